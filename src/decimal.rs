@@ -1,0 +1,168 @@
+//! Exact decimal numbers, for time and for grids.
+//!
+//! Operations return `None` when the result needs more than the 38 digits of an `i128`.
+
+use std::fmt;
+
+/// `mantissa × 10^exponent`, with no trailing zeros in the mantissa.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal {
+    mantissa: i128,
+    exponent: i32,
+}
+
+/// The powers of ten that an `f64` holds exactly.
+const EXACT_POWERS: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+];
+
+/// The `f64` nearest to `mantissa × 10^exponent`.
+#[inline]
+pub fn nearest_f64(mantissa: i128, exponent: i32) -> f64 {
+    match EXACT_POWERS.get(exponent.unsigned_abs() as usize) {
+        // Both operands are exact, so the one operation rounds correctly.
+        Some(power) if mantissa.unsigned_abs() < 1 << 53 => {
+            let mantissa = mantissa as i64 as f64;
+            if exponent < 0 { mantissa / power } else { mantissa * power }
+        }
+        _ => format!("{mantissa}e{exponent}").parse().unwrap_or(f64::NAN),
+    }
+}
+
+fn power_of_ten(digits: i32) -> Option<i128> {
+    10i128.checked_pow(u32::try_from(digits).ok()?)
+}
+
+impl Decimal {
+    pub fn new(mut mantissa: i128, mut exponent: i32) -> Self {
+        if mantissa == 0 {
+            exponent = 0;
+        }
+        while mantissa != 0 && mantissa % 10 == 0 {
+            mantissa /= 10;
+            exponent += 1;
+        }
+        Self { mantissa, exponent }
+    }
+
+    /// The shortest decimal that reads back as `value`, if it is finite.
+    pub fn from_f64(value: f64) -> Option<Self> {
+        let text = format!("{value:e}");
+        let (digits, exponent) = text.split_once('e')?;
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let mantissa = format!("{whole}{fraction}").parse().ok()?;
+        Some(Self::new(mantissa, exponent.parse::<i32>().ok()? - fraction.len() as i32))
+    }
+
+    pub fn to_f64(self) -> f64 {
+        nearest_f64(self.mantissa, self.exponent)
+    }
+
+    pub fn mantissa(self) -> i128 {
+        self.mantissa
+    }
+
+    /// The place of the last digit that is not zero.
+    pub fn exponent(self) -> i32 {
+        self.exponent
+    }
+
+    /// The number of whole units of `10^exponent`, rounded down.
+    pub fn floor_in(self, exponent: i32) -> Option<i128> {
+        if self.mantissa == 0 {
+            Some(0)
+        } else if exponent <= self.exponent {
+            self.mantissa.checked_mul(power_of_ten(self.exponent - exponent)?)
+        } else {
+            let beyond_every_digit = -i128::from(self.mantissa < 0);
+            let unit = power_of_ten(exponent - self.exponent);
+            Some(unit.map_or(beyond_every_digit, |unit| self.mantissa.div_euclid(unit)))
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { mantissa: self.mantissa.saturating_neg(), ..self }
+    }
+
+    pub fn floor(self) -> Option<Self> {
+        Some(Self::new(self.floor_in(0)?, 0))
+    }
+
+    pub fn plus(self, other: Self) -> Option<Self> {
+        let exponent = self.exponent.min(other.exponent);
+        let sum = self.floor_in(exponent)?.checked_add(other.floor_in(exponent)?)?;
+        Some(Self::new(sum, exponent))
+    }
+
+    pub fn minus(self, other: Self) -> Option<Self> {
+        self.plus(other.negated())
+    }
+
+    pub fn times(self, other: Self) -> Option<Self> {
+        let product = self.mantissa.checked_mul(other.mantissa)?;
+        Some(Self::new(product, self.exponent.checked_add(other.exponent)?))
+    }
+
+    /// The quotient, if it is a terminating decimal.
+    pub fn over(self, other: Self) -> Option<Self> {
+        let (mut mantissa, mut exponent) = (self.mantissa, self.exponent - other.exponent);
+        while mantissa.checked_rem(other.mantissa)? != 0 {
+            mantissa = mantissa.checked_mul(10)?;
+            exponent -= 1;
+        }
+        Some(Self::new(mantissa / other.mantissa, exponent))
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&shortest(self.to_f64()))
+    }
+}
+
+/// A number as a script would write it; reading it back gives the same `f64`.
+pub fn shortest(value: f64) -> String {
+    if value == 0.0 {
+        "0".into()
+    } else if (1e-5..1e16).contains(&value.abs()) || !value.is_finite() {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decimal(value: f64) -> Decimal {
+        Decimal::from_f64(value).unwrap()
+    }
+
+    #[test]
+    fn arithmetic_has_no_binary_rounding() {
+        assert_eq!(decimal(0.1).plus(decimal(0.2)), Some(decimal(0.3)));
+        assert_eq!(decimal(1000000.1).minus(decimal(1e6)), Some(decimal(0.1)));
+        assert_eq!(decimal(0.1).times(decimal(3.0)), Some(decimal(0.3)));
+        assert_eq!(decimal(0.3).over(decimal(0.1)), Some(decimal(3.0)));
+        assert_eq!(decimal(-0.5).floor(), Some(decimal(-1.0)));
+    }
+
+    #[test]
+    fn what_cannot_be_exact_is_refused() {
+        assert_eq!(decimal(1.0).over(decimal(3.0)), None);
+        assert_eq!(decimal(1.0).over(decimal(0.0)), None);
+        assert_eq!(decimal(1e300).plus(decimal(1e-300)), None);
+        assert_eq!(Decimal::from_f64(f64::INFINITY), None);
+        assert_eq!(Decimal::from_f64(f64::NAN), None);
+    }
+
+    #[test]
+    fn floats_come_back_unchanged() {
+        for value in [0.0, -0.3, 0.1 + 0.2, 1e-320, f64::MAX, 123456789.12345679] {
+            assert_eq!(decimal(value).to_f64(), value);
+            assert_eq!(shortest(value).parse::<f64>(), Ok(value));
+        }
+    }
+}
