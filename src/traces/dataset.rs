@@ -1,0 +1,263 @@
+//! Loaded traces, and their columns.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::archive::Archive;
+use super::clock::{Clock, Timeline};
+use super::merge::Merged;
+use super::sheet::Sheet;
+use super::{ColumnKind, ColumnRef, DataError, names};
+
+pub struct Trace {
+    pub name: String,
+    pub label: Option<String>,
+    pub timeline: Timeline,
+}
+
+/// One column of one file, with its traces end to end.
+pub struct Block {
+    pub values: Vec<f64>,
+    has_gaps: bool,
+    range: (f64, f64),
+    is_real: bool,
+    is_bool: bool,
+}
+
+impl Block {
+    pub fn new(values: Vec<f64>, has_truth_words: bool) -> Arc<Self> {
+        // Lanes of their own let the comparisons run side by side. They all pass over NaN.
+        const LANES: usize = 8;
+        let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+        let mut has_gaps = false;
+        let mut observe = |chunk: &[f64]| {
+            for ((&value, least), greatest) in chunk.iter().zip(&mut least).zip(&mut greatest) {
+                *least = if value < *least { value } else { *least };
+                *greatest = if value > *greatest { value } else { *greatest };
+                has_gaps |= value.is_nan();
+            }
+        };
+        let (chunks, rest) = values.as_chunks::<LANES>();
+        chunks.iter().for_each(|chunk| observe(chunk));
+        observe(rest);
+        let range = hull(least.into_iter().zip(greatest));
+        let is_bool = values.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan());
+        Arc::new(Self { values, has_gaps, range, is_real: !has_truth_words, is_bool })
+    }
+
+    pub fn is(&self, kind: ColumnKind) -> bool {
+        match kind {
+            ColumnKind::Real => self.is_real,
+            ColumnKind::Bool => self.is_bool,
+        }
+    }
+}
+
+fn hull(ranges: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
+    ranges.fold((f64::INFINITY, f64::NEG_INFINITY), |a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Which sample of a block each row of a file becomes.
+pub struct Placement {
+    rows: usize,
+    pub samples: usize,
+    /// Empty as long as every row keeps its place.
+    slots: Vec<usize>,
+}
+
+impl Placement {
+    pub fn in_order(rows: usize) -> Self {
+        Self { rows, samples: rows, slots: Vec::new() }
+    }
+
+    pub fn set(&mut self, row: usize, slot: usize) {
+        if row != slot {
+            if self.slots.is_empty() {
+                self.slots.extend(0..self.rows);
+            }
+            self.slots[row] = slot;
+        }
+    }
+
+    /// Where rows share a sample, the last that has a value wins.
+    pub fn apply(&self, values: Vec<f64>) -> Vec<f64> {
+        if self.slots.is_empty() {
+            return values;
+        }
+        let mut samples = vec![f64::NAN; self.samples];
+        for (&slot, value) in self.slots.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
+            samples[slot] = value;
+        }
+        samples
+    }
+}
+
+/// The columns of one file.
+pub enum Part {
+    /// `blocks` holds the columns that the first pass read as numbers.
+    Sheet {
+        sheet: Sheet,
+        blocks: Vec<Option<Arc<Block>>>,
+        placement: Placement,
+    },
+    Archive(Archive),
+}
+
+impl Part {
+    fn names(&self) -> &[String] {
+        match self {
+            Self::Sheet { sheet, .. } => &sheet.dialect.names,
+            Self::Archive(archive) => &archive.names,
+        }
+    }
+
+    fn block(&self, column: &ColumnRef, kind: ColumnKind) -> Result<Arc<Block>, DataError> {
+        match self {
+            Self::Archive(archive) => archive.block(column, kind),
+            Self::Sheet { sheet, blocks, placement } => {
+                let index = names::find(&sheet.file.name, self.names(), column)?;
+                match &blocks[index] {
+                    Some(block) if block.is(kind) => Ok(block.clone()),
+                    _ => Ok(Block::new(placement.apply(sheet.read_column(index, kind)?), false)),
+                }
+            }
+        }
+    }
+}
+
+/// A file's traces and columns. A trace that is the whole file has no name yet.
+pub struct LoadedFile {
+    pub traces: Vec<Trace>,
+    pub part: Part,
+}
+
+enum Source {
+    Files(Vec<Part>),
+    Merged(Merged),
+}
+
+/// The block that holds a trace, and where in it.
+type Span = (usize, Range<usize>);
+
+/// Traces that share their columns.
+pub struct Dataset {
+    /// The path or pattern that the traces came from, for messages.
+    pub(super) origin: String,
+    pub(super) traces: Vec<Trace>,
+    spans: Arc<[Span]>,
+    source: Source,
+    columns: Mutex<HashMap<(ColumnRef, ColumnKind), Arc<Column>>>,
+}
+
+impl Dataset {
+    /// `stems` names each of the `files`.
+    pub(super) fn of_files(pattern: &str, files: Vec<LoadedFile>, stems: &[String]) -> Self {
+        let mut seen = HashSet::new();
+        let mut all = files.iter().flat_map(|file| &file.traces);
+        let names_clash = files.len() > 1 && !all.all(|trace| seen.insert(&trace.name));
+        let (mut traces, mut parts) = (Vec::new(), Vec::new());
+        for (mut file, stem) in files.into_iter().zip(stems) {
+            for trace in &mut file.traces {
+                if trace.name.is_empty() {
+                    trace.name = stem.clone();
+                } else if names_clash {
+                    trace.name = format!("{stem}/{}", trace.name);
+                }
+            }
+            traces.push(file.traces);
+            parts.push(file.part);
+        }
+        Self::new(pattern.into(), traces, Source::Files(parts))
+    }
+
+    pub(super) fn of_merge(origin: String, traces: Vec<Trace>, merged: Merged) -> Self {
+        Self::new(origin, vec![traces], Source::Merged(merged))
+    }
+
+    fn new(origin: String, traces_by_block: Vec<Vec<Trace>>, source: Source) -> Self {
+        let (mut traces, mut spans) = (Vec::<Trace>::new(), Vec::new());
+        for (block, members) in traces_by_block.into_iter().enumerate() {
+            let mut start = 0;
+            for mut trace in members {
+                if let Some(previous) = traces.last() {
+                    trace.timeline.clock.share_with(&previous.timeline.clock);
+                }
+                let end = start + trace.timeline.clock.ticks.len();
+                spans.push((block, start..end));
+                traces.push(trace);
+                start = end;
+            }
+        }
+        Self { origin, traces, spans: spans.into(), source, columns: Mutex::default() }
+    }
+
+    /// The number of traces, which is at least 1.
+    pub fn len(&self) -> usize {
+        self.traces.len()
+    }
+
+    pub fn name(&self, trace: usize) -> &str {
+        &self.traces[trace].name
+    }
+
+    pub fn label(&self, trace: usize) -> Option<&str> {
+        self.traces[trace].label.as_deref()
+    }
+
+    pub fn clock(&self, trace: usize) -> &Clock {
+        &self.traces[trace].timeline.clock
+    }
+
+    /// A column's samples. A bad cell is an error only here, when its column is asked for.
+    pub fn column(&self, column: &ColumnRef, kind: ColumnKind) -> Result<Arc<Column>, DataError> {
+        let key = (column.clone(), kind);
+        if let Some(known) = self.cache().get(&key) {
+            return Ok(known.clone());
+        }
+        let blocks = match &self.source {
+            Source::Files(parts) => {
+                parts.iter().map(|part| part.block(column, kind)).collect::<Result<_, _>>()?
+            }
+            Source::Merged(merged) => vec![merged.block(&self.origin, column, kind)?],
+        };
+        let column = Arc::new(Column { blocks, spans: self.spans.clone() });
+        Ok(self.cache().entry(key).or_insert(column).clone())
+    }
+
+    fn cache(&self) -> MutexGuard<'_, HashMap<(ColumnRef, ColumnKind), Arc<Column>>> {
+        self.columns.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The names of the columns, as the first file has them.
+    pub(super) fn column_names(&self) -> &[String] {
+        match &self.source {
+            Source::Files(parts) => parts[0].names(),
+            Source::Merged(merged) => &merged.names,
+        }
+    }
+}
+
+/// The samples of one signal, in every trace of a dataset.
+pub struct Column {
+    blocks: Vec<Arc<Block>>,
+    spans: Arc<[Span]>,
+}
+
+impl Column {
+    /// One value for each tick of the trace's clock. NaN means that there is no new sample.
+    pub fn values(&self, trace: usize) -> &[f64] {
+        let (block, samples) = &self.spans[trace];
+        &self.blocks[*block].values[samples.clone()]
+    }
+
+    /// Whether any value is NaN.
+    pub fn has_gaps(&self) -> bool {
+        self.blocks.iter().any(|block| block.has_gaps)
+    }
+
+    /// The least and greatest value over all traces, or `(inf, -inf)` if there is none.
+    pub fn range(&self) -> (f64, f64) {
+        hull(self.blocks.iter().map(|block| block.range))
+    }
+}

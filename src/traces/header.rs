@@ -1,0 +1,256 @@
+//! Tells a file's header from the titles, settings and units around it.
+//!
+//! The data shows which columns hold values. The first row that agrees is surely data, and the
+//! header is sought above it. Below the header only units are skipped, so that a bad first row is
+//! reported like any other.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::names::{TIME_NAMES, same};
+use super::number::{is_missing, is_numeral, truth};
+use super::records::{Records, SPACES, clean, comment};
+use super::time::looks_like_date;
+
+/// What the caller expects of the header.
+#[derive(Default)]
+pub struct Wanted<'a> {
+    /// A row that holds one of these is the header.
+    pub names: Vec<&'a str>,
+    pub has_time: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Empty,
+    Value,
+    /// `NaN` and the like.
+    Missing,
+    Word,
+}
+
+pub struct Cell {
+    pub text: String,
+    pub kind: Kind,
+}
+
+impl Cell {
+    fn new(text: &str) -> Self {
+        let text = clean(text);
+        let kind = match text {
+            "" => Kind::Empty,
+            _ if is_numeral(text) || looks_like_date(text) || truth(text).is_some() => Kind::Value,
+            _ if is_missing(text) => Kind::Missing,
+            _ => Kind::Word,
+        };
+        Self { text: text.into(), kind }
+    }
+}
+
+pub struct Row {
+    pub span: Range<usize>,
+    pub cells: Vec<Cell>,
+    pub is_comment: bool,
+}
+
+impl Row {
+    /// The rows that are not blank.
+    pub fn read_all(text: &str, within: Range<usize>, separator: u8) -> Vec<Self> {
+        let (mut records, mut rows) = (Records::new(text, within, separator), Vec::new());
+        while let Some(record) = records.read() {
+            let cells: Vec<_> = record.cells.iter().map(|cell| Cell::new(cell)).collect();
+            let Some(first) = cells.first() else { continue };
+            // `#7,0.5,1` may be a row of the run named `#7`.
+            let is_data = |rest: &str| {
+                !rest.is_empty() && !rest.starts_with(' ') && {
+                    cells[1..].iter().any(|cell| cell.kind == Kind::Value) && separator != SPACES
+                }
+            };
+            let is_comment = comment(&first.text).is_some_and(|rest| !is_data(rest));
+            rows.push(Self { span: record.span, cells, is_comment });
+        }
+        rows.retain(|row| row.filled() > 0);
+        rows
+    }
+
+    fn count(&self, kind: Kind) -> usize {
+        self.cells.iter().filter(|cell| cell.kind == kind).count()
+    }
+
+    pub fn filled(&self) -> usize {
+        self.cells.len() - self.count(Kind::Empty)
+    }
+
+    pub fn has_values(&self) -> bool {
+        !self.is_comment && self.count(Kind::Value) > 0
+    }
+
+    fn holds_any(&self, names: &[&str]) -> bool {
+        self.cells.iter().any(|cell| names.iter().any(|name| same(&cell.text, name)))
+    }
+
+    fn units(&self) -> usize {
+        self.cells.iter().filter(|cell| is_unit(&cell.text)).count()
+    }
+
+    /// Words only, or numbers only as the unit `1`.
+    fn may_be_units(&self) -> bool {
+        let is_data = |cell: &Cell| cell.kind == Kind::Value && cell.text != "1";
+        let starts_as_data = self.cells[0].kind == Kind::Value;
+        !starts_as_data && !self.cells.iter().any(is_data) && self.count(Kind::Missing) == 0
+    }
+
+    /// Whether the row could name `width` columns. A title fills only its first cell.
+    fn may_be_names(&self, width: usize) -> bool {
+        let is_title = width > 1 && self.filled() == 1 && self.cells[0].kind != Kind::Empty;
+        let numbers = self.cells.iter().filter(|cell| cell.kind == Kind::Value);
+        let numbers: Vec<_> = numbers.map(|cell| cell.text.parse::<u32>().ok()).collect();
+        let counts_up = numbers.len() > 1
+            && numbers.windows(2).all(|n| n[0].is_some_and(|a| a.checked_add(1) == n[1]));
+        let is_mostly_words = self.count(Kind::Word) * 2 > self.filled();
+        let has_numbered_channels =
+            self.cells[0].kind == Kind::Word && (counts_up || self.holds_any(&TIME_NAMES));
+        !is_title && (is_mostly_words || has_numbered_channels)
+    }
+}
+
+/// The names of the columns, and the offset at which the data starts.
+pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> (Vec<String>, usize) {
+    let rows: Vec<_> = all.iter().filter(|row| !row.is_comment).collect();
+    let is_named = |row: &&Row| row.holds_any(&wanted.names);
+    // Settings above the header can look like data, so a wanted name moves the search past them.
+    let named = rows.iter().position(|row| is_named(row) && !row.has_values());
+    let named = named.or_else(|| rows.iter().position(is_named));
+    let from = named.map_or(0, |header| header + 1);
+    let (sure, width) = match first_sure_row(&rows[from..]) {
+        Some((index, width)) => (from + index, width),
+        // With no values to go by, the header is the first row of the usual width.
+        None => {
+            let width = commonest(rows.iter().map(|row| row.filled()));
+            let header = named.or(rows.iter().position(|row| row.filled() >= width));
+            (header.map_or(0, |header| header + 1), width)
+        }
+    };
+    let above = &rows[..sure];
+    let is_header = |row: &&Row| is_named(row) && (row.filled() > 1 || row.may_be_names(width));
+    let header = above.iter().rposition(|row| is_header(row) && !row.has_values());
+    let header = header.or_else(|| above.iter().position(is_header));
+
+    if let Some(header) = header.or_else(|| guess_header(above, width)) {
+        let mut last = header;
+        while rows.get(last + 1).is_some_and(|row| {
+            row.may_be_units() && (row.units() > 0 || (last > header && last + 1 < sure))
+        }) {
+            last += 1;
+        }
+        return (names(rows[header], separator), rows[last].span.end);
+    }
+    let is_data = |row: &&&Row| row.cells.len() == width && row.count(Kind::Word) < row.filled();
+    let first = rows.get(sure - above.iter().rev().take_while(is_data).count());
+    let start = first.map_or(all.last().map_or(0, |row| row.span.end), |row| row.span.start);
+    // NumPy and gnuplot write the header as a comment.
+    let comments = all.iter().rev().filter(|row| row.is_comment && row.span.start < start);
+    let mut commented = comments.map(|row| names(row, separator));
+    let names = commented.find(|names| names.len() == width);
+    (names.unwrap_or_else(|| vec![String::new(); width]), start)
+}
+
+/// The first row with no word where the data has values, and the data's width.
+fn first_sure_row(rows: &[&Row]) -> Option<(usize, usize)> {
+    let values = |run: &&[&Row]| run.iter().map(|row| row.count(Kind::Value)).sum::<usize>();
+    let runs = rows.split(|row| !row.has_values()).filter(|run| !run.is_empty());
+    let run = runs.max_by_key(values)?;
+    // The top of the run may be settings, or a header with numbers in it.
+    let data = &run[run.len() / 2..];
+    let width = commonest(data.iter().map(|row| row.cells.len()));
+    let mut balance = vec![0isize; width];
+    for row in data {
+        for (balance, cell) in balance.iter_mut().zip(&row.cells) {
+            *balance +=
+                isize::from(cell.kind == Kind::Value) - isize::from(cell.kind == Kind::Word);
+        }
+    }
+    let agrees = |row: &Row| {
+        let is_stray = |(cell, &balance): (&Cell, &isize)| balance > 0 && cell.kind == Kind::Word;
+        row.has_values() && !row.cells.iter().zip(&balance).any(is_stray)
+    };
+    let first = rows.iter().position(|row| agrees(row) && row.filled() >= width.min(2));
+    Some((first.or_else(|| rows.iter().position(|row| row.has_values()))?, width))
+}
+
+/// The header among the rows `above` the data, when no wanted name points at it.
+fn guess_header(above: &[&Row], width: usize) -> Option<usize> {
+    let could_name = |row: &&Row| row.may_be_names(width);
+    let of_words = above.iter().rposition(|row| could_name(row) && !row.has_values());
+    let mut header = of_words.or_else(|| above.iter().rposition(could_name))?;
+    while header > 0 && could_name(&above[header - 1]) {
+        let (row, upper) = (above[header], above[header - 1]);
+        let is_units = row.may_be_units() && row.units() * 2 > row.filled();
+        // In a single column, a title has several words. One word is the name, over a bad cell.
+        let is_name = if width == 1 {
+            !upper.cells[0].text.contains(' ') || (is_units && row.span.start <= upper.span.end + 1)
+        } else {
+            is_units && upper.filled() >= row.filled()
+        };
+        if !is_name {
+            break;
+        }
+        header -= 1;
+    }
+    Some(header)
+}
+
+fn names(row: &Row, separator: u8) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for (index, cell) in row.cells.iter().enumerate() {
+        let unmarked = comment(&cell.text).filter(|_| index == 0 && row.is_comment);
+        let name = unmarked.unwrap_or(&cell.text).trim();
+        match names.last_mut() {
+            // Spaces split `Time (s)` in two.
+            Some(last) if separator == SPACES && name.starts_with(['(', '[']) => {
+                *last = format!("{last} {name}");
+            }
+            _ if separator == SPACES && name.is_empty() => {}
+            _ => names.push(name.into()),
+        }
+    }
+    names
+}
+
+/// The number that occurs most often, or the largest of those that tie.
+pub fn commonest(numbers: impl Iterator<Item = usize>) -> usize {
+    let mut counts = BTreeMap::new();
+    numbers.for_each(|number| *counts.entry(number).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(number, _)| number)
+}
+
+/// Whether a cell is a unit, the name of a type, or a rule drawn under the header.
+fn is_unit(cell: &str) -> bool {
+    const SYMBOLS: &str = "s m g l v a w j n k c f t h d hz pa bar ohm mol wh ah nm rad sec";
+    const WORDS: &str = "min hr minute hour day week year second millisecond microsecond nanosecond \
+        volt amp ampere watt meter metre kelvin celsius newton deg degree degc degf radian rpm psi \
+        mph kph kmh mps ft in lb db dbm ppm ppb pct percent count unit utc ts date datetime timestamp \
+        bool boolean int integer float double real number string text";
+    let cell = cell.to_lowercase();
+    let among = |list: &str, word: &str| list.split(' ').any(|unit| unit == word);
+    let is_simple = |word: &str| {
+        among(SYMBOLS, word)
+            || among(WORDS, word.strip_suffix('s').filter(|w| w.len() > 1).unwrap_or(word))
+            || among(WORDS, word)
+            || word
+                .strip_prefix(['p', 'n', 'u', 'µ', 'μ', 'm', 'c', 'k', 'h'])
+                .is_some_and(|w| among(SYMBOLS, w))
+    };
+    let is_rule = !cell.is_empty() && cell.chars().all(|c| "-=_".contains(c));
+    let mut factors = cell.split(['/', '*', '·', ' ', '^']);
+    is_rule
+        || cell.starts_with(['(', '[', '°', '%'])
+        || ["hh:mm", "yyyy"].iter().any(|format| cell.contains(format))
+        || (cell.contains(char::is_alphabetic)
+            && !is_missing(&cell)
+            && factors.all(|factor| {
+                let is_power = |c: char| c.is_numeric() || c == '-';
+                let base = factor.trim_end_matches(is_power);
+                base.is_empty() || (is_simple(base) && (base == factor || cell.contains('/')))
+            }))
+}

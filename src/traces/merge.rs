@@ -1,0 +1,108 @@
+//! Joins two datasets on their own clocks.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::clock::{Instants, Timeline};
+use super::dataset::{Block, Dataset, Trace};
+use super::{ColumnKind, ColumnRef, DataError, names, quoted};
+use crate::decimal::Decimal;
+
+/// Two programs reach one instant by different sums, so their floats stray further than one
+/// program's do. Those that land on the same tick are taken as equal.
+const FLOAT_NOISE: f64 = 1e-12;
+
+/// Where a trace of one side went.
+struct Share {
+    trace: usize,
+    /// The joined sample that each of its samples became.
+    samples: Vec<usize>,
+}
+
+/// The columns of a merge: those of the first side, then those of the second.
+pub struct Merged {
+    sides: [Arc<Dataset>; 2],
+    pub names: Vec<String>,
+    /// For each joined trace, its length and what each side gave it.
+    joins: Vec<(usize, [Share; 2])>,
+}
+
+/// Joins two single traces, or traces of the same name. A joined trace has a row wherever either
+/// side has one, and a column has gaps at the other side's rows.
+pub fn merge(a: Arc<Dataset>, b: Arc<Dataset>) -> Result<Dataset, DataError> {
+    let partners = if a.len() == 1 && b.len() == 1 {
+        vec![0]
+    } else {
+        partners(&b, &a)?;
+        partners(&a, &b)?
+    };
+    let join_pair = |(left, right): (usize, usize)| {
+        let (first, second) = (&a.traces[left], &b.traces[right]);
+        let (timeline, [own, other]) = join(&first.timeline, &second.timeline);
+        let shares = [Share { trace: left, samples: own }, Share { trace: right, samples: other }];
+        let length = timeline.clock.ticks.len();
+        let label = first.label.clone().or_else(|| second.label.clone());
+        (Trace { name: first.name.clone(), label, timeline }, (length, shares))
+    };
+    let (traces, joins) = partners.into_par_iter().enumerate().map(join_pair).unzip();
+    let origin = format!("{} and {}", a.origin, b.origin);
+    let names = [a.column_names(), b.column_names()].concat();
+    Ok(Dataset::of_merge(origin, traces, Merged { sides: [a, b], names, joins }))
+}
+
+/// For each trace of `own`, the trace of `other` with its name.
+fn partners(own: &Dataset, other: &Dataset) -> Result<Vec<usize>, DataError> {
+    let by_name: HashMap<_, _> = (0..other.len()).map(|trace| (other.name(trace), trace)).collect();
+    let partner = |trace: &Trace| {
+        by_name.get(trace.name.as_str()).copied().ok_or_else(|| {
+            let problem = format!(
+                "there is no trace {} to merge with that of {}",
+                quoted(&trace.name),
+                own.origin
+            );
+            DataError::new(&other.origin, problem)
+                .with_hint("`merge` joins two single traces, or pairs traces by their names")
+        })
+    };
+    own.traces.iter().map(partner).collect()
+}
+
+fn join(first: &Timeline, second: &Timeline) -> (Timeline, [Vec<usize>; 2]) {
+    let times: Vec<_> = first.times().chain(second.times()).collect();
+    let (timeline, mut samples) =
+        Timeline::of_unsorted(&Instants::of(&times), Decimal::new(1, 0), FLOAT_NOISE);
+    let of_second = samples.split_off(first.clock.ticks.len());
+    (timeline, [samples, of_second])
+}
+
+impl Merged {
+    pub(super) fn block(
+        &self,
+        origin: &str,
+        column: &ColumnRef,
+        kind: ColumnKind,
+    ) -> Result<Arc<Block>, DataError> {
+        let index = names::find(origin, &self.names, column)?;
+        let first_width = self.sides[0].column_names().len();
+        let side = usize::from(index >= first_width);
+        // A name is passed on as it is, since the files of a glob may order their columns freely.
+        let own = match column {
+            ColumnRef::Name(_) => column.clone(),
+            ColumnRef::Number(number) => ColumnRef::Number(number - side * first_width),
+        };
+        let source = self.sides[side].column(&own, kind)?;
+        let mut values = Vec::new();
+        for (length, shares) in &self.joins {
+            let (start, share) = (values.len(), &shares[side]);
+            values.resize(start + length, f64::NAN);
+            for (sample, &value) in share.samples.iter().zip(source.values(share.trace)) {
+                if !value.is_nan() {
+                    values[start + sample] = value;
+                }
+            }
+        }
+        Ok(Block::new(values, false))
+    }
+}

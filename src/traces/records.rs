@@ -1,0 +1,64 @@
+//! Splits delimited text into records, with the `csv` crate.
+
+use std::ops::Range;
+
+/// The separator that stands for any run of spaces and tabs.
+pub const SPACES: u8 = b' ';
+
+pub struct Record<'a> {
+    /// Where the record lies in the text.
+    pub span: Range<usize>,
+    /// The cells as written, without their quotes but with any outer spaces.
+    pub cells: Vec<&'a str>,
+}
+
+pub struct Records<'a> {
+    text: &'a str,
+    start: usize,
+    separator: u8,
+    reader: csv::Reader<&'a [u8]>,
+    record: csv::StringRecord,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a str, within: Range<usize>, separator: u8) -> Self {
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text[within.clone()].as_bytes());
+        Self { text, start: within.start, separator, reader, record: csv::StringRecord::new() }
+    }
+
+    pub fn read(&mut self) -> Option<Record<'_>> {
+        let from = self.start + self.reader.position().byte() as usize;
+        // Reading cannot fail: the text is in memory, is UTF-8, and may have rows of any length.
+        if !self.reader.read_record(&mut self.record).unwrap_or(false) {
+            return None;
+        }
+        let end = self.start + self.reader.position().byte() as usize;
+        let start = end - self.text[from..end].trim_start_matches(['\r', '\n']).len();
+        let cells = if self.separator == SPACES {
+            let words = self.record.iter().flat_map(|cell| cell.split('\t'));
+            words.filter(|word| !word.is_empty()).collect()
+        } else {
+            self.record.iter().collect()
+        };
+        Some(Record { span: start..end, cells })
+    }
+}
+
+/// A cell without outer spaces, or the quotes that a space before them hid from the splitter.
+pub fn clean(cell: &str) -> &str {
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
+}
+
+/// What follows the mark, if a row that starts with this cell is a comment.
+pub fn comment(first_cell: &str) -> Option<&str> {
+    let cell = first_cell.trim_start();
+    if super::number::is_missing(cell) {
+        return None;
+    }
+    ["#", "%", "//"].iter().find_map(|mark| cell.strip_prefix(mark))
+}
