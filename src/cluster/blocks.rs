@@ -17,6 +17,7 @@ pub const BLOCK: usize = 64;
 /// One number for each point of a block.
 pub type Strip = [f64; BLOCK];
 
+#[derive(Clone)]
 pub struct Blocks {
     pub len: usize,
     pub columns: usize,
@@ -28,6 +29,8 @@ pub struct Blocks {
 pub struct Frame {
     /// The caller's index of each column that was kept.
     pub kept: Vec<usize>,
+    /// Half the range of each kept column, once normalized.
+    pub radii: Vec<f64>,
     /// The length, in the caller's units, that became 1.
     pub unit: f64,
 }
@@ -63,7 +66,8 @@ impl Blocks {
         let blocks = Self::new(&vec![1.0; points.nrows()], kept.len(), |row, column| {
             (points[[row, kept[column]]] - middles[kept[column]]) / unit
         });
-        (blocks, Frame { kept, unit })
+        let radii = kept.iter().map(|&j| radii[j] / unit).collect();
+        (blocks, Frame { kept, radii, unit })
     }
 
     pub fn block(&self, block: usize) -> &[Strip] {
@@ -72,6 +76,10 @@ impl Blocks {
 
     pub fn value(&self, row: usize, column: usize) -> f64 {
         self.values[row / BLOCK * self.columns + column][row % BLOCK]
+    }
+
+    pub fn value_mut(&mut self, row: usize, column: usize) -> &mut f64 {
+        &mut self.values[row / BLOCK * self.columns + column][row % BLOCK]
     }
 
     pub fn point(&self, row: usize) -> Vec<f64> {

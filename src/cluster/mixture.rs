@@ -18,7 +18,7 @@ use faer::{Mat, Par, Side};
 use super::blocks::{Blocks, Frame};
 use super::expectation::{Component, Mixture, Moments};
 use super::kmeans::{Centres, Starts};
-use super::resolution::rounding_variances;
+use super::ties::Ties;
 use super::{Partition, TooLarge};
 
 /// The most components that BIC considers.
@@ -88,7 +88,7 @@ impl Gmm {
             None => 1..=((points.len * points.columns + 1) / parameters).clamp(1, LARGEST_CHOICE),
         };
         self.check_size(points, *sizes.end(), sizes.clone().sum())?;
-        let rounding = rounding_variances(points, frame, resolution);
+        let Ties { rounding, spread } = Ties::new(points, frame, resolution);
         let mut starts = Starts::new(points, *sizes.end(), self.seed);
 
         let (mut scores, mut best) = (Vec::new(), None::<(f64, Mixture)>);
@@ -101,7 +101,7 @@ impl Gmm {
             if centres[0].positions.len() < k {
                 break;
             }
-            let fits = centres.into_iter().map(|centres| self.fit(points, centres, &rounding));
+            let fits = centres.into_iter().map(|centres| self.fit(&spread, centres, &rounding));
             let likelier = |a: Fit, b: Fit| if b.log_likelihood > a.log_likelihood { b } else { a };
             let Some(fit) = fits.reduce(likelier) else { break };
             let log_likelihood =

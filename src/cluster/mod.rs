@@ -9,12 +9,12 @@ mod expectation;
 mod kmeans;
 mod metrics;
 mod mixture;
-mod resolution;
 mod scaler;
 mod spectral;
 mod svm;
 #[cfg(test)]
 mod tests;
+mod ties;
 
 use std::cmp::Reverse;
 
