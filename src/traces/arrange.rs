@@ -25,10 +25,12 @@ pub fn read(file: TextFile, options: &LoadOptions, unit: Decimal) -> Result<Load
     let sheet = open(file, options)?;
     let lines = Sheet::count_lines(sheet.body());
     sheet.file.check_padding(lines, sheet.width())?;
-    let columns = match scan::read(&sheet, lines, scan::pieces(&sheet)) {
+    let scanned = scan::can_read(&sheet).then(|| scan::read(&sheet, lines, scan::pieces(&sheet)));
+    let columns = match scanned.flatten() {
         Some(columns) => columns,
         None => Columns::read(&sheet)?,
     };
+    sheet.refuse_totals()?;
     arrange(sheet, columns, unit)
 }
 
@@ -64,7 +66,7 @@ pub fn open(file: TextFile, options: &LoadOptions) -> Result<Sheet, DataError> {
     Ok(Sheet { file, dialect, roles, keeps_empty_rows: roles.time.is_none() && roles.id.is_none() })
 }
 
-pub fn arrange(sheet: Sheet, columns: Columns, unit: Decimal) -> Result<LoadedFile, DataError> {
+fn arrange(sheet: Sheet, columns: Columns, unit: Decimal) -> Result<LoadedFile, DataError> {
     if columns.rows == 0 {
         return Err(sheet.file.no_rows());
     }

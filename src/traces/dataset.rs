@@ -229,6 +229,11 @@ impl Dataset {
         self.columns.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether there is a single channel, which has no name of its own.
+    pub(super) fn answers_to_any_name(&self) -> bool {
+        matches!(&self.source, Source::Files(parts) if matches!(&parts[0], Part::Archive(archive) if archive.names.len() == 1))
+    }
+
     /// The names of the columns, as the first file has them.
     pub(super) fn column_names(&self) -> &[String] {
         match &self.source {

@@ -31,7 +31,7 @@ impl Dialect {
         let sample = start..sample_end(text).max(start);
         let (mut separator, mut rows) = match declared {
             Some(separator) => (separator, Row::read_all(text, sample.clone(), separator)),
-            None => split_best(text, sample.clone()),
+            None => split_best(text, sample.clone(), wanted),
         };
         if separator == b',' && declared.is_none() && !wanted.has_time && is_one_column(text, &rows)
         {
@@ -52,19 +52,22 @@ fn sample_end(text: &str) -> usize {
     last.map_or(text.len(), |(_, end)| end + 1)
 }
 
-/// Splits with the separator that leaves most of the text in cells that are numbers or times.
-fn split_best(text: &str, sample: Range<usize>) -> (u8, Vec<Row>) {
+/// Splits with a separator that shows a wanted name, and of those the one that leaves most of the
+/// text in cells that are numbers or times.
+fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row>) {
     let count = |mark| memchr::memchr_iter(mark, text[sample.clone()].as_bytes()).count();
-    let mut best = (0, b',', Vec::new());
+    let (mut best, mut best_rank) = (None, (false, 0));
     for separator in SEPARATORS.into_iter().filter(|&mark| count(mark) > 0) {
         let rows = Row::read_all(text, sample.clone(), separator);
-        let score = score(&rows);
-        if score > best.0 {
-            best = (score, separator, rows);
+        let is_header =
+            |row: &Row| !row.is_comment && row.filled() > 1 && row.holds_any(&wanted.names);
+        let rank = (rows.iter().any(is_header), score(&rows));
+        if rank > best_rank {
+            (best, best_rank) = (Some((separator, rows)), rank);
         }
     }
-    if best.0 > 0 {
-        return (best.1, best.2);
+    if let Some(best) = best {
+        return best;
     }
     let commonest = [b'\t', b';', b','].into_iter().max_by_key(|&mark| count(mark)).unwrap_or(b',');
     (commonest, Row::read_all(text, sample, commonest))
@@ -78,7 +81,7 @@ fn score(rows: &[Row]) -> usize {
         return 0;
     }
     let width = header::commonest(split.iter().map(|row| row.cells.len()));
-    let cells = split.iter().filter(|row| row.cells.len() == width).flat_map(|row| &row.cells);
+    let cells = data.iter().filter(|row| row.cells.len() == width).flat_map(|row| &row.cells);
     cells.filter(|cell| cell.kind == Kind::Value).map(|cell| cell.text.len()).sum()
 }
 

@@ -85,7 +85,7 @@ impl Row {
         !self.is_comment && self.count(Kind::Value) > 0
     }
 
-    fn holds_any(&self, names: &[&str]) -> bool {
+    pub fn holds_any(&self, names: &[&str]) -> bool {
         self.cells.iter().any(|cell| names.iter().any(|name| same(&cell.text, name)))
     }
 
@@ -132,11 +132,15 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> (Vec<String>, usize)
         }
     };
     let above = &rows[..sure];
+    // A separator at the end of each line makes no column that needs a name.
+    let last_filled = |row: &&Row| row.cells.iter().rposition(|cell| cell.kind != Kind::Empty);
+    let used =
+        rows[sure..].iter().filter_map(last_filled).max().map_or(width, |last| width.min(last + 1));
     let is_header = |row: &&Row| is_named(row) && (row.filled() > 1 || row.may_be_names(width));
     let header = above.iter().rposition(|row| is_header(row) && !row.has_values());
     let header = header.or_else(|| above.iter().position(is_header));
 
-    if let Some(header) = header.or_else(|| guess_header(above, width)) {
+    if let Some(header) = header.or_else(|| guess_header(above, used)) {
         let mut last = header;
         while rows.get(last + 1).is_some_and(|row| {
             row.may_be_units() && (row.units() > 0 || (last > header && last + 1 < sure))

@@ -84,9 +84,14 @@ impl Merged {
         column: &ColumnRef,
         kind: ColumnKind,
     ) -> Result<Arc<Block>, DataError> {
-        let index = names::find(origin, &self.names, column)?;
         let first_width = self.sides[0].column_names().len();
-        let side = usize::from(index >= first_width);
+        let is_unknown = matches!(column, ColumnRef::Name(name) if !self.names.iter().any(|own| names::same(own, name)));
+        let side = match self.sides.each_ref().map(|side| is_unknown && side.answers_to_any_name())
+        {
+            [true, false] => 0,
+            [false, true] => 1,
+            _ => usize::from(names::find(origin, &self.names, column)? >= first_width),
+        };
         // A name is passed on as it is, since the files of a glob may order their columns freely.
         let own = match column {
             ColumnRef::Name(_) => column.clone(),

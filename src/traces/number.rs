@@ -46,6 +46,10 @@ impl Notation {
         }
         let cell = cell.replace('\u{2212}', "-");
         let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
+        // A comma at either end is a separator, of a list or of the file.
+        if cell.starts_with(',') || cell.ends_with(',') {
+            return None;
+        }
         let groups: Vec<_> =
             whole.split(|c| c == other(decimal) || GROUP_MARKS.contains(&c)).collect();
         let is_grouped = is_leading_group(groups[0]) && groups[1..].iter().all(|g| is_group(g));

@@ -7,11 +7,11 @@
 use rayon::prelude::*;
 
 use super::columns::{Cells, Columns};
+use super::dialect::Dialect;
 use super::number::Notation;
 use super::records::clean;
 use super::sheet::Sheet;
-use super::time::Form;
-use crate::decimal::nearest_f64;
+use super::time::{Form, POWERS_OF_TEN};
 
 /// Less than this is not worth a thread.
 const SMALLEST_PIECE: usize = 1 << 20;
@@ -21,14 +21,16 @@ pub fn pieces(sheet: &Sheet) -> usize {
     rayon::current_num_threads().min(1 + sheet.body().len() / SMALLEST_PIECE)
 }
 
+pub fn can_read(sheet: &Sheet) -> bool {
+    let Dialect { separator, notation, .. } = sheet.dialect;
+    b",;\t|".contains(&separator)
+        && separator != notation.decimal_mark()
+        && memchr::memchr(b'"', sheet.body().as_bytes()).is_none()
+}
+
 /// Reads a sheet of about `lines` lines in so many `pieces`.
 pub fn read(sheet: &Sheet, lines: usize, pieces: usize) -> Option<Columns> {
-    let (body, separator) = (sheet.body(), sheet.dialect.separator);
-    let is_plain =
-        b",;\t|".contains(&separator) && separator != sheet.dialect.notation.decimal_mark();
-    if !is_plain || memchr::memchr(b'"', body.as_bytes()).is_some() {
-        return None;
-    }
+    let body = sheet.body();
     let cut = |piece: usize| match piece {
         0 => 0,
         _ => line_end(body.as_bytes(), body.len() * piece / pieces),
@@ -56,40 +58,30 @@ fn line_end(bytes: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |end| from + end)
 }
 
+#[inline(never)]
 fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
-    let (separator, notation) = (sheet.dialect.separator, sheet.dialect.notation);
+    let Dialect { separator, notation, .. } = sheet.dialect;
     let scanner = Scanner { text, separator, notation, mark: notation.decimal_mark() };
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while let Some(&first) = bytes.get(at) {
-        if first == b'\n' || first == b'\r' {
-            at += 1;
-        } else if scanner.starts_a_row(at) {
-            for cells in &mut columns.cells {
-                at = scanner.cell(cells, at)?;
-                // At the end of a short row this stays put, and the other cells are empty.
-                at += usize::from(bytes.get(at) == Some(&separator));
-            }
+    let mut at = 0;
+    while let Some(&first) = text.as_bytes().get(at) {
+        if first.is_ascii_alphanumeric() || first == b'-' || first == b'+' {
+            at = scanner.row(&mut columns.cells, at)?;
             columns.rows += 1;
-            if bytes.get(at) != Some(&b'\n') {
-                let end = line_end(bytes, at);
-                text[at..end]
-                    .split(char::from(separator))
-                    .all(|cell| clean(cell).is_empty())
-                    .then_some(())?;
-                at = end;
-            }
-        } else {
-            let end = line_end(bytes, at);
+        } else if first != b'\n' && first != b'\r' {
+            // This line may be blank or a comment.
+            let end = line_end(text.as_bytes(), at);
             let row: Vec<_> = text[at..end].split(char::from(separator)).collect();
             if sheet.is_row(&row) {
                 sheet.check_width(&row).and_then(|()| columns.push_row(&row, notation)).ok()?;
             }
             at = end;
         }
+        at += 1;
     }
     Some(columns)
 }
 
+#[derive(Clone, Copy)]
 struct Scanner<'a> {
     text: &'a str,
     separator: u8,
@@ -97,37 +89,48 @@ struct Scanner<'a> {
     mark: u8,
 }
 
-/// A number of the form `-12.5`: `size × 10^place`, and where it ends.
+/// A number of the form `-12.5`: `size / 10^decimals`, and where it ends.
 struct Digits {
     is_negative: bool,
     size: u64,
-    place: i32,
+    decimals: usize,
     end: usize,
 }
 
 impl Scanner<'_> {
     /// The text is taken to be followed by a line end.
     #[inline(always)]
-    fn byte(&self, at: usize) -> u8 {
+    fn byte(self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
     }
 
     #[inline(always)]
-    fn ends_cell(&self, at: usize) -> bool {
+    fn ends_cell(self, at: usize) -> bool {
         let byte = self.byte(at);
         byte == self.separator || byte == b'\n' || byte == b'\r'
     }
 
-    /// Whether the line is plainly neither blank nor a comment.
+    /// Adds the row that starts `at` to the columns, and returns the end of its line.
     #[inline(always)]
-    fn starts_a_row(&self, at: usize) -> bool {
-        let byte = self.byte(at);
-        byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'+'
+    fn row(self, columns: &mut [Cells], mut at: usize) -> Option<usize> {
+        let mut columns = columns.iter_mut();
+        while let Some(cells) = columns.next() {
+            at = self.cell(cells, at)?;
+            // A branch here lets the processor start on the next cell before this one is done.
+            if self.byte(at) != self.separator {
+                columns.try_for_each(|absent| absent.push("", self.notation).ok())?;
+                return Some(at);
+            }
+            at += 1;
+        }
+        let end = line_end(self.text.as_bytes(), at);
+        let mut extra = self.text[at..end].split(char::from(self.separator));
+        extra.all(|cell| clean(cell).is_empty()).then_some(end)
     }
 
     /// Adds the cell that starts `at` to its column, and returns its end.
     #[inline(always)]
-    fn cell(&self, cells: &mut Cells, at: usize) -> Option<usize> {
+    fn cell(self, cells: &mut Cells, at: usize) -> Option<usize> {
         match cells {
             Cells::Numbers { values, .. } => {
                 if let Some((value, end)) = self.number(at) {
@@ -138,7 +141,10 @@ impl Scanner<'_> {
             Cells::Times { times, form: Some(Form::Number) } => {
                 if let Some(digits) = self.digits(at).filter(|digits| self.ends_cell(digits.end)) {
                     let size = digits.size as i64;
-                    times.push_digits(if digits.is_negative { -size } else { size }, digits.place);
+                    times.push_digits(
+                        if digits.is_negative { -size } else { size },
+                        -(digits.decimals as i32),
+                    );
                     return Some(digits.end);
                 }
             }
@@ -158,17 +164,18 @@ impl Scanner<'_> {
     }
 
     #[inline(never)]
-    fn any_cell(&self, cells: &mut Cells, at: usize) -> Option<usize> {
+    fn any_cell(self, cells: &mut Cells, at: usize) -> Option<usize> {
         let end = (at..).find(|&end| self.ends_cell(end))?;
         cells.push(clean(&self.text[at..end]), self.notation).ok()?;
         Some(end)
     }
 
     #[inline(always)]
-    fn number(&self, at: usize) -> Option<(f64, usize)> {
+    fn number(self, at: usize) -> Option<(f64, usize)> {
         match self.digits(at) {
             Some(digits) if digits.size < 1 << 53 && self.ends_cell(digits.end) => {
-                let size = nearest_f64(digits.size.into(), digits.place);
+                // Both operands are exact, so the one division rounds correctly.
+                let size = digits.size as i64 as f64 / POWERS_OF_TEN[digits.decimals] as f64;
                 Some((if digits.is_negative { -size } else { size }, digits.end))
             }
             _ => self.long_number(at),
@@ -177,7 +184,7 @@ impl Scanner<'_> {
 
     /// A number with an exponent, or with more digits than one division rounds correctly.
     #[inline(never)]
-    fn long_number(&self, at: usize) -> Option<(f64, usize)> {
+    fn long_number(self, at: usize) -> Option<(f64, usize)> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(&self.text[at..]).ok()?;
         (self.mark == b'.' && value.is_finite() && self.ends_cell(at + length))
             .then_some((value, at + length))
@@ -185,8 +192,10 @@ impl Scanner<'_> {
 
     /// Reads from 1 to 18 digits, which always fit an `i64`.
     #[inline(always)]
-    fn digits(&self, at: usize) -> Option<Digits> {
-        let at = at + usize::from(self.byte(at) == b' ');
+    fn digits(self, mut at: usize) -> Option<Digits> {
+        while self.byte(at) == b' ' {
+            at += 1;
+        }
         let is_negative = self.byte(at) == b'-';
         let start = at + usize::from(is_negative);
         let (size, whole_end) = self.run_of_digits(0, start);
@@ -197,11 +206,11 @@ impl Scanner<'_> {
             (size, whole_end, 0)
         };
         let fits = (1..=18).contains(&(whole_end - start + decimals));
-        fits.then(|| Digits { is_negative, size, place: -(decimals as i32), end })
+        fits.then(|| Digits { is_negative, size, decimals, end })
     }
 
     #[inline(always)]
-    fn run_of_digits(&self, mut size: u64, mut at: usize) -> (u64, usize) {
+    fn run_of_digits(self, mut size: u64, mut at: usize) -> (u64, usize) {
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             size = size.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;

@@ -5,6 +5,7 @@
 
 use super::dialect::Dialect;
 use super::files::TextFile;
+use super::number::is_numeral;
 use super::records::{Records, SPACES, clean, comment};
 use super::{ColumnKind, DataError, names, quoted};
 
@@ -44,10 +45,13 @@ impl Sheet {
         if cells.iter().all(|cell| clean(cell).is_empty()) {
             return self.keeps_empty_rows && (cells.len() > 1 || cells == [""]);
         }
-        let may_be_name = [self.roles.id, self.roles.label].contains(&Some(0));
-        comment(cells[0]).is_none_or(|rest| {
-            may_be_name && cells.len() == self.width() && rest.starts_with(char::is_alphanumeric)
-        })
+        let Some(rest) = comment(cells[0]) else { return true };
+        // `#7` may be the name of a run, but before a time or a signal the mark hides the row.
+        let is_name = [self.roles.id, self.roles.label].contains(&Some(0))
+            || (self.roles.time != Some(0)
+                && !is_numeral(rest)
+                && cells.iter().any(|cell| is_numeral(clean(cell))));
+        is_name && cells.len() == self.width() && rest.starts_with(char::is_alphanumeric)
     }
 
     /// Refuses a row whose cells could not be matched to their columns.
@@ -65,6 +69,25 @@ impl Sheet {
         } else {
             "name every column in the header, and quote any cell that holds the separator"
         }))
+    }
+
+    /// Refuses a last row of totals, which would pass for a sample or a trace.
+    pub fn refuse_totals(&self) -> Result<(), DataError> {
+        let start = self.body().rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let first = clean(
+            self.body()[start..].split(char::from(self.dialect.separator)).next().unwrap_or(""),
+        );
+        let is_total =
+            ["total", "totals", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word));
+        if !is_total || self.body()[..start].contains(first) {
+            return Ok(());
+        }
+        let place = self.file.place(self.dialect.body.start + start);
+        Err(DataError::new(
+            &place,
+            format!("the row {} looks like a summary, not data", quoted(first)),
+        )
+        .with_hint("remove it, or start it with `#`"))
     }
 
     /// Calls `visit` with the cells of each row, and gives any error the row's place.

@@ -1,5 +1,6 @@
 //! Reads a plain table, whose rows are not samples in time.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::dialect::Dialect;
@@ -34,8 +35,10 @@ pub fn read_table(folder: &Path, path: &str) -> Result<Vec<(String, TableColumn)
         return Err(sheet.file.no_rows());
     }
 
+    sheet.refuse_totals()?;
+
     let mut table = Vec::new();
-    let mut seen = std::collections::HashMap::new();
+    let mut seen = HashMap::new();
     for (index, cells) in texts.into_iter().enumerate() {
         let name = match sheet.dialect.names[index].as_str() {
             // A separator at the end of each line makes no column.

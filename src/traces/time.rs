@@ -9,6 +9,15 @@ use crate::decimal::Decimal;
 /// A decimal of this many digits or fewer comes back unchanged from an `f64`.
 pub const FLOAT_DIGITS: i32 = 15;
 
+pub const POWERS_OF_TEN: [i64; 19] = {
+    let (mut powers, mut place) = ([1; 19], 1);
+    while place < powers.len() {
+        powers[place] = powers[place - 1] * 10;
+        place += 1;
+    }
+    powers
+};
+
 /// The ways to write a time. A column keeps to one, since they have no common origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -220,15 +229,7 @@ impl Times {
 /// `number × 10^places`, if that is a whole number that fits.
 #[inline]
 pub fn shifted(number: i64, places: i32) -> Option<i64> {
-    const POWERS: [i64; 19] = {
-        let (mut powers, mut place) = ([1; 19], 1);
-        while place < powers.len() {
-            powers[place] = powers[place - 1] * 10;
-            place += 1;
-        }
-        powers
-    };
-    match POWERS.get(places as usize) {
+    match POWERS_OF_TEN.get(places as usize) {
         Some(&power) => number.checked_mul(power),
         None => (number == 0).then_some(0),
     }

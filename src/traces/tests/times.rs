@@ -1,0 +1,88 @@
+use super::*;
+
+/// The times that a column of `cells` gives.
+fn times(cells: &[&str], settings: &str) -> String {
+    let rows: String = cells.iter().map(|cell| format!("{cell};1\n")).collect();
+    show(&csv(&format!("t;x\n{rows}"), settings), "x").replace(":1", "")
+}
+
+#[test]
+fn epochs_keep_every_digit() {
+    assert_eq!(times(&["1700000000000000001", "1700000000000000004"], ""), "0 3");
+    assert_eq!(times(&["1700000000.123456789", "1700000000.123456791"], ""), "0 2e-9");
+    assert_eq!(times(&["1118847866400", "1118847866700"], "time_scale=0.001"), "0 0.3");
+    assert_eq!(times(&["-0,5", "0,25"], ""), "0 0.75");
+}
+
+#[test]
+fn floats_printed_in_full_are_read_by_their_shortest_form() {
+    for decimals in [16, 18, 60] {
+        let cells = [0.1, 0.2, 0.4].map(|time| format!("{:.decimals$e}", 1.7e9 + time));
+        assert_eq!(times(&cells.each_ref().map(String::as_str), ""), "0 0.1 0.3");
+    }
+    assert_eq!(times(&["0", "0.30000000000000004", "0.9999999999999999"], ""), "0 0.3 1");
+}
+
+#[test]
+fn a_tick_gives_the_span_thirteen_digits() {
+    let data = csv("t,x\n5,1\n5.25,1\n5.5,1\n", "");
+    let clock = data.clock(0);
+    assert_eq!(*clock.ticks, [0, 2_500_000_000_000, 5_000_000_000_000]);
+    assert_eq!((clock.exponent, clock.step), (-13, Some(2_500_000_000_000)));
+    assert_eq!(csv("t,x\n0,1\n1,1\n3,1\n", "").clock(0).step, None);
+    assert_eq!(csv("t,x\n0,1\n0.9999999999999999,1\n", "").clock(0).exponent, -12);
+    let instant = csv("t,x\n7,1\n", "");
+    assert_eq!((instant.clock(0).exponent, instant.clock(0).step), (-30, None));
+}
+
+#[test]
+fn a_tick_is_finer_where_distinct_times_would_merge() {
+    assert_eq!(times(&["0", "1e-9", "1e6"], ""), "0 1e-9 1000000");
+    let nanoseconds = ["1700000000000000000", "1700000000000000001", "1701000000000000000"];
+    assert_eq!(times(&nanoseconds, ""), "0 1 1000000000000000");
+    assert_eq!(times(&["0", "1e-300", "1e300"], ""), "0 1e300");
+    let noisy = csv("t,x\n0,1\n0.3,2\n0.30000000000000004,3\n0.5,4\n", "");
+    assert_eq!((show(&noisy, "x").as_str(), noisy.clock(0).exponent), ("0:1 0.3:3 0.5:4", -13));
+}
+
+#[test]
+fn timestamps_count_in_seconds() {
+    assert_eq!(times(&["2024-02-29T23:59:59Z", "2024-03-01 05:30:00.5+05:30"], ""), "0 1.5");
+    assert_eq!(times(&["2024-02-28", "2024/3/1 00:01"], ""), "0 172860");
+    assert_eq!(times(&["31.01.2024 23:59:59,5", "01.02.2024 00:00:00"], ""), "0 0.5");
+    let sparse = csv("t,x\n2024-02-01 10:00:00,\n2024-02-01 10:00:01,2\n", "time=1");
+    assert_eq!(show(&sparse, "x"), "0:_ 1:2");
+    assert_eq!(times(&["9:59:59", "10:00:00.25", "25:00:00"], ""), "0 1.25 54001");
+}
+
+#[test]
+fn doubtful_times_are_refused() {
+    assert_refused("t,x\n01/02/2024,1\n", "", &["t.csv:2:", "01/02/2024", "ambiguous"]);
+    assert_refused("t,x\n1 Feb 2024 10:00:00,1\n", "", &["t.csv:2:", "ISO 8601"]);
+    assert_refused("t,x\n12:30,1\n", "", &["t.csv:2:", "12:30", "h:mm:ss"]);
+    assert_refused("t,x\n2023-02-29,1\n", "", &["t.csv:2:", "not a valid date"]);
+    assert_refused("t,x\n0,1\ninf,1\n", "", &["t.csv:3:", "`inf`"]);
+    assert_refused("t,x\n2024-01-01T00:00Z,1\n2024-01-01T00:01,1\n", "", &["t.csv:3:", "offset"]);
+    assert_refused("t,x\n23:59:59,1\n00:00:00,1\n", "", &["t.csv:3:", "midnight"]);
+}
+
+#[test]
+fn options_that_make_no_clock_are_refused() {
+    assert_refused("t,x\n0,1\n", "time=t dt=1", &["t.csv:", "both"]);
+    assert_refused("t,x\n0,1\n", "dt=0", &["t.csv:", "`dt`", "positive"]);
+    assert_refused("t,x\n0,1\n", "time_scale=-1", &["t.csv:", "`time_scale`", "positive"]);
+    assert_refused("t,x\n0,1\n", "id=t", &["t.csv:", "is the time"]);
+}
+
+#[test]
+fn the_last_value_of_an_instant_wins() {
+    let data = csv("t,x,y\n0,1,1\n1,2,2\n1,3,\n2,4,4\n", "");
+    assert_eq!((show(&data, "x"), show(&data, "y")), ("0:1 1:3 2:4".into(), "0:1 1:2 2:4".into()));
+}
+
+#[test]
+fn rows_are_sorted_unless_an_instant_comes_back() {
+    let data = csv("t,x\n2,5\n0,3\n1,4\n", "");
+    assert_eq!((show(&data, "x"), show(&data, "t")), ("0:3 1:4 2:5".into(), "0:0 1:1 2:2".into()));
+    assert_refused("t,x\n0,1\n1,2\n0.0,4\n1,5\n", "", &["t.csv:4:", "`0.0`", "`id:`"]);
+}
