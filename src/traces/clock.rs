@@ -137,8 +137,8 @@ impl Timeline {
         }
 
         let (mut kept, mut samples) = (vec![0], vec![0]);
-        for index in 1..times.len() {
-            if !joined[index] && !collides(&ticks, index) {
+        for (index, is_joined) in joined.iter().enumerate().skip(1) {
+            if !is_joined && !collides(&ticks, index) {
                 kept.push(index);
             }
             samples.push(kept.len() - 1);

@@ -206,7 +206,7 @@ impl Scanner<'_> {
             (size, whole_end, 0)
         };
         let fits = (1..=18).contains(&(whole_end - start + decimals));
-        fits.then(|| Digits { is_negative, size, decimals, end })
+        fits.then_some(Digits { is_negative, size, decimals, end })
     }
 
     #[inline(always)]
