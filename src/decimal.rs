@@ -85,10 +85,6 @@ impl Decimal {
         Self { mantissa: self.mantissa.saturating_neg(), ..self }
     }
 
-    pub fn floor(self) -> Option<Self> {
-        Some(Self::new(self.floor_in(0)?, 0))
-    }
-
     pub fn plus(self, other: Self) -> Option<Self> {
         let exponent = self.exponent.min(other.exponent);
         let sum = self.floor_in(exponent)?.checked_add(other.floor_in(exponent)?)?;
@@ -146,7 +142,7 @@ mod tests {
         assert_eq!(decimal(1000000.1).minus(decimal(1e6)), Some(decimal(0.1)));
         assert_eq!(decimal(0.1).times(decimal(3.0)), Some(decimal(0.3)));
         assert_eq!(decimal(0.3).over(decimal(0.1)), Some(decimal(3.0)));
-        assert_eq!(decimal(-0.5).floor(), Some(decimal(-1.0)));
+        assert_eq!(decimal(-0.5).floor_in(0), Some(-1));
     }
 
     #[test]

@@ -1,1 +1,29 @@
-fn main(){}
+//! stlc: a language and compiler for finding logical structure in time series.
+//!
+//! `docs/architecture.md` has a map of the code.
+#![deny(unsafe_code)]
+
+mod batch;
+mod check;
+mod cli;
+mod cluster;
+mod codegen;
+mod decimal;
+mod describe;
+mod diagnostic;
+mod job;
+mod logic;
+mod monitor;
+mod reference;
+mod report;
+mod search;
+mod session;
+mod stdlib;
+mod study;
+mod syntax;
+mod table;
+mod traces;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -60,7 +60,7 @@ impl Default for Gmm {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Score {
     pub k: usize,
     /// Summed over the points, in the caller's units, leaving out constant columns.

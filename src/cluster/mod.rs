@@ -123,7 +123,7 @@ impl TooLarge {
 ///
 /// The place in each stretch follows the golden ratio, since a fixed stride would see only one
 /// class of rows that take turns.
-fn even_sample(len: usize, limit: usize) -> impl Iterator<Item = usize> {
+pub fn even_sample(len: usize, limit: usize) -> impl Iterator<Item = usize> {
     let count = len.min(limit);
     (0..count).map(move |stretch| {
         let (start, end) = (stretch * len / count, (stretch + 1) * len / count);

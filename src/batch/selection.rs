@@ -1,0 +1,191 @@
+//! A set of traces as a script holds it: a dataset, and which parts of it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::decimal::{Decimal, shortest};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::logic::{Expr, Op, ticks, ticks_per_unit};
+use crate::table::{self, Table};
+use crate::traces::{self, Column, ColumnKind, ColumnRef, DataError, Dataset};
+
+#[derive(Clone)]
+pub struct Traces {
+    pub(super) dataset: Arc<Dataset>,
+    /// The columns that this load gives some signals in place of their declared ones.
+    overrides: Arc<HashMap<String, ColumnRef>>,
+    pub(super) parts: Arc<Vec<Part>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub trace: usize,
+    /// The first and last tick of a window.
+    pub window: Option<(i64, i64)>,
+}
+
+impl Traces {
+    const MOST_WINDOWS: usize = 50_000_000;
+
+    pub fn new(dataset: Dataset, overrides: HashMap<String, ColumnRef>) -> Self {
+        let parts = (0..dataset.len()).map(|trace| Part { trace, window: None }).collect();
+        Self { dataset: Arc::new(dataset), overrides: Arc::new(overrides), parts: Arc::new(parts) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// A window is named for its trace and its start.
+    pub fn name(&self, index: usize) -> String {
+        let Part { trace, window } = self.parts[index];
+        let name = self.dataset.name(trace);
+        match window {
+            Some((start, _)) => {
+                format!("{name}@{}", Decimal::new(start.into(), self.dataset.clock(trace).exponent))
+            }
+            None => name.into(),
+        }
+    }
+
+    /// A table with a row for each trace, and so far only its name.
+    pub fn table(&self) -> Table {
+        Table::default()
+            .with("trace", table::Column::texts((0..self.len()).map(|index| self.name(index))))
+    }
+
+    pub fn class(&self, index: usize) -> Option<&str> {
+        self.dataset.label(self.parts[index].trace)
+    }
+
+    /// The trace of the dataset that a window was cut from.
+    pub fn source(&self, index: usize) -> usize {
+        self.parts[index].trace
+    }
+
+    /// The first and last tick.
+    pub(super) fn span(&self, index: usize) -> (i64, i64) {
+        let Part { trace, window } = self.parts[index];
+        window.unwrap_or_else(|| (0, self.dataset.clock(trace).ticks.last().copied().unwrap_or(0)))
+    }
+
+    pub fn duration(&self, index: usize) -> f64 {
+        let (start, end) = self.span(index);
+        Decimal::new((end - start).into(), self.dataset.clock(self.source(index)).exponent).to_f64()
+    }
+
+    /// The time between samples, if it is the same throughout.
+    pub fn sampling_step(&self) -> Option<f64> {
+        let clocks = self
+            .parts
+            .iter()
+            .map(|part| self.dataset.clock(part.trace))
+            .filter(|clock| clock.ticks.len() > 1);
+        let mut steps = clocks.map(|clock| (clock.step, clock.exponent)).collect::<Vec<_>>();
+        steps.dedup();
+        let mut steps = steps
+            .into_iter()
+            .map(|(step, exponent)| step.map(|step| Decimal::new(step.into(), exponent)));
+        let first = steps.next()??;
+        steps.all(|step| step == Some(first)).then(|| first.to_f64())
+    }
+
+    pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self {
+            parts: Arc::new(indices.into_iter().map(|index| self.parts[index]).collect()),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn column(&self, expr: &Expr) -> Result<Arc<Column>> {
+        let Op::Signal(signal) = expr.op() else {
+            return Err(Diagnostic::error(expr.span(), "this is not a signal"));
+        };
+        let declared = signal
+            .column_number
+            .map_or_else(|| ColumnRef::Name(signal.column_name.clone()), ColumnRef::Number);
+        let kind = if signal.boolean { ColumnKind::Bool } else { ColumnKind::Real };
+        let column =
+            self.dataset.column(self.overrides.get(&signal.name).unwrap_or(&declared), kind);
+        column.map_err(|error| {
+            error
+                .at_span(expr.span())
+                .label(expr.span(), format!("`{}` is needed here", signal.name))
+        })
+    }
+
+    pub fn merge(&self, other: &Self) -> Result<Self, DataError> {
+        let problem = |message: &str, hint: &str| {
+            Err(DataError { message: message.into(), hint: Some(hint.into()) })
+        };
+        let is_whole = |traces: &Self| {
+            traces.len() == traces.dataset.len()
+                && traces.parts.iter().all(|part| part.window.is_none())
+        };
+        if !is_whole(self) || !is_whole(other) {
+            return problem("`merge` joins whole loads", "merge first, then filter or cut windows");
+        }
+        if other.overrides.values().any(|column| matches!(column, ColumnRef::Number(_))) {
+            return problem(
+                "merging renumbers the columns of the second load",
+                "give its `columns:` by name",
+            );
+        }
+        let overrides = self
+            .overrides
+            .iter()
+            .chain(other.overrides.iter())
+            .map(|(signal, column)| (signal.clone(), column.clone()));
+        Ok(Self::new(
+            traces::merge(self.dataset.clone(), other.dataset.clone())?,
+            overrides.collect(),
+        ))
+    }
+
+    fn ticks(&self, index: usize, duration: f64) -> i64 {
+        ticks(duration, ticks_per_unit(self.dataset.clock(self.source(index)).exponent))
+    }
+
+    /// Whole windows that start at multiples of `every`.
+    pub fn windows(&self, size: f64, every: f64) -> Result<Self, String> {
+        let count = |index: usize| {
+            let (start, end) = self.span(index);
+            let room = end - start - self.ticks(index, size);
+            if room < 0 { 0 } else { (room / self.ticks(index, every).max(1)) as usize + 1 }
+        };
+        let total = (0..self.len()).map(count).fold(0, usize::saturating_add);
+        if total > Self::MOST_WINDOWS {
+            let limit = Self::MOST_WINDOWS;
+            return Err(format!(
+                "a window every {} would make {total} of them, and the limit is {limit}",
+                shortest(every)
+            ));
+        }
+        Ok(self.cut(size, |index| {
+            let (start, stride) = (self.span(index).0, self.ticks(index, every).max(1));
+            (0..count(index) as i64).map(move |step| start + step * stride)
+        }))
+    }
+
+    /// Whole windows that start `before` each of some ticks, given for each trace.
+    pub fn windows_at(&self, size: f64, before: f64, moments: &[Vec<i64>]) -> Self {
+        self.cut(size, |index| {
+            let lead = self.ticks(index, before);
+            moments[index].iter().map(move |moment| moment - lead)
+        })
+    }
+
+    fn cut<Starts: Iterator<Item = i64>>(
+        &self,
+        size: f64,
+        starts: impl Fn(usize) -> Starts,
+    ) -> Self {
+        let windows = (0..self.len()).flat_map(|index| {
+            let (trace, size, (first, last)) =
+                (self.source(index), self.ticks(index, size), self.span(index));
+            let whole = starts(index).filter(move |start| first <= *start && start + size <= last);
+            whole.map(move |start| Part { trace, window: Some((start, start + size)) })
+        });
+        Self { parts: Arc::new(windows.collect()), ..self.clone() }
+    }
+}

@@ -1,0 +1,128 @@
+//! Names: parameters shadow the script's, which shadow imports, which shadow built-ins.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Checker, Value};
+use crate::diagnostic::{Diagnostic, Span, nearest};
+use crate::logic::{Expr, Op, Template};
+use crate::stdlib;
+
+/// `None` is a name whose definition had an error, so that its uses raise no more.
+#[derive(Clone, Default)]
+pub struct Names {
+    values: BTreeMap<String, Option<Value>>,
+    templates: BTreeMap<String, Option<Rc<Template>>>,
+}
+
+impl Names {
+    pub fn define(&mut self, name: &str, mut value: Option<Value>) {
+        match &mut value {
+            Some(Value::Template(template)) => {
+                // A learned formula calls its template by the name that the script knows.
+                *template = Rc::new(Template {
+                    name: name.into(),
+                    bound: Vec::new(),
+                    ..Template::clone(template)
+                });
+                self.templates.insert(name.into(), Some(template.clone()));
+            }
+            None => drop(self.templates.insert(name.into(), None)),
+            Some(_) => {}
+        }
+        self.values.insert(name.into(), value);
+    }
+
+    pub fn include(&mut self, other: &Names) {
+        self.values.extend(other.values.clone());
+        self.templates.extend(other.templates.clone());
+    }
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub parameters: Names,
+    pub own: Names,
+    pub files: Names,
+    /// Kept apart, so that a name added to the standard library never hides a user's.
+    pub library: Names,
+    /// An import failed, so any unknown name may have been in it.
+    pub incomplete: bool,
+}
+
+impl Scope {
+    fn layers(&self) -> [&Names; 4] {
+        [&self.parameters, &self.own, &self.files, &self.library]
+    }
+
+    pub fn template(&self, name: &str) -> Option<Option<Rc<Template>>> {
+        self.layers().into_iter().find_map(|names| names.templates.get(name)).cloned()
+    }
+
+    fn value(&self, name: &str) -> Option<Option<Value>> {
+        self.layers().into_iter().find_map(|names| names.values.get(name)).cloned()
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn name(&mut self, name: &str, span: Span) -> Option<Value> {
+        match self.scope.value(name) {
+            // A signal or a parameter is placed at its use, which is where errors point.
+            Some(Some(Value::Term(term))) if term.operands().is_empty() => {
+                Some(Value::Term(term.at(span)))
+            }
+            Some(Some(Value::Formula(flag))) if *flag.op() == Op::Flag => {
+                Some(Value::Formula(flag[0].at(span).under(Op::Flag)))
+            }
+            Some(Some(Value::Formula(formula))) if formula.operands().is_empty() => {
+                Some(Value::Formula(formula.at(span)))
+            }
+            Some(value) => value,
+            None if name == "inf" => Some(Value::Term(Expr::number(f64::INFINITY, span))),
+            None => self.unknown(name, span, false),
+        }
+    }
+
+    pub(super) fn unknown(&mut self, name: &str, span: Span, called: bool) -> Option<Value> {
+        if self.scope.incomplete {
+            return None;
+        }
+        let layers = self.scope.layers().into_iter();
+        let mut known: Vec<&str> = match called {
+            true => layers.flat_map(|names| names.templates.keys()).map(String::as_str).collect(),
+            false => layers.flat_map(|names| names.values.keys()).map(String::as_str).collect(),
+        };
+        known.extend(
+            self.signatures()
+                .filter(|_| called)
+                .map(|signature| signature.name)
+                .chain((!called).then_some("inf")),
+        );
+        let unknown = Diagnostic::error(span, format!("`{name}` is not defined"));
+        let error = match (self.scope.value(name), stdlib::module_of(name), nearest(name, known)) {
+            (Some(value), ..) => Diagnostic::error(
+                span,
+                format!("`{name}` is {}, and cannot be called", value?.noun()),
+            ),
+            _ if let Some(builtin) = self.signatures().find(|signature| signature.name == name) => {
+                unknown.hint(format!(
+                    "declare a signal with `signal {name}: real`; the built-in is called as `{}`",
+                    builtin.usage()
+                ))
+            }
+            (_, Some(module), _) if called => {
+                unknown.hint(format!("it is in the standard library: add `use std.{module}`"))
+            }
+            (.., Some(similar)) => unknown.hint(format!("did you mean `{similar}`?")),
+            (_, Some(module), _) => unknown.hint(format!(
+                "add `use std.{module}` for the template, or `signal {name}: real` for a column"
+            )),
+            _ if called => unknown
+                .hint("a template must be declared before it is called, and cannot call itself"),
+            _ => unknown.hint(format!(
+                "if it is a column of the data, declare it with `signal {name}: real`"
+            )),
+        };
+        self.fail(error)
+    }
+}

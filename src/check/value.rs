@@ -1,0 +1,159 @@
+//! What an expression stands for, and the types that built-ins ask for.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use crate::diagnostic::{Span, listed};
+use crate::logic::{Expr, Op, Order, Template};
+
+#[derive(Clone)]
+pub enum Value {
+    /// A number, or a term over signals.
+    Term(Expr),
+    Formula(Expr),
+    Text(String),
+    Template(Rc<Template>),
+    Order(Order),
+    Search(Search),
+    List(Vec<(Value, Span)>),
+    /// `"column" as signal`
+    Renamed(Box<Value>, String),
+    /// Data, which only the host looks inside.
+    Object(Object, Rc<dyn Any>),
+    Nothing,
+}
+
+/// `template by order as alias`
+#[derive(Clone)]
+pub struct Search {
+    pub template: Rc<Template>,
+    pub order: Order,
+    pub alias: Option<String>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Object {
+    Traces,
+    Table,
+    Points,
+    Clusters,
+    Candidates,
+    Method,
+}
+
+impl Object {
+    pub const TABLES: &[Object] = &[Self::Table, Self::Points, Self::Clusters, Self::Candidates];
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Traces => "traces",
+            Self::Table => "a table",
+            Self::Points => "a projection",
+            Self::Clusters => "clusters",
+            Self::Candidates => "candidates",
+            Self::Method => "a clustering method",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    Number,
+    Positive,
+    NonNegative,
+    /// Above 0 and at most 1.
+    Share,
+    /// A whole number from 1.
+    Count,
+    /// A whole number from 0.
+    Index,
+    Text,
+    Choice(&'static [&'static str]),
+    Column,
+    /// A list of `column as signal`.
+    Columns,
+    Term,
+    /// A term, or a list of them.
+    Terms,
+    /// A number that may depend on parameters.
+    Duration,
+    Formula,
+    /// A formula about plain numbers.
+    Condition,
+    /// A monotone template, perhaps with an order.
+    Search,
+    /// A search, or a list of them.
+    Searches,
+    /// A template, or a list of them, whose signals may be free.
+    Pool,
+    Order,
+    Object(&'static [Object]),
+    Nothing,
+}
+
+impl Type {
+    pub fn noun(self) -> String {
+        let noun = match self {
+            Self::Number | Self::Duration => "a number",
+            Self::Positive => "a number above 0",
+            Self::NonNegative => "a number from 0",
+            Self::Share => "a number above 0 and at most 1",
+            Self::Count => "a whole number from 1",
+            Self::Index => "a whole number from 0",
+            Self::Text => "text",
+            Self::Choice(choices) => {
+                return listed(choices.iter().map(|choice| format!("\"{choice}\"")), "or");
+            }
+            Self::Column => "a column's name or its number from 1",
+            Self::Columns => "a list of `\"column\" as signal`",
+            Self::Term => "a number or a signal",
+            Self::Terms => "a signal or a list of them",
+            Self::Formula => "a formula",
+            Self::Condition => "a condition on plain numbers",
+            Self::Search => "a template",
+            Self::Searches | Self::Pool => "a template or a list of them",
+            Self::Order => "an order",
+            Self::Object(Object::TABLES) => "a table",
+            Self::Object(objects) => {
+                return objects.iter().map(|object| object.noun()).collect::<Vec<_>>().join(" or ");
+            }
+            Self::Nothing => "nothing",
+        };
+        noun.into()
+    }
+
+    /// What stands for a result of this type while a script is checked.
+    pub fn placeholder(self, span: Span) -> Value {
+        match self {
+            Self::Object(objects) => Value::Object(objects[0], Rc::new(())),
+            Self::Formula => Value::Formula(Expr::leaf(Op::Input(0), span).under(Op::Flag)),
+            Self::Nothing => Value::Nothing,
+            _ => Value::Term(Expr::leaf(Op::Unknown, span)),
+        }
+    }
+}
+
+impl Value {
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Term(term) if term.has_signal() => "a numeric signal",
+            Self::Term(term) if term.has_parameter() => "a parameter",
+            Self::Term(_) => "a number",
+            Self::Formula(_) => "a formula",
+            Self::Text(_) => "text",
+            Self::Template(_) => "a template",
+            Self::Order(_) => "an order",
+            Self::Search(_) => "a template with `by` or `as`",
+            Self::List(_) => "a list",
+            Self::Renamed(..) => "a renamed column",
+            Self::Object(object, _) => object.noun(),
+            Self::Nothing => "nothing",
+        }
+    }
+
+    /// The items of a list, or else the value alone.
+    pub fn items(self, span: Span) -> Vec<(Value, Span)> {
+        if let Self::List(items) = self { items } else { vec![(self, span)] }
+    }
+}

@@ -1,0 +1,236 @@
+//! Compiles a plan into this process and calls it. All of the crate's `unsafe` is here.
+#![allow(unsafe_code)]
+
+use std::error::Error;
+use std::marker::PhantomData;
+use std::sync::Mutex;
+
+use cranelift::module::default_libcall_names;
+use cranelift::prelude::*;
+use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
+
+use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
+use super::link;
+use super::plan::{Plan, Solved};
+use crate::logic::{Core, Expr, Function, Samples, ticks, ticks_per_unit};
+use crate::monitor::{Limit, Monitor, Program, Question};
+
+type Entry = unsafe extern "C" fn(*mut Frame) -> u64;
+
+/// Address space for one program's code. The limit on a formula's size keeps it far below this.
+const CODE_SPACE: usize = 64 << 20;
+
+pub struct Native {
+    /// Held only to be freed. The lock lets threads share the entry points.
+    module: Mutex<Option<JITModule>>,
+    verdict: Option<Entry>,
+    robustness: Option<Entry>,
+    /// With the node whose slot holds the signal.
+    onsets: Option<(Entry, usize)>,
+    limits: Vec<Option<(Entry, Solved)>>,
+    inputs: usize,
+    arguments: usize,
+    nodes: usize,
+    horizon: f64,
+}
+
+macro_rules! libm {
+    ($function:ident($a:ident $(, $b:ident)?)) => {{
+        extern "C" fn call($a: f64 $(, $b: f64)?) -> f64 {
+            Function::$function.apply($a, [$($b,)? 0.0][0])
+        }
+        (link::libm_name(Function::$function), call as *const u8)
+    }};
+}
+
+impl Native {
+    /// A monitor of the result must be asked only these questions.
+    pub fn compile(core: &Core, questions: &[Question]) -> Result<Self, Box<dyn Error>> {
+        let mut flags = settings::builder();
+        flags.set("opt_level", "speed")?;
+        flags.set("is_pic", "false")?;
+        flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
+        flags.set("unwind_info", "false")?;
+        let isa = cranelift::native::builder()?.finish(settings::Flags::new(flags))?;
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        builder.symbols([
+            libm!(Power(a, b)),
+            libm!(Exp(a)),
+            libm!(Log(a)),
+            libm!(Sin(a)),
+            libm!(Cos(a)),
+        ]);
+        // One arena keeps every call within the 2 GiB that a relative jump can cross.
+        builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_SPACE)?));
+        let (mut module, plan) = (JITModule::new(builder), Plan::new(core, questions));
+        let functions = link::define(&mut module, &plan)?;
+        module.finalize_definitions()?;
+
+        let (mut verdict, mut robustness, mut onsets) = (None, None, None);
+        let mut limits = vec![None; core.parameters.len()];
+        for (&(question, node, solved), function) in plan.answers.iter().zip(functions) {
+            // SAFETY: `link` declared the function with this signature, in the host's convention.
+            let entry = unsafe {
+                std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function))
+            };
+            match question {
+                Question::Verdict => verdict = Some(entry),
+                Question::Robustness => robustness = Some(entry),
+                Question::Onsets => onsets = Some((entry, node)),
+                Question::Limit(parameter) => {
+                    limits[parameter] = solved.map(|solved| (entry, solved))
+                }
+            }
+        }
+        Ok(Self {
+            module: Mutex::new(Some(module)),
+            verdict,
+            robustness,
+            onsets,
+            limits,
+            inputs: core.inputs.len(),
+            arguments: core.arguments(),
+            nodes: plan.nodes.len(),
+            horizon: if onsets.is_some() { f64::INFINITY } else { core.horizon() },
+        })
+    }
+}
+
+impl Drop for Native {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
+            // SAFETY: every monitor borrows `self`, so no entry point can be called after this.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+impl Program for Native {
+    fn monitor<'a>(&'a self) -> Box<dyn Monitor<'a> + 'a> {
+        Box::new(Instance {
+            program: self,
+            frame: Frame::default(),
+            columns: Vec::new(),
+            arguments: vec![Argument::default(); self.arguments],
+            slots: vec![Slot::default(); self.nodes],
+            workspace: Vec::new(),
+            clock: 0,
+            samples: PhantomData,
+        })
+    }
+}
+
+struct Instance<'a> {
+    program: &'a Native,
+    frame: Frame,
+    columns: Vec<usize>,
+    arguments: Vec<Argument>,
+    slots: Vec<Slot>,
+    /// Only its capacity is used. It is never cleared, so pages that no piece reaches cost nothing.
+    workspace: Vec<u128>,
+    clock: i64,
+    /// The frame holds addresses within the samples.
+    samples: PhantomData<Samples<'a>>,
+}
+
+impl Instance<'_> {
+    /// Starts again with room for at least some bytes of pieces.
+    #[cold]
+    fn allocate(&mut self, bytes: usize) {
+        self.workspace = Vec::with_capacity((SCRATCH as usize + bytes).div_ceil(16));
+        self.slots.fill(Slot::default());
+        let frame = &mut self.frame;
+        frame.scratch = self.workspace.as_mut_ptr().expose_provenance();
+        (frame.free, frame.limit) =
+            (frame.scratch + SCRATCH as usize, frame.scratch + 16 * self.workspace.capacity());
+    }
+
+    fn call(&mut self, entry: Option<Entry>) -> f64 {
+        let entry = entry.expect("a monitor is asked only what it was compiled for");
+        assert!(self.frame.count > 0, "a monitor is loaded before it is asked");
+        if self.frame.scratch == 0 {
+            let pieces = (self.frame.count as usize + 8) * self.program.nodes;
+            self.allocate((pieces * PIECE as usize).min(1 << 30));
+        }
+        loop {
+            self.frame.arguments = self.arguments.as_ptr().expose_provenance();
+            self.frame.slots = self.slots.as_mut_ptr().expose_provenance();
+            // SAFETY: the frame points at live memory of the sizes that the plan needs: `load`
+            // checked the samples, and the code itself checks each claim on the workspace.
+            let bits = unsafe { entry(&mut self.frame) };
+            if self.frame.free <= self.frame.limit {
+                return f64::from_bits(bits);
+            }
+            self.allocate(2 * (self.frame.free - self.frame.scratch));
+        }
+    }
+}
+
+impl<'a> Monitor<'a> for Instance<'a> {
+    fn load(&mut self, samples: &Samples<'a>) {
+        let rows = samples.ticks.len();
+        assert!(
+            rows > 0 && samples.columns.len() == self.program.inputs,
+            "the samples are those of this formula"
+        );
+        assert!(
+            samples.columns.iter().all(|column| column.len() == rows),
+            "a column has a value for each row"
+        );
+        let scale = ticks_per_unit(samples.exponent);
+        // Each nested window may round its bound up by half a tick.
+        let slack = i64::from(Expr::MOST_DEPTH);
+        let horizon = samples.origin + ticks(self.program.horizon * (1.0 + 1e-9), scale) + slack;
+        let (count, end) = match horizon < samples.end {
+            true => (samples.ticks.partition_point(|tick| *tick <= horizon), horizon),
+            false => (rows, samples.end),
+        };
+        self.columns.clear();
+        self.columns
+            .extend(samples.columns.iter().map(|column| column.as_ptr().expose_provenance()));
+        self.clock += 1;
+        let frame = &mut self.frame;
+        (frame.ticks, frame.columns) =
+            (samples.ticks.as_ptr().expose_provenance(), self.columns.as_ptr().expose_provenance());
+        (frame.rows, frame.count) = (rows as i64, count as i64);
+        (frame.begin, frame.end) = (2 * samples.origin, 2 * end + 1);
+        (frame.ticks_per_unit, frame.stamp) = (scale, self.clock);
+    }
+
+    fn set(&mut self, argument: usize, value: f64) {
+        if self.arguments[argument].value.to_bits() != value.to_bits() {
+            self.clock += 1;
+            self.arguments[argument] = Argument { value, stamp: self.clock };
+        }
+    }
+
+    fn holds(&mut self) -> bool {
+        self.call(self.program.verdict) > 0.0
+    }
+
+    fn robustness(&mut self) -> f64 {
+        self.call(self.program.robustness)
+    }
+
+    fn onsets(&mut self) -> Vec<i64> {
+        self.call(self.program.onsets.map(|(entry, _)| entry));
+        let slot = self.program.onsets.map(|(_, node)| self.slots[node]).unwrap_or_default();
+        let (first, count) = (
+            std::ptr::with_exposed_provenance(slot.first),
+            (slot.last - slot.first) / PIECE as usize,
+        );
+        // SAFETY: the call has just written these pieces, in the workspace that `self` owns.
+        let pieces: &[[u64; 2]] = unsafe { std::slice::from_raw_parts(first, count) };
+        let holds = |piece: [u64; 2]| f64::from_bits(piece[1]) > 0.0;
+        pieces
+            .windows(2)
+            .filter(|pair| holds(pair[1]) && !holds(pair[0]))
+            .map(|pair| pair[1][0] as i64 / 2)
+            .collect()
+    }
+
+    fn limit(&mut self, parameter: usize) -> Option<Limit> {
+        let (entry, solved) = self.program.limits[parameter]?;
+        Some(Limit { value: solved.factor * self.call(Some(entry)), inclusive: solved.inclusive })
+    }
+}

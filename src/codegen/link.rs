@@ -1,0 +1,108 @@
+//! Puts the functions that a plan needs into a Cranelift module of any kind.
+
+use std::collections::HashMap;
+
+use cranelift::codegen::ir::{self, FuncRef};
+use cranelift::module::{FuncId, Linkage, Module, ModuleError};
+use cranelift::prelude::*;
+
+use super::builder::Code;
+use super::entry;
+use super::frame::FrameRef;
+use super::plan::{Id, Plan, Sense};
+use crate::logic::{Direction, Function, Openness};
+
+/// A generated function. Each takes the frame and a few more integers, and gives an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// An entry point, which takes only the frame.
+    Answer(Id),
+    /// A node that reads the samples.
+    OnSamples(Id),
+    Locate,
+    Reach(Openness, Direction),
+    Constant,
+    Pulse,
+    Window(Sense),
+    Merge(Sense),
+    Until(Sense, Direction),
+    Reduce(Sense),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Kernel(Kernel),
+    /// A function of libm.
+    Math(Function),
+}
+
+pub fn libm_name(function: Function) -> &'static str {
+    if function == Function::Power { "pow" } else { function.spelling() }
+}
+
+pub trait Linker {
+    /// Lets `caller` call a function, which will be generated if it has not been.
+    fn refer(&mut self, callee: Callee, arity: usize, caller: &mut ir::Function) -> FuncRef;
+}
+
+struct Worklist<'a, M> {
+    module: &'a mut M,
+    declared: HashMap<Callee, FuncId>,
+    unwritten: Vec<(Kernel, FuncId)>,
+}
+
+impl<M: Module> Worklist<'_, M> {
+    fn declare(&mut self, callee: Callee, arity: usize) -> FuncId {
+        *self.declared.entry(callee).or_insert_with(|| {
+            let kind = AbiParam::new(if matches!(callee, Callee::Math(_)) {
+                types::F64
+            } else {
+                types::I64
+            });
+            let signature = Signature {
+                params: vec![kind; arity],
+                returns: vec![kind],
+                ..self.module.make_signature()
+            };
+            let declared = match callee {
+                Callee::Math(function) => {
+                    self.module.declare_function(libm_name(function), Linkage::Import, &signature)
+                }
+                Callee::Kernel(_) => self.module.declare_anonymous_function(&signature),
+            };
+            let id = declared.expect("a libm function has one signature");
+            if let Callee::Kernel(kernel) = callee {
+                self.unwritten.push((kernel, id));
+            }
+            id
+        })
+    }
+}
+
+impl<M: Module> Linker for Worklist<'_, M> {
+    fn refer(&mut self, callee: Callee, arity: usize, caller: &mut ir::Function) -> FuncRef {
+        let id = self.declare(callee, arity);
+        self.module.declare_func_in_func(id, caller)
+    }
+}
+
+/// Defines an entry point for each of the plan's answers, and everything that they call.
+pub fn define(module: &mut impl Module, plan: &Plan) -> Result<Vec<FuncId>, Box<ModuleError>> {
+    let (mut context, target) = (module.make_context(), module.target_config());
+    let mut builder_context = FunctionBuilderContext::new();
+    let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
+    let entries = plan
+        .answers
+        .iter()
+        .map(|(_, id, _)| worklist.declare(Callee::Kernel(Kernel::Answer(*id)), 1))
+        .collect();
+    while let Some((kernel, id)) = worklist.unwritten.pop() {
+        context.clear();
+        context.func.signature =
+            worklist.module.declarations().get_function_decl(id).signature.clone();
+        let code = Code::new(&mut context.func, &mut builder_context, &mut worklist);
+        code.finish(entry::write(FrameRef::new(&code), plan, kernel), target);
+        worklist.module.define_function(id, &mut context)?;
+    }
+    Ok(entries)
+}

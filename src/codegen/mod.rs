@@ -1,0 +1,17 @@
+//! The native engine: a core formula becomes a plan of operators, and the plan becomes machine
+//! code through Cranelift.
+//!
+//! The code calls nothing but libm and works in memory that its caller passes, so `link` can
+//! fill an object file as well as it fills the JIT.
+
+mod builder;
+mod entry;
+mod frame;
+mod jit;
+mod link;
+mod plan;
+mod samples;
+mod steps;
+mod terms;
+
+pub use jit::Native;

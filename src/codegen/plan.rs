@@ -1,0 +1,425 @@
+//! A formula as a graph of operators on step signals.
+//!
+//! Every question is one computation over (min, max), with negation pushed down to the atoms.
+//! Only the atoms differ: `±inf` for a verdict, margins for robustness, and for a limit the
+//! threshold at which each atom turns.
+//!
+//! Only time 0 is asked for, so the outer operators are never computed. A *demand* is pushed
+//! down through them instead: in `F (p and F[0, 2] q)` the greatest `q` is wanted wherever `p`
+//! held within the last 2. What is left is a vector reduction over the samples in demand.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::logic::{
+    Core, Direction, Expr, Function, Op, Openness, Quantifier, Relation, threshold,
+};
+use crate::monitor::Question;
+
+pub type Id = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sense {
+    Max,
+    Min,
+}
+
+impl Sense {
+    pub fn dual(self) -> Self {
+        if self == Self::Max { Self::Min } else { Self::Max }
+    }
+
+    /// The value that beats every other.
+    pub fn top(self) -> f64 {
+        if self == Self::Max { f64::INFINITY } else { f64::NEG_INFINITY }
+    }
+
+    fn flipped_if(self, negated: bool) -> Self {
+        if negated { self.dual() } else { self }
+    }
+}
+
+/// What a window sees from each moment.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// Each bound is a number or a bare argument.
+    Interval { low: Expr, high: Expr, open: Openness, direction: Direction },
+    /// The stretch of time right beside now.
+    Adjacent(Direction),
+}
+
+impl Reach {
+    /// The moments that can see now.
+    fn reversed(&self) -> Option<Self> {
+        let Self::Interval { low, high, open, direction } = self.clone() else { return None };
+        let direction =
+            if direction == Direction::Future { Direction::Past } else { Direction::Future };
+        Some(Self::Interval { low, high, open, direction })
+    }
+
+    /// Whether this is `[0, high]` or `[0, high)`, and which.
+    fn starts_now(&self, end: f64) -> Option<bool> {
+        match self {
+            Self::Interval { low, high, open, .. } if !open.low && low.literal() == Some(0.0) => {
+                (high.literal() == Some(end)).then_some(open.high)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// A term at each sample. It is computed inside the loop of whichever node reads it.
+    Term(Expr),
+    /// The sense's top at all times.
+    Constant(Sense),
+    /// The sense's top at the moments that see time 0, and its bottom elsewhere.
+    Pulse(Sense, Reach),
+    /// `±inf` by a condition on the samples.
+    Scan(Expr),
+    /// A term as steps. Given a window, samples that cannot show through it may be left out.
+    Sample(Expr, Option<(Sense, Reach)>),
+    Window(Sense, Reach, Id),
+    Merge(Sense, Id, Id),
+    /// With no interval. Both sides are terms or neither is. `Min` is the dual, release.
+    Until(Sense, Direction, Id, Id),
+    /// A number: the best, over time, of the worse of a signal and a demand.
+    Reduce {
+        sense: Sense,
+        input: Id,
+        demand: Id,
+    },
+    /// The better of two numbers.
+    Combine(Sense, Id, Id),
+}
+
+impl Node {
+    pub fn operands(&self) -> Vec<Id> {
+        match *self {
+            Self::Window(_, _, input) => vec![input],
+            Self::Merge(_, a, b) | Self::Until(_, _, a, b) | Self::Combine(_, a, b) => vec![a, b],
+            Self::Reduce { input, demand, .. } => vec![input, demand],
+            _ => Vec::new(),
+        }
+    }
+
+    fn expressions(&self) -> Vec<&Expr> {
+        let (term, reach) = match self {
+            Self::Term(term) | Self::Scan(term) => (Some(term), None),
+            Self::Sample(term, window) => (Some(term), window.as_ref().map(|(_, reach)| reach)),
+            Self::Pulse(_, reach) | Self::Window(_, reach, _) => (None, Some(reach)),
+            _ => (None, None),
+        };
+        let bounds = match reach {
+            Some(Reach::Interval { low, high, .. }) => vec![low, high],
+            _ => Vec::new(),
+        };
+        term.into_iter().chain(bounds).collect()
+    }
+}
+
+/// How the answer to `Question::Limit` becomes a parameter's value.
+#[derive(Clone, Copy, Debug)]
+pub struct Solved {
+    pub factor: f64,
+    pub inclusive: Option<bool>,
+}
+
+/// Nodes come after their operands, and no two are equal.
+#[derive(Default)]
+pub struct Plan {
+    pub nodes: Vec<Node>,
+    /// The arguments that each node depends on. It is computed again only when one changes.
+    pub arguments: Vec<BTreeSet<usize>>,
+    /// The node that answers each question. A limit that cannot be solved for is left out.
+    pub answers: Vec<(Question, Id, Option<Solved>)>,
+    boolean: Vec<bool>,
+    ids: HashMap<Node, Id>,
+    stepped: HashMap<Id, Id>,
+}
+
+impl Plan {
+    pub fn new(core: &Core, questions: &[Question]) -> Self {
+        let mut plan = Self::default();
+        for &question in questions {
+            if matches!(question, Question::Limit(p) if core.bounds.iter().any(|bound| bound.mentions(p)))
+            {
+                continue;
+            }
+            let mut lowering =
+                Lowering { plan: &mut plan, question, solved: None, known: HashMap::new() };
+            let (signal, solved) = (lowering.lower(&core.formula, false), lowering.solved);
+            if let Some(signal) =
+                signal.filter(|_| solved.is_some() == matches!(question, Question::Limit(_)))
+            {
+                let answer = if question == Question::Onsets {
+                    plan.steps(signal)
+                } else {
+                    plan.at_time_zero(signal)
+                };
+                plan.answers.push((question, answer, solved));
+            }
+        }
+        plan
+    }
+
+    /// The nodes that `id` needs, itself included, in an order in which they can be computed.
+    pub fn schedule(&self, id: Id) -> Vec<Id> {
+        let mut needed = BTreeSet::from([id]);
+        for node in (0..=id).rev() {
+            if needed.contains(&node) {
+                needed.extend(self.nodes[node].operands());
+            }
+        }
+        needed.into_iter().filter(|id| self.term(*id).is_none()).collect()
+    }
+
+    pub fn term(&self, id: Id) -> Option<&Expr> {
+        if let Node::Term(term) = &self.nodes[id] { Some(term) } else { None }
+    }
+
+    fn add(&mut self, node: Node) -> Id {
+        if let Some(id) = self.ids.get(&node) {
+            return *id;
+        }
+        let mut arguments: BTreeSet<usize> =
+            node.operands().iter().flat_map(|id| &self.arguments[*id]).copied().collect();
+        for expr in node.expressions().into_iter().filter(|e| e.has_parameter()) {
+            expr.walk(&mut |e| {
+                if let Op::Parameter(argument, _) = e.op() {
+                    arguments.insert(*argument);
+                }
+            });
+        }
+        let real = matches!(node, Node::Term(_) | Node::Sample(..));
+        self.boolean.push(!real && node.operands().iter().all(|id| self.boolean[*id]));
+        self.arguments.push(arguments);
+        self.nodes.push(node.clone());
+        self.ids.insert(node, self.nodes.len() - 1);
+        self.nodes.len() - 1
+    }
+
+    fn merge(&mut self, sense: Sense, a: Id, b: Id) -> Id {
+        let (function, connective) =
+            if sense == Sense::Max { (Function::Max, Op::Or) } else { (Function::Min, Op::And) };
+        let node = match (&self.nodes[a], &self.nodes[b]) {
+            (Node::Constant(top), _) => return if *top == sense { a } else { b },
+            (_, Node::Constant(top)) => return if *top == sense { b } else { a },
+            (Node::Term(a), Node::Term(b)) => Node::Term(a.join(Op::Function(function), b)),
+            (Node::Scan(a), Node::Scan(b)) => Node::Scan(a.join(connective, b)),
+            _ => Node::Merge(sense, a, b),
+        };
+        self.add(node)
+    }
+
+    fn window(&mut self, sense: Sense, reach: Reach, input: Id) -> Id {
+        match reach.starts_now(0.0) {
+            Some(false) => input,
+            Some(true) => self.add(Node::Constant(sense.dual())),
+            None if self.nodes[input] == Node::Constant(sense.dual()) => input,
+            None => self.add(Node::Window(sense, reach, input)),
+        }
+    }
+
+    /// `p U[a, b] q` is `F[a, b] q and G[0, a) p and F[a, a] (p U q)`, so every part is linear
+    /// (after Donzé, Ferrère and Maler, 2013). If `a` is open, p must hold there and just after.
+    fn until(&mut self, sense: Sense, reach: Reach, p: Id, q: Id) -> Id {
+        let Reach::Interval { low, high, open, direction } = reach.clone() else { return q };
+        let (both, zero) = (sense.dual(), Expr::number(0.0, low.span()));
+        let from = |start: &Expr, end: &Expr, high: bool| Reach::Interval {
+            low: start.clone(),
+            high: end.clone(),
+            open: Openness { low: false, high },
+            direction,
+        };
+        let unbounded = self.add(Node::Until(sense, direction, p, q));
+        let mut onward = unbounded;
+        if open.low {
+            let kept = self.merge(both, p, unbounded);
+            onward = self.window(sense, Reach::Adjacent(direction), kept);
+        }
+        let leading = self.window(both, from(&zero, &low, !open.low), p);
+        let trailing = self.window(sense, from(&low, &low, false), onward);
+        let mut result = self.merge(both, leading, trailing);
+        if low.literal().is_none_or(|low| low < 0.0) {
+            // A bound below zero acts as a closed zero. `G[0, a] false` holds just in that case.
+            let bottom = self.add(Node::Constant(both));
+            let negative = self.window(both, from(&zero, &low, false), bottom);
+            let from_now = self.merge(both, negative, unbounded);
+            result = self.merge(sense, result, from_now);
+        }
+        if high.literal() == Some(f64::INFINITY) {
+            return result;
+        }
+        let reached = self.window(sense, reach, q);
+        self.merge(both, reached, result)
+    }
+
+    /// The same signal, held in memory as steps.
+    fn steps(&mut self, id: Id) -> Id {
+        if let Some(stepped) = self.stepped.get(&id) {
+            return *stepped;
+        }
+        let node = match self.nodes[id].clone() {
+            Node::Term(term) => Node::Sample(term, None),
+            Node::Window(sense, reach, input) => {
+                let input = match self.term(input).cloned() {
+                    Some(term) => self.add(Node::Sample(term, Some((sense, reach.clone())))),
+                    None => self.steps(input),
+                };
+                Node::Window(sense, reach, input)
+            }
+            Node::Merge(sense, a, b) => Node::Merge(sense, self.steps(a), self.steps(b)),
+            Node::Until(sense, direction, p, q) if self.term(p).and(self.term(q)).is_none() => {
+                Node::Until(sense, direction, self.steps(p), self.steps(q))
+            }
+            other => other,
+        };
+        let stepped = self.add(node);
+        self.stepped.insert(id, stepped);
+        stepped
+    }
+
+    fn at_time_zero(&mut self, id: Id) -> Id {
+        let zero = || Expr::number(0.0, Default::default());
+        let (sense, reach, input) = match self.nodes[id].clone() {
+            Node::Merge(sense, a, b) => {
+                let node = Node::Combine(sense, self.at_time_zero(a), self.at_time_zero(b));
+                return self.add(node);
+            }
+            Node::Window(sense, reach @ Reach::Interval { .. }, input) => (sense, reach, input),
+            _ => {
+                let now = Reach::Interval {
+                    low: zero(),
+                    high: zero(),
+                    open: Openness::default(),
+                    direction: Direction::Past,
+                };
+                (Sense::Max, now, id)
+            }
+        };
+        let ahead = matches!(reach, Reach::Interval { direction: Direction::Future, .. });
+        let demand = match reach.reversed() {
+            Some(seen) if !(ahead && reach.starts_now(f64::INFINITY).is_some()) => {
+                Node::Pulse(sense, seen)
+            }
+            _ => Node::Constant(sense),
+        };
+        let demand = self.add(demand);
+        self.reduce(sense, input, demand)
+    }
+
+    fn reduce(&mut self, sense: Sense, id: Id, demand: Id) -> Id {
+        let node = match self.nodes[id].clone() {
+            Node::Merge(inner, a, b) if inner == sense => {
+                Node::Combine(sense, self.reduce(sense, a, demand), self.reduce(sense, b, demand))
+            }
+            Node::Merge(inner, a, b) => {
+                // The side with fewer steps joins the demand.
+                let density = |id: Id| (self.term(id).is_some(), !self.boolean[id]);
+                let (sparse, dense) = if density(a) <= density(b) { (a, b) } else { (b, a) };
+                let demand = self.merge(inner, demand, sparse);
+                return self.reduce(sense, dense, demand);
+            }
+            Node::Window(inner, reach, input)
+                if inner == sense
+                    && let Some(seen) = reach.reversed() =>
+            {
+                let demand = self.window(sense, seen, demand);
+                return self.reduce(sense, input, demand);
+            }
+            Node::Term(_) => Node::Reduce { sense, input: id, demand: self.steps(demand) },
+            _ => Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) },
+        };
+        self.add(node)
+    }
+}
+
+/// Turns a formula into a signal for one question. It gives up on a limit that is no threshold.
+struct Lowering<'a> {
+    plan: &'a mut Plan,
+    question: Question,
+    solved: Option<Solved>,
+    known: HashMap<(Expr, bool), Id>,
+}
+
+impl Lowering<'_> {
+    fn lower(&mut self, formula: &Expr, negated: bool) -> Option<Id> {
+        if let Some(id) = self.known.get(&(formula.clone(), negated)) {
+            return Some(*id);
+        }
+        let sense = |exists: bool| Sense::Min.flipped_if(exists != negated);
+        let id = match *formula.op() {
+            Op::Truth(holds) => self.plan.add(Node::Constant(sense(holds))),
+            Op::Not => self.lower(&formula[0], !negated)?,
+            Op::And | Op::Or => {
+                let (a, b) = (self.lower(&formula[0], negated)?, self.lower(&formula[1], negated)?);
+                self.plan.merge(sense(*formula.op() == Op::Or), a, b)
+            }
+            Op::Before => {
+                let input = self.lower(&formula[0], negated)?;
+                self.plan.window(sense(true), Reach::Adjacent(Direction::Past), input)
+            }
+            Op::Window(quantifier, direction, open) => {
+                let (reach, input) =
+                    (self.reach(formula, direction, open)?, self.lower(&formula[2], negated)?);
+                self.plan.window(sense(quantifier == Quantifier::Exists), reach, input)
+            }
+            Op::Until(direction, open) => {
+                let (p, q) = (self.lower(&formula[2], negated)?, self.lower(&formula[3], negated)?);
+                let reach = self.reach(formula, direction, open)?;
+                self.plan.until(sense(true), reach, p, q)
+            }
+            _ => {
+                let atom = self.atom(formula, negated)?;
+                self.plan.add(atom)
+            }
+        };
+        self.known.insert((formula.clone(), negated), id);
+        Some(id)
+    }
+
+    fn reach(&self, formula: &Expr, direction: Direction, open: Openness) -> Option<Reach> {
+        let (low, high) = (formula[0].clone(), formula[1].clone());
+        let solving_for_it =
+            matches!(self.question, Question::Limit(p) if low.mentions(p) || high.mentions(p));
+        (!solving_for_it).then_some(Reach::Interval { low, high, open, direction })
+    }
+
+    fn atom(&mut self, atom: &Expr, negated: bool) -> Option<Node> {
+        let apply = |function: Function, term: Expr| term.under(Op::Function(function));
+        let minus = |a: usize, b: usize| atom[a].join(Op::Function(Function::Subtract), &atom[b]);
+        Some(match (self.question, atom.op()) {
+            (Question::Robustness, Op::Compare(Relation::Equal)) => {
+                let distance = apply(Function::Abs, minus(0, 1));
+                Node::Term(if negated { distance } else { apply(Function::Negate, distance) })
+            }
+            (Question::Robustness, Op::Compare(_)) => {
+                Node::Term(if negated { minus(1, 0) } else { minus(0, 1) })
+            }
+            (Question::Limit(parameter), op) if atom.mentions(parameter) => {
+                let Op::Compare(relation @ (Relation::Greater | Relation::AtLeast)) = *op else {
+                    return None;
+                };
+                let threshold = threshold(atom, parameter)?;
+                let polarity =
+                    if negated { -threshold.slope.signum() } else { threshold.slope.signum() };
+                let inclusive =
+                    threshold.exact.then_some((relation == Relation::AtLeast) != negated);
+                let solved = self.solved.get_or_insert(Solved { factor: -polarity, inclusive });
+                if solved.factor == polarity {
+                    return None;
+                }
+                solved.inclusive = solved.inclusive.filter(|_| solved.inclusive == inclusive);
+                Node::Term(match threshold.slope * polarity {
+                    1.0 => threshold.rest,
+                    -1.0 => apply(Function::Negate, threshold.rest),
+                    slope => threshold
+                        .rest
+                        .join(Op::Function(Function::Divide), &Expr::number(slope, atom.span())),
+                })
+            }
+            _ => Node::Scan(if negated { atom.under(Op::Not) } else { atom.clone() }),
+        })
+    }
+}

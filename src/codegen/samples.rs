@@ -1,0 +1,284 @@
+//! Kernels that read the samples. Each has its terms compiled into its loops.
+
+use super::builder::{Float, Int};
+use super::frame::{CHUNK, FrameRef, PIECE, Piece, Writer, field, piece_if};
+use super::link::Kernel;
+use super::plan::Sense;
+use super::steps::{Edge, until_step};
+use super::terms::Terms;
+use crate::logic::{Direction, Expr};
+
+/// Covers the rows `from..to`: `VECTORS` vectors at a time, then the rest one by one.
+fn unrolled<'a, const VECTORS: usize>(
+    frame: FrameRef<'a>,
+    (from, to): (Int<'a>, Int<'a>),
+    vectors: impl FnOnce(Int<'a>, [i32; VECTORS]),
+    single: impl FnOnce(Int<'a>),
+) {
+    let (code, stride) = (frame.code, 2 * VECTORS as i64);
+    let (row, last_group) = (code.var(from), to - stride);
+    code.while_(
+        || row.get().le(last_group),
+        || {
+            vectors(row.get(), std::array::from_fn(|vector| 2 * vector as i32));
+            row.advance(stride);
+        },
+    );
+    code.while_(
+        || row.get().lt(to),
+        || {
+            single(row.get());
+            row.advance(1);
+        },
+    );
+}
+
+/// The best value of a term over some rows, each value also left at `copy` if that is given.
+fn best_of<'a>(
+    terms: &Terms<'a>,
+    frame: FrameRef<'a>,
+    term: &Expr,
+    sense: Sense,
+    rows: (Int<'a>, Int<'a>),
+    copy: Option<Int<'a>>,
+) -> Float<'a> {
+    let (code, bottom) = (frame.code, frame.code.float(-sense.top()));
+    let (lanes, rest) = (code.var(bottom.splat()), code.var(bottom));
+    let keep = |row: Int<'a>, ahead: i32, value: Float<'a>| {
+        if let Some(copy) = copy {
+            (copy + ((row - rows.0) << 3)).store(8 * ahead, value);
+        }
+        value
+    };
+    unrolled(
+        frame,
+        rows,
+        |row, aheads: [i32; 4]| {
+            // Pairing first leaves one short dependency from each round to the next.
+            let [a, b, c, d] =
+                aheads.map(|ahead| keep(row, ahead, terms.two(row, ahead).term(term)));
+            lanes.set(lanes.get().best(a.best(b, sense).best(c.best(d, sense), sense), sense));
+        },
+        |row| rest.set(rest.get().best(keep(row, 0, terms.one(row).term(term)), sense)),
+    );
+    rest.get().best(lanes.get().lane(0), sense).best(lanes.get().lane(1), sense)
+}
+
+/// A condition as steps. Verdicts are packed 64 to a word, and only the changes are visited.
+pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
+    let (code, terms) = (frame.code, Terms::new(frame, &[condition]));
+    let region = frame.reserve(out, frame.count() * PIECE);
+    let (cursor, value) =
+        (code.var(region), code.var(code.int(f64::NEG_INFINITY.to_bits() as i64)));
+    region.store(8, value.get());
+    let (from, previous) = (code.var(code.int(0)), code.var(code.int(0)));
+    code.repeat(|| {
+        let (to, word) = ((from.get() + 64).min(frame.count()), code.var(code.int(0)));
+        // A shift counts modulo 64, and each word starts at a multiple of that.
+        let record = |row: Int<'a>, bits: Int<'a>| word.set(word.get() | (bits << row));
+        unrolled(
+            frame,
+            (from.get(), to),
+            |row, aheads: [i32; 4]| {
+                let [a, b, c, d] = aheads.map(|ahead| {
+                    terms.two(row, ahead).condition(condition).bits() << i64::from(ahead)
+                });
+                record(row, (a | b) | (c | d));
+            },
+            |row| record(row, terms.one(row).condition(condition).bits()),
+        );
+        let filled = code.int(-1) >> (from.get() - to);
+        let changes = code.var((word.get() ^ ((word.get() << 1) | previous.get())) & filled);
+        code.while_(
+            || changes.get().ne(0),
+            || {
+                cursor.advance(PIECE);
+                value.set(value.get() ^ i64::MIN);
+                cursor.get().store(0, frame.position(from.get() + changes.get().trailing_zeros()));
+                cursor.get().store(8, value.get());
+                changes.set(changes.get() & (changes.get() - 1));
+            },
+        );
+        previous.set(word.get() >> 63);
+        from.set(to);
+        to.lt(frame.count())
+    });
+    let last = cursor.get() + PIECE;
+    last.store(0, frame.end());
+    frame.publish(out, region + piece_if(region.end().le(frame.begin())), last);
+}
+
+/// A term as steps, for the frame's window if `sense` is given.
+///
+/// Rows are taken in chunks no longer than the window. A window that meets a chunk then holds its
+/// first row or its last, so only a value that beats all before it or all after it can show. On
+/// noise that leaves a few pieces a chunk, and the window's unpredictable branches with them.
+pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<Sense>) {
+    const SHORTEST: i64 = 4;
+    let (code, terms) = (frame.code, Terms::new(frame, &[term]));
+    let (region, values) =
+        (frame.reserve(out, frame.count() * PIECE), frame.get(field!(Frame.scratch)));
+    let (cursor, from) = (code.var(region), code.var(code.int(0)));
+    let value = |row: Int<'a>| (values + ((row - from.get()) << 3)).load_float(0);
+    let width = frame.get(field!(Frame.end_offset)) - frame.get(field!(Frame.start_offset)) - 2;
+    let usual = (width.to_float() * frame.count().to_float()
+        / (frame.end() - frame.begin()).to_float())
+    .to_int()
+    .min(CHUNK);
+    code.repeat(|| {
+        let rows = code.var(if sense.is_some() {
+            usual.min(frame.count() - from.get())
+        } else {
+            code.int(0)
+        });
+        if sense.is_some() {
+            let length =
+                || frame.position(from.get() + rows.get().max(1) - 1) - frame.position(from.get());
+            code.while_(
+                || rows.get().ge(SHORTEST) & length().gt(width),
+                || rows.set((rows.get() * 3) >> 2),
+            );
+        }
+        let thinned = rows.get().ge(SHORTEST);
+        let to = thinned.choose(from.get() + rows.get(), (from.get() + 32).min(frame.count()));
+        let peak = best_of(
+            &terms,
+            frame,
+            term,
+            sense.unwrap_or(Sense::Max),
+            (from.get(), to),
+            Some(values),
+        );
+        let row = code.var(from.get());
+        let keep_all = || {
+            code.repeat(|| {
+                cursor.get().put(frame.position(row.get()), value(row.get()));
+                cursor.advance(PIECE);
+                row.advance(1);
+                row.get().lt(to)
+            });
+        };
+        let keep_records = |sense: Sense| {
+            let best = code.var(value(from.get()));
+            let record = |value: Float<'a>| {
+                let step = piece_if(value.beats(best.get(), sense));
+                best.set(best.get().best(value, sense));
+                step
+            };
+            cursor.get().put(frame.position(from.get()), best.get());
+            cursor.advance(PIECE);
+            code.while_(
+                || peak.beats(best.get(), sense) & (row.get() + 1).lt(to),
+                || {
+                    row.advance(1);
+                    cursor.get().put(frame.position(row.get()), value(row.get()));
+                    cursor.advance(record(value(row.get())));
+                },
+            );
+            // Walking back from the end, a record holds from just after the next one found.
+            let (summit, stack) = (row.get(), values + CHUNK * 8);
+            let top = code.var(stack);
+            row.set(to - 1);
+            best.set(value(row.get()));
+            code.while_(
+                || peak.beats(best.get(), sense) & row.get().gt(summit),
+                || {
+                    top.get().put(frame.position(row.get()), best.get());
+                    row.advance(-1);
+                    top.advance(record(value(row.get())));
+                },
+            );
+            code.while_(
+                || top.get().gt(stack),
+                || {
+                    top.advance(-PIECE);
+                    cursor.get().store(0, top.get().load_vector(0));
+                    cursor.advance(PIECE);
+                },
+            );
+        };
+        match sense {
+            Some(sense) => code.either(thinned, || keep_records(sense), keep_all),
+            None => keep_all(),
+        }
+        from.set(to);
+        to.lt(frame.count())
+    });
+    frame.publish(out, region, cursor.get());
+}
+
+/// An unbounded until between two terms.
+pub fn until<'a>(
+    frame: FrameRef<'a>,
+    sense: Sense,
+    direction: Direction,
+    out: Int<'a>,
+    sides: [&Expr; 2],
+) {
+    let (code, terms, backward) =
+        (frame.code, Terms::new(frame, &sides), direction == Direction::Future);
+    let writer = Writer::new(frame, out, frame.count() * PIECE, backward);
+    let carry = code.var(code.float(-sense.top()));
+    let row = code.var(if backward { frame.count() - 1 } else { code.int(0) });
+    code.repeat(|| {
+        let mut here = terms.one(row.get());
+        // A sample starts at an instant and ends in a stretch.
+        let edge = if backward { Edge::Instant } else { Edge::Stretch };
+        writer.write(
+            frame.position(row.get()),
+            until_step(sense, &carry, sides.map(|side| here.term(side)), edge),
+        );
+        row.advance(if backward { -1 } else { 1 });
+        if backward { row.get().ge(0) } else { row.get().lt(frame.count()) }
+    });
+    writer.finish();
+}
+
+/// The best of a term under a demand. Pieces of demand that cannot beat the best so far are
+/// skipped, with their samples unread.
+pub fn reduce<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, term: &Expr, demand: Int<'a>) {
+    let (code, terms) = (frame.code, Terms::new(frame, &[term]));
+    let (best, row) = (code.var(code.float(-sense.top())), code.var(code.int(0)));
+    let (piece, stop) = (code.var(demand.load(field!(Slot.first))), demand.load(field!(Slot.last)));
+    code.repeat(|| {
+        let wanted = piece.get().value();
+        code.when(wanted.beats(best.get(), sense), || {
+            let from = frame.call(Kernel::Locate, &[row.get(), piece.get().start()]);
+            row.set(frame.call(Kernel::Locate, &[from, piece.get().end() - 1]));
+            let found = best_of(&terms, frame, term, sense, (from, row.get() + 1), None);
+            best.set(best.get().best(found.best(wanted, sense.dual()), sense));
+        });
+        piece.advance(PIECE);
+        piece.get().lt(stop)
+    });
+    out.store(field!(Slot.value), best.get());
+}
+
+/// The row that holds at a position, known to be `from` or later.
+///
+/// It first tries the row that even sampling would give, then gallops and bisects.
+pub fn locate<'a>(frame: FrameRef<'a>, from: Int<'a>, position: Int<'a>) -> Int<'a> {
+    let (code, tick, last) = (frame.code, position >> 1, frame.count() - 1);
+    code.return_if(frame.tick(last).le(tick), last);
+    let first = frame.tick(code.int(0));
+    let share = (tick - first).to_float() / (frame.tick(last) - first).to_float();
+    let guess = (share * last.to_float() + code.float(1e-6)).to_int().max(from).min(last);
+    let (low, step) =
+        (code.var(frame.tick(guess).le(tick).choose(guess, from)), code.var(code.int(1)));
+    let high = || (low.get() + step.get()).min(last);
+    code.while_(
+        || frame.tick(high()).le(tick),
+        || {
+            low.set(high());
+            step.set(step.get() << 1);
+        },
+    );
+    code.while_(
+        || step.get().gt(1),
+        || {
+            step.set(step.get() >> 1);
+            low.set(frame.tick(high()).le(tick).choose(high(), low.get()));
+        },
+    );
+    low.get()
+}

@@ -1,0 +1,288 @@
+//! Fits a short conjunction of template instances to a cluster, by coordinate ascent on F1.
+//!
+//! With an instance's other ranks fixed, each trace has a least rank on one axis at which it
+//! holds. Sorting by that *profile* scores every rank of the axis at once, so a step of the ascent
+//! costs one search a trace, and is exact along its axis.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use rayon::prelude::*;
+
+use super::Instance;
+use crate::cluster::even_sample;
+use crate::job::Job;
+use crate::search::{NEVER, Oracle, Space};
+
+/// An instance must add this much F1 to be worth reading, unless it makes the formula perfect.
+const WORTHWHILE: f64 = 0.002;
+const MOST_ROUNDS: usize = 6;
+
+struct Profile {
+    ranks: Vec<usize>,
+    /// Positions in the sample, by rank.
+    order: Vec<usize>,
+}
+
+/// An instance, and which traces of the sample it accepts.
+#[derive(Clone)]
+struct Part {
+    instance: Instance,
+    accepts: Vec<bool>,
+}
+
+#[derive(Clone, Default)]
+struct Fit {
+    parts: Vec<Part>,
+    f1: f64,
+}
+
+impl Fit {
+    fn merit(&self) -> f64 {
+        let perfect = if self.f1 >= 1.0 - 1e-12 { 1.0 } else { 0.0 };
+        self.f1 + perfect - WORTHWHILE * self.parts.len() as f64
+    }
+
+    fn better(self, other: Self) -> Self {
+        if other.merit() > self.merit() + 1e-12 { other } else { self }
+    }
+}
+
+pub struct Fitter<'a> {
+    lenses: Vec<(&'a Space, &'a Job)>,
+    /// Traces, and how many traces each stands for.
+    sample: Vec<(usize, f64)>,
+    members: Vec<bool>,
+    profiles: HashMap<(usize, usize, Vec<usize>), Rc<Profile>>,
+}
+
+impl<'a> Fitter<'a> {
+    /// The fit looks at about this many traces, and at some of every cluster.
+    const SAMPLE: usize = 2000;
+
+    /// `kept` are traces that the sample must have, such as those on the edges of clusters.
+    pub fn new(lenses: Vec<(&'a Space, &'a Job)>, groups: &[Vec<usize>], kept: &[usize]) -> Self {
+        let total: usize = groups.iter().map(Vec::len).sum();
+        let mut sample = Vec::new();
+        for group in groups {
+            let quota = (Self::SAMPLE * group.len() / total.max(1))
+                .max(Self::SAMPLE / (4 * groups.len()))
+                .max(8);
+            let mut taken: Vec<usize> =
+                even_sample(group.len(), quota).map(|index| group[index]).collect();
+            taken.extend(kept.iter().filter(|trace| group.binary_search(trace).is_ok()));
+            taken.sort_unstable();
+            taken.dedup();
+            sample.extend(
+                taken.iter().map(|trace| (*trace, group.len() as f64 / taken.len() as f64)),
+            );
+        }
+        Self { lenses, sample, members: Vec::new(), profiles: HashMap::new() }
+    }
+
+    /// The best conjunction found of at most `most` instances, from `start` and from nothing.
+    pub fn fit(
+        &mut self,
+        is_member: impl Fn(usize) -> bool,
+        start: &[Instance],
+        most: usize,
+    ) -> Vec<Instance> {
+        self.members = self.sample.iter().map(|(trace, _)| is_member(*trace)).collect();
+        let mut best = self.grow(Fit::default(), start, most);
+        if !start.is_empty() {
+            let parts = start.iter().map(|instance| self.part(instance.clone(), 0)).collect();
+            let climbed = self.ascend(self.scored(parts));
+            let pruned = self.prune(climbed, most);
+            best = self.grow(pruned, start, most).better(best);
+        }
+        // An early choice may look poor once the others are in place.
+        for index in 0..best.parts.len() {
+            if index < best.parts.len() && best.parts.len() > 1 && best.f1 < 1.0 {
+                let regrown = self.grow(self.without(&best, index), start, most);
+                best = best.better(regrown);
+            }
+        }
+        let mut instances: Vec<Instance> =
+            self.prune(best, most).parts.into_iter().map(|part| part.instance).collect();
+        instances.sort_by_key(|instance| (instance.negated, instance.space));
+        instances
+    }
+
+    fn profile(&mut self, space: usize, point: &[usize], axis: usize) -> Rc<Profile> {
+        let ((grid, job), sample, mut point) = (self.lenses[space], &self.sample, point.to_vec());
+        point[axis] = grid.axes[axis].weakest();
+        let compute = |(.., point): &(usize, usize, Vec<usize>)| {
+            let traces = sample.par_iter().map(|(trace, _)| (*trace, ()));
+            let ranks: Vec<usize> = job
+                .each(traces, |probe, ()| probe.tighten(point, axis, false).unwrap_or(NEVER))
+                .collect();
+            let mut order: Vec<usize> = (0..ranks.len()).collect();
+            order.sort_unstable_by_key(|position| ranks[*position]);
+            Rc::new(Profile { ranks, order })
+        };
+        self.profiles.entry((space, axis, point)).or_insert_with_key(compute).clone()
+    }
+
+    fn part(&mut self, instance: Instance, axis: usize) -> Part {
+        let profile = self.profile(instance.space, &instance.point, axis);
+        let accepts = profile
+            .ranks
+            .iter()
+            .map(|rank| (*rank <= instance.point[axis]) != instance.negated)
+            .collect();
+        Part { instance, accepts }
+    }
+
+    /// The weight of each trace that all the parts accept, and 0 for the rest.
+    fn accepted(&self, parts: &[Part]) -> Vec<f64> {
+        let weight = |(position, (_, weight)): (usize, &(usize, f64))| {
+            if parts.iter().all(|part| part.accepts[position]) { *weight } else { 0.0 }
+        };
+        self.sample.iter().enumerate().map(weight).collect()
+    }
+
+    /// The weight of the members among some weighted traces, and of them all.
+    fn totals(&self, weights: &[f64]) -> (f64, f64) {
+        let found = weights
+            .iter()
+            .zip(&self.members)
+            .map(|(weight, member)| if *member { *weight } else { 0.0 });
+        (found.sum(), weights.iter().sum())
+    }
+
+    fn scored(&self, parts: Vec<Part>) -> Fit {
+        let ((found, accepted), (members, _)) =
+            (self.totals(&self.accepted(&parts)), self.totals(&self.accepted(&[])));
+        Fit { parts, f1: 2.0 * found / (accepted + members).max(f64::MIN_POSITIVE) }
+    }
+
+    fn without(&self, fit: &Fit, index: usize) -> Fit {
+        let mut parts = fit.parts.clone();
+        parts.remove(index);
+        self.scored(parts)
+    }
+
+    /// Moves an instance to its best rank on one axis, among the traces that have weight.
+    /// Of the ranks that accept the same traces it takes a round one, away from both edges.
+    fn sweep(
+        &mut self,
+        weights: &[f64],
+        members: f64,
+        instance: &mut Instance,
+        axis: usize,
+    ) -> f64 {
+        let (profile, scale) = (
+            self.profile(instance.space, &instance.point, axis),
+            &self.lenses[instance.space].0.axes[axis],
+        );
+        let (all_found, all_accepted) = self.totals(weights);
+        let (mut found, mut accepted, mut first, mut best) = (0.0, 0.0, 0, (-1.0, 0, 0));
+        let steps = profile
+            .order
+            .iter()
+            .filter(|position| weights[**position] > 0.0)
+            .map(|position| (profile.ranks[*position], Some(*position)));
+        for (rank, position) in steps.chain([(NEVER, None)]) {
+            let rank = rank.min(scale.weakest() + 1);
+            if rank > first {
+                let (found, accepted) = if instance.negated {
+                    (all_found - found, all_accepted - accepted)
+                } else {
+                    (found, accepted)
+                };
+                let f1 = 2.0 * found / (accepted + members).max(f64::MIN_POSITIVE);
+                if f1 > best.0 + 1e-12 {
+                    best = (f1, first, rank - 1);
+                }
+                first = rank;
+            }
+            if let Some(position) = position {
+                accepted += weights[position];
+                found += if self.members[position] { weights[position] } else { 0.0 };
+            }
+        }
+        let (f1, first, last) = best;
+        let margin = (last - first) / 4;
+        instance.point[axis] = if last == scale.weakest() && !instance.negated {
+            last
+        } else {
+            scale.roundest(first + margin, last - margin)
+        };
+        f1
+    }
+
+    fn ascend(&mut self, mut fit: Fit) -> Fit {
+        let (members, _) = self.totals(&self.accepted(&[]));
+        for _ in 0..MOST_ROUNDS {
+            let before = fit.f1;
+            for index in 0..fit.parts.len() {
+                let mut instance = fit.parts.remove(index).instance;
+                let (weights, axes) = (self.accepted(&fit.parts), instance.point.len());
+                for axis in 0..axes {
+                    fit.f1 = self.sweep(&weights, members, &mut instance, axis);
+                }
+                fit.parts.insert(index, self.part(instance, axes - 1));
+            }
+            if fit.f1 <= before + 1e-9 {
+                break;
+            }
+        }
+        self.scored(fit.parts)
+    }
+
+    /// Adds instances one at a time while they help. Each is the best of some sweeps from points
+    /// along each grid's diagonal, and from `hints`.
+    fn grow(&mut self, mut fit: Fit, hints: &[Instance], most: usize) -> Fit {
+        let (members, _) = self.totals(&self.accepted(&[]));
+        let diagonal = |(space, (grid, _)): (usize, &(&Space, &Job))| {
+            [8, 6, 4, 2, 1].map(|eighths| {
+                (
+                    space,
+                    grid.weakest().iter().map(|rank| rank * eighths / 8).collect::<Vec<usize>>(),
+                )
+            })
+        };
+        let mut seeds: Vec<(usize, Vec<usize>)> =
+            self.lenses.iter().enumerate().flat_map(diagonal).collect();
+        seeds.extend(hints.iter().map(|hint| (hint.space, hint.point.clone())));
+        while fit.parts.len() < most && fit.f1 < 1.0 {
+            let (weights, mut best) = (self.accepted(&fit.parts), None::<(f64, Instance, usize)>);
+            for ((space, point), negated) in
+                seeds.iter().flat_map(|seed| [(seed, false), (seed, true)])
+            {
+                for axis in 0..point.len() {
+                    let mut instance = Instance { space: *space, point: point.clone(), negated };
+                    let f1 = self.sweep(&weights, members, &mut instance, axis);
+                    if best.as_ref().is_none_or(|(best, ..)| f1 > best + 1e-12) {
+                        best = Some((f1, instance, axis));
+                    }
+                }
+            }
+            let Some((f1, instance, axis)) = best else { break };
+            let parts = [fit.parts.clone(), vec![self.part(instance, axis)]].concat();
+            let grown = self.ascend(Fit { parts, f1 });
+            if grown.f1 <= fit.f1 + 1e-9 {
+                break;
+            }
+            fit = grown;
+        }
+        fit
+    }
+
+    /// Drops the instances that do not earn their place, and any beyond `most`.
+    fn prune(&mut self, mut fit: Fit, most: usize) -> Fit {
+        while fit.parts.len() > 1 {
+            let Some(shorter) =
+                (0..fit.parts.len()).map(|index| self.without(&fit, index)).reduce(Fit::better)
+            else {
+                break;
+            };
+            let shorter = self.ascend(shorter);
+            if fit.parts.len() <= most && shorter.merit() < fit.merit() {
+                break;
+            }
+            fit = shorter;
+        }
+        fit
+    }
+}

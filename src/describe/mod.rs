@@ -1,0 +1,95 @@
+//! Formulas that name clusters, and how well they do.
+
+mod fit;
+mod hyperbox;
+
+pub use fit::Fitter;
+pub use hyperbox::Hyperbox;
+
+use crate::diagnostic::Span;
+use crate::logic::{Expr, Op};
+use crate::search::Space;
+
+/// One template at one point of its grid, plain or negated.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    pub space: usize,
+    pub point: Vec<usize>,
+    pub negated: bool,
+}
+
+/// A conjunction of instances, or a disjunction of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Description {
+    pub instances: Vec<Instance>,
+    pub disjunctive: bool,
+}
+
+impl Description {
+    pub fn all_of(instances: Vec<Instance>) -> Self {
+        Self { instances, disjunctive: false }
+    }
+
+    pub fn negation(mut self) -> Self {
+        self.instances.iter_mut().for_each(|instance| instance.negated ^= true);
+        Self { disjunctive: !self.disjunctive && self.instances.len() != 1, ..self }
+    }
+
+    /// Source text that gives `formula` when pasted into the script.
+    pub fn text(&self, spaces: &[Space]) -> String {
+        let text = |instance: &Instance| {
+            format!(
+                "{}{}",
+                if instance.negated { "not " } else { "" },
+                spaces[instance.space].call(&instance.point)
+            )
+        };
+        let texts: Vec<String> = self.instances.iter().map(text).collect();
+        if texts.is_empty() {
+            (!self.disjunctive).to_string()
+        } else {
+            texts.join(if self.disjunctive { " or " } else { " and " })
+        }
+    }
+
+    pub fn formula(&self, spaces: &[Space]) -> Expr {
+        let formula = |instance: &Instance| {
+            let space = &spaces[instance.space];
+            let plain = space.template.instance(&space.values(&instance.point));
+            if instance.negated { plain.under(Op::Not) } else { plain }
+        };
+        let joined =
+            self.instances.iter().map(formula).reduce(|all, next| {
+                all.join(if self.disjunctive { Op::Or } else { Op::And }, &next)
+            });
+        joined.unwrap_or_else(|| Expr::leaf(Op::Truth(!self.disjunctive), Span::default()))
+    }
+}
+
+/// How the traces that a description accepts compare with a cluster's members.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Scores {
+    pub precision: f64,
+    pub recall: f64,
+    pub accuracy: f64,
+}
+
+impl Scores {
+    /// From (accepted, is a member) for each trace. A share of nothing is 0.
+    pub fn measure(outcomes: impl IntoIterator<Item = (bool, bool)>) -> Self {
+        let mut counts = [[0.0f64; 2]; 2];
+        outcomes.into_iter().for_each(|(accepted, member)| {
+            counts[usize::from(accepted)][usize::from(member)] += 1.0
+        });
+        let [[rejected, missed], [intruders, found]] = counts;
+        Self {
+            precision: found / (found + intruders).max(1.0),
+            recall: found / (found + missed).max(1.0),
+            accuracy: (found + rejected) / (found + rejected + missed + intruders).max(1.0),
+        }
+    }
+
+    pub fn f1(self) -> f64 {
+        2.0 * self.precision * self.recall / (self.precision + self.recall).max(f64::MIN_POSITIVE)
+    }
+}

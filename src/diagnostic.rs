@@ -1,0 +1,157 @@
+//! Errors and warnings as plain data, with the source text that they point into.
+
+use std::path::PathBuf;
+
+/// A range of bytes in one source file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+pub struct SourceFile {
+    /// The name that messages use.
+    pub name: String,
+    /// Where the file's relative paths start.
+    pub folder: PathBuf,
+    pub text: String,
+}
+
+/// Every file that has been read, indexed by `Span::file`.
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub fn add(&mut self, file: SourceFile) -> usize {
+        self.files.push(file);
+        self.files.len() - 1
+    }
+
+    /// Keeps text that no file holds, and gives its span.
+    pub fn add_text(&mut self, kind: &str, text: String) -> Span {
+        let (name, end) = (format!("<{kind} {}>", self.files.len()), text.len());
+        Span { file: self.add(SourceFile { name, folder: PathBuf::new(), text }), start: 0, end }
+    }
+
+    /// The whole lines that a span touches.
+    pub fn lines(&self, span: Span) -> &str {
+        let text = &self.files[span.file].text;
+        let start = text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
+        &text[start..text[span.end..].find('\n').map_or(text.len(), |newline| span.end + newline)]
+    }
+
+    /// `file:line:column`
+    pub fn place(&self, span: Span) -> String {
+        let SourceFile { name, text, .. } = &self.files[span.file];
+        let lines = text[..span.start].split('\n');
+        format!(
+            "{name}:{}:{}",
+            lines.clone().count(),
+            lines.last().map_or(0, |line| line.chars().count()) + 1
+        )
+    }
+
+    pub fn file(&self, index: usize) -> &SourceFile {
+        &self.files[index]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file].text[span.start..span.end]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    /// An `assert` that does not hold.
+    Failure,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    /// The first label is the place of the fault. A label's text may be empty.
+    pub labels: Vec<(Span, String)>,
+    pub hint: Option<String>,
+}
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+impl Diagnostic {
+    /// An error that belongs to no place in a script.
+    pub fn unplaced(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), hint: None }
+    }
+
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self::unplaced(message).label(span, "")
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    /// Says something about a place; a place that is already marked takes the text.
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        match self.labels.iter_mut().find(|(marked, said)| *marked == span && said.is_empty()) {
+            Some((_, said)) => *said = text.into(),
+            None => self.labels.push((span, text.into())),
+        }
+        self
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Suggests the nearest of `names`, or else lists them as `what`.
+    pub fn choices<'a>(
+        self,
+        wrong: &str,
+        what: &str,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let names: Vec<&str> = names.into_iter().collect();
+        match nearest(wrong, names.iter().copied()) {
+            Some(name) => self.hint(format!("did you mean `{name}`?")),
+            None if names.is_empty() => self,
+            None => self.hint(format!("{what} {}", listed(names, "and"))),
+        }
+    }
+}
+
+/// The name that `wrong` is most likely a misspelling of.
+pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = wrong.to_lowercase();
+    let allowed = (wrong.chars().count() / 3).min(3);
+    let distances =
+        names.into_iter().map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name));
+    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
+}
+
+/// Names in backticks, as a sentence lists them: `` `a`, `b` and `c` ``.
+pub fn listed(names: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => names.concat(),
+    }
+}
+
+/// `1 trace`, `2 traces`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

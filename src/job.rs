@@ -1,0 +1,199 @@
+//! A formula, its data and an engine, ready to be asked about every trace in parallel.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::batch::{Batch, Traces};
+use crate::codegen::Native;
+use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::logic::{Core, Expr, Extent, Op, Relation, Samples, Template, ticks, ticks_per_unit};
+use crate::monitor::{Program, Question};
+use crate::reference::Reference;
+use crate::search::{Axis, Oracle, Probe, Space};
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Engine {
+    /// Compile each formula to machine code
+    Native,
+    /// Evaluate each operator by its definition: slow, and plainly correct
+    #[value(alias = "reference")]
+    Interp,
+}
+
+/// What every job is made with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub engine: Engine,
+    pub sources: &'a Sources,
+}
+
+pub struct Job {
+    engine: Engine,
+    formula: Expr,
+    core: Core,
+    axes: Vec<Axis>,
+    pub batch: Arc<Batch>,
+    program: Box<dyn Program + Send>,
+}
+
+impl Context<'_> {
+    /// A formula with no parameters, and its data, which has been checked for NaN.
+    fn batch(self, traces: &Traces, formula: &Expr) -> Result<(Core, Batch)> {
+        let core = Core::new(formula, Vec::new());
+        let batch = Batch::new(traces, &core.inputs)?;
+        batch.check_defined(&core, &[], self.sources)?;
+        Ok((core, batch))
+    }
+
+    /// Some terms as they read a batch, and the batch.
+    pub fn terms(self, traces: &Traces, terms: &[Expr]) -> Result<(Vec<Expr>, Batch)> {
+        let atoms = terms
+            .iter()
+            .map(|term| term.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span())));
+        let (core, batch) =
+            self.batch(traces, &Expr::new(Op::And, atoms.collect(), Default::default()))?;
+        Ok((core.formula.operands().iter().map(|atom| atom[0].clone()).collect(), batch))
+    }
+
+    /// A job for a formula with no parameters.
+    pub fn job(self, traces: &Traces, formula: &Expr, question: Question) -> Result<Job> {
+        let (core, batch) = self.batch(traces, formula)?;
+        Job::new(self.engine, formula, core, Vec::new(), Arc::new(batch), &[question])
+    }
+
+    /// A template's grids on some traces, and a job that searches them.
+    pub fn search(self, traces: &Traces, template: &Template) -> Result<(Space, Job)> {
+        let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
+        let batch = Batch::new(traces, &core.inputs)?;
+        let space = Space::new(template, &mut core, &batch)?;
+        let names: Vec<&str> = space.axes.iter().map(|axis| axis.name.as_str()).collect();
+        batch.check_defined(&core, &names, self.sources)?;
+        let questions: Vec<Question> =
+            (0..names.len()).map(Question::Limit).chain([Question::Verdict]).collect();
+        let job = Job::new(
+            self.engine,
+            &template.body,
+            core,
+            space.axes.clone(),
+            Arc::new(batch),
+            &questions,
+        )?;
+        Ok((space, job))
+    }
+
+    pub fn verdicts(self, traces: &Traces, formula: &Expr) -> Result<Vec<bool>> {
+        Ok(self.job(traces, formula, Question::Verdict)?.verdicts())
+    }
+}
+
+impl Job {
+    fn new(
+        engine: Engine,
+        formula: &Expr,
+        core: Core,
+        axes: Vec<Axis>,
+        batch: Arc<Batch>,
+        questions: &[Question],
+    ) -> Result<Self> {
+        let program: Box<dyn Program + Send> = match engine {
+            Engine::Interp => Box::new(Reference(core.clone())),
+            Engine::Native => Box::new(Native::compile(&core, questions).map_err(|error| {
+                Diagnostic::error(
+                    formula.span(),
+                    format!("this formula cannot be compiled for this machine: {error}"),
+                )
+                .hint("`--engine interp` needs no compiler")
+            })?),
+        };
+        Ok(Self { engine, formula: formula.clone(), core, axes, batch, program })
+    }
+
+    /// A job for the verdicts of a formula with the same inputs and parameters.
+    fn verdicts_of(&self, formula: &Expr, core: Core) -> Result<Self> {
+        Self::new(
+            self.engine,
+            formula,
+            core,
+            self.axes.clone(),
+            self.batch.clone(),
+            &[Question::Verdict],
+        )
+    }
+
+    /// Calls `ask` for each item, with a probe that is on the item's trace.
+    pub fn each<'a, Item: Send, T: Send>(
+        &'a self,
+        items: impl ParallelIterator<Item = (usize, Item)>,
+        ask: impl Fn(&mut Probe<'a>, Item) -> T + Send + Sync,
+    ) -> impl ParallelIterator<Item = T> {
+        let start =
+            || (Probe::new(self.program.monitor(), &self.core, &self.axes), Samples::default());
+        items.map_init(start, move |(probe, samples), (trace, item)| {
+            self.batch.view(trace, samples);
+            probe.monitor.load(samples);
+            ask(probe, item)
+        })
+    }
+
+    /// Every trace, as items for `each`.
+    pub fn traces(&self) -> impl IndexedParallelIterator<Item = (usize, usize)> + use<> {
+        (0..self.batch.len()).into_par_iter().enumerate()
+    }
+
+    pub fn verdicts(&self) -> Vec<bool> {
+        self.each(self.traces(), |probe, _| probe.monitor.holds()).collect()
+    }
+
+    /// The verdicts that go with each trace's robustness. Only a zero needs a pass of its own.
+    pub fn verdicts_given(&self, robustness: &[f64]) -> Result<Vec<bool>> {
+        let mut verdicts: Vec<bool> = robustness.iter().map(|margin| *margin > 0.0).collect();
+        if robustness.contains(&0.0) {
+            let job = self.verdicts_of(&self.formula, self.core.clone())?;
+            let undecided =
+                verdicts.par_iter_mut().enumerate().filter(|(trace, _)| robustness[*trace] == 0.0);
+            job.each(undecided, |probe, verdict| *verdict = probe.monitor.holds()).count();
+        }
+        Ok(verdicts)
+    }
+
+    /// The number of traces that hold at one of their points only thanks to a window that passes
+    /// the end. Points that do not hold need no look, since `whole` only takes away.
+    pub fn relying_on_the_end<Points: IntoIterator<Item: AsRef<[usize]>>>(
+        &self,
+        points: impl Fn(usize) -> Points + Sync,
+    ) -> Result<usize> {
+        let whole = self.formula.under(Op::Whole);
+        let core = Core::new(&whole, self.core.parameters.clone());
+        if core.formula == self.core.formula {
+            return Ok(0);
+        }
+        let horizon = self.core.horizon() * (1.0 + 1e-9);
+        let at_risk = self.batch.each(|trace, samples| {
+            let may_pass =
+                ticks(horizon, ticks_per_unit(samples.exponent)) >= samples.end - samples.origin;
+            (may_pass && points(trace).into_iter().next().is_some()).then_some((trace, trace))
+        });
+        let at_risk: Vec<(usize, usize)> = at_risk.flatten().collect();
+        if at_risk.is_empty() {
+            return Ok(0);
+        }
+        let job = self.verdicts_of(&whole, core)?;
+        let changed = job.each(at_risk.into_par_iter(), |probe, trace| {
+            points(trace).into_iter().any(|point| !probe.holds(point.as_ref()))
+        });
+        Ok(changed.filter(|changed| *changed).count())
+    }
+}
+
+/// A point holds for a set when it holds for every trace: the validity domain of Definition 4.
+impl Oracle for &Job {
+    fn holds(&mut self, point: &[usize]) -> bool {
+        self.each(self.traces(), |probe, _| probe.holds(point)).all(|holds| holds)
+    }
+
+    fn tighten(&mut self, point: &[usize], axis: usize, known: bool) -> Option<usize> {
+        self.each(self.traces(), |probe, _| probe.tighten(point, axis, known))
+            .try_reduce(|| 0, |a, b| Some(a.max(b)))
+    }
+}

@@ -1,0 +1,89 @@
+//! The arithmetic of terms.
+
+use crate::decimal::Decimal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Min,
+    Max,
+    Negate,
+    Abs,
+    Floor,
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+}
+
+impl Function {
+    /// The operator or the name that a script writes.
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract | Self::Negate => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Power => "^",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Abs => "abs",
+            Self::Floor => "floor",
+            Self::Sqrt => "sqrt",
+            Self::Exp => "exp",
+            Self::Log => "log",
+            Self::Sin => "sin",
+            Self::Cos => "cos",
+        }
+    }
+
+    /// The value in `f64`; a function of one operand ignores `b`. NaN is never dropped.
+    #[inline]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Power | Self::Min | Self::Max if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Power if b == 2.0 => a * a,
+            Self::Power => a.powf(b),
+            Self::Min if b < a => b,
+            Self::Max if a < b => b,
+            Self::Min | Self::Max => a,
+            Self::Negate => -a,
+            Self::Abs => a.abs(),
+            Self::Floor => a.floor(),
+            Self::Sqrt => a.sqrt(),
+            Self::Exp => a.exp(),
+            Self::Log => a.ln(),
+            Self::Sin => a.sin(),
+            Self::Cos => a.cos(),
+        }
+    }
+
+    /// Like `apply`, but on the decimals that the operands stand for, where the result is one too.
+    pub fn apply_in_decimals(self, a: f64, b: f64) -> f64 {
+        let exact = || {
+            let (x, y) = (Decimal::from_f64(a)?, Decimal::from_f64(b)?);
+            match self {
+                Self::Add => x.plus(y),
+                Self::Subtract => x.minus(y),
+                Self::Multiply => x.times(y),
+                Self::Divide => x.over(y),
+                Self::Power if b.fract() == 0.0 && b.abs() <= 40.0 => {
+                    let one = Decimal::new(1, 0);
+                    let power = (0..b.abs() as u32).try_fold(one, |power, _| power.times(x))?;
+                    if b < 0.0 { one.over(power) } else { Some(power) }
+                }
+                _ => None,
+            }
+        };
+        exact().map_or_else(|| self.apply(a, b), Decimal::to_f64)
+    }
+}

@@ -1,0 +1,18 @@
+//! Time as a count of ticks. A trace's tick is a power of ten about twelve digits below its span.
+
+use crate::decimal::nearest_f64;
+
+/// Further than any trace reaches, yet small enough to double and add without overflow.
+pub const FARTHEST: i64 = 1 << 59;
+
+pub fn ticks_per_unit(exponent: i32) -> f64 {
+    nearest_f64(1, -exponent)
+}
+
+/// The whole number of ticks nearest to a duration.
+///
+/// A duration is the `f64` nearest to a decimal. Within a trace's span its error is some
+/// thousandths of a tick, so rounding gives back that decimal exactly.
+pub fn ticks(duration: f64, ticks_per_unit: f64) -> i64 {
+    ((duration * ticks_per_unit).round_ties_even() as i64).clamp(-FARTHEST, FARTHEST)
+}

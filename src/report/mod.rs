@@ -1,0 +1,14 @@
+//! Tables and diagnostics as text for people, and tables as CSV and JSON for programs.
+
+mod diagnostics;
+mod formats;
+mod text;
+
+pub use diagnostics::write_diagnostic;
+pub use formats::{write_csv, write_json};
+pub use text::write_text;
+
+/// Text from data or a script, with nothing in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

@@ -1,0 +1,89 @@
+//! The built-ins that work on data. Each is declared once, beside the code that runs it.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Reporter, clustering, data, queries, tables};
+use crate::check::{Call, Object, Signature, Type, Value};
+use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::job::{Context, Engine};
+
+pub struct Builtin {
+    pub signature: Signature,
+    pub run: fn(&mut Runtime, &Call) -> Result<Value>,
+}
+
+pub static BUILTINS: [&[Builtin]; 4] =
+    [data::BUILTINS, queries::BUILTINS, clustering::BUILTINS, tables::BUILTINS];
+pub const SECTIONS: [&str; 4] = ["Data", "Monitoring and search", "Clusters", "Tables"];
+
+/// Declares built-ins as `/// doc` and `name(required; optional) -> result = function;`.
+macro_rules! builtins {
+    ($($(#[doc = $doc:literal])+ $name:literal($($required:ident: $kind:expr),* $(; $($optional:ident: $option:expr),*)?) -> $returns:ident = $run:expr;)*) => {
+        pub static BUILTINS: &[Builtin] = &[$(Builtin {
+            signature: crate::check::Signature {
+                name: $name,
+                required: &[$((stringify!($required), $kind)),*],
+                optional: &[$($((stringify!($optional), $option)),*)?],
+                returns: super::builtins::returns::$returns,
+                doc: concat!($($doc, "\n"),+),
+            },
+            run: $run,
+        }),*];
+    };
+}
+pub(super) use builtins;
+
+/// The types that built-ins take and give.
+pub mod returns {
+    use super::{Object, Type};
+
+    pub const TRACES: Type = Type::Object(&[Object::Traces]);
+    pub const TABLE: Type = Type::Object(Object::TABLES);
+    pub const POINTS: Type = Type::Object(&[Object::Points]);
+    pub const CLUSTERS: Type = Type::Object(&[Object::Clusters]);
+    pub const CANDIDATES: Type = Type::Object(&[Object::Candidates]);
+    pub const METHOD: Type = Type::Object(&[Object::Method]);
+    pub const FORMULA: Type = Type::Formula;
+    pub const NUMBER: Type = Type::Number;
+    pub const NOTHING: Type = Type::Nothing;
+}
+
+pub struct Runtime<'a, 'r> {
+    pub engine: Engine,
+    pub sources: &'a mut Sources,
+    pub reporter: &'a RefCell<dyn Reporter + 'r>,
+}
+
+impl Runtime<'_, '_> {
+    pub fn context(&self) -> Context<'_> {
+        Context { engine: self.engine, sources: self.sources }
+    }
+
+    /// Where the relative paths of a call start.
+    pub fn folder(&self, call: &Call) -> &Path {
+        &self.sources.file(call.span.file).folder
+    }
+
+    pub fn warn(&self, warning: &Diagnostic) {
+        self.reporter.borrow_mut().diagnostic(warning, self.sources);
+    }
+
+    pub fn progress(&self, done: usize, total: usize) {
+        self.reporter.borrow_mut().progress(done, total);
+    }
+}
+
+macro_rules! objects {
+    ($($object:ident: $kind:ty),*) => {$(
+        impl From<$kind> for Value {
+            fn from(object: $kind) -> Self {
+                Value::Object(Object::$object, Rc::new(object))
+            }
+        }
+    )*};
+}
+objects!(Traces: crate::batch::Traces, Table: crate::table::Table, Points: crate::study::Points);
+objects!(Clusters: crate::study::Clusters, Candidates: crate::study::Candidates);
+objects!(Method: crate::cluster::Method, Method: clustering::Warping);

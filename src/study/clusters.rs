@@ -1,0 +1,357 @@
+//! Clusters of traces, each with a formula that has been measured against it.
+
+use std::rc::Rc;
+
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use super::coordinates::{Coordinates, Trial, grouped, labels};
+use super::{Points, Projection};
+use crate::batch::Traces;
+use crate::cluster::{self, Dtw, Method, Scaling, TooLarge};
+use crate::describe::{Description, Fitter, Hyperbox, Scores};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::job::Context;
+use crate::logic::Expr;
+use crate::search::Space;
+use crate::table::{Column, Table};
+
+/// What was clustered. Clusters that were opened from a file, or made from a table, have only names.
+#[derive(Clone)]
+pub enum Subjects {
+    Traces(Traces),
+    Named { names: Vec<String>, classes: Option<Vec<String>> },
+    Rows,
+}
+
+#[derive(Clone)]
+pub struct Named {
+    pub description: Description,
+    pub scores: Scores,
+}
+
+#[derive(Clone)]
+pub struct Clusters {
+    pub(super) subjects: Subjects,
+    /// The members of each cluster, in order; the largest cluster first.
+    pub(super) groups: Vec<Vec<usize>>,
+    pub(super) coordinates: Option<Coordinates>,
+    pub(super) points: Option<Rc<Points>>,
+    /// The templates of the formulas, and the prefixes of their columns.
+    pub(super) spaces: Vec<Space>,
+    pub(super) prefixes: Vec<String>,
+    /// One for each cluster, or none.
+    pub(super) formulas: Vec<Named>,
+    /// The traces that satisfy more than one formula.
+    pub(super) ambiguous: usize,
+    pub(super) trials: Vec<Trial>,
+    /// For clusters that are known classes: their names, and how many traces were held out.
+    pub(super) learned: Option<(Vec<String>, usize)>,
+}
+
+/// The ways to describe a cluster with a formula.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Fitted,
+    EssentialCorners,
+    OpenSided,
+    L,
+}
+
+impl Shape {
+    pub const ALL: [Self; 4] = [Self::Fitted, Self::EssentialCorners, Self::OpenSided, Self::L];
+    pub const NAMES: &[&str] = &["fitted", "eq13", "open_sided", "l_shaped"];
+}
+
+/// Each cluster's formula is fitted and measured, which takes longer than finding the cluster.
+const MOST_DESCRIBED: usize = 200;
+
+impl TooLarge {
+    pub fn at(self, span: Span) -> Diagnostic {
+        Diagnostic::error(span, self.0)
+    }
+}
+
+impl Clusters {
+    pub(super) fn new(subjects: Subjects, mut groups: Vec<Vec<usize>>) -> Self {
+        groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group.first().copied()));
+        let (coordinates, points, spaces, prefixes, formulas, trials, learned) = Default::default();
+        Self {
+            subjects,
+            groups,
+            coordinates,
+            points,
+            spaces,
+            prefixes,
+            formulas,
+            ambiguous: 0,
+            trials,
+            learned,
+        }
+    }
+
+    fn of_coordinates(
+        subjects: Subjects,
+        coordinates: Coordinates,
+        method: &Method,
+        span: Span,
+    ) -> Result<Self> {
+        let rows = (0..coordinates.values.nrows()).collect();
+        let (groups, trials) =
+            coordinates.partition(rows, method).map_err(|refusal| refusal.at(span))?;
+        Ok(Self { coordinates: Some(coordinates), trials, ..Self::new(subjects, groups) })
+    }
+
+    /// Clusters that have no formulas yet.
+    pub fn of_points(
+        points: Rc<Points>,
+        method: &Method,
+        scaling: Scaling,
+        span: Span,
+    ) -> Result<Self> {
+        let (prefixes, spaces) =
+            points.grids().map(|(prefix, space)| (prefix.to_string(), space.clone())).unzip();
+        let clusters = Self::of_coordinates(
+            Subjects::Traces(points.traces.clone()),
+            Coordinates::of_points(&points, scaling),
+            method,
+            span,
+        )?;
+        Ok(Self { points: Some(points), spaces, prefixes, ..clusters })
+    }
+
+    pub fn of_table(table: &Table, method: &Method, scaling: Scaling, span: Span) -> Result<Self> {
+        let coordinates = Coordinates::of_table(table, scaling)
+            .map_err(|problem| Diagnostic::error(span, problem))?;
+        let subjects = match table.column("trace") {
+            Some(Column::Texts(names)) => Subjects::Named { names: names.clone(), classes: None },
+            Some(Column::Numbers(names)) => {
+                Subjects::Named { names: names.iter().map(f64::to_string).collect(), classes: None }
+            }
+            _ => Subjects::Rows,
+        };
+        Self::of_coordinates(subjects, coordinates, method, span)
+    }
+
+    /// Groups traces by the shape of some terms, with no template.
+    pub fn by_warping(
+        context: Context,
+        traces: &Traces,
+        terms: &[Expr],
+        method: &Dtw,
+        span: Span,
+    ) -> Result<Self> {
+        let (terms, batch) = context.terms(traces, terms)?;
+        let series = batch.each(|_, samples| {
+            let columns: Vec<Vec<f64>> =
+                terms.iter().map(|term| term.stream(samples, &[]).collect()).collect();
+            Array2::from_shape_fn((samples.ticks.len(), columns.len()), |(row, column)| {
+                columns[column][row]
+            })
+        });
+        let series: Vec<Array2<f64>> = series.collect();
+        if let Some(trace) =
+            series.iter().position(|series| series.iter().any(|value| value.is_infinite()))
+        {
+            return Err(Diagnostic::error(
+                span,
+                format!(
+                    "trace `{}` has an infinite value, so it has no distance to the others",
+                    traces.name(trace)
+                ),
+            ));
+        }
+        let partition =
+            cluster::partition_series(&series, method).map_err(|refusal| refusal.at(span))?;
+        Ok(Self::new(Subjects::Traces(traces.clone()), grouped(&partition.labels)))
+    }
+
+    /// These clusters with one of them divided. All are numbered and described anew.
+    pub fn split(
+        &self,
+        context: Context,
+        cluster: usize,
+        method: &Method,
+        span: Span,
+    ) -> Result<Self> {
+        let coordinates =
+            self.coordinates.as_ref().filter(|_| self.points.is_some() || self.spaces.is_empty());
+        let coordinates = coordinates.ok_or_else(|| self.lacks_points(span))?;
+        let mut groups = self.groups.clone();
+        let (parts, trials) = coordinates
+            .partition(groups.remove(cluster), method)
+            .map_err(|refusal| refusal.at(span))?;
+        let groups = Self::new(Subjects::Rows, [groups, parts].concat()).groups;
+        Self { groups, trials, ..self.clone() }.described(context, span)
+    }
+
+    pub fn len(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub(super) fn labels(&self) -> Vec<usize> {
+        labels(&self.groups)
+    }
+
+    pub fn members(&self, cluster: usize, span: Span) -> Result<Traces> {
+        match &self.subjects {
+            Subjects::Traces(traces) => Ok(traces.subset(self.groups[cluster].iter().copied())),
+            _ => Err(Diagnostic::error(
+                span,
+                "these clusters come from a file or a table, so they have no traces",
+            )
+            .hint("`labels` names their members")),
+        }
+    }
+
+    pub(super) fn lacks_points(&self, span: Span) -> Diagnostic {
+        Diagnostic::error(span, "this needs clusters that this script made from a projection")
+            .hint("those from `open`, `learn`, `dtw` or a plain table have no projected traces")
+    }
+
+    pub(super) fn projected(&self, span: Span) -> Result<&Points> {
+        self.points.as_deref().ok_or_else(|| self.lacks_points(span))
+    }
+
+    /// A cluster's box in each template.
+    pub(super) fn boxes(&self, points: &Points, cluster: usize) -> Vec<Hyperbox> {
+        let around = |(index, each): (usize, &Projection)| {
+            Hyperbox::around(
+                index,
+                &each.space,
+                self.groups[cluster].iter().map(|trace| each.point(*trace)),
+            )
+        };
+        points.projections.iter().enumerate().map(around).collect()
+    }
+
+    /// Fits a formula to each cluster, and measures it the way `monitor` would.
+    pub fn described(mut self, context: Context, span: Span) -> Result<Self> {
+        let Some(points) = self.points.clone() else { return Ok(self) };
+        if self.len() > MOST_DESCRIBED {
+            let message = format!(
+                "there are {} clusters, and formulas are fitted to at most {MOST_DESCRIBED}",
+                self.len()
+            );
+            return Err(Diagnostic::error(span, message).hint("ask for a smaller `k`"));
+        }
+        let extremes: Vec<usize> = (0..self.len())
+            .flat_map(|cluster| self.extremes(cluster))
+            .map(|(_, trace)| trace)
+            .collect();
+        let mut fitter = Fitter::new(
+            points.projections.iter().map(|each| (&each.space, &*each.job)).collect(),
+            &self.groups,
+            &extremes,
+        );
+        let (labels, most) =
+            (self.labels(), 1 + self.spaces.iter().map(|space| space.axes.len()).sum::<usize>());
+        let mut claims = vec![0usize; labels.len()];
+        self.formulas.clear();
+        for cluster in 0..self.len() {
+            let start = self.description(cluster, Shape::EssentialCorners, span)?.instances;
+            let description =
+                Description::all_of(fitter.fit(|trace| labels[trace] == cluster, &start, most));
+            let accepted = context.verdicts(&points.traces, &description.formula(&self.spaces))?;
+            claims
+                .iter_mut()
+                .zip(&accepted)
+                .for_each(|(claims, accepted)| *claims += usize::from(*accepted));
+            let scores = Scores::measure(
+                accepted.into_iter().zip(labels.iter().map(|label| *label == cluster)),
+            );
+            self.formulas.push(Named { description, scores });
+        }
+        self.ambiguous = claims.into_iter().filter(|claims| *claims > 1).count();
+        Ok(self)
+    }
+
+    pub(super) fn description(
+        &self,
+        cluster: usize,
+        shape: Shape,
+        span: Span,
+    ) -> Result<Description> {
+        if shape == Shape::Fitted {
+            let none = || {
+                Diagnostic::error(span, "these clusters have no formulas")
+                    .hint("formulas come from clustering a projection")
+            };
+            return self
+                .formulas
+                .get(cluster)
+                .map(|named| named.description.clone())
+                .ok_or_else(none);
+        }
+        let points = self.projected(span)?;
+        let instances = self.boxes(points, cluster).into_iter().zip(&points.projections).flat_map(
+            |(hyperbox, projection)| match shape {
+                Shape::L => hyperbox.l_shape(),
+                Shape::OpenSided => {
+                    hyperbox.opened(&projection.points().collect::<Vec<_>>()).essential_corners()
+                }
+                _ => hyperbox.essential_corners(),
+            },
+        );
+        Ok(Description::all_of(instances.collect()))
+    }
+
+    /// A cluster's formula and its text.
+    pub fn formula(&self, cluster: usize, shape: Shape, span: Span) -> Result<(Expr, String)> {
+        let description = self.description(cluster, shape, span)?;
+        Ok((description.formula(&self.spaces), description.text(&self.spaces)))
+    }
+
+    /// The clusters whose formula each trace satisfies.
+    pub(super) fn claims(
+        &self,
+        context: Context,
+        traces: &Traces,
+        shape: Shape,
+        span: Span,
+    ) -> Result<Vec<Vec<usize>>> {
+        let mut claims = vec![Vec::new(); traces.len()];
+        for cluster in 0..self.len() {
+            let accepted = context.verdicts(traces, &self.formula(cluster, shape, span)?.0)?;
+            claims
+                .iter_mut()
+                .zip(accepted)
+                .filter(|(_, accepted)| *accepted)
+                .for_each(|(claims, _)| claims.push(cluster));
+        }
+        Ok(claims)
+    }
+
+    pub fn classify(
+        &self,
+        context: Context,
+        traces: &Traces,
+        shape: Shape,
+        span: Span,
+    ) -> Result<Table> {
+        let claims = self.claims(context, traces, shape, span)?;
+        let only =
+            |claims: &Vec<usize>| if let [cluster] = claims[..] { Some(cluster) } else { None };
+        let cluster = Column::Numbers(
+            claims
+                .iter()
+                .map(|claims| only(claims).map_or(f64::NAN, |cluster| cluster as f64))
+                .collect(),
+        );
+        let classes = self.learned.as_ref().map(|(classes, _)| {
+            (
+                "class".to_string(),
+                Column::texts(
+                    claims
+                        .iter()
+                        .map(|claims| only(claims).map_or("", |cluster| &classes[cluster])),
+                ),
+            )
+        });
+        Ok(traces
+            .table()
+            .with("cluster", cluster)
+            .with("clusters", Column::Lists(claims))
+            .with_all(classes))
+    }
+}

@@ -1,0 +1,322 @@
+//! The tables that show clusters from each side.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ndarray::Axis;
+use serde_json::json;
+
+use super::clusters::{Clusters, Shape, Subjects};
+use super::points::with_grids;
+use super::{Coordinates, Points};
+use crate::cluster::Contingency;
+use crate::decimal::shortest;
+use crate::describe::{Hyperbox, Scores};
+use crate::diagnostic::{Diagnostic, Result, Span, counted};
+use crate::job::Context;
+use crate::logic::Polarity;
+use crate::table::{Column, Table};
+
+/// More classes than this are more likely an id.
+pub const MOST_CLASSES: usize = 200;
+
+fn with_scores(table: Table, texts: Vec<String>, scores: &[Scores]) -> Table {
+    let shares = |share: fn(&Scores) -> f64| Column::Shares(scores.iter().map(share).collect());
+    let columns = [
+        ("formula", Column::Texts(texts)),
+        ("precision", shares(|s| s.precision)),
+        ("recall", shares(|s| s.recall)),
+    ];
+    table.with_all(columns.map(|(name, column)| {
+        (name.into(), if scores.is_empty() { Column::Absent } else { column })
+    }))
+}
+
+impl Subjects {
+    pub fn name(&self, index: usize) -> String {
+        match self {
+            Self::Traces(traces) => traces.name(index),
+            Self::Named { names, .. } => names[index].clone(),
+            Self::Rows => index.to_string(),
+        }
+    }
+
+    pub fn class(&self, index: usize) -> Option<&str> {
+        match self {
+            Self::Traces(traces) => traces.class(index),
+            Self::Named { classes, .. } => classes.as_ref().map(|classes| classes[index].as_str()),
+            Self::Rows => None,
+        }
+    }
+
+    /// The known classes in order, and the class of each of `count` subjects.
+    pub fn classes(&self, count: usize, span: Span) -> Result<(Vec<String>, Vec<usize>)> {
+        let unlabelled = |index: usize| {
+            Diagnostic::error(span, format!("trace `{}` has no known label", self.name(index)))
+                .hint("name the column that holds it: `load(..., label: \"class\")`")
+        };
+        let labels: Vec<&str> = (0..count)
+            .map(|index| self.class(index).ok_or_else(|| unlabelled(index)))
+            .collect::<Result<_>>()?;
+        let names: Vec<&str> =
+            labels.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
+        if names.len() > MOST_CLASSES {
+            return Err(Diagnostic::error(
+                span,
+                format!("the labels have {} classes, and the limit is {MOST_CLASSES}", names.len()),
+            ));
+        }
+        let classes =
+            labels.iter().map(|label| names.partition_point(|name| name < label)).collect();
+        Ok((names.into_iter().map(String::from).collect(), classes))
+    }
+}
+
+impl Clusters {
+    pub fn table(&self) -> Table {
+        let mut table = Table::default()
+            .with("cluster", Column::counts(0..self.len()))
+            .with("size", Column::counts(self.groups.iter().map(Vec::len)));
+        let scores: Vec<Scores> = self.formulas.iter().map(|named| named.scores).collect();
+        table = with_scores(
+            table,
+            self.formulas.iter().map(|named| named.description.text(&self.spaces)).collect(),
+            &scores,
+        );
+        if let Some((classes, held_out)) = &self.learned {
+            table = table
+                .with(
+                    "accuracy",
+                    Column::Shares(scores.iter().map(|scores| scores.accuracy).collect()),
+                )
+                .with("class", Column::texts(classes));
+            table
+                .notes
+                .push(format!("measured on {} held out from the fit", counted(*held_out, "trace")));
+            table.extras.insert("held_out".into(), json!(held_out));
+        }
+        if let Some(Coordinates { names, values, .. }) = &self.coordinates {
+            let range = |column: usize, group: &[usize]| {
+                let values = || group.iter().map(|member| values[(*member, column)]);
+                let (low, high) =
+                    (values().fold(f64::NAN, f64::min), values().fold(f64::NAN, f64::max));
+                if low.is_nan() {
+                    "never".into()
+                } else {
+                    format!("[{}, {}]", shortest(low), shortest(high))
+                }
+            };
+            let ranges = |(column, name): (usize, &String)| {
+                (name.clone(), Column::texts(self.groups.iter().map(|group| range(column, group))))
+            };
+            table = table.with_all(names.iter().enumerate().map(ranges));
+        }
+        table = with_grids(table, self.prefixes.iter().map(String::as_str).zip(&self.spaces));
+        for trial in &self.trials {
+            let best = trial
+                .scores
+                .iter()
+                .min_by(|a, b| a.bic.total_cmp(&b.bic))
+                .map_or(1, |score| score.k);
+            let scores: Vec<String> =
+                trial.scores.iter().map(|score| format!("{}: {:.0}", score.k, score.bic)).collect();
+            table.notes.push(format!(
+                "k = {best} has the least BIC on {} ({})",
+                counted(trial.traces, "trace"),
+                scores.join(", ")
+            ));
+            table.extras.insert("scores".into(), json!(self.trials));
+        }
+        if self.ambiguous > 0 {
+            table.notes.push(format!(
+                "more than one formula holds for {}; see `overlaps`",
+                counted(self.ambiguous, "trace")
+            ));
+        }
+        table
+    }
+
+    pub fn label_table(&self) -> Table {
+        let labels = self.labels();
+        let classes: Option<Vec<&str>> =
+            (0..labels.len()).map(|index| self.subjects.class(index)).collect();
+        let table = Table::default()
+            .with("trace", Column::texts((0..labels.len()).map(|index| self.subjects.name(index))));
+        table
+            .with("cluster", Column::counts(labels))
+            .with_all(classes.map(|classes| ("label".into(), Column::texts(classes))))
+    }
+
+    /// The first member with the least and with the greatest value of each column.
+    pub(super) fn extremes(&self, cluster: usize) -> Vec<(String, usize)> {
+        let (Some(coordinates), group) = (&self.coordinates, &self.groups[cluster]) else {
+            return Vec::new();
+        };
+        let ends = coordinates.present(group[0]).into_iter().flat_map(|column| {
+            [("least", 1.0), ("greatest", -1.0)].map(|(word, sign)| {
+                let value = |member: &&usize| sign * coordinates.values[(**member, column)];
+                let member = group.iter().min_by(|a, b| value(a).total_cmp(&value(b)));
+                (
+                    format!("{word} {}", coordinates.names[column]),
+                    member.copied().unwrap_or(group[0]),
+                )
+            })
+        });
+        ends.collect()
+    }
+
+    /// The most typical member of each cluster is the nearest to its mean, on scaled columns.
+    pub fn representatives(&self, span: Span) -> Result<Table> {
+        let coordinates = self.coordinates.as_ref().ok_or_else(|| self.lacks_points(span))?;
+        let mut rows: Vec<(usize, String, usize)> = Vec::new();
+        for (cluster, group) in self.groups.iter().enumerate() {
+            let scaled = coordinates.scaled(group, &coordinates.present(group[0]));
+            let mean = scaled.sum_axis(Axis(0)) / group.len() as f64;
+            let distances = (scaled - mean).pow2().sum_axis(Axis(1));
+            let typical = (0..group.len())
+                .min_by(|a, b| distances[*a].total_cmp(&distances[*b]))
+                .unwrap_or(0);
+            rows.push((cluster, "typical".into(), group[typical]));
+            rows.extend(
+                self.extremes(cluster).into_iter().map(|(role, member)| (cluster, role, member)),
+            );
+        }
+        let values = |(column, name): (usize, &String)| {
+            (
+                name.clone(),
+                Column::Numbers(
+                    rows.iter().map(|row| coordinates.values[(row.2, column)]).collect(),
+                ),
+            )
+        };
+        Ok(Table::default()
+            .with("cluster", Column::counts(rows.iter().map(|row| row.0)))
+            .with("role", Column::texts(rows.iter().map(|row| &row.1)))
+            .with("trace", Column::texts(rows.iter().map(|row| self.subjects.name(row.2))))
+            .with_all(coordinates.names.iter().enumerate().map(values)))
+    }
+
+    /// The clusters whose box each trace's point is in.
+    fn box_claims(&self, points: &Points) -> Vec<Vec<usize>> {
+        let boxes: Vec<Vec<Hyperbox>> =
+            (0..self.len()).map(|cluster| self.boxes(points, cluster)).collect();
+        let inside = |trace: usize, cluster: usize| {
+            boxes[cluster]
+                .iter()
+                .zip(&points.projections)
+                .all(|(hyperbox, each)| hyperbox.contains(each.point(trace)))
+        };
+        (0..points.traces.len())
+            .map(|trace| (0..self.len()).filter(|cluster| inside(trace, *cluster)).collect())
+            .collect()
+    }
+
+    fn box_text(&self, points: &Points, cluster: usize) -> String {
+        let mut texts = Vec::new();
+        for (hyperbox, projection) in self.boxes(points, cluster).iter().zip(&points.projections) {
+            if hyperbox.is_never() {
+                texts.push(format!("{}status is never", projection.prefix));
+                continue;
+            }
+            for (axis, (least, greatest)) in projection.space.axes.iter().zip(&hyperbox.sides) {
+                let [strong, weak] =
+                    [least.saturating_sub(1), *greatest].map(|rank| shortest(axis.value(rank)));
+                let range = match axis.polarity {
+                    Polarity::Positive => {
+                        format!("{}{strong}, {weak}]", if *least > 0 { '(' } else { '[' })
+                    }
+                    Polarity::Negative => {
+                        format!("[{weak}, {strong}{}", if *least > 0 { ')' } else { ']' })
+                    }
+                };
+                texts.push(format!("{}{} in {range}", projection.prefix, axis.name));
+            }
+        }
+        texts.join(", ")
+    }
+
+    /// Every description of every cluster, each measured.
+    pub fn descriptions(&self, context: Context, span: Span) -> Result<Table> {
+        let (points, labels) = (self.projected(span)?, self.labels());
+        let measure = |claims: &[Vec<usize>], cluster: usize| {
+            Scores::measure(
+                claims
+                    .iter()
+                    .zip(&labels)
+                    .map(|(claims, label)| (claims.contains(&cluster), *label == cluster)),
+            )
+        };
+        let mut rows: Vec<(usize, &str, String, Scores)> = Vec::new();
+        for (shape, name) in Shape::ALL.into_iter().zip(Shape::NAMES) {
+            let claims = self.claims(context, &points.traces, shape, span)?;
+            for cluster in 0..self.len() {
+                rows.push((
+                    cluster,
+                    name,
+                    self.formula(cluster, shape, span)?.1,
+                    measure(&claims, cluster),
+                ));
+            }
+        }
+        let claims = self.box_claims(points);
+        rows.extend((0..self.len()).map(|cluster| {
+            (cluster, "box", self.box_text(points, cluster), measure(&claims, cluster))
+        }));
+        rows.sort_by_key(|row| row.0);
+        let table = Table::default()
+            .with("cluster", Column::counts(rows.iter().map(|row| row.0)))
+            .with("description", Column::texts(rows.iter().map(|row| row.1)));
+        let (texts, scores): (Vec<String>, Vec<Scores>) =
+            rows.into_iter().map(|row| (row.2, row.3)).unzip();
+        Ok(with_scores(table, texts, &scores)
+            .with("f1", Column::Shares(scores.iter().map(|scores| scores.f1()).collect())))
+    }
+
+    /// The pairs of clusters that claim the same traces, by their boxes or by their formulas.
+    pub fn overlaps(&self, context: Context, span: Span) -> Result<Table> {
+        let points = self.projected(span)?;
+        let mut pairs: BTreeMap<(usize, usize), [usize; 2]> = BTreeMap::new();
+        for (kind, claims) in
+            [self.box_claims(points), self.claims(context, &points.traces, Shape::Fitted, span)?]
+                .iter()
+                .enumerate()
+        {
+            for clusters in claims {
+                for (index, second) in clusters.iter().enumerate() {
+                    clusters[..index]
+                        .iter()
+                        .for_each(|first| pairs.entry((*first, *second)).or_default()[kind] += 1);
+                }
+            }
+        }
+        Ok(Table::default()
+            .with("first", Column::counts(pairs.keys().map(|pair| pair.0)))
+            .with("second", Column::counts(pairs.keys().map(|pair| pair.1)))
+            .with("boxes", Column::counts(pairs.values().map(|counts| counts[0])))
+            .with("formulas", Column::counts(pairs.values().map(|counts| counts[1]))))
+    }
+
+    fn against_classes(&self, span: Span) -> Result<(Vec<String>, Contingency)> {
+        let labels = self.labels();
+        let (names, classes) = self.subjects.classes(labels.len(), span)?;
+        Ok((names, Contingency::new(&labels, &classes)))
+    }
+
+    pub fn contingency(&self, span: Span) -> Result<Table> {
+        let (names, contingency) = self.against_classes(span)?;
+        let counts = contingency
+            .counts
+            .columns()
+            .into_iter()
+            .map(|counts| Column::counts(counts.iter().copied()));
+        Ok(Table::default()
+            .with("cluster", Column::counts(0..self.len()))
+            .with_all(names.into_iter().zip(counts)))
+    }
+
+    pub fn agreement(&self, span: Span) -> Result<Table> {
+        let (_, contingency) = self.against_classes(span)?;
+        Ok(Table::default()
+            .with("purity", Column::Shares(vec![contingency.purity()]))
+            .with("adjusted_rand_index", Column::Shares(vec![contingency.adjusted_rand_index()])))
+    }
+}

@@ -1,0 +1,21 @@
+//! The steps of logical clustering, and the values that they leave: projections, then clusters.
+
+mod clusters;
+mod coordinates;
+mod discover;
+mod domain;
+mod inspect;
+mod learn;
+mod points;
+mod pool;
+mod saved;
+mod separation;
+mod views;
+
+pub use clusters::{Clusters, Shape};
+pub use coordinates::Coordinates;
+pub use discover::{Candidates, Discovery};
+pub use domain::{boundaries, domain, tightest};
+pub use learn::Learning;
+pub use points::{Points, Projection};
+pub use pool::instantiate;

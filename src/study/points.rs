@@ -1,0 +1,193 @@
+//! Traces projected onto the grids of one or more templates.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::batch::Traces;
+use crate::check::Search;
+use crate::decimal::shortest;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::job::{Context, Job};
+use crate::logic::Order;
+use crate::search::{NEVER, Ranking, Space};
+use crate::table::{Column, Table};
+
+/// The most boxes or corners that one search may try.
+pub const MOST_STEPS: usize = 200_000;
+
+pub fn too_much_work(span: Span, what: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("this search is past the limit of {what}"))
+        .hint("take a coarser grid, with a larger step after `by`, or give a parameter a value")
+}
+
+#[derive(Clone)]
+pub struct Projection {
+    pub space: Space,
+    pub job: Arc<Job>,
+    /// What goes before its columns' names, with the dot.
+    pub prefix: String,
+    /// The point of each trace, end to end.
+    ranks: Vec<usize>,
+}
+
+impl Projection {
+    pub fn new(space: Space, job: Arc<Job>, order: &Order, span: Span) -> Result<Self> {
+        let ranking =
+            Ranking::new(&space, order).map_err(|problem| Diagnostic::error(span, problem))?;
+        let mut ranks = vec![0; job.batch.len() * space.axes.len()];
+        let points = ranks.par_chunks_mut(space.axes.len()).enumerate();
+        job.each(points, |probe, point| ranking.project(probe, &space.axes, point, MOST_STEPS))
+            .try_for_each(|outcome| outcome)
+            .map_err(|_| too_much_work(span, &format!("{MOST_STEPS} steps for a trace")))?;
+        Ok(Self { space, job, prefix: String::new(), ranks })
+    }
+
+    pub fn point(&self, trace: usize) -> &[usize] {
+        &self.ranks[trace * self.space.axes.len()..][..self.space.axes.len()]
+    }
+
+    /// The point of a trace that has one.
+    pub fn found(&self, trace: usize) -> Option<&[usize]> {
+        Some(self.point(trace)).filter(|point| point[0] != NEVER)
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = &[usize]> + Clone {
+        self.ranks.chunks(self.space.axes.len())
+    }
+
+    /// Signs that the order or a range hides what the traces do. Too few traces show nothing.
+    pub fn warnings(&self, order: &Order, span: Span) -> Vec<Diagnostic> {
+        const FEWEST: usize = 10;
+        let found = self.points().filter(|point| point[0] != NEVER);
+        let total = found.clone().count();
+        let first = order
+            .names
+            .first()
+            .and_then(|(name, _)| self.space.template.position(name))
+            .unwrap_or(0);
+        let warning = |(index, axis): (usize, &crate::search::Axis)| {
+            let (name, count) = (format!("{}{}", self.prefix, axis.name), |rank| {
+                found.clone().filter(|point| point[index] == rank).count()
+            });
+            let some = found.clone().next()?[index];
+            let (rank, piled) = [0, axis.weakest(), some]
+                .map(|rank| (rank, count(rank)))
+                .into_iter()
+                .find(|(rank, piled)| {
+                    *piled == total
+                        || (2 * piled > total
+                            && [0, axis.weakest()].contains(rank)
+                            && axis.grid.len() > 2)
+                })?;
+            let value = shortest(axis.value(rank));
+            let message = match piled == total {
+                true => format!(
+                    "`{name}` is {value} for all {total} traces, so it cannot tell them apart"
+                ),
+                false => format!(
+                    "`{name}` piles up at {value}, an end of its range, for {piled} of {total} traces"
+                ),
+            };
+            let hint = match self.space.axes.len() {
+                1 => "widen its range, or take a finer step".to_string(),
+                _ if index == first && order.weights.is_empty() => format!(
+                    "`{}` is tightened first, with the others at their weakest; put it later in the order, or widen its range",
+                    axis.name
+                ),
+                _ => "try another order or other weights, or widen its range".to_string(),
+            };
+            Some(Diagnostic::warning(span, message).hint(hint))
+        };
+        self.space
+            .axes
+            .iter()
+            .enumerate()
+            .filter(|(_, axis)| total >= FEWEST && axis.grid.len() > 1)
+            .filter_map(warning)
+            .collect()
+    }
+}
+
+/// The columns of some points of a space: a status if `with_status`, then each parameter.
+pub fn columns<'a>(
+    space: &Space,
+    prefix: &str,
+    points: impl Iterator<Item = &'a [usize]> + Clone,
+    with_status: bool,
+) -> Vec<(String, Column)> {
+    let status = |point: &[usize]| match point.iter().max() {
+        Some(&NEVER) => "never",
+        Some(0) => "always",
+        _ => "tight",
+    };
+    let statuses =
+        with_status.then(|| (format!("{prefix}status"), Column::texts(points.clone().map(status))));
+    let parameters = space.axes.iter().enumerate().map(|(index, axis)| {
+        let value = |point: &[usize]| {
+            if point[index] == NEVER { f64::NAN } else { axis.value(point[index]) }
+        };
+        (format!("{prefix}{}", axis.name), Column::Numbers(points.clone().map(value).collect()))
+    });
+    statuses.into_iter().chain(parameters).collect()
+}
+
+/// Says which grids a table's values are on.
+pub fn with_grids<'a>(
+    mut table: Table,
+    spaces: impl IntoIterator<Item = (&'a str, &'a Space)>,
+) -> Table {
+    let axes = spaces.into_iter().flat_map(|(prefix, space)| {
+        space.axes.iter().map(move |axis| (format!("{prefix}{}", axis.name), axis))
+    });
+    let (mut texts, mut grids) = (Vec::new(), serde_json::Map::new());
+    for (name, axis) in axes {
+        let (grid, polarity) = (&axis.grid, axis.polarity.symbol());
+        texts.push(format!("{polarity}{name} in {grid}"));
+        grids.insert(name, json!({"low": grid.low(), "high": grid.high(), "step": grid.step(), "polarity": polarity}));
+    }
+    if !texts.is_empty() {
+        table.notes.push(format!("grid: {}", texts.join(", ")));
+        table.extras.insert("grids".into(), grids.into());
+    }
+    table
+}
+
+#[derive(Clone)]
+pub struct Points {
+    pub traces: Traces,
+    pub projections: Vec<Projection>,
+}
+
+impl Points {
+    /// Templates side by side put their names before their columns'.
+    pub fn project(context: Context, traces: &Traces, searches: &[&Search]) -> Result<Self> {
+        let project = |search: &&Search| {
+            let (space, job) = context.search(traces, &search.template)?;
+            let name =
+                search.alias.as_ref().or((searches.len() > 1).then_some(&search.template.name));
+            let prefix = name.map(|name| format!("{name}.")).unwrap_or_default();
+            Ok(Projection {
+                prefix,
+                ..Projection::new(space, Arc::new(job), &search.order, search.span)?
+            })
+        };
+        Ok(Self {
+            traces: traces.clone(),
+            projections: searches.iter().map(project).collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn grids(&self) -> impl Iterator<Item = (&str, &Space)> {
+        self.projections.iter().map(|projection| (projection.prefix.as_str(), &projection.space))
+    }
+
+    pub fn table(&self) -> Table {
+        let columns = self
+            .projections
+            .iter()
+            .flat_map(|each| columns(&each.space, &each.prefix, each.points(), true));
+        with_grids(self.traces.table().with_all(columns), self.grids())
+    }
+}

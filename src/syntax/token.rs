@@ -1,0 +1,185 @@
+//! The words and marks of the language.
+
+use logos::Logos;
+
+#[derive(Logos, Clone, Debug, PartialEq)]
+#[logos(skip r"[ \t\r\f\u{a0}]+")]
+#[logos(skip(r"#[^\n]*", allow_greedy = true))]
+pub enum Token {
+    #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*", |lexer| lexer.slice().to_owned())]
+    #[regex(r"`[^`\n]+`", |lexer| lexer.slice().trim_matches('`').to_owned())]
+    Name(String),
+    #[regex(r"([0-9][0-9_]*(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]+)?", |lexer| lexer.slice().replace('_', "").parse().ok())]
+    Number(f64),
+    /// A backslash is an ordinary character, so that Windows paths work; `""` is a quote.
+    #[regex(r#""([^"\n]|"")*""#, |lexer| lexer.slice()[1..lexer.slice().len() - 1].replace("\"\"", "\""))]
+    Text(String),
+
+    #[token("\n")]
+    Newline,
+    #[token("(")]
+    OpenParen,
+    #[token(")")]
+    CloseParen,
+    #[token("[")]
+    OpenBracket,
+    #[token("]")]
+    CloseBracket,
+    #[token("{")]
+    OpenBrace,
+    #[token("}")]
+    CloseBrace,
+    #[token(",")]
+    Comma,
+    #[token(":")]
+    Colon,
+    #[token(".")]
+    Dot,
+    #[token("=")]
+    Assign,
+    #[token("|>")]
+    Pipe,
+    #[token("as")]
+    As,
+    #[token("by")]
+    By,
+    #[token("in")]
+    In,
+    #[token("true")]
+    True,
+    #[token("false")]
+    False,
+
+    #[token("<->")]
+    #[token("iff")]
+    #[token("↔")]
+    Iff,
+    #[token("->")]
+    #[token("implies")]
+    #[token("→")]
+    Implies,
+    #[token("or")]
+    #[token("||")]
+    #[token("∨")]
+    Or,
+    #[token("and")]
+    #[token("&&")]
+    #[token("∧")]
+    And,
+    #[token("not")]
+    #[token("!")]
+    #[token("¬")]
+    Not,
+    #[token("U", priority = 10)]
+    #[token("until")]
+    Until,
+    #[token("since")]
+    Since,
+    #[token("F", priority = 10)]
+    #[token("eventually")]
+    #[token("◇")]
+    Eventually,
+    #[token("G", priority = 10)]
+    #[token("always")]
+    #[token("□")]
+    Always,
+    #[token("once")]
+    Once,
+    #[token("historically")]
+    Historically,
+
+    #[token("<")]
+    Less,
+    #[token("<=")]
+    #[token("≤")]
+    AtMost,
+    #[token(">")]
+    Greater,
+    #[token(">=")]
+    #[token("≥")]
+    AtLeast,
+    #[token("==")]
+    Equal,
+    #[token("!=")]
+    #[token("≠")]
+    Unequal,
+    #[token("+")]
+    Plus,
+    #[token("-")]
+    Minus,
+    #[token("*")]
+    Star,
+    #[token("/")]
+    Slash,
+    #[token("^")]
+    Caret,
+
+    /// A word that opens a declaration. Elsewhere it is a name, so only the layout makes these.
+    Keyword(Keyword),
+    /// Text that is no token.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keyword {
+    Signal,
+    Let,
+    Template,
+    Order,
+    Experiment,
+    Use,
+    Export,
+}
+
+impl Keyword {
+    pub const ALL: [(&str, Keyword); 7] = [
+        ("signal", Keyword::Signal),
+        ("let", Keyword::Let),
+        ("template", Keyword::Template),
+        ("order", Keyword::Order),
+        ("experiment", Keyword::Experiment),
+        ("use", Keyword::Use),
+        ("export", Keyword::Export),
+    ];
+}
+
+impl Token {
+    /// Whether a line that ends in this token must go on.
+    pub fn needs_more(&self) -> bool {
+        use Token::*;
+        !matches!(
+            self,
+            Name(_)
+                | Number(_)
+                | Text(_)
+                | True
+                | False
+                | CloseParen
+                | CloseBracket
+                | CloseBrace
+                | Invalid
+        )
+    }
+}
+
+/// A name as a script must write it: in backticks unless it is one plain word.
+pub fn spelled(name: &str) -> String {
+    let mut lexer = Token::lexer(name);
+    match lexer.next() {
+        Some(Ok(Token::Name(word))) if word == name => word,
+        _ => format!("`{name}`"),
+    }
+}
+
+/// An expression's text on one line, without its comments.
+pub fn one_line(text: &str) -> String {
+    let mut in_name = false;
+    let mut starts_comment = |c: char| {
+        in_name ^= c == '`';
+        c == '#' && !in_name
+    };
+    let lines = text
+        .lines()
+        .map(|line| line[..line.find(&mut starts_comment).unwrap_or(line.len())].trim());
+    lines.collect::<Vec<_>>().join(" ")
+}

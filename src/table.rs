@@ -1,0 +1,82 @@
+//! The result of a query.
+
+use crate::traces::TableColumn;
+
+#[derive(Clone, Debug)]
+pub enum Column {
+    /// NaN is an empty cell.
+    Numbers(Vec<f64>),
+    /// Numbers from 0 to 1 that read best with few digits.
+    Shares(Vec<f64>),
+    Truths(Vec<bool>),
+    Texts(Vec<String>),
+    Lists(Vec<Vec<usize>>),
+    /// A column that the query promises but has nothing for.
+    Absent,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub columns: Vec<(String, Column)>,
+    /// Lines for a person to read below the rows.
+    pub notes: Vec<String>,
+    /// The same facts for a program, beside `rows`.
+    pub extras: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Column {
+    pub fn counts(counts: impl IntoIterator<Item = usize>) -> Self {
+        Self::Numbers(counts.into_iter().map(|count| count as f64).collect())
+    }
+
+    pub fn texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::Texts(texts.into_iter().map(Into::into).collect())
+    }
+
+    pub fn numbers(&self) -> Option<&[f64]> {
+        if let Self::Numbers(numbers) | Self::Shares(numbers) = self { Some(numbers) } else { None }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(cells) | Self::Shares(cells) => cells.len(),
+            Self::Truths(cells) => cells.len(),
+            Self::Texts(cells) => cells.len(),
+            Self::Lists(cells) => cells.len(),
+            Self::Absent => 0,
+        }
+    }
+}
+
+impl From<TableColumn> for Column {
+    fn from(column: TableColumn) -> Self {
+        match column {
+            TableColumn::Numbers(numbers) => Self::Numbers(numbers),
+            TableColumn::Texts(texts) => Self::Texts(texts),
+        }
+    }
+}
+
+impl Table {
+    /// Adds a column. A name that is taken gets an underscore, so that no cell is lost in JSON.
+    pub fn with(mut self, name: impl Into<String>, column: Column) -> Self {
+        let mut name = name.into();
+        while self.column(&name).is_some() {
+            name.push('_');
+        }
+        self.columns.push((name, column));
+        self
+    }
+
+    pub fn with_all(self, columns: impl IntoIterator<Item = (String, Column)>) -> Self {
+        columns.into_iter().fold(self, |table, (name, column)| table.with(name, column))
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|(each, _)| each == name).map(|(_, column)| column)
+    }
+
+    pub fn len(&self) -> usize {
+        self.columns.iter().map(|(_, column)| column.len()).max().unwrap_or(0)
+    }
+}
