@@ -52,11 +52,11 @@ impl Sources {
     /// `file:line:column`
     pub fn place(&self, span: Span) -> String {
         let SourceFile { name, text, .. } = &self.files[span.file];
-        let lines = text[..span.start].split('\n');
+        let mut lines = text[..span.start].split('\n');
         format!(
             "{name}:{}:{}",
             lines.clone().count(),
-            lines.last().map_or(0, |line| line.chars().count()) + 1
+            lines.next_back().map_or(0, |line| line.chars().count()) + 1
         )
     }
 

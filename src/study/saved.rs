@@ -119,12 +119,12 @@ fn source(space: &Space) -> String {
 }
 
 fn space(saved: &SavedTemplate, template: Template) -> Option<Space> {
-    let axis = |(parameter, polarity): (&crate::logic::Parameter, _)| {
+    let axis = |(parameter, polarity): (&crate::logic::Parameter, Option<_>)| {
         let ((low, high), step) = parameter.range.ends.zip(parameter.range.step)?;
         Some(Axis {
             name: parameter.name.clone(),
             grid: Grid::new(low, high, step).ok()?,
-            polarity: Option::from(polarity)?,
+            polarity: polarity?,
         })
     };
     let axes =
