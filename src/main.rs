@@ -23,6 +23,8 @@ mod study;
 mod syntax;
 mod table;
 mod traces;
+#[cfg(test)]
+mod twins;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -1,13 +1,13 @@
 //! What a search needs of an engine.
 
-use crate::logic::Samples;
+use crate::logic::{Polarity, Samples, ticks};
 
 /// A question that a monitor is built to answer. All but `Onsets` are about time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
     Verdict,
     Robustness,
-    /// The limit of a parameter that is only a threshold.
+    /// The limit of a parameter, where one pass can find it.
     Limit(usize),
     Onsets,
 }
@@ -15,10 +15,37 @@ pub enum Question {
 /// Where a formula stops holding as one parameter moves and the rest stay.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
-    /// The formula holds where the parameter is on the weak side of this value.
-    pub value: f64,
-    /// Whether it holds at the value itself. With `None` the value is only a good guess.
-    pub inclusive: Option<bool>,
+    pub turn: Turn,
+    /// If not, the turn is only a good guess.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Turn {
+    /// The formula holds on the weak side of a threshold, and perhaps at it.
+    Threshold { value: f64, inclusive: bool },
+    /// A window of this many ticks or more sees what decides the formula.
+    Reach { ticks: i64, ticks_per_unit: f64 },
+}
+
+impl Turn {
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Threshold { value, .. } => value,
+            Self::Reach { ticks, ticks_per_unit } => ticks as f64 / ticks_per_unit,
+        }
+    }
+
+    pub fn admits(self, candidate: f64, polarity: Polarity) -> bool {
+        let raising_helps = polarity == Polarity::Positive;
+        match self {
+            Self::Threshold { value, inclusive } if candidate == value => inclusive,
+            Self::Threshold { value, .. } => (candidate > value) == raising_helps,
+            Self::Reach { ticks: needed, ticks_per_unit } => {
+                (ticks(candidate, ticks_per_unit) >= needed) == raising_helps
+            }
+        }
+    }
 }
 
 /// One thread's evaluator of a `Core`, on one trace at a time.

@@ -25,6 +25,9 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
             steps::until(frame, sense, direction, parameter(1), inputs())
         }
         Kernel::Reduce(sense) => steps::reduce(frame, sense, parameter(1), inputs()),
+        Kernel::Gap(sense, direction) => {
+            steps::gap(frame, sense, direction, parameter(1), inputs())
+        }
         Kernel::OnSamples(id) => on_samples(frame, plan, id),
     }
     frame.code.int(1)
@@ -93,6 +96,7 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
             frame.call(Kernel::Until(sense, direction), &slots)
         }
         Node::Reduce { sense, .. } if !reads_terms => frame.call(Kernel::Reduce(sense), &slots),
+        Node::Gap { sense, direction, .. } => frame.call(Kernel::Gap(sense, direction), &slots),
         _ => frame.call(Kernel::OnSamples(id), &[]),
     };
     code.return_if(fits.eq(0), 0);

@@ -13,7 +13,7 @@ use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
 use super::link;
 use super::plan::{Plan, Solved};
 use crate::logic::{Core, Expr, Function, Samples, ticks, ticks_per_unit};
-use crate::monitor::{Limit, Monitor, Program, Question};
+use crate::monitor::{Limit, Monitor, Program, Question, Turn};
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> u64;
 
@@ -231,6 +231,15 @@ impl<'a> Monitor<'a> for Instance<'a> {
 
     fn limit(&mut self, parameter: usize) -> Option<Limit> {
         let (entry, solved) = self.program.limits[parameter]?;
-        Some(Limit { value: solved.factor * self.call(Some(entry)), inclusive: solved.inclusive })
+        let (answer, ticks_per_unit) = (self.call(Some(entry)), self.frame.ticks_per_unit);
+        Some(match solved {
+            Solved::Threshold { factor, inclusive, exact } => {
+                Limit { turn: Turn::Threshold { value: factor * answer, inclusive }, exact }
+            }
+            Solved::Reach { exact } => Limit {
+                turn: Turn::Reach { ticks: answer.to_bits() as i64, ticks_per_unit },
+                exact,
+            },
+        })
     }
 }

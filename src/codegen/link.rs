@@ -27,6 +27,7 @@ pub enum Kernel {
     Merge(Sense),
     Until(Sense, Direction),
     Reduce(Sense),
+    Gap(Sense, Direction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,9 +10,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::logic::{
-    Core, Direction, Expr, Function, Op, Openness, Quantifier, Relation, threshold,
-};
+use super::lowering::lower;
+use crate::logic::{Core, Direction, Expr, Function, Op, Openness};
 use crate::monitor::Question;
 
 pub type Id = usize;
@@ -33,7 +32,7 @@ impl Sense {
         if self == Self::Max { f64::INFINITY } else { f64::NEG_INFINITY }
     }
 
-    fn flipped_if(self, negated: bool) -> Self {
+    pub fn flipped_if(self, negated: bool) -> Self {
         if negated { self.dual() } else { self }
     }
 }
@@ -48,6 +47,16 @@ pub enum Reach {
 }
 
 impl Reach {
+    fn now() -> Self {
+        let zero = Expr::number(0.0, Default::default());
+        Self::Interval {
+            low: zero.clone(),
+            high: zero,
+            open: Openness::default(),
+            direction: Direction::Past,
+        }
+    }
+
     /// The moments that can see now.
     fn reversed(&self) -> Option<Self> {
         let Self::Interval { low, high, open, direction } = self.clone() else { return None };
@@ -89,6 +98,14 @@ pub enum Node {
         input: Id,
         demand: Id,
     },
+    /// A number: the fewest ticks that a window in this direction needs, to see the source at
+    /// the sense's top from a moment where the target is.
+    Gap {
+        sense: Sense,
+        direction: Direction,
+        source: Id,
+        target: Id,
+    },
     /// The better of two numbers.
     Combine(Sense, Id, Id),
 }
@@ -99,6 +116,7 @@ impl Node {
             Self::Window(_, _, input) => vec![input],
             Self::Merge(_, a, b) | Self::Until(_, _, a, b) | Self::Combine(_, a, b) => vec![a, b],
             Self::Reduce { input, demand, .. } => vec![input, demand],
+            Self::Gap { source, target, .. } => vec![source, target],
             _ => Vec::new(),
         }
     }
@@ -118,11 +136,13 @@ impl Node {
     }
 }
 
-/// How the answer to `Question::Limit` becomes a parameter's value.
+/// What the answer to `Question::Limit` is.
 #[derive(Clone, Copy, Debug)]
-pub struct Solved {
-    pub factor: f64,
-    pub inclusive: Option<bool>,
+pub enum Solved {
+    /// Times `factor`, a threshold.
+    Threshold { factor: f64, inclusive: bool, exact: bool },
+    /// A number of ticks.
+    Reach { exact: bool },
 }
 
 /// Nodes come after their operands, and no two are equal.
@@ -142,25 +162,45 @@ impl Plan {
     pub fn new(core: &Core, questions: &[Question]) -> Self {
         let mut plan = Self::default();
         for &question in questions {
-            if matches!(question, Question::Limit(p) if core.bounds.iter().any(|bound| bound.mentions(p)))
-            {
-                continue;
-            }
-            let mut lowering =
-                Lowering { plan: &mut plan, question, solved: None, known: HashMap::new() };
-            let (signal, solved) = (lowering.lower(&core.formula, false), lowering.solved);
-            if let Some(signal) =
-                signal.filter(|_| solved.is_some() == matches!(question, Question::Limit(_)))
-            {
-                let answer = if question == Question::Onsets {
-                    plan.steps(signal)
-                } else {
-                    plan.at_time_zero(signal)
-                };
-                plan.answers.push((question, answer, solved));
-            }
+            let answer = match question {
+                Question::Limit(parameter) => {
+                    plan.limit(core, parameter).map(|(id, solved)| (id, Some(solved)))
+                }
+                Question::Onsets => {
+                    lower(&mut plan, core, question).map(|(signal, _)| (plan.steps(signal), None))
+                }
+                _ => lower(&mut plan, core, question)
+                    .map(|(signal, _)| (plan.at_time_zero(signal), None)),
+            };
+            plan.answers.extend(answer.map(|(id, solved)| (question, id, solved)));
         }
         plan
+    }
+
+    fn limit(&mut self, core: &Core, parameter: usize) -> Option<(Id, Solved)> {
+        if core.bounds.iter().any(|bound| bound.mentions(parameter)) {
+            return None;
+        }
+        if let Some((signal, Some(solved))) = lower(self, core, Question::Limit(parameter)) {
+            return Some((self.at_time_zero(signal), solved));
+        }
+        // A time that only says how far the innermost demand spreads is the width of a gap.
+        let (signal, _) = lower(self, core, Question::Verdict)?;
+        let verdict = self.at_time_zero(signal);
+        let Node::Reduce { sense, input, demand } = self.nodes[verdict] else { return None };
+        let (reach, source) = match self.nodes[demand].clone() {
+            Node::Window(inner, reach, source) if inner == sense => (reach, source),
+            Node::Pulse(inner, reach) if inner == sense => {
+                (reach, self.add(Node::Pulse(sense, Reach::now())))
+            }
+            _ => return None,
+        };
+        let Reach::Interval { low, high, open, direction } = reach else { return None };
+        let elsewhere = [source, input].iter().any(|id| self.arguments[*id].contains(&parameter));
+        (low.literal() == Some(0.0) && high.mentions(parameter) && !elsewhere).then(|| {
+            let gap = self.add(Node::Gap { sense, direction, source, target: input });
+            (gap, Solved::Reach { exact: open == Openness::default() })
+        })
     }
 
     /// The nodes that `id` needs, itself included, in an order in which they can be computed.
@@ -178,7 +218,7 @@ impl Plan {
         if let Node::Term(term) = &self.nodes[id] { Some(term) } else { None }
     }
 
-    fn add(&mut self, node: Node) -> Id {
+    pub fn add(&mut self, node: Node) -> Id {
         if let Some(id) = self.ids.get(&node) {
             return *id;
         }
@@ -199,7 +239,7 @@ impl Plan {
         self.nodes.len() - 1
     }
 
-    fn merge(&mut self, sense: Sense, a: Id, b: Id) -> Id {
+    pub fn merge(&mut self, sense: Sense, a: Id, b: Id) -> Id {
         let (function, connective) =
             if sense == Sense::Max { (Function::Max, Op::Or) } else { (Function::Min, Op::And) };
         let node = match (&self.nodes[a], &self.nodes[b]) {
@@ -212,7 +252,7 @@ impl Plan {
         self.add(node)
     }
 
-    fn window(&mut self, sense: Sense, reach: Reach, input: Id) -> Id {
+    pub fn window(&mut self, sense: Sense, reach: Reach, input: Id) -> Id {
         match reach.starts_now(0.0) {
             Some(false) => input,
             Some(true) => self.add(Node::Constant(sense.dual())),
@@ -223,7 +263,7 @@ impl Plan {
 
     /// `p U[a, b] q` is `F[a, b] q and G[0, a) p and F[a, a] (p U q)`, so every part is linear
     /// (after Donzé, Ferrère and Maler, 2013). If `a` is open, p must hold there and just after.
-    fn until(&mut self, sense: Sense, reach: Reach, p: Id, q: Id) -> Id {
+    pub fn until(&mut self, sense: Sense, reach: Reach, p: Id, q: Id) -> Id {
         let Reach::Interval { low, high, open, direction } = reach.clone() else { return q };
         let (both, zero) = (sense.dual(), Expr::number(0.0, low.span()));
         let from = |start: &Expr, end: &Expr, high: bool| Reach::Interval {
@@ -281,22 +321,13 @@ impl Plan {
     }
 
     fn at_time_zero(&mut self, id: Id) -> Id {
-        let zero = || Expr::number(0.0, Default::default());
         let (sense, reach, input) = match self.nodes[id].clone() {
             Node::Merge(sense, a, b) => {
                 let node = Node::Combine(sense, self.at_time_zero(a), self.at_time_zero(b));
                 return self.add(node);
             }
             Node::Window(sense, reach @ Reach::Interval { .. }, input) => (sense, reach, input),
-            _ => {
-                let now = Reach::Interval {
-                    low: zero(),
-                    high: zero(),
-                    open: Openness::default(),
-                    direction: Direction::Past,
-                };
-                (Sense::Max, now, id)
-            }
+            _ => (Sense::Max, Reach::now(), id),
         };
         let ahead = matches!(reach, Reach::Interval { direction: Direction::Future, .. });
         let demand = match reach.reversed() {
@@ -332,94 +363,5 @@ impl Plan {
             _ => Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) },
         };
         self.add(node)
-    }
-}
-
-/// Turns a formula into a signal for one question. It gives up on a limit that is no threshold.
-struct Lowering<'a> {
-    plan: &'a mut Plan,
-    question: Question,
-    solved: Option<Solved>,
-    known: HashMap<(Expr, bool), Id>,
-}
-
-impl Lowering<'_> {
-    fn lower(&mut self, formula: &Expr, negated: bool) -> Option<Id> {
-        if let Some(id) = self.known.get(&(formula.clone(), negated)) {
-            return Some(*id);
-        }
-        let sense = |exists: bool| Sense::Min.flipped_if(exists != negated);
-        let id = match *formula.op() {
-            Op::Truth(holds) => self.plan.add(Node::Constant(sense(holds))),
-            Op::Not => self.lower(&formula[0], !negated)?,
-            Op::And | Op::Or => {
-                let (a, b) = (self.lower(&formula[0], negated)?, self.lower(&formula[1], negated)?);
-                self.plan.merge(sense(*formula.op() == Op::Or), a, b)
-            }
-            Op::Before => {
-                let input = self.lower(&formula[0], negated)?;
-                self.plan.window(sense(true), Reach::Adjacent(Direction::Past), input)
-            }
-            Op::Window(quantifier, direction, open) => {
-                let (reach, input) =
-                    (self.reach(formula, direction, open)?, self.lower(&formula[2], negated)?);
-                self.plan.window(sense(quantifier == Quantifier::Exists), reach, input)
-            }
-            Op::Until(direction, open) => {
-                let (p, q) = (self.lower(&formula[2], negated)?, self.lower(&formula[3], negated)?);
-                let reach = self.reach(formula, direction, open)?;
-                self.plan.until(sense(true), reach, p, q)
-            }
-            _ => {
-                let atom = self.atom(formula, negated)?;
-                self.plan.add(atom)
-            }
-        };
-        self.known.insert((formula.clone(), negated), id);
-        Some(id)
-    }
-
-    fn reach(&self, formula: &Expr, direction: Direction, open: Openness) -> Option<Reach> {
-        let (low, high) = (formula[0].clone(), formula[1].clone());
-        let solving_for_it =
-            matches!(self.question, Question::Limit(p) if low.mentions(p) || high.mentions(p));
-        (!solving_for_it).then_some(Reach::Interval { low, high, open, direction })
-    }
-
-    fn atom(&mut self, atom: &Expr, negated: bool) -> Option<Node> {
-        let apply = |function: Function, term: Expr| term.under(Op::Function(function));
-        let minus = |a: usize, b: usize| atom[a].join(Op::Function(Function::Subtract), &atom[b]);
-        Some(match (self.question, atom.op()) {
-            (Question::Robustness, Op::Compare(Relation::Equal)) => {
-                let distance = apply(Function::Abs, minus(0, 1));
-                Node::Term(if negated { distance } else { apply(Function::Negate, distance) })
-            }
-            (Question::Robustness, Op::Compare(_)) => {
-                Node::Term(if negated { minus(1, 0) } else { minus(0, 1) })
-            }
-            (Question::Limit(parameter), op) if atom.mentions(parameter) => {
-                let Op::Compare(relation @ (Relation::Greater | Relation::AtLeast)) = *op else {
-                    return None;
-                };
-                let threshold = threshold(atom, parameter)?;
-                let polarity =
-                    if negated { -threshold.slope.signum() } else { threshold.slope.signum() };
-                let inclusive =
-                    threshold.exact.then_some((relation == Relation::AtLeast) != negated);
-                let solved = self.solved.get_or_insert(Solved { factor: -polarity, inclusive });
-                if solved.factor == polarity {
-                    return None;
-                }
-                solved.inclusive = solved.inclusive.filter(|_| solved.inclusive == inclusive);
-                Node::Term(match threshold.slope * polarity {
-                    1.0 => threshold.rest,
-                    -1.0 => apply(Function::Negate, threshold.rest),
-                    slope => threshold
-                        .rest
-                        .join(Op::Function(Function::Divide), &Expr::number(slope, atom.span())),
-                })
-            }
-            _ => Node::Scan(if negated { atom.under(Op::Not) } else { atom.clone() }),
-        })
     }
 }

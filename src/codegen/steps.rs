@@ -207,3 +207,25 @@ pub fn reduce<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, inputs: [Int<
     });
     out.store(field!(Slot.value), best.get());
 }
+
+/// The least distance from the source at the top to the target at the top, as the bits of a count
+/// of ticks. It is past `FARTHEST` if there is none.
+pub fn gap<'a>(
+    frame: FrameRef<'a>,
+    sense: Sense,
+    direction: Direction,
+    out: Int<'a>,
+    inputs: [Int<'a>; 2],
+) {
+    let (code, backward) = (frame.code, direction == Direction::Future);
+    // Positions are negated on a backward walk, so that they always rise.
+    let (least, source_seen) =
+        (code.var(code.int(4 * FARTHEST)), code.var(code.int(-4 * FARTHEST)));
+    walk(frame, inputs, backward, |start, end, values| {
+        let [source, target] = values.map(|value| value.beats(code.float(0.0), sense));
+        let (near, far) = if backward { (code.int(1) - end, start * -1) } else { (start, end - 1) };
+        source_seen.set(source.choose(far, source_seen.get()));
+        least.set(target.choose(least.get().min(near - source_seen.get()), least.get()));
+    });
+    out.store(field!(Slot.value), (least.get().max(0) + 1) >> 1);
+}

@@ -1,6 +1,7 @@
 //! The decimals that a parameter may take.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::decimal::{Decimal, nearest_f64};
 
@@ -14,6 +15,8 @@ pub struct Grid {
     len: usize,
     /// `low` and `1 / step`, for guessing an index.
     guide: (f64, f64),
+    /// The values of a small grid, since searches ask for them often.
+    listed: Arc<[f64]>,
 }
 
 /// A missing step is chosen to give at least this many values.
@@ -21,6 +24,7 @@ const DEFAULT_VALUES: usize = 1000;
 
 impl Grid {
     const MOST_VALUES: i128 = 1_000_000_000_000;
+    const MOST_LISTED: usize = 10_001;
 
     pub fn new(low: f64, high: f64, step: f64) -> Result<Self, String> {
         let too_fine = || {
@@ -50,14 +54,20 @@ impl Grid {
         if steps >= Self::MOST_VALUES {
             return Err(too_fine());
         }
-        Ok(Self {
+        let (len, guide) = (steps as usize + 1, (low, step.recip()));
+        let grid = Self {
             low: first,
             high: last,
             step: stride,
             exponent,
-            len: steps as usize + 1,
-            guide: (low, step.recip()),
-        })
+            len,
+            guide,
+            listed: Arc::default(),
+        };
+        let listed = (0..if len <= Self::MOST_LISTED { len } else { 0 })
+            .map(|index| grid.value(index))
+            .collect();
+        Ok(Self { listed, ..grid })
     }
 
     /// Like `new`, with the ends rounded outward to multiples of the step.
@@ -114,7 +124,10 @@ impl Grid {
 
     #[inline]
     pub fn value(&self, index: usize) -> f64 {
-        nearest_f64(self.units(index), self.exponent)
+        self.listed
+            .get(index)
+            .copied()
+            .unwrap_or_else(|| nearest_f64(self.units(index), self.exponent))
     }
 
     pub fn low(&self) -> f64 {

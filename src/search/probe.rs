@@ -3,7 +3,7 @@
 use super::lex::{bisect, gallop};
 use super::{Axis, NEVER, Oracle};
 use crate::logic::{Core, Expr};
-use crate::monitor::Monitor;
+use crate::monitor::{Limit, Monitor};
 
 pub struct Probe<'a> {
     pub monitor: Box<dyn Monitor<'a> + 'a>,
@@ -57,14 +57,10 @@ impl Oracle for Probe<'_> {
             self.monitor.holds()
         };
         let rank = match limit {
-            Some(limit) => {
-                let allowed =
-                    |rank: usize| match (scale.value(rank) - limit.value) * scale.polarity.sign() {
-                        0.0 => limit.inclusive == Some(true),
-                        slack => slack > 0.0,
-                    };
-                let proposed = gallop(scale.near(limit.value), end, allowed);
-                if limit.inclusive.is_some() { proposed } else { gallop(proposed, end, holds) }
+            Some(Limit { turn, exact }) => {
+                let admitted = |rank: usize| turn.admits(scale.value(rank), scale.polarity);
+                let proposed = gallop(scale.near(turn.value()), end, admitted);
+                if exact { proposed } else { gallop(proposed, end, holds) }
             }
             None => bisect(0, end, holds),
         };

@@ -1,0 +1,51 @@
+//! The native engine against the reference.
+
+use super::cases;
+use super::random::text;
+use crate::codegen::Native;
+use crate::logic::Core;
+use crate::monitor::{Program, Question};
+use crate::reference::Reference;
+
+fn compare(count: u64, deepest: usize, most_rows: usize, traces: usize) {
+    for mut random in cases(count) {
+        let depth = 1 + random.below(deepest);
+        let formula = random.formula(depth);
+        let formula = random.later(formula);
+        let core = Core::new(&formula, Vec::new());
+        // Asking for onsets turns the horizon off, so they get a program of their own.
+        let programs = [&[Question::Verdict, Question::Robustness][..], &[Question::Onsets]]
+            .map(|questions| Native::compile(&core, questions).unwrap());
+        let (traces, reference) = (
+            (0..traces).map(|_| random.trace(most_rows)).collect::<Vec<_>>(),
+            Reference(core.clone()),
+        );
+        let mut monitors = [programs[0].monitor(), programs[1].monitor(), reference.monitor()];
+        for trace in &traces {
+            monitors.iter_mut().for_each(|monitor| monitor.load(&trace.samples(&core)));
+            let [native, timed, plain] = &mut monitors;
+            let answers = [
+                (native.holds(), native.robustness(), timed.onsets()),
+                (plain.holds(), plain.robustness(), plain.onsets()),
+            ];
+            assert_eq!(
+                answers[0],
+                answers[1],
+                "seed {}: {} on {trace:?}",
+                random.seed,
+                text(&formula)
+            );
+        }
+    }
+}
+
+#[test]
+fn deep_formulas_agree_on_short_traces() {
+    compare(250, 4, 12, 12);
+}
+
+/// Long enough for the vector loops, the thinning of samples and the horizon to come into play.
+#[test]
+fn shallow_formulas_agree_on_long_traces() {
+    compare(120, 3, 200, 4);
+}

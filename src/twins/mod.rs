@@ -1,0 +1,16 @@
+//! Seeded property tests of each fast path against its plain twin.
+//!
+//! `STLC_ROUNDS=100 cargo test twins` runs a hundred times as many cases.
+
+mod engines;
+mod random;
+mod searches;
+
+use random::Random;
+
+/// One generator for each case. A failure prints its seed, from which the case can be made again.
+fn cases(count: u64) -> impl Iterator<Item = Random> {
+    let rounds =
+        std::env::var("STLC_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(1);
+    (0..count * rounds).map(Random::new)
+}
