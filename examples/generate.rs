@@ -1,0 +1,343 @@
+//! Writes the data that the example scripts read: `cargo run --example generate [FOLDER [SEED]]`.
+//!
+//! Each file comes from a small simulation, and its last column names the behaviour that was
+//! simulated. Only arithmetic and square roots are used. IEEE 754 fixes their results, so every
+//! platform writes the same bytes.
+
+use std::error::Error;
+use std::iter::repeat_n;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The seed of the committed data.
+pub const SEED: u64 = 1;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut args = env::args().skip(1);
+    let committed = || Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/data");
+    let folder = args.next().map_or_else(committed, PathBuf::from);
+    let seed = args.next().map_or(Ok(SEED), |text| text.parse())?;
+    fs::create_dir_all(&folder)?;
+    for (name, text) in files(seed) {
+        let path = folder.join(name);
+        fs::write(&path, text)?;
+        println!("{}", path.display());
+    }
+    Ok(())
+}
+
+/// The name and text of every data file.
+pub fn files(seed: u64) -> Vec<(&'static str, String)> {
+    // A stream for each file, so that a change to one simulation leaves the other files alone.
+    let mut streams = Random(seed);
+    let mut stream = || Random(streams.bits());
+    vec![
+        ("lanes.csv", lanes(&mut stream(), 1, [30, 18, 12, 4])),
+        ("lanes_new.csv", lanes(&mut stream(), 101, [2, 2, 2, 0])),
+        ("figure1.csv", figure1(&mut stream())),
+        ("diesel.csv", diesel(&mut stream())),
+        ("highway.csv", highway(&mut stream())),
+        ("grader_avoid.csv", grader_avoid(&mut stream())),
+        ("grader_reorient.csv", grader_reorient(&mut stream())),
+        ("naval.csv", naval(&mut stream())),
+    ]
+}
+
+/// SplitMix64.
+struct Random(u64);
+
+impl Random {
+    fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    }
+
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn below(&mut self, limit: usize) -> usize {
+        (self.bits() % limit as u64) as usize
+    }
+
+    /// Bell-shaped noise of a given standard deviation, never more than three of them from 0.
+    fn noise(&mut self, deviation: f64) -> f64 {
+        deviation * (0..3).map(|_| self.between(-1.0, 1.0)).sum::<f64>()
+    }
+
+    /// Each kind as many times as it is counted, in random order.
+    fn deal<T: Copy>(&mut self, counts: &[(T, usize)]) -> Vec<T> {
+        let mut deck: Vec<T> = counts.iter().flat_map(|&(kind, n)| repeat_n(kind, n)).collect();
+        for i in (1..deck.len()).rev() {
+            deck.swap(i, self.below(i + 1));
+        }
+        deck
+    }
+}
+
+/// A closed control loop, as a second-order system.
+#[derive(Clone, Copy)]
+struct Servo {
+    /// The natural frequency, in radians a second.
+    frequency: f64,
+    damping: f64,
+    position: f64,
+    velocity: f64,
+}
+
+impl Servo {
+    fn new(frequency: f64, damping: f64, position: f64) -> Self {
+        Self { frequency, damping, position, velocity: 0.0 }
+    }
+
+    fn follow(&mut self, target: f64, duration: f64) {
+        const STEPS: usize = 20;
+        let (w, dt) = (self.frequency, duration / STEPS as f64);
+        for _ in 0..STEPS {
+            self.velocity +=
+                dt * w * (w * (target - self.position) - 2.0 * self.damping * self.velocity);
+            self.position += dt * self.velocity;
+        }
+    }
+}
+
+type Point = (f64, f64);
+
+/// The place `distance` along a line through some points, or its end.
+fn along(route: &[Point], mut distance: f64) -> Point {
+    for leg in route.windows(2) {
+        let (dx, dy) = (leg[1].0 - leg[0].0, leg[1].1 - leg[0].1);
+        let length = (dx * dx + dy * dy).sqrt();
+        if distance < length {
+            return (leg[0].0 + dx * distance / length, leg[0].1 + dy * distance / length);
+        }
+        distance -= length;
+    }
+    route[route.len() - 1]
+}
+
+// Lane changes
+
+const LANE_CHANGE: f64 = 3.5;
+
+#[derive(Clone, Copy)]
+enum Steering {
+    Tracks,
+    Overshoots,
+    FallsShort,
+    /// In a traffic jam, where the car is too slow for its steering to be judged.
+    Crawls,
+}
+
+impl Steering {
+    /// A controller of this kind: its label, its loop, and the share of the demand that it follows.
+    fn draw(self, random: &mut Random) -> (&'static str, Servo, f64) {
+        let (label, frequency, damping, gain) = match self {
+            Self::Tracks => ("tracks", random.between(1.3, 1.7), random.between(0.62, 0.75), 1.0),
+            Self::Overshoots => {
+                ("overshoots", random.between(1.5, 2.0), random.between(0.24, 0.36), 1.0)
+            }
+            Self::FallsShort => (
+                "falls_short",
+                random.between(1.1, 1.5),
+                random.between(0.6, 0.7),
+                random.between(0.55, 0.7),
+            ),
+            Self::Crawls => ("crawls", random.between(0.2, 0.4), 1.0, 1.0),
+        };
+        (label, Servo::new(frequency, damping, 0.0), gain)
+    }
+}
+
+/// Ten seconds at 5 Hz of a car that is told to move one lane over. `counts` follows the
+/// order of `Steering`.
+fn lanes(random: &mut Random, first_run: usize, counts: [usize; 4]) -> String {
+    use Steering::{Crawls, FallsShort, Overshoots, Tracks};
+    let mut csv = String::from("run,t,x,x_ref,lane_change,speed,behaviour\n");
+    let counts: Vec<_> = [Tracks, Overshoots, FallsShort, Crawls].into_iter().zip(counts).collect();
+    for (run, steering) in (first_run..).zip(random.deal(&counts)) {
+        let (label, mut car, gain) = steering.draw(random);
+        let start = 5 + random.below(8);
+        let (slowest, fastest) = if matches!(steering, Crawls) { (2.0, 4.0) } else { (18.0, 30.0) };
+        let mut speed = random.between(slowest, fastest);
+        for i in 0..=50 {
+            let x_ref = if i < start { 0.0 } else { LANE_CHANGE };
+            let signalling = u8::from((start..start + 10).contains(&i));
+            let (t, x) = (i as f64 * 0.2, car.position + random.noise(0.005));
+            csv += &format!("{run},{t:.1},{x:.2},{x_ref},{signalling},{speed:.1},{label}\n");
+            car.follow(gain * x_ref, 0.2);
+            speed += random.noise(0.05);
+        }
+    }
+    csv
+}
+
+/// Seven lane changes. Two of the cars, with different controllers, first swerve round an obstacle.
+fn figure1(random: &mut Random) -> String {
+    use Steering::{FallsShort, Overshoots, Tracks};
+    let mut csv = String::from("run,t,x,x_ref,lane_change,behaviour\n");
+    let runs = [
+        ("smooth_1", Tracks, false),
+        ("smooth_2", Tracks, false),
+        ("swerve_then_smooth", Tracks, true),
+        ("swerve_then_overshoot", Overshoots, true),
+        ("overshoot", Overshoots, false),
+        ("short_1", FallsShort, false),
+        ("short_2", FallsShort, false),
+    ];
+    for (run, steering, swerves) in runs {
+        let (label, mut car, gain) = steering.draw(random);
+        let mut driver = Servo::new(3.0, 0.9, 0.0);
+        for i in 0..=75 {
+            let x_ref = if i < 35 { 0.0 } else { LANE_CHANGE };
+            let signalling = u8::from((35..45).contains(&i));
+            let (t, x) = (i as f64 * 0.2, car.position + driver.position + random.noise(0.005));
+            csv += &format!("{run},{t:.1},{x:.2},{x_ref},{signalling},{label}\n");
+            car.follow(gain * x_ref, 0.2);
+            driver.follow(if swerves && (5..18).contains(&i) { -2.0 } else { 0.0 }, 0.2);
+        }
+    }
+    csv
+}
+
+// The diesel engine
+
+/// Logs at 10 Hz, of varying length, of an exhaust gas recirculation rate in percent. Its reference
+/// rises by a step or a ramp, holds, and ramps back. Each log has one of three controller tunings.
+fn diesel(random: &mut Random) -> String {
+    let mut csv = String::from("log,t,egr,egr_ref,tuning\n");
+    let tunings = [(("damped", 8.0, 0.72), 5), (("early", 9.0, 0.25), 4), (("late", 2.6, 0.4), 3)];
+    for (log, (label, frequency, damping)) in (1..).zip(random.deal(&tunings)) {
+        let idle = random.between(15.0, 25.0);
+        let mut reference = vec![idle; 10];
+        // A step is a rise that takes one sample.
+        let ramps = 1 + random.below(2);
+        for rise in random.deal(&[(1, 4), (8, ramps)]) {
+            let height = random.between(8.0, 10.0);
+            reference.extend((1..=rise).map(|i| idle + height * f64::from(i) / f64::from(rise)));
+            reference.extend(repeat_n(idle + height, 25 + random.below(5)));
+            reference.extend((0..15).rev().map(|i| idle + height * f64::from(i) / 15.0));
+            reference.extend(repeat_n(idle, 20 + random.below(5)));
+        }
+        let mut valve =
+            Servo::new(frequency * random.between(0.95, 1.05), damping + random.noise(0.01), idle);
+        for (i, egr_ref) in reference.into_iter().enumerate() {
+            let (t, egr) = (i as f64 * 0.1, valve.position + random.noise(0.02));
+            csv += &format!("{log},{t:.1},{egr:.2},{egr_ref:.2},{label}\n");
+            valve.follow(egr_ref, 0.1);
+        }
+    }
+    csv
+}
+
+// The highway
+
+/// Fifty seconds at 1 Hz of each car's distance from the road's left edge, under the column names
+/// of the US-101 data. Lanes are 12 feet wide and count from 1.
+fn highway(random: &mut Random) -> String {
+    /// A label, the lanes taken in turn, and the least and most seconds between changes.
+    type Driver = (&'static str, &'static [u8], (f64, f64));
+    let drivers: [(Driver, usize); 7] = [
+        (("keeps", &[3], (0.0, 0.0)), 24),
+        (("changes", &[2, 1], (0.0, 0.0)), 18),
+        (("changes", &[5, 4], (0.0, 0.0)), 20),
+        (("passes", &[3, 2, 3], (18.0, 30.0)), 27),
+        (("darts", &[3, 2, 1], (2.0, 5.0)), 3),
+        (("merges", &[5, 4, 3], (10.0, 30.0)), 12),
+        (("weaves", &[5, 4, 3, 2, 3], (3.0, 8.0)), 6),
+    ];
+    let mut csv = String::from("Vehicle_ID,Global_Time,local_x(m),behaviour\n");
+    for (vehicle, (label, lanes, (least, most))) in (1..).zip(random.deal(&drivers)) {
+        let centre = |turn: usize| (f64::from(lanes[turn]) - 0.5) * 3.6576;
+        let mut car = Servo::new(1.5, 0.9, centre(0));
+        let (mut turn, mut next_change) = (0, random.between(3.0, 12.0));
+        let entered = vehicle * 2000 + 100 * random.below(15);
+        for second in 0..50 {
+            let (time, x) = (entered + 1000 * second, car.position + random.noise(0.12));
+            csv += &format!("{vehicle},{time},{x:.2},{label}\n");
+            if second as f64 >= next_change && turn + 1 < lanes.len() {
+                turn += 1;
+                next_change += random.between(least, most);
+            }
+            car.follow(centre(turn), 1.0);
+        }
+    }
+    csv
+}
+
+// The robot grader
+
+/// A label, a speed, and the direction taken past the obstacle, if the robot gets past.
+type Robot = (&'static str, f64, Option<Point>);
+
+/// Thirty seconds at 1 Hz of robots that set off at 45 degrees and meet an obstacle near (1, 1).
+fn robots(random: &mut Random, kinds: &[(Robot, usize)]) -> String {
+    let mut csv = String::from("submission,t,x,y,behaviour\n");
+    for (submission, (label, speed, heading)) in (1..).zip(random.deal(kinds)) {
+        let speed = speed * random.between(0.93, 1.07);
+        let bump = (1.0 + random.noise(0.04), 1.0 + random.noise(0.04));
+        let backed_off = (bump.0 - 0.2, bump.1 - 0.2);
+        let mut route = vec![(0.0, 0.0), bump, backed_off];
+        match heading {
+            Some((dx, dy)) => {
+                let clear = (1.7 + random.noise(0.05), 1.4 + random.noise(0.05));
+                let far = (clear.0 + 10.0 * (dx + random.noise(0.04)), clear.1 + 10.0 * dy);
+                route.extend([(1.5, 0.7), clear, far]);
+            }
+            None => route.extend([bump, backed_off].repeat(20)),
+        }
+        for t in 0..=30 {
+            let (x, y) = along(&route, speed * f64::from(t));
+            let (x, y) = (x + random.noise(0.005), y + random.noise(0.005));
+            csv += &format!("{submission},{t},{x:.2},{y:.2},{label}\n");
+        }
+    }
+    csv
+}
+
+fn grader_avoid(random: &mut Random) -> String {
+    let onward = Some((1.0, 1.0));
+    robots(
+        random,
+        &[(("stuck", 0.25, None), 24), (("quick", 0.33, onward), 12), (("slow", 0.16, onward), 8)],
+    )
+}
+
+fn grader_reorient(random: &mut Random) -> String {
+    let kinds = [
+        (("stuck", 0.3, None), 18),
+        (("reorients", 0.3, Some((1.0, 1.0))), 12),
+        (("veers_left", 0.3, Some((0.15, 1.0))), 9),
+        (("veers_right", 0.3, Some((1.9, 1.0))), 7),
+    ];
+    robots(random, &kinds)
+}
+
+// The harbour
+
+/// Vessels that come in from the open sea. Normal ones make for the harbour in the west. Of the
+/// anomalous ones, half call at an island to the south first, and half turn back.
+fn naval(random: &mut Random) -> String {
+    let direct: &[Point] = &[(78.0, 39.0), (52.0, 35.0), (38.0, 29.0), (20.0, 30.0), (11.0, 35.0)];
+    let island: &[Point] = &[(78.0, 37.0), (54.0, 30.0), (36.0, 18.5), (25.0, 26.0), (11.0, 36.0)];
+    let back: &[Point] = &[(78.0, 42.0), (56.0, 40.0), (48.0, 33.0), (40.0, 27.0), (50.0, 36.0)];
+    let kinds = [
+        (("normal", direct, 0.42), 100),
+        (("anomalous", island, 0.5), 50),
+        (("anomalous", back, 0.22), 50),
+    ];
+    let mut csv = String::from("vessel,t,x1,x2,label\n");
+    for (vessel, (label, route, speed)) in random.deal(&kinds).into_iter().enumerate() {
+        let route: Vec<Point> =
+            route.iter().map(|p| (p.0 + random.noise(1.5), p.1 + random.noise(0.8))).collect();
+        let speed = speed * random.between(0.8, 1.2);
+        for t in (0..=300).step_by(15) {
+            let (x1, x2) = along(&route, speed * f64::from(t));
+            let (x1, x2) = (x1 + random.noise(0.1), x2 + random.noise(0.1));
+            csv += &format!("{vessel},{t},{x1:.2},{x2:.2},{label}\n");
+        }
+    }
+    csv
+}
