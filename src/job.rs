@@ -9,6 +9,7 @@ use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::logic::{Core, Expr, Extent, Op, Relation, Samples, Template, ticks, ticks_per_unit};
 use crate::monitor::{Program, Question};
+use crate::progress::Pass;
 use crate::reference::Reference;
 use crate::search::{Axis, Oracle, Probe, Space};
 
@@ -39,7 +40,7 @@ pub struct Job {
 
 impl Context<'_> {
     /// A formula with no parameters, and its data, which has been checked for NaN.
-    fn batch(self, traces: &Traces, formula: &Expr) -> Result<(Core, Batch)> {
+    pub fn batch(self, traces: &Traces, formula: &Expr) -> Result<(Core, Batch)> {
         let core = Core::new(formula, Vec::new());
         let batch = Batch::new(traces, &core.inputs)?;
         batch.check_defined(&core, &[], self.sources)?;
@@ -80,6 +81,11 @@ impl Context<'_> {
             &questions,
         )?;
         Ok((space, job))
+    }
+
+    /// A job for one core on a batch that has its inputs.
+    pub fn part(self, core: Core, batch: Arc<Batch>, questions: &[Question]) -> Result<Job> {
+        Job::new(self.engine, &core.formula.clone(), core, Vec::new(), batch, questions)
     }
 
     pub fn verdicts(self, traces: &Traces, formula: &Expr) -> Result<Vec<bool>> {
@@ -129,7 +135,9 @@ impl Job {
     ) -> impl ParallelIterator<Item = T> {
         let start =
             || (Probe::new(self.program.monitor(), &self.core, &self.axes), Samples::default());
+        let pass = Pass::start(self.batch.len());
         items.map_init(start, move |(probe, samples), (trace, item)| {
+            pass.visit(trace);
             self.batch.view(trace, samples);
             probe.monitor.load(samples);
             ask(probe, item)

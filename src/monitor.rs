@@ -2,14 +2,24 @@
 
 use crate::logic::{Polarity, Samples, ticks};
 
-/// A question that a monitor is built to answer. All but `Onsets` are about time 0.
+/// A question that a monitor is built to answer. All but the last two are about time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
     Verdict,
     Robustness,
     /// The limit of a parameter, where one pass can find it.
     Limit(usize),
-    Onsets,
+    VerdictOverTime,
+    RobustnessOverTime,
+}
+
+/// A value that holds from a position until the next step's. The instant at tick t is position
+/// 2t, and the open stretch after it is 2t + 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Step {
+    pub start: i64,
+    pub value: f64,
 }
 
 /// Where a formula stops holding as one parameter moves and the rest stay.
@@ -58,8 +68,18 @@ pub trait Monitor<'a>: Send {
 
     fn robustness(&mut self) -> f64;
 
+    /// The answer to a question over time, with `±inf` for a verdict. Neighbours may be equal.
+    fn steps(&mut self, question: Question) -> Vec<Step>;
+
     /// The ticks at which the formula turns from false to true, at the instant or just after it.
-    fn onsets(&mut self) -> Vec<i64>;
+    fn onsets(&mut self) -> Vec<i64> {
+        let steps = self.steps(Question::VerdictOverTime);
+        steps
+            .windows(2)
+            .filter(|pair| pair[0].value < pair[1].value)
+            .map(|pair| pair[1].start / 2)
+            .collect()
+    }
 
     /// The limit of a parameter, if the engine can find it without searching.
     fn limit(&mut self, _parameter: usize) -> Option<Limit> {

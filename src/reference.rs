@@ -11,7 +11,8 @@ use std::rc::Rc;
 use crate::logic::{
     Core, Direction, Expr, Op, Openness, Quantifier, Relation, Samples, ticks, ticks_per_unit,
 };
-use crate::monitor::{Monitor, Program};
+use crate::monitor::{Monitor, Program, Question, Step};
+use crate::progress::checkpoint;
 
 /// Tenths of a tick, so that every stretch has a middle to ask about.
 type Time = i128;
@@ -144,7 +145,11 @@ impl Evaluation<'_> {
         }
         let (instants, truth) = self.define(formula);
         let cells = self.cells(instants);
-        let truths = cells.iter().map(|cell| truth((cell.low + cell.high) / 2)).collect();
+        let truths = cells
+            .iter()
+            .inspect(|_| checkpoint())
+            .map(|cell| truth((cell.low + cell.high) / 2))
+            .collect();
         self.known.entry(formula.clone()).or_insert(Rc::new(Timeline { cells, truths })).clone()
     }
 
@@ -307,9 +312,19 @@ impl<'a> Monitor<'a> for Evaluator<'a> {
         self.truth().robustness
     }
 
-    fn onsets(&mut self) -> Vec<i64> {
+    fn steps(&mut self, question: Question) -> Vec<Step> {
         let Timeline { cells, truths } = &*self.evaluation().timeline(self.formula);
-        let turns = (1..cells.len()).filter(|cell| truths[*cell].holds && !truths[cell - 1].holds);
-        turns.map(|cell| (cells[cell].low / TICK) as i64).collect()
+        let step = |(cell, truth): (&Interval, &Truth)| {
+            let truth = if question == Question::VerdictOverTime {
+                Truth::certain(truth.holds)
+            } else {
+                *truth
+            };
+            Step {
+                start: 2 * (cell.low / TICK) as i64 + i64::from(cell.open.low),
+                value: truth.robustness,
+            }
+        };
+        cells.iter().zip(truths).map(step).collect()
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::decimal::nearest_f64;
 use crate::logic::{Core, Expr, Op, Samples, ticks, ticks_per_unit};
+use crate::progress::checkpoint;
 use crate::traces::{Clock, Column};
 
 /// The first sample is at or before the trace's origin, and the rest are after it.
@@ -47,6 +48,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn series(&self, term: &Expr) -> Series<'a> {
+        checkpoint();
         let duration = || ticks(term[1].decimal_value(&[]), ticks_per_unit(self.clock.exponent));
         if let Some((_, column)) = self.signals.iter().find(|(signal, _)| signal == term) {
             return self.sampled(column.values(self.trace));

@@ -77,7 +77,7 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
                 .hint("say which traces must satisfy it: `assert(traces, formula)`"))
         }
         (Type::Condition, Value::Formula(formula)) => Ok(Given::Expr(formula)),
-        (Type::Text | Type::Column, Value::Text(text)) => Ok(Given::Text(text)),
+        (Type::Text | Type::Column | Type::Name, Value::Text(text)) => Ok(Given::Text(text)),
         (Type::Choice(choices), Value::Text(text)) if choices.contains(&text.as_str()) => {
             Ok(Given::Text(text))
         }
@@ -125,7 +125,7 @@ fn numeric(wanted: Type) -> Option<fn(f64) -> bool> {
         number.fract() == 0.0 && (0.0..=9e15).contains(&number)
     }
     Some(match wanted {
-        Type::Number => f64::is_finite,
+        Type::Number | Type::Name => f64::is_finite,
         Type::Positive => |number| number > 0.0 && number.is_finite(),
         Type::NonNegative => |number| number >= 0.0 && number.is_finite(),
         Type::Share => |number| number > 0.0 && number <= 1.0,

@@ -156,7 +156,7 @@ impl Checker<'_> {
             Connective::Iff => "`<->`",
         };
         let [p, q] = &self.operands(&sides, Type::Formula, place)?[..] else { return None };
-        let implies = |p: &Expr, q: &Expr| p.under(Op::Not).join(Op::Or, q);
+        let implies = |p: &Expr, q: &Expr| p.join(Op::Implies, q).at(span);
         let connected = match connective {
             Connective::And => p.join(Op::And, q),
             Connective::Or => p.join(Op::Or, q),

@@ -27,6 +27,9 @@ impl Names {
                 });
                 self.templates.insert(name.into(), Some(template.clone()));
             }
+            Some(Value::Term(expr) | Value::Formula(expr)) if name != "_" && expr.has_signal() => {
+                *expr = expr.labelled(name)
+            }
             None => drop(self.templates.insert(name.into(), None)),
             Some(_) => {}
         }

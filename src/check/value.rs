@@ -71,6 +71,8 @@ pub enum Type {
     Text,
     Choice(&'static [&'static str]),
     Column,
+    /// Text, or a number that stands for its digits.
+    Name,
     /// A list of `column as signal`.
     Columns,
     Term,
@@ -106,6 +108,7 @@ impl Type {
                 return listed(choices.iter().map(|choice| format!("\"{choice}\"")), "or");
             }
             Self::Column => "a column's name or its number from 1",
+            Self::Name => "a name",
             Self::Columns => "a list of `\"column\" as signal`",
             Self::Term => "a number or a signal",
             Self::Terms => "a signal or a list of them",

@@ -12,8 +12,8 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
 use super::link;
 use super::plan::{Plan, Solved};
-use crate::logic::{Core, Expr, Function, Samples, ticks, ticks_per_unit};
-use crate::monitor::{Limit, Monitor, Program, Question, Turn};
+use crate::logic::{Core, Expr, Function, Op, Samples, ticks, ticks_per_unit};
+use crate::monitor::{Limit, Monitor, Program, Question, Step, Turn};
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> u64;
 
@@ -25,8 +25,8 @@ pub struct Native {
     module: Mutex<Option<JITModule>>,
     verdict: Option<Entry>,
     robustness: Option<Entry>,
-    /// With the node whose slot holds the signal.
-    onsets: Option<(Entry, usize)>,
+    /// Each with the node whose slot holds the signal.
+    over_time: Vec<(Question, Entry, usize)>,
     limits: Vec<Option<(Entry, Solved)>>,
     inputs: usize,
     arguments: usize,
@@ -43,30 +43,48 @@ macro_rules! libm {
     }};
 }
 
+fn module() -> Result<JITModule, Box<dyn Error>> {
+    let mut flags = settings::builder();
+    flags.set("opt_level", "speed")?;
+    flags.set("is_pic", "false")?;
+    flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
+    flags.set("unwind_info", "false")?;
+    let isa = cranelift::native::builder()?.finish(settings::Flags::new(flags))?;
+    let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+    builder.symbols([
+        libm!(Power(a, b)),
+        libm!(Exp(a)),
+        libm!(Log(a)),
+        libm!(Sin(a)),
+        libm!(Cos(a)),
+    ]);
+    // One arena keeps every call within the 2 GiB that a relative jump can cross.
+    builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_SPACE)?));
+    Ok(JITModule::new(builder))
+}
+
 impl Native {
+    /// The plan and the Cranelift IR, as text. `name` spells inputs and arguments.
+    pub fn listing(
+        core: &Core,
+        questions: &[Question],
+        name: &impl Fn(&Op) -> String,
+    ) -> Result<(String, String), Box<dyn Error>> {
+        let (plan, mut code) = (Plan::new(core, questions), String::new());
+        // Memory that was never finalized is freed with its module.
+        link::define(&mut module()?, &plan, |kernel, function| {
+            code += &format!("; {kernel:?}\n{function}\n")
+        })?;
+        Ok((plan.listing(name), code))
+    }
+
     /// A monitor of the result must be asked only these questions.
     pub fn compile(core: &Core, questions: &[Question]) -> Result<Self, Box<dyn Error>> {
-        let mut flags = settings::builder();
-        flags.set("opt_level", "speed")?;
-        flags.set("is_pic", "false")?;
-        flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
-        flags.set("unwind_info", "false")?;
-        let isa = cranelift::native::builder()?.finish(settings::Flags::new(flags))?;
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        builder.symbols([
-            libm!(Power(a, b)),
-            libm!(Exp(a)),
-            libm!(Log(a)),
-            libm!(Sin(a)),
-            libm!(Cos(a)),
-        ]);
-        // One arena keeps every call within the 2 GiB that a relative jump can cross.
-        builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_SPACE)?));
-        let (mut module, plan) = (JITModule::new(builder), Plan::new(core, questions));
-        let functions = link::define(&mut module, &plan)?;
+        let (mut module, plan) = (module()?, Plan::new(core, questions));
+        let functions = link::define(&mut module, &plan, |_, _| crate::progress::checkpoint())?;
         module.finalize_definitions()?;
 
-        let (mut verdict, mut robustness, mut onsets) = (None, None, None);
+        let (mut verdict, mut robustness, mut over_time) = (None, None, Vec::new());
         let mut limits = vec![None; core.parameters.len()];
         for (&(question, node, solved), function) in plan.answers.iter().zip(functions) {
             // SAFETY: `link` declared the function with this signature, in the host's convention.
@@ -76,7 +94,9 @@ impl Native {
             match question {
                 Question::Verdict => verdict = Some(entry),
                 Question::Robustness => robustness = Some(entry),
-                Question::Onsets => onsets = Some((entry, node)),
+                Question::VerdictOverTime | Question::RobustnessOverTime => {
+                    over_time.push((question, entry, node))
+                }
                 Question::Limit(parameter) => {
                     limits[parameter] = solved.map(|solved| (entry, solved))
                 }
@@ -86,12 +106,12 @@ impl Native {
             module: Mutex::new(Some(module)),
             verdict,
             robustness,
-            onsets,
             limits,
             inputs: core.inputs.len(),
             arguments: core.arguments(),
             nodes: plan.nodes.len(),
-            horizon: if onsets.is_some() { f64::INFINITY } else { core.horizon() },
+            horizon: if over_time.is_empty() { core.horizon() } else { f64::INFINITY },
+            over_time,
         })
     }
 }
@@ -212,21 +232,17 @@ impl<'a> Monitor<'a> for Instance<'a> {
         self.call(self.program.robustness)
     }
 
-    fn onsets(&mut self) -> Vec<i64> {
-        self.call(self.program.onsets.map(|(entry, _)| entry));
-        let slot = self.program.onsets.map(|(_, node)| self.slots[node]).unwrap_or_default();
+    fn steps(&mut self, question: Question) -> Vec<Step> {
+        let answer = self.program.over_time.iter().find(|(each, ..)| *each == question);
+        self.call(answer.map(|(_, entry, _)| *entry));
+        let slot = answer.map(|(.., node)| self.slots[*node]).unwrap_or_default();
         let (first, count) = (
             std::ptr::with_exposed_provenance(slot.first),
             (slot.last - slot.first) / PIECE as usize,
         );
-        // SAFETY: the call has just written these pieces, in the workspace that `self` owns.
-        let pieces: &[[u64; 2]] = unsafe { std::slice::from_raw_parts(first, count) };
-        let holds = |piece: [u64; 2]| f64::from_bits(piece[1]) > 0.0;
-        pieces
-            .windows(2)
-            .filter(|pair| holds(pair[1]) && !holds(pair[0]))
-            .map(|pair| pair[1][0] as i64 / 2)
-            .collect()
+        // SAFETY: the call has just written these pieces, which are laid out as `Step` is, in the
+        // workspace that `self` owns.
+        unsafe { std::slice::from_raw_parts(first, count) }.to_vec()
     }
 
     fn limit(&mut self, parameter: usize) -> Option<Limit> {

@@ -88,7 +88,12 @@ impl<M: Module> Linker for Worklist<'_, M> {
 }
 
 /// Defines an entry point for each of the plan's answers, and everything that they call.
-pub fn define(module: &mut impl Module, plan: &Plan) -> Result<Vec<FuncId>, Box<ModuleError>> {
+/// `written` sees each function before it is compiled.
+pub fn define(
+    module: &mut impl Module,
+    plan: &Plan,
+    mut written: impl FnMut(Kernel, &ir::Function),
+) -> Result<Vec<FuncId>, Box<ModuleError>> {
     let (mut context, target) = (module.make_context(), module.target_config());
     let mut builder_context = FunctionBuilderContext::new();
     let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
@@ -103,6 +108,7 @@ pub fn define(module: &mut impl Module, plan: &Plan) -> Result<Vec<FuncId>, Box<
             worklist.module.declarations().get_function_decl(id).signature.clone();
         let code = Code::new(&mut context.func, &mut builder_context, &mut worklist);
         code.finish(entry::write(FrameRef::new(&code), plan, kernel), target);
+        written(kernel, &context.func);
         worklist.module.define_function(id, &mut context)?;
     }
     Ok(entries)

@@ -68,11 +68,11 @@ impl Lowering<'_> {
         let apply = |function: Function, term: Expr| term.under(Op::Function(function));
         let minus = |a: usize, b: usize| atom[a].join(Op::Function(Function::Subtract), &atom[b]);
         Some(match (self.question, atom.op()) {
-            (Question::Robustness, Op::Compare(Relation::Equal)) => {
+            (Question::Robustness | Question::RobustnessOverTime, Op::Compare(Relation::Equal)) => {
                 let distance = apply(Function::Abs, minus(0, 1));
                 Node::Term(if negated { distance } else { apply(Function::Negate, distance) })
             }
-            (Question::Robustness, Op::Compare(_)) => {
+            (Question::Robustness | Question::RobustnessOverTime, Op::Compare(_)) => {
                 Node::Term(if negated { minus(1, 0) } else { minus(0, 1) })
             }
             (Question::Limit(parameter), op) if atom.mentions(parameter) => {

@@ -9,6 +9,7 @@ mod entry;
 mod frame;
 mod jit;
 mod link;
+mod listing;
 mod lowering;
 mod plan;
 mod samples;

@@ -166,7 +166,7 @@ impl Plan {
                 Question::Limit(parameter) => {
                     plan.limit(core, parameter).map(|(id, solved)| (id, Some(solved)))
                 }
-                Question::Onsets => {
+                Question::VerdictOverTime | Question::RobustnessOverTime => {
                     lower(&mut plan, core, question).map(|(signal, _)| (plan.steps(signal), None))
                 }
                 _ => lower(&mut plan, core, question)

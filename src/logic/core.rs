@@ -2,7 +2,7 @@
 
 use super::{Direction, Expr, Extent, Op, Openness, Quantifier, Sort};
 
-/// The formula has inputs for signals, and neither `Rise` nor `Whole`. Each bound in it is a
+/// The formula has inputs for signals, and no `Implies`, `Rise` or `Whole`. Each bound in it is a
 /// number or a bare argument, so no engine does decimal arithmetic.
 #[derive(Clone, Debug)]
 pub struct Core {
@@ -21,6 +21,13 @@ impl Core {
             Self { formula: formula.clone(), inputs: Vec::new(), parameters, bounds: Vec::new() };
         core.formula = core.lower(&expand(formula, Favoured::default()));
         core
+    }
+
+    /// The core of a subformula, on the same inputs.
+    pub fn part(&self, formula: &Expr, favoured: Favoured) -> Self {
+        let mut part = self.clone();
+        part.formula = part.lower(&expand(formula, favoured));
+        part
     }
 
     pub fn arguments(&self) -> usize {
@@ -126,7 +133,7 @@ fn intern(known: &mut Vec<Expr>, expr: &Expr) -> usize {
     })
 }
 
-/// Writes out `rise` and `whole`.
+/// Writes out `->`, `rise` and `whole`.
 fn expand(formula: &Expr, favoured: Favoured) -> Expr {
     let inside = |e: &Expr| expand(e, favoured);
     let negated = |e: &Expr| expand(e, favoured.flipped()).under(Op::Not);
@@ -146,8 +153,9 @@ fn expand(formula: &Expr, favoured: Favoured) -> Expr {
     };
     let bounded = || formula[1].has_parameter() || formula[1].decimal_value(&[]) != f64::INFINITY;
     match formula.op() {
-        Op::Whole => expand(&formula[0], Favoured { truth: true, falsehood }),
+        Op::Whole => expand(&formula[0], favoured.inside(formula, 0)),
         Op::Not => negated(&formula[0]),
+        Op::Implies => negated(&formula[0]).join(Op::Or, &inside(&formula[1])),
         Op::Rise => inside(&formula[0]).join(Op::And, &negated(&formula[0]).under(Op::Before)),
         Op::Window(Quantifier::ForAll, Direction::Future, _) if truth && bounded() => {
             formula.map(inside).join(Op::And, &passes_end().under(Op::Not))
@@ -172,12 +180,21 @@ fn expand(formula: &Expr, favoured: Favoured) -> Expr {
 
 /// Which verdicts of a subformula count in favour of some `whole` around it.
 #[derive(Clone, Copy, Default)]
-struct Favoured {
+pub struct Favoured {
     truth: bool,
     falsehood: bool,
 }
 
 impl Favoured {
+    /// The same for one operand of a formula.
+    pub fn inside(self, formula: &Expr, operand: usize) -> Self {
+        match (formula.op(), operand) {
+            (Op::Whole, _) => Self { truth: true, ..self },
+            (Op::Not | Op::Implies, 0) => self.flipped(),
+            _ => self,
+        }
+    }
+
     fn flipped(self) -> Self {
         Self { truth: self.falsehood, falsehood: self.truth }
     }

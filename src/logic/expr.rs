@@ -10,11 +10,13 @@ use crate::diagnostic::Span;
 #[derive(Clone, Debug)]
 pub struct Expr(Arc<Node>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Node {
     op: Op,
     operands: Vec<Expr>,
     span: Span,
+    /// The name that the script gave it, for explanations.
+    label: Option<Arc<str>>,
     hash: u64,
     size: u32,
     depth: u32,
@@ -52,6 +54,8 @@ pub enum Op {
     Not,
     And,
     Or,
+    /// Expanded in a `Core`.
+    Implies,
     /// `F`, `G`, `once` and `historically`. Operands: the two bounds and a formula.
     Window(Quantifier, Direction, Openness),
     /// `U` and `since`. Operands: the two bounds and two formulas.
@@ -150,6 +154,7 @@ impl Expr {
             op,
             operands,
             span,
+            label: None,
         }))
     }
 
@@ -172,7 +177,15 @@ impl Expr {
     }
 
     pub fn at(&self, span: Span) -> Self {
-        Self::new(self.op().clone(), self.operands().to_vec(), span)
+        Self(Arc::new(Node { span, ..Node::clone(&self.0) }))
+    }
+
+    pub fn labelled(&self, label: &str) -> Self {
+        Self(Arc::new(Node { label: Some(label.into()), ..Node::clone(&self.0) }))
+    }
+
+    pub fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
     }
 
     pub fn op(&self) -> &Op {

@@ -13,7 +13,7 @@ mod term;
 mod threshold;
 mod time;
 
-pub use core::Core;
+pub use core::{Core, Favoured};
 pub use expr::{Direction, Expr, Op, Openness, Quantifier, Relation, Signal, Sort};
 pub use extent::Extent;
 pub use function::Function;

@@ -79,7 +79,7 @@ fn slope(expr: &Expr, operand: usize, ranges: &[Extent]) -> Pull {
         (Op::Shift | Op::Deriv | Op::MovingAverage, _) => {
             Err("it is inside `shift`, `deriv` or `moving_average`")
         }
-        (Op::Not, _) | (Op::Compare(_), 1) => Ok(Negative),
+        (Op::Not | Op::Implies, 0) | (Op::Compare(_), 1) => Ok(Negative),
         (Op::Window(Quantifier::Exists, ..) | Op::Until(..), 0) => Ok(Negative),
         (Op::Window(Quantifier::ForAll, ..), 1) => Ok(Negative),
         (Op::Function(function), _) => arithmetic_slope(*function, expr, operand, ranges),

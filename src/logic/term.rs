@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Expr, Function, Op};
+use crate::progress::checkpoint;
 
 /// One trace or window, as a monitor sees it.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +41,7 @@ impl Expr {
         let rows = samples.ticks.len();
         (0..rows)
             .step_by(BLOCK)
+            .inspect(|_| checkpoint())
             .flat_map(move |row| self.values(samples, arguments, row..rows.min(row + BLOCK)))
     }
 
@@ -78,6 +80,7 @@ impl Expr {
             Op::Not => zip(pairs(), |a, _| 1.0 - a),
             Op::And => zip(pairs(), |a, b| a * b),
             Op::Or => zip(pairs(), |a, b| a + b - a * b),
+            Op::Implies => zip(pairs(), |a, b| 1.0 - a + a * b),
             Op::If => {
                 let (condition, then, otherwise) = (operand(0), operand(1), operand(2));
                 let choose = |row: usize| match condition[row] {

@@ -16,10 +16,9 @@ pub fn write_diagnostic(
     sources: &Sources,
     colour: bool,
 ) -> Result<()> {
-    let (word, shade) = match diagnostic.severity {
-        Severity::Error => ("error", Color::Red),
-        Severity::Failure => ("assertion failed", Color::Red),
-        Severity::Warning => ("warning", Color::Yellow),
+    let (kind, shade) = match diagnostic.severity {
+        Severity::Error | Severity::Failure => (ReportKind::Error, Color::Red),
+        Severity::Warning => (ReportKind::Warning, Color::Yellow),
     };
     let (message, hint) =
         (printable(&diagnostic.message), diagnostic.hint.as_deref().map(printable));
@@ -34,15 +33,24 @@ pub fn write_diagnostic(
     else {
         let place =
             diagnostic.labels.first().map(|(span, _)| format!("{}: ", sources.place(*span)));
-        writeln!(out, "{word}: {}{message}", place.unwrap_or_default())?;
+        writeln!(out, "{kind}: {}{message}", place.unwrap_or_default())?;
         return hint.map_or(Ok(()), |hint| writeln!(out, "Help: {hint}"));
     };
     let located = |span: &Span| (sources.file(span.file).name.clone(), span.start..span.end);
-    let kind = ReportKind::Custom(word, if colour { shade } else { Color::Primary });
     let mut report = Report::build(kind, located(first)).with_message(message);
     report =
         report.with_config(Config::default().with_index_type(IndexType::Byte).with_color(colour));
     let mut labels: Vec<&(Span, String)> = diagnostic.labels.iter().collect();
+    // A bare mark around labels that say something would only be in their way.
+    let surrounds = |outer: &Span, inner: &Span| {
+        outer != inner
+            && outer.file == inner.file
+            && outer.start <= inner.start
+            && inner.end <= outer.end
+    };
+    labels.retain(|(outer, text)| {
+        !text.is_empty() || !diagnostic.labels.iter().any(|(inner, _)| surrounds(outer, inner))
+    });
     labels.sort_by_key(|(span, _)| (span.file != first.file, span.file, span.start));
     for (span, text) in labels {
         let text = if text.is_empty() { "here".into() } else { printable(text) };

@@ -4,6 +4,7 @@ use super::lex::{bisect, gallop};
 use super::{Axis, NEVER, Oracle};
 use crate::logic::{Core, Expr};
 use crate::monitor::{Limit, Monitor};
+use crate::progress::checkpoint;
 
 pub struct Probe<'a> {
     pub monitor: Box<dyn Monitor<'a> + 'a>,
@@ -38,6 +39,7 @@ impl<'a> Probe<'a> {
     }
 
     fn move_to(&mut self, point: &[usize]) {
+        checkpoint();
         point.iter().enumerate().for_each(|(axis, rank)| self.set(axis, *rank));
     }
 }

@@ -20,8 +20,8 @@ const SHAPE: Type = Choice(Shape::NAMES);
 
 builtins! {
     /// Groups a projection, and fits and measures a formula for each cluster. It also groups the numeric
-    /// columns of a plain table, or traces by `dtw`, and then gives no formulas. `scaling` is `"minmax"`
-    /// by default.
+    /// columns of a plain table, or traces by `dtw`, and then gives no formulas. Columns are scaled
+    /// by min-max unless told otherwise.
     "cluster"(points: CLUSTERABLE, method: METHOD; scaling: Choice(&["minmax", "standard", "none"])) -> CLUSTERS = cluster;
     /// A Gaussian mixture: by default diagonal, the best of 10 `restarts` of at most 100 `iterations`,
     /// to a `tolerance` of 0.001. With no `k` it takes the one of least BIC, and shows the scores.

@@ -78,7 +78,7 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             .windows(size, every.unwrap_or(size))
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
         (Some(trigger), None, before) => {
-            let job = runtime.context().job(&traces, trigger, Question::Onsets)?;
+            let job = runtime.context().job(&traces, trigger, Question::VerdictOverTime)?;
             let onsets: Vec<Vec<i64>> =
                 job.each(job.traces(), |probe, _| probe.monitor.onsets()).collect();
             traces.windows_at(size, before.unwrap_or(0.0), &onsets)

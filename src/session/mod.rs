@@ -3,6 +3,7 @@
 mod builtins;
 mod clustering;
 mod data;
+mod explaining;
 mod manual;
 mod queries;
 mod settings;

@@ -79,7 +79,10 @@ fn monitor(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn failure(span: Span, message: String) -> Diagnostic {
-    Diagnostic { severity: Severity::Failure, ..Diagnostic::error(span, message) }
+    Diagnostic {
+        severity: Severity::Failure,
+        ..Diagnostic::error(span, format!("assertion failed: {message}"))
+    }
 }
 
 fn assert_all(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -101,7 +104,7 @@ fn assert_all(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     ))
 }
 
-fn assert_condition(_: &mut Runtime, call: &Call) -> Result<Value> {
+fn assert_condition(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (condition, span) = (call.expr("condition"), call.place("condition"));
     let mut error = match condition.value(&[]) {
         1.0 => return Ok(Value::Nothing),
@@ -109,7 +112,11 @@ fn assert_condition(_: &mut Runtime, call: &Call) -> Result<Value> {
         _ => Diagnostic::error(span, "a term of this condition is NaN"),
     };
     for comparison in condition.find(|part| matches!(part.op(), Op::Compare(_))) {
-        for side in comparison.operands() {
+        for side in comparison
+            .operands()
+            .iter()
+            .filter(|side| runtime.sources.text(side.span()).parse::<f64>().is_err())
+        {
             error = error.label(side.span(), format!("this is {}", shortest(side.value(&[]))));
         }
     }

@@ -4,7 +4,7 @@ use super::cases;
 use super::random::text;
 use crate::codegen::Native;
 use crate::logic::Core;
-use crate::monitor::{Program, Question};
+use crate::monitor::{Monitor, Program, Question};
 use crate::reference::Reference;
 
 fn compare(count: u64, deepest: usize, most_rows: usize, traces: usize) {
@@ -13,9 +13,10 @@ fn compare(count: u64, deepest: usize, most_rows: usize, traces: usize) {
         let formula = random.formula(depth);
         let formula = random.later(formula);
         let core = Core::new(&formula, Vec::new());
-        // Asking for onsets turns the horizon off, so they get a program of their own.
-        let programs = [&[Question::Verdict, Question::Robustness][..], &[Question::Onsets]]
-            .map(|questions| Native::compile(&core, questions).unwrap());
+        // Asking over time turns the horizon off, so that gets a program of its own.
+        let over_time = [Question::VerdictOverTime, Question::RobustnessOverTime];
+        let programs = [[Question::Verdict, Question::Robustness], over_time]
+            .map(|questions| Native::compile(&core, &questions).unwrap());
         let (traces, reference) = (
             (0..traces).map(|_| random.trace(most_rows)).collect::<Vec<_>>(),
             Reference(core.clone()),
@@ -24,9 +25,16 @@ fn compare(count: u64, deepest: usize, most_rows: usize, traces: usize) {
         for trace in &traces {
             monitors.iter_mut().for_each(|monitor| monitor.load(&trace.samples(&core)));
             let [native, timed, plain] = &mut monitors;
+            let timeline = |monitor: &mut dyn Monitor| {
+                over_time.map(|question| {
+                    let mut steps = monitor.steps(question);
+                    steps.dedup_by_key(|step| step.value);
+                    steps
+                })
+            };
             let answers = [
-                (native.holds(), native.robustness(), timed.onsets()),
-                (plain.holds(), plain.robustness(), plain.onsets()),
+                (native.holds(), native.robustness(), timeline(&mut **timed)),
+                (plain.holds(), plain.robustness(), timeline(&mut **plain)),
             ];
             assert_eq!(
                 answers[0],

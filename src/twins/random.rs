@@ -223,9 +223,10 @@ impl Random {
             1 => p.under(Op::Rise),
             2 => p.under(Op::Whole),
             3 => p.under(Op::Not).under(Op::Whole),
-            4..=7 => {
-                node(if kind % 2 == 0 { Op::And } else { Op::Or }, [self.formula(other_depth), p])
-            }
+            4..=7 => node(
+                [Op::And, Op::Or, Op::And, Op::Implies][kind - 4].clone(),
+                [self.formula(other_depth), p],
+            ),
             8..=10 => {
                 let ((open, [low, high]), q) = (self.bounds(), self.formula(other_depth));
                 node(
