@@ -77,6 +77,14 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()>
     })
 }
 
+/// A figure that fits standard output.
+fn drawn(figure: &crate::plot::Figure) -> String {
+    let width = console::Term::stdout().size_checked().map_or(80, |(_, columns)| columns.into());
+    let colour = io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    crate::plot::draw(figure, width, colour)
+}
+
 impl Terminal {
     fn clear_progress(&mut self) {
         if let Some(bar) = self.bar.take() {
@@ -99,14 +107,18 @@ impl Terminal {
 impl Reporter for Terminal {
     fn result(&mut self, title: &str, table: &Table, seconds: f64) -> io::Result<()> {
         self.clear_progress();
-        if table.columns.is_empty() && !self.json {
+        if table.columns.is_empty() && table.drawing.is_none() && !self.json {
             return Ok(());
         }
         let gap = if std::mem::replace(&mut self.printed, true) { "\n" } else { "" };
         print(|out| match self.json {
             true => report::write_json(out, table, Some(seconds)),
-            false => writeln!(out, "{gap}> {}", one_line(title))
-                .and_then(|()| report::write_text(out, table)),
+            false => {
+                writeln!(out, "{gap}> {}", one_line(title)).and_then(|()| match &table.drawing {
+                    Some(figure) => out.write_all(drawn(figure).as_bytes()),
+                    None => report::write_text(out, table),
+                })
+            }
         })
     }
 

@@ -15,6 +15,8 @@ mod explain;
 mod job;
 mod logic;
 mod monitor;
+mod pictures;
+mod plot;
 mod progress;
 mod reference;
 mod report;

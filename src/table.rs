@@ -1,5 +1,9 @@
 //! The result of a query.
 
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::plot::Figure;
 use crate::traces::TableColumn;
 
 #[derive(Clone, Debug)]
@@ -22,6 +26,10 @@ pub struct Table {
     pub notes: Vec<String>,
     /// The same facts for a program, beside `rows`.
     pub extras: serde_json::Map<String, serde_json::Value>,
+    /// What the table was made from, where `plot` needs more than its cells.
+    pub origin: Option<Arc<dyn Any + Send + Sync>>,
+    /// A picture to show in place of rows.
+    pub drawing: Option<Figure>,
 }
 
 impl Column {

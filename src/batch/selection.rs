@@ -1,13 +1,14 @@
 //! A set of traces as a script holds it: a dataset, and which parts of it.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Op, ticks, ticks_per_unit};
 use crate::table::{self, Table};
-use crate::traces::{self, Column, ColumnKind, ColumnRef, DataError, Dataset};
+use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset};
 
 #[derive(Clone)]
 pub struct Traces {
@@ -63,8 +64,35 @@ impl Traces {
         self.parts[index].trace
     }
 
+    pub fn clock(&self, index: usize) -> &Clock {
+        self.dataset.clock(self.source(index))
+    }
+
+    /// The rows of its source that lie in a trace or window. A window may have none.
+    pub fn rows(&self, index: usize) -> Range<usize> {
+        let (ticks, (start, end)) = (&self.clock(index).ticks, self.span(index));
+        ticks.partition_point(|tick| *tick < start)..ticks.partition_point(|tick| *tick <= end)
+    }
+
+    /// The number of rows in the whole dataset.
+    pub fn samples(&self) -> usize {
+        (0..self.dataset.len()).map(|trace| self.dataset.clock(trace).ticks.len()).sum()
+    }
+
+    /// Each column but the id, the time and the label, with its numbers or else why it has none.
+    pub fn columns(&self) -> Vec<(String, Result<Arc<Column>, DataError>)> {
+        let read = |(name, column): (String, ColumnRef)| {
+            let of_kind = |kind| self.dataset.column(&column, kind);
+            (
+                name,
+                of_kind(ColumnKind::Real).or_else(|error| of_kind(ColumnKind::Bool).or(Err(error))),
+            )
+        };
+        self.dataset.signal_columns().into_iter().map(read).collect()
+    }
+
     /// The first and last tick.
-    pub(super) fn span(&self, index: usize) -> (i64, i64) {
+    pub fn span(&self, index: usize) -> (i64, i64) {
         let Part { trace, window } = self.parts[index];
         window.unwrap_or_else(|| (0, self.dataset.clock(trace).ticks.last().copied().unwrap_or(0)))
     }
@@ -97,7 +125,7 @@ impl Traces {
         }
     }
 
-    pub(super) fn column(&self, expr: &Expr) -> Result<Arc<Column>> {
+    pub fn column(&self, expr: &Expr) -> Result<Arc<Column>> {
         let Op::Signal(signal) = expr.op() else {
             return Err(Diagnostic::error(expr.span(), "this is not a signal"));
         };

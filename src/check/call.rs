@@ -31,8 +31,12 @@ impl Checker<'_> {
         }
         let overloads: Vec<&'static Signature> =
             self.signatures().filter(|signature| signature.name == callee.text).collect();
-        let fitting =
-            overloads.iter().find(|signature| signature.required.len() == arguments.len());
+        let fitting = overloads.iter().find(|signature| {
+            let is_optional = |argument: &&Argument| {
+                matches!(argument, Argument::Named(name, _) if signature.required.iter().all(|(each, _)| *each != name.text))
+            };
+            signature.required.len() == arguments.len() - arguments.iter().filter(is_optional).count()
+        });
         match fitting.or(overloads.first()) {
             Some(signature) if signature.returns == Type::Order => {
                 self.order(signature.name == "weighted", arguments, span)

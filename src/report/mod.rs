@@ -6,7 +6,7 @@ mod text;
 
 pub use diagnostics::write_diagnostic;
 pub use formats::{write_csv, write_json};
-pub use text::write_text;
+pub use text::{cell, write_text};
 
 /// Text from data or a script, with nothing in it that a terminal would obey.
 fn printable(text: &str) -> String {

@@ -14,7 +14,7 @@ const ENDS: usize = 10;
 /// In a wider table the last column, which is long text, goes under each row.
 const WIDEST: usize = 110;
 
-fn cell(column: &Column, row: usize) -> String {
+pub fn cell(column: &Column, row: usize) -> String {
     match column {
         // Nothing short of 1 may read as 1.
         Column::Shares(cells) if cells[row] < 1.0 => format!("{:.3}", cells[row].min(0.999)),

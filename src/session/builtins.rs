@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Reporter, clustering, data, explaining, queries, tables};
+use super::{Reporter, clustering, data, explaining, pictures, queries, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::job::{Context, Engine};
@@ -14,15 +14,16 @@ pub struct Builtin {
     pub run: fn(&mut Runtime, &Call) -> Result<Value>,
 }
 
-pub static BUILTINS: [&[Builtin]; 5] = [
+pub static BUILTINS: [&[Builtin]; 6] = [
     data::BUILTINS,
     queries::BUILTINS,
     explaining::BUILTINS,
     clustering::BUILTINS,
     tables::BUILTINS,
+    pictures::BUILTINS,
 ];
-pub const SECTIONS: [&str; 5] =
-    ["Data", "Monitoring and search", "Explaining", "Clusters", "Tables"];
+pub const SECTIONS: [&str; 6] =
+    ["Data", "Monitoring and search", "Explaining", "Clusters", "Tables", "Pictures"];
 
 /// Declares built-ins as `/// doc` and `name(required; optional) -> result = function;`.
 macro_rules! builtins {

@@ -5,6 +5,7 @@ mod clustering;
 mod data;
 mod explaining;
 mod manual;
+mod pictures;
 mod queries;
 mod settings;
 mod tables;

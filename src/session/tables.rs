@@ -173,7 +173,7 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 /// Writes beside the file and renames, so that a failure leaves the old one whole.
-fn replace(
+pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> std::io::Result<()> {

@@ -34,19 +34,21 @@ pub struct Named {
 pub struct Clusters {
     pub(super) subjects: Subjects,
     /// The members of each cluster, in order; the largest cluster first.
-    pub(super) groups: Vec<Vec<usize>>,
-    pub(super) coordinates: Option<Coordinates>,
-    pub(super) points: Option<Rc<Points>>,
+    pub groups: Vec<Vec<usize>>,
+    pub coordinates: Option<Coordinates>,
+    pub points: Option<Rc<Points>>,
+    /// The terms that `dtw` compared.
+    pub(super) compared: Vec<Expr>,
     /// The templates of the formulas, and the prefixes of their columns.
-    pub(super) spaces: Vec<Space>,
+    pub spaces: Vec<Space>,
     pub(super) prefixes: Vec<String>,
     /// One for each cluster, or none.
-    pub(super) formulas: Vec<Named>,
+    pub formulas: Vec<Named>,
     /// The traces that satisfy more than one formula.
     pub(super) ambiguous: usize,
     pub(super) trials: Vec<Trial>,
     /// For clusters that are known classes: their names, and how many traces were held out.
-    pub(super) learned: Option<(Vec<String>, usize)>,
+    pub learned: Option<(Vec<String>, usize)>,
 }
 
 /// The ways to describe a cluster with a formula.
@@ -81,6 +83,7 @@ impl Clusters {
             groups,
             coordinates,
             points,
+            compared: Vec::new(),
             spaces,
             prefixes,
             formulas,
@@ -141,6 +144,7 @@ impl Clusters {
         method: &Dtw,
         span: Span,
     ) -> Result<Self> {
+        let compared = terms.to_vec();
         let (terms, batch) = context.terms(traces, terms)?;
         let series = batch.each(|_, samples| {
             let columns: Vec<Vec<f64>> =
@@ -163,7 +167,10 @@ impl Clusters {
         }
         let partition =
             cluster::partition_series(&series, method).map_err(|refusal| refusal.at(span))?;
-        Ok(Self::new(Subjects::Traces(traces.clone()), grouped(&partition.labels)))
+        Ok(Self {
+            compared,
+            ..Self::new(Subjects::Traces(traces.clone()), grouped(&partition.labels))
+        })
     }
 
     /// These clusters with one of them divided. All are numbered and described anew.

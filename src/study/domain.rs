@@ -1,10 +1,12 @@
 //! Validity domains: their boundary for each trace and for a whole set, and a set's tightest point.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::points::{MOST_STEPS, columns, too_much_work, with_grids};
+use crate::batch::Traces;
 use crate::check::Search;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Job;
@@ -30,7 +32,23 @@ fn table<'a>(
 /// The strongest points that hold.
 type Front = Vec<Vec<usize>>;
 
-pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Vec<Front>, Table)> {
+/// The boundaries behind a table of their points.
+pub struct Fronts {
+    pub space: Space,
+    pub traces: Traces,
+    /// One for each trace, or one that `is_shared` by all of them.
+    pub fronts: Arc<[Front]>,
+    pub is_shared: bool,
+}
+
+/// A table with no columns yet, which `plot` can draw.
+fn drawable(space: &Space, job: &Job, fronts: Arc<[Front]>, is_shared: bool) -> Table {
+    let origin =
+        Fronts { space: space.clone(), traces: job.batch.traces.clone(), fronts, is_shared };
+    Table { origin: Some(Arc::new(origin)), ..Table::default() }
+}
+
+pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>, Table)> {
     let points = AtomicUsize::new(0);
     let fronts = job.each(job.traces(), |probe, _| {
         let front = boundary(probe, space.weakest(), MOST_CORNERS).ok()?;
@@ -40,12 +58,13 @@ pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Vec<Front>, T
     let limits = || format!("{MOST_CORNERS} steps for a trace, or {MOST_POINTS} points in all");
     let fronts: Vec<Front> =
         fronts.collect::<Option<_>>().ok_or_else(|| too_much_work(span, &limits()))?;
+    let fronts: Arc<[Front]> = fronts.into();
     let names = fronts
         .iter()
         .enumerate()
         .flat_map(|(trace, front)| vec![job.batch.traces.name(trace); front.len()]);
     let table = table(
-        Table::default().with("trace", Column::texts(names)),
+        drawable(space, job, fronts.clone(), false).with("trace", Column::texts(names)),
         space,
         fronts.iter().flatten().map(Vec::as_slice),
         false,
@@ -61,7 +80,12 @@ pub fn domain(space: &Space, mut job: &Job, span: Span) -> Result<(Front, Table)
     let steps = steps(job, MOST_CORNERS);
     let front = boundary(&mut job, space.weakest(), steps)
         .map_err(|_| too_much_work(span, &format!("{steps} steps for these traces")))?;
-    let table = table(Table::default(), space, front.iter().map(Vec::as_slice), false);
+    let table = table(
+        drawable(space, job, [front.clone()].into(), true),
+        space,
+        front.iter().map(Vec::as_slice),
+        false,
+    );
     Ok((front, table))
 }
 

@@ -1,6 +1,7 @@
 //! The tables that show clusters from each side.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use ndarray::Axis;
 use serde_json::json;
@@ -8,12 +9,13 @@ use serde_json::json;
 use super::clusters::{Clusters, Shape, Subjects};
 use super::points::with_grids;
 use super::{Coordinates, Points};
+use crate::batch::Traces;
 use crate::cluster::Contingency;
 use crate::decimal::shortest;
 use crate::describe::{Hyperbox, Scores};
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::job::Context;
-use crate::logic::Polarity;
+use crate::logic::{Expr, Op, Polarity};
 use crate::table::{Column, Table};
 
 /// More classes than this are more likely an id.
@@ -71,7 +73,30 @@ impl Subjects {
     }
 }
 
+/// The traces behind a table of representatives.
+pub struct Representatives {
+    pub traces: Option<Traces>,
+    pub signals: Vec<Expr>,
+    /// For each cluster, its typical member and then its extremes.
+    pub members: Vec<Vec<usize>>,
+}
+
 impl Clusters {
+    pub fn traces(&self) -> Option<&Traces> {
+        if let Subjects::Traces(traces) = &self.subjects { Some(traces) } else { None }
+    }
+
+    pub fn member_noun(&self) -> &'static str {
+        if let Subjects::Rows = self.subjects { "row" } else { "trace" }
+    }
+
+    /// The signals that the clusters were found by.
+    pub fn signals(&self) -> Vec<Expr> {
+        let read = self.spaces.iter().map(|space| &space.template.body).chain(&self.compared);
+        let all = Expr::new(Op::And, read.cloned().collect(), Span::default());
+        all.find(|part| matches!(part.op(), Op::Signal(_))).into_iter().cloned().collect()
+    }
+
     pub fn table(&self) -> Table {
         let mut table = Table::default()
             .with("cluster", Column::counts(0..self.len()))
@@ -188,7 +213,14 @@ impl Clusters {
                 ),
             )
         };
-        Ok(Table::default()
+        let members =
+            rows.chunk_by(|a, b| a.0 == b.0).map(|own| own.iter().map(|row| row.2).collect());
+        let origin = Representatives {
+            traces: self.traces().cloned(),
+            signals: self.signals(),
+            members: members.collect(),
+        };
+        Ok(Table { origin: Some(Arc::new(origin)), ..Table::default() }
             .with("cluster", Column::counts(rows.iter().map(|row| row.0)))
             .with("role", Column::texts(rows.iter().map(|row| &row.1)))
             .with("trace", Column::texts(rows.iter().map(|row| self.subjects.name(row.2))))

@@ -10,12 +10,15 @@ mod points;
 mod pool;
 mod saved;
 mod separation;
+mod summary;
 mod views;
 
 pub use clusters::{Clusters, Shape};
 pub use coordinates::Coordinates;
 pub use discover::{Candidates, Discovery};
-pub use domain::{boundaries, domain, tightest};
+pub use domain::{Fronts, boundaries, domain, tightest};
+pub use inspect::Representatives;
 pub use learn::Learning;
 pub use points::{Points, Projection};
 pub use pool::instantiate;
+pub use summary::summary;

@@ -288,6 +288,7 @@ fn restore(file: File, templates: Vec<Template>) -> Option<Clusters> {
         groups,
         coordinates,
         points: None,
+        compared: Vec::new(),
         spaces,
         prefixes: file.templates.into_iter().map(|template| template.prefix).collect(),
         formulas,

@@ -234,6 +234,42 @@ impl Dataset {
         matches!(&self.source, Source::Files(parts) if matches!(&parts[0], Part::Archive(archive) if archive.names.len() == 1))
     }
 
+    /// Whether a column holds samples, and not the id, the time or the label.
+    pub(super) fn is_signal(&self, index: usize) -> bool {
+        match &self.source {
+            Source::Merged(merged) => merged.is_signal(index),
+            Source::Files(parts) => match &parts[0] {
+                Part::Archive(_) => true,
+                Part::Sheet { sheet, blocks, .. } => {
+                    // A separator at the end of each line makes a column of nothing.
+                    let is_stray = sheet.dialect.names[index].is_empty()
+                        && blocks[index]
+                            .as_ref()
+                            .is_some_and(|block| block.range.0 > block.range.1);
+                    !is_stray
+                        && ![sheet.roles.id, sheet.roles.time, sheet.roles.label]
+                            .contains(&Some(index))
+                }
+            },
+        }
+    }
+
+    /// The columns that a signal could read, each with a name to show.
+    pub fn signal_columns(&self) -> Vec<(String, ColumnRef)> {
+        let names = self.column_names();
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        names.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+        // A name is better than a number, since the files of a glob may order their columns freely.
+        let column = |index: usize| match (names[index].as_str(), index + 1) {
+            ("", number) => (format!("column {number}"), ColumnRef::Number(number)),
+            (name, _) if uses[&name.to_lowercase()] == 1 => {
+                (name.into(), ColumnRef::Name(name.into()))
+            }
+            (name, number) => (format!("{name} (column {number})"), ColumnRef::Number(number)),
+        };
+        (0..names.len()).filter(|index| self.is_signal(*index)).map(column).collect()
+    }
+
     /// The names of the columns, as the first file has them.
     pub(super) fn column_names(&self) -> &[String] {
         match &self.source {
@@ -259,6 +295,11 @@ impl Column {
     /// Whether any value is NaN.
     pub fn has_gaps(&self) -> bool {
         self.blocks.iter().any(|block| block.has_gaps)
+    }
+
+    /// Whether every value is 0 or 1.
+    pub fn is_bool(&self) -> bool {
+        self.blocks.iter().all(|block| block.is_bool)
     }
 
     /// The least and greatest value over all traces, or `(inf, -inf)` if there is none.

@@ -78,6 +78,13 @@ fn join(first: &Timeline, second: &Timeline) -> (Timeline, [Vec<usize>; 2]) {
 }
 
 impl Merged {
+    pub(super) fn is_signal(&self, index: usize) -> bool {
+        match index.checked_sub(self.sides[0].column_names().len()) {
+            Some(index) => self.sides[1].is_signal(index),
+            None => self.sides[0].is_signal(index),
+        }
+    }
+
     pub(super) fn block(
         &self,
         origin: &str,

@@ -1,0 +1,147 @@
+//! What some traces hold: their number, lengths and sampling, and each column's range and gaps.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::batch::Traces;
+use crate::decimal::{nearest_f64, shortest};
+use crate::diagnostic::counted;
+use crate::progress::checkpoint;
+use crate::table::{Column, Table};
+use crate::traces;
+
+/// The rows of a loaded trace that some windows cover, and the index of one of those windows.
+type Run = (usize, Range<usize>);
+
+/// Windows that overlap are joined, so that each row counts once.
+fn runs(traces: &Traces) -> Vec<Run> {
+    let mut runs: Vec<Run> = (0..traces.len()).map(|trace| (trace, traces.rows(trace))).collect();
+    runs.sort_by_key(|(trace, rows)| (traces.source(*trace), rows.start));
+    runs.dedup_by(|(trace, rows), (earlier, kept)| {
+        let overlaps = traces.source(*trace) == traces.source(*earlier) && rows.start < kept.end;
+        kept.end = if overlaps { kept.end.max(rows.end) } else { kept.end };
+        overlaps
+    });
+    runs
+}
+
+/// What one column holds. An end of an empty range is NaN.
+struct Contents {
+    kind: &'static str,
+    samples: f64,
+    empty: f64,
+    min: f64,
+    max: f64,
+    /// The longest time from one value to the next, over empty cells. The ends of a trace count.
+    longest_gap: f64,
+}
+
+impl Contents {
+    const TEXT: Self = Self {
+        kind: "text",
+        samples: f64::NAN,
+        empty: f64::NAN,
+        min: f64::NAN,
+        max: f64::NAN,
+        longest_gap: f64::NAN,
+    };
+
+    fn of(traces: &Traces, runs: &[Run], column: &traces::Column) -> Self {
+        let kind = if column.is_bool() { "bool" } else { "real" };
+        let mut found = Self { kind, samples: 0.0, empty: 0.0, ..Self::TEXT };
+        for (trace, rows) in runs {
+            checkpoint();
+            let (clock, values) = (traces.clock(*trace), column.values(traces.source(*trace)));
+            let (mut given, mut longest) = (rows.start, None);
+            for row in rows.clone() {
+                if values[row].is_nan() {
+                    found.empty += 1.0;
+                    longest = longest
+                        .max(Some(clock.ticks[(row + 1).min(rows.end - 1)] - clock.ticks[given]));
+                } else {
+                    (found.samples, given) = (found.samples + 1.0, row);
+                    (found.min, found.max) =
+                        (found.min.min(values[row]), found.max.max(values[row]));
+                }
+            }
+            let longest =
+                longest.map_or(f64::NAN, |ticks| nearest_f64(ticks.into(), clock.exponent));
+            found.longest_gap = found.longest_gap.max(longest);
+        }
+        found
+    }
+}
+
+/// Notes the least, the median and the greatest of some times, or the `only` one.
+fn spread(table: &mut Table, name: &str, mut times: Vec<f64>, only: impl Fn(String) -> String) {
+    let Some(middle) = times.len().checked_sub(1).map(|last| last / 2) else { return };
+    let median = *times.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let (min, max) =
+        times.iter().fold((median, median), |(min, max), time| (time.min(min), time.max(max)));
+    table.extras.insert(name.into(), json!({"min": min, "median": median, "max": max}));
+    let [min, median, max] = [min, median, max].map(shortest);
+    let text = if min == max { only(min) } else { format!("from {min} to {max}, median {median}") };
+    table.notes.push(format!("{name}: {text}"));
+}
+
+fn labels(table: &mut Table, traces: &Traces) {
+    const MOST_LISTED: usize = 10;
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    (0..traces.len())
+        .filter_map(|trace| traces.class(trace))
+        .for_each(|label| *counts.entry(label).or_default() += 1);
+    if counts.is_empty() {
+        return;
+    }
+    let mut listed: Vec<String> = counts
+        .iter()
+        .take(MOST_LISTED)
+        .map(|(label, count)| format!("{label} ({count})"))
+        .collect();
+    listed.extend(
+        (counts.len() > MOST_LISTED).then(|| format!("and {} more", counts.len() - MOST_LISTED)),
+    );
+    table.notes.push(format!("labels: {}", listed.join(", ")));
+    table.extras.insert("labels".into(), json!(counts));
+}
+
+pub fn summary(traces: &Traces) -> Table {
+    const MOST_EXPLAINED: usize = 3;
+    let (runs, columns) = (runs(traces), traces.columns());
+    let contents: Vec<Contents> = columns
+        .par_iter()
+        .map(|(_, column)| {
+            column.as_ref().map_or(Contents::TEXT, |column| Contents::of(traces, &runs, column))
+        })
+        .collect();
+    let numbers =
+        |field: fn(&Contents) -> f64| Column::Numbers(contents.iter().map(field).collect());
+    let mut table = Table::default()
+        .with("column", Column::texts(columns.iter().map(|(name, _)| name)))
+        .with("type", Column::texts(contents.iter().map(|each| each.kind)))
+        .with("min", numbers(|each| each.min))
+        .with("max", numbers(|each| each.max))
+        .with("samples", numbers(|each| each.samples))
+        .with("empty", numbers(|each| each.empty))
+        .with("longest_gap", numbers(|each| each.longest_gap));
+
+    let rows: usize = runs.iter().map(|(_, rows)| rows.len()).sum();
+    table.notes.push(format!("{}, {}", counted(traces.len(), "trace"), counted(rows, "sample")));
+    table.extras.extend([("traces".into(), json!(traces.len())), ("samples".into(), json!(rows))]);
+    let durations = (0..traces.len()).map(|trace| traces.duration(trace)).collect();
+    spread(&mut table, "duration", durations, |duration| duration);
+    let steps = runs.iter().flat_map(|(trace, rows)| {
+        let clock = traces.clock(*trace);
+        let pairs = clock.ticks[rows.clone()].windows(2);
+        pairs.map(|pair| nearest_f64((pair[1] - pair[0]).into(), clock.exponent))
+    });
+    spread(&mut table, "sampling", steps.collect(), |step| format!("every {step}"));
+    labels(&mut table, traces);
+    // One bad cell makes a column text, so its place is worth knowing.
+    let faults = columns.iter().filter_map(|(_, column)| column.as_ref().err());
+    table.notes.extend(faults.take(MOST_EXPLAINED).map(|fault| format!("text: {}", fault.message)));
+    table
+}
