@@ -36,6 +36,15 @@ impl Sources {
         self.files.len() - 1
     }
 
+    pub fn len(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Forgets the later files. No span may point into them any more.
+    pub fn truncate(&mut self, count: usize) {
+        self.files.truncate(count);
+    }
+
     /// Keeps text that no file holds, and gives its span.
     pub fn add_text(&mut self, kind: &str, text: String) -> Span {
         let (name, end) = (format!("<{kind} {}>", self.files.len()), text.len());

@@ -19,6 +19,7 @@ mod pictures;
 mod plot;
 mod progress;
 mod reference;
+mod repl;
 mod report;
 mod search;
 mod session;
@@ -26,6 +27,7 @@ mod stdlib;
 mod study;
 mod syntax;
 mod table;
+mod terminal;
 mod traces;
 #[cfg(test)]
 mod twins;

@@ -21,6 +21,12 @@ impl DataError {
     }
 }
 
+impl Traces {
+    pub fn column_names(&self) -> Vec<String> {
+        self.dataset.signal_columns().into_iter().map(|(name, _)| name).collect()
+    }
+}
+
 /// The inputs of one formula, for some traces.
 pub struct Batch {
     pub traces: Traces,

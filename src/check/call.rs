@@ -114,13 +114,23 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<Value> {
         let errors = self.errors;
-        let names: Vec<&str> =
-            signature.required.iter().chain(signature.optional).map(|(name, _)| *name).collect();
+        let slots = [signature.required, signature.optional].concat();
+        let names: Vec<&str> = slots.iter().map(|(name, _)| *name).collect();
         let assigned = self.assign(signature.name, &names, signature.required.len(), arguments);
         let well_formed = self.errors == errors;
         let mut values = Vec::new();
         for (index, argument) in assigned.into_iter().enumerate() {
             match argument {
+                Some(Argument::Positional(value) | Argument::Named(_, value))
+                    if matches!(
+                        slots[index].1,
+                        Type::Text | Type::Column | Type::Choice(_) | Type::Name
+                    ) && let ExprKind::Name(word) = &*value.kind
+                        && self.scope.value(word).is_none() =>
+                {
+                    let error = Diagnostic::error(value.span, format!("`{word}` is not defined"));
+                    self.note(error.hint(format!("text goes in double quotes: `\"{word}\"`")));
+                }
                 Some(Argument::Positional(value) | Argument::Named(_, value)) => {
                     values.push((names[index], self.evaluate(value), value.span))
                 }

@@ -1,6 +1,6 @@
 //! Checks a value against the type that its place asks for.
 
-use super::{Checker, Given, Search, Type, Value, polarity};
+use super::{Checker, Given, Object, Search, Type, Value, polarity};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::logic::{Expr, Sort, Template};
@@ -115,6 +115,24 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
             } else {
                 Err(mismatch(&shortest(number)))
             }
+        }
+        (Type::Text | Type::Column, found @ (Value::Term(_) | Value::Formula(_))) => {
+            Err(mismatch(found.noun()).hint("the name of a file or a column goes in double quotes"))
+        }
+        (Type::Duration, found @ Value::Term(_)) => Err(mismatch(found.noun())
+            .hint("it can be arithmetic over constants and parameters, but not over signals")),
+        (Type::Object([Object::Traces]), Value::Text(_)) => {
+            Err(mismatch("text").hint("read the file first, with `load(\"runs.csv\")`"))
+        }
+        (
+            Type::Object([Object::Traces]),
+            found @ (Value::Formula(_) | Value::Template(_) | Value::Search(_)),
+        ) => {
+            Err(mismatch(found.noun())
+                .hint("the traces come first, and then the formula or template"))
+        }
+        (Type::Object([Object::Method]), found) => {
+            Err(mismatch(found.noun()).hint("write one such as `gmm(k: 3)`"))
         }
         (_, found) => Err(mismatch(found.noun())),
     }

@@ -28,10 +28,11 @@ impl Checker<'_> {
         column: Option<&(Name, ast::Expr)>,
     ) -> Option<Value> {
         if !["real", "bool"].contains(&kind.text.as_str()) {
-            return self.fail(Diagnostic::error(
+            let error = Diagnostic::error(
                 kind.span,
                 format!("a signal is `real` or `bool`, not `{}`", kind.text),
-            ));
+            );
+            return self.fail(error.hint("every number, whole or not, is `real`"));
         }
         let mut signal = Signal {
             name: name.text.clone(),

@@ -211,7 +211,10 @@ impl Checker<'_> {
             }
             _ => return Some(bounds),
         };
-        self.fail(Diagnostic::error(interval.span, format!("this interval {problem}")))
+        self.fail(
+            Diagnostic::error(interval.span, format!("this interval {problem}"))
+                .hint("write the nearer time first, as in `[0, 5]`"),
+        )
     }
 
     fn rename(&mut self, value: &ast::Expr, name: &ast::Name, span: Span) -> Option<Value> {

@@ -21,7 +21,8 @@ use std::path::{Path, PathBuf};
 
 pub use polarity::signature;
 pub use primitives::SIGNATURES as PRIMITIVES;
-use scope::{Names, Scope};
+use scope::Names;
+pub use scope::Scope;
 pub use signature::{Call, Given, Signature};
 pub use value::{Object, Search, Type, Value};
 
@@ -47,7 +48,7 @@ pub trait Host {
 pub struct Checker<'a> {
     pub sources: &'a mut Sources,
     host: &'a mut dyn Host,
-    scope: Scope,
+    pub scope: Scope,
     /// The names of each file that has been used; `None` while it is being read.
     modules: HashMap<PathBuf, Option<Names>>,
     diagnostics: Vec<Diagnostic>,
@@ -57,8 +58,8 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(sources: &'a mut Sources, host: &'a mut dyn Host) -> Self {
-        let (scope, modules, diagnostics) = Default::default();
+    pub fn new(sources: &'a mut Sources, host: &'a mut dyn Host, scope: Scope) -> Self {
+        let (modules, diagnostics) = Default::default();
         Self { sources, host, scope, modules, diagnostics, errors: 0, depth: 0, in_template: false }
     }
 
@@ -70,7 +71,11 @@ impl<'a> Checker<'a> {
     /// Gives the value of a query or of what a statement defines.
     pub fn statement(&mut self, statement: &Statement) -> Option<Value> {
         let (name, value) = match &statement.kind {
-            StatementKind::Query(expr) => return self.evaluate(expr),
+            StatementKind::Query(expr) => {
+                let value = self.evaluate(expr);
+                self.remember(&value);
+                return value;
+            }
             StatementKind::Let(name, expr) => (name, self.evaluate(expr)),
             StatementKind::Derived(name, expr) | StatementKind::Order(name, expr) => {
                 let is_order = matches!(statement.kind, StatementKind::Order(..));
@@ -95,7 +100,11 @@ impl<'a> Checker<'a> {
             StatementKind::Template { name, parameters, body } => {
                 (name, self.template(name, parameters, body))
             }
-            StatementKind::Experiment { name, entries } => (name, self.experiment(name, entries)),
+            StatementKind::Experiment { name, entries } => {
+                let clusters = self.experiment(name, entries);
+                self.remember(&clusters);
+                (name, clusters)
+            }
             _ => {
                 self.declare(statement);
                 return None;
@@ -103,6 +112,13 @@ impl<'a> Checker<'a> {
         };
         self.scope.own.define(&name.text, value.clone());
         value
+    }
+
+    /// `_` is the last result that was printed.
+    fn remember(&mut self, value: &Option<Value>) {
+        if !matches!(value, Some(Value::Nothing)) {
+            self.scope.own.define("_", value.clone());
+        }
     }
 
     /// The statements that have no one value.

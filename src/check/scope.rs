@@ -7,6 +7,7 @@ use super::{Checker, Value};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::logic::{Expr, Op, Template};
 use crate::stdlib;
+use crate::syntax::foreign_word;
 
 /// `None` is a name whose definition had an error, so that its uses raise no more.
 #[derive(Clone, Default)]
@@ -18,6 +19,7 @@ pub struct Names {
 impl Names {
     pub fn define(&mut self, name: &str, mut value: Option<Value>) {
         match &mut value {
+            Some(_) if name == "_" => {}
             Some(Value::Template(template)) => {
                 // A learned formula calls its template by the name that the script knows.
                 *template = Rc::new(Template {
@@ -27,7 +29,7 @@ impl Names {
                 });
                 self.templates.insert(name.into(), Some(template.clone()));
             }
-            Some(Value::Term(expr) | Value::Formula(expr)) if name != "_" && expr.has_signal() => {
+            Some(Value::Term(expr) | Value::Formula(expr)) if expr.has_signal() => {
                 *expr = expr.labelled(name)
             }
             None => drop(self.templates.insert(name.into(), None)),
@@ -42,7 +44,7 @@ impl Names {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scope {
     pub parameters: Names,
     pub own: Names,
@@ -58,11 +60,24 @@ impl Scope {
         [&self.parameters, &self.own, &self.files, &self.library]
     }
 
+    /// Every name in reach, and whether the script itself defined it.
+    pub fn names(&self) -> BTreeMap<&str, (&Value, bool)> {
+        let layers = [(&self.library, false), (&self.files, false), (&self.own, true)].into_iter();
+        layers
+            .flat_map(|(names, own)| {
+                names
+                    .values
+                    .iter()
+                    .filter_map(move |(name, value)| Some((name.as_str(), (value.as_ref()?, own))))
+            })
+            .collect()
+    }
+
     pub fn template(&self, name: &str) -> Option<Option<Rc<Template>>> {
         self.layers().into_iter().find_map(|names| names.templates.get(name)).cloned()
     }
 
-    fn value(&self, name: &str) -> Option<Option<Value>> {
+    pub fn value(&self, name: &str) -> Option<Option<Value>> {
         self.layers().into_iter().find_map(|names| names.values.get(name)).cloned()
     }
 }
@@ -113,6 +128,8 @@ impl Checker<'_> {
                     builtin.usage()
                 ))
             }
+            _ if name == "_" => unknown.hint("`_` is the last result, and there has been none"),
+            _ if let Some(hint) = foreign_word(name) => unknown.hint(hint),
             (_, Some(module), _) if called => {
                 unknown.hint(format!("it is in the standard library: add `use std.{module}`"))
             }

@@ -77,7 +77,8 @@ impl Case<'_> {
         let lead = outer.map_or("", |outer| {
             if outer.truth.holds { "even at its worst, " } else { "even at its best, " }
         });
-        format!("It {}: {lead}{fact}{}.",,
+        format!(
+            "It {}: {lead}{fact}{}.",
             if root.truth.holds { "holds" } else { "fails" },
             relation.unwrap_or_default()
         )

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::transcript::Transcript;
 use super::{Reporter, clustering, data, explaining, pictures, queries, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources};
@@ -24,6 +25,10 @@ pub static BUILTINS: [&[Builtin]; 6] = [
 ];
 pub const SECTIONS: [&str; 6] =
     ["Data", "Monitoring and search", "Explaining", "Clusters", "Tables", "Pictures"];
+
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    BUILTINS.into_iter().flatten()
+}
 
 /// Declares built-ins as `/// doc` and `name(required; optional) -> result = function;`.
 macro_rules! builtins {
@@ -61,6 +66,7 @@ pub struct Runtime<'a, 'r> {
     pub engine: Engine,
     pub sources: &'a mut Sources,
     pub reporter: &'a RefCell<dyn Reporter + 'r>,
+    pub transcript: &'a Transcript,
 }
 
 impl Runtime<'_, '_> {
@@ -71,6 +77,11 @@ impl Runtime<'_, '_> {
     /// Where the relative paths of a call start.
     pub fn folder(&self, call: &Call) -> &Path {
         &self.sources.file(call.span.file).folder
+    }
+
+    /// Everything that has run, and the rest of the input that a call is part of.
+    pub fn script(&self, call: &Call) -> String {
+        self.transcript.script(self.sources, self.folder(call))
     }
 
     pub fn warn(&self, warning: &Diagnostic) {

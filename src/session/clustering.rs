@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builtins::returns::{CANDIDATES, CLUSTERS, METHOD, TRACES};
 use super::builtins::{Builtin, Runtime, builtins};
-use super::{read_text, templates_in};
+use super::machine::{read_text, templates_in};
 use crate::batch::Traces;
 use crate::check::Type::{Choice, Count, Index, NonNegative, Pool, Positive, Share, Terms, Text};
 use crate::check::{Call, Given, Object, Type, Value};

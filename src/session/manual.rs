@@ -1,74 +1,152 @@
-//! The reference manual, written from the declarations of the built-ins and the standard library.
+//! Help and the reference manual, written from the declarations of the built-ins and the standard
+//! library. Their examples come from a tour that the tests run.
 
 use super::builtins::{BUILTINS, SECTIONS};
 use crate::check::{PRIMITIVES, Signature, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::stdlib;
 
+const TOUR: &str = include_str!("../../docs/tour.stlc");
+
 struct Topic {
     name: String,
-    text: String,
+    usage: String,
+    doc: String,
+    /// The source of a template.
+    source: Option<&'static str>,
 }
 
-fn builtin(signature: &Signature) -> Topic {
-    let lines: Vec<&str> = signature.doc.lines().map(str::trim).collect();
-    let mut text = format!("### `{}`\n\n{}\n", signature.usage(), lines.join("\n"));
-    for (name, kind) in
-        signature.optional.iter().filter(|(_, kind)| matches!(kind, Type::Choice(_)))
-    {
-        text += &format!("`{name}` is {}.\n", kind.noun());
-    }
-    Topic { name: signature.name.into(), text }
+struct Section {
+    title: String,
+    summary: String,
+    topics: Vec<Topic>,
 }
 
-/// Each section's heading and topics.
-fn sections() -> Vec<(String, Vec<Topic>)> {
-    let mut sections = vec![(
-        "## Terms, formulas and orders\n".to_string(),
-        PRIMITIVES.iter().map(builtin).collect(),
-    )];
-    for (title, builtins) in SECTIONS.iter().zip(BUILTINS) {
-        sections.push((
-            format!("## {title}\n"),
-            builtins.iter().map(|each| builtin(&each.signature)).collect(),
-        ));
+impl Topic {
+    fn of_builtin(signature: &Signature) -> Self {
+        let choices = signature
+            .optional
+            .iter()
+            .filter(|(_, kind)| matches!(kind, Type::Choice(_)))
+            .map(|(name, kind)| format!("`{name}` is {}.", kind.noun()));
+        let lines: Vec<String> =
+            signature.doc.lines().map(|line| line.trim().into()).chain(choices).collect();
+        Self {
+            name: signature.name.into(),
+            usage: signature.usage(),
+            doc: lines.join("\n"),
+            source: None,
+        }
     }
-    for (module, text) in stdlib::MODULES {
+
+    /// The tour's lines that end in a comment with this name.
+    fn examples(&self) -> Vec<&'static str> {
+        let tagged = TOUR.lines().filter_map(|line| line.split_once("  # "));
+        tagged
+            .filter(|(_, names)| names.split(' ').any(|name| name == self.name))
+            .map(|(example, _)| example.trim_end())
+            .collect()
+    }
+}
+
+fn sections() -> Vec<Section> {
+    let of_builtins = |title: &str, signatures: Vec<&Signature>| Section {
+        title: title.into(),
+        summary: String::new(),
+        topics: signatures.into_iter().map(Topic::of_builtin).collect(),
+    };
+    let mut sections = vec![of_builtins("Terms, formulas and orders", PRIMITIVES.iter().collect())];
+    sections.extend(SECTIONS.iter().zip(BUILTINS).map(|(title, builtins)| {
+        of_builtins(title, builtins.iter().map(|builtin| &builtin.signature).collect())
+    }));
+    sections.extend(stdlib::MODULES.iter().map(|(module, text)| {
         let topic = |entry: stdlib::Entry| Topic {
-            text: format!(
-                "### `{}`\n\n{}\n\n```stlc\n{}\n```\n",
-                entry.name, entry.doc, entry.source
-            ),
+            usage: entry.name.clone(),
             name: entry.name,
+            doc: entry.doc,
+            source: Some(entry.source),
         };
-        sections.push((
-            format!("## `use std.{module}`\n\n{}\n", stdlib::summary(text)),
-            stdlib::entries(text).into_iter().map(topic).collect(),
-        ));
-    }
+        Section {
+            title: format!("std.{module}"),
+            summary: format!("\n{}\n", stdlib::summary(text)),
+            topics: stdlib::entries(text).into_iter().map(topic).collect(),
+        }
+    }));
     sections
 }
 
-/// The whole manual as Markdown, or the part about one name.
-pub fn manual(name: Option<&str>) -> Result<String> {
-    let sections = sections();
-    let Some(name) = name else {
-        let parts = sections.iter().flat_map(|(heading, topics)| {
-            std::iter::once(heading).chain(topics.iter().map(|topic| &topic.text))
-        });
-        let title = "# Reference\n\nEvery built-in and every template of the standard library. `stlc doc` prints this page, and\n\
-                     `stlc doc NAME` one entry of it. An argument shown as `name:` is optional and goes by name.\n";
-        return Ok(parts.fold(title.to_string(), |page, part| page + "\n" + part));
+/// The names that have help, by section.
+pub fn topics() -> Vec<(String, Vec<String>)> {
+    let names = |section: Section| {
+        let mut names: Vec<String> = section.topics.into_iter().map(|topic| topic.name).collect();
+        names.dedup();
+        (section.title, names)
     };
-    let topics = || sections.iter().flat_map(|(_, topics)| topics);
-    let found: Vec<&str> =
-        topics().filter(|topic| topic.name == name).map(|topic| topic.text.as_str()).collect();
-    if found.is_empty() {
+    sections().into_iter().map(names).collect()
+}
+
+/// The whole manual, as Markdown.
+pub fn manual() -> String {
+    let mut page = "# Reference\n\nEvery built-in and every template of the standard library. `stlc doc` prints this page, and\n\
+                    `stlc doc NAME` one entry of it. An argument shown as `name:` is optional and goes by name. The\n\
+                    examples are lines of [tour.stlc](tour.stlc).\n"
+        .to_string();
+    for section in sections() {
+        page += &format!("\n## {}\n{}", section.title, section.summary);
+        for (index, topic) in section.topics.iter().enumerate() {
+            page += &format!("\n### `{}`\n\n{}\n", topic.usage, topic.doc);
+            if section.topics.get(index + 1).is_none_or(|next| next.name != topic.name) {
+                let source = topic.source.map(|source| format!("{source}\n\n"));
+                page += &format!(
+                    "\n```\n{}{}\n```\n",
+                    source.unwrap_or_default(),
+                    topic.examples().join("\n")
+                );
+            }
+        }
+    }
+    page
+}
+
+/// What one name does, as plain text.
+pub fn help(name: &str) -> Result<String> {
+    let topics: Vec<Topic> = sections().into_iter().flat_map(|section| section.topics).collect();
+    let found: Vec<&Topic> = topics.iter().filter(|topic| topic.name == name).collect();
+    let Some(first) = found.first() else {
         let error =
             Diagnostic::unplaced(format!("there is no built-in or library template `{name}`"));
-        return Err(error.choices(name, "there are", topics().map(|topic| topic.name.as_str())));
+        return Err(error.choices(
+            name,
+            "there are",
+            topics.iter().map(|topic| topic.name.as_str()),
+        ));
+    };
+    let indented =
+        |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
+    let entries: Vec<String> = found
+        .iter()
+        .map(|topic| {
+            format!("{}\n\n{}\n", topic.source.unwrap_or(&topic.usage), indented(&topic.doc))
+        })
+        .collect();
+    let import =
+        first.source.and(stdlib::module_of(name)).map(|module| format!("use std.{module}\n"));
+    Ok(format!(
+        "{}For example:\n\n{}",
+        entries.concat(),
+        indented(&(import.unwrap_or_default() + &first.examples().join("\n")))
+    ))
+}
+
+#[test]
+fn every_topic_has_an_example_that_uses_it() {
+    for topic in sections().into_iter().flat_map(|section| section.topics) {
+        let examples = topic.examples();
+        assert!(!topic.doc.is_empty() && !examples.is_empty(), "{}", topic.name);
+        assert!(
+            examples.iter().all(|example| example.contains(&format!("{}(", topic.name))),
+            "{}",
+            topic.name
+        );
     }
-    let module =
-        stdlib::module_of(name).map(|module| format!("\nIt comes with `use std.{module}`.\n"));
-    Ok(found.join("\n") + &module.unwrap_or_default())
 }

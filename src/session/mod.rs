@@ -1,25 +1,30 @@
-//! Runs a script's statements. This part knows nothing of the terminal.
+//! Runs statements, and keeps what they leave. This part knows nothing of the terminal.
 
 mod builtins;
 mod clustering;
 mod data;
 mod explaining;
+mod inspect;
+mod machine;
 mod manual;
 mod pictures;
 mod queries;
 mod settings;
 mod tables;
+mod transcript;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use builtins::{BUILTINS, Runtime};
-pub use manual::manual;
+use machine::Machine;
+pub use manual::{help, manual, topics};
+use transcript::Transcript;
 
-use crate::check::{self, Call, Checker, Host, Signature, Value};
+use crate::check::{self, Checker, Host, Scope, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
 use crate::job::Engine;
+use crate::progress::cancellable;
 use crate::syntax::ast::{Statement, StatementKind};
 use crate::syntax::parse;
 use crate::table::Table;
@@ -31,58 +36,28 @@ pub trait Reporter {
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources);
 
+    /// A statement has started, or ended.
+    fn busy(&mut self, busy: bool);
+
     fn progress(&mut self, done: usize, total: usize);
 }
 
-/// The host of both passes over a script. Without a runtime it runs nothing.
-struct Machine<'a> {
-    runtime: Option<(Engine, &'a RefCell<dyn Reporter + 'a>)>,
-}
-
-impl Host for Machine<'_> {
-    fn signatures(&self) -> Vec<&'static Signature> {
-        BUILTINS.iter().copied().flatten().map(|builtin| &builtin.signature).collect()
-    }
-
-    fn read(&self, path: &Path) -> std::io::Result<(PathBuf, SourceFile)> {
-        let folder = path.parent().map(Path::to_path_buf).unwrap_or_default();
-        let file = SourceFile { name: path.display().to_string(), folder, text: read_text(path)? };
-        // A pipe has no canonical path.
-        Ok((path.canonicalize().unwrap_or_else(|_| path.into()), file))
-    }
-
-    fn run(
-        &mut self,
-        signature: &Signature,
-        call: &Call,
-        sources: &mut Sources,
-    ) -> Option<Result<Value>> {
-        let (engine, reporter) = self.runtime?;
-        let builtin = BUILTINS
-            .iter()
-            .copied()
-            .flatten()
-            .find(|builtin| std::ptr::eq(&builtin.signature, signature))?;
-        Some((builtin.run)(&mut Runtime { engine, sources, reporter }, call))
-    }
-}
-
-fn read_text(path: &Path) -> std::io::Result<String> {
-    use std::io::Read;
-    const LARGEST: u64 = 1 << 30;
-    let mut bytes = Vec::new();
-    if std::fs::File::open(path)?.take(LARGEST).read_to_end(&mut bytes)? as u64 == LARGEST {
-        return Err(std::io::Error::other("it is past the limit of 1 GiB"));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// A script that has passed every check.
-pub struct Script {
+/// An input that fails or is cancelled leaves a session as it was.
+pub struct Session {
+    engine: Engine,
     sources: Sources,
+    scope: Scope,
+    /// The scope before the last input.
+    earlier: Scope,
+    transcript: Transcript,
+}
+
+/// An input that has passed every check.
+struct Checked {
+    file: usize,
     statements: Vec<Statement>,
     /// The inferred signature of each template.
-    pub signatures: Vec<String>,
+    signatures: Vec<String>,
 }
 
 /// Reports some diagnostics, and fails with the severity of the first that is more than a warning.
@@ -111,57 +86,152 @@ fn announce(
     failure.map_or(Ok(()), Err)
 }
 
-impl Script {
-    /// Reads and checks a script, with `name=value` settings in place of its own.
-    pub fn check(
+impl Session {
+    pub fn new(engine: Engine) -> Self {
+        let (sources, scope, earlier, transcript) = Default::default();
+        Self { engine, sources, scope, earlier, transcript }
+    }
+
+    fn read(&self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {
+        Machine::Checking.read(path).map(|(_, file)| file).map_err(|error| {
+            reporter.diagnostic(
+                &Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())),
+                &self.sources,
+            );
+            Severity::Error
+        })
+    }
+
+    /// Gives each template's signature. `settings` are `name=value`, in place of the script's own.
+    pub fn check_file(
+        &mut self,
         path: &Path,
         settings: &[String],
         reporter: &mut dyn Reporter,
-    ) -> Result<Self, Severity> {
-        let (mut sources, mut machine) = (Sources::default(), Machine { runtime: None });
-        let (statements, mut diagnostics) = match machine.read(path) {
-            Ok((_, file)) => {
-                let file = sources.add(file);
-                parse(file, &sources.file(file).text)
-            }
-            Err(error) => (
-                Vec::new(),
-                vec![Diagnostic::unplaced(format!("cannot read {}: {error}", path.display()))],
-            ),
+    ) -> Result<Vec<String>, Severity> {
+        let file = self.read(path, reporter)?;
+        Ok(self.check(file, settings, self.scope.clone(), reporter)?.signatures)
+    }
+
+    pub fn run_file(
+        &mut self,
+        path: &Path,
+        settings: &[String],
+        reporter: &RefCell<dyn Reporter + '_>,
+    ) -> Result<(), Severity> {
+        let file = self.read(path, &mut *reporter.borrow_mut())?;
+        self.run(file, settings, self.scope.clone(), reporter)
+    }
+
+    /// Runs typed text, either after the last input or in its place.
+    pub fn run_text(
+        &mut self,
+        text: &str,
+        in_place_of_last: bool,
+        reporter: &RefCell<dyn Reporter + '_>,
+    ) -> Result<(), Severity> {
+        let inputs = self.transcript.inputs.len();
+        let file = SourceFile {
+            name: format!("<input {}>", inputs + 1),
+            folder: PathBuf::new(),
+            text: text.into(),
         };
-        let mut script = Self { sources, statements, signatures: Vec::new() };
+        self.run(
+            file,
+            &[],
+            if in_place_of_last { &self.earlier } else { &self.scope }.clone(),
+            reporter,
+        )?;
+        if in_place_of_last && inputs > 0 {
+            self.transcript.inputs.remove(inputs - 1);
+        }
+        Ok(())
+    }
+
+    /// Writes a script that replays every input that worked.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let script = self.transcript.script(&self.sources, path.parent().unwrap_or(Path::new("")));
+        let written = tables::replace(path, |file| file.write_all(script.as_bytes()));
+        written.map_err(|error| {
+            Diagnostic::unplaced(format!("cannot write {}: {error}", path.display()))
+        })
+    }
+
+    fn check(
+        &mut self,
+        file: SourceFile,
+        settings: &[String],
+        scope: Scope,
+        reporter: &mut dyn Reporter,
+    ) -> Result<Checked, Severity> {
+        let file = self.sources.add(file);
+        let (mut statements, mut diagnostics) = parse(file, &self.sources.file(file).text);
         if diagnostics.is_empty() {
             diagnostics.extend(
                 settings
                     .iter()
-                    .filter_map(|setting| settings::apply(&mut script.statements, setting).err()),
+                    .filter_map(|setting| settings::apply(&mut statements, setting).err()),
             );
         }
-        let mut checker = Checker::new(&mut script.sources, &mut machine);
-        for statement in &script.statements {
+        let (mut machine, mut signatures) = (Machine::Checking, Vec::new());
+        let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
+        for statement in &statements {
             if let (Some(Value::Template(template)), StatementKind::Template { .. }) =
                 (checker.statement(statement), &statement.kind)
             {
-                script.signatures.push(check::signature(&template));
+                signatures.push(check::signature(&template));
             }
         }
         diagnostics.extend(checker.take_diagnostics());
         diagnostics.sort_by_key(|diagnostic| {
-            diagnostic.labels.first().map(|(span, _)| (std::cmp::Reverse(span.file), span.start))
+            diagnostic.labels.first().map(|(span, _)| (span.file == file, span.file, span.start))
         });
-        announce(&diagnostics, &script.sources, reporter)?;
-        Ok(script)
+        let outcome = announce(&diagnostics, &self.sources, reporter);
+        self.sources.truncate(file + 1);
+        outcome.map(|()| Checked { file, statements, signatures })
+    }
+
+    fn run(
+        &mut self,
+        file: SourceFile,
+        settings: &[String],
+        scope: Scope,
+        reporter: &RefCell<dyn Reporter + '_>,
+    ) -> Result<(), Severity> {
+        let (files, inputs) = (self.sources.len(), self.transcript.inputs.len());
+        let outcome = cancellable(|| {
+            let checked = self.check(file, settings, scope.clone(), &mut *reporter.borrow_mut())?;
+            self.transcript.inputs.push(checked.file);
+            self.execute(&checked.statements, scope.clone(), reporter)
+        });
+        reporter.borrow_mut().busy(false);
+        let outcome = outcome.unwrap_or_else(|| {
+            reporter.borrow_mut().diagnostic(
+                &Diagnostic::unplaced("interrupted; every name is as it was"),
+                &self.sources,
+            );
+            Err(Severity::Error)
+        });
+        if outcome.is_err() {
+            self.sources.truncate(files);
+            self.transcript.inputs.truncate(inputs);
+        }
+        (self.scope, self.earlier) = (outcome?, scope);
+        Ok(())
     }
 
     /// Runs each statement, and stops at the first that fails.
-    pub fn run(
-        mut self,
-        engine: Engine,
+    fn execute(
+        &mut self,
+        statements: &[Statement],
+        scope: Scope,
         reporter: &RefCell<dyn Reporter + '_>,
-    ) -> Result<(), Severity> {
-        let mut machine = Machine { runtime: Some((engine, reporter)) };
-        let mut checker = Checker::new(&mut self.sources, &mut machine);
-        for statement in &self.statements {
+    ) -> Result<Scope, Severity> {
+        let mut machine =
+            Machine::Running { engine: self.engine, reporter, transcript: &mut self.transcript };
+        let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
+        for statement in statements {
+            reporter.borrow_mut().busy(true);
             let start = Instant::now();
             let value = checker.statement(statement);
             let seconds = start.elapsed().as_secs_f64();
@@ -184,28 +254,6 @@ impl Script {
             }
             announce(&faults, checker.sources, &mut *reporter.borrow_mut())?;
         }
-        Ok(())
+        Ok(checker.scope)
     }
-}
-
-/// The templates that some source text leaves defined by its statements, with nothing run.
-fn templates_in(file: SourceFile, sources: &mut Sources) -> Result<Vec<crate::logic::Template>> {
-    let file = sources.add(file);
-    let (statements, mut errors) = parse(file, &sources.file(file).text);
-    let mut machine = Machine { runtime: None };
-    let mut checker = Checker::new(sources, &mut machine);
-    let mut templates = Vec::new();
-    for statement in &statements {
-        if !matches!(statement.kind, StatementKind::Signals { .. } | StatementKind::Template { .. })
-        {
-            errors.push(Diagnostic::error(
-                statement.span,
-                "only signals and templates can stand here",
-            ));
-        } else if let Some(Value::Template(template)) = checker.statement(statement) {
-            templates.push(std::rc::Rc::unwrap_or_clone(template));
-        }
-    }
-    errors.extend(checker.take_diagnostics());
-    errors.into_iter().find(|error| error.severity != Severity::Warning).map_or(Ok(templates), Err)
 }

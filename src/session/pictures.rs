@@ -31,13 +31,6 @@ builtins! {
     "report"(clusters: CLUSTERS, path: Text) -> NOTHING = report;
 }
 
-impl Runtime<'_, '_> {
-    /// The script that a call is part of.
-    pub fn script(&self, call: &Call) -> &str {
-        &self.sources.file(call.span.file).text
-    }
-}
-
 fn request<'a>(runtime: &'a Runtime, call: &Call, subject: &str) -> Request<'a> {
     let signals = call.all("signals").filter_map(|(given, span)| match given {
         Given::Expr(term) => Some((one_line(runtime.sources.text(span)), term.at(span))),
@@ -91,6 +84,6 @@ fn plot_to_file(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 fn report(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (path, _) = file(runtime, call, &[".html"])?;
     let page =
-        page(&request(runtime, call, "clusters"), &call.object("clusters"), runtime.script(call))?;
+        page(&request(runtime, call, "clusters"), &call.object("clusters"), &runtime.script(call))?;
     write(call, path, Ok(page.into()))
 }

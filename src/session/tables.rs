@@ -38,7 +38,7 @@ builtins! {
     "save"(table: TABLE, path: Text) -> NOTHING = save;
 }
 
-fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
+pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
     let of_traces = |traces: &Traces| {
         let durations =
             Column::Numbers((0..traces.len()).map(|trace| traces.duration(trace)).collect());

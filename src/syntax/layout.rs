@@ -89,3 +89,16 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
     }
     statements
 }
+
+/// The indices of the brackets that are still open after some tokens, the innermost last.
+pub fn open_brackets(tokens: &[Spanned]) -> Vec<usize> {
+    let mut open = Vec::new();
+    for (index, (_, token, _)) in tokens.iter().enumerate() {
+        match token {
+            Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open.push(index),
+            Token::CloseParen | Token::CloseBracket | Token::CloseBrace => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open
+}

@@ -1,14 +1,18 @@
 //! Text to a tree with spans. This part knows nothing of meaning.
 
 pub mod ast;
+mod editing;
 mod errors;
 mod layout;
+mod mistakes;
 mod token;
 
 use ast::{Name, Statement, StatementKind};
+pub use editing::{Class, classify, continues, is_continuation, is_unfinished, open_call, quoted};
 use layout::Spanned;
+pub use mistakes::foreign_word;
 use token::{Keyword, Token};
-pub use token::{one_line, spelled};
+pub use token::{WORDS, one_line, spelled};
 
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -50,6 +54,7 @@ fn declared_names(file: usize, tokens: &[Spanned]) -> Vec<Name> {
         [(_, Token::Keyword(Keyword::Use | Keyword::Export), _), ..] => &[],
         [(_, Token::Keyword(_), _), rest @ ..] => rest,
         [_, (_, Token::Assign, _), ..] => tokens,
+        [(_, Token::Name(_), _), rest @ ..] => rest,
         _ => &[],
     };
     let head =

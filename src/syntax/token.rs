@@ -143,7 +143,32 @@ impl Keyword {
     ];
 }
 
+/// The words worth completing: those that are reserved, and those that are keywords in their place.
+pub const WORDS: &str = "always and as bool by eventually experiment export false from historically iff implies in inf let \
+                         not once or order real signal since template true until use";
+
 impl Token {
+    /// Whether this operator needs an operand on its left.
+    pub fn joins(&self) -> bool {
+        use Token::*;
+        matches!(
+            self,
+            Pipe | As
+                | By
+                | Iff
+                | Implies
+                | Or
+                | And
+                | Until
+                | Since
+                | Plus
+                | Star
+                | Slash
+                | Caret
+                | Assign
+        ) || matches!(self, Less | AtMost | Greater | AtLeast | Equal | Unequal)
+    }
+
     /// Whether a line that ends in this token must go on.
     pub fn needs_more(&self) -> bool {
         use Token::*;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::DataError;
 
 pub struct FilePath {
-    full: PathBuf,
+    pub full: PathBuf,
     /// The path as the user would write it.
     shown: String,
 }

@@ -15,6 +15,7 @@ mod header;
 mod merge;
 mod names;
 mod number;
+mod peek;
 mod records;
 mod scan;
 mod sheet;
@@ -31,6 +32,7 @@ use rayon::prelude::*;
 pub use clock::Clock;
 pub use dataset::{Column, Dataset};
 pub use merge::merge;
+pub use peek::column_names;
 pub use table::{TableColumn, read_table};
 
 use crate::decimal::{Decimal, shortest};

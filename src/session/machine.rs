@@ -1,0 +1,87 @@
+//! The host of both passes over a script: it reads files and, the second time, runs built-ins.
+
+use std::cell::RefCell;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Reporter;
+use super::builtins::{self, Runtime};
+use super::transcript::Transcript;
+use crate::check::{Call, Checker, Host, Scope, Signature, Value};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
+use crate::job::Engine;
+use crate::logic::Template;
+use crate::syntax::ast::StatementKind;
+use crate::syntax::parse;
+
+pub enum Machine<'a> {
+    Checking,
+    Running {
+        engine: Engine,
+        reporter: &'a RefCell<dyn Reporter + 'a>,
+        transcript: &'a mut Transcript,
+    },
+}
+
+impl Host for Machine<'_> {
+    fn signatures(&self) -> Vec<&'static Signature> {
+        builtins::all().map(|builtin| &builtin.signature).collect()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<(PathBuf, SourceFile)> {
+        let folder = path.parent().map(Path::to_path_buf).unwrap_or_default();
+        let file = SourceFile { name: path.display().to_string(), folder, text: read_text(path)? };
+        // A pipe has no canonical path.
+        Ok((path.canonicalize().unwrap_or_else(|_| path.into()), file))
+    }
+
+    fn run(
+        &mut self,
+        signature: &Signature,
+        call: &Call,
+        sources: &mut Sources,
+    ) -> Option<Result<Value>> {
+        let Self::Running { engine, reporter, transcript } = self else { return None };
+        let builtin =
+            builtins::all().find(|builtin| std::ptr::eq(&builtin.signature, signature))?;
+        if let Some(path) = call.choice("path") {
+            transcript.note_path(path, &sources.file(call.span.file).folder);
+        }
+        Some((builtin.run)(
+            &mut Runtime { engine: *engine, sources, reporter: *reporter, transcript },
+            call,
+        ))
+    }
+}
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    const LARGEST: u64 = 1 << 30;
+    let mut bytes = Vec::new();
+    if std::fs::File::open(path)?.take(LARGEST).read_to_end(&mut bytes)? as u64 == LARGEST {
+        return Err(io::Error::other("it is past the limit of 1 GiB"));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The templates that some source text defines, with nothing run.
+pub fn templates_in(file: SourceFile, sources: &mut Sources) -> Result<Vec<Template>> {
+    let file = sources.add(file);
+    let (statements, mut errors) = parse(file, &sources.file(file).text);
+    let mut machine = Machine::Checking;
+    let mut checker = Checker::new(sources, &mut machine, Scope::default());
+    let mut templates = Vec::new();
+    for statement in &statements {
+        if !matches!(statement.kind, StatementKind::Signals { .. } | StatementKind::Template { .. })
+        {
+            errors.push(Diagnostic::error(
+                statement.span,
+                "only signals and templates can stand here",
+            ));
+        } else if let Some(Value::Template(template)) = checker.statement(statement) {
+            templates.push(Rc::unwrap_or_clone(template));
+        }
+    }
+    errors.extend(checker.take_diagnostics());
+    errors.into_iter().find(|error| error.severity != Severity::Warning).map_or(Ok(templates), Err)
+}

@@ -1,0 +1,22 @@
+//! A file's column names, from its first few lines.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::dialect::Dialect;
+use super::files;
+use super::header::Wanted;
+
+/// For completion, which has no use for an error: whatever cannot be read has no columns.
+pub fn column_names(pattern: &str) -> Vec<String> {
+    let names = || {
+        let first = files::find(Path::new(""), pattern)
+            .ok()?
+            .into_iter()
+            .find(|path| path.full.is_file())?;
+        let mut head = Vec::new();
+        std::fs::File::open(first.full).ok()?.take(1 << 16).read_to_end(&mut head).ok()?;
+        Some(Dialect::of(&encoding_rs::UTF_8.decode(&head).0, &Wanted::default()).names)
+    };
+    names().unwrap_or_default()
+}
