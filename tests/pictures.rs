@@ -207,14 +207,17 @@ fn traces_are_drawn_by_column_by_term_and_by_cluster() {
     let (_, svg) = bench.plot("runs", "");
     assert_labels(&svg, &["14 traces", "x", "time"]);
     let (out, svg) = bench.plot("members(groups, 0)", ", signals: [100 * x, deriv(x)]");
-    assert_labels(&svg, &["100 * x", "deriv(x)", "-400", "r0", "r9"]);
-    assert!(out.contains("D  r9") && rows(&out).concat().contains('D'), "{out}");
+    assert_labels(&svg, &["100 * x", "deriv(x)", "-400", "trace r0", "trace r9"]);
+    assert!(out.contains("D  trace r9") && rows(&out).concat().contains('D'), "{out}");
     assert_labels(&bench.plot("groups", ", signals: x").1, &["x", "cluster 2 (4 traces)"]);
     assert_labels(
         &bench.plot("cluster(runs, dtw(x, k: 2))", "").1,
         &["x", "2 clusters of 14 traces"],
     );
-    assert_labels(&bench.plot("learn(runs, x, pool: peak)", "").1, &["cluster 0, c0 (5 traces)"]);
+    assert_labels(
+        &bench.plot("learn(runs, x, pool: peak)", "").1,
+        &["cluster 0, class c0 (5 traces)"],
+    );
     let typical = bench.json("representatives(groups)")["rows"][0]["trace"].clone();
     let title = format!("cluster 0 (trace {})", typical.as_str().unwrap());
     assert_labels(&bench.plot("representatives(groups)", "").1, &["x", &title]);

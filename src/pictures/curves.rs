@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{cluster_name, clusters_title, first};
+use super::{cluster_name, clusters_title, first, trace_key};
 use crate::batch::{Batch, Traces};
 use crate::diagnostic::{Result, counted};
 use crate::job::Context;
 use crate::logic::{Expr, Op, Samples, ticks_per_unit};
-use crate::plot::{Axis, Figure, Ink, Key, Panel, Swatch, Weight};
+use crate::plot::{Axis, Figure, Ink, Panel, Weight};
 use crate::progress::checkpoint;
 use crate::study::Clusters;
 use crate::traces::Column;
@@ -160,7 +160,11 @@ fn panels(traces: &Traces, mut rows: Vec<Row>, curves: &[Curve], figure: &mut Fi
 
 /// A panel for each signal. A few traces are told apart by name.
 pub fn of_traces(traces: &Traces, curves: &[Curve]) -> Figure {
-    let title = if traces.len() == 1 { traces.name(0) } else { counted(traces.len(), "trace") };
+    let title = if traces.len() == 1 {
+        format!("Trace {}", traces.name(0))
+    } else {
+        counted(traces.len(), "trace")
+    };
     let mut figure = Figure { title, ..Figure::default() };
     let curves = first(curves, MOST_SIGNALS, "signals", &mut figure.notes);
     let alone =
@@ -168,10 +172,7 @@ pub fn of_traces(traces: &Traces, curves: &[Curve]) -> Figure {
     let bundles = match traces.len() {
         1 => vec![alone(Ink::Plain, 0)],
         few @ 2..=Ink::COLOURS => {
-            let key = |trace| {
-                Key::new(Ink::Lettered(trace), Swatch::Line(Weight::Heavy), traces.name(trace))
-            };
-            figure.legend = (0..few).map(key).collect();
+            figure.legend = (0..few).map(|trace| trace_key(traces, trace)).collect();
             (0..few).map(|trace| alone(Ink::Lettered(trace), trace)).collect()
         }
         many => {

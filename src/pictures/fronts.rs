@@ -1,6 +1,6 @@
 //! Validity boundaries as staircases, with the side that satisfies the template shaded.
 
-use super::pairs;
+use super::{pairs, trace_key};
 use crate::diagnostic::counted;
 use crate::plot::{Axis, Figure, Ink, Key, Panel, Swatch, Weight};
 use crate::search::{self, NEVER};
@@ -138,9 +138,7 @@ pub fn figure(fronts: &Fronts) -> Figure {
         .push(shade(Weight::Heavy, if traces.len() == 1 { "holds" } else { "holds for all" }));
     figure.legend.extend((count > 1).then(|| shade(Weight::Light, "holds for some")));
     if space.axes.len() > 1 && (2..=Ink::COLOURS).contains(&count) {
-        let key =
-            |trace| Key::new(Ink::Lettered(trace), Swatch::Line(Weight::Heavy), traces.name(trace));
-        figure.legend.extend((0..count).map(key));
+        figure.legend.extend((0..count).map(|trace| trace_key(traces, trace)));
     }
     match fronts.fronts.iter().filter(|front| front.is_empty()).count() {
         0 => {}

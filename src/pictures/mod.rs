@@ -16,7 +16,7 @@ use crate::batch::Traces;
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::job::Context;
 use crate::logic::Expr;
-use crate::plot::{Axis, Figure, Panel};
+use crate::plot::{Axis, Figure, Ink, Key, Panel, Swatch, Weight};
 use crate::study::{Clusters, Fronts, Points, Representatives};
 use crate::table::Table;
 
@@ -158,9 +158,18 @@ fn pairs(
     Figure { panels, columns, notes, ..Figure::default() }
 }
 
+fn trace_key(traces: &Traces, trace: usize) -> Key {
+    Key::new(
+        Ink::Lettered(trace),
+        Swatch::Line(Weight::Heavy),
+        format!("trace {}", traces.name(trace)),
+    )
+}
+
 /// `cluster 2 (40 traces)`, with the name of a known class.
 fn cluster_name(clusters: &Clusters, cluster: usize) -> String {
-    let class = clusters.learned.as_ref().map(|(classes, _)| format!(", {}", classes[cluster]));
+    let class =
+        clusters.learned.as_ref().map(|(classes, _)| format!(", class {}", classes[cluster]));
     let size = counted(clusters.groups[cluster].len(), clusters.member_noun());
     format!("cluster {cluster}{} ({size})", class.unwrap_or_default())
 }

@@ -7,12 +7,14 @@ use crate::report::cell;
 use crate::study::{Clusters, summary};
 use crate::table::{Column, Table};
 
+const NOTE: &str = "p class=\"note\"";
 const MOST_ROWS: usize = 200;
+const MOST_COLUMNS: usize = 40;
 
 struct Page(String);
 
 impl Page {
-    /// An element that holds only text.
+    /// An element that holds only text. `tag` may have attributes.
     fn element(&mut self, tag: &str, text: &str) {
         let name = tag.split(' ').next().unwrap_or(tag);
         self.0 += &format!("<{tag}>{}</{name}>\n", escaped(text));
@@ -30,30 +32,31 @@ impl Page {
         let shown = |(name, column): &&(String, Column)| {
             !matches!(column, Column::Absent) && !except.contains(&name.as_str())
         };
+        let columns: Vec<&(String, Column)> = table.columns.iter().filter(shown).collect();
         let class =
             |column: &Column| if column.numbers().is_some() { r#" class="number""# } else { "" };
         self.0 += "<div class=\"table\"><table>\n<tr>";
-        for (name, column) in table.columns.iter().filter(shown) {
+        for (name, column) in columns.iter().take(MOST_COLUMNS) {
             self.element(&format!("th{}", class(column)), name);
         }
         for row in rows {
             self.0 += "</tr><tr>";
-            for (_, column) in table.columns.iter().filter(shown) {
+            for (_, column) in columns.iter().take(MOST_COLUMNS) {
                 self.element(&format!("td{}", class(column)), &cell(column, row));
             }
         }
         self.0 += "</tr>\n</table></div>\n";
+        if columns.len() > MOST_COLUMNS {
+            self.element(NOTE, &format!("the first {MOST_COLUMNS} of {} columns", columns.len()));
+        }
     }
 
     fn table(&mut self, table: &Table, except: &[&str]) {
         self.rows(table, 0..table.len().min(MOST_ROWS), except);
         if table.len() > MOST_ROWS {
-            self.element(
-                "p class=\"note\"",
-                &format!("the first {MOST_ROWS} of {} rows", table.len()),
-            );
+            self.element(NOTE, &format!("the first {MOST_ROWS} of {} rows", table.len()));
         }
-        table.notes.iter().for_each(|note| self.element("p class=\"note\"", note));
+        table.notes.iter().for_each(|note| self.element(NOTE, note));
     }
 
     fn overview(&mut self, request: &Request, clusters: &Clusters, table: &Table) {
@@ -83,8 +86,10 @@ impl Page {
                 "<section style=\"border-color: #{:06x}\">\n",
                 Ink::Numbered(cluster).colour()
             );
-            let class =
-                clusters.learned.as_ref().map(|(classes, _)| format!(": {}", classes[cluster]));
+            let class = clusters
+                .learned
+                .as_ref()
+                .map(|(classes, _)| format!(", class {}", classes[cluster]));
             self.element("h3", &format!("Cluster {cluster}{}", class.unwrap_or_default()));
             let mut facts = counted(group.len(), clusters.member_noun()) + ".";
             if let Some(named) = clusters.formulas.get(cluster) {
@@ -106,7 +111,7 @@ impl Page {
         }
         if !clusters.formulas.is_empty() {
             self.element(
-                "p class=\"note\"",
+                NOTE,
                 "Precision is the share of the traces that satisfy a formula which are in its cluster. \
                  Recall is the share of the cluster that satisfies the formula.",
             );

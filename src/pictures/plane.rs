@@ -26,35 +26,34 @@ fn ranks(values: ArrayView1<f64>) -> (Vec<f64>, usize) {
     (ranks, found.len())
 }
 
-/// Some groups of points, with the regions that `region` gives for a pair of dimensions.
+/// Some groups of points, with the regions that `region` gives for a group and a pair of columns.
 fn figure(
     coordinates: &Coordinates,
     spaces: &[Space],
     groups: &[(Ink, &[usize])],
-    region: impl Fn(usize, Dimension, Option<Dimension>) -> Option<Region>,
+    region: impl Fn(usize, usize, Option<usize>) -> Option<Region>,
 ) -> Figure {
     let Coordinates { names, values, .. } = coordinates;
-    let mut dimensions = Dimension::all(spaces);
-    if dimensions.len() != names.len() {
-        dimensions.clear();
-    }
+    let axes = spaces.iter().flat_map(|space| &space.axes);
+    let signs: Vec<f64> = axes.map(|axis| axis.polarity.sign()).collect();
     // `never` lies past the weakest value.
     let value = |row: usize, column: usize| match values[(row, column)] {
         value if !value.is_nan() => value,
-        _ => f64::INFINITY * dimensions.get(column).map_or(1.0, |each| each.axis.polarity.sign()),
+        _ => f64::INFINITY * signs.get(column).unwrap_or(&1.0),
     };
     let rows = || 0..values.nrows();
     let axis = |column: usize| {
         let axis = Axis::over(&names[column], rows().map(|row| value(row, column)));
-        axis.padded().with_margins_named(if dimensions.is_empty() { "empty" } else { "never" })
+        axis.padded().with_margins_named(if spaces.is_empty() { "empty" } else { "never" })
     };
     let (ranks, found) = if names.len() == 1 { ranks(values.column(0)) } else { (Vec::new(), 0) };
     let in_order = || Axis::over("count, in order", [0.0, found.max(1) as f64]).padded();
 
     let fill = |panel: &mut Panel, x: usize, y: Option<usize>| {
-        let regions = groups.iter().enumerate().take(MOST_NAMED).filter_map(|(group, (ink, _))| {
-            Some((*ink, region(group, *dimensions.get(x)?, y.map(|y| dimensions[y]))?))
-        });
+        let regions = groups
+            .iter()
+            .enumerate()
+            .filter_map(|(group, (ink, _))| Some((*ink, region(group, x, y)?)));
         for (ink, Region { boxes, edges }) in regions {
             panel.shade(ink, Weight::Light, boxes.into_iter());
             panel.outline(ink, edges);
@@ -87,13 +86,26 @@ pub fn of_clusters(clusters: &Clusters, coordinates: &Coordinates) -> Figure {
         .enumerate()
         .map(|(cluster, group)| (Ink::Numbered(cluster), &group[..]))
         .collect();
+    let dimensions = |group: &Vec<usize>| {
+        let median = |column: ArrayView1<f64>| {
+            let mut values: Vec<f64> = group.iter().map(|row| column[*row]).collect();
+            *values.select_nth_unstable_by(group.len() / 2, f64::total_cmp).1
+        };
+        Dimension::all(spaces, coordinates.values.columns().into_iter().map(median))
+    };
+    let dimensions: Vec<Vec<Dimension>> = groups.iter().take(MOST_NAMED).map(dimensions).collect();
     let mut figure = figure(coordinates, spaces, &inked, |cluster, x, y| {
-        let member = coordinates.values.row(groups[cluster][0]);
-        let [x, y] = [Some(x), y].map(|axis| {
-            axis.map(|axis| Dimension { is_never: member[axis.column].is_nan(), ..axis })
-        });
-        Region::of(&formulas.get(cluster)?.description, x?, y)
+        let all = dimensions.get(cluster).filter(|all| all.len() == coordinates.names.len())?;
+        Region::of(&formulas.get(cluster)?.description, all, x, y)
     });
+    if !formulas.is_empty()
+        && spaces.iter().any(|space| space.axes.len() > 1)
+        && coordinates.names.len() > 2
+    {
+        figure
+            .notes
+            .push("A region is drawn with the other parameters at its cluster's median.".into());
+    }
     figure.title = clusters_title(clusters);
     if !spaces.is_empty() {
         figure.title += &format!(", projected by {}", templates(spaces));

@@ -6,37 +6,45 @@
 use crate::describe::{Description, Instance};
 use crate::search::{Axis, NEVER, Space};
 
-/// One axis of one of several templates that stand side by side.
+/// One axis of one of several templates that stand side by side, as one cluster sees it.
 #[derive(Clone, Copy)]
 pub struct Dimension<'a> {
-    /// Its place among the axes of all the templates.
-    pub column: usize,
-    pub space: usize,
-    pub index: usize,
-    pub axis: &'a Axis,
-    /// Whether the cluster at hand lies in its `never` margin. A region is drawn only in the part
-    /// of a panel where its cluster lies, since those of other parts would all cover each other.
-    pub is_never: bool,
+    space: usize,
+    index: usize,
+    axis: &'a Axis,
+    /// The cluster's median rank, or `NEVER`.
+    middle: usize,
 }
 
 /// A stretch of an axis on which no instance changes: its weakest rank, and its two ends.
 type Stretch = (usize, [f64; 2]);
 
 impl<'a> Dimension<'a> {
-    pub fn all(spaces: &'a [Space]) -> Vec<Self> {
+    /// `middle` gives a cluster's median on each axis of each template in turn, or NaN for `never`.
+    pub fn all(spaces: &'a [Space], middle: impl Iterator<Item = f64>) -> Vec<Self> {
         let axes = spaces.iter().enumerate().flat_map(|(space, each)| {
             each.axes.iter().enumerate().map(move |(index, axis)| (space, index, axis))
         });
-        let dimension =
-            |(column, (space, index, axis))| Self { column, space, index, axis, is_never: false };
-        axes.enumerate().map(dimension).collect()
+        let dimension = |((space, index, axis), middle): ((_, _, &'a Axis), f64)| Self {
+            space,
+            index,
+            axis,
+            middle: axis.rank_of(middle).unwrap_or(NEVER),
+        };
+        axes.zip(middle).map(dimension).collect()
+    }
+
+    fn is_never(&self) -> bool {
+        self.middle == NEVER
     }
 
     /// From the strongest to the weakest. They part halfway between two values of the grid, so
     /// that no point lies on an edge.
     fn stretches(&self, instances: &[Instance]) -> Vec<Stretch> {
         let (axis, sign) = (self.axis, self.axis.polarity.sign());
-        if self.is_never {
+        // A region is drawn only in the part of a panel where its cluster lies, a margin or the
+        // middle, since those of the other parts would all cover each other.
+        if self.is_never() {
             return vec![(NEVER, [sign * f64::MAX, sign * f64::INFINITY])];
         }
         let own = instances.iter().filter(|instance| instance.space == self.space);
@@ -53,18 +61,19 @@ impl<'a> Dimension<'a> {
     }
 }
 
-/// Whether some point with the given ranks on a few axes satisfies a conjunction.
-fn admits(instances: &[Instance], given: &[(Dimension, usize)]) -> bool {
-    instances.iter().all(|instance| {
-        let own = || given.iter().filter(|(dimension, _)| dimension.space == instance.space);
-        let kept = || instances.iter().filter(|each| each.space == instance.space && !each.negated);
-        // A hidden axis is as weak as the plain instances allow, which best escapes the negated ones.
-        let rank = |index: usize| match own().find(|(dimension, _)| dimension.index == index) {
-            Some((_, rank)) => *rank,
-            None => kept().map(|each| each.point[index]).min().unwrap_or(NEVER),
-        };
-        let holds = instance.point.iter().enumerate().all(|(index, limit)| rank(index) <= *limit);
-        own().next().is_none() || holds != instance.negated
+/// Whether the instances of the templates on show hold at the given ranks, with the templates'
+/// other axes at the cluster's median.
+fn admits(instances: &[Instance], all: &[Dimension], given: &[(Dimension, usize)]) -> bool {
+    let is_shown =
+        |instance: &&Instance| given.iter().any(|(shown, _)| shown.space == instance.space);
+    let rank = |axis: &Dimension| {
+        let own =
+            given.iter().find(|(shown, _)| (shown.space, shown.index) == (axis.space, axis.index));
+        own.map_or(axis.middle, |(_, rank)| *rank)
+    };
+    instances.iter().filter(is_shown).all(|instance| {
+        let mut axes = all.iter().filter(|axis| axis.space == instance.space);
+        axes.all(|axis| rank(axis) <= instance.point[axis.index]) != instance.negated
     })
 }
 
@@ -74,21 +83,27 @@ pub struct Region {
 }
 
 impl Region {
-    /// The region's shadow on two axes or one, unless the formula says nothing about them.
-    pub fn of(description: &Description, x: Dimension, y: Option<Dimension>) -> Option<Self> {
+    /// The region on two of `all` axes or on one, unless the formula says nothing about them.
+    pub fn of(
+        description: &Description,
+        all: &[Dimension],
+        x: usize,
+        y: Option<usize>,
+    ) -> Option<Self> {
         // A fit gives a short conjunction. Only a file that was edited can have anything else.
         const MOST_INSTANCES: usize = 40;
         let instances = &description.instances[..];
         if description.disjunctive || instances.len() > MOST_INSTANCES {
             return None;
         }
+        let (x, y) = (all[x], y.map(|y| all[y]));
         let across = x.stretches(instances);
         let up = y.map_or(vec![(0, [f64::MIN, f64::MAX])], |y| y.stretches(instances));
         let inside = |column: usize, row: usize| {
             let (Some((a, _)), Some((b, _))) = (across.get(column), up.get(row)) else {
                 return false;
             };
-            admits(instances, &Vec::from_iter([(x, *a)].into_iter().chain(y.zip(Some(*b)))))
+            admits(instances, all, &Vec::from_iter([(x, *a)].into_iter().chain(y.zip(Some(*b)))))
         };
         let (mut boxes, mut edges) = (Vec::new(), Vec::new());
         for (row, (_, [y0, y1])) in up.iter().copied().enumerate() {
@@ -109,7 +124,7 @@ impl Region {
         }
         let limits = |axis: Dimension| instances.iter().any(|each| each.space == axis.space);
         let is_bounded = boxes.len() < across.len() * up.len();
-        let is_shown = match (x.is_never, y.map(|y| y.is_never)) {
+        let is_shown = match (x.is_never(), y.map(|y| y.is_never())) {
             // The points in the corner say it all.
             (true, Some(true)) => false,
             (false, Some(false)) => is_bounded,

@@ -1,6 +1,6 @@
 //! Lays a figure out as plain shapes, in pixels from the top left.
 
-use super::panel::{CROWD, Mark};
+use super::panel::Mark;
 use super::{Figure, Ink, Key, Panel, Spot, Swatch, Weight, fitted, font, wrapped};
 
 pub struct Scene {
@@ -54,6 +54,8 @@ const TITLE: f32 = 16.0;
 const LABEL: f32 = 13.0;
 const SMALL: f32 = 11.5;
 const BORDER: f32 = 16.0;
+/// More points of one group than this are a mass.
+const MASS: usize = 1500;
 
 /// The width of text, with some to spare for a viewer that draws it in another font.
 fn room(size: f32) -> impl Fn(&str) -> f32 + Copy {
@@ -94,7 +96,9 @@ impl Scene {
             top += if panels.iter().any(|panel| !panel.title.is_empty()) { 20.0 } else { 0.0 };
             let mut foot = 30.0;
             for (column, panel) in panels.iter().enumerate() {
-                let label = figure.x_label(row * columns + column, columns);
+                let below = figure.panels.get((row + 1) * columns + column);
+                let is_repeated = below.is_some_and(|below| below.x.label == panel.x.label);
+                let label = if is_repeated { "" } else { &panel.x.label };
                 foot = if label.is_empty() { foot } else { 50.0 };
                 scene.panel(panel, [left + pitch * column as f32, top], gutter, label);
             }
@@ -181,9 +185,9 @@ impl Scene {
         let placed = |spots: &Vec<Spot>| spots.iter().copied().map(at).collect::<Vec<Spot>>();
         let paint = |opacity: f32| Paint(ink.colour(), opacity);
         match mark {
-            Mark::Points { spots, crowd } if *crowd > CROWD => {
-                let centres = spots.iter().map(|spot| at(*spot).map(f32::round)).collect();
-                self.shapes.push((Shape::Dots { centres, radius: 2.2 }, paint(0.9)));
+            // In a mass no shape can be made out, and dots are the shortest to write.
+            Mark::Points { spots, .. } if spots.len() > MASS => {
+                self.shapes.push((Shape::Dots { centres: placed(spots), radius: 2.4 }, paint(1.0)));
             }
             Mark::Points { spots, crowd } => {
                 let radius = (0.55 * (width / (*crowd as f32).sqrt()).sqrt()).clamp(2.5, 4.0);

@@ -53,15 +53,6 @@ impl Key {
     }
 }
 
-impl Figure {
-    /// A panel's x label, unless the panel under it says the same.
-    fn x_label(&self, panel: usize, columns: usize) -> &str {
-        let label = &self.panels[panel].x.label;
-        let below = self.panels.get(panel + columns);
-        if below.is_some_and(|below| below.x.label == *label) { "" } else { label }
-    }
-}
-
 /// A place on a panel: from 0 to 1, rightward and upward. In a scene it is pixels, downward.
 type Spot = [f32; 2];
 

@@ -41,8 +41,9 @@ pub(super) enum Mark {
     Rule(f32),
 }
 
-/// Beyond this many points, each is a small dot, and they are thinned more.
-pub(super) const CROWD: usize = 5000;
+/// Beyond this many points, they are thinned to a coarser grid.
+const CROWD: usize = 5000;
+const GOLDEN: f64 = 0.618_033_989;
 
 impl Panel {
     /// A panel for a figure that has `columns` of them in a row.
@@ -68,11 +69,15 @@ impl Panel {
             let spots = group.filter(|[x, y]| !x.is_nan() && !y.is_nan()).map(|[x, y]| {
                 count += 1;
                 [
-                    self.x.place(x, depth(count, 0.618_033_989)),
+                    self.x.place(x, depth(count, GOLDEN)),
                     self.y.place(y, depth(count, 0.414_213_562)),
                 ]
             });
-            let spots = spots.filter(|spot| cells.claim(*spot)).collect();
+            let mut spots: Vec<Spot> = spots.filter(|spot| cells.claim(*spot)).collect();
+            // Dots at the centres of full cells leave no holes between them.
+            if crowd > CROWD {
+                spots.iter_mut().for_each(|spot| *spot = cells.centre(*spot));
+            }
             layers.push((ink, Mark::Points { spots, crowd }));
         }
         self.layers.extend(layers.into_iter().rev());
@@ -89,10 +94,11 @@ impl Panel {
     ) {
         let (mut cells, mut lines) = (Cells::new(self.size, 2.0), Vec::new());
         let mut budget = self.size[0] * self.size[1] / 8.0;
-        // Counting with the bits reversed visits the lines evenly from the start.
-        let bits = count.next_power_of_two().trailing_zeros();
-        let order =
-            (0..1usize << bits).map(|at| at.reverse_bits().unbounded_shr(usize::BITS - bits));
+        // An odd stride of about the golden ratio visits each line once, evenly from the start, and
+        // does not fall in step with traces that take turns.
+        let cycle = count.next_power_of_two();
+        let stride = (cycle as f64 * GOLDEN) as usize | 1;
+        let order = (0..cycle).map(|step| step.wrapping_mul(stride) % cycle);
         for index in order.filter(|index| *index < count) {
             let spots = line(index).into_iter().filter(|[x, y]| !x.is_nan() && !y.is_nan());
             let spots = spots.map(|[x, y]| [self.x.place(x, 0.5), self.y.place(y, 0.5)]);

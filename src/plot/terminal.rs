@@ -7,6 +7,8 @@ use super::thin::along;
 use super::{Figure, Ink, Key, Panel, Spot, Swatch, Weight, fitted, wrapped};
 
 const SHADE: char = '░';
+/// A lone Braille dot is faint, so up to this many points take a cell each.
+const FEW: usize = 300;
 
 fn width_of(text: &str) -> f32 {
     text.width() as f32
@@ -79,12 +81,11 @@ impl Canvas {
 
     fn mark(&mut self, ink: Ink, mark: &Mark) {
         match (mark, ink.symbol()) {
-            (Mark::Points { spots, .. }, Some(symbol)) => {
+            (Mark::Points { spots, crowd }, symbol) if symbol.is_some() || *crowd <= FEW => {
+                let symbol = symbol.unwrap_or('•');
                 spots.iter().for_each(|spot| self.cell(*spot).symbol = Some((symbol, ink)));
             }
-            (Mark::Points { spots, .. }, None) => {
-                spots.iter().for_each(|spot| self.dot(*spot, ink))
-            }
+            (Mark::Points { spots, .. }, _) => spots.iter().for_each(|spot| self.dot(*spot, ink)),
             (Mark::Lines { lines, weight }, symbol) => {
                 lines.iter().for_each(|line| self.stroke(line, ink));
                 if let (Some(symbol), Weight::Heavy) = (symbol, weight) {
@@ -135,7 +136,7 @@ fn y_ticks(panel: &Panel) -> Vec<(f32, String)> {
 }
 
 /// The lines of a panel, each `width` wide. The first is its title, which may be blank.
-fn block(panel: &Panel, x_label: &str, gutter: usize, width: usize, colour: bool) -> Vec<String> {
+fn block(panel: &Panel, gutter: usize, width: usize, colour: bool) -> Vec<String> {
     let (columns, rows) = (width.saturating_sub(gutter + 2).max(8), height(panel));
     let canvas = Canvas::of(panel, columns, rows);
     let line = |indent: usize, text: &str| {
@@ -162,7 +163,8 @@ fn block(panel: &Panel, x_label: &str, gutter: usize, width: usize, colour: bool
     }
     lines.push(format!("{:gutter$} └{}", "", String::from_iter(rule)));
     lines.push(" ".repeat(gutter) + &String::from_iter(labels));
-    lines.push(line(gutter + 2 + columns.saturating_sub(x_label.width()) / 2, x_label));
+    lines
+        .push(line(gutter + 2 + columns.saturating_sub(panel.x.label.width()) / 2, &panel.x.label));
     lines
 }
 
@@ -198,11 +200,9 @@ pub fn draw(figure: &Figure, width: usize, colour: bool) -> String {
     let columns = Some(figure.columns.max(1)).filter(|columns| fits(*columns)).unwrap_or(1);
     let each = (width + GAP) / columns - GAP;
     let mut lines = Vec::from_iter((!figure.title.is_empty()).then(|| cut(&figure.title, width)));
-    for (row, panels) in figure.panels.chunks(columns).enumerate() {
-        let block = |(column, panel): (usize, &Panel)| {
-            block(panel, figure.x_label(row * columns + column, columns), gutter, each, colour)
-        };
-        let blocks: Vec<Vec<String>> = panels.iter().enumerate().map(block).collect();
+    for panels in figure.panels.chunks(columns) {
+        let blocks: Vec<Vec<String>> =
+            panels.iter().map(|panel| block(panel, gutter, each, colour)).collect();
         let untitled = usize::from(panels.iter().all(|panel| panel.title.is_empty()));
         lines.extend((untitled..blocks[0].len()).map(|line| {
             let parts: Vec<&str> =

@@ -23,6 +23,11 @@ impl Cells {
         !std::mem::replace(&mut self.taken[index], true)
     }
 
+    pub fn centre(&self, spot: Spot) -> Spot {
+        let centre = |at: f32, count: f32| ((at * count).floor() + 0.5) / count;
+        [0, 1].map(|side| centre(spot[side], self.counts[side] as f32).min(1.0))
+    }
+
     /// Takes the cells under a line, and gives the runs of its vertices that found a free one.
     pub fn claim_line(&mut self, line: &[Spot]) -> Vec<RangeInclusive<usize>> {
         // A line that only crosses another is not broken there.

@@ -259,12 +259,14 @@ impl Dataset {
         let names = self.column_names();
         let mut uses: HashMap<String, usize> = HashMap::new();
         names.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
-        // A name is better than a number, since the files of a glob may order their columns freely.
+        // A number is quicker to find, but the files of a glob may order their columns freely.
+        let is_one_file = matches!(&self.source, Source::Files(parts) if parts.len() == 1);
         let column = |index: usize| match (names[index].as_str(), index + 1) {
             ("", number) => (format!("column {number}"), ColumnRef::Number(number)),
-            (name, _) if uses[&name.to_lowercase()] == 1 => {
-                (name.into(), ColumnRef::Name(name.into()))
-            }
+            (name, number) if uses[&name.to_lowercase()] == 1 => (
+                name.into(),
+                if is_one_file { ColumnRef::Number(number) } else { ColumnRef::Name(name.into()) },
+            ),
             (name, number) => (format!("{name} (column {number})"), ColumnRef::Number(number)),
         };
         (0..names.len()).filter(|index| self.is_signal(*index)).map(column).collect()
