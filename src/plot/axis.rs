@@ -36,7 +36,7 @@ impl Axis {
         let size = low.abs().max(high.abs());
         // Ticks need room for a few distinct floats between the ends.
         match high - low {
-            _ if size < 1e-300 => axis.widened(1.0),
+            _ if size < 1e-290 => axis.widened(1.0),
             0.0 if whole && size < 10.0 => axis.widened(1.0),
             0.0 => axis.widened(size / 10.0),
             span if span < size * 1e-13 => axis.widened(size * 1e-13),
@@ -164,10 +164,11 @@ mod tests {
 
     #[test]
     fn every_range_has_ticks() {
-        let ends = [0.0, 5e-324, 1e-300, 1.0000000000000002e-300, 1.0, 1.0 + f64::EPSILON, 1e17];
+        let ends =
+            [0.0, 5e-324, 1e-300, 1e-290, 1.000000000000001e-290, 1.0, 1.0 + f64::EPSILON, 1e17];
         let ends = ends.into_iter().chain([f64::MAX, f64::MIN, f64::INFINITY, f64::NAN]);
         for (low, high) in ends.clone().flat_map(|low| ends.clone().map(move |high| (low, high))) {
-            assert!((1..12).contains(&labels([low, high]).len()), "{low} to {high}");
+            assert!((1..12).contains(&labels([low, high]).len()), "{low:e} to {high:e}");
         }
     }
 }
