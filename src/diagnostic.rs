@@ -40,6 +40,11 @@ impl Sources {
         self.files.len()
     }
 
+    /// Changes a file's text. No span may point into it yet.
+    pub fn replace(&mut self, span: Span, text: &str) {
+        self.files[span.file].text.replace_range(span.start..span.end, text);
+    }
+
     /// Forgets the later files. No span may point into them any more.
     pub fn truncate(&mut self, count: usize) {
         self.files.truncate(count);

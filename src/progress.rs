@@ -53,7 +53,6 @@ impl Pass {
 
     #[inline]
     pub fn visit(self, trace: usize) {
-        checkpoint();
         if trace & (self.stride - 1) == 0 {
             DONE.fetch_add(self.stride, Relaxed);
         }

@@ -184,7 +184,7 @@ fn grader_finds_the_failures_and_warns_of_the_stuck_robots() {
     let results = tables(&output);
     assert_eq!(numbers(&results[0], "size"), [24.0, 12.0, 8.0]);
     assert_eq!(numbers(&results[1], "size"), [18.0, 12.0, 9.0, 7.0]);
-    assert_eq!(errors.matches("warning:").count(), 1, "{errors}");
+    assert_eq!(errors.matches("Warning:").count(), 1, "{errors}");
     assert!(errors.contains("24 of 44"), "{errors}");
 }
 

@@ -13,6 +13,7 @@ use series::{Series, Source};
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{Expr, Extent, Op, Samples};
+use crate::progress::checkpoint;
 use crate::traces::{Column, DataError};
 
 impl DataError {
@@ -133,6 +134,7 @@ impl Batch {
 
     /// Points `samples` at one trace or window. Nothing is copied.
     pub fn view<'a>(&'a self, index: usize, samples: &mut Samples<'a>) {
+        checkpoint();
         let part = self.traces.parts[index];
         let (clock, resampled) = (
             self.traces.dataset.clock(part.trace),

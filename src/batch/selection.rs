@@ -55,6 +55,14 @@ impl Traces {
             .with("trace", table::Column::texts((0..self.len()).map(|index| self.name(index))))
     }
 
+    /// A table's column of known classes, if every trace has one.
+    pub fn labels(&self) -> Option<(String, table::Column)> {
+        let labels: Option<Vec<&str>> = (0..self.len()).map(|trace| self.class(trace)).collect();
+        labels
+            .filter(|labels| !labels.is_empty())
+            .map(|labels| ("label".into(), table::Column::texts(labels)))
+    }
+
     pub fn class(&self, index: usize) -> Option<&str> {
         self.dataset.label(self.parts[index].trace)
     }

@@ -73,6 +73,10 @@ impl Checker<'_> {
                     Err(error("an argument without a name cannot follow a named one".into()))
                 }
                 Argument::Positional(_) if position < positional => Ok(position),
+                Argument::Positional(_) if positional == 0 && !names.is_empty() => {
+                    Err(error(format!("`{callee}` takes its arguments by name"))
+                        .hint(format!("write `{}: ...`", names[0])))
+                }
                 Argument::Positional(_) => {
                     let error = error(format!(
                         "`{callee}` takes {} by position",

@@ -69,7 +69,7 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
             Err(mismatch(found.noun()).hint("compare it with something, as in `x > 0`"))
         }
         (Type::Term, found @ Value::Formula(_)) => Err(mismatch(found.noun())
-            .hint("a formula stands alone; `if(p, 1, 0)` turns one into a number")),
+            .hint("a bool signal or a formula stands alone, as `p` or `not p`; `if(p, 1, 0)` makes it a number")),
         (Type::Condition, Value::Formula(formula))
             if formula.has_signal() || formula.is_temporal() =>
         {

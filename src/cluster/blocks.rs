@@ -10,6 +10,8 @@ use pulp::Simd;
 use pulp::bytemuck::cast;
 use rayon::prelude::*;
 
+use crate::progress::checkpoint;
+
 use super::scaler::extent;
 
 pub const BLOCK: usize = 64;
@@ -116,7 +118,10 @@ impl Blocks {
             return vec![job(0..count)];
         }
         let chunks = (0..count.div_ceil(size)).into_par_iter();
-        chunks.map(|chunk| job(chunk * size..count.min((chunk + 1) * size))).collect()
+        chunks
+            .inspect(|_| checkpoint())
+            .map(|chunk| job(chunk * size..count.min((chunk + 1) * size)))
+            .collect()
     }
 
     /// Joins what `job` says of each point of each range of blocks.

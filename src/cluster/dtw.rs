@@ -9,6 +9,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Partition, Spectral, TooLarge, squared_distance};
+use crate::progress::checkpoint;
 
 const NEIGHBORS: usize = 10;
 
@@ -87,6 +88,7 @@ fn distance(a: &[f64], b: &[f64], channels: usize, band: f64) -> f64 {
     let mut costs = vec![f64::INFINITY; columns + 1];
     costs[0] = 0.0;
     for (row, sample) in long.chunks_exact(channels).enumerate() {
+        checkpoint();
         let middle = row * columns / rows;
         let (start, end) = (middle.saturating_sub(radius), columns.min(middle + radius + 1));
         let mut diagonal = std::mem::replace(&mut costs[start], f64::INFINITY);

@@ -15,6 +15,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::blocks::{BLOCK, Blocks, Cheapest, Strip, add_chunks, squared_distances, sum};
 use super::{Partition, TooLarge};
+use crate::progress::checkpoint;
 
 #[derive(Clone, Debug)]
 pub struct KMeans {
@@ -73,6 +74,7 @@ impl Centres {
     fn refine(&mut self, points: &Blocks, iterations: usize) {
         let mut previous = f64::INFINITY;
         for _ in 0..iterations {
+            checkpoint();
             let totals = self.totals(points);
             self.inertia = totals[0];
             if self.inertia == 0.0 {
@@ -198,6 +200,7 @@ fn seed(
         std::mem::swap(&mut costs, &mut trial);
     }
     while positions.len() < k && costs.total > 0.0 {
+        checkpoint();
         let mut chosen = Vec::new();
         for _ in 0..2 + (k as f64).ln() as usize {
             let candidate = points.point(costs.draw(rng));

@@ -20,6 +20,7 @@ use super::expectation::{Component, Mixture, Moments};
 use super::kmeans::{Centres, Starts};
 use super::ties::Ties;
 use super::{Partition, TooLarge};
+use crate::progress::checkpoint;
 
 /// The most components that BIC considers.
 const LARGEST_CHOICE: usize = 10;
@@ -159,6 +160,7 @@ impl Gmm {
         let (mut log_likelihood, mut converged) = (f64::NEG_INFINITY, false);
         // The first round only turns the start into a mixture.
         for _ in 0..=self.iterations {
+            checkpoint();
             for (component, moments) in mixture.components.iter_mut().zip(&moments) {
                 maximize(component, moments, self.covariance, points.len, rounding);
             }

@@ -16,6 +16,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::blocks::{BLOCK, Blocks, Frame, decay, squared_distances, vectors, vectors_mut};
 use super::{Partition, TooLarge};
+use crate::progress::checkpoint;
 
 /// The most points that are fitted, which bounds the kernel matrix.
 const SAMPLE: usize = 2000;
@@ -78,6 +79,7 @@ fn optimize(points: &Blocks, gamma: f64, total: f64) -> Vec<f64> {
     let mut supports = support(points, &start, gamma);
 
     for _ in 0..MOST_STEPS {
+        checkpoint();
         let with_room = (0..points.len).filter(|&i| alphas[i] < 1.0);
         let Some(to) = with_room.min_by(|&a, &b| supports[a].total_cmp(&supports[b])) else {
             break;

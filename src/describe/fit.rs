@@ -9,9 +9,11 @@ use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use super::Instance;
+use super::{Description, Instance};
 use crate::cluster::even_sample;
 use crate::job::Job;
+use crate::logic::Kind;
+use crate::progress::checkpoint;
 use crate::search::{NEVER, Oracle, Space};
 
 /// An instance must add this much F1 to be worth reading, unless it makes the formula perfect.
@@ -80,13 +82,40 @@ impl<'a> Fitter<'a> {
         Self { lenses, sample, members: Vec::new(), profiles: HashMap::new() }
     }
 
-    /// The best conjunction found of at most `most` instances, from `start` and from nothing.
-    pub fn fit(
+    /// The best description found of at most `most` instances, from `start` and from nothing.
+    ///
+    /// A group of several behaviours is a disjunction: the negation of what all the others share.
+    /// One is tried if the conjunction's F1 is below `enough`.
+    pub fn describe(
         &mut self,
         is_member: impl Fn(usize) -> bool,
         start: &[Instance],
         most: usize,
-    ) -> Vec<Instance> {
+        enough: f64,
+    ) -> Description {
+        let instances = |fit: Fit| {
+            let mut instances: Vec<Instance> =
+                fit.parts.into_iter().map(|part| part.instance).collect();
+            instances.sort_by_key(|instance| (instance.negated, instance.space));
+            Description::all_of(instances)
+        };
+        let direct = self.fit(&is_member, start, most);
+        if direct.f1 >= enough {
+            return instances(direct);
+        }
+        let others = self.fit(|trace| !is_member(trace), &[], most);
+        self.members.iter_mut().for_each(|member| *member ^= true);
+        let accepts = self.accepted(&others.parts).iter().map(|weight| *weight == 0.0).collect();
+        let whole = others.parts.first().map(|part| Part { accepts, ..part.clone() });
+        let negated = Fit { f1: whole.map_or(0.0, |whole| self.scored(vec![whole]).f1), ..others };
+        if negated.merit() > direct.merit() {
+            instances(negated).negation()
+        } else {
+            instances(direct)
+        }
+    }
+
+    fn fit(&mut self, is_member: impl Fn(usize) -> bool, start: &[Instance], most: usize) -> Fit {
         self.members = self.sample.iter().map(|(trace, _)| is_member(*trace)).collect();
         let mut best = self.grow(Fit::default(), start, most);
         if !start.is_empty() {
@@ -102,10 +131,7 @@ impl<'a> Fitter<'a> {
                 best = best.better(regrown);
             }
         }
-        let mut instances: Vec<Instance> =
-            self.prune(best, most).parts.into_iter().map(|part| part.instance).collect();
-        instances.sort_by_key(|instance| (instance.negated, instance.space));
-        instances
+        self.prune(best, most)
     }
 
     fn profile(&mut self, space: usize, point: &[usize], axis: usize) -> Rc<Profile> {
@@ -175,6 +201,7 @@ impl<'a> Fitter<'a> {
             self.profile(instance.space, &instance.point, axis),
             &self.lenses[instance.space].0.axes[axis],
         );
+        checkpoint();
         let (all_found, all_accepted) = self.totals(weights);
         let (mut found, mut accepted, mut first, mut best) = (0.0, 0.0, 0, (-1.0, 0, 0));
         let steps = profile
@@ -202,8 +229,11 @@ impl<'a> Fitter<'a> {
             }
         }
         let (f1, first, last) = best;
+        // A time that could as well be any longer means "ever", which the end of its range says best.
         let margin = (last - first) / 4;
-        instance.point[axis] = if last == scale.weakest() && !instance.negated {
+        instance.point[axis] = if last == scale.weakest()
+            && self.lenses[instance.space].0.template.kind(axis) == Kind::Time
+        {
             last
         } else {
             scale.roundest(first + margin, last - margin)

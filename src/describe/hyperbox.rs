@@ -42,20 +42,25 @@ impl Hyperbox {
             .all(|((least, greatest), rank)| (least..=greatest).contains(&rank))
     }
 
-    /// The box with each side moved to the end of the grid, where that takes in none of `others`.
-    pub fn opened(&self, others: &[&[usize]]) -> Self {
-        let mut open = self.clone();
+    /// The box with each side moved to the end of the grid, where that takes in none of `others`
+    /// and does not lower the `merit` of its formula. A moved weak side also moves the essential
+    /// corners, which can then shut out the box's own traces.
+    pub fn opened(&self, others: &[&[usize]], merit: impl Fn(&[Instance]) -> f64) -> Self {
+        let (mut open, mut best) = (self.clone(), merit(&self.essential_corners()));
         let outside: Vec<&[usize]> =
             others.iter().copied().filter(|point| !self.contains(point)).collect();
         // Strong sides go first, since each of them takes an instance out of the formula.
-        for (strong, axis) in [true, false]
+        let sides = [true, false]
             .into_iter()
-            .flat_map(|strong| (0..self.sides.len()).map(move |axis| (strong, axis)))
-        {
+            .flat_map(|strong| (0..self.sides.len()).map(move |axis| (strong, axis)));
+        for (strong, axis) in sides.filter(|_| !self.is_never()) {
             let (mut wider, (least, greatest)) = (open.clone(), open.sides[axis]);
             wider.sides[axis] = if strong { (0, greatest) } else { (least, self.weakest[axis]) };
-            if !self.is_never() && !outside.iter().any(|point| wider.contains(point)) {
-                open = wider;
+            if !outside.iter().any(|point| wider.contains(point)) {
+                let merit = merit(&wider.essential_corners());
+                if merit >= best {
+                    (open, best) = (wider, merit);
+                }
             }
         }
         open

@@ -21,6 +21,11 @@ fn event(formula: &Expr) -> String {
     }
 }
 
+/// Whether a part is decided by a whole stretch of time, and not by one moment.
+fn is_spread(part: &Part) -> bool {
+    matches!(part.cause, Cause::Throughout(_)) && part.stretch.end - part.stretch.start > 1
+}
+
 /// Six digits are plenty for a sentence; the table has the rest.
 fn rounded(value: f64) -> String {
     shortest(format!("{value:.5e}").parse().unwrap_or(value))
@@ -40,8 +45,7 @@ impl Case<'_> {
         let (mut part, mut window, mut anchor) = (root, None, None::<&Part>);
         let mut closest_call = None;
         while let Cause::Operand(index) | Cause::Throughout(index) = part.cause {
-            closest_call =
-                closest_call.or(matches!(part.cause, Cause::Throughout(_)).then_some(part));
+            closest_call = closest_call.or(is_spread(part).then_some(part));
             match part.formula.op() {
                 Op::Window(..) | Op::Until(..) => window = Some(part),
                 Op::And | Op::Implies
@@ -56,7 +60,7 @@ impl Case<'_> {
             part = &part.operands[index];
         }
         let throughout = window
-            .filter(|window| matches!(window.cause, Cause::Throughout(_)))
+            .filter(|window| is_spread(window))
             .map(|window| self.clock.stretch(&window.stretch));
         let (fact, timed) = self.fact(part, window.is_some(), throughout);
         let relation =

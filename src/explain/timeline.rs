@@ -80,9 +80,11 @@ impl Clock {
     }
 }
 
+type Piece = (Range<i64>, Truth);
+
 pub struct Timeline {
     /// No two neighbours are equal.
-    pieces: Vec<(Range<i64>, Truth)>,
+    pieces: Vec<Piece>,
 }
 
 impl Timeline {
@@ -96,7 +98,7 @@ impl Timeline {
             robustness: value(&margins, start) + 0.0,
             holds: value(&verdicts, start) > 0.0,
         };
-        let mut pieces: Vec<(Range<i64>, Truth)> =
+        let mut pieces: Vec<Piece> =
             starts.into_iter().map(|start| (start..end, truth(start))).collect();
         pieces.dedup_by_key(|(_, truth)| *truth);
         (1..pieces.len()).for_each(|next| pieces[next - 1].0.end = pieces[next].0.start);
@@ -104,10 +106,7 @@ impl Timeline {
     }
 
     /// The pieces that meet a range, cut to it.
-    pub fn during(
-        &self,
-        range: &Range<i64>,
-    ) -> impl DoubleEndedIterator<Item = (Range<i64>, Truth)> {
+    pub fn during(&self, range: &Range<i64>) -> impl DoubleEndedIterator<Item = Piece> {
         let first = self.pieces.partition_point(|(piece, _)| piece.end <= range.start);
         let last = if range.is_empty() {
             first
@@ -124,7 +123,7 @@ impl Timeline {
     }
 
     /// The first piece in a range that is the most true, or the most false.
-    pub fn extreme(&self, range: &Range<i64>, most_true: bool) -> Option<(Range<i64>, Truth)> {
+    pub fn extreme(&self, range: &Range<i64>, most_true: bool) -> Option<Piece> {
         self.during(range).reduce(|best, next| {
             if (most_true && next.1 > best.1) || (!most_true && next.1 < best.1) {
                 next
@@ -136,7 +135,7 @@ impl Timeline {
 
     /// The longest stretch within a range, around a position, over which the verdict stays the same.
     pub fn run(&self, position: i64, within: &Range<i64>) -> Range<i64> {
-        let differs = |(_, truth): &(Range<i64>, Truth)| truth.holds != self.at(position).holds;
+        let differs = |(_, truth): &Piece| truth.holds != self.at(position).holds;
         let start = self
             .during(&(within.start..position))
             .rfind(differs)
@@ -149,7 +148,7 @@ impl Timeline {
     }
 
     pub fn table(&self, clock: Clock) -> Table {
-        let numbers = |number: &dyn Fn(&(Range<i64>, Truth)) -> f64| {
+        let numbers = |number: &dyn Fn(&Piece) -> f64| {
             Column::Numbers(self.pieces.iter().map(number).collect())
         };
         Table::default()

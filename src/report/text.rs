@@ -11,8 +11,6 @@ use crate::table::{Column, Table};
 /// A longer table shows only its ends.
 const MOST_ROWS: usize = 60;
 const ENDS: usize = 10;
-/// In a wider table the last column, which is long text, goes under each row.
-const WIDEST: usize = 110;
 
 pub fn cell(column: &Column, row: usize) -> String {
     match column {
@@ -29,7 +27,8 @@ pub fn cell(column: &Column, row: usize) -> String {
     }
 }
 
-pub fn write_text(out: &mut dyn Write, table: &Table) -> Result<()> {
+/// In a table wider than `width`, a last column of long text goes under each row.
+pub fn write_text(out: &mut dyn Write, table: &Table, width: usize) -> Result<()> {
     let mut columns: Vec<&(String, Column)> =
         table.columns.iter().filter(|(_, column)| !matches!(column, Column::Absent)).collect();
     if let ([(name, column)], 1) = (&columns[..], table.len())
@@ -49,7 +48,7 @@ pub fn write_text(out: &mut dyn Write, table: &Table) -> Result<()> {
         .map(|index| lines.iter().map(|line| line[index].width()).max().unwrap_or(0))
         .collect();
     let wrapped = columns.last().is_some_and(|(name, _)| is_prose(name))
-        && widths.iter().map(|width| width + 2).sum::<usize>() > WIDEST;
+        && widths.iter().map(|column| column + 2).sum::<usize>() > width + 2;
     let inline = columns.len() - usize::from(wrapped);
     for (number, line) in lines.iter().enumerate() {
         let padded = (0..inline).map(|index| {
@@ -61,7 +60,7 @@ pub fn write_text(out: &mut dyn Write, table: &Table) -> Result<()> {
             }
         });
         writeln!(out, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
-        if wrapped && number > 0 {
+        if wrapped {
             writeln!(out, "{}{}", " ".repeat(widths[0] + 2), line[inline])?;
         }
         if elided && number == ENDS {

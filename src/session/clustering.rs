@@ -280,6 +280,12 @@ fn learn(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             format!("a learned formula has at most {MOST_INSTANCES} instances"),
         ));
     }
+    if learning.holdout == 1.0 {
+        return Err(Diagnostic::error(
+            call.place("holdout"),
+            "holding out every trace leaves none to learn from",
+        ));
+    }
     let pool = pool(runtime, call)?;
     Ok(learning
         .run(runtime.context(), &call.object("traces"), &pool, call.span, &mut |done, total| {

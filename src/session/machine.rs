@@ -48,10 +48,7 @@ impl Host for Machine<'_> {
         if let Some(path) = call.choice("path") {
             transcript.note_path(path, &sources.file(call.span.file).folder);
         }
-        Some((builtin.run)(
-            &mut Runtime { engine: *engine, sources, reporter: *reporter, transcript },
-            call,
-        ))
+        Some((builtin.run)(&mut Runtime { engine: *engine, sources, reporter, transcript }, call))
     }
 }
 

@@ -165,14 +165,11 @@ impl Session {
         reporter: &mut dyn Reporter,
     ) -> Result<Checked, Severity> {
         let file = self.sources.add(file);
-        let (mut statements, mut diagnostics) = parse(file, &self.sources.file(file).text);
-        if diagnostics.is_empty() {
-            diagnostics.extend(
-                settings
-                    .iter()
-                    .filter_map(|setting| settings::apply(&mut statements, setting).err()),
-            );
-        }
+        let refusal = settings
+            .iter()
+            .find_map(|setting| settings::apply(&mut self.sources, file, setting).err());
+        let (statements, mut diagnostics) = parse(file, &self.sources.file(file).text);
+        diagnostics.extend(refusal);
         let (mut machine, mut signatures) = (Machine::Checking, Vec::new());
         let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
         for statement in &statements {

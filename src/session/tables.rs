@@ -42,12 +42,8 @@ pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
     let of_traces = |traces: &Traces| {
         let durations =
             Column::Numbers((0..traces.len()).map(|trace| traces.duration(trace)).collect());
-        let labels: Option<Vec<&str>> =
-            (0..traces.len()).map(|trace| traces.class(trace)).collect();
-        traces
-            .table()
-            .with("duration", durations)
-            .with_all(labels.map(|labels| ("label".into(), Column::texts(labels))))
+
+        traces.table().with("duration", durations).with_all(traces.labels())
     };
     let made = (object.downcast_ref().map(Points::table))
         .or_else(|| object.downcast_ref().map(Clusters::table))

@@ -9,11 +9,11 @@ use super::coordinates::{Coordinates, Trial, grouped, labels};
 use super::{Points, Projection};
 use crate::batch::Traces;
 use crate::cluster::{self, Dtw, Method, Scaling, TooLarge};
-use crate::describe::{Description, Fitter, Hyperbox, Scores};
+use crate::describe::{Description, Fitter, Hyperbox, Instance, Scores};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
 use crate::logic::Expr;
-use crate::search::Space;
+use crate::search::{Oracle, Space};
 use crate::table::{Column, Table};
 
 /// What was clustered. Clusters that were opened from a file, or made from a table, have only names.
@@ -67,6 +67,9 @@ impl Shape {
 
 /// Each cluster's formula is fitted and measured, which takes longer than finding the cluster.
 const MOST_DESCRIBED: usize = 200;
+
+/// A conjunction reads more easily, so a disjunction is tried only below this F1.
+const GOOD_ENOUGH: f64 = 0.9;
 
 impl TooLarge {
     pub fn at(self, span: Span) -> Diagnostic {
@@ -258,7 +261,7 @@ impl Clusters {
         for cluster in 0..self.len() {
             let start = self.description(cluster, Shape::EssentialCorners, span)?.instances;
             let description =
-                Description::all_of(fitter.fit(|trace| labels[trace] == cluster, &start, most));
+                fitter.describe(|trace| labels[trace] == cluster, &start, most, GOOD_ENOUGH);
             let accepted = context.verdicts(&points.traces, &description.formula(&self.spaces))?;
             claims
                 .iter_mut()
@@ -290,12 +293,24 @@ impl Clusters {
                 .map(|named| named.description.clone())
                 .ok_or_else(none);
         }
-        let points = self.projected(span)?;
+        let (points, members) = (self.projected(span)?, &self.groups[cluster]);
         let instances = self.boxes(points, cluster).into_iter().zip(&points.projections).flat_map(
             |(hyperbox, projection)| match shape {
                 Shape::L => hyperbox.l_shape(),
                 Shape::OpenSided => {
-                    hyperbox.opened(&projection.points().collect::<Vec<_>>()).essential_corners()
+                    let merit = |instances: &[Instance]| {
+                        let outcomes =
+                            projection.job.each(projection.job.traces(), |probe, trace| {
+                                let accepted = instances
+                                    .iter()
+                                    .all(|each| probe.holds(&each.point) != each.negated);
+                                (accepted, members.binary_search(&trace).is_ok())
+                            });
+                        Scores::measure(outcomes.collect::<Vec<_>>()).f1()
+                    };
+                    hyperbox
+                        .opened(&projection.points().collect::<Vec<_>>(), merit)
+                        .essential_corners()
                 }
                 _ => hyperbox.essential_corners(),
             },
@@ -359,6 +374,7 @@ impl Clusters {
             .table()
             .with("cluster", cluster)
             .with("clusters", Column::Lists(claims))
-            .with_all(classes))
+            .with_all(classes)
+            .with_all(traces.labels()))
     }
 }

@@ -10,7 +10,7 @@ use super::clusters::{Clusters, Named, Subjects};
 use super::coordinates::grouped;
 use super::pool::prepare;
 use crate::batch::Traces;
-use crate::describe::{Description, Fitter, Scores};
+use crate::describe::{Fitter, Scores};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
 use crate::logic::Template;
@@ -78,38 +78,14 @@ impl Learning {
             &grouped(&answers),
             &[],
         );
-        let measure = |description: &Description,
-                       traces: &Traces,
-                       labels: &[usize],
-                       class: usize|
-         -> Result<Scores> {
-            let accepted = context.verdicts(traces, &description.formula(&spaces))?;
-            Ok(Scores::measure(
-                accepted.into_iter().zip(labels.iter().map(|label| *label == class)),
-            ))
-        };
         for class in 0..names.len() {
-            // A class of several behaviours is a disjunction: the negation of what the others share.
-            let direct = Description::all_of(fitter.fit(
-                |trace| answers[trace] == class,
-                &[],
-                self.instances,
-            ));
-            let by_others = Description::all_of(fitter.fit(
-                |trace| answers[trace] != class,
-                &[],
-                self.instances,
-            ))
-            .negation();
-            let merit = |description: &Description| {
-                measure(description, &training, &answers, class)
-                    .map(|scores| (scores.f1(), -(description.instances.len() as f64)))
-            };
-            let description = if merit(&by_others)? > merit(&direct)? { by_others } else { direct };
-            clusters.formulas.push(Named {
-                scores: measure(&description, &testing, &truths, class)?,
-                description,
-            });
+            let description =
+                fitter.describe(|trace| answers[trace] == class, &[], self.instances, 1.0);
+            let accepted = context.verdicts(&testing, &description.formula(&spaces))?;
+            let scores = Scores::measure(
+                accepted.into_iter().zip(truths.iter().map(|label| *label == class)),
+            );
+            clusters.formulas.push(Named { description, scores });
             advance(pool.len());
         }
         clusters.learned = Some((

@@ -148,7 +148,12 @@ pub fn with_grids<'a>(
         grids.insert(name, json!({"low": grid.low(), "high": grid.high(), "step": grid.step(), "polarity": polarity}));
     }
     if !texts.is_empty() {
-        table.notes.push(format!("grid: {}", texts.join(", ")));
+        let line = texts.join(", ");
+        table.notes.extend(
+            if line.len() > 110 { texts } else { vec![line] }
+                .iter()
+                .map(|text| format!("grid: {text}")),
+        );
         table.extras.insert("grids".into(), grids.into());
     }
     table

@@ -75,13 +75,12 @@ impl Reporter for Terminal {
             if self.titled {
                 writeln!(out, "{gap}> {}", one_line(title))?;
             }
-            let width =
-                console::Term::stdout().size_checked().map_or(80, |(_, columns)| columns.into());
+            let width = console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
             match &table.drawing {
-                Some(figure) => {
-                    out.write_all(plot::draw(figure, width, wants_colour(&io::stdout())).as_bytes())
-                }
-                None => report::write_text(out, table),
+                Some(figure) => out.write_all(
+                    plot::draw(figure, width.unwrap_or(80), wants_colour(&io::stdout())).as_bytes(),
+                ),
+                None => report::write_text(out, table, width.unwrap_or(100)),
             }
         })
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::DataError;
+use crate::progress::checkpoint;
 
 pub struct FilePath {
     pub full: PathBuf,
@@ -119,6 +120,7 @@ pub fn trace_names(paths: &[FilePath]) -> Vec<String> {
 }
 
 pub fn read(path: &FilePath) -> Result<TextFile, DataError> {
+    checkpoint();
     let name = path.shown.clone();
     let unreadable = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => looked_in(path, DataError::new(&name, "no such file")),

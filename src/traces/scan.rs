@@ -12,6 +12,7 @@ use super::number::Notation;
 use super::records::clean;
 use super::sheet::Sheet;
 use super::time::{Form, POWERS_OF_TEN};
+use crate::progress::checkpoint;
 
 /// Less than this is not worth a thread.
 const SMALLEST_PIECE: usize = 1 << 20;
@@ -64,6 +65,7 @@ fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
     let scanner = Scanner { text, separator, notation, mark: notation.decimal_mark() };
     let mut at = 0;
     while let Some(&first) = text.as_bytes().get(at) {
+        checkpoint();
         if first.is_ascii_alphanumeric() || first == b'-' || first == b'+' {
             at = scanner.row(&mut columns.cells, at)?;
             columns.rows += 1;

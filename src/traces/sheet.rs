@@ -8,6 +8,7 @@ use super::files::TextFile;
 use super::number::is_numeral;
 use super::records::{Records, SPACES, clean, comment};
 use super::{ColumnKind, DataError, names, quoted};
+use crate::progress::checkpoint;
 
 /// The columns that say which trace and instant a row belongs to.
 #[derive(Clone, Copy, Default)]
@@ -98,6 +99,7 @@ impl Sheet {
         let (text, body) = (&self.file.text, &self.dialect.body);
         let mut records = Records::new(text, body.clone(), self.dialect.separator);
         while let Some(record) = records.read() {
+            checkpoint();
             let place = |error: DataError| error.at(&self.file.place(record.span.start));
             // An open quote takes in the rest of the file, which would lose its rows silently.
             if record.span.end == body.end

@@ -1,0 +1,260 @@
+//! Clusters, their descriptions, saved classifiers, and finding templates.
+
+use serde_json::{Value, json};
+
+use crate::assert_has;
+use crate::project::{Project, column, csv, in_repository, numbers};
+
+const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\", label: \"kind\")\n\
+                    template peak(a in [0, 10] by 0.1, tau in [0, 9] by 1) = F[0, tau] x >= a\n";
+
+/// A number from 0 to 1 that looks random.
+fn jitter(run: usize) -> f64 {
+    (run as f64 * 0.754_877_666).fract()
+}
+
+/// Three kinds of pulse, of 30, 20 and 10 runs: low and early, high and early, high and late.
+fn pulses() -> Project {
+    let cells = |run: usize, time: f64| {
+        let (kind, height, moment) = [("low", 2.0, 1.0), ("high", 8.0, 1.0), ("late", 8.0, 7.0)]
+            [[0, 0, 0, 1, 1, 2][run % 6]];
+        format!(
+            "{:.2},{kind}",
+            if time == moment + (2.0 * jitter(3 * run + 1)).floor() {
+                height + jitter(run)
+            } else {
+                0.0
+            }
+        )
+    };
+    Project::new(&[("t.csv", &csv("x,kind", 60, (0..10).map(f64::from), cells))])
+}
+
+#[test]
+fn every_method_finds_the_kinds_on_any_number_of_threads() {
+    for method in [
+        "gmm(k: 3)",
+        "gmm(k: 3, covariance: \"full\", seed: 7)",
+        "kmeans(k: 3)",
+        "spectral(k: 3, neighbors: 9)",
+    ] {
+        let script = format!(
+            "{HEAD}let c = cluster(project(runs, peak), {method}, scaling: \"standard\")\nc\nagreement(c)\ncontingency(c)"
+        );
+        let results = pulses().results(&script);
+        assert_eq!(results, pulses().results_with(&script, &["--threads", "1"]));
+        assert_eq!(
+            ["size", "precision", "recall"].map(|name| column(&results[0], name)),
+            [json!([30, 20, 10]), json!([1, 1, 1]), json!([1, 1, 1])],
+            "{method}"
+        );
+        assert_eq!(results[1]["rows"], json!([{"purity": 1, "adjusted_rand_index": 1}]));
+        assert_eq!(column(&results[2], "high"), json!([0, 20, 0]));
+    }
+}
+
+#[test]
+fn printed_formulas_have_their_printed_scores() {
+    // Ramps that cross each other, so that no formula is perfect.
+    let ramps = csv("x,kind", 150, (0..10).map(f64::from), |run, time| {
+        format!("{:.2},a", (time * (0.3 + 3.0 * jitter(run))).min(2.0 + 8.0 * jitter(run * run)))
+    });
+    let (project, head) = (
+        Project::new(&[("t.csv", &ramps)]),
+        format!("{HEAD}let c = cluster(project(runs, peak), kmeans(k: 5))\n"),
+    );
+    let results = project.results_with(&format!("{head}describe(c)\nlabels(c)"), &[]);
+    let rows: Vec<&Value> = results[0]["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["description"] != "box")
+        .collect();
+    let pasted = project.results_with(
+        &rows.iter().fold(HEAD.to_string(), |script, row| {
+            script + &format!("monitor(runs, {})\n", row["formula"].as_str().unwrap())
+        }),
+        &[],
+    );
+    assert!(rows.len() == 20 && rows.iter().any(|row| row["recall"] != 1));
+    for (row, verdicts) in rows.iter().zip(&pasted) {
+        let members: Vec<bool> = numbers(&results[1], "cluster")
+            .iter()
+            .map(|cluster| Some(*cluster) == row["cluster"].as_f64())
+            .collect();
+        let accepted: Vec<bool> = serde_json::from_value(column(verdicts, "holds")).unwrap();
+        let count = |keep: fn((&bool, &bool)) -> bool| {
+            members.iter().zip(&accepted).filter(|pair| keep(*pair)).count() as f64
+        };
+        let both = count(|(member, accepted)| *member && *accepted);
+        assert_eq!(
+            [row["precision"].as_f64(), row["recall"].as_f64()],
+            [Some(both / count(|pair| *pair.1).max(1.0)), Some(both / count(|pair| *pair.0))],
+            "{row}"
+        );
+        assert!(row["formula"].as_str().unwrap().matches("peak(").count() <= 3, "{row}");
+    }
+    for descriptions in rows.chunks(4) {
+        assert!(
+            descriptions[0]["f1"].as_f64() >= descriptions[1]["f1"].as_f64(),
+            "the fit starts from Equation 13: {descriptions:?}"
+        );
+    }
+}
+
+#[test]
+fn the_papers_example_eight() {
+    let data = "run,t,x\nyellow,0,-9\nyellow,0.2,-1.15\nyellow,5,-9\nmagenta,0,-9\nmagenta,3.3,-1.25\nmagenta,5,-9\n";
+    let script = "signal x: real\ntemplate overshoot(a in [-2, 2] by 0.1, tau in [0, 5] by 0.1) = F[0, tau] x > a\n\
+                  describe(cluster(project(load(\"t.csv\", id: \"run\"), overshoot), gmm(k: 1)))";
+    let result = &Project::new(&[("t.csv", data)]).results(script)[0];
+    assert_eq!(
+        column(result, "description"),
+        json!(["fitted", "eq13", "open_sided", "l_shaped", "box"])
+    );
+    let expected = [
+        "overshoot(a: -1.3, tau: 3.3) and not overshoot(a: -1.1, tau: 3.3) and not overshoot(a: -1.3, tau: 0.1)",
+        "overshoot(a: -2, tau: 5)",
+        "overshoot(a: -1.3, tau: 3.3) and not overshoot(a: -1.1, tau: 0.1)",
+        "a in [-1.3, -1.1), tau in (0.1, 3.3]",
+    ];
+    assert_eq!(column(result, "formula").as_array().unwrap()[1..], expected);
+}
+
+#[test]
+fn never_is_a_category() {
+    let script = format!(
+        "{HEAD}cluster(project(runs, [peak(a: 5) as high, peak(a: 9.9) as huge]), gmm(k: 2))"
+    );
+    let result = &pulses().results(&script)[0];
+    assert_eq!(
+        ["size", "high.tau", "recall"].map(|name| column(result, name)),
+        [json!([30, 20, 10]), json!(["never", "[1, 2]", "[7, 8]"]), json!([1, 1, 1])]
+    );
+}
+
+#[test]
+fn representatives_overlaps_and_chosen_sizes() {
+    let table = "trace,p,q\nmid,2,5\nleft,1,5\nright,3.5,5\nfar,90,5\n";
+    let results = Project::new(&[("p.csv", table)]).results("let c = cluster(table(\"p.csv\"), kmeans(k: 2))\nrepresentatives(c)\nc\ncluster(table(\"p.csv\"), gmm())");
+    assert_eq!(column(&results[0], "trace").as_array().unwrap()[..3], ["mid", "left", "right"]);
+    assert_eq!(column(&results[1], "formula"), json!([null, null]));
+    assert_eq!(results[2]["scores"][0]["scores"][0]["k"], 1);
+    // An SVM's outliers surround its inliers, so one box holds the other.
+    let results = pulses().results(&format!("{HEAD}let c = cluster(project(runs, peak(a in [0, 10] by 0.01, tau: 9)), gmm(k: 2))\noverlaps(c)\noverlaps(split(c, 0, svm(nu: 0.4)))"));
+    assert_eq!(results[0]["rows"], json!([]));
+    assert!(numbers(&results[1], "boxes")[0] > 10.0, "{}", results[1]);
+}
+
+#[test]
+fn too_few_points_break_no_method() {
+    for method in ["gmm()", "gmm(k: 5)", "kmeans(k: 5)", "spectral(k: 5)", "svm()"] {
+        let sizes = |formula: &str| {
+            column(
+                &pulses().results(&format!(
+                    "{HEAD}cluster(project(where(runs, {formula}), peak), {method})"
+                ))[0],
+                "size",
+            )
+        };
+        assert_eq!(sizes("false"), json!([]), "{method}");
+        assert_eq!(sizes("F x == 2"), json!([1]), "{method}");
+    }
+}
+
+#[test]
+fn a_learned_formula_works_inside_a_template() {
+    let script = format!(
+        "{HEAD}let c = cluster(project(runs, peak), gmm(k: 3))\ntemplate when(w in [0, 9] by 1) = formula(c, 2) and F[0, w] x > 1\n\
+                          tightest(members(c, 2), when)\ncount(where(runs, when(9)))"
+    );
+    let results = pulses().results(&script);
+    assert_eq!([column(&results[0], "w"), column(&results[1], "value")], [json!([8]), json!([10])]);
+}
+
+const NEW: (&str, &str) = (
+    "new.csv",
+    "run,t,x\nhigh,0,0\nhigh,1,8.5\nhigh,9,0\nlate,0,0\nlate,8,8.5\nlate,9,0\nlow,0,0\nlow,2,2.5\nlow,9,0\n",
+);
+
+#[test]
+fn saved_clusters_open_whole_in_a_script_that_declares_nothing() {
+    let project = pulses();
+    project.write(NEW.0, NEW.1);
+    let odd = "signal `a` = -(x - 0) ^ 1 * -1\nlet level = `a`\ntemplate odd(a, tau, s: signal) = whole(G[0, 0] (x != -1 -> F(0, tau + 0] s >= a))\n";
+    let questions = "c\nlabels(c)\nrepresentatives(c)\nagreement(c)\nclassify(c, load(\"new.csv\", id: \"run\"))\n";
+    let made = project.results(&format!("{HEAD}{odd}let c = cluster(project(runs, odd(s: level)), gmm(k: 3))\n{questions}save(c, \"c.clusters\")"));
+    assert_eq!(column(&made[4], "clusters"), json!([[1], [2], [0]]));
+    assert_eq!(
+        made,
+        project.results(&format!(
+            "let c = open(\"c.clusters\")\n{questions}save(c, \"again.clusters\")"
+        ))
+    );
+    assert_eq!(project.read("c.clusters"), project.read("again.clusters"));
+}
+
+#[test]
+fn version_one_opens_and_damage_is_named() {
+    let fixture =
+        std::fs::read_to_string(in_repository("tests/fixtures/version1.clusters")).unwrap();
+    let (project, script) = (
+        Project::new(&[NEW, ("c.clusters", &fixture)]),
+        "let c = open(\"c.clusters\")\nc\nclassify(c, load(\"new.csv\", id: \"run\"))\nlabels(c)",
+    );
+    let results = project.results(script);
+    assert_eq!(
+        [column(&results[0], "size"), column(&results[1], "cluster")],
+        [json!([2, 2, 2]), json!([1, 2, 0])]
+    );
+    assert_eq!(
+        results[0]["grids"]["a"],
+        json!({"low": 0.0, "high": 10.0, "step": 0.1, "polarity": "-"})
+    );
+    assert_eq!(column(&results[2], "label"), json!(["low", "low", "high", "high", "late", "late"]));
+    let damages = [
+        ("\"version\": 1", "\"version\": 2", "upgrade"),
+        ("\"cluster\": 2", "\"cluster\": 7", "damaged"),
+        ("template saved", "use", "damaged"),
+        ("{", "[", "not a file"),
+    ];
+    for (sound, damaged, cause) in damages {
+        project.write("c.clusters", &fixture.replace(sound, damaged));
+        assert_has!(project.error(script), "cannot open c.clusters", cause);
+    }
+}
+
+#[test]
+fn discover_finds_the_kinds_and_ignores_their_labels() {
+    let script = format!(
+        "{HEAD}let found = discover(runs, x, k: 3)\nfound\nlabels(candidate(found, 0))\n\
+         agreement(candidate(found, 0))\nagreement(candidate(found, 1))\nagreement(candidate(found, 2))"
+    );
+    let results = pulses().results_with(&script, &[]);
+    // Each kind has two pulse times, which is a true grouping too, so the kinds need not come first.
+    assert!(results[2..].iter().any(|result| numbers(result, "adjusted_rand_index") == [1.0]));
+    let unlabelled = format!("{}discover(runs, x, k: 3)", HEAD.replace(", label: \"kind\"", ""));
+    assert_eq!(pulses().results_with(&unlabelled, &["--threads", "1"])[0], results[0]);
+    let pasted = format!(
+        "use std.levels\nuse std.control\nuse std.requirements\n{HEAD}labels(cluster(project(runs, {}), gmm(k: 3)))",
+        results[0]["rows"][0]["template"].as_str().unwrap()
+    );
+    assert_eq!(pulses().results_with(&pasted, &[])[0], results[1]);
+}
+
+#[test]
+fn learn_is_measured_on_traces_that_it_has_not_seen() {
+    let result =
+        &pulses().results_with(&format!("{HEAD}learn(runs, x, pool: peak, holdout: 0.2)"), &[])[0];
+    assert_eq!(
+        [column(result, "class"), column(result, "accuracy"), result["held_out"].clone()],
+        [json!(["low", "high", "late"]), json!([1, 1, 1]), json!(12)]
+    );
+    // Labels that have nothing to do with the signal can be fitted, but not foretold.
+    let noise = csv("x,kind", 80, (0..10).map(f64::from), |run, time| {
+        format!("{:.2},{}", 10.0 * jitter((run * 31 + time as usize).pow(2)), run % 2)
+    });
+    let result = &Project::new(&[("t.csv", &noise)])
+        .results_with(&format!("{HEAD}learn(runs, x, holdout: 0.5)"), &[])[0];
+    assert!(numbers(result, "accuracy").iter().all(|accuracy| *accuracy < 0.75), "{result}");
+}

@@ -1,0 +1,13 @@
+//! The product as its users meet it: scripts and data in, text and JSON out.
+
+mod clustering;
+mod command_line;
+mod explaining;
+mod language;
+mod manual;
+mod mistakes;
+mod project;
+#[cfg(unix)]
+mod repl;
+mod search;
+mod stdlib;

@@ -1,0 +1,106 @@
+//! The manual's code runs, and prints what the manual shows.
+//!
+//! A page's `stlc` blocks add up to one script. A `csv NAME` block is a file beside it, and a `text`
+//! block is part of what the script has printed so far. A `repl` block is a dialogue to replay.
+
+use std::fs;
+
+use crate::project::{Project, in_repository};
+
+fn beside_the_examples() -> Project {
+    let project = Project::new(&[]);
+    for folder in ["examples", "examples/data"] {
+        fs::create_dir(project.path(folder)).unwrap();
+        for entry in fs::read_dir(in_repository(folder))
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
+            fs::copy(entry.path(), project.path(folder).join(entry.file_name())).unwrap();
+        }
+    }
+    project
+}
+
+/// Each fenced block's tag and text.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+#[test]
+fn every_page_runs() {
+    let pages = fs::read_dir(in_repository("docs")).unwrap().flatten().map(|entry| entry.path());
+    for path in pages
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([in_repository("README.md")])
+    {
+        let (page, project, mut script, mut shown) =
+            (fs::read_to_string(&path).unwrap(), beside_the_examples(), String::new(), Vec::new());
+        let mut printed = String::new();
+        for (tag, text) in blocks(&page) {
+            match tag.split_once(' ') {
+                Some(("csv", name)) => project.write(name, text),
+                Some(("text", example)) => {
+                    printed += &project.stlc(&["run", example]).out;
+                    shown.push(text);
+                }
+                _ if tag == "stlc" => script += &format!("{text}\n"),
+                _ if tag == "text" => shown.push(text),
+                _ if tag == "repl" => {
+                    let (typed, answers): (Vec<&str>, Vec<&str>) =
+                        text.lines().partition(|line| line.starts_with("stlc> "));
+                    let outcome =
+                        project.stlc_with_input(&[], &typed.join("\n").replace("stlc> ", ""));
+                    assert_eq!(
+                        outcome.out.lines().collect::<Vec<_>>(),
+                        answers,
+                        "{}: {}",
+                        path.display(),
+                        outcome.err
+                    );
+                }
+                _ => {}
+            }
+        }
+        let outcome = project.run(&script, &[]);
+        assert_eq!(outcome.status, 0, "{}: {}", path.display(), outcome.err);
+        printed += &outcome.out;
+        for line in shown.into_iter().flat_map(str::lines) {
+            assert!(
+                printed.lines().any(|each| each.trim_end() == line.trim_end()),
+                "{} shows\n{line}\nbut prints\n{printed}",
+                path.display()
+            );
+        }
+        for link in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|link| !link.contains("://"))
+        {
+            assert!(
+                path.with_file_name(link).exists() || link.contains(' ') || link.is_empty(),
+                "{} links to {link}",
+                path.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_tour_that_feeds_help_runs() {
+    let project = beside_the_examples();
+    project.write("attitude.csv", "t,x\n0,1\n1,2\n");
+    project.write("setpoint.csv", "t,x_ref\n0.5,1\n1,2\n");
+    let outcome = project.run(&fs::read_to_string(in_repository("docs/tour.stlc")).unwrap(), &[]);
+    assert_eq!(outcome.status, 0, "{}", outcome.err);
+}
+
+#[test]
+fn the_reference_is_what_stlc_doc_prints() {
+    let written = fs::read_to_string(in_repository("docs/reference.md")).unwrap();
+    assert!(
+        Project::new(&[]).stlc(&["doc"]).out == written,
+        "run `cargo run -- doc > docs/reference.md`"
+    );
+}

@@ -1,0 +1,142 @@
+//! Grids, projections, boundaries and windows.
+
+use serde_json::json;
+
+use crate::assert_has;
+use crate::project::{Project, column, csv};
+
+const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\n";
+const PEAK: &str = "template peak(a in [0, 4] by 1, tau in [0, 3] by 1) = F[0, tau] x >= a\n";
+const RUNS: &str = "run,t,x\nearly,0,1\nearly,1,3\nearly,3,3\nlate,0,2\nlate,2,2\nlate,3,4\n";
+
+fn results(data: &str, queries: &str) -> Vec<serde_json::Value> {
+    Project::new(&[("t.csv", data)]).results(&format!("{HEAD}{PEAK}{queries}"))
+}
+
+#[test]
+fn orders_pick_different_points_of_one_boundary() {
+    let found = results(
+        RUNS,
+        "project(runs, peak)\nproject(runs, peak by lex(tau))\nproject(runs, peak by weighted(a: 1, tau: 1))\nboundary(runs, peak)",
+    );
+    let points = |index: usize| json!([column(&found[index], "a"), column(&found[index], "tau")]);
+    assert_eq!(
+        [points(0), points(1), points(2)],
+        [json!([[3, 4], [1, 3]]), json!([[1, 2], [0, 0]]), json!([[3, 2], [1, 0]])]
+    );
+    assert_eq!(
+        (points(3), column(&found[3], "trace")),
+        (json!([[3, 1, 4, 2], [1, 0, 3, 0]]), json!(["early", "early", "late", "late"]))
+    );
+}
+
+#[test]
+fn a_set_has_a_domain_and_a_tightest_point() {
+    let found = results(
+        RUNS,
+        "domain(runs, peak)\ntightest(runs, peak)\ntightest(runs, peak by weighted(a: 1, tau: 0.9))\ntightest(runs, peak(a in [4, 5]))",
+    );
+    assert_eq!(
+        found[0]["rows"],
+        json!([{"a": 3, "tau": 3}, {"a": 2, "tau": 1}, {"a": 1, "tau": 0}])
+    );
+    assert_eq!(
+        found[1]["rows"],
+        json!([{"status": "tight", "a": 3, "tau": 3, "formula": "peak(a: 3, tau: 3)"}])
+    );
+    assert_eq!(column(&found[2], "formula"), json!(["peak(a: 2, tau: 1)"]));
+    assert_eq!(
+        found[3]["rows"],
+        json!([{"status": "never", "a": null, "tau": null, "formula": null}])
+    );
+}
+
+#[test]
+fn templates_side_by_side_keep_their_own_status() {
+    let found = results(RUNS, "project(runs, [peak(a: 2) as two, peak(a: 4) as four])");
+    let expected = json!([
+        {"trace": "early", "two.status": "tight", "two.tau": 1, "four.status": "never", "four.tau": null},
+        {"trace": "late", "two.status": "always", "two.tau": 0, "four.status": "tight", "four.tau": 3},
+    ]);
+    assert_eq!(found[0]["rows"], expected);
+}
+
+#[test]
+fn what_a_range_leaves_out_comes_from_the_data() {
+    let script = "template open(a, tau) = F[0, tau] 2 * x >= a + 1\nproject(runs, open)\nproject(runs, open(a by 4, tau in [0, 1]))";
+    let grid = |low: f64, high: f64, step: f64, polarity: &str| json!({"low": low, "high": high, "step": step, "polarity": polarity});
+    let even = results("run,t,x\na,0,0.12345\na,0.5,3\na,1,2\nb,7,1\nb,7.5,1\n", script);
+    assert_eq!(
+        even[0]["grids"],
+        json!({"a": grid(-0.754, 5.0, 0.001, "-"), "tau": grid(0.0, 1.0, 0.5, "+")})
+    );
+    assert_eq!(even[1]["grids"]["a"], grid(-4.0, 8.0, 4.0, "-"));
+    assert_eq!(results(RUNS, script)[0]["grids"]["tau"], grid(0.0, 3.0, 0.001, "+"));
+    let curved = format!("{HEAD}template odd(a) = x > exp(a)\nproject(runs, odd)");
+    assert_has!(
+        Project::new(&[("t.csv", RUNS)]).error(&curved),
+        "the range of `a` cannot be taken from the data"
+    );
+}
+
+#[test]
+fn a_threshold_moved_by_arithmetic_rounds_as_written() {
+    // In `f64`, 0.1 + 0.7 is below 0.8, so the tightest `a` is one step past 0.8 - 0.1.
+    let found = results(
+        "run,t,x\na,0,0.8\n",
+        "template over(a in [0, 1] by 0.1) = x <= 0.1 + a\nproject(runs, over)",
+    );
+    assert_eq!(column(&found[0], "a"), json!([0.8]));
+}
+
+#[test]
+fn windows_are_whole_closed_and_start_their_own_time() {
+    let data = "run,t,x\nr,0,0\nr,1,4\nr,2,0\nr,3,9\nr,4,0\nr,5,5\n";
+    let queries = "let cut = windows(runs, size: 2, every: 1.5)\nmonitor(cut, initial(x) > 0)\nmonitor(cut, final(x) > 0)\nmonitor(cut, deriv(x) > 0)\n\
+                   monitor(windows(runs, size: 1, at: x > 1, before: 0.5), F[0.5, 0.5] x > 0)";
+    let found = results(data, queries);
+    assert_eq!(column(&found[0], "trace"), json!(["r@0", "r@1.5", "r@3"]));
+    assert_eq!(
+        [0, 1, 2].map(|query| column(&found[query], "robustness")),
+        [json!([0, 4, 9]), json!([0, 9, 5]), json!([4, 4, 9])]
+    );
+    assert_eq!(
+        (column(&found[3], "trace"), column(&found[3], "robustness")),
+        (json!(["r@0.5", "r@2.5"]), json!([4, 9]))
+    );
+}
+
+#[test]
+fn too_much_work_is_refused_with_advice() {
+    let project = Project::new(&[("t.csv", RUNS)]);
+    let plane = "template plane(a in [0, 9] by 1e-6, b in [0, 9] by 1e-6) = x < a + b\n";
+    for query in ["boundary(runs, plane)", "domain(runs, plane)"] {
+        assert_has!(
+            project.run(&format!("{HEAD}{plane}{query}"), &[]).err,
+            "past the limit",
+            "coarser grid"
+        );
+    }
+    assert_has!(
+        project.error(&format!("{HEAD}windows(runs, size: 1, every: 1e-9)")),
+        "the limit is"
+    );
+}
+
+#[test]
+fn a_collapsed_or_piled_parameter_is_warned_of() {
+    let project = Project::new(&[(
+        "t.csv",
+        &csv("x", 12, (0..4).map(f64::from), |run, time| {
+            format!("{}", run as f64 / 2.0 + time / 4.0)
+        }),
+    )]);
+    let warning = |query: &str| project.run(&format!("{HEAD}{PEAK}{query}"), &[]).err;
+    assert_has!(warning("project(runs, peak by lex(tau))"), "`tau` is 0 for all 12 traces");
+    assert_has!(
+        warning("project(runs, peak(a in [0, 2] by 0.1, tau: 3))"),
+        "`a` piles up at 2",
+        "9 of 12"
+    );
+    assert_eq!(warning("project(runs, peak(a in [0, 9] by 0.1, tau: 3))"), "");
+}
