@@ -68,10 +68,10 @@ impl Context<'_> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
         let batch = Batch::new(traces, &core.inputs)?;
         let space = Space::new(template, &mut core, &batch)?;
-        let names: Vec<&str> = space.axes.iter().map(|axis| axis.name.as_str()).collect();
-        batch.check_defined(&core, &names, self.sources)?;
+
+        batch.check_defined(&core, &space.axes, self.sources)?;
         let questions: Vec<Question> =
-            (0..names.len()).map(Question::Limit).chain([Question::Verdict]).collect();
+            (0..space.axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
         let job = Job::new(
             self.engine,
             &template.body,
@@ -149,6 +149,18 @@ impl Job {
         (0..self.batch.len()).into_par_iter().enumerate()
     }
 
+    /// How many of a search's `most` steps it may take, so that long traces are refused in time too.
+    /// A step of a search over the whole set reads every trace.
+    pub fn steps(&self, most: usize, whole_set: bool) -> usize {
+        const MOST_SAMPLES_READ: usize = 1_000_000_000;
+        // Turning to a trace costs about as much as reading this many samples.
+        const OVERHEAD: usize = 50;
+        let costs =
+            (0..self.batch.len()).map(|trace| self.batch.traces.rows(trace).len() + OVERHEAD);
+        let samples = if whole_set { costs.sum() } else { costs.max().unwrap_or(0) };
+        most.min(MOST_SAMPLES_READ / (samples * self.axes.len()).max(1)).max(100)
+    }
+
     pub fn verdicts(&self) -> Vec<bool> {
         self.each(self.traces(), |probe, _| probe.monitor.holds()).collect()
     }
@@ -165,16 +177,16 @@ impl Job {
         Ok(verdicts)
     }
 
-    /// The number of traces that hold at one of their points only thanks to a window that passes
+    /// The traces that hold at one of their points only thanks to a window that passes
     /// the end. Points that do not hold need no look, since `whole` only takes away.
     pub fn relying_on_the_end<Points: IntoIterator<Item: AsRef<[usize]>>>(
         &self,
         points: impl Fn(usize) -> Points + Sync,
-    ) -> Result<usize> {
+    ) -> Result<Vec<usize>> {
         let whole = self.formula.under(Op::Whole);
         let core = Core::new(&whole, self.core.parameters.clone());
         if core.formula == self.core.formula {
-            return Ok(0);
+            return Ok(Vec::new());
         }
         let horizon = self.core.horizon() * (1.0 + 1e-9);
         let at_risk = self.batch.each(|trace, samples| {
@@ -184,13 +196,13 @@ impl Job {
         });
         let at_risk: Vec<(usize, usize)> = at_risk.flatten().collect();
         if at_risk.is_empty() {
-            return Ok(0);
+            return Ok(Vec::new());
         }
         let job = self.verdicts_of(&whole, core)?;
         let changed = job.each(at_risk.into_par_iter(), |probe, trace| {
-            points(trace).into_iter().any(|point| !probe.holds(point.as_ref()))
+            points(trace).into_iter().any(|point| !probe.holds(point.as_ref())).then_some(trace)
         });
-        Ok(changed.filter(|changed| *changed).count())
+        Ok(changed.flatten().collect())
     }
 }
 

@@ -36,6 +36,16 @@ pub fn cancellable<T>(work: impl FnOnce() -> T) -> Option<T> {
     }
 }
 
+/// Runs work that has no checkpoints on a thread of its own, which cancelling leaves to finish unheard.
+pub fn detached<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let worker = std::thread::spawn(work);
+    while !worker.is_finished() {
+        checkpoint();
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
 /// One pass over some traces.
 #[derive(Clone, Copy)]
 pub struct Pass {

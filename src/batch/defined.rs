@@ -6,20 +6,21 @@ use super::Batch;
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::logic::{Core, Expr, Extent, Function, Op, Samples};
+use crate::search::Axis;
 
 impl Batch {
     /// Terms that interval arithmetic clears cost nothing. The rest are computed at every sample,
-    /// with their parameters at the ends of their ranges.
-    pub fn check_defined(&self, core: &Core, names: &[&str], sources: &Sources) -> Result<()> {
+    /// with their parameters at the ends of their ranges, and at 0 if that is on the grid.
+    pub fn check_defined(&self, core: &Core, axes: &[Axis], sources: &Sources) -> Result<()> {
         let leaf = |op: &Op| match op {
             Op::Parameter(parameter, _) => core.parameters[*parameter],
             Op::Input(input) => self.extents[*input],
             _ => Extent::ANY,
         };
         let values = |term: &Expr, arguments: &[f64]| -> String {
-            let used = (0..names.len()).filter(|parameter| term.mentions(*parameter));
+            let used = (0..axes.len()).filter(|parameter| term.mentions(*parameter));
             used.map(|parameter| {
-                format!(", with {} = {}", names[parameter], shortest(arguments[parameter]))
+                format!(", with {} = {}", axes[parameter].name, shortest(arguments[parameter]))
             })
             .collect()
         };
@@ -40,7 +41,7 @@ impl Batch {
             if !Extent::of(&margin, &leaf).may_be_nan {
                 continue;
             }
-            for arguments in core.corners(&margin) {
+            for arguments in with_zeros(core.corners(&margin), &margin, axes) {
                 let fault = |index: usize, samples: &Samples| {
                     let row = margin.stream(samples, &arguments).position(f64::is_nan)?;
                     let (term, row) = cause(&margin, samples, &arguments, row);
@@ -65,6 +66,20 @@ impl Batch {
         }
         Ok(())
     }
+}
+
+/// Adds each corner with one of a term's parameters at 0, where 0 / 0 and 0 × inf lie.
+fn with_zeros(corners: Vec<Vec<f64>>, term: &Expr, axes: &[Axis]) -> Vec<Vec<f64>> {
+    let mut all = corners.clone();
+    for parameter in (0..axes.len())
+        .filter(|parameter| term.mentions(*parameter) && axes[*parameter].rank_of(0.0).is_some())
+    {
+        for mut corner in corners.iter().filter(|corner| corner[parameter] < 0.0).cloned() {
+            corner[parameter] = 0.0;
+            all.push(corner);
+        }
+    }
+    all
 }
 
 /// The innermost term that makes this one NaN, and the row at which it does.

@@ -91,7 +91,10 @@ impl Batch {
                         signal.span(),
                         format!("`{name}` has no value in trace `{}`", self.traces.name(index)),
                     )
-                    .hint("all of its cells there are empty")
+                    .hint(match self.traces.parts[index].window {
+    Some(_) => "its first sample comes later; give `windows` a `start:` by which every signal has one",
+    None => "all of its cells there are empty",
+})
                 })?;
             let (ticks, columns) =
                 Series::align(inputs.iter().map(|input| source.series(input)).collect());

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Op, ticks, ticks_per_unit};
+use crate::progress::checkpoint;
 use crate::table::{self, Table};
 use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset};
 
@@ -39,6 +40,7 @@ impl Traces {
 
     /// A window is named for its trace and its start.
     pub fn name(&self, index: usize) -> String {
+        checkpoint();
         let Part { trace, window } = self.parts[index];
         let name = self.dataset.name(trace);
         match window {
@@ -182,11 +184,11 @@ impl Traces {
         ticks(duration, ticks_per_unit(self.dataset.clock(self.source(index)).exponent))
     }
 
-    /// Whole windows that start at multiples of `every`.
-    pub fn windows(&self, size: f64, every: f64) -> Result<Self, String> {
+    /// Whole windows that start at `first`, and then `every` apart.
+    pub fn windows(&self, size: f64, first: f64, every: f64) -> Result<Self, String> {
         let count = |index: usize| {
             let (start, end) = self.span(index);
-            let room = end - start - self.ticks(index, size);
+            let room = end - start - self.ticks(index, first) - self.ticks(index, size);
             if room < 0 { 0 } else { (room / self.ticks(index, every).max(1)) as usize + 1 }
         };
         let total = (0..self.len()).map(count).fold(0, usize::saturating_add);
@@ -198,7 +200,8 @@ impl Traces {
             ));
         }
         Ok(self.cut(size, |index| {
-            let (start, stride) = (self.span(index).0, self.ticks(index, every).max(1));
+            let (start, stride) =
+                (self.span(index).0 + self.ticks(index, first), self.ticks(index, every).max(1));
             (0..count(index) as i64).map(move |step| start + step * stride)
         }))
     }

@@ -13,6 +13,7 @@ use ndarray::Array2;
 use super::blocks::Blocks;
 use super::kmeans::{Starts, sample_size};
 use super::{Partition, TooLarge, squared_distance};
+use crate::progress::detached;
 
 /// Bounds the eigenproblem, whose cost is cubic.
 const LANDMARKS: usize = 1000;
@@ -71,7 +72,7 @@ impl Spectral {
         let scales: Vec<f64> =
             affinities.outer_iter().map(|row| row.sum().sqrt().recip()).collect();
         let walk = Mat::from_fn(count, count, |i, j| scales[i] * affinities[[i, j]] * scales[j]);
-        let eigen = walk.self_adjoint_eigen(Side::Lower).map_err(|_| {
+        let eigen = detached(move || walk.self_adjoint_eigen(Side::Lower)).map_err(|_| {
             TooLarge("the graph's eigenvectors did not converge; try other `neighbors`".into())
         })?;
         // Eigenvalues ascend.

@@ -131,10 +131,7 @@ impl<'a> Row<'_, 'a> {
 
     pub fn condition(&mut self, condition: &Expr) -> Bool<'a> {
         match *condition.op() {
-            Op::Compare(relation) => self.compare(relation, condition, false),
-            Op::Not if let Op::Compare(relation) = *condition[0].op() => {
-                self.compare(relation, &condition[0], true)
-            }
+            Op::Compare(relation) => self.compare(relation, condition),
             Op::Not => self.condition(&condition[0]).negated(),
             Op::And => self.condition(&condition[0]) & self.condition(&condition[1]),
             Op::Or => self.condition(&condition[0]) | self.condition(&condition[1]),
@@ -144,16 +141,12 @@ impl<'a> Row<'_, 'a> {
         }
     }
 
-    /// Terms are never NaN, so a negated comparison is the opposite one.
-    fn compare(&mut self, relation: Relation, comparison: &Expr, negated: bool) -> Bool<'a> {
+    fn compare(&mut self, relation: Relation, comparison: &Expr) -> Bool<'a> {
         let (left, right) = (self.term(&comparison[0]), self.term(&comparison[1]));
-        match (relation, negated) {
-            (Relation::Greater, false) => right.lt(left),
-            (Relation::Greater, true) => left.le(right),
-            (Relation::AtLeast, false) => right.le(left),
-            (Relation::AtLeast, true) => left.lt(right),
-            (Relation::Equal, false) => left.eq(right),
-            (Relation::Equal, true) => left.ne(right),
+        match relation {
+            Relation::Greater => right.lt(left),
+            Relation::AtLeast => right.le(left),
+            Relation::Equal => left.eq(right),
         }
     }
 }

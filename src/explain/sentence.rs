@@ -1,16 +1,9 @@
 //! The one fact about the trace that decides a formula, in words.
 
 use super::Case;
-use super::why::{Cause, Part, is_atom};
+use super::why::{Cause, Part, Vacuity, is_timed_by_event};
 use crate::decimal::shortest;
 use crate::logic::{Expr, Op, Relation};
-
-pub fn vacuity(implication: &Part) -> String {
-    format!(
-        "The implication holds only because its premise, {}, never did.",
-        implication.formula[0].reading()
-    )
-}
 
 /// An event by its plainest name.
 fn event(formula: &Expr) -> String {
@@ -26,9 +19,9 @@ fn is_spread(part: &Part) -> bool {
     matches!(part.cause, Cause::Throughout(_)) && part.stretch.end - part.stretch.start > 1
 }
 
-/// Six digits are plenty for a sentence; the table has the rest.
+/// Twelve digits hide the noise of binary arithmetic.
 fn rounded(value: f64) -> String {
-    shortest(format!("{value:.5e}").parse().unwrap_or(value))
+    shortest(format!("{value:.11e}").parse().unwrap_or(value))
 }
 
 impl Case<'_> {
@@ -40,6 +33,19 @@ impl Case<'_> {
         )
     }
 
+    pub(super) fn vacuity(&self, implication: &Part) -> Option<String> {
+        let Vacuity { scope, needed } = implication.vacuity.as_ref()?;
+        let place = match scope.end - scope.start {
+            1 => format!("did not hold {}", self.when(scope.start)),
+            _ => format!("never held in {}", self.clock.stretch(scope)),
+        };
+        let lead = if *needed { "holds only because" } else { "was not tested, because" };
+        Some(format!(
+            "The implication {lead} its premise, {}, {place}.",
+            implication.formula[0].reading()
+        ))
+    }
+
     pub(super) fn sentence(&self, root: &Part) -> String {
         // Down the deciding parts, keep the last window and the last event that started a clock.
         let (mut part, mut window, mut anchor) = (root, None, None::<&Part>);
@@ -48,12 +54,14 @@ impl Case<'_> {
             closest_call = closest_call.or(is_spread(part).then_some(part));
             match part.formula.op() {
                 Op::Window(..) | Op::Until(..) => window = Some(part),
-                Op::And | Op::Implies
-                    if index == 1 && part.operands[0].truth.holds && is_atom(&part.formula[0]) =>
+                _ if index == 1
+                    && is_timed_by_event(&part.formula)
+                    && part.operands[0].truth.holds =>
                 {
                     (anchor, window) = (Some(&part.operands[0]), None);
                 }
-                Op::Implies if index == 0 => {}
+                // A premise that is false at one moment says nothing of the rest of the window.
+                Op::Implies if index == 0 && window.is_some_and(is_spread) => break,
                 Op::Not | Op::Whole => {}
                 _ => window = None,
             }
@@ -103,32 +111,28 @@ impl Case<'_> {
                 "{when} the window of {} holds no time of the trace, which runs from 0 to {end}",
                 formula.head()
             ),
-            (_, Op::Compare(relation), throughout) if comparison.has_signal() => {
+            (_, Op::Compare(relation), throughout)
+                if comparison.has_signal()
+                    && (throughout.is_none() || *relation != Relation::Equal) =>
+            {
                 let values = self.sides(comparison, part.position).map(rounded);
                 let side = usize::from(!comparison[0].has_signal());
                 let (subject, value, high) =
                     (comparison[side].reading(), &values[side], (side == 0) == holds);
+                let [before, now] = [(part.position - 1).max(self.clock.begin), part.position]
+                    .map(|position| self.sides(comparison, position)[side]);
+                let moved_there = if high { before < now } else { before > now };
                 match throughout {
                     _ if comparison[1 - side].has_signal() => format!(
                         "{subject} was {value} and {} was {} {when}",
                         comparison[1].reading(),
                         values[1]
                     ),
-                    Some(window) if *relation == Relation::Equal => {
-                        return (
-                            format!(
-                                "{} {} {window}",
-                                formula.reading(),
-                                if holds { "held throughout" } else { "never held in" }
-                            ),
-                            false,
-                        );
-                    }
                     Some(window) => format!(
                         "the {} {subject} in {window} was {value}, {when}",
                         if high { "lowest" } else { "highest" }
                     ),
-                    None if sought && *relation != Relation::Equal => format!(
+                    None if sought && *relation != Relation::Equal && moved_there => format!(
                         "{subject} {} {value} {when}",
                         if high { "reached" } else { "fell to" }
                     ),

@@ -19,8 +19,15 @@ pub struct Part {
     pub stretch: Range<i64>,
     pub operands: Vec<Part>,
     pub cause: Cause,
-    /// For an implication: its premise holds nowhere that the formula looks.
-    pub vacuous: bool,
+    /// For an implication whose premise holds nowhere that the formula looks.
+    pub vacuity: Option<Vacuity>,
+}
+
+pub struct Vacuity {
+    /// Where the formula looks.
+    pub scope: Range<i64>,
+    /// The conclusion fails somewhere in that scope.
+    pub needed: bool,
 }
 
 /// What gives a part its verdict.
@@ -44,12 +51,19 @@ struct Place {
     favoured: Favoured,
 }
 
-pub fn is_atom(formula: &Expr) -> bool {
+fn is_atom(formula: &Expr) -> bool {
     match formula.op() {
         Op::Not => matches!(formula[0].op(), Op::Compare(crate::logic::Relation::Equal)),
         Op::Rise => !formula[0].is_temporal(),
         op => matches!(op, Op::Compare(_) | Op::Flag | Op::Truth(_)),
     }
+}
+
+/// Whether this is `event and ...` or `event -> ...`, with a temporal effect.
+pub fn is_timed_by_event(formula: &Expr) -> bool {
+    matches!(formula.op(), Op::And | Op::Implies)
+        && is_atom(&formula[0])
+        && formula[1].is_temporal()
 }
 
 fn count(formula: &Expr) -> usize {
@@ -72,7 +86,7 @@ impl Case<'_> {
             stretch,
             operands: Vec::new(),
             cause: Cause::Itself,
-            vacuous: false,
+            vacuity: None,
         };
         match *formula.op() {
             _ if is_atom(formula) => {
@@ -83,6 +97,15 @@ impl Case<'_> {
             }
             Op::Until(direction, open) => self.until(&mut part, place, direction, open)?,
             _ => self.connective(&mut part, place)?,
+        }
+        // Seen from just after an instant, a window ends just after one too, and not a tick later.
+        if let Op::Window(_, direction, open) | Op::Until(direction, open) = *formula.op()
+            && position % 2 == 1
+            && part.stretch.end - part.stretch.start > 1
+            && part.stretch.end
+                == self.clock.reach(formula, direction, open, &(position..position + 1)).end
+        {
+            part.stretch.end -= 1;
         }
         Ok(part)
     }
@@ -99,14 +122,23 @@ impl Case<'_> {
         }
         if *formula.op() == Op::Implies {
             let premise = self.timeline_of(&formula[0], place.favoured.inside(formula, 0))?;
-            part.vacuous = !premise.during(&place.scope).any(|(_, truth)| truth.holds);
+            let conclusion = self.timeline_of(&formula[1], place.favoured)?;
+            let needed = conclusion.during(&place.scope).any(|(_, truth)| !truth.holds);
+            let untested = !premise.during(&place.scope).any(|(_, truth)| truth.holds);
+            part.vacuity = untested.then(|| Vacuity { scope: place.scope.clone(), needed });
         }
-        // Of operands that count alike, the last is usually the point: `event and F effect`.
-        let needs_all = (*formula.op() == Op::And) == part.truth.holds;
+        // The two halves of a `<->` stand where it does, and are no implications of the user's.
+        part.operands
+            .iter_mut()
+            .filter(|half| *formula.op() == Op::And && half.formula.span() == formula.span())
+            .for_each(|half| half.vacuity = None);
+        // The operand with the deciding margin is the cause, but in `event and F effect` the effect is the point.
+        let about_effect =
+            (*formula.op() == Op::And) == part.truth.holds && is_timed_by_event(formula);
         let decides = |index: &usize| {
             let Truth { robustness, holds } = part.operands[*index].truth;
             let negated = *formula.op() == Op::Implies && *index == 0;
-            needs_all
+            about_effect
                 || part.truth
                     == if negated {
                         Truth { robustness: -robustness, holds: !holds }
@@ -259,8 +291,8 @@ impl Case<'_> {
                 "decided_by",
                 Column::texts(rows.iter().map(|(_, part)| self.clock.stretch(&part.stretch))),
             );
-        let vacuous = rows.iter().map(|(_, part)| *part).filter(|part| part.vacuous);
-        table.notes = vacuous.map(super::sentence::vacuity).collect();
+
+        table.notes = rows.iter().filter_map(|(_, part)| self.vacuity(part)).collect();
         table.notes.dedup();
         let sentence = self.sentence(&root);
         table.extras.insert("vacuous".into(), (!table.notes.is_empty()).into());

@@ -63,6 +63,7 @@ impl Core {
 
     fn lower(&mut self, expr: &Expr) -> Expr {
         match expr.op() {
+            Op::Shift if is_unsettled(&expr[0]) => self.lower(&shifted(&expr[0], &expr[1])),
             Op::Signal(_) | Op::Shift | Op::Deriv | Op::MovingAverage => {
                 Expr::leaf(Op::Input(intern(&mut self.inputs, expr)), expr.span())
             }
@@ -123,6 +124,28 @@ impl Core {
             (None, Op::Parameter(parameter, _)) => self.parameters[*parameter].high.max(0.0),
             _ => bound.literal().map_or(f64::INFINITY, |duration| duration.max(0.0)),
         }
+    }
+}
+
+/// Whether a term is not known until a search or a window says more, and so cannot be an input.
+fn is_unsettled(term: &Expr) -> bool {
+    match term.op() {
+        Op::Parameter(..) | Op::Initial | Op::Final => true,
+        Op::Deriv | Op::MovingAverage => false,
+        _ => term.operands().iter().any(is_unsettled),
+    }
+}
+
+/// Moves a shift inward, to the parts that can be inputs.
+fn shifted(term: &Expr, by: &Expr) -> Expr {
+    let is_condition =
+        matches!(term.op(), Op::Flag | Op::Compare(_) | Op::Not | Op::And | Op::Or | Op::Implies);
+    match term.op() {
+        Op::Initial | Op::Final => term.clone(),
+        _ if !term.has_signal() => term.clone(),
+        Op::Shift if is_unsettled(term) => shifted(&shifted(&term[0], &term[1]), by),
+        _ if is_condition || is_unsettled(term) => term.map(|operand| shifted(operand, by)),
+        _ => term.join(Op::Shift, by),
     }
 }
 

@@ -76,8 +76,11 @@ fn slope(expr: &Expr, operand: usize, ranges: &[Extent]) -> Pull {
         (Op::Compare(Relation::Equal), _) => Err("it is under `==` or `!=`"),
         (Op::Rise, _) => Err("it is under `rise` or `fall`"),
         (Op::If, 0) => Err("it is in the condition of an `if`"),
-        (Op::Shift | Op::Deriv | Op::MovingAverage, _) => {
-            Err("it is inside `shift`, `deriv` or `moving_average`")
+        (Op::Shift | Op::MovingAverage, 1) => {
+            Err("it is the length of a `shift` or a `moving_average`")
+        }
+        (Op::Deriv | Op::MovingAverage, _) => {
+            Err("it is inside `deriv` or `moving_average`; move it outside")
         }
         (Op::Not | Op::Implies, 0) | (Op::Compare(_), 1) => Ok(Negative),
         (Op::Window(Quantifier::Exists, ..) | Op::Until(..), 0) => Ok(Negative),

@@ -80,6 +80,9 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
             Op::Until(..) => {
                 infix(Until, [Prefix, Until], &self.temporal(expr), [&expr[2], &expr[3]])
             }
+            Op::Rise if *expr[0].op() == Op::Not => {
+                (Atom, format!("fall({})", self.print(&expr[0][0]).1))
+            }
             _ if expr.operands().is_empty() => (Atom, expr.operator()),
             _ => {
                 let arguments: Vec<String> =

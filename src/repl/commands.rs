@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::Repl;
 use crate::diagnostic::Diagnostic;
 use crate::session::{help, topics};
+use crate::syntax::{Class, classify};
 
 /// Each command, its argument, and what it does.
 pub const COMMANDS: [(&str, &str, &str); 8] = [
@@ -31,13 +32,25 @@ Type any statement of a script. `_` is the last result, and Tab completes.
     cluster(project(runs, peak), gmm(k: 3))
 ";
 
+const OPERATORS: &str = "\
+F[a, b] p      p holds at some time from a to b ahead (eventually); with no interval, ever
+G[a, b] p      p holds at all of those times (always)
+p U[a, b] q    q holds at one of them, and p until then (until)
+once, historically and since are their forms for the past.
+not, and, or, -> and <-> join formulas, and <, <=, >, >=, == and != compare terms.
+";
+
+fn is_operator(word: &str) -> bool {
+    matches!(classify(word)[..], [(_, Class::Logic)])
+}
+
 fn overview() -> String {
     let commands = COMMANDS.map(|(name, argument, effect)| {
         format!("  {:<19} {effect}\n", format!(":{name} {argument}"))
     });
     let topics =
         topics().into_iter().map(|(section, names)| format!("{section}: {}\n", names.join(" ")));
-    format!("{INTRODUCTION}\n{}\n{}", commands.concat(), topics.collect::<String>())
+    format!("{INTRODUCTION}\n{OPERATORS}\n{}\n{}", commands.concat(), topics.collect::<String>())
 }
 
 pub fn show_time(elapsed: Duration) {
@@ -65,6 +78,7 @@ impl Repl {
         match (name, argument) {
             ("quit", _) => return ControlFlow::Break(()),
             ("help", "") => self.say(Ok(overview())),
+            ("help", _) if is_operator(argument) => self.say(Ok(OPERATORS.into())),
             ("help", _) => {
                 self.say(self.session.describe(argument).map_or_else(|| help(argument), Ok))
             }

@@ -30,6 +30,7 @@ fn texts(session: &Session, before: &str, typed: &str) -> Vec<String> {
         ("load", [path, _, ..]) if path.starts_with('"') => {
             traces::column_names(path.trim_matches('"'))
         }
+        ("trace", [traces, ","]) => session.trace_names(traces),
         ("load", [_, _, ..]) | ("value", [.., ","]) => session.columns(),
         _ if before.trim_end().ends_with(" from") => session.columns(),
         _ => named.and_then(|name| session.choices(&callee, name)).unwrap_or_else(|| paths(typed)),
@@ -63,8 +64,13 @@ pub fn complete(session: &Session, line: &str) -> (usize, Vec<String>) {
     let (start, mut options) =
         match (line.strip_prefix(':').map(|command| command.split_once(' ')), last) {
             (Some(None), _) => (1, COMMANDS.map(|(name, ..)| name.to_string()).into()),
-            (Some(Some(("load" | "save", path))), _) => (line.len() - path.len(), paths(path)),
-            (Some(Some(("help", name))), _) => (
+            (Some(Some((word, path))), _)
+                if "load".starts_with(word) || "save".starts_with(word) =>
+            {
+                let path = path.trim_start_matches(['"', ' ']);
+                (line.len() - path.len(), paths(path))
+            }
+            (Some(Some((word, name))), _) if "help".starts_with(word) => (
                 line.len() - name.len(),
                 topics().into_iter().flat_map(|(_, names)| names).chain(session.names()).collect(),
             ),
@@ -114,6 +120,7 @@ mod tests {
         assert_eq!(offers(&format!("load(\"{}", &file[..file.len() - 5])), [file.as_str()]);
         assert_eq!(offers(&format!("load(\"{file}\", id: \"")), ["run", "speed", "t", "v (m/s)"]);
         assert_eq!(offers("signal v: real from \"v"), ["v (m/s)"]);
+        assert_eq!(offers("why(trace(runs, \""), ["a"]);
         assert_eq!(offers("signal sp"), ["speed"]);
         assert_eq!(offers("use std.c"), ["control"]);
         assert_eq!(offers(":t"), ["time", "type"]);

@@ -62,8 +62,16 @@ impl Repl {
         self.record(outcome);
     }
 
-    /// Takes one whole input: a command, or one or more statements.
+    /// Takes one whole input. A paste may mix commands with statements.
     fn enter(&mut self, input: &str) -> ControlFlow<()> {
+        let is_command = |line: &str| line.trim_start().starts_with(':');
+        let lines: Vec<&str> = input.lines().collect();
+        lines
+            .chunk_by(|a, b| !is_command(a) && !is_command(b))
+            .try_for_each(|lines| self.enter_one(&lines.join("\n")))
+    }
+
+    fn enter_one(&mut self, input: &str) -> ControlFlow<()> {
         if let Some(command) = input.trim().strip_prefix(':') {
             self.previous = None;
             return self.command(command);

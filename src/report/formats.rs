@@ -3,6 +3,7 @@
 use std::io::{Result, Write};
 
 use crate::decimal::shortest;
+use crate::progress::checkpoint;
 use crate::table::{Column, Table};
 
 /// One line: `{"rows": [...]}`, with the table's other facts and the time it took.
@@ -14,6 +15,7 @@ pub fn write_json(out: &mut dyn Write, table: &Table, seconds: Option<f64>) -> R
         .collect::<serde_json::Result<_>>()?;
     write!(out, "{{\"rows\": [")?;
     for row in 0..table.len() {
+        checkpoint();
         write!(out, "{}{{", if row > 0 { ", " } else { "" })?;
         for (index, (key, (_, column))) in keys.iter().zip(&table.columns).enumerate() {
             write!(out, "{}{key}: ", if index > 0 { ", " } else { "" })?;
@@ -73,6 +75,7 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(table.columns.iter().map(|(name, _)| inert(name)))?;
     for row in 0..table.len() {
+        checkpoint();
         let safe = |(_, column): &(String, Column)| {
             if let Column::Texts(cells) = column { inert(&cells[row]) } else { cell(column, row) }
         };

@@ -6,7 +6,9 @@ use super::lex::bisect;
 use crate::batch::Batch;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Core, Extent, Grid, Kind, Polarity, Template, threshold};
+use crate::logic::{
+    Core, Extent, Function, Grid, Kind, Op, Polarity, Samples, Template, threshold,
+};
 use crate::syntax::spelled;
 
 #[derive(Clone, Debug)]
@@ -157,7 +159,27 @@ fn compared_values(
                     .filter(|turn| turn.is_finite())
                     .fold(nothing, |ends, turn| widest(ends, (turn, turn)))
             });
-            ends = widest(ends, of_trace.reduce(|| nothing, widest));
+            let (low, high) = of_trace.reduce(|| nothing, widest);
+            // Moving a term across the comparison can round an end to the wrong side of its sample.
+            let beyond = |end: f64, outward: f64| {
+                let (margin, mut arguments) = (
+                    comparison[0].join(Op::Function(Function::Subtract), &comparison[1]),
+                    arguments.clone(),
+                );
+                let nudge = outward * 1e-9 * (high - low).max(1e-6 * end.abs());
+                arguments[index] = format!("{end:.14e}").parse().unwrap_or(end);
+                let falls_short = |_, samples: &Samples| {
+                    margin.stream(samples, &arguments).any(|margin| {
+                        margin.is_finite() && margin * threshold.slope * outward < 0.0
+                    })
+                };
+                if !threshold.exact && low < high && batch.each(falls_short).any(|short| short) {
+                    end + nudge
+                } else {
+                    end
+                }
+            };
+            ends = widest(ends, (beyond(low, -1.0), beyond(high, 1.0)));
         }
     }
     match ends {

@@ -22,10 +22,10 @@ builtins! {
     "merge"(first: TRACES, second: TRACES) -> TRACES = merge;
     /// The traces that satisfy a formula.
     "where"(traces: TRACES, formula: Formula) -> TRACES = filter;
-    /// Cuts whole, closed windows of length `size`, each named `trace@start`. They start at every
-    /// multiple of `every` (by default `size`), or at each moment that the formula `at` becomes true,
-    /// less `before`. Nothing is copied.
-    "windows"(traces: TRACES, size: Positive; every: Positive, at: Formula, before: NonNegative) -> TRACES = windows;
+    /// Cuts whole, closed windows of length `size`, each named `trace@start`. They start at `start`
+    /// (by default 0) and then `every` apart (by default `size`), or else at each moment that the formula
+    /// `at` becomes true, less `before`. Nothing is copied.
+    "windows"(traces: TRACES, size: Positive; every: Positive, start: NonNegative, at: Formula, before: NonNegative) -> TRACES = windows;
 }
 
 fn column(given: &Given) -> Option<ColumnRef> {
@@ -75,18 +75,18 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (traces, size) = (call.object::<Traces>("traces"), call.number("size").unwrap_or_default());
     let windows = match (call.exprs("at").next(), call.number("every"), call.number("before")) {
         (None, every, None) => traces
-            .windows(size, every.unwrap_or(size))
+            .windows(size, call.number("start").unwrap_or(0.0), every.unwrap_or(size))
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
-        (Some(trigger), None, before) => {
+        (Some(trigger), None, before) if call.number("start").is_none() => {
             let job = runtime.context().job(&traces, trigger, Question::VerdictOverTime)?;
             let onsets: Vec<Vec<i64>> =
                 job.each(job.traces(), |probe, _| probe.monitor.onsets()).collect();
             traces.windows_at(size, before.unwrap_or(0.0), &onsets)
         }
-        (Some(_), Some(_), _) => {
+        (Some(_), ..) => {
             return Err(Diagnostic::error(
-                call.place("every"),
-                "windows start by `every` or by `at`, not by both",
+                call.place("at"),
+                "windows start by `at`, or by `start` and `every`, not by both",
             ));
         }
         (None, _, Some(_)) => {

@@ -199,6 +199,17 @@ impl Session {
             })
     }
 
+    pub fn trace_names(&self, name: &str) -> Vec<String> {
+        let Some(Some(Value::Object(_, object))) = self.scope.value(name) else {
+            return Vec::new();
+        };
+        object
+            .downcast_ref::<Traces>()
+            .iter()
+            .flat_map(|traces| (0..traces.len()).map(|trace| traces.name(trace)))
+            .collect()
+    }
+
     /// The columns of the traces and tables that have names.
     pub fn columns(&self) -> Vec<String> {
         let columns = |(value, _): (&Value, bool)| match value {

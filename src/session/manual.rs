@@ -3,7 +3,7 @@
 
 use super::builtins::{BUILTINS, SECTIONS};
 use crate::check::{PRIMITIVES, Signature, Type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::stdlib;
 
 const TOUR: &str = include_str!("../../docs/tour.stlc");
@@ -115,10 +115,11 @@ pub fn help(name: &str) -> Result<String> {
     let Some(first) = found.first() else {
         let error =
             Diagnostic::unplaced(format!("there is no built-in or library template `{name}`"));
-        return Err(error.choices(
-            name,
-            "there are",
-            topics.iter().map(|topic| topic.name.as_str()),
+        return Err(error.hint(
+            match nearest(name, topics.iter().map(|topic| topic.name.as_str())) {
+                Some(similar) => format!("did you mean `{similar}`?"),
+                None => "`stlc doc` lists them all, as does `:help` in the REPL".into(),
+            },
         ));
     };
     let indented =

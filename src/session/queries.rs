@@ -35,32 +35,29 @@ builtins! {
     "tightest"(traces: TRACES, template: Search) -> TABLE = tightest;
 }
 
-/// Warns if `whole` would change the answer for some of the traces that hold.
-fn warn_of_the_end<Points: IntoIterator<Item: AsRef<[usize]>>>(
-    runtime: &Runtime,
-    job: &Job,
-    span: Span,
-    points: impl Fn(usize) -> Points + Sync,
-) -> Result<()> {
-    let count = job.relying_on_the_end(points)?;
-    if count > 0 {
+/// Warns if `whole` would change the answer for some traces.
+fn warn_of_the_end(runtime: &Runtime, span: Span, traces: &[usize]) {
+    if !traces.is_empty() {
         let message = format!(
             "the answer for {} rests on a window that passes the trace's end",
-            counted(count, "trace")
+            counted(traces.len(), "trace")
         );
         runtime.warn(
             &Diagnostic::warning(span, message)
                 .hint("wrap the formula in `whole(...)` to count only windows that fit"),
         );
     }
-    Ok(())
 }
 
 pub fn verdicts(runtime: &Runtime, call: &Call) -> Result<Vec<bool>> {
     let job =
         runtime.context().job(&call.object("traces"), call.expr("formula"), Question::Verdict)?;
     let verdicts = job.verdicts();
-    warn_of_the_end(runtime, &job, call.place("formula"), |trace| verdicts[trace].then_some([]))?;
+    warn_of_the_end(
+        runtime,
+        call.place("formula"),
+        &job.relying_on_the_end(|trace| verdicts[trace].then_some([]))?,
+    );
     Ok(verdicts)
 }
 
@@ -70,7 +67,11 @@ fn monitor(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let robustness: Vec<f64> =
         job.each(job.traces(), |probe, _| probe.monitor.robustness()).collect();
     let verdicts = job.verdicts_given(&robustness)?;
-    warn_of_the_end(runtime, &job, call.place("formula"), |trace| verdicts[trace].then_some([]))?;
+    warn_of_the_end(
+        runtime,
+        call.place("formula"),
+        &job.relying_on_the_end(|trace| verdicts[trace].then_some([]))?,
+    );
     Ok(traces
         .table()
         .with("holds", Column::Truths(verdicts))
@@ -126,13 +127,17 @@ fn assert_condition(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 fn project(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let searches: Vec<_> = call.searches("template").collect();
     let points = study::Points::project(runtime.context(), &call.object("traces"), &searches)?;
+    let mut relying = Vec::new();
     for (projection, search) in points.projections.iter().zip(searches) {
-        warn_of_the_end(runtime, &projection.job, search.span, |trace| projection.found(trace))?;
+        relying.extend(projection.job.relying_on_the_end(|trace| projection.found(trace))?);
         projection
             .warnings(&search.order, search.span)
             .iter()
             .for_each(|warning| runtime.warn(warning));
     }
+    relying.sort_unstable();
+    relying.dedup();
+    warn_of_the_end(runtime, call.place("template"), &relying);
     Ok(points.into())
 }
 
@@ -145,20 +150,20 @@ fn search(runtime: &Runtime, call: &Call) -> Result<(Space, Job, Span)> {
 fn boundary(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (fronts, table) = study::boundaries(&space, &job, span)?;
-    warn_of_the_end(runtime, &job, span, |trace| &fronts[trace])?;
+    warn_of_the_end(runtime, span, &job.relying_on_the_end(|trace| &fronts[trace])?);
     Ok(table.into())
 }
 
 fn domain(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (front, table) = study::domain(&space, &job, span)?;
-    warn_of_the_end(runtime, &job, span, |_| &front)?;
+    warn_of_the_end(runtime, span, &job.relying_on_the_end(|_| &front)?);
     Ok(table.into())
 }
 
 fn tightest(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (point, table) = study::tightest(&space, &job, call.search("template"))?;
-    warn_of_the_end(runtime, &job, span, |_| point.as_deref())?;
+    warn_of_the_end(runtime, span, &job.relying_on_the_end(|_| point.as_deref())?);
     Ok(table.into())
 }

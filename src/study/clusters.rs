@@ -68,6 +68,17 @@ impl Shape {
 /// Each cluster's formula is fitted and measured, which takes longer than finding the cluster.
 const MOST_DESCRIBED: usize = 200;
 
+fn describable(clusters: usize, span: Span) -> Result<()> {
+    let message = format!(
+        "that makes {clusters} clusters, and formulas are fitted to at most {MOST_DESCRIBED}"
+    );
+    if clusters > MOST_DESCRIBED {
+        Err(Diagnostic::error(span, message).hint("ask for a smaller `k`"))
+    } else {
+        Ok(())
+    }
+}
+
 /// A conjunction reads more easily, so a disjunction is tried only below this F1.
 const GOOD_ENOUGH: f64 = 0.9;
 
@@ -115,6 +126,12 @@ impl Clusters {
         scaling: Scaling,
         span: Span,
     ) -> Result<Self> {
+        let asked = match method {
+            Method::Gmm(gmm) => gmm.k.unwrap_or(0),
+            Method::KMeans(kmeans) => kmeans.k,
+            Method::Spectral(_) | Method::OneClassSvm(_) => 0,
+        };
+        describable(asked.min(points.traces.len()), span)?;
         let (prefixes, spaces) =
             points.grids().map(|(prefix, space)| (prefix.to_string(), space.clone())).unzip();
         let clusters = Self::of_coordinates(
@@ -238,13 +255,7 @@ impl Clusters {
     /// Fits a formula to each cluster, and measures it the way `monitor` would.
     pub fn described(mut self, context: Context, span: Span) -> Result<Self> {
         let Some(points) = self.points.clone() else { return Ok(self) };
-        if self.len() > MOST_DESCRIBED {
-            let message = format!(
-                "there are {} clusters, and formulas are fitted to at most {MOST_DESCRIBED}",
-                self.len()
-            );
-            return Err(Diagnostic::error(span, message).hint("ask for a smaller `k`"));
-        }
+        describable(self.len(), span)?;
         let extremes: Vec<usize> = (0..self.len())
             .flat_map(|cluster| self.extremes(cluster))
             .map(|(_, trace)| trace)

@@ -17,8 +17,6 @@ use crate::table::{Column, Table};
 const MOST_POINTS: usize = 2_000_000;
 /// The most corners on one boundary. Keeping them takes time in the square of this.
 const MOST_CORNERS: usize = 40_000;
-/// The most steps times traces in a search over a whole set.
-const MOST_VISITS: usize = 50_000_000;
 
 fn table<'a>(
     first: Table,
@@ -49,13 +47,13 @@ fn drawable(space: &Space, job: &Job, fronts: Arc<[Front]>, is_shared: bool) -> 
 }
 
 pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>, Table)> {
-    let points = AtomicUsize::new(0);
+    let (points, steps) = (AtomicUsize::new(0), job.steps(MOST_CORNERS, false));
     let fronts = job.each(job.traces(), |probe, _| {
-        let front = boundary(probe, space.weakest(), MOST_CORNERS).ok()?;
+        let front = boundary(probe, space.weakest(), steps).ok()?;
         (points.fetch_add(front.len(), Ordering::Relaxed) + front.len() <= MOST_POINTS)
             .then_some(front)
     });
-    let limits = || format!("{MOST_CORNERS} steps for a trace, or {MOST_POINTS} points in all");
+    let limits = || format!("{steps} steps for a trace, or {MOST_POINTS} points in all");
     let fronts: Vec<Front> =
         fronts.collect::<Option<_>>().ok_or_else(|| too_much_work(span, &limits()))?;
     let fronts: Arc<[Front]> = fronts.into();
@@ -72,12 +70,8 @@ pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>,
     Ok((fronts, table))
 }
 
-fn steps(job: &Job, most: usize) -> usize {
-    most.min(MOST_VISITS / job.batch.len().max(1)).max(100)
-}
-
 pub fn domain(space: &Space, mut job: &Job, span: Span) -> Result<(Front, Table)> {
-    let steps = steps(job, MOST_CORNERS);
+    let steps = job.steps(MOST_CORNERS, true);
     let front = boundary(&mut job, space.weakest(), steps)
         .map_err(|_| too_much_work(span, &format!("{steps} steps for these traces")))?;
     let table = table(
@@ -97,7 +91,7 @@ pub fn tightest(
 ) -> Result<(Option<Vec<usize>>, Table)> {
     let ranking = Ranking::new(space, &search.order)
         .map_err(|problem| Diagnostic::error(search.span, problem))?;
-    let (mut point, steps) = (space.weakest(), steps(job, MOST_STEPS));
+    let (mut point, steps) = (space.weakest(), job.steps(MOST_STEPS, true));
     let outcome = ranking.project(&mut job, &space.axes, &mut point, steps);
     outcome.map_err(|_| too_much_work(search.span, &format!("{steps} steps for these traces")))?;
     let table = table(Table::default(), space, [point.as_slice()].into_iter(), true);

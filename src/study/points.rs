@@ -36,11 +36,12 @@ impl Projection {
     pub fn new(space: Space, job: Arc<Job>, order: &Order, span: Span) -> Result<Self> {
         let ranking =
             Ranking::new(&space, order).map_err(|problem| Diagnostic::error(span, problem))?;
+        let steps = if order.weights.is_empty() { 0 } else { job.steps(MOST_STEPS, false) };
         let mut ranks = vec![0; job.batch.len() * space.axes.len()];
         let points = ranks.par_chunks_mut(space.axes.len()).enumerate();
-        job.each(points, |probe, point| ranking.project(probe, &space.axes, point, MOST_STEPS))
+        job.each(points, |probe, point| ranking.project(probe, &space.axes, point, steps))
             .try_for_each(|outcome| outcome)
-            .map_err(|_| too_much_work(span, &format!("{MOST_STEPS} steps for a trace")))?;
+            .map_err(|_| too_much_work(span, &format!("{steps} steps for a trace")))?;
         Ok(Self { space, job, prefix: String::new(), ranks })
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::layout::{open_brackets, statements};
+use super::layout::{ends_in_operator, open_brackets, statements};
 use super::token::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,7 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
 /// Whether the last statement is right so far but goes on to another line.
 pub fn is_unfinished(text: &str) -> bool {
     statements(text).pop().is_some_and(|tokens| {
-        let goes_on = !open_brackets(&tokens).is_empty()
-            || tokens.last().is_some_and(|(_, token, _)| token.needs_more());
+        let goes_on = !open_brackets(&tokens).is_empty() || ends_in_operator(&tokens);
         let parse = || super::grammar::StatementParser::new().parse(0, tokens.iter().cloned());
         goes_on
             && tokens.len() <= super::MOST_TOKENS

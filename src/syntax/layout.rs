@@ -52,11 +52,15 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
     for mut line in lines(text) {
         let keyword = keyword(text, &line.tokens);
         let last = statements.last().and_then(|tokens| tokens.last()).cloned();
+        let needs_more =
+            brackets == 0 && statements.last().is_some_and(|tokens| ends_in_operator(tokens));
+        let opens_entry =
+            matches!(line.tokens[..], [(_, Token::Name(_), _), (_, Token::Colon, _), ..]);
         match last.filter(|_| keyword.is_none()) {
             Some((_, last, end)) if braces > 0 && brackets == 0 => {
                 if matches!(last, Token::OpenBrace | Token::Comma) {
                     indent = line.indent;
-                } else if !last.needs_more() && line.indent <= indent {
+                } else if !needs_more && (line.indent <= indent || opens_entry) {
                     indent = line.indent;
                     line.tokens.insert(0, (end, Token::Comma, end));
                 }
@@ -65,7 +69,7 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
                 (brackets, braces, indent) = (0, 0, line.indent);
                 statements.push(Vec::new());
             }
-            Some((_, last, _)) if brackets > 0 || last.needs_more() || line.indent > indent => {}
+            Some(_) if brackets > 0 || needs_more || line.indent > indent => {}
             Some(_) => {
                 indent = line.indent;
                 statements.push(Vec::new());
@@ -88,6 +92,34 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
         }
     }
     statements
+}
+
+/// Whether the last token needs something after it. An operator's interval is part of the operator.
+pub fn ends_in_operator(tokens: &[Spanned]) -> bool {
+    use Token::*;
+    let (mut depth, mut has_comma) = (0, false);
+    for (index, (_, token, _)) in tokens.iter().enumerate().rev() {
+        match token {
+            CloseParen | CloseBracket => depth += 1,
+            _ if depth == 0 => {
+                let is_temporal =
+                    matches!(token, Eventually | Always | Once | Historically | Until | Since);
+                return if index + 1 == tokens.len() {
+                    token.needs_more()
+                } else {
+                    is_temporal && has_comma
+                };
+            }
+            OpenParen | OpenBracket => depth -= 1,
+            Comma if depth == 1 => has_comma = true,
+            _ => {}
+        }
+        // Of two groups in a row, as in `F[0, 1] (p)`, the second is the operand.
+        if depth == 0 && index > 0 && matches!(tokens[index - 1].1, CloseParen | CloseBracket) {
+            break;
+        }
+    }
+    false
 }
 
 /// The indices of the brackets that are still open after some tokens, the innermost last.

@@ -25,6 +25,7 @@ pub fn foreign_word(word: &str) -> Option<String> {
         "diff" | "derivative" => "`deriv`",
         "xor" => "`not (p <-> q)`",
         "next" | "prev" => return Some("time is dense, so there is no next step: write `F[dt, dt] p`, `once[dt, dt] p` or `shift(x, dt)`".into()),
+        "help" | "quit" | "exit" => return Some("in the REPL, type `:help` or `:quit`".into()),
         "print" => return Some("a line with only an expression prints its value".into()),
         _ => return None,
     };
@@ -167,6 +168,7 @@ impl Stop<'_> {
                         "S" if offset == 0 => foreign_word("since"),
                         "H" if offset == -1 => foreign_word("historically"),
                         "O" if offset == -1 => foreign_word("once"),
+                        "X" if offset == -1 => foreign_word("next"),
                         "G_" => foreign_word("always"),
                         "F_" => foreign_word("eventually"),
                         "U_" => foreign_word("until"),

@@ -93,6 +93,10 @@ impl Row {
         self.cells.iter().filter(|cell| is_unit(&cell.text)).count()
     }
 
+    fn is_partial(&self, width: usize) -> bool {
+        self.cells.iter().take(width).skip(1).any(|cell| cell.kind == Kind::Empty)
+    }
+
     /// Words only, or numbers only as the unit `1`.
     fn may_be_units(&self) -> bool {
         let is_data = |cell: &Cell| cell.kind == Kind::Value && cell.text != "1";
@@ -143,7 +147,9 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> (Vec<String>, usize)
     if let Some(header) = header.or_else(|| guess_header(above, used)) {
         let mut last = header;
         while rows.get(last + 1).is_some_and(|row| {
-            row.may_be_units() && (row.units() > 0 || (last > header && last + 1 < sure))
+            // In a row with gaps, a lone word such as `a` or `s` is more likely a name than a unit.
+            let enough = if row.is_partial(used) { row.filled() / 2 } else { 0 };
+            row.may_be_units() && (row.units() > enough || (last > header && last + 1 < sure))
         }) {
             last += 1;
         }
@@ -187,6 +193,11 @@ fn guess_header(above: &[&Row], width: usize) -> Option<usize> {
     let could_name = |row: &&Row| row.may_be_names(width);
     let of_words = above.iter().rposition(|row| could_name(row) && !row.has_values());
     let mut header = of_words.or_else(|| above.iter().rposition(could_name))?;
+    // Words with a gap after them are data whose numbers have yet to start, if a full row is above.
+
+    let alike = |row: &&&Row| row.cells.len() == above[header].cells.len() && row.is_partial(width);
+    let partial = above[..=header].iter().rev().take_while(alike).count();
+    header = header.checked_sub(partial).filter(|full| could_name(&above[*full])).unwrap_or(header);
     while header > 0 && could_name(&above[header - 1]) {
         let (row, upper) = (above[header], above[header - 1]);
         let is_units = row.may_be_units() && row.units() * 2 > row.filled();

@@ -53,7 +53,18 @@ fn each_kind_of_cause_has_its_sentence() {
         ),
         ("v > 9 U x > 1.5", "It holds: x reached 1.625 at t = 3.4."),
         ("v > 9 U x == 1", "It fails: v fell to 9 at t = 3.4."),
-        ("F[5, 5] (v < 10 since lane_change)", "It fails: v reached 13 at t = 3."),
+        ("F[5, 5] (v < 10 since lane_change)", "It fails: v was 13 at t = 3."),
+        (
+            "G (lane_change -> v > 9 or lane_change)",
+            "It holds: lane_change -> v > 9 or lane_change held throughout [0, 6].",
+        ),
+        ("G (v < 14.5 and v > -10)", "It holds: even at its worst, v was 14 at t = 2.2."),
+        ("F[4, 5] x > 0", "It holds: x was 1 at t = 4."),
+        ("x > 3 <-> x > 4", "It holds: x was 0 at t = 0."),
+        (
+            "F(2.2, 3] once[0, 0.1) fall(lane_change)",
+            "It fails: even at its best, fall(lane_change) never held in (2.1, 2.2].",
+        ),
         ("F[4, 5] lane_change", "It fails: lane_change never held in [4, 5]."),
         (
             "F[7, 8] true",
@@ -83,11 +94,7 @@ fn each_kind_of_cause_has_its_sentence() {
 #[test]
 fn a_premise_that_never_holds_is_pointed_out() {
     let text = project().run(&format!("{HEAD}why(car, G[0, 2] (v > 12 -> x > 5))"), &[]).out;
-    assert_has!(
-        text,
-        "holds only because its premise, v > 12, never did",
-        "the highest v in [0, 2] was 10"
-    );
+    assert_has!(text, "holds only because its premise, v > 12, never held in [0, 2]");
 }
 
 #[test]

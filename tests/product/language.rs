@@ -153,6 +153,10 @@ fn nan_names_its_term_trace_and_time() {
     let search =
         format!("{HEAD}template root(a in [0, 3]) = F sqrt(y - a) > 0\nproject(runs, root)");
     assert_has!(project.error(&search), "`sqrt(y - a)` is NaN", "a = 3");
+    let ratio = format!(
+        "{HEAD}template ratio(a in [-1, 1] by 1) = G a / abs(y - 1) > 5\nproject(runs, ratio)"
+    );
+    assert_has!(project.error(&ratio), "is NaN", "a = 0");
     monitors(
         "t,x\n0,4\n1,-1\n",
         &[("G if(x > 0, sqrt(x), 3) >= 2", true, 0.0), ("1 / (x - 4) > 9", true, INF)],
@@ -167,6 +171,17 @@ fn statements_end_by_brackets_operators_and_indentation() {
     assert_eq!(
         [column(&results[0], "robustness"), column(&results[1], "value")],
         [json!([2]), json!([-1])]
+    );
+}
+
+#[test]
+fn an_interval_at_a_lines_end_belongs_to_its_operator() {
+    let script = format!(
+        "{HEAD}let p = x > 0 U(0, 1]\nG[0, 1]\nx > 2\nlet q = F[0, 1] (p)\nlet r = F (q)\nmonitor(runs, r)"
+    );
+    assert_eq!(
+        column(&Project::new(&[("t.csv", "t,x\n0,1\n1,4\n")]).results(&script)[0], "robustness"),
+        json!([1])
     );
 }
 

@@ -93,6 +93,9 @@ fn a_terminal_gets_completion_continuation_colour_and_history() {
     exchange(&mut terminal, "let p = F spee\t > 4 and\rtrue\r", "\x1b[?2004l");
     exchange(&mut terminal, "   and speed > 0.25\r", "\x1b[?2004l");
     exchange(&mut terminal, "monit\t(runs, p)\r", "0.75");
+    exchange(&mut terminal, "\x1b[200~let k = 100\n:type k\nk + 23\x1b[201~\r", "123");
+    // Without the paste marks, all the lines still arrive at once.
+    exchange(&mut terminal, "let m = 400\rlet n = m\r   + 56\rn\r", "456");
     exchange(&mut terminal, "6 * 7\r", "42");
     exchange(&mut terminal, ":quit\r", "\x1b[?2004l");
     terminal.exp_eof().unwrap();

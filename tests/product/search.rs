@@ -107,6 +107,61 @@ fn windows_are_whole_closed_and_start_their_own_time() {
 }
 
 #[test]
+fn windows_can_wait_for_a_late_signal() {
+    let project = Project::new(&[("t.csv", "run,t,x\nr,0,\nr,2,1\nr,4,3\n")]);
+    assert_has!(
+        project.error(&format!("{HEAD}monitor(windows(runs, size: 1), x > 0)")),
+        "`r@0`",
+        "`start:`"
+    );
+    let found =
+        project.results(&format!("{HEAD}monitor(windows(runs, size: 1, start: 2), F x > 0)"));
+    assert_eq!(
+        [column(&found[0], "trace"), column(&found[0], "robustness")],
+        [json!(["r@2", "r@3"]), json!([1, 3])]
+    );
+}
+
+#[test]
+fn a_range_from_the_data_reaches_past_rounding() {
+    let found = results(
+        "run,t,x\na,0,0.3\na,1,0.9\n",
+        "template near(a by 0.1) = G x <= 0.2 + a\nproject(runs, near)",
+    );
+    assert_eq!(found[0]["rows"], json!([{"trace": "a", "status": "tight", "a": 0.8}]));
+}
+
+#[test]
+fn a_parameter_can_be_searched_inside_a_shift() {
+    let found = results(
+        RUNS,
+        "template soon(a in [0, 9] by 1) = shift(shift(if(x > 0, x - initial(x) - a, 0), 1), 2) >= 0\nproject(runs, soon)",
+    );
+    assert_eq!(column(&found[0], "a"), json!([2, 2]));
+}
+
+#[test]
+fn templates_side_by_side_warn_of_the_end_once() {
+    let script =
+        format!("{HEAD}template last(a) = F G[0, 2] x >= a\nproject(runs, [last as u, last as v])");
+    let warnings = Project::new(&[("t.csv", RUNS)]).run(&script, &[]).err;
+    assert_eq!(warnings.matches("the answer for 1 trace rests").count(), 1, "{warnings}");
+}
+
+#[test]
+fn a_saved_projection_reads_back_when_its_first_rows_are_never() {
+    let data = "run,t,x\na,0,0\nsecond,0,0\nthird,0,3\n";
+    let found = results(
+        data,
+        "save(project(runs, peak(a in [1, 4] by 1, tau: 0)), \"p.csv\")\ntable(\"p.csv\")",
+    );
+    assert_eq!(
+        [column(&found[1], "trace"), column(&found[1], "a")],
+        [json!(["a", "second", "third"]), json!([null, null, 3])]
+    );
+}
+
+#[test]
 fn too_much_work_is_refused_with_advice() {
     let project = Project::new(&[("t.csv", RUNS)]);
     let plane = "template plane(a in [0, 9] by 1e-6, b in [0, 9] by 1e-6) = x < a + b\n";
