@@ -49,7 +49,7 @@ pub fn partition_series(series: &[Array2<f64>], method: &Dtw) -> Result<Partitio
     };
     let series: Vec<Vec<f64>> = series.iter().map(normalize).collect();
     let row = |i: usize| -> Vec<f64> {
-        series[..i].par_iter().map(|other| distance(&series[i], other, channels, band)).collect()
+        series[..i].iter().map(|other| distance(&series[i], other, channels, band)).collect()
     };
 
     // Series at no distance from each other are one node of the graph.
