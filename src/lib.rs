@@ -1,0 +1,38 @@
+//! stlc: a language and compiler for finding logical structure in time series.
+//!
+//! `docs/architecture.md` has a map of the code.
+#![deny(unsafe_code)]
+
+mod batch;
+mod check;
+mod cli;
+mod cluster;
+mod codegen;
+mod decimal;
+mod describe;
+mod diagnostic;
+mod explain;
+mod job;
+mod logic;
+mod monitor;
+mod pictures;
+mod plot;
+mod progress;
+mod reference;
+mod repl;
+mod report;
+mod search;
+mod session;
+mod stdlib;
+mod study;
+mod syntax;
+mod table;
+mod terminal;
+mod traces;
+#[cfg(test)]
+mod twins;
+
+/// Runs the `stlc` command line on the process's arguments.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}
