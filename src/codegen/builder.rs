@@ -20,7 +20,7 @@ pub struct Code<'a> {
 /// A value in generated code. `T` says what it holds.
 pub struct Typed<'a, T> {
     code: &'a Code<'a>,
-    value: Value,
+    pub(super) value: Value,
     holds: PhantomData<T>,
 }
 
@@ -110,7 +110,10 @@ impl<'a> Code<'a> {
         })
     }
 
-    fn make<T>(&'a self, write: impl FnOnce(&mut FunctionBuilder<'a>) -> Value) -> Typed<'a, T> {
+    pub(super) fn make<T>(
+        &'a self,
+        write: impl FnOnce(&mut FunctionBuilder<'a>) -> Value,
+    ) -> Typed<'a, T> {
         Typed { code: self, value: write(&mut self.builder()), holds: PhantomData }
     }
 

@@ -1,28 +1,21 @@
-//! Compiles a plan into this process and calls it. All of the crate's `unsafe` is here.
+//! Compiles a plan into this process and calls it.
 #![allow(unsafe_code)]
 
 use std::error::Error;
 use std::marker::PhantomData;
-use std::sync::Mutex;
 
-use cranelift::module::default_libcall_names;
-use cranelift::prelude::*;
-use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
-
+use super::executable::Executable;
 use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
 use super::link;
 use super::plan::{Plan, Solved};
-use crate::logic::{Core, Expr, Function, Op, Samples, ticks, ticks_per_unit};
+use crate::logic::{Core, Expr, Op, Samples, ticks, ticks_per_unit};
 use crate::monitor::{Limit, Monitor, Program, Question, Step, Turn};
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> u64;
 
-/// Address space for one program's code. The limit on a formula's size keeps it far below this.
-const CODE_SPACE: usize = 64 << 20;
-
 pub struct Native {
-    /// Held only to be freed. The lock lets threads share the entry points.
-    module: Mutex<Option<JITModule>>,
+    /// Every monitor borrows `self`, so the entry points outlast their callers.
+    _code: Executable,
     verdict: Option<Entry>,
     robustness: Option<Entry>,
     /// Each with the node whose slot holds the signal.
@@ -34,35 +27,6 @@ pub struct Native {
     horizon: f64,
 }
 
-macro_rules! libm {
-    ($function:ident($a:ident $(, $b:ident)?)) => {{
-        extern "C" fn call($a: f64 $(, $b: f64)?) -> f64 {
-            Function::$function.apply($a, [$($b,)? 0.0][0])
-        }
-        (link::libm_name(Function::$function), call as *const u8)
-    }};
-}
-
-fn module() -> Result<JITModule, Box<dyn Error>> {
-    let mut flags = settings::builder();
-    flags.set("opt_level", "speed")?;
-    flags.set("is_pic", "false")?;
-    flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
-    flags.set("unwind_info", "false")?;
-    let isa = cranelift::native::builder()?.finish(settings::Flags::new(flags))?;
-    let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-    builder.symbols([
-        libm!(Power(a, b)),
-        libm!(Exp(a)),
-        libm!(Log(a)),
-        libm!(Sin(a)),
-        libm!(Cos(a)),
-    ]);
-    // One arena keeps every call within the 2 GiB that a relative jump can cross.
-    builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_SPACE)?));
-    Ok(JITModule::new(builder))
-}
-
 impl Native {
     /// The plan and the Cranelift IR, as text. `name` spells inputs and arguments.
     pub fn listing(
@@ -71,26 +35,26 @@ impl Native {
         name: &impl Fn(&Op) -> String,
     ) -> Result<(String, String), Box<dyn Error>> {
         let (plan, mut code) = (Plan::new(core, questions), String::new());
-        // Memory that was never finalized is freed with its module.
-        link::define(&mut module()?, &plan, |kernel, function| {
-            code += &format!("; {kernel:?}\n{function}\n")
+        Executable::new(|module| {
+            link::define(module, &plan, |kernel, function| {
+                code += &format!("; {kernel:?}\n{function}\n")
+            })
         })?;
         Ok((plan.listing(name), code))
     }
 
     /// A monitor of the result must be asked only these questions.
     pub fn compile(core: &Core, questions: &[Question]) -> Result<Self, Box<dyn Error>> {
-        let (mut module, plan) = (module()?, Plan::new(core, questions));
-        let functions = link::define(&mut module, &plan, |_, _| crate::progress::checkpoint())?;
-        module.finalize_definitions()?;
+        let plan = Plan::new(core, questions);
+        let (code, functions) = Executable::new(|module| {
+            link::define(module, &plan, |_, _| crate::progress::checkpoint())
+        })?;
 
         let (mut verdict, mut robustness, mut over_time) = (None, None, Vec::new());
         let mut limits = vec![None; core.parameters.len()];
         for (&(question, node, solved), function) in plan.answers.iter().zip(functions) {
             // SAFETY: `link` declared the function with this signature, in the host's convention.
-            let entry = unsafe {
-                std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function))
-            };
+            let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.address(function)) };
             match question {
                 Question::Verdict => verdict = Some(entry),
                 Question::Robustness => robustness = Some(entry),
@@ -103,7 +67,7 @@ impl Native {
             }
         }
         Ok(Self {
-            module: Mutex::new(Some(module)),
+            _code: code,
             verdict,
             robustness,
             limits,
@@ -113,15 +77,6 @@ impl Native {
             horizon: if over_time.is_empty() { core.horizon() } else { f64::INFINITY },
             over_time,
         })
-    }
-}
-
-impl Drop for Native {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
-            // SAFETY: every monitor borrows `self`, so no entry point can be called after this.
-            unsafe { module.free_memory() };
-        }
     }
 }
 

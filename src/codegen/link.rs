@@ -1,4 +1,4 @@
-//! Puts the functions that a plan needs into a Cranelift module of any kind.
+//! Puts generated functions into a Cranelift module of any kind.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use cranelift::codegen::ir::{self, FuncRef};
 use cranelift::module::{FuncId, Linkage, Module, ModuleError};
 use cranelift::prelude::*;
 
-use super::builder::Code;
+use super::builder::{Code, Int};
 use super::entry;
 use super::frame::FrameRef;
 use super::plan::{Id, Plan, Sense};
@@ -35,6 +35,21 @@ pub enum Callee {
     Kernel(Kernel),
     /// A function of libm.
     Math(Function),
+    /// A function that is in the module already.
+    #[allow(dead_code)]
+    Written(FuncId),
+}
+
+pub type Linked<T> = Result<T, Box<ModuleError>>;
+
+/// Object files need code that works at any address, and the JIT cannot use it.
+pub fn flags(position_independent: bool) -> Result<settings::Flags, settings::SetError> {
+    let mut flags = settings::builder();
+    flags.set("opt_level", "speed")?;
+    flags.set("is_pic", &position_independent.to_string())?;
+    flags.set("enable_verifier", &cfg!(debug_assertions).to_string())?;
+    flags.set("unwind_info", "false")?;
+    Ok(settings::Flags::new(flags))
 }
 
 pub fn libm_name(function: Function) -> &'static str {
@@ -46,13 +61,13 @@ pub trait Linker {
     fn refer(&mut self, callee: Callee, arity: usize, caller: &mut ir::Function) -> FuncRef;
 }
 
-struct Worklist<'a, M> {
-    module: &'a mut M,
+struct Worklist<'a> {
+    module: &'a mut dyn Module,
     declared: HashMap<Callee, FuncId>,
     unwritten: Vec<(Kernel, FuncId)>,
 }
 
-impl<M: Module> Worklist<'_, M> {
+impl Worklist<'_> {
     fn declare(&mut self, callee: Callee, arity: usize) -> FuncId {
         *self.declared.entry(callee).or_insert_with(|| {
             let kind = AbiParam::new(if matches!(callee, Callee::Math(_)) {
@@ -70,6 +85,7 @@ impl<M: Module> Worklist<'_, M> {
                     self.module.declare_function(libm_name(function), Linkage::Import, &signature)
                 }
                 Callee::Kernel(_) => self.module.declare_anonymous_function(&signature),
+                Callee::Written(id) => Ok(id),
             };
             let id = declared.expect("a libm function has one signature");
             if let Callee::Kernel(kernel) = callee {
@@ -80,7 +96,7 @@ impl<M: Module> Worklist<'_, M> {
     }
 }
 
-impl<M: Module> Linker for Worklist<'_, M> {
+impl Linker for Worklist<'_> {
     fn refer(&mut self, callee: Callee, arity: usize, caller: &mut ir::Function) -> FuncRef {
         let id = self.declare(callee, arity);
         self.module.declare_func_in_func(id, caller)
@@ -90,10 +106,10 @@ impl<M: Module> Linker for Worklist<'_, M> {
 /// Defines an entry point for each of the plan's answers, and everything that they call.
 /// `written` sees each function before it is compiled.
 pub fn define(
-    module: &mut impl Module,
+    module: &mut dyn Module,
     plan: &Plan,
     mut written: impl FnMut(Kernel, &ir::Function),
-) -> Result<Vec<FuncId>, Box<ModuleError>> {
+) -> Linked<Vec<FuncId>> {
     let (mut context, target) = (module.make_context(), module.target_config());
     let mut builder_context = FunctionBuilderContext::new();
     let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
@@ -112,4 +128,28 @@ pub fn define(
         worklist.module.define_function(id, &mut context)?;
     }
     Ok(entries)
+}
+
+#[allow(dead_code)]
+/// Defines one function, which may call libm and what has been written before it. A `name` makes
+/// it visible outside the module.
+pub fn function(
+    module: &mut dyn Module,
+    name: Option<&str>,
+    (parameters, result): (&[Type], Type),
+    write: impl for<'a> FnOnce(&'a Code<'a>) -> Int<'a>,
+) -> Linked<FuncId> {
+    let (mut context, target) = (module.make_context(), module.target_config());
+    context.func.signature.params = parameters.iter().copied().map(AbiParam::new).collect();
+    context.func.signature.returns = vec![AbiParam::new(result)];
+    let id = match name {
+        Some(name) => module.declare_function(name, Linkage::Export, &context.func.signature),
+        None => module.declare_anonymous_function(&context.func.signature),
+    }?;
+    let mut builder_context = FunctionBuilderContext::new();
+    let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
+    let code = Code::new(&mut context.func, &mut builder_context, &mut worklist);
+    code.finish(write(&code), target);
+    worklist.module.define_function(id, &mut context)?;
+    Ok(id)
 }

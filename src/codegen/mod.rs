@@ -6,6 +6,7 @@
 
 mod builder;
 mod entry;
+mod executable;
 mod frame;
 mod jit;
 mod link;
