@@ -12,6 +12,9 @@ mod decimal;
 mod describe;
 mod diagnostic;
 mod explain;
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/targets.rs"]
+pub mod fuzz;
 mod job;
 mod logic;
 mod monitor;
@@ -29,7 +32,7 @@ mod syntax;
 mod table;
 mod terminal;
 mod traces;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod twins;
 
 /// Runs the `stlc` command line on the process's arguments.

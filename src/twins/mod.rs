@@ -2,13 +2,14 @@
 //!
 //! `STLC_ROUNDS=100 cargo test twins` runs a hundred times as many cases.
 
-mod engines;
+pub mod engines;
 mod random;
-mod searches;
+pub mod searches;
 
-use random::Random;
+pub use random::Random;
 
 /// One generator for each case. A failure prints its seed, from which the case can be made again.
+#[cfg(test)]
 fn cases(count: u64) -> impl Iterator<Item = Random> {
     let rounds =
         std::env::var("STLC_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(1);

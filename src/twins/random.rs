@@ -12,6 +12,8 @@ use crate::logic::{
 pub struct Random {
     pub seed: u64,
     generator: Xoshiro256PlusPlus,
+    /// A fuzzer's choices, which come before the generator's.
+    choices: std::vec::IntoIter<u8>,
     /// Parameters that formulas have yet to use.
     pub values: Vec<usize>,
     pub times: Vec<usize>,
@@ -74,13 +76,22 @@ impl Random {
         Self {
             seed,
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
+            choices: Default::default(),
             values: Vec::new(),
             times: Vec::new(),
         }
     }
 
+    #[cfg(fuzzing)]
+    pub fn guided(choices: &[u8]) -> Self {
+        Self { choices: choices.to_vec().into_iter(), ..Self::new(choices.len() as u64) }
+    }
+
     pub fn below(&mut self, end: usize) -> usize {
-        self.generator.random_range(0..end)
+        match self.choices.next().filter(|_| end <= 256) {
+            Some(choice) => usize::from(choice) % end,
+            None => self.generator.random_range(0..end),
+        }
     }
 
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {

@@ -1,6 +1,5 @@
 //! Each search, on the native engine, against a scan of the whole grid on the reference.
 
-use super::cases;
 use super::random::{Random, text};
 use crate::codegen::Native;
 use crate::logic::{Core, Extent, Grid, Order, Parameter, Range, Sort, Template};
@@ -65,76 +64,78 @@ fn below(a: &[usize], b: &[usize]) -> bool {
 
 #[test]
 fn searches_find_what_a_scan_of_the_grid_finds() {
-    for mut random in cases(300) {
-        let Some(space) = space(&mut random) else { continue };
-        let (axes, grid) = (&space.axes, every_point(&space));
-        let core = Core::new(
-            &space.template.body,
-            axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect(),
-        );
-        let questions: Vec<Question> =
-            (0..axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
-        let (native, reference) =
-            (Native::compile(&core, &questions).unwrap(), Reference(core.clone()));
-        let traces: Vec<_> = (0..3).map(|_| random.trace(8)).collect();
-        let [mut fast, mut plain] =
-            [native.monitor(), reference.monitor()].map(|monitor| Probe::new(monitor, &core, axes));
-        for trace in &traces {
-            let case = format!("seed {}: {} on {trace:?}", random.seed, text(&space.template.body));
-            [&mut fast, &mut plain]
-                .into_iter()
-                .for_each(|probe| probe.monitor.load(&trace.samples(&core)));
-            let (holding, failing): (Vec<_>, Vec<_>) =
-                grid.iter().cloned().partition(|point| plain.holds(point));
-            let front: Vec<Vec<usize>> = holding
-                .iter()
-                .filter(|point| !holding.iter().any(|other| other != *point && below(other, point)))
-                .cloned()
-                .collect();
-            assert!(
-                !failing.iter().any(|point| front.iter().any(|strong| below(strong, point))),
-                "wrong polarity, {case}"
-            );
-            assert_eq!(boundary(&mut fast, space.weakest(), 10_000).ok(), Some(front), "{case}");
+    super::cases(300).for_each(agree);
+}
 
-            let first = random.below(axes.len());
-            let sequence: Vec<usize> =
-                (0..axes.len()).map(|axis| (first + axis) % axes.len()).collect();
-            let tenths: Vec<i64> = sequence.iter().map(|_| random.pick(&[2, 10, 30])).collect();
-            for tenths in [&[][..], &tenths] {
-                let names = sequence
+pub fn agree(mut random: Random) {
+    let Some(space) = space(&mut random) else { return };
+    let (axes, grid) = (&space.axes, every_point(&space));
+    let core = Core::new(
+        &space.template.body,
+        axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect(),
+    );
+    let questions: Vec<Question> =
+        (0..axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
+    let (native, reference) =
+        (Native::compile(&core, &questions).unwrap(), Reference(core.clone()));
+    let traces: Vec<_> = (0..3).map(|_| random.trace(8)).collect();
+    let [mut fast, mut plain] =
+        [native.monitor(), reference.monitor()].map(|monitor| Probe::new(monitor, &core, axes));
+    for trace in &traces {
+        let case = format!("seed {}: {} on {trace:?}", random.seed, text(&space.template.body));
+        [&mut fast, &mut plain]
+            .into_iter()
+            .for_each(|probe| probe.monitor.load(&trace.samples(&core)));
+        let (holding, failing): (Vec<_>, Vec<_>) =
+            grid.iter().cloned().partition(|point| plain.holds(point));
+        let front: Vec<Vec<usize>> = holding
+            .iter()
+            .filter(|point| !holding.iter().any(|other| other != *point && below(other, point)))
+            .cloned()
+            .collect();
+        assert!(
+            !failing.iter().any(|point| front.iter().any(|strong| below(strong, point))),
+            "wrong polarity, {case}"
+        );
+        assert_eq!(boundary(&mut fast, space.weakest(), 10_000).ok(), Some(front), "{case}");
+
+        let first = random.below(axes.len());
+        let sequence: Vec<usize> =
+            (0..axes.len()).map(|axis| (first + axis) % axes.len()).collect();
+        let tenths: Vec<i64> = sequence.iter().map(|_| random.pick(&[2, 10, 30])).collect();
+        for tenths in [&[][..], &tenths] {
+            let names = sequence
+                .iter()
+                .map(|axis| (axes[*axis].name.clone(), Default::default()))
+                .collect();
+            let order = Order {
+                names,
+                weights: tenths.iter().map(|tenths| *tenths as f64 / 10.0).collect(),
+            };
+            let key = |point: &&Vec<usize>| {
+                let hundredths = |axis: usize| {
+                    (axes[axis].polarity.sign() * axes[axis].value(point[axis]) * 100.0).round()
+                        as i64
+                };
+                let sum: i64 = sequence
                     .iter()
-                    .map(|axis| (axes[*axis].name.clone(), Default::default()))
-                    .collect();
-                let order = Order {
-                    names,
-                    weights: tenths.iter().map(|tenths| *tenths as f64 / 10.0).collect(),
-                };
-                let key = |point: &&Vec<usize>| {
-                    let hundredths = |axis: usize| {
-                        (axes[axis].polarity.sign() * axes[axis].value(point[axis]) * 100.0).round()
-                            as i64
-                    };
-                    let sum: i64 = sequence
-                        .iter()
-                        .zip(tenths)
-                        .map(|(axis, weight)| weight * hundredths(*axis))
-                        .sum();
-                    (sum, sequence.iter().map(|axis| point[*axis]).collect::<Vec<_>>())
-                };
-                let mut found = space.weakest();
-                assert!(
-                    Ranking::new(&space, &order)
-                        .unwrap()
-                        .project(&mut fast, axes, &mut found, 10_000)
-                        .is_ok()
-                );
-                assert_eq!(
-                    found,
-                    holding.iter().min_by_key(key).cloned().unwrap_or(vec![NEVER; axes.len()]),
-                    "{order:?}, {case}"
-                );
-            }
+                    .zip(tenths)
+                    .map(|(axis, weight)| weight * hundredths(*axis))
+                    .sum();
+                (sum, sequence.iter().map(|axis| point[*axis]).collect::<Vec<_>>())
+            };
+            let mut found = space.weakest();
+            assert!(
+                Ranking::new(&space, &order)
+                    .unwrap()
+                    .project(&mut fast, axes, &mut found, 10_000)
+                    .is_ok()
+            );
+            assert_eq!(
+                found,
+                holding.iter().min_by_key(key).cloned().unwrap_or(vec![NEVER; axes.len()]),
+                "{order:?}, {case}"
+            );
         }
     }
 }
