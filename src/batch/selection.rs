@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Op, ticks, ticks_per_unit};
 use crate::progress::checkpoint;
 use crate::table::{self, Table};
-use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset};
+use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, Reading};
 
 #[derive(Clone)]
 pub struct Traces {
@@ -143,8 +143,9 @@ impl Traces {
             .column_number
             .map_or_else(|| ColumnRef::Name(signal.column_name.clone()), ColumnRef::Number);
         let kind = if signal.boolean { ColumnKind::Bool } else { ColumnKind::Real };
+        let reading = signal.word.clone().map_or(kind.into(), Reading::Word);
         let column =
-            self.dataset.column(self.overrides.get(&signal.name).unwrap_or(&declared), kind);
+            self.dataset.column(self.overrides.get(&signal.name).unwrap_or(&declared), reading);
         column.map_err(|error| {
             error
                 .at_span(expr.span())

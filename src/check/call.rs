@@ -128,7 +128,7 @@ impl Checker<'_> {
                 Some(Argument::Positional(value) | Argument::Named(_, value))
                     if matches!(
                         slots[index].1,
-                        Type::Text | Type::Column | Type::Choice(_) | Type::Name
+                        Type::Text | Type::Column | Type::Choice(_) | Type::Name | Type::Several(_)
                     ) && let ExprKind::Name(word) = &*value.kind
                         && self.scope.value(word).is_none() =>
                 {

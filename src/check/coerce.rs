@@ -16,6 +16,7 @@ impl Checker<'_> {
     ) -> Option<Given> {
         let item = match wanted {
             Type::Terms => Type::Term,
+            Type::Several(item) => *item,
             Type::Searches => Type::Search,
             Type::Pool | Type::Columns => wanted,
             _ => return self.report(coerce(value, span, wanted, place)),
@@ -70,6 +71,9 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
         }
         (Type::Term, found @ Value::Formula(_)) => Err(mismatch(found.noun())
             .hint("a bool signal or a formula stands alone, as `p` or `not p`; `if(p, 1, 0)` makes it a number")),
+        (Type::Term | Type::Formula, found @ Value::Words(_)) => {
+            Err(mismatch(found.noun()).hint("compare it with a word, as in `gear == \"D\"`"))
+        }
         (Type::Condition, Value::Formula(formula))
             if formula.has_signal() || formula.is_temporal() =>
         {

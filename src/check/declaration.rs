@@ -27,18 +27,19 @@ impl Checker<'_> {
         kind: &Name,
         column: Option<&(Name, ast::Expr)>,
     ) -> Option<Value> {
-        if !["real", "bool"].contains(&kind.text.as_str()) {
+        if !["real", "bool", "text"].contains(&kind.text.as_str()) {
             let error = Diagnostic::error(
                 kind.span,
-                format!("a signal is `real` or `bool`, not `{}`", kind.text),
+                format!("a signal is `real`, `bool` or `text`, not `{}`", kind.text),
             );
             return self.fail(error.hint("every number, whole or not, is `real`"));
         }
         let mut signal = Signal {
             name: name.text.clone(),
-            boolean: kind.text == "bool",
+            boolean: kind.text != "real",
             column_name: name.text.clone(),
             column_number: None,
+            word: None,
         };
         if let Some((word, column)) = column {
             if word.text != "from" {
@@ -53,6 +54,9 @@ impl Checker<'_> {
                 Given::Number(number) => signal.column_number = Some(number as usize),
                 _ => {}
             }
+        }
+        if kind.text == "text" {
+            return Some(Value::Words(Rc::new(signal)));
         }
         let (boolean, term) = (signal.boolean, Expr::leaf(Op::Signal(Arc::new(signal)), name.span));
         Some(if boolean { Value::Formula(term.under(Op::Flag)) } else { Value::Term(term) })

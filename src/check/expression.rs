@@ -2,9 +2,10 @@
 
 use super::{Checker, Search, Type, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::logic::{Direction, Expr, Function, Op, Openness, Quantifier, Relation};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::logic::{Direction, Expr, Function, Op, Openness, Quantifier, Relation, Signal};
 use crate::syntax::ast::{self, Arithmetic, Connective, ExprKind, Modality};
+use crate::syntax::spelled;
 
 impl Checker<'_> {
     pub(super) fn evaluate(&mut self, expr: &ast::Expr) -> Option<Value> {
@@ -53,7 +54,12 @@ impl Checker<'_> {
             ExprKind::List(items) => {
                 let items: Vec<_> =
                     items.iter().map(|item| Some((self.evaluate(item)?, item.span))).collect();
-                Some(Value::List(items.into_iter().collect::<Option<_>>()?))
+                let items: Vec<(Value, Span)> = items.into_iter().collect::<Option<_>>()?;
+                // Nothing takes such a list, and names could double it with every line.
+                match items.iter().find(|(item, _)| matches!(item, Value::List(_))) {
+                    Some((_, at)) => self.fail(Diagnostic::error(*at, "a list cannot hold a list")),
+                    None => Some(Value::List(items)),
+                }
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
             ExprKind::As(value, alias) => self.rename(value, alias, span),
@@ -121,7 +127,17 @@ impl Checker<'_> {
     ) -> Option<Expr> {
         let sides: Vec<&ast::Expr> =
             std::iter::once(first).chain(links.iter().map(|(_, side)| side)).collect();
-        let terms = self.operands(&sides, Type::Term, "a comparison")?;
+        let values: Vec<Option<Value>> = sides.iter().map(|side| self.evaluate(side)).collect();
+        if let ([(relation, _)], [Some(left), Some(right)]) = (links, &values[..])
+            && let Some(test) = word_test([left, right], *relation, span)
+        {
+            return self.report(test);
+        }
+        let term = |(value, side): (Option<Value>, &&ast::Expr)| {
+            self.expression_of(value?, side.span, Type::Term, "a comparison")
+        };
+        let terms: Vec<Option<Expr>> = values.into_iter().zip(&sides).map(term).collect();
+        let terms: Vec<Expr> = terms.into_iter().collect::<Option<_>>()?;
         let link = |(index, (relation, _)): (usize, &(ast::Relation, ast::Expr))| {
             let span = sides[index].span.to(sides[index + 1].span);
             let atom = |relation: Relation, left: usize, right: usize| {
@@ -270,6 +286,37 @@ impl Checker<'_> {
             alias: None,
             span,
         }))
+    }
+}
+
+/// `gear == "D"` is a Boolean signal of its own, so that formulas stay numeric.
+fn word_test(sides: [&Value; 2], relation: ast::Relation, span: Span) -> Option<Result<Expr>> {
+    let refuse = |problem: &str, hint: &str| Some(Err(Diagnostic::error(span, problem).hint(hint)));
+    let (signal, word) = match sides {
+        [Value::Words(signal), Value::Text(word)] | [Value::Text(word), Value::Words(signal)] => {
+            (signal, word)
+        }
+        [Value::Term(term), Value::Text(_)] | [Value::Text(_), Value::Term(term)]
+            if let Op::Signal(signal) = term.op() =>
+        {
+            let hint = format!(
+                "if its column holds words, declare `signal {}: text`",
+                spelled(&signal.name)
+            );
+            return refuse("a `real` signal cannot be compared with text", &hint);
+        }
+        _ => return None,
+    };
+    let signal = Signal { word: Some(word.clone()), ..Signal::clone(signal) };
+    let holds = Expr::leaf(Op::Signal(signal.into()), span).under(Op::Flag);
+    match relation {
+        _ if word.is_empty() => refuse(
+            "no cell holds the empty word",
+            "an empty cell means that the last word still holds",
+        ),
+        ast::Relation::Equal => Some(Ok(holds)),
+        ast::Relation::Unequal => Some(Ok(holds.under(Op::Not))),
+        _ => refuse("words have no order", "compare them with `==` or `!=`"),
     }
 }
 

@@ -80,9 +80,8 @@ impl<'a> Checker<'a> {
             StatementKind::Derived(name, expr) | StatementKind::Order(name, expr) => {
                 let is_order = matches!(statement.kind, StatementKind::Order(..));
                 let value = self.evaluate(expr).and_then(|value| match (is_order, &value) {
-                    (true, Value::Order(_)) | (false, Value::Term(_) | Value::Formula(_)) => {
-                        Some(value)
-                    }
+                    (true, Value::Order(_))
+                    | (false, Value::Term(_) | Value::Formula(_) | Value::Words(_)) => Some(value),
                     _ => {
                         let wanted = if is_order {
                             "`order` needs `lex` or `weighted`"

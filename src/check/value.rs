@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use crate::diagnostic::{Span, listed};
-use crate::logic::{Expr, Op, Order, Template};
+use crate::logic::{Expr, Op, Order, Signal, Template};
 
 #[derive(Clone)]
 pub enum Value {
@@ -12,6 +12,8 @@ pub enum Value {
     Term(Expr),
     Formula(Expr),
     Text(String),
+    /// A `text` signal, which has no word until it is compared with one.
+    Words(Rc<Signal>),
     Template(Rc<Template>),
     Order(Order),
     Search(Search),
@@ -75,6 +77,8 @@ pub enum Type {
     Name,
     /// A list of `column as signal`.
     Columns,
+    /// One of these, or a list of them.
+    Several(&'static Type),
     Term,
     /// A term, or a list of them.
     Terms,
@@ -108,6 +112,7 @@ impl Type {
                 return listed(choices.iter().map(|choice| format!("\"{choice}\"")), "or");
             }
             Self::Column => "a column's name or its number from 1",
+            Self::Several(item) => return format!("{}, or a list of them", item.noun()),
             Self::Name => "a name",
             Self::Columns => "a list of `\"column\" as signal`",
             Self::Term => "a number or a signal",
@@ -145,6 +150,7 @@ impl Value {
             Self::Term(_) => "a number",
             Self::Formula(_) => "a formula",
             Self::Text(_) => "text",
+            Self::Words(_) => "a text signal",
             Self::Template(_) => "a template",
             Self::Order(_) => "an order",
             Self::Search(_) => "a template with `by` or `as`",

@@ -77,13 +77,15 @@ pub enum Sort {
 }
 
 /// A declared signal and the column that it reads.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signal {
     pub name: String,
     pub boolean: bool,
     pub column_name: String,
     /// Counted from 1; it takes the place of the column's name.
     pub column_number: Option<usize>,
+    /// For a column of words: the Boolean signal is true where the column holds this one.
+    pub word: Option<String>,
 }
 
 /// `<` and `<=` are these with their sides swapped.

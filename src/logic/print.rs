@@ -41,7 +41,7 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
     fn print(&self, expr: &Expr) -> (Level, String) {
         use Level::*;
         if let Some(name) = self.0(expr) {
-            return (Atom, name);
+            return word_test(expr, &name, "==").map_or((Atom, name), |test| (Comparison, test));
         }
         let infix = |own: Level, [left, right]: [Level; 2], operator: &str, [a, b]: [&Expr; 2]| {
             (own, format!("{} {operator} {}", self.at(left, a), self.at(right, b)))
@@ -69,6 +69,14 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
             Op::Compare(_) => binary(Comparison, [Sum, Sum]),
             Op::Not if *expr[0].op() == Op::Compare(Relation::Equal) => {
                 infix(Comparison, [Sum, Sum], "!=", [&expr[0][0], &expr[0][1]])
+            }
+            Op::Not
+                if *expr[0].op() == Op::Flag
+                    && self.0(&expr[0]).is_none()
+                    && let Some(name) = self.0(&expr[0][0])
+                    && let Some(test) = word_test(&expr[0][0], &name, "!=") =>
+            {
+                (Comparison, test)
             }
             Op::Not => (Prefix, format!("not {}", self.at(Prefix, &expr[0]))),
             Op::And => binary(Conjunction, [Conjunction, Until]),
@@ -106,6 +114,12 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
                 open.around(self.print(&expr[0]).1, self.print(&expr[1]).1)
             }
     }
+}
+
+/// `gear == "D"`, if this is a signal that stands for a word.
+fn word_test(expr: &Expr, name: &str, relation: &str) -> Option<String> {
+    let Op::Signal(signal) = expr.op() else { return None };
+    Some(format!("{name} {relation} \"{}\"", signal.word.as_ref()?.replace('"', "\"\"")))
 }
 
 fn familiar(expr: &Expr) -> Option<String> {

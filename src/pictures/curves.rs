@@ -39,8 +39,7 @@ impl Curve {
     }
 
     pub fn of_signal(traces: &Traces, signal: &Expr) -> Result<Self> {
-        let name = if let Op::Signal(signal) = signal.op() { &signal.name } else { "" };
-        Ok(Self { name: name.into(), source: Source::Column(traces.column(signal)?) })
+        Ok(Self { name: signal.reading(), source: Source::Column(traces.column(signal)?) })
     }
 
     pub fn of_term(context: Context, traces: &Traces, name: &str, term: &Expr) -> Result<Self> {

@@ -6,18 +6,29 @@ use super::builtins::returns::TRACES;
 use super::builtins::{Builtin, Runtime, builtins};
 use super::queries::verdicts;
 use crate::batch::Traces;
-use crate::check::Type::{Column, Columns, Formula, NonNegative, Positive, Text};
-use crate::check::{Call, Given, Value};
+use crate::check::Type::{
+    Choice, Column, Columns, Formula, Index, Name, NonNegative, Positive, Several, Text,
+};
+use crate::check::{Call, Given, Type, Value};
+use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::monitor::Question;
-use crate::traces::{self, ColumnRef, LoadOptions};
+use crate::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing};
+
+const COLUMNS: Type = Several(&Column);
+const LAYOUT: Type = Choice(&["long", "columns", "rows"]);
+pub const DECIMAL: Type = Choice(&[".", ","]);
+pub const MARKS: Type = Several(&Name);
 
 builtins! {
-    /// Reads traces from a file, or from each file that a glob matches. `id` is the column that tells
-    /// a file's traces apart, `time_scale` multiplies the `time` column, and `dt` stands in for one.
-    /// `label` keeps a column of known classes. `columns: ["v_Vel" as speed]` gives signals other
-    /// columns than their declared ones.
-    "load"(path: Text; id: Column, time: Column, time_scale: Positive, dt: Positive, label: Column, columns: Columns) -> TRACES = load;
+    /// Reads traces from a CSV or Parquet file, from each file that a glob matches, or from standard
+    /// input (`"-"`). `id` is the column that tells a file's traces apart, `time_scale` multiplies the
+    /// `time` column, and `dt` stands in for one. `label` keeps a column of known classes.
+    /// `columns: ["v_Vel" as speed]` gives signals other columns than their declared ones. `layout`
+    /// is `"columns"` or `"rows"` where each of those is a trace. The rest take the place of guesses:
+    /// `header` is the line of the names or 0, `skip` counts the lines from there to the data, `missing`
+    /// lists marks for no value, and `time_format` is as for `strptime`.
+    "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text) -> TRACES = load;
     /// Joins two loads on their own clocks, before time is moved to 0.
     "merge"(first: TRACES, second: TRACES) -> TRACES = merge;
     /// The traces that satisfy a formula.
@@ -36,15 +47,48 @@ fn column(given: &Given) -> Option<ColumnRef> {
     }
 }
 
+/// What a call says of how its file is written.
+pub fn format(call: &Call) -> Result<Format> {
+    let separator = |text: &str| match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        [mark] if !mark.is_ascii_alphanumeric() && !b"\"\r\n.-+".contains(mark) => Ok(*mark),
+        _ => Err(Diagnostic::error(
+            call.place("separator"),
+            "a separator is one ASCII mark, or \"tab\"",
+        )),
+    };
+    let encoding = |label: &str| {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Diagnostic::error(call.place("encoding"), format!("there is no encoding `{label}`"))
+                .hint("some are \"windows-1252\", \"shift_jis\" and \"utf-16le\"")
+        })
+    };
+    let numbers = call.numbers("missing").map(|number| shortest(*number));
+    Ok(Format {
+        separator: call.choice("separator").map(separator).transpose()?,
+        header: call.whole("header"),
+        skip: call.whole("skip"),
+        decimal: call.choice("decimal").and_then(|mark| mark.chars().next()),
+        encoding: call.choice("encoding").map(encoding).transpose()?,
+        missing: Missing::new(call.texts("missing").cloned().chain(numbers).collect()),
+    })
+}
+
 fn load(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let [id, time, label] =
-        ["id", "time", "label"].map(|name| call.all(name).find_map(|(given, _)| column(given)));
+    let columns = |name| call.all(name).filter_map(|(given, _)| column(given));
     let options = LoadOptions {
-        id,
-        time,
-        label,
+        id: columns("id").collect(),
+        time: columns("time").collect(),
+        label: columns("label").next(),
         time_scale: call.number("time_scale"),
         dt: call.number("dt"),
+        layout: call.choice("layout").map(|layout| match layout {
+            "columns" => Layout::Columns,
+            "rows" => Layout::Rows,
+            _ => Layout::Long,
+        }),
+        time_format: call.choice("time_format").map(String::from),
+        format: format(call)?,
     };
     let overrides = call.all("columns").filter_map(|(given, _)| match given {
         Given::Renamed(signal, given) => Some((signal.clone(), column(given)?)),

@@ -28,7 +28,10 @@ fn type_name(value: &Value) -> String {
 /// A value's type, and what it is or how large.
 fn summary(value: &Value) -> String {
     let detail = match value {
-        Value::Formula(flag) if *flag.op() == Op::Flag => return "bool signal".into(),
+        Value::Formula(flag) if matches!(flag.operands(), [signal] if matches!(signal.op(), Op::Signal(signal) if signal.word.is_none())) =>
+        {
+            return "bool signal".into();
+        }
         Value::Term(term) if matches!(term.op(), Op::Signal(_)) => return "real signal".into(),
         Value::Term(expr) | Value::Formula(expr) => format!(" = {}", expr.definition()),
         Value::Text(text) => format!(" = {}", quoted(text)),

@@ -31,7 +31,8 @@ impl Host for Machine<'_> {
 
     fn read(&self, path: &Path) -> io::Result<(PathBuf, SourceFile)> {
         let folder = path.parent().map(Path::to_path_buf).unwrap_or_default();
-        let file = SourceFile { name: path.display().to_string(), folder, text: read_text(path)? };
+        let text = read_up_to(path, SCRIPT_MEBIBYTES)?;
+        let file = SourceFile { name: path.display().to_string(), folder, text };
         // A pipe has no canonical path.
         Ok((path.canonicalize().unwrap_or_else(|_| path.into()), file))
     }
@@ -52,11 +53,18 @@ impl Host for Machine<'_> {
     }
 }
 
+const SCRIPT_MEBIBYTES: u64 = 16;
+/// A saved result grows with its data.
+const SAVED_MEBIBYTES: u64 = 1024;
+
 pub fn read_text(path: &Path) -> io::Result<String> {
-    const LARGEST: u64 = 1 << 30;
-    let mut bytes = Vec::new();
-    if std::fs::File::open(path)?.take(LARGEST).read_to_end(&mut bytes)? as u64 == LARGEST {
-        return Err(io::Error::other("it is past the limit of 1 GiB"));
+    read_up_to(path, SAVED_MEBIBYTES)
+}
+
+fn read_up_to(path: &Path, mebibytes: u64) -> io::Result<String> {
+    let (largest, mut bytes) = (mebibytes << 20, Vec::new());
+    if std::fs::File::open(path)?.take(largest + 1).read_to_end(&mut bytes)? as u64 > largest {
+        return Err(io::Error::other(format!("it is past the limit of {mebibytes} MiB")));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

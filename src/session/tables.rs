@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::builtins::returns::TABLE;
 use super::builtins::{Builtin, Runtime, builtins};
 use super::clustering::position;
+use super::data::{self, DECIMAL, MARKS};
 use crate::batch::Traces;
 use crate::check::Type::{Index, Text};
 use crate::check::{self, Call, Given, Object, Type, Value};
@@ -27,14 +28,14 @@ const COUNTABLE: Type = Type::Object(&[
 ]);
 
 builtins! {
-    /// Reads a plain table from a CSV file.
-    "table"(path: Text) -> TABLE = table;
+    /// Reads a plain table from a CSV or Parquet file. The options are those of `load`.
+    "table"(path: Text; separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text) -> TABLE = table;
     /// The number in one column of a table of one row, or of the `row` given, counted from 0.
     /// True is 1 and false is 0.
     "value"(table: TABLE, column: Text; row: Index) -> NUMBER = value;
     /// The number of traces, or of a table's rows.
     "count"(rows: COUNTABLE) -> NUMBER = count;
-    /// Writes a table to a `.csv` or `.json` file, or clusters to a `.clusters` file for `open`.
+    /// Writes a table to a `.csv`, `.json` or `.parquet` file, or clusters to a `.clusters` file for `open`.
     "save"(table: TABLE, path: Text) -> NOTHING = save;
 }
 
@@ -85,7 +86,7 @@ fn argument(call: &Call, name: &str) -> Rc<Table> {
 }
 
 fn table(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let columns = traces::read_table(runtime.folder(call), call.text("path"))
+    let columns = traces::read_table(runtime.folder(call), call.text("path"), &data::format(call)?)
         .map_err(|error| error.at_span(call.span))?;
     Ok(Table::default()
         .with_all(columns.into_iter().map(|(name, column)| (name, column.into())))
@@ -144,6 +145,9 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         (Some("json"), _) => {
             replace(&path, |file| report::write_json(file, &argument(call, "table"), None))
         }
+        (Some("parquet"), _) => {
+            replace(&path, |file| report::write_parquet(file, &argument(call, "table")))
+        }
         (Some("clusters"), Some(clusters)) => {
             replace(&path, |file| file.write_all(&clusters.to_json()?))
         }
@@ -157,7 +161,7 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             return Err(Diagnostic::error(
                 place,
                 format!(
-                    "`{name}` must end in `.csv`, `.json` or `.clusters`, which says how to write it"
+                    "`{name}` must end in `.csv`, `.json`, `.parquet` or `.clusters`, which says how to write it"
                 ),
             ));
         }
@@ -173,15 +177,29 @@ pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> std::io::Result<()> {
+    // A link is followed, and a file keeps its permissions.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let earlier = path.metadata().ok();
+    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+        return Err(std::io::Error::other("it is not a regular file"));
+    }
     let mut builder = tempfile::Builder::new();
+    builder.prefix(".stlc-").suffix(".partial");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Looked at first, so that the error names the folder and not a temporary file.
     folder.metadata()?;
-    let mut file = std::io::BufWriter::new(builder.tempfile_in(folder)?);
+    let partial = builder.tempfile_in(folder)?;
+    if let Some(earlier) = earlier {
+        // Some file systems have no permissions to keep.
+        _ = partial.as_file().set_permissions(earlier.permissions());
+    }
+    let mut file = std::io::BufWriter::new(partial.as_file());
     write(&mut file)?;
-    file.into_inner()?.persist(path)?;
+    // Some file systems report a full disk only now.
+    file.into_inner()?.sync_data()?;
+    partial.persist(path)?;
     Ok(())
 }

@@ -16,7 +16,9 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn note_path(&mut self, path: &str, folder: &Path) {
-        self.paths.insert(quoted(path), folder.into());
+        if path != crate::traces::STANDARD_INPUT {
+            self.paths.insert(quoted(path), folder.into());
+        }
     }
 
     /// The script for a file in `folder`, with its relative paths moved to match.

@@ -11,7 +11,7 @@ use super::clusters::{Clusters, Named, Subjects};
 use super::coordinates::{Coordinates, Trial, grouped};
 use crate::cluster::Scaler;
 use crate::describe::{Description, Instance, Scores};
-use crate::logic::{Grid, Op, Template};
+use crate::logic::{Grid, Op, Signal, Template};
 use crate::search::{Axis, Space};
 use crate::syntax::spelled;
 
@@ -86,10 +86,17 @@ struct SavedTrace {
 /// A script that defines a space's template and needs nothing else.
 fn source(space: &Space) -> String {
     let parameters: Vec<String> = space.axes.iter().map(|axis| axis.name.clone()).collect();
-    let (mut script, mut names) = (String::new(), HashMap::new());
+    let (mut script, mut names, mut declarations) = (String::new(), HashMap::new(), HashMap::new());
     let mut taken: Vec<String> = parameters.iter().cloned().chain(["inf".into()]).collect();
     for expr in space.template.body.find(|expr| matches!(expr.op(), Op::Signal(_))) {
         let Op::Signal(signal) = expr.op() else { continue };
+        // The words of one `text` signal share its declaration.
+        let declared =
+            Signal { word: signal.word.as_ref().map(|_| String::new()), ..Signal::clone(signal) };
+        if let Some(name) = declarations.get(&declared) {
+            names.insert(expr.op(), String::clone(name));
+            continue;
+        }
         let mut name = signal.name.clone();
         while taken.contains(&name) {
             name.push('_');
@@ -101,9 +108,14 @@ fn source(space: &Space) -> String {
         script += &format!(
             "signal {}: {} from {column}\n",
             spelled(&name),
-            if signal.boolean { "bool" } else { "real" }
+            match signal.word {
+                Some(_) => "text",
+                None if signal.boolean => "bool",
+                None => "real",
+            }
         );
         names.insert(expr.op(), spelled(&name));
+        declarations.insert(declared, spelled(&name));
         taken.push(name);
     }
     let body = space.template.body.source(&|op| match op {

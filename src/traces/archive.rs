@@ -1,14 +1,15 @@
 //! Reads the layouts of the time-series archives, which have one trace a row: the UCR archive's
 //! `.tsv`, and sktime's `.ts`.
 
-use std::sync::Arc;
-
-use super::clock::Timeline;
-use super::dataset::{Block, LoadedFile, Part, Trace};
+use super::clock::{Instants, Timeline};
+use super::dataset::{LoadedFile, Part, Trace};
 use super::files::TextFile;
-use super::number::{Notation, is_numeral};
-use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names};
-use crate::decimal::{Decimal, shortest};
+use super::memory::{Channel, Memory};
+use super::number::{Notation, is_missing, is_numeral};
+use super::records::clean;
+use super::{ColumnKind, DataError, LoadOptions, names, quoted, time};
+use crate::decimal::Decimal;
+use crate::progress::checkpoint;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -23,7 +24,9 @@ impl Layout {
         if file.has_extension("ts") {
             return Some(Self::Sktime);
         }
-        if !file.has_extension("tsv") || options.time.is_some() || options.id.is_some() {
+        let has_columns = !options.time.is_empty() || !options.id.is_empty();
+        let is_described = options.layout.is_some() || options.format.header.is_some();
+        if !file.has_extension("tsv") || has_columns || is_described {
             return None;
         }
         let mut rows = lines(file).map(|(_, line)| line.split_once('\t'));
@@ -33,42 +36,6 @@ impl Layout {
             && rows.next().flatten().is_some_and(|(label, _)| is_numeral(label.trim()));
         let is_sample = |cell: &str| is_numeral(cell.trim()) || is_gap(cell.trim());
         (!is_header && samples.split('\t').all(is_sample)).then_some(Self::Ucr)
-    }
-}
-
-pub struct Archive {
-    file: String,
-    pub names: Vec<String>,
-    channels: Vec<Channel>,
-}
-
-struct Channel {
-    block: Arc<Block>,
-    first_bad_cell: Option<DataError>,
-}
-
-impl Archive {
-    pub(super) fn block(
-        &self,
-        column: &ColumnRef,
-        kind: ColumnKind,
-    ) -> Result<Arc<Block>, DataError> {
-        let index = match column {
-            ColumnRef::Name(_) if self.channels.len() == 1 => 0,
-            _ => names::find(&self.file, &self.names, column)?,
-        };
-        let Channel { block, first_bad_cell } = &self.channels[index];
-        if let Some(error) = first_bad_cell {
-            return Err(error.clone());
-        }
-        if !block.is(kind) {
-            let name = names::describe(&self.names, index);
-            for value in block.values.iter().filter(|value| !value.is_nan()) {
-                let sample = Notation::POINTS.sample(&shortest(*value), kind, &name);
-                sample.map_err(|error| error.at(&self.file))?;
-            }
-        }
-        Ok(block.clone())
     }
 }
 
@@ -82,31 +49,49 @@ fn lines(file: &TextFile) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn is_gap(cell: &str) -> bool {
-    cell.is_empty() || cell == "?" || cell.eq_ignore_ascii_case("nan")
+    cell.is_empty() || is_missing(cell)
 }
 
-/// Reads the settings of a `.ts` file up to `@data`, and says whether its rows end in a label.
+/// Reads the settings of a `.ts` file up to `@data`: whether its rows end in a label, and whether
+/// its samples have times.
 fn read_settings<'a>(
     file: &TextFile,
     lines: impl Iterator<Item = (usize, &'a str)>,
-) -> Result<bool, DataError> {
-    let mut has_labels = false;
-    for (offset, line) in lines {
+) -> Result<(bool, bool), DataError> {
+    let (mut has_labels, mut has_times) = (false, false);
+    for (_, line) in lines {
         let line = line.to_lowercase();
         match line.split_whitespace().take(2).collect::<Vec<_>>()[..] {
-            ["@data", ..] => return Ok(has_labels),
+            ["@data", ..] => return Ok((has_labels, has_times)),
             ["@classlabel" | "@targetlabel", "true"] => has_labels = true,
-            ["@timestamps", "true"] => {
-                return Err(DataError::new(
-                    &file.place(offset),
-                    "`.ts` files with timestamps cannot be read",
-                )
-                .with_hint("write the data as CSV, with columns for the id and the time"));
-            }
+            ["@timestamps", "true"] => has_times = true,
             _ => {}
         }
     }
     Err(DataError::new(&file.name, "there is no `@data` line, which sktime's `.ts` format needs"))
+}
+
+/// The parts of a line between marks. Within `(time,value)`, a colon or a comma is no mark.
+fn split(line: &str, mark: char) -> impl Iterator<Item = &str> {
+    let mut is_inside = false;
+    line.split(move |c| {
+        is_inside = (is_inside || c == '(') && c != ')';
+        c == mark && !is_inside
+    })
+}
+
+/// The clock of a row of `(time,value)` pairs, and each pair's sample. Leaves the values in `cells`.
+fn take_times(cells: &mut [Vec<&str>], unit: Decimal) -> Result<(Timeline, Vec<usize>), DataError> {
+    let mut times = Vec::new();
+    for cell in cells.iter_mut().flatten() {
+        let pair = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.rsplit_once(','));
+        let (time, value) = pair.ok_or_else(|| {
+            DataError::unplaced(format!("{} is not `(time,value)`", quoted(cell)))
+        })?;
+        times.push(time::parse(clean(time), Notation::POINTS)?.0);
+        *cell = value.trim();
+    }
+    Ok(Timeline::of_unsorted(&Instants::of(&times), unit, 0.0))
 }
 
 pub fn read(
@@ -115,73 +100,89 @@ pub fn read(
     options: &LoadOptions,
     unit: Decimal,
 ) -> Result<LoadedFile, DataError> {
-    if options.time.is_some() || options.id.is_some() {
+    if !options.time.is_empty() || !options.id.is_empty() {
         return Err(DataError::new(&file.name, "a `.ts` file has no column for `time` or `id`")
             .with_hint("each row is a trace; `dt:` gives the time between its samples"));
     }
     let mut lines = lines(file);
-    let has_labels = layout == Layout::Ucr || read_settings(file, &mut lines)?;
-    let mut traces: Vec<Trace> = Vec::new();
-    let mut names = Vec::new();
-    let mut channels: Vec<(Vec<f64>, Option<DataError>)> = Vec::new();
+    let (has_labels, has_times) = match layout {
+        Layout::Ucr => (true, false),
+        Layout::Sktime => read_settings(file, &mut lines)?,
+    };
+    if has_times && options.dt.is_some() {
+        return Err(DataError::new(&file.name, "this file has times, so it takes no `dt`"));
+    }
+    let (mut traces, mut names, mut channels) =
+        (Vec::<Trace>::new(), Vec::new(), Vec::<Channel>::new());
+    let mut start = 0;
     for (offset, line) in lines {
+        checkpoint();
         let refuse = |problem: &str| Err(DataError::new(&file.place(offset), problem));
-        let (label, series, separator) = match layout {
+        let (label, mut cells): (_, Vec<Vec<&str>>) = match layout {
             Layout::Ucr => {
-                let (label, samples) = line.split_once('\t').unwrap_or((line, ""));
-                (Some(label), vec![samples], '\t')
+                let mut cells: Vec<_> = line.split('\t').map(str::trim).collect();
+                let label = cells.remove(0);
+                // Gaps at the end are padding in a `.tsv`, but take up time in a `.ts`.
+                while cells.pop_if(|cell| is_gap(cell)).is_some() {}
+                (Some(label), vec![cells])
             }
             Layout::Sktime => {
-                let mut series: Vec<_> = line.split(':').collect();
-                (series.pop_if(|_| has_labels), series, ',')
+                let mut series: Vec<_> = split(line, ':').collect();
+                let cells = |text| {
+                    split(text, ',')
+                        .map(str::trim)
+                        .filter(|cell| !has_times || !cell.is_empty())
+                        .collect()
+                };
+                (series.pop_if(|_| has_labels), series.into_iter().map(cells).collect())
             }
         };
         if traces.is_empty() {
-            names = (1..=series.len()).map(|number| format!("x{number}")).collect();
-            channels.resize(series.len(), (Vec::new(), None));
+            names = (1..=cells.len()).map(|number| format!("x{number}")).collect();
+            channels.resize(cells.len(), (Vec::new(), None));
         }
-        if series.len() != channels.len() {
-            let (own, first) = (series.len(), channels.len());
+        if cells.len() != channels.len() {
+            let (own, first) = (cells.len(), channels.len());
             return refuse(&format!("this row has {own} channels, but the first has {first}"));
         }
-        let start = channels.first().map_or(0, |(values, _)| values.len());
-        let mut end = start;
-        for (index, (text, (values, first_bad_cell))) in
-            series.iter().zip(&mut channels).enumerate()
+        let Some(longest @ 1..) = cells.iter().map(Vec::len).max() else {
+            return refuse("this row has no samples");
+        };
+        let (timeline, samples) = match has_times {
+            true => take_times(&mut cells, unit).map_err(|error| error.at(&file.place(offset)))?,
+            false => (
+                Timeline::even(longest, unit, traces.last().map(|trace| &trace.timeline)),
+                Vec::new(),
+            ),
+        };
+        let (end, mut samples) = (start + timeline.clock.ticks.len(), samples.into_iter());
+        file.check_padding(end, channels.len())?;
+        for (index, (cells, (values, first_bad_cell))) in
+            cells.iter().zip(&mut channels).enumerate()
         {
             let name = names::describe(&names, index);
-            for cell in text.split(separator).map(str::trim) {
-                let cell = if is_gap(cell) { "" } else { cell };
-                values.push(Notation::POINTS.sample(cell, ColumnKind::Real, &name).unwrap_or_else(
-                    |error| {
-                        first_bad_cell.get_or_insert_with(|| error.at(&file.place(offset)));
-                        f64::NAN
-                    },
-                ));
-                // Gaps at the end are padding in a `.tsv`, but take up time in a `.ts`.
-                if !cell.is_empty() || layout == Layout::Sktime {
-                    end = end.max(values.len());
+            values.resize(end, f64::NAN);
+            for (position, cell) in cells.iter().enumerate() {
+                let sample = start + samples.next().unwrap_or(position);
+                match Notation::POINTS.sample(
+                    options.format.missing.text(cell),
+                    ColumnKind::Real,
+                    &name,
+                ) {
+                    Ok(value) => values[sample] = value,
+                    Err(error) => {
+                        _ = first_bad_cell.get_or_insert_with(|| error.at(&file.place(offset)))
+                    }
                 }
             }
         }
-        if end == start {
-            return refuse("this row has no samples");
-        }
-        file.check_padding(end, channels.len())?;
-        channels.iter_mut().for_each(|(values, _)| values.resize(end, f64::NAN));
-        let timeline =
-            Timeline::even(end - start, unit, traces.last().map(|trace| &trace.timeline));
         let label = label.map(|label| label.trim().to_owned());
         traces.push(Trace { name: (traces.len() + 1).to_string(), label, timeline });
+        start = end;
     }
     if traces.is_empty() {
-        return Err(file.no_rows());
+        return Err(DataError::no_rows(&file.name));
     }
-    let channel =
-        |(values, first_bad_cell)| Channel { block: Block::new(values, false), first_bad_cell };
-    let channels = channels.into_iter().map(channel).collect();
-    Ok(LoadedFile {
-        traces,
-        part: Part::Archive(Archive { file: file.name.clone(), names, channels }),
-    })
+    channels.iter_mut().for_each(|(values, _)| options.format.missing.erase(values));
+    Ok(LoadedFile { traces, part: Part::Memory(Memory::of_channels(&file.name, names, channels)) })
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::time::{FLOAT_DIGITS, digits, is_printed_float, shifted};
-use crate::decimal::Decimal;
+use crate::decimal::{Decimal, nearest_f64};
 
 const SPAN_DIGITS: i32 = 13;
 /// The most digits that a span may be given to keep close times apart.
@@ -186,6 +186,10 @@ impl Timeline {
         Some(Self { clock, origin: product(Decimal::new(first.into(), 0), unit), unrounded: None })
     }
 
+    pub fn of_ticks(ticks: Arc<[i64]>, exponent: i32) -> Self {
+        Self { clock: Clock::new(ticks, exponent), origin: Decimal::new(0, 0), unrounded: None }
+    }
+
     /// One or more `rows`, a `unit` apart. `previous` must have been made with the same unit.
     pub fn even(rows: usize, unit: Decimal, previous: Option<&Self>) -> Self {
         match previous {
@@ -196,6 +200,25 @@ impl Timeline {
                     Self::new(&instants, unit, 0.0).0
                 }),
         }
+    }
+
+    /// The short way for floats that each lie on a tick, but for noise that rounding would drop.
+    pub fn of_floats(times: &[f64], unit: Decimal, previous: Option<&Self>) -> Option<Self> {
+        let (first, last) = (*times.first()?, *times.last()?);
+        let (span, size) = (last - first, first.abs().max(last.abs()));
+        let room = |digits: i32, number: f64| f64::from(digits - 1) - number.log10().floor();
+        let room = room(SPAN_DIGITS, span * unit.mantissa() as f64).min(room(FLOAT_DIGITS, size));
+        // Past 10^22 a power of ten is no longer exact.
+        let places = (span > 0.0 && room >= 0.0).then_some(room.min(22.0) as i32)?;
+        let (power, mut is_near) = (nearest_f64(1, places), true);
+        let whole = |time: &f64| {
+            let units = (time * power + 0.5f64.copysign(*time)) as i64;
+            is_near &= (units as f64 / power - time).abs() <= span * 1e-14;
+            units
+        };
+        let units: Vec<i64> = times.iter().map(whole).collect();
+        let unit = is_near.then(|| Decimal::new(unit.mantissa(), unit.exponent() - places))?;
+        Self::without_rounding(&units, unit, previous)
     }
 
     /// The time of each sample on the file's own clock.

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::number::{Notation, truth};
+use super::calendar::Calendar;
+use super::number::{Notation, is_missing, truth};
 use super::sheet::{Sheet, cell};
-use super::time::{self, Form, Times};
+use super::time::{Form, Times};
 use super::{DataError, quoted};
 
 /// A column of repeated texts, as runs of equal rows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keys {
     /// In order of first appearance.
     pub texts: Vec<String>,
@@ -30,6 +31,37 @@ impl Keys {
         if let Some((_, run)) = self.runs.last_mut() {
             run.end += rows;
         }
+    }
+
+    /// The text of each row.
+    pub fn each(&self) -> impl Iterator<Item = &str> {
+        self.runs.iter().flat_map(|(key, rows)| rows.clone().map(|_| self.texts[*key].as_str()))
+    }
+
+    /// Each row's two texts, with a slash between them.
+    pub fn joined(&self, other: &Self) -> Self {
+        let (mut joined, mut last) = (Self::default(), None);
+        for pair in self.each().zip(other.each()) {
+            match last.replace(pair) == Some(pair) {
+                true => joined.repeat_last(1),
+                false => joined.push(&format!("{}/{}", pair.0, pair.1), 1),
+            }
+        }
+        joined
+    }
+
+    pub fn push_cell(&mut self, cell: &str, is_id: bool) -> Result<(), DataError> {
+        if is_id && cell.is_empty() {
+            return Err(DataError::unplaced("this row has no id")
+                .with_hint("repeat the id in every row of its trace"));
+        }
+        // Different names would become one where their bytes were replaced.
+        if cell.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(DataError::unplaced(format!("{} is not UTF-8 text", quoted(cell)))
+                .with_hint("give the file's encoding, as in `encoding: \"windows-1252\"`"));
+        }
+        self.push(cell, 1);
+        Ok(())
     }
 
     fn push(&mut self, text: &str, rows: usize) {
@@ -56,12 +88,13 @@ pub enum Cells {
     Times {
         times: Times,
         form: Option<Form>,
+        calendar: Calendar,
     },
     Keys {
         keys: Keys,
         is_id: bool,
     },
-    /// Text, or numbers with a bad cell. It matters only if the column is asked for.
+    /// Unread, text, or numbers with a bad cell. It matters only if the column is asked for.
     Other,
 }
 
@@ -74,11 +107,12 @@ impl Cells {
                 *has_truth_words |= word.is_some();
                 match word.or_else(|| notation.number(cell)) {
                     Some(value) => values.push(value),
+                    None if is_missing(cell) => values.push(f64::NAN),
                     None => *self = Self::Other,
                 }
             }
-            Self::Times { times, form } => {
-                let (time, own) = time::parse(cell, notation)?;
+            Self::Times { times, form, calendar } => {
+                let (time, own) = calendar.parse(cell, notation)?;
                 let first = *form.get_or_insert(own);
                 if own != first {
                     let (cell, own, first) = (quoted(cell), own.description(), first.description());
@@ -87,16 +121,7 @@ impl Cells {
                 }
                 times.push(time);
             }
-            Self::Keys { is_id: true, .. } if cell.is_empty() => {
-                return Err(DataError::unplaced("this row has no id")
-                    .with_hint("repeat the id in every row of its trace"));
-            }
-            // Different names would become one where their bytes were replaced.
-            Self::Keys { .. } if cell.contains(char::REPLACEMENT_CHARACTER) => {
-                return Err(DataError::unplaced(format!("{} is not UTF-8 text", quoted(cell)))
-                    .with_hint("save the file as UTF-8"));
-            }
-            Self::Keys { keys, .. } => keys.push(cell, 1),
+            Self::Keys { keys, is_id } => keys.push_cell(cell, *is_id)?,
             Self::Other => {}
         }
         Ok(())
@@ -112,7 +137,7 @@ impl Cells {
                 values.extend(more);
                 *has_truth_words |= also;
             }
-            (Self::Times { times, form }, Self::Times { times: more, form: own }) => {
+            (Self::Times { times, form, .. }, Self::Times { times: more, form: own, .. }) => {
                 *form = form.or(own);
                 if own.is_some() && own != *form {
                     return None;
@@ -135,28 +160,34 @@ pub struct Columns {
 
 impl Columns {
     pub fn with_capacity(sheet: &Sheet, rows: usize) -> Self {
-        let roles = sheet.roles;
+        let roles = &sheet.roles;
+        let (id, time) = (roles.id.first().copied(), roles.time.last().copied());
         let start = |column| match Some(column) {
-            own if own == roles.time => {
-                Cells::Times { times: Times::with_capacity(rows), form: None }
-            }
-            own if own == roles.id || own == roles.label => {
-                Cells::Keys { keys: Keys::default(), is_id: own == roles.id }
+            own if own == time => Cells::Times {
+                times: Times::with_capacity(rows),
+                form: None,
+                calendar: sheet.calendar.clone(),
+            },
+            own if own == id || own == roles.label => {
+                Cells::Keys { keys: Keys::default(), is_id: own == id }
             }
             _ => Cells::Numbers { values: Vec::with_capacity(rows), has_truth_words: false },
         };
         Self { cells: (0..sheet.width()).map(start).collect(), rows: 0 }
     }
 
-    pub fn push_row(&mut self, row: &[&str], notation: Notation) -> Result<(), DataError> {
+    pub fn push_row(&mut self, row: &[&str], sheet: &Sheet) -> Result<(), DataError> {
         self.rows += 1;
-        let mut columns = self.cells.iter_mut().enumerate();
-        columns.try_for_each(|(column, cells)| cells.push(cell(row, column), notation))
+        let notation = sheet.dialect.notation;
+        self.cells.iter_mut().enumerate().try_for_each(|(column, cells)| match cells {
+            Cells::Times { .. } => cells.push(&sheet.time(row), notation),
+            _ => cells.push(cell(row, column), notation),
+        })
     }
 
     pub fn read(sheet: &Sheet) -> Result<Self, DataError> {
         let mut columns = Self::with_capacity(sheet, Sheet::count_lines(sheet.body()));
-        sheet.each_row(|row| columns.push_row(row, sheet.dialect.notation))?;
+        sheet.each_row(|row| columns.push_row(row, sheet))?;
         Ok(columns)
     }
 }

@@ -4,11 +4,28 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::archive::Archive;
+use rayon::prelude::*;
+
 use super::clock::{Clock, Timeline};
+use super::columns::Keys;
+use super::memory::Memory;
 use super::merge::Merged;
-use super::sheet::Sheet;
-use super::{ColumnKind, ColumnRef, DataError, names};
+use super::store::{Roles, Store};
+use super::{ColumnKind, ColumnRef, DataError, names, quoted};
+
+/// What is wanted of a column.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Reading {
+    As(ColumnKind),
+    /// 1 where it holds this word, and 0 where it holds another.
+    Word(String),
+}
+
+impl From<ColumnKind> for Reading {
+    fn from(kind: ColumnKind) -> Self {
+        Self::As(kind)
+    }
+}
 
 pub struct Trace {
     pub name: String,
@@ -93,36 +110,79 @@ impl Placement {
     }
 }
 
+/// The columns of a file whose rows are instants.
+pub struct Rowed {
+    pub store: Box<dyn Store>,
+    pub roles: Roles,
+    /// The columns that the first pass read as numbers.
+    pub blocks: Vec<Option<Arc<Block>>>,
+    /// The columns that have been read as words.
+    pub words: Mutex<HashMap<usize, Arc<Keys>>>,
+    pub placement: Placement,
+}
+
+impl Rowed {
+    fn words(&self, column: &ColumnRef) -> Result<Arc<Keys>, DataError> {
+        let index = names::find(self.store.file(), self.store.names(), column)?;
+        let known = locked(&self.words).get(&index).cloned();
+        let words = known.map_or_else(|| self.store.words(index, false).map(Arc::new), Ok)?;
+        locked(&self.words).insert(index, words.clone());
+        Ok(words)
+    }
+
+    fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>, DataError> {
+        let index = names::find(self.store.file(), self.store.names(), column)?;
+        let values = match (reading, &self.blocks[index]) {
+            (Reading::As(kind), Some(block)) if block.is(*kind) => return Ok(block.clone()),
+            (Reading::As(kind), _) => self.store.numbers(index, *kind)?,
+            (Reading::Word(word), _) => {
+                let sample =
+                    |text: &str| if text.is_empty() { f64::NAN } else { (text == word).into() };
+                self.words(column)?.each().map(sample).collect()
+            }
+        };
+        Ok(Block::new(self.placement.apply(values), false))
+    }
+}
+
+fn locked<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The columns of one file.
 pub enum Part {
-    /// `blocks` holds the columns that the first pass read as numbers.
-    Sheet {
-        sheet: Sheet,
-        blocks: Vec<Option<Arc<Block>>>,
-        placement: Placement,
-    },
-    Archive(Archive),
+    Rows(Rowed),
+    Memory(Memory),
 }
 
 impl Part {
     fn names(&self) -> &[String] {
         match self {
-            Self::Sheet { sheet, .. } => &sheet.dialect.names,
-            Self::Archive(archive) => &archive.names,
+            Self::Rows(rows) => rows.store.names(),
+            Self::Memory(memory) => &memory.names,
         }
     }
 
-    fn block(&self, column: &ColumnRef, kind: ColumnKind) -> Result<Arc<Block>, DataError> {
+    fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>, DataError> {
         match self {
-            Self::Archive(archive) => archive.block(column, kind),
-            Self::Sheet { sheet, blocks, placement } => {
-                let index = names::find(&sheet.file.name, self.names(), column)?;
-                match &blocks[index] {
-                    Some(block) if block.is(kind) => Ok(block.clone()),
-                    _ => Ok(Block::new(placement.apply(sheet.read_column(index, kind)?), false)),
-                }
-            }
+            Self::Rows(rows) => rows.block(column, reading),
+            Self::Memory(memory) => memory.block(column, reading),
         }
+    }
+
+    /// Refuses a word that no row holds, if one holds it in another case.
+    fn check_spelling(&self, column: &ColumnRef, word: &str) -> Result<(), DataError> {
+        let Self::Rows(rows) = self else { return Ok(()) };
+        let words = rows.words(column)?;
+        let Some(near) = words.texts.iter().find(|text| names::same(text, word)) else {
+            return Ok(());
+        };
+        let (column, word, near) = (quoted(&column.to_string()), quoted(word), quoted(near));
+        Err(DataError::new(
+            rows.store.file(),
+            format!("column {column} holds {near}, but never {word}"),
+        )
+        .with_hint("words are compared with their case, and without outer spaces"))
     }
 }
 
@@ -147,7 +207,7 @@ pub struct Dataset {
     pub(super) traces: Vec<Trace>,
     spans: Arc<[Span]>,
     source: Source,
-    columns: Mutex<HashMap<(ColumnRef, ColumnKind), Arc<Column>>>,
+    columns: Mutex<HashMap<(ColumnRef, Reading), Arc<Column>>>,
 }
 
 impl Dataset {
@@ -210,28 +270,36 @@ impl Dataset {
     }
 
     /// A column's samples. A bad cell is an error only here, when its column is asked for.
-    pub fn column(&self, column: &ColumnRef, kind: ColumnKind) -> Result<Arc<Column>, DataError> {
-        let key = (column.clone(), kind);
-        if let Some(known) = self.cache().get(&key) {
+    pub fn column(
+        &self,
+        column: &ColumnRef,
+        reading: impl Into<Reading>,
+    ) -> Result<Arc<Column>, DataError> {
+        let key = (column.clone(), reading.into());
+        if let Some(known) = locked(&self.columns).get(&key) {
             return Ok(known.clone());
         }
         let blocks = match &self.source {
             Source::Files(parts) => {
-                parts.iter().map(|part| part.block(column, kind)).collect::<Result<_, _>>()?
+                let blocks: Vec<_> =
+                    parts.par_iter().map(|part| part.block(column, &key.1)).collect();
+                let blocks = blocks.into_iter().collect::<Result<Vec<_>, _>>()?;
+                if let Reading::Word(word) = &key.1
+                    && blocks.iter().all(|block| block.range.1 < 1.0)
+                {
+                    parts.iter().try_for_each(|part| part.check_spelling(column, word))?;
+                }
+                blocks
             }
-            Source::Merged(merged) => vec![merged.block(&self.origin, column, kind)?],
+            Source::Merged(merged) => vec![merged.block(&self.origin, column, &key.1)?],
         };
         let column = Arc::new(Column { blocks, spans: self.spans.clone() });
-        Ok(self.cache().entry(key).or_insert(column).clone())
-    }
-
-    fn cache(&self) -> MutexGuard<'_, HashMap<(ColumnRef, ColumnKind), Arc<Column>>> {
-        self.columns.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(locked(&self.columns).entry(key).or_insert(column).clone())
     }
 
     /// Whether there is a single channel, which has no name of its own.
     pub(super) fn answers_to_any_name(&self) -> bool {
-        matches!(&self.source, Source::Files(parts) if matches!(&parts[0], Part::Archive(archive) if archive.names.len() == 1))
+        matches!(&self.source, Source::Files(parts) if matches!(&parts[0], Part::Memory(memory) if memory.answers_to_any_name))
     }
 
     /// Whether a column holds samples, and not the id, the time or the label.
@@ -239,16 +307,14 @@ impl Dataset {
         match &self.source {
             Source::Merged(merged) => merged.is_signal(index),
             Source::Files(parts) => match &parts[0] {
-                Part::Archive(_) => true,
-                Part::Sheet { sheet, blocks, .. } => {
+                Part::Memory(_) => true,
+                Part::Rows(Rowed { store, roles, blocks, .. }) => {
                     // A separator at the end of each line makes a column of nothing.
-                    let is_stray = sheet.dialect.names[index].is_empty()
+                    let is_stray = store.names()[index].is_empty()
                         && blocks[index]
                             .as_ref()
                             .is_some_and(|block| block.range.0 > block.range.1);
-                    !is_stray
-                        && ![sheet.roles.id, sheet.roles.time, sheet.roles.label]
-                            .contains(&Some(index))
+                    !is_stray && !roles.has(index)
                 }
             },
         }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::header::{self, Kind, Row, Wanted};
+use super::Format;
+use super::header::{self, Header, Kind, Row, Wanted};
 use super::number::{Evidence, Notation, is_numeral};
 use super::records::{Records, SPACES, clean};
 
@@ -23,31 +24,57 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub fn of(text: &str, wanted: &Wanted) -> Self {
-        let (start, declared) = match text.as_bytes() {
-            [b's', b'e', b'p', b'=', mark, b'\r' | b'\n', ..] => (6, Some(*mark)),
+    pub fn of(text: &str, wanted: &Wanted, format: &Format) -> Self {
+        let (mut start, declared) = match text.as_bytes() {
+            [b's', b'e', b'p', b'=', mark @ 0..128, b'\r' | b'\n', ..] => (6, Some(*mark)),
             _ => (0, None),
         };
-        let sample = start..sample_end(text).max(start);
+        match (format.header, format.skip) {
+            (Some(0), Some(lines)) => start = after_lines(text, 0, lines),
+            (Some(line @ 1..), _) => start = after_lines(text, 0, line - 1),
+            _ => {}
+        }
+        let (sample, declared) =
+            (start..start + sample_end(&text[start..]), format.separator.or(declared));
         let (mut separator, mut rows) = match declared {
             Some(separator) => (separator, Row::read_all(text, sample.clone(), separator)),
             None => split_best(text, sample.clone(), wanted),
         };
-        if separator == b',' && declared.is_none() && !wanted.has_time && is_one_column(text, &rows)
-        {
+        let may_be_marks = declared.is_none() && !wanted.has_time && format.decimal != Some('.');
+        if separator == b',' && may_be_marks && is_one_column(text, &rows) {
             separator = b';';
             rows = Row::read_all(text, sample, separator);
         }
-        let (names, first) = header::find(&rows, wanted, separator);
+        let header = match (format.header, rows.first()) {
+            (None, _) => header::find(&rows, wanted, separator),
+            (Some(1..), Some(row)) => Header::named(row, row, separator),
+            _ => Header::unnamed(header::commonest(rows.iter().map(|row| row.cells.len())), start),
+        };
+        let first = format.skip.map_or(header.data, |lines| after_lines(text, header.end, lines));
         let body = first..data_end(text, separator).max(first);
-        Self { separator, names, notation: notation(text, body.clone(), separator), body }
+        let notation = match format.decimal {
+            Some(mark) => Notation::with_decimal(mark),
+            None => notation(text, body.clone(), separator),
+        };
+        Self { separator, names: header.names, notation, body }
     }
+}
+
+fn line_ends(text: &str) -> impl Iterator<Item = usize> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+    ends.filter(|&end| !text[end..].starts_with("\r\n"))
+}
+
+/// Where the text goes on after some lines. `from` is a line's start, or within the CR LF before it.
+fn after_lines(text: &str, mut from: usize, lines: usize) -> usize {
+    from += usize::from(text[..from].ends_with('\r') && text[from..].starts_with('\n'));
+    let Some(last) = lines.checked_sub(1) else { return from };
+    line_ends(&text[from..]).nth(last).map_or(text.len(), |end| from + end + 1)
 }
 
 /// Very wide rows give as much to go on in fewer lines.
 fn sample_end(text: &str) -> usize {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
-    let mut ends = ends.filter(|&end| !text[end..].starts_with("\r\n")).enumerate();
+    let mut ends = line_ends(text).enumerate();
     let last = ends.find(|&(line, end)| line >= SAMPLE_LINES || (line >= 50 && end > 1 << 20));
     last.map_or(text.len(), |(_, end)| end + 1)
 }

@@ -1,11 +1,32 @@
-//! Finds the files that a pattern names, and reads their text.
+//! Finds the files that a pattern names, and reads and unpacks them.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::DataError;
-use crate::progress::checkpoint;
+use encoding_rs::Encoding;
+use flate2::bufread::MultiGzDecoder;
+
+use super::parquet::{Origin, Parquet};
+use super::{DataError, Format};
+use crate::progress::{checkpoint, detached};
+
+/// The path that stands for standard input.
+pub const STANDARD_INPUT: &str = "-";
+const GZIP: &[u8] = b"\x1f\x8b";
+/// Its mark, and the byte that starts a page or a footer.
+const PARQUET: &[u8] = b"PAR1\x15";
+/// A pipe or a packed file does not show its size, and may never end.
+const LONGEST_STREAM: usize = 4 << 30;
+
+/// False if standard input had been reserved already.
+pub fn reserve_standard_input() -> bool {
+    static IS_RESERVED: AtomicBool = AtomicBool::new(false);
+    !IS_RESERVED.swap(true, Ordering::Relaxed)
+}
 
 pub struct FilePath {
     pub full: PathBuf,
@@ -17,6 +38,27 @@ impl FilePath {
     pub fn new(folder: &Path, path: &str) -> Self {
         Self { full: folder.join(path), shown: path.into() }
     }
+
+    fn name(&self) -> &str {
+        if self.shown == STANDARD_INPUT { "stdin" } else { &self.shown }
+    }
+}
+
+pub enum Contents {
+    Text(TextFile),
+    Parquet(Box<Parquet>),
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn unpacked(path: &Path) -> PathBuf {
+    if has_extension(path, "gz") { path.with_extension("") } else { path.into() }
+}
+
+pub fn without_extension(path: &Path) -> PathBuf {
+    unpacked(path).with_extension("")
 }
 
 pub struct TextFile {
@@ -34,11 +76,7 @@ impl TextFile {
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        Path::new(&self.name).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-    }
-
-    pub fn no_rows(&self) -> DataError {
-        DataError::new(&self.name, "the file has no rows of data")
+        has_extension(&unpacked(Path::new(&self.name)), extension)
     }
 
     /// Refuses to pad short rows out to far more cells than the file has bytes.
@@ -107,7 +145,7 @@ pub fn trace_names(paths: &[FilePath]) -> Vec<String> {
     };
     let deepest = paths.iter().map(|path| Path::new(&path.shown).iter().count()).max();
     for depth in 1..=deepest.unwrap_or(0) {
-        let stem = |path: &FilePath| tail(&Path::new(&path.shown).with_extension(""), depth);
+        let stem = |path: &FilePath| tail(&without_extension(Path::new(path.name())), depth);
         let name = |path: &FilePath| tail(Path::new(&path.shown), depth);
         for names in [paths.iter().map(stem).collect::<Vec<_>>(), paths.iter().map(name).collect()]
         {
@@ -119,38 +157,86 @@ pub fn trace_names(paths: &[FilePath]) -> Vec<String> {
     paths.iter().map(|path| path.shown.clone()).collect()
 }
 
-pub fn read(path: &FilePath) -> Result<TextFile, DataError> {
+pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
     checkpoint();
-    let name = path.shown.clone();
-    let unreadable = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => looked_in(path, DataError::new(&name, "no such file")),
-        _ => DataError::new(&name, format!("the file cannot be read: {error}")),
+    let name = path.name();
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => looked_in(path, DataError::new(name, "no such file")),
+        _ => DataError::new(name, format!("the file cannot be read: {error}")),
     };
-    let metadata = path.full.metadata().map_err(unreadable)?;
-    if metadata.is_dir() {
-        let pattern = Path::new(&name).join("*.csv");
-        return Err(DataError::new(&name, "this is a folder, not a file").with_hint(format!(
+    let parquet =
+        |origin| Ok(Contents::Parquet(Parquet::new(name, origin, &format.missing)?.into()));
+    let (mut bytes, encoding) = (Vec::new(), format.encoding.unwrap_or(encoding_rs::UTF_8));
+    if path.shown == STANDARD_INPUT {
+        if io::stdin().is_terminal() || !reserve_standard_input() {
+            return Err(DataError::new(name, "standard input has no data to give").with_hint(
+                "pipe a file into `stlc run`, and load it once: `let runs = load(\"-\")`",
+            ));
+        }
+        bytes = detached(move || drain(io::stdin(), encoding)).map_err(unreadable)?;
+    } else if let metadata = path.full.metadata().map_err(unreadable)?
+        && metadata.is_file()
+    {
+        let mut file = File::open(&path.full).map_err(unreadable)?;
+        file.by_ref().take(PARQUET.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes == PARQUET || has_extension(&path.full, "parquet") {
+            let (size, modified) = (metadata.len(), metadata.modified().ok());
+            return parquet(Origin::File { path: path.full.clone(), size, modified });
+        }
+        bytes.clear();
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+    } else if path.full.is_dir() {
+        let pattern = Path::new(name).join("*.csv");
+        return Err(DataError::new(name, "this is a folder, not a file").with_hint(format!(
             "name its files with a pattern, such as \"{}\"",
             pattern.display()
         )));
+    } else {
+        let pipe = path.full.clone();
+        bytes = detached(move || drain(File::open(pipe)?, encoding)).map_err(unreadable)?;
     }
-    // A device or a pipe may never end.
-    if !metadata.is_file() {
-        return Err(DataError::new(&name, "this is not a regular file"));
+    if bytes.starts_with(GZIP) {
+        bytes = drain(MultiGzDecoder::new(&bytes[..]), encoding).map_err(|error| {
+            DataError::new(name, format!("the file cannot be unpacked: {error}"))
+        })?;
     }
-    let mut bytes = std::fs::read(&path.full).map_err(unreadable)?;
-    let text = match encoding_rs::UTF_8.decode(&bytes).0 {
+    if bytes.starts_with(PARQUET) {
+        return parquet(Origin::Bytes(bytes.into()));
+    }
+    if is_binary(&bytes, encoding) {
+        return Err(DataError::new(name, "this is not a text file").with_hint(
+            "export it as CSV or Parquet; UTF-16 with no byte-order mark needs `encoding: \"utf-16le\"`",
+        ));
+    }
+    let text = match encoding.decode(&bytes).0 {
         Cow::Owned(text) => text,
         // The bytes are the text already, after any byte-order mark, so they need no copy.
         Cow::Borrowed(text) => {
             let mark = bytes.len() - text.len();
             bytes.drain(..mark);
-            String::from_utf8(bytes).map_err(|error| DataError::new(&name, error))?
+            String::from_utf8(bytes).map_err(|error| DataError::new(name, error))?
         }
     };
-    if text.bytes().take(256).filter(|&byte| byte == 0).count() > 2 {
-        return Err(DataError::new(&name, "this is not a text file")
-            .with_hint("unpack or export it as CSV, in UTF-8"));
+    Ok(Contents::Text(TextFile { name: name.into(), text }))
+}
+
+fn is_binary(bytes: &[u8], encoding: &'static Encoding) -> bool {
+    encoding.decode(&bytes[..bytes.len().min(256)]).0.matches('\0').count() > 2
+}
+
+/// Stops early at what will be refused in any case.
+fn drain(mut stream: impl Read, encoding: &'static Encoding) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while stream.by_ref().take(1 << 24).read_to_end(&mut bytes)? > 0 {
+        checkpoint();
+        if is_binary(&bytes, encoding) && !bytes.starts_with(GZIP) && !bytes.starts_with(PARQUET) {
+            break;
+        }
+        if bytes.len() >= LONGEST_STREAM {
+            return Err(io::Error::other(
+                "it is past the limit of 4 GiB for a pipe or a gzip file",
+            ));
+        }
     }
-    Ok(TextFile { name, text })
+    Ok(bytes)
 }

@@ -7,8 +7,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::calendar::is_spelled_date;
 use super::names::{TIME_NAMES, same};
-use super::number::{is_missing, is_numeral, truth};
+use super::number::{is_numeral, is_placeholder, truth};
 use super::records::{Records, SPACES, clean, comment};
 use super::time::looks_like_date;
 
@@ -40,7 +41,8 @@ impl Cell {
         let kind = match text {
             "" => Kind::Empty,
             _ if is_numeral(text) || looks_like_date(text) || truth(text).is_some() => Kind::Value,
-            _ if is_missing(text) => Kind::Missing,
+            _ if is_placeholder(text) => Kind::Missing,
+            _ if is_spelled_date(text) => Kind::Value,
             _ => Kind::Word,
         };
         Self { text: text.into(), kind }
@@ -118,24 +120,42 @@ impl Row {
     }
 }
 
-/// The names of the columns, and the offset at which the data starts.
-pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> (Vec<String>, usize) {
+pub struct Header {
+    pub names: Vec<String>,
+    /// Where the line of names ends, or 0 if there is none.
+    pub end: usize,
+    /// Where the data starts.
+    pub data: usize,
+}
+
+impl Header {
+    /// `last` is the row of names, or the last row of units under it.
+    pub fn named(row: &Row, last: &Row, separator: u8) -> Self {
+        Self { names: names(row, separator), end: row.span.end, data: last.span.end }
+    }
+
+    pub fn unnamed(width: usize, data: usize) -> Self {
+        Self { names: vec![String::new(); width], end: 0, data }
+    }
+}
+
+pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     let rows: Vec<_> = all.iter().filter(|row| !row.is_comment).collect();
     let is_named = |row: &&Row| row.holds_any(&wanted.names);
     // Settings above the header can look like data, so a wanted name moves the search past them.
     let named = rows.iter().position(|row| is_named(row) && !row.has_values());
     let named = named.or_else(|| rows.iter().position(is_named));
     let from = named.map_or(0, |header| header + 1);
-    let (sure, width) = match first_sure_row(&rows[from..]) {
-        Some((index, width)) => (from + index, width),
+    let (sure, holds_values) = match first_sure_row(&rows[from..]) {
+        Some((index, holds_values)) => (from + index, holds_values),
         // With no values to go by, the header is the first row of the usual width.
         None => {
             let width = commonest(rows.iter().map(|row| row.filled()));
             let header = named.or(rows.iter().position(|row| row.filled() >= width));
-            (header.map_or(0, |header| header + 1), width)
+            (header.map_or(0, |header| header + 1), vec![wanted.has_time; width])
         }
     };
-    let above = &rows[..sure];
+    let (above, width) = (&rows[..sure], holds_values.len());
     // A separator at the end of each line makes no column that needs a name.
     let last_filled = |row: &&Row| row.cells.iter().rposition(|cell| cell.kind != Kind::Empty);
     let used =
@@ -149,24 +169,32 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> (Vec<String>, usize)
         while rows.get(last + 1).is_some_and(|row| {
             // In a row with gaps, a lone word such as `a` or `s` is more likely a name than a unit.
             let enough = if row.is_partial(used) { row.filled() / 2 } else { 0 };
-            row.may_be_units() && (row.units() > enough || (last > header && last + 1 < sure))
+            // Over a column of words, `N` or `m` is one of them.
+            let is_over_values = row
+                .cells
+                .iter()
+                .zip(&holds_values)
+                .any(|(cell, &is)| is && cell.kind == Kind::Word);
+            row.may_be_units()
+                && is_over_values
+                && (row.units() > enough || (last > header && last + 1 < sure))
         }) {
             last += 1;
         }
-        return (names(rows[header], separator), rows[last].span.end);
+        return Header::named(rows[header], rows[last], separator);
     }
     let is_data = |row: &&&Row| row.cells.len() == width && row.count(Kind::Word) < row.filled();
     let first = rows.get(sure - above.iter().rev().take_while(is_data).count());
     let start = first.map_or(all.last().map_or(0, |row| row.span.end), |row| row.span.start);
     // NumPy and gnuplot write the header as a comment.
     let comments = all.iter().rev().filter(|row| row.is_comment && row.span.start < start);
-    let mut commented = comments.map(|row| names(row, separator));
-    let names = commented.find(|names| names.len() == width);
-    (names.unwrap_or_else(|| vec![String::new(); width]), start)
+    let mut commented =
+        comments.map(|row| Header { data: start, ..Header::named(row, row, separator) });
+    commented.find(|header| header.names.len() == width).unwrap_or(Header::unnamed(width, start))
 }
 
-/// The first row with no word where the data has values, and the data's width.
-fn first_sure_row(rows: &[&Row]) -> Option<(usize, usize)> {
+/// The first row with no word where the data has values, and which columns those are.
+fn first_sure_row(rows: &[&Row]) -> Option<(usize, Vec<bool>)> {
     let values = |run: &&[&Row]| run.iter().map(|row| row.count(Kind::Value)).sum::<usize>();
     let runs = rows.split(|row| !row.has_values()).filter(|run| !run.is_empty());
     let run = runs.max_by_key(values)?;
@@ -185,7 +213,8 @@ fn first_sure_row(rows: &[&Row]) -> Option<(usize, usize)> {
         row.has_values() && !row.cells.iter().zip(&balance).any(is_stray)
     };
     let first = rows.iter().position(|row| agrees(row) && row.filled() >= width.min(2));
-    Some((first.or_else(|| rows.iter().position(|row| row.has_values()))?, width))
+    let first = first.or_else(|| rows.iter().position(|row| row.has_values()))?;
+    Some((first, balance.iter().map(|balance| *balance >= 0).collect()))
 }
 
 /// The header among the rows `above` the data, when no wanted name points at it.
@@ -194,7 +223,6 @@ fn guess_header(above: &[&Row], width: usize) -> Option<usize> {
     let of_words = above.iter().rposition(|row| could_name(row) && !row.has_values());
     let mut header = of_words.or_else(|| above.iter().rposition(could_name))?;
     // Words with a gap after them are data whose numbers have yet to start, if a full row is above.
-
     let alike = |row: &&&Row| row.cells.len() == above[header].cells.len() && row.is_partial(width);
     let partial = above[..=header].iter().rev().take_while(alike).count();
     header = header.checked_sub(partial).filter(|full| could_name(&above[*full])).unwrap_or(header);
@@ -262,7 +290,7 @@ fn is_unit(cell: &str) -> bool {
         || cell.starts_with(['(', '[', '°', '%'])
         || ["hh:mm", "yyyy"].iter().any(|format| cell.contains(format))
         || (cell.contains(char::is_alphabetic)
-            && !is_missing(&cell)
+            && !is_placeholder(&cell)
             && factors.all(|factor| {
                 let is_power = |c: char| c.is_numeric() || c == '-';
                 let base = factor.trim_end_matches(is_power);

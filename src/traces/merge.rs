@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::clock::{Instants, Timeline};
-use super::dataset::{Block, Dataset, Trace};
-use super::{ColumnKind, ColumnRef, DataError, names, quoted};
+use super::dataset::{Block, Dataset, Reading, Trace};
+use super::{ColumnRef, DataError, names, quoted};
 use crate::decimal::Decimal;
 
 /// Two programs reach one instant by different sums, so their floats stray further than one
@@ -89,7 +89,7 @@ impl Merged {
         &self,
         origin: &str,
         column: &ColumnRef,
-        kind: ColumnKind,
+        reading: &Reading,
     ) -> Result<Arc<Block>, DataError> {
         let first_width = self.sides[0].column_names().len();
         let is_unknown = matches!(column, ColumnRef::Name(name) if !self.names.iter().any(|own| names::same(own, name)));
@@ -104,7 +104,7 @@ impl Merged {
             ColumnRef::Name(_) => column.clone(),
             ColumnRef::Number(number) => ColumnRef::Number(number - side * first_width),
         };
-        let source = self.sides[side].column(&own, kind)?;
+        let source = self.sides[side].column(&own, reading.clone())?;
         let mut values = Vec::new();
         for (length, shares) in &self.joins {
             let (start, share) = (values.len(), &shares[side]);

@@ -1,28 +1,34 @@
 //! Reads data files into traces: a clock for each, and columns of samples.
 //!
-//! A delimited file passes through `files` (paths and text), `dialect` (separator and header),
-//! `sheet` (rows), `columns` and its fast twin `scan` (cells), and `arrange` (rows into traces).
-//! Nothing here knows of formulas or scripts.
+//! `files` finds and unpacks a file. Text passes through `dialect` (separator and header), `sheet`
+//! (rows), and `columns` and its fast twin `scan` (cells). That or `parquet` is then a `store`, whose
+//! rows `arrange` or `wide` makes into traces. Nothing here knows of formulas or scripts.
 
 mod archive;
 mod arrange;
+mod calendar;
 mod clock;
 mod columns;
 mod dataset;
 mod dialect;
 mod files;
 mod header;
+mod memory;
 mod merge;
 mod names;
 mod number;
+mod options;
+mod parquet;
 mod peek;
 mod records;
 mod scan;
 mod sheet;
+mod store;
 mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod wide;
 
 use std::fmt;
 use std::path::Path;
@@ -30,12 +36,16 @@ use std::path::Path;
 use rayon::prelude::*;
 
 pub use clock::Clock;
-pub use dataset::{Column, Dataset};
+pub use dataset::{Column, Dataset, Reading};
+pub use files::{STANDARD_INPUT, reserve_standard_input};
 pub use merge::merge;
+pub use options::{Format, Layout, LoadOptions, Missing};
 pub use peek::column_names;
 pub use table::{TableColumn, read_table};
 
-use crate::decimal::{Decimal, shortest};
+use crate::decimal::Decimal;
+use dataset::LoadedFile;
+use files::{Contents, FilePath};
 
 /// A column, by its name or by its number from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -60,41 +70,6 @@ pub enum ColumnKind {
     Bool,
 }
 
-#[derive(Default)]
-pub struct LoadOptions {
-    /// The column that tells a file's traces apart.
-    pub id: Option<ColumnRef>,
-    pub time: Option<ColumnRef>,
-    /// Multiplies every time.
-    pub time_scale: Option<f64>,
-    /// The time between rows, in place of a time column.
-    pub dt: Option<f64>,
-    /// The column that holds each trace's known class.
-    pub label: Option<ColumnRef>,
-}
-
-impl LoadOptions {
-    /// The time that one unit of the time column, or one row without it, stands for.
-    fn unit(&self, pattern: &str) -> Result<Decimal, DataError> {
-        if self.time.is_some() && self.dt.is_some() {
-            return Err(DataError::new(pattern, "`time` and `dt` are both given")
-                .with_hint("keep `time:` to read a column, or `dt:` to space the rows evenly"));
-        }
-        let positive = |name: &str, value: Option<f64>| {
-            let value = value.unwrap_or(1.0);
-            Decimal::from_f64(value).filter(|_| value > 0.0).ok_or_else(|| {
-                let value = shortest(value);
-                DataError::new(pattern, format!("`{name}` must be a positive number, not {value}"))
-            })
-        };
-        let unit = positive("dt", self.dt)?.times(positive("time_scale", self.time_scale)?);
-        // Passing through a float leaves at most 17 digits, which the clock can multiply by.
-        unit.and_then(|unit| Decimal::from_f64(unit.to_f64()))
-            .filter(|unit| unit.mantissa() > 0)
-            .ok_or_else(|| DataError::new(pattern, "`dt` times `time_scale` is out of range"))
-    }
-}
-
 /// Why data could not be read. The message starts with `file:line` or `file`.
 #[derive(Clone, Debug)]
 pub struct DataError {
@@ -105,6 +80,10 @@ pub struct DataError {
 impl DataError {
     fn new(place: &str, problem: impl fmt::Display) -> Self {
         Self { message: format!("{place}: {problem}"), hint: None }
+    }
+
+    fn no_rows(file: &str) -> Self {
+        Self::new(file, "the file has no rows of data")
     }
 
     fn with_hint(self, hint: impl Into<String>) -> Self {
@@ -130,19 +109,32 @@ fn quoted(text: &str) -> String {
     format!("`{}{more}`", shown.collect::<String>())
 }
 
+fn load_file(
+    path: &FilePath,
+    options: &LoadOptions,
+    unit: Decimal,
+) -> Result<LoadedFile, DataError> {
+    let opened = match files::read(path, &options.format)? {
+        Contents::Parquet(file) => file.open(options)?,
+        Contents::Text(file) => match archive::Layout::of(&file, options) {
+            Some(layout) => return archive::read(&file, layout, options, unit),
+            None => sheet::Sheet::new(file, options)?.open()?,
+        },
+    };
+    match options.layout {
+        Some(Layout::Columns) => wide::by_column(opened, unit),
+        Some(Layout::Rows) => wide::by_row(opened, options, unit),
+        Some(Layout::Long) | None => arrange::read(opened, unit),
+    }
+}
+
 /// Reads the file at `pattern`, or every file that it matches. A relative one starts at `folder`.
 pub fn load(folder: &Path, pattern: &str, options: &LoadOptions) -> Result<Dataset, DataError> {
+    options.check(pattern)?;
     let unit = options.unit(pattern)?;
     let paths = files::find(folder, pattern)?;
-    let read = |path| {
-        let file = files::read(path)?;
-        match archive::Layout::of(&file, options) {
-            Some(layout) => archive::read(&file, layout, options, unit),
-            None => arrange::read(file, options, unit),
-        }
-    };
     // Every result is collected first, so that the error is the same on any number of threads.
-    let loaded: Vec<_> = paths.par_iter().map(read).collect();
+    let loaded: Vec<_> = paths.par_iter().map(|path| load_file(path, options, unit)).collect();
     let loaded = loaded.into_iter().collect::<Result<_, _>>()?;
     Ok(Dataset::of_files(pattern, loaded, &files::trace_names(&paths)))
 }

@@ -25,6 +25,18 @@ pub struct Notation {
 impl Notation {
     pub const POINTS: Self = Self { point: Meaning::Decimal, comma: Meaning::Unclear };
 
+    pub fn with_decimal(mark: char) -> Self {
+        let meaning = |own| if own == mark { Meaning::Decimal } else { Meaning::Thousands };
+        Self { point: meaning('.'), comma: meaning(',') }
+    }
+
+    /// The notation of some cells that stand apart from a file's rows.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, decimal: Option<char>) -> Self {
+        let mut evidence = Evidence::default();
+        cells.for_each(|cell| evidence.observe(cell));
+        decimal.map_or_else(|| evidence.notation(b'\t'), Self::with_decimal)
+    }
+
     /// The decimal mark to expect. A lone one is never a mark between thousands.
     pub fn decimal_mark(self) -> u8 {
         if self.comma == Meaning::Decimal { b',' } else { b'.' }
@@ -65,14 +77,16 @@ impl Notation {
         (value.is_finite() || is_spelled_infinity()).then_some(value)
     }
 
-    /// The value of a clean cell of `column`, with NaN for an empty one.
+    /// The value of a clean cell of `column`, with NaN where there is none.
     pub fn sample(self, cell: &str, kind: ColumnKind, column: &str) -> Result<f64, DataError> {
         let value = match kind {
             _ if cell.is_empty() => Some(f64::NAN),
             ColumnKind::Real => self.number(cell),
             ColumnKind::Bool => truth(cell).or(self.number(cell).filter(|&v| v == 0.0 || v == 1.0)),
         };
-        value.ok_or_else(|| refusal(cell, kind, column))
+        value
+            .or_else(|| is_missing(cell).then_some(f64::NAN))
+            .ok_or_else(|| refusal(cell, kind, column))
     }
 }
 
@@ -83,18 +97,16 @@ pub fn refusal(cell: &str, kind: ColumnKind, column: &str) -> DataError {
         ColumnKind::Real => error("is not a number"),
         ColumnKind::Bool => error("is not 0, 1, true or false"),
     };
-    if is_missing(cell) {
-        wrong_kind.with_hint("leave the cell empty where there is no value")
-    } else if let Some(mark) = ambiguous_mark(cell).filter(|_| kind == ColumnKind::Real) {
+    if let Some(mark) = ambiguous_mark(cell).filter(|_| kind == ColumnKind::Real) {
         let (whole, fraction) = (cell.replace(mark, ""), cell.replace(mark, "."));
         error(&format!("could be {whole} or {fraction}"))
-            .with_hint("write the file with one decimal mark, and no marks between thousands")
+            .with_hint("give the file's decimal mark, with `decimal: \".\"` or `decimal: \",\"`")
     } else if truth(cell).is_some() {
         wrong_kind.with_hint("declare the signal as `bool`")
     } else if is_numeral(cell) && kind == ColumnKind::Bool {
         wrong_kind.with_hint("declare the signal as `real`, and compare it with a number")
     } else {
-        wrong_kind
+        wrong_kind.with_hint("`missing:` names a file's marks for no value, and a column of words is a `text` signal")
     }
 }
 
@@ -191,7 +203,12 @@ pub fn truth(cell: &str) -> Option<f64> {
 /// Whether a cell is what other programs write for a missing value.
 pub fn is_missing(cell: &str) -> bool {
     const WORDS: [&str; 9] = ["nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?"];
+    WORDS.iter().any(|word| cell.trim().eq_ignore_ascii_case(word))
+}
+
+/// Whether a cell stands where a number could not be given.
+pub fn is_placeholder(cell: &str) -> bool {
     const SPREADSHEET_ERRORS: [&str; 6] =
         ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];
-    WORDS.iter().chain(&SPREADSHEET_ERRORS).any(|word| cell.trim().eq_ignore_ascii_case(word))
+    is_missing(cell) || SPREADSHEET_ERRORS.iter().any(|word| cell.trim().eq_ignore_ascii_case(word))
 }

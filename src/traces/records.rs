@@ -57,7 +57,7 @@ pub fn clean(cell: &str) -> &str {
 /// What follows the mark, if a row that starts with this cell is a comment.
 pub fn comment(first_cell: &str) -> Option<&str> {
     let cell = first_cell.trim_start();
-    if super::number::is_missing(cell) {
+    if super::number::is_placeholder(cell) {
         return None;
     }
     ["#", "%", "//"].iter().find_map(|mark| cell.strip_prefix(mark))

@@ -25,6 +25,7 @@ pub fn pieces(sheet: &Sheet) -> usize {
 pub fn can_read(sheet: &Sheet) -> bool {
     let Dialect { separator, notation, .. } = sheet.dialect;
     b",;\t|".contains(&separator)
+        && sheet.roles.time.len() < 2
         && separator != notation.decimal_mark()
         && memchr::memchr(b'"', sheet.body().as_bytes()).is_none()
 }
@@ -74,7 +75,7 @@ fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
             let end = line_end(text.as_bytes(), at);
             let row: Vec<_> = text[at..end].split(char::from(separator)).collect();
             if sheet.is_row(&row) {
-                sheet.check_width(&row).and_then(|()| columns.push_row(&row, notation)).ok()?;
+                sheet.check_width(&row).and_then(|()| columns.push_row(&row, sheet)).ok()?;
             }
             at = end;
         }
@@ -140,7 +141,7 @@ impl Scanner<'_> {
                     return Some(end);
                 }
             }
-            Cells::Times { times, form: Some(Form::Number) } => {
+            Cells::Times { times, form: Some(Form::Number), .. } => {
                 if let Some(digits) = self.digits(at).filter(|digits| self.ends_cell(digits.end)) {
                     let size = digits.size as i64;
                     times.push_digits(

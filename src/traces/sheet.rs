@@ -3,30 +3,95 @@
 //! The text is kept, so that the first pass need not note where anything was: a message, or a
 //! column that the pass left out, reads it again.
 
+use std::borrow::Cow;
+
+use super::calendar::Calendar;
+use super::columns::{Cells, Columns};
 use super::dialect::Dialect;
 use super::files::TextFile;
+use super::header::Wanted;
 use super::number::is_numeral;
 use super::records::{Records, SPACES, clean, comment};
-use super::{ColumnKind, DataError, names, quoted};
+use super::store::{Opened, Roles, Store, Visit};
+use super::{ColumnKind, ColumnRef, DataError, Layout, LoadOptions, Missing, names, quoted, scan};
 use crate::progress::checkpoint;
-
-/// The columns that say which trace and instant a row belongs to.
-#[derive(Clone, Copy, Default)]
-pub struct Roles {
-    pub id: Option<usize>,
-    pub time: Option<usize>,
-    pub label: Option<usize>,
-}
 
 pub struct Sheet {
     pub file: TextFile,
     pub dialect: Dialect,
     pub roles: Roles,
+    pub calendar: Calendar,
+    pub missing: Missing,
     /// Whether a row of empty cells counts, as it does where each row takes up time.
     pub keeps_empty_rows: bool,
 }
 
 impl Sheet {
+    pub fn new(file: TextFile, options: &LoadOptions) -> Result<Self, DataError> {
+        let mut wanted = Wanted { names: Vec::new(), has_time: options.has_time_column() };
+        for column in options.id.iter().chain(&options.time).chain(&options.label) {
+            if let ColumnRef::Name(name) = column
+                && !name.is_empty()
+            {
+                wanted.names.push(name);
+            }
+        }
+        if wanted.has_time && options.time.is_empty() {
+            wanted.names.extend(names::TIME_NAMES);
+        }
+        let mut dialect = Dialect::of(&file.text, &wanted, &options.format);
+        if dialect.body.is_empty() || dialect.names.is_empty() {
+            return Err(DataError::no_rows(&file.name));
+        }
+        let is_by_row = options.layout == Some(Layout::Rows);
+        if is_by_row && dialect.names.iter().all(String::is_empty) {
+            // With no header to go by, the longest trace sets the width.
+            let mut records = Records::new(&file.text, dialect.body.clone(), dialect.separator);
+            while let Some(record) = records.read() {
+                dialect.names.resize(record.cells.len().max(dialect.names.len()), String::new());
+            }
+        }
+        let roles = Roles::find(&file.name, &dialect.names, options)?;
+        let keeps_empty_rows = roles.time.is_empty() && roles.id.is_empty() && !is_by_row;
+        let (calendar, missing) = (Calendar::Standard, options.format.missing.clone());
+        let mut sheet = Self { file, dialect, roles, calendar, missing, keeps_empty_rows };
+        if let Some(&column) = sheet.roles.time.last() {
+            sheet.calendar = Calendar::of(
+                options.time_format.as_deref(),
+                |visit| sheet.rows_while(|row| visit(&sheet.time(row))),
+                |error| sheet.error_at(0, column, &|_| error.clone()),
+            )?;
+        }
+        Ok(sheet)
+    }
+
+    /// Reads every column that holds numbers, since the text must be passed over in any case.
+    pub fn open(self) -> Result<Opened, DataError> {
+        let lines = Self::count_lines(self.body());
+        self.file.check_padding(lines, self.width())?;
+        let scanned = scan::can_read(&self).then(|| scan::read(&self, lines, scan::pieces(&self)));
+        let mut columns = scanned.flatten().map_or_else(|| Columns::read(&self), Ok)?;
+        self.refuse_totals()?;
+        if columns.rows == 0 {
+            return Err(DataError::no_rows(&self.file.name));
+        }
+        for cells in &mut columns.cells {
+            if let Cells::Numbers { values, .. } = cells {
+                self.missing.erase(values);
+            }
+        }
+        Ok(Opened { roles: self.roles.clone(), store: Box::new(self), columns })
+    }
+
+    /// A row's time, after its date if that has a column of its own.
+    pub fn time<'a>(&self, row: &[&'a str]) -> Cow<'a, str> {
+        match self.roles.time[..] {
+            [date, time] => format!("{} {}", cell(row, date), cell(row, time)).into(),
+            [time] => cell(row, time).into(),
+            _ => "".into(),
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.dialect.names.len()
     }
@@ -48,8 +113,9 @@ impl Sheet {
         }
         let Some(rest) = comment(cells[0]) else { return true };
         // `#7` may be the name of a run, but before a time or a signal the mark hides the row.
-        let is_name = [self.roles.id, self.roles.label].contains(&Some(0))
-            || (self.roles.time != Some(0)
+        let is_name = self.roles.id.contains(&0)
+            || self.roles.label == Some(0)
+            || (!self.roles.time.contains(&0)
                 && !is_numeral(rest)
                 && cells.iter().any(|cell| is_numeral(clean(cell))));
         is_name && cells.len() == self.width() && rest.starts_with(char::is_alphanumeric)
@@ -96,6 +162,13 @@ impl Sheet {
         &self,
         mut visit: impl FnMut(&[&str]) -> Result<(), DataError>,
     ) -> Result<(), DataError> {
+        self.rows_while(|row| visit(row).map(|()| true))
+    }
+
+    fn rows_while(
+        &self,
+        mut visit: impl FnMut(&[&str]) -> Result<bool, DataError>,
+    ) -> Result<(), DataError> {
         let (text, body) = (&self.file.text, &self.dialect.body);
         let mut records = Records::new(text, body.clone(), self.dialect.separator);
         while let Some(record) = records.read() {
@@ -108,37 +181,38 @@ impl Sheet {
             {
                 return Err(place(DataError::unplaced("a quote in this row is never closed")));
             }
-            if self.is_row(&record.cells) {
-                self.check_width(&record.cells)
-                    .and_then(|()| visit(&record.cells))
-                    .map_err(place)?;
+            let cells = &record.cells;
+            if self.is_row(cells)
+                && !self.check_width(cells).and_then(|()| visit(cells)).map_err(place)?
+            {
+                break;
             }
         }
         Ok(())
     }
+}
 
-    /// The error that `describe` makes of one cell, with its place.
-    pub fn error_at(
-        &self,
-        row: usize,
-        column: usize,
-        describe: impl Fn(&str) -> DataError,
-    ) -> DataError {
-        let mut rows = 0..;
-        let found = self.each_row(|cells| {
-            if rows.next() == Some(row) { Err(describe(cell(cells, column))) } else { Ok(()) }
-        });
-        found.err().unwrap_or_else(|| describe("").at(&self.file.name))
+impl Store for Sheet {
+    fn file(&self) -> &str {
+        &self.file.name
     }
 
-    /// A column's value in each row, or its first bad cell.
-    pub fn read_column(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
+    fn names(&self) -> &[String] {
+        &self.dialect.names
+    }
+
+    fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
         let (mut values, name) = (Vec::new(), names::describe(&self.dialect.names, column));
-        self.each_row(|cells| {
-            values.push(self.dialect.notation.sample(cell(cells, column), kind, &name)?);
-            Ok(())
+        self.each_text(column, &mut |cell| {
+            values.push(self.dialect.notation.sample(cell, kind, &name)?);
+            Ok(true)
         })?;
+        self.missing.erase(&mut values);
         Ok(values)
+    }
+
+    fn each_text(&self, column: usize, visit: &mut Visit) -> Result<(), DataError> {
+        self.rows_while(|row| visit(self.missing.text(cell(row, column))))
     }
 }
 

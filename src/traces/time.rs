@@ -1,5 +1,7 @@
 //! Reads a time column as exact decimals.
 
+use std::ops::Range;
+
 use jiff::{SignedDuration, Timestamp, civil::DateTime};
 
 use super::number::{self, Notation};
@@ -41,16 +43,17 @@ impl Form {
 pub fn parse(cell: &str, notation: Notation) -> Result<(Decimal, Form), DataError> {
     let seconds = |nanoseconds, form| Ok((Decimal::new(nanoseconds, -9), form));
     if !looks_like_date(cell) {
-        return match notation.standard(cell).and_then(|text| exact(&text)) {
-            Some(time) => Ok((time, Form::Number)),
-            None => Err(refusal(cell)),
+        return match (notation.standard(cell).and_then(|text| exact(&text)), timedelta(cell)) {
+            (Some(time), _) => Ok((time, Form::Number)),
+            (_, Some(elapsed)) => seconds(elapsed, Form::HoursMinutesSeconds),
+            _ => Err(refusal(cell)),
         };
     }
     let text = iso_order(cell);
     if let Ok(stamp) = text.parse::<Timestamp>() {
         seconds(stamp.as_nanosecond(), Form::Zoned)
     } else if let Ok(local) = text.parse::<DateTime>() {
-        seconds(local.duration_since(DateTime::ZERO).as_nanos(), Form::Local)
+        seconds(since_1970(local), Form::Local)
     } else if let Ok(elapsed) = cell.parse::<SignedDuration>() {
         seconds(elapsed.as_nanos(), Form::HoursMinutesSeconds)
     } else {
@@ -58,25 +61,32 @@ pub fn parse(cell: &str, notation: Notation) -> Result<(Decimal, Form), DataErro
     }
 }
 
+/// In nanoseconds. Files with and without offsets then agree, if those without are in UTC.
+pub fn since_1970(local: DateTime) -> i128 {
+    local.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_nanos()
+}
+
+/// The nanoseconds of `0 days 00:00:01.5`, as pandas writes an elapsed time.
+fn timedelta(cell: &str) -> Option<i128> {
+    let (days, rest) = cell.strip_suffix(|c: char| c.is_ascii_digit()).and(cell.split_once(' '))?;
+    let elapsed = rest.strip_prefix("days ")?.parse::<SignedDuration>().ok()?;
+    Some(i128::from(days.parse::<i32>().ok()?) * 86_400_000_000_000 + elapsed.as_nanos())
+}
+
 fn refusal(cell: &str) -> DataError {
+    const SPELL_IT: &str = "say how times are written, as in `time_format: \"%d/%m/%Y %H:%M:%S\"`";
     let error = |problem| DataError::unplaced(format!("the time {} {problem}", quoted(cell)));
     match date_parts(cell) {
         _ if cell.is_empty() => DataError::unplaced("this row has no time"),
-        Some(([first, _, _], _)) if first.len() < 4 => {
-            error("is ambiguous: its day, month and year could come in another order")
-                .with_hint("write dates as 2024-01-31")
-        }
-        Some(_) => {
-            error("is not a valid date and time").with_hint("write it as 2024-01-31T13:45:00")
-        }
+        Some(_) => error("is not a valid date and time").with_hint(SPELL_IT),
         None if looks_like_date(cell) && cell.matches(':').count() == 1 => {
             error("is ambiguous: it could be hours and minutes, or minutes and seconds")
-                .with_hint("write it as h:mm:ss")
+                .with_hint("add `time_format: \"%H:%M\"` or `time_format: \"%M:%S\"`")
         }
         None if number::is_numeral(cell) && cell.contains(['.', ',']) && cell.len() < 12 => {
             number::refusal(cell, ColumnKind::Real, "the time column")
         }
-        None => error("is not a finite number, an ISO 8601 timestamp or h:mm:ss"),
+        None => error("is not a finite number, a date or h:mm:ss").with_hint(SPELL_IT),
     }
 }
 
@@ -154,6 +164,8 @@ pub enum Times {
         exponent: i32,
     },
     Wide(Vec<Decimal>),
+    /// Finite, and each stands for its shortest decimal.
+    Floats(Vec<f64>),
 }
 
 impl Times {
@@ -165,6 +177,7 @@ impl Times {
         match self {
             Self::Scaled { units, .. } => units.len(),
             Self::Wide(times) => times.len(),
+            Self::Floats(times) => times.len(),
         }
     }
 
@@ -172,6 +185,16 @@ impl Times {
         match self {
             Self::Scaled { units, exponent } => Decimal::new(units[row].into(), *exponent),
             Self::Wide(times) => times[row],
+            Self::Floats(times) => Decimal::from_f64(times[row]).unwrap_or(Decimal::new(0, 0)),
+        }
+    }
+
+    /// Whether two runs of rows have the same times.
+    pub fn repeats(&self, earlier: Range<usize>, later: Range<usize>) -> bool {
+        match self {
+            Self::Scaled { units, .. } => units[earlier] == units[later],
+            Self::Wide(times) => times[earlier] == times[later],
+            Self::Floats(times) => times[earlier] == times[later],
         }
     }
 
@@ -200,8 +223,10 @@ impl Times {
             }
             *self = Self::Wide((0..self.len()).map(|row| self.get(row)).collect());
         }
-        if let Self::Wide(times) = self {
-            times.push(time);
+        match self {
+            Self::Wide(times) => times.push(time),
+            Self::Floats(times) => times.push(time.to_f64()),
+            Self::Scaled { .. } => {}
         }
     }
 
@@ -210,7 +235,7 @@ impl Times {
             Self::Scaled { units, exponent } => {
                 units.into_iter().for_each(|time| self.push_digits(time, exponent));
             }
-            Self::Wide(times) => times.into_iter().for_each(|time| self.push(time)),
+            _ => (0..later.len()).for_each(|row| self.push(later.get(row))),
         }
     }
 
@@ -218,6 +243,9 @@ impl Times {
     /// Whole numbers never are: they count nanoseconds.
     pub fn are_long_floats(&self) -> bool {
         const SAMPLE: usize = 200;
+        if matches!(self, Self::Floats(_)) {
+            return false;
+        }
         let head = self.len().min(SAMPLE);
         let rows = (0..head).chain(self.len().saturating_sub(SAMPLE).max(head)..self.len());
         let is_long = |time: &Decimal| digits(time.mantissa()) > FLOAT_DIGITS;

@@ -48,6 +48,7 @@ fn signal(column: usize) -> Expr {
             name,
             boolean: column == 2,
             column_number: Some(column),
+            word: None,
         })),
         [],
     )

@@ -3,7 +3,10 @@
 mod clustering;
 mod command_line;
 mod explaining;
+mod files;
 mod language;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod mistakes;
 mod project;

@@ -86,10 +86,6 @@ fn a_bad_cell_is_an_error_only_in_a_column_that_is_used() {
     let data = csv("t,x,y\r\n0,1,inf\r\n\r\n1,oops,-inf\r\n", "");
     assert_eq!(show(&data, "y"), "0:inf 1:-inf");
     assert_says(show_as(&data, "x", ColumnKind::Real), &["t.csv:4:", "`oops`", "`x`"]);
-    for missing in ["NaN", "NA", "#N/A"] {
-        let text = format!("x,t\n1,0\n{missing},1\n");
-        assert_refused(&text, "", &["t.csv:3:", missing, "empty"]);
-    }
 }
 
 #[test]
@@ -98,7 +94,6 @@ fn a_bad_first_row_is_not_taken_for_units() {
     assert_refused("t,x\n0,m\n1,2\n", "", &["t.csv:2:", "`m`"]);
     assert_refused("t,x\noops,bad\n1,2\n", "", &["t.csv:2:", "oops"]);
     assert_refused("x\noops\n1\n2\n", "dt=1", &["t.csv:2:", "oops"]);
-    assert_refused("x,y\nNA,NA\n1,2\n", "dt=1", &["t.csv:2:", "NA"]);
 }
 
 #[test]
@@ -142,7 +137,7 @@ fn an_empty_row_takes_up_time_only_without_a_time_column() {
 
 #[test]
 fn a_table_has_columns_of_numbers_and_of_texts() {
-    let read = |text| read_table(folder(&[("p.csv", text)]).path(), "p.csv");
+    let read = |text| read_table(folder(&[("p.csv", text)]).path(), "p.csv", &Format::default());
     let names = TableColumn::Texts(vec!["left".into(), "7".into(), "right".into()]);
     assert_eq!(
         read("name;a;\nleft;0,5;\n7;2;\nright;3;\n").unwrap(),

@@ -2,6 +2,8 @@
 
 mod dialects;
 mod layouts;
+mod options;
+mod parquet;
 mod times;
 mod twins;
 
@@ -30,11 +32,22 @@ fn options(text: &str) -> LoadOptions {
     let mut options = LoadOptions::default();
     for option in text.split_whitespace() {
         match option.split_once('=').unwrap() {
-            ("id", name) => options.id = Some(column(name)),
-            ("time", name) => options.time = Some(column(name)),
+            ("id", name) => options.id.push(column(name)),
+            ("time", name) => options.time.push(column(name)),
             ("label", name) => options.label = Some(column(name)),
             ("dt", value) => options.dt = value.parse().ok(),
             ("time_scale", value) => options.time_scale = value.parse().ok(),
+            ("layout", "long") => options.layout = Some(Layout::Long),
+            ("layout", "columns") => options.layout = Some(Layout::Columns),
+            ("layout", "rows") => options.layout = Some(Layout::Rows),
+            ("time_format", format) => options.time_format = Some(format.replace('_', " ")),
+            ("header", line) => options.format.header = line.parse().ok(),
+            ("skip", lines) => options.format.skip = lines.parse().ok(),
+            ("decimal", mark) => options.format.decimal = mark.parse().ok(),
+            ("separator", mark) => options.format.separator = mark.bytes().next(),
+            ("missing", marks) => {
+                options.format.missing = Missing::new(marks.split(',').map(String::from).collect())
+            }
             other => panic!("no option {other:?}"),
         }
     }

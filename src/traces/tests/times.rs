@@ -56,10 +56,28 @@ fn timestamps_count_in_seconds() {
 }
 
 #[test]
+fn a_whole_column_settles_how_its_dates_are_spelled() {
+    for cells in [
+        ["12/01/2024 23:59:59", "13/01/2024 00:00:01"],
+        ["1/12/2024 11:59:59 PM", "1/13/2024 12:00:01 AM"],
+        ["12-Jan-2024 23:59:59.0", "13-Jan-2024 00:00:01.0"],
+        ["Jan 12, 2024 23:59:59", "Jan 13, 2024 00:00:01"],
+        ["31 May 2024 23:59:59", "1 June 2024 00:00:01"],
+        ["12.01.24 23:59:58", "13.01.24"],
+        ["20240112T235959", "20240113T000001"],
+        ["Fri, 12 Jan 2024 23:59:59 +0000", "Sat, 13 Jan 2024 01:00:01 +0100"],
+        ["0 days 23:59:59", "1 days 00:00:01"],
+    ] {
+        assert_eq!(times(&cells, ""), "0 2", "{cells:?}");
+    }
+}
+
+#[test]
 fn doubtful_times_are_refused() {
     assert_refused("t,x\n01/02/2024,1\n", "", &["t.csv:2:", "01/02/2024", "ambiguous"]);
-    assert_refused("t,x\n1 Feb 2024 10:00:00,1\n", "", &["t.csv:2:", "ISO 8601"]);
-    assert_refused("t,x\n12:30,1\n", "", &["t.csv:2:", "12:30", "h:mm:ss"]);
+    assert_refused("t,x\n01/02/2024,1\n", "", &["t.csv:2:", "\"%d/%m/%Y\"", "\"%m/%d/%Y\""]);
+    assert_refused("t,x\n13/01/2024,1\n01/13/2024,1\n", "", &["t.csv:3:", "time_format"]);
+    assert_refused("t,x\n12:30,1\n", "", &["t.csv:2:", "12:30", "%H:%M", "%M:%S"]);
     assert_refused("t,x\n2023-02-29,1\n", "", &["t.csv:2:", "not a valid date"]);
     assert_refused("t,x\n0,1\ninf,1\n", "", &["t.csv:3:", "`inf`"]);
     assert_refused("t,x\n2024-01-01T00:00Z,1\n2024-01-01T00:01,1\n", "", &["t.csv:3:", "offset"]);

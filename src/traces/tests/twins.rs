@@ -66,7 +66,7 @@ fn random_file(random: &mut Random) -> String {
 fn contents(columns: Columns) -> String {
     let describe = |cells: &Cells| match cells {
         Cells::Numbers { values, has_truth_words } => format!("{values:?} {has_truth_words}"),
-        Cells::Times { times, form } => {
+        Cells::Times { times, form, .. } => {
             format!("{:?} {form:?}", Vec::from_iter((0..times.len()).map(|row| times.get(row))))
         }
         Cells::Keys { keys, .. } => format!("{:?} {:?}", keys.texts, keys.runs),
@@ -82,7 +82,7 @@ fn the_scan_agrees_with_the_csv_crate() {
         let text = random_file(&mut random);
         let settings = options(["id=run", "label=y", "dt=1"].choose(&mut random).unwrap());
         let file = TextFile { name: "t.csv".into(), text: text.clone() };
-        let Ok(sheet) = arrange::open(file, &settings) else { continue };
+        let Ok(sheet) = sheet::Sheet::new(file, &settings) else { continue };
         if !scan::can_read(&sheet) {
             continue;
         }
@@ -115,6 +115,24 @@ fn a_clock_that_needs_no_rounding_agrees_with_the_general_one() {
 }
 
 #[test]
+fn a_clock_of_floats_agrees_with_that_of_their_decimals() {
+    let (mut random, mut compared) = (Random::seed_from_u64(4), 0);
+    for _ in 0..3000 {
+        let step = f64::from(random.random_range(1..50)) / 10f64.powi(random.random_range(0..9));
+        let start = *[0.0, -3.0, 0.7, 1.7e9].choose(&mut random).unwrap();
+        let times: Vec<f64> =
+            (0..random.random_range(1..40)).map(|row| start + f64::from(row) * step).collect();
+        let unit = Decimal::new(random.random_range(1..4), random.random_range(-6..2));
+        let Some(short) = Timeline::of_floats(&times, unit, None) else { continue };
+        let decimals: Vec<_> = times.iter().map(|time| Decimal::from_f64(*time).unwrap()).collect();
+        let (general, _) = Timeline::of_unsorted(&Instants::of(&decimals), unit, 0.0);
+        assert_eq!(format!("{:?}", short.clock), format!("{:?}", general.clock), "{times:?}");
+        compared += 1;
+    }
+    assert!(compared > 1000, "only {compared} clocks were compared");
+}
+
+#[test]
 fn damaged_files_load_soundly_or_are_refused() {
     const SCRAPS: [&str; 12] =
         ["\"", ",", ";", "\t", " ", "\n", ":", "\u{feff}", "e300", "e-300", "sep=", "@data\n"];
@@ -130,7 +148,7 @@ fn damaged_files_load_soundly_or_are_refused() {
         let name = *["t.csv", "t.csv", "t.tsv", "t.ts"].choose(&mut random).unwrap();
         let settings = ["", "id=1", "time=2 time_scale=0.016666666666666666", "dt=1e-300"];
         std::fs::write(folder.path().join(name), &text).unwrap();
-        let _ = read_table(folder.path(), name);
+        let _ = read_table(folder.path(), name, &Format::default());
         if let Ok(data) = load(folder.path(), name, &options(settings.choose(&mut random).unwrap()))
         {
             let data = std::sync::Arc::new(data);

@@ -1,0 +1,139 @@
+//! What the stored values of a Parquet column stand for.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
+use parquet::schema::types::ColumnDescriptor;
+
+use crate::decimal::{nearest_f64, shortest};
+
+/// Each number in it is the power of ten that the stored integers count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Meaning {
+    Truth,
+    Float,
+    Integer { is_signed: bool, place: i32 },
+    Date,
+    Timestamp(i32),
+    TimeOfDay(i32),
+    Text,
+    Uuid,
+}
+
+impl Meaning {
+    pub fn of(column: &ColumnDescriptor) -> Self {
+        use ConvertedType::*;
+        let place = |unit: &TimeUnit| match unit {
+            TimeUnit::MILLIS => -3,
+            TimeUnit::MICROS => -6,
+            TimeUnit::NANOS => -9,
+        };
+        // Older writers give only the converted type, which is filled in for newer ones.
+        match (column.logical_type_ref(), column.converted_type(), column.physical_type()) {
+            (Some(LogicalType::Timestamp(stamp)), ..) => Self::Timestamp(place(&stamp.unit)),
+            (Some(LogicalType::Time(time)), ..) => Self::TimeOfDay(place(&time.unit)),
+            (Some(LogicalType::Uuid), ..) => Self::Uuid,
+            (Some(LogicalType::Float16), ..) | (.., Type::FLOAT | Type::DOUBLE) => Self::Float,
+            (_, DECIMAL, _) => {
+                Self::Integer { is_signed: true, place: -column.type_scale().clamp(0, 300) }
+            }
+            (_, DATE, _) => Self::Date,
+            (_, TIMESTAMP_MILLIS, _) => Self::Timestamp(-3),
+            (_, TIMESTAMP_MICROS, _) => Self::Timestamp(-6),
+            (_, TIME_MILLIS, _) => Self::TimeOfDay(-3),
+            (_, TIME_MICROS, _) => Self::TimeOfDay(-6),
+            (_, UINT_32 | UINT_64, _) => Self::Integer { is_signed: false, place: 0 },
+            (.., Type::INT96) => Self::Timestamp(-9),
+            (.., Type::INT32 | Type::INT64) => Self::Integer { is_signed: true, place: 0 },
+            (.., Type::BOOLEAN) => Self::Truth,
+            (.., Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY) => Self::Text,
+        }
+    }
+
+    /// An integer, with its bits read both ways.
+    #[inline]
+    pub fn integer(self, signed: i64, unsigned: u64) -> Cell<'static> {
+        match self {
+            Self::Integer { is_signed: false, place } => Cell::Exact(unsigned.into(), place),
+            Self::Integer { place, .. } | Self::Timestamp(place) | Self::TimeOfDay(place) => {
+                Cell::Exact(signed.into(), place)
+            }
+            Self::Date => Cell::Exact(i128::from(signed) * 86_400, 0),
+            _ => Cell::Exact(signed.into(), 0),
+        }
+    }
+
+    #[inline]
+    pub fn bytes(self, bytes: &[u8]) -> Cell<'_> {
+        match (self, bytes) {
+            (Self::Float, &[low, high]) => {
+                Cell::Single(half::f16::from_le_bytes([low, high]).into())
+            }
+            (Self::Integer { place, .. }, [first, rest @ ..]) => {
+                // Big-endian and signed. Past 38 digits, only a float can hold it.
+                let top = i128::from(*first as i8);
+                let push = |sum: i128, byte: &u8| sum.checked_mul(256)?.checked_add((*byte).into());
+                match rest.iter().try_fold(top, push) {
+                    Some(digits) => Cell::Exact(digits, place),
+                    None => {
+                        let push = |sum: f64, byte: &u8| sum * 256.0 + f64::from(*byte);
+                        Cell::Double(rest.iter().fold(top as f64, push) * nearest_f64(1, place))
+                    }
+                }
+            }
+            _ => Cell::Bytes(bytes),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Cell<'a> {
+    Null,
+    Truth(bool),
+    Single(f32),
+    Double(f64),
+    /// Digits and their place. Dates and times are in seconds.
+    Exact(i128, i32),
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Single(value) => Some(value.into()),
+            Self::Double(value) => Some(value),
+            Self::Exact(digits, 0) if let Ok(whole) = i64::try_from(digits) => Some(whole as f64),
+            Self::Exact(digits, place) => Some(nearest_f64(digits, place)),
+            _ => None,
+        }
+    }
+
+    pub fn text(self, meaning: Meaning) -> Cow<'a, str> {
+        let stamp = |digits: i128, place: i32| {
+            let nanoseconds = digits.checked_mul(10i128.pow(u32::try_from(place + 9).ok()?))?;
+            let range = Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond();
+            Timestamp::from_nanosecond(Some(nanoseconds).filter(|n| range.contains(n))?).ok()
+        };
+        let text = match (self, meaning) {
+            (Self::Bytes(bytes), Meaning::Uuid) => {
+                bytes.iter().map(|b| format!("{b:02x}")).collect()
+            }
+            (Self::Bytes(bytes), _) => return String::from_utf8_lossy(bytes.trim_ascii()),
+            (Self::Truth(holds), _) => holds.to_string(),
+            (Self::Exact(digits, place), Meaning::Date) if let Some(day) = stamp(digits, place) => {
+                day.strftime("%F").to_string()
+            }
+            (Self::Exact(digits, place), Meaning::Timestamp(_))
+                if let Some(instant) = stamp(digits, place) =>
+            {
+                instant.to_string()
+            }
+            (Self::Exact(digits, 0), _) => digits.to_string(),
+            (Self::Single(value), _) if !value.is_nan() => value.to_string(),
+            _ => self.number().filter(|value| !value.is_nan()).map(shortest).unwrap_or_default(),
+        };
+        text.into()
+    }
+}

@@ -1,0 +1,113 @@
+//! What every format of rows and columns gives to `arrange` and `wide`.
+
+use super::columns::{Cells, Columns, Keys};
+use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names};
+
+/// Whether to go on to the next row.
+pub type Visit<'a> = dyn FnMut(&str) -> Result<bool, DataError> + 'a;
+
+/// The cells of a file, a column at a time and in the file's order of rows.
+pub trait Store: Send + Sync {
+    fn file(&self) -> &str;
+
+    /// One for each column, empty where it has no name.
+    fn names(&self) -> &[String];
+
+    /// A column's value in each row, with NaN for none, or else its first bad cell.
+    fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError>;
+
+    /// Visits the text of each cell, which is empty if it has no value. An error gets its place.
+    fn each_text(&self, column: usize, visit: &mut Visit) -> Result<(), DataError>;
+
+    fn words(&self, column: usize, is_id: bool) -> Result<Keys, DataError> {
+        let mut keys = Keys::default();
+        self.each_text(column, &mut |cell| keys.push_cell(cell, is_id).map(|()| true))?;
+        Ok(keys)
+    }
+
+    /// The error that `describe` makes of one cell, with its place.
+    fn error_at(
+        &self,
+        row: usize,
+        column: usize,
+        describe: &dyn Fn(&str) -> DataError,
+    ) -> DataError {
+        let mut rows = 0..;
+        let mut visit =
+            |cell: &str| if rows.next() == Some(row) { Err(describe(cell)) } else { Ok(true) };
+        self.each_text(column, &mut visit).err().unwrap_or_else(|| describe("").at(self.file()))
+    }
+}
+
+/// A store after its first pass, which reads the columns that have roles and perhaps others.
+pub struct Opened {
+    pub store: Box<dyn Store>,
+    pub roles: Roles,
+    pub columns: Columns,
+}
+
+impl Opened {
+    /// The name of each row's trace. Several columns make one name, with slashes between them.
+    pub fn ids(&mut self) -> Result<Option<Keys>, DataError> {
+        let Some((first, more)) = self.roles.id.split_first() else { return Ok(None) };
+        let mut ids = match std::mem::replace(&mut self.columns.cells[*first], Cells::Other) {
+            Cells::Keys { keys, .. } => keys,
+            _ => self.store.words(*first, true)?,
+        };
+        for column in more {
+            ids = ids.joined(&self.store.words(*column, true)?);
+        }
+        Ok(Some(ids))
+    }
+
+    pub fn labels(&self) -> Result<Option<Keys>, DataError> {
+        let read = |column: usize| match &self.columns.cells[column] {
+            Cells::Keys { keys, .. } => Ok(keys.clone()),
+            _ => self.store.words(column, false),
+        };
+        self.roles.label.map(read).transpose()
+    }
+
+    /// Takes a column's numbers. `None` is what a separator at the end of each line makes.
+    pub fn take_numbers(&mut self, column: usize) -> Result<Option<Vec<f64>>, DataError> {
+        let values = match std::mem::replace(&mut self.columns.cells[column], Cells::Other) {
+            Cells::Numbers { values, .. } => values,
+            _ => (self.store.numbers(column, ColumnKind::Real))
+                .or_else(|error| self.store.numbers(column, ColumnKind::Bool).or(Err(error)))?,
+        };
+        let is_stray = self.store.names()[column].is_empty() && values.iter().all(|v| v.is_nan());
+        Ok((!is_stray).then_some(values))
+    }
+}
+
+/// The columns that say which trace and instant a row belongs to.
+#[derive(Clone, Default)]
+pub struct Roles {
+    pub id: Vec<usize>,
+    /// One column, or a date and then a time of day.
+    pub time: Vec<usize>,
+    pub label: Option<usize>,
+}
+
+impl Roles {
+    pub fn find(file: &str, names: &[String], options: &LoadOptions) -> Result<Self, DataError> {
+        let find = |column: &ColumnRef| names::find(file, names, column);
+        let all = |columns: &[ColumnRef]| columns.iter().map(find).collect::<Result<Vec<_>, _>>();
+        let (id, mut time) = (all(&options.id)?, all(&options.time)?);
+        let label = options.label.as_ref().map(find).transpose()?;
+        if options.has_time_column() && time.is_empty() {
+            time.push(names::find_time(file, names)?);
+        }
+        // Each day may be a trace, so only the finest part of the time is kept from other roles.
+        if let Some(time) = time.last().filter(|&time| id.contains(time) || label == Some(*time)) {
+            let column = names::describe(names, *time);
+            let problem = format!("{column} is the time, so it cannot be the id or label");
+            return Err(DataError::new(file, problem));
+        }
+        Ok(Self { id, time, label })
+    }
+
+    pub fn has(&self, column: usize) -> bool {
+        self.id.contains(&column) || self.time.contains(&column) || self.label == Some(column)
+    }
+}

@@ -1,0 +1,92 @@
+use std::io::Write;
+
+use super::*;
+
+#[test]
+fn marks_for_no_value_are_empty_cells() {
+    for mark in ["", "NaN", "nan", "-nan", "NA", "n/a", "#N/A", "<NA>", "NULL", "None", "?"] {
+        let data = csv(&format!("x,t\n1,0\n{mark},1\n3,2\n"), "");
+        assert_eq!(show(&data, "x"), "0:1 1:_ 2:3", "{mark}");
+    }
+    assert_eq!(show(&csv("x,y\nNA,NA\n1,2\n", "dt=1"), "x"), "0:_ 1:1");
+    let text = "t,x\n0,1\n1,-999.0\n2,--\n3,4\n";
+    assert_refused(text, "", &["t.csv:4:", "`--`", "`missing:`"]);
+    assert_eq!(show(&csv(text, "missing=-999,--"), "x"), "0:1 1:_ 2:_ 3:4");
+    assert_refused("t,x\n0,1\n1,#DIV/0!\n", "", &["t.csv:3:", "#DIV/0!"]);
+}
+
+#[test]
+fn each_guess_can_be_overridden() {
+    for (text, settings, name, expected) in [
+        ("t,x\n0,\"1,156\"\n", "decimal=.", "x", "0:1156"),
+        ("t,x\n0,\"1,156\"\n", "decimal=,", "x", "0:1.156"),
+        ("t;x\n0;1.156\n", "decimal=,", "x", "0:1156"),
+        ("t~x\n0~5\n", "separator=~", "x", "0:5"),
+        ("t,x\nt,y\n0,5\n", "header=2", "y", "0:5"),
+        ("10,20\n0,5\n", "header=1 time=1", "2", "0:5"),
+        ("t,x\r\n7,7\r\n0,5\r\n", "header=1 skip=1", "x", "0:5"),
+        ("t,x\n7,7\n0,5\n", "skip=1", "x", "0:5"),
+        ("7,7\n0,5\n", "header=0 skip=1 time=1", "2", "0:5"),
+        ("t,x\n12:30,1\n12:31,2\n", "time_format=%H:%M", "x", "0:1 60:2"),
+        ("t,x\n12:30,1\n12:31,2\n", "time_format=%M:%S", "x", "0:1 1:2"),
+        ("t,x\n20240131,1\n20240201,2\n", "time_format=%Y%m%d", "x", "0:1 86400:2"),
+    ] {
+        assert_eq!(show(&csv(text, settings), name), expected, "{text:?} {settings}");
+    }
+    assert_refused("t,x\n0,\"1,156\"\n", "", &["t.csv:2:", "`decimal:"]);
+    assert_refused("t,x\n0,1\n", "time_format=%H:%M", &["t.csv:2:", "does not fit"]);
+}
+
+#[test]
+fn names_in_another_encoding_need_it_named() {
+    let folder = folder(&[]);
+    std::fs::write(folder.path().join("t.csv"), b"run,t,x\n\xe9,0,1\n\xe8,0,2\n").unwrap();
+    let mut settings = options("id=run");
+    assert_says(load(folder.path(), "t.csv", &settings), &["t.csv:2:", "`encoding:"]);
+    settings.format.encoding = Some(encoding_rs::WINDOWS_1252);
+    assert_eq!(trace_names(&load(folder.path(), "t.csv", &settings).unwrap()), ["é", "è"]);
+}
+
+#[test]
+fn several_columns_make_an_id_or_a_time() {
+    let data = csv("car,lap,t,x\na,1,0,5\na,2,0,6\nb,1,0,7\n", "id=car id=lap");
+    assert_eq!(trace_names(&data), ["a/1", "a/2", "b/1"]);
+    let text = "date,time,x\n31/01/2024,23:59:59,1\n01/02/2024,00:00:01,2\n";
+    assert_eq!(show(&csv(text, "time=date time=time"), "x"), "0:1 2:2");
+}
+
+#[test]
+fn a_wide_table_has_a_trace_in_each_column() {
+    let data = csv("t,a,b,\n0,1,,\n0.5,2,5,\n2,3,6,\n3,4,,\n", "layout=columns");
+    assert_eq!(trace_names(&data), ["a", "b"]);
+    assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 3:4 | 0:5 1.5:6");
+    assert_refused("t,a,b\n0,1,2\n1,2,oops\n", "layout=columns", &["t.csv:3:", "oops"]);
+    assert_refused("t,a,a\n0,1,2\n", "layout=columns", &["t.csv:", "two traces"]);
+}
+
+#[test]
+fn a_wide_table_has_a_trace_in_each_row() {
+    let data = csv("run,kind,0,0.5,2\na,up,1,2,3\nb,down,6,5,\n", "layout=rows id=run label=kind");
+    assert_eq!((trace_names(&data), data.label(1)), (vec!["a", "b"], Some("down")));
+    assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 | 0:6 0.5:5");
+    assert_eq!(show(&csv("s1,s2\n4,3\n", "layout=rows dt=2"), "x"), "0:4 2:3");
+    assert_eq!(show(&csv("4,3\n1,2,0\n", "layout=rows"), "x"), "0:4 1:3 | 0:1 1:2 2:0");
+    assert_refused("0,1\n5,4\n", "layout=rows", &["t.csv:1:", "`header: 1`"]);
+    assert_eq!(show(&csv("0,2\n5,4\n", "layout=rows header=1"), "x"), "0:5 2:4");
+}
+
+#[test]
+fn gzip_is_known_by_its_content() {
+    let (folder, mut packed) = (folder(&[]), Vec::new());
+    for member in ["t,x\n0,1\n", "1,2\n"] {
+        let mut packer = flate2::write::GzEncoder::new(&mut packed, Default::default());
+        packer.write_all(member.as_bytes()).unwrap();
+    }
+    let open = |bytes: &[u8]| {
+        std::fs::write(folder.path().join("run.csv.gz"), bytes).unwrap();
+        load(folder.path(), "*.gz", &options(""))
+    };
+    let data = open(&packed).unwrap();
+    assert_eq!((trace_names(&data), show(&data, "x")), (vec!["run"], "0:1 1:2".into()));
+    assert_says(open(&packed[..packed.len() - 5]), &["run.csv.gz:", "cannot be unpacked"]);
+}

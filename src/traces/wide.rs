@@ -1,0 +1,176 @@
+//! Tables with a trace in each column, or in each row.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::arrange;
+use super::calendar::Calendar;
+use super::clock::{Instants, Timeline};
+use super::dataset::{LoadedFile, Part, Trace};
+use super::memory::Memory;
+use super::number::Notation;
+use super::store::Opened;
+use super::{DataError, LoadOptions, files, names, quoted};
+use crate::decimal::Decimal;
+use crate::progress::checkpoint;
+
+/// Gathers traces that share a timeline. Each lasts from its first value to its last.
+struct Gathered {
+    timeline: Timeline,
+    times: Vec<Decimal>,
+    traces: Vec<Trace>,
+    values: Vec<f64>,
+}
+
+impl Gathered {
+    fn new(timeline: Timeline, traces: usize) -> Self {
+        let values = Vec::with_capacity(traces * timeline.clock.ticks.len());
+        Self { timeline, times: Vec::new(), traces: Vec::new(), values }
+    }
+
+    /// False if there is no value to add.
+    fn add(&mut self, name: String, label: Option<String>, values: &[f64]) -> bool {
+        checkpoint();
+        let Some(first) = values.iter().position(|value| !value.is_nan()) else { return false };
+        let kept = first..values.iter().rposition(|value| !value.is_nan()).unwrap_or(first) + 1;
+        let timeline = if kept.len() == values.len() {
+            self.timeline.clone()
+        } else {
+            if self.times.is_empty() {
+                self.times.extend(self.timeline.times());
+            }
+            let instants = Instants::of(&self.times[kept.clone()]);
+            Timeline::of_unsorted(&instants, Decimal::new(1, 0), 0.0).0
+        };
+        // A shorter span has ticks at least as fine, so no two samples fall together.
+        self.values.extend(&values[kept][..timeline.clock.ticks.len()]);
+        self.traces.push(Trace { name, label, timeline });
+        true
+    }
+
+    /// The one signal is named for the file, so that it can be told from another in a merge.
+    fn finish(self, file: &str) -> Result<LoadedFile, DataError> {
+        let mut seen = HashSet::new();
+        if let Some(trace) = self.traces.iter().find(|trace| !seen.insert(&trace.name)) {
+            return Err(DataError::new(
+                file,
+                format!("two traces are named {}", quoted(&trace.name)),
+            ));
+        }
+        if self.traces.is_empty() {
+            return Err(DataError::new(file, "no trace in the file has a value"));
+        }
+        let stem = files::without_extension(Path::new(file));
+        let name = stem.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let memory = Memory::of_channels(file, vec![name], vec![(self.values, None)]);
+        Ok(LoadedFile { traces: self.traces, part: Part::Memory(memory) })
+    }
+}
+
+pub fn by_column(mut opened: Opened, unit: Decimal) -> Result<LoadedFile, DataError> {
+    let (mut whole, placement) = arrange::traces(&mut opened, unit)?;
+    let width = opened.store.names().len();
+    let mut gathered = Gathered::new(whole.remove(0).timeline, width);
+    for column in 0..width {
+        if !opened.roles.has(column)
+            && let Some(values) = opened.take_numbers(column)?
+        {
+            let (file, names) = (opened.store.file(), opened.store.names());
+            let name = Some(names[column].clone()).filter(|name| !name.is_empty());
+            let name = name.unwrap_or_else(|| (column + 1).to_string());
+            if !gathered.add(name, None, &placement.apply(values)) {
+                let column = names::describe(names, column);
+                return Err(DataError::new(file, format!("{column} has no samples")));
+            }
+        }
+    }
+    gathered.finish(opened.store.file())
+}
+
+pub fn by_row(
+    mut opened: Opened,
+    options: &LoadOptions,
+    unit: Decimal,
+) -> Result<LoadedFile, DataError> {
+    let (labels, ids) = (opened.labels()?, opened.ids()?);
+    let (mut columns, mut headings) = (Vec::new(), Vec::new());
+    for column in 0..opened.store.names().len() {
+        if !opened.roles.has(column) {
+            let values = opened.take_numbers(column).map_err(|error| {
+                error.with_hint("every column holds samples, unless `id:` or `label:` names it")
+            })?;
+            columns.push(values);
+            headings.push(opened.store.names()[column].clone());
+        }
+    }
+    columns.truncate(columns.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+    headings.truncate(columns.len());
+    let (file, rows) = (opened.store.file(), opened.columns.rows);
+    let samples = |row: usize| -> Vec<f64> {
+        columns
+            .iter()
+            .map(|values| values.as_ref().map_or(f64::NAN, |values| values[row]))
+            .collect()
+    };
+    if columns.is_empty() {
+        return Err(DataError::new(file, "no column is left to hold samples"));
+    }
+    let rises = |row| samples(row).is_sorted_by(|a, b| a < b);
+    let is_unnamed = headings.iter().all(String::is_empty);
+    if is_unnamed && options.format.header.is_none() && rows > 1 && rises(0) {
+        return Err(opened.store.error_at(0, 0, &|_| {
+            DataError::unplaced("this row could be the times, or the first trace").with_hint(
+                "give the line of the times, as in `header: 1`, or `header: 0` if there is none",
+            )
+        }));
+    }
+    let timeline = timeline(&headings, options, unit).map_err(|error| error.at(file))?;
+    let mut gathered = Gathered::new(timeline, rows);
+    let (mut ids, mut labels) =
+        (ids.iter().flat_map(|k| k.each()), labels.iter().flat_map(|k| k.each()));
+    for row in 0..rows {
+        let name = ids.next().map_or_else(|| (row + 1).to_string(), String::from);
+        let label = labels.next().filter(|label| !label.is_empty()).map(String::from);
+        if !gathered.add(name, label, &samples(row)) {
+            return Err(opened
+                .store
+                .error_at(row, 0, &|_| DataError::unplaced("this row has no samples")));
+        }
+    }
+    gathered.finish(file)
+}
+
+/// The times that head the columns. Where none is a time, the samples are evenly spaced.
+fn timeline(
+    headings: &[String],
+    options: &LoadOptions,
+    unit: Decimal,
+) -> Result<Timeline, DataError> {
+    let even = Ok(Timeline::even(headings.len(), unit, None));
+    if options.dt.is_some() {
+        return even;
+    }
+    let calendar = Calendar::of(
+        options.time_format.as_deref(),
+        |visit| headings.iter().try_fold(true, |more, cell| Ok(more && visit(cell)?)).map(drop),
+        |error| error,
+    )?;
+    let notation = Notation::of(headings.iter().map(String::as_str), options.format.decimal);
+    let times: Vec<_> = headings.iter().map(|cell| calendar.parse(cell, notation)).collect();
+    if options.time_format.is_none() && times.iter().all(Result::is_err) {
+        return even;
+    }
+    let hint = "the header gives the times, except over the columns of `id:` and `label:`; \
+        `dt:` takes its place";
+    let times = times.into_iter().map(|time| Ok(time.map_err(|error| error.with_hint(hint))?.0));
+    let instants = Instants::of(&times.collect::<Result<Vec<_>, _>>()?);
+    let (timeline, samples) = Timeline::of_unsorted(&instants, unit, 0.0);
+    match (1..samples.len()).find(|&index| samples[index] <= samples[index - 1]) {
+        Some(index) => {
+            let time = quoted(&headings[index]);
+            Err(DataError::unplaced(format!("the header's times do not rise at {time}"))
+                .with_hint(hint))
+        }
+        None => Ok(timeline),
+    }
+}

@@ -1,0 +1,63 @@
+//! Words, standard input and Parquet, from a script.
+
+use serde_json::json;
+
+use crate::assert_has;
+use crate::project::{Project, column, csv};
+
+const GEARS: &str = "run,t,gear,x\na,0,P,0\na,1, D ,5\na,2,,9\nb,0,P,0\nb,2,\"R \"\"low\"\"\",1\n";
+const HEAD: &str = "signal x: real\nsignal gear: text\nlet runs = load(\"t.csv\", id: \"run\")\n";
+
+#[test]
+fn a_text_signal_is_compared_with_a_word() {
+    let project = Project::new(&[("t.csv", GEARS)]);
+    let results = project.results(&format!(
+        "{HEAD}monitor(runs, G[1, 2] gear == \"D\")\nmonitor(runs, G \"R \"\"low\"\"\" != gear)\n\
+         monitor(runs, G (gear == \"D\" -> x > 4))\nmonitor(runs, F gear == \"N\")\n\
+         not (gear == \"D\" and gear != \"P\")"
+    ));
+    assert_eq!(column(&results[0], "robustness"), json!(["inf", "-inf"]));
+    assert_eq!(column(&results[1], "holds"), json!([true, false]));
+    assert_eq!(column(&results[2], "robustness"), json!([1, "inf"]));
+    assert_eq!(column(&results[3], "holds"), json!([false, false]));
+    assert_eq!(column(&results[4], "formula"), json!(["not (gear == \"D\" and gear != \"P\")"]));
+    for (formula, cause) in [
+        ("gear == \"d\"", "holds `D`, but never `d`"),
+        ("gear < \"D\"", "words have no order"),
+        ("x == \"D\"", "`signal x: text`"),
+        ("gear > 1", "compare it with a word"),
+    ] {
+        assert_has!(project.error(&format!("{HEAD}monitor(runs, {formula})")), cause);
+    }
+}
+
+#[test]
+fn words_survive_saving_clusters() {
+    let cells = |run, t| format!("{},{}", ["P", "D"][usize::from(t > 0.0)], run / 4 * 10 + run % 4);
+    let project = Project::new(&[("t.csv", &csv("gear,x", 8, [0.0, 1.0].into_iter(), cells))]);
+    let results = project.results(&format!(
+        "{HEAD}template top(a) = G (gear == \"D\" and gear != \"R\" -> x <= a)\n\
+         let found = cluster(project(runs, top), kmeans(k: 2))\nsave(found, \"f.clusters\")\n\
+         labels(found)\nclassify(open(\"f.clusters\"), runs)"
+    ));
+    assert_eq!(column(&results[1], "cluster"), column(&results[2], "cluster"));
+}
+
+#[test]
+fn standard_input_is_read_once() {
+    let script = "signal x: real\nlet runs = load(\"-\")\nmonitor(runs, F x > 1)\n";
+    let project =
+        Project::new(&[("once.stlc", script), ("twice.stlc", "load(\"-\")\nload(\"-\")")]);
+    let run = |name| project.stlc_with_input(&["run", "--json", name], "t,x\n0,1\n1,3\n");
+    assert_has!(run("once.stlc").out, r#"{"trace": "stdin", "holds": true, "robustness": 2}"#);
+    assert_has!(run("twice.stlc").err, "twice.stlc:2:1", "load it once");
+    assert_has!(project.stlc_with_input(&[], "load(\"-\")\n").err, "no data to give");
+}
+
+#[test]
+fn a_table_comes_back_from_parquet() {
+    let project = Project::new(&[("t.csv", "name,a\n=1+2,0.1\né,\nc,-inf\n")]);
+    let results = project.results("table(\"t.csv\")\nsave(_, \"t.parquet\")\ntable(\"t.parquet\")");
+    assert_eq!(column(&results[2], "a"), json!([0.1, null, "-inf"]));
+    assert_eq!(results[0], results[2]);
+}
