@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::batch::{Batch, Traces};
 use crate::codegen::Native;
-use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::logic::{Core, Expr, Extent, Op, Relation, Samples, Template, ticks, ticks_per_unit};
 use crate::monitor::{Program, Question};
 use crate::progress::Pass;
@@ -20,6 +20,27 @@ pub enum Engine {
     /// Evaluate each operator by its definition: slow, and plainly correct
     #[value(alias = "reference")]
     Interp,
+}
+
+impl Engine {
+    /// `span` is where the formula was written.
+    pub fn program(
+        self,
+        core: &Core,
+        questions: &[Question],
+        span: Span,
+    ) -> Result<Box<dyn Program + Send>> {
+        Ok(match self {
+            Engine::Interp => Box::new(Reference(core.clone())),
+            Engine::Native => Box::new(Native::compile(core, questions).map_err(|error| {
+                Diagnostic::error(
+                    span,
+                    format!("this formula cannot be compiled for this machine: {error}"),
+                )
+                .hint("`--engine interp` needs no compiler")
+            })?),
+        })
+    }
 }
 
 /// What every job is made with.
@@ -102,16 +123,7 @@ impl Job {
         batch: Arc<Batch>,
         questions: &[Question],
     ) -> Result<Self> {
-        let program: Box<dyn Program + Send> = match engine {
-            Engine::Interp => Box::new(Reference(core.clone())),
-            Engine::Native => Box::new(Native::compile(&core, questions).map_err(|error| {
-                Diagnostic::error(
-                    formula.span(),
-                    format!("this formula cannot be compiled for this machine: {error}"),
-                )
-                .hint("`--engine interp` needs no compiler")
-            })?),
-        };
+        let program = engine.program(&core, questions, formula.span())?;
         Ok(Self { engine, formula: formula.clone(), core, axes, batch, program })
     }
 

@@ -27,6 +27,7 @@ mod report;
 mod search;
 mod session;
 mod stdlib;
+mod stochastic;
 mod study;
 mod syntax;
 mod table;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::coerce::unbound;
 use super::expression::too_large;
-use super::{Call, Checker, Signature, Type, Value, polarity, primitives};
+use super::{Call, Checker, Signature, Type, Value, model, polarity, primitives};
 use crate::diagnostic::{Diagnostic, Span, counted, listed};
 use crate::logic::{Expr, Sort, Template};
 use crate::syntax::ast::{self, Argument, ExprKind, Name};
@@ -26,6 +26,9 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Option<Value> {
+        if let Some(model) = self.scope.model(&callee.text) {
+            return self.set_parameters(&model, arguments);
+        }
         if let Some(template) = self.scope.template(&callee.text) {
             return self.apply(&*template?, arguments, span);
         }
@@ -58,7 +61,7 @@ impl Checker<'_> {
     }
 
     /// The argument for each of some names, of which the first `positional` need not be named.
-    fn assign<'c>(
+    pub(super) fn assign<'c>(
         &mut self,
         callee: &str,
         names: &[&str],
@@ -140,7 +143,7 @@ impl Checker<'_> {
                 }
                 Some(Argument::Range(name, _)) => self.note(Diagnostic::error(
                     name.span,
-                    "only a template's parameter takes a range",
+                    "only a parameter of a template or a model takes a range",
                 )),
                 None if well_formed && index < signature.required.len() => {
                     let error = Diagnostic::error(
@@ -182,6 +185,9 @@ impl Checker<'_> {
                 None => complete = false,
             }
         }
+        if complete && self.errors == errors && signature.name == "mass_action" {
+            return self.mass_action(&call);
+        }
         if let Some(result) = (complete && self.errors == errors)
             .then(|| primitives::apply(signature.name, &call))
             .flatten()
@@ -196,6 +202,9 @@ impl Checker<'_> {
                 span,
                 format!("`{}` cannot use a template's parameters", signature.name),
             ));
+        }
+        if complete && self.errors == errors {
+            self.report(model::agreement(signature, &call));
         }
         // After an error the placeholder lets the rest of the script be checked.
         match (complete && self.errors == 0)

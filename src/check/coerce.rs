@@ -1,6 +1,6 @@
 //! Checks a value against the type that its place asks for.
 
-use super::{Checker, Given, Object, Search, Type, Value, polarity};
+use super::{Checker, Given, Object, Search, Type, Value, model, polarity};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::logic::{Expr, Sort, Template};
@@ -18,6 +18,7 @@ impl Checker<'_> {
             Type::Terms => Type::Term,
             Type::Several(item) => *item,
             Type::Searches => Type::Search,
+            Type::Properties => Type::Property,
             Type::Pool | Type::Columns => wanted,
             _ => return self.report(coerce(value, span, wanted, place)),
         };
@@ -66,7 +67,7 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
             Ok(Given::Expr(template.body.clone()))
         }
         (Type::Formula, Value::Template(template)) => Err(unbound(&template, span)),
-        (Type::Formula, found @ Value::Term(_)) => {
+        (Type::Formula | Type::Property, found @ Value::Term(_)) => {
             Err(mismatch(found.noun()).hint("compare it with something, as in `x > 0`"))
         }
         (Type::Term, found @ Value::Formula(_)) => Err(mismatch(found.noun())
@@ -105,6 +106,18 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
                 ))),
                 None => polarity::monotone(&template, span).map(|()| Given::Template(template)),
             }
+        }
+        (Type::Property, Value::Formula(formula)) => Ok(Given::Template(Template::of_formula(&formula).into())),
+        (Type::Property, Value::Template(template)) => model::ranged(&template, span).map(|()| Given::Template(template)),
+        (Type::Model | Type::RangedModel, Value::Object(_, ref data)) if let Some(instance) = data.downcast_ref() => {
+            model::runnable(instance, span, wanted == Type::RangedModel, place)?;
+            Ok(Given::Object(data.clone()))
+        }
+        (Type::Model | Type::RangedModel, found @ Value::Object(Object::Traces, _)) => {
+            Err(mismatch(found.noun()).hint("`monitor` checks a formula on traces"))
+        }
+        (Type::Object([Object::Traces, ..]), found @ Value::Object(Object::Model, _)) => {
+            Err(mismatch(found.noun()).hint("`simulate(model, duration: ...)` gives its runs as traces"))
         }
         (Type::Object(objects), Value::Object(object, data)) if objects.contains(&object) => {
             Ok(Given::Object(data))
@@ -153,6 +166,7 @@ fn numeric(wanted: Type) -> Option<fn(f64) -> bool> {
         Type::Share => |number| number > 0.0 && number <= 1.0,
         Type::Count | Type::Column => |number| is_index(number) && number >= 1.0,
         Type::Index => is_index,
+        Type::Whole => |number| is_index(number.abs()),
         _ => return None,
     })
 }

@@ -10,6 +10,7 @@ mod coerce;
 mod declaration;
 mod expression;
 mod import;
+mod model;
 mod polarity;
 mod primitives;
 mod scope;
@@ -27,6 +28,7 @@ pub use signature::{Call, Given, Signature};
 pub use value::{Object, Search, Type, Value};
 
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
+use crate::logic::Expr;
 use crate::syntax::ast::{Name, Statement, StatementKind};
 
 /// Everything outside the language itself.
@@ -55,12 +57,24 @@ pub struct Checker<'a> {
     errors: usize,
     depth: u32,
     in_template: bool,
+    /// In the rate of a reaction, each reactant's count and how many of it the reaction needs.
+    reactants: Option<Vec<(Expr, u32)>>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(sources: &'a mut Sources, host: &'a mut dyn Host, scope: Scope) -> Self {
         let (modules, diagnostics) = Default::default();
-        Self { sources, host, scope, modules, diagnostics, errors: 0, depth: 0, in_template: false }
+        Self {
+            sources,
+            host,
+            scope,
+            modules,
+            diagnostics,
+            errors: 0,
+            depth: 0,
+            in_template: false,
+            reactants: None,
+        }
     }
 
     /// What has been reported since this was last called.
@@ -103,6 +117,12 @@ impl<'a> Checker<'a> {
                 let clusters = self.experiment(name, entries);
                 self.remember(&clusters);
                 (name, clusters)
+            }
+            StatementKind::Model { name, parameters, entries } => {
+                (name, self.model(name, parameters, entries))
+            }
+            StatementKind::ModelFile { name, word, path } => {
+                (name, self.model_file(name, word, path))
             }
             _ => {
                 self.declare(statement);

@@ -41,6 +41,8 @@ pub const SIGNATURES: &[Signature] = &[
     primitive("rise", P, Type::Formula, "`p` holds now and did not just before. Never at time 0."),
     primitive("fall", P, Type::Formula, "`p` held just before and does not now. Never at time 0."),
     primitive("whole", P, Type::Formula, "`p`, where a bounded window that passes the trace's end never counts in its favour."),
+    primitive("mass_action", &[("k", Type::Term)], Type::Term,
+        "In the rate of a reaction: `k` times the number of ways to choose its reactants."),
     primitive("lex", &[("a", Type::Order), ("...", Type::Order)], Type::Order,
         "The order that takes the strongest `a`, then the strongest of the next parameter, and so on."),
     primitive("weighted", &[("a: weight", Type::Order), ("...", Type::Order)], Type::Order,

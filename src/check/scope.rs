@@ -7,6 +7,7 @@ use super::{Checker, Value};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::logic::{Expr, Op, Template};
 use crate::stdlib;
+use crate::stochastic::Instance;
 use crate::syntax::foreign_word;
 
 /// `None` is a name whose definition had an error, so that its uses raise no more.
@@ -14,6 +15,8 @@ use crate::syntax::foreign_word;
 pub struct Names {
     values: BTreeMap<String, Option<Value>>,
     templates: BTreeMap<String, Option<Rc<Template>>>,
+    /// A name is in at most one of `templates` and `models`.
+    models: BTreeMap<String, Rc<Instance>>,
 }
 
 impl Names {
@@ -28,17 +31,32 @@ impl Names {
                     ..Template::clone(template)
                 });
                 self.templates.insert(name.into(), Some(template.clone()));
+                self.models.remove(name);
+            }
+            Some(Value::Object(_, object)) if let Ok(model) = object.clone().downcast() => {
+                self.models.insert(name.into(), model);
+                self.templates.remove(name);
             }
             Some(Value::Term(expr) | Value::Formula(expr)) if expr.has_signal() => {
                 *expr = expr.labelled(name)
             }
-            None => drop(self.templates.insert(name.into(), None)),
+            None => {
+                self.templates.insert(name.into(), None);
+                self.models.remove(name);
+            }
             Some(_) => {}
         }
         self.values.insert(name.into(), value);
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
     pub fn include(&mut self, other: &Names) {
+        self.templates.retain(|name, _| !other.models.contains_key(name));
+        self.models.retain(|name, _| !other.templates.contains_key(name));
+        self.models.extend(other.models.clone());
         self.values.extend(other.values.clone());
         self.templates.extend(other.templates.clone());
     }
@@ -77,6 +95,13 @@ impl Scope {
         self.layers().into_iter().find_map(|names| names.templates.get(name)).cloned()
     }
 
+    /// The model that a call of this name means, unless a template hides it.
+    pub fn model(&self, name: &str) -> Option<Rc<Instance>> {
+        let can_call =
+            |names: &&Names| names.models.contains_key(name) || names.templates.contains_key(name);
+        self.layers().into_iter().find(can_call)?.models.get(name).cloned()
+    }
+
     pub fn value(&self, name: &str) -> Option<Option<Value>> {
         self.layers().into_iter().find_map(|names| names.values.get(name)).cloned()
     }
@@ -107,7 +132,10 @@ impl Checker<'_> {
         }
         let layers = self.scope.layers().into_iter();
         let mut known: Vec<&str> = match called {
-            true => layers.flat_map(|names| names.templates.keys()).map(String::as_str).collect(),
+            true => layers
+                .flat_map(|names| names.templates.keys().chain(names.models.keys()))
+                .map(String::as_str)
+                .collect(),
             false => layers.flat_map(|names| names.values.keys()).map(String::as_str).collect(),
         };
         known.extend(

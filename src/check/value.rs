@@ -42,6 +42,7 @@ pub enum Object {
     Clusters,
     Candidates,
     Method,
+    Model,
 }
 
 impl Object {
@@ -55,6 +56,7 @@ impl Object {
             Self::Clusters => "clusters",
             Self::Candidates => "candidates",
             Self::Method => "a clustering method",
+            Self::Model => "a model",
         }
     }
 }
@@ -70,6 +72,7 @@ pub enum Type {
     Count,
     /// A whole number from 0.
     Index,
+    Whole,
     Text,
     Choice(&'static [&'static str]),
     Column,
@@ -94,6 +97,15 @@ pub enum Type {
     /// A template, or a list of them, whose signals may be free.
     Pool,
     Order,
+    /// A model with a value for each parameter.
+    Model,
+    /// A model with a value or a range for each parameter.
+    RangedModel,
+    /// A formula, or a template with a range for each parameter. Either is given as a template.
+    Property,
+    /// A property, or a list of them.
+    #[allow(dead_code)]
+    Properties,
     Object(&'static [Object]),
     Nothing,
 }
@@ -107,6 +119,7 @@ impl Type {
             Self::Share => "a number above 0 and at most 1",
             Self::Count => "a whole number from 1",
             Self::Index => "a whole number from 0",
+            Self::Whole => "a whole number",
             Self::Text => "text",
             Self::Choice(choices) => {
                 return listed(choices.iter().map(|choice| format!("\"{choice}\"")), "or");
@@ -122,6 +135,9 @@ impl Type {
             Self::Search => "a template",
             Self::Searches | Self::Pool => "a template or a list of them",
             Self::Order => "an order",
+            Self::Model | Self::RangedModel => "a model",
+            Self::Property => "a formula",
+            Self::Properties => "a formula or a list of them",
             Self::Object(Object::TABLES) => "a table",
             Self::Object(objects) => {
                 return objects.iter().map(|object| object.noun()).collect::<Vec<_>>().join(" or ");

@@ -45,6 +45,16 @@ pub struct Order {
 }
 
 impl Template {
+    /// A template with no parameters.
+    pub fn of_formula(formula: &Expr) -> Self {
+        Self {
+            name: String::new(),
+            bound: Vec::new(),
+            parameters: Vec::new(),
+            body: formula.clone(),
+        }
+    }
+
     pub fn position(&self, name: &str) -> Option<usize> {
         self.parameters.iter().position(|parameter| parameter.name == name)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::transcript::Transcript;
-use super::{Reporter, clustering, data, explaining, pictures, queries, tables};
+use super::{Reporter, clustering, data, explaining, models, pictures, queries, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::job::{Context, Engine};
@@ -15,16 +15,24 @@ pub struct Builtin {
     pub run: fn(&mut Runtime, &Call) -> Result<Value>,
 }
 
-pub static BUILTINS: [&[Builtin]; 6] = [
+pub static BUILTINS: [&[Builtin]; 7] = [
     data::BUILTINS,
     queries::BUILTINS,
     explaining::BUILTINS,
     clustering::BUILTINS,
+    models::BUILTINS,
     tables::BUILTINS,
     pictures::BUILTINS,
 ];
-pub const SECTIONS: [&str; 6] =
-    ["Data", "Monitoring and search", "Explaining", "Clusters", "Tables", "Pictures"];
+pub const SECTIONS: [&str; 7] = [
+    "Data",
+    "Monitoring and search",
+    "Explaining",
+    "Clusters",
+    "Stochastic models",
+    "Tables",
+    "Pictures",
+];
 
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
     BUILTINS.into_iter().flatten()

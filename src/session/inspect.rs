@@ -118,12 +118,7 @@ impl Session {
 
     pub fn listing(&mut self, text: &str, reporter: &mut dyn Reporter) -> Result<String, Severity> {
         self.examine(text, reporter, |value| match value {
-            Value::Formula(body) => listing(&Template {
-                name: String::new(),
-                bound: Vec::new(),
-                parameters: Vec::new(),
-                body,
-            }),
+            Value::Formula(body) => listing(&Template::of_formula(&body)),
             Value::Template(template) | Value::Search(Search { template, .. }) => {
                 listing(&template)
             }

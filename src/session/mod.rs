@@ -7,6 +7,7 @@ mod explaining;
 mod inspect;
 mod machine;
 mod manual;
+mod models;
 mod pictures;
 mod queries;
 mod settings;

@@ -35,6 +35,17 @@ pub enum StatementKind {
         name: Name,
         entries: Vec<(Name, Expr)>,
     },
+    Model {
+        name: Name,
+        parameters: Vec<(Name, Option<Expr>)>,
+        entries: Vec<Entry>,
+    },
+    /// `model queue from "tandem.sm"`, with the word `from`.
+    ModelFile {
+        name: Name,
+        word: Name,
+        path: Expr,
+    },
     UseModule(Vec<Name>),
     UseFile(String),
     Export(Vec<Name>),
@@ -50,6 +61,36 @@ pub struct Parameter {
     pub name: Name,
     pub kind: Option<Name>,
     pub range: Range,
+}
+
+/// What stands between two commas or line ends in a model.
+#[derive(Debug)]
+pub enum Entry {
+    /// `const species A = 1`. With no words before its name, it goes on from the entry before.
+    Species {
+        words: Vec<Name>,
+        name: Name,
+        count: Expr,
+        starts_line: bool,
+    },
+    Reaction(Reaction),
+}
+
+#[derive(Debug)]
+pub struct Reaction {
+    pub reactants: Vec<Amount>,
+    pub products: Vec<Amount>,
+    /// Everything before the `@`.
+    pub scheme: Span,
+    pub rate: Expr,
+}
+
+/// `2 A`, `A` or `0`.
+#[derive(Debug)]
+pub struct Amount {
+    pub count: f64,
+    pub species: Option<Name>,
+    pub span: Span,
 }
 
 /// `in [low, high] by step`, either part of which may be missing.

@@ -45,7 +45,12 @@ fn keyword(text: &str, tokens: &[Spanned]) -> Option<Keyword> {
     (matches!(next, Token::Name(_) | Token::Text(_)) || declares_reserved_word).then_some(keyword)
 }
 
-/// The tokens of each statement. Inside braces a comma stands for the end of an entry's line.
+pub fn is_model(statement: &[Spanned]) -> bool {
+    matches!(statement, [(_, Token::Keyword(Keyword::Model), _), ..])
+}
+
+/// The tokens of each statement. Inside braces a comma stands for the end of an entry's line,
+/// but a model keeps its line ends.
 pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
     let mut statements: Vec<Vec<Spanned>> = Vec::new();
     let (mut brackets, mut braces, mut indent) = (0usize, 0usize, 0);
@@ -54,15 +59,23 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
         let last = statements.last().and_then(|tokens| tokens.last()).cloned();
         let needs_more =
             brackets == 0 && statements.last().is_some_and(|tokens| ends_in_operator(tokens));
-        let opens_entry =
-            matches!(line.tokens[..], [(_, Token::Name(_), _), (_, Token::Colon, _), ..]);
+        let in_model = statements.last().is_some_and(|tokens| is_model(tokens));
+        let opens_entry = match line.tokens[..] {
+            [(_, Token::Name(_), _), (_, Token::Colon | Token::Name(_), _), ..] => true,
+            // Reactions may be indented so that their arrows line up.
+            [(_, Token::Name(_) | Token::Number(_), _), ..] if in_model => {
+                line.tokens.iter().any(|(_, token, _)| *token == Token::Implies)
+            }
+            _ => false,
+        };
         match last.filter(|_| keyword.is_none()) {
             Some((_, last, end)) if braces > 0 && brackets == 0 => {
                 if matches!(last, Token::OpenBrace | Token::Comma) {
                     indent = line.indent;
                 } else if !needs_more && (line.indent <= indent || opens_entry) {
                     indent = line.indent;
-                    line.tokens.insert(0, (end, Token::Comma, end));
+                    let separator = if in_model { Token::Newline } else { Token::Comma };
+                    line.tokens.insert(0, (end, separator, end));
                 }
             }
             Some((_, Token::CloseBrace, _)) | None => {

@@ -37,6 +37,8 @@ pub enum Token {
     Dot,
     #[token("=")]
     Assign,
+    #[token("@")]
+    At,
     #[token("|>")]
     Pipe,
     #[token("as")]
@@ -127,25 +129,27 @@ pub enum Keyword {
     Template,
     Order,
     Experiment,
+    Model,
     Use,
     Export,
 }
 
 impl Keyword {
-    pub const ALL: [(&str, Keyword); 7] = [
+    pub const ALL: [(&str, Keyword); 8] = [
         ("signal", Keyword::Signal),
         ("let", Keyword::Let),
         ("template", Keyword::Template),
         ("order", Keyword::Order),
         ("experiment", Keyword::Experiment),
+        ("model", Keyword::Model),
         ("use", Keyword::Use),
         ("export", Keyword::Export),
     ];
 }
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
-pub const WORDS: &str = "always and as bool by eventually experiment export false from historically iff implies in inf let \
-                         not once or order real signal since template true until use";
+pub const WORDS: &str = "always and as bool by const eventually experiment export false from historically iff implies in inf let \
+                         model not once or order real signal since species template true until use";
 
 impl Token {
     /// Whether this operator needs an operand on its left.
@@ -166,6 +170,7 @@ impl Token {
                 | Slash
                 | Caret
                 | Assign
+                | At
         ) || matches!(self, Less | AtMost | Greater | AtLeast | Equal | Unequal)
     }
 

@@ -44,7 +44,6 @@ impl Memory {
 impl Dataset {
     /// Each trace has a name, and ticks of `10^exponent` that rise from 0. A column has the
     /// traces' values end to end.
-    #[expect(dead_code, reason = "no built-in computes traces yet")]
     pub fn in_memory(
         origin: &str,
         traces: Vec<(String, Arc<[i64]>)>,

@@ -1,0 +1,225 @@
+//! One run of a model on either engine: where it stands, what it records, and why it fails.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::horizon::Clock;
+use super::model::{Model, Values};
+use super::plain::{self, Fault};
+use super::random::Stream;
+use crate::decimal::shortest;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::job::Engine;
+use crate::logic::Expr;
+use crate::progress::checkpoint;
+
+/// The most times and counts that are held at once: 800 MB.
+pub const MOST_NUMBERS: usize = 100_000_000;
+
+/// What ends a run.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// With none, a run lasts as long as its formulas look ahead.
+    pub duration: Option<f64>,
+    /// A run with more events is an error.
+    pub events: usize,
+    /// Where errors about the runs as a whole point.
+    pub span: Span,
+}
+
+impl Limits {
+    pub const EVENTS: usize = 20_000_000;
+}
+
+/// A run between two events.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub counts: Vec<f64>,
+    pub stream: Stream,
+    /// The time of the last event, in ticks and unrounded.
+    pub time: f64,
+    /// The tick that it was given. An event whose tick is taken gets the next, so none is hidden.
+    pub tick: i64,
+}
+
+/// The recorded rows of some runs, end to end. The vectors are longer, to leave room for more.
+#[derive(Clone, Debug)]
+pub struct Paths {
+    pub ticks: Vec<i64>,
+    pub columns: Vec<Vec<f64>>,
+    pub rows: usize,
+}
+
+impl Paths {
+    pub fn new(columns: usize) -> Self {
+        Self { ticks: Vec::new(), columns: vec![Vec::new(); columns], rows: 0 }
+    }
+
+    fn make_room(&mut self, rows: usize) {
+        if self.ticks.len() < self.rows + rows {
+            self.ticks.resize(self.rows + rows, 0);
+            self.columns.iter_mut().for_each(|column| column.resize(self.rows + rows, 0.0));
+        }
+    }
+
+    pub fn push(&mut self, tick: i64, value: impl Fn(usize) -> f64) {
+        self.make_room(1);
+        self.ticks[self.rows] = tick;
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            column[self.rows] = value(index);
+        }
+        self.rows += 1;
+    }
+
+    pub fn numbers(&self) -> usize {
+        self.rows * (1 + self.columns.len())
+    }
+}
+
+/// Why an engine stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    /// It has taken all the steps that it was asked for.
+    Paused,
+    /// The next event would come after the end, or never.
+    Ended,
+    /// The next step cannot be taken, and the state is as it was before it.
+    Faulted,
+}
+
+/// A model, and what is recorded of its runs.
+#[derive(Debug)]
+pub struct Recipe {
+    pub model: Arc<Model>,
+    /// Terms over the state.
+    pub recorded: Vec<Expr>,
+    /// Whether an event gets a row even if it changes nothing that is recorded.
+    pub every_event: bool,
+}
+
+/// What all the runs at one value of the parameters share.
+#[derive(Debug)]
+pub struct Setup {
+    pub values: Values,
+    pub clock: Clock,
+    /// The values that set these runs apart from others, for messages: `, with k = 2`.
+    pub context: String,
+}
+
+pub struct Simulator {
+    pub recipe: Recipe,
+    limits: Limits,
+}
+
+impl Simulator {
+    pub fn new(_: Engine, recipe: Recipe, limits: Limits) -> Result<Self> {
+        Ok(Self { recipe, limits })
+    }
+
+    fn advance(&self, setup: &Setup, state: &mut State, paths: &mut Paths, steps: usize) -> Stop {
+        paths.make_room(steps);
+        plain::advance(&self.recipe, setup, state, paths, steps)
+    }
+
+    /// Adds the rows of one run, from time 0 to its last event. `counts` is only a buffer, and
+    /// `between` may take rows away as a long run goes on.
+    pub fn run(
+        &self,
+        setup: &Setup,
+        (seed, run): (u64, u64),
+        counts: &mut Vec<f64>,
+        paths: &mut Paths,
+        mut between: impl FnMut(&mut Paths),
+    ) -> Result<Range<usize>> {
+        const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
+        counts.clone_from(&setup.values.initial);
+        let (first, stream) = (paths.rows, Stream::new(seed, run));
+        let mut state = State { counts: std::mem::take(counts), stream, time: 0.0, tick: 0 };
+        let recorded = &self.recipe.recorded;
+        paths.push(0, |column| {
+            plain::value(&recorded[column], &setup.values.parameters, &state.counts)
+        });
+        let mut allowed = self.limits.events + 1;
+        let fault = loop {
+            checkpoint();
+            let steps = allowed.min(STEPS_BETWEEN_CHECKPOINTS);
+            allowed -= steps;
+            match self.advance(setup, &mut state, paths, steps) {
+                Stop::Ended => {
+                    *counts = state.counts;
+                    return Ok(first..paths.rows);
+                }
+                Stop::Faulted => {
+                    break plain::step(&self.recipe.model, setup, &mut state.clone()).err();
+                }
+                Stop::Paused if allowed == 0 || paths.numbers() > MOST_NUMBERS => break None,
+                Stop::Paused => between(paths),
+            }
+        };
+        Err(self.explain(fault, allowed == 0, setup, &state, run))
+    }
+
+    fn explain(
+        &self,
+        fault: Option<Fault>,
+        is_too_long: bool,
+        setup: &Setup,
+        state: &State,
+        run: u64,
+    ) -> Diagnostic {
+        let model = &self.recipe.model;
+        let busiest = || {
+            let rates = plain::rates(model, &setup.values.parameters, &state.counts);
+            rates.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+        };
+        let reaction = &model.reactions[match fault {
+            Some(Fault::Rate(reaction, _) | Fault::Range { reaction, .. }) => reaction,
+            Some(Fault::Overflow) | None => busiest(),
+        }];
+        let (name, busiest) = (&reaction.name, "the fastest reaction is");
+        let (problem, hint) = match fault {
+            Some(Fault::Rate(_, rate)) => (
+                format!("the rate of `{name}` is {}", shortest(rate)),
+                "a rate is a finite number from 0; `max(0, ...)` or a condition can guard it"
+                    .into(),
+            ),
+            Some(Fault::Overflow) => (
+                format!("the rates add up to infinity; {busiest} `{name}`"),
+                "a longer unit of time makes rates larger, and a shorter one smaller".into(),
+            ),
+            Some(Fault::Range { species, count, ends: [low, high], .. }) => (
+                format!(
+                    "`{name}` would take `{}` to {}",
+                    model.species[species].name,
+                    shortest(count)
+                ),
+                format!(
+                    "its range is the whole numbers from {} to {}; tighten the guard, or widen the range",
+                    shortest(low),
+                    shortest(high)
+                ),
+            ),
+            None if is_too_long => (
+                format!(
+                    "a run is past the limit of {} events; {busiest} `{name}`",
+                    self.limits.events
+                ),
+                "if the model does not explode, raise `max_events:` or shorten the run".into(),
+            ),
+            None => (
+                format!(
+                    "a run is past the limit of {MOST_NUMBERS} recorded times and counts; {busiest} `{name}`"
+                ),
+                "shorten the run, or keep fewer samples with the `every:` of `simulate`".into(),
+            ),
+        };
+        let (counts, time) =
+            (model.state_text(&state.counts, reaction), setup.clock.time(state.tick));
+        let time = format!("{time:.5e}").parse().map_or(String::new(), shortest);
+        let message =
+            format!("{problem} in the state {counts} (run {run}, time {time}{})", setup.context);
+        Diagnostic::error(reaction.span, message)
+            .label(self.limits.span, "in the runs of this call")
+            .hint(hint)
+    }
+}

@@ -1,0 +1,396 @@
+//! A model and some formulas, compiled once, and their outcomes on any run at any parameters.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::horizon::{Clock, reach, unbounded};
+use super::model::{Instance, Model};
+use super::run::{Limits, Paths, Recipe, Setup, Simulator};
+use crate::batch::{Batch, Traces};
+use crate::decimal::shortest;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::job::Context;
+use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template};
+use crate::monitor::{Monitor, Program, Question};
+use crate::traces::Dataset;
+
+/// A parameter of the model or of a formula that has a range in place of a value.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub name: String,
+    pub low: f64,
+    pub high: f64,
+    /// Whether its values are rounded to whole numbers, as for PRISM's `const int`.
+    #[allow(dead_code)]
+    pub whole: bool,
+    pub span: Span,
+}
+
+/// What one formula says of one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub holds: bool,
+    /// NaN unless it was asked for.
+    pub robustness: f64,
+}
+
+struct Property {
+    body: Expr,
+    core: Core,
+    program: Box<dyn Program + Send>,
+    /// The axis of each of its parameters.
+    axes: Vec<usize>,
+    /// Each signal that it reads, and the column that records it.
+    signals: Vec<(Expr, usize)>,
+}
+
+pub struct Sampler<'a> {
+    context: Context<'a>,
+    instance: Instance,
+    limits: Limits,
+    with_robustness: bool,
+    simulator: Simulator,
+    properties: Vec<Property>,
+    /// The model's ranges as declared, then the formulas'. Formulas share the axis of a name.
+    pub axes: Vec<Axis>,
+}
+
+/// A sampler at one value of each axis.
+pub struct Point<'a> {
+    sampler: &'a Sampler<'a>,
+    setup: Setup,
+    readings: Vec<Reading>,
+}
+
+/// How one property reads the runs of a point.
+struct Reading {
+    arguments: Vec<f64>,
+    /// The core with its arguments filled in, if it must be resampled or checked for NaN as loaded
+    /// traces are. Otherwise the monitor reads the recorded columns as they lie.
+    prepared: Option<Core>,
+    columns: Vec<usize>,
+}
+
+fn axis(name: &str, range: logic::Range, whole: bool, span: Span) -> Result<Axis> {
+    let (low, high) =
+        range.ends.ok_or_else(|| Diagnostic::error(span, format!("`{name}` has no range")))?;
+    Ok(Axis { name: name.into(), low, high, whole, span })
+}
+
+/// The axis of a formula's parameter. The first `of_model` axes are the model's.
+fn share(axes: &mut Vec<Axis>, of_model: usize, parameter: &logic::Parameter) -> Result<usize> {
+    let own = axis(&parameter.name, parameter.range, false, parameter.span)?;
+    let Some(index) = axes.iter().position(|axis| axis.name == own.name) else {
+        axes.push(own);
+        return Ok(axes.len() - 1);
+    };
+    if index >= of_model && (axes[index].low, axes[index].high) == (own.low, own.high) {
+        return Ok(index);
+    }
+    let error = Diagnostic::error(own.span, format!("`{}` has two ranges", own.name));
+    Err(error.label(axes[index].span, "the first is here").hint("rename one of the parameters"))
+}
+
+impl<'a> Sampler<'a> {
+    /// A formula is a template with no parameters.
+    pub fn new(
+        context: Context<'a>,
+        instance: &Instance,
+        formulas: &[&Template],
+        limits: Limits,
+        with_robustness: bool,
+    ) -> Result<Self> {
+        let ranges =
+            instance.ranges().map(|(it, range, span)| axis(&it.name, range, it.whole, span));
+        let mut axes: Vec<Axis> = ranges.collect::<Result<_>>()?;
+        let (model, of_model) = (&instance.model, axes.len());
+        let (available, mut recorded, mut properties) = (model.signals(), Vec::new(), Vec::new());
+        for Template { parameters, body, .. } in formulas {
+            let own = parameters.iter().map(|parameter| share(&mut axes, of_model, parameter));
+            let own: Vec<usize> = own.collect::<Result<_>>()?;
+            let mut signals = Vec::new();
+            for expr in body.find(|part| matches!(part.op(), Op::Signal(_))) {
+                let Op::Signal(signal) = expr.op() else { continue };
+                let term = &available[model.find(signal, expr.span())?].2;
+                if !recorded.contains(term) {
+                    recorded.push(term.clone());
+                }
+                signals
+                    .extend(recorded.iter().position(|it| it == term).map(|it| (expr.clone(), it)));
+            }
+            // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
+            let core = Core::new(body, vec![Extent::ANY; own.len()]);
+            let questions = [Question::Verdict, Question::Robustness];
+            let program = context.engine.program(
+                &core,
+                &questions[..1 + usize::from(with_robustness)],
+                body.span(),
+            )?;
+            properties.push(Property { body: body.clone(), core, program, axes: own, signals });
+        }
+        // These two are taken at the samples, and so must see the rows that `simulate` would give.
+        let on_samples = |part: &Expr| matches!(part.op(), Op::Deriv | Op::MovingAverage);
+        let every_event = properties.iter().any(|it| !it.body.find(on_samples).is_empty());
+        let recipe = Recipe { model: model.clone(), recorded, every_event };
+        let simulator = Simulator::new(context.engine, recipe, limits)?;
+        Ok(Self {
+            context,
+            instance: instance.clone(),
+            limits,
+            with_robustness,
+            simulator,
+            properties,
+            axes,
+        })
+    }
+
+    /// `values` has a number for each axis.
+    pub fn at(&self, values: &[f64]) -> Result<Point<'_>> {
+        let named = self
+            .axes
+            .iter()
+            .zip(values)
+            .map(|(axis, value)| format!("{} = {}", axis.name, shortest(*value)));
+        let named = named.collect::<Vec<_>>().join(", ");
+        let context = if named.is_empty() { named } else { format!(", with {named}") };
+        let in_context =
+            |error: Diagnostic| Diagnostic { message: error.message + &context, ..error };
+        let readings = self.properties.iter().map(|property| property.reading(values));
+        let readings: Vec<Reading> = readings.collect::<Result<_>>().map_err(in_context)?;
+        let (values, clock) = (self.instance.values(values), self.clock(&readings));
+        let setup = Setup {
+            values: values.map_err(in_context)?,
+            clock: clock.map_err(in_context)?,
+            context,
+        };
+        Ok(Point { sampler: self, setup, readings })
+    }
+
+    fn clock(&self, readings: &[Reading]) -> Result<Clock> {
+        let farthest = |measure: &dyn Fn(f64) -> f64| {
+            let of = |(property, reading): (&Property, &Reading)| {
+                reach(&property.body, &|bound| measure(bound.decimal_value(&reading.arguments)))
+            };
+            self.properties.iter().zip(readings).map(of).fold(0.0, f64::max)
+        };
+        let duration = self.limits.duration.unwrap_or_else(|| farthest(&|length| length));
+        if duration.is_infinite() {
+            return Err(unbounded(self.limits.span));
+        }
+        let clock = Clock::new(duration, self.limits.span)?;
+        // Each bound is rounded to ticks on its own, as a monitor rounds it.
+        let needed = farthest(&|length| clock.ticks(length) as f64) as i64;
+        let end = match self.limits.duration {
+            Some(_) if self.simulator.recipe.every_event => clock.end,
+            Some(_) => clock.end.min(needed),
+            None => needed,
+        };
+        Ok(Clock { end, ..clock })
+    }
+}
+
+impl Property {
+    fn reading(&self, values: &[f64]) -> Result<Reading> {
+        let mut arguments: Vec<f64> = self.axes.iter().map(|axis| values[*axis]).collect();
+        for bound in &self.core.bounds {
+            match bound.decimal_value(&arguments) {
+                length if length.is_nan() => {
+                    return Err(Diagnostic::error(bound.span(), "this bound is NaN"));
+                }
+                length => arguments.push(length),
+            }
+        }
+        let column = |input: &Expr| {
+            self.signals.iter().find(|(it, _)| it == input).map(|(_, column)| *column)
+        };
+        let columns: Vec<usize> = self.core.inputs.iter().filter_map(column).collect();
+        let leaf = |op: &Op| match op {
+            Op::Parameter(index, _) => Extent::new(arguments[*index], arguments[*index]),
+            _ => Extent::new(-10.0 * Model::MOST_COUNT, 10.0 * Model::MOST_COUNT),
+        };
+        let may_be_nan = |atom: &&Expr| {
+            Extent::of(&atom[0].join(Op::Function(Function::Subtract), &atom[1]), &leaf).may_be_nan
+        };
+        let is_plain = columns.len() == self.core.inputs.len()
+            && !self.core.comparisons().iter().any(may_be_nan);
+        let fill = |expr: &Expr| {
+            expr.substitute(&|index, place| Expr::number(arguments[index], place.span()))
+        };
+        let prepared = (!is_plain).then(|| Core {
+            formula: fill(&self.core.formula),
+            inputs: self.core.inputs.iter().map(|input| self.on_columns(&fill(input))).collect(),
+            parameters: Vec::new(),
+            bounds: Vec::new(),
+        });
+        Ok(Reading { arguments, prepared, columns })
+    }
+
+    /// A term whose signals name the recorded columns by their numbers.
+    fn on_columns(&self, term: &Expr) -> Expr {
+        match (term.op(), self.signals.iter().find(|(signal, _)| signal == term)) {
+            (Op::Signal(signal), Some((_, column))) => {
+                let (name, column_number) = (signal.name.clone(), Some(column + 1));
+                let signal = logic::Signal {
+                    word: None,
+                    name,
+                    boolean: false,
+                    column_name: String::new(),
+                    column_number,
+                };
+                Expr::leaf(Op::Signal(signal.into()), term.span())
+            }
+            _ => term.map(|operand| self.on_columns(operand)),
+        }
+    }
+}
+
+/// Calls `work` on blocks of some runs in parallel. The error is that of the earliest block.
+pub fn in_blocks<Buffers, T: Send>(
+    runs: Range<u64>,
+    buffers: impl Fn() -> Buffers + Send + Sync,
+    work: impl Fn(&mut Buffers, Range<u64>) -> Result<T> + Send + Sync,
+) -> Result<Vec<T>> {
+    let count = runs.end.saturating_sub(runs.start) as usize;
+    let size = (count / (8 * rayon::current_num_threads())).clamp(1, 1024);
+    let failed = AtomicUsize::new(usize::MAX);
+    let block = |buffers: &mut Buffers, index: usize| {
+        let first = runs.start + (index * size) as u64;
+        (index < failed.load(Relaxed)).then(|| {
+            work(buffers, first..runs.end.min(first + size as u64)).inspect_err(|_| {
+                failed.fetch_min(index, Relaxed);
+            })
+        })
+    };
+    let results: Vec<_> =
+        (0..count.div_ceil(size)).into_par_iter().map_init(buffers, block).collect();
+    results.into_iter().flatten().collect()
+}
+
+impl Point<'_> {
+    /// Each formula's outcome on the first of some runs, then on the second, and so on. A run
+    /// depends only on the seed, its index and the parameters.
+    pub fn outcomes(&self, seed: u64, runs: Range<u64>) -> Result<Vec<Outcome>> {
+        let buffers = || (Vec::new(), Paths::new(self.sampler.simulator.recipe.recorded.len()));
+        Ok(in_blocks(runs, buffers, |(counts, paths), runs| self.block(seed, runs, counts, paths))?
+            .concat())
+    }
+
+    /// Runs are checked a few at a time, while their rows are still in cache, and then dropped.
+    fn block(
+        &self,
+        seed: u64,
+        runs: Range<u64>,
+        counts: &mut Vec<f64>,
+        paths: &mut Paths,
+    ) -> Result<Vec<Outcome>> {
+        const ROWS_IN_CACHE: usize = 8192;
+        let (mut outcomes, mut held) = (Vec::new(), Vec::new());
+        paths.rows = 0;
+        for run in runs.clone() {
+            let rows = self.sampler.simulator.run(&self.setup, (seed, run), counts, paths, |_| {});
+            // A fault in the formula on an earlier run comes first, however the runs are grouped.
+            let rows =
+                rows.or_else(|error| self.check(paths, &held, &mut outcomes).and(Err(error)))?;
+            held.push((run, rows));
+            if paths.rows >= ROWS_IN_CACHE || run + 1 == runs.end {
+                self.check(paths, &held, &mut outcomes)?;
+                held.clear();
+                paths.rows = 0;
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn check(
+        &self,
+        paths: &Paths,
+        runs: &[(u64, Range<usize>)],
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let (Clock { exponent, end, .. }, first) = (self.setup.clock, outcomes.len());
+        let batches = self.batches(paths, runs).map_err(|error| {
+            // The error is that of the earliest run, which a batch of several need not give.
+            runs.chunks(1).find_map(|run| self.batches(paths, run).err()).unwrap_or(error)
+        })?;
+        outcomes.resize(first + runs.len() * self.readings.len(), Outcome::default());
+        for (index, (property, reading)) in
+            self.sampler.properties.iter().zip(&self.readings).enumerate()
+        {
+            let (mut monitor, mut samples) =
+                (property.program.monitor(), Samples { exponent, end, ..Samples::default() });
+            reading
+                .arguments
+                .iter()
+                .enumerate()
+                .for_each(|(argument, value)| monitor.set(argument, *value));
+            for (place, (_, rows)) in runs.iter().enumerate() {
+                if let Some(batch) = &batches[index] {
+                    batch.view(place, &mut samples);
+                } else {
+                    samples.ticks = &paths.ticks[rows.clone()];
+                    samples.columns.clear();
+                    samples.columns.extend(
+                        reading.columns.iter().map(|column| &paths.columns[*column][rows.clone()]),
+                    );
+                }
+                monitor.load(&samples);
+                outcomes[first + place * self.readings.len() + index] = self.outcome(&mut *monitor);
+            }
+        }
+        Ok(())
+    }
+
+    /// The inputs of each property that cannot read the recorded columns as they lie.
+    fn batches(&self, paths: &Paths, runs: &[(u64, Range<usize>)]) -> Result<Vec<Option<Batch>>> {
+        let mut traces = None;
+        let mut batch = |core: &Core| {
+            let traces = traces.get_or_insert_with(|| {
+                let names = vec![String::new(); paths.columns.len()];
+                traces_of(
+                    "",
+                    names,
+                    self.setup.clock,
+                    runs.iter().map(|(run, rows)| (*run, paths, rows.clone())),
+                )
+            });
+            let batch = Batch::new(traces, &core.inputs)?;
+            batch.check_defined(core, &[], self.sampler.context.sources).map(|()| batch)
+        };
+        let prepared =
+            self.readings.iter().map(|it| it.prepared.as_ref().filter(|_| !runs.is_empty()));
+        let batches: Result<_> = prepared.map(|core| core.map(&mut batch).transpose()).collect();
+        batches
+            .map_err(|error| Diagnostic { message: error.message + &self.setup.context, ..error })
+    }
+
+    fn outcome(&self, monitor: &mut dyn Monitor) -> Outcome {
+        let robustness = if self.sampler.with_robustness { monitor.robustness() } else { f64::NAN };
+        let holds = if robustness.abs() > 0.0 { robustness > 0.0 } else { monitor.holds() };
+        Outcome { holds, robustness }
+    }
+}
+
+/// Runs as traces, each named for its index. The last state gets a row at the end too.
+pub fn traces_of<'a>(
+    origin: &str,
+    names: Vec<String>,
+    clock: Clock,
+    runs: impl Iterator<Item = (u64, &'a Paths, Range<usize>)>,
+) -> Traces {
+    let (mut clocks, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
+    for (run, paths, rows) in runs {
+        let last = (paths.ticks[rows.end - 1] < clock.end).then_some(rows.end - 1);
+        let ticks = paths.ticks[rows.clone()].iter().copied().chain(last.map(|_| clock.end));
+        clocks.push((run.to_string(), ticks.collect()));
+        for (column, values) in columns.iter_mut().zip(&paths.columns) {
+            column.extend_from_slice(&values[rows.clone()]);
+            column.extend(last.map(|row| values[row]));
+        }
+    }
+    Traces::new(
+        Dataset::in_memory(origin, clocks, clock.exponent, names, columns),
+        Default::default(),
+    )
+}
