@@ -8,6 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::export::{BuildOptions, WatchOptions, build, watch};
 use crate::job::Engine;
 use crate::repl::Repl;
 use crate::session::{Session, help, manual};
@@ -16,7 +17,9 @@ use crate::terminal::Terminal;
 /// Finds logical structure in time series, with Signal Temporal Logic. With no command it starts the REPL.
 #[derive(Parser)]
 #[command(name = "stlc", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "The exit status is 0, 1 for a failed `assert`, and 2 for any error.")]
+#[command(
+    after_help = "The exit status is 0, 1 for a failed `assert` or a violation in `watch`, and 2 for any error."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -37,6 +40,22 @@ enum Command {
     Check {
         #[command(flatten)]
         source: Source,
+    },
+    /// Run a script, and write what it exports as a library for C and Python
+    Build {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        library: BuildOptions,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Check CSV rows on standard input against a script's exported formulas, as they come
+    Watch {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        rows: WatchOptions,
     },
     /// Run statements as they are typed or piped in
     Repl {
@@ -78,11 +97,31 @@ struct Options {
     engine: Engine,
 }
 
+impl Source {
+    fn run(&self, session: &mut Session, terminal: Terminal) -> Result<Terminal, Severity> {
+        let terminal = RefCell::new(terminal);
+        session.run_file(&self.file, &self.settings, &terminal)?;
+        Ok(terminal.into_inner())
+    }
+}
+
 fn execute(command: Command, options: Options) -> Result<(), Severity> {
     let (mut session, mut terminal) = (Session::new(options.engine), Terminal::new(options.json));
     let text = match command {
-        Command::Run { source, .. } => {
-            return session.run_file(&source.file, &source.settings, &RefCell::new(terminal));
+        Command::Run { source, .. } => return source.run(&mut session, terminal).map(drop),
+        Command::Build { source, library, .. } => {
+            terminal.say(library.target().map(|_| String::new()))?;
+            let mut terminal = source.run(&mut session, terminal)?;
+            let summary = build(&session, &source.file, &library, &mut terminal);
+            let summary = terminal.report(summary, session.sources())?;
+            return terminal.say(Ok(if options.json { String::new() } else { summary }));
+        }
+        Command::Watch { source, rows } => {
+            terminal.mute();
+            crate::traces::reserve_standard_input();
+            let mut terminal = source.run(&mut session, terminal)?;
+            let outcome = watch(&session, &rows, &mut terminal);
+            return terminal.report(outcome, session.sources());
         }
         Command::Repl { file, .. } => return Repl::start(session, terminal, file.as_deref()),
         Command::Check { source } => {
@@ -104,7 +143,10 @@ pub fn main() -> ExitCode {
     const STACK: usize = 64 << 20;
     let Cli { command, options } = Cli::parse();
     let command = command.unwrap_or(Command::Repl { file: None, options });
-    let options = if let Command::Run { options, .. } | Command::Repl { options, .. } = command {
+    let options = if let Command::Run { options, .. }
+    | Command::Build { options, .. }
+    | Command::Repl { options, .. } = command
+    {
         options
     } else {
         options

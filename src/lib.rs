@@ -12,6 +12,7 @@ mod decimal;
 mod describe;
 mod diagnostic;
 mod explain;
+mod export;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/targets.rs"]
 pub mod fuzz;

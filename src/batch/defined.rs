@@ -41,7 +41,7 @@ impl Batch {
             if !Extent::of(&margin, &leaf).may_be_nan {
                 continue;
             }
-            for arguments in with_zeros(core.corners(&margin), &margin, axes) {
+            for arguments in trial_points(core, &margin, axes) {
                 let fault = |index: usize, samples: &Samples| {
                     let row = margin.stream(samples, &arguments).position(f64::is_nan)?;
                     let (term, row) = cause(&margin, samples, &arguments, row);
@@ -68,8 +68,9 @@ impl Batch {
     }
 }
 
-/// Adds each corner with one of a term's parameters at 0, where 0 / 0 and 0 × inf lie.
-fn with_zeros(corners: Vec<Vec<f64>>, term: &Expr, axes: &[Axis]) -> Vec<Vec<f64>> {
+/// The corners of a term's parameters, and each with one of them at 0, where 0 / 0 and 0 × inf lie.
+pub fn trial_points(core: &Core, term: &Expr, axes: &[Axis]) -> Vec<Vec<f64>> {
+    let corners = core.corners(term);
     let mut all = corners.clone();
     for parameter in (0..axes.len())
         .filter(|parameter| term.mentions(*parameter) && axes[*parameter].rank_of(0.0).is_some())

@@ -7,6 +7,7 @@ mod series;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use defined::trial_points;
 use rayon::prelude::*;
 pub use selection::Traces;
 use series::{Series, Source};

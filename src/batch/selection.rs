@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Expr, Op, ticks, ticks_per_unit};
+use crate::logic::{Expr, Op, Signal, ticks, ticks_per_unit};
 use crate::progress::checkpoint;
 use crate::table::{self, Table};
 use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, Reading};
@@ -24,6 +24,18 @@ pub(super) struct Part {
     pub trace: usize,
     /// The first and last tick of a window.
     pub window: Option<(i64, i64)>,
+}
+
+impl Signal {
+    /// The column that it is declared to read, and how.
+    pub fn source(&self) -> (ColumnRef, Reading) {
+        let named = || ColumnRef::Name(self.column_name.clone());
+        let kind = if self.boolean { ColumnKind::Bool } else { ColumnKind::Real };
+        (
+            self.column_number.map_or_else(named, ColumnRef::Number),
+            self.word.clone().map_or(kind.into(), Reading::Word),
+        )
+    }
 }
 
 impl Traces {
@@ -139,11 +151,7 @@ impl Traces {
         let Op::Signal(signal) = expr.op() else {
             return Err(Diagnostic::error(expr.span(), "this is not a signal"));
         };
-        let declared = signal
-            .column_number
-            .map_or_else(|| ColumnRef::Name(signal.column_name.clone()), ColumnRef::Number);
-        let kind = if signal.boolean { ColumnKind::Bool } else { ColumnKind::Real };
-        let reading = signal.word.clone().map_or(kind.into(), Reading::Word);
+        let (declared, reading) = signal.source();
         let column =
             self.dataset.column(self.overrides.get(&signal.name).unwrap_or(&declared), reading);
         column.map_err(|error| {

@@ -117,7 +117,9 @@ impl<'a> Source<'a> {
     fn moving_average(&self, series: Series<'a>, width: i64) -> Series<'a> {
         let Series { ticks, values } = &series;
         let start = |row: usize| ticks[row].max(self.origin);
-        let held = |row: usize, from: i64| Summary::of(values[row], ticks[row + 1] - from);
+        // In units of time, the sums round alike whatever the tick.
+        let elapsed = |ticks: i64| nearest_f64(ticks.into(), self.clock.exponent);
+        let held = |row: usize, from: i64| Summary::of(values[row], elapsed(ticks[row + 1] - from));
         // The rows `oldest + 1..` are wholly inside: first those of `front`, then those of `back`.
         let (mut oldest, mut front, mut back) = (0, Vec::<Summary>::new(), Summary::NOTHING);
         let mut averages = vec![values[0]];
@@ -141,7 +143,7 @@ impl<'a> Source<'a> {
             }
             let window =
                 held(oldest, from).and(front.last().copied().unwrap_or(Summary::NOTHING)).and(back);
-            let mean = window.area / (ticks[row] - from) as f64;
+            let mean = window.area / elapsed(ticks[row] - from);
             // Rounding must not take the mean of a constant off that constant.
             averages.push(if mean.is_nan() {
                 mean
@@ -163,8 +165,8 @@ struct Summary {
 impl Summary {
     const NOTHING: Self = Self { area: 0.0, least: f64::INFINITY, most: f64::NEG_INFINITY };
 
-    fn of(value: f64, ticks: i64) -> Self {
-        Self { area: value * ticks as f64, least: value, most: value }
+    fn of(value: f64, duration: f64) -> Self {
+        Self { area: value * duration, least: value, most: value }
     }
 
     fn and(self, other: Self) -> Self {

@@ -172,11 +172,11 @@ impl<'a> Checker<'a> {
                 Value::Formula(_)
                 | Value::Template(_)
                 | Value::Search(_)
-                | Value::Object(Object::Clusters, _),
+                | Value::Object(Object::Points | Object::Clusters, _),
             ) => {}
             Some(other) => {
                 let message = format!(
-                    "formulas, templates and clusters can be exported, but `{}` is {}",
+                    "formulas, templates, projections and clusters can be exported, but `{}` is {}",
                     name.text,
                     other.noun()
                 );

@@ -5,7 +5,7 @@ use super::frame::{FrameRef, field};
 use super::link::Kernel;
 use super::plan::{Id, Node, Plan, Reach};
 use super::{samples, steps};
-use crate::logic::{Direction, Expr, Op};
+use crate::logic::{Expr, Op};
 
 /// Writes a function and gives its result. A kernel gives 1, or 0 if the workspace is too small.
 pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
@@ -113,9 +113,7 @@ fn aim(frame: FrameRef, reach: &Reach) {
             frame.call(Kernel::Reach(*open, *direction), &bits);
         }
         Reach::Adjacent(direction) => {
-            // An instant takes the value of the stretch after it, or before it.
-            let offset = i64::from(*direction == Direction::Past);
-            steps::set_window(frame, [!1, offset, !1, offset].map(|value| frame.code.int(value)));
+            steps::set_window(frame, steps::adjacent(frame.code, *direction));
         }
     }
 }

@@ -36,7 +36,6 @@ pub enum Callee {
     /// A function of libm.
     Math(Function),
     /// A function that is in the module already.
-    #[allow(dead_code)]
     Written(FuncId),
 }
 
@@ -130,7 +129,6 @@ pub fn define(
     Ok(entries)
 }
 
-#[allow(dead_code)]
 /// Defines one function, which may call libm and what has been written before it. A `name` makes
 /// it visible outside the module.
 pub fn function(

@@ -14,6 +14,7 @@ mod listing;
 mod lowering;
 mod plan;
 mod samples;
+pub mod standalone;
 mod steps;
 mod terms;
 

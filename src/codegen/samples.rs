@@ -1,6 +1,6 @@
 //! Kernels that read the samples. Each has its terms compiled into its loops.
 
-use super::builder::{Float, Int};
+use super::builder::{Code, Float, Int};
 use super::frame::{CHUNK, FrameRef, PIECE, Piece, Writer, field, piece_if};
 use super::link::Kernel;
 use super::plan::Sense;
@@ -9,13 +9,13 @@ use super::terms::Terms;
 use crate::logic::{Direction, Expr};
 
 /// Covers the rows `from..to`: `VECTORS` vectors at a time, then the rest one by one.
-fn unrolled<'a, const VECTORS: usize>(
-    frame: FrameRef<'a>,
+pub fn unrolled<'a, const VECTORS: usize>(
+    code: &'a Code<'a>,
     (from, to): (Int<'a>, Int<'a>),
     vectors: impl FnOnce(Int<'a>, [i32; VECTORS]),
     single: impl FnOnce(Int<'a>),
 ) {
-    let (code, stride) = (frame.code, 2 * VECTORS as i64);
+    let stride = 2 * VECTORS as i64;
     let (row, last_group) = (code.var(from), to - stride);
     code.while_(
         || row.get().le(last_group),
@@ -51,7 +51,7 @@ fn best_of<'a>(
         value
     };
     unrolled(
-        frame,
+        code,
         rows,
         |row, aheads: [i32; 4]| {
             // Pairing first leaves one short dependency from each round to the next.
@@ -77,7 +77,7 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
         // A shift counts modulo 64, and each word starts at a multiple of that.
         let record = |row: Int<'a>, bits: Int<'a>| word.set(word.get() | (bits << row));
         unrolled(
-            frame,
+            code,
             (from.get(), to),
             |row, aheads: [i32; 4]| {
                 let [a, b, c, d] = aheads.map(|ahead| {

@@ -2,7 +2,7 @@
 //!
 //! Each is linear in the pieces that it reads, whatever its window.
 
-use super::builder::{Float, Int, Var};
+use super::builder::{Code, Float, Int, Var};
 use super::frame::{FrameRef, PIECE, Piece, Writer, field, piece_if};
 use super::plan::Sense;
 use crate::logic::{Direction, FARTHEST, Openness};
@@ -19,15 +19,29 @@ fn bytes(slot: Int) -> Int {
     last(slot) - first(slot)
 }
 
+/// The generated twin of `logic::ticks`.
+pub fn in_ticks<'a>(duration: Float<'a>, ticks_per_unit: Float<'a>) -> Int<'a> {
+    (duration * ticks_per_unit).nearest().to_int().max(-FARTHEST).min(FARTHEST)
+}
+
 /// Sets the frame's window from an interval's bounds, given as the bits of two durations.
+pub fn reach<'a>(frame: FrameRef<'a>, open: Openness, direction: Direction, bounds: [Int<'a>; 2]) {
+    let scale = frame.address.load_float(field!(Frame.ticks_per_unit));
+    set_window(frame, window_of(scale, open, direction, bounds.map(Int::bits_as_float)));
+}
+
+/// The mask and the offset that move a piece's start, then those that move its end.
 ///
 /// A piece is seen from its start less the far bound to its end less the near one. An open bound
 /// moves that edge by one position, but only where the edge is an instant, hence the masks.
-pub fn reach<'a>(frame: FrameRef<'a>, open: Openness, direction: Direction, bounds: [Int<'a>; 2]) {
-    let code = frame.code;
-    let scale = frame.address.load_float(field!(Frame.ticks_per_unit));
-    let [low, high] = bounds
-        .map(|bits| (bits.bits_as_float() * scale).nearest().to_int().max(-FARTHEST).min(FARTHEST));
+pub fn window_of<'a>(
+    ticks_per_unit: Float<'a>,
+    open: Openness,
+    direction: Direction,
+    bounds: [Float<'a>; 2],
+) -> [Int<'a>; 4] {
+    let (code, [low, high]) =
+        (ticks_per_unit.code(), bounds.map(|bound| in_ticks(bound, ticks_per_unit)));
     let low_open = if open.low { low.ge(0).bits() } else { code.int(0) };
     let (low, high_open) = (low.max(0), code.int(open.high.into()));
     let empty = (high - low).lt(low_open | high_open);
@@ -37,7 +51,13 @@ pub fn reach<'a>(frame: FrameRef<'a>, open: Openness, direction: Direction, boun
     };
     let nowhere = code.int(4 * FARTHEST);
     let (start, end) = (empty.choose(nowhere, start + start_open), empty.choose(nowhere, end));
-    set_window(frame, [start_open ^ -1, start, end_open ^ -1, end]);
+    [start_open ^ -1, start, end_open ^ -1, end]
+}
+
+/// The window in which an instant takes the value of the stretch after it, or before it.
+pub fn adjacent<'a>(code: &'a Code<'a>, direction: Direction) -> [Int<'a>; 4] {
+    let offset = i64::from(direction == Direction::Past);
+    [!1, offset, !1, offset].map(|value| code.int(value))
 }
 
 pub fn set_window<'a>(frame: FrameRef<'a>, window: [Int<'a>; 4]) {

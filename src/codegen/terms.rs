@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::builder::{Bool, Float, Int};
+use super::builder::{Bool, Code, Float, Int};
 use super::frame::{FrameRef, field};
 use super::link::Callee;
 use super::plan::Sense;
@@ -36,6 +36,15 @@ impl<'a> Terms<'a> {
         let mut terms = Self { frame, fixed: HashMap::new() };
         roots.iter().for_each(|root| terms.hoist(root));
         terms
+    }
+
+    /// Terms with no frame, so every leaf that they meet must have been bound.
+    pub fn unbound(code: &'a Code<'a>) -> Self {
+        Self { frame: FrameRef { code, address: code.int(0) }, fixed: HashMap::new() }
+    }
+
+    pub fn bind(&mut self, term: &Expr, value: Float<'a>) {
+        self.fixed.insert(term.clone(), value);
     }
 
     fn hoist(&mut self, expr: &Expr) {
@@ -99,6 +108,38 @@ impl<'a> Row<'_, 'a> {
         };
         self.known.insert(term.clone(), value);
         value
+    }
+
+    /// Like `term`, which lets `min`, `max`, `^` and conditions drop a NaN, but keeping it.
+    pub fn term_or_nan(&mut self, term: &Expr) -> Float<'a> {
+        let (value, nan) = (self.term(term), self.terms.frame.code.float(f64::NAN));
+        self.drops_nan(term).map_or(value, |dropped| dropped.choose(nan, value))
+    }
+
+    /// `None` is never.
+    fn drops_nan(&mut self, expr: &Expr) -> Option<Bool<'a>> {
+        if self.terms.fixed.contains_key(expr) {
+            return None;
+        }
+        let inner: Vec<_> = expr.operands().iter().map(|operand| self.drops_nan(operand)).collect();
+        let mut causes: Vec<Bool> = inner.iter().flatten().copied().collect();
+        match expr.op() {
+            Op::If if inner[1].or(inner[2]).is_some() => {
+                let [then, otherwise] =
+                    [1, 2].map(|branch| inner[branch].unwrap_or(self.zero().is_nan()));
+                causes = inner[0]
+                    .into_iter()
+                    .chain([self.condition(&expr[0]).choose(then, otherwise)])
+                    .collect();
+            }
+            Op::Function(Function::Min | Function::Max | Function::Power)
+            | Op::Compare(_)
+            | Op::Flag => {
+                causes.extend(expr.operands().iter().map(|operand| self.term(operand).is_nan()))
+            }
+            _ => {}
+        }
+        causes.into_iter().reduce(|a, b| a | b)
     }
 
     fn function(&mut self, function: Function, term: &Expr) -> Float<'a> {

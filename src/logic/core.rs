@@ -188,8 +188,8 @@ fn expand(formula: &Expr, favoured: Favoured) -> Expr {
         }
         Op::Until(Direction::Future, _) if falsehood && bounded() => {
             let (until, span) = (formula.map(inside), formula.span());
-            let rest =
-                vec![Expr::number(0.0, span), Expr::number(f64::INFINITY, span), until[2].clone()];
+            // Where the window passes the end, it holds all that is left.
+            let rest = vec![Expr::number(0.0, span), until[1].clone(), until[2].clone()];
             let lasts = Expr::new(
                 Op::Window(Quantifier::ForAll, Direction::Future, Openness::default()),
                 rest,

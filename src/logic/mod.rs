@@ -22,4 +22,6 @@ pub use polarity::{Polarity, Use, uses};
 pub use template::{Kind, Order, Parameter, Range, Template};
 pub use term::Samples;
 pub use threshold::threshold;
-pub use time::{FARTHEST, ticks, ticks_per_unit};
+pub use time::{
+    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, SPAN_DIGITS, ticks, ticks_per_unit,
+};

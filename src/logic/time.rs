@@ -2,6 +2,14 @@
 
 use crate::decimal::nearest_f64;
 
+/// The digits of a trace's span in ticks, and the most that it may be given to keep close times apart.
+pub const SPAN_DIGITS: i32 = 13;
+pub const FINEST_SPAN_DIGITS: i32 = 17;
+/// A single sample has no span, so its tick is finer than any bound.
+pub const INSTANT_EXPONENT: i32 = -30;
+/// Two computed times that differ by this share of their size were meant to be one.
+pub const FLOAT_NOISE: f64 = 5e-16;
+
 /// Further than any trace reaches, yet small enough to double and add without overflow.
 pub const FARTHEST: i64 = 1 << 59;
 

@@ -33,9 +33,9 @@ pub struct Exhausted;
 /// An order, fitted to a space.
 pub struct Ranking {
     /// Every axis, the most important first.
-    sequence: Vec<usize>,
+    pub sequence: Vec<usize>,
     /// The cost of one grid unit on each axis, for a weighted order.
-    costs: Option<Vec<i128>>,
+    pub costs: Option<Vec<i128>>,
 }
 
 impl Ranking {

@@ -20,13 +20,14 @@ use std::time::Instant;
 
 use machine::Machine;
 pub use manual::{help, manual, topics};
+pub use tables::replace;
 use transcript::Transcript;
 
 use crate::check::{self, Checker, Host, Scope, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
 use crate::job::Engine;
 use crate::progress::cancellable;
-use crate::syntax::ast::{Statement, StatementKind};
+use crate::syntax::ast::{Name, Statement, StatementKind};
 use crate::syntax::parse;
 use crate::table::Table;
 
@@ -51,6 +52,8 @@ pub struct Session {
     /// The scope before the last input.
     earlier: Scope,
     transcript: Transcript,
+    /// What `export` has named, as it was then.
+    exports: Vec<(Name, Value)>,
 }
 
 /// An input that has passed every check.
@@ -89,8 +92,16 @@ fn announce(
 
 impl Session {
     pub fn new(engine: Engine) -> Self {
-        let (sources, scope, earlier, transcript) = Default::default();
-        Self { engine, sources, scope, earlier, transcript }
+        let (sources, scope, earlier, transcript, exports) = Default::default();
+        Self { engine, sources, scope, earlier, transcript, exports }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    pub fn exports(&self) -> &[(Name, Value)] {
+        &self.exports
     }
 
     fn read(&self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {
@@ -228,7 +239,20 @@ impl Session {
         let mut machine =
             Machine::Running { engine: self.engine, reporter, transcript: &mut self.transcript };
         let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
+        let mut exports = self.exports.clone();
         for statement in statements {
+            if let StatementKind::Export(names) = &statement.kind {
+                for name in names {
+                    exports.retain(|(earlier, _)| earlier.text != name.text);
+                    exports.extend(
+                        checker
+                            .scope
+                            .value(&name.text)
+                            .flatten()
+                            .map(|value| (name.clone(), value)),
+                    );
+                }
+            }
             reporter.borrow_mut().busy(true);
             let start = Instant::now();
             let value = checker.statement(statement);
@@ -252,6 +276,7 @@ impl Session {
             }
             announce(&faults, checker.sources, &mut *reporter.borrow_mut())?;
         }
+        self.exports = exports;
         Ok(checker.scope)
     }
 }

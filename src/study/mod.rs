@@ -19,6 +19,6 @@ pub use discover::{Candidates, Discovery};
 pub use domain::{Fronts, boundaries, domain, tightest};
 pub use inspect::Representatives;
 pub use learn::Learning;
-pub use points::{Points, Projection};
+pub use points::{MOST_STEPS, Points, Projection};
 pub use pool::instantiate;
 pub use summary::summary;

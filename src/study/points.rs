@@ -26,6 +26,7 @@ pub fn too_much_work(span: Span, what: &str) -> Diagnostic {
 pub struct Projection {
     pub space: Space,
     pub job: Arc<Job>,
+    pub order: Order,
     /// What goes before its columns' names, with the dot.
     pub prefix: String,
     /// The point of each trace, end to end.
@@ -42,7 +43,7 @@ impl Projection {
         job.each(points, |probe, point| ranking.project(probe, &space.axes, point, steps))
             .try_for_each(|outcome| outcome)
             .map_err(|_| too_much_work(span, &format!("{steps} steps for a trace")))?;
-        Ok(Self { space, job, prefix: String::new(), ranks })
+        Ok(Self { space, job, order: order.clone(), prefix: String::new(), ranks })
     }
 
     pub fn point(&self, trace: usize) -> &[usize] {

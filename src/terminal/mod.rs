@@ -17,6 +17,7 @@ pub struct Terminal {
     /// Whether each result goes under its query, which a person who has just typed it need not see.
     pub titled: bool,
     printed: bool,
+    muted: bool,
     indicator: Option<Indicator>,
 }
 
@@ -30,8 +31,14 @@ impl Terminal {
             json,
             titled: true,
             printed: false,
+            muted: false,
             indicator: io::stderr().is_terminal().then(Indicator::new),
         }
+    }
+
+    /// Leaves standard output to something other than results.
+    pub fn mute(&mut self) {
+        self.muted = true;
     }
 
     fn hide_progress(&self) {
@@ -54,8 +61,17 @@ impl Terminal {
             self.print(|out| out.write_all(text.as_bytes()))
                 .map_err(|error| Diagnostic::unplaced(error.to_string()))
         };
-        text.and_then(write).map_err(|error| {
-            self.diagnostic(&error, &Sources::default());
+        let outcome = text.and_then(write);
+        self.report(outcome, &Sources::default())
+    }
+
+    pub fn report<T>(
+        &mut self,
+        outcome: Result<T, Diagnostic>,
+        sources: &Sources,
+    ) -> Result<T, Severity> {
+        outcome.map_err(|error| {
+            self.diagnostic(&error, sources);
             error.severity
         })
     }
@@ -64,6 +80,9 @@ impl Terminal {
 impl Reporter for Terminal {
     fn result(&mut self, title: &str, table: &Table, seconds: f64) -> io::Result<()> {
         self.busy(false);
+        if self.muted {
+            return Ok(());
+        }
         if self.json {
             return self.print(|out| report::write_json(out, table, Some(seconds)));
         }

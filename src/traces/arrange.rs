@@ -12,10 +12,8 @@ use super::store::Opened;
 use super::time::{Form, Times};
 use super::{DataError, quoted};
 use crate::decimal::Decimal;
+use crate::logic::FLOAT_NOISE;
 use crate::progress::checkpoint;
-
-/// Floats this close, for their size, are a few roundings apart.
-const FLOAT_NOISE: f64 = 5e-16;
 
 /// The rows of one trace, in the order of the file.
 type Rows = Vec<Range<usize>>;

@@ -7,12 +7,8 @@ use std::sync::Arc;
 
 use super::time::{FLOAT_DIGITS, digits, is_printed_float, shifted};
 use crate::decimal::{Decimal, nearest_f64};
+use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS};
 
-const SPAN_DIGITS: i32 = 13;
-/// The most digits that a span may be given to keep close times apart.
-const FINEST_SPAN_DIGITS: i32 = 17;
-/// A single sample has no span, so its tick is finer than any bound.
-const INSTANT_EXPONENT: i32 = -30;
 /// The digits kept in an `i128`, with room for a sum.
 const WORKING_DIGITS: i32 = 37;
 

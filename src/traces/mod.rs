@@ -11,6 +11,7 @@ mod clock;
 mod columns;
 mod dataset;
 mod dialect;
+mod feed;
 mod files;
 mod header;
 mod memory;
@@ -37,6 +38,7 @@ use rayon::prelude::*;
 
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
+pub use feed::Feed;
 pub use files::{STANDARD_INPUT, reserve_standard_input};
 pub use merge::merge;
 pub use options::{Format, Layout, LoadOptions, Missing};

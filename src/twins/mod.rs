@@ -3,6 +3,8 @@
 //! `STLC_ROUNDS=100 cargo test twins` runs a hundred times as many cases.
 
 pub mod engines;
+#[cfg(test)]
+mod exports;
 mod random;
 pub mod searches;
 

@@ -22,10 +22,10 @@ pub struct Random {
 /// The signals `x`, `y` and `b`, with a tick of 0.001.
 #[derive(Debug)]
 pub struct Trace {
-    ticks: Vec<i64>,
+    pub ticks: Vec<i64>,
     origin: i64,
     end: i64,
-    columns: [Vec<f64>; 3],
+    pub columns: [Vec<f64>; 3],
 }
 
 fn node(op: Op, operands: impl Into<Vec<Expr>>) -> Expr {

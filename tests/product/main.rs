@@ -13,4 +13,6 @@ mod project;
 #[cfg(unix)]
 mod repl;
 mod search;
+mod shipping;
 mod stdlib;
+mod watch;

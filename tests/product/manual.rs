@@ -1,7 +1,8 @@
 //! The manual's code runs, and prints what the manual shows.
 //!
-//! A page's `stlc` blocks add up to one script. A `csv NAME` block is a file beside it, and a `text`
-//! block is part of what the script has printed so far. A `repl` block is a dialogue to replay.
+//! A page's `stlc` blocks add up to one script. A block with a name, such as `csv runs.csv`, is a
+//! file beside it, and a `text` block is part of what the script has printed so far. A `repl` block
+//! is a dialogue to replay, and a `console` block is a shell command with the start of its output.
 
 use std::fs;
 
@@ -39,10 +40,15 @@ fn every_page_runs() {
         let mut printed = String::new();
         for (tag, text) in blocks(&page) {
             match tag.split_once(' ') {
-                Some(("csv", name)) => project.write(name, text),
                 Some(("text", example)) => {
                     printed += &project.stlc(&["run", example]).out;
                     shown.push(text);
+                }
+                Some((_, name)) => project.write(name, text),
+                _ if tag == "console" => {
+                    let (command, expected) = text.split_once('\n').unwrap_or((text, ""));
+                    let printed = project.shell(command.trim_start_matches("$ "));
+                    assert!(printed.starts_with(expected), "{command} prints\n{printed}");
                 }
                 _ if tag == "stlc" => script += &format!("{text}\n"),
                 _ if tag == "text" => shown.push(text),

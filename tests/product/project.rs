@@ -81,6 +81,17 @@ impl Project {
         Outcome { status: output.status.code().unwrap(), out, err }
     }
 
+    /// What a shell command prints, with `stlc` on its path.
+    pub fn shell(&self, line: &str) -> String {
+        let folder = Path::new(env!("CARGO_BIN_EXE_stlc")).parent().unwrap().display();
+        let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        let output =
+            shell.args(["-c", line]).env("PATH", path).current_dir(&self.0).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     pub fn stlc(&self, arguments: &[&str]) -> Outcome {
         self.stlc_with_input(arguments, "")
     }

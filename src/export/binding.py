@@ -1,0 +1,279 @@
+"""Monitors written by `stlc build`. This file needs only the shared library beside it.
+
+Signals go by name in a mapping, such as a dict or a data frame. Each is a list or an array with
+one value for each time.
+"""
+
+from __future__ import annotations
+
+import array as _array
+import ctypes as _ctypes
+import importlib as _importlib
+import mmap as _mmap
+import os as _os
+import threading as _threading
+import typing as _typing
+
+_ADDRESS, _SIZE, _DOUBLE = _ctypes.c_void_p, _ctypes.c_size_t, _ctypes.c_double
+_STATUSES: list[tuple[str, str]] = []
+_EXPORTS: dict[str, _Export] = {}
+_THREAD = _threading.local()
+
+
+class MonitorError(ValueError):
+    """Input that the library refused. `status` is the C name of the reason."""
+
+    status: str
+
+
+class Verdict(_typing.NamedTuple):
+    """A stretch of time with one verdict and one robustness. An open end is not part of it."""
+
+    start: float
+    end: float
+    robustness: float
+    holds: bool
+    start_open: bool
+    end_open: bool
+
+
+class Projection(_typing.NamedTuple):
+    """`status` is "tight", "always", or "never", which has no parameters."""
+
+    status: str
+    parameters: dict[str, float] | None
+
+
+class _Columns(_typing.Protocol):
+    def __getitem__(self, name: str, /) -> _typing.Any: ...
+
+
+class _CVerdict(_ctypes.Structure):
+    _fields_ = [(name, _DOUBLE) for name in Verdict._fields[:3]] + [
+        (name, _ctypes.c_int) for name in Verdict._fields[3:]
+    ]
+
+
+class _CUpdate(_ctypes.Structure):
+    _fields_ = [
+        ("verdicts", _ctypes.POINTER(_CVerdict)),
+        ("count", _SIZE),
+        ("robustness", _DOUBLE),
+        ("holds", _ctypes.c_int),
+        ("decided", _ctypes.c_int),
+    ]
+
+
+def _load(name: str, version: int) -> _ctypes.CDLL:
+    path = _os.path.join(_os.path.dirname(_os.path.abspath(__file__)), f"lib{name}.so")
+    try:
+        library = _ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(f"cannot load the monitors' library: {error}") from None
+    if library[f"{name}_abi_version"]() != version:
+        raise ImportError(f"{path} comes from another version of stlc than this file does")
+    return library
+
+
+def _doubles(values: _typing.Any, what: str) -> _ctypes.Array[_ctypes.c_double]:
+    """The values as C sees them, with no copy if they are contiguous doubles already."""
+    try:
+        if hasattr(values, "__array__"):
+            held = _importlib.import_module("numpy").asarray(values)
+            if held.ndim != 1 or held.dtype.kind not in "biufO":
+                raise TypeError(f"it has the shape {held.shape} and the type {held.dtype}")
+            held = held.astype(float, order="C", copy=False)
+            address = held.ctypes.data
+        else:
+            held = _array.array("d", iter(values))
+            address = held.buffer_info()[0]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{what} must be a list or an array of numbers: {error}") from None
+    doubles = (_DOUBLE * len(held)).from_address(address)
+    vars(doubles)["held"] = held
+    return doubles
+
+
+def _holds_word(value: object, word: str, name: str) -> bool:
+    if not isinstance(value, str):
+        raise TypeError(f"the signal {name!r} must be text, but it has {value!r}")
+    return value == word
+
+
+def _memory(size: int) -> _ctypes.Array[_ctypes.c_char]:
+    """Sizes are for the worst case, and mapped pages cost nothing until they are used."""
+    try:
+        pages = _mmap.mmap(-1, max(size, 1), access=_mmap.ACCESS_COPY)
+    except OSError:
+        raise MemoryError(f"the monitor needs {size} bytes") from None
+    return (_ctypes.c_char * len(pages)).from_buffer(pages)
+
+
+class _Export:
+    def __init__(
+        self,
+        library: _ctypes.CDLL,
+        name: str,
+        symbol: str,
+        inputs: list[tuple[str, str | None]],
+        parameters: tuple[str, ...],
+        formulas: tuple[str, ...],
+        lacking: dict[str, str],
+    ) -> None:
+        self.name, self.parameters, self.formulas, self._inputs = name, parameters, formulas, inputs
+        self.signals = tuple(dict(inputs))
+        self._library, self._symbol, self._lacking = library, symbol, lacking
+        self._size = self._function("workspace_size", _SIZE)
+        _EXPORTS[name] = self
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {'; '.join(self.formulas)}>"
+
+    def _function(self, name: str, result: type = _ctypes.c_int) -> _typing.Any:
+        if name in self._lacking:
+            raise TypeError(f"{self.name}: {self._lacking[name]}")
+        function = getattr(self._library, f"{self._symbol}_{name}")
+        function.restype = result
+        return function
+
+    def _check(self, code: int) -> None:
+        if code:
+            error = MonitorError(f"{self.name}: {_STATUSES[code][1]}")
+            error.status = _STATUSES[code][0]
+            raise error
+
+    def _signals(self, given: _Columns) -> list[tuple[str, str | None, _typing.Any]]:
+        """Each input's signal, the word that it is compared with, and what was given for it."""
+        found = []
+        for name, word in self._inputs:
+            try:
+                found.append((name, word, given[name]))
+            except Exception as error:
+                wanted = ", ".join(self.signals)
+                message = f"{self.name} needs the signal {name!r}; its signals are {wanted}"
+                raise ValueError(message) from error
+        return found
+
+    def _parameters(self, given: _typing.Mapping[str, float]) -> _ctypes.Array[_ctypes.c_double]:
+        if set(given) != set(self.parameters):
+            wanted, got = (", ".join(names) or "none" for names in (self.parameters, given))
+            raise TypeError(f"the parameters of {self.name} are {wanted}, but it was given {got}")
+        return _doubles([given[name] for name in self.parameters], "the parameters")
+
+    def _run(
+        self, name: str, times: _typing.Any, signals: _Columns, results: int, *parameters: object
+    ) -> tuple[list[int], list[float]]:
+        function, times = self._function(name), _doubles(times, "times")
+        columns = []
+        for signal, word, given in self._signals(signals):
+            numbers = given if word is None else [_holds_word(each, word, signal) for each in given]
+            columns.append(column := _doubles(numbers, f"the signal {signal!r}"))
+            if len(column) != len(times):
+                raise ValueError(f"there are {len(times)} times but {len(column)} of {signal!r}")
+        pointers = (_ADDRESS * len(columns))(*map(_ctypes.addressof, columns))
+        size = self._size(_SIZE(len(times)))
+        if len(getattr(_THREAD, "workspace", "")) <= size:
+            _THREAD.workspace = _memory(size + 1)
+        flags, values = (_ctypes.c_int * results)(), (_DOUBLE * results)()
+        trace = (times, pointers, _SIZE(len(times)))
+        self._check(function(*trace, *parameters, _THREAD.workspace, _SIZE(size), flags, values))
+        return list(flags), list(values)
+
+
+class Formula(_Export):
+    """A formula or a template."""
+
+    def monitor(
+        self, times: _typing.Any, signals: _Columns, /, **parameters: float
+    ) -> tuple[bool, float]:
+        """The verdict and the robustness of a trace."""
+        holds, robustness = self._run("monitor", times, signals, 1, self._parameters(parameters))
+        return bool(holds[0]), robustness[0]
+
+    def project(self, times: _typing.Any, signals: _Columns) -> Projection:
+        """The tightest parameters on the template's grids that a trace satisfies."""
+        fit, values = self._run("project", times, signals, len(self.parameters))
+        status = ("tight", "never", "always")[fit[0]]
+        return Projection(status, None if status == "never" else dict(zip(self.parameters, values)))
+
+    def stream(
+        self,
+        parameters: _typing.Mapping[str, float] | None = None,
+        /,
+        *,
+        rate: float,
+        tick: float = 0.0,
+        **named: float,
+    ) -> Stream:
+        """A monitor for at most `rate` samples in a unit of time. Parameters go by name."""
+        return Stream(self, {**(parameters or {}), **named}, rate, tick)
+
+
+class Classifier(_Export):
+    """Clusters, each with a formula."""
+
+    def monitor(self, times: _typing.Any, signals: _Columns, /) -> list[tuple[bool, float]]:
+        """The verdict and the robustness of each cluster's formula."""
+        holds, robustness = self._run("classify", times, signals, len(self.formulas))
+        return list(zip(map(bool, holds), robustness))
+
+    def classify(self, times: _typing.Any, signals: _Columns) -> list[int]:
+        """The clusters whose formula a trace satisfies: none, one or several."""
+        return [label for label, (holds, _) in enumerate(self.monitor(times, signals)) if holds]
+
+
+class Stream:
+    """Takes one sample at a time. Use it from one thread at a time."""
+
+    def __init__(
+        self, formula: Formula, parameters: _typing.Mapping[str, float], rate: float, tick: float
+    ) -> None:
+        self._formula, self._update = formula, _CUpdate()
+        init = formula._function("init")
+        self._push, self._finish = formula._function("push"), formula._function("finish")
+        settings = (formula._parameters(parameters), _DOUBLE(rate), _DOUBLE(tick))
+        size = formula._function("state_size", _SIZE)(*settings)
+        self._state = _memory(size)
+        formula._check(init(self._state, _SIZE(size), *settings))
+
+    def _verdicts(self, code: int) -> list[Verdict]:
+        self._formula._check(code)
+        return [
+            Verdict(v.start, v.end, v.robustness, v.holds > 0, v.start_open > 0, v.end_open > 0)
+            for v in self._update.verdicts[: self._update.count]
+        ]
+
+    def push(self, time: float, signals: _Columns) -> list[Verdict]:
+        """Takes each signal's value at a later time, and gives the verdicts that are now certain."""
+        numbers = [
+            given if word is None else _holds_word(given, word, name)
+            for name, word, given in self._formula._signals(signals)
+        ]
+        values = (_DOUBLE * len(numbers))(*numbers)
+        update = _ctypes.byref(self._update)
+        return self._verdicts(self._push(self._state, _DOUBLE(time), values, update))
+
+    def finish(self) -> list[Verdict]:
+        """Ends the stream, and gives the remaining verdicts. `answer` is then that of `monitor`."""
+        return self._verdicts(self._finish(self._state, _ctypes.byref(self._update)))
+
+    @property
+    def answer(self) -> tuple[bool, float]:
+        """The verdict and the robustness of the whole formula, on the verdicts so far."""
+        return bool(self._update.holds), self._update.robustness
+
+    @property
+    def decided(self) -> bool:
+        """Whether the verdict of `answer` can no longer change."""
+        return bool(self._update.decided)
+
+
+# Exports are looked up and not bound, so that one may be named like a built-in that is used above.
+def __getattr__(name: str) -> _typing.Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"there is no {name!r}; the exports are {', '.join(_EXPORTS)}")
+    return _EXPORTS[name]
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_EXPORTS]

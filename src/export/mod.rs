@@ -1,0 +1,13 @@
+//! Ships what a script exports: as a library for other programs, or as a watch on a stream of rows.
+
+mod header;
+mod item;
+mod library;
+mod manifest;
+mod names;
+mod python;
+mod watch;
+
+pub use item::Export;
+pub use library::{BuildOptions, build};
+pub use watch::{WatchOptions, watch};

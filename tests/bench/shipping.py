@@ -1,0 +1,117 @@
+"""Exported monitors beside the JIT, and a push beside sentil's online monitor."""
+
+import ctypes
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import sentil
+from harness import (
+    HERE,
+    MONITORS,
+    OVERSHOOT,
+    STEP,
+    STLC,
+    least,
+    main,
+    noisy_waves,
+    query,
+    responses,
+)
+
+
+def built(name, script):
+    Path(f"{name}.stlc").write_text(script)
+    subprocess.run([STLC, "build", f"{name}.stlc", "--out", "."], check=True, capture_output=True)
+    subprocess.run(
+        ["cc", "-O2", "-shared", "-fPIC", HERE / "loops.c", "-o", f"{name}.so"], check=True
+    )
+    sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+    return (
+        importlib.import_module(name),
+        ctypes.CDLL(f"./lib{name}.so"),
+        ctypes.CDLL(f"./{name}.so"),
+    )
+
+
+def address(array):
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+def waves_library(name, formulas):
+    lets = "".join(f"let {each} = {text}\nexport {each}\n" for each, text in formulas.items())
+    return built(name, f"signal x, y: real\n{lets}")
+
+
+def monitor():
+    t, x, y = noisy_waves()
+    module, _, _ = waves_library("offline", MONITORS)
+    for name, text in MONITORS.items():
+        jit, rows = query(
+            'signal x, y: real\nlet waves = load("waves.csv")', f"monitor(waves, {text})"
+        )
+
+        def call(name=name):
+            return getattr(module, name).monitor(t, {"x": x, "y": y})
+
+        assert call() == (rows[0]["holds"], rows[0]["robustness"])
+        print(f"{name}: exported takes {least(call) / jit:.2f} x the JIT's {jit * 1e3:.1f} ms")
+
+
+def project():
+    t, columns = responses()
+    _, library, loops = built("search", OVERSHOOT + "export overshoot\n")
+    setup = OVERSHOOT + 'let runs = load("responses.csv", id: "run")'
+    jit, rows = query(setup, "project(runs, overshoot)")
+    found, signals = np.empty((len(rows), 2)), np.stack(list(columns.values()))
+    functions = library.search_overshoot_workspace_size, library.search_overshoot_project
+
+    def call():
+        return loops.project_all(
+            *functions, address(t), address(signals), len(t), len(rows), address(found)
+        )
+
+    assert call() == 0 and found.tolist() == [[row["a"], row["tau"]] for row in rows]
+    print(f"project: exported takes {least(call) / jit:.2f} x the JIT's {jit * 1e3:.1f} ms")
+
+
+def push():
+    formulas = {
+        "response": "(x > 0.5) implies (eventually[0,1](y > 0.5))",
+        "past": "(x > 0.5) implies (once[0,1](y > 0.5))",
+        "nested_until": "(x > -2) until[0.1,2] (y > 0)",
+    }
+    t, x, y = noisy_waves(200_000)
+    module, library, loops = waves_library("online", {n: f"G ({f})" for n, f in formulas.items()})
+    rows, trace, answer = np.column_stack([x, y]), sentil.Trace(t, {"x": x, "y": y}), np.empty(1)
+    samples = list(zip(t.tolist(), rows.tolist()))
+    for name, text in formulas.items():
+        functions = [
+            library[f"online_{name}_{end}"] for end in ("state_size", "init", "push", "finish")
+        ]
+
+        def call(functions=functions):
+            return loops.push_all(
+                *functions, address(t), address(rows), len(t), round(1 / STEP), address(answer)
+            )
+
+        def from_python(text=text):
+            update = sentil.OnlineMonitor(sentil.Formula.parse(text)).update_packed
+            for time, values in samples:
+                update(time, values)
+
+        assert call() == 0 and answer[0] == getattr(module, name).monitor(t, {"x": x, "y": y})[1]
+        ours, updates = least(call), least(from_python, 3)
+        replay = least(
+            lambda text=text: sentil.OnlineMonitor(sentil.Formula.parse(text)).run(trace), 3
+        )
+        print(
+            f"{name}: a push takes {ours / len(t) * 1e9:.0f} ns, {ours / replay:.3f} x a sample of"
+            f" sentil's run, and {ours / updates:.3f} x its update_packed from Python"
+        )
+
+
+main(monitor, project, push)
