@@ -130,7 +130,9 @@ impl Checker<'_> {
         if self.scope.incomplete {
             return None;
         }
-        let layers = self.scope.layers().into_iter();
+        // Each search is over every name, and errors this late are not shown.
+        const MOST_SEARCHES: usize = 100;
+        let layers = self.scope.layers().into_iter().filter(|_| self.errors < MOST_SEARCHES);
         let mut known: Vec<&str> = match called {
             true => layers
                 .flat_map(|names| names.templates.keys().chain(names.models.keys()))

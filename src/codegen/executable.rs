@@ -30,6 +30,9 @@ impl Executable {
     pub fn new<T>(
         fill: impl FnOnce(&mut dyn Module) -> Linked<T>,
     ) -> Result<(Self, T), Box<dyn Error>> {
+        // The arena panics where this is refused, so the system is asked first.
+        (memmap2::MmapMut::map_anon(1)?.make_exec())
+            .map_err(|error| format!("the system refuses executable memory ({error})"))?;
         let isa = cranelift::native::builder()?.finish(link::flags(false)?)?;
         let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
         builder.symbols([

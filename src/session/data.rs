@@ -11,7 +11,7 @@ use crate::check::Type::{
 };
 use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::monitor::Question;
 use crate::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing};
 
@@ -96,6 +96,9 @@ fn load(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     });
     let dataset = traces::load(runtime.folder(call), call.text("path"), &options)
         .map_err(|error| error.at_span(call.span))?;
+    for doubt in traces::doubts(&dataset, &options) {
+        runtime.warn(&Diagnostic { severity: Severity::Warning, ..doubt.at_span(call.span) });
+    }
     Ok(Traces::new(dataset, overrides.collect()).into())
 }
 

@@ -12,11 +12,12 @@ use super::{DataError, quoted};
 use crate::decimal::Decimal;
 
 #[rustfmt::skip]
-const DATES: [&str; 28] = [
+const DATES: [&str; 30] = [
     "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y",
     "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
     "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
     "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y",
+    "%B %d %Y", "%Y%m%d %H:%M:%S%.f",
     "%Y-%b-%d", "%a, %d %b %Y", "%a %b %d %H:%M:%S %Y", "%Y%m%dT%H%M%S%.f",
     "%I:%M:%S%.f %p", "%I:%M %p",
 ];

@@ -7,7 +7,7 @@ use super::calendar::Calendar;
 use super::number::{Notation, is_missing, truth};
 use super::sheet::{Sheet, cell};
 use super::time::{Form, Times};
-use super::{DataError, quoted};
+use super::{DataError, ENCODING_HINT, quoted};
 
 /// A column of repeated texts, as runs of equal rows.
 #[derive(Clone, Default)]
@@ -58,7 +58,7 @@ impl Keys {
         // Different names would become one where their bytes were replaced.
         if cell.contains(char::REPLACEMENT_CHARACTER) {
             return Err(DataError::unplaced(format!("{} is not UTF-8 text", quoted(cell)))
-                .with_hint("give the file's encoding, as in `encoding: \"windows-1252\"`"));
+                .with_hint(ENCODING_HINT));
         }
         self.push(cell, 1);
         Ok(())
@@ -181,6 +181,7 @@ impl Columns {
         let notation = sheet.dialect.notation;
         self.cells.iter_mut().enumerate().try_for_each(|(column, cells)| match cells {
             Cells::Times { .. } => cells.push(&sheet.time(row), notation),
+            Cells::Numbers { .. } => cells.push(sheet.missing.text(cell(row, column)), notation),
             _ => cells.push(cell(row, column), notation),
         })
     }

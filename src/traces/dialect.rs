@@ -93,7 +93,10 @@ fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row
         let rows = Row::read_all(text, sample.clone(), separator);
         let is_header =
             |row: &Row| !row.is_comment && row.filled() > 1 && row.holds_any(&wanted.names);
-        let rank = (rows.iter().any(is_header), score(&rows));
+        // Spaces find `Time` in `Time (s),x`, so they must split the data too.
+        let score = score(&rows);
+        let splits = separator != SPACES || score > 0 || !rows.iter().any(Row::has_values);
+        let rank = (splits && rows.iter().any(is_header), score);
         if rank > best_rank {
             (best, best_rank) = (Some((separator, rows)), rank);
         }

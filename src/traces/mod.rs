@@ -11,6 +11,7 @@ mod clock;
 mod columns;
 mod dataset;
 mod dialect;
+mod doubts;
 mod feed;
 mod files;
 mod header;
@@ -38,6 +39,7 @@ use rayon::prelude::*;
 
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
+pub use doubts::doubts;
 pub use feed::Feed;
 pub use files::{STANDARD_INPUT, reserve_standard_input};
 pub use merge::merge;
@@ -48,6 +50,8 @@ pub use table::{TableColumn, read_table};
 use crate::decimal::Decimal;
 use dataset::LoadedFile;
 use files::{Contents, FilePath};
+
+const ENCODING_HINT: &str = "give the file's encoding, as in `encoding: \"windows-1252\"`";
 
 /// A column, by its name or by its number from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

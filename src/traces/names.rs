@@ -1,6 +1,6 @@
 //! Finds a column by its name or number.
 
-use super::{ColumnRef, DataError, quoted};
+use super::{ColumnRef, DataError, ENCODING_HINT, quoted};
 
 /// The names that mark the time column when none is given.
 pub const TIME_NAMES: [&str; 2] = ["t", "time"];
@@ -51,6 +51,9 @@ pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize, D
 fn missing(file: &str, names: &[String], wanted: &str) -> DataError {
     let error =
         DataError::new(file, format!("there is no column {}; {}", quoted(wanted), list(names)));
+    if !wanted.is_ascii() && names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        return error.with_hint(ENCODING_HINT);
+    }
     let wanted = wanted.to_lowercase();
     let likeness = |name: &String| strsim::jaro_winkler(&name.to_lowercase(), &wanted);
     let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

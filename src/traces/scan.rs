@@ -6,6 +6,7 @@
 
 use rayon::prelude::*;
 
+use super::Missing;
 use super::columns::{Cells, Columns};
 use super::dialect::Dialect;
 use super::number::Notation;
@@ -63,7 +64,13 @@ fn line_end(bytes: &[u8], from: usize) -> usize {
 #[inline(never)]
 fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
     let Dialect { separator, notation, .. } = sheet.dialect;
-    let scanner = Scanner { text, separator, notation, mark: notation.decimal_mark() };
+    let scanner = Scanner {
+        text,
+        separator,
+        notation,
+        mark: notation.decimal_mark(),
+        missing: &sheet.missing,
+    };
     let mut at = 0;
     while let Some(&first) = text.as_bytes().get(at) {
         checkpoint();
@@ -90,6 +97,7 @@ struct Scanner<'a> {
     separator: u8,
     notation: Notation,
     mark: u8,
+    missing: &'a Missing,
 }
 
 /// A number of the form `-12.5`: `size / 10^decimals`, and where it ends.
@@ -169,7 +177,9 @@ impl Scanner<'_> {
     #[inline(never)]
     fn any_cell(self, cells: &mut Cells, at: usize) -> Option<usize> {
         let end = (at..).find(|&end| self.ends_cell(end))?;
-        cells.push(clean(&self.text[at..end]), self.notation).ok()?;
+        let cell = clean(&self.text[at..end]);
+        let is_numbers = matches!(cells, Cells::Numbers { .. });
+        cells.push(if is_numbers { self.missing.text(cell) } else { cell }, self.notation).ok()?;
         Some(end)
     }
 

@@ -69,9 +69,9 @@ impl Sheet {
     pub fn open(self) -> Result<Opened, DataError> {
         let lines = Self::count_lines(self.body());
         self.file.check_padding(lines, self.width())?;
+        self.refuse_totals()?;
         let scanned = scan::can_read(&self).then(|| scan::read(&self, lines, scan::pieces(&self)));
         let mut columns = scanned.flatten().map_or_else(|| Columns::read(&self), Ok)?;
-        self.refuse_totals()?;
         if columns.rows == 0 {
             return Err(DataError::no_rows(&self.file.name));
         }

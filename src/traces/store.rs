@@ -1,6 +1,7 @@
 //! What every format of rows and columns gives to `arrange` and `wide`.
 
 use super::columns::{Cells, Columns, Keys};
+use super::number::{is_numeral, is_placeholder, truth};
 use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names};
 
 /// Whether to go on to the next row.
@@ -66,6 +67,20 @@ impl Opened {
             _ => self.store.words(column, false),
         };
         self.roles.label.map(read).transpose()
+    }
+
+    /// Whether a column is one of remarks: it has words, and no cell starts like a sample.
+    pub fn holds_only_words(&self, column: usize) -> Result<bool, DataError> {
+        let (mut has_words, mut has_samples) = (false, false);
+        if matches!(self.columns.cells[column], Cells::Other) {
+            self.store.each_text(column, &mut |cell| {
+                has_words |= !cell.is_empty() && !is_placeholder(cell);
+                has_samples =
+                    cell.starts_with(char::is_numeric) || is_numeral(cell) || truth(cell).is_some();
+                Ok(!has_samples)
+            })?;
+        }
+        Ok(has_words && !has_samples)
     }
 
     /// Takes a column's numbers. `None` is what a separator at the end of each line makes.

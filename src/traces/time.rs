@@ -78,6 +78,9 @@ fn refusal(cell: &str) -> DataError {
     let error = |problem| DataError::unplaced(format!("the time {} {problem}", quoted(cell)));
     match date_parts(cell) {
         _ if cell.is_empty() => DataError::unplaced("this row has no time"),
+        _ if number::is_placeholder(cell) => {
+            DataError::unplaced(format!("this row has no time, but {}", quoted(cell)))
+        }
         Some(_) => error("is not a valid date and time").with_hint(SPELL_IT),
         None if looks_like_date(cell) && cell.matches(':').count() == 1 => {
             error("is ambiguous: it could be hours and minutes, or minutes and seconds")

@@ -114,3 +114,34 @@ fn a_closed_pipe_stops_only_the_printing() {
     assert_eq!(command.stdout(closed).stderr(Stdio::null()).status().unwrap().code(), Some(1));
     assert_eq!(project.read("out.csv"), "trace,holds,robustness\n0,false,0\n1,true,1\n");
 }
+
+/// Linux refuses it after `prctl(PR_SET_MDWE)`, as hardened services do. Older kernels lack the call.
+#[test]
+fn refused_executable_memory_names_the_other_engine() {
+    const HARDEN: &str = "import ctypes, os, sys
+sys.exit(77) if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) else os.execv(sys.argv[1], sys.argv[1:])";
+    let project = project(2);
+    project.write("script.stlc", &format!("{HEAD}monitor(runs, x > 0)"));
+    let run = |engine| {
+        Command::new("python3")
+            .args([
+                "-c",
+                HARDEN,
+                env!("CARGO_BIN_EXE_stlc"),
+                "run",
+                "script.stlc",
+                "--engine",
+                engine,
+            ])
+            .current_dir(project.path(""))
+            .output()
+            .unwrap()
+    };
+    let [native, plain] = ["native", "interp"].map(run);
+    if plain.status.code() == Some(77) {
+        return eprintln!("skipped: this kernel cannot refuse executable memory");
+    }
+    assert_eq!((native.status.code(), plain.status.code()), (Some(2), Some(0)));
+    let message = String::from_utf8_lossy(&native.stderr);
+    assert_has!(message, "refuses executable memory", "--engine interp");
+}

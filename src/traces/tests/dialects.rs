@@ -112,6 +112,7 @@ fn broken_tables_are_refused() {
 fn columns_that_cannot_be_found_are_explained() {
     assert_refused("t,xx\n0,1\n", "", &["t.csv:", "`t`, `xx`", "did you mean `xx`"]);
     assert_refused("s,x\n0,1\n", "", &["t.csv:", "`s`, `x`", "`time:`", "`dt:`"]);
+    assert_refused("Time (s),x\n0,1\n", "", &["t.csv:", "`Time (s)`, `x`"]);
     assert_refused("t,time,x\n0,0,1\n", "", &["t.csv:", "`time:`"]);
     assert_refused("t,x\n0,1\n", "time=3", &["t.csv:", "no column 3"]);
     assert_refused("t,x,x\n0,1,2\n", "", &["t.csv:", "columns 2 and 3", "number"]);

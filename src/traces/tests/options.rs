@@ -60,6 +60,7 @@ fn a_wide_table_has_a_trace_in_each_column() {
     let data = csv("t,a,b,\n0,1,,\n0.5,2,5,\n2,3,6,\n3,4,,\n", "layout=columns");
     assert_eq!(trace_names(&data), ["a", "b"]);
     assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 3:4 | 0:5 1.5:6");
+    assert_eq!(trace_names(&csv("t,note,a\n0,ok,1\n1,,2\n", "layout=columns")), ["a"]);
     assert_refused("t,a,b\n0,1,2\n1,2,oops\n", "layout=columns", &["t.csv:3:", "oops"]);
     assert_refused("t,a,a\n0,1,2\n", "layout=columns", &["t.csv:", "two traces"]);
 }
@@ -69,6 +70,7 @@ fn a_wide_table_has_a_trace_in_each_row() {
     let data = csv("run,kind,0,0.5,2\na,up,1,2,3\nb,down,6,5,\n", "layout=rows id=run label=kind");
     assert_eq!((trace_names(&data), data.label(1)), (vec!["a", "b"], Some("down")));
     assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 | 0:6 0.5:5");
+    assert_eq!(show(&csv("run,0,3,note\na,4,3,ok\n", "layout=rows id=run"), "x"), "0:4 3:3");
     assert_eq!(show(&csv("s1,s2\n4,3\n", "layout=rows dt=2"), "x"), "0:4 2:3");
     assert_eq!(show(&csv("4,3\n1,2,0\n", "layout=rows"), "x"), "0:4 1:3 | 0:1 1:2 2:0");
     assert_refused("0,1\n5,4\n", "layout=rows", &["t.csv:1:", "`header: 1`"]);
@@ -89,4 +91,27 @@ fn gzip_is_known_by_its_content() {
     let data = open(&packed).unwrap();
     assert_eq!((trace_names(&data), show(&data, "x")), (vec!["run"], "0:1 1:2".into()));
     assert_says(open(&packed[..packed.len() - 5]), &["run.csv.gz:", "cannot be unpacked"]);
+}
+
+#[test]
+fn a_likely_slip_gets_a_warning() {
+    let warnings = |text: &str, settings: &str| {
+        let found = doubts(&csv(text, settings), &options(settings));
+        found.into_iter().map(|doubt| doubt.message).collect::<String>()
+    };
+    let ids = |a: &str, b: &str| warnings(&format!("run,t\n{a},0\nB,0\n{b},1\n"), "id=run");
+    for (a, b) in [("a", "A"), ("Ab", "aB"), ("a.", "a"), ("é", "e\u{301}"), ("a", "\u{ff41}")] {
+        assert_eq!(
+            ids(a, b),
+            format!("t.csv: the ids `{a}` and `{b}` look alike, but are kept apart")
+        );
+    }
+    assert_eq!(ids("A", "A") + &ids("1.5", "15") + &ids("e", "é"), "");
+    assert!(warnings("run,t,kind\n1,0,up\n2,0,Up\n", "id=run label=kind").contains("labels"));
+    let serial = "Date,x\n45362.9375,1\n45363.25,2\n";
+    assert!(warnings(serial, "time=date").contains("a spreadsheet's days"));
+    assert!(warnings("Date,x\n20240131,1\n20240201,2\n", "time=date").contains("hold dates"));
+    assert_eq!(warnings("Date,x\n20240131,1\n20240132,2\n", "time=date"), "");
+    assert_eq!(warnings(serial, "time=date time_scale=1"), "");
+    assert_eq!(warnings("Date,x\n2024-03-11,1\n", "time=date"), "");
 }

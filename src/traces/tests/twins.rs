@@ -80,7 +80,8 @@ fn the_scan_agrees_with_the_csv_crate() {
     let (mut random, mut compared) = (Random::seed_from_u64(1), 0);
     for _ in 0..2000 {
         let text = random_file(&mut random);
-        let settings = options(["id=run", "label=y", "dt=1"].choose(&mut random).unwrap());
+        let settings =
+            options(["id=run", "label=y missing=é,-", "dt=1"].choose(&mut random).unwrap());
         let file = TextFile { name: "t.csv".into(), text: text.clone() };
         let Ok(sheet) = sheet::Sheet::new(file, &settings) else { continue };
         if !scan::can_read(&sheet) {
