@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::coerce::unbound;
 use super::expression::too_large;
-use super::{Call, Checker, Signature, Type, Value, model, polarity, primitives};
+use super::{Call, Checker, Object, Signature, Type, Value, model, polarity, primitives};
 use crate::diagnostic::{Diagnostic, Span, counted, listed};
 use crate::logic::{Expr, Sort, Template};
 use crate::syntax::ast::{self, Argument, ExprKind, Name};
@@ -131,7 +131,11 @@ impl Checker<'_> {
                 Some(Argument::Positional(value) | Argument::Named(_, value))
                     if matches!(
                         slots[index].1,
-                        Type::Text | Type::Column | Type::Choice(_) | Type::Name | Type::Several(_)
+                        Type::Text
+                            | Type::Column
+                            | Type::Choice(_)
+                            | Type::Name
+                            | Type::Several(Type::Text | Type::Column | Type::Name)
                     ) && let ExprKind::Name(word) = &*value.kind
                         && self.scope.value(word).is_none() =>
                 {
@@ -212,6 +216,9 @@ impl Checker<'_> {
             .flatten()
         {
             Some(result) => self.report(result),
+            None if signature.returns == Type::Object(Object::SAVED) => {
+                Some(Value::Object(Object::saved_in(call.choice("path")?), Rc::new(())))
+            }
             None => Some(signature.returns.placeholder(span)),
         }
     }

@@ -43,10 +43,19 @@ pub enum Object {
     Candidates,
     Method,
     Model,
+    Surface,
+    Prior,
 }
 
 impl Object {
-    pub const TABLES: &[Object] = &[Self::Table, Self::Points, Self::Clusters, Self::Candidates];
+    pub const TABLES: &[Object] =
+        &[Self::Table, Self::Points, Self::Clusters, Self::Candidates, Self::Surface];
+    pub const SAVED: &[Object] = &[Self::Clusters, Self::Surface];
+
+    /// What a file of stlc's own holds. Its name says so, since a script is checked before it is read.
+    pub fn saved_in(path: &str) -> Self {
+        if path.to_lowercase().ends_with(".surface") { Self::Surface } else { Self::Clusters }
+    }
 
     fn noun(self) -> &'static str {
         match self {
@@ -57,6 +66,8 @@ impl Object {
             Self::Candidates => "candidates",
             Self::Method => "a clustering method",
             Self::Model => "a model",
+            Self::Surface => "a surface",
+            Self::Prior => "a prior",
         }
     }
 }

@@ -5,6 +5,7 @@ mod fronts;
 mod page;
 mod plane;
 mod regions;
+mod surface;
 mod timeline;
 
 use std::any::Any;
@@ -18,6 +19,7 @@ use crate::job::Context;
 use crate::logic::Expr;
 use crate::plot::{Axis, Figure, Ink, Key, Panel, Swatch, Weight};
 use crate::study::{Clusters, Fronts, Points, Representatives};
+use crate::surface::Optimum;
 use crate::table::Table;
 
 /// What `plot` is asked for, beside the value.
@@ -99,6 +101,10 @@ impl Request<'_> {
         if let Some(fronts) = origin.and_then(|origin| origin.downcast_ref::<Fronts>()) {
             return self.without_signals("a boundary", fronts::figure(fronts));
         }
+        if let Some(best) = origin.and_then(|origin| origin.downcast_ref::<Optimum>()) {
+            let figure = surface::figure(&best.surface, Some(&best.values));
+            return self.without_signals("an optimum", figure);
+        }
         let title = crate::syntax::one_line(self.context.sources.text(self.span));
         let figure = timeline::figure(table, title).ok_or_else(|| self.refusal())?;
         self.without_signals("a timeline", figure)
@@ -106,8 +112,8 @@ impl Request<'_> {
 
     fn refusal(&self) -> Diagnostic {
         Diagnostic::error(self.span, "`plot` has no picture for this table").hint(
-            "it draws traces, projections and clusters, and the tables of `representatives`, \
-             `boundary`, `domain` and `timeline`",
+            "it draws traces, projections, clusters and surfaces, and the tables of \
+             `representatives`, `boundary`, `domain`, `timeline` and `optimize`",
         )
     }
 
@@ -116,9 +122,11 @@ impl Request<'_> {
             true => Ok(plane::of_points(points)),
             false => self.of_traces(&points.traces),
         };
+        let of_surface = |it| self.without_signals("a surface", surface::figure(it, None));
         (value.downcast_ref().map(|traces| self.of_traces(traces)))
             .or_else(|| value.downcast_ref().map(of_points))
             .or_else(|| value.downcast_ref().map(|clusters| self.of_clusters(clusters)))
+            .or_else(|| value.downcast_ref().map(of_surface))
             .or_else(|| value.downcast_ref().map(|table| self.of_table(table)))
             .unwrap_or_else(|| Err(self.refusal()))
     }

@@ -9,6 +9,7 @@ pub struct Axis {
     high: f64,
     /// Whether ticks between whole numbers would mean nothing.
     whole: bool,
+    log: bool,
     /// The names of the strips at the low and the high end that hold infinite values.
     margins: [Option<&'static str>; 2],
     /// The share of the side that each margin takes.
@@ -32,7 +33,7 @@ impl Axis {
         if low > high {
             (low, high) = (0.0, 1.0);
         }
-        let axis = Self { label: label.into(), low, high, whole, margins, margin: 0.0 };
+        let axis = Self { label: label.into(), low, high, whole, log: false, margins, margin: 0.0 };
         let size = low.abs().max(high.abs());
         // Ticks need room for a few distinct floats between the ends.
         match high - low {
@@ -42,6 +43,11 @@ impl Axis {
             span if span < size * 1e-13 => axis.widened(size * 1e-13),
             _ => axis,
         }
+    }
+
+    /// An axis from one number to a greater one, exactly. On a `log` scale both are above 0.
+    pub fn between(label: impl Into<String>, [low, high]: [f64; 2], log: bool) -> Self {
+        Self { low, high, log, whole: false, ..Self::over(label, []) }
     }
 
     /// An axis with no label and no ticks, for a side that measures nothing.
@@ -57,6 +63,11 @@ impl Axis {
     pub fn padded(self) -> Self {
         let room = self.half_span() / 10.0;
         self.widened(room)
+    }
+
+    /// Allows ticks between whole numbers, even if the values were all whole.
+    pub fn fractional(self) -> Self {
+        Self { whole: false, ..self }
     }
 
     /// Gives infinite values another name.
@@ -81,7 +92,10 @@ impl Axis {
             return f32::from(value > 0.0);
         }
         let [start, end] = self.ends();
-        let share = (value / 2.0 - self.low / 2.0) / self.half_span();
+        let share = match self.log {
+            true => (value.max(self.low) / self.low).ln() / (self.high / self.low).ln(),
+            false => (value / 2.0 - self.low / 2.0) / self.half_span(),
+        };
         start + (end - start) * share.clamp(0.0, 1.0) as f32
     }
 
@@ -112,8 +126,8 @@ impl Axis {
         let finest = (self.half_span() / 5.0).log10().floor() as i32;
         let finest = if self.whole { finest.max(0) } else { finest };
         let steps = (finest..finest + 3).flat_map(|exponent| [1, 2, 5].map(|by| (by, exponent)));
-        let mut ticks = steps
-            .filter_map(|(step, exponent)| self.multiples(step, exponent))
+        let mut ticks = (self.decades())
+            .chain(steps.filter_map(|(step, exponent)| self.multiples(step, exponent)))
             .find(|ticks| ticks.windows(2).all(|pair| apart(&pair[0], &pair[1])))
             .unwrap_or_default();
         for (name, inner, outer) in self.margins() {
@@ -125,6 +139,32 @@ impl Axis {
             ticks.push(margin);
         }
         ticks
+    }
+
+    /// Ways to label a log scale, the fullest first. A short one is labelled as a linear one is.
+    fn decades(&self) -> impl Iterator<Item = Vec<(f32, String)>> {
+        let ways: [(&[i128], i32); 8] = [
+            (&[1, 2, 5], 1),
+            (&[1, 3], 1),
+            (&[1], 1),
+            (&[1], 2),
+            (&[1], 5),
+            (&[1], 10),
+            (&[1], 20),
+            (&[1], 50),
+        ];
+        let ticks = |(digits, stride): (&[i128], i32)| {
+            let exponents = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
+            let exponents = exponents.filter(|exponent| exponent % stride == 0);
+            let values = exponents.flat_map(|at| digits.iter().map(move |by| nearest_f64(*by, at)));
+            let text = |value: f64| match (1e-4..1e6).contains(&value) {
+                true => shortest(value),
+                false => format!("{value:e}"),
+            };
+            let values = values.filter(|value| (self.low..=self.high).contains(value));
+            values.map(|value| (self.edge(value), text(value))).collect()
+        };
+        ways.into_iter().filter(|_| self.log && self.high >= 10.0 * self.low).map(ticks)
     }
 
     /// The multiples of `step × 10^exponent`, unless they are too many.
@@ -160,6 +200,16 @@ mod tests {
         assert_eq!(labels([0.0, 1.0]), ["0", "1"]);
         assert_eq!(labels([3.0, 3.0]), ["2", "3", "4"]);
         assert_eq!(labels([f64::MIN, f64::MAX]), ["-1e308", "0", "1e308"]);
+    }
+
+    #[test]
+    fn a_log_scale_has_ticks_at_round_powers() {
+        let ticks = |ends| Axis::between("x", ends, true).ticks(300.0, |_| 40.0);
+        let labels = |ends| ticks(ends).into_iter().map(|(_, label)| label).collect::<Vec<_>>();
+        assert_eq!(ticks([0.01, 100.0])[2], (0.5, "1".into()));
+        assert_eq!(labels([1.0, 30.0]), ["1", "2", "5", "10", "20"]);
+        assert_eq!(labels([1e-9, 1.0]), ["1e-8", "1e-6", "0.0001", "0.01", "1"]);
+        assert_eq!(labels([2.0, 4.0]), ["2", "2.5", "3", "3.5", "4"]);
     }
 
     #[test]

@@ -5,6 +5,8 @@ pub enum Ink {
     Plain,
     Alarm,
     Guide,
+    /// For marks on a heat map, whose colours run from pale to dark.
+    Contrast,
     /// One of several groups, which a terminal shows by its number.
     Numbered(usize),
     /// One of a few things that have names, and so a terminal shows by a letter.
@@ -40,6 +42,7 @@ impl Ink {
         match self {
             Self::Plain => PALETTE[0],
             Self::Alarm => PALETTE[5],
+            Self::Contrast => (0xd7191c, 160),
             Self::Guide => (0x6b7280, 244),
             Self::Numbered(index) | Self::Lettered(index) => PALETTE[index % Self::COLOURS],
         }
@@ -62,6 +65,7 @@ impl Ink {
         match self {
             Self::Numbered(index) => Some(('0'..='9').chain('a'..='z').nth(index).unwrap_or('*')),
             Self::Lettered(index) => ('A'..='Z').nth(index),
+            Self::Alarm => Some('◆'),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Lays a figure out as plain shapes, in pixels from the top left.
 
+use super::heat::Levels;
 use super::panel::Mark;
 use super::{Figure, Ink, Key, Panel, Spot, Swatch, Weight, fitted, font, wrapped};
 
@@ -103,6 +104,11 @@ impl Scene {
                 scene.panel(panel, [left + pitch * column as f32, top], gutter, label);
             }
             top += height + foot;
+            for (column, panel) in panels.iter().enumerate() {
+                let Some(heat) = &panel.heat else { continue };
+                scene.scale(&heat.levels, [left + pitch * column as f32, top], width);
+            }
+            top += if panels.iter().any(|panel| panel.heat.is_some()) { 40.0 } else { 0.0 };
         }
         top = scene.legend(&figure.legend, [left, top], across);
         for line in figure.notes.iter().flat_map(|note| wrapped(note, across, room(SMALL))) {
@@ -162,6 +168,10 @@ impl Scene {
             frame.push(level(inner));
         }
         self.shapes.push((Shape::Polygons(strips), MARGIN));
+        for (colour, region) in panel.heat.iter().flat_map(|heat| heat.regions()) {
+            let placed = region.into_iter().map(|corners| corners.into_iter().map(at).collect());
+            self.shapes.push((Shape::Polygons(placed.collect()), Paint(colour, 1.0)));
+        }
         self.lines(frame, 1.0, FRAME);
         panel.layers.iter().for_each(|(ink, mark)| self.mark(*ink, mark, width, &at));
 
@@ -181,6 +191,20 @@ impl Scene {
         self.shapes.push((Shape::Text(y_label), TEXT));
     }
 
+    /// The bar that says what a heat map's colours stand for.
+    fn scale(&mut self, levels: &Levels, [left, top]: Spot, width: f32) {
+        let (each, labels) = (width / levels.len() as f32, levels.labels());
+        for level in 0..levels.len() {
+            let patch = rectangle([left + each * level as f32, top], [left + width, top + 10.0]);
+            self.shapes.push((Shape::Polygons(vec![patch]), Paint(levels.colour(level), 1.0)));
+        }
+        let widest = labels.iter().map(|label| room(SMALL)(label)).fold(0.0, f32::max);
+        let stride = ((widest + 8.0) / each).ceil() as usize;
+        for (edge, label) in labels.into_iter().enumerate().step_by(stride) {
+            self.text(label, [left + each * edge as f32, top + 25.0], SMALL, Anchor::Middle, QUIET);
+        }
+    }
+
     fn mark(&mut self, ink: Ink, mark: &Mark, width: f32, at: &impl Fn(Spot) -> Spot) {
         let placed = |spots: &Vec<Spot>| spots.iter().copied().map(at).collect::<Vec<Spot>>();
         let paint = |opacity: f32| Paint(ink.colour(), opacity);
@@ -191,6 +215,7 @@ impl Scene {
             }
             Mark::Points { spots, crowd } => {
                 let radius = (0.55 * (width / (*crowd as f32).sqrt()).sqrt()).clamp(2.5, 4.0);
+                let radius = if ink == Ink::Contrast { radius * 0.6 } else { radius };
                 self.markers(ink, placed(spots), radius, 0.85);
             }
             Mark::Lines { lines, weight } => {
@@ -203,6 +228,11 @@ impl Scene {
             Mark::Shade { boxes, weight } => {
                 let boxes = boxes.iter().map(|[low, high]| rectangle(at(*low), at(*high)));
                 self.shapes.push((Shape::Polygons(boxes.collect()), shading(ink, *weight)));
+            }
+            Mark::Band(edges) => {
+                let around = edges.iter().map(|it| it[0]).chain(edges.iter().rev().map(|it| it[1]));
+                let outline = Shape::Polygons(vec![around.map(at).collect()]);
+                self.shapes.push((outline, shading(ink, Weight::Heavy)));
             }
             Mark::Rule(y) => self.lines(vec![vec![at([0.0, *y]), at([1.0, *y])]], 1.0, paint(1.0)),
             Mark::Outline(edges) => self.lines(edges.iter().map(placed).collect(), 1.2, paint(0.9)),
@@ -236,6 +266,9 @@ impl Scene {
 
     fn swatch(&mut self, key: &Key, [x, y]: Spot) {
         match key.swatch {
+            Swatch::Point if key.ink == Ink::Contrast => {
+                self.markers(key.ink, vec![[x, y]], 2.5, 1.0)
+            }
             Swatch::Point => self.markers(key.ink, vec![[x, y]], 4.5, 1.0),
             Swatch::Line(weight) => {
                 let lines = vec![vec![[x - 8.0, y], [x + 8.0, y]]];

@@ -5,6 +5,7 @@
 
 mod axis;
 mod font;
+mod heat;
 mod ink;
 mod layout;
 mod panel;
@@ -14,6 +15,7 @@ mod terminal;
 mod thin;
 
 pub use axis::Axis;
+pub use heat::Levels;
 pub use ink::Ink;
 pub use panel::{Panel, Weight};
 pub use png::png;

@@ -1,7 +1,8 @@
 //! One pair of axes, and the marks on it.
 
+use super::heat::Heat;
 use super::thin::{Cells, simplified};
-use super::{Axis, Ink, Spot};
+use super::{Axis, Ink, Levels, Spot};
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -10,6 +11,8 @@ pub struct Panel {
     pub(super) y: Axis,
     /// In pixels, inside the frame.
     pub(super) size: [f32; 2],
+    /// Under everything else.
+    pub(super) heat: Option<Heat>,
     /// From the bottom up.
     pub(super) layers: Vec<(Ink, Mark)>,
 }
@@ -36,6 +39,8 @@ pub(super) enum Mark {
         boxes: Vec<[Spot; 2]>,
         weight: Weight,
     },
+    /// The lower and the upper edge at each of some places, from left to right.
+    Band(Vec<[Spot; 2]>),
     Outline(Vec<Vec<Spot>>),
     /// A level to read the other marks against.
     Rule(f32),
@@ -51,7 +56,7 @@ impl Panel {
         let width = (840.0 / columns as f32).floor() - 64.0;
         x.margin = (40.0 / width).max(0.08);
         y.margin = (28.0 / height).max(0.08);
-        Self { title: String::new(), x, y, size: [width, height], layers: Vec::new() }
+        Self { title: String::new(), x, y, size: [width, height], heat: None, layers: Vec::new() }
     }
 
     /// Adds groups of points, the last on top. Of the points in one small cell, one is kept.
@@ -141,6 +146,18 @@ impl Panel {
         boxes.sort_by_key(|corners| corners.map(|corner| corner.map(f32::to_bits)));
         boxes.dedup();
         self.layers.push((ink, Mark::Shade { boxes, weight }));
+    }
+
+    /// Shades what lies between two curves. Each item is an x, and the lower and upper y there.
+    pub fn band(&mut self, ink: Ink, edges: impl Iterator<Item = [f64; 3]>) {
+        let edges =
+            edges.map(|[x, low, high]| [low, high].map(|y| [self.x.edge(x), self.y.edge(y)]));
+        self.layers.push((ink, Mark::Band(edges.collect())));
+    }
+
+    /// Colours the whole panel by the values on a square grid from corner to corner, y fastest.
+    pub fn heat(&mut self, values: Vec<f64>, levels: &Levels) {
+        self.heat = Some(Heat { side: values.len().isqrt(), values, levels: levels.clone() });
     }
 
     /// Marks one value of y, right across.

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::heat::Levels;
 use super::panel::Mark;
 use super::thin::along;
 use super::{Figure, Ink, Key, Panel, Spot, Swatch, Weight, fitted, wrapped};
@@ -20,6 +21,36 @@ fn cut(text: &str, room: usize) -> String {
 
 fn painted(text: char, ink: Ink, colour: bool) -> String {
     if colour { format!("\x1b[38;5;{}m{text}\x1b[0m", ink.terminal_colour()) } else { text.into() }
+}
+
+/// A level of a heat map: its colour, or without colour a character that is denser the higher it is.
+fn level(levels: &Levels, level: usize, colour: bool) -> String {
+    const RAMP: [char; Levels::MOST] = ['·', ':', '-', '=', '+', 'o', '*', '%', '#', '█'];
+    // The nearest colour of a terminal's cube, whose six steps on each side are uneven.
+    let step = |value: u8| value.saturating_sub(35) / 40;
+    let [_, red, green, blue] = levels.colour(level).to_be_bytes().map(step);
+    match colour {
+        true => format!("\x1b[38;5;{}m█\x1b[0m", 16 + 36 * red + 6 * green + blue),
+        false => RAMP[level * (Levels::MOST - 1) / (levels.len() - 1).max(1)].into(),
+    }
+}
+
+/// Each level between the numbers that bound it, with as many of those as fit.
+fn scale(levels: &Levels, room: usize, colour: bool) -> (String, usize) {
+    let (labels, last) = (levels.labels(), levels.len());
+    let shown = |stride: usize| {
+        let is_shown = move |edge: &usize| edge.is_multiple_of(stride) || *edge == last;
+        (0..=last).filter(is_shown)
+    };
+    let length =
+        |stride| 2 * last - 2 + shown(stride).map(|at| labels[at].len() + 2).sum::<usize>();
+    let stride = (1..last).find(|stride| length(*stride) <= room).unwrap_or(last);
+    let part = |edge: usize| {
+        let label = shown(stride).find(|at| *at == edge).map(|at| format!(" {} ", labels[at]));
+        let patch = (edge < last).then(|| level(levels, edge, colour).repeat(2));
+        label.unwrap_or_default() + &patch.unwrap_or_default()
+    };
+    ((0..=last).map(part).collect::<String>().trim().into(), length(stride))
 }
 
 /// A cell shows its symbol, or else its dots, or else its ground.
@@ -50,7 +81,9 @@ impl Canvas {
         for (_, y, _) in panel.y.margins() {
             canvas.cover([[0.0, y], [1.0, y]], '┈', Ink::Guide);
         }
-        panel.layers.iter().for_each(|(ink, mark)| canvas.mark(*ink, mark));
+        // A character for each of many points would leave nothing of a heat map.
+        let layers = panel.layers.iter().filter(|(ink, _)| *ink != Ink::Contrast);
+        layers.for_each(|(ink, mark)| canvas.mark(*ink, mark));
         canvas
     }
 
@@ -92,6 +125,7 @@ impl Canvas {
                     lines.iter().for_each(|line| self.name(line, symbol, ink));
                 }
             }
+            (Mark::Band(edges), _) => edges.iter().for_each(|edge| self.cover(*edge, SHADE, ink)),
             (Mark::Rule(y), _) => self.cover([[0.0, *y], [1.0, *y]], '┈', ink),
             (Mark::Outline(edges), _) => edges.iter().for_each(|edge| self.stroke(edge, ink)),
             (Mark::Shade { boxes, weight: Weight::Heavy }, _) => {
@@ -115,14 +149,22 @@ impl Canvas {
         }
     }
 
-    fn row(&self, row: usize, colour: bool) -> String {
+    fn row(&self, panel: &Panel, row: usize, colour: bool) -> String {
         let braille =
             |(bits, ink): (u8, Ink)| Some((char::from_u32(0x2800 + u32::from(bits))?, ink));
-        let text = |cell: &Cell| match cell.symbol.or(cell.dots.and_then(braille)).or(cell.ground) {
-            Some((character, ink)) => painted(character, ink, colour),
-            None => " ".into(),
+        let centre = |index: usize, count: usize| (index as f32 + 0.5) / count as f32;
+        let text = |(column, cell): (usize, &Cell)| match (
+            cell.symbol.or(cell.dots.and_then(braille)).or(cell.ground),
+            &panel.heat,
+        ) {
+            (Some((character, ink)), _) => painted(character, ink, colour),
+            (None, Some(heat)) => {
+                let spot = [centre(column, self.columns), 1.0 - centre(row, self.rows)];
+                level(&heat.levels, heat.level(spot), colour)
+            }
+            (None, None) => " ".into(),
         };
-        self.cells[row * self.columns..][..self.columns].iter().map(text).collect()
+        self.cells[row * self.columns..][..self.columns].iter().enumerate().map(text).collect()
     }
 }
 
@@ -148,7 +190,7 @@ fn block(panel: &Panel, gutter: usize, width: usize, colour: bool) -> Vec<String
     for row in 0..rows {
         let tick = y_ticks.iter().rfind(|(y, _)| part(1.0 - y, rows) == row);
         let (label, edge) = tick.map_or(("", '│'), |(_, label)| (label, '┤'));
-        lines.push(format!("{label:>gutter$} {edge}{}", canvas.row(row, colour)));
+        lines.push(format!("{label:>gutter$} {edge}{}", canvas.row(panel, row, colour)));
     }
     let (mut rule, mut labels) = (vec!['─'; columns], vec![' '; columns + 2]);
     // Margins come last, and their names matter most.
@@ -165,6 +207,12 @@ fn block(panel: &Panel, gutter: usize, width: usize, colour: bool) -> Vec<String
     lines.push(" ".repeat(gutter) + &String::from_iter(labels));
     lines
         .push(line(gutter + 2 + columns.saturating_sub(panel.x.label.width()) / 2, &panel.x.label));
+    if let Some(heat) = &panel.heat {
+        let (text, length) = scale(&heat.levels, width, colour);
+        let spare = width.saturating_sub(length);
+        let indent = spare.min(gutter + 2);
+        lines.push(" ".repeat(indent) + &text + &" ".repeat(spare - indent));
+    }
     lines
 }
 
@@ -173,9 +221,11 @@ fn legend(keys: &[Key], width: usize, colour: bool) -> Vec<String> {
     for key in keys {
         let swatch = match key.swatch {
             Swatch::Shade(Weight::Light) => continue,
+            Swatch::Point if key.ink == Ink::Contrast => continue,
             Swatch::Shade(Weight::Heavy) => SHADE,
             Swatch::Line(Weight::Light) => '⠒',
-            Swatch::Line(Weight::Heavy) | Swatch::Point => key.ink.symbol().unwrap_or('⠒'),
+            Swatch::Line(Weight::Heavy) => key.ink.symbol().unwrap_or('⠒'),
+            Swatch::Point => key.ink.symbol().unwrap_or('•'),
         };
         let text = [&*key.name, &key.detail].into_iter().filter(|text| !text.is_empty());
         let text = wrapped(&text.collect::<Vec<_>>().join(": "), width as f32 - 3.0, width_of);
@@ -195,6 +245,7 @@ pub fn draw(figure: &Figure, width: usize, colour: bool) -> String {
     // A point takes a whole cell, so points need more room than lines do.
     let mut marks = figure.panels.iter().flat_map(|panel| &panel.layers);
     let least = if marks.any(|(_, mark)| matches!(mark, Mark::Points { .. })) { 28 } else { 18 };
+    let least = if figure.panels.iter().any(|panel| panel.heat.is_some()) { 32 } else { least };
     let fits = |columns: usize| columns * (gutter + 2 + least + GAP) <= width + GAP;
     // A grid that does not fit goes into one column, since shorter rows would mix up its rows.
     let columns = Some(figure.columns.max(1)).filter(|columns| fits(*columns)).unwrap_or(1);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::transcript::Transcript;
-use super::{Reporter, clustering, data, explaining, models, pictures, queries, tables};
+use super::{Reporter, clustering, data, explaining, models, pictures, queries, surfaces, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::job::{Context, Engine};
@@ -15,21 +15,23 @@ pub struct Builtin {
     pub run: fn(&mut Runtime, &Call) -> Result<Value>,
 }
 
-pub static BUILTINS: [&[Builtin]; 7] = [
+pub static BUILTINS: [&[Builtin]; 8] = [
     data::BUILTINS,
     queries::BUILTINS,
     explaining::BUILTINS,
     clustering::BUILTINS,
     models::BUILTINS,
+    surfaces::BUILTINS,
     tables::BUILTINS,
     pictures::BUILTINS,
 ];
-pub const SECTIONS: [&str; 7] = [
+pub const SECTIONS: [&str; 8] = [
     "Data",
     "Monitoring and search",
     "Explaining",
     "Clusters",
     "Stochastic models",
+    "Ranges of parameters",
     "Tables",
     "Pictures",
 ];
@@ -65,6 +67,9 @@ pub mod returns {
     pub const CLUSTERS: Type = Type::Object(&[Object::Clusters]);
     pub const CANDIDATES: Type = Type::Object(&[Object::Candidates]);
     pub const METHOD: Type = Type::Object(&[Object::Method]);
+    pub const SURFACE: Type = Type::Object(&[Object::Surface]);
+    pub const PRIOR: Type = Type::Object(&[Object::Prior]);
+    pub const SAVED: Type = Type::Object(Object::SAVED);
     pub const FORMULA: Type = Type::Formula;
     pub const NUMBER: Type = Type::Number;
     pub const NOTHING: Type = Type::Nothing;
@@ -113,3 +118,4 @@ macro_rules! objects {
 objects!(Traces: crate::batch::Traces, Table: crate::table::Table, Points: crate::study::Points);
 objects!(Clusters: crate::study::Clusters, Candidates: crate::study::Candidates);
 objects!(Method: crate::cluster::Method, Method: clustering::Warping);
+objects!(Surface: crate::surface::Surface, Prior: super::inferring::NamedPrior);

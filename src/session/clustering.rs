@@ -13,6 +13,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile, counted};
 use crate::logic::{Expr, Template};
 use crate::stdlib;
 use crate::study::{self, Candidates, Clusters, Discovery, Learning, Points, Shape};
+use crate::surface::Surface;
 use crate::table::Table;
 
 const CLUSTERABLE: Type = Type::Object(&[Object::Points, Object::Table, Object::Traces]);
@@ -58,8 +59,8 @@ builtins! {
     "contingency"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).contingency(call.span)?.into());
     /// The `purity` and `adjusted_rand_index` of clusters against known labels.
     "agreement"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).agreement(call.span)?.into());
-    /// The clusters in a `.clusters` file that `save` wrote.
-    "open"(path: Text) -> CLUSTERS = open;
+    /// The clusters in a `.clusters` file, or the surface in a `.surface` file, that `save` wrote.
+    "open"(path: Text) -> SAVED = open;
     /// Tries the templates of a `pool`, by default the standard library's, on some signals, and ranks them
     /// by how well they separate the traces and how faithful their formulas are. It never looks at labels.
     "discover"(traces: TRACES, signals: Terms; k: Count, pool: Pool, seed: Index) -> CANDIDATES = discover;
@@ -216,12 +217,13 @@ fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             .pop()
             .ok_or_else(|| "it is empty".to_string())
     };
-    let clusters = text.and_then(|text| Clusters::from_json(&text, define));
-    Ok(clusters
-        .map_err(|problem| {
-            Diagnostic::error(call.place("path"), format!("cannot open {path}: {problem}"))
-        })?
-        .into())
+    let opened = text.and_then(|text| match Object::saved_in(path) {
+        Object::Surface => Surface::from_json(&text).map(Value::from),
+        _ => Clusters::from_json(&text, define).map(Value::from),
+    });
+    opened.map_err(|problem| {
+        Diagnostic::error(call.place("path"), format!("cannot open {path}: {problem}"))
+    })
 }
 
 /// The pool's templates on the call's signals.

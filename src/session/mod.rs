@@ -4,6 +4,8 @@ mod builtins;
 mod clustering;
 mod data;
 mod explaining;
+mod exploring;
+mod inferring;
 mod inspect;
 mod machine;
 mod manual;
@@ -11,6 +13,7 @@ mod models;
 mod pictures;
 mod queries;
 mod settings;
+mod surfaces;
 mod tables;
 mod transcript;
 

@@ -14,15 +14,20 @@ use crate::study;
 use crate::syntax::one_line;
 use crate::table::Table;
 
-const DRAWABLE: Type =
-    Type::Object(&[Object::Traces, Object::Points, Object::Clusters, Object::Table]);
+const DRAWABLE: Type = Type::Object(&[
+    Object::Traces,
+    Object::Points,
+    Object::Clusters,
+    Object::Surface,
+    Object::Table,
+]);
 
 builtins! {
     /// A row for each column of the data, with its range and its empty cells. Below them come the
     /// number of traces, their durations, their sampling and their labels.
     "summary"(traces: TRACES) -> TABLE = |_, call| Ok(study::summary(&call.object("traces")).into());
-    /// Draws a value in the terminal: traces, a projection, clusters, or the table of `representatives`,
-    /// `boundary`, `domain` or `timeline`. `signals` draws those terms of its traces against time.
+    /// Draws a value in the terminal: traces, a projection, clusters, a surface, or the table of `representatives`,
+    /// `boundary`, `domain`, `timeline` or `optimize`. `signals` draws those terms of its traces against time.
     "plot"(value: DRAWABLE; signals: Terms) -> NOTHING = plot_here;
     /// Draws a value to a `.svg` or `.png` file.
     "plot"(value: DRAWABLE, path: Text; signals: Terms) -> NOTHING = plot_to_file;

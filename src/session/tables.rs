@@ -15,6 +15,7 @@ use crate::check::{self, Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources, counted};
 use crate::logic::Expr;
 use crate::study::{Candidates, Clusters, Points};
+use crate::surface::Surface;
 use crate::syntax::one_line;
 use crate::table::{Column, Table};
 use crate::{report, traces};
@@ -25,6 +26,7 @@ const COUNTABLE: Type = Type::Object(&[
     Object::Points,
     Object::Clusters,
     Object::Candidates,
+    Object::Surface,
 ]);
 
 builtins! {
@@ -35,7 +37,8 @@ builtins! {
     "value"(table: TABLE, column: Text; row: Index) -> NUMBER = value;
     /// The number of traces, or of a table's rows.
     "count"(rows: COUNTABLE) -> NUMBER = count;
-    /// Writes a table to a `.csv`, `.json` or `.parquet` file, or clusters to a `.clusters` file for `open`.
+    /// Writes a table to a `.csv`, `.json` or `.parquet` file, or for `open`, clusters to a `.clusters`
+    /// file or a surface to a `.surface` file.
     "save"(table: TABLE, path: Text) -> NOTHING = save;
 }
 
@@ -49,6 +52,7 @@ pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
     let made = (object.downcast_ref().map(Points::table))
         .or_else(|| object.downcast_ref().map(Clusters::table))
         .or_else(|| object.downcast_ref().map(Candidates::table))
+        .or_else(|| object.downcast_ref().map(super::surfaces::table))
         .or_else(|| object.downcast_ref().map(of_traces));
     made.map(Rc::new).or_else(|| object.clone().downcast().ok())
 }
@@ -77,7 +81,7 @@ pub fn of_value(value: &Value, sources: &Sources) -> Rc<Table> {
     Rc::new(Table::default().with(name, cell))
 }
 
-fn argument(call: &Call, name: &str) -> Rc<Table> {
+pub fn argument(call: &Call, name: &str) -> Rc<Table> {
     call.all(name)
         .find_map(
             |(given, _)| if let Given::Object(object) = given { of_object(object) } else { None },
@@ -151,6 +155,12 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         (Some("clusters"), Some(clusters)) => {
             replace(&path, |file| file.write_all(&clusters.to_json()?))
         }
+        (Some("surface"), _) => {
+            let other =
+                || Diagnostic::error(place, "only a surface can be saved to a `.surface` file");
+            let surface = call.maybe::<Surface>("table").ok_or_else(other)?;
+            replace(&path, |file| file.write_all(&surface.to_json()?))
+        }
         (Some("clusters"), None) => {
             return Err(Diagnostic::error(
                 place,
@@ -161,7 +171,7 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             return Err(Diagnostic::error(
                 place,
                 format!(
-                    "`{name}` must end in `.csv`, `.json`, `.parquet` or `.clusters`, which says how to write it"
+                    "`{name}` must end in `.csv`, `.json`, `.parquet`, `.clusters` or `.surface`, which says how to write it"
                 ),
             ));
         }

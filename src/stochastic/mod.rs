@@ -12,5 +12,5 @@ mod statistics;
 pub use horizon::check_bounded;
 pub use model::{Instance, Model, Parameter, Reaction, Setting, Species, mass_action};
 pub use run::Limits;
-pub use sampler::Sampler;
+pub use sampler::{Axis, Outcome, Sampler, in_blocks};
 pub use statistics::Tally;

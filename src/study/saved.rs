@@ -13,21 +13,14 @@ use crate::cluster::Scaler;
 use crate::describe::{Description, Instance, Scores};
 use crate::logic::{Grid, Op, Signal, Template};
 use crate::search::{Axis, Space};
+use crate::stored::Format;
 use crate::syntax::spelled;
 
-const FORMAT: &str = "stlc-clusters";
-const VERSION: u64 = 1;
-
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
+const FORMAT: Format =
+    Format { name: "stlc-clusters", version: 1, noun: "a file of saved clusters" };
 
 #[derive(Serialize, Deserialize)]
 struct File {
-    format: String,
-    version: u64,
     templates: Vec<SavedTemplate>,
     clusters: Vec<SavedCluster>,
     columns: Vec<SavedColumn>,
@@ -213,9 +206,7 @@ impl Clusters {
                 .map(|value| Some(*value).filter(|value| !value.is_nan()))
                 .collect(),
         };
-        serde_json::to_vec_pretty(&File {
-            format: FORMAT.into(),
-            version: VERSION,
+        FORMAT.write(&File {
             templates: self.spaces.iter().zip(&self.prefixes).map(template).collect(),
             clusters: (0..self.len()).map(cluster).collect(),
             columns: columns.collect(),
@@ -231,20 +222,7 @@ impl Clusters {
         text: &str,
         mut define: impl FnMut(&str) -> Result<Template, String>,
     ) -> Result<Self, String> {
-        let foreign = |error| format!("it is not a file of saved clusters ({error})");
-        match serde_json::from_str(text).map_err(foreign)? {
-            Header { format, .. } if format != FORMAT => {
-                return Err(format!("its format is `{format}`, not `{FORMAT}`"));
-            }
-            Header { version: VERSION, .. } => {}
-            Header { version, .. } => {
-                return Err(format!(
-                    "it has format version {version}, and this stlc reads version {VERSION}; upgrade stlc"
-                ));
-            }
-        }
-        let file: File =
-            serde_json::from_str(text).map_err(|error| format!("it is damaged: {error}"))?;
+        let file: File = FORMAT.read(text)?;
         let templates =
             file.templates.iter().map(|saved| define(&saved.source)).collect::<Result<Vec<_>, _>>();
         let templates =

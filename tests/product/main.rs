@@ -15,4 +15,5 @@ mod repl;
 mod search;
 mod shipping;
 mod stdlib;
+mod surfaces;
 mod watch;

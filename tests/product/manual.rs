@@ -97,6 +97,7 @@ fn every_page_runs() {
 fn the_tour_that_feeds_help_runs() {
     let project = beside_the_examples();
     project.write("attitude.csv", "t,x\n0,1\n1,2\n");
+    project.write("outbreaks.csv", "large\n1\n0\n1\n");
     project.write("setpoint.csv", "t,x_ref\n0.5,1\n1,2\n");
     let outcome = project.run(&fs::read_to_string(in_repository("docs/tour.stlc")).unwrap(), &[]);
     assert_eq!(outcome.status, 0, "{}", outcome.err);

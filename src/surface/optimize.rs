@@ -1,0 +1,146 @@
+//! Robust design: the parameters with the greatest expected robustness or probability, by GP-UCB.
+
+use std::f64::consts::PI;
+
+use super::fit::{self, From};
+use super::probit::Tally;
+use super::process::{Process, Site};
+use super::ranges::{self, Place, Range};
+use super::sampling::{Sampler, Samples, Seen, unfitted};
+use super::{Measured, Surface};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The robustness of the runs at one point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moments {
+    pub runs: u64,
+    pub mean: f64,
+    /// The sum of the squared distances from the mean.
+    pub scatter: f64,
+}
+
+impl Moments {
+    pub fn of(robustness: f64) -> Self {
+        Self { runs: 1, mean: robustness, scatter: 0.0 }
+    }
+}
+
+impl Seen for Moments {
+    fn add(&mut self, more: Self) {
+        self.runs += more.runs;
+        let (gap, share) = (more.mean - self.mean, more.runs as f64 / self.runs as f64);
+        self.scatter += more.scatter + gap * gap * share * (self.runs - more.runs) as f64;
+        self.mean += gap * share;
+    }
+}
+
+pub struct Optimization {
+    pub evaluations: usize,
+    /// In each evaluation.
+    pub runs: u64,
+}
+
+/// The best values, and the surface that they are the top of.
+pub struct Optimum {
+    pub values: Vec<f64>,
+    pub surface: Surface,
+}
+
+/// Where the mean plus some deviations is greatest, among the places that may be simulated.
+fn highest(process: &Process, ranges: &[Range], visited: &[Place], deviations: f64) -> Place {
+    let starts = ranges::design(ranges.len(), 256 * ranges.len());
+    let heights = |places: &[Place]| {
+        let places: Vec<Place> = places.iter().map(|at| ranges::snapped(ranges, at)).collect();
+        process.predict(&places).into_iter().map(|law| law.at(deviations)).collect()
+    };
+    ranges::summit([visited, &starts].concat(), heights)
+}
+
+/// The process of the mean robustness less an offset, over a scale; and those two.
+fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)> {
+    let average =
+        |of: &dyn Fn(&Moments) -> f64| seen.iter().map(of).sum::<f64>() / seen.len() as f64;
+    let offset = average(&|each| each.mean);
+    if !offset.is_finite() {
+        return Err(Diagnostic::unplaced("some runs have infinite robustness, so it has no mean")
+            .hint("a `bool` signal or an empty window gives that; use `goal: \"probability\"`"));
+    }
+    let pooled = average(&|each| each.scatter / (each.runs - 1) as f64);
+    // Runs that all agree may still have missed a rare outcome, so each point borrows one run's
+    // worth of the others' variance.
+    let noise = |each: &Moments| (each.scatter + pooled) / (each.runs as f64).powi(2);
+    let power = average(&|each| (each.mean - offset).powi(2) + noise(each));
+    if !power.is_finite() {
+        return Err(Diagnostic::unplaced("the robustness is too large to average"));
+    }
+    let scale = power.sqrt().max(offset.abs() * 1e-12).max(1e-150);
+    let site = |each: &Moments| Site {
+        mean: (each.mean - offset) / scale,
+        precision: (noise(each) / (scale * scale) + 1e-6).recip(),
+    };
+    let process = fit::to_sites(places, seen.iter().map(site).collect()).ok_or_else(unfitted)?;
+    Ok((process, offset, scale))
+}
+
+impl Optimization {
+    /// Spends the evaluations: some spread out, and each of the rest at the top of the band.
+    fn explore<T: Seen>(
+        &self,
+        samples: &mut Samples<T>,
+        fitted: impl Fn(&Samples<T>, Option<&Process>) -> Result<Process>,
+    ) -> Result<()> {
+        let dimensions = samples.ranges.len();
+        let spread = (self.evaluations / 3).max(self.evaluations.min(dimensions + 2));
+        samples.visit(ranges::design(dimensions, spread).into_iter().map(|at| (at, self.runs)))?;
+        let mut earlier = None;
+        for round in 1..=self.evaluations - spread {
+            let process = fitted(samples, earlier.as_ref())?;
+            // The slow growth that bounds the regret (Srinivas et al. 2012), scaled down as they did.
+            let beta = 2.0 * (dimensions as f64 * (round as f64 * PI).powi(2) / 0.6).ln();
+            let deviations = (beta / 2.0).sqrt();
+            let next = highest(&process, samples.ranges, &samples.places, deviations);
+            samples.visit([(next, self.runs)])?;
+            earlier = Some(process);
+        }
+        Ok(())
+    }
+
+    pub fn probability(&self, ranges: &[Range], sampler: &mut Sampler<Tally>) -> Result<Optimum> {
+        let fitted = |samples: &Samples<Tally>, earlier: Option<&Process>| {
+            let from = earlier.map_or(From::Scratch, From::Near);
+            fit::to_tallies(&samples.places, &samples.seen, from).ok_or_else(unfitted)
+        };
+        let mut samples = Samples::new(ranges, sampler);
+        self.explore(&mut samples, fitted)?;
+        let process = fitted(&samples, None)?;
+        Ok(Optimum::of(Surface::of_tallies(ranges, samples.points, samples.seen, process)))
+    }
+
+    pub fn robustness(&self, ranges: &[Range], sampler: &mut Sampler<Moments>) -> Result<Optimum> {
+        if self.runs < 2 {
+            return Err(Diagnostic::unplaced(
+                "the noise of robustness takes 2 or more `runs` to measure",
+            ));
+        }
+        let mut samples = Samples::new(ranges, sampler);
+        self.explore(&mut samples, |samples, _| Ok(regression(&samples.places, &samples.seen)?.0))?;
+        let Samples { points, places, seen, .. } = samples;
+        let (process, offset, scale) = regression(&places, &seen)?;
+        let measured = Measured::Robustness { seen, offset, scale };
+        Ok(Optimum::of(Surface {
+            ranges: ranges.to_vec(),
+            points,
+            measured,
+            process,
+            title: String::new(),
+        }))
+    }
+}
+
+impl Optimum {
+    fn of(surface: Surface) -> Self {
+        // Half a deviation of caution keeps the answer from a place where no run was made.
+        let top = highest(&surface.process, &surface.ranges, &surface.places(), -0.5);
+        Self { values: ranges::values(&surface.ranges, &top), surface }
+    }
+}

@@ -1,0 +1,103 @@
+//! Smoothed model checking: a probability as a function of parameters, from a few runs at each point.
+
+use super::fit::{self, From};
+use super::probit::{Normal, Tally, Z95, cdf};
+use super::process::{Process, dot};
+use super::ranges::{self, Place, Range};
+use super::sampling::{Sampler, Samples, unfitted};
+use super::{MOST_POINTS, Surface};
+use crate::diagnostic::Result;
+use crate::progress::checkpoint;
+
+pub struct Smoothing {
+    pub points: usize,
+    /// At each point.
+    pub runs: u64,
+    /// The most runs in all. What the points leave of it is spent where the band is widest.
+    pub budget: u64,
+    /// Half of the width of a band that is narrow enough.
+    pub tolerance: f64,
+}
+
+fn half_width(law: Normal) -> f64 {
+    (cdf(law.at(Z95)) - cdf(law.at(-Z95))) / 2.0
+}
+
+/// How far one more run is expected to shrink the square of the band's width. Of two places where
+/// it is as wide, this prefers the one that has had fewer runs.
+fn gain(law: Normal) -> f64 {
+    half_width(law).powi(2) * law.information() * law.variance
+}
+
+/// Shares some runs among candidates, a portion at a time. Each goes where it gains most, and
+/// narrows the band around it as its runs are expected to, so that the next goes elsewhere.
+fn shared(process: &Process, candidates: &[Place], runs: u64) -> Vec<(Place, u64)> {
+    let portions = runs.min(64);
+    let (mut laws, known) = process.explained(candidates);
+    let embedded = process.kernel.embedded(candidates);
+    let (mut shares, mut learned) = (vec![0; laws.len()], Vec::<Vec<f64>>::new());
+    for portion in 0..portions {
+        checkpoint();
+        let gains: Vec<f64> = laws.iter().map(|law| gain(*law)).collect();
+        let widest = (0..laws.len()).max_by(|a, b| gains[*a].total_cmp(&gains[*b])).unwrap_or(0);
+        let size = runs * (portion + 1) / portions - runs * portion / portions;
+        shares[widest] += size;
+        let noise = (size as f64 * laws[widest].information()).recip();
+        let scale = (laws[widest].variance + noise).sqrt().recip();
+        let prior = process.kernel.between(&embedded, &embedded[widest..=widest]);
+        let covariance = |(other, prior): (usize, &f64)| {
+            let planned: f64 = learned.iter().map(|each| each[other] * each[widest]).sum();
+            scale * (prior - dot(known.col_as_slice(other), known.col_as_slice(widest)) - planned)
+        };
+        let column: Vec<f64> = prior.col_as_slice(0).iter().enumerate().map(covariance).collect();
+        for (law, covariance) in laws.iter_mut().zip(&column) {
+            law.variance = (law.variance - covariance * covariance).max(1e-12);
+        }
+        learned.push(column);
+    }
+    candidates.iter().cloned().zip(shares).filter(|(_, share)| *share > 0).collect()
+}
+
+/// The places at which a band is measured: those with runs, and many between them.
+fn probes(ranges: &[Range], visited: &[Place]) -> Vec<Place> {
+    let count = if ranges.len() == 1 { 257 } else { 33 * 33 };
+    let between = ranges::design(ranges.len(), count).into_iter();
+    visited.iter().cloned().chain(between.map(|place| ranges::snapped(ranges, &place))).collect()
+}
+
+/// Half of the width of the band, where it is widest.
+pub(super) fn widest(process: &Process, ranges: &[Range], visited: &[Place]) -> f64 {
+    process.predict(&probes(ranges, visited)).into_iter().map(half_width).fold(0.0, f64::max)
+}
+
+impl Smoothing {
+    pub fn run(&self, ranges: &[Range], sampler: &mut Sampler<Tally>) -> Result<Surface> {
+        let mut samples = Samples::new(ranges, sampler);
+        let design = ranges::design(ranges.len(), self.points);
+        samples.visit(design.into_iter().map(|place| (place, self.runs)))?;
+        let fitted = |samples: &Samples<Tally>, from: From| {
+            fit::to_tallies(&samples.places, &samples.seen, from).ok_or_else(unfitted)
+        };
+        let (mut process, mut tuned_at) = (fitted(&samples, From::Scratch)?, samples.runs);
+        // A band is never taken for narrow enough under a kernel that was fitted to fewer runs.
+        loop {
+            let is_done = samples.runs >= self.budget
+                || widest(&process, ranges, &samples.places) <= self.tolerance;
+            if is_done && tuned_at == samples.runs {
+                return Ok(Surface::of_tallies(ranges, samples.points, samples.seen, process));
+            }
+            if is_done || samples.runs >= 2 * tuned_at {
+                (process, tuned_at) = (fitted(&samples, From::Near(&process))?, samples.runs);
+                continue;
+            }
+            // Every new point slows every later fit, so past some number the old ones are visited again.
+            let candidates = match samples.places.len() < MOST_POINTS / 4 {
+                true => probes(ranges, &samples.places),
+                false => samples.places.clone(),
+            };
+            let runs = (samples.runs / 4).max(self.runs).min(self.budget - samples.runs);
+            samples.visit(shared(&process, &candidates, runs))?;
+            process = fitted(&samples, From::Fixed(&process))?;
+        }
+    }
+}

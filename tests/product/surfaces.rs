@@ -1,0 +1,278 @@
+//! `smooth`, `predict`, `optimize` and `infer`, on a model whose answers have closed forms.
+
+use serde_json::{Value, json};
+
+use crate::assert_has;
+use crate::project::{Project, column, in_repository, numbers};
+
+/// The one particle is gone by time t with probability 1 - exp(-k t).
+const DECAY: &str = "model decay(k = 1) {
+    species A = 1
+    A -> 0 @ k * A
+}
+template gone(t) = F[0, t] A == 0
+";
+
+fn decay(queries: &str) -> String {
+    queries.lines().fold(DECAY.into(), |script, line| script + line.trim_start() + "\n")
+}
+
+fn results(project: &Project, queries: &str) -> Vec<Value> {
+    project.results_with(&decay(queries), &[])
+}
+
+fn gone(k: f64, t: f64) -> f64 {
+    1.0 - (-k * t).exp()
+}
+
+/// The root mean square error of a prediction, and the share of its rows whose band holds the truth.
+fn scored(result: &Value, truth: impl Fn(&Value) -> f64) -> (f64, f64) {
+    let rows = result["rows"].as_array().unwrap();
+    let mean = |of: &dyn Fn([f64; 3], f64) -> f64| {
+        let cells =
+            |row: &Value| ["probability", "low", "high"].map(|it| row[it].as_f64().unwrap());
+        rows.iter().map(|row| of(cells(row), truth(row))).sum::<f64>() / rows.len() as f64
+    };
+    let covered = mean(&|[_, low, high], truth| f64::from((low..=high).contains(&truth)));
+    (mean(&|[estimate, ..], truth| (estimate - truth).powi(2)).sqrt(), covered)
+}
+
+#[test]
+fn a_curve_is_near_the_truth_on_any_engine_and_any_number_of_threads() {
+    let project = Project::new(&[]);
+    let script = decay(
+        "let curve = smooth(decay(k in [0.01, 100]), gone(1), points: 30, runs: 50, log: \"k\")
+         predict(curve, points: 41)\ncurve",
+    );
+    let results = project.results(&script);
+    assert_eq!(results, project.results_with(&script, &["--threads", "1"]));
+    assert_eq!(
+        numbers(&results[0], "k")[..21].iter().step_by(10).collect::<Vec<_>>(),
+        [&0.01, &0.1, &1.0]
+    );
+    let (error, covered) = scored(&results[0], |row| gone(row["k"].as_f64().unwrap(), 1.0));
+    assert!(error < 0.025 && covered > 0.8, "{error} {covered}");
+    assert_eq!(numbers(&results[1], "runs"), [50.0; 30]);
+    assert_ne!(results, project.results_with(&script.replace("log:", "seed: 1, log:"), &[]));
+}
+
+#[test]
+fn ranges_may_be_the_models_and_the_formulas() {
+    let project = Project::new(&[("at.csv", "note,T,k\na,0.5,2\nb,2,0.2\nc,1,1\n")]);
+    let results = results(
+        &project,
+        "let plane = smooth(decay(k in [0.1, 2]), gone(t in [0.2, 2]), points: 49, runs: 200)
+         predict(plane)\npredict(plane, table(\"at.csv\"))\npredict(plane, at: [1, 1])",
+    );
+    let truth = |row: &Value| gone(row["k"].as_f64().unwrap(), row["t"].as_f64().unwrap());
+    let (error, covered) = scored(&results[0], truth);
+    assert!(error < 0.025 && covered > 0.8, "{error} {covered}");
+    assert_eq!(numbers(&results[1], "t"), [0.5, 2.0, 1.0]);
+    assert!((numbers(&results[1], "low")[2] - numbers(&results[2], "low")[0]).abs() < 1e-9);
+}
+
+#[test]
+fn a_step_keeps_runs_on_its_grid_and_a_name_gives_way_to_a_column() {
+    let results = results(
+        &Project::new(&[]),
+        "template by_then(low in [1, 3] by 1) = gone(low)\nsmooth(decay, by_then, points: 12)",
+    );
+    assert_eq!(numbers(&results[0], "low_"), [1.0, 2.0, 3.0]);
+    assert_eq!(results[0]["runs"], 120);
+}
+
+#[test]
+fn the_adaptive_mode_stops_at_its_tolerance_or_its_budget() {
+    let project = Project::new(&[]);
+    let call = |options| format!("smooth(decay(k in [0.1, 3]), gone(1), points: 8, {options})");
+    let met = &results(&project, &call("tolerance: 0.08"))[0];
+    assert!(met["margin"].as_f64().unwrap() <= 0.08);
+    assert!((200..3000).contains(&met["runs"].as_u64().unwrap()), "{met}");
+    let spent = project.run(&decay(&call("tolerance: 0.01, budget: 333")), &[]);
+    assert_has!(spent.out, "333 runs");
+    assert_has!(spent.err, "after 333 runs the band is still");
+}
+
+#[test]
+fn a_formula_that_never_holds_has_a_band_from_zero() {
+    let never = "predict(smooth(decay(k in [1, 2]), G[0, 1] A == 5, points: 20), at: 1.5)";
+    let result = &results(&Project::new(&[]), never)[0];
+    assert!(numbers(result, "low") == [0.0] && numbers(result, "high")[0] < 0.03, "{result}");
+}
+
+#[test]
+fn a_saved_surface_predicts_the_same() {
+    let results = results(
+        &Project::new(&[]),
+        "let plane = smooth(decay(k in [0.1, 2]), gone(t in [1, 5] by 1), points: 16, log: \"k\")
+         save(plane, \"p.Surface\")\nlet again = open(\"p.Surface\")
+         predict(plane)\npredict(again)\nplane\nagain",
+    );
+    assert_eq!((&results[1], &results[3]), (&results[2], &results[4]));
+}
+
+#[test]
+fn version_1_opens_and_a_damaged_file_names_its_fault() {
+    let fixture =
+        std::fs::read_to_string(in_repository("tests/fixtures/version1.surface")).unwrap();
+    let project = Project::new(&[("f.surface", &fixture)]);
+    let script = "predict(open(\"f.surface\"), at: [0.5, 2])";
+    let result = &project.results(script)[0];
+    for (name, saved) in [("probability", 0.675757), ("low", 0.48553), ("high", 0.835973)] {
+        assert!((numbers(result, name)[0] - saved).abs() < 1e-6, "{result}");
+    }
+    let damages = [
+        (fixture[..fixture.len() / 2].into(), "it is cut off at line"),
+        (String::new(), "it is empty"),
+        ("k,p\n1,2\n".into(), "it is not a saved surface"),
+        (fixture.replace("\"version\": 1", "\"version\": 2"), "version 2"),
+        (fixture.replace("stlc-surface", "stlc-clusters"), "its format is `stlc-clusters`"),
+        (fixture.replace("\"runs\": 20", "\"runs\": 0"), "point 0 has impossible"),
+        (fixture.replace("\"low\": 0.1", "\"low\": -1"), "a log scale needs values above 0"),
+        (fixture.replace("\"warps\": [", "\"warps\": [1, "), "its kernel does not suit"),
+        (fixture.replace("site_mean", "mean"), "missing field `site_mean`"),
+    ];
+    for (text, cause) in damages {
+        project.write("f.surface", &text);
+        assert_has!(project.error(script), "cannot open f.surface", cause);
+    }
+}
+
+#[test]
+fn optimize_finds_a_peak_inside_its_range_and_one_at_an_end() {
+    let results = results(
+        &Project::new(&[]),
+        "optimize(decay(k in [0.05, 4]), not gone(1) and gone(2), goal: \"probability\", runs: 400)
+         model arrivals(rate = 1) {\nspecies N = 0\n0 -> N @ rate\n}
+         optimize(arrivals(rate in [0.5, 5]), G[0, 1] N < 4, evaluations: 12)",
+    );
+    // exp(-k) - exp(-2 k) peaks at ln 2, and the mean robustness is 4 - rate.
+    assert!((numbers(&results[0], "k")[0] - 2f64.ln()).abs() < 0.15, "{}", results[0]);
+    assert!((numbers(&results[0], "probability")[0] - 0.25).abs() < 0.02);
+    assert_eq!(column(&results[1], "rate"), json!([0.5]));
+    assert!((numbers(&results[1], "mean_robustness")[0] - 3.5).abs() < 0.15);
+    assert_eq!(numbers(&results[1], "runs"), [1200.0]);
+}
+
+/// Of 100 particles, 40 went by time 1 and 24 more by time 2.
+fn observations(cells: [&str; 2]) -> String {
+    let row = |id: usize| {
+        format!("p{id},{},{}\n", cells[usize::from(id < 40)], cells[usize::from(id < 64)])
+    };
+    (0..100).map(row).fold("id,early,late\n".into(), |text, row| text + &row)
+}
+
+#[test]
+fn infer_gives_the_exact_posterior_of_dependent_formulas() {
+    let (digits, words) = (observations(["0", "1"]), observations(["FALSE", "True"]));
+    let project = Project::new(&[("digits.csv", &digits), ("words.csv", &words)]);
+    let call = |file: &str, more: &str| {
+        format!(
+            "infer(decay(k in [0.05, 3]), [gone(1), gone(2)], table(\"{file}.csv\"), points: 30, runs: 1000{more})\n"
+        )
+    };
+    let sharp = ", priors: prior(\"k\", mean: 0.7, deviation: 0.064)";
+    let results =
+        results(&project, &(call("digits", "") + &call("words", "") + &call("digits", sharp)));
+    // With q = exp(-k) the likelihood is (1 - q)^64 q^96, so q = 0.6, and k has a deviation of 0.065.
+    let cell = |result: usize, name| numbers(&results[result], name)[0];
+    assert!((cell(0, "estimate") - 0.511).abs() < 0.02, "{}", results[0]);
+    assert!((cell(0, "deviation") - 0.065).abs() < 0.008);
+    assert!((cell(0, "low") - 0.399).abs() < 0.025 && (cell(0, "high") - 0.654).abs() < 0.025);
+    assert_eq!(results[0], results[1]);
+    assert!((cell(2, "estimate") - 0.614).abs() < 0.02 && cell(2, "deviation") < 0.055);
+}
+
+#[test]
+fn infer_monitors_traces_and_warns_of_what_it_cannot_tell() {
+    let trace = |id| format!("{id},0,1\n{id},{},0\n{id},3,0\n", if id < 20 { 0.5 } else { 2.5 });
+    let traces = "id,t,A\n".to_string() + &String::from_iter((0..50).map(trace));
+    let project = Project::new(&[("t.csv", &traces), ("odd.csv", "a,b\n1,0\n")]);
+    let seen = "load(\"t.csv\", id: \"id\"), points: 18";
+    let result = &results(&project, &format!("infer(decay(k in [0.1, 2]), gone(1), {seen})"))[0];
+    assert!((numbers(result, "estimate")[0] - 0.511).abs() < 0.05, "{result}");
+    let warnings = [
+        (format!("infer(decay(k in [1, 2]), gone(1), {seen})"), "likeliest at an end"),
+        (format!("infer(decay(k in [1, 2]), G[0, 1] A < 9, {seen})"), "say little about `k`"),
+        (format!("infer(decay(k in [0.1, 2]), gone(1), {seen}, runs: 2)"), "still uncertain"),
+        (
+            "infer(decay(k in [1, 2]), [gone(1), gone(2)], table(\"odd.csv\"), points: 6)".into(),
+            "observed `true, false`",
+        ),
+        (
+            "optimize(decay(k in [1, 2]), G[0, 1] A < 9, evaluations: 4)".into(),
+            "gave the same result",
+        ),
+        (
+            "predict(smooth(decay(k in [1, 2]), gone(1), points: 4), at: 1e300)".into(),
+            "outside [1, 2]",
+        ),
+    ];
+    for (query, warning) in warnings {
+        let outcome = project.run(&decay(&query), &[]);
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+        assert_has!(outcome.err, warning);
+    }
+}
+
+#[test]
+fn mistakes_name_their_cause() {
+    let project = Project::new(&[
+        ("seen.csv", "a,b\n1,0\n0,2\n1,1\n"),
+        ("one.csv", "a\n1\n"),
+        ("gap.csv", "k,j\n1,1\n,1\n"),
+    ]);
+    let mistakes = [
+        ("smooth(decay, gone(1))", "no parameter has a range"),
+        ("smooth(decay(k in [1, 1]), gone(1))", "has no width"),
+        ("smooth(decay(k in [0, 1]), gone(1), log: \"k\")", "a log scale needs values above 0"),
+        ("smooth(wide, gone(1), log: \"K\")", "did you mean `k`?"),
+        ("smooth(wide, gone(1), points: 5000)", "`points` must be from 2 to 2048"),
+        ("smooth(wide, gone(1), points: 50, runs: 3, budget: 100)", "already past this budget"),
+        ("smooth(decay(k in [-1, 1]), gone(1))", "k = -1"),
+        ("predict(curve, table(\"seen.csv\"))", "no column for the parameter `k`"),
+        ("predict(curve, table(\"gap.csv\"))", "empty or infinite in row 1"),
+        ("predict(curve, at: [1, 2])", "needs a value for `k`, but this is 2 numbers"),
+        ("predict(curve, at: 0)", "log scale"),
+        ("predict(open(\"c.clusters\"))", "needs a surface, but this is clusters"),
+        ("save(table(\"gap.csv\"), \"t.surface\")", "only a surface"),
+        ("plot(curve, signals: A)", "does not go with a surface"),
+        ("optimize(wide, F[0, 1] true)", "infinite robustness"),
+        ("optimize(wide, gone(1), runs: 1)", "2 or more `runs`"),
+        ("infer(wide, gone(1), table(\"seen.csv\"))", "has 2 columns of true and false"),
+        (
+            "infer(wide, [gone(1), gone(2)], table(\"seen.csv\"))",
+            "in row 1, counted from 0, `b` is 2",
+        ),
+        ("infer(wide, gone(1), table(\"one.csv\"), priors: prior(\"k\", 1e300, 1))", "no weight"),
+        ("prior(\"k\", mean: 0, deviation: 1, law: \"gamma\")", "needs a mean above 0"),
+    ];
+    let start =
+        "let wide = decay(k in [1, 2])\nlet curve = smooth(wide, gone(1), points: 3, log: \"k\")";
+    for (query, cause) in mistakes {
+        assert_has!(project.error(&decay(&format!("{start}\n{query}"))), cause);
+    }
+}
+
+#[test]
+fn surfaces_are_drawn_as_curves_and_heat_maps() {
+    let project = Project::new(&[]);
+    let outcome = project.run(
+        &decay(
+            "let curve = smooth(decay(k in [0.01, 100]), gone(1), points: 16, log: \"k\")
+             let plane = smooth(decay(k in [0.1, 2]), gone(t in [0.2, 2]), points: 16, runs: 40)
+             template between(a in [0, 1], b in [1, 2]) = not gone(a) and gone(b)
+             let best = optimize(decay(k in [0.1, 2]), between, goal: \"probability\", evaluations: 8)
+             plot(curve)\nplot(plane)\nplot(curve, \"c.svg\")\nplot(plane, \"p.svg\")
+             plot(best, \"b.svg\")\nplot(plane, \"p.png\")",
+        ),
+        &[],
+    );
+    assert_eq!(outcome.status, 0, "{}", outcome.err);
+    assert!(outcome.out.lines().all(|line| line.chars().count() <= 80));
+    insta::assert_snapshot!(outcome.out);
+    assert_has!(project.read("c.svg"), ">gone(1) in decay<", ">95% band<", ">0.01<", ">100<");
+    assert_has!(project.read("p.svg"), ">probability<", ">640 runs at 16 points<", "#142364");
+    assert_has!(project.read("b.svg"), ">best<", "over each pair");
+    assert!(std::fs::read(project.path("p.png")).unwrap().starts_with(b"\x89PNG"));
+}
