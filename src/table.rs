@@ -1,6 +1,7 @@
 //! The result of a query.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::plot::Figure;
@@ -66,18 +67,20 @@ impl From<TableColumn> for Column {
 }
 
 impl Table {
-    /// Adds a column. A name that is taken gets an underscore, so that no cell is lost in JSON.
-    pub fn with(mut self, name: impl Into<String>, column: Column) -> Self {
-        let mut name = name.into();
-        while self.column(&name).is_some() {
-            name.push('_');
-        }
-        self.columns.push((name, column));
-        self
+    pub fn with(self, name: impl Into<String>, column: Column) -> Self {
+        self.with_all([(name.into(), column)])
     }
 
-    pub fn with_all(self, columns: impl IntoIterator<Item = (String, Column)>) -> Self {
-        columns.into_iter().fold(self, |table, (name, column)| table.with(name, column))
+    /// Adds columns. A name that is taken gets an underscore, so that no cell is lost in JSON.
+    pub fn with_all(mut self, columns: impl IntoIterator<Item = (String, Column)>) -> Self {
+        let mut taken: HashSet<_> = self.columns.iter().map(|(name, _)| name.clone()).collect();
+        for (mut name, column) in columns {
+            while !taken.insert(name.clone()) {
+                name.push('_');
+            }
+            self.columns.push((name, column));
+        }
+        self
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {

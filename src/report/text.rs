@@ -39,8 +39,8 @@ pub fn write_text(out: &mut dyn Write, table: &Table, width: usize) -> Result<()
     }
     let is_prose = |name: &str| ["formula", "template"].contains(&name);
     columns.sort_by_key(|(name, _)| is_prose(name));
-    let elided = table.len() > MOST_ROWS;
-    let rows = (0..table.len()).filter(|row| !elided || *row < ENDS || row + ENDS >= table.len());
+    let (count, elided) = (table.len(), table.len() > MOST_ROWS);
+    let rows = (0..count).filter(|row| !elided || *row < ENDS || row + ENDS >= count);
     let mut lines: Vec<Vec<String>> =
         vec![columns.iter().map(|(name, _)| printable(name)).collect()];
     lines.extend(rows.map(|row| columns.iter().map(|(_, column)| cell(column, row)).collect()));
