@@ -10,6 +10,9 @@ use crate::logic::{Expr, Sort, Template};
 use crate::syntax::ast::{self, Argument, ExprKind, Name};
 use crate::syntax::{one_line, spelled};
 
+/// Each call copies its template, so a short script could otherwise fill the memory.
+const MOST_EXPANDED: usize = 2_000_000;
+
 impl Argument {
     pub(super) fn span(&self) -> Span {
         match self {
@@ -262,6 +265,13 @@ impl Checker<'_> {
         }
         if !complete || self.errors != errors {
             return None;
+        }
+        self.expanded += template.body.size();
+        if self.expanded > MOST_EXPANDED {
+            let problem = format!(
+                "the script's calls of templates are past the limit of {MOST_EXPANDED} operators in all"
+            );
+            return self.fail(Diagnostic::error(span, problem));
         }
         if self.in_template && bound.iter().any(Option::is_none) {
             return self.fail(unbound(&template.bind(&bound), span));

@@ -56,6 +56,8 @@ pub struct Checker<'a> {
     diagnostics: Vec<Diagnostic>,
     errors: usize,
     depth: u32,
+    /// The operators that calls of templates have written out so far.
+    expanded: usize,
     in_template: bool,
     /// In the rate of a reaction, each reactant's count and how many of it the reaction needs.
     reactants: Option<Vec<(Expr, u32)>>,
@@ -72,6 +74,7 @@ impl<'a> Checker<'a> {
             diagnostics,
             errors: 0,
             depth: 0,
+            expanded: 0,
             in_template: false,
             reactants: None,
         }

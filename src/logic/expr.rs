@@ -202,6 +202,10 @@ impl Expr {
         self.0.span
     }
 
+    pub fn size(&self) -> usize {
+        self.0.size as usize
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.0.size > Self::MOST_NODES || self.0.depth > Self::MOST_DEPTH
     }

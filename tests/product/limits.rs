@@ -40,6 +40,7 @@ fn input_past_a_limit_is_refused_in_little_memory_and_time() {
     let nested = |open: &str, close: &str, depth| {
         format!("{}x{} > 0", open.repeat(depth), close.repeat(depth))
     };
+    let wide = format!("q and max({}) > 0", ["x"; 4000].join(", "));
     let operators = "limit of 10000 operators";
     for (script, cause) in [
         ("use \"/dev/zero\"".into(), "limit of 16 MiB"),
@@ -55,6 +56,10 @@ fn input_past_a_limit_is_refused_in_little_memory_and_time() {
                 "template pNEW(p: formula) = pOLD(pOLD(p))",
             ),
             operators,
+        ),
+        (
+            format!("template p(q: formula) = {}\n{}", wide, "let f = p(x > 0)\n".repeat(10_000)),
+            "limit of 2000000 operators",
         ),
         (chain("signal x0 = x", "signal xNEW = xOLD + xOLD"), operators),
         (chain("let l0 = [1]", "let lNEW = [lOLD, lOLD]"), "cannot hold a list"),
