@@ -1,0 +1,64 @@
+"""Holds exported and streamed monitors to the expected answers of a suite of `monitor` cases.
+
+python3 tests/consumers/suite.py STLC monitor.jsonl
+"""
+
+import csv
+import importlib
+import itertools
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def traces(text):
+    for name, rows in itertools.groupby(
+        csv.DictReader(text.splitlines()), lambda row: row.pop("run")
+    ):
+        rows = list(rows)
+        yield name, {column: [float(row[column]) for row in rows] for column in rows[0]}
+
+
+def streamed(formula, trace):
+    times = trace["t"]
+    stream = formula.stream(rate=1 / min((b - a for a, b in itertools.pairwise(times)), default=1))
+    for row, time in enumerate(times):
+        stream.push(time, {name: values[row] for name, values in trace.items()})
+    stream.finish()
+    return stream.answer
+
+
+stlc, suite = sys.argv[1:]
+counts = {"exported": 0, "streamed": 0}
+with tempfile.TemporaryDirectory() as folder:
+    sys.path.insert(0, folder)
+    for number, case in enumerate(map(json.loads, Path(suite).read_text().splitlines())):
+        lines = [line for line in case["script"].splitlines() if line.startswith("signal")]
+        for index, text in enumerate(
+            re.findall(r"^monitor\(runs, (.*)\)$", case["script"], re.MULTILINE)
+        ):
+            lines += [f"let p{index} = {text}", f"export p{index}"]
+        script = Path(folder, f"case{number}.stlc")
+        script.write_text("\n".join(lines))
+        subprocess.run(
+            [stlc, "build", script, "--out", folder], check=True, stdout=subprocess.DEVNULL
+        )
+        importlib.invalidate_caches()
+        module = importlib.import_module(script.stem)
+        exports = json.loads(script.with_suffix(".json").read_text())["exports"]
+        runs = dict(traces(case["files"]["t.csv"]))
+        for export, rows in zip(exports, case["expect"], strict=True):
+            formula = getattr(module, export["name"])
+            for row in rows:
+                trace = runs[row["trace"]]
+                answers = {"exported": formula.monitor(trace["t"], trace)}
+                if "stream" in export:
+                    answers["streamed"] = streamed(formula, trace)
+                for way, answer in answers.items():
+                    expected = row["holds"], float(row["robustness"])
+                    assert answer == expected, (case["name"], way, formula, row, answer)
+                    counts[way] += 1
+print(f"{counts['exported']} exported and {counts['streamed']} streamed answers hold")
