@@ -92,6 +92,9 @@ struct Options {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// The memory to plan for, such as 4GB; larger sets of files are read batch by batch [default: all that is allowed]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    memory: Option<u64>,
     /// What evaluates formulas
     #[arg(long, value_enum, default_value_t = Engine::Native)]
     engine: Engine,
@@ -151,6 +154,7 @@ pub fn main() -> ExitCode {
     } else {
         options
     };
+    options.memory.into_iter().for_each(crate::traces::limit_memory);
     // Working from inside the pool lets small jobs run at once, with no hand-over between threads.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads.unwrap_or(0).into())

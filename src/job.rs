@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::batch::{Batch, Traces};
@@ -50,13 +51,14 @@ pub struct Context<'a> {
     pub sources: &'a Sources,
 }
 
+#[derive(Clone)]
 pub struct Job {
     engine: Engine,
     formula: Expr,
     core: Core,
     axes: Vec<Axis>,
     pub batch: Arc<Batch>,
-    program: Box<dyn Program + Send>,
+    program: Arc<dyn Program + Send>,
 }
 
 impl Context<'_> {
@@ -124,7 +126,7 @@ impl Job {
         questions: &[Question],
     ) -> Result<Self> {
         let program = engine.program(&core, questions, formula.span())?;
-        Ok(Self { engine, formula: formula.clone(), core, axes, batch, program })
+        Ok(Self { engine, formula: formula.clone(), core, axes, batch, program: program.into() })
     }
 
     /// A job for the verdicts of a formula with the same inputs and parameters.
@@ -139,18 +141,39 @@ impl Job {
         )
     }
 
+    /// The same job on some of its traces.
+    pub fn subset(&self, traces: &[usize]) -> Result<Self> {
+        Ok(Self { batch: self.batch.subset(traces)?.into(), ..self.clone() })
+    }
+
     /// Calls `ask` for each item, with a probe that is on the item's trace.
-    pub fn each<'a, Item: Send, T: Send>(
-        &'a self,
+    pub fn each<Item: Send, T: Send>(
+        &self,
         items: impl ParallelIterator<Item = (usize, Item)>,
-        ask: impl Fn(&mut Probe<'a>, Item) -> T + Send + Sync,
+        ask: impl Fn(&mut Probe, Item) -> T + Send + Sync,
+    ) -> impl ParallelIterator<Item = T> {
+        let pass = Pass::start(self.batch.len());
+        if self.batch.is_in_memory() {
+            return Either::Left(self.each_in(&self.batch, pass, items, ask));
+        }
+        let results = self.batch.reread(items.collect(), |batch, items| {
+            self.each_in(batch, pass, items.into_par_iter().enumerate(), &ask).collect()
+        });
+        Either::Right(results.into_par_iter())
+    }
+
+    fn each_in<'a, Item: Send, T: Send>(
+        &'a self,
+        batch: &'a Batch,
+        pass: Pass,
+        items: impl ParallelIterator<Item = (usize, Item)>,
+        ask: impl Fn(&mut Probe, Item) -> T + Send + Sync,
     ) -> impl ParallelIterator<Item = T> {
         let start =
             || (Probe::new(self.program.monitor(), &self.core, &self.axes), Samples::default());
-        let pass = Pass::start(self.batch.len());
         items.map_init(start, move |(probe, samples), (trace, item)| {
             pass.visit(trace);
-            self.batch.view(trace, samples);
+            batch.view(trace, samples);
             probe.monitor.load(samples);
             ask(probe, item)
         })
@@ -167,8 +190,7 @@ impl Job {
         const MOST_SAMPLES_READ: usize = 1_000_000_000;
         // Turning to a trace costs about as much as reading this many samples.
         const OVERHEAD: usize = 50;
-        let costs =
-            (0..self.batch.len()).map(|trace| self.batch.traces.rows(trace).len() + OVERHEAD);
+        let costs = (0..self.batch.len()).map(|trace| self.batch.traces.size(trace) + OVERHEAD);
         let samples = if whole_set { costs.sum() } else { costs.max().unwrap_or(0) };
         most.min(MOST_SAMPLES_READ / (samples * self.axes.len()).max(1)).max(100)
     }
@@ -201,12 +223,11 @@ impl Job {
             return Ok(Vec::new());
         }
         let horizon = self.core.horizon() * (1.0 + 1e-9);
-        let at_risk = self.batch.each(|trace, samples| {
-            let may_pass =
-                ticks(horizon, ticks_per_unit(samples.exponent)) >= samples.end - samples.origin;
-            (may_pass && points(trace).into_iter().next().is_some()).then_some((trace, trace))
-        });
-        let at_risk: Vec<(usize, usize)> = at_risk.flatten().collect();
+        let is_at_risk = |(trace, _): &(usize, usize)| {
+            let reach = ticks(horizon, ticks_per_unit(self.batch.traces.clock(*trace).exponent));
+            reach >= self.batch.least_span(*trace) && points(*trace).into_iter().next().is_some()
+        };
+        let at_risk: Vec<(usize, usize)> = self.traces().filter(is_at_risk).collect();
         if at_risk.is_empty() {
             return Ok(Vec::new());
         }

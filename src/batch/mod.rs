@@ -1,25 +1,35 @@
 //! Joins a formula to data: which traces, which columns, and the terms that resample a signal.
 
 mod defined;
+mod held;
+mod rereading;
 mod selection;
 mod series;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use defined::trial_points;
+use held::Held;
+use rayon::iter::Either;
 use rayon::prelude::*;
+use rereading::Copied;
+pub use rereading::or_unreadable;
 pub use selection::Traces;
-use series::{Series, Source};
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Expr, Extent, Op, Samples};
+use crate::logic::{Expr, Extent, Samples};
 use crate::progress::checkpoint;
-use crate::traces::{Column, DataError};
+use crate::traces::DataError;
 
 impl DataError {
     pub fn at_span(self, span: Span) -> Diagnostic {
         Diagnostic { hint: self.hint, ..Diagnostic::error(span, self.message) }
+    }
+}
+
+impl From<DataError> for Diagnostic {
+    fn from(error: DataError) -> Self {
+        Self { hint: error.hint, ..Self::unplaced(error.message) }
     }
 }
 
@@ -32,142 +42,78 @@ impl Traces {
 /// The inputs of one formula, for some traces.
 pub struct Batch {
     pub traces: Traces,
-    /// The column of each input that is a plain signal.
-    columns: Vec<Option<Arc<Column>>>,
-    /// For each trace of the dataset; empty when every column can be read as it is.
-    resampled: Vec<Option<Resampled>>,
+    storage: Storage,
     extents: Vec<Extent>,
 }
 
-/// A whole trace on the clock of a formula's inputs. `None` is what the dataset has already.
-struct Resampled {
-    origin: i64,
-    ticks: Option<Vec<i64>>,
-    columns: Vec<Option<Vec<f64>>>,
+enum Storage {
+    Held(Arc<Held>),
+    /// A few traces from files that are too large to hold.
+    Copies(Vec<Arc<Copied>>),
+    /// The inputs, which each pass reads again.
+    Shelved(Arc<[Expr]>),
 }
 
 impl Batch {
     pub fn new(traces: &Traces, inputs: &[Expr]) -> Result<Self> {
-        let mut signals: Vec<(Expr, Arc<Column>)> = Vec::new();
-        for signal in
-            inputs.iter().flat_map(|input| input.find(|e| matches!(e.op(), Op::Signal(_))))
-        {
-            signals.push((signal.clone(), traces.column(signal)?));
+        if traces.dataset.shelf().is_some() {
+            return Self::shelved(traces, inputs);
         }
-        let column = |input: &Expr| {
-            signals.iter().find(|(signal, _)| signal == input).map(|(_, column)| column.clone())
-        };
-        let columns: Vec<Option<Arc<Column>>> = inputs.iter().map(column).collect();
-        let mut batch =
-            Self { traces: traces.clone(), columns, resampled: Vec::new(), extents: Vec::new() };
-        if !batch
-            .columns
-            .iter()
-            .all(|column| column.as_ref().is_some_and(|column| !column.has_gaps()))
-        {
-            batch.resample(inputs, &signals)?;
-        }
-        batch.extents = (0..inputs.len()).map(|input| batch.extent(input)).collect();
-        Ok(batch)
+        let held = Held::new(traces, inputs)?;
+        let extents = (0..inputs.len()).map(|input| held.extent(input)).collect();
+        Ok(Self { traces: traces.clone(), storage: Storage::Held(held.into()), extents })
     }
 
-    fn resample(&mut self, inputs: &[Expr], signals: &[(Expr, Arc<Column>)]) -> Result<()> {
-        let dataset = &self.traces.dataset;
-        let mut earliest_end: Vec<Option<(i64, usize)>> = vec![None; dataset.len()];
-        for (index, part) in self.traces.parts.iter().enumerate() {
-            let end = (self.traces.span(index).1, index);
-            earliest_end[part.trace] =
-                Some(earliest_end[part.trace].map_or(end, |known| known.min(end)));
-        }
-        let resample = |(trace, earliest_end): (usize, Option<(i64, usize)>)| {
-            let Some((end, index)) = earliest_end else { return Ok(None) };
-            let source =
-                Source::new(dataset.clock(trace), trace, signals, end).map_err(|signal| {
-                    let name = if let Op::Signal(signal) = signal.op() {
-                        signal.name.as_str()
-                    } else {
-                        ""
-                    };
-                    Diagnostic::error(
-                        signal.span(),
-                        format!("`{name}` has no value in trace `{}`", self.traces.name(index)),
-                    )
-                    .hint(match self.traces.parts[index].window {
-    Some(_) => "its first sample comes later; give `windows` a `start:` by which every signal has one",
-    None => "all of its cells there are empty",
-})
-                })?;
-            let (ticks, columns) =
-                Series::align(inputs.iter().map(|input| source.series(input)).collect());
-            let is_raw = |ticks: &[i64]| std::ptr::eq(ticks, &*dataset.clock(trace).ticks);
-            let own = |(values, column): (Cow<[f64]>, &Option<Arc<Column>>)| {
-                let is_raw = column
-                    .as_ref()
-                    .is_some_and(|column| std::ptr::eq(&*values, column.values(trace)));
-                (!is_raw).then(|| values.into_owned())
-            };
-            let columns = columns.into_iter().zip(&self.columns).map(own).collect();
-            Ok(Some(Resampled {
-                origin: source.origin,
-                ticks: (!is_raw(&ticks)).then(|| ticks.into_owned()),
-                columns,
-            }))
+    pub fn subset(&self, indices: &[usize]) -> Result<Self> {
+        let traces = self.traces.subset(indices.iter().copied());
+        let storage = match &self.storage {
+            Storage::Held(held) => Storage::Held(held.clone()),
+            Storage::Copies(all) => {
+                Storage::Copies(indices.iter().map(|index| all[*index].clone()).collect())
+            }
+            Storage::Shelved(inputs) => return Self::shelved(&traces, inputs),
         };
-        let results: Vec<Result<_>> =
-            earliest_end.into_par_iter().enumerate().map(resample).collect();
-        self.resampled = results.into_iter().collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    fn extent(&self, input: usize) -> Extent {
-        if let Some((low, high)) = self.columns[input].as_ref().map(|column| column.range()) {
-            return Extent::new(low, high);
-        }
-        let values =
-            self.resampled.iter().flatten().flat_map(|trace| trace.columns[input].iter().flatten());
-        values.fold(Extent::new(f64::INFINITY, f64::NEG_INFINITY), |extent, value| Extent {
-            low: extent.low.min(*value),
-            high: extent.high.max(*value),
-            may_be_nan: extent.may_be_nan || value.is_nan(),
-        })
+        Ok(Self { traces, storage, extents: self.extents.clone() })
     }
 
     pub fn len(&self) -> usize {
         self.traces.len()
     }
 
-    /// Points `samples` at one trace or window. Nothing is copied.
+    /// The ticks that a trace lasts once every input has a value, or 0 if that is not known.
+    pub fn least_span(&self, index: usize) -> i64 {
+        let Storage::Held(held) = &self.storage else { return 0 };
+        self.traces.span(index).1 - held.origin(&self.traces, index)
+    }
+
+    /// Points `samples` at one trace or window of a batch in memory. Nothing is copied.
     pub fn view<'a>(&'a self, index: usize, samples: &mut Samples<'a>) {
         checkpoint();
-        let part = self.traces.parts[index];
-        let (clock, resampled) = (
-            self.traces.dataset.clock(part.trace),
-            self.resampled.get(part.trace).and_then(Option::as_ref),
-        );
-        let ticks = resampled.and_then(|trace| trace.ticks.as_deref()).unwrap_or(&clock.ticks);
-        let (start, end) = self.traces.span(index);
-        let origin = resampled.map_or(start, |trace| trace.origin.max(start));
-        let rows = match part.window {
-            Some(_) => {
-                ticks.partition_point(|tick| *tick <= origin) - 1
-                    ..ticks.partition_point(|tick| *tick <= end)
-            }
-            None => 0..ticks.len(),
-        };
-        samples.columns.clear();
-        for (input, column) in self.columns.iter().enumerate() {
-            let own = resampled.and_then(|trace| trace.columns[input].as_deref());
-            let values = own.or_else(|| column.as_ref().map(|column| column.values(part.trace)));
-            samples.columns.extend(values.map(|values| &values[rows.clone()]));
+        match &self.storage {
+            Storage::Held(held) => held.view(&self.traces, index, samples),
+            Storage::Copies(copies) => copies[index].view(samples),
+            Storage::Shelved(_) => unreachable!("only a batch in memory is viewed"),
         }
-        (samples.ticks, samples.origin, samples.end, samples.exponent) =
-            (&ticks[rows], origin, end, clock.exponent);
     }
 
     /// Applies `visit` to each trace, in parallel.
-    pub fn each<'a, T: Send>(
-        &'a self,
-        visit: impl Fn(usize, &Samples<'a>) -> T + Send + Sync,
+    pub fn each<T: Send>(
+        &self,
+        visit: impl Fn(usize, &Samples) -> T + Send + Sync,
+    ) -> impl IndexedParallelIterator<Item = T> {
+        if self.is_in_memory() {
+            return Either::Left(self.each_in_memory(visit));
+        }
+        let items = (0..self.len()).map(|index| (index, index)).collect();
+        let results = self.reread(items, |batch, indices| {
+            batch.each_in_memory(|index, samples| visit(indices[index], samples)).collect()
+        });
+        Either::Right(results.into_par_iter())
+    }
+
+    fn each_in_memory<T: Send>(
+        &self,
+        visit: impl Fn(usize, &Samples) -> T + Send + Sync,
     ) -> impl IndexedParallelIterator<Item = T> {
         (0..self.len()).into_par_iter().map_init(Samples::default, move |samples, index| {
             self.view(index, samples);

@@ -9,7 +9,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Op, Signal, ticks, ticks_per_unit};
 use crate::progress::checkpoint;
 use crate::table::{self, Table};
-use crate::traces::{self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, Reading};
+use crate::traces::{
+    self, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, Reading, Wave,
+};
 
 #[derive(Clone)]
 pub struct Traces {
@@ -96,6 +98,29 @@ impl Traces {
         ticks.partition_point(|tick| *tick < start)..ticks.partition_point(|tick| *tick <= end)
     }
 
+    /// The number of those rows, or an estimate if their file is not in memory.
+    pub fn size(&self, index: usize) -> usize {
+        let Some(shelf) = self.dataset.shelf() else { return self.rows(index).len() };
+        let ((start, end), ticks) = (self.span(index), &self.clock(index).ticks);
+        let share = (end - start + 1) as f64 / (ticks[ticks.len() - 1] + 1) as f64;
+        (share * shelf.rows[self.source(index)] as f64).ceil() as usize
+    }
+
+    /// Refuses files that are too large to hold.
+    pub fn check_in_memory(&self) -> Result<(), DataError> {
+        self.dataset.shelf().map_or(Ok(()), |_| Err(self.dataset.too_large()))
+    }
+
+    /// Some of these traces, on files that have been read again.
+    pub(super) fn within(&self, wave: Wave, indices: &[usize]) -> Self {
+        let part = |index: &usize| {
+            let part = self.parts[*index];
+            Part { trace: wave.sources.partition_point(|source| *source < part.trace), ..part }
+        };
+        let parts = Arc::new(indices.iter().map(part).collect());
+        Self { dataset: Arc::new(wave.dataset), overrides: self.overrides.clone(), parts }
+    }
+
     /// The number of rows in the whole dataset.
     pub fn samples(&self) -> usize {
         (0..self.dataset.len()).map(|trace| self.dataset.clock(trace).ticks.len()).sum()
@@ -165,6 +190,7 @@ impl Traces {
         let problem = |message: &str, hint: &str| {
             Err(DataError { message: message.into(), hint: Some(hint.into()) })
         };
+        self.check_in_memory().and(other.check_in_memory())?;
         let is_whole = |traces: &Self| {
             traces.len() == traces.dataset.len()
                 && traces.parts.iter().all(|part| part.window.is_none())

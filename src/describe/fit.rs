@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::{Description, Instance};
 use crate::cluster::even_sample;
+use crate::diagnostic::Result;
 use crate::job::Job;
 use crate::logic::Kind;
 use crate::progress::checkpoint;
@@ -51,7 +52,8 @@ impl Fit {
 }
 
 pub struct Fitter<'a> {
-    lenses: Vec<(&'a Space, &'a Job)>,
+    /// Each job is on the sample alone.
+    lenses: Vec<(&'a Space, Job)>,
     /// Traces, and how many traces each stands for.
     sample: Vec<(usize, f64)>,
     members: Vec<bool>,
@@ -63,7 +65,11 @@ impl<'a> Fitter<'a> {
     const SAMPLE: usize = 2000;
 
     /// `kept` are traces that the sample must have, such as those on the edges of clusters.
-    pub fn new(lenses: Vec<(&'a Space, &'a Job)>, groups: &[Vec<usize>], kept: &[usize]) -> Self {
+    pub fn new(
+        lenses: Vec<(&'a Space, &'a Job)>,
+        groups: &[Vec<usize>],
+        kept: &[usize],
+    ) -> Result<Self> {
         let total: usize = groups.iter().map(Vec::len).sum();
         let mut sample = Vec::new();
         for group in groups {
@@ -79,7 +85,10 @@ impl<'a> Fitter<'a> {
                 taken.iter().map(|trace| (*trace, group.len() as f64 / taken.len() as f64)),
             );
         }
-        Self { lenses, sample, members: Vec::new(), profiles: HashMap::new() }
+        let traces: Vec<usize> = sample.iter().map(|(trace, _)| *trace).collect();
+        let lenses = lenses.into_iter().map(|(space, job)| Ok((space, job.subset(&traces)?)));
+        let lenses = lenses.collect::<Result<_>>()?;
+        Ok(Self { lenses, sample, members: Vec::new(), profiles: HashMap::new() })
     }
 
     /// The best description found of at most `most` instances, from `start` and from nothing.
@@ -135,12 +144,11 @@ impl<'a> Fitter<'a> {
     }
 
     fn profile(&mut self, space: usize, point: &[usize], axis: usize) -> Rc<Profile> {
-        let ((grid, job), sample, mut point) = (self.lenses[space], &self.sample, point.to_vec());
+        let ((grid, job), mut point) = (&self.lenses[space], point.to_vec());
         point[axis] = grid.axes[axis].weakest();
         let compute = |(.., point): &(usize, usize, Vec<usize>)| {
-            let traces = sample.par_iter().map(|(trace, _)| (*trace, ()));
             let ranks: Vec<usize> = job
-                .each(traces, |probe, ()| probe.tighten(point, axis, false).unwrap_or(NEVER))
+                .each(job.traces(), |probe, _| probe.tighten(point, axis, false).unwrap_or(NEVER))
                 .collect();
             let mut order: Vec<usize> = (0..ranks.len()).collect();
             order.sort_unstable_by_key(|position| ranks[*position]);
@@ -264,7 +272,7 @@ impl<'a> Fitter<'a> {
     /// along each grid's diagonal, and from `hints`.
     fn grow(&mut self, mut fit: Fit, hints: &[Instance], most: usize) -> Fit {
         let (members, _) = self.totals(&self.accepted(&[]));
-        let diagonal = |(space, (grid, _)): (usize, &(&Space, &Job))| {
+        let diagonal = |(space, (grid, _)): (usize, &(&Space, Job))| {
             [8, 6, 4, 2, 1].map(|eighths| {
                 (
                     space,

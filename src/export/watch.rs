@@ -11,7 +11,7 @@ use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::logic::{Quantifier, Signal};
 use crate::session::{Reporter, Session};
-use crate::traces::{ColumnRef, DataError, Feed, LoadOptions};
+use crate::traces::{ColumnRef, Feed, LoadOptions};
 
 /// With no stated rate, each formula gets the greatest rate that fits in this many bytes.
 const STATE_BYTES: usize = 64 << 20;
@@ -217,12 +217,6 @@ fn refusal<R: BufRead>(feed: &Feed<R>, export: &Export, status: Status) -> Diagn
         _ => ("a signal of the formula has had no value", "all of its cells are empty"),
     };
     Diagnostic::error(export.span, feed.error(problem).message).hint(hint)
-}
-
-impl From<DataError> for Diagnostic {
-    fn from(error: DataError) -> Self {
-        Self { hint: error.hint, ..Self::unplaced(error.message) }
-    }
 }
 
 pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Reporter) -> Result<()> {

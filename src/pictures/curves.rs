@@ -39,7 +39,14 @@ impl Curve {
     }
 
     pub fn of_signal(traces: &Traces, signal: &Expr) -> Result<Self> {
-        Ok(Self { name: signal.reading(), source: Source::Column(traces.column(signal)?) })
+        let source = if traces.check_in_memory().is_ok() {
+            Source::Column(traces.column(signal)?)
+        } else {
+            let batch =
+                Batch::new(traces, std::slice::from_ref(signal))?.in_memory(signal.span())?;
+            Source::Term(Expr::leaf(Op::Input(0), signal.span()), batch)
+        };
+        Ok(Self { name: signal.reading(), source })
     }
 
     pub fn of_term(context: Context, traces: &Traces, name: &str, term: &Expr) -> Result<Self> {
@@ -48,7 +55,10 @@ impl Curve {
             return Ok(Self { name: name.into(), ..Self::of_signal(traces, term)? });
         }
         let (terms, batch) = context.terms(traces, std::slice::from_ref(term))?;
-        Ok(Self { name: name.into(), source: Source::Term(terms[0].clone(), batch) })
+        Ok(Self {
+            name: name.into(),
+            source: Source::Term(terms[0].clone(), batch.in_memory(term.span())?),
+        })
     }
 
     /// The times and values of one trace. The last value holds to its end.

@@ -36,7 +36,10 @@ impl Request<'_> {
     fn curves(&self, traces: &Traces, usual: &[Expr]) -> Result<Vec<Curve>> {
         let term = |(name, term): &(String, Expr)| Curve::of_term(self.context, traces, name, term);
         let curves = match (&self.signals[..], usual) {
-            ([], []) => Curve::of_columns(traces),
+            ([], []) => {
+                traces.check_in_memory().map_err(|error| error.at_span(self.span))?;
+                Curve::of_columns(traces)
+            }
             ([], _) => usual
                 .iter()
                 .map(|signal| Curve::of_signal(traces, signal))

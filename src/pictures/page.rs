@@ -161,6 +161,9 @@ impl Page {
                 "These clusters come from a file or a table, so their traces are not here.",
             );
         };
+        if traces.check_in_memory().is_err() {
+            return self.element("p", "The traces are too large to draw.");
+        }
         self.table(&summary(traces), &[]);
         if clusters.coordinates.is_some()
             && let Ok(curves) = request.curves(traces, &clusters.signals())

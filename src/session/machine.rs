@@ -49,7 +49,8 @@ impl Host for Machine<'_> {
         if let Some(path) = call.choice("path") {
             transcript.note_path(path, &sources.file(call.span.file).folder);
         }
-        Some((builtin.run)(&mut Runtime { engine: *engine, sources, reporter, transcript }, call))
+        let runtime = &mut Runtime { engine: *engine, sources, reporter, transcript };
+        Some(crate::batch::or_unreadable(|| (builtin.run)(runtime, call)))
     }
 }
 

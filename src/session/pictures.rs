@@ -25,7 +25,7 @@ const DRAWABLE: Type = Type::Object(&[
 builtins! {
     /// A row for each column of the data, with its range and its empty cells. Below them come the
     /// number of traces, their durations, their sampling and their labels.
-    "summary"(traces: TRACES) -> TABLE = |_, call| Ok(study::summary(&call.object("traces")).into());
+    "summary"(traces: TRACES) -> TABLE = summary;
     /// Draws a value in the terminal: traces, a projection, clusters, a surface, or the table of `representatives`,
     /// `boundary`, `domain`, `timeline` or `optimize`. `signals` draws those terms of its traces against time.
     "plot"(value: DRAWABLE; signals: Terms) -> NOTHING = plot_here;
@@ -34,6 +34,12 @@ builtins! {
     /// Writes one `.html` page that needs no other file: each cluster's formula, scores and
     /// representatives, the plots, the overlaps, a summary of the data, and the script.
     "report"(clusters: CLUSTERS, path: Text) -> NOTHING = report;
+}
+
+fn summary(_: &mut Runtime, call: &Call) -> Result<Value> {
+    let traces = call.object::<crate::batch::Traces>("traces");
+    traces.check_in_memory().map_err(|error| error.at_span(call.span))?;
+    Ok(study::summary(&traces).into())
 }
 
 fn request<'a>(runtime: &'a Runtime, call: &Call, subject: &str) -> Request<'a> {

@@ -6,14 +6,15 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::coordinates::{Coordinates, Trial, grouped, labels};
+use super::naming::describable;
 use super::{Points, Projection};
 use crate::batch::Traces;
 use crate::cluster::{self, Dtw, Method, Scaling, TooLarge};
-use crate::describe::{Description, Fitter, Hyperbox, Instance, Scores};
+use crate::describe::{Description, Hyperbox, Scores};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
 use crate::logic::Expr;
-use crate::search::{Oracle, Space};
+use crate::search::Space;
 use crate::table::{Column, Table};
 
 /// What was clustered. Clusters that were opened from a file, or made from a table, have only names.
@@ -64,23 +65,6 @@ impl Shape {
     pub const ALL: [Self; 4] = [Self::Fitted, Self::EssentialCorners, Self::OpenSided, Self::L];
     pub const NAMES: &[&str] = &["fitted", "eq13", "open_sided", "l_shaped"];
 }
-
-/// Each cluster's formula is fitted and measured, which takes longer than finding the cluster.
-const MOST_DESCRIBED: usize = 200;
-
-fn describable(clusters: usize, span: Span) -> Result<()> {
-    let message = format!(
-        "that makes {clusters} clusters, and formulas are fitted to at most {MOST_DESCRIBED}"
-    );
-    if clusters > MOST_DESCRIBED {
-        Err(Diagnostic::error(span, message).hint("ask for a smaller `k`"))
-    } else {
-        Ok(())
-    }
-}
-
-/// A conjunction reads more easily, so a disjunction is tried only below this F1.
-const GOOD_ENOUGH: f64 = 0.9;
 
 impl TooLarge {
     pub fn at(self, span: Span) -> Diagnostic {
@@ -250,83 +234,6 @@ impl Clusters {
             )
         };
         points.projections.iter().enumerate().map(around).collect()
-    }
-
-    /// Fits a formula to each cluster, and measures it the way `monitor` would.
-    pub fn described(mut self, context: Context, span: Span) -> Result<Self> {
-        let Some(points) = self.points.clone() else { return Ok(self) };
-        describable(self.len(), span)?;
-        let extremes: Vec<usize> = (0..self.len())
-            .flat_map(|cluster| self.extremes(cluster))
-            .map(|(_, trace)| trace)
-            .collect();
-        let mut fitter = Fitter::new(
-            points.projections.iter().map(|each| (&each.space, &*each.job)).collect(),
-            &self.groups,
-            &extremes,
-        );
-        let (labels, most) =
-            (self.labels(), 1 + self.spaces.iter().map(|space| space.axes.len()).sum::<usize>());
-        let mut claims = vec![0usize; labels.len()];
-        self.formulas.clear();
-        for cluster in 0..self.len() {
-            let start = self.description(cluster, Shape::EssentialCorners, span)?.instances;
-            let description =
-                fitter.describe(|trace| labels[trace] == cluster, &start, most, GOOD_ENOUGH);
-            let accepted = context.verdicts(&points.traces, &description.formula(&self.spaces))?;
-            claims
-                .iter_mut()
-                .zip(&accepted)
-                .for_each(|(claims, accepted)| *claims += usize::from(*accepted));
-            let scores = Scores::measure(
-                accepted.into_iter().zip(labels.iter().map(|label| *label == cluster)),
-            );
-            self.formulas.push(Named { description, scores });
-        }
-        self.ambiguous = claims.into_iter().filter(|claims| *claims > 1).count();
-        Ok(self)
-    }
-
-    pub(super) fn description(
-        &self,
-        cluster: usize,
-        shape: Shape,
-        span: Span,
-    ) -> Result<Description> {
-        if shape == Shape::Fitted {
-            let none = || {
-                Diagnostic::error(span, "these clusters have no formulas")
-                    .hint("formulas come from clustering a projection")
-            };
-            return self
-                .formulas
-                .get(cluster)
-                .map(|named| named.description.clone())
-                .ok_or_else(none);
-        }
-        let (points, members) = (self.projected(span)?, &self.groups[cluster]);
-        let instances = self.boxes(points, cluster).into_iter().zip(&points.projections).flat_map(
-            |(hyperbox, projection)| match shape {
-                Shape::L => hyperbox.l_shape(),
-                Shape::OpenSided => {
-                    let merit = |instances: &[Instance]| {
-                        let outcomes =
-                            projection.job.each(projection.job.traces(), |probe, trace| {
-                                let accepted = instances
-                                    .iter()
-                                    .all(|each| probe.holds(&each.point) != each.negated);
-                                (accepted, members.binary_search(&trace).is_ok())
-                            });
-                        Scores::measure(outcomes.collect::<Vec<_>>()).f1()
-                    };
-                    hyperbox
-                        .opened(&projection.points().collect::<Vec<_>>(), merit)
-                        .essential_corners()
-                }
-                _ => hyperbox.essential_corners(),
-            },
-        );
-        Ok(Description::all_of(instances.collect()))
     }
 
     /// A cluster's formula and its text.

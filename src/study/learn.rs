@@ -77,7 +77,7 @@ impl Learning {
             searches.iter().map(|(space, job)| (space, job)).collect(),
             &grouped(&answers),
             &[],
-        );
+        )?;
         for class in 0..names.len() {
             let description =
                 fitter.describe(|trace| answers[trace] == class, &[], self.instances, 1.0);

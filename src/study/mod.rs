@@ -6,6 +6,7 @@ mod discover;
 mod domain;
 mod inspect;
 mod learn;
+mod naming;
 mod points;
 mod pool;
 mod saved;

@@ -11,7 +11,7 @@ use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::{Context, Job};
 use crate::logic::Order;
-use crate::search::{NEVER, Ranking, Space};
+use crate::search::{NEVER, Oracle, Probe, Ranking, Space};
 use crate::table::{Column, Table};
 
 /// The most boxes or corners that one search may try.
@@ -53,6 +53,38 @@ impl Projection {
     /// The point of a trace that has one.
     pub fn found(&self, trace: usize) -> Option<&[usize]> {
         Some(self.point(trace)).filter(|point| point[0] != NEVER)
+    }
+
+    /// For each trace, a bit for each of up to 64 grid points at which it holds. Its own point settles
+    /// most of them: all that are weaker hold, and none that the order puts before it.
+    pub fn holds_at(&self, points: &[&[usize]]) -> Vec<u64> {
+        let ranking = Ranking::new(&self.space, &self.order).ok();
+        let sequence =
+            ranking.filter(|ranking| ranking.costs.is_none()).map(|ranking| ranking.sequence);
+        let settled = |trace: usize, point: &[usize]| {
+            let Some(own) = self.found(trace) else { return Some(false) };
+            let first = sequence.iter().flatten().find(|axis| point[**axis] != own[**axis]);
+            match first {
+                Some(axis) if point[*axis] < own[*axis] => Some(false),
+                _ => point.iter().zip(own).all(|(point, own)| point >= own).then_some(true),
+            }
+        };
+        let bits = |holds: &mut dyn FnMut(&[usize]) -> bool| {
+            points.iter().rev().fold(0, |bits, point| bits << 1 | u64::from(holds(point)))
+        };
+        let mut all = vec![0; self.job.batch.len()];
+        let open = all.par_iter_mut().enumerate().filter_map(|(trace, slot)| {
+            let mut is_open = false;
+            *slot = bits(&mut |point| {
+                settled(trace, point).unwrap_or_else(|| std::mem::replace(&mut is_open, true))
+            });
+            is_open.then_some((trace, (trace, slot)))
+        });
+        let ask = |probe: &mut Probe, (trace, slot): (usize, &mut u64)| {
+            *slot = bits(&mut |point| settled(trace, point).unwrap_or_else(|| probe.holds(point)));
+        };
+        self.job.each(open, ask).count();
+        all
     }
 
     pub fn points(&self) -> impl Iterator<Item = &[usize]> + Clone {

@@ -217,6 +217,13 @@ impl Timeline {
         Self::without_rounding(&units, unit, previous)
     }
 
+    /// Forgets all times but the first and the last.
+    pub fn keep_ends(&mut self) {
+        if let [first, .., last] = self.clock.ticks[..] {
+            (self.clock.ticks, self.unrounded) = ([first, last].into(), None);
+        }
+    }
+
     /// The time of each sample on the file's own clock.
     pub fn times(&self) -> impl Iterator<Item = Decimal> {
         self.clock.ticks.iter().enumerate().map(|(index, &tick)| {

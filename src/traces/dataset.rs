@@ -1,6 +1,6 @@
 //! Loaded traces, and their columns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,6 +10,7 @@ use super::clock::{Clock, Timeline};
 use super::columns::Keys;
 use super::memory::Memory;
 use super::merge::Merged;
+use super::shelf::Shelf;
 use super::store::{Roles, Store};
 use super::{ColumnKind, ColumnRef, DataError, names, quoted};
 
@@ -156,7 +157,7 @@ pub enum Part {
 }
 
 impl Part {
-    fn names(&self) -> &[String] {
+    pub fn names(&self) -> &[String] {
         match self {
             Self::Rows(rows) => rows.store.names(),
             Self::Memory(memory) => &memory.names,
@@ -192,7 +193,23 @@ pub struct LoadedFile {
     pub part: Part,
 }
 
+impl LoadedFile {
+    /// About what it takes in memory, once a query has read a few of its columns.
+    pub fn bytes(&self) -> usize {
+        const FEW: usize = 8;
+        let samples: usize = self.traces.iter().map(|trace| trace.timeline.clock.ticks.len()).sum();
+        let (text, columns) = match &self.part {
+            Part::Rows(Rowed { store, blocks, .. }) => {
+                (store.bytes(), blocks.iter().flatten().count().max(blocks.len().min(FEW)))
+            }
+            Part::Memory(memory) => (0, memory.names.len() + 1),
+        };
+        text + samples * columns * size_of::<f64>()
+    }
+}
+
 enum Source {
+    Shelf(Shelf),
     Files(Vec<Part>),
     Merged(Merged),
 }
@@ -211,24 +228,22 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    /// `stems` names each of the `files`.
-    pub(super) fn of_files(pattern: &str, files: Vec<LoadedFile>, stems: &[String]) -> Self {
-        let mut seen = HashSet::new();
-        let mut all = files.iter().flat_map(|file| &file.traces);
-        let names_clash = files.len() > 1 && !all.all(|trace| seen.insert(&trace.name));
-        let (mut traces, mut parts) = (Vec::new(), Vec::new());
-        for (mut file, stem) in files.into_iter().zip(stems) {
-            for trace in &mut file.traces {
-                if trace.name.is_empty() {
-                    trace.name = stem.clone();
-                } else if names_clash {
-                    trace.name = format!("{stem}/{}", trace.name);
-                }
-            }
-            traces.push(file.traces);
-            parts.push(file.part);
-        }
+    pub(super) fn of_parts(pattern: &str, traces: Vec<Vec<Trace>>, parts: Vec<Part>) -> Self {
         Self::new(pattern.into(), traces, Source::Files(parts))
+    }
+
+    pub(super) fn of_shelf(pattern: &str, traces: Vec<Vec<Trace>>, shelf: Shelf) -> Self {
+        Self::new(pattern.into(), traces, Source::Shelf(shelf))
+    }
+
+    /// The files, if they are too large to hold. Each clock then has only its ends.
+    pub fn shelf(&self) -> Option<&Shelf> {
+        if let Source::Shelf(shelf) = &self.source { Some(shelf) } else { None }
+    }
+
+    pub fn too_large(&self) -> DataError {
+        DataError::new(&self.origin, "this needs all of these files in memory at once, and they are too large")
+            .with_hint("load fewer of them, or raise `--memory`; monitoring, projecting and clustering go batch by batch")
     }
 
     pub(super) fn of_merge(origin: String, traces: Vec<Trace>, merged: Merged) -> Self {
@@ -291,6 +306,7 @@ impl Dataset {
                 }
                 blocks
             }
+            Source::Shelf(_) => return Err(self.too_large()),
             Source::Merged(merged) => vec![merged.block(&self.origin, column, &key.1)?],
         };
         let column = Arc::new(Column { blocks, spans: self.spans.clone() });
@@ -305,6 +321,7 @@ impl Dataset {
     /// Whether a column holds samples, and not the id, the time or the label.
     pub(super) fn is_signal(&self, index: usize) -> bool {
         match &self.source {
+            Source::Shelf(_) => true,
             Source::Merged(merged) => merged.is_signal(index),
             Source::Files(parts) => match &parts[0] {
                 Part::Memory(_) => true,
@@ -342,6 +359,7 @@ impl Dataset {
     pub(super) fn column_names(&self) -> &[String] {
         match &self.source {
             Source::Files(parts) => parts[0].names(),
+            Source::Shelf(shelf) => &shelf.names,
             Source::Merged(merged) => &merged.names,
         }
     }

@@ -39,7 +39,7 @@ impl FilePath {
         Self { full: folder.join(path), shown: path.into() }
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         if self.shown == STANDARD_INPUT { "stdin" } else { &self.shown }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::clock::Timeline;
-use super::dataset::{Block, LoadedFile, Part, Reading, Trace};
+use super::dataset::{Block, Part, Reading, Trace};
 use super::{ColumnRef, DataError, Dataset, names};
 
 /// The values of all traces end to end, and the first cell that was no number.
@@ -59,7 +59,6 @@ impl Dataset {
         let channels = columns.into_iter().map(|values| (values, None)).collect();
         let memory = Memory::of_channels(origin, names, channels);
         let part = Part::Memory(Memory { answers_to_any_name: false, ..memory });
-        let file = LoadedFile { traces: traces.into_iter().map(trace).collect(), part };
-        Self::of_files(origin, vec![file], &[String::new()])
+        Self::of_parts(origin, vec![traces.into_iter().map(trace).collect()], vec![part])
     }
 }

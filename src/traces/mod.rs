@@ -6,6 +6,7 @@
 
 mod archive;
 mod arrange;
+mod budget;
 mod calendar;
 mod clock;
 mod columns;
@@ -25,6 +26,7 @@ mod peek;
 mod records;
 mod scan;
 mod sheet;
+mod shelf;
 mod store;
 mod table;
 #[cfg(test)]
@@ -35,8 +37,7 @@ mod wide;
 use std::fmt;
 use std::path::Path;
 
-use rayon::prelude::*;
-
+pub use budget::{limit_memory, most_at_once};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
 pub use doubts::doubts;
@@ -45,6 +46,7 @@ pub use files::{STANDARD_INPUT, reserve_standard_input};
 pub use merge::merge;
 pub use options::{Format, Layout, LoadOptions, Missing};
 pub use peek::column_names;
+pub use shelf::Wave;
 pub use table::{TableColumn, read_table};
 
 use crate::decimal::Decimal;
@@ -138,9 +140,5 @@ fn load_file(
 pub fn load(folder: &Path, pattern: &str, options: &LoadOptions) -> Result<Dataset, DataError> {
     options.check(pattern)?;
     let unit = options.unit(pattern)?;
-    let paths = files::find(folder, pattern)?;
-    // Every result is collected first, so that the error is the same on any number of threads.
-    let loaded: Vec<_> = paths.par_iter().map(|path| load_file(path, options, unit)).collect();
-    let loaded = loaded.into_iter().collect::<Result<_, _>>()?;
-    Ok(Dataset::of_files(pattern, loaded, &files::trace_names(&paths)))
+    shelf::load(pattern, files::find(folder, pattern)?, options, unit)
 }

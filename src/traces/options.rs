@@ -5,7 +5,7 @@ use encoding_rs::Encoding;
 use super::{ColumnRef, DataError};
 use crate::decimal::{Decimal, shortest};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LoadOptions {
     /// The columns that tell a file's traces apart.
     pub id: Vec<ColumnRef>,

@@ -193,6 +193,10 @@ impl Sheet {
 }
 
 impl Store for Sheet {
+    fn bytes(&self) -> usize {
+        self.file.text.len()
+    }
+
     fn file(&self) -> &str {
         &self.file.name
     }

@@ -14,6 +14,11 @@ pub trait Store: Send + Sync {
     /// One for each column, empty where it has no name.
     fn names(&self) -> &[String];
 
+    /// The bytes of the file that it keeps in memory.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// A column's value in each row, with NaN for none, or else its first bad cell.
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError>;
 

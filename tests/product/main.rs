@@ -1,5 +1,6 @@
 //! The product as its users meet it: scripts and data in, text and JSON out.
 
+mod batches;
 mod clustering;
 mod command_line;
 mod explaining;
