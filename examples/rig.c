@@ -34,7 +34,7 @@ static void report(const stlc_update *update, double now) {
         const stlc_verdict *verdict = &update->verdicts[index];
         if (!verdict->holds) {
             printf("at t = %g: the lane change at t = %g did not settle, by %.2f m\n", now,
-                   verdict->from, -verdict->robustness);
+                   verdict->start, -verdict->robustness);
         }
     }
 }

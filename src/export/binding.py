@@ -64,26 +64,47 @@ class _CUpdate(_ctypes.Structure):
     ]
 
 
-def _load(name: str, version: int) -> _ctypes.CDLL:
-    path = _os.path.join(_os.path.dirname(_os.path.abspath(__file__)), f"lib{name}.so")
+def _load(name: str, fingerprint: int) -> _ctypes.CDLL:
+    # The system keeps a library by its path, so after a rebuild only a new spelling loads it anew.
+    spelling = f"{fingerprint:b}".replace("0", "./").replace("1", ".//")
+    folder, file = _os.path.dirname(_os.path.abspath(__file__)), f"lib{name}.so"
     try:
-        library = _ctypes.CDLL(path)
+        library = _ctypes.CDLL(f"{folder}/{spelling}{file}")
     except OSError as error:
-        raise ImportError(f"cannot load the monitors' library: {error}") from None
-    if library[f"{name}_abi_version"]() != version:
-        raise ImportError(f"{path} comes from another version of stlc than this file does")
+        cause = str(error).replace(spelling, "")
+        raise ImportError(f"cannot load the monitors' library: {cause}") from None
+    if library[f"{name}_fingerprint"]() != fingerprint:
+        raise ImportError(f"{file} in {folder} comes from another build than this file does")
     return library
+
+
+def _elapsed(times: _typing.Any) -> _typing.Any:
+    """Times that a double holds with no loss. Dates and durations count in seconds."""
+    if not hasattr(times, "__array__"):
+        whole = isinstance(times, (list, tuple, range)) and all(type(t) is int for t in times)
+        return [time - times[0] for time in times] if whole else times
+    numpy = _importlib.import_module("numpy")
+    held = numpy.asanyarray(getattr(times, "values", times))
+    if held.dtype.kind in "mM":
+        return (held - held[:1]) / numpy.timedelta64(1, "s")
+    if held.dtype.kind in "iu":
+        return held.astype("i8") - held[:1].astype("i8")
+    # The double nearest to a single would put 0.1 at 0.10000000149.
+    return held.astype(str).astype(float) if held.dtype == "f4" else held
 
 
 def _doubles(values: _typing.Any, what: str) -> _ctypes.Array[_ctypes.c_double]:
     """The values as C sees them, with no copy if they are contiguous doubles already."""
     try:
         if hasattr(values, "__array__"):
-            held = _importlib.import_module("numpy").asarray(values)
+            held = _importlib.import_module("numpy").asanyarray(values)
             if held.ndim != 1 or held.dtype.kind not in "biufO":
                 raise TypeError(f"it has the shape {held.shape} and the type {held.dtype}")
             held = held.astype(float, order="C", copy=False)
+            held = held.filled(float("nan")) if hasattr(held, "mask") else held
             address = held.ctypes.data
+        elif isinstance(values, (_typing.Mapping, _typing.AbstractSet, bytes)):
+            raise TypeError(f"it is a {type(values).__name__}")
         else:
             held = _array.array("d", iter(values))
             address = held.buffer_info()[0]
@@ -118,13 +139,17 @@ class _Export:
         inputs: list[tuple[str, str | None]],
         parameters: tuple[str, ...],
         formulas: tuple[str, ...],
+        classes: tuple[str, ...],
         lacking: dict[str, str],
     ) -> None:
         self.name, self.parameters, self.formulas, self._inputs = name, parameters, formulas, inputs
-        self.signals = tuple(dict(inputs))
+        self.signals, self.classes = tuple(dict(inputs)), classes
         self._library, self._symbol, self._lacking = library, symbol, lacking
         self._size = self._function("workspace_size", _SIZE)
         _EXPORTS[name] = self
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return __getattr__, (self.name,)
 
     def __repr__(self) -> str:
         return f"<{self.name}: {'; '.join(self.formulas)}>"
@@ -163,7 +188,7 @@ class _Export:
     def _run(
         self, name: str, times: _typing.Any, signals: _Columns, results: int, *parameters: object
     ) -> tuple[list[int], list[float]]:
-        function, times = self._function(name), _doubles(times, "times")
+        function, times = self._function(name), _doubles(_elapsed(times), "times")
         columns = []
         for signal, word, given in self._signals(signals):
             numbers = given if word is None else [_holds_word(each, word, signal) for each in given]
@@ -190,7 +215,7 @@ class Formula(_Export):
         holds, robustness = self._run("monitor", times, signals, 1, self._parameters(parameters))
         return bool(holds[0]), robustness[0]
 
-    def project(self, times: _typing.Any, signals: _Columns) -> Projection:
+    def project(self, times: _typing.Any, signals: _Columns, /) -> Projection:
         """The tightest parameters on the template's grids that a trace satisfies."""
         fit, values = self._run("project", times, signals, len(self.parameters))
         status = ("tight", "never", "always")[fit[0]]
@@ -205,19 +230,19 @@ class Formula(_Export):
         tick: float = 0.0,
         **named: float,
     ) -> Stream:
-        """A monitor for at most `rate` samples in a unit of time. Parameters go by name."""
+        """A monitor for samples at least `1 / rate` apart. Parameters go by name."""
         return Stream(self, {**(parameters or {}), **named}, rate, tick)
 
 
 class Classifier(_Export):
-    """Clusters, each with a formula."""
+    """Clusters, each with a formula. Those learned from labels have their `classes`."""
 
     def monitor(self, times: _typing.Any, signals: _Columns, /) -> list[tuple[bool, float]]:
         """The verdict and the robustness of each cluster's formula."""
         holds, robustness = self._run("classify", times, signals, len(self.formulas))
         return list(zip(map(bool, holds), robustness))
 
-    def classify(self, times: _typing.Any, signals: _Columns) -> list[int]:
+    def classify(self, times: _typing.Any, signals: _Columns, /) -> list[int]:
         """The clusters whose formula a trace satisfies: none, one or several."""
         return [label for label, (holds, _) in enumerate(self.monitor(times, signals)) if holds]
 
@@ -243,7 +268,7 @@ class Stream:
             for v in self._update.verdicts[: self._update.count]
         ]
 
-    def push(self, time: float, signals: _Columns) -> list[Verdict]:
+    def push(self, time: float, signals: _Columns, /) -> list[Verdict]:
         """Takes each signal's value at a later time, and gives the verdicts that are now certain."""
         numbers = [
             given if word is None else _holds_word(given, word, name)
@@ -260,6 +285,8 @@ class Stream:
     @property
     def answer(self) -> tuple[bool, float]:
         """The verdict and the robustness of the whole formula, on the verdicts so far."""
+        if not self._update.verdicts:
+            raise ValueError(f"{self._formula.name} has no answer before its first sample")
         return bool(self._update.holds), self._update.robustness
 
     @property

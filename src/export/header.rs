@@ -36,7 +36,9 @@ fn declarations(export: &Export) -> String {
     let workspace = "void *workspace, size_t workspace_size";
     let mut text = String::new();
     for (index, formula) in export.texts.iter().enumerate() {
-        let number = if export.routine.classifies { format!(" {index}") } else { String::new() };
+        let class = export.classes.get(index).map_or(String::new(), |class| format!(" ({class})"));
+        let number =
+            if export.routine.classifies { format!(" {index}{class}") } else { String::new() };
         text += &comment(&format!("{}{number}: {formula}", export.name));
         text += "\n";
     }

@@ -141,10 +141,18 @@ pub fn build(
         });
     }
 
+    if names::is_standard(library) {
+        warn(Diagnostic::unplaced(format!("`{library}` is also the name of a standard C or Python library, so one will hide the other")).hint("rename the script"));
+    }
+
+    let manifest = manifest::write(library, &target, &exports, sources);
+    let mut checksum = flate2::Crc::new();
+    checksum.update(manifest.as_bytes());
+    let fingerprint = checksum.sum() >> 1;
     let failure =
         |error: &dyn Error| Diagnostic::unplaced(format!("cannot compile the library: {error}"));
     let object = target
-        .object(library, exports.iter().map(|export| &export.routine))
+        .object(library, fingerprint, exports.iter().map(|export| &export.routine))
         .map_err(|error| failure(&*error))?;
     let (object_name, shared_name) = (format!("{library}.o"), format!("lib{library}.so"));
     let mut files = vec![
@@ -153,11 +161,11 @@ pub fn build(
             format!("lib{library}.a"),
             archive(&object_name, &object, target.format).map_err(|error| failure(&error))?,
         ),
-        (format!("{library}.py"), python::write(library, &exports, sources).into_bytes()),
         (
-            format!("{library}.json"),
-            manifest::write(library, &target, &exports, sources).into_bytes(),
+            format!("{library}.py"),
+            python::write(library, fingerprint, &exports, sources).into_bytes(),
         ),
+        (format!("{library}.json"), manifest.into_bytes()),
     ];
     let unwritable = |path: &Path, error: io::Error| {
         Diagnostic::unplaced(format!("cannot write {}: {error}", path.display()))
@@ -179,7 +187,10 @@ pub fn build(
             ""
         };
         warn(Diagnostic::unplaced(format!("{shared_name} is not written{removed}: {cause}"))
-            .hint("the other files are complete; for Python, install a C compiler for the target or name one with `--linker`"));
+            .hint(match target.format {
+                Format::Coff => "the other files are complete; link the object into your own program or DLL",
+                _ => "the other files are complete; for Python, install a C compiler for the target or name one with `--linker`",
+            }));
     }
 
     let mut summary = String::new();

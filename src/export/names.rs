@@ -45,6 +45,14 @@ pub fn library(stem: &str) -> String {
     }
 }
 
+/// Whether a library of this name would hide one that programs usually have, or be hidden by it.
+pub fn is_standard(library: &str) -> bool {
+    const NAMES: &str = "abc assert c code collections complex copy csv ctype errno float io json limits logging m math \
+        operator platform queue random re select signal site stat statistics stddef stdio stdlib string struct sys time \
+        token trace types wave";
+    NAMES.split(' ').any(|name| name == library)
+}
+
 impl Export {
     /// The C names of its signals, then of its parameters.
     pub fn members(&self) -> [Vec<(String, String)>; 2] {
@@ -52,7 +60,17 @@ impl Export {
             (format!("{}_{kind}_{}", self.routine.symbol, identifier(&name)), name)
         };
         let name = |signal: &Signal| match &signal.word {
-            Some(word) => format!("{} is {word}", signal.name),
+            Some(word) => {
+                // Words are data and cannot be renamed, so their signs and marks must count.
+                let spell = |c: char| {
+                    if c.is_alphanumeric() || c == ' ' {
+                        c.into()
+                    } else {
+                        format!("u{:x}", u32::from(c))
+                    }
+                };
+                format!("{} is {}", signal.name, word.chars().map(spell).collect::<String>())
+            }
             None => signal.name.clone(),
         };
         [
@@ -63,8 +81,10 @@ impl Export {
 }
 
 pub fn check(library: &str, exports: &[Export]) -> Result<()> {
-    let mut taken: HashMap<String, String> =
-        HashMap::from([(format!("{library}_abi_version"), "the library's version".into())]);
+    let mut taken: HashMap<String, String> = HashMap::from(
+        ["abi_version", "fingerprint"]
+            .map(|end| (format!("{library}_{end}"), "the library".into())),
+    );
     for export in exports {
         let Export { name, span, .. } = export;
         let refusal = |problem: String| {

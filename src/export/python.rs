@@ -1,7 +1,7 @@
 //! The Python module: a fixed binding, then one object for each export.
 
 use super::Export;
-use crate::codegen::standalone::{ABI_VERSION, Status};
+use crate::codegen::standalone::Status;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::logic::Signal;
 
@@ -42,12 +42,12 @@ fn input(signal: &Signal) -> String {
     format!("({}, {})", quoted(&signal.name), signal.word.as_deref().map_or("None".into(), quoted))
 }
 
-pub fn write(library: &str, exports: &[Export], sources: &Sources) -> String {
+pub fn write(library: &str, fingerprint: u32, exports: &[Export], sources: &Sources) -> String {
     let mut text = format!("{BINDING}\n\n_STATUSES += [\n");
     for (_, name, meaning) in Status::ALL {
         text += &format!("    ({}, {}),\n", quoted(name), quoted(meaning));
     }
-    text += &format!("]\n_LIBRARY = _load({}, {ABI_VERSION})\n", quoted(library));
+    text += &format!("]\n_LIBRARY = _load({}, {fingerprint})\n", quoted(library));
     text += &format!("__all__ = {}\n", tuple(exports.iter().map(|export| export.name.as_str())));
     for export in exports {
         let reason = |cause: &Diagnostic| super::manifest::reason(cause, sources);
@@ -69,6 +69,7 @@ pub fn write(library: &str, exports: &[Export], sources: &Sources) -> String {
                 tuple(export.parameters.iter().map(|(name, _)| name.as_str()))
             ),
             format!("formulas={}", tuple(export.texts.iter().map(String::as_str))),
+            format!("classes={}", tuple(export.classes.iter().map(String::as_str))),
             format!("lacking={{{}}}", lacking.collect::<Vec<_>>().join(", ")),
         ];
         let class = if export.routine.classifies { "Classifier" } else { "Formula" };

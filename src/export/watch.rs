@@ -1,15 +1,17 @@
 //! `stlc watch`: exported formulas on rows as they come.
 
 use std::io::{self, BufRead, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use clap::Args;
 use serde_json::json;
 
 use super::Export;
 use crate::codegen::standalone::{Loaded, Status, Stream, Verdict};
-use crate::decimal::{Decimal, shortest};
+use crate::decimal::{Decimal, nearest_f64, shortest};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::logic::{Quantifier, Signal};
+use crate::logic::{Quantifier, SPAN_DIGITS, Signal};
 use crate::session::{Reporter, Session};
 use crate::traces::{ColumnRef, Feed, LoadOptions};
 
@@ -27,9 +29,12 @@ pub struct WatchOptions {
     /// The time between rows, in place of a time column
     #[arg(long, value_name = "STEP")]
     dt: Option<f64>,
-    /// The most rows in one unit of time [default: as many as fit in 64 MiB for each formula]
+    /// One over the shortest time between rows [default: as many as fit in 64 MiB for each formula]
     #[arg(long)]
     rate: Option<f64>,
+    /// The resolution of time, a power of ten up to 1 [default: eight digits below the first step]
+    #[arg(long)]
+    tick: Option<f64>,
     /// Print each event as one line of JSON
     #[arg(long)]
     json: bool,
@@ -54,17 +59,21 @@ struct Watcher<'w> {
     /// The first sample, until the second shows what tick will do.
     first: Option<Vec<f64>>,
     start: f64,
+    /// The exponent of its tick.
+    resolution: i32,
     /// The least robustness of the violation that is going on.
     worst: Option<f64>,
     holds: bool,
 }
 
 impl<'w> Watcher<'w> {
-    fn open(&self, rate: Option<f64>, step: f64) -> Result<Stream<'w>, Status> {
-        if let Some(rate) = rate {
-            return self.loaded.stream(&[], rate, 0.0);
+    fn open(&mut self, options: &WatchOptions, step: f64) -> Result<Stream<'w>, Status> {
+        let usual = nearest_f64(1, ((step * 1.000001).log10().floor() as i32 - 8).clamp(-30, 0));
+        let tick = options.tick.unwrap_or(usual);
+        self.resolution = tick.log10().round() as i32;
+        if let Some(rate) = options.rate {
+            return self.loaded.stream(&[], rate, tick);
         }
-        let tick = (step * 1.000001e-6).max(1e-30);
         let mut rates = (-100..100).rev().map(|power| 2f64.powi(power));
         let fits =
             |rate: &f64| (1..=STATE_BYTES).contains(&self.loaded.state_size(&[], *rate, tick));
@@ -72,14 +81,14 @@ impl<'w> Watcher<'w> {
     }
 
     /// Takes a row, or else the end of the rows.
-    fn step(&mut self, time: Option<f64>, rate: Option<f64>) -> Result<Vec<Event>, Status> {
+    fn step(&mut self, time: Option<f64>, options: &WatchOptions) -> Result<Vec<Event>, Status> {
         match (time, self.first.take()) {
             (Some(time), _) if self.stream.is_none() => {
-                self.stream = Some(self.open(rate, 1.0)?);
+                self.stream = Some(self.open(options, 1.0)?);
                 (self.start, self.first) = (time, Some(self.values.clone()));
             }
             (Some(time), Some(values)) if time > self.start => {
-                let mut stream = self.open(rate, time - self.start)?;
+                let mut stream = self.open(options, time - self.start)?;
                 stream.step(Some((self.start, &values)))?;
                 self.stream = Some(stream);
             }
@@ -197,26 +206,36 @@ fn formulas(session: &Session, reporter: &mut dyn Reporter) -> Result<Vec<Export
 fn refusal<R: BufRead>(feed: &Feed<R>, export: &Export, status: Status) -> Diagnostic {
     let (problem, hint) = match status {
         Status::TimeOrder => (
-            "this row's time is not after the last row's",
-            "verdicts that have been given cannot be taken back; if the rows are only very close, give `--rate`",
+            "this row's time is not a tick or more after the last row's",
+            "verdicts that have been given cannot be taken back; if the rows are only very close, give a finer `--tick`",
         ),
         Status::TooFast => {
             ("the rows come too fast for the memory that was set aside", "raise `--rate`")
         }
         Status::BadRate => (
-            "the formula's windows cannot be held at this rate",
-            "`--rate` is the most rows in one unit of time",
+            "the formula's windows cannot be held at this rate and tick",
+            "`--rate` is one over the shortest time between rows, and `--tick` a power of ten up to 1",
         ),
-        Status::TimeRange => (
-            "this time cannot be counted in the ticks that the first rows or the rate set",
-            "give a lower `--rate`",
-        ),
+        Status::TimeRange => {
+            ("this time is too many ticks after the first", "give a coarser `--tick`")
+        }
         Status::Undefined => {
             ("a term of the formula is NaN", "`if(condition, term, other)` can guard a term")
         }
         _ => ("a signal of the formula has had no value", "all of its cells are empty"),
     };
     Diagnostic::error(export.span, feed.error(problem).message).hint(hint)
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Ctrl-C ends the rows, so that the last verdicts are given. If the input stays silent, it just stops.
+fn end_on_interrupt() {
+    let _ = ctrlc::set_handler(|| {
+        INTERRUPTED.store(true, Relaxed);
+        std::thread::sleep(Duration::from_secs(1));
+        std::process::exit(130);
+    });
 }
 
 pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Reporter) -> Result<()> {
@@ -243,6 +262,7 @@ pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Repor
             stream: None,
             first: None,
             start: 0.0,
+            resolution: i32::MIN,
             worst: None,
             holds: true,
         });
@@ -255,9 +275,13 @@ pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Repor
     let mut feed = Feed::new(io::stdin().lock(), &layout, &columns)?;
 
     let (mut samples, mut out, mut now) = (vec![0.0; columns.len()], io::stdout().lock(), 0.0);
-    let mut is_heard = true;
+    let (mut is_heard, mut has_warned) = (true, false);
+    end_on_interrupt();
     loop {
-        let time = feed.read(&mut samples)?.map(Decimal::to_f64);
+        let row = feed.read(&mut samples);
+        // A writer that was interrupted too may have left half a row.
+        let exact = if INTERRUPTED.load(Relaxed) { None } else { row? };
+        let time = exact.map(Decimal::to_f64);
         now = time.unwrap_or(now);
         for watcher in &mut watchers {
             let (export, own) = (watcher.export, &samples[watcher.columns.clone()]);
@@ -276,7 +300,7 @@ pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Repor
                 }
             }
             for event in
-                watcher.step(time, options.rate).map_err(|status| refusal(&feed, export, status))?
+                watcher.step(time, options).map_err(|status| refusal(&feed, export, status))?
             {
                 let line =
                     event.line(&export.name, options.json, |time| feed.on_own_clock(time), now);
@@ -288,6 +312,18 @@ pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Repor
                 }
             }
         }
+        // Longer times are computed ones, which a script rounds too.
+        let short = exact.filter(|time| time.mantissa().abs() < 10i128.pow(SPAN_DIGITS as u32));
+        let is_rounded = |time: Decimal| {
+            time.mantissa() != 0 && watchers.iter().any(|each| time.exponent() < each.resolution)
+        };
+        if short.is_some_and(is_rounded) && !std::mem::replace(&mut has_warned, true) {
+            let rounded = Diagnostic::from(
+                feed.error("this time lies between two ticks, and is rounded to one"),
+            );
+            let warning = Diagnostic { severity: Severity::Warning, ..rounded };
+            reporter.diagnostic(&warning.hint("give a finer `--tick`"), session.sources());
+        }
         if time.is_none() || !is_heard {
             return outcome(&watchers);
         }
@@ -298,7 +334,7 @@ fn outcome(watchers: &[Watcher]) -> Result<()> {
     let failed: Vec<String> = watchers
         .iter()
         .filter(|watcher| !watcher.holds)
-        .map(|watcher| format!("`{}`", watcher.export.name))
+        .map(|watcher| watcher.export.name.clone())
         .collect();
     let failure = Diagnostic::unplaced(format!(
         "the rows violate {}",

@@ -11,8 +11,9 @@ pub fn limit_memory(bytes: u64) {
     LIMIT.get_or_init(|| bytes);
 }
 
-fn allowed() -> u64 {
-    let mut system = System::new();
+/// The memory of the machine, and of the container if there is one.
+fn installed() -> Option<u64> {
+    let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let own = [sysinfo::Pid::from_u32(std::process::id())];
     system.refresh_processes_specifics(
@@ -21,8 +22,11 @@ fn allowed() -> u64 {
         ProcessRefreshKind::nothing(),
     );
     let group = system.process(own[0]).and_then(sysinfo::Process::cgroup_limits);
-    let mut limits = vec![system.total_memory()];
-    limits.extend(group.map(|group| group.total_memory));
+    Some(system.total_memory().min(group.map_or(u64::MAX, |group| group.total_memory)))
+}
+
+fn allowed() -> u64 {
+    let mut limits = Vec::from_iter(installed());
     #[cfg(unix)]
     limits.extend(
         [rlimit::Resource::AS, rlimit::Resource::DATA].iter().flat_map(|each| each.get_soft()),

@@ -58,11 +58,6 @@ impl Dialect {
         };
         Self { separator, names: header.names, notation, body }
     }
-
-    /// Whether a row of data has come, in text that is still arriving.
-    pub fn starts_with_values(&self, text: &str) -> bool {
-        Row::read_all(text, self.body.clone(), self.separator).iter().any(Row::has_values)
-    }
 }
 
 fn line_ends(text: &str) -> impl Iterator<Item = usize> {

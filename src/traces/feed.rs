@@ -1,39 +1,62 @@
-//! Rows of delimited text, each read as soon as it has come.
+//! Rows of delimited text, each read as soon as its line has come.
 
 use std::io::{BufRead, Chain, Cursor, Read};
 
 use super::dialect::Dialect;
 use super::header::Wanted;
-use super::number::Notation;
-use super::records::{SPACES, clean, comment};
+use super::records::{Records, SPACES, clean, comment};
 use super::time::{self, Form};
 use super::{ColumnRef, DataError, LoadOptions, Reading, names, quoted};
 use crate::decimal::Decimal;
 
 const NAME: &str = "<stdin>";
-/// The most bytes before the first row of data, and in any one row.
-const LONGEST: u64 = 1 << 22;
-const MOST_HEADER_LINES: usize = 100;
+/// The most bytes in a line.
+const LONGEST: u64 = 1 << 20;
+/// A missing column is reported only after this many lines, since the header may yet come.
+const MOST_HEADER_LINES: usize = 30;
 
-pub struct Feed<R> {
-    reader: csv::Reader<std::io::Take<Chain<Cursor<String>, R>>>,
-    record: csv::ByteRecord,
-    separator: u8,
-    notation: Notation,
-    names: Vec<String>,
+/// Where in a row each wanted cell is.
+struct Shape {
+    dialect: Dialect,
     columns: Vec<(usize, Reading, String)>,
     time: Option<usize>,
+}
+
+pub struct Feed<R> {
+    input: Chain<Cursor<String>, R>,
+    shape: Shape,
     unit: Decimal,
-    header_lines: u64,
+    lines: usize,
     rows: i128,
     /// The first row's time, and how it was written.
     origin: Option<(Decimal, Form)>,
 }
 
-impl<R: BufRead> Feed<R> {
-    /// Reads up to the first row of data, which settles how the text is written.
-    pub fn new(
-        mut input: R,
+fn place(line: usize) -> String {
+    format!("{NAME}:{line}")
+}
+
+/// The line of this number, or nothing at the end.
+fn next_line(input: &mut impl BufRead, number: usize) -> Result<String, DataError> {
+    let (mut bytes, error) =
+        (Vec::new(), |problem: String| DataError::new(&place(number), problem));
+    match input
+        .take(LONGEST)
+        .read_until(b'\n', &mut bytes)
+        .map_err(|cause| error(cause.to_string()))?
+    {
+        _ if bytes.contains(&0) => Err(error("this is not UTF-8 text".into())),
+        length if length as u64 == LONGEST => {
+            Err(error(format!("this line is past the limit of {LONGEST} bytes")))
+        }
+        _ => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+    }
+}
+
+impl Shape {
+    /// Succeeds once the text has the header and a good row.
+    fn of(
+        text: &str,
         options: &LoadOptions,
         columns: &[(ColumnRef, Reading)],
     ) -> Result<Self, DataError> {
@@ -45,129 +68,139 @@ impl<R: BufRead> Feed<R> {
             names: named.chain(names::TIME_NAMES).collect(),
             has_time: options.dt.is_none(),
         };
-        let (mut bytes, mut lines) = (Vec::new(), 0);
-        let (text, dialect) = loop {
-            let room = LONGEST.saturating_sub(bytes.len() as u64);
-            let read = input.by_ref().take(room).read_until(b'\n', &mut bytes);
-            lines += 1;
-            if read.map_err(|error| DataError::new(NAME, error))? == 0 || lines > MOST_HEADER_LINES
-            {
-                return Err(DataError::new(
-                    NAME,
-                    format!(
-                        "there is no row of data at its start, within {MOST_HEADER_LINES} lines"
-                    ),
-                ));
-            }
-            let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-            let dialect = Dialect::of(&text, &wanted, &options.format);
-            if dialect.starts_with_values(&text) {
-                break (text, dialect);
-            }
-        };
-        let Dialect { separator, names, body, notation } = dialect;
-        let find = |column: &ColumnRef| names::find(NAME, &names, column);
+        let dialect = Dialect::of(text, &wanted, &options.format);
+        let (names, start) = (&dialect.names, dialect.body.start);
         let time = match (options.time.first(), options.dt) {
-            (Some(column), _) => Some(find(column)?),
+            (Some(column), _) => Some(names::find(NAME, names, column)?),
             (None, Some(_)) => None,
-            (None, None) => Some(names::find_time(NAME, &names).map_err(|error| {
+            (None, None) => Some(names::find_time(NAME, names).map_err(|error| {
                 error
                     .with_hint("choose it with `--time`, or give the time between rows with `--dt`")
             })?),
         };
         let column = |(column, reading): &(ColumnRef, Reading)| {
-            find(column).map(|index| (index, reading.clone(), names::describe(&names, index)))
+            names::find(NAME, names, column)
+                .map(|index| (index, reading.clone(), names::describe(names, index)))
         };
-        let columns = columns.iter().map(column).collect::<Result<_, _>>()?;
-        let rest = Cursor::new(text[body.start..].to_string()).chain(input).take(LONGEST);
-        Ok(Self {
-            reader: csv::ReaderBuilder::new()
-                .delimiter(separator)
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(rest),
-            record: csv::ByteRecord::new(),
-            header_lines: text[..body.start].matches('\n').count() as u64,
-            unit: options.unit(NAME)?,
-            rows: 0,
-            origin: None,
-            separator,
-            notation,
-            names,
-            columns,
-            time,
-        })
+        let (mut samples, columns) =
+            (vec![0.0; columns.len()], columns.iter().map(column).collect::<Result<_, _>>()?);
+        let shape = Self { dialect, columns, time };
+        for (number, line) in
+            (text[..start].matches('\n').count() + 1..).zip(text[start..].split('\n'))
+        {
+            if shape
+                .parse(line, 0, &mut samples)
+                .map_err(|error| error.at(&place(number)))?
+                .is_some()
+            {
+                return Ok(shape);
+            }
+        }
+        Err(DataError::new(NAME, "there is no row of data"))
+    }
+
+    /// Fills in the samples and gives the time, unless the line is blank or a comment.
+    fn parse(
+        &self,
+        line: &str,
+        row: i128,
+        samples: &mut [f64],
+    ) -> Result<Option<(Decimal, Form)>, DataError> {
+        let Dialect { separator, names, notation, .. } = &self.dialect;
+        let (line, width) = (line.trim_matches(['\r', '\n']), names.len());
+        let mut records = Records::new(line, 0..line.len(), *separator);
+        let cells: Vec<&str> = records
+            .read()
+            .map_or(Vec::new(), |record| record.cells)
+            .into_iter()
+            .map(clean)
+            .collect();
+        let refuse = |problem: &str| Err(DataError::unplaced(problem));
+        if line.contains('\r') {
+            return refuse("a row must end with a line feed");
+        } else if cells.iter().all(|cell| cell.is_empty()) || comment(cells[0]).is_some() {
+            return Ok(None);
+        } else if line.matches('"').count() % 2 == 1 {
+            return refuse("a quote in this row is not closed on its line");
+        } else if *separator == SPACES && cells.len() < width {
+            return refuse(
+                "this row lacks a cell, and with spaces between them it is unclear which",
+            );
+        } else if let Some(extra) = cells.iter().skip(width).find(|cell| !cell.is_empty()) {
+            return refuse(&format!(
+                "{} lies beyond the last of the {width} columns",
+                quoted(extra)
+            ));
+        }
+        // The hints of these errors name options that only `load` has.
+        let plain = |error| DataError { hint: None, ..error };
+        let cell = |index: usize| cells.get(index).copied().unwrap_or("");
+        for (sample, (index, reading, name)) in samples.iter_mut().zip(&self.columns) {
+            *sample = match (cell(*index), reading) {
+                (cell, Reading::As(kind)) => notation.sample(cell, *kind, name).map_err(plain)?,
+                ("", _) => f64::NAN,
+                (cell, Reading::Word(word)) => (cell == word).into(),
+            };
+        }
+        let counted = Ok((Decimal::new(row, 0), Form::Number));
+        self.time
+            .map_or(counted, |index| time::parse(cell(index), *notation))
+            .map(Some)
+            .map_err(plain)
+    }
+}
+
+impl<R: BufRead> Feed<R> {
+    /// Reads up to the first row of data, which settles how the text is written.
+    pub fn new(
+        mut input: R,
+        options: &LoadOptions,
+        columns: &[(ColumnRef, Reading)],
+    ) -> Result<Self, DataError> {
+        let (unit, mut text, mut lines) = (options.unit(NAME)?, String::new(), 0);
+        let shape = loop {
+            lines += 1;
+            let line = next_line(&mut input, lines)?;
+            text += &line;
+            match Shape::of(&text, options, columns) {
+                Err(_) if text.is_empty() => return Err(DataError::new(NAME, "it is empty")),
+                Err(_) if !line.is_empty() && lines < MOST_HEADER_LINES => {}
+                settled => break settled?,
+            }
+        };
+        let input = Cursor::new(text.split_off(shape.dialect.body.start)).chain(input);
+        Ok(Self { input, shape, unit, lines: text.matches('\n').count(), rows: 0, origin: None })
     }
 
     /// A problem with the latest row.
     pub fn error(&self, problem: impl std::fmt::Display) -> DataError {
-        DataError::new(&self.place(), problem)
-    }
-
-    fn place(&self) -> String {
-        format!(
-            "{NAME}:{}",
-            self.header_lines + self.record.position().map_or(1, csv::Position::line)
-        )
+        DataError::new(&place(self.lines), problem)
     }
 
     /// Fills in the next row's samples, with NaN for an empty cell, and gives the time since the first row.
     pub fn read(&mut self, samples: &mut [f64]) -> Result<Option<Decimal>, DataError> {
         loop {
-            self.reader.get_mut().set_limit(LONGEST);
-            let more = self
-                .reader
-                .read_byte_record(&mut self.record)
-                .map_err(|error| self.error(error))?;
-            if self.reader.get_ref().limit() == 0 {
-                return Err(self.error(format!("this row is past the limit of {LONGEST} bytes")));
-            }
-            if !more {
+            let line = next_line(&mut self.input, self.lines + 1)?;
+            if line.is_empty() {
                 return Ok(None);
             }
-            let texts: Vec<_> = self.record.iter().map(String::from_utf8_lossy).collect();
-            let cells: Vec<&str> = texts
-                .iter()
-                .map(|cell| clean(cell))
-                .filter(|cell| self.separator != SPACES || !cell.is_empty())
-                .collect();
-            if cells.iter().all(|cell| cell.is_empty()) || comment(cells[0]).is_some() {
+            self.lines += 1;
+            let parsed = self.shape.parse(&line, self.rows, samples);
+            let Some((time, form)) = parsed.map_err(|error| error.at(&place(self.lines)))? else {
                 continue;
-            }
-            let time = self.parse(&cells, samples).map_err(|error| error.at(&self.place()))?;
-            let (origin, form) = *self.origin.get_or_insert(time);
-            if form != time.1 {
+            };
+            let (origin, first) = *self.origin.get_or_insert((time, form));
+            if form != first {
                 return Err(self.error(format!(
                     "this time is {}, but the first was {}",
-                    time.1.description(),
-                    form.description()
+                    form.description(),
+                    first.description()
                 )));
             }
             self.rows += 1;
-            let elapsed = time.0.minus(origin).and_then(|elapsed| elapsed.times(self.unit));
+            let elapsed = time.minus(origin).and_then(|elapsed| elapsed.times(self.unit));
             return elapsed.map(Some).ok_or_else(|| self.error("this time has too many digits"));
         }
-    }
-
-    fn parse(&self, cells: &[&str], samples: &mut [f64]) -> Result<(Decimal, Form), DataError> {
-        if let Some(extra) = cells.iter().skip(self.names.len()).find(|cell| !cell.is_empty()) {
-            return Err(DataError::unplaced(format!(
-                "{} lies beyond the last of the {} columns",
-                quoted(extra),
-                self.names.len()
-            )));
-        }
-        let cell = |index: usize| cells.get(index).copied().unwrap_or("");
-        for (sample, (index, reading, name)) in samples.iter_mut().zip(&self.columns) {
-            *sample = match (cell(*index), reading) {
-                (cell, Reading::As(kind)) => self.notation.sample(cell, *kind, name)?,
-                ("", _) => f64::NAN,
-                (cell, Reading::Word(word)) => (cell == word).into(),
-            };
-        }
-        self.time.map_or(Ok((Decimal::new(self.rows, 0), Form::Number)), |index| {
-            time::parse(cell(index), self.notation)
-        })
     }
 
     /// A time since the first row, on the rows' own clock if that is written as numbers.

@@ -72,6 +72,7 @@ static void streams(void) {
     EXPECT(f_late_init(memory, size, PARAMETERS, 0, 0) == STLC_BAD_RATE);
     EXPECT(f_late_init(memory, size, PARAMETERS, NAN, 0) == STLC_BAD_RATE);
     EXPECT(f_late_init(memory, size, PARAMETERS, 2, -1) == STLC_BAD_RATE);
+    EXPECT(f_late_init(memory, size, PARAMETERS, 2, 0.25) == STLC_BAD_RATE);
     EXPECT(f_late_init(memory, size, endless, 2, 0) == STLC_BAD_RATE);
     EXPECT(f_late_state_size(endless, 2, 0) == 0);
 

@@ -195,6 +195,8 @@ for call in [
     lambda: f.late.monitor([0, 1], {"y": [1, 2]}, a=0, w=0),
     lambda: f.late.monitor([0, 1], {"x": [1]}, a=0, w=0),
     lambda: f.late.monitor([0, 1], {"x": ["1", "2"]}, a=0, w=0),
+    lambda: f.late.monitor([0, 1], {"x": {0: 9, 1: 9}}, a=0, w=0),
+    lambda: f.late.stream(a=0, w=0, rate=1).answer,
     lambda: f.late.monitor([0, 1], {"x": [1, 2]}, a=0),
     lambda: f.late.monitor([1, 0], {"x": [1, 2]}, a=0, w=0),
     lambda: f.late.project([], {"x": []}),
@@ -224,6 +226,21 @@ fn words_are_compared_in_python_and_in_watch() {
     assert_eq!(project.python(program), "True True\nFalse False\n");
     let outcome = project.stlc_with_input(&["watch", "f.stlc"], "t,gear\n0,N\n1,R\n2,\n3,D\n");
     assert_has!(outcome.out, "gently: violated at t = 2");
+    let signed = Project::built(&script.replace("\"R", "\"-1").replace("\"D", "\"1"), &[]);
+    assert_has!(signed.read("out/f.h"), "_gear_is_u2d1,", "_gear_is_1,");
+}
+
+#[test]
+fn a_notebook_can_rebuild_and_reload() {
+    let project = Project::built("signal x: real\nlet p = G x < 5\nexport p\n", &[]);
+    let program = format!(
+        "import f, importlib, pathlib, pickle, subprocess\nprint(f.p.monitor([0], {{'x': [3]}}))\n\
+         script = pathlib.Path('f.stlc')\nscript.write_text(script.read_text().replace('5', '1'))\n\
+         subprocess.run([{:?}, 'build', script, '--out', 'out'], capture_output=True)\nimportlib.reload(f)\n\
+         print(pickle.loads(pickle.dumps(f.p.monitor))([10**18, 10**18 + 1], {{'x': [3, 0]}}))",
+        env!("CARGO_BIN_EXE_stlc")
+    );
+    assert_eq!(project.python(&program), "(True, 2.0)\n(False, -2.0)\n");
 }
 
 #[test]
@@ -255,9 +272,15 @@ fn python_takes_arrays_and_has_types() {
 import rig, numpy as np
 table = np.array([[0, 0, 0], [1, 0, 3], [2, 4, 3]])
 columns = {"lane_change": table[:, 0] > 0, "x": table[:, 1].astype("f4"), "x_ref": (table * 1.0)[:, 2]}
-print(rig.overshoot.monitor(table[:, 0], columns, a=0.25, tau=1))
+tenths = np.array([0, 1, 11])
+for times in (tenths.astype("f4") / 10, np.datetime64("2024-05-01") + tenths * np.timedelta64(100, "ms")):
+    print(rig.overshoot.monitor(times, columns, a=0.25, tau=1))
+try:
+    rig.overshoot.project(tenths + 10**18, {**columns, "x": np.ma.masked_equal(tenths, 1)})
+except rig.MonitorError as error:
+    print(error.status)
 "#;
-    assert_eq!(project.python(program), "(True, 0.75)\n");
+    assert_eq!(project.python(program), "(True, 0.75)\n(True, 0.75)\nSTLC_NAN\n");
 }
 
 const HOSTILE: &str = "signal `*/ int x; /*`, `a\"b\\`, `??/ é\u{202e}`, `'''\"\"\"`: real\n\

@@ -58,6 +58,7 @@ fn rows_are_read_as_load_reads_them() {
     for (options, rows) in [
         (&[][..], "t,x,y\n0,-1,-1.5\n0.1,2,-1.5\n0.2,2,-1.5\n"),
         (&[], "\u{feff}# rig 4\r\nTime;X;Y\r\ns;V;V\r\n0;-1;-1,5\r\n0,1;2;\r\n\r\n0,2;;-1,5"),
+        (&[], "Run 12\nRate,100\nt,x,y\n0,-1,-1.5\n# gain \"up\n0.1,2,-1.5\n0.2,2,-1.5\n"),
         (&["--dt", "0.1", "--rate", "10"], "x y\n-1  -1.5\n2 -1.5\n2 -1.5\n"),
         (
             &["--time", "ms", "--time-scale", "0.001"],
@@ -83,6 +84,14 @@ fn formulas_that_hold_end_well() {
 }
 
 #[test]
+fn a_time_between_ticks_gets_a_warning() {
+    let rows = "t,x,y\n0,-1,-1\n3600,1,-1\n3600.200001,-1,1\n3601,-1,1\n";
+    assert_has!(watch(RESPONDS, &[], rows).err, "<stdin>:4", "between two ticks", "--tick");
+    let finer = watch(RESPONDS, &["--tick", "1e-6"], rows);
+    assert_eq!((finer.status, finer.err.trim()), (1, "Error: the rows violate `responds`"));
+}
+
+#[test]
 fn faults_name_their_row() {
     let error = |script: &str, options: &[&str], rows: &str| {
         let outcome = watch(script, options, rows);
@@ -92,9 +101,15 @@ fn faults_name_their_row() {
     assert_has!(
         error(RESPONDS, &[], "t,x,y\n0,1,1\n2,1,1\n1,1,1\n"),
         "<stdin>:4",
-        "not after the last"
+        "after the last"
     );
     assert_has!(error(RESPONDS, &[], "t,x,y\n0,1,1\n1,oops,1\n"), "<stdin>:3", "`oops`");
+    assert_has!(
+        error(RESPONDS, &[], "t,x,y\r\n0,1,1\r\n\r\n1,1,\"1\r\n2,1,1\r\n"),
+        "<stdin>:4",
+        "quote"
+    );
+    assert_has!(error(RESPONDS, &[], "t x y\n0 1 1\n1  7\n"), "<stdin>:3", "lacks a cell");
     assert_has!(error(RESPONDS, &[], "t,x\n0,1\n"), "`y`");
     assert_has!(error(RESPONDS, &[], "t,x,y\n"), "no row of data");
     assert_has!(

@@ -65,18 +65,19 @@ impl Target {
         Ok(Self { isa, triple, format, cpu: cpu.into(), is_host })
     }
 
-    /// An object file with every routine, and a function `<library>_abi_version`.
+    /// An object file with every routine, and two functions that say which build it is.
     pub fn object<'r>(
         &self,
         library: &str,
+        fingerprint: u32,
         routines: impl IntoIterator<Item = &'r Routine>,
     ) -> Result<Vec<u8>, Box<dyn Error>> {
         let builder = ObjectBuilder::new(self.isa.clone(), library, default_libcall_names())?;
         let mut module = ObjectModule::new(builder);
-        let version = format!("{library}_abi_version");
-        link::function(&mut module, Some(&version), (&[], types::I32), |code| {
-            code.int(ABI_VERSION)
-        })?;
+        for (name, value) in [("abi_version", ABI_VERSION), ("fingerprint", fingerprint.into())] {
+            let name = format!("{library}_{name}");
+            link::function(&mut module, Some(&name), (&[], types::I32), |code| code.int(value))?;
+        }
         for routine in routines {
             routine.define(&mut module)?;
         }

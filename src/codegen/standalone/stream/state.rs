@@ -195,7 +195,8 @@ impl<'g> State<'g> {
         [rate, tick]: [Float<'a>; 2],
     ) -> Dimensions<'a> {
         // A millionth of the shortest step.
-        let tick = tick.eq(code.float(0.0)).choose(code.float(1.000001e-6) / rate, tick);
+        let is_usual = tick.eq(code.float(0.0));
+        let tick = is_usual.choose(code.float(1.000001e-6) / rate, tick);
         let exponent = decade(tick).min(0);
         let (scale, zero) = (Wide::power_of_ten(exponent * -1).high, code.int(0));
         let bounds = self.core.bounds.iter().map(|bound| duration(code, parameters, bound));
@@ -288,6 +289,7 @@ impl<'g> State<'g> {
         let (bytes, rough) = self.allot(most, &mut fields);
         let is_valid = code.float(0.0).lt(rate)
             & code.float(1e-30).le(tick)
+            & (is_usual | Wide::power_of_ten(exponent).high.eq(tick))
             & (ahead + back).lt(FARTHEST)
             & rough.lt(code.float(MOST_BYTES));
         let is_defined = arguments
