@@ -83,7 +83,13 @@ impl Worklist<'_> {
                 Callee::Math(function) => {
                     self.module.declare_function(libm_name(function), Linkage::Import, &signature)
                 }
-                Callee::Kernel(_) => self.module.declare_anonymous_function(&signature),
+                // A profiler shows the name, which the number keeps apart from other formulas'.
+                Callee::Kernel(kernel) => {
+                    let number = self.module.declarations().get_functions().size_hint().0;
+                    let name = format!("{kernel:?}.{number}")
+                        .replace(|c: char| c != '.' && !c.is_alphanumeric(), "_");
+                    self.module.declare_function(&name, Linkage::Local, &signature)
+                }
                 Callee::Written(id) => Ok(id),
             };
             let id = declared.expect("a libm function has one signature");

@@ -209,7 +209,7 @@ impl LoadedFile {
 }
 
 enum Source {
-    Shelf(Shelf),
+    Shelf(Box<Shelf>),
     Files(Vec<Part>),
     Merged(Merged),
 }
@@ -233,7 +233,7 @@ impl Dataset {
     }
 
     pub(super) fn of_shelf(pattern: &str, traces: Vec<Vec<Trace>>, shelf: Shelf) -> Self {
-        Self::new(pattern.into(), traces, Source::Shelf(shelf))
+        Self::new(pattern.into(), traces, Source::Shelf(shelf.into()))
     }
 
     /// The files, if they are too large to hold. Each clock then has only its ends.
