@@ -164,6 +164,7 @@ fn numeric(wanted: Type) -> Option<fn(f64) -> bool> {
         Type::Positive => |number| number > 0.0 && number.is_finite(),
         Type::NonNegative => |number| number >= 0.0 && number.is_finite(),
         Type::Share => |number| number > 0.0 && number <= 1.0,
+        Type::Chance => |number| number > 0.0 && number < 1.0,
         Type::Count | Type::Column => |number| is_index(number) && number >= 1.0,
         Type::Index => is_index,
         Type::Whole => |number| is_index(number.abs()),

@@ -38,6 +38,9 @@ pub trait Host {
     /// A script, and a path that is the same however the script is reached.
     fn read(&self, path: &Path) -> std::io::Result<(PathBuf, SourceFile)>;
 
+    /// Some text has served as a path that starts at `folder`.
+    fn note_path(&mut self, path: &str, folder: &Path);
+
     /// The result of a built-in, or `None` while the script is only checked.
     fn run(
         &mut self,

@@ -7,7 +7,7 @@ use super::{Call, Checker, Given, Object, Signature, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::logic::{Expr, Op, Signal, Sort, Template};
-use crate::stochastic::{self, Instance, Model, Parameter, Reaction, Setting, Species};
+use crate::stochastic::{self, Instance, Language, Model, Parameter, Reaction, Setting, Species};
 use crate::syntax::ast::{self, Argument, Entry, Name};
 use crate::syntax::one_line;
 
@@ -85,8 +85,40 @@ impl Checker<'_> {
         self.finish_model(name, model).filter(|_| complete && self.errors == errors)
     }
 
-    pub(super) fn model_file(&mut self, _: &Name, word: &Name, path: &ast::Expr) -> Option<Value> {
-        self.fail(Diagnostic::error(word.span.to(path.span), "model files cannot be read yet"))
+    pub(super) fn model_file(
+        &mut self,
+        name: &Name,
+        word: &Name,
+        path: &ast::Expr,
+    ) -> Option<Value> {
+        let model = self.read_model(word, path);
+        // Its species are unknown, so their uses must raise no more errors.
+        self.scope.incomplete |= model.is_none();
+        self.finish_model(name, Model { name: name.text.clone(), ..model? })
+    }
+
+    fn read_model(&mut self, word: &Name, path: &ast::Expr) -> Option<Model> {
+        if word.text != "from" {
+            let error = Diagnostic::error(word.span, format!("`{}` cannot stand here", word.text));
+            return self.fail(error.hint("write `model name from \"file\"`"));
+        }
+        let (value, span) = (self.evaluate(path)?, path.span);
+        let Given::Text(name) = self.coerce(value, span, Type::Text, "`from`")? else {
+            return None;
+        };
+        let language = self.report(Language::of_file(&name, span))?;
+        let folder = self.sources.file(span.file).folder.clone();
+        self.host.note_path(&name, &folder);
+        let path = folder.join(name);
+        let read = self.host.read(&path).map_err(|error| {
+            Diagnostic::error(span, format!("cannot read {}: {error}", path.display()))
+        });
+        let (_, file) = self.report(read)?;
+        let file = self.sources.add(file);
+        let (model, warning) =
+            self.report(language.read(file, &self.sources.file(file).text, span))?;
+        warning.into_iter().for_each(|warning| self.note(warning));
+        Some(model)
     }
 
     /// Makes the species signals of the script.

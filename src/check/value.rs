@@ -79,6 +79,8 @@ pub enum Type {
     NonNegative,
     /// Above 0 and at most 1.
     Share,
+    /// Above 0 and below 1.
+    Chance,
     /// A whole number from 1.
     Count,
     /// A whole number from 0.
@@ -128,6 +130,7 @@ impl Type {
             Self::Positive => "a number above 0",
             Self::NonNegative => "a number from 0",
             Self::Share => "a number above 0 and at most 1",
+            Self::Chance => "a number above 0 and below 1",
             Self::Count => "a whole number from 1",
             Self::Index => "a whole number from 0",
             Self::Whole => "a whole number",

@@ -8,6 +8,7 @@ mod builder;
 mod entry;
 mod executable;
 mod frame;
+mod gillespie;
 mod jit;
 mod link;
 mod listing;
@@ -15,7 +16,9 @@ mod lowering;
 mod plan;
 mod samples;
 pub mod standalone;
+mod stepper;
 mod steps;
 mod terms;
 
 pub use jit::Native;
+pub use stepper::Stepper;

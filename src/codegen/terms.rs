@@ -103,7 +103,10 @@ impl<'a> Row<'_, 'a> {
                 self.widened(self.terms.one(frame.get(field!(Frame.rows)) - 1).term(&term[0]))
             }
             Op::If => self.condition(&term[0]).choose(self.term(&term[1]), self.term(&term[2])),
-            Op::Function(function) => self.function(function, term),
+            Op::Function(function) => {
+                let operands: Vec<Float> = term.operands().iter().map(|it| self.term(it)).collect();
+                arithmetic(frame.code, function, term, &operands)
+            }
             _ => self.widened(frame.code.float(term.value(&[]))),
         };
         self.known.insert(term.clone(), value);
@@ -142,34 +145,6 @@ impl<'a> Row<'_, 'a> {
         causes.into_iter().reduce(|a, b| a | b)
     }
 
-    fn function(&mut self, function: Function, term: &Expr) -> Float<'a> {
-        let operands: Vec<Float> =
-            term.operands().iter().map(|operand| self.term(operand)).collect();
-        let (a, b) = (operands[0], operands[operands.len() - 1]);
-        match function {
-            Function::Add => a + b,
-            Function::Subtract => a - b,
-            Function::Multiply => a * b,
-            Function::Divide => a / b,
-            Function::Power if term[1].literal() == Some(2.0) => a * a,
-            Function::Min => a.best(b, Sense::Min),
-            Function::Max => a.best(b, Sense::Max),
-            Function::Negate => a.negated(),
-            Function::Abs => a.abs(),
-            Function::Floor => a.floor(),
-            Function::Sqrt => a.sqrt(),
-            Function::Power | Function::Exp | Function::Log | Function::Sin | Function::Cos => {
-                let call = |operands: &[Float<'a>]| {
-                    self.terms.frame.code.call(Callee::Math(function), operands)
-                };
-                let lane = |lane: u8| {
-                    call(&operands.iter().map(|operand| operand.lane(lane)).collect::<Vec<_>>())
-                };
-                if self.vector { lane(0).splat().with_lane(1, lane(1)) } else { call(&operands) }
-            }
-        }
-    }
-
     pub fn condition(&mut self, condition: &Expr) -> Bool<'a> {
         match *condition.op() {
             Op::Compare(relation) => self.compare(relation, condition),
@@ -188,6 +163,36 @@ impl<'a> Row<'_, 'a> {
             Relation::Greater => right.lt(left),
             Relation::AtLeast => right.le(left),
             Relation::Equal => left.eq(right),
+        }
+    }
+}
+
+/// A term's function of its operands. `min` and `max` drop a NaN on their right.
+pub fn arithmetic<'a>(
+    code: &'a Code<'a>,
+    function: Function,
+    term: &Expr,
+    operands: &[Float<'a>],
+) -> Float<'a> {
+    let (a, b) = (operands[0], operands[operands.len() - 1]);
+    match function {
+        Function::Add => a + b,
+        Function::Subtract => a - b,
+        Function::Multiply => a * b,
+        Function::Divide => a / b,
+        Function::Power if term[1].literal() == Some(2.0) => a * a,
+        Function::Min => a.best(b, Sense::Min),
+        Function::Max => a.best(b, Sense::Max),
+        Function::Negate => a.negated(),
+        Function::Abs => a.abs(),
+        Function::Floor => a.floor(),
+        Function::Sqrt => a.sqrt(),
+        Function::Power | Function::Exp | Function::Log | Function::Sin | Function::Cos => {
+            let call = |operands: &[Float<'a>]| code.call(Callee::Math(function), operands);
+            let lane = |lane: u8| {
+                call(&operands.iter().map(|operand| operand.lane(lane)).collect::<Vec<_>>())
+            };
+            if a.is_vector() { lane(0).splat().with_lane(1, lane(1)) } else { call(operands) }
         }
     }
 }

@@ -5,6 +5,7 @@ mod fronts;
 mod page;
 mod plane;
 mod regions;
+mod spread;
 mod surface;
 mod timeline;
 
@@ -18,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::job::Context;
 use crate::logic::Expr;
 use crate::plot::{Axis, Figure, Ink, Key, Panel, Swatch, Weight};
+use crate::stochastic::{Bin, Histogram};
 use crate::study::{Clusters, Fronts, Points, Representatives};
 use crate::surface::Optimum;
 use crate::table::Table;
@@ -108,6 +110,16 @@ impl Request<'_> {
             let figure = surface::figure(&best.surface, Some(&best.values));
             return self.without_signals("an optimum", figure);
         }
+        if let Some(runs) = origin.and_then(|origin| origin.downcast_ref::<Histogram>()) {
+            return self
+                .without_signals("a histogram", spread::of_bins(&runs.bins(Histogram::BINS)));
+        }
+        if let Some(bins) = origin.and_then(|origin| origin.downcast_ref::<Vec<Bin>>()) {
+            return self.without_signals("a histogram", spread::of_bins(bins));
+        }
+        if let Some(moments) = origin.and_then(|origin| origin.downcast_ref()) {
+            return self.without_signals("moments", spread::of_moments(table, moments));
+        }
         let title = crate::syntax::one_line(self.context.sources.text(self.span));
         let figure = timeline::figure(table, title).ok_or_else(|| self.refusal())?;
         self.without_signals("a timeline", figure)
@@ -116,7 +128,8 @@ impl Request<'_> {
     fn refusal(&self) -> Diagnostic {
         Diagnostic::error(self.span, "`plot` has no picture for this table").hint(
             "it draws traces, projections, clusters and surfaces, and the tables of \
-             `representatives`, `boundary`, `domain`, `timeline` and `optimize`",
+             `representatives`, `boundary`, `domain`, `timeline`, `moments`, `probability`, \
+             `histogram` and `optimize`",
         )
     }
 

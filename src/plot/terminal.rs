@@ -7,9 +7,13 @@ use super::panel::Mark;
 use super::thin::along;
 use super::{Figure, Ink, Key, Panel, Spot, Swatch, Weight, fitted, wrapped};
 
-const SHADE: char = '░';
 /// A lone Braille dot is faint, so up to this many points take a cell each.
 const FEW: usize = 300;
+
+/// A lettered ink is darker, so that two shades differ without colour.
+fn shade(ink: Ink) -> char {
+    if matches!(ink, Ink::Lettered(_)) { '▓' } else { '░' }
+}
 
 fn width_of(text: &str) -> f32 {
     text.width() as f32
@@ -125,11 +129,13 @@ impl Canvas {
                     lines.iter().for_each(|line| self.name(line, symbol, ink));
                 }
             }
-            (Mark::Band(edges), _) => edges.iter().for_each(|edge| self.cover(*edge, SHADE, ink)),
+            (Mark::Band(edges), _) => {
+                edges.iter().for_each(|edge| self.cover(*edge, shade(ink), ink))
+            }
             (Mark::Rule(y), _) => self.cover([[0.0, *y], [1.0, *y]], '┈', ink),
             (Mark::Outline(edges), _) => edges.iter().for_each(|edge| self.stroke(edge, ink)),
             (Mark::Shade { boxes, weight: Weight::Heavy }, _) => {
-                boxes.iter().for_each(|corners| self.cover(*corners, SHADE, ink));
+                boxes.iter().for_each(|corners| self.cover(*corners, shade(ink), ink));
             }
             // One shade is all that characters can show under dots.
             (Mark::Shade { .. }, _) => {}
@@ -222,7 +228,7 @@ fn legend(keys: &[Key], width: usize, colour: bool) -> Vec<String> {
         let swatch = match key.swatch {
             Swatch::Shade(Weight::Light) => continue,
             Swatch::Point if key.ink == Ink::Contrast => continue,
-            Swatch::Shade(Weight::Heavy) => SHADE,
+            Swatch::Shade(Weight::Heavy) => shade(key.ink),
             Swatch::Line(Weight::Light) => '⠒',
             Swatch::Line(Weight::Heavy) => key.ink.symbol().unwrap_or('⠒'),
             Swatch::Point => key.ink.symbol().unwrap_or('•'),

@@ -32,6 +32,7 @@ fn texts(session: &Session, before: &str, typed: &str) -> Vec<String> {
         }
         ("trace", [traces, ","]) => session.trace_names(traces),
         ("load", [_, _, ..]) | ("value", [.., ","]) => session.columns(),
+        _ if before.trim_start().starts_with("model ") => paths(typed),
         _ if before.trim_end().ends_with(" from") => session.columns(),
         _ => named.and_then(|name| session.choices(&callee, name)).unwrap_or_else(|| paths(typed)),
     }
@@ -107,7 +108,8 @@ mod tests {
         std::fs::write(&file, "run,t,speed,v (m/s)\na,0,1,2\n").unwrap();
         let mut session = Session::new(Engine::Interp);
         let script = format!(
-            "signal speed: real\nlet runs = load(\"{file}\", id: \"run\")\ntemplate peak(height, tau) = F[0, tau] speed > height"
+            "signal speed: real\nlet runs = load(\"{file}\", id: \"run\")\ntemplate peak(height, tau) = F[0, tau] speed > height\n\
+             model decay(loss = 1) {{ species Atoms = 9, Atoms -> 0 @ loss }}"
         );
         session.run_text(&script, false, &RefCell::new(Terminal::new(false))).unwrap();
         let offers = |line: &str| complete(&session, line).1;
@@ -115,13 +117,16 @@ mod tests {
         assert_eq!(offers("monit"), ["monitor"]);
         assert_eq!(offers("monitor(runs, G spee"), ["speed"]);
         assert_eq!(offers("peak(hei"), ["height: "]);
-        assert_eq!(offers("load(\"f.csv\", time: 1, time_"), ["time_scale: "]);
+        assert_eq!(offers("load(\"f.csv\", time: 1, time_s"), ["time_scale: "]);
         assert_eq!(offers("gmm(covariance: \"f"), ["full"]);
         assert_eq!(offers(&format!("load(\"{}", &file[..file.len() - 5])), [file.as_str()]);
         assert_eq!(offers(&format!("load(\"{file}\", id: \"")), ["run", "speed", "t", "v (m/s)"]);
         assert_eq!(offers("signal v: real from \"v"), ["v (m/s)"]);
         assert_eq!(offers("why(trace(runs, \""), ["a"]);
         assert_eq!(offers("signal sp"), ["speed"]);
+        assert_eq!(offers("decay(lo"), ["load", "log", "loss: "]);
+        assert_eq!(offers("probability(decay, F[0, 1] Ato"), ["Atoms"]);
+        assert_eq!(offers(&format!("model m from \"{}", &file[..file.len() - 5])), [file.as_str()]);
         assert_eq!(offers("use std.c"), ["control"]);
         assert_eq!(offers(":t"), ["time", "type"]);
         assert_eq!(offers(":help oversh"), ["overshoot"]);

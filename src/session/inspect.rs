@@ -8,6 +8,7 @@ use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted};
 use crate::logic::{Core, Expr, Extent, Op, Sort, Template};
 use crate::monitor::Question;
+use crate::stochastic::Instance;
 use crate::syntax::ast::StatementKind;
 use crate::syntax::{parse, quoted, spelled};
 
@@ -35,6 +36,9 @@ fn summary(value: &Value) -> String {
         Value::Term(term) if matches!(term.op(), Op::Signal(_)) => return "real signal".into(),
         Value::Term(expr) | Value::Formula(expr) => format!(" = {}", expr.definition()),
         Value::Text(text) => format!(" = {}", quoted(text)),
+        Value::Object(_, object) if let Some(instance) = object.downcast_ref::<Instance>() => {
+            format!(" {}", instance.summary())
+        }
         Value::Object(_, object) => {
             match (object.downcast_ref::<Traces>(), tables::of_object(object)) {
                 (Some(traces), _) => return counted(traces.len(), "trace"),
@@ -166,6 +170,9 @@ impl Session {
 
     /// The arguments that a call can name.
     pub fn parameters(&self, callee: &str) -> Vec<String> {
+        if let Some(instance) = self.scope.model(callee) {
+            return instance.model.parameters.iter().map(|it| spelled(&it.name)).collect();
+        }
         match self.scope.template(callee).flatten() {
             Some(template) => {
                 template.parameters.iter().map(|parameter| spelled(&parameter.name)).collect()
@@ -176,7 +183,9 @@ impl Session {
                     signature
                         .required
                         .iter()
-                        .filter(|(_, kind)| matches!(kind, Type::Count | Type::Positive))
+                        .filter(|(_, kind)| {
+                            matches!(kind, Type::Count | Type::Positive | Type::Chance)
+                        })
                         .chain(signature.optional)
                 });
                 by_name.map(|(name, _)| name.to_string()).collect()

@@ -37,6 +37,12 @@ impl Host for Machine<'_> {
         Ok((path.canonicalize().unwrap_or_else(|_| path.into()), file))
     }
 
+    fn note_path(&mut self, path: &str, folder: &Path) {
+        if let Self::Running { transcript, .. } = self {
+            transcript.note_path(path, folder);
+        }
+    }
+
     fn run(
         &mut self,
         signature: &Signature,

@@ -1,17 +1,46 @@
 //! Built-ins that run stochastic models.
 
+use std::sync::Arc;
+
+use super::builtins::returns::{TABLE, TRACES};
 use super::builtins::{Builtin, Runtime, builtins};
-use crate::check::Type::{Count, Formula, Index, Model, Positive};
-use crate::check::{Call, Value};
-use crate::diagnostic::Result;
+use crate::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
+use crate::check::{Call, Given, Value};
+use crate::decimal::shortest;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::Template;
-use crate::stochastic::{Limits, Sampler, Tally};
+use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
+use crate::study;
+use crate::syntax::one_line;
 use crate::table::{Column, Table};
 
 builtins! {
-    /// The share of a model's runs that satisfy a formula, with a 95% interval and their mean robustness.
-    "probability"(model: Model, formula: Formula; runs: Count, duration: Positive, max_events: Count, seed: Index) -> TABLE = probability;
+    /// Runs of a model as traces, 100 by default, with a sample at each event or else one `every` so long.
+    "simulate"(model: Model, duration: Positive; runs: Count, every: Positive, max_events: Count, seed: Index) -> TRACES = simulate;
+    /// The mean and standard deviation of some signals across any traces, at times `every` apart.
+    "moments"(traces: TRACES, signals: Terms; every: Positive) -> TABLE = moments;
+    /// The share of a model's runs that satisfy a formula, with an interval and their mean robustness.
+    /// It takes 1,000 `runs`, or as many as bring both ends of the interval within `precision` of the
+    /// share. `confidence` is 0.95. A run lasts as long as the formula looks ahead, or for `duration`.
+    "probability"(model: Model, formula: Formula;
+        runs: Count, precision: Chance, confidence: Chance, duration: Positive, max_events: Count, seed: Index) -> TABLE = probability;
+    /// The runs of a result of `probability` by their robustness, in at most 30 `bins` of a round width.
+    "histogram"(result: TABLE; bins: Count) -> TABLE = histogram;
+    /// Wald's sequential test of whether a formula's probability exceeds `threshold`. Where they are at
+    /// least `margin` apart, it wrongly says true with a chance of at most `alpha`, and false of at
+    /// most `beta`. All three are 0.01. It gives up after `max_runs`, a million.
+    "wald_test"(model: Model, formula: Formula, threshold: Chance;
+        margin: Chance, alpha: Chance, beta: Chance, max_runs: Count, duration: Positive, max_events: Count, seed: Index) -> TABLE = wald_test;
+    /// Takes runs until the Bayes factor for or against "the probability exceeds `threshold`" reaches
+    /// `factor`, 100. The prior is Beta(`prior_true`, `prior_false`), and both are 1. It gives up after
+    /// `max_runs`, a million.
+    "bayes_test"(model: Model, formula: Formula, threshold: Chance;
+        factor: Positive, prior_true: Positive, prior_false: Positive, max_runs: Count, duration: Positive, max_events: Count, seed: Index) -> TABLE = bayes_test;
 }
+
+const MOST_RUNS: u64 = 1_000_000_000;
+/// The runs whose outcomes are held at once.
+const MOST_AT_ONCE: u64 = 1 << 16;
 
 /// What a call's `duration` and `max_events` say.
 pub fn limits(call: &Call) -> Limits {
@@ -19,16 +48,86 @@ pub fn limits(call: &Call) -> Limits {
     Limits { duration: call.number("duration"), events, span: call.span }
 }
 
-fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+fn seed(call: &Call) -> u64 {
+    call.whole("seed").unwrap_or(0) as u64
+}
+
+fn runs(call: &Call, name: &str, usual: u64) -> Result<u64> {
+    match call.whole(name).map_or(usual, |runs| runs as u64) {
+        runs @ ..=MOST_RUNS => Ok(runs),
+        _ => Err(Diagnostic::error(
+            call.place(name),
+            format!("this is past the limit of {MOST_RUNS} runs"),
+        )),
+    }
+}
+
+fn simulate(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let (runs, every) = ((seed(call), runs(call, "runs", 100)?), call.number("every"));
+    Ok(stochastic::simulate(runtime.engine, &call.object("model"), limits(call), runs, every)?
+        .into())
+}
+
+fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let signals = call.all("signals").filter_map(|(given, span)| match given {
+        Given::Expr(term) => {
+            Some((one_line(runtime.sources.text(span)).trim_matches('`').into(), term.at(span)))
+        }
+        _ => None,
+    });
+    let (traces, every) = (call.object("traces"), call.number("every"));
+    Ok(study::moments(runtime.context(), &traces, signals.unzip(), every, call.place("every"))?
+        .into())
+}
+
+fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
     let formula = Template::of_formula(call.expr("formula"));
-    let sampler =
-        Sampler::new(runtime.context(), &call.object("model"), &[&formula], limits(call), true)?;
-    let (seed, runs) =
-        (call.whole("seed").unwrap_or(0) as u64, call.whole("runs").unwrap_or(1000) as u64);
-    let mut tally = Tally::default();
-    sampler.at(&[])?.outcomes(seed, 0..runs)?.into_iter().for_each(|outcome| tally.add(outcome));
-    let [low, high] = tally.interval(0.95);
-    let columns = [
+    Sampler::new(
+        runtime.context(),
+        &call.object("model"),
+        &[&formula],
+        limits(call),
+        with_robustness,
+    )
+}
+
+fn one_row<const N: usize>(table: Table, cells: [(&str, f64); N]) -> Table {
+    table.with_all(cells.map(|(name, cell)| (name.into(), Column::Numbers(vec![cell]))))
+}
+
+fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let (precision, confidence) =
+        (call.number("precision"), call.number("confidence").unwrap_or(0.95));
+    if precision.is_some() && call.number("runs").is_some() {
+        let error =
+            Diagnostic::error(call.place("precision"), "`precision` decides the number of runs");
+        return Err(error.hint("give `runs:` or `precision:`, not both"));
+    }
+    let mut wanted = runs(call, "runs", if precision.is_some() { 100 } else { 1000 })?;
+    let sampler = sampler(runtime, call, true)?;
+    let (point, mut tally, mut histogram) =
+        (sampler.at(&[])?, Tally::default(), Histogram::default());
+    while tally.runs() < wanted {
+        let end = wanted.min(tally.runs() + (wanted / 50).clamp(256, MOST_AT_ONCE));
+        for outcome in point.outcomes(seed(call), tally.runs()..end)? {
+            tally.add(outcome);
+            histogram.add(outcome);
+        }
+        match precision.filter(|_| end == wanted).and_then(|it| tally.runs_needed(it, confidence)) {
+            Some([least, _]) if least > MOST_RUNS as f64 || wanted == MOST_RUNS => {
+                let message =
+                    format!("this precision needs more than the limit of {MOST_RUNS} runs");
+                return Err(Diagnostic::error(call.place("precision"), message));
+            }
+            Some([_, likely]) => {
+                wanted = (likely as u64).clamp(end + end / 32, 4 * end).min(MOST_RUNS)
+            }
+            None if precision.is_none() => runtime.progress(end as usize, wanted as usize),
+            None => {}
+        }
+    }
+    let [low, high] = tally.interval(confidence);
+    let cells = [
         ("probability", tally.probability()),
         ("low", low),
         ("high", high),
@@ -37,7 +136,105 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         ("mean_if_true", tally.mean_robustness_given(true)),
         ("mean_if_false", tally.mean_robustness_given(false)),
     ];
-    Ok(Table::default()
-        .with_all(columns.map(|(name, cell)| (name.into(), Column::Numbers(vec![cell]))))
-        .into())
+    Ok(one_row(Table { origin: Some(Arc::new(histogram)), ..Table::default() }, cells).into())
+}
+
+fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
+    let table = call.maybe::<Table>("result");
+    let Some(runs) =
+        table.as_ref().and_then(|table| table.origin.as_ref()?.downcast_ref::<Histogram>())
+    else {
+        return Err(Diagnostic::error(
+            call.place("result"),
+            "`histogram` needs a result of `probability`",
+        ));
+    };
+    let most = call.whole("bins").unwrap_or(Histogram::BINS);
+    if !(2..=Histogram::MOST_BINS).contains(&most) {
+        let message = format!("`bins` must be from 2 to {}", Histogram::MOST_BINS);
+        return Err(Diagnostic::error(call.place("bins"), message));
+    }
+    let bins = runs.bins(most);
+    let column = |cell: fn(&Bin) -> f64| Column::Numbers(bins.iter().map(cell).collect());
+    let table = Table::default()
+        .with("from", column(|bin| bin.low))
+        .with("to", column(|bin| bin.high))
+        .with("runs", column(|bin| (bin.runs[0] + bin.runs[1]) as f64))
+        .with("satisfying", column(|bin| bin.runs[1] as f64));
+    Ok(Table { origin: Some(Arc::new(bins)), ..table }.into())
+}
+
+fn wald_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let threshold = call.number("threshold").unwrap_or_default();
+    let [margin, alpha, beta] =
+        ["margin", "alpha", "beta"].map(|name| call.number(name).unwrap_or(0.01));
+    if threshold - margin <= 0.0 || threshold + margin >= 1.0 {
+        let [threshold, margin] = [threshold, margin].map(shortest);
+        let message =
+            format!("a margin of {margin} around {threshold} does not lie between 0 and 1");
+        return Err(
+            Diagnostic::error(call.place("margin"), message).hint("give a smaller `margin:`")
+        );
+    }
+    test(runtime, call, Test::Wald { threshold, margin, alpha, beta }, "likelihood_ratio")
+}
+
+fn bayes_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let (threshold, factor) =
+        (call.number("threshold").unwrap_or_default(), call.number("factor").unwrap_or(100.0));
+    let prior = ["prior_false", "prior_true"].map(|name| call.number(name).unwrap_or(1.0));
+    let bayes = Test::Bayes { threshold, prior, factor };
+    if factor <= 1.0 {
+        return Err(Diagnostic::error(call.place("factor"), "`factor` must be above 1"));
+    } else if prior.iter().any(|runs| !(1e-6..=MOST_RUNS as f64).contains(runs)) {
+        let message = format!("`prior_true` and `prior_false` must be from 1e-6 to {MOST_RUNS}");
+        return Err(Diagnostic::error(call.span, message));
+    } else if bayes.ratio(&Tally::default()).is_nan() {
+        return Err(Diagnostic::error(
+            call.span,
+            "this prior gives one side of the threshold no chance",
+        )
+        .hint("make `prior_true` and `prior_false` smaller"));
+    }
+    test(runtime, call, bayes, "bayes_factor")
+}
+
+/// Runs are made in growing groups but weighed one by one, so the test stops at the first that decides.
+fn decide(
+    point: &Point,
+    seed: u64,
+    test: Test,
+    most: u64,
+    tally: &mut Tally,
+) -> Result<Option<bool>> {
+    while tally.runs() < most {
+        let end = most.min(tally.runs() + (tally.runs() / 4).clamp(16, MOST_AT_ONCE));
+        let outcomes = point.outcomes(seed, tally.runs()..end)?;
+        let weigh = |outcome: Outcome| {
+            tally.add(outcome);
+            test.verdict(tally)
+        };
+        if let Some(verdict) = outcomes.into_iter().find_map(weigh) {
+            return Ok(Some(verdict));
+        }
+    }
+    Ok(None)
+}
+
+fn test(runtime: &Runtime, call: &Call, test: Test, ratio: &str) -> Result<Value> {
+    let (most, mut tally) = (runs(call, "max_runs", 1_000_000)?, Tally::default());
+    let verdict =
+        decide(&sampler(runtime, call, false)?.at(&[])?, seed(call), test, most, &mut tally)?;
+    if verdict.is_none() {
+        let warning =
+            Diagnostic::warning(call.span, format!("{most} runs did not decide this test"));
+        runtime.warn(&warning.hint("the probability may be near the threshold; raise `max_runs:`"));
+    }
+    let exceeds = verdict.map_or(Column::Numbers(vec![f64::NAN]), |it| Column::Truths(vec![it]));
+    let cells = [
+        ("probability", tally.probability()),
+        ("runs", tally.runs() as f64),
+        (ratio, test.ratio(&tally)),
+    ];
+    Ok(one_row(Table::default().with("exceeds", exceeds), cells).into())
 }

@@ -27,7 +27,8 @@ builtins! {
     /// number of traces, their durations, their sampling and their labels.
     "summary"(traces: TRACES) -> TABLE = summary;
     /// Draws a value in the terminal: traces, a projection, clusters, a surface, or the table of `representatives`,
-    /// `boundary`, `domain`, `timeline` or `optimize`. `signals` draws those terms of its traces against time.
+    /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram` or `optimize`.
+    /// `signals` draws those terms of its traces against time.
     "plot"(value: DRAWABLE; signals: Terms) -> NOTHING = plot_here;
     /// Draws a value to a `.svg` or `.png` file.
     "plot"(value: DRAWABLE, path: Text; signals: Terms) -> NOTHING = plot_to_file;

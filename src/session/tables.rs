@@ -14,6 +14,7 @@ use crate::check::Type::{Index, Text};
 use crate::check::{self, Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources, counted};
 use crate::logic::Expr;
+use crate::stochastic::Instance;
 use crate::study::{Candidates, Clusters, Points};
 use crate::surface::Surface;
 use crate::syntax::one_line;
@@ -71,6 +72,9 @@ pub fn of_value(value: &Value, sources: &Sources) -> Rc<Table> {
         }
         Value::Text(text) => Column::texts([text]),
         Value::Template(template) => Column::texts([check::signature(template)]),
+        Value::Object(_, object) if let Some(instance) = object.downcast_ref::<Instance>() => {
+            Column::texts([instance.summary()])
+        }
         other => Column::texts([other.noun()]),
     };
     let name = if matches!((value, &cell), (Value::Formula(_), Column::Texts(_))) {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, Span, listed};
+use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
 use crate::logic::{Expr, Function, Op, Range, Relation, Signal};
 
 #[derive(Debug, Default)]
@@ -257,6 +257,36 @@ impl Instance {
             (parameter, Setting::Range(range, span)) => Some((parameter, *range, *span)),
             _ => None,
         })
+    }
+
+    /// `sir(ki = 0.2, kr in [0.01, 0.1]), with 2 reactions among S, I, R`
+    pub fn summary(&self) -> String {
+        let (model, mut values, mut parameters) = (&self.model, Vec::new(), Vec::new());
+        for (Parameter { name, default, .. }, setting) in
+            model.parameters.iter().zip(&self.settings)
+        {
+            let value = match (setting, default) {
+                (Setting::Value(value), _) => *value,
+                (Setting::Default, Some(default)) => default.decimal_value(&values),
+                _ => f64::NAN,
+            };
+            values.push(value);
+            parameters.push(match setting {
+                Setting::Range(Range { ends: Some((low, high)), .. }, _) => {
+                    format!("{name} in [{}, {}]", shortest(*low), shortest(*high))
+                }
+                _ if value.is_nan() => name.clone(),
+                _ => format!("{name} = {}", shortest(value)),
+            });
+        }
+        let species: Vec<&str> = model.species.iter().map(|it| it.name.as_str()).collect();
+        let reactions = counted(model.reactions.len(), "reaction");
+        format!(
+            "{}({}), with {reactions} among {}",
+            model.name,
+            parameters.join(", "),
+            species.join(", ")
+        )
     }
 
     /// Fails if a parameter has no value, no range and no default.

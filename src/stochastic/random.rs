@@ -27,8 +27,7 @@ fn mix(bits: u64) -> u64 {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(transparent)]
-pub struct Stream(u64);
+pub struct Stream(pub u64);
 
 impl Stream {
     /// Each run has a stream of its own, so that no result depends on which thread takes it.

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
 
 use super::horizon::Clock;
 use super::model::{Model, Values};
 use super::plain::{self, Fault};
 use super::random::Stream;
+use crate::codegen::Stepper;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Engine;
@@ -55,7 +59,7 @@ impl Paths {
         Self { ticks: Vec::new(), columns: vec![Vec::new(); columns], rows: 0 }
     }
 
-    fn make_room(&mut self, rows: usize) {
+    pub fn make_room(&mut self, rows: usize) {
         if self.ticks.len() < self.rows + rows {
             self.ticks.resize(self.rows + rows, 0);
             self.columns.iter_mut().for_each(|column| column.resize(self.rows + rows, 0.0));
@@ -69,6 +73,13 @@ impl Paths {
             column[self.rows] = value(index);
         }
         self.rows += 1;
+    }
+
+    /// Drops every row but the last.
+    pub fn keep_last(&mut self) {
+        let last = std::mem::replace(&mut self.rows, 1) - 1;
+        self.ticks[0] = self.ticks[last];
+        self.columns.iter_mut().for_each(|column| column[0] = column[last]);
     }
 
     pub fn numbers(&self) -> usize {
@@ -109,20 +120,28 @@ pub struct Setup {
 pub struct Simulator {
     pub recipe: Recipe,
     limits: Limits,
+    native: Option<Stepper>,
 }
 
 impl Simulator {
-    pub fn new(_: Engine, recipe: Recipe, limits: Limits) -> Result<Self> {
-        Ok(Self { recipe, limits })
+    pub fn new(engine: Engine, recipe: Recipe, limits: Limits) -> Result<Self> {
+        let native = (engine == Engine::Native).then(|| Stepper::compile(&recipe)).transpose();
+        let native = native.map_err(|error| {
+            let message = format!("this model cannot be compiled for this machine: {error}");
+            Diagnostic::error(limits.span, message).hint("`--engine interp` needs no compiler")
+        })?;
+        Ok(Self { recipe, limits, native })
     }
 
     fn advance(&self, setup: &Setup, state: &mut State, paths: &mut Paths, steps: usize) -> Stop {
-        paths.make_room(steps);
-        plain::advance(&self.recipe, setup, state, paths, steps)
+        match &self.native {
+            Some(native) => native.advance(setup, state, paths, steps),
+            None => plain::advance(&self.recipe, setup, state, paths, steps),
+        }
     }
 
     /// Adds the rows of one run, from time 0 to its last event. `counts` is only a buffer, and
-    /// `between` may take rows away as a long run goes on.
+    /// `between` may take away all rows but the last as a long run goes on.
     pub fn run(
         &self,
         setup: &Setup,
@@ -222,4 +241,26 @@ impl Simulator {
             .label(self.limits.span, "in the runs of this call")
             .hint(hint)
     }
+}
+
+/// Calls `work` on blocks of some runs in parallel. The error is that of the earliest block.
+pub fn in_blocks<Buffers, T: Send>(
+    runs: Range<u64>,
+    buffers: impl Fn() -> Buffers + Send + Sync,
+    work: impl Fn(&mut Buffers, Range<u64>) -> Result<T> + Send + Sync,
+) -> Result<Vec<T>> {
+    let count = runs.end.saturating_sub(runs.start) as usize;
+    let size = (count / (8 * rayon::current_num_threads())).clamp(1, 1024);
+    let failed = AtomicUsize::new(usize::MAX);
+    let block = |buffers: &mut Buffers, index: usize| {
+        let first = runs.start + (index * size) as u64;
+        (index < failed.load(Relaxed)).then(|| {
+            work(buffers, first..runs.end.min(first + size as u64)).inspect_err(|_| {
+                failed.fetch_min(index, Relaxed);
+            })
+        })
+    };
+    let results: Vec<_> =
+        (0..count.div_ceil(size)).into_par_iter().map_init(buffers, block).collect();
+    results.into_iter().flatten().collect()
 }

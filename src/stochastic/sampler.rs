@@ -1,20 +1,17 @@
 //! A model and some formulas, compiled once, and their outcomes on any run at any parameters.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use rayon::prelude::*;
 
 use super::horizon::{Clock, reach, unbounded};
 use super::model::{Instance, Model};
-use super::run::{Limits, Paths, Recipe, Setup, Simulator};
-use crate::batch::{Batch, Traces};
+use super::run::{Limits, Paths, Recipe, Setup, Simulator, in_blocks};
+use super::simulate::traces_of;
+use crate::batch::Batch;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
 use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template};
 use crate::monitor::{Monitor, Program, Question};
-use crate::traces::Dataset;
 
 /// A parameter of the model or of a formula that has a range in place of a value.
 #[derive(Clone, Debug)]
@@ -246,28 +243,6 @@ impl Property {
     }
 }
 
-/// Calls `work` on blocks of some runs in parallel. The error is that of the earliest block.
-pub fn in_blocks<Buffers, T: Send>(
-    runs: Range<u64>,
-    buffers: impl Fn() -> Buffers + Send + Sync,
-    work: impl Fn(&mut Buffers, Range<u64>) -> Result<T> + Send + Sync,
-) -> Result<Vec<T>> {
-    let count = runs.end.saturating_sub(runs.start) as usize;
-    let size = (count / (8 * rayon::current_num_threads())).clamp(1, 1024);
-    let failed = AtomicUsize::new(usize::MAX);
-    let block = |buffers: &mut Buffers, index: usize| {
-        let first = runs.start + (index * size) as u64;
-        (index < failed.load(Relaxed)).then(|| {
-            work(buffers, first..runs.end.min(first + size as u64)).inspect_err(|_| {
-                failed.fetch_min(index, Relaxed);
-            })
-        })
-    };
-    let results: Vec<_> =
-        (0..count.div_ceil(size)).into_par_iter().map_init(buffers, block).collect();
-    results.into_iter().flatten().collect()
-}
-
 impl Point<'_> {
     /// Each formula's outcome on the first of some runs, then on the second, and so on. A run
     /// depends only on the seed, its index and the parameters.
@@ -370,27 +345,4 @@ impl Point<'_> {
         let holds = if robustness.abs() > 0.0 { robustness > 0.0 } else { monitor.holds() };
         Outcome { holds, robustness }
     }
-}
-
-/// Runs as traces, each named for its index. The last state gets a row at the end too.
-pub fn traces_of<'a>(
-    origin: &str,
-    names: Vec<String>,
-    clock: Clock,
-    runs: impl Iterator<Item = (u64, &'a Paths, Range<usize>)>,
-) -> Traces {
-    let (mut clocks, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
-    for (run, paths, rows) in runs {
-        let last = (paths.ticks[rows.end - 1] < clock.end).then_some(rows.end - 1);
-        let ticks = paths.ticks[rows.clone()].iter().copied().chain(last.map(|_| clock.end));
-        clocks.push((run.to_string(), ticks.collect()));
-        for (column, values) in columns.iter_mut().zip(&paths.columns) {
-            column.extend_from_slice(&values[rows.clone()]);
-            column.extend(last.map(|row| values[row]));
-        }
-    }
-    Traces::new(
-        Dataset::in_memory(origin, clocks, clock.exponent, names, columns),
-        Default::default(),
-    )
 }

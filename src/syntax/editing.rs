@@ -30,7 +30,14 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
     };
     let (mut classes, mut done) = (Vec::new(), 0);
     let tokens = statements(text).into_iter().flatten().chain([(text.len(), Newline, text.len())]);
-    for (start, token, end) in tokens {
+    let mut tokens = tokens.peekable();
+    while let Some((start, token, end)) = tokens.next() {
+        // No expression has a name before a name or a text.
+        let is_keyword = ["species", "const", "from"].contains(&&text[start..end])
+            && tokens.peek().is_some_and(|(next, token, _)| {
+                matches!(token, Name(_) | Text(_)) && !text[end..*next].contains('\n')
+            });
+        let token = if is_keyword { In } else { token };
         classes.extend(
             text[done..start].find('#').map(|offset| (done + offset..start, Class::Comment)),
         );

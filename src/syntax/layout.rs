@@ -45,7 +45,7 @@ fn keyword(text: &str, tokens: &[Spanned]) -> Option<Keyword> {
     (matches!(next, Token::Name(_) | Token::Text(_)) || declares_reserved_word).then_some(keyword)
 }
 
-pub fn is_model(statement: &[Spanned]) -> bool {
+fn is_model(statement: &[Spanned]) -> bool {
     matches!(statement, [(_, Token::Keyword(Keyword::Model), _), ..])
 }
 

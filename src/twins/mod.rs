@@ -5,6 +5,8 @@
 pub mod engines;
 #[cfg(test)]
 mod exports;
+#[cfg(test)]
+mod models;
 mod random;
 pub mod searches;
 

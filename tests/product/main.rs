@@ -10,11 +10,13 @@ mod language;
 mod limits;
 mod manual;
 mod mistakes;
+mod model_files;
 mod project;
 #[cfg(unix)]
 mod repl;
 mod search;
 mod shipping;
 mod stdlib;
+mod stochastic;
 mod surfaces;
 mod watch;

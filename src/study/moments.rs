@@ -1,0 +1,99 @@
+//! The mean and standard deviation of some terms over time, across traces.
+
+use crate::batch::{Batch, Traces};
+use crate::decimal::{nearest_f64, shortest};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::job::Context;
+use crate::logic::{Expr, Function, Samples, ticks, ticks_per_unit};
+use crate::table::{Column, Table};
+
+const MOST_CELLS: usize = 10_000_000;
+
+/// Marks a table of moments, and names its terms.
+pub struct Moments(pub Vec<String>);
+
+/// The traces' own step where that gives few enough rows, and otherwise a round one.
+fn usual_step(traces: &Traces, longest: f64) -> f64 {
+    traces.sampling_step().filter(|step| longest / step <= 1000.0).unwrap_or_else(|| {
+        let exponent = if longest > 0.0 { (longest / 200.0).log10().floor() as i32 } else { 0 };
+        let steps = [1, 2, 5, 10].map(|digit| nearest_f64(digit, exponent));
+        steps.into_iter().find(|step| longest / step <= 200.0).unwrap_or(steps[3])
+    })
+}
+
+/// A row for each multiple of `every`, over the traces that last so long.
+pub fn moments(
+    context: Context,
+    traces: &Traces,
+    (names, terms): (Vec<String>, Vec<Expr>),
+    every: Option<f64>,
+    span: Span,
+) -> Result<Table> {
+    let longest = (0..traces.len()).map(|trace| traces.duration(trace)).fold(0.0, f64::max);
+    let every = every.unwrap_or_else(|| usual_step(traces, longest));
+    let rows = (longest / every + 2.0).floor();
+    if rows * (terms.len() + 1) as f64 > MOST_CELLS as f64 {
+        let message = format!(
+            "a row every {} is past the limit of {MOST_CELLS} times and means",
+            shortest(every)
+        );
+        return Err(Diagnostic::error(span, message).hint("raise `every:`"));
+    }
+    let time = |row| Function::Multiply.apply_in_decimals(row as f64, every);
+    let mut times: Vec<f64> = (0..rows as usize).map(time).collect();
+    let (terms, batch) = context.terms(traces, &terms)?;
+
+    // Welford's running mean and sum of squared deviations, for each term and time.
+    let (mut counts, mut sums) =
+        (vec![0; times.len()], vec![vec![[0.0; 2]; times.len()]; terms.len()]);
+    let mut add = |batch: &Batch| {
+        let (mut samples, mut places) = (Samples::default(), Vec::new());
+        for trace in 0..batch.len() {
+            batch.view(trace, &mut samples);
+            let (scale, mut row) = (ticks_per_unit(samples.exponent), 0);
+            let moments = times.iter().map(|time| samples.origin + ticks(*time, scale));
+            places.clear();
+            places.extend(moments.take_while(|tick| *tick <= samples.end).map(|tick| {
+                row += samples.ticks[row + 1..].iter().take_while(|next| **next <= tick).count();
+                row
+            }));
+            counts[..places.len()].iter_mut().for_each(|count| *count += 1);
+            for (term, sums) in terms.iter().zip(&mut sums) {
+                let values: Vec<f64> = term.stream(&samples, &[]).collect();
+                for (([mean, squares], count), row) in sums.iter_mut().zip(&counts).zip(&places) {
+                    let step = values[*row] - *mean;
+                    *mean = if step.is_finite() {
+                        *mean + step / *count as f64
+                    } else {
+                        *mean + values[*row]
+                    };
+                    *squares += step * (values[*row] - *mean);
+                }
+            }
+        }
+    };
+    if batch.is_in_memory() {
+        add(&batch);
+    } else {
+        let all = (0..batch.len()).map(|trace| (trace, ())).collect();
+        batch.reread(all, |part, each| {
+            add(part);
+            each
+        });
+    }
+
+    counts.retain(|count| *count > 0);
+    times.truncate(counts.len());
+    let mut table = Table::default()
+        .with("time", Column::Numbers(times))
+        .with("traces", Column::counts(counts.clone()));
+    for (name, sums) in names.iter().zip(&sums) {
+        let both = |([mean, squares], count): (&[f64; 2], &usize)| {
+            (*mean, (squares / (count - 1) as f64).sqrt())
+        };
+        let (means, deviations) = sums.iter().zip(&counts).map(both).unzip();
+        table = table.with(format!("{name}.mean"), Column::Numbers(means));
+        table = table.with(format!("{name}.sd"), Column::Numbers(deviations));
+    }
+    Ok(Table { origin: Some(std::sync::Arc::new(Moments(names))), ..table })
+}
