@@ -99,7 +99,11 @@ fn target(input: &[u8]) {
     let load = format!("{SIGNALS}let runs = load(\"runs.csv\", id: \"run\", label: \"kind\")");
     let model = |name: &str| {
         let first = format!("model m from \"{name}\"");
-        session(&[(name, input)], &first, &["summary(simulate(m, runs: 2, duration: 0.1))"]);
+        session(
+            &[(name, input)],
+            &first,
+            &["summary(simulate(m, runs: 2, duration: 1, max_events: 200))"],
+        );
     };
     match TARGET.as_str() {
         "script" => {
@@ -109,6 +113,11 @@ fn target(input: &[u8]) {
         }
         "csv" => table(input, &["t.csv", "t.csv", "t.tsv", "t.ts"], &LAYOUTS),
         "parquet" => table(input, &["t.parquet"], &LAYOUTS[..8]),
+        "saved" if input.windows(12).any(|text| text == b"stlc-surface") => session(
+            &[("f.surface", input)],
+            "let s = open(\"f.surface\")\ns",
+            &["predict(s, points: 9)", "predict(s, at: [1, 2])", "save(s, \"g.surface\")"],
+        ),
         "saved" => session(
             &[runs, ("f.clusters", input)],
             &format!("{load}\nlet c = open(\"f.clusters\")\nc"),
