@@ -3,6 +3,7 @@
 
 mod cell;
 mod pages;
+mod sizes;
 
 use rayon::prelude::*;
 

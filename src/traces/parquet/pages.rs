@@ -4,19 +4,18 @@ use std::fs::File;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use parquet::column::page::PageReader;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{DataType, Int96};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
-use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::cell::{Cell, Meaning};
+use super::sizes::checked_pages;
 use crate::progress::checkpoint;
 use crate::traces::{DataError, quoted};
 
@@ -112,7 +111,7 @@ impl Pages {
         let (chunk, rows) =
             (self.metadata.row_group(group).column(column), self.groups[group].len());
         let (start, length) = chunk.byte_range();
-        let pages: Box<dyn PageReader> = match &self.origin {
+        let pages = match &self.origin {
             Origin::File { path, size, modified } => {
                 let file = File::open(path)?;
                 let now = file.metadata()?;
@@ -122,11 +121,9 @@ impl Pages {
                 if start.saturating_add(length) > *size {
                     return Err(ParquetError::General("a column lies past its end".into()));
                 }
-                Box::new(SerializedPageReader::new(Arc::new(file), chunk, rows, None)?)
+                checked_pages(file, chunk, rows)?
             }
-            Origin::Bytes(bytes) => {
-                Box::new(SerializedPageReader::new(Arc::new(bytes.clone()), chunk, rows, None)?)
-            }
+            Origin::Bytes(bytes) => checked_pages(bytes.clone(), chunk, rows)?,
         };
         Ok(get_column_reader(self.columns()[column].clone(), pages))
     }

@@ -57,3 +57,12 @@ fn a_damaged_file_is_read_or_refused() {
         }
     }
 }
+
+#[test]
+fn a_page_that_claims_gigabytes_is_refused() {
+    // The first page's unpacked size, and the number of values in its dictionary.
+    for place in [7, 12] {
+        let bytes = [&FILE[..place], b"\xfe\xff\xff\xff\x07", &FILE[place + 1..]].concat();
+        assert_says(opened(&bytes, "id=run").1, &["t.parquet:", "header of a page is damaged"]);
+    }
+}
