@@ -169,6 +169,9 @@ impl Checker<'_> {
             )),
             _ if called => unknown
                 .hint("a template must be declared before it is called, and cannot call itself"),
+            _ if self.reactants.is_some() => unknown.hint(
+                "a rate can use the model's species and parameters, and numbers named with `let`",
+            ),
             _ => unknown.hint(format!(
                 "if it is a column of the data, declare it with `signal {name}: real`"
             )),

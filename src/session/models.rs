@@ -7,8 +7,8 @@ use super::builtins::{Builtin, Runtime, builtins};
 use crate::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::Template;
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::logic::{Core, Op, Template};
 use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
 use crate::study;
 use crate::syntax::one_line;
@@ -80,15 +80,68 @@ fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         .into())
 }
 
+/// A call's formula and, if `duration` can cut one of its windows short, the same inside `whole`.
 fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
-    let formula = Template::of_formula(call.expr("formula"));
+    let (formula, limits) = (call.expr("formula"), limits(call));
+    let formulas = [formula.clone(), formula.under(Op::Whole)];
+    let [written, whole] = formulas.each_ref().map(|formula| Core::new(formula, Vec::new()));
+    let is_cut = limits.duration.is_some_and(|end| end < written.horizon())
+        && written.formula != whole.formula;
+    let formulas = formulas.each_ref().map(Template::of_formula);
     Sampler::new(
         runtime.context(),
         &call.object("model"),
-        &[&formula],
-        limits(call),
+        &formulas.each_ref()[..1 + usize::from(is_cut)],
+        limits,
         with_robustness,
     )
+}
+
+/// The runs of one query so far.
+struct Runs<'a> {
+    point: Point<'a>,
+    seed: u64,
+    tally: Tally,
+    /// Those that hold only thanks to a window that passes their end.
+    cut_short: usize,
+}
+
+impl<'a> Runs<'a> {
+    fn new(sampler: &'a Sampler, call: &Call) -> Result<Self> {
+        Ok(Self {
+            point: sampler.at(&[])?,
+            seed: seed(call),
+            tally: Tally::default(),
+            cut_short: 0,
+        })
+    }
+
+    /// Makes the runs up to `end` together, and counts them one by one until `visit` gives something.
+    fn until<T>(
+        &mut self,
+        end: u64,
+        mut visit: impl FnMut(Outcome, &Tally) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let start = self.tally.runs();
+        let outcomes = self.point.outcomes(self.seed, start..end)?;
+        Ok(outcomes.chunks(outcomes.len() / (end - start) as usize).find_map(|run| {
+            self.tally.add(run[0]);
+            self.cut_short += usize::from(run[0].holds != run[run.len() - 1].holds);
+            visit(run[0], &self.tally)
+        }))
+    }
+
+    fn finish(self, runtime: &Runtime, call: &Call) -> Tally {
+        if self.cut_short > 0 {
+            let message = format!(
+                "the answer for {} rests on a window that passes the run's end",
+                counted(self.cut_short, "run")
+            );
+            let warning = Diagnostic::warning(call.place("formula"), message);
+            runtime.warn(&warning.hint("raise `duration:`, or wrap the formula in `whole(...)` to count only windows that fit"));
+        }
+        self.tally
+    }
 }
 
 fn one_row<const N: usize>(table: Table, cells: [(&str, f64); N]) -> Table {
@@ -105,15 +158,17 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     }
     let mut wanted = runs(call, "runs", if precision.is_some() { 100 } else { 1000 })?;
     let sampler = sampler(runtime, call, true)?;
-    let (point, mut tally, mut histogram) =
-        (sampler.at(&[])?, Tally::default(), Histogram::default());
-    while tally.runs() < wanted {
-        let end = wanted.min(tally.runs() + (wanted / 50).clamp(256, MOST_AT_ONCE));
-        for outcome in point.outcomes(seed(call), tally.runs()..end)? {
-            tally.add(outcome);
+    let (mut runs, mut histogram) = (Runs::new(&sampler, call)?, Histogram::default());
+    while runs.tally.runs() < wanted {
+        let end = wanted.min(runs.tally.runs() + (wanted / 50).clamp(256, MOST_AT_ONCE));
+        runs.until::<()>(end, |outcome, _| {
             histogram.add(outcome);
-        }
-        match precision.filter(|_| end == wanted).and_then(|it| tally.runs_needed(it, confidence)) {
+            None
+        })?;
+        match precision
+            .filter(|_| end == wanted)
+            .and_then(|it| runs.tally.runs_needed(it, confidence))
+        {
             Some([least, _]) if least > MOST_RUNS as f64 || wanted == MOST_RUNS => {
                 let message =
                     format!("this precision needs more than the limit of {MOST_RUNS} runs");
@@ -126,6 +181,7 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             None => {}
         }
     }
+    let tally = runs.finish(runtime, call);
     let [low, high] = tally.interval(confidence);
     let cells = [
         ("probability", tally.probability()),
@@ -199,32 +255,15 @@ fn bayes_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     test(runtime, call, bayes, "bayes_factor")
 }
 
-/// Runs are made in growing groups but weighed one by one, so the test stops at the first that decides.
-fn decide(
-    point: &Point,
-    seed: u64,
-    test: Test,
-    most: u64,
-    tally: &mut Tally,
-) -> Result<Option<bool>> {
-    while tally.runs() < most {
-        let end = most.min(tally.runs() + (tally.runs() / 4).clamp(16, MOST_AT_ONCE));
-        let outcomes = point.outcomes(seed, tally.runs()..end)?;
-        let weigh = |outcome: Outcome| {
-            tally.add(outcome);
-            test.verdict(tally)
-        };
-        if let Some(verdict) = outcomes.into_iter().find_map(weigh) {
-            return Ok(Some(verdict));
-        }
-    }
-    Ok(None)
-}
-
 fn test(runtime: &Runtime, call: &Call, test: Test, ratio: &str) -> Result<Value> {
-    let (most, mut tally) = (runs(call, "max_runs", 1_000_000)?, Tally::default());
-    let verdict =
-        decide(&sampler(runtime, call, false)?.at(&[])?, seed(call), test, most, &mut tally)?;
+    let (most, sampler) = (runs(call, "max_runs", 1_000_000)?, sampler(runtime, call, false)?);
+    let (mut runs, mut verdict) = (Runs::new(&sampler, call)?, None);
+    while verdict.is_none() && runs.tally.runs() < most {
+        let done = runs.tally.runs();
+        let end = most.min(done + (done / 4).clamp(16, MOST_AT_ONCE));
+        verdict = runs.until(end, |_, tally| test.verdict(tally))?;
+    }
+    let tally = runs.finish(runtime, call);
     if verdict.is_none() {
         let warning =
             Diagnostic::warning(call.span, format!("{most} runs did not decide this test"));

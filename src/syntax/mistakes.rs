@@ -78,10 +78,68 @@ impl Stop<'_> {
     }
 
     pub fn recognize(&self) -> Option<Mistake> {
-        self.declaration()
+        self.model()
+            .or_else(|| self.declaration())
             .or_else(|| self.operator())
             .or_else(|| self.interval())
             .or_else(|| self.habit())
+    }
+
+    fn model(&self) -> Option<Mistake> {
+        use Token::*;
+        const FORMS: &str = "write `model name(k = 1) { ... }`, with `()` for no parameters, or `model name from \"file\"`";
+        if self.tokens[0].1 != Keyword(super::token::Keyword::Model) {
+            return None;
+        }
+        let before = self.tokens[..self.at].iter().rev().map(|(_, token, _)| token);
+        let entry: Vec<&Token> =
+            before.take_while(|token| !matches!(token, Newline | OpenBrace)).collect();
+        let in_body = entry.len() < self.at;
+        let (has_arrow, has_term) =
+            (entry.contains(&&Implies), entry.contains(&&At) || entry.first() == Some(&&Assign));
+        let is_species = self.word(-(entry.len() as isize)) == "species"
+            || self.word(1 - entry.len() as isize) == "species";
+        match self.token(0) {
+            None if self.expected == ["{"] => {
+                self.mistake(-1, "this model has no body", "put its `{` on this line")
+            }
+            None | Some(OpenBrace | Assign) if self.at == 2 => {
+                self.mistake(-1, "a model's name is followed by `(` or `from`", FORMS)
+            }
+            Some(Colon) if !in_body => self.mistake(0, "a parameter's default follows `=`", FORMS),
+            _ if !in_body || has_term => None,
+            Some(Newline | Comma | CloseBrace) if has_arrow && self.word(-1) != "+" => self
+                .mistake(
+                    -1,
+                    "this reaction has no rate",
+                    "write it after `@`, as in `A -> 0 @ k * A`",
+                ),
+            Some(Newline | Comma | CloseBrace) if is_species && self.expected.contains(&"=") => {
+                self.mistake(
+                    -1,
+                    "this species has no initial count",
+                    format!("write `{} = 0`", self.word(-1)),
+                )
+            }
+            Some(At | Implies) if matches!(entry[..], [] | [Implies, ..]) => self.mistake(
+                0,
+                "a side of this reaction is empty",
+                "write `0` for nothing, as in `A -> 0`",
+            ),
+            Some(Iff) => self.mistake(
+                0,
+                "a reaction goes one way",
+                "write each way as a reaction, with its own rate",
+            ),
+            Some(Star) if !is_species => self.mistake(0, "a coefficient has no `*`", "write `2 A`"),
+            Some(Colon) if has_arrow => {
+                self.mistake(0, "a rate follows `@`", "write `A -> 0 @ k * A`")
+            }
+            Some(Colon) if entry.len() == 1 => {
+                self.mistake(0, "reactions have no names", "put the name in a comment, after `#`")
+            }
+            _ => None,
+        }
     }
 
     fn declaration(&self) -> Option<Mistake> {

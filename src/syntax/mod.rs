@@ -59,11 +59,16 @@ fn declared_names(file: usize, tokens: &[Spanned]) -> Vec<Name> {
     };
     let head =
         names.iter().take_while(|(_, token, _)| matches!(token, Token::Name(_) | Token::Comma));
-    head.filter_map(|(start, token, end)| match token {
-        Token::Name(text) => {
-            Some(Name { text: text.clone(), span: Span { file, start: *start, end: *end } })
-        }
-        _ => None,
-    })
-    .collect()
+    let is_model = matches!(tokens, [(_, Token::Keyword(Keyword::Model), _), ..]);
+    let body = tokens.iter().position(|(_, token, _)| is_model && *token == Token::OpenBrace);
+    let assigned =
+        tokens[body.unwrap_or(tokens.len())..].windows(2).filter(|pair| pair[1].1 == Token::Assign);
+    head.chain(assigned.map(|pair| &pair[0]))
+        .filter_map(|(start, token, end)| match token {
+            Token::Name(text) => {
+                Some(Name { text: text.clone(), span: Span { file, start: *start, end: *end } })
+            }
+            _ => None,
+        })
+        .collect()
 }

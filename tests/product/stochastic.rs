@@ -218,13 +218,58 @@ fn mistakes_name_their_cause() {
         ("model m() { species A = 1, A -> 0 @ deriv(A) }", "present state"),
         ("model m() { species A = 1, 1.5 A -> 0 @ 1 }", "whole number"),
         ("model m(A = 1) { species A = 1 }", "already has a `A`"),
+        ("model m { species A = 1 }\nA", "followed by `(` or `from`"),
+        ("model m(k: 1) { species A = 1 }", "default follows `=`"),
+        ("model m() { species A, B = 1 }", "no initial count"),
+        ("model m() {\n species A = 1\n A -> 0\n}\nprobability(m, A > 0)", "has no rate"),
+        ("model m() {\n species A = 1\n A -> @ 1\n}", "write `0` for nothing"),
+        ("model m() {\n species A = 1\n -> A @ 1\n}", "write `0` for nothing"),
+        ("model m() {\n species A = 1\n A <-> 0 @ 1\n}", "goes one way"),
+        ("model m() {\n species A = 1\n 2 * A -> 0 @ 1\n}", "no `*`"),
+        ("model m() {\n species A = 1\n death: A -> 0 @ 1\n}", "no names"),
+        ("model m() { species A = 1, A -> 0 @ speed }", "a rate can use"),
         ("mass_action(1)", "only in the rate"),
     ];
     let project = Project::new(&[]);
     for (script, cause) in cases {
         let outcome = project.run(&format!("{POISSON}{script}"), &[]);
         assert!(outcome.status == 2 && outcome.err.contains(cause), "{script}: {}", outcome.err);
+        assert_eq!(outcome.err.matches("Error").count(), 1, "{script}: {}", outcome.err);
     }
+}
+
+#[test]
+fn a_duration_that_cuts_a_window_short_is_warned_of() {
+    let said = |query: &str| Project::new(&[]).run(&format!("{POISSON}{query}"), &[]).err;
+    assert_has!(
+        said(
+            "probability(poisson(50), F G[0, 1] N < 1e3 and F G[0, 9] N > 0, duration: 2, runs: 30)"
+        ),
+        "30 runs rests on a window"
+    );
+    assert_has!(
+        said("bayes_test(poisson, G[0, 9] N >= 0, 0.5, duration: 2)"),
+        "6 runs rests on a window"
+    );
+    assert_eq!(said("probability(poisson, G N >= 0 and F G[0, 1] N >= 0, duration: 2)"), "");
+}
+
+#[test]
+fn moments_of_files_that_do_not_fit_in_memory_are_the_same() {
+    let project = Project::new(&[]);
+    for file in 0..40 {
+        let text = crate::project::csv("x", 2, (0..2000).map(f64::from), |run, time| {
+            (time as usize * file % 7 + run).to_string()
+        });
+        project.write(&format!("t{file}.csv"), &text);
+    }
+    let script =
+        "signal x: real\nlet all = load(\"t*.csv\", id: \"run\")\nmoments(all, x, every: 100)";
+    assert_has!(project.run(&format!("{script}\nsummary(all)"), &["--memory", "2M"]).err, "memory");
+    assert_eq!(
+        project.results_with(script, &[]),
+        project.results_with(script, &["--memory", "2M"])
+    );
 }
 
 #[test]
