@@ -2,15 +2,18 @@
 //!
 //! It does the arithmetic of `stochastic::plain` in the same order, so both give the same runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::mem::offset_of;
 
 use super::builder::{Bool, Code, Float, Int};
 use super::plan::Sense;
 use super::terms::arithmetic;
 use crate::logic::{Expr, Function, Op, Relation};
-use crate::stochastic::random::{GAMMA, LAST_SHIFT, ROUNDS, SERIES, TABLE_BITS};
+use crate::stochastic::random::{GAMMA, LAST_SHIFT, ROUNDS, TABLE_BITS, series};
 use crate::stochastic::{Model, Reaction, Recipe, Stop};
+
+/// The most updates that are all computed, and chosen among with no branch.
+const MOST_SELECTED: usize = 8;
 
 /// What the loop shares with its caller. Every field is eight bytes wide.
 #[repr(C)]
@@ -64,7 +67,7 @@ impl<'a> Terms<'_, 'a> {
                 frame.load_fixed(at!(parameters)).load_fixed(8 * index as i32).bits_as_float()
             }
             Op::Input(species) => frame.load_fixed(at!(counts)).load_float(8 * species as i32),
-            Op::If => self.condition(&term[0]).choose(self.term(&term[1]), self.term(&term[2])),
+            Op::If => select(self.condition(&term[0]), self.term(&term[1]), self.term(&term[2])),
             Op::Function(function) => {
                 let operands: Vec<Float> = term.operands().iter().map(|it| self.term(it)).collect();
                 let value = arithmetic(self.code, function, term, &operands);
@@ -80,10 +83,13 @@ impl<'a> Terms<'_, 'a> {
         value
     }
 
+    /// As a mask, for `select`.
     fn condition(&mut self, condition: &Expr) -> Bool<'a> {
+        let zero = self.code.float(0.0).splat();
         match *condition.op() {
             Op::Compare(relation) => {
-                let (left, right) = (self.term(&condition[0]), self.term(&condition[1]));
+                let (left, right) =
+                    (self.term(&condition[0]).splat(), self.term(&condition[1]).splat());
                 match relation {
                     Relation::Greater => right.lt(left),
                     Relation::AtLeast => right.le(left),
@@ -94,8 +100,9 @@ impl<'a> Terms<'_, 'a> {
             Op::And => self.condition(&condition[0]) & self.condition(&condition[1]),
             Op::Or => self.condition(&condition[0]) | self.condition(&condition[1]),
             Op::Implies => self.condition(&condition[0]).negated() | self.condition(&condition[1]),
-            Op::Flag => self.term(&condition[0]).ne(self.code.float(0.0)),
-            _ => self.code.int((*condition.op() == Op::Truth(true)).into()).ne(0),
+            Op::Flag => self.term(&condition[0]).splat().ne(zero),
+            Op::Truth(true) => zero.le(zero),
+            _ => zero.lt(zero),
         }
     }
 
@@ -103,13 +110,33 @@ impl<'a> Terms<'_, 'a> {
         let rate = self.term(&reaction.rate);
         match reaction.guard.op() {
             Op::Truth(true) => rate,
-            // A choice between floats would be a branch, and one between integers is not.
-            _ => self
-                .condition(&reaction.guard)
-                .choose(rate.bits(), self.code.int(0))
-                .bits_as_float(),
+            _ => select(self.condition(&reaction.guard), rate, self.code.float(0.0)),
         }
     }
+
+    /// A species' count after the first reaction whose running sum is past the target.
+    fn count_after(
+        &mut self,
+        species: usize,
+        reactions: &[Reaction],
+        sums: &[Float<'a>],
+        target: Float<'a>,
+    ) -> Float<'a> {
+        let update = |index: usize| reactions[index].updates.iter().find(|(it, _)| *it == species);
+        if (1..reactions.len()).all(|index| update(index) == update(0)) {
+            let same = Expr::leaf(Op::Input(species), Default::default());
+            return self.term(update(0).map_or(&same, |(_, new)| new));
+        }
+        let half = reactions.len() / 2;
+        let first = self.count_after(species, &reactions[..half], &sums[..half], target);
+        let second = self.count_after(species, &reactions[half..], &sums[half..], target);
+        select(target.splat().lt(sums[half - 1].splat()), first, second)
+    }
+}
+
+/// Cranelift makes a branch of a choice between scalars, but not of one between vectors.
+fn select<'a>(mask: Bool<'a>, then: Float<'a>, otherwise: Float<'a>) -> Float<'a> {
+    mask.choose(then.splat(), otherwise.splat()).lane(0)
 }
 
 struct Writer<'t, 'a> {
@@ -133,8 +160,7 @@ pub fn write<'a>(code: &'a Code<'a>, recipe: &Recipe) -> Int<'a> {
         return code.int(Stop::Ended as i64);
     }
     code.repeat(|| {
-        let tick = writer.step();
-        writer.record(recipe, tick);
+        writer.record(recipe, writer.step());
         let left = frame.load(at!(steps)) - 1;
         frame.store(at!(steps), left);
         left.gt(0)
@@ -148,13 +174,16 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn stop_unless(&self, condition: Bool<'a>, stop: Stop) {
-        self.code.return_if(condition.negated(), stop as i64);
+        self.code.return_unless(condition, stop as i64);
     }
 
     /// One event. Nothing is stored until it is sure to be taken.
     fn step(&self) -> Int<'a> {
         const TWO_TO_52: f64 = (1u64 << 52) as f64;
         let (code, frame, mut terms) = (self.code, self.frame, self.terms());
+        let stream = frame.load(at!(stream)) + GAMMA as i64;
+        let wait =
+            self.exponential(mix(stream)) * frame.load_fixed(at!(ticks_per_unit)).bits_as_float();
         let mut least = terms.rate(&self.model.reactions[0]);
         let mut sums = vec![least];
         for reaction in &self.model.reactions[1..] {
@@ -168,10 +197,7 @@ impl<'a> Writer<'_, 'a> {
         self.stop_unless(total.lt(code.float(f64::INFINITY)), Stop::Faulted);
         self.stop_unless(code.float(0.0).lt(total), Stop::Ended);
 
-        let stream = frame.load(at!(stream)) + GAMMA as i64;
-        let wait = self.exponential(mix(stream));
-        let time = frame.load_float(at!(time))
-            + wait * frame.load_fixed(at!(ticks_per_unit)).bits_as_float() / total;
+        let time = frame.load_float(at!(time)) + wait / total;
         let end = frame.load_fixed(at!(end));
         self.stop_unless(time.le(end.to_float()), Stop::Ended);
         // Adding 2^52 leaves the nearest whole number in the low bits.
@@ -188,19 +214,21 @@ impl<'a> Writer<'_, 'a> {
         tick
     }
 
-    /// Bisects the running sums, down to the first reaction whose sum is past the target.
+    /// Branches on the running sums until so few updates are left that computing them all costs
+    /// less than a branch that the processor guesses wrong.
     fn fire(&self, reactions: &[Reaction], sums: &[Float<'a>], target: Float<'a>) {
-        let [reaction] = reactions else {
+        let changed = || reactions.iter().flat_map(|it| &it.updates).map(|(species, _)| *species);
+        if reactions.len() > 1 && changed().count() > MOST_SELECTED {
             let half = reactions.len() / 2;
             return self.code.either(
                 target.lt(sums[half - 1]),
                 || self.fire(&reactions[..half], &sums[..half], target),
                 || self.fire(&reactions[half..], &sums[half..], target),
             );
-        };
+        }
         let (mut terms, mut counts) = (self.terms(), Vec::new());
-        for (species, new) in &reaction.updates {
-            let count = terms.term(new);
+        for species in &BTreeSet::from_iter(changed()) {
+            let count = terms.count_after(*species, reactions, sums, target);
             if let Some([low, high]) = &self.model.species[*species].range {
                 let within = terms.term(low).le(count) & count.le(terms.term(high));
                 self.stop_unless(within & count.floor().eq(count), Stop::Faulted);
@@ -234,10 +262,9 @@ impl<'a> Writer<'_, 'a> {
         let row = (bits >> i64::from(52 - TABLE_BITS)) & ((1 << TABLE_BITS) - 1);
         let row = self.frame.load_fixed(at!(logarithms)) + (row << 4);
         let rest = from_one_to_two(bits << 12 >> 12) * row.load_float(0) - code.float(1.0);
-        let terms = SERIES[1..].iter().map(|term| code.float(*term));
-        let series = terms.fold(code.float(SERIES[0]), |sum, term| sum * rest + term);
+        let series = series(rest, |number| code.float(number));
         let halvings = (code.int(1023 + 63) - (bits >> 52)).to_float();
-        (halvings * code.float(std::f64::consts::LN_2) - row.load_float(8) - series * rest).abs()
+        (halvings * code.float(std::f64::consts::LN_2) - row.load_float(8) - series).abs()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The random numbers of a run: SplitMix64, and a logarithm with no branch and no call, so that
 //! generated code can draw the very same ones in line.
 
+use std::ops::{Add, Mul};
 use std::sync::LazyLock;
 
 pub const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -10,8 +11,13 @@ pub const LAST_SHIFT: u32 = 31;
 
 /// The leading bits of a mantissa that choose its row of `LOGARITHMS`.
 pub const TABLE_BITS: u32 = 8;
-/// The series of ln(1 + r) / r, from its highest term. The next is under 1e-17 of the sum's scale.
-pub const SERIES: [f64; 5] = [1.0 / 5.0, -1.0 / 4.0, 1.0 / 3.0, -1.0 / 2.0, 1.0];
+
+/// ln(1 + r) to its fifth term; within a row the next is under 1e-17. The terms are paired, since
+/// the length of the chain of operations is what a step of a run waits for.
+pub fn series<T: Copy + Add<Output = T> + Mul<Output = T>>(r: T, number: impl Fn(f64) -> T) -> T {
+    let (square, pair) = (r * r, |a: f64, b: f64| r * number(1.0 / b) + number(1.0 / a));
+    r + square * pair(-2.0, 3.0) + square * square * pair(-4.0, 5.0)
+}
 
 /// For the middle m of each stretch of [1, 2): 1 / m, and ln(m).
 pub static LOGARITHMS: LazyLock<[[f64; 2]; 1 << TABLE_BITS]> = LazyLock::new(|| {
@@ -56,9 +62,8 @@ fn minus_log(numerator: i64) -> f64 {
     let bits = (numerator as f64).to_bits();
     let [inverse, logarithm] = LOGARITHMS[(bits >> (52 - TABLE_BITS)) as usize % LOGARITHMS.len()];
     let rest = f64::from_bits(bits << 12 >> 12 | 1f64.to_bits()) * inverse - 1.0;
-    let series = SERIES[1..].iter().fold(SERIES[0], |sum, term| sum * rest + term);
     let halvings = (1023 + 63 - (bits >> 52) as i64) as f64;
-    (halvings * std::f64::consts::LN_2 - logarithm - series * rest).abs()
+    (halvings * std::f64::consts::LN_2 - logarithm - series(rest, |number| number)).abs()
 }
 
 #[cfg(test)]

@@ -112,7 +112,7 @@ fn agree(mut random: Random) -> [usize; 2] {
     let model = Arc::new(Model {
         parameters: vec![parameter("a"), parameter("b")],
         species: (0..SPECIES).map(species).collect(),
-        reactions: (0..random.below(8)).map(|name| reaction(&mut random, name)).collect(),
+        reactions: (0..random.below(12)).map(|name| reaction(&mut random, name)).collect(),
         ..Model::default()
     });
     let mut recorded =

@@ -230,6 +230,17 @@ impl<'a> Code<'a> {
     pub fn return_if(&'a self, condition: Bool<'a>, result: impl Operand<'a>) {
         let (exit, after) = (self.block(), self.block());
         self.branch(condition, exit, after);
+        self.write_exit(exit, result, after);
+    }
+
+    /// Cranelift does not fold a negation into the comparison of a branch.
+    pub fn return_unless(&'a self, condition: Bool<'a>, result: impl Operand<'a>) {
+        let (exit, after) = (self.block(), self.block());
+        self.branch(condition, after, exit);
+        self.write_exit(exit, result, after);
+    }
+
+    fn write_exit(&'a self, exit: Block, result: impl Operand<'a>, after: Block) {
         self.builder().switch_to_block(exit);
         let result = result.int(self).value;
         let mut builder = self.builder();
