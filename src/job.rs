@@ -235,7 +235,7 @@ impl Job {
         let changed = job.each(at_risk.into_par_iter(), |probe, trace| {
             points(trace).into_iter().any(|point| !probe.holds(point.as_ref())).then_some(trace)
         });
-        Ok(changed.flatten().collect())
+        Ok(changed.flatten_iter().collect())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::builder::Int;
 use super::frame::{FrameRef, field};
 use super::link::Kernel;
+use super::passes::Pass;
 use super::plan::{Id, Node, Plan, Reach};
 use super::{samples, steps};
 use crate::logic::{Expr, Op};
@@ -25,8 +26,9 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
             steps::until(frame, sense, direction, parameter(1), inputs())
         }
         Kernel::Reduce(sense) => steps::reduce(frame, sense, parameter(1), inputs()),
-        Kernel::Gap(sense, direction) => {
-            steps::gap(frame, sense, direction, parameter(1), inputs())
+        Kernel::ReduceWhere(sense) => steps::reduce_where(frame, sense, parameter(1), inputs()),
+        Kernel::Gap(sense, direction, widest) => {
+            steps::gap(frame, (sense, direction, widest), parameter(1), inputs())
         }
         Kernel::OnSamples(id) => on_samples(frame, plan, id),
     }
@@ -48,6 +50,9 @@ fn on_samples(frame: FrameRef, plan: &Plan, id: Id) {
         (Node::Reduce { sense, demand, .. }, [term]) => {
             samples::reduce(frame, *sense, out, term, frame.slot(*demand))
         }
+        (Node::Sweep { sense, until, demand, .. }, [p, q]) => {
+            samples::sweep(frame, (*sense, *until), out, [p, q], frame.slot(*demand))
+        }
         _ => {}
     }
 }
@@ -59,6 +64,10 @@ fn on_samples(frame: FrameRef, plan: &Plan, id: Id) {
 fn answer<'a>(frame: FrameRef<'a>, plan: &Plan, answer: Id) -> Int<'a> {
     let code = frame.code;
     for id in plan.schedule(answer) {
+        if !Pass::Hoisting.is_on() {
+            update(frame, plan, id);
+            continue;
+        }
         let stamps = plan.arguments[id].iter().map(|argument| frame.argument_stamp(*argument));
         let latest = stamps.fold(frame.address.load(field!(Frame.stamp)), Int::max);
         code.when(frame.slot(id).load(field!(Slot.stamp)).ne(latest), || {
@@ -95,8 +104,15 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
         Node::Until(sense, direction, ..) if !reads_terms => {
             frame.call(Kernel::Until(sense, direction), &slots)
         }
+        Node::Reduce { sense, input, demand }
+            if !reads_terms && plan.boolean[demand] && !plan.boolean[input] =>
+        {
+            frame.call(Kernel::ReduceWhere(sense), &slots)
+        }
         Node::Reduce { sense, .. } if !reads_terms => frame.call(Kernel::Reduce(sense), &slots),
-        Node::Gap { sense, direction, .. } => frame.call(Kernel::Gap(sense, direction), &slots),
+        Node::Gap { sense, direction, widest, .. } => {
+            frame.call(Kernel::Gap(sense, direction, widest), &slots)
+        }
         _ => frame.call(Kernel::OnSamples(id), &[]),
     };
     code.return_if(fits.eq(0), 0);

@@ -7,7 +7,9 @@ use std::marker::PhantomData;
 use super::executable::Executable;
 use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
 use super::link;
+use super::passes::Pass;
 use super::plan::{Plan, Solved};
+use super::workspace::Workspace;
 use crate::logic::{Core, Expr, Op, Samples, ticks, ticks_per_unit};
 use crate::monitor::{Limit, Monitor, Program, Question, Step, Turn};
 
@@ -74,7 +76,11 @@ impl Native {
             inputs: core.inputs.len(),
             arguments: core.arguments(),
             nodes: plan.nodes.len(),
-            horizon: if over_time.is_empty() { core.horizon() } else { f64::INFINITY },
+            horizon: if over_time.is_empty() && Pass::Horizon.is_on() {
+                core.horizon()
+            } else {
+                f64::INFINITY
+            },
             over_time,
         })
     }
@@ -88,7 +94,7 @@ impl Program for Native {
             columns: Vec::new(),
             arguments: vec![Argument::default(); self.arguments],
             slots: vec![Slot::default(); self.nodes],
-            workspace: Vec::new(),
+            workspace: Workspace::default(),
             clock: 0,
             samples: PhantomData,
         })
@@ -101,8 +107,7 @@ struct Instance<'a> {
     columns: Vec<usize>,
     arguments: Vec<Argument>,
     slots: Vec<Slot>,
-    /// Only its capacity is used. It is never cleared, so pages that no piece reaches cost nothing.
-    workspace: Vec<u128>,
+    workspace: Workspace,
     clock: i64,
     /// The frame holds addresses within the samples.
     samples: PhantomData<Samples<'a>>,
@@ -112,12 +117,11 @@ impl Instance<'_> {
     /// Starts again with room for at least some bytes of pieces.
     #[cold]
     fn allocate(&mut self, bytes: usize) {
-        self.workspace = Vec::with_capacity((SCRATCH as usize + bytes).div_ceil(16));
+        let range = self.workspace.renew(SCRATCH as usize + bytes, self.frame.count as usize);
         self.slots.fill(Slot::default());
         let frame = &mut self.frame;
-        frame.scratch = self.workspace.as_mut_ptr().expose_provenance();
-        (frame.free, frame.limit) =
-            (frame.scratch + SCRATCH as usize, frame.scratch + 16 * self.workspace.capacity());
+        (frame.scratch, frame.free, frame.limit) =
+            (range.start, range.start + SCRATCH as usize, range.end);
     }
 
     fn call(&mut self, entry: Option<Entry>) -> f64 {

@@ -27,7 +27,10 @@ pub enum Kernel {
     Merge(Sense),
     Until(Sense, Direction),
     Reduce(Sense),
-    Gap(Sense, Direction),
+    /// Under a demand of few pieces.
+    ReduceWhere(Sense),
+    /// With whether it is the widest.
+    Gap(Sense, Direction, bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,7 @@
 //! fill an object file as well as it fills the JIT.
 
 mod builder;
+mod demand;
 mod entry;
 mod executable;
 mod frame;
@@ -13,12 +14,15 @@ mod jit;
 mod link;
 mod listing;
 mod lowering;
+mod passes;
 mod plan;
 mod samples;
+mod solving;
 pub mod standalone;
 mod stepper;
 mod steps;
 mod terms;
+mod workspace;
 
 pub use jit::Native;
 pub use stepper::Stepper;

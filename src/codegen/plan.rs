@@ -3,14 +3,11 @@
 //! Every question is one computation over (min, max), with negation pushed down to the atoms.
 //! Only the atoms differ: `±inf` for a verdict, margins for robustness, and for a limit the
 //! threshold at which each atom turns.
-//!
-//! Only time 0 is asked for, so the outer operators are never computed. A *demand* is pushed
-//! down through them instead: in `F (p and F[0, 2] q)` the greatest `q` is wanted wherever `p`
-//! held within the last 2. What is left is a vector reduction over the samples in demand.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::lowering::lower;
+use super::passes::Pass;
 use crate::logic::{Core, Direction, Expr, Function, Op, Openness};
 use crate::monitor::Question;
 
@@ -47,7 +44,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    fn now() -> Self {
+    pub fn now() -> Self {
         let zero = Expr::number(0.0, Default::default());
         Self::Interval {
             low: zero.clone(),
@@ -58,7 +55,7 @@ impl Reach {
     }
 
     /// The moments that can see now.
-    fn reversed(&self) -> Option<Self> {
+    pub fn reversed(&self) -> Option<Self> {
         let Self::Interval { low, high, open, direction } = self.clone() else { return None };
         let direction =
             if direction == Direction::Future { Direction::Past } else { Direction::Future };
@@ -66,7 +63,7 @@ impl Reach {
     }
 
     /// Whether this is `[0, high]` or `[0, high)`, and which.
-    fn starts_now(&self, end: f64) -> Option<bool> {
+    pub fn starts_now(&self, end: f64) -> Option<bool> {
         match self {
             Self::Interval { low, high, open, .. } if !open.low && low.literal() == Some(0.0) => {
                 (high.literal() == Some(end)).then_some(open.high)
@@ -98,11 +95,19 @@ pub enum Node {
         input: Id,
         demand: Id,
     },
+    /// `Reduce` of an `Until` between two terms, which is then never stored.
+    Sweep {
+        sense: Sense,
+        until: (Sense, Direction),
+        sides: [Id; 2],
+        demand: Id,
+    },
     /// A number: the fewest ticks that a window in this direction needs, to see the source at
-    /// the sense's top from a moment where the target is.
+    /// the sense's top from a moment where the target is; if `widest`, at its bottom from every such moment.
     Gap {
         sense: Sense,
         direction: Direction,
+        widest: bool,
         source: Id,
         target: Id,
     },
@@ -116,6 +121,7 @@ impl Node {
             Self::Window(_, _, input) => vec![input],
             Self::Merge(_, a, b) | Self::Until(_, _, a, b) | Self::Combine(_, a, b) => vec![a, b],
             Self::Reduce { input, demand, .. } => vec![input, demand],
+            Self::Sweep { sides: [p, q], demand, .. } => vec![p, q, demand],
             Self::Gap { source, target, .. } => vec![source, target],
             _ => Vec::new(),
         }
@@ -153,9 +159,9 @@ pub struct Plan {
     pub arguments: Vec<BTreeSet<usize>>,
     /// The node that answers each question. A limit that cannot be solved for is left out.
     pub answers: Vec<(Question, Id, Option<Solved>)>,
-    boolean: Vec<bool>,
+    pub(super) boolean: Vec<bool>,
     ids: HashMap<Node, Id>,
-    stepped: HashMap<Id, Id>,
+    pub(super) stepped: HashMap<Id, Id>,
 }
 
 impl Plan {
@@ -163,6 +169,7 @@ impl Plan {
         let mut plan = Self::default();
         for &question in questions {
             let answer = match question {
+                Question::Limit(_) if !Pass::Solving.is_on() => None,
                 Question::Limit(parameter) => {
                     plan.limit(core, parameter).map(|(id, solved)| (id, Some(solved)))
                 }
@@ -175,32 +182,6 @@ impl Plan {
             plan.answers.extend(answer.map(|(id, solved)| (question, id, solved)));
         }
         plan
-    }
-
-    fn limit(&mut self, core: &Core, parameter: usize) -> Option<(Id, Solved)> {
-        if core.bounds.iter().any(|bound| bound.mentions(parameter)) {
-            return None;
-        }
-        if let Some((signal, Some(solved))) = lower(self, core, Question::Limit(parameter)) {
-            return Some((self.at_time_zero(signal), solved));
-        }
-        // A time that only says how far the innermost demand spreads is the width of a gap.
-        let (signal, _) = lower(self, core, Question::Verdict)?;
-        let verdict = self.at_time_zero(signal);
-        let Node::Reduce { sense, input, demand } = self.nodes[verdict] else { return None };
-        let (reach, source) = match self.nodes[demand].clone() {
-            Node::Window(inner, reach, source) if inner == sense => (reach, source),
-            Node::Pulse(inner, reach) if inner == sense => {
-                (reach, self.add(Node::Pulse(sense, Reach::now())))
-            }
-            _ => return None,
-        };
-        let Reach::Interval { low, high, open, direction } = reach else { return None };
-        let elsewhere = [source, input].iter().any(|id| self.arguments[*id].contains(&parameter));
-        (low.literal() == Some(0.0) && high.mentions(parameter) && !elsewhere).then(|| {
-            let gap = self.add(Node::Gap { sense, direction, source, target: input });
-            (gap, Solved::Reach { exact: open == Openness::default() })
-        })
     }
 
     /// The nodes that `id` needs, itself included, in an order in which they can be computed.
@@ -261,6 +242,20 @@ impl Plan {
         }
     }
 
+    /// A condition as a term, if the other signal is one, so that one loop can read both.
+    fn like(&mut self, id: Id, other: Id) -> Id {
+        let (Node::Scan(condition), Some(_)) = (&self.nodes[id], self.term(other)) else {
+            return id;
+        };
+        let [top, bottom] =
+            [Sense::Max, Sense::Min].map(|sense| Expr::number(sense.top(), condition.span()));
+        self.add(Node::Term(Expr::new(
+            Op::If,
+            vec![condition.clone(), top, bottom],
+            condition.span(),
+        )))
+    }
+
     /// `p U[a, b] q` is `F[a, b] q and G[0, a) p and F[a, a] (p U q)`, so every part is linear
     /// (after Donzé, Ferrère and Maler, 2013). If `a` is open, p must hold there and just after.
     pub fn until(&mut self, sense: Sense, reach: Reach, p: Id, q: Id) -> Id {
@@ -272,7 +267,8 @@ impl Plan {
             open: Openness { low: false, high },
             direction,
         };
-        let unbounded = self.add(Node::Until(sense, direction, p, q));
+        let [left, right] = [self.like(p, q), self.like(q, p)];
+        let unbounded = self.add(Node::Until(sense, direction, left, right));
         let mut onward = unbounded;
         if open.low {
             let kept = self.merge(both, p, unbounded);
@@ -293,75 +289,5 @@ impl Plan {
         }
         let reached = self.window(sense, reach, q);
         self.merge(both, reached, result)
-    }
-
-    /// The same signal, held in memory as steps.
-    fn steps(&mut self, id: Id) -> Id {
-        if let Some(stepped) = self.stepped.get(&id) {
-            return *stepped;
-        }
-        let node = match self.nodes[id].clone() {
-            Node::Term(term) => Node::Sample(term, None),
-            Node::Window(sense, reach, input) => {
-                let input = match self.term(input).cloned() {
-                    Some(term) => self.add(Node::Sample(term, Some((sense, reach.clone())))),
-                    None => self.steps(input),
-                };
-                Node::Window(sense, reach, input)
-            }
-            Node::Merge(sense, a, b) => Node::Merge(sense, self.steps(a), self.steps(b)),
-            Node::Until(sense, direction, p, q) if self.term(p).and(self.term(q)).is_none() => {
-                Node::Until(sense, direction, self.steps(p), self.steps(q))
-            }
-            other => other,
-        };
-        let stepped = self.add(node);
-        self.stepped.insert(id, stepped);
-        stepped
-    }
-
-    fn at_time_zero(&mut self, id: Id) -> Id {
-        let (sense, reach, input) = match self.nodes[id].clone() {
-            Node::Merge(sense, a, b) => {
-                let node = Node::Combine(sense, self.at_time_zero(a), self.at_time_zero(b));
-                return self.add(node);
-            }
-            Node::Window(sense, reach @ Reach::Interval { .. }, input) => (sense, reach, input),
-            _ => (Sense::Max, Reach::now(), id),
-        };
-        let ahead = matches!(reach, Reach::Interval { direction: Direction::Future, .. });
-        let demand = match reach.reversed() {
-            Some(seen) if !(ahead && reach.starts_now(f64::INFINITY).is_some()) => {
-                Node::Pulse(sense, seen)
-            }
-            _ => Node::Constant(sense),
-        };
-        let demand = self.add(demand);
-        self.reduce(sense, input, demand)
-    }
-
-    fn reduce(&mut self, sense: Sense, id: Id, demand: Id) -> Id {
-        let node = match self.nodes[id].clone() {
-            Node::Merge(inner, a, b) if inner == sense => {
-                Node::Combine(sense, self.reduce(sense, a, demand), self.reduce(sense, b, demand))
-            }
-            Node::Merge(inner, a, b) => {
-                // The side with fewer steps joins the demand.
-                let density = |id: Id| (self.term(id).is_some(), !self.boolean[id]);
-                let (sparse, dense) = if density(a) <= density(b) { (a, b) } else { (b, a) };
-                let demand = self.merge(inner, demand, sparse);
-                return self.reduce(sense, dense, demand);
-            }
-            Node::Window(inner, reach, input)
-                if inner == sense
-                    && let Some(seen) = reach.reversed() =>
-            {
-                let demand = self.window(sense, seen, demand);
-                return self.reduce(sense, input, demand);
-            }
-            Node::Term(_) => Node::Reduce { sense, input: id, demand: self.steps(demand) },
-            _ => Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) },
-        };
-        self.add(node)
     }
 }

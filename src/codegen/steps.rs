@@ -110,10 +110,12 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
     let code = frame.code;
     let (guard, bottom) = (frame.reserve(out, bytes(input) + PIECE), code.float(-sense.top()));
     guard.put(code.int(-1), code.float(f64::NAN));
-    let top = code.var(guard);
+    // The last piece's value stays in a register, since reading it back would stall each push.
+    let (top, last_value) = (code.var(guard), code.var(code.float(f64::NAN)));
     let push = |start: Int<'a>, value: Float<'a>| {
         (top.get() + PIECE).put(start, value);
-        top.advance(piece_if(top.get().value().ne(value)));
+        top.advance(piece_if(last_value.get().ne(value)));
+        last_value.set(value);
     };
     let covered = code.var(seen_from(frame, frame.begin()).min(frame.end()));
     code.when(covered.get().gt(frame.begin()), || push(frame.begin(), bottom));
@@ -126,11 +128,12 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
         );
         let start = code.var(covered.get());
         code.while_(
-            || start.get().gt(from) & top.get().value().beats(value, sense).negated(),
+            || start.get().gt(from) & last_value.get().beats(value, sense).negated(),
             || {
                 let beaten = top.get().start();
                 start.set(beaten.max(from));
                 top.set(top.get() - piece_if(beaten.ge(from)));
+                last_value.set(top.get().value());
             },
         );
         code.when(start.get().lt(to), || {
@@ -228,24 +231,57 @@ pub fn reduce<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, inputs: [Int<
     out.store(field!(Slot.value), best.get());
 }
 
-/// The least distance from the source at the top to the target at the top, as the bits of a count
-/// of ticks. It is past `FARTHEST` if there is none.
-pub fn gap<'a>(
+/// `reduce` for a demand of few pieces, which leaves a short loop over the many.
+pub fn reduce_where<'a>(
     frame: FrameRef<'a>,
     sense: Sense,
-    direction: Direction,
+    out: Int<'a>,
+    [input, demand]: [Int<'a>; 2],
+) {
+    let (code, bottom) = (frame.code, frame.code.float(-sense.top()));
+    let (best, piece, wanted) = (code.var(bottom), code.var(first(input)), code.var(first(demand)));
+    code.repeat(|| {
+        let (found, end) = (code.var(piece.get().value()), wanted.get().end());
+        code.while_(
+            || piece.get().end().lt(end),
+            || {
+                piece.advance(PIECE);
+                found.set(found.get().best(piece.get().value(), sense));
+            },
+        );
+        piece.advance(piece_if(piece.get().end().eq(end)));
+        best.set(best.get().best(found.get().best(wanted.get().value(), sense.dual()), sense));
+        wanted.advance(PIECE);
+        end.lt(frame.end())
+    });
+    out.store(field!(Slot.value), best.get());
+}
+
+/// The distance that `Node::Gap` describes, as the bits of a count of ticks. It is past `FARTHEST`
+/// if no window will do.
+pub fn gap<'a>(
+    frame: FrameRef<'a>,
+    (sense, direction, widest): (Sense, Direction, bool),
     out: Int<'a>,
     inputs: [Int<'a>; 2],
 ) {
     let (code, backward) = (frame.code, direction == Direction::Future);
     // Positions are negated on a backward walk, so that they always rise.
-    let (least, source_seen) =
-        (code.var(code.int(4 * FARTHEST)), code.var(code.int(-4 * FARTHEST)));
-    walk(frame, inputs, backward, |start, end, values| {
-        let [source, target] = values.map(|value| value.beats(code.float(0.0), sense));
+    let (gap, source_seen) = (
+        code.var(code.int(if widest { 0 } else { 4 * FARTHEST })),
+        code.var(code.int(-4 * FARTHEST)),
+    );
+    walk(frame, inputs, backward, |start, end, [source, target]| {
+        let source = source.beats(code.float(0.0), sense.flipped_if(widest));
+        let target = target.beats(code.float(0.0), sense);
         let (near, far) = if backward { (code.int(1) - end, start * -1) } else { (start, end - 1) };
         source_seen.set(source.choose(far, source_seen.get()));
-        least.set(target.choose(least.get().min(near - source_seen.get()), least.get()));
+        let next = if widest {
+            gap.get().max(far - source_seen.get())
+        } else {
+            gap.get().min(near - source_seen.get())
+        };
+        gap.set(target.choose(next, gap.get()));
     });
-    out.store(field!(Slot.value), (least.get().max(0) + 1) >> 1);
+    out.store(field!(Slot.value), (gap.get().max(0) + 1) >> 1);
 }

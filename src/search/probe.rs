@@ -12,11 +12,21 @@ pub struct Probe<'a> {
     bounds: &'a [Expr],
     point: Vec<usize>,
     values: Vec<f64>,
+    /// For each bound that has one parameter, some ranks and its values there. Decimal arithmetic
+    /// costs more than a probe, and each bisection starts with the same ranks.
+    known: Vec<Vec<(usize, f64)>>,
 }
+
+const KNOWN_RANKS: usize = 2048;
 
 impl<'a> Probe<'a> {
     pub fn new(monitor: Box<dyn Monitor<'a> + 'a>, core: &'a Core, axes: &'a [Axis]) -> Self {
+        let known = |bound: &Expr| {
+            let parameters = (0..axes.len()).filter(|axis| bound.mentions(*axis)).count();
+            vec![(NEVER, 0.0); if parameters == 1 { KNOWN_RANKS } else { 0 }]
+        };
         Self {
+            known: core.bounds.iter().map(known).collect(),
             monitor,
             axes,
             bounds: &core.bounds,
@@ -33,7 +43,12 @@ impl<'a> Probe<'a> {
             for (index, bound) in
                 self.bounds.iter().enumerate().filter(|(_, bound)| bound.mentions(axis))
             {
-                self.monitor.set(self.axes.len() + index, bound.decimal_value(&self.values));
+                let mut unkept = (NEVER, 0.0);
+                let known = self.known[index].get_mut(rank % KNOWN_RANKS).unwrap_or(&mut unkept);
+                if known.0 != rank {
+                    *known = (rank, bound.decimal_value(&self.values));
+                }
+                self.monitor.set(self.axes.len() + index, known.1);
             }
         }
     }
