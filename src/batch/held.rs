@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Traces;
 use super::series::{Series, Source};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Expr, Extent, Op, Samples};
+use crate::logic::{Expr, Extent, Op, Samples, rows_through};
 use crate::traces::Column;
 
 pub struct Held {
@@ -128,10 +128,7 @@ impl Held {
         let ticks = resampled.and_then(|trace| trace.ticks.as_deref()).unwrap_or(&clock.ticks);
         let (origin, end) = (self.origin(traces, index), traces.span(index).1);
         let rows = match part.window {
-            Some(_) => {
-                ticks.partition_point(|tick| *tick <= origin) - 1
-                    ..ticks.partition_point(|tick| *tick <= end)
-            }
+            Some(_) => rows_through(ticks, origin) - 1..rows_through(ticks, end),
             None => 0..ticks.len(),
         };
         samples.columns.clear();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Expr, Op, Signal, ticks, ticks_per_unit};
+use crate::logic::{Expr, Op, Signal, rows_through, ticks, ticks_per_unit};
 use crate::progress::checkpoint;
 use crate::table::{self, Table};
 use crate::traces::{
@@ -95,7 +95,7 @@ impl Traces {
     /// The rows of its source that lie in a trace or window. A window may have none.
     pub fn rows(&self, index: usize) -> Range<usize> {
         let (ticks, (start, end)) = (&self.clock(index).ticks, self.span(index));
-        ticks.partition_point(|tick| *tick < start)..ticks.partition_point(|tick| *tick <= end)
+        rows_through(ticks, start - 1)..rows_through(ticks, end)
     }
 
     /// The number of those rows, or an estimate if their file is not in memory.

@@ -39,7 +39,12 @@ pub struct Frame {
 
 impl Blocks {
     /// The points that `value(row, column)` gives, one for each weight.
-    pub fn new(weights: &[f64], columns: usize, value: impl Fn(usize, usize) -> f64) -> Self {
+    pub fn new(
+        weights: &[f64],
+        columns: usize,
+        value: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Self {
+        const FEWEST_STRIPS: usize = 256;
         let len = weights.len();
         let strip = |block: usize, value: &dyn Fn(usize) -> f64| -> Strip {
             let mut strip = [0.0; BLOCK];
@@ -48,10 +53,16 @@ impl Blocks {
         };
         let count = len.div_ceil(BLOCK);
         let values = (0..count * columns)
+            .into_par_iter()
+            .with_min_len(FEWEST_STRIPS)
             .map(|index| (index / columns, index % columns))
             .map(|(block, column)| strip(block, &|row| value(row, column)))
             .collect();
-        let weights = (0..count).map(|block| strip(block, &|row| weights[row])).collect();
+        let weights = (0..count)
+            .into_par_iter()
+            .with_min_len(FEWEST_STRIPS)
+            .map(|block| strip(block, &|row| weights[row]))
+            .collect();
         Self { len, columns, values, weights }
     }
 
@@ -101,7 +112,7 @@ impl Blocks {
 
     /// The squared distance from every point to `centre`.
     pub fn distances(&self, centre: &[f64]) -> Vec<f64> {
-        let blocks = self.values.chunks(self.columns);
+        let blocks = self.values.par_chunks(self.columns).with_min_len(256);
         let strips: Vec<Strip> = blocks.map(|block| squared_distances(block, centre)).collect();
         let mut distances = strips.into_flattened();
         distances.truncate(self.len);

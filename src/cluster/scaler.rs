@@ -1,6 +1,6 @@
 //! Brings columns to comparable units.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,16 +40,13 @@ impl Scaler {
         Self { offset, scale }
     }
 
-    pub fn apply(&self, points: ArrayView2<f64>) -> Array2<f64> {
-        let mut scaled = points.to_owned();
-        let columns = scaled.columns_mut().into_iter();
-        for (mut column, (offset, scale)) in columns.zip(self.offset.iter().zip(&self.scale)) {
-            column.mapv_inplace(|x| match x - offset {
-                difference if difference.is_finite() => difference / scale,
-                _ => x / scale - offset / scale,
-            });
+    #[inline]
+    pub fn scaled(&self, column: usize, x: f64) -> f64 {
+        let (offset, scale) = (self.offset[column], self.scale[column]);
+        match x - offset {
+            difference if difference.is_finite() => difference / scale,
+            _ => x / scale - offset / scale,
         }
-        scaled
     }
 }
 
@@ -61,12 +58,15 @@ pub(super) fn extent(column: ArrayView1<f64>) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::{Array2, array};
 
     use super::*;
 
     fn scaled(points: &Array2<f64>, scaling: Scaling) -> Array2<f64> {
-        Scaler::fit(points.view(), scaling).apply(points.view())
+        let scaler = Scaler::fit(points.view(), scaling);
+        Array2::from_shape_fn(points.dim(), |(row, column)| {
+            scaler.scaled(column, points[(row, column)])
+        })
     }
 
     #[test]

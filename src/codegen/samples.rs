@@ -114,12 +114,14 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
 /// first row or its last, so only a value that beats all before it or all after it can show. On
 /// noise that leaves a few pieces a chunk, and the window's unpredictable branches with them.
 pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<Sense>) {
-    const SHORTEST: i64 = 4;
+    /// The rows that one look at vectors covers, which are also the fewest worth thinning.
+    const GROUP: i64 = 8;
     let (code, terms) = (frame.code, Terms::new(frame, &[term]));
     let (region, values) =
         (frame.reserve(out, frame.count() * PIECE), frame.get(field!(Frame.scratch)));
     let (cursor, from) = (code.var(region), code.var(code.int(0)));
-    let value = |row: Int<'a>| (values + ((row - from.get()) << 3)).load_float(0);
+    let address = |row: Int<'a>| values + ((row - from.get()) << 3);
+    let value = |row: Int<'a>| address(row).load_float(0);
     let width = frame.get(field!(Frame.end_offset)) - frame.get(field!(Frame.start_offset)) - 2;
     let usual = (width.to_float() * frame.count().to_float()
         / (frame.end() - frame.begin()).to_float())
@@ -135,11 +137,11 @@ pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<
             let length =
                 || frame.position(from.get() + rows.get().max(1) - 1) - frame.position(from.get());
             code.while_(
-                || rows.get().ge(SHORTEST) & length().gt(width),
+                || rows.get().ge(GROUP) & length().gt(width),
                 || rows.set((rows.get() * 3) >> 2),
             );
         }
-        let thinned = rows.get().ge(SHORTEST);
+        let thinned = rows.get().ge(GROUP);
         let to = thinned.choose(from.get() + rows.get(), (from.get() + 32).min(frame.count()));
         let peak = best_of(
             &terms,
@@ -165,29 +167,46 @@ pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<
                 best.set(best.get().best(value, sense));
                 step
             };
+            // Moves toward a row until the peak is met. Groups with no record are passed over whole.
+            let climb = |step: i64, end: Int<'a>, visit: &dyn Fn()| {
+                let left = || (end - row.get()) * step;
+                code.while_(
+                    || peak.beats(best.get(), sense) & left().gt(0),
+                    || {
+                        let group = left().min(GROUP);
+                        // A short group overlaps rows that are already seen, to stay in the chunk.
+                        let stop = row.get() + group * step;
+                        let nearest = address(if step > 0 { stop - (GROUP - 1) } else { stop });
+                        let [a, b, c, d] =
+                            [0, 16, 32, 48].map(|offset| nearest.load_vector(offset));
+                        let most = a.best(b, sense).best(c.best(d, sense), sense);
+                        code.when(most.beats(best.get().splat(), sense).bits().ne(0), || {
+                            code.repeat(|| {
+                                visit();
+                                row.get().ne(stop)
+                            })
+                        });
+                        row.set(stop);
+                    },
+                );
+            };
             cursor.get().put(frame.position(from.get()), best.get());
             cursor.advance(PIECE);
-            code.while_(
-                || peak.beats(best.get(), sense) & (row.get() + 1).lt(to),
-                || {
-                    row.advance(1);
-                    cursor.get().put(frame.position(row.get()), value(row.get()));
-                    cursor.advance(record(value(row.get())));
-                },
-            );
+            climb(1, to - 1, &|| {
+                row.advance(1);
+                cursor.get().put(frame.position(row.get()), value(row.get()));
+                cursor.advance(record(value(row.get())));
+            });
             // Walking back from the end, a record holds from just after the next one found.
-            let (summit, stack) = (row.get(), values + CHUNK * 8);
+            let stack = values + CHUNK * 8;
             let top = code.var(stack);
             row.set(to - 1);
             best.set(value(row.get()));
-            code.while_(
-                || peak.beats(best.get(), sense) & row.get().gt(summit),
-                || {
-                    top.get().put(frame.position(row.get()), best.get());
-                    row.advance(-1);
-                    top.advance(record(value(row.get())));
-                },
-            );
+            climb(-1, from.get(), &|| {
+                top.get().put(frame.position(row.get()), best.get());
+                row.advance(-1);
+                top.advance(record(value(row.get())));
+            });
             code.while_(
                 || top.get().gt(stack),
                 || {
@@ -249,24 +268,24 @@ pub fn sweep<'a>(
     let ordered = |low: Int<'a>, high: Int<'a>| if backward { (high, low) } else { (low, high) };
     let (start, stop) =
         ordered(demand.load(field!(Slot.first)), demand.load(field!(Slot.last)) - PIECE);
-    let (piece, carry, best) =
-        (code.var(start), code.var(code.float(-inner.top())), code.var(code.float(-sense.top())));
+    let (piece, best) = (code.var(start), code.var(code.float(-sense.top())));
+    // A variable that lived across the calls would be kept on the stack in the inner loop too.
+    out.store(field!(Slot.value), code.float(-inner.top()));
     code.repeat(|| {
         let from = frame.call(Kernel::Locate, &[code.int(0), piece.get().start()]);
-        let (first, last) =
-            ordered(from, frame.call(Kernel::Locate, &[from, piece.get().end() - 1]));
-        let (row, found) = (code.var(first), code.var(code.float(-sense.top())));
+        let to = frame.call(Kernel::Locate, &[from, piece.get().end() - 1]);
+        let (row, left) = (code.var(ordered(from, to).0), code.var(to - from));
+        let (carry, found) =
+            (code.var(out.load_float(field!(Slot.value))), code.var(code.float(-sense.top())));
         code.repeat(|| {
             let mut here = terms.one(row.get());
-            found.set(
-                found.get().best(
-                    until_step(inner, &carry, sides.map(|side| here.term(side)), edge),
-                    sense,
-                ),
-            );
+            let value = until_step(inner, &carry, sides.map(|side| here.term(side)), edge);
+            found.set(found.get().best(value, sense));
             row.advance(step);
-            row.get().ne(last + step)
+            left.advance(-1);
+            left.get().ge(0)
         });
+        out.store(field!(Slot.value), carry.get());
         best.set(best.get().best(found.get().best(piece.get().value(), sense.dual()), sense));
         piece.advance(step * PIECE);
         piece.get().ne(stop + step * PIECE)

@@ -23,5 +23,6 @@ pub use template::{Kind, Order, Parameter, Range, Template};
 pub use term::Samples;
 pub use threshold::threshold;
 pub use time::{
-    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, SPAN_DIGITS, ticks, ticks_per_unit,
+    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, SPAN_DIGITS, rows_through, ticks,
+    ticks_per_unit,
 };

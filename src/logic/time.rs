@@ -24,3 +24,27 @@ pub fn ticks_per_unit(exponent: i32) -> f64 {
 pub fn ticks(duration: f64, ticks_per_unit: f64) -> i64 {
     ((duration * ticks_per_unit).round_ties_even() as i64).clamp(-FARTHEST, FARTHEST)
 }
+
+/// How many of some rising ticks are at or before one. It first tries what even sampling would give,
+/// since a search of a long trace misses the cache at every step.
+#[inline]
+pub fn rows_through(ticks: &[i64], tick: i64) -> usize {
+    if let [first, .., last] = *ticks {
+        let share = (tick - first) as f64 / (last - first) as f64;
+        let guess = ((share * (ticks.len() - 1) as f64 + 1e-6) as usize).min(ticks.len() - 1);
+        if ticks[guess] <= tick && ticks.get(guess + 1).is_none_or(|next| *next > tick) {
+            return guess + 1;
+        }
+    }
+    ticks.partition_point(|each| *each <= tick)
+}
+
+#[test]
+fn the_guess_at_a_row_agrees_with_a_search() {
+    for mut random in (0..200).map(crate::twins::Random::new) {
+        let ticks = random.trace(30).ticks;
+        for tick in ticks.iter().flat_map(|tick| [tick - 1, *tick, tick + 1, tick + 50]) {
+            assert_eq!(rows_through(&ticks, tick), ticks.partition_point(|each| *each <= tick));
+        }
+    }
+}

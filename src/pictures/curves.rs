@@ -139,7 +139,8 @@ fn panels(traces: &Traces, mut rows: Vec<Row>, curves: &[Curve], figure: &mut Fi
     };
     // Windows can overlap without limit, and then hold far more samples than the data does.
     let work: usize = members(&rows).iter().map(|trace| traces.rows(*trace).len()).sum();
-    let stride = work.div_ceil(traces.samples().max(20_000_000));
+    let is_crowded = work > traces.samples().max(20_000_000);
+    let stride = if is_crowded { work.div_ceil(2_000_000) } else { 1 };
     if stride > 1 {
         for bundle in rows.iter_mut().flat_map(|row| &mut row.bundles) {
             bundle.members = bundle.members.iter().copied().step_by(stride).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 
 use super::Points;
 use crate::cluster::{self, Method, Scaler, Scaling, Score, TooLarge};
@@ -25,16 +26,25 @@ pub struct Trial {
     pub scores: Vec<Score>,
 }
 
+fn filled(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Array2<f64> {
+    let mut values = Array2::zeros((rows, columns));
+    let cells = values.as_slice_mut().unwrap_or_default().par_chunks_mut(columns.max(1));
+    cells.with_min_len(4096).enumerate().for_each(|(row, cells)| {
+        cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = value(row, column))
+    });
+    values
+}
+
 impl Coordinates {
     fn new(names: Vec<String>, values: Array2<f64>, steps: Vec<f64>, scaling: Scaling) -> Self {
-        let mut scaler = Scaler { offset: Vec::new(), scale: Vec::new() };
-        for column in values.columns() {
+        let fit = |column: usize| {
             let found: ndarray::Array1<f64> =
-                column.iter().copied().filter(|value| !value.is_nan()).collect();
+                values.column(column).iter().copied().filter(|value| !value.is_nan()).collect();
             let fitted = Scaler::fit(found.insert_axis(Axis(1)).view(), scaling);
-            scaler.offset.extend(fitted.offset);
-            scaler.scale.extend(fitted.scale);
-        }
+            (fitted.offset[0], fitted.scale[0])
+        };
+        let (offset, scale) = (0..values.ncols()).into_par_iter().map(fit).unzip();
+        let scaler = Scaler { offset, scale };
         Self { names, values, steps, scaler }
     }
 
@@ -44,7 +54,7 @@ impl Coordinates {
             .iter()
             .flat_map(|each| each.space.axes.iter().enumerate().map(move |axis| (each, axis)))
             .collect();
-        let values = Array2::from_shape_fn((points.traces.len(), axes.len()), |(trace, column)| {
+        let values = filled(points.traces.len(), axes.len(), |trace, column| {
             let (projection, (index, axis)) = axes[column];
             projection.found(trace).map_or(f64::NAN, |point| axis.value(point[index]))
         });
@@ -79,9 +89,7 @@ impl Coordinates {
                 ));
             }
         }
-        let values = Array2::from_shape_fn((table.len(), columns.len()), |(row, column)| {
-            columns[column][row]
-        });
+        let values = filled(table.len(), columns.len(), |row, column| columns[column][row]);
         Ok(Self::new(names, values, vec![0.0; columns.len()], scaling))
     }
 
@@ -95,12 +103,9 @@ impl Coordinates {
     }
 
     pub fn scaled(&self, rows: &[usize], columns: &[usize]) -> Array2<f64> {
-        let pick = |all: &[f64]| columns.iter().map(|column| all[*column]).collect();
-        let picked = Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| {
-            self.values[(rows[row], columns[column])]
-        });
-        Scaler { offset: pick(&self.scaler.offset), scale: pick(&self.scaler.scale) }
-            .apply(picked.view())
+        filled(rows.len(), columns.len(), |row, column| {
+            self.scaler.scaled(columns[column], self.values[(rows[row], columns[column])])
+        })
     }
 
     /// Clusters each pattern of `never` among some rows apart.

@@ -7,6 +7,7 @@ use ndarray::Axis;
 use serde_json::json;
 
 use super::clusters::{Clusters, Shape, Subjects};
+use super::naming::acceptances;
 use super::points::with_grids;
 use super::{Coordinates, Points};
 use crate::batch::Traces;
@@ -228,15 +229,19 @@ impl Clusters {
     }
 
     /// The clusters whose box each trace's point is in.
-    fn box_claims(&self, points: &Points) -> Vec<Vec<usize>> {
+    fn is_in_box<'p>(&self, points: &'p Points) -> impl Fn(usize, usize) -> bool + use<'p> {
         let boxes: Vec<Vec<Hyperbox>> =
             (0..self.len()).map(|cluster| self.boxes(points, cluster)).collect();
-        let inside = |trace: usize, cluster: usize| {
+        move |trace: usize, cluster: usize| {
             boxes[cluster]
                 .iter()
                 .zip(&points.projections)
                 .all(|(hyperbox, each)| hyperbox.contains(each.point(trace)))
-        };
+        }
+    }
+
+    fn box_claims(&self, points: &Points) -> Vec<Vec<usize>> {
+        let inside = self.is_in_box(points);
         (0..points.traces.len())
             .map(|trace| (0..self.len()).filter(|cluster| inside(trace, *cluster)).collect())
             .collect()
@@ -307,17 +312,26 @@ impl Clusters {
     pub fn overlaps(&self, context: Context, span: Span) -> Result<Table> {
         let points = self.projected(span)?;
         let mut pairs: BTreeMap<(usize, usize), [usize; 2]> = BTreeMap::new();
-        for (kind, claims) in
-            [self.box_claims(points), self.claims(context, &points.traces, Shape::Fitted, span)?]
-                .iter()
-                .enumerate()
-        {
-            for clusters in claims {
-                for (index, second) in clusters.iter().enumerate() {
-                    clusters[..index]
-                        .iter()
-                        .for_each(|first| pairs.entry((*first, *second)).or_default()[kind] += 1);
-                }
+        let mut count = |kind: usize, clusters: &[usize]| {
+            for (index, second) in clusters.iter().enumerate() {
+                clusters[..index]
+                    .iter()
+                    .for_each(|first| pairs.entry((*first, *second)).or_default()[kind] += 1);
+            }
+        };
+        let fitted = (0..self.len()).map(|cluster| self.description(cluster, Shape::Fitted, span));
+        let fitted: Vec<_> = fitted.collect::<Result<_>>()?;
+        let accepted: Vec<Vec<bool>> =
+            acceptances(context, points, &fitted).collect::<Result<_>>()?;
+        let (inside, mut claims) = (self.is_in_box(points), Vec::new());
+        let satisfies = |trace: usize, cluster: usize| accepted[cluster][trace];
+        for trace in 0..points.traces.len() {
+            let tests: [&dyn Fn(&usize) -> bool; 2] =
+                [&|cluster| inside(trace, *cluster), &|cluster| satisfies(trace, *cluster)];
+            for (kind, test) in tests.into_iter().enumerate() {
+                claims.clear();
+                claims.extend((0..self.len()).filter(test));
+                count(kind, &claims);
             }
         }
         Ok(Table::default()

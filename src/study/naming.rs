@@ -27,7 +27,7 @@ pub fn describable(clusters: usize, span: Span) -> Result<()> {
 const GOOD_ENOUGH: f64 = 0.9;
 
 /// The traces that each description accepts, as `monitor` would say.
-fn acceptances<'a>(
+pub(super) fn acceptances<'a>(
     context: Context<'a>,
     points: &'a Points,
     descriptions: &'a [Description],

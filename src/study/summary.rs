@@ -76,11 +76,28 @@ impl Contents {
 }
 
 /// Notes the least, the median and the greatest of some times, or the `only` one.
-fn spread(table: &mut Table, name: &str, mut times: Vec<f64>, only: impl Fn(String) -> String) {
-    let Some(middle) = times.len().checked_sub(1).map(|last| last / 2) else { return };
-    let median = *times.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let (min, max) =
-        times.iter().fold((median, median), |(min, max), time| (time.min(min), time.max(max)));
+fn spread(
+    table: &mut Table,
+    name: &str,
+    times: impl Iterator<Item = f64>,
+    only: impl Fn(String) -> String,
+) {
+    // Most times repeat the one before, so they are kept with their counts.
+    let mut counts: Vec<(f64, usize)> = Vec::new();
+    times.for_each(|time| match counts.last_mut() {
+        Some((last, count)) if *last == time => *count += 1,
+        _ => counts.push((time, 1)),
+    });
+    counts.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (Some((min, _)), Some((max, _))) = (counts.first().copied(), counts.last().copied()) else {
+        return;
+    };
+    let (half, mut seen) = (counts.iter().map(|(_, count)| count).sum::<usize>().div_ceil(2), 0);
+    let middle = counts.iter().find(|(_, count)| {
+        seen += count;
+        seen >= half
+    });
+    let median = middle.map_or(min, |(time, _)| *time);
     table.extras.insert(name.into(), json!({"min": min, "median": median, "max": max}));
     let [min, median, max] = [min, median, max].map(shortest);
     let text = if min == max { only(min) } else { format!("from {min} to {max}, median {median}") };
@@ -131,14 +148,14 @@ pub fn summary(traces: &Traces) -> Table {
     let rows: usize = runs.iter().map(|(_, rows)| rows.len()).sum();
     table.notes.push(format!("{}, {}", counted(traces.len(), "trace"), counted(rows, "sample")));
     table.extras.extend([("traces".into(), json!(traces.len())), ("samples".into(), json!(rows))]);
-    let durations = (0..traces.len()).map(|trace| traces.duration(trace)).collect();
+    let durations = (0..traces.len()).map(|trace| traces.duration(trace));
     spread(&mut table, "duration", durations, |duration| duration);
     let steps = runs.iter().flat_map(|(trace, rows)| {
         let clock = traces.clock(*trace);
         let pairs = clock.ticks[rows.clone()].windows(2);
         pairs.map(|pair| nearest_f64((pair[1] - pair[0]).into(), clock.exponent))
     });
-    spread(&mut table, "sampling", steps.collect(), |step| format!("every {step}"));
+    spread(&mut table, "sampling", steps, |step| format!("every {step}"));
     labels(&mut table, traces);
     // One bad cell makes a column text, so its place is worth knowing.
     let faults = columns.iter().filter_map(|(_, column)| column.as_ref().err());
