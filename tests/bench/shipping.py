@@ -26,14 +26,14 @@ def built(name, script):
     Path(f"{name}.stlc").write_text(script)
     subprocess.run([STLC, "build", f"{name}.stlc", "--out", "."], check=True, capture_output=True)
     subprocess.run(
-        ["cc", "-O2", "-shared", "-fPIC", HERE / "loops.c", "-o", f"{name}.so"], check=True
+        ["cc", "-O2", "-shared", "-fPIC", HERE / "loops.c", "-o", f"{name}-loops.so"], check=True
     )
     sys.path.insert(0, str(Path.cwd()))
     importlib.invalidate_caches()
     return (
         importlib.import_module(name),
         ctypes.CDLL(f"./lib{name}.so"),
-        ctypes.CDLL(f"./{name}.so"),
+        ctypes.CDLL(f"./{name}-loops.so"),
     )
 
 
@@ -44,6 +44,16 @@ def address(array):
 def waves_library(name, formulas):
     lets = "".join(f"let {each} = {text}\nexport {each}\n" for each, text in formulas.items())
     return built(name, f"signal x, y: real\n{lets}")
+
+
+def compare(name, exported, jit, declarations, text):
+    """The same query on two samples shows how much of the JIT's time is compiling."""
+    Path("few.csv").write_text("t,x,y,x_ref,step\n0,9,-9,1,1\n99999,9,-9,1,0\n")
+    compiling = query(f'{declarations}\nlet few = load("few.csv")', text)[0]
+    ratios = (
+        f"{exported / jit:.2f} x the JIT, or {exported / (jit - compiling):.2f} x less compiling"
+    )
+    print(f"{name}: exported takes {exported * 1e3:.1f} ms, {ratios}")
 
 
 def monitor():
@@ -58,7 +68,7 @@ def monitor():
             return getattr(module, name).monitor(t, {"x": x, "y": y})
 
         assert call() == (rows[0]["holds"], rows[0]["robustness"])
-        print(f"{name}: exported takes {least(call) / jit:.2f} x the JIT's {jit * 1e3:.1f} ms")
+        compare(name, least(call), jit, "signal x, y: real", f"monitor(few, {text})")
 
 
 def project():
@@ -75,7 +85,7 @@ def project():
         )
 
     assert call() == 0 and found.tolist() == [[row["a"], row["tau"]] for row in rows]
-    print(f"project: exported takes {least(call) / jit:.2f} x the JIT's {jit * 1e3:.1f} ms")
+    compare("project", least(call), jit, OVERSHOOT, "project(few, overshoot)")
 
 
 def push():
