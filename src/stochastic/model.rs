@@ -94,7 +94,7 @@ impl Model {
     pub const MOST_PARAMETERS: usize = 2_000;
     pub const MOST_SPECIES: usize = 1_000;
     pub const MOST_REACTIONS: usize = 2_000;
-    /// In all guards, rates and updates together, with every name written out.
+    /// In all its expressions together, with every name written out.
     pub const MOST_OPERATORS: usize = 200_000;
     /// Far enough below 2^53 that a run's counts stay exact.
     pub const MOST_COUNT: f64 = 1e15;
@@ -104,7 +104,12 @@ impl Model {
     /// Refuses a model that is past a limit. `span` is its declaration.
     pub fn check_size(&self, span: Span) -> Result<()> {
         let mut operators = 0;
-        for expr in self.reactions.iter().flat_map(Reaction::expressions) {
+        let defaults = self.parameters.iter().filter_map(|it| it.default.as_ref());
+        let counts =
+            self.species.iter().flat_map(|it| it.range.iter().flatten().chain([&it.initial]));
+        let labels = self.labels.iter().map(|(_, holds)| holds);
+        let reactions = self.reactions.iter().flat_map(Reaction::expressions);
+        for expr in defaults.chain(counts).chain(labels).chain(reactions) {
             if expr.is_too_large() {
                 return Err(too_large(expr.span()));
             } else if operators <= Self::MOST_OPERATORS {
@@ -115,7 +120,7 @@ impl Model {
             (self.parameters.len(), Self::MOST_PARAMETERS, "parameters"),
             (self.species.len() + self.labels.len(), Self::MOST_SPECIES, "species"),
             (self.reactions.len(), Self::MOST_REACTIONS, "reactions"),
-            (operators, Self::MOST_OPERATORS, "operators in its reactions"),
+            (operators, Self::MOST_OPERATORS, "operators"),
         ];
         match sizes.into_iter().find(|(size, most, _)| size > most) {
             Some((_, most, what)) => Err(past_limit(span, most, what)),

@@ -196,3 +196,20 @@ fn a_file_says_its_language_and_its_unused_rewards() {
         assert_has!(project.error(&format!("model m from \"{name}\"")), cause);
     }
 }
+
+#[test]
+fn every_expression_counts_toward_a_models_size() {
+    let doubling =
+        String::from_iter((0..11).map(|it| format!("formula f{} = f{it} + f{it}; ", it + 1)));
+    for each in [
+        "const c# = f11;",
+        "label \"l#\" = f11 > 0;",
+        "global g# : [0..f11];",
+        "global g# : int init f11;",
+    ] {
+        let many = String::from_iter((0..60).map(|it| each.replace('#', &it.to_string())));
+        let text = format!("ctmc global x : bool; formula f0 = 1; {doubling}{many}");
+        let error = Project::new(&[("m.sm", &text)]).error("model m from \"m.sm\"");
+        assert_has!(error, "limit of 200000 operators");
+    }
+}
