@@ -117,7 +117,6 @@ pub enum Type {
     /// A formula, or a template with a range for each parameter. Either is given as a template.
     Property,
     /// A property, or a list of them.
-    #[allow(dead_code)]
     Properties,
     Object(&'static [Object]),
     Nothing,

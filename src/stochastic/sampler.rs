@@ -20,7 +20,6 @@ pub struct Axis {
     pub low: f64,
     pub high: f64,
     /// Whether its values are rounded to whole numbers, as for PRISM's `const int`.
-    #[allow(dead_code)]
     pub whole: bool,
     pub span: Span,
 }
