@@ -12,6 +12,8 @@ use serde_json::Value;
 #[allow(dead_code, reason = "its `main` is not called here")]
 mod generate;
 
+const ON_DATA: [&str; 6] = ["diesel", "figure1", "grader", "highway", "lanes", "naval"];
+
 fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")
 }
@@ -69,8 +71,8 @@ fn cluster_of(labels: &[Value]) -> BTreeMap<&str, u64> {
 fn every_script_has_a_test_here() {
     let mut scripts = file_names(&examples());
     scripts.retain(|name| name.ends_with(".stlc"));
-    let tested = ["diesel", "figure1", "grader", "highway", "lanes", "naval"];
-    assert_eq!(scripts, tested.map(|name| format!("{name}.stlc")).into());
+    let tested = ON_DATA.iter().chain(&["epidemic", "schlogl"]);
+    assert_eq!(scripts, tested.map(|name| format!("{name}.stlc")).collect());
 }
 
 #[test]
@@ -94,8 +96,8 @@ fn the_findings_hold_on_data_from_other_seeds() {
         for (name, text) in generate::files(seed) {
             fs::write(data.join(name), text).unwrap();
         }
-        for name in file_names(&examples()).iter().filter(|name| name.ends_with(".stlc")) {
-            let script = folder.path().join(name);
+        for name in ON_DATA.map(|name| format!("{name}.stlc")) {
+            let script = folder.path().join(&name);
             fs::copy(examples().join(name), &script).unwrap();
             stlc(&script, &[]);
         }
@@ -201,4 +203,23 @@ fn naval_finds_the_routes_and_fits_no_worse_than_equation_13() {
     assert!(fitted.iter().zip(&paper).all(|(ours, theirs)| ours >= theirs), "{fitted:?} {paper:?}");
     assert_eq!(numbers(&results[2], "size"), [100.0, 50.0, 50.0]);
     assert_exact_formulas(&results[2]);
+}
+
+#[test]
+fn epidemic_recovers_its_rates_from_verdicts() {
+    let results = example("epidemic.stlc");
+    let rates = results.iter().find(|rows| rows.len() == 2).unwrap();
+    let (low, high) = (numbers(rates, "low"), numbers(rates, "high"));
+    for (row, truth) in [0.12, 0.05].into_iter().enumerate() {
+        assert!(low[row] < truth && truth < high[row] && high[row] < 1.5 * low[row], "{rates:?}");
+    }
+}
+
+#[test]
+fn schlogl_learns_the_high_state_and_smooths_it() {
+    let results = example("schlogl.stlc");
+    assert_eq!(results[0].len(), 2);
+    assert_exact_formulas(&results[0]);
+    let curve = numbers(results.iter().find(|rows| rows.len() == 6).unwrap(), "probability");
+    assert!(curve[..5].is_sorted(), "{curve:?}");
 }

@@ -98,7 +98,8 @@ impl Scene {
             let mut foot = 30.0;
             for (column, panel) in panels.iter().enumerate() {
                 let below = figure.panels.get((row + 1) * columns + column);
-                let is_repeated = below.is_some_and(|below| below.x.label == panel.x.label);
+                let is_repeated = panel.heat.is_none()
+                    && below.is_some_and(|below| below.x.label == panel.x.label);
                 let label = if is_repeated { "" } else { &panel.x.label };
                 foot = if label.is_empty() { foot } else { 50.0 };
                 scene.panel(panel, [left + pitch * column as f32, top], gutter, label);

@@ -107,7 +107,7 @@ fn tuned(
 
 /// How much of an `earlier` fit, to the first of the same places, is kept.
 #[derive(Clone, Copy)]
-pub enum From<'a> {
+pub enum Start<'a> {
     Scratch,
     /// The search for a kernel starts from this one's.
     Near(&'a Process),
@@ -116,17 +116,17 @@ pub enum From<'a> {
 }
 
 /// The process of the probit of a probability.
-pub fn to_tallies(places: &[Place], tallies: &[Tally], from: From) -> Option<Process> {
-    let (kernel, mut sites) = match from {
-        From::Scratch => (Kernel::usual(places.first()?.len()), Vec::new()),
-        From::Near(earlier) | From::Fixed(earlier) => {
+pub fn to_tallies(places: &[Place], tallies: &[Tally], start: Start) -> Option<Process> {
+    let (kernel, mut sites) = match start {
+        Start::Scratch => (Kernel::usual(places.first()?.len()), Vec::new()),
+        Start::Near(earlier) | Start::Fixed(earlier) => {
             (earlier.kernel.clone(), earlier.sites.clone())
         }
     };
     sites.resize(places.len(), Site::VAGUE);
     let condition = |kernel, sites| propagate(kernel, places, tallies, sites);
-    match from {
-        From::Fixed(_) => Some(condition(kernel, sites)?.0),
+    match start {
+        Start::Fixed(_) => Some(condition(kernel, sites)?.0),
         _ => tuned(places, (kernel, sites), condition),
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::fit::{self, From};
+use super::fit::{self, Start};
 use super::importance::{Cloud, moments};
 use super::probit::{Normal, Tally};
 use super::process::Process;
@@ -153,8 +153,9 @@ impl Inference {
         let (factors, places, seen) = (self.factors(), &samples.places, &samples.seen);
         let fit = |(index, factor): (usize, Factor)| {
             let tallies: Vec<Tally> = seen.iter().map(|rows| factor.tally(rows)).collect();
-            let from = earlier.get(index).map_or(From::Scratch, |(_, process)| From::Near(process));
-            Some((factor.tally(&self.observed), fit::to_tallies(places, &tallies, from)?))
+            let start =
+                earlier.get(index).map_or(Start::Scratch, |(_, process)| Start::Near(process));
+            Some((factor.tally(&self.observed), fit::to_tallies(places, &tallies, start)?))
         };
         let fitted: Option<_> =
             Vec::from_iter(factors).into_par_iter().enumerate().map(fit).collect();

@@ -50,7 +50,7 @@ impl Kernel {
     pub fn is_valid(&self, dimensions: usize) -> bool {
         let usual = Self::usual(dimensions);
         let shape = |each: &Self| [each.log_lengths.len(), each.warps.len(), each.shears.len()];
-        shape(self) == shape(&usual) && self.hyperparameters().all(|each| each.abs() < 50.0)
+        shape(self) == shape(&usual) && self.hyperparameters().all(|each| each.abs() < 30.0)
     }
 
     fn hyperparameters(&self) -> impl Iterator<Item = f64> {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::fit::{self, From};
+use super::fit::{self, Start};
 use super::probit::Tally;
 use super::process::{Process, Site};
 use super::ranges::{self, Place, Range};
@@ -107,8 +107,8 @@ impl Optimization {
 
     pub fn probability(&self, ranges: &[Range], sampler: &mut Sampler<Tally>) -> Result<Optimum> {
         let fitted = |samples: &Samples<Tally>, earlier: Option<&Process>| {
-            let from = earlier.map_or(From::Scratch, From::Near);
-            fit::to_tallies(&samples.places, &samples.seen, from).ok_or_else(unfitted)
+            let start = earlier.map_or(Start::Scratch, Start::Near);
+            fit::to_tallies(&samples.places, &samples.seen, start).ok_or_else(unfitted)
         };
         let mut samples = Samples::new(ranges, sampler);
         self.explore(&mut samples, fitted)?;

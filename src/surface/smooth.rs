@@ -1,6 +1,6 @@
 //! Smoothed model checking: a probability as a function of parameters, from a few runs at each point.
 
-use super::fit::{self, From};
+use super::fit::{self, Start};
 use super::probit::{Normal, Tally, Z95, cdf};
 use super::process::{Process, dot};
 use super::ranges::{self, Place, Range};
@@ -75,10 +75,10 @@ impl Smoothing {
         let mut samples = Samples::new(ranges, sampler);
         let design = ranges::design(ranges.len(), self.points);
         samples.visit(design.into_iter().map(|place| (place, self.runs)))?;
-        let fitted = |samples: &Samples<Tally>, from: From| {
-            fit::to_tallies(&samples.places, &samples.seen, from).ok_or_else(unfitted)
+        let fitted = |samples: &Samples<Tally>, start: Start| {
+            fit::to_tallies(&samples.places, &samples.seen, start).ok_or_else(unfitted)
         };
-        let (mut process, mut tuned_at) = (fitted(&samples, From::Scratch)?, samples.runs);
+        let (mut process, mut tuned_at) = (fitted(&samples, Start::Scratch)?, samples.runs);
         // A band is never taken for narrow enough under a kernel that was fitted to fewer runs.
         loop {
             let is_done = samples.runs >= self.budget
@@ -87,7 +87,7 @@ impl Smoothing {
                 return Ok(Surface::of_tallies(ranges, samples.points, samples.seen, process));
             }
             if is_done || samples.runs >= 2 * tuned_at {
-                (process, tuned_at) = (fitted(&samples, From::Near(&process))?, samples.runs);
+                (process, tuned_at) = (fitted(&samples, Start::Near(&process))?, samples.runs);
                 continue;
             }
             // Every new point slows every later fit, so past some number the old ones are visited again.
@@ -97,7 +97,7 @@ impl Smoothing {
             };
             let runs = (samples.runs / 4).max(self.runs).min(self.budget - samples.runs);
             samples.visit(shared(&process, &candidates, runs))?;
-            process = fitted(&samples, From::Fixed(&process))?;
+            process = fitted(&samples, Start::Fixed(&process))?;
         }
     }
 }
