@@ -71,7 +71,8 @@ fn cluster_of(labels: &[Value]) -> BTreeMap<&str, u64> {
 fn every_script_has_a_test_here() {
     let mut scripts = file_names(&examples());
     scripts.retain(|name| name.ends_with(".stlc"));
-    let tested = ON_DATA.iter().chain(&["epidemic", "schlogl"]);
+    // `rig` is built and run in product/shipping.rs.
+    let tested = ON_DATA.iter().chain(&["epidemic", "rig", "schlogl"]);
     assert_eq!(scripts, tested.map(|name| format!("{name}.stlc")).collect());
 }
 
