@@ -268,7 +268,7 @@ pub fn gap<'a>(
     let (code, backward) = (frame.code, direction == Direction::Future);
     // Positions are negated on a backward walk, so that they always rise.
     let (gap, source_seen) = (
-        code.var(code.int(if widest { 0 } else { 4 * FARTHEST })),
+        code.var(code.int(if widest { -1 } else { 4 * FARTHEST })),
         code.var(code.int(-4 * FARTHEST)),
     );
     walk(frame, inputs, backward, |start, end, [source, target]| {
@@ -283,5 +283,10 @@ pub fn gap<'a>(
         };
         gap.set(target.choose(next, gap.get()));
     });
-    out.store(field!(Slot.value), (gap.get().max(0) + 1) >> 1);
+    let ticks = (gap.get().max(0) + 1) >> 1;
+    // With nothing demanded, even a backwards window will do.
+    out.store(
+        field!(Slot.value),
+        if widest { gap.get().lt(0).choose(code.int(-FARTHEST), ticks) } else { ticks },
+    );
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::assert_has;
-use crate::project::{Project, column, csv};
+use crate::project::{Project, column, csv, numbers};
 
 const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\n";
 const PEAK: &str = "template peak(a in [0, 4] by 1, tau in [0, 3] by 1) = F[0, tau] x >= a\n";
@@ -194,4 +194,15 @@ fn a_collapsed_or_piled_parameter_is_warned_of() {
         "9 of 12"
     );
     assert_eq!(warning("project(runs, peak(a in [0, 9] by 0.1, tau: 3))"), "");
+}
+
+#[test]
+fn a_response_that_is_never_demanded_needs_no_window() {
+    let project =
+        Project::new(&[("t.csv", "run,t,x,y\nidle,0,0,0\nidle,1,0,0\nbusy,0,1,0\nbusy,1,0,1\n")]);
+    let results = project.results(
+        "signal x, y: real\ntemplate answers(w in [-1, 2] by 0.5) = G (x > 0 -> F[0, w] y > 0)\n\
+         project(load(\"t.csv\", id: \"run\"), answers)\n",
+    );
+    assert_eq!(numbers(&results[0], "w"), [-1.0, 1.0]);
 }

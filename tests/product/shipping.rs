@@ -244,6 +244,14 @@ fn a_notebook_can_rebuild_and_reload() {
 }
 
 #[test]
+fn a_grid_of_tiny_values_is_exact_too() {
+    let script = "signal x: real\ntemplate p(a in [0, 1e-24] by 1e-25) = G x <= a\nexport p\n";
+    let printed = Project::built(script, &[])
+        .python("import f\nprint(f.p.project([0], {'x': [3e-25]}).parameters)");
+    assert_eq!(printed, "{'a': 3e-25}\n");
+}
+
+#[test]
 fn threads_share_one_library() {
     let program = r#"
 import f, concurrent.futures

@@ -10,6 +10,8 @@ use super::{Status, pass_on};
 use crate::codegen::builder::{Bool, Float, Int};
 use crate::codegen::link::{self, Callee, Linked};
 use crate::codegen::plan::Solved;
+use crate::codegen::steps::in_ticks;
+use crate::decimal::nearest_f64;
 use crate::logic::{Grid, Polarity};
 use crate::monitor::Question;
 
@@ -76,7 +78,12 @@ impl Axis {
     }
 
     fn value<'a>(&self, rank: Int<'a>) -> Float<'a> {
-        Wide::power_of_ten(rank.code().int(self.grid.exponent().into())).of(self.units(rank))
+        let (units, exponent) = (self.units(rank), self.grid.exponent());
+        // Where both operands are exact, the one division rounds correctly.
+        if (-22..=0).contains(&exponent) && self.units.iter().all(|units| units.abs() < 1 << 53) {
+            return units.to_float() / nearest_f64(1, -exponent);
+        }
+        Wide::power_of_ten(rank.code().int(exponent.into())).of(units)
     }
 
     fn near<'a>(&self, value: Float<'a>) -> Int<'a> {
@@ -128,41 +135,52 @@ impl<'s> Projector<'s> {
         })?;
         let tighten = link::function(module, None, (&[I64; 3], I64), |code| {
             let [base, axis, end] = [0, 1, 2].map(|index| code.parameter(index));
-            let [low, high, step, next] =
-                [code.int(0), end, code.int(1), code.int(-1)].map(|start| code.var(start));
+            let guess = code.var(code.int(-1));
             call(place, base);
             for (index, each) in axes.iter().enumerate() {
                 code.when(axis.eq(index as i64), || {
-                    let turn = match formula.ask(base, Question::Limit(index)) {
-                        Some((bits, Some(Solved::Threshold { factor, .. }))) => {
-                            bits.bits_as_float() * factor
-                        }
-                        Some((ticks, _)) => {
-                            ticks.to_float() / base.load_float(HEADER.ticks_per_unit)
-                        }
-                        None => return,
+                    let Some((limit, Some(solved))) = formula.ask(base, Question::Limit(index))
+                    else {
+                        return;
                     };
-                    next.set(each.near(turn).min(end - 1));
+                    let (scale, raising_helps) = (
+                        base.load_float(HEADER.ticks_per_unit),
+                        each.polarity == Polarity::Positive,
+                    );
+                    let (turn, exact) = match solved {
+                        Solved::Threshold { factor, exact, .. } => {
+                            (limit.bits_as_float() * factor, exact)
+                        }
+                        Solved::Reach { exact } => (limit.to_float() / scale, exact),
+                    };
+                    guess.set(each.near(turn).min(end - 1));
+                    // An exact limit needs no probe, as in `Turn::admits`.
+                    if exact {
+                        let rank = gallop(guess.get(), end, |rank| {
+                            let value = each.value(rank);
+                            let (weak, strong) =
+                                if raising_helps { (value, turn) } else { (turn, value) };
+                            match solved {
+                                Solved::Threshold { inclusive: true, .. } => strong.le(weak),
+                                Solved::Threshold { .. } => strong.lt(weak),
+                                Solved::Reach { .. } if raising_helps => {
+                                    in_ticks(value, scale).ge(limit)
+                                }
+                                Solved::Reach { .. } => in_ticks(value, scale).lt(limit),
+                            }
+                        });
+                        base.at(axis).store(point, rank);
+                        code.return_if(rank.eq(rank), rank);
+                    }
                 });
             }
-            // It gallops from the guess until it has passed the answer, then bisects.
-            code.while_(
-                || low.get().lt(high.get()),
-                || {
-                    let gallops = next.get().ge(low.get()) & next.get().lt(high.get());
-                    let rank = gallops.choose(next.get(), (low.get() + high.get()) >> 1);
-                    base.at(axis).store(point, rank);
-                    call(place, base);
-                    let holds = code.float(0.0).lt(formula.number(base, Question::Verdict));
-                    high.set(holds.choose(rank, high.get()));
-                    low.set(holds.choose(low.get(), rank + 1));
-                    let onward = holds.choose(rank - step.get(), rank + step.get());
-                    next.set(gallops.choose(onward, code.int(-1)));
-                    step.set(step.get() << 1);
-                },
-            );
-            base.at(axis).store(point, low.get());
-            low.get()
+            let rank = gallop(guess.get(), end, |rank| {
+                base.at(axis).store(point, rank);
+                call(place, base);
+                code.float(0.0).lt(formula.number(base, Question::Verdict))
+            });
+            base.at(axis).store(point, rank);
+            rank
         })?;
         Ok(Self { search, formula, parameters, point, best, boxes, place, tighten })
     }
@@ -268,6 +286,28 @@ impl<'s> Projector<'s> {
             top.get().ge(bottom)
         });
     }
+}
+
+/// The least rank below `end` that holds, or `end`. It gallops from a guess, unless that is -1, until
+/// it has passed the answer, and then bisects.
+fn gallop<'a>(guess: Int<'a>, end: Int<'a>, holds: impl FnOnce(Int<'a>) -> Bool<'a>) -> Int<'a> {
+    let code = end.code();
+    let [low, high, step, next] =
+        [code.int(0), end, code.int(1), guess].map(|start| code.var(start));
+    code.while_(
+        || low.get().lt(high.get()),
+        || {
+            let gallops = next.get().ge(low.get()) & next.get().lt(high.get());
+            let rank = gallops.choose(next.get(), (low.get() + high.get()) >> 1);
+            let holds = holds(rank);
+            high.set(holds.choose(rank, high.get()));
+            low.set(holds.choose(low.get(), rank + 1));
+            let onward = holds.choose(rank - step.get(), rank + step.get());
+            next.set(gallops.choose(onward, code.int(-1)));
+            step.set(step.get() << 1);
+        },
+    );
+    low.get()
 }
 
 fn put<'a>(address: Int<'a>, offset: i32, fields: &[Int<'a>]) {
