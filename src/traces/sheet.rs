@@ -55,6 +55,7 @@ impl Sheet {
         let keeps_empty_rows = roles.time.is_empty() && roles.id.is_empty() && !is_by_row;
         let (calendar, missing) = (Calendar::Standard, options.format.missing.clone());
         let mut sheet = Self { file, dialect, roles, calendar, missing, keeps_empty_rows };
+        sheet.refuse_blank_samples()?;
         if let Some(&column) = sheet.roles.time.last() {
             sheet.calendar = Calendar::of(
                 options.time_format.as_deref(),
@@ -136,6 +137,21 @@ impl Sheet {
         } else {
             "name every column in the header, and quote any cell that holds the separator"
         }))
+    }
+
+    /// In a single column whose rows take up time, some programs write an empty cell as a blank line.
+    fn refuse_blank_samples(&self) -> Result<(), DataError> {
+        let body = self.body().trim_end();
+        let blank = || ["\n\n", "\n\r\n"].into_iter().filter_map(|ends| body.find(ends)).min();
+        let Some(end) = (self.keeps_empty_rows && self.width() == 1).then(blank).flatten() else {
+            return Ok(());
+        };
+        let place = self.file.place(self.dialect.body.start + end + 1);
+        Err(DataError::new(
+            &place,
+            "in a file of one column, this blank line could be a row with no value, or no row",
+        )
+        .with_hint("write `NaN` for a row with no value, or remove the line"))
     }
 
     /// Refuses a last row of totals, which would pass for a sample or a trace.

@@ -77,6 +77,11 @@ pub fn by_column(mut opened: Opened, unit: Decimal) -> Result<LoadedFile, DataEr
             && let Some(values) = opened.take_numbers(column)?
         {
             let (file, names) = (opened.store.file(), opened.store.names());
+            // pandas writes its row numbers first, under no name.
+            let counts_rows = || (0..).zip(&values).all(|(row, value)| *value == f64::from(row));
+            if column == 0 && names[0].is_empty() && !names[width - 1].is_empty() && counts_rows() {
+                continue;
+            }
             let name = Some(names[column].clone()).filter(|name| !name.is_empty());
             let name = name.unwrap_or_else(|| (column + 1).to_string());
             if !gathered.add(name, None, &placement.apply(values)) {
@@ -161,7 +166,22 @@ fn timeline(
     let notation = Notation::of(headings.iter().map(String::as_str), options.format.decimal);
     let times: Vec<_> = headings.iter().map(|cell| calendar.parse(cell, notation)).collect();
     if options.time_format.is_none() && times.iter().all(Result::is_err) {
-        return even;
+        // `x1, x2` only count the samples, but `0 s, 10 s` say more.
+        let number =
+            |text: &String| notation.number(text.trim_matches(|c: char| !c.is_ascii_digit()));
+        let numbers: Option<Vec<f64>> = headings.iter().map(number).collect();
+        let Some(index) =
+            numbers.and_then(|all| all.windows(2).position(|pair| pair[1] - pair[0] != 1.0))
+        else {
+            return even;
+        };
+        let problem = format!(
+            "the header's {} looks like a time, but is not a plain number",
+            quoted(&headings[index + 1])
+        );
+        return Err(DataError::unplaced(problem).with_hint(
+            "head the columns with numbers alone, or give the time between them with `dt:`",
+        ));
     }
     let hint = "the header gives the times, except over the columns of `id:` and `label:`; \
         `dt:` takes its place";

@@ -61,3 +61,22 @@ fn a_table_comes_back_from_parquet() {
     assert_eq!(column(&results[2], "a"), json!([0.1, null, "-inf"]));
     assert_eq!(results[0], results[2]);
 }
+
+#[test]
+fn what_would_shift_time_or_add_a_trace_is_caught() {
+    let project = Project::new(&[
+        ("gaps.csv", "x\n1\n\n3\n"),
+        ("units.csv", "run,0 s,10 s,20 s\na,1,2,3\n"),
+        ("counted.csv", "run,v1,v2,v3\na,1,2,3\n"),
+        ("indexed.csv", ",t,a,b\n0,0,1,4\n1,0.5,2,5\n"),
+    ]);
+    assert_has!(project.error("load(\"gaps.csv\", dt: 1)\n"), "gaps.csv:3", "blank line");
+    assert_has!(
+        project.error("load(\"units.csv\", layout: \"rows\", id: \"run\")\n"),
+        "`10 s` looks like a time",
+        "dt:"
+    );
+    let results = project.results("load(\"counted.csv\", layout: \"rows\", id: \"run\")\nload(\"indexed.csv\", layout: \"columns\")\n");
+    assert_eq!(column(&results[0], "duration"), json!([2]));
+    assert_eq!(column(&results[1], "trace"), json!(["a", "b"]));
+}
