@@ -13,6 +13,8 @@ pub enum Column {
     Numbers(Vec<f64>),
     /// Numbers from 0 to 1 that read best with few digits.
     Shares(Vec<f64>),
+    /// Estimates, and the most decimals that a person is shown of them.
+    Rounded(Vec<f64>, usize),
     Truths(Vec<bool>),
     Texts(Vec<String>),
     Lists(Vec<Vec<usize>>),
@@ -43,12 +45,16 @@ impl Column {
     }
 
     pub fn numbers(&self) -> Option<&[f64]> {
-        if let Self::Numbers(numbers) | Self::Shares(numbers) = self { Some(numbers) } else { None }
+        if let Self::Numbers(numbers) | Self::Shares(numbers) | Self::Rounded(numbers, _) = self {
+            Some(numbers)
+        } else {
+            None
+        }
     }
 
     fn len(&self) -> usize {
         match self {
-            Self::Numbers(cells) | Self::Shares(cells) => cells.len(),
+            Self::Numbers(cells) | Self::Shares(cells) | Self::Rounded(cells, _) => cells.len(),
             Self::Truths(cells) => cells.len(),
             Self::Texts(cells) => cells.len(),
             Self::Lists(cells) => cells.len(),

@@ -21,7 +21,7 @@ fn field(name: &str, column: &Column) -> Result<Arc<Type>> {
         Type::primitive_type_builder(name, physical).with_repetition(Repetition::REQUIRED)
     };
     let field = match column {
-        Column::Numbers(_) | Column::Shares(_) | Column::Absent => {
+        Column::Numbers(_) | Column::Shares(_) | Column::Rounded(..) | Column::Absent => {
             leaf(name, Physical::DOUBLE).with_repetition(Repetition::OPTIONAL).build()
         }
         Column::Truths(_) => leaf(name, Physical::BOOLEAN).build(),
@@ -50,7 +50,7 @@ fn write_column(
     rows: Range<usize>,
 ) -> Result<usize> {
     match column {
-        Column::Numbers(cells) | Column::Shares(cells) => {
+        Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _) => {
             let cells = cells[rows].iter().copied();
             let levels: Vec<i16> = cells.clone().map(|cell| (!cell.is_nan()).into()).collect();
             let values: Vec<f64> = cells.filter(|cell| !cell.is_nan()).collect();

@@ -17,6 +17,10 @@ pub fn cell(column: &Column, row: usize) -> String {
         // Nothing short of 1 may read as 1.
         Column::Shares(cells) if cells[row] < 1.0 => format!("{:.3}", cells[row].min(0.999)),
         Column::Shares(cells) if !cells[row].is_nan() => format!("{:.3}", cells[row]),
+        Column::Rounded(cells, decimals) => {
+            let rounded = format!("{:.decimals$}", cells[row]).parse().unwrap_or(cells[row]);
+            cell(&Column::Numbers(vec![rounded]), 0)
+        }
         // Twelve digits hide the noise of binary arithmetic, and keep every value of a grid.
         Column::Numbers(cells) if cells[row].is_finite() && shortest(cells[row]).len() > 15 => {
             shortest(format!("{:.11e}", cells[row]).parse().unwrap_or(cells[row]))

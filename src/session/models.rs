@@ -7,8 +7,8 @@ use super::builtins::{Builtin, Runtime, builtins};
 use crate::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::logic::{Core, Op, Template};
+use crate::diagnostic::{Diagnostic, Result, Span, counted};
+use crate::logic::{Core, Extent, Op, Template};
 use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
 use crate::study;
 use crate::syntax::one_line;
@@ -80,21 +80,28 @@ fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         .into())
 }
 
-/// A call's formula and, if `duration` can cut one of its windows short, the same inside `whole`.
-fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
-    let (formula, limits) = (call.expr("formula"), limits(call));
-    let formulas = [formula.clone(), formula.under(Op::Whole)];
-    let [written, whole] = formulas.each_ref().map(|formula| Core::new(formula, Vec::new()));
-    let is_cut = limits.duration.is_some_and(|end| end < written.horizon())
-        && written.formula != whole.formula;
-    let formulas = formulas.each_ref().map(Template::of_formula);
-    Sampler::new(
-        runtime.context(),
-        &call.object("model"),
-        &formulas.each_ref()[..1 + usize::from(is_cut)],
-        limits,
-        with_robustness,
+/// A formula inside `whole`, if a call's `duration` can cut one of its windows short.
+pub fn whole_if_cut(formula: &Template, call: &Call) -> Option<Template> {
+    let (end, body) = (call.number("duration")?, formula.body.under(Op::Whole));
+    let core = |body| Core::new(body, vec![Extent::ANY; formula.parameters.len()]);
+    let written = core(&formula.body);
+    let is_cut = end < written.horizon() && written.formula != core(&body).formula;
+    is_cut.then(|| Template { body, ..formula.clone() })
+}
+
+pub fn cut_short(formula: Span, runs: &str) -> Diagnostic {
+    let message = format!("the answer for {runs} rests on a window that passes the run's end");
+    Diagnostic::warning(formula, message).hint(
+        "raise `duration:`, or wrap the formula in `whole(...)` to count only windows that fit",
     )
+}
+
+/// A call's formula and, if it can be cut short, the same inside `whole`.
+fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
+    let formula = Template::of_formula(call.expr("formula"));
+    let whole = whole_if_cut(&formula, call);
+    let formulas = Vec::from_iter([&formula].into_iter().chain(&whole));
+    Sampler::new(runtime.context(), &call.object("model"), &formulas, limits(call), with_robustness)
 }
 
 /// The runs of one query so far.
@@ -133,19 +140,28 @@ impl<'a> Runs<'a> {
 
     fn finish(self, runtime: &Runtime, call: &Call) -> Tally {
         if self.cut_short > 0 {
-            let message = format!(
-                "the answer for {} rests on a window that passes the run's end",
-                counted(self.cut_short, "run")
-            );
-            let warning = Diagnostic::warning(call.place("formula"), message);
-            runtime.warn(&warning.hint("raise `duration:`, or wrap the formula in `whole(...)` to count only windows that fit"));
+            runtime.warn(&cut_short(call.place("formula"), &counted(self.cut_short, "run")));
         }
         self.tally
     }
 }
 
-fn one_row<const N: usize>(table: Table, cells: [(&str, f64); N]) -> Table {
-    table.with_all(cells.map(|(name, cell)| (name.into(), Column::Numbers(vec![cell]))))
+/// The decimals that show some `digits` of a number.
+fn decimals(number: f64, digits: i32) -> usize {
+    if number.is_normal() {
+        (digits - 1 - number.abs().log10().floor() as i32).max(0) as usize
+    } else {
+        0
+    }
+}
+
+/// Three decimals, or more to show two digits of each of some `gaps`.
+fn share_decimals(gaps: &[f64]) -> usize {
+    gaps.iter().map(|gap| decimals(*gap, 2)).fold(3, usize::max)
+}
+
+fn estimate(number: f64) -> Column {
+    Column::Rounded(vec![number], decimals(number, 5))
 }
 
 fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -183,16 +199,17 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     }
     let tally = runs.finish(runtime, call);
     let [low, high] = tally.interval(confidence);
-    let cells = [
-        ("probability", tally.probability()),
-        ("low", low),
-        ("high", high),
-        ("runs", tally.runs() as f64),
-        ("mean_robustness", tally.mean_robustness()),
-        ("mean_if_true", tally.mean_robustness_given(true)),
-        ("mean_if_false", tally.mean_robustness_given(false)),
-    ];
-    Ok(one_row(Table { origin: Some(Arc::new(histogram)), ..Table::default() }, cells).into())
+    let share = tally.probability();
+    let shown = share_decimals(&[low, share, high - low, 1.0 - share, 1.0 - high]);
+    let table = Table { origin: Some(Arc::new(histogram)), ..Table::default() }
+        .with("probability", Column::Rounded(vec![share], shown))
+        .with("low", Column::Rounded(vec![low], shown))
+        .with("high", Column::Rounded(vec![high], shown))
+        .with("runs", Column::counts([tally.runs() as usize]))
+        .with("mean_robustness", estimate(tally.mean_robustness()))
+        .with("mean_if_true", estimate(tally.mean_robustness_given(true)))
+        .with("mean_if_false", estimate(tally.mean_robustness_given(false)));
+    Ok(table.into())
 }
 
 fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
@@ -270,10 +287,11 @@ fn test(runtime: &Runtime, call: &Call, test: Test, ratio: &str) -> Result<Value
         runtime.warn(&warning.hint("the probability may be near the threshold; raise `max_runs:`"));
     }
     let exceeds = verdict.map_or(Column::Numbers(vec![f64::NAN]), |it| Column::Truths(vec![it]));
-    let cells = [
-        ("probability", tally.probability()),
-        ("runs", tally.runs() as f64),
-        (ratio, test.ratio(&tally)),
-    ];
-    Ok(one_row(Table::default().with("exceeds", exceeds), cells).into())
+    let share = tally.probability();
+    let table = Table::default()
+        .with("exceeds", exceeds)
+        .with("probability", Column::Rounded(vec![share], share_decimals(&[share, 1.0 - share])))
+        .with("runs", Column::counts([tally.runs() as usize]))
+        .with(ratio, estimate(test.ratio(&tally)));
+    Ok(table.into())
 }

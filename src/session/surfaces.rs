@@ -215,6 +215,8 @@ fn optimize(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             false => "`goal: \"robustness\"` can tell apart runs that all hold or all fail",
         };
         runtime.warn(&Diagnostic::warning(call.span, message).hint(hint));
+    } else {
+        explorer.warn_of_ends(&best.values);
     }
     let facts = Table::default()
         .with("evaluations", Column::counts([evaluations]))

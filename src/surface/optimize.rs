@@ -10,6 +10,9 @@ use super::sampling::{Sampler, Samples, Seen, unfitted};
 use super::{Measured, Surface};
 use crate::diagnostic::{Diagnostic, Result};
 
+/// In deviations. It keeps the best place from being one where no run was made.
+const CAUTION: f64 = -0.5;
+
 /// The robustness of the runs at one point.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
@@ -56,6 +59,28 @@ fn highest(process: &Process, ranges: &[Range], visited: &[Place], deviations: f
     ranges::summit([visited, &starts].concat(), heights)
 }
 
+/// The farthest place beside `best`, along one range, near which no run has been made.
+///
+/// A process that has seen only a gentle slope is sure of it, and so never asks for the runs that
+/// would show a peak narrower than its gaps. The search is closer near an end, since a wide range
+/// of a rate squeezes all that happens against it.
+fn unseen_beside(best: &Place, ranges: &[Range], visited: &[Place]) -> Option<Place> {
+    let look = |stride: f64, along: usize, sign: f64| {
+        let mut place = best.clone();
+        place[along] += sign * stride;
+        let to_end = best[along].min(1.0 - best[along]);
+        let is_wanted = stride >= (to_end / 4.0).min(1.0 / 32.0);
+        let is_inside = (0.0..=1.0).contains(&place[along]);
+        let place = ranges::snapped(ranges, &place);
+        let reach = |each: usize| if each == along { stride / 2.5 } else { 1.0 / 8.0 };
+        let is_near = |seen: &Place| (0..seen.len()).all(|i| (seen[i] - place[i]).abs() < reach(i));
+        (is_wanted && is_inside && !visited.iter().any(is_near)).then_some(place)
+    };
+    (4..=10).map(|halvings| 0.5_f64.powi(halvings)).find_map(|stride| {
+        (0..best.len()).find_map(|along| look(stride, along, -1.0).or(look(stride, along, 1.0)))
+    })
+}
+
 /// The process of the mean robustness less an offset, over a scale; and those two.
 fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)> {
     let average =
@@ -83,7 +108,8 @@ fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)>
 }
 
 impl Optimization {
-    /// Spends the evaluations: some spread out, and each of the rest at the top of the band.
+    /// Spends the evaluations: some spread out, and the rest at the top of the band or, at most
+    /// every other time, beside the best place so far.
     fn explore<T: Seen>(
         &self,
         samples: &mut Samples<T>,
@@ -98,7 +124,9 @@ impl Optimization {
             // The slow growth that bounds the regret (Srinivas et al. 2012), scaled down as they did.
             let beta = 2.0 * (dimensions as f64 * (round as f64 * PI).powi(2) / 0.6).ln();
             let deviations = (beta / 2.0).sqrt();
-            let next = highest(&process, samples.ranges, &samples.places, deviations);
+            let top = |deviations| highest(&process, samples.ranges, &samples.places, deviations);
+            let beside = || unseen_beside(&top(CAUTION), samples.ranges, &samples.places);
+            let next = (round % 2 == 1).then(beside).flatten().unwrap_or_else(|| top(deviations));
             samples.visit([(next, self.runs)])?;
             earlier = Some(process);
         }
@@ -139,8 +167,7 @@ impl Optimization {
 
 impl Optimum {
     fn of(surface: Surface) -> Self {
-        // Half a deviation of caution keeps the answer from a place where no run was made.
-        let top = highest(&surface.process, &surface.ranges, &surface.places(), -0.5);
+        let top = highest(&surface.process, &surface.ranges, &surface.places(), CAUTION);
         Self { values: ranges::values(&surface.ranges, &top), surface }
     }
 }

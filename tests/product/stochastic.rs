@@ -296,3 +296,21 @@ fn histograms_and_moments_can_be_drawn() {
     assert_has!(project.run(&format!("{POISSON}{script}"), &[]).out, "one deviation from it");
     assert_has!(project.read("h.svg"), "Robustness of the runs", "true (8", "false (1");
 }
+
+#[test]
+fn text_rounds_a_probability_but_never_to_zero_or_one() {
+    let project = Project::new(&[]);
+    for formula in ["F[0, 1] X >= 1", "F[0, 1] X >= 6", "G[0, 1] X < 6", "G[0, 1] X < 60"] {
+        let script = format!(
+            "model p(k = 1) {{\nspecies X = 0\n0 -> X @ k\n}}\nprobability(p, {formula}, runs: 7001)\n"
+        );
+        let (text, exact) = (project.run(&script, &[]).out, &project.results_with(&script, &[])[0]);
+        let row = text.lines().last().unwrap().split_whitespace();
+        for (shown, name) in row.zip(["probability", "low", "high"]) {
+            let (exact, error) =
+                (cell(exact, name), shown.parse::<f64>().unwrap() - cell(exact, name));
+            assert!(shown.len() <= 9 && error.abs() <= 0.05 * exact.min(1.0 - exact), "{text}");
+        }
+        assert!(cell(exact, "low").to_string().len() > 12, "{exact}");
+    }
+}

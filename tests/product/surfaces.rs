@@ -154,6 +154,76 @@ fn optimize_finds_a_peak_inside_its_range_and_one_at_an_end() {
     assert_eq!(numbers(&results[1], "runs"), [1200.0]);
 }
 
+/// Runs some queries on a Poisson process.
+fn arrivals(queries: &str) -> String {
+    format!(
+        "model p(k = 1, j = 1) {{\nspecies X = 0, Y = 0\n0 -> X @ k\n0 -> Y @ j\n}}\n{queries}\n"
+    )
+}
+
+fn warnings(query: &str) -> String {
+    let outcome = Project::new(&[]).run(&arrivals(query), &[]);
+    assert_eq!(outcome.status, 0, "{}", outcome.err);
+    outcome.err
+}
+
+#[test]
+fn optimize_finds_a_narrow_peak_just_inside_an_end() {
+    // k exp(-k) is 0.09 at the end, and peaks at 0.368. One evaluation has a deviation of 0.05.
+    let query = |seed| {
+        format!(
+            "optimize(p(k in [0.1, 50]), F[1, 1] X == 1, goal: \"probability\", seed: {seed})\n"
+        )
+    };
+    let script = arrivals(&String::from_iter((1..=4).map(query)));
+    let results = Project::new(&[]).results_with(&script, &[]);
+    let peaks = Vec::from_iter(results.iter().map(|result| numbers(result, "k")[0]));
+    assert!(peaks.len() == 4 && peaks.iter().all(|k| k * (-k).exp() > 0.32), "{peaks:?}");
+}
+
+#[test]
+fn optimize_warns_only_of_an_answer_at_an_end() {
+    let best =
+        |formula| warnings(&format!("optimize(p(k in [0.1, 5]), {formula}, evaluations: 9)"));
+    assert_has!(best("G[0, 1] X < 4"), "`k` is best at an end", "`log:`");
+    assert_has!(best("F[0, 1] X > 4"), "`k` is best at an end", "widen the range");
+    assert_eq!(best("F[9, 9] X == 20"), "");
+}
+
+#[test]
+fn a_window_that_duration_cuts_short_is_warned_of_once() {
+    let cases = [
+        ("smooth(p(k in [0.1, 2]), G[0, 10] X < 5, duration: 1, points: 4, budget: 90)", 1),
+        ("smooth(p, calm(t in [0.5, 3]), duration: 1, points: 4)", 1),
+        ("optimize(p(k in [1, 2]), G[0, 10] X < 0, duration: 1, evaluations: 5)", 1),
+        ("smooth(p, calm(t in [0.5, 3]), duration: 3, points: 4)", 0),
+        ("smooth(p(k in [0.1, 2]), whole(calm(10)), duration: 1, points: 4)", 0),
+    ];
+    for (query, count) in cases {
+        let said = warnings(&format!("template calm(t) = G[0, t] X < 5\n{query}"));
+        assert_eq!(said.matches("passes the run's end").count(), count, "{query}\n{said}");
+    }
+}
+
+#[test]
+fn a_threshold_for_a_count_needs_a_step() {
+    let said = |atom: &str, step: &str| {
+        warnings(&format!(
+            "template f(a) = F[0, 1] {atom}\nsmooth(p, f(a in [1, 5]{step}), points: 4)"
+        ))
+    };
+    assert_has!(said("X >= a", ""), "jumps as `a` passes each count", "`by 1`");
+    assert_has!(said("X + 2 * Y < a", " by 0.25"), "`by 1`");
+    assert_has!(said("X / 2 >= a", ""), "the step that one more count makes");
+    for (atom, step) in [("X >= a", " by 1"), ("X / 2 >= a", " by 0.5"), ("F[0, a] X > 2", "")] {
+        assert_eq!(said(atom, step), "");
+    }
+    let query = "template f(a) = F[0, 1] X >= a\n\
+        predict(smooth(p, f(a in [0, 5] by 1), points: 64, runs: 100), at: 1)";
+    let result = &Project::new(&[]).results_with(&arrivals(query), &[])[0];
+    assert!((numbers(result, "probability")[0] - gone(1.0, 1.0)).abs() < 0.04, "{result}");
+}
+
 /// Of 100 particles, 40 went by time 1 and 24 more by time 2.
 fn observations(cells: [&str; 2]) -> String {
     let row = |id: usize| {
