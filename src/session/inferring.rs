@@ -6,7 +6,9 @@ use super::surfaces::rounded;
 use crate::batch::Traces;
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, counted, listed};
+use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
+use crate::logic::{Expr, Op};
+use crate::monitor::Question;
 use crate::surface::{Belief, Inference, Prior, Range, Rows, Seen};
 use crate::table::{Column, Table};
 
@@ -58,8 +60,8 @@ fn cells(column: &Column) -> Vec<Result<bool, String>> {
         _ => Err(shortest(*cell)),
     };
     let of_text = |cell: &String| match cell.trim().to_lowercase().as_str() {
-        "true" | "1" => Ok(true),
-        "false" | "0" => Ok(false),
+        "true" | "yes" | "1" => Ok(true),
+        "false" | "no" | "0" => Ok(false),
         "" => Err("empty".into()),
         _ => Err(format!("`{cell}`")),
     };
@@ -67,49 +69,107 @@ fn cells(column: &Column) -> Vec<Result<bool, String>> {
         Column::Truths(cells) => cells.iter().copied().map(Ok).collect(),
         Column::Numbers(cells) | Column::Shares(cells) => cells.iter().map(of_number).collect(),
         Column::Texts(cells) => cells.iter().map(of_text).collect(),
-        _ => Vec::new(),
+        _ => vec![Err("neither true nor false".into())],
     }
 }
 
-/// A table's columns of verdicts, in order. Any others, such as an id, are passed over.
-fn verdicts(table: &Table, formulas: usize) -> Result<Vec<Vec<bool>>, String> {
-    let is_typed = |column: &Column| matches!(column, Column::Truths(_));
-    let has_typed = table.columns.iter().any(|(_, column)| is_typed(column));
-    let columns = table.columns.iter().filter(|(_, column)| is_typed(column) == has_typed);
-    let mut columns: Vec<_> = columns.map(|(name, column)| (name, cells(column))).collect();
-    if columns.len() != formulas {
-        columns.retain(|(_, cells)| 2 * cells.iter().flatten().count() > cells.len());
+/// The column for each formula, given as it is written: the one of that name, or else the next of
+/// the other columns of verdicts. Any others, such as an id, are passed over.
+fn matched(table: &Table, formulas: &[&str]) -> Result<Vec<usize>, String> {
+    let (name, column) = (|at: usize| &table.columns[at].0, |at: usize| &table.columns[at].1);
+    let all = || 0..table.columns.len();
+    let named = |formula: &&str| {
+        let loosely = || all().find(|at| name(*at).eq_ignore_ascii_case(formula));
+        all().find(|at| name(*at) == formula).or_else(loosely)
+    };
+    let named: Vec<Option<usize>> = formulas.iter().map(named).collect();
+    let wanted = named.iter().filter(|it| it.is_none()).count();
+    let mut rest: Vec<usize> = all().filter(|at| !named.contains(&Some(*at))).collect();
+    let is_typed = |at: &usize| matches!(column(*at), Column::Truths(_));
+    if rest.iter().any(is_typed) {
+        rest.retain(is_typed);
     }
-    if columns.len() != formulas {
-        let (given, found) = (counted(formulas, "formula"), counted(columns.len(), "column"));
-        let names = listed(columns.iter().map(|(name, _)| name), "and");
+    if rest.len() != wanted {
+        rest.retain(|at| {
+            let cells = cells(column(*at));
+            2 * cells.iter().flatten().count() > cells.len()
+        });
+    }
+    if wanted > 0 && rest.len() != wanted {
+        let (given, found) = (counted(wanted, "formula"), counted(rest.len(), "column"));
+        let given =
+            if wanted < named.len() { given + " that no column is named for" } else { given };
+        let names = listed(rest.iter().map(|at| name(*at)), "and");
         let names = if names.is_empty() { names } else { format!(": {names}") };
         return Err(format!("for {given}, this table has {found} of true and false{names}"));
     }
-    let column = |(name, cells): (&String, Vec<Result<bool, String>>)| {
-        let fault = |row, cell| format!("in row {row}, counted from 0, `{name}` is {cell}");
-        cells.into_iter().enumerate().map(|(row, it)| it.map_err(|it| fault(row, it))).collect()
-    };
-    columns.into_iter().map(column).collect()
+    let mut rest = rest.into_iter();
+    Ok(named.into_iter().filter_map(|named| named.or_else(|| rest.next())).collect())
 }
 
-fn observed(runtime: &Runtime, call: &Call, formulas: usize) -> Result<Rows> {
+/// Each formula's verdicts in a table, and a note of where they came from.
+fn tabled(table: &Table, formulas: &[&str]) -> Result<(Vec<Vec<bool>>, String), String> {
+    let columns = Vec::from_iter(matched(table, formulas)?.iter().map(|at| &table.columns[*at]));
+    let verdicts = |(name, column): &&(String, Column)| {
+        let fault = |row, cell| format!("in row {row}, counted from 0, `{name}` is {cell}");
+        let cells = cells(column);
+        cells.into_iter().enumerate().map(|(row, it)| it.map_err(|it| fault(row, it))).collect()
+    };
+    let names = listed(columns.iter().map(|(name, _)| name), "and");
+    let order = if columns.len() > 1 { ", in the order of the formulas" } else { "" };
+    let verdicts = columns.iter().map(verdicts).collect::<Result<_, String>>()?;
+    Ok((verdicts, format!("verdicts from {names}{order}")))
+}
+
+/// A formula's verdict on each trace. The model's runs outlast its windows, so a failure that a
+/// longer trace might undo misleads as much as such a success.
+fn monitored(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> Result<Vec<bool>> {
+    let job = |formula: &Expr| runtime.context().job(traces, formula, Question::Verdict);
+    let (written, negated) = (job(formula)?, job(&formula.under(Op::Not))?);
+    let verdicts = written.verdicts();
+    let cut = written.relying_on_the_end(|trace| verdicts[trace].then_some([]))?.len()
+        + negated.relying_on_the_end(|trace| (!verdicts[trace]).then_some([]))?.len();
+    if cut > 0 {
+        let cut = counted(cut, "trace");
+        let message = format!("the verdict of {cut} rests on a window that passes the trace's end");
+        let hint =
+            "that biases the estimate unless the model's runs end there too; shorten the window";
+        runtime.warn(&Diagnostic::warning(span, message).hint(hint));
+    }
+    Ok(verdicts)
+}
+
+/// The observed rows and, for a table, a note of its columns.
+fn observed(runtime: &Runtime, call: &Call) -> Result<(Rows, Option<String>)> {
     let error = |message: String| Diagnostic::error(call.place("observed"), message);
-    let columns = match call.maybe::<Traces>("observed") {
+    let spans = || call.all("formulas").map(|(_, span)| span);
+    let (columns, note) = match call.maybe::<Traces>("observed") {
         Some(_) if call.templates("formulas").any(|it| !it.parameters.is_empty()) => {
             let message = "traces have no verdicts of a formula whose parameters have ranges";
             return Err(error(message.into()).hint("give those parameters values"));
         }
-        Some(traces) => (call.templates("formulas"))
-            .map(|formula| runtime.context().verdicts(&traces, &formula.body))
-            .collect::<Result<_>>()?,
-        None => verdicts(&call.object("observed"), formulas).map_err(|fault| {
-            error(fault).hint("each formula needs a column of true and false, or of 1 and 0")
-        })?,
+        Some(traces) => {
+            let formulas = call.templates("formulas").zip(spans());
+            let columns = formulas.map(|(it, span)| monitored(runtime, &traces, &it.body, span));
+            (columns.collect::<Result<_>>()?, None)
+        }
+        None => {
+            let written =
+                Vec::from_iter(spans().map(|span| runtime.sources.text(span).trim_matches('`')));
+            let hint = "each formula needs a column of true and false, or of 1 and 0; \
+                        a `let` with a column's name picks that column";
+            let (columns, note) = tabled(&call.object("observed"), &written)
+                .map_err(|fault| error(fault).hint(hint))?;
+            (columns, Some(note))
+        }
     };
     let mut rows = Rows::default();
     (0..columns[0].len()).for_each(|row| rows.add(Rows::of(columns.iter().map(|it| it[row]))));
-    if rows.0.is_empty() { Err(error("there are no observations here".into())) } else { Ok(rows) }
+    if rows.0.is_empty() {
+        Err(error("there are no observations here".into()))
+    } else {
+        Ok((rows, note))
+    }
 }
 
 pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -120,7 +180,7 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     }
     let explorer = Explorer::new(runtime, call, "formulas", false)?;
     let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, 200)?);
-    let (observed, priors) = (observed(runtime, call, formulas)?, priors(call, ranges)?);
+    let ((observed, columns), priors) = (observed(runtime, call)?, priors(call, ranges)?);
     let mut inference = Inference { formulas, observed, priors, points: 0, most_points: 0, runs };
     let (most, usual) = (inference.affordable_points(), 60 * ranges.len());
     let points = bounded(call, "points", 6..=most)?;
@@ -135,6 +195,11 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         let verdicts = Vec::from_iter((0..formulas).map(|at| (row >> at & 1 == 1).to_string()));
         let message = format!("none of {total} runs gave the observed `{}`", verdicts.join(", "));
         let hint = "the model may not explain these data; check the ranges and the formulas' order";
+        runtime.warn(&Diagnostic::warning(call.place("observed"), message).hint(hint));
+    } else if !inferred.fits {
+        let message = "even at the estimate, the model is very unlikely to give these observations";
+        let hint =
+            "the intervals assume that it fits; check the ranges, the formulas and any priors";
         runtime.warn(&Diagnostic::warning(call.place("observed"), message).hint(hint));
     } else if !inferred.is_settled {
         let message = format!("after {total} runs the likelihood is still uncertain");
@@ -164,6 +229,7 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let observations = counted(inference.observed.0.values().sum::<u64>() as usize, "observation");
     let log_likelihood = inferred.log_likelihood;
     table.notes.push(format!("{observations}, {total} runs, log likelihood {log_likelihood:.1}"));
+    table.notes.extend(columns);
     table.extras.extend([
         ("log_likelihood".into(), log_likelihood.into()),
         ("correlations".into(), inferred.correlations.into()),

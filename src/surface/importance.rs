@@ -105,6 +105,12 @@ impl Cloud {
         (centre.clone(), moments(&near, &vec![1.0 / near.len() as f64; near.len()]).1)
     }
 
+    pub fn highest(&self, count: usize) -> Vec<Place> {
+        let mut order = Vec::from_iter(0..self.places.len());
+        order.sort_by(|a, b| self.heights[*b].total_cmp(&self.heights[*a]));
+        order.iter().take(count).map(|at| self.places[*at].clone()).collect()
+    }
+
     /// The weights under the density to some `power`. They sum to 1.
     pub fn weights(&self, power: f64) -> Vec<f64> {
         let logs = || {

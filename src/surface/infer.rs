@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::fit::{self, Start};
 use super::importance::{Cloud, moments};
-use super::probit::{Normal, Tally};
-use super::process::Process;
+use super::likelihood::{self, Fitted, Peak};
+use super::probit::Tally;
 use super::ranges::{self, Place, Range};
 use super::sampling::{Sampler, Samples, Seen, unfitted};
 use crate::diagnostic::Result;
@@ -103,6 +103,8 @@ pub struct Inferred {
     pub beliefs: Vec<Belief>,
     pub correlations: Vec<Vec<f64>>,
     pub log_likelihood: f64,
+    /// Whether the model, at the estimate, could have given the observations.
+    pub fits: bool,
     /// The observed rows that no run gave.
     pub unseen: Vec<u32>,
     /// Whether the runs say enough of the likelihood for the intervals to be those of the data.
@@ -110,30 +112,17 @@ pub struct Inferred {
     pub runs: u64,
 }
 
-/// The observations of one factor, and the process of its probit.
-type Fitted = (Tally, Process);
-
-/// The processes' own doubt is averaged over, so that it widens the answer and draws further runs.
-fn log_likelihoods(fitted: &[Fitted], places: &[Place]) -> Vec<f64> {
-    let of_some = |places: &[Place]| {
-        let mut sums = vec![0.0; places.len()];
-        for (observed, process) in fitted {
-            let laws = process.predict(places);
-            sums.iter_mut().zip(laws).for_each(|(sum, law)| *sum += observed.tilted(law).0);
-        }
-        sums
-    };
-    places.par_chunks(128).flat_map_iter(of_some).collect()
+/// What the runs so far say.
+struct Posterior {
+    top: Place,
+    peak: Peak,
+    cloud: Cloud,
+    /// By the likelihood averaged over doubt, unbounded: where a better fit may yet be found.
+    hopes: Cloud,
 }
 
-/// Whether, where the posterior lies, the processes' doubt is small beside the observations' noise.
 fn is_settled(fitted: &[Fitted], cloud: &Cloud) -> bool {
-    let places = cloud.drawn(1.0, 64);
-    let doubt = |(observed, process): &Fitted| -> f64 {
-        let ratio = |law: Normal| observed.runs as f64 * law.information() * law.variance;
-        process.predict(&places).into_iter().map(ratio).sum()
-    };
-    fitted.iter().map(doubt).sum::<f64>() < 0.25 * (fitted.len() * places.len()) as f64
+    likelihood::is_settled(fitted, &cloud.drawn(1.0, 64))
 }
 
 impl Inference {
@@ -166,9 +155,9 @@ impl Inference {
     fn heights(
         &self,
         ranges: &[Range],
-        fitted: &[Fitted],
         places: &[Place],
         by_place: bool,
+        log_likelihoods: impl Fn(&[Place]) -> Vec<f64>,
     ) -> Vec<f64> {
         let prior = |((range, prior), place): ((&Range, &Option<Prior>), &f64)| {
             let value = range.between(*place);
@@ -178,15 +167,25 @@ impl Inference {
         let prior =
             |place: &Place| ranges.iter().zip(&self.priors).zip(place).map(prior).sum::<f64>();
         let stepped: Vec<Place> = places.iter().map(|at| ranges::snapped(ranges, at)).collect();
-        let likelihoods = log_likelihoods(fitted, &stepped).into_iter();
+        let likelihoods = log_likelihoods(&stepped).into_iter();
         likelihoods.zip(&stepped).map(|(likelihood, place)| likelihood + prior(place)).collect()
+    }
+
+    /// `each` is the size of a stage of importance sampling.
+    fn posterior(&self, ranges: &[Range], fitted: &[Fitted], each: usize) -> Posterior {
+        let cloud = |each: usize, of: &dyn Fn(&[Place]) -> Vec<f64>| {
+            Cloud::of(ranges.len(), each, |places| self.heights(ranges, places, true, of))
+        };
+        let expected = |places: &[Place]| likelihood::at_expectation(fitted, places);
+        let hopes = cloud(256, &|places| likelihood::over_doubt(fitted, places));
+        let starts = [cloud(each, &expected).highest(each / 4), hopes.highest(64)].concat();
+        let top = ranges::summit(starts, |places| self.heights(ranges, places, false, expected));
+        let peak = Peak::at(fitted, ranges::snapped(ranges, &top));
+        Posterior { cloud: cloud(each, &|places| peak.bounded(fitted, places)), top, peak, hopes }
     }
 
     pub fn run(&self, ranges: &[Range], sampler: &mut Sampler<Rows>) -> Result<Inferred> {
         let mut samples = Samples::new(ranges, sampler);
-        let cloud = |fitted: &[Fitted], each: usize| {
-            Cloud::of(ranges.len(), each, |places| self.heights(ranges, fitted, places, true))
-        };
         // The points after the first third close in on the answer, drawn from a flattened posterior.
         let each = (self.points / 6).max(1);
         let mut spent = self.points.saturating_sub(4 * each).max(2);
@@ -195,20 +194,21 @@ impl Inference {
         let mut fitted = self.fitted(&samples, &[])?;
         for round in 1.. {
             let each = each.max(spent / 6).min(self.points.max(self.most_points) - spent);
-            let cloud = cloud(&fitted, 256);
-            if each == 0 || (spent >= self.points && is_settled(&fitted, &cloud)) {
+            if each == 0 {
                 break;
             }
-            let next = cloud.drawn((0.1 * f64::from(round)).min(0.4), each);
+            let Posterior { cloud, hopes, .. } = self.posterior(ranges, &fitted, 256);
+            if spent >= self.points && is_settled(&fitted, &cloud) && is_settled(&fitted, &hopes) {
+                break;
+            }
+            let power = (0.1 * f64::from(round)).min(0.4);
+            let next = [cloud.drawn(power, each / 2), hopes.drawn(power, each - each / 2)].concat();
             samples.visit(next.into_iter().map(|place| (place, self.runs)))?;
             (fitted, spent) = (self.fitted(&samples, &fitted)?, spent + each);
         }
-        let cloud = cloud(&fitted, 1024);
+        let Posterior { top, peak, cloud, hopes } = self.posterior(ranges, &fitted, 1024);
         let weights = cloud.weights(1.0);
         let mut order = Vec::from_iter(0..weights.len());
-        order.sort_by(|a, b| cloud.heights[*b].total_cmp(&cloud.heights[*a]));
-        let starts = order.iter().take(256).map(|at| cloud.places[*at].clone()).collect();
-        let top = ranges::summit(starts, |places| self.heights(ranges, &fitted, places, false));
         let values: Vec<_> = cloud.places.iter().map(|at| ranges::values(ranges, at)).collect();
         let (_, covariance) = moments(&values, &weights);
         let deviation = |at: usize| covariance[at][at].sqrt();
@@ -225,9 +225,10 @@ impl Inference {
         Ok(Inferred {
             beliefs: ranges.iter().enumerate().map(belief).collect(),
             correlations: sides().map(|i| sides().map(|j| correlation(i, j)).collect()).collect(),
-            log_likelihood: log_likelihoods(&fitted, &[ranges::snapped(ranges, &top)])[0],
+            log_likelihood: peak.log_likelihood,
+            fits: peak.fits,
             unseen: self.observed.0.keys().copied().filter(is_unseen).collect(),
-            is_settled: is_settled(&fitted, &cloud),
+            is_settled: is_settled(&fitted, &cloud) && (!peak.fits || is_settled(&fitted, &hopes)),
             runs: samples.runs,
         })
     }

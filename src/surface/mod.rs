@@ -6,6 +6,7 @@ mod fit;
 mod importance;
 mod infer;
 mod kernel;
+mod likelihood;
 mod optimize;
 mod probit;
 mod process;

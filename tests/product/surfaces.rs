@@ -285,6 +285,72 @@ fn infer_monitors_traces_and_warns_of_what_it_cannot_tell() {
     }
 }
 
+/// The count by time 1 has Poisson's law with mean k.
+const ARRIVALS: &str = "model p(k = 1) {\n species X = 0\n 0 -> X @ k\n}\n";
+
+#[test]
+fn infer_is_not_drawn_to_where_all_runs_agree() {
+    let half = "a\n".to_string() + &"true\nfalse\n".repeat(100);
+    let split =
+        "a,b\n".to_string() + &"1,1\n".repeat(100) + &"1,0\n".repeat(5) + &"0,0\n".repeat(95);
+    let project = Project::new(&[("half.csv", &half), ("split.csv", &split)]);
+    let infer = |high: u32, formulas: &str, file: &str| {
+        let call =
+            format!("infer(p(k in [0.01, {high}]), {formulas}, table(\"{file}.csv\"), points: 48)");
+        let outcome = project.run(&format!("{ARRIVALS}{call}"), &["--json"]);
+        let result: Value = serde_json::from_str(&outcome.out).unwrap();
+        let [estimate, deviation] = ["estimate", "deviation"].map(|it| numbers(&result, it)[0]);
+        let is_warned = outcome.err.contains("very unlikely to give");
+        (estimate, deviation, result["log_likelihood"].as_f64().unwrap(), is_warned)
+    };
+    let (estimate, _, height, is_warned) = infer(3, "F[0, 1] X >= 5", "half");
+    assert!(estimate > 2.9 && (height + 189.0).abs() < 12.0 && is_warned, "{estimate} {height}");
+    let (estimate, _, _, is_warned) = infer(10, "[F[0, 1] X >= 3, F[0, 1] X >= 7]", "split");
+    assert!((estimate - 4.9).abs() < 0.3 && is_warned, "{estimate}");
+    let (estimate, deviation, _, is_warned) = infer(200, "F[0, 1] X >= 5", "half");
+    assert!((estimate - 4.67).abs() < 0.2 && !is_warned, "{estimate}");
+    assert!((deviation - 0.2).abs() < 0.04, "{deviation}");
+}
+
+#[test]
+fn infer_warns_of_traces_that_end_inside_a_window() {
+    let project = Project::new(&[]);
+    let cases = [("G[0, 5] X < 3", true), ("F[0, 5] X >= 3", true), ("F[0, 1] X >= 1", false)];
+    for (formula, is_cut) in cases {
+        let seen = "simulate(p, duration: 1, runs: 20)";
+        let call = format!("infer(p(k in [0.01, 3]), {formula}, {seen}, points: 6)");
+        let outcome = project.run(&format!("{ARRIVALS}{call}"), &[]);
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+        assert_eq!(outcome.err.contains("passes the trace's end"), is_cut, "{formula}");
+    }
+}
+
+#[test]
+fn infer_matches_columns_by_name_and_says_which() {
+    let rows = "0,yes,yes\n1,yes,no\n0,no,no\n";
+    let project = Project::new(&[
+        ("plain.csv", "a,b\n1,1\n0,1\n0,0\n"),
+        ("named.csv", &format!("treated,Late,early\n{rows}")),
+        ("partly.csv", "b,early\n1,1\n1,0\n0,0\n"),
+    ]);
+    let script = |formulas: &str, file: &str| {
+        decay(&format!(
+            "let early = gone(1)\nlet late = gone(2)\nlet both = [early, late]
+             infer(decay(k in [0.1, 2]), {formulas}, table(\"{file}.csv\"), points: 6)"
+        ))
+    };
+    let out = |formulas, file| {
+        let out = project.run(&script(formulas, file), &[]).out;
+        String::from_iter(out.split_inclusive('\n').skip_while(|line| line.starts_with('>')))
+    };
+    let plain = out("both", "plain");
+    assert_has!(plain, "verdicts from `a` and `b`");
+    assert_eq!(out("both", "named"), plain.replace("`a` and `b`", "`early` and `Late`"));
+    assert_eq!(out("[early, gone(2)]", "partly"), plain.replace("`a`", "`early`"));
+    assert_has!(out("late", "named"), "verdicts from `Late`");
+    assert_has!(project.error(&script("[early, gone(2)]", "named")), "`treated` and `Late`");
+}
+
 #[test]
 fn mistakes_name_their_cause() {
     let project = Project::new(&[
