@@ -140,7 +140,9 @@ fn value(_: &mut Runtime, call: &Call) -> Result<Value> {
 fn count(_: &mut Runtime, call: &Call) -> Result<Value> {
     let rows = call
         .maybe::<Traces>("rows")
-        .map_or_else(|| argument(call, "rows").len(), |traces| traces.len());
+        .map(|traces| traces.len())
+        .or_else(|| call.maybe::<Points>("rows").map(|points| points.traces.len()))
+        .unwrap_or_else(|| argument(call, "rows").len());
     Ok(Value::Term(Expr::number(rows as f64, call.span)))
 }
 
