@@ -1,15 +1,15 @@
 //! The command line.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::export::{BuildOptions, WatchOptions, build, watch};
-use crate::job::Engine;
+use crate::job::{Engine, threads};
 use crate::repl::Repl;
 use crate::session::{Session, help, manual};
 use crate::terminal::Terminal;
@@ -141,10 +141,9 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
     terminal.say(text)
 }
 
-pub fn main() -> ExitCode {
-    // Enough for recursion over the deepest formula that the limits allow. Unused stack costs nothing.
-    const STACK: usize = 64 << 20;
-    let Cli { command, options } = Cli::parse();
+/// Gives the exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, options } = Cli::parse_from(arguments);
     let command = command.unwrap_or(Command::Repl { file: None, options });
     let options = if let Command::Run { options, .. }
     | Command::Build { options, .. }
@@ -156,18 +155,14 @@ pub fn main() -> ExitCode {
     };
     options.memory.into_iter().for_each(crate::traces::limit_memory);
     // Working from inside the pool lets small jobs run at once, with no hand-over between threads.
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.threads.unwrap_or(0).into())
-        .stack_size(STACK)
-        .build();
-    let outcome = match pool {
+    let outcome = match threads(options.threads.unwrap_or(0).into()).build() {
         Ok(pool) => pool.install(|| execute(command, options)),
         Err(error) => Terminal::new(false)
             .say(Err(Diagnostic::unplaced(format!("cannot start the threads: {error}")))),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Severity::Failure) => ExitCode::from(1),
-        Err(_) => ExitCode::from(2),
+        Ok(()) => 0,
+        Err(Severity::Failure) => 1,
+        Err(_) => 2,
     }
 }

@@ -44,6 +44,13 @@ impl Engine {
     }
 }
 
+/// The threads that a session runs on; 0 is one for each core.
+pub fn threads(count: usize) -> rayon::ThreadPoolBuilder {
+    // Enough for recursion over the deepest formula that the limits allow. Unused stack costs nothing.
+    const STACK: usize = 64 << 20;
+    rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK)
+}
+
 /// What every job is made with.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -91,18 +98,16 @@ impl Context<'_> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
         let batch = Batch::new(traces, &core.inputs)?;
         let space = Space::new(template, &mut core, &batch)?;
-
         batch.check_defined(&core, &space.axes, self.sources)?;
+        self.searching(space, core, batch)
+    }
+
+    /// A job that searches a space. The core's parameters have been narrowed to its grids.
+    pub fn searching(self, space: Space, core: Core, batch: Batch) -> Result<(Space, Job)> {
         let questions: Vec<Question> =
             (0..space.axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
-        let job = Job::new(
-            self.engine,
-            &template.body,
-            core,
-            space.axes.clone(),
-            Arc::new(batch),
-            &questions,
-        )?;
+        let (formula, axes) = (&space.template.body, space.axes.clone());
+        let job = Job::new(self.engine, formula, core, axes, Arc::new(batch), &questions)?;
         Ok((space, job))
     }
 

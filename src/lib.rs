@@ -22,6 +22,8 @@ mod monitor;
 mod pictures;
 mod plot;
 mod progress;
+#[cfg(feature = "python")]
+mod python;
 mod reference;
 mod repl;
 mod report;
@@ -41,5 +43,5 @@ mod twins;
 
 /// Runs the `stlc` command line on the process's arguments.
 pub fn main() -> std::process::ExitCode {
-    cli::main()
+    cli::main(std::env::args_os()).into()
 }

@@ -65,6 +65,7 @@ impl Batch {
     }
 
     pub fn subset(&self, indices: &[usize]) -> Result<Self> {
+        self.traces.dataset.check_unchanged(None)?;
         let traces = self.traces.subset(indices.iter().copied());
         let storage = match &self.storage {
             Storage::Held(held) => Storage::Held(held.clone()),

@@ -111,6 +111,13 @@ impl Batch {
         Ok(Self { traces: traces.clone(), storage, extents })
     }
 
+    /// For files that have been checked elsewhere. Nothing is read until a pass needs it.
+    #[cfg(feature = "python")]
+    pub fn unread(traces: &Traces, inputs: &[Expr]) -> Self {
+        let (storage, extents) = (Storage::Shelved(inputs.into()), vec![Extent::ANY; inputs.len()]);
+        Self { traces: traces.clone(), storage, extents }
+    }
+
     pub fn is_in_memory(&self) -> bool {
         !matches!(self.storage, Storage::Shelved(_))
     }

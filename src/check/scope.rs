@@ -102,6 +102,15 @@ impl Scope {
         self.layers().into_iter().find(can_call)?.models.get(name).cloned()
     }
 
+    /// Lets a call of this name reach the built-in.
+    #[cfg(feature = "python")]
+    pub fn unshadow(&mut self, name: &str) {
+        for names in [&mut self.own, &mut self.files, &mut self.library] {
+            names.templates.remove(name);
+            names.models.remove(name);
+        }
+    }
+
     pub fn value(&self, name: &str) -> Option<Option<Value>> {
         self.layers().into_iter().find_map(|names| names.values.get(name)).cloned()
     }

@@ -12,6 +12,8 @@ mod timeline;
 use std::any::Any;
 
 use curves::Curve;
+#[cfg(feature = "python")]
+pub use page::html;
 pub use page::page;
 
 use crate::batch::Traces;

@@ -202,3 +202,11 @@ pub fn page(request: &Request, clusters: &Clusters, script: &str) -> Result<Stri
     page.element("footer", concat!("Made by stlc ", env!("CARGO_PKG_VERSION")));
     Ok(page.0 + "</body>\n</html>\n")
 }
+
+/// A table and its notes, to stand in someone else's page.
+#[cfg(feature = "python")]
+pub fn html(table: &Table) -> String {
+    let mut page = Page(String::new());
+    page.table(table, &[]);
+    page.0
+}

@@ -13,7 +13,7 @@ use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::monitor::Question;
-use crate::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing};
+use crate::traces::{self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing};
 
 const COLUMNS: Type = Several(&Column);
 const LAYOUT: Type = Choice(&["long", "columns", "rows"]);
@@ -75,6 +75,15 @@ pub fn format(call: &Call) -> Result<Format> {
 }
 
 fn load(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    load_by(runtime, call, |options| traces::load(runtime.folder(call), call.text("path"), options))
+}
+
+/// A call of `load` whose data comes from `read`.
+pub fn load_by(
+    runtime: &Runtime,
+    call: &Call,
+    read: impl FnOnce(&LoadOptions) -> Result<Dataset, DataError>,
+) -> Result<Value> {
     let columns = |name| call.all(name).filter_map(|(given, _)| column(given));
     let options = LoadOptions {
         id: columns("id").collect(),
@@ -94,8 +103,7 @@ fn load(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         Given::Renamed(signal, given) => Some((signal.clone(), column(given)?)),
         _ => None,
     });
-    let dataset = traces::load(runtime.folder(call), call.text("path"), &options)
-        .map_err(|error| error.at_span(call.span))?;
+    let dataset = read(&options).map_err(|error| error.at_span(call.span))?;
     for doubt in traces::doubts(&dataset, &options) {
         runtime.warn(&Diagnostic { severity: Severity::Warning, ..doubt.at_span(call.span) });
     }

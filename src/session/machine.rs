@@ -9,11 +9,14 @@ use super::Reporter;
 use super::builtins::{self, Runtime};
 use super::transcript::Transcript;
 use crate::check::{Call, Checker, Host, Scope, Signature, Value};
-use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources, Span};
 use crate::job::Engine;
 use crate::logic::Template;
 use crate::syntax::ast::StatementKind;
 use crate::syntax::parse;
+
+/// Work to do in place of the built-in whose call starts where a span does.
+pub type StandIn<'a> = (Span, &'a dyn Fn(&Runtime, &Call) -> Result<Value>);
 
 pub enum Machine<'a> {
     Checking,
@@ -21,6 +24,7 @@ pub enum Machine<'a> {
         engine: Engine,
         reporter: &'a RefCell<dyn Reporter + 'a>,
         transcript: &'a mut Transcript,
+        stand_in: Option<StandIn<'a>>,
     },
 }
 
@@ -49,14 +53,19 @@ impl Host for Machine<'_> {
         call: &Call,
         sources: &mut Sources,
     ) -> Option<Result<Value>> {
-        let Self::Running { engine, reporter, transcript } = self else { return None };
+        let Self::Running { engine, reporter, transcript, stand_in } = self else { return None };
         let builtin =
             builtins::all().find(|builtin| std::ptr::eq(&builtin.signature, signature))?;
         if let Some(path) = call.choice("path") {
             transcript.note_path(path, &sources.file(call.span.file).folder);
         }
         let runtime = &mut Runtime { engine: *engine, sources, reporter, transcript };
-        Some(crate::batch::or_unreadable(|| (builtin.run)(runtime, call)))
+        Some(crate::batch::or_unreadable(|| match stand_in {
+            Some((at, run)) if (at.file, at.start) == (call.span.file, call.span.start) => {
+                run(runtime, call)
+            }
+            _ => (builtin.run)(runtime, call),
+        }))
     }
 }
 

@@ -3,6 +3,8 @@
 mod builtins;
 mod clustering;
 mod data;
+#[cfg(feature = "python")]
+mod embedded;
 mod explaining;
 mod exploring;
 mod inferring;
@@ -13,6 +15,8 @@ mod models;
 mod pictures;
 mod queries;
 mod settings;
+#[cfg(feature = "python")]
+mod supplied;
 mod surfaces;
 mod tables;
 mod transcript;
@@ -21,8 +25,12 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use machine::Machine;
+#[cfg(feature = "python")]
+pub use embedded::Answer;
+use machine::{Machine, StandIn};
 pub use manual::{help, manual, topics};
+#[cfg(feature = "python")]
+pub use supplied::{Ranges, Shards};
 pub use tables::replace;
 use transcript::Transcript;
 
@@ -38,6 +46,17 @@ use crate::table::Table;
 pub trait Reporter {
     /// `title` is the query's text, or the experiment's name.
     fn result(&mut self, title: &str, table: &Table, seconds: f64) -> std::io::Result<()>;
+
+    /// A query's value, before it is made into a table.
+    fn value(
+        &mut self,
+        title: &str,
+        value: &Value,
+        sources: &Sources,
+        seconds: f64,
+    ) -> std::io::Result<()> {
+        self.result(title, &tables::of_value(value, sources), seconds)
+    }
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources);
 
@@ -135,7 +154,7 @@ impl Session {
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
         let file = self.read(path, &mut *reporter.borrow_mut())?;
-        self.run(file, settings, self.scope.clone(), reporter)
+        self.run(file, settings, self.scope.clone(), None, reporter)
     }
 
     /// Runs typed text, either after the last input or in its place.
@@ -146,21 +165,22 @@ impl Session {
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
         let inputs = self.transcript.inputs.len();
-        let file = SourceFile {
-            name: format!("<input {}>", inputs + 1),
-            folder: PathBuf::new(),
-            text: text.into(),
-        };
         self.run(
-            file,
+            self.input(text, PathBuf::new()),
             &[],
             if in_place_of_last { &self.earlier } else { &self.scope }.clone(),
+            None,
             reporter,
         )?;
         if in_place_of_last && inputs > 0 {
             self.transcript.inputs.remove(inputs - 1);
         }
         Ok(())
+    }
+
+    fn input(&self, text: &str, folder: PathBuf) -> SourceFile {
+        let name = format!("<input {}>", self.transcript.inputs.len() + 1);
+        SourceFile { name, folder, text: text.into() }
     }
 
     /// Writes a script that replays every input that worked.
@@ -208,13 +228,14 @@ impl Session {
         file: SourceFile,
         settings: &[String],
         scope: Scope,
+        stand_in: Option<StandIn>,
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
         let (files, inputs) = (self.sources.len(), self.transcript.inputs.len());
         let outcome = cancellable(|| {
             let checked = self.check(file, settings, scope.clone(), &mut *reporter.borrow_mut())?;
             self.transcript.inputs.push(checked.file);
-            self.execute(&checked.statements, scope.clone(), reporter)
+            self.execute(&checked.statements, scope.clone(), stand_in, reporter)
         });
         reporter.borrow_mut().busy(false);
         let outcome = outcome.unwrap_or_else(|| {
@@ -237,10 +258,15 @@ impl Session {
         &mut self,
         statements: &[Statement],
         scope: Scope,
+        stand_in: Option<StandIn>,
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<Scope, Severity> {
-        let mut machine =
-            Machine::Running { engine: self.engine, reporter, transcript: &mut self.transcript };
+        let mut machine = Machine::Running {
+            engine: self.engine,
+            reporter,
+            transcript: &mut self.transcript,
+            stand_in,
+        };
         let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
         let mut exports = self.exports.clone();
         for statement in statements {
@@ -269,11 +295,8 @@ impl Session {
                 _ => None,
             };
             if let Some((title, value)) = title.zip(value).filter(|_| faults.is_empty())
-                && let Err(error) = reporter.borrow_mut().result(
-                    title,
-                    &tables::of_value(&value, checker.sources),
-                    seconds,
-                )
+                && let Err(error) =
+                    reporter.borrow_mut().value(title, &value, checker.sources, seconds)
             {
                 faults.push(Diagnostic::unplaced(format!("cannot write the result: {error}")));
             }

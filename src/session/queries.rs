@@ -37,10 +37,14 @@ builtins! {
 
 /// Warns if `whole` would change the answer for some traces.
 fn warn_of_the_end(runtime: &Runtime, span: Span, traces: &[usize]) {
-    if !traces.is_empty() {
+    warn_of_the_end_for(runtime, span, traces.len());
+}
+
+fn warn_of_the_end_for(runtime: &Runtime, span: Span, traces: usize) {
+    if traces > 0 {
         let message = format!(
             "the answer for {} rests on a window that passes the trace's end",
-            counted(traces.len(), "trace")
+            counted(traces, "trace")
         );
         runtime.warn(
             &Diagnostic::warning(span, message)
@@ -127,18 +131,18 @@ fn assert_condition(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 fn project(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let searches: Vec<_> = call.searches("template").collect();
     let points = study::Points::project(runtime.context(), &call.object("traces"), &searches)?;
-    let mut relying = Vec::new();
-    for (projection, search) in points.projections.iter().zip(searches) {
-        relying.extend(projection.job.relying_on_the_end(|trace| projection.found(trace))?);
-        projection
-            .warnings(&search.order, search.span)
-            .iter()
-            .for_each(|warning| runtime.warn(warning));
-    }
-    relying.sort_unstable();
-    relying.dedup();
-    warn_of_the_end(runtime, call.place("template"), &relying);
+    warn_of_points(runtime, call, &points, points.relying_on_the_end()?);
     Ok(points.into())
+}
+
+/// `relying` is the number of traces whose answer `whole` would change.
+pub fn warn_of_points(runtime: &Runtime, call: &Call, points: &study::Points, relying: usize) {
+    for (projection, search) in points.projections.iter().zip(call.searches("template")) {
+        for warning in projection.warnings(&search.order, search.span) {
+            runtime.warn(&warning);
+        }
+    }
+    warn_of_the_end_for(runtime, call.place("template"), relying);
 }
 
 fn search(runtime: &Runtime, call: &Call) -> Result<(Space, Job, Span)> {

@@ -4,6 +4,8 @@ mod clusters;
 mod coordinates;
 mod discover;
 mod domain;
+#[cfg(feature = "python")]
+mod fixed;
 mod inspect;
 mod learn;
 mod moments;
@@ -13,6 +15,8 @@ mod pool;
 mod saved;
 mod separation;
 mod summary;
+#[cfg(feature = "python")]
+pub mod survey;
 mod views;
 
 pub use clusters::{Clusters, Shape};

@@ -30,7 +30,7 @@ pub struct Projection {
     /// What goes before its columns' names, with the dot.
     pub prefix: String,
     /// The point of each trace, end to end.
-    ranks: Vec<usize>,
+    pub(super) ranks: Vec<usize>,
 }
 
 impl Projection {
@@ -200,22 +200,40 @@ pub struct Points {
 }
 
 impl Points {
-    /// Templates side by side put their names before their columns'.
     pub fn project(context: Context, traces: &Traces, searches: &[&Search]) -> Result<Self> {
-        let project = |search: &&Search| {
+        Self::of_each(traces, searches, |_, search| {
             let (space, job) = context.search(traces, &search.template)?;
+            Projection::new(space, Arc::new(job), &search.order, search.span)
+        })
+    }
+
+    /// Templates side by side put their names before their columns'.
+    pub(super) fn of_each(
+        traces: &Traces,
+        searches: &[&Search],
+        project: impl Fn(usize, &Search) -> Result<Projection>,
+    ) -> Result<Self> {
+        let project = |(index, search): (usize, &&Search)| {
             let name =
                 search.alias.as_ref().or((searches.len() > 1).then_some(&search.template.name));
             let prefix = name.map(|name| format!("{name}.")).unwrap_or_default();
-            Ok(Projection {
-                prefix,
-                ..Projection::new(space, Arc::new(job), &search.order, search.span)?
-            })
+            Ok(Projection { prefix, ..project(index, search)? })
         };
         Ok(Self {
             traces: traces.clone(),
-            projections: searches.iter().map(project).collect::<Result<_>>()?,
+            projections: searches.iter().enumerate().map(project).collect::<Result<_>>()?,
         })
+    }
+
+    /// The number of traces whose answer rests on a window that passes the end.
+    pub fn relying_on_the_end(&self) -> Result<usize> {
+        let mut relying = Vec::new();
+        for each in &self.projections {
+            relying.extend(each.job.relying_on_the_end(|trace| each.found(trace))?);
+        }
+        relying.sort_unstable();
+        relying.dedup();
+        Ok(relying.len())
     }
 
     pub fn grids(&self) -> impl Iterator<Item = (&str, &Space)> {

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::block::{Block, Placement};
 use super::clock::{Instants, Timeline};
 use super::columns::{Cells, Keys};
-use super::dataset::{Block, LoadedFile, Part, Placement, Rowed, Trace};
+use super::dataset::{LoadedFile, Part, Rowed, Trace};
 use super::store::Opened;
 use super::time::{Form, Times};
 use super::{DataError, quoted};

@@ -97,7 +97,7 @@ fn rounded(number: i128, places: i32) -> i128 {
 #[derive(Clone)]
 pub struct Timeline {
     pub clock: Clock,
-    origin: Decimal,
+    pub(super) origin: Decimal,
     /// The time since the origin, kept only if the ticks lost digits of it.
     unrounded: Option<Arc<Instants>>,
 }

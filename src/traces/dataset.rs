@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
+use super::block::{Block, Placement, hull};
 use super::clock::{Clock, Timeline};
 use super::columns::Keys;
 use super::memory::Memory;
@@ -34,83 +35,6 @@ pub struct Trace {
     pub timeline: Timeline,
 }
 
-/// One column of one file, with its traces end to end.
-pub struct Block {
-    pub values: Vec<f64>,
-    has_gaps: bool,
-    range: (f64, f64),
-    is_real: bool,
-    is_bool: bool,
-}
-
-impl Block {
-    pub fn new(values: Vec<f64>, has_truth_words: bool) -> Arc<Self> {
-        // Lanes of their own let the comparisons run side by side. They all pass over NaN.
-        const LANES: usize = 8;
-        let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let mut has_gaps = false;
-        let mut observe = |chunk: &[f64]| {
-            for ((&value, least), greatest) in chunk.iter().zip(&mut least).zip(&mut greatest) {
-                *least = if value < *least { value } else { *least };
-                *greatest = if value > *greatest { value } else { *greatest };
-                has_gaps |= value.is_nan();
-            }
-        };
-        let (chunks, rest) = values.as_chunks::<LANES>();
-        chunks.iter().for_each(|chunk| observe(chunk));
-        observe(rest);
-        let range = hull(least.into_iter().zip(greatest));
-        let is_bool = values.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan());
-        Arc::new(Self { values, has_gaps, range, is_real: !has_truth_words, is_bool })
-    }
-
-    pub fn is(&self, kind: ColumnKind) -> bool {
-        match kind {
-            ColumnKind::Real => self.is_real,
-            ColumnKind::Bool => self.is_bool,
-        }
-    }
-}
-
-fn hull(ranges: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
-    ranges.fold((f64::INFINITY, f64::NEG_INFINITY), |a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-/// Which sample of a block each row of a file becomes.
-pub struct Placement {
-    rows: usize,
-    pub samples: usize,
-    /// Empty as long as every row keeps its place.
-    slots: Vec<usize>,
-}
-
-impl Placement {
-    pub fn in_order(rows: usize) -> Self {
-        Self { rows, samples: rows, slots: Vec::new() }
-    }
-
-    pub fn set(&mut self, row: usize, slot: usize) {
-        if row != slot {
-            if self.slots.is_empty() {
-                self.slots.extend(0..self.rows);
-            }
-            self.slots[row] = slot;
-        }
-    }
-
-    /// Where rows share a sample, the last that has a value wins.
-    pub fn apply(&self, values: Vec<f64>) -> Vec<f64> {
-        if self.slots.is_empty() {
-            return values;
-        }
-        let mut samples = vec![f64::NAN; self.samples];
-        for (&slot, value) in self.slots.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
-            samples[slot] = value;
-        }
-        samples
-    }
-}
-
 /// The columns of a file whose rows are instants.
 pub struct Rowed {
     pub store: Box<dyn Store>,
@@ -123,8 +47,15 @@ pub struct Rowed {
 }
 
 impl Rowed {
+    fn index(&self, column: &ColumnRef) -> Result<usize, DataError> {
+        match (column, self.store.only_signal()) {
+            (ColumnRef::Name(_), Some(index)) => Ok(index),
+            _ => names::find(self.store.file(), self.store.names(), column),
+        }
+    }
+
     fn words(&self, column: &ColumnRef) -> Result<Arc<Keys>, DataError> {
-        let index = names::find(self.store.file(), self.store.names(), column)?;
+        let index = self.index(column)?;
         let known = locked(&self.words).get(&index).cloned();
         let words = known.map_or_else(|| self.store.words(index, false).map(Arc::new), Ok)?;
         locked(&self.words).insert(index, words.clone());
@@ -132,9 +63,16 @@ impl Rowed {
     }
 
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>, DataError> {
-        let index = names::find(self.store.file(), self.store.names(), column)?;
+        let index = self.index(column)?;
         let values = match (reading, &self.blocks[index]) {
             (Reading::As(kind), Some(block)) if block.is(*kind) => return Ok(block.clone()),
+            (Reading::As(kind), _)
+                if self.placement.moves_nothing()
+                    && let Some(block) = self.store.lent(index).map(Block::lent)
+                    && block.is(*kind) =>
+            {
+                return Ok(block);
+            }
             (Reading::As(kind), _) => self.store.numbers(index, *kind)?,
             (Reading::Word(word), _) => {
                 let sample =
@@ -284,12 +222,26 @@ impl Dataset {
         &self.traces[trace].timeline.clock
     }
 
+    /// Refuses a column, or else any column, that is shared with a program which has changed it.
+    pub fn check_unchanged(&self, column: Option<&ColumnRef>) -> Result<(), DataError> {
+        let Source::Files(parts) = &self.source else { return Ok(()) };
+        parts.iter().try_for_each(|part| match (part, column) {
+            (Part::Rows(rows), _) if !rows.store.is_shared() => Ok(()),
+            (Part::Rows(rows), Some(column)) => rows.store.check_unchanged(rows.index(column)?),
+            (Part::Rows(Rowed { store, .. }), None) => {
+                (0..store.names().len()).try_for_each(|index| store.check_unchanged(index))
+            }
+            (Part::Memory(_), _) => Ok(()),
+        })
+    }
+
     /// A column's samples. A bad cell is an error only here, when its column is asked for.
     pub fn column(
         &self,
         column: &ColumnRef,
         reading: impl Into<Reading>,
     ) -> Result<Arc<Column>, DataError> {
+        self.check_unchanged(Some(column))?;
         let key = (column.clone(), reading.into());
         if let Some(known) = locked(&self.columns).get(&key) {
             return Ok(known.clone());
@@ -315,7 +267,10 @@ impl Dataset {
 
     /// Whether there is a single channel, which has no name of its own.
     pub(super) fn answers_to_any_name(&self) -> bool {
-        matches!(&self.source, Source::Files(parts) if matches!(&parts[0], Part::Memory(memory) if memory.answers_to_any_name))
+        matches!(&self.source, Source::Files(parts) if match &parts[0] {
+            Part::Rows(rows) => rows.store.only_signal().is_some(),
+            Part::Memory(memory) => memory.answers_to_any_name,
+        })
     }
 
     /// Whether a column holds samples, and not the id, the time or the label.

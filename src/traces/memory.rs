@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::block::Block;
 use super::clock::Timeline;
-use super::dataset::{Block, Part, Reading, Trace};
+use super::dataset::{Part, Reading, Trace};
 use super::{ColumnRef, DataError, Dataset, names};
 
 /// The values of all traces end to end, and the first cell that was no number.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::block::Block;
 use super::clock::{Instants, Timeline};
-use super::dataset::{Block, Dataset, Reading, Trace};
+use super::dataset::{Dataset, Reading, Trace};
 use super::{ColumnRef, DataError, names, quoted};
 use crate::decimal::Decimal;
 

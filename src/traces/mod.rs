@@ -1,13 +1,16 @@
 //! Reads data files into traces: a clock for each, and columns of samples.
 //!
 //! `files` finds and unpacks a file. Text passes through `dialect` (separator and header), `sheet`
-//! (rows), and `columns` and its fast twin `scan` (cells). That or `parquet` is then a `store`, whose
-//! rows `arrange` or `wide` makes into traces. Nothing here knows of formulas or scripts.
+//! (rows), and `columns` and its fast twin `scan` (cells). That, or the `typed` cells of `parquet` or a
+//! `frame`, is then a `store`, whose rows `arrange` or `wide` makes into traces.
+//! Nothing here knows of formulas or scripts.
 
 mod archive;
 mod arrange;
+mod block;
 mod budget;
 mod calendar;
+mod cell;
 mod clock;
 mod columns;
 mod dataset;
@@ -15,6 +18,8 @@ mod dialect;
 mod doubts;
 mod feed;
 mod files;
+#[cfg(feature = "python")]
+pub mod frame;
 mod header;
 mod memory;
 mod merge;
@@ -25,6 +30,8 @@ mod parquet;
 mod peek;
 mod records;
 mod scan;
+#[cfg(feature = "python")]
+pub mod shard;
 mod sheet;
 mod shelf;
 mod store;
@@ -32,6 +39,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod typed;
 mod wide;
 
 use std::fmt;
@@ -129,6 +137,14 @@ fn load_file(
             None => sheet::Sheet::new(file, options)?.open()?,
         },
     };
+    arranged(opened, options, unit)
+}
+
+fn arranged(
+    opened: store::Opened,
+    options: &LoadOptions,
+    unit: Decimal,
+) -> Result<LoadedFile, DataError> {
     match options.layout {
         Some(Layout::Columns) => wide::by_column(opened, unit),
         Some(Layout::Rows) => wide::by_row(opened, options, unit),

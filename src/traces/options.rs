@@ -63,6 +63,10 @@ impl Missing {
         if self.texts.iter().any(|text| text == cell) { "" } else { cell }
     }
 
+    pub fn has_numbers(&self) -> bool {
+        !self.numbers.is_empty()
+    }
+
     #[inline]
     pub fn has_number(&self, number: f64) -> bool {
         self.numbers.contains(&number)

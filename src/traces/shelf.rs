@@ -20,9 +20,9 @@ struct Shelved {
     traces: Range<usize>,
 }
 
-type Stamp = Option<(u64, Option<SystemTime>)>;
+pub type Stamp = Option<(u64, Option<SystemTime>)>;
 
-fn stamp(path: &FilePath) -> Stamp {
+pub fn stamp(path: &FilePath) -> Stamp {
     path.full.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
@@ -93,19 +93,13 @@ pub fn load(
     if !parts.is_empty() {
         return Ok(Dataset::of_parts(pattern, traces, parts));
     }
-    let mut end = 0;
-    let shelved = |(((path, stamp), bytes), traces): (((_, _), _), &Vec<Trace>)| {
-        end += traces.len();
-        Shelved { path, stamp, bytes, traces: end - traces.len()..end }
-    };
-    let files = paths.into_iter().zip(stamps).zip(sizes).zip(&traces).map(shelved).collect();
-    let shelf =
-        Shelf { options: options.clone(), unit, files, rows, names: names.unwrap_or_default() };
+    let files = paths.into_iter().zip(stamps).zip(sizes);
+    let shelf = Shelf::new(options, unit, files, &traces, rows, names.unwrap_or_default());
     Ok(Dataset::of_shelf(pattern, traces, shelf))
 }
 
 /// A trace that is a whole file takes its stem. Where two files share a name, all get their stems in front.
-fn name_traces(files: &mut [Vec<Trace>], stems: &[String]) {
+pub fn name_traces(files: &mut [Vec<Trace>], stems: &[String]) {
     let mut seen = std::collections::HashSet::new();
     let names_clash =
         files.len() > 1 && !files.iter().flatten().all(|trace| seen.insert(&trace.name));
@@ -128,6 +122,24 @@ pub struct Wave {
 }
 
 impl Shelf {
+    /// Each file comes with what it takes in memory.
+    pub fn new(
+        options: &LoadOptions,
+        unit: Decimal,
+        files: impl Iterator<Item = ((FilePath, Stamp), usize)>,
+        traces: &[Vec<Trace>],
+        rows: Vec<usize>,
+        names: Vec<String>,
+    ) -> Self {
+        let mut end = 0;
+        let shelved = |(((path, stamp), bytes), traces): (((_, _), _), &Vec<Trace>)| {
+            end += traces.len();
+            Shelved { path, stamp, bytes, traces: end - traces.len()..end }
+        };
+        let files = files.zip(traces).map(shelved).collect();
+        Self { options: options.clone(), unit, files, rows, names }
+    }
+
     /// Reads the files that hold some traces, which are in rising order.
     pub fn waves<'s>(
         &'s self,

@@ -1,5 +1,6 @@
 //! What every format of rows and columns gives to `arrange` and `wide`.
 
+use super::block::Lent;
 use super::columns::{Cells, Columns, Keys};
 use super::number::{is_numeral, is_placeholder, truth};
 use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names};
@@ -17,6 +18,26 @@ pub trait Store: Send + Sync {
     /// The bytes of the file that it keeps in memory.
     fn bytes(&self) -> usize {
         0
+    }
+
+    /// The column that answers to any name, since it has none of its own.
+    fn only_signal(&self) -> Option<usize> {
+        None
+    }
+
+    /// What `numbers` would give, if it is in memory already.
+    fn lent(&self, _column: usize) -> Option<Lent> {
+        None
+    }
+
+    /// Whether another program can write to its memory.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Refuses a column that its owner has written to since it was loaded.
+    fn check_unchanged(&self, _column: usize) -> Result<(), DataError> {
+        Ok(())
     }
 
     /// A column's value in each row, with NaN for none, or else its first bad cell.

@@ -14,9 +14,11 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::cell::{Cell, Meaning};
+use super::meaning;
 use super::sizes::checked_pages;
 use crate::progress::checkpoint;
+use crate::traces::cell::{Cell, Meaning};
+use crate::traces::typed::Source;
 use crate::traces::{DataError, quoted};
 
 /// The rows decoded at a time, which stay in cache.
@@ -33,7 +35,7 @@ pub enum Origin {
 }
 
 pub struct Pages {
-    pub name: String,
+    name: String,
     origin: Origin,
     metadata: ParquetMetaData,
     /// The rows of each row group.
@@ -99,14 +101,6 @@ impl Pages {
         self.metadata.file_metadata().schema_descr().columns()
     }
 
-    pub fn groups(&self) -> &[Range<usize>] {
-        &self.groups
-    }
-
-    pub fn rows(&self) -> usize {
-        self.groups.last().map_or(0, |rows| rows.end)
-    }
-
     fn reader(&self, column: usize, group: usize) -> Result<ColumnReader, ParquetError> {
         let (chunk, rows) =
             (self.metadata.row_group(group).column(column), self.groups[group].len());
@@ -127,9 +121,24 @@ impl Pages {
         };
         Ok(get_column_reader(self.columns()[column].clone(), pages))
     }
+}
 
-    /// Visits a column's cells in some row groups, while `visit` says to. An error gets its place.
-    pub fn each(
+impl Source for Pages {
+    const NOUN: &str = "a Parquet file";
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn groups(&self) -> &[Range<usize>] {
+        &self.groups
+    }
+
+    fn meaning(&self, column: usize) -> Meaning {
+        meaning(&self.columns()[column])
+    }
+
+    fn each(
         &self,
         column: usize,
         groups: Range<usize>,
@@ -141,7 +150,7 @@ impl Pages {
             return Err(DataError::new(&self.name, format!("column {name} holds lists"))
                 .with_hint("write a row for each sample, as `explode` does in pandas and polars"));
         }
-        let meaning = Meaning::of(described);
+        let meaning = meaning(described);
         for group in groups.filter(|group| !self.groups[*group].is_empty()) {
             let chunk = Chunk {
                 pages: self,

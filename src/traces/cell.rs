@@ -1,10 +1,8 @@
-//! What the stored values of a Parquet column stand for.
+//! What the stored values of a typed column stand for.
 
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
-use parquet::schema::types::ColumnDescriptor;
 
 use crate::decimal::{nearest_f64, shortest};
 
@@ -22,35 +20,6 @@ pub enum Meaning {
 }
 
 impl Meaning {
-    pub fn of(column: &ColumnDescriptor) -> Self {
-        use ConvertedType::*;
-        let place = |unit: &TimeUnit| match unit {
-            TimeUnit::MILLIS => -3,
-            TimeUnit::MICROS => -6,
-            TimeUnit::NANOS => -9,
-        };
-        // Older writers give only the converted type, which is filled in for newer ones.
-        match (column.logical_type_ref(), column.converted_type(), column.physical_type()) {
-            (Some(LogicalType::Timestamp(stamp)), ..) => Self::Timestamp(place(&stamp.unit)),
-            (Some(LogicalType::Time(time)), ..) => Self::TimeOfDay(place(&time.unit)),
-            (Some(LogicalType::Uuid), ..) => Self::Uuid,
-            (Some(LogicalType::Float16), ..) | (.., Type::FLOAT | Type::DOUBLE) => Self::Float,
-            (_, DECIMAL, _) => {
-                Self::Integer { is_signed: true, place: -column.type_scale().clamp(0, 300) }
-            }
-            (_, DATE, _) => Self::Date,
-            (_, TIMESTAMP_MILLIS, _) => Self::Timestamp(-3),
-            (_, TIMESTAMP_MICROS, _) => Self::Timestamp(-6),
-            (_, TIME_MILLIS, _) => Self::TimeOfDay(-3),
-            (_, TIME_MICROS, _) => Self::TimeOfDay(-6),
-            (_, UINT_32 | UINT_64, _) => Self::Integer { is_signed: false, place: 0 },
-            (.., Type::INT96) => Self::Timestamp(-9),
-            (.., Type::INT32 | Type::INT64) => Self::Integer { is_signed: true, place: 0 },
-            (.., Type::BOOLEAN) => Self::Truth,
-            (.., Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY) => Self::Text,
-        }
-    }
-
     /// An integer, with its bits read both ways.
     #[inline]
     pub fn integer(self, signed: i64, unsigned: u64) -> Cell<'static> {

@@ -1,0 +1,137 @@
+//! The files of one load, read by different processes. Each sends back an outline of its traces,
+//! and the outlines make the shelf that one process would have made by reading them all.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::Timeline;
+use super::dataset::Trace;
+use super::files::{self, FilePath, trace_names};
+use super::shelf::{Shelf, name_traces, stamp};
+use super::{DataError, Dataset, Layout, LoadOptions, load_file, quoted};
+use crate::decimal::Decimal;
+
+/// A file's name as the user would write it.
+pub type Shard = String;
+
+/// All that is kept of a trace's time.
+#[derive(Serialize, Deserialize, PartialEq)]
+struct Ends {
+    origin: (i128, i32),
+    last: i64,
+    exponent: i32,
+    step: Option<i64>,
+    rows: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outline {
+    columns: Vec<String>,
+    bytes: usize,
+    /// Each trace's name and label.
+    traces: Vec<(String, Option<String>)>,
+    /// With the number of traces in a row that share them.
+    ends: Vec<(Ends, usize)>,
+}
+
+impl Ends {
+    fn of(Timeline { clock, origin, .. }: &Timeline) -> Self {
+        let (origin, rows) = ((origin.mantissa(), origin.exponent()), clock.ticks.len());
+        Self {
+            origin,
+            last: clock.ticks[rows - 1],
+            exponent: clock.exponent,
+            step: clock.step,
+            rows,
+        }
+    }
+
+    fn timeline(&self) -> Timeline {
+        let ticks = &[0, self.last][..self.rows.clamp(1, 2)];
+        let mut timeline = Timeline::of_ticks(ticks.into(), self.exponent);
+        (timeline.clock.step, timeline.origin) =
+            (self.step, Decimal::new(self.origin.0, self.origin.1));
+        timeline
+    }
+}
+
+/// The files that some paths or patterns name, in the order that `load` gives them.
+pub fn find(folder: &Path, patterns: &[String]) -> Result<Vec<Shard>, DataError> {
+    let mut shards = Vec::new();
+    for pattern in patterns {
+        if pattern == files::STANDARD_INPUT {
+            return Err(DataError::new("stdin", "standard input cannot be a shard"));
+        }
+        shards.extend(files::find(folder, pattern)?.iter().map(|path| path.name().to_string()));
+    }
+    Ok(shards)
+}
+
+pub fn read(
+    folder: &Path,
+    shard: &str,
+    options: &LoadOptions,
+) -> Result<(Dataset, Outline), DataError> {
+    options.check(shard)?;
+    let path = FilePath::new(folder, shard);
+    let file = load_file(&path, options, options.unit(shard)?)?;
+    let mut outline =
+        Outline { columns: file.part.names().to_vec(), bytes: file.bytes(), ..Outline::default() };
+    for trace in &file.traces {
+        outline.traces.push((trace.name.clone(), trace.label.clone()));
+        match (Ends::of(&trace.timeline), outline.ends.last_mut()) {
+            (ends, Some((last, count))) if ends == *last => *count += 1,
+            (ends, _) => outline.ends.push((ends, 1)),
+        }
+    }
+    let mut traces = vec![file.traces];
+    name_traces(&mut traces, &trace_names(&[path]));
+    Ok((Dataset::of_parts(shard, traces, vec![file.part]), outline))
+}
+
+/// `load` would take an id in two files for two traces, but between shards it may be one that was cut.
+fn refuse_split(shards: &[Shard], traces: &[Vec<Trace>]) -> Result<(), DataError> {
+    let mut homes = HashMap::with_capacity(traces.iter().map(Vec::len).sum());
+    for (shard, traces) in shards.iter().zip(traces) {
+        for Trace { name, .. } in traces {
+            if let Some(other) = homes.insert(name, shard) {
+                let problem = format!("trace {} is also in {other}", quoted(name));
+                return Err(DataError::new(shard, problem).with_hint(
+                    "keep all the rows of a trace in one shard, and give different traces different ids",
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Reads nothing. There is an outline for each shard.
+pub fn assemble(
+    origin: &str,
+    folder: &Path,
+    shards: &[Shard],
+    outlines: Vec<Outline>,
+    options: &LoadOptions,
+) -> Result<Dataset, DataError> {
+    let columns = outlines.first().map(|first| first.columns.clone()).unwrap_or_default();
+    let (mut traces, mut sizes, mut rows) = (Vec::<Vec<Trace>>::new(), Vec::new(), Vec::new());
+    for Outline { bytes, traces: names, ends, .. } in outlines {
+        sizes.push(bytes);
+        rows.extend(ends.iter().flat_map(|(ends, count)| std::iter::repeat_n(ends.rows, *count)));
+        let timelines =
+            ends.iter().flat_map(|(ends, count)| std::iter::repeat_n(ends.timeline(), *count));
+        let trace = |((name, label), timeline)| Trace { name, label, timeline };
+        traces.push(names.into_iter().zip(timelines).map(trace).collect());
+    }
+    if !options.id.is_empty() || options.layout == Some(Layout::Columns) {
+        refuse_split(shards, &traces)?;
+    }
+    let paths: Vec<FilePath> = shards.iter().map(|shard| FilePath::new(folder, shard)).collect();
+    name_traces(&mut traces, &trace_names(&paths));
+    let stamps: Vec<_> = paths.iter().map(stamp).collect();
+    let files = paths.into_iter().zip(stamps).zip(sizes);
+    let shelf = Shelf::new(options, options.unit(origin)?, files, &traces, rows, columns);
+    Ok(Dataset::of_shelf(origin, traces, shelf))
+}
