@@ -6,6 +6,7 @@ import subprocess
 import sys
 import weakref
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -142,6 +143,13 @@ def test_the_options_are_those_of_load(session):
         pl.DataFrame(
             {"x": [1, 2], "t": [dt.timedelta(), dt.timedelta(minutes=1)], "z": [[1], [2]]}
         ),
+        {
+            "x": [1, 2],
+            "t": [dt.timedelta(seconds=-30), dt.timedelta(seconds=30)],
+            "z": ["\ud800"] * 2,
+        },
+        pa.table({"x": pa.array(["1", "2"], pa.string_view()).dictionary_encode(), "t": [0, 60]}),
+        {"x": pa.RunEndEncodedArray.from_arrays([2], [2.0]), "t": [0, 60]},
         {"x": np.array([1, 2], ">f8"), "t": np.array([0, 1], "M8[m]")},
         {"x": np.ma.array([1, 2, 9], mask=[0, 0, 1]), "t": [0, 30, 60]},
         np.array([(0, 1), (60, 2)], [("t", "u1"), ("x", "f8")]),
@@ -169,15 +177,14 @@ def test_a_2d_array_is_read_as_a_file_with_a_trace_in_each_row(session, order, p
     array[3, 3] = np.nan
     if padded:
         array[0, :2] = array[2, 4:] = np.nan
+        array[4, 5:] = -99
     np.savetxt("runs.csv", array, delimiter=",")
     queries = ["runs", "monitor(runs, F[0.2, 0.4] y > 0)"]
-    load = 'let runs = load("runs.csv", layout: "rows", header: 0, dt: 0.1)'
+    load = 'let runs = load("runs.csv", layout: "rows", header: 0, dt: 0.1, missing: -99)'
     expected = answers(session, lambda: session.run(load), queries)
-    assert answers(session, lambda: session.traces("runs", array, dt=0.1), queries) == expected
-    by_column = {"dt": 0.1, "layout": "columns"}
-    assert (
-        answers(session, lambda: session.traces("runs", array.T, **by_column), queries) == expected
-    )
+    by_row = partial(session.traces, "runs", array, dt=0.1, missing=-99)
+    by_column = partial(session.traces, "runs", array.T, dt=0.1, missing=-99, layout="columns")
+    assert answers(session, by_row, queries) == answers(session, by_column, queries) == expected
 
 
 def test_a_dict_of_2d_arrays_has_ids_labels_and_times(session):

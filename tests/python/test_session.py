@@ -125,6 +125,8 @@ def test_the_deepest_formula_runs_on_any_thread(session):
         (lambda s: s.traces("runs", RUNS, ident="run"), TypeError, "no option `ident`"),
         (lambda s: s.traces("runs", RUNS, id={1}), TypeError, "`id`"),
         (lambda s: s.traces("runs", RUNS, dt=-1), stlc.Error, "above 0"),
+        (lambda s: s.traces("runs", np.ones((2, 2)), time=1), stlc.Error, "no column for `time`"),
+        (lambda s: s.traces("runs", {"x": [[1], [1, 2]]}), stlc.Error, "`x` differ in length"),
         (lambda s: s.traces("runs", {}), stlc.Error, "no rows"),
         (lambda s: s.traces("runs", []), stlc.Error, "no frames"),
         (lambda s: s.traces("runs", {"t": [0], "x": [1, 2]}), stlc.Error, "`x` has 2 rows"),

@@ -57,8 +57,9 @@ def test_every_form_of_samples_means_the_same():
         np.testing.assert_array_equal(peak.fit_transform(X), expected[:, :2])
     with pytest.raises(ValueError, match="`signals` must name"):
         peak.fit(cube)
-    with pytest.raises(ValueError, match="split a long frame"):
-        peak.fit(frames[0].assign(run="a"))
+    for long in (frames[0].assign(run="a"), frames[0].rename(columns={"at": "t"})):
+        with pytest.raises(ValueError, match="split a long frame"):
+            peak.fit(long)
 
 
 def test_clones_are_unfitted_and_pickles_are_fitted(spikes):

@@ -5,6 +5,7 @@ No library is imported until one of its objects is seen.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,24 @@ def _packed(array: Any, dtype: Any) -> NDArray[Any]:
 
 
 def _word(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    """What is not Unicode is marked, and is an error only in a column that a query uses."""
+    if type(value) is timedelta:
+        return f"{value.days} days {value - timedelta(value.days)}"
+    raw = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
+    return raw.decode(errors="replace")
 
 
 def _coded(codes: Any, words: Iterable[object]) -> Column:
     """Objects are read as their text would be in a file."""
     return Column("word", _packed(codes, np.int64), words=[_word(word) for word in words])
+
+
+def _decoded(known: Column, codes: NDArray[Any]) -> Column:
+    """The column whose cells are those of `known` at some indices, or empty at -1."""
+    if known.values.size == 0:
+        return known if (codes >= 0).any() else _coded(codes, [])
+    missing = known.missing[codes] if known.missing.size else False
+    return replace(known, values=known.values[codes]).without((codes < 0) | missing)
 
 
 def _objects(cells: list[Any]) -> Column:
@@ -118,11 +131,8 @@ def _pandas(series: Any) -> Column:
         return _numpy(series.array.tz_convert(None).to_numpy())
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return replace(_numpy(series.to_numpy()), owner=series.copy(deep=False))
-    if isinstance(dtype, pandas.CategoricalDtype) and dtype.categories.dtype.kind in "fiubMm":
-        codes = series.array.codes
-        if len(dtype.categories):
-            known = _pandas(dtype.categories)
-            return replace(known, values=known.values[codes]).without(codes < 0)
+    if isinstance(dtype, pandas.CategoricalDtype):
+        return _decoded(_pandas(dtype.categories), series.array.codes)
     if (plain := getattr(dtype, "numpy_dtype", None)) is not None:
         return _numpy(series.to_numpy(plain, na_value=plain.type(0))).without(series.isna())
     try:
@@ -157,13 +167,17 @@ def _polars(series: Any) -> Column:
 
 
 def _arrow(array: Any) -> Column:
-    import pyarrow
+    import pyarrow.compute
     from pyarrow import types
 
     if isinstance(array, pyarrow.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if types.is_dictionary(array.type):
-        array = array.dictionary_decode()
+        known = _arrow(array.dictionary)
+        codes = array.indices.cast(pyarrow.int64()).fill_null(-1).to_numpy()
+        return _decoded(known, codes)
+    if types.is_run_end_encoded(array.type):
+        array = pyarrow.compute.run_end_decode(array)
     kind = array.type
     if types.is_nested(kind):
         return Column("lists")

@@ -1,6 +1,7 @@
 """Whatever `traces` is given, as tables of columns with a row for each instant."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,8 +39,11 @@ def _frame(name: str, data: Any, options: dict[str, Any]) -> tuple[Frame, dict[s
     layout = options.get("layout")
     if is_bare and data.ndim == 2 and layout in ("long", "columns"):
         named = [("", values) for values in data.T]
+    elif is_bare and "time" in options:
+        hint = "give `dt`, or a dict that has the times too"
+        raise unplaced(f"{name}: an array of one signal has no column for `time`", hint)
     else:
-        named = [(name, data)] if is_bare else _named(data)
+        named = [(name, data)] if is_bare else _named(name, data)
     for heading, values in named:
         if len(_shape(values)) not in (1, 2):
             problem = f"`{heading}` has {len(_shape(values))} dimensions, not 1 or 2"
@@ -64,21 +68,29 @@ def _shape(values: Any) -> tuple[int, ...]:
     return (len(values),) if library(values) == "pyarrow" else tuple(values.shape)
 
 
-def _named(data: Any) -> list[tuple[str, Any]]:
+def _array(name: str, heading: object, values: Any) -> Any:
+    try:
+        return values if library(values) else np.asanyarray(values)
+    except ValueError as error:
+        hint = "pad them with NaN, or give a list with a dict for each trace"
+        raise unplaced(f"{name}: the rows of `{heading}` differ in length", hint) from error
+
+
+def _named(name: str, data: Any) -> list[tuple[str, Any]]:
     """Each column's name and values. The field of a struct is `outer.inner`, as in Parquet."""
     source = library(data)
     if isinstance(data, np.ndarray):
         return [(heading, data[heading]) for heading in data.dtype.names or ()]
     if isinstance(data, Mapping):
-        return [
-            (str(heading), values if library(values) else np.asanyarray(values))
-            for heading, values in data.items()
-        ]
+        return [(str(heading), _array(name, heading, values)) for heading, values in data.items()]
     if source == "pandas" and hasattr(data, "index") and hasattr(data, "ndim"):
         return _of_pandas(data.to_frame() if data.ndim == 1 else data)
+    if source == "polars" and hasattr(data, "to_frame"):
+        return _fields(data.name, data)
     if source == "polars" and hasattr(data, "get_columns"):
         return [field for series in data.get_columns() for field in _fields(series.name, series)]
-    if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+    # An Arrow array has a type, where a table has a schema.
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "type"):
         import pyarrow
 
         table = pyarrow.table(data)
@@ -150,13 +162,18 @@ def _by_row(
         columns.append(Column("signed", np.arange(1, count + 1, dtype=np.int64), stretch=width))
         options["id"] = len(columns)
     frame = Frame(count * width, columns, width)
-    return _trimmed(name, frame, signals, shape) if frame.rows and signals else frame, options
+    if frame.rows and signals:
+        frame = _trimmed(name, frame, signals, _listed(options.get("missing", [])))
+    return frame, options
+
+
+def _listed(option: Any) -> list[Any]:
+    return list(option) if isinstance(option, list | tuple) else [option]
 
 
 def _refuse_repeats(name: str, named: list[tuple[str, Any]], wanted: Any) -> None:
     """Two rows with one id would be joined into one trace."""
-    wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
-    keys = {each.strip().lower() if isinstance(each, str) else each for each in wanted}
+    keys = {each.strip().lower() if isinstance(each, str) else each for each in _listed(wanted)}
     parts = [
         [str(cell).strip() for cell in np.asarray(values).tolist()]
         for number, (heading, values) in enumerate(named, 1)
@@ -169,8 +186,12 @@ def _refuse_repeats(name: str, named: list[tuple[str, Any]], wanted: Any) -> Non
         seen.add(trace)
 
 
-def _trimmed(name: str, frame: Frame, signals: list[Column], shape: tuple[int, ...]) -> Frame:
+def _trimmed(name: str, frame: Frame, signals: list[Column], marks: list[Any]) -> Frame:
     """A trace lasts from its first value to its last, so padding goes, at the cost of a copy."""
+    shape, numbers = (-1, frame.width or 1), []
+    for mark in marks:
+        with suppress(TypeError, ValueError):
+            numbers.append(float(mark))
 
     def filled(samples: Any) -> Any:
         anywhere: Any = np.False_
@@ -178,7 +199,10 @@ def _trimmed(name: str, frame: Frame, signals: list[Column], shape: tuple[int, .
             if signal.values.size == 0:
                 return np.True_
             values = signal.values.reshape(shape)[:, samples]
-            has = values >= 0 if signal.kind == "word" else ~np.isnan(values)
+            if signal.kind == "word":
+                has = values >= 0
+            else:
+                has = ~np.isnan(values) & ~np.isin(values, numbers)
             if signal.missing.size:
                 has &= ~signal.missing.reshape(shape)[:, samples]
             anywhere = anywhere | has

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._columns import library
 from ._errors import checked, unplaced
+from ._frames import TIME_NAMES
 from ._session import Session
 
 __all__ = ["Projector"]
@@ -90,7 +91,9 @@ class Projector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 return [self._one(np.asanyarray(item)) for item in items]
             X = items
         array = np.asanyarray(X)
-        if array.ndim not in (2, 3) or array.dtype.kind not in "fiub":
+        headings = {str(heading).strip().lower() for heading in getattr(X, "columns", ())}
+        is_long = not headings.isdisjoint(TIME_NAMES)
+        if is_long or array.ndim not in (2, 3) or array.dtype.kind not in "fiub":
             raise ValueError(
                 "X is a 2-D or 3-D array of numbers, or a list with a frame for each trace; "
                 "split a long frame with `[trace for _, trace in frame.groupby(id)]`"
