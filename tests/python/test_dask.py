@@ -97,7 +97,10 @@ def test_the_grid_and_the_points_are_those_of_one_process(client, template, seed
 
 
 @pytest.mark.parametrize("template", ["over", "over(a by 0.1)", "scaled", "peak"])
-@pytest.mark.parametrize("cells", [("0.3,0.1", "0.7,0.4"), ("0.1,0.3", "1.1,0.2"), ("1,1", "1,1")])
+@pytest.mark.parametrize(
+    "cells",
+    [("1.0,-0.9", "-1.2,0"), ("-1.5,1.3", "1.1,-0.3"), ("0.2,-1.5", "-0.3,0.6"), ("1,1", "1,1")],
+)
 def test_ends_that_rounding_decides_are_the_same(client, template, cells):
     for shard, row in enumerate(cells):
         Path(f"s{shard}.csv").write_text(f"t,x,r\n0,{row}\n")
