@@ -18,6 +18,7 @@ mod export;
 pub mod fuzz;
 mod job;
 mod logic;
+mod model;
 mod monitor;
 mod pictures;
 mod plot;

@@ -7,7 +7,9 @@ use super::{Call, Checker, Given, Object, Signature, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::logic::{Expr, Op, Signal, Sort, Template};
-use crate::stochastic::{self, Instance, Language, Model, Parameter, Reaction, Setting, Species};
+use crate::model::{
+    Instance, Language, Model, Parameter, Reaction, Setting, Species, check_bounded, mass_action,
+};
 use crate::syntax::ast::{self, Argument, Entry, Name};
 use crate::syntax::one_line;
 
@@ -252,7 +254,7 @@ impl Checker<'_> {
             return self
                 .fail(error.hint("write it after `@`, as in `A + B -> C @ mass_action(k)`"));
         };
-        Some(Value::Term(stochastic::mass_action(call.expr("k"), reactants).at(call.span)))
+        Some(Value::Term(mass_action(call.expr("k"), reactants).at(call.span)))
     }
 
     /// `sir(ki: 0.2, kr in [0.005, 0.2])`
@@ -348,7 +350,7 @@ pub fn agreement(signature: &Signature, call: &Call) -> Result<()> {
             }
         }
         if call.number("duration").is_none() {
-            stochastic::check_bounded(formula, span)?;
+            check_bounded(formula, span)?;
         }
     }
     Ok(())

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::{Checker, Value};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::logic::{Expr, Op, Template};
+use crate::model::Instance;
 use crate::stdlib;
-use crate::stochastic::Instance;
 use crate::syntax::foreign_word;
 
 /// `None` is a name whose definition had an error, so that its uses raise no more.

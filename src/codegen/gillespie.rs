@@ -9,8 +9,8 @@ use super::builder::{Bool, Code, Float, Int};
 use super::plan::Sense;
 use super::terms::arithmetic;
 use crate::logic::{Expr, Function, Op, Relation};
-use crate::stochastic::random::{GAMMA, LAST_SHIFT, ROUNDS, TABLE_BITS, series};
-use crate::stochastic::{Model, Reaction, Recipe, Stop};
+use crate::model::random::{GAMMA, LAST_SHIFT, ROUNDS, TABLE_BITS, series};
+use crate::model::{Model, Reaction, Recipe, Stop};
 
 /// The most updates that are all computed, and chosen among with no branch.
 const MOST_SELECTED: usize = 8;

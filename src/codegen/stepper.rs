@@ -8,8 +8,8 @@ use cranelift::prelude::types::I64;
 use super::executable::Executable;
 use super::gillespie::{self, Frame};
 use super::link;
-use crate::stochastic::random::{LOGARITHMS, Stream};
-use crate::stochastic::{Paths, Recipe, Setup, State, Stop};
+use crate::model::random::{LOGARITHMS, Stream};
+use crate::model::{Paths, Recipe, Setup, State, Stop};
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> i64;
 

@@ -8,7 +8,8 @@ use super::models::{cut_short, limits, whole_if_cut};
 use crate::check::Call;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Function, Op, Template};
-use crate::stochastic::{Axis, Instance, Outcome, Sampler, in_blocks};
+use crate::model::Instance;
+use crate::stochastic::{Axis, Outcome, Sampler, in_blocks};
 use crate::surface::{MOST_DIMENSIONS, Range, Seen, Visit};
 use crate::syntax::one_line;
 

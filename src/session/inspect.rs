@@ -7,8 +7,8 @@ use crate::check::{self, Checker, PRIMITIVES, Search, Signature, Type, Value};
 use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted};
 use crate::logic::{Core, Expr, Extent, Op, Sort, Template};
+use crate::model::Instance;
 use crate::monitor::Question;
-use crate::stochastic::Instance;
 use crate::syntax::ast::StatementKind;
 use crate::syntax::{parse, quoted, spelled};
 

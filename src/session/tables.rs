@@ -14,7 +14,7 @@ use crate::check::Type::{Index, Text};
 use crate::check::{self, Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources, counted};
 use crate::logic::Expr;
-use crate::stochastic::Instance;
+use crate::model::Instance;
 use crate::study::{Candidates, Clusters, Points};
 use crate::surface::Surface;
 use crate::syntax::one_line;

@@ -1,20 +1,17 @@
-//! One run of a model on either engine: where it stands, what it records, and why it fails.
+//! One run of a model on either engine, and why it fails.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::horizon::Clock;
-use super::model::{Model, Values};
-use super::plain::{self, Fault};
-use super::random::Stream;
 use crate::codegen::Stepper;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Engine;
-use crate::logic::Expr;
+use crate::model::plain::{self, Fault};
+use crate::model::random::Stream;
+use crate::model::{Paths, Recipe, Setup, State, Stop};
 use crate::progress::checkpoint;
 
 /// The most times and counts that are held at once: 800 MB.
@@ -33,88 +30,6 @@ pub struct Limits {
 
 impl Limits {
     pub const EVENTS: usize = 20_000_000;
-}
-
-/// A run between two events.
-#[derive(Clone, Debug, PartialEq)]
-pub struct State {
-    pub counts: Vec<f64>,
-    pub stream: Stream,
-    /// The time of the last event, in ticks and unrounded.
-    pub time: f64,
-    /// The tick that it was given. An event whose tick is taken gets the next, so none is hidden.
-    pub tick: i64,
-}
-
-/// The recorded rows of some runs, end to end. The vectors are longer, to leave room for more.
-#[derive(Clone, Debug)]
-pub struct Paths {
-    pub ticks: Vec<i64>,
-    pub columns: Vec<Vec<f64>>,
-    pub rows: usize,
-}
-
-impl Paths {
-    pub fn new(columns: usize) -> Self {
-        Self { ticks: Vec::new(), columns: vec![Vec::new(); columns], rows: 0 }
-    }
-
-    pub fn make_room(&mut self, rows: usize) {
-        if self.ticks.len() < self.rows + rows {
-            self.ticks.resize(self.rows + rows, 0);
-            self.columns.iter_mut().for_each(|column| column.resize(self.rows + rows, 0.0));
-        }
-    }
-
-    pub fn push(&mut self, tick: i64, value: impl Fn(usize) -> f64) {
-        self.make_room(1);
-        self.ticks[self.rows] = tick;
-        for (index, column) in self.columns.iter_mut().enumerate() {
-            column[self.rows] = value(index);
-        }
-        self.rows += 1;
-    }
-
-    /// Drops every row but the last.
-    pub fn keep_last(&mut self) {
-        let last = std::mem::replace(&mut self.rows, 1) - 1;
-        self.ticks[0] = self.ticks[last];
-        self.columns.iter_mut().for_each(|column| column[0] = column[last]);
-    }
-
-    pub fn numbers(&self) -> usize {
-        self.rows * (1 + self.columns.len())
-    }
-}
-
-/// Why an engine stopped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stop {
-    /// It has taken all the steps that it was asked for.
-    Paused,
-    /// The next event would come after the end, or never.
-    Ended,
-    /// The next step cannot be taken, and the state is as it was before it.
-    Faulted,
-}
-
-/// A model, and what is recorded of its runs.
-#[derive(Debug)]
-pub struct Recipe {
-    pub model: Arc<Model>,
-    /// Terms over the state.
-    pub recorded: Vec<Expr>,
-    /// Whether an event gets a row even if it changes nothing that is recorded.
-    pub every_event: bool,
-}
-
-/// What all the runs at one value of the parameters share.
-#[derive(Debug)]
-pub struct Setup {
-    pub values: Values,
-    pub clock: Clock,
-    /// The values that set these runs apart from others, for messages: `, with k = 2`.
-    pub context: String,
 }
 
 pub struct Simulator {

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::horizon::{Clock, reach, unbounded};
-use super::model::{Instance, Model};
-use super::run::{Limits, Paths, Recipe, Setup, Simulator, in_blocks};
+use super::run::{Limits, Simulator, in_blocks};
 use super::simulate::traces_of;
 use crate::batch::Batch;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
 use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template};
+use crate::model::{Clock, Instance, Model, Paths, Recipe, Setup, reach, unbounded};
 use crate::monitor::{Monitor, Program, Question};
 
 /// A parameter of the model or of a formula that has a range in place of a value.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::horizon::Clock;
-use super::model::Instance;
-use super::run::{Limits, MOST_NUMBERS, Paths, Recipe, Setup, Simulator, in_blocks};
+use super::run::{Limits, MOST_NUMBERS, Simulator, in_blocks};
 use crate::batch::Traces;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::job::Engine;
+use crate::model::{Clock, Instance, Paths, Recipe, Setup};
 use crate::progress::Pass;
 use crate::traces::Dataset;
 

@@ -6,9 +6,8 @@ use super::Random;
 use crate::diagnostic::Span;
 use crate::job::Engine;
 use crate::logic::{Expr, Function, Op, Relation, Sort};
-use crate::stochastic::{
-    Clock, Limits, Model, Paths, Reaction, Recipe, Setup, Simulator, Species, Values, number_of,
-};
+use crate::model::{Clock, Model, Paths, Reaction, Recipe, Setup, Species, Values, number_of};
+use crate::stochastic::{Limits, Simulator};
 
 const SPECIES: usize = 3;
 
@@ -103,7 +102,7 @@ fn agree(mut random: Random) -> [usize; 2] {
         range: (index == 2).then(|| [number(-2.0), number(60.0)]),
         span: Span::default(),
     };
-    let parameter = |name: &str| crate::stochastic::Parameter {
+    let parameter = |name: &str| crate::model::Parameter {
         name: name.into(),
         default: None,
         whole: false,

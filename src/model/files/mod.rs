@@ -37,7 +37,7 @@ impl Language {
     /// A model with no name yet, and any warning about it. `span` is where the file was asked for.
     pub fn read(self, file: usize, text: &str, span: Span) -> Result<(Model, Option<Diagnostic>)> {
         if text.len() > MOST_BYTES {
-            return Err(super::model::past_limit(span, MOST_BYTES, "bytes"));
+            return Err(super::network::past_limit(span, MOST_BYTES, "bytes"));
         }
         let mut tokens = Tokens::new(file, text)?;
         if tokens.is_done() {

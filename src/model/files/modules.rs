@@ -9,8 +9,8 @@ use super::prism::{Body, Choice, File, Module, Variable};
 use super::tokens::Token;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{Expr, Function, Op};
-use crate::stochastic::model::{past_limit, too_large};
-use crate::stochastic::{Model, Reaction, Species};
+use crate::model::network::{past_limit, too_large};
+use crate::model::{Model, Reaction, Species};
 
 /// A module, with the body that it has or copies.
 struct Part<'a> {

@@ -3,7 +3,7 @@
 use super::tokens::{Kind, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::Expr;
-use crate::stochastic::model::too_large;
+use crate::model::network::too_large;
 
 #[derive(Debug)]
 pub struct Term<'a> {

@@ -7,8 +7,8 @@ use super::terms::Term;
 use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, nearest};
 use crate::logic::{Expr, Function, Op, Relation, Sort};
-use crate::stochastic::model::{number_of, past_limit, too_large};
-use crate::stochastic::{Model, Parameter};
+use crate::model::network::{number_of, past_limit, too_large};
+use crate::model::{Model, Parameter};
 
 /// The old and new names of a copied module.
 pub type Renaming<'a> = HashMap<&'a str, &'a str>;

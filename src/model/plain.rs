@@ -1,7 +1,6 @@
 //! Gillespie's direct method as it is defined: the plain twin of the generated simulator.
 
-use super::model::Model;
-use super::run::{Paths, Recipe, Setup, State, Stop};
+use super::{Model, Paths, Recipe, Setup, State, Stop};
 use crate::logic::{Expr, Op};
 use crate::progress::checkpoint;
 

@@ -7,8 +7,8 @@ use super::names::{Meaning, Names, Roles, Type, twice};
 use super::terms::Term;
 use super::tokens::{Kind, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::stochastic::model::past_limit;
-use crate::stochastic::{Model, Reaction, Species};
+use crate::model::network::past_limit;
+use crate::model::{Model, Reaction, Species};
 
 /// Reactant, product, activator, inhibitor and generic modifier.
 const ROLES: [&str; 5] = ["<<", ">>", "(+)", "(-)", "(.)"];
