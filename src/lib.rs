@@ -27,6 +27,7 @@ mod progress;
 mod python;
 mod reference;
 mod repl;
+mod replace;
 mod report;
 mod search;
 mod session;

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::plot::Figure;
-use crate::traces::TableColumn;
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -59,15 +58,6 @@ impl Column {
             Self::Texts(cells) => cells.len(),
             Self::Lists(cells) => cells.len(),
             Self::Absent => 0,
-        }
-    }
-}
-
-impl From<TableColumn> for Column {
-    fn from(column: TableColumn) -> Self {
-        match column {
-            TableColumn::Numbers(numbers) => Self::Numbers(numbers),
-            TableColumn::Texts(texts) => Self::Texts(texts),
         }
     }
 }

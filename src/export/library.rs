@@ -13,6 +13,7 @@ use clap::{Args, ValueHint};
 use super::{Export, header, manifest, names, python};
 use crate::codegen::standalone::{Format, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::replace::replace;
 use crate::session::{Reporter, Session};
 
 #[derive(Args)]
@@ -176,8 +177,7 @@ pub fn build(
     std::fs::create_dir_all(&options.out).map_err(|error| unwritable(&options.out, error))?;
     for (name, bytes) in &files {
         let path = options.out.join(name);
-        crate::session::replace(&path, |file| file.write_all(bytes))
-            .map_err(|error| unwritable(&path, error))?;
+        replace(&path, |file| file.write_all(bytes)).map_err(|error| unwritable(&path, error))?;
     }
     if let Some(cause) = unlinked {
         // Beside the new header and module, an earlier one would give wrong answers.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::transcript::Transcript;
 use super::{Reporter, clustering, data, explaining, models, pictures, queries, surfaces, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
-use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::diagnostic::{Diagnostic, Result, Sources, counted};
 use crate::job::{Context, Engine};
 
 pub struct Builtin {
@@ -103,6 +103,17 @@ impl Runtime<'_, '_> {
 
     pub fn progress(&self, done: usize, total: usize) {
         self.reporter.borrow_mut().progress(done, total);
+    }
+}
+
+/// An argument that counts from 0 among `count` things.
+pub fn position(call: &Call, name: &str, noun: &str, count: usize) -> Result<usize> {
+    match call.whole(name).unwrap_or(0) {
+        index if index < count => Ok(index),
+        index => Err(Diagnostic::error(
+            call.place(name),
+            format!("there is no {noun} {index} among {}, counted from 0", counted(count, noun)),
+        )),
     }
 }
 

@@ -3,17 +3,16 @@
 use std::rc::Rc;
 
 use super::builtins::returns::{CANDIDATES, CLUSTERS, METHOD, TRACES};
-use super::builtins::{Builtin, Runtime, builtins};
-use super::machine::{read_text, templates_in};
+use super::builtins::{Builtin, Runtime, builtins, position};
+use super::machine::templates_in;
 use crate::batch::Traces;
-use crate::check::Type::{Choice, Count, Index, NonNegative, Pool, Positive, Share, Terms, Text};
+use crate::check::Type::{Choice, Count, Index, NonNegative, Pool, Positive, Share, Terms};
 use crate::check::{Call, Given, Object, Type, Value};
 use crate::cluster::{Covariance, Dtw, Gmm, KMeans, Method, OneClassSvm, Scaling, Spectral};
-use crate::diagnostic::{Diagnostic, Result, SourceFile, counted};
+use crate::diagnostic::{Diagnostic, Result, SourceFile};
 use crate::logic::{Expr, Template};
 use crate::stdlib;
 use crate::study::{self, Candidates, Clusters, Discovery, Learning, Points, Shape};
-use crate::surface::Surface;
 use crate::table::Table;
 
 const CLUSTERABLE: Type = Type::Object(&[Object::Points, Object::Table, Object::Traces]);
@@ -59,8 +58,6 @@ builtins! {
     "contingency"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).contingency(call.span)?.into());
     /// The `purity` and `adjusted_rand_index` of clusters against known labels.
     "agreement"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).agreement(call.span)?.into());
-    /// The clusters in a `.clusters` file, or the surface in a `.surface` file, that `save` wrote.
-    "open"(path: Text) -> SAVED = open;
     /// Tries the templates of a `pool`, by default the standard library's, on some signals, and ranks them
     /// by how well they separate the traces and how faithful their formulas are. It never looks at labels.
     "discover"(traces: TRACES, signals: Terms; k: Count, pool: Pool, seed: Index) -> CANDIDATES = discover;
@@ -166,17 +163,6 @@ fn clusters(call: &Call) -> Rc<Clusters> {
     call.object("clusters")
 }
 
-/// An argument that counts from 0 among `count` things.
-pub fn position(call: &Call, name: &str, noun: &str, count: usize) -> Result<usize> {
-    match call.whole(name).unwrap_or(0) {
-        index if index < count => Ok(index),
-        index => Err(Diagnostic::error(
-            call.place(name),
-            format!("there is no {noun} {index} among {}, counted from 0", counted(count, noun)),
-        )),
-    }
-}
-
 fn index(call: &Call) -> Result<usize> {
     position(call, "cluster", "cluster", clusters(call).len())
 }
@@ -204,26 +190,6 @@ fn classify(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(clusters(call)
         .classify(runtime.context(), &call.object("traces"), shape(call), call.span)?
         .into())
-}
-
-fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let path = call.text("path");
-    let text = read_text(&runtime.folder(call).join(path)).map_err(|error| error.to_string());
-    let define = |source: &str| {
-        let file =
-            SourceFile { name: path.into(), folder: Default::default(), text: source.into() };
-        templates_in(file, runtime.sources)
-            .map_err(|error| error.message)?
-            .pop()
-            .ok_or_else(|| "it is empty".to_string())
-    };
-    let opened = text.and_then(|text| match Object::saved_in(path) {
-        Object::Surface => Surface::from_json(&text).map(Value::from),
-        _ => Clusters::from_json(&text, define).map(Value::from),
-    });
-    opened.map_err(|problem| {
-        Diagnostic::error(call.place("path"), format!("cannot open {path}: {problem}"))
-    })
 }
 
 /// The pool's templates on the call's signals.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::builtins::Runtime;
-use super::{Reporter, Session, tables};
+use super::{Reporter, Session, showing};
 use crate::check::{Call, Scope, Value};
 use crate::diagnostic::{Result, Severity, Span};
 use crate::syntax::ast::Name;
@@ -53,10 +53,10 @@ impl Session {
 
     pub fn answer(&self, value: &Value) -> Answer {
         match value {
-            Value::Object(_, object) if let Some(table) = tables::of_object(object) => {
+            Value::Object(_, object) if let Some(table) = showing::of_object(object) => {
                 Answer::Table(table)
             }
-            _ => Answer::Single(tables::of_value(value, &self.sources)),
+            _ => Answer::Single(showing::of_value(value, &self.sources)),
         }
     }
 

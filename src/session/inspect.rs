@@ -1,7 +1,7 @@
 //! What a session can say about itself: types, names, and the code that it would generate.
 
 use super::machine::Machine;
-use super::{Reporter, Session, announce, builtins, tables};
+use super::{Reporter, Session, announce, builtins, showing};
 use crate::batch::Traces;
 use crate::check::{self, Checker, PRIMITIVES, Search, Signature, Type, Value};
 use crate::codegen::Native;
@@ -40,7 +40,7 @@ fn summary(value: &Value) -> String {
             format!(" {}", instance.summary())
         }
         Value::Object(_, object) => {
-            match (object.downcast_ref::<Traces>(), tables::of_object(object)) {
+            match (object.downcast_ref::<Traces>(), showing::of_object(object)) {
                 (Some(traces), _) => return counted(traces.len(), "trace"),
                 (_, Some(table)) => format!(", {}", counted(table.len(), "row")),
                 _ => String::new(),
@@ -223,7 +223,7 @@ impl Session {
             Value::Object(_, object) if let Some(traces) = object.downcast_ref::<Traces>() => {
                 traces.column_names()
             }
-            Value::Object(_, object) if let Some(table) = tables::of_object(object) => {
+            Value::Object(_, object) if let Some(table) = showing::of_object(object) => {
                 table.columns.iter().map(|(name, _)| name.clone()).collect()
             }
             _ => Vec::new(),

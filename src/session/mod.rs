@@ -15,6 +15,7 @@ mod models;
 mod pictures;
 mod queries;
 mod settings;
+mod showing;
 #[cfg(feature = "python")]
 mod supplied;
 mod surfaces;
@@ -31,13 +32,13 @@ use machine::{Machine, StandIn};
 pub use manual::{help, manual, topics};
 #[cfg(feature = "python")]
 pub use supplied::{Ranges, Shards};
-pub use tables::replace;
 use transcript::Transcript;
 
 use crate::check::{self, Checker, Host, Scope, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
 use crate::job::Engine;
 use crate::progress::cancellable;
+use crate::replace::replace;
 use crate::syntax::ast::{Name, Statement, StatementKind};
 use crate::syntax::parse;
 use crate::table::Table;
@@ -55,7 +56,7 @@ pub trait Reporter {
         sources: &Sources,
         seconds: f64,
     ) -> std::io::Result<()> {
-        self.result(title, &tables::of_value(value, sources), seconds)
+        self.result(title, &showing::of_value(value, sources), seconds)
     }
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources);
@@ -186,7 +187,7 @@ impl Session {
     /// Writes a script that replays every input that worked.
     pub fn save(&self, path: &Path) -> Result<()> {
         let script = self.transcript.script(&self.sources, path.parent().unwrap_or(Path::new("")));
-        let written = tables::replace(path, |file| file.write_all(script.as_bytes()));
+        let written = replace(path, |file| file.write_all(script.as_bytes()));
         written.map_err(|error| {
             Diagnostic::unplaced(format!("cannot write {}: {error}", path.display()))
         })

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::builtins::returns::{CLUSTERS, TRACES};
 use super::builtins::{Builtin, Runtime, builtins};
-use super::tables::replace;
 use crate::check::Type::{Terms, Text};
 use crate::check::{Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::pictures::{Request, page};
 use crate::plot::{self, Figure};
+use crate::replace::replace;
 use crate::study;
 use crate::syntax::one_line;
 use crate::table::Table;

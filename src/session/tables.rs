@@ -1,24 +1,22 @@
-//! Any value as a table, and the built-ins that read and write tables.
+//! Built-ins that read, write and look into tables, and the saved values that are tables too.
 
-use std::any::Any;
-use std::io::Write;
-use std::path::Path;
 use std::rc::Rc;
 
 use super::builtins::returns::TABLE;
-use super::builtins::{Builtin, Runtime, builtins};
-use super::clustering::position;
+use super::builtins::{Builtin, Runtime, builtins, position};
 use super::data::{self, DECIMAL, MARKS};
+use super::machine::{read_text, templates_in};
+use super::showing::of_object;
 use crate::batch::Traces;
 use crate::check::Type::{Index, Text};
-use crate::check::{self, Call, Given, Object, Type, Value};
-use crate::diagnostic::{Diagnostic, Result, Sources, counted};
+use crate::check::{Call, Given, Object, Type, Value};
+use crate::diagnostic::{Diagnostic, Result, SourceFile, counted};
 use crate::logic::Expr;
-use crate::model::Instance;
-use crate::study::{Candidates, Clusters, Points};
+use crate::replace::replace;
+use crate::study::{Clusters, Points};
 use crate::surface::Surface;
-use crate::syntax::one_line;
 use crate::table::{Column, Table};
+use crate::traces::TableColumn;
 use crate::{report, traces};
 
 const COUNTABLE: Type = Type::Object(&[
@@ -41,48 +39,8 @@ builtins! {
     /// Writes a table to a `.csv`, `.json` or `.parquet` file, or for `open`, clusters to a `.clusters`
     /// file or a surface to a `.surface` file.
     "save"(table: TABLE, path: Text) -> NOTHING = save;
-}
-
-pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
-    let of_traces = |traces: &Traces| {
-        let durations =
-            Column::Numbers((0..traces.len()).map(|trace| traces.duration(trace)).collect());
-
-        traces.table().with("duration", durations).with_all(traces.labels())
-    };
-    let made = (object.downcast_ref().map(Points::table))
-        .or_else(|| object.downcast_ref().map(Clusters::table))
-        .or_else(|| object.downcast_ref().map(Candidates::table))
-        .or_else(|| object.downcast_ref().map(super::surfaces::table))
-        .or_else(|| object.downcast_ref().map(of_traces));
-    made.map(Rc::new).or_else(|| object.clone().downcast().ok())
-}
-
-/// What a query prints. Whatever is not a table prints as one cell.
-pub fn of_value(value: &Value, sources: &Sources) -> Rc<Table> {
-    let cell = match value {
-        Value::Nothing => return Rc::default(),
-        Value::Object(_, object) if let Some(table) = of_object(object) => return table,
-        Value::Term(number) if number.is_constant() => Column::Numbers(vec![number.value(&[])]),
-        Value::Formula(condition) if condition.is_constant() && !condition.value(&[]).is_nan() => {
-            Column::Truths(vec![condition.value(&[]) == 1.0])
-        }
-        Value::Term(expr) | Value::Formula(expr) => {
-            Column::texts([one_line(sources.text(expr.span()))])
-        }
-        Value::Text(text) => Column::texts([text]),
-        Value::Template(template) => Column::texts([check::signature(template)]),
-        Value::Object(_, object) if let Some(instance) = object.downcast_ref::<Instance>() => {
-            Column::texts([instance.summary()])
-        }
-        other => Column::texts([other.noun()]),
-    };
-    let name = if matches!((value, &cell), (Value::Formula(_), Column::Texts(_))) {
-        "formula"
-    } else {
-        "value"
-    };
-    Rc::new(Table::default().with(name, cell))
+    /// The clusters in a `.clusters` file, or the surface in a `.surface` file, that `save` wrote.
+    "open"(path: Text) -> SAVED = open;
 }
 
 pub fn argument(call: &Call, name: &str) -> Rc<Table> {
@@ -96,9 +54,11 @@ pub fn argument(call: &Call, name: &str) -> Rc<Table> {
 fn table(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let columns = traces::read_table(runtime.folder(call), call.text("path"), &data::format(call)?)
         .map_err(|error| error.at_span(call.span))?;
-    Ok(Table::default()
-        .with_all(columns.into_iter().map(|(name, column)| (name, column.into())))
-        .into())
+    let cells = |(name, column)| match column {
+        TableColumn::Numbers(numbers) => (name, Column::Numbers(numbers)),
+        TableColumn::Texts(texts) => (name, Column::Texts(texts)),
+    };
+    Ok(Table::default().with_all(columns.into_iter().map(cells)).into())
 }
 
 fn value(_: &mut Runtime, call: &Call) -> Result<Value> {
@@ -190,34 +150,22 @@ fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(Value::Nothing)
 }
 
-/// Writes beside the file and renames, so that a failure leaves the old one whole.
-pub fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-) -> std::io::Result<()> {
-    // A link is followed, and a file keeps its permissions.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
-    let earlier = path.metadata().ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        return Err(std::io::Error::other("it is not a regular file"));
-    }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".stlc-").suffix(".partial");
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Looked at first, so that the error names the folder and not a temporary file.
-    folder.metadata()?;
-    let partial = builder.tempfile_in(folder)?;
-    if let Some(earlier) = earlier {
-        // Some file systems have no permissions to keep.
-        _ = partial.as_file().set_permissions(earlier.permissions());
-    }
-    let mut file = std::io::BufWriter::new(partial.as_file());
-    write(&mut file)?;
-    // Some file systems report a full disk only now.
-    file.into_inner()?.sync_data()?;
-    partial.persist(path)?;
-    Ok(())
+fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
+    let path = call.text("path");
+    let text = read_text(&runtime.folder(call).join(path)).map_err(|error| error.to_string());
+    let define = |source: &str| {
+        let file =
+            SourceFile { name: path.into(), folder: Default::default(), text: source.into() };
+        templates_in(file, runtime.sources)
+            .map_err(|error| error.message)?
+            .pop()
+            .ok_or_else(|| "it is empty".to_string())
+    };
+    let opened = text.and_then(|text| match Object::saved_in(path) {
+        Object::Surface => Surface::from_json(&text).map(Value::from),
+        _ => Clusters::from_json(&text, define).map(Value::from),
+    });
+    opened.map_err(|problem| {
+        Diagnostic::error(call.place("path"), format!("cannot open {path}: {problem}"))
+    })
 }

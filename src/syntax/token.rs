@@ -149,7 +149,7 @@ impl Keyword {
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
 pub const WORDS: &str = "always and as bool by const eventually experiment export false from historically iff implies in inf let \
-                         model not once or order real signal since species template true until use";
+                         model not once or order real signal since species template text true until use";
 
 impl Token {
     /// Whether this operator needs an operand on its left.

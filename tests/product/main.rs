@@ -5,6 +5,7 @@ mod clustering;
 mod command_line;
 mod explaining;
 mod files;
+mod inferring;
 mod language;
 #[cfg(target_os = "linux")]
 mod limits;

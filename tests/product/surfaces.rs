@@ -1,4 +1,4 @@
-//! `smooth`, `predict`, `optimize` and `infer`, on a model whose answers have closed forms.
+//! `smooth`, `predict` and `optimize`, on a model whose answers have closed forms.
 
 use serde_json::{Value, json};
 
@@ -13,11 +13,11 @@ const DECAY: &str = "model decay(k = 1) {
 template gone(t) = F[0, t] A == 0
 ";
 
-fn decay(queries: &str) -> String {
+pub fn decay(queries: &str) -> String {
     queries.lines().fold(DECAY.into(), |script, line| script + line.trim_start() + "\n")
 }
 
-fn results(project: &Project, queries: &str) -> Vec<Value> {
+pub fn results(project: &Project, queries: &str) -> Vec<Value> {
     project.results_with(&decay(queries), &[])
 }
 
@@ -222,133 +222,6 @@ fn a_threshold_for_a_count_needs_a_step() {
         predict(smooth(p, f(a in [0, 5] by 1), points: 64, runs: 100), at: 1)";
     let result = &Project::new(&[]).results_with(&arrivals(query), &[])[0];
     assert!((numbers(result, "probability")[0] - gone(1.0, 1.0)).abs() < 0.04, "{result}");
-}
-
-/// Of 100 particles, 40 went by time 1 and 24 more by time 2.
-fn observations(cells: [&str; 2]) -> String {
-    let row = |id: usize| {
-        format!("p{id},{},{}\n", cells[usize::from(id < 40)], cells[usize::from(id < 64)])
-    };
-    (0..100).map(row).fold("id,early,late\n".into(), |text, row| text + &row)
-}
-
-#[test]
-fn infer_gives_the_exact_posterior_of_dependent_formulas() {
-    let (digits, words) = (observations(["0", "1"]), observations(["FALSE", "True"]));
-    let project = Project::new(&[("digits.csv", &digits), ("words.csv", &words)]);
-    let call = |file: &str, more: &str| {
-        format!(
-            "infer(decay(k in [0.05, 3]), [gone(1), gone(2)], table(\"{file}.csv\"), points: 30, runs: 1000{more})\n"
-        )
-    };
-    let sharp = ", priors: prior(\"k\", mean: 0.7, deviation: 0.064)";
-    let results =
-        results(&project, &(call("digits", "") + &call("words", "") + &call("digits", sharp)));
-    // With q = exp(-k) the likelihood is (1 - q)^64 q^96, so q = 0.6, and k has a deviation of 0.065.
-    let cell = |result: usize, name| numbers(&results[result], name)[0];
-    assert!((cell(0, "estimate") - 0.511).abs() < 0.02, "{}", results[0]);
-    assert!((cell(0, "deviation") - 0.065).abs() < 0.008);
-    assert!((cell(0, "low") - 0.399).abs() < 0.025 && (cell(0, "high") - 0.654).abs() < 0.025);
-    assert_eq!(results[0], results[1]);
-    assert!((cell(2, "estimate") - 0.614).abs() < 0.02 && cell(2, "deviation") < 0.055);
-}
-
-#[test]
-fn infer_monitors_traces_and_warns_of_what_it_cannot_tell() {
-    let trace = |id| format!("{id},0,1\n{id},{},0\n{id},3,0\n", if id < 20 { 0.5 } else { 2.5 });
-    let traces = "id,t,A\n".to_string() + &String::from_iter((0..50).map(trace));
-    let project = Project::new(&[("t.csv", &traces), ("odd.csv", "a,b\n1,0\n")]);
-    let seen = "load(\"t.csv\", id: \"id\"), points: 18";
-    let result = &results(&project, &format!("infer(decay(k in [0.1, 2]), gone(1), {seen})"))[0];
-    assert!((numbers(result, "estimate")[0] - 0.511).abs() < 0.05, "{result}");
-    let warnings = [
-        (format!("infer(decay(k in [1, 2]), gone(1), {seen})"), "likeliest at an end"),
-        (format!("infer(decay(k in [1, 2]), G[0, 1] A < 9, {seen})"), "say little about `k`"),
-        (format!("infer(decay(k in [0.1, 2]), gone(1), {seen}, runs: 2)"), "still uncertain"),
-        (
-            "infer(decay(k in [1, 2]), [gone(1), gone(2)], table(\"odd.csv\"), points: 6)".into(),
-            "observed `true, false`",
-        ),
-        (
-            "optimize(decay(k in [1, 2]), G[0, 1] A < 9, evaluations: 4)".into(),
-            "gave the same result",
-        ),
-        (
-            "predict(smooth(decay(k in [1, 2]), gone(1), points: 4), at: 1e300)".into(),
-            "outside [1, 2]",
-        ),
-    ];
-    for (query, warning) in warnings {
-        let outcome = project.run(&decay(&query), &[]);
-        assert_eq!(outcome.status, 0, "{}", outcome.err);
-        assert_has!(outcome.err, warning);
-    }
-}
-
-/// The count by time 1 has Poisson's law with mean k.
-const ARRIVALS: &str = "model p(k = 1) {\n species X = 0\n 0 -> X @ k\n}\n";
-
-#[test]
-fn infer_is_not_drawn_to_where_all_runs_agree() {
-    let half = "a\n".to_string() + &"true\nfalse\n".repeat(100);
-    let split =
-        "a,b\n".to_string() + &"1,1\n".repeat(100) + &"1,0\n".repeat(5) + &"0,0\n".repeat(95);
-    let project = Project::new(&[("half.csv", &half), ("split.csv", &split)]);
-    let infer = |high: u32, formulas: &str, file: &str| {
-        let call =
-            format!("infer(p(k in [0.01, {high}]), {formulas}, table(\"{file}.csv\"), points: 48)");
-        let outcome = project.run(&format!("{ARRIVALS}{call}"), &["--json"]);
-        let result: Value = serde_json::from_str(&outcome.out).unwrap();
-        let [estimate, deviation] = ["estimate", "deviation"].map(|it| numbers(&result, it)[0]);
-        let is_warned = outcome.err.contains("very unlikely to give");
-        (estimate, deviation, result["log_likelihood"].as_f64().unwrap(), is_warned)
-    };
-    let (estimate, _, height, is_warned) = infer(3, "F[0, 1] X >= 5", "half");
-    assert!(estimate > 2.9 && (height + 189.0).abs() < 12.0 && is_warned, "{estimate} {height}");
-    let (estimate, _, _, is_warned) = infer(10, "[F[0, 1] X >= 3, F[0, 1] X >= 7]", "split");
-    assert!((estimate - 4.9).abs() < 0.3 && is_warned, "{estimate}");
-    let (estimate, deviation, _, is_warned) = infer(200, "F[0, 1] X >= 5", "half");
-    assert!((estimate - 4.67).abs() < 0.2 && !is_warned, "{estimate}");
-    assert!((deviation - 0.2).abs() < 0.04, "{deviation}");
-}
-
-#[test]
-fn infer_warns_of_traces_that_end_inside_a_window() {
-    let project = Project::new(&[]);
-    let cases = [("G[0, 5] X < 3", true), ("F[0, 5] X >= 3", true), ("F[0, 1] X >= 1", false)];
-    for (formula, is_cut) in cases {
-        let seen = "simulate(p, duration: 1, runs: 20)";
-        let call = format!("infer(p(k in [0.01, 3]), {formula}, {seen}, points: 6)");
-        let outcome = project.run(&format!("{ARRIVALS}{call}"), &[]);
-        assert_eq!(outcome.status, 0, "{}", outcome.err);
-        assert_eq!(outcome.err.contains("passes the trace's end"), is_cut, "{formula}");
-    }
-}
-
-#[test]
-fn infer_matches_columns_by_name_and_says_which() {
-    let rows = "0,yes,yes\n1,yes,no\n0,no,no\n";
-    let project = Project::new(&[
-        ("plain.csv", "a,b\n1,1\n0,1\n0,0\n"),
-        ("named.csv", &format!("treated,Late,early\n{rows}")),
-        ("partly.csv", "b,early\n1,1\n1,0\n0,0\n"),
-    ]);
-    let script = |formulas: &str, file: &str| {
-        decay(&format!(
-            "let early = gone(1)\nlet late = gone(2)\nlet both = [early, late]
-             infer(decay(k in [0.1, 2]), {formulas}, table(\"{file}.csv\"), points: 6)"
-        ))
-    };
-    let out = |formulas, file| {
-        let out = project.run(&script(formulas, file), &[]).out;
-        String::from_iter(out.split_inclusive('\n').skip_while(|line| line.starts_with('>')))
-    };
-    let plain = out("both", "plain");
-    assert_has!(plain, "verdicts from `a` and `b`");
-    assert_eq!(out("both", "named"), plain.replace("`a` and `b`", "`early` and `Late`"));
-    assert_eq!(out("[early, gone(2)]", "partly"), plain.replace("`a`", "`early`"));
-    assert_has!(out("late", "named"), "verdicts from `Late`");
-    assert_has!(project.error(&script("[early, gone(2)]", "named")), "`treated` and `Late`");
 }
 
 #[test]

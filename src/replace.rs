@@ -1,0 +1,36 @@
+//! The one way that stlc writes a file.
+
+use std::io::Write;
+use std::path::Path;
+
+/// Writes beside the file and renames, so that a failure leaves the old one whole.
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> std::io::Result<()> {
+    // A link is followed, and a file keeps its permissions.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let earlier = path.metadata().ok();
+    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+        return Err(std::io::Error::other("it is not a regular file"));
+    }
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".stlc-").suffix(".partial");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Looked at first, so that the error names the folder and not a temporary file.
+    folder.metadata()?;
+    let partial = builder.tempfile_in(folder)?;
+    if let Some(earlier) = earlier {
+        // Some file systems have no permissions to keep.
+        _ = partial.as_file().set_permissions(earlier.permissions());
+    }
+    let mut file = std::io::BufWriter::new(partial.as_file());
+    write(&mut file)?;
+    // Some file systems report a full disk only now.
+    file.into_inner()?.sync_data()?;
+    partial.persist(path)?;
+    Ok(())
+}
