@@ -51,7 +51,7 @@ def main(stlc: str, folder: Path, runs: int) -> bool:
             means, deviations = (expected(folder / case[kind], name) for kind in ("mean", "sd"))
             for row, mean, sd in list(zip(rows, means, deviations, strict=True))[1:]:
                 z = max(z, abs(row[f"{name}.mean"] - mean) / sd * math.sqrt(runs))
-                excess = (row[f"{name}.sd"] / sd) ** 2 - 1
+                excess = (row[f"{name}.deviation"] / sd) ** 2 - 1
                 y = max(y, abs(excess) * math.sqrt(runs / (case["max_kurtosis"] - 1)))
         print(f"{case['id']}: |Z| at most {z:.2f}, |Y| at most {y:.2f}", flush=True)
         worst = max(worst, z, y)

@@ -158,7 +158,7 @@ impl Timeline {
                 Column::Truths(self.pieces.iter().map(|(_, truth)| truth.holds).collect()),
             )
             .with("robustness", numbers(&|(_, truth)| truth.robustness))
-            .with("from", numbers(&|(piece, _)| clock.time(piece.start)))
-            .with("to", numbers(&|(piece, _)| clock.time(piece.end)))
+            .with("start", numbers(&|(piece, _)| clock.time(piece.start)))
+            .with("end", numbers(&|(piece, _)| clock.time(piece.end)))
     }
 }

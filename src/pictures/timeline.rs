@@ -6,7 +6,7 @@ use crate::table::{Column, Table};
 /// The figure of a table that has a timeline's columns.
 pub fn figure(table: &Table, title: String) -> Option<Figure> {
     let [from, to, robustness] =
-        ["from", "to", "robustness"].map(|name| table.column(name)?.numbers());
+        ["start", "end", "robustness"].map(|name| table.column(name)?.numbers());
     let (from, to, robustness) = (from?, to?, robustness?);
     let Column::Truths(holds) = table.column("holds")? else { return None };
     let time = Axis::over("time", from.iter().chain(to).flat_map(|time| [*time, time / 2.0]));

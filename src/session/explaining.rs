@@ -15,7 +15,7 @@ builtins! {
     /// The formula as a tree: for each `part`, the moment `at` which it is asked, whether it `holds`, its
     /// `robustness` and the time that it is `decided_by`. A sentence sums it up.
     "why"(trace: TRACES, formula: Formula) -> TABLE = |runtime, call| Ok(case(runtime, call)?.why()?.into());
-    /// Whether the formula `holds`, and its `robustness`, over each stretch of `time` (also as `from` and `to`).
+    /// Whether the formula `holds`, and its `robustness`, over each stretch of `time` (also as `start` and `end`).
     "timeline"(trace: TRACES, formula: Formula) -> TABLE = |runtime, call| Ok(case(runtime, call)?.timeline()?.into());
 }
 

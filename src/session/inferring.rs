@@ -17,9 +17,9 @@ pub struct NamedPrior(String, Prior);
 
 pub fn prior(_: &mut Runtime, call: &Call) -> Result<Value> {
     let [mean, deviation] = ["mean", "deviation"].map(|name| call.number(name).unwrap_or(1.0));
-    let prior = match call.choice("law") {
-        Some(law @ ("lognormal" | "gamma")) if mean <= 0.0 => {
-            let message = format!("a {law} law needs a mean above 0");
+    let prior = match call.choice("distribution") {
+        Some(name @ ("lognormal" | "gamma")) if mean <= 0.0 => {
+            let message = format!("a {name} distribution needs a mean above 0");
             return Err(Diagnostic::error(call.place("mean"), message));
         }
         Some("lognormal") => Prior::LogNormal(mean, deviation),
@@ -40,7 +40,7 @@ fn priors(call: &Call, ranges: &[Range]) -> Result<Vec<Option<Prior>>> {
             return Err(Diagnostic::error(span, format!("`{name}` has two priors")));
         } else if ranges[index].low <= 0.0 && !matches!(prior, Prior::Normal(..)) {
             let message =
-                format!("this law has only values above 0, but `{name}` can be 0 or less");
+                format!("this distribution has only values above 0, but `{name}` can be 0 or less");
             return Err(Diagnostic::error(span, message).hint("start its range above 0"));
         }
         let ends = [ranges[index].low, ranges[index].high];

@@ -20,10 +20,10 @@ builtins! {
     /// The mean and standard deviation of some signals across any traces, at times `every` apart.
     "moments"(traces: TRACES, signals: Terms; every: Positive) -> TABLE = moments;
     /// The share of a model's runs that satisfy a formula, with an interval and their mean robustness.
-    /// It takes 1,000 `runs`, or as many as bring both ends of the interval within `precision` of the
+    /// It takes 1,000 `runs`, or as many as bring both ends of the interval within `tolerance` of the
     /// share. `confidence` is 0.95. A run lasts as long as the formula looks ahead, or for `duration`.
     "probability"(model: Model, formula: Formula;
-        runs: Count, precision: Chance, confidence: Chance, duration: Positive, max_events: Count, seed: Index) -> TABLE = probability;
+        runs: Count, tolerance: Chance, confidence: Chance, duration: Positive, max_events: Count, seed: Index) -> TABLE = probability;
     /// The runs of a result of `probability` by their robustness, in at most 30 `bins` of a round width.
     "histogram"(result: TABLE; bins: Count) -> TABLE = histogram;
     /// Wald's sequential test of whether a formula's probability exceeds `threshold`. Where they are at
@@ -165,14 +165,14 @@ fn estimate(number: f64) -> Column {
 }
 
 fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (precision, confidence) =
-        (call.number("precision"), call.number("confidence").unwrap_or(0.95));
-    if precision.is_some() && call.number("runs").is_some() {
+    let (tolerance, confidence) =
+        (call.number("tolerance"), call.number("confidence").unwrap_or(0.95));
+    if tolerance.is_some() && call.number("runs").is_some() {
         let error =
-            Diagnostic::error(call.place("precision"), "`precision` decides the number of runs");
-        return Err(error.hint("give `runs:` or `precision:`, not both"));
+            Diagnostic::error(call.place("tolerance"), "`tolerance` decides the number of runs");
+        return Err(error.hint("give `runs:` or `tolerance:`, not both"));
     }
-    let mut wanted = runs(call, "runs", if precision.is_some() { 100 } else { 1000 })?;
+    let mut wanted = runs(call, "runs", if tolerance.is_some() { 100 } else { 1000 })?;
     let sampler = sampler(runtime, call, true)?;
     let (mut runs, mut histogram) = (Runs::new(&sampler, call)?, Histogram::default());
     while runs.tally.runs() < wanted {
@@ -181,19 +181,19 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             histogram.add(outcome);
             None
         })?;
-        match precision
+        match tolerance
             .filter(|_| end == wanted)
             .and_then(|it| runs.tally.runs_needed(it, confidence))
         {
             Some([least, _]) if least > MOST_RUNS as f64 || wanted == MOST_RUNS => {
                 let message =
-                    format!("this precision needs more than the limit of {MOST_RUNS} runs");
-                return Err(Diagnostic::error(call.place("precision"), message));
+                    format!("this tolerance needs more than the limit of {MOST_RUNS} runs");
+                return Err(Diagnostic::error(call.place("tolerance"), message));
             }
             Some([_, likely]) => {
                 wanted = (likely as u64).clamp(end + end / 32, 4 * end).min(MOST_RUNS)
             }
-            None if precision.is_none() => runtime.progress(end as usize, wanted as usize),
+            None if tolerance.is_none() => runtime.progress(end as usize, wanted as usize),
             None => {}
         }
     }
@@ -230,10 +230,10 @@ fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
     let bins = runs.bins(most);
     let column = |cell: fn(&Bin) -> f64| Column::Numbers(bins.iter().map(cell).collect());
     let table = Table::default()
-        .with("from", column(|bin| bin.low))
-        .with("to", column(|bin| bin.high))
+        .with("low", column(|bin| bin.low))
+        .with("high", column(|bin| bin.high))
         .with("runs", column(|bin| (bin.runs[0] + bin.runs[1]) as f64))
-        .with("satisfying", column(|bin| bin.runs[1] as f64));
+        .with("satisfied", column(|bin| bin.runs[1] as f64));
     Ok(Table { origin: Some(Arc::new(bins)), ..table }.into())
 }
 

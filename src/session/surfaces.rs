@@ -34,8 +34,8 @@ builtins! {
     /// `observed` is a table with a column of true and false for each formula, or traces to monitor. It makes some
     /// `runs` (200) at each of some `points` (60 for each range, and more if the likelihood needs them).
     "infer"(model: RangedModel, formulas: Properties, observed: OBSERVED; priors: PRIORS, points: Count, runs: Count, log: NAMES, duration: Positive, max_events: Count, seed: Index) -> TABLE = inferring::infer;
-    /// What is believed of a parameter before `infer` sees the data. The `law` is by default normal.
-    "prior"(parameter: Text, mean: Number, deviation: Positive; law: Choice(&["normal", "lognormal", "gamma"])) -> PRIOR = inferring::prior;
+    /// What is believed of a parameter before `infer` sees the data. The `distribution` is by default normal.
+    "prior"(parameter: Text, mean: Number, deviation: Positive; distribution: Choice(&["normal", "lognormal", "gamma"])) -> PRIOR = inferring::prior;
 }
 
 fn tally(run: &[Outcome]) -> Tally {
@@ -117,7 +117,7 @@ pub fn table(surface: &Surface) -> Table {
     let mut table = estimates(surface, &surface.points, facts);
     let (title, runs) = (&surface.title, surface.runs());
     table.notes.push(format!("{title}: {runs} runs, and a 95% band of at most ±{margin:.3}"));
-    table.extras.extend([("runs".into(), runs.into()), ("margin".into(), margin.into())]);
+    table.extras.extend([("runs".into(), runs.into()), ("half_width".into(), margin.into())]);
     table
 }
 

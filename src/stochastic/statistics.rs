@@ -46,17 +46,17 @@ impl Tally {
         [least(hits, misses), 1.0 - least(misses, hits)]
     }
 
-    /// `None` if both ends of the interval are within `precision` of the estimate. Otherwise the
+    /// `None` if both ends of the interval are within `tolerance` of the estimate. Otherwise the
     /// runs that this would take, at the least and as it looks now.
-    pub fn runs_needed(&self, precision: f64, confidence: f64) -> Option<[f64; 2]> {
+    pub fn runs_needed(&self, tolerance: f64, confidence: f64) -> Option<[f64; 2]> {
         let (estimate, [low, high]) = (self.probability(), self.interval(confidence));
         let reach = (estimate - low).max(high - estimate);
         let deviations = std::f64::consts::SQRT_2 * erf_inv(confidence);
-        let by_spread = |p: f64| p * (1.0 - p) * (deviations / precision).powi(2);
+        let by_spread = |p: f64| p * (1.0 - p) * (deviations / tolerance).powi(2);
         // Even a formula that never holds needs this many.
-        let by_zero = (2.0 / (1.0 - confidence)).ln() / -(1.0 - precision).ln();
+        let by_zero = (2.0 / (1.0 - confidence)).ln() / -(1.0 - tolerance).ln();
         let needed = [by_spread(low).min(by_spread(high)), by_spread(estimate)];
-        (reach > precision).then_some(needed.map(|runs| runs.max(by_zero)))
+        (reach > tolerance).then_some(needed.map(|runs| runs.max(by_zero)))
     }
 }
 

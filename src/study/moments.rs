@@ -93,7 +93,7 @@ pub fn moments(
         };
         let (means, deviations) = sums.iter().zip(&counts).map(both).unzip();
         table = table.with(format!("{name}.mean"), Column::Numbers(means));
-        table = table.with(format!("{name}.sd"), Column::Numbers(deviations));
+        table = table.with(format!("{name}.deviation"), Column::Numbers(deviations));
     }
     Ok(Table { origin: Some(std::sync::Arc::new(Moments(names))), ..table })
 }

@@ -39,8 +39,8 @@ fn a_first_order_lag() {
         &[
             ("rise_time(x, 1)", &[("time", 9f64.ln())]),
             ("rise_time(5 - 2 * x, 3)", &[("time", 9f64.ln())]),
-            ("settling_time(x, 1, band: 0.05, hold: 1)", &[("time", 20f64.ln())]),
-            ("steady_state_error(x, 1, hold: 9)", &[("error", (-1f64).exp())]),
+            ("settling_time(x, 1, band: 0.05, duration: 1)", &[("time", 20f64.ln())]),
+            ("steady_state_error(x, 1, duration: 9)", &[("error", (-1f64).exp())]),
             ("step(x, low: 0.2, high: 0.8)", &[("within", 4f64.ln())]),
             ("reaches_above(x, level: 0.5)", &[("within", 2f64.ln())]),
             ("reaches_below(-x, within: 1)", &[("level", (-1f64).exp() - 1.0)]),

@@ -82,8 +82,8 @@ fn a_seed_gives_the_same_runs_on_any_threads_and_in_any_query() {
         "{POISSON}let p = F[0, 3] (N > 5 and deriv(N) > 1)
 value(probability(poisson, p, runs: 700, seed: 5), \"probability\") * 700
 count(where(simulate(poisson, duration: 3, runs: 700, seed: 5), p))
-probability(poisson, G[0, 1] N / 3 < 1, precision: 0.03)
-probability(poisson, G[0, 1] N / 3 < 1, precision: 0.03, seed: 1)
+probability(poisson, G[0, 1] N / 3 < 1, tolerance: 0.03)
+probability(poisson, G[0, 1] N / 3 < 1, tolerance: 0.03, seed: 1)
 wald_test(poisson, p, threshold: 0.4)"
     );
     let project = Project::new(&[]);
@@ -96,15 +96,15 @@ wald_test(poisson, p, threshold: 0.4)"
 #[test]
 fn a_precision_decides_the_runs() {
     let found = results(
-        "probability(poisson, G[0, 1] N < 2, precision: 0.02, confidence: 0.99)
-probability(poisson, G[0, 1] N < 0, precision: 0.005)",
+        "probability(poisson, G[0, 1] N < 2, tolerance: 0.02, confidence: 0.99)
+probability(poisson, G[0, 1] N < 0, tolerance: 0.005)",
     );
-    for (result, (precision, runs)) in
+    for (result, (tolerance, runs)) in
         found.iter().zip([(0.02, 3800.0..4500.0), (0.005, 735.0..770.0)])
     {
         let [p, low, high] = ["probability", "low", "high"].map(|name| cell(result, name));
         assert!(
-            p - low <= precision && high - p <= precision && runs.contains(&cell(result, "runs")),
+            p - low <= tolerance && high - p <= tolerance && runs.contains(&cell(result, "runs")),
             "{result}"
         );
     }
@@ -117,14 +117,14 @@ fn a_histogram_counts_each_run_once() {
 histogram(probability(poisson, true, runs: 7))",
     );
     let [from, runs, satisfying] =
-        ["from", "runs", "satisfying"].map(|name| numbers(&found[1], name));
+        ["low", "runs", "satisfied"].map(|name| numbers(&found[1], name));
     let total: f64 = from.iter().zip(&runs).map(|(robustness, runs)| robustness * runs).sum();
     assert_eq!(
         (runs.iter().sum::<f64>(), total / 2000.0),
         (2000.0, cell(&found[0], "mean_robustness"))
     );
     assert_eq!(satisfying.iter().sum::<f64>() / 2000.0, cell(&found[0], "probability"));
-    assert_eq!(found[2]["rows"], json!([{"from": "inf", "to": "inf", "runs": 7, "satisfying": 7}]));
+    assert_eq!(found[2]["rows"], json!([{"low": "inf", "high": "inf", "runs": 7, "satisfied": 7}]));
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn immigration_and_death_has_poisson_moments() {
         "model cells() { species X = 0, 0 -> X @ 10, X -> 0 @ 0.5 * X }
 moments(simulate(cells, duration: 4, runs: 1000, every: 1), X)",
     );
-    let [time, mean, sd] = ["time", "X.mean", "X.sd"].map(|name| numbers(&found[0], name));
+    let [time, mean, sd] = ["time", "X.mean", "X.deviation"].map(|name| numbers(&found[0], name));
     assert_eq!(time, [0.0, 1.0, 2.0, 3.0, 4.0]);
     for row in 0..5 {
         let exact = 20.0 * (1.0 - (-0.5 * time[row]).exp());
@@ -175,7 +175,7 @@ fn moments_cover_the_traces_that_last_so_long() {
         project.results("signal x: real\nmoments(load(\"t.csv\", id: 1), [x, 2 * x], every: 1)");
     assert_eq!(column(&found[0], "traces"), json!([2, 2, 1]));
     assert_eq!(column(&found[0], "2 * x.mean"), json!([4, 8, 18]));
-    assert_eq!(column(&found[0], "x.sd"), json!([2f64.sqrt(), 2f64.sqrt(), null]));
+    assert_eq!(column(&found[0], "x.deviation"), json!([2f64.sqrt(), 2f64.sqrt(), null]));
 }
 
 #[test]
@@ -203,8 +203,8 @@ fn mistakes_name_their_cause() {
         ("probability(poisson(rate in [1, 2]), N > 1)", "needs one value of `rate`"),
         ("probability(poisson, F[0, 1] N / N > 1)", "NaN"),
         ("probability(poisson, N > 1, runs: 1e10)", "limit of 1000000000 runs"),
-        ("probability(poisson, F[0, 1] N > 1, precision: 1e-6)", "needs more than the limit"),
-        ("probability(poisson, N > 1, runs: 9, precision: 0.1)", "not both"),
+        ("probability(poisson, F[0, 1] N > 1, tolerance: 1e-6)", "needs more than the limit"),
+        ("probability(poisson, N > 1, runs: 9, tolerance: 0.1)", "not both"),
         ("probability(poisson, N > 1, confidence: 95)", "above 0 and below 1"),
         ("wald_test(poisson, N > 1, 0.995)", "smaller `margin:`"),
         ("bayes_test(poisson, N > 1, 0.9, prior_false: 1e6)", "no chance"),

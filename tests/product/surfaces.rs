@@ -86,7 +86,7 @@ fn the_adaptive_mode_stops_at_its_tolerance_or_its_budget() {
     let project = Project::new(&[]);
     let call = |options| format!("smooth(decay(k in [0.1, 3]), gone(1), points: 8, {options})");
     let met = &results(&project, &call("tolerance: 0.08"))[0];
-    assert!(met["margin"].as_f64().unwrap() <= 0.08);
+    assert!(met["half_width"].as_f64().unwrap() <= 0.08);
     assert!((200..3000).contains(&met["runs"].as_u64().unwrap()), "{met}");
     let spent = project.run(&decay(&call("tolerance: 0.01, budget: 333")), &[]);
     assert_has!(spent.out, "333 runs");
@@ -254,7 +254,7 @@ fn mistakes_name_their_cause() {
             "in row 1, counted from 0, `b` is 2",
         ),
         ("infer(wide, gone(1), table(\"one.csv\"), priors: prior(\"k\", 1e300, 1))", "no weight"),
-        ("prior(\"k\", mean: 0, deviation: 1, law: \"gamma\")", "needs a mean above 0"),
+        ("prior(\"k\", mean: 0, deviation: 1, distribution: \"gamma\")", "needs a mean above 0"),
     ];
     let start =
         "let wide = decay(k in [1, 2])\nlet curve = smooth(wide, gone(1), points: 3, log: \"k\")";
