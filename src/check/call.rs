@@ -173,7 +173,7 @@ impl Checker<'_> {
         span: Span,
         errors: usize,
     ) -> Option<Value> {
-        let (mut call, mut complete) = (Call { span, arguments: Vec::new() }, true);
+        let (mut call, mut complete) = (Call { signature, span, arguments: Vec::new() }, true);
         for (name, value, at) in values {
             let (name, wanted) = *signature
                 .required

@@ -11,7 +11,7 @@ const fn primitive(
     returns: Type,
     doc: &'static str,
 ) -> Signature {
-    Signature { name, required, optional: &[], returns, doc }
+    Signature { name, required, optional: &[], defaults: &[], returns, doc }
 }
 
 const X: &[(&str, Type)] = &[("x", Type::Term)];

@@ -14,14 +14,23 @@ pub struct Signature {
     pub required: &'static [(&'static str, Type)],
     /// Given by name only, so that more can be added in any order.
     pub optional: &'static [(&'static str, Type)],
+    /// The optional arguments that have one value whenever they are left out, as a script writes it.
+    pub defaults: &'static [(&'static str, &'static str)],
     pub returns: Type,
     pub doc: &'static str,
 }
 
 impl Signature {
+    pub fn default(&self, name: &str) -> Option<&'static str> {
+        self.defaults.iter().find(|(each, _)| *each == name).map(|(_, value)| *value)
+    }
+
     pub fn usage(&self) -> String {
         let required = self.required.iter().map(|(name, _)| name.to_string());
-        let optional = self.optional.iter().map(|(name, _)| format!("{name}:"));
+        let optional = self.optional.iter().map(|(name, _)| match self.default(name) {
+            Some(value) => format!("{name}: {value}"),
+            None => format!("{name}:"),
+        });
         format!("{}({})", self.name, required.chain(optional).collect::<Vec<_>>().join(", "))
     }
 }
@@ -41,6 +50,7 @@ pub enum Given {
 }
 
 pub struct Call {
+    pub signature: &'static Signature,
     pub span: Span,
     pub arguments: Vec<(&'static str, Given, Span)>,
 }
@@ -54,7 +64,7 @@ macro_rules! accessors {
 }
 
 /// The checker has seen to every required argument, so asking for one cannot fail.
-const CHECKED: &str = "the signature requires this argument";
+const CHECKED: &str = "the signature requires this argument, or has a default for it";
 
 impl Call {
     /// The items of a list, or the one value, or nothing.
@@ -78,6 +88,19 @@ impl Call {
         self.numbers(name).next().copied()
     }
 
+    /// A number that is required, or has a default.
+    pub fn settled(&self, name: &str) -> f64 {
+        self.number(name).or_else(|| self.signature.default(name)?.parse().ok()).expect(CHECKED)
+    }
+
+    pub fn count(&self, name: &str) -> usize {
+        self.settled(name) as usize
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.settled("seed") as u64
+    }
+
     pub fn whole(&self, name: &str) -> Option<usize> {
         self.number(name).map(|number| number as usize)
     }
@@ -86,8 +109,10 @@ impl Call {
         self.texts(name).next().map(String::as_str)
     }
 
+    /// Text that is required, or has a default.
     pub fn text<'a>(&'a self, name: &'a str) -> &'a str {
-        self.choice(name).expect(CHECKED)
+        let default = || Some(self.signature.default(name)?.trim_matches('"'));
+        self.choice(name).or_else(default).expect(CHECKED)
     }
 
     pub fn expr<'a>(&'a self, name: &'a str) -> &'a Expr {

@@ -40,14 +40,15 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
     BUILTINS.into_iter().flatten()
 }
 
-/// Declares built-ins as `/// doc` and `name(required; optional) -> result = function;`.
+/// Declares built-ins as `/// doc` and `name(required; optional => default) -> result = function;`.
 macro_rules! builtins {
-    ($($(#[doc = $doc:literal])+ $name:literal($($required:ident: $kind:expr),* $(; $($optional:ident: $option:expr),*)?) -> $returns:ident = $run:expr;)*) => {
+    ($($(#[doc = $doc:literal])+ $name:literal($($required:ident: $kind:expr),* $(; $($optional:ident: $option:expr $(=> $default:literal)?),*)?) -> $returns:ident = $run:expr;)*) => {
         pub static BUILTINS: &[Builtin] = &[$(Builtin {
             signature: crate::check::Signature {
                 name: $name,
                 required: &[$((stringify!($required), $kind)),*],
                 optional: &[$($((stringify!($optional), $option)),*)?],
+                defaults: &[$($($((stringify!($optional), stringify!($default)),)?)*)?],
                 returns: super::builtins::returns::$returns,
                 doc: concat!($($doc, "\n"),+),
             },

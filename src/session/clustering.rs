@@ -20,30 +20,29 @@ const SHAPE: Type = Choice(Shape::NAMES);
 
 builtins! {
     /// Groups a projection, and fits and measures a formula for each cluster. It also groups the numeric
-    /// columns of a plain table, or traces by `dtw`, and then gives no formulas. Columns are scaled
-    /// by min-max unless told otherwise.
-    "cluster"(points: CLUSTERABLE, method: METHOD; scaling: Choice(&["minmax", "standard", "none"])) -> CLUSTERS = cluster;
-    /// A Gaussian mixture: by default diagonal, the best of 10 `restarts` of at most 100 `iterations`,
-    /// to a `tolerance` of 0.001. With no `k` it takes the one of least BIC, and shows the scores.
-    "gmm"(; k: Count, covariance: Choice(&["diagonal", "full"]), restarts: Count, iterations: Count, tolerance: NonNegative, seed: Index) -> METHOD = gmm;
-    /// k-means: by default the best of 10 `restarts` of at most 300 `iterations`.
-    "kmeans"(k: Count; restarts: Count, iterations: Count, seed: Index) -> METHOD = kmeans;
-    /// Spectral clustering on the graph of each point's nearest `neighbors`, by default 10.
-    "spectral"(k: Count; neighbors: Count, seed: Index) -> METHOD = spectral;
+    /// columns of a plain table, or traces by `dtw`, and then gives no formulas.
+    "cluster"(points: CLUSTERABLE, method: METHOD; scaling: Choice(&["minmax", "standard", "none"]) => "minmax") -> CLUSTERS = cluster;
+    /// A Gaussian mixture: the best of some `restarts`, each of at most some `iterations`, to a `tolerance`
+    /// on the mean log-likelihood. With no `k` it takes the one of least BIC, and shows the scores.
+    "gmm"(; k: Count, covariance: Choice(&["diagonal", "full"]) => "diagonal", restarts: Count => 10, iterations: Count => 100, tolerance: NonNegative => 0.001, seed: Index => 0) -> METHOD = gmm;
+    /// k-means: the best of some `restarts`, each of at most some `iterations`.
+    "kmeans"(k: Count; restarts: Count => 10, iterations: Count => 300, seed: Index => 0) -> METHOD = kmeans;
+    /// Spectral clustering on the graph of each point's nearest `neighbors`.
+    "spectral"(k: Count; neighbors: Count => 10, seed: Index => 0) -> METHOD = spectral;
     /// A one-class SVM, which parts typical points from outliers. `nu` is about the share of outliers,
-    /// by default 0.1, and `gamma` the kernel's inverse squared width.
-    "svm"(; nu: Share, gamma: Positive) -> METHOD = svm;
+    /// and `gamma` the kernel's inverse squared width.
+    "svm"(; nu: Share => 0.1, gamma: Positive) -> METHOD = svm;
     /// Spectral clustering of traces by the dynamic time warping distance between some signals.
     /// `band` limits the warp to a share of the length.
-    "dtw"(signals: Terms, k: Count; band: Share, seed: Index) -> METHOD = dtw;
+    "dtw"(signals: Terms, k: Count; band: Share, seed: Index => 0) -> METHOD = dtw;
     /// The clusters with one of them divided by a method. All are numbered and described anew.
     "split"(clusters: CLUSTERS, cluster: Index, method: METHOD) -> CLUSTERS = split;
     /// The `cluster` of each trace, and its known `label` if it has one.
     "labels"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).label_table().into());
     /// The traces of one cluster.
     "members"(clusters: CLUSTERS, cluster: Index) -> TRACES = |_, call| Ok(clusters(call).members(index(call)?, call.span)?.into());
-    /// One cluster's formula, which can be used like any other. By default it is the fitted one.
-    "formula"(clusters: CLUSTERS, cluster: Index; description: SHAPE) -> FORMULA = formula;
+    /// One cluster's formula, which can be used like any other.
+    "formula"(clusters: CLUSTERS, cluster: Index; description: SHAPE => "fitted") -> FORMULA = formula;
     /// Every description of every cluster, with its precision, recall and F1: the fitted formula, the
     /// paper's Equation 13 and its two relaxations, and the bounding box.
     "describe"(clusters: CLUSTERS) -> TABLE = |runtime, call| Ok(clusters(call).descriptions(runtime.context(), call.span)?.into());
@@ -53,76 +52,64 @@ builtins! {
     "representatives"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).representatives(call.span)?.into());
     /// For each trace, the `clusters` whose formulas it satisfies: none, one or several. `cluster` is
     /// filled when there is just one.
-    "classify"(clusters: CLUSTERS, traces: TRACES; description: SHAPE) -> TABLE = classify;
+    "classify"(clusters: CLUSTERS, traces: TRACES; description: SHAPE => "fitted") -> TABLE = classify;
     /// The number of traces in each cluster with each known label.
     "contingency"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).contingency(call.span)?.into());
     /// The `purity` and `adjusted_rand_index` of clusters against known labels.
     "agreement"(clusters: CLUSTERS) -> TABLE = |_, call| Ok(clusters(call).agreement(call.span)?.into());
     /// Tries the templates of a `pool`, by default the standard library's, on some signals, and ranks them
     /// by how well they separate the traces and how faithful their formulas are. It never looks at labels.
-    "discover"(traces: TRACES, signals: Terms; k: Count, pool: Pool, seed: Index) -> CANDIDATES = discover;
+    "discover"(traces: TRACES, signals: Terms; k: Count, pool: Pool, seed: Index => 0) -> CANDIDATES = discover;
     /// The clusters of one row of `discover`, counted from 0.
     "candidate"(candidates: CANDIDATES, rank: Index) -> CLUSTERS = candidate;
-    /// A formula of at most `instances` templates (by default 3) from a `pool` for each known class. It is
-    /// measured on a share of the traces that is held out from the fit, by default 0.25.
-    "learn"(traces: TRACES, signals: Terms; pool: Pool, instances: Count, holdout: Share, seed: Index) -> CLUSTERS = learn;
+    /// A formula of at most `instances` templates from a `pool` for each known class. It is
+    /// measured on the share `holdout` of the traces, which the fit never sees.
+    "learn"(traces: TRACES, signals: Terms; pool: Pool, instances: Count => 3, holdout: Share => 0.25, seed: Index => 0) -> CLUSTERS = learn;
 }
 
 /// A method that works on traces, not on points.
 pub struct Warping(Vec<Expr>, Dtw);
 
-fn seed(call: &Call) -> u64 {
-    call.whole("seed").unwrap_or(0) as u64
-}
-
-fn k(call: &Call) -> usize {
-    call.whole("k").unwrap_or(1)
-}
-
 fn gmm(_: &mut Runtime, call: &Call) -> Result<Value> {
-    let usual = Gmm::default();
     let gmm = Gmm {
         k: call.whole("k"),
-        covariance: if call.choice("covariance") == Some("full") {
+        covariance: if call.text("covariance") == "full" {
             Covariance::Full
         } else {
             Covariance::Diagonal
         },
-        restarts: call.whole("restarts").unwrap_or(usual.restarts),
-        iterations: call.whole("iterations").unwrap_or(usual.iterations),
-        tolerance: call.number("tolerance").unwrap_or(usual.tolerance),
-        seed: seed(call),
+        restarts: call.count("restarts"),
+        iterations: call.count("iterations"),
+        tolerance: call.settled("tolerance"),
+        seed: call.seed(),
     };
     Ok(Method::Gmm(gmm).into())
 }
 
 fn kmeans(_: &mut Runtime, call: &Call) -> Result<Value> {
-    let (restarts, iterations) =
-        (call.whole("restarts").unwrap_or(10), call.whole("iterations").unwrap_or(300));
-    Ok(Method::KMeans(KMeans { k: k(call), restarts, iterations, seed: seed(call) }).into())
+    let (restarts, iterations) = (call.count("restarts"), call.count("iterations"));
+    Ok(Method::KMeans(KMeans { k: call.count("k"), restarts, iterations, seed: call.seed() })
+        .into())
 }
 
 fn spectral(_: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(Method::Spectral(Spectral {
-        k: k(call),
-        neighbors: call.whole("neighbors").unwrap_or(10),
-        seed: seed(call),
+        k: call.count("k"),
+        neighbors: call.count("neighbors"),
+        seed: call.seed(),
     })
     .into())
 }
 
 fn svm(_: &mut Runtime, call: &Call) -> Result<Value> {
-    Ok(Method::OneClassSvm(OneClassSvm {
-        nu: call.number("nu").unwrap_or(0.1),
-        gamma: call.number("gamma"),
-    })
-    .into())
+    Ok(Method::OneClassSvm(OneClassSvm { nu: call.settled("nu"), gamma: call.number("gamma") })
+        .into())
 }
 
 fn dtw(_: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(Warping(
         call.exprs("signals").cloned().collect(),
-        Dtw { k: k(call), band: call.number("band"), seed: seed(call) },
+        Dtw { k: call.count("k"), band: call.number("band"), seed: call.seed() },
     )
     .into())
 }
@@ -136,9 +123,9 @@ fn method_on_points(call: &Call) -> Result<Rc<Method>> {
 }
 
 fn cluster(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let scaling = match call.choice("scaling") {
-        Some("standard") => Scaling::Standard,
-        Some("none") => Scaling::None,
+    let scaling = match call.text("scaling") {
+        "standard" => Scaling::Standard,
+        "none" => Scaling::None,
         _ => Scaling::MinMax,
     };
     let (context, span) = (runtime.context(), call.span);
@@ -170,7 +157,7 @@ fn index(call: &Call) -> Result<usize> {
 fn shape(call: &Call) -> Shape {
     Shape::NAMES
         .iter()
-        .position(|name| call.choice("description") == Some(name))
+        .position(|name| call.text("description") == *name)
         .map_or(Shape::Fitted, |index| Shape::ALL[index])
 }
 
@@ -221,7 +208,7 @@ fn pool(runtime: &mut Runtime, call: &Call) -> Result<Vec<Template>> {
 
 fn discover(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (pool, traces) = (pool(runtime, call)?, call.object::<Traces>("traces"));
-    let discovery = Discovery { k: call.whole("k"), seed: seed(call), span: call.span };
+    let discovery = Discovery { k: call.whole("k"), seed: call.seed(), span: call.span };
     Ok(discovery
         .run(runtime.context(), &traces, &pool, &mut |done, total| runtime.progress(done, total))?
         .into())
@@ -238,9 +225,9 @@ fn candidate(_: &mut Runtime, call: &Call) -> Result<Value> {
 fn learn(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     const MOST_INSTANCES: usize = 10;
     let learning = Learning {
-        instances: call.whole("instances").unwrap_or(3),
-        holdout: call.number("holdout").unwrap_or(0.25),
-        seed: seed(call),
+        instances: call.count("instances"),
+        holdout: call.settled("holdout"),
+        seed: call.seed(),
     };
     if learning.instances > MOST_INSTANCES {
         return Err(Diagnostic::error(

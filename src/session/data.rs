@@ -24,8 +24,8 @@ builtins! {
     /// Reads traces from a CSV or Parquet file, from each file that a glob matches, or from standard
     /// input (`"-"`). `id` is the column that tells a file's traces apart, `time_scale` multiplies the
     /// `time` column, and `dt` stands in for one. `label` keeps a column of known classes.
-    /// `columns: ["v_Vel" as speed]` gives signals other columns than their declared ones. `layout`
-    /// is `"columns"` or `"rows"` where each of those is a trace. The rest take the place of guesses:
+    /// `columns: ["v_Vel" as speed]` gives signals other columns than their declared ones. A wide
+    /// `layout` has a trace in each of its columns or rows. The rest take the place of guesses:
     /// `header` is the line of the names or 0, `skip` counts the lines from there to the data, `missing`
     /// lists marks for no value, and `time_format` is as for `strptime`.
     "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text) -> TRACES = load;
@@ -34,9 +34,9 @@ builtins! {
     /// The traces that satisfy a formula.
     "where"(traces: TRACES, formula: Formula) -> TRACES = filter;
     /// Cuts whole, closed windows of length `size`, each named `trace@start`. They start at `start`
-    /// (by default 0) and then `every` apart (by default `size`), or else at each moment that the formula
+    /// and then `every` apart (by default `size`), or else at each moment that the formula
     /// `at` becomes true, less `before`. Nothing is copied.
-    "windows"(traces: TRACES, size: Positive; every: Positive, start: NonNegative, at: Formula, before: NonNegative) -> TRACES = windows;
+    "windows"(traces: TRACES, size: Positive; every: Positive, start: NonNegative => 0, at: Formula, before: NonNegative => 0) -> TRACES = windows;
 }
 
 fn column(given: &Given) -> Option<ColumnRef> {
@@ -127,16 +127,16 @@ fn filter(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (traces, size) = (call.object::<Traces>("traces"), call.number("size").unwrap_or_default());
+    let (traces, size) = (call.object::<Traces>("traces"), call.settled("size"));
     let windows = match (call.exprs("at").next(), call.number("every"), call.number("before")) {
         (None, every, None) => traces
-            .windows(size, call.number("start").unwrap_or(0.0), every.unwrap_or(size))
+            .windows(size, call.settled("start"), every.unwrap_or(size))
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
-        (Some(trigger), None, before) if call.number("start").is_none() => {
+        (Some(trigger), None, _) if call.number("start").is_none() => {
             let job = runtime.context().job(&traces, trigger, Question::VerdictOverTime)?;
             let onsets: Vec<Vec<i64>> =
                 job.each(job.traces(), |probe, _| probe.monitor.onsets()).collect();
-            traces.windows_at(size, before.unwrap_or(0.0), &onsets)
+            traces.windows_at(size, call.settled("before"), &onsets)
         }
         (Some(_), ..) => {
             return Err(Diagnostic::error(

@@ -179,7 +179,7 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
             let mut pairs = cut.iter().map(|index| run[*index]).zip(&run[formulas..]);
             pairs.any(|(it, whole)| it.holds != whole.holds || it.robustness > whole.robustness)
         };
-        let seed = self.call.whole("seed").unwrap_or(0) as u64;
+        let seed = self.call.seed();
         let make = move |Visit { values, runs }: &Visit, was_cut: &AtomicBool| {
             let (point, mut seen) = (sampler.at(values)?, T::default());
             for first in runs.clone().step_by(AT_ONCE as usize) {

@@ -16,14 +16,14 @@ use crate::table::{Column, Table};
 pub struct NamedPrior(String, Prior);
 
 pub fn prior(_: &mut Runtime, call: &Call) -> Result<Value> {
-    let [mean, deviation] = ["mean", "deviation"].map(|name| call.number(name).unwrap_or(1.0));
-    let prior = match call.choice("distribution") {
-        Some(name @ ("lognormal" | "gamma")) if mean <= 0.0 => {
+    let [mean, deviation] = ["mean", "deviation"].map(|name| call.settled(name));
+    let prior = match call.text("distribution") {
+        name @ ("lognormal" | "gamma") if mean <= 0.0 => {
             let message = format!("a {name} distribution needs a mean above 0");
             return Err(Diagnostic::error(call.place("mean"), message));
         }
-        Some("lognormal") => Prior::LogNormal(mean, deviation),
-        Some("gamma") => Prior::Gamma(mean, deviation),
+        "lognormal" => Prior::LogNormal(mean, deviation),
+        "gamma" => Prior::Gamma(mean, deviation),
         _ => Prior::Normal(mean, deviation),
     };
     Ok(NamedPrior(call.text("parameter").into(), prior).into())
@@ -179,7 +179,7 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         return Err(Diagnostic::error(call.place("formulas"), message));
     }
     let explorer = Explorer::new(runtime, call, "formulas", false)?;
-    let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, 200)?);
+    let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, call.count("runs"))?);
     let ((observed, columns), priors) = (observed(runtime, call)?, priors(call, ranges)?);
     let mut inference = Inference { formulas, observed, priors, points: 0, most_points: 0, runs };
     let (most, usual) = (inference.affordable_points(), 60 * ranges.len());

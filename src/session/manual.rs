@@ -88,8 +88,8 @@ pub fn topics() -> Vec<(String, Vec<String>)> {
 /// The whole manual, as Markdown.
 pub fn manual() -> String {
     let mut page = "# Reference\n\nEvery built-in and every template of the standard library. `stlc doc` prints this page, and\n\
-                    `stlc doc NAME` one entry of it. An argument shown as `name:` is optional and goes by name. The\n\
-                    examples are lines of [tour.stlc](tour.stlc).\n"
+                    `stlc doc NAME` one entry of it. An argument shown as `name:` is optional and goes by name, and a\n\
+                    value after it is its default. The examples are lines of [tour.stlc](tour.stlc).\n"
         .to_string();
     for section in sections() {
         page += &format!("\n## {}\n{}", section.title, section.summary);

@@ -15,27 +15,26 @@ use crate::syntax::one_line;
 use crate::table::{Column, Table};
 
 builtins! {
-    /// Runs of a model as traces, 100 by default, with a sample at each event or else one `every` so long.
-    "simulate"(model: Model, duration: Positive; runs: Count, every: Positive, max_events: Count, seed: Index) -> TRACES = simulate;
+    /// Runs of a model as traces, with a sample at each event or else one `every` so long.
+    "simulate"(model: Model, duration: Positive; runs: Count => 100, every: Positive, max_events: Count => 2e7, seed: Index => 0) -> TRACES = simulate;
     /// The mean and standard deviation of some signals across any traces, at times `every` apart.
     "moments"(traces: TRACES, signals: Terms; every: Positive) -> TABLE = moments;
     /// The share of a model's runs that satisfy a formula, with an interval and their mean robustness.
-    /// It takes 1,000 `runs`, or as many as bring both ends of the interval within `tolerance` of the
-    /// share. `confidence` is 0.95. A run lasts as long as the formula looks ahead, or for `duration`.
+    /// It takes some `runs`, or as many as bring both ends of the interval within `tolerance` of the
+    /// share. A run lasts as long as the formula looks ahead, or for `duration`.
     "probability"(model: Model, formula: Formula;
-        runs: Count, tolerance: Chance, confidence: Chance, duration: Positive, max_events: Count, seed: Index) -> TABLE = probability;
-    /// The runs of a result of `probability` by their robustness, in at most 30 `bins` of a round width.
-    "histogram"(result: TABLE; bins: Count) -> TABLE = histogram;
+        runs: Count => 1000, tolerance: Chance, confidence: Chance => 0.95, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = probability;
+    /// The runs of a result of `probability` by their robustness, in at most some `bins` of a round width.
+    "histogram"(result: TABLE; bins: Count => 30) -> TABLE = histogram;
     /// Wald's sequential test of whether a formula's probability exceeds `threshold`. Where they are at
     /// least `margin` apart, it wrongly says true with a chance of at most `alpha`, and false of at
-    /// most `beta`. All three are 0.01. It gives up after `max_runs`, a million.
+    /// most `beta`. It gives up after `max_runs`.
     "wald_test"(model: Model, formula: Formula, threshold: Chance;
-        margin: Chance, alpha: Chance, beta: Chance, max_runs: Count, duration: Positive, max_events: Count, seed: Index) -> TABLE = wald_test;
+        margin: Chance => 0.01, alpha: Chance => 0.01, beta: Chance => 0.01, max_runs: Count => 1e6, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = wald_test;
     /// Takes runs until the Bayes factor for or against "the probability exceeds `threshold`" reaches
-    /// `factor`, 100. The prior is Beta(`prior_true`, `prior_false`), and both are 1. It gives up after
-    /// `max_runs`, a million.
+    /// `factor`. The prior is Beta(`prior_true`, `prior_false`). It gives up after `max_runs`.
     "bayes_test"(model: Model, formula: Formula, threshold: Chance;
-        factor: Positive, prior_true: Positive, prior_false: Positive, max_runs: Count, duration: Positive, max_events: Count, seed: Index) -> TABLE = bayes_test;
+        factor: Positive => 100, prior_true: Positive => 1, prior_false: Positive => 1, max_runs: Count => 1e6, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = bayes_test;
 }
 
 const MOST_RUNS: u64 = 1_000_000_000;
@@ -44,16 +43,12 @@ const MOST_AT_ONCE: u64 = 1 << 16;
 
 /// What a call's `duration` and `max_events` say.
 pub fn limits(call: &Call) -> Limits {
-    let events = call.whole("max_events").unwrap_or(Limits::EVENTS);
+    let events = call.count("max_events");
     Limits { duration: call.number("duration"), events, span: call.span }
 }
 
-fn seed(call: &Call) -> u64 {
-    call.whole("seed").unwrap_or(0) as u64
-}
-
-fn runs(call: &Call, name: &str, usual: u64) -> Result<u64> {
-    match call.whole(name).map_or(usual, |runs| runs as u64) {
+fn runs(call: &Call, name: &str) -> Result<u64> {
+    match call.settled(name) as u64 {
         runs @ ..=MOST_RUNS => Ok(runs),
         _ => Err(Diagnostic::error(
             call.place(name),
@@ -63,7 +58,7 @@ fn runs(call: &Call, name: &str, usual: u64) -> Result<u64> {
 }
 
 fn simulate(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (runs, every) = ((seed(call), runs(call, "runs", 100)?), call.number("every"));
+    let (runs, every) = ((call.seed(), runs(call, "runs")?), call.number("every"));
     Ok(stochastic::simulate(runtime.engine, &call.object("model"), limits(call), runs, every)?
         .into())
 }
@@ -117,7 +112,7 @@ impl<'a> Runs<'a> {
     fn new(sampler: &'a Sampler, call: &Call) -> Result<Self> {
         Ok(Self {
             point: sampler.at(&[])?,
-            seed: seed(call),
+            seed: call.seed(),
             tally: Tally::default(),
             cut_short: 0,
         })
@@ -165,14 +160,13 @@ fn estimate(number: f64) -> Column {
 }
 
 fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (tolerance, confidence) =
-        (call.number("tolerance"), call.number("confidence").unwrap_or(0.95));
+    let (tolerance, confidence) = (call.number("tolerance"), call.settled("confidence"));
     if tolerance.is_some() && call.number("runs").is_some() {
         let error =
             Diagnostic::error(call.place("tolerance"), "`tolerance` decides the number of runs");
         return Err(error.hint("give `runs:` or `tolerance:`, not both"));
     }
-    let mut wanted = runs(call, "runs", if tolerance.is_some() { 100 } else { 1000 })?;
+    let mut wanted = if tolerance.is_some() { 100 } else { runs(call, "runs")? };
     let sampler = sampler(runtime, call, true)?;
     let (mut runs, mut histogram) = (Runs::new(&sampler, call)?, Histogram::default());
     while runs.tally.runs() < wanted {
@@ -222,7 +216,7 @@ fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
             "`histogram` needs a result of `probability`",
         ));
     };
-    let most = call.whole("bins").unwrap_or(Histogram::BINS);
+    let most = call.count("bins");
     if !(2..=Histogram::MOST_BINS).contains(&most) {
         let message = format!("`bins` must be from 2 to {}", Histogram::MOST_BINS);
         return Err(Diagnostic::error(call.place("bins"), message));
@@ -238,9 +232,8 @@ fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn wald_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let threshold = call.number("threshold").unwrap_or_default();
-    let [margin, alpha, beta] =
-        ["margin", "alpha", "beta"].map(|name| call.number(name).unwrap_or(0.01));
+    let threshold = call.settled("threshold");
+    let [margin, alpha, beta] = ["margin", "alpha", "beta"].map(|name| call.settled(name));
     if threshold - margin <= 0.0 || threshold + margin >= 1.0 {
         let [threshold, margin] = [threshold, margin].map(shortest);
         let message =
@@ -253,9 +246,8 @@ fn wald_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn bayes_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (threshold, factor) =
-        (call.number("threshold").unwrap_or_default(), call.number("factor").unwrap_or(100.0));
-    let prior = ["prior_false", "prior_true"].map(|name| call.number(name).unwrap_or(1.0));
+    let (threshold, factor) = (call.settled("threshold"), call.settled("factor"));
+    let prior = ["prior_false", "prior_true"].map(|name| call.settled(name));
     let bayes = Test::Bayes { threshold, prior, factor };
     if factor <= 1.0 {
         return Err(Diagnostic::error(call.place("factor"), "`factor` must be above 1"));
@@ -273,7 +265,7 @@ fn bayes_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn test(runtime: &Runtime, call: &Call, test: Test, ratio: &str) -> Result<Value> {
-    let (most, sampler) = (runs(call, "max_runs", 1_000_000)?, sampler(runtime, call, false)?);
+    let (most, sampler) = (runs(call, "max_runs")?, sampler(runtime, call, false)?);
     let (mut runs, mut verdict) = (Runs::new(&sampler, call)?, None);
     while verdict.is_none() && runs.tally.runs() < most {
         let done = runs.tally.runs();

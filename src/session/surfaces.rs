@@ -22,20 +22,20 @@ builtins! {
     /// The probability of a formula over ranges of the model's or the formula's parameters, from some `runs`
     /// (10) at each of some `points` (64 for one range, else 256). With a `budget` of runs in all, or a `tolerance`
     /// for half of the band's width, further runs go where the band is widest. `log` names ranges on a log scale.
-    "smooth"(model: RangedModel, formula: Property; points: Count, runs: Count, budget: Count, tolerance: Share, log: NAMES, duration: Positive, max_events: Count, seed: Index) -> SURFACE = smooth;
+    "smooth"(model: RangedModel, formula: Property; points: Count, runs: Count, budget: Count, tolerance: Share, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> SURFACE = smooth;
     /// A surface's `probability` and its 95% band at each row of a table, which has a column for each parameter.
     "predict"(surface: SURFACE, table: TABLE) -> TABLE = predict_rows;
-    /// The same `at` one value of each parameter, or on an even grid of at most some `points` (100).
-    "predict"(surface: SURFACE; at: Several(&Number), points: Count) -> TABLE = predict;
+    /// The same `at` one value of each parameter, or on an even grid of at most some `points`.
+    "predict"(surface: SURFACE; at: Several(&Number), points: Count => 100) -> TABLE = predict;
     /// The values in some ranges with the greatest mean robustness, or with another `goal` the greatest probability,
-    /// by GP-UCB. It makes some `evaluations` (30 for each range) of some `runs` (100) each.
-    "optimize"(model: RangedModel, formula: Property; goal: Choice(&["robustness", "probability"]), evaluations: Count, runs: Count, log: NAMES, duration: Positive, max_events: Count, seed: Index) -> TABLE = optimize;
+    /// by GP-UCB. It makes some `evaluations` (30 for each range) of some `runs` each.
+    "optimize"(model: RangedModel, formula: Property; goal: Choice(&["robustness", "probability"]) => "robustness", evaluations: Count, runs: Count => 100, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = optimize;
     /// The values in some ranges that best explain the observed verdicts of some formulas, with 95% intervals.
     /// `observed` is a table with a column of true and false for each formula, or traces to monitor. It makes some
-    /// `runs` (200) at each of some `points` (60 for each range, and more if the likelihood needs them).
-    "infer"(model: RangedModel, formulas: Properties, observed: OBSERVED; priors: PRIORS, points: Count, runs: Count, log: NAMES, duration: Positive, max_events: Count, seed: Index) -> TABLE = inferring::infer;
-    /// What is believed of a parameter before `infer` sees the data. The `distribution` is by default normal.
-    "prior"(parameter: Text, mean: Number, deviation: Positive; distribution: Choice(&["normal", "lognormal", "gamma"])) -> PRIOR = inferring::prior;
+    /// `runs` at each of some `points` (60 for each range, and more if the likelihood needs them).
+    "infer"(model: RangedModel, formulas: Properties, observed: OBSERVED; priors: PRIORS, points: Count, runs: Count => 200, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = inferring::infer;
+    /// What is believed of a parameter before `infer` sees the data.
+    "prior"(parameter: Text, mean: Number, deviation: Positive; distribution: Choice(&["normal", "lognormal", "gamma"]) => "normal") -> PRIOR = inferring::prior;
 }
 
 fn tally(run: &[Outcome]) -> Tally {
@@ -174,7 +174,7 @@ fn predict(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let error = |message: String| Err(Diagnostic::error(call.place("at"), message));
     let mut points = match at.len() {
         0 => {
-            let side = surface::side(ranges.len(), count.unwrap_or(100).max(corners));
+            let side = surface::side(ranges.len(), call.count("points").max(corners));
             surface::grid(ranges.len(), side).map(|at| surface::values(ranges, &at)).collect()
         }
         _ if count.is_some() => return error("give `at` or `points`, but not both".into()),
@@ -193,9 +193,9 @@ fn predict(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 
 fn optimize(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     const MOST_EVALUATIONS: usize = 500;
-    let by_robustness = call.choice("goal") != Some("probability");
+    let by_robustness = call.text("goal") == "robustness";
     let explorer = Explorer::new(runtime, call, "formula", by_robustness)?;
-    let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, 100)?);
+    let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, call.count("runs"))?);
     let evaluations = bounded(call, "evaluations", 2..=MOST_EVALUATIONS)?;
     let evaluations = evaluations.unwrap_or(30 * ranges.len());
     let (search, total) = (Optimization { evaluations, runs }, evaluations as u64 * runs);

@@ -28,10 +28,6 @@ pub struct Limits {
     pub span: Span,
 }
 
-impl Limits {
-    pub const EVENTS: usize = 20_000_000;
-}
-
 pub struct Simulator {
     pub recipe: Recipe,
     limits: Limits,
