@@ -10,6 +10,8 @@ use crate::plot::Figure;
 pub enum Column {
     /// NaN is an empty cell.
     Numbers(Vec<f64>),
+    /// Whole numbers with no empty cell, which other programs get as integers.
+    Counts(Vec<f64>),
     /// Numbers from 0 to 1 that read best with few digits.
     Shares(Vec<f64>),
     /// Estimates, and the most decimals that a person is shown of them.
@@ -36,7 +38,7 @@ pub struct Table {
 
 impl Column {
     pub fn counts(counts: impl IntoIterator<Item = usize>) -> Self {
-        Self::Numbers(counts.into_iter().map(|count| count as f64).collect())
+        Self::Counts(counts.into_iter().map(|count| count as f64).collect())
     }
 
     pub fn texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -44,20 +46,21 @@ impl Column {
     }
 
     pub fn numbers(&self) -> Option<&[f64]> {
-        if let Self::Numbers(numbers) | Self::Shares(numbers) | Self::Rounded(numbers, _) = self {
-            Some(numbers)
-        } else {
-            None
+        match self {
+            Self::Numbers(cells)
+            | Self::Counts(cells)
+            | Self::Shares(cells)
+            | Self::Rounded(cells, _) => Some(cells),
+            _ => None,
         }
     }
 
     fn len(&self) -> usize {
         match self {
-            Self::Numbers(cells) | Self::Shares(cells) | Self::Rounded(cells, _) => cells.len(),
             Self::Truths(cells) => cells.len(),
             Self::Texts(cells) => cells.len(),
             Self::Lists(cells) => cells.len(),
-            Self::Absent => 0,
+            _ => self.numbers().map_or(0, <[f64]>::len),
         }
     }
 }

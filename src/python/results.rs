@@ -77,6 +77,9 @@ impl Cells {
             Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _) => {
                 numbers(cells)
             }
+            Column::Counts(cells) => {
+                Self::Packed("i8", cells.iter().flat_map(|it| (*it as i64).to_ne_bytes()).collect())
+            }
             Column::Truths(cells) => Self::Packed("?", bytemuck::cast_slice(cells).to_vec()),
             Column::Texts(cells) => Self::Texts(cells.clone()),
             Column::Lists(cells) => Self::Lists(cells.clone()),

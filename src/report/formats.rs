@@ -20,13 +20,14 @@ pub fn write_json(out: &mut dyn Write, table: &Table, seconds: Option<f64>) -> R
         for (index, (key, (_, column))) in keys.iter().zip(&table.columns).enumerate() {
             write!(out, "{}{key}: ", if index > 0 { ", " } else { "" })?;
             match column {
-                Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _) => {
-                    match cells[row] {
-                        number if number.is_nan() => write!(out, "null")?,
-                        number if number.is_infinite() => write!(out, "\"{number}\"")?,
-                        number => write!(out, "{}", shortest(number))?,
-                    }
-                }
+                Column::Numbers(cells)
+                | Column::Counts(cells)
+                | Column::Shares(cells)
+                | Column::Rounded(cells, _) => match cells[row] {
+                    number if number.is_nan() => write!(out, "null")?,
+                    number if number.is_infinite() => write!(out, "\"{number}\"")?,
+                    number => write!(out, "{}", shortest(number))?,
+                },
                 Column::Truths(cells) => write!(out, "{}", cells[row])?,
                 Column::Texts(cells) => serde_json::to_writer(&mut *out, &cells[row])?,
                 Column::Lists(cells) => serde_json::to_writer(&mut *out, &cells[row])?,
@@ -61,7 +62,10 @@ fn inert(text: &str) -> String {
 /// A cell as plain text; an empty one is empty.
 pub fn cell(column: &Column, row: usize) -> String {
     match column {
-        Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _)
+        Column::Numbers(cells)
+        | Column::Counts(cells)
+        | Column::Shares(cells)
+        | Column::Rounded(cells, _)
             if !cells[row].is_nan() =>
         {
             shortest(cells[row])

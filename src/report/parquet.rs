@@ -24,6 +24,7 @@ fn field(name: &str, column: &Column) -> Result<Arc<Type>> {
         Column::Numbers(_) | Column::Shares(_) | Column::Rounded(..) | Column::Absent => {
             leaf(name, Physical::DOUBLE).with_repetition(Repetition::OPTIONAL).build()
         }
+        Column::Counts(_) => leaf(name, Physical::INT64).build(),
         Column::Truths(_) => leaf(name, Physical::BOOLEAN).build(),
         Column::Texts(_) => {
             leaf(name, Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)).build()
@@ -55,6 +56,10 @@ fn write_column(
             let levels: Vec<i16> = cells.clone().map(|cell| (!cell.is_nan()).into()).collect();
             let values: Vec<f64> = cells.filter(|cell| !cell.is_nan()).collect();
             out.typed::<DoubleType>().write_batch(&values, Some(&levels), None)
+        }
+        Column::Counts(cells) => {
+            let values: Vec<i64> = cells[rows].iter().map(|cell| *cell as i64).collect();
+            out.typed::<Int64Type>().write_batch(&values, None, None)
         }
         Column::Absent => {
             out.typed::<DoubleType>().write_batch(&[], Some(&vec![0; rows.len()]), None)

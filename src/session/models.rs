@@ -223,11 +223,12 @@ fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
     }
     let bins = runs.bins(most);
     let column = |cell: fn(&Bin) -> f64| Column::Numbers(bins.iter().map(cell).collect());
+    let count = |cell: fn(&Bin) -> u64| Column::counts(bins.iter().map(|bin| cell(bin) as usize));
     let table = Table::default()
         .with("low", column(|bin| bin.low))
         .with("high", column(|bin| bin.high))
-        .with("runs", column(|bin| (bin.runs[0] + bin.runs[1]) as f64))
-        .with("satisfied", column(|bin| bin.runs[1] as f64));
+        .with("runs", count(|bin| bin.runs[0] + bin.runs[1]))
+        .with("satisfied", count(|bin| bin.runs[1]));
     Ok(Table { origin: Some(Arc::new(bins)), ..table }.into())
 }
 

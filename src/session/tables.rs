@@ -77,9 +77,12 @@ fn value(_: &mut Runtime, call: &Call) -> Result<Value> {
         Diagnostic::error(call.place("column"), message)
     });
     let number = match table.column(name) {
-        Some(Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _)) => {
-            cells[row]
-        }
+        Some(
+            Column::Numbers(cells)
+            | Column::Counts(cells)
+            | Column::Shares(cells)
+            | Column::Rounded(cells, _),
+        ) => cells[row],
         Some(Column::Truths(cells)) => f64::from(u8::from(cells[row])),
         Some(Column::Absent) => f64::NAN,
         Some(_) => return Err(error(format!("the column `{name}` does not hold numbers"))),

@@ -62,6 +62,14 @@ def test_frames_give_the_clusters_that_the_command_gives(repository):
     assert isinstance(claims["clusters"][0], list)
 
 
+def test_counts_are_integers_in_frames_and_in_parquet(session):
+    Path("points.csv").write_text("a\n0\n0.5\n9\n")
+    session.run('let c = cluster(table("points.csv"), kmeans(2))\nsave(labels(c), "l.parquet")')
+    assert session.run("c").to_numpy()["size"].dtype == np.int64
+    for labels in (session.run("labels(c)").to_pandas(), pd.read_parquet("l.parquet")):
+        assert np.array(["near", "far"])[labels["cluster"]].tolist() == ["near", "near", "far"]
+
+
 def test_a_projection_carries_its_grid(session):
     session.traces("runs", RUNS, id="run")
     points = session.run("template p(a in [1, 5] by 0.5) = F x > a\nproject(runs, p)").to_pandas()

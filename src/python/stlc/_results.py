@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 class Table:
-    """The rows of a query. Every number is a float, and an empty cell is NaN."""
+    """The rows of a query.
+
+    Counts are integers, other numbers are floats, and an empty cell is NaN.
+    """
 
     _columns: dict[str, NDArray[Any]]
     _extras: str
