@@ -1,7 +1,7 @@
 //! The files of one load, read by different processes. Each sends back an outline of its traces,
 //! and the outlines make the shelf that one process would have made by reading them all.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -59,12 +59,18 @@ impl Ends {
 
 /// The files that some paths or patterns name, in the order that `load` gives them.
 pub fn find(folder: &Path, patterns: &[String]) -> Result<Vec<Shard>, DataError> {
-    let mut shards = Vec::new();
+    let (mut shards, mut seen) = (Vec::new(), HashSet::new());
     for pattern in patterns {
         if pattern == files::STANDARD_INPUT {
             return Err(DataError::new("stdin", "standard input cannot be a shard"));
         }
-        shards.extend(files::find(folder, pattern)?.iter().map(|path| path.name().to_string()));
+        for path in files::find(folder, pattern)? {
+            // With no ids to clash, its trace would count twice.
+            if !seen.insert(path.full.clone()) {
+                return Err(DataError::new(path.name(), "this shard is named twice"));
+            }
+            shards.push(path.name().to_string());
+        }
     }
     Ok(shards)
 }

@@ -127,6 +127,12 @@ def test_without_the_files_there_are_points_but_no_formulas(client):
         session.run("cluster(points, kmeans(2))")
 
 
+@pytest.mark.filterwarnings("ignore::stlc.Warning")
+def test_shards_may_come_from_a_generator(client):
+    shards = Path().glob(write_shards(2))
+    assert len(stlc.dask.project(SCRIPT, "fixed", shards, id="run").run("points")) == 24
+
+
 @pytest.mark.parametrize("template", ["peak", "fixed"])
 def test_a_split_trace_is_an_error(client, template):
     Path("a.csv").write_text("run,t,x\n1,0,1\n2,0,1\n")
@@ -143,6 +149,7 @@ def test_a_split_trace_is_an_error(client, template):
         ("odd", "a.csv", "the range of `a` cannot be taken from the data"),
         ("peak", "*.tsv", "no file matches"),
         ("peak", ["a.csv", "c.csv"], "c.csv: no such file"),
+        ("peak", ["a*.csv", "./a.csv"], "a.csv: this shard is named twice"),
         ("peak", [], "no shards"),
     ],
 )

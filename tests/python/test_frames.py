@@ -134,6 +134,16 @@ def test_the_options_are_those_of_load(session):
         assert repr(session.run(query.format("runs"))) == repr(session.run(query.format("file")))
 
 
+@pytest.mark.parametrize("make", [pd.DataFrame, dict])
+def test_a_number_that_is_another_columns_label_is_refused(session, make):
+    frame = make({0: [5.0, 6.0], 1: [0, 10]})
+    for options in ({"time": 1}, {"time": "1", "columns": {"x": 0}}):
+        with pytest.raises(stlc.Error, match="could be a column's place"):
+            session.traces("runs", frame, **options)
+    session.traces("runs", frame, time="1", columns={"x": "0"})
+    assert session.run('value(monitor(runs, F[10, 10] x > 0), "robustness")') == 6
+
+
 @pytest.mark.parametrize(
     "frame",
     [

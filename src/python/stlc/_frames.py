@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def frames(name: str, data: Any, options: Mapping[str, Any]) -> tuple[list[Frame
 def _frame(name: str, data: Any, options: dict[str, Any]) -> tuple[Frame, dict[str, Any]]:
     is_bare = isinstance(data, np.ndarray) and data.dtype.names is None
     layout = options.get("layout")
+    _refuse_numbered_headings(name, data, options)
     if is_bare and data.ndim == 2 and layout in ("long", "columns"):
         named = [("", values) for values in data.T]
     elif is_bare and "time" in options:
@@ -62,6 +64,25 @@ def _frame(name: str, data: Any, options: dict[str, Any]) -> tuple[Frame, dict[s
         options = options if "time" in options else {"dt": 1, **options}
         frame.only_signal = 0 if len(named) == 1 else None
     return frame, options
+
+
+def _refuse_numbered_headings(name: str, data: Any, options: dict[str, Any]) -> None:
+    """To `load`, 1 is the first column. To pandas it is the one labelled 1, usually the second."""
+    headings: list[Any] = list(data if isinstance(data, Mapping) else ())
+    if library(data) == "pandas":
+        headings = list(getattr(data, "columns", ()))
+    columns = options.get("columns")
+    wanted = [each for key in ("id", "time", "label") for each in _listed(options.get(key, []))]
+    for number in wanted + list(columns.values() if isinstance(columns, Mapping) else ()):
+        if (
+            isinstance(number, Integral)
+            and number in headings
+            and headings.index(number) + 1 != number
+        ):
+            raise unplaced(
+                f"{name}: {number} could be a column's place, from 1, or the column labelled {number}",
+                f'give the label as text, as in "{number}"',
+            )
 
 
 def _shape(values: Any) -> tuple[int, ...]:

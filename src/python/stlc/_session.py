@@ -24,9 +24,9 @@ class Session:
             raise ValueError(f"`threads` is from 1 to 1024, not {threads}")
         self._native = _native.Session(threads or 0, engine)
 
-    def run(self, text: str) -> Any:
+    def run(self, script: str) -> Any:
         """Gives the last query's value: a `Table`, a `Plot`, a float, a bool, a str or None."""
-        value = checked(self._native.run(text, ""))
+        value = checked(self._native.run(script, ""))
         return result(value) if isinstance(value, dict) else value
 
     def traces(self, name: str, data: object, **options: Unpack[Options]) -> None:

@@ -1,7 +1,7 @@
 """Projection on the workers of a Dask cluster."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeAlias, Unpack
 
@@ -22,7 +22,7 @@ _Facts: TypeAlias = dict[tuple[int, int, int], tuple[float, float]]
 def project(
     script: str,
     template: str,
-    shards: _Path | Sequence[_Path],
+    shards: _Path | Iterable[_Path],
     *,
     client: Client | None = None,
     **options: Unpack[FileOptions],
@@ -37,11 +37,12 @@ def project(
     """
     client = client or get_client()
     folder, session = os.getcwd(), Session()
-    patterns = [shards] if isinstance(shards, str | os.PathLike) else shards
-    files = checked(_native.find_shards(folder, [os.fspath(each) for each in patterns]))
+    paths = [shards] if isinstance(shards, str | os.PathLike) else shards
+    patterns = [os.fspath(each) for each in paths]
+    files = checked(_native.find_shards(folder, patterns))
     if not files:
         raise unplaced("there are no shards")
-    origin = os.fspath(patterns[0]) + (", ..." if len(patterns) > 1 else "")
+    origin = patterns[0] + (", ..." if len(patterns) > 1 else "")
     load = load_arguments(origin, options, FileOptions.__optional_keys__)
     request = (folder, load, f"traces, {template}\n")
     checked(session._native.run(script, ""))
