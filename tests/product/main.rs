@@ -13,6 +13,7 @@ mod manual;
 mod mistakes;
 mod model_files;
 mod project;
+mod public;
 #[cfg(unix)]
 mod repl;
 mod search;
