@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::coordinates::{Coordinates, Trial, grouped, labels};
 use super::naming::describable;
+use super::subjects::Subjects;
 use super::{Points, Projection};
 use crate::batch::Traces;
 use crate::cluster::{self, Dtw, Method, Scaling, TooLarge};
@@ -16,14 +17,6 @@ use crate::job::Context;
 use crate::logic::Expr;
 use crate::search::Space;
 use crate::table::{Column, Table};
-
-/// What was clustered. Clusters that were opened from a file, or made from a table, have only names.
-#[derive(Clone)]
-pub enum Subjects {
-    Traces(Traces),
-    Named { names: Vec<String>, classes: Option<Vec<String>> },
-    Rows,
-}
 
 #[derive(Clone)]
 pub struct Named {

@@ -1,26 +1,24 @@
 //! The tables that show clusters from each side.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ndarray::Axis;
 use serde_json::json;
 
-use super::clusters::{Clusters, Shape, Subjects};
+use super::clusters::{Clusters, Shape};
 use super::naming::acceptances;
 use super::points::with_grids;
+use super::subjects::Subjects;
 use super::{Coordinates, Points};
 use crate::batch::Traces;
 use crate::cluster::Contingency;
 use crate::decimal::shortest;
 use crate::describe::{Hyperbox, Scores};
-use crate::diagnostic::{Diagnostic, Result, Span, counted};
+use crate::diagnostic::{Result, Span, counted};
 use crate::job::Context;
 use crate::logic::{Expr, Op, Polarity};
 use crate::table::{Column, Table};
-
-/// More classes than this are more likely an id.
-pub const MOST_CLASSES: usize = 200;
 
 fn with_scores(table: Table, texts: Vec<String>, scores: &[Scores]) -> Table {
     let shares = |share: fn(&Scores) -> f64| Column::Shares(scores.iter().map(share).collect());
@@ -32,46 +30,6 @@ fn with_scores(table: Table, texts: Vec<String>, scores: &[Scores]) -> Table {
     table.with_all(columns.map(|(name, column)| {
         (name.into(), if scores.is_empty() { Column::Absent } else { column })
     }))
-}
-
-impl Subjects {
-    pub fn name(&self, index: usize) -> String {
-        match self {
-            Self::Traces(traces) => traces.name(index),
-            Self::Named { names, .. } => names[index].clone(),
-            Self::Rows => index.to_string(),
-        }
-    }
-
-    pub fn class(&self, index: usize) -> Option<&str> {
-        match self {
-            Self::Traces(traces) => traces.class(index),
-            Self::Named { classes, .. } => classes.as_ref().map(|classes| classes[index].as_str()),
-            Self::Rows => None,
-        }
-    }
-
-    /// The known classes in order, and the class of each of `count` subjects.
-    pub fn classes(&self, count: usize, span: Span) -> Result<(Vec<String>, Vec<usize>)> {
-        let unlabelled = |index: usize| {
-            Diagnostic::error(span, format!("trace `{}` has no known label", self.name(index)))
-                .hint("name the column that holds it: `load(..., label: \"class\")`")
-        };
-        let labels: Vec<&str> = (0..count)
-            .map(|index| self.class(index).ok_or_else(|| unlabelled(index)))
-            .collect::<Result<_>>()?;
-        let names: Vec<&str> =
-            labels.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
-        if names.len() > MOST_CLASSES {
-            return Err(Diagnostic::error(
-                span,
-                format!("the labels have {} classes, and the limit is {MOST_CLASSES}", names.len()),
-            ));
-        }
-        let classes =
-            labels.iter().map(|label| names.partition_point(|name| name < label)).collect();
-        Ok((names.into_iter().map(String::from).collect(), classes))
-    }
 }
 
 /// The traces behind a table of representatives.

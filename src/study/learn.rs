@@ -6,9 +6,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::clusters::{Clusters, Named, Subjects};
+use super::clusters::{Clusters, Named};
 use super::coordinates::grouped;
 use super::pool::prepare;
+use super::subjects::Subjects;
 use crate::batch::Traces;
 use crate::describe::{Fitter, Scores};
 use crate::diagnostic::{Diagnostic, Result, Span};

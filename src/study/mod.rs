@@ -14,6 +14,7 @@ mod points;
 mod pool;
 mod saved;
 mod separation;
+mod subjects;
 mod summary;
 #[cfg(feature = "python")]
 pub mod survey;

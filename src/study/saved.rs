@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::clusters::{Clusters, Named, Subjects};
+use super::clusters::{Clusters, Named};
 use super::coordinates::{Coordinates, Trial, grouped};
+use super::subjects::Subjects;
 use crate::cluster::Scaler;
 use crate::describe::{Description, Instance, Scores};
 use crate::logic::{Grid, Op, Signal, Template};

@@ -1,3 +1,5 @@
+//! Separators, headers, encodings and numbers, as other programs write them.
+
 use super::*;
 
 #[test]

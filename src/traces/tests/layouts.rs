@@ -1,3 +1,5 @@
+//! Where the traces of a file, a glob, an archive or a merge come from.
+
 use std::sync::Arc;
 
 use super::*;

@@ -1,3 +1,5 @@
+//! The options that take the place of a guess, and wide tables.
+
 use std::io::Write;
 
 use super::*;

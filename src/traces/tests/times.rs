@@ -1,3 +1,5 @@
+//! Time columns, from their text to ticks.
+
 use super::*;
 
 /// The times that a column of `cells` gives.
