@@ -143,7 +143,7 @@ class _Export:
         lacking: dict[str, str],
     ) -> None:
         self.name, self.parameters, self.formulas, self._inputs = name, parameters, formulas, inputs
-        self.signals, self.classes = tuple(dict(inputs)), classes
+        self.signals, self._classes = tuple(dict(inputs)), classes
         self._library, self._symbol, self._lacking = library, symbol, lacking
         self._size = self._function("workspace_size", _SIZE)
         _EXPORTS[name] = self
@@ -235,7 +235,12 @@ class Formula(_Export):
 
 
 class Classifier(_Export):
-    """Clusters, each with a formula. Those learned from labels have their `classes`."""
+    """Clusters, each with a formula."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The class of each cluster, if they were learned from labels."""
+        return self._classes
 
     def monitor(self, times: _typing.Any, signals: _Columns, /) -> list[tuple[bool, float]]:
         """The verdict and the robustness of each cluster's formula."""
