@@ -1,5 +1,6 @@
 """What the benchmarks share: a scratch folder, timing, and data."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -17,6 +18,7 @@ import polars as pl
 HERE = Path(__file__).resolve().parent
 STLC = str(Path(os.environ.get("STLC", HERE / "../../target/release/stlc")).resolve())
 STEP = 0.01
+WAVES = 'signal x, y: real\nlet waves = load("waves.csv")'
 OVERSHOOT = """signal step, x, x_ref: real
 template overshoot(a in [-2, 2] by 0.001, tau in [0, 1] by 0.001) =
     F (step > 0.5 and F[0, tau] x - x_ref > a)
@@ -64,10 +66,21 @@ def query(setup, text, repeats=5):
     return min(result["seconds"] for result in results), results[0]["rows"]
 
 
-def noisy_waves(samples=1_000_000):
-    """One long trace, which is also written to waves.csv."""
+def first_query(setup, text, repeats=5):
+    """The same in new processes, so that nothing is left from an earlier time that it ran."""
+    results = [run(f"{setup}\n{text}\n")[-1] for _ in range(repeats)]
+    return min(result["seconds"] for result in results), results[0]["rows"]
+
+
+def address(array):
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+def noisy_waves(samples=1_000_000, jitter=0):
+    """One long trace, also written to waves.csv. Each time is late by up to `jitter` steps."""
     random, t = np.random.default_rng(11), np.arange(samples) / round(1 / STEP)
     x, y = (np.sin(speed * t) + random.normal(0, 0.3, samples) for speed in (0.9, 4.0))
+    t = np.round(t + random.uniform(0, jitter * STEP, samples) * (t > 0), 4)
     pl.DataFrame({"t": t, "x": x, "y": y}).write_csv("waves.csv")
     return t, x, y
 

@@ -14,6 +14,7 @@ from harness import (
     OVERSHOOT,
     STEP,
     STLC,
+    address,
     least,
     main,
     noisy_waves,
@@ -35,10 +36,6 @@ def built(name, script):
         ctypes.CDLL(f"./lib{name}.so"),
         ctypes.CDLL(f"./{name}-loops.so"),
     )
-
-
-def address(array):
-    return ctypes.c_void_p(array.ctypes.data)
 
 
 def waves_library(name, formulas):

@@ -1,12 +1,10 @@
-"""Monitors beside sentil, templates beside each other, the worth of each pass, and compiling."""
+"""Templates beside each other, the worth of each pass, and compiling."""
 
 import os
 from pathlib import Path
 
-import sentil
-from harness import MONITORS, OVERSHOOT, least, main, noisy_waves, query, responses
+from harness import MONITORS, OVERSHOOT, WAVES, first_query, main, noisy_waves, query, responses
 
-WAVES = 'signal x, y: real\nlet waves = load("waves.csv")'
 RUNS = f"""use std.control
 use std.levels
 use std.requirements
@@ -45,20 +43,21 @@ TEMPLATES = [
     "persistence(x > a, tau, 0.1)",
     "dwell(x > 1, tau) and F x > a",
 ]
+PASSES = [
+    "demand",
+    "hoisting",
+    "horizon",
+    "prefetching",
+    "sliding",
+    "solving",
+    "sweeping",
+    "thinning",
+]
 
 
 def projection(body):
     template = f"template it(a in [-2, 2] by 0.001, tau in [0, 1] by 0.001) = {body}\n"
     return query(RUNS + template, "project(runs, it)")
-
-
-def monitor():
-    t, x, y = noisy_waves()
-    trace = sentil.Trace(t, {"x": x, "y": y})
-    for name, text in MONITORS.items():
-        ours, formula = query(WAVES, f"monitor(waves, {text})")[0], sentil.Formula.parse(text)
-        theirs = least(lambda formula=formula: formula.robustness(trace), 3)
-        print(f"{name}: {theirs / ours:.1f} x sentil, in {ours * 1e3:.1f} ms")
 
 
 def templates():
@@ -74,10 +73,13 @@ def passes():
     responses()
     jobs = {name: (WAVES, f"monitor(waves, {text})") for name, text in MONITORS.items()}
     jobs["first_seconds"] = WAVES, "monitor(waves, G[0, 100] F[0, 1] y > 0.5)"
+    jobs["short_window"] = WAVES, "monitor(waves, G (x > 0.5 -> F[0, 0.2] y > 0.5))"
     jobs["project"] = RUNS, "project(runs, usual)"
     jobs["ringing"] = RUNS, "project(runs, ringing(x, x_ref))"
+    stays = "template stays(a, tau) = persistence(x > a, tau, 0.1)"
+    jobs["persistence"] = RUNS + stays, "project(runs, stays)"
     usual = {name: query(*job) for name, job in jobs.items()}
-    for without in ("demand", "hoisting", "horizon", "solving", "sweeping", "thinning"):
+    for without in PASSES:
         os.environ["STLC_WITHOUT"] = without
         costs = []
         for name, job in jobs.items():
@@ -95,7 +97,8 @@ def compiling():
     terms = [shapes[n % 3].format(n + 1) for n in range(150)]
     large = " and ".join(f"({a} or {b})" for a, b in zip(terms[::2], terms[1::2]))
     for name, text in {**MONITORS, "200 comparisons": f"G ({large})"}.items():
-        print(f"{name}: {query(WAVES, f'monitor(waves, {text})')[0] * 1e3:.1f} ms")
+        first, again = (how(WAVES, f"monitor(waves, {text})")[0] for how in (first_query, query))
+        print(f"{name}: {first * 1e3:.1f} ms at first, and {again * 1e3:.1f} ms later")
 
 
-main(monitor, templates, passes, compiling)
+main(templates, passes, compiling)
