@@ -5,7 +5,7 @@ use super::frame::{FrameRef, field};
 use super::link::Kernel;
 use super::passes::Pass;
 use super::plan::{Id, Node, Plan, Reach};
-use super::{samples, steps};
+use super::{samples, steps, thinning};
 use crate::logic::{Expr, Op};
 
 /// Writes a function and gives its result. A kernel gives 1, or 0 if the workspace is too small.
@@ -15,12 +15,18 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
     match kernel {
         Kernel::Answer(id) => return answer(frame, plan, id),
         Kernel::Locate => return samples::locate(frame, parameter(1), parameter(2)),
+        Kernel::Pieces => return thinning::pieces(frame, [1, 2, 3].map(parameter)),
+        Kernel::Records(sense) => {
+            let peak = parameter(4).bits_as_float();
+            return thinning::records(frame, sense, [1, 2, 3].map(parameter), peak);
+        }
         Kernel::Reach(open, direction) => {
             steps::reach(frame, open, direction, [parameter(1), parameter(2)])
         }
         Kernel::Constant => steps::constant(frame, parameter(1), parameter(2).bits_as_float()),
         Kernel::Pulse => steps::pulse(frame, parameter(1), parameter(2).bits_as_float()),
         Kernel::Window(sense) => steps::window(frame, sense, parameter(1), parameter(2)),
+        Kernel::Slide(sense) => steps::slide(frame, sense, parameter(1), parameter(2)),
         Kernel::Merge(sense) => steps::merge(frame, sense, parameter(1), inputs()),
         Kernel::Until(sense, direction) => {
             steps::until(frame, sense, direction, parameter(1), inputs())
@@ -98,6 +104,12 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
         }
         Node::Pulse(sense, _) => {
             frame.call(Kernel::Pulse, &[slots[0], code.float(sense.top()).bits()])
+        }
+        // No other node reads a sample that was made for this window.
+        Node::Window(sense, _, input)
+            if matches!(plan.nodes[input], Node::Sample(_, Some(_))) && Pass::Sliding.is_on() =>
+        {
+            frame.call(Kernel::Slide(sense), &slots)
         }
         Node::Window(sense, ..) => frame.call(Kernel::Window(sense), &slots),
         Node::Merge(sense, ..) => frame.call(Kernel::Merge(sense), &slots),

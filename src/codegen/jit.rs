@@ -3,10 +3,11 @@
 
 use std::error::Error;
 use std::marker::PhantomData;
+use std::sync::LazyLock;
 
 use super::executable::Executable;
 use super::frame::{Argument, Frame, PIECE, SCRATCH, Slot};
-use super::link;
+use super::link::{self, Compiled};
 use super::passes::Pass;
 use super::plan::{Plan, Solved};
 use super::workspace::Workspace;
@@ -38,7 +39,7 @@ impl Native {
     ) -> Result<(String, String), Box<dyn Error>> {
         let (plan, mut code) = (Plan::new(core, questions), String::new());
         Executable::new(|module| {
-            link::define(module, &plan, |kernel, function| {
+            link::define(module, &plan, &Compiled::default(), |kernel, function| {
                 code += &format!("; {kernel:?}\n{function}\n")
             })
         })?;
@@ -47,9 +48,10 @@ impl Native {
 
     /// A monitor of the result must be asked only these questions.
     pub fn compile(core: &Core, questions: &[Question]) -> Result<Self, Box<dyn Error>> {
+        static COMPILED: LazyLock<Compiled> = LazyLock::new(Compiled::default);
         let plan = Plan::new(core, questions);
         let (code, functions) = Executable::new(|module| {
-            link::define(module, &plan, |_, _| crate::progress::checkpoint())
+            link::define(module, &plan, &COMPILED, |_, _| crate::progress::checkpoint())
         })?;
 
         let (mut verdict, mut robustness, mut over_time) = (None, None, Vec::new());
@@ -145,6 +147,19 @@ impl Instance<'_> {
     }
 }
 
+/// The next trace usually lies right after this one. A short one ends before the processor has
+/// seen the pattern, so it is asked for now.
+#[cfg(target_arch = "x86_64")]
+fn prefetch_after(column: &[f64]) {
+    use std::arch::x86_64::_MM_HINT_T1;
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new().filter(|_| Pass::Prefetching.is_on()) {
+        let next = column.as_ptr_range().end;
+        for row in (0..column.len().min(256)).step_by(8) {
+            sse._mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(row).cast());
+        }
+    }
+}
+
 impl<'a> Monitor<'a> for Instance<'a> {
     fn load(&mut self, samples: &Samples<'a>) {
         let rows = samples.ticks.len();
@@ -167,6 +182,8 @@ impl<'a> Monitor<'a> for Instance<'a> {
         self.columns.clear();
         self.columns
             .extend(samples.columns.iter().map(|column| column.as_ptr().expose_provenance()));
+        #[cfg(target_arch = "x86_64")]
+        samples.columns.iter().for_each(|column| prefetch_after(column));
         self.clock += 1;
         let frame = &mut self.frame;
         (frame.ticks, frame.columns) =

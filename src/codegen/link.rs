@@ -1,7 +1,9 @@
 //! Puts generated functions into a Cranelift module of any kind.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
+use cranelift::codegen::CompiledCode;
 use cranelift::codegen::ir::{self, FuncRef};
 use cranelift::module::{FuncId, Linkage, Module, ModuleError};
 use cranelift::prelude::*;
@@ -20,10 +22,13 @@ pub enum Kernel {
     /// A node that reads the samples.
     OnSamples(Id),
     Locate,
+    Pieces,
+    Records(Sense),
     Reach(Openness, Direction),
     Constant,
     Pulse,
     Window(Sense),
+    Slide(Sense),
     Merge(Sense),
     Until(Sense, Direction),
     Reduce(Sense),
@@ -40,6 +45,27 @@ pub enum Callee {
     Math(Function),
     /// A function that is in the module already.
     Written(FuncId),
+}
+
+/// The machine code, and its alignment, of kernels that are the same in every plan. All the modules
+/// that share one must have the same target.
+#[derive(Default)]
+pub struct Compiled(Mutex<HashMap<Kernel, (u64, Vec<u8>)>>);
+
+impl Compiled {
+    fn get(&self, kernel: Kernel) -> Option<(u64, Vec<u8>)> {
+        // Waiting could last for ever in a forked child, and compiling again is always right.
+        self.0.try_lock().ok()?.get(&kernel).cloned()
+    }
+
+    fn keep(&self, kernel: Kernel, code: &CompiledCode) {
+        if !matches!(kernel, Kernel::Answer(_) | Kernel::OnSamples(_))
+            && code.buffer.relocs().is_empty()
+            && let Ok(mut kept) = self.0.try_lock()
+        {
+            kept.insert(kernel, (code.buffer.alignment.into(), code.code_buffer().to_vec()));
+        }
+    }
 }
 
 pub type Linked<T> = Result<T, Box<ModuleError>>;
@@ -116,6 +142,7 @@ impl Linker for Worklist<'_> {
 pub fn define(
     module: &mut dyn Module,
     plan: &Plan,
+    compiled: &Compiled,
     mut written: impl FnMut(Kernel, &ir::Function),
 ) -> Linked<Vec<FuncId>> {
     let (mut context, target) = (module.make_context(), module.target_config());
@@ -127,6 +154,10 @@ pub fn define(
         .map(|(_, id, _)| worklist.declare(Callee::Kernel(Kernel::Answer(*id)), 1))
         .collect();
     while let Some((kernel, id)) = worklist.unwritten.pop() {
+        if let Some((alignment, bytes)) = compiled.get(kernel) {
+            worklist.module.define_function_bytes(id, alignment, &bytes, &[])?;
+            continue;
+        }
         context.clear();
         context.func.signature =
             worklist.module.declarations().get_function_decl(id).signature.clone();
@@ -134,6 +165,7 @@ pub fn define(
         code.finish(entry::write(FrameRef::new(&code), plan, kernel), target);
         written(kernel, &context.func);
         worklist.module.define_function(id, &mut context)?;
+        context.compiled_code().inspect(|code| compiled.keep(kernel, code));
     }
     Ok(entries)
 }

@@ -22,6 +22,7 @@ pub mod standalone;
 mod stepper;
 mod steps;
 mod terms;
+mod thinning;
 mod workspace;
 
 pub use jit::Native;

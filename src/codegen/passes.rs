@@ -7,6 +7,8 @@ pub enum Pass {
     Demand,
     Hoisting,
     Horizon,
+    Prefetching,
+    Sliding,
     Solving,
     Sweeping,
     Thinning,
@@ -14,8 +16,12 @@ pub enum Pass {
 
 impl Pass {
     pub fn is_on(self) -> bool {
-        static WITHOUT: LazyLock<String> =
-            LazyLock::new(|| std::env::var("STLC_WITHOUT").unwrap_or_default());
-        WITHOUT.is_empty() || !WITHOUT.contains(&format!("{self:?}").to_lowercase())
+        use Pass::*;
+        static WITHOUT: LazyLock<[bool; 8]> = LazyLock::new(|| {
+            let names = std::env::var("STLC_WITHOUT").unwrap_or_default();
+            [Demand, Hoisting, Horizon, Prefetching, Sliding, Solving, Sweeping, Thinning]
+                .map(|pass| names.contains(&format!("{pass:?}").to_lowercase()))
+        });
+        !WITHOUT[self as usize]
     }
 }

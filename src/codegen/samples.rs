@@ -6,6 +6,7 @@ use super::link::Kernel;
 use super::plan::Sense;
 use super::steps::{Edge, until_step};
 use super::terms::Terms;
+use super::thinning::Chunks;
 use crate::logic::{Direction, Expr};
 
 /// Covers the rows `from..to`: `VECTORS` vectors at a time, then the rest one by one.
@@ -108,117 +109,27 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
     frame.publish(out, region + piece_if(region.end().le(frame.begin())), last);
 }
 
-/// A term as steps, for the frame's window if `sense` is given.
-///
-/// Rows are taken in chunks no longer than the window. A window that meets a chunk then holds its
-/// first row or its last, so only a value that beats all before it or all after it can show. On
-/// noise that leaves a few pieces a chunk, and the window's unpredictable branches with them.
+/// A term as steps, thinned for the frame's window if `sense` is given.
 pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<Sense>) {
-    /// The rows that one look at vectors covers, which are also the fewest worth thinning.
-    const GROUP: i64 = 8;
     let (code, terms) = (frame.code, Terms::new(frame, &[term]));
     let (region, values) =
         (frame.reserve(out, frame.count() * PIECE), frame.get(field!(Frame.scratch)));
     let (cursor, from) = (code.var(region), code.var(code.int(0)));
-    let address = |row: Int<'a>| values + ((row - from.get()) << 3);
-    let value = |row: Int<'a>| address(row).load_float(0);
-    let width = frame.get(field!(Frame.end_offset)) - frame.get(field!(Frame.start_offset)) - 2;
-    let usual = (width.to_float() * frame.count().to_float()
-        / (frame.end() - frame.begin()).to_float())
-    .to_int()
-    .min(CHUNK);
+    let chunks = sense.map(|_| Chunks::new(frame));
     code.repeat(|| {
-        let rows = code.var(if sense.is_some() {
-            usual.min(frame.count() - from.get())
-        } else {
-            code.int(0)
-        });
-        if sense.is_some() {
-            let length =
-                || frame.position(from.get() + rows.get().max(1) - 1) - frame.position(from.get());
-            code.while_(
-                || rows.get().ge(GROUP) & length().gt(width),
-                || rows.set((rows.get() * 3) >> 2),
-            );
-        }
-        let thinned = rows.get().ge(GROUP);
-        let to = thinned.choose(from.get() + rows.get(), (from.get() + 32).min(frame.count()));
-        let peak = best_of(
-            &terms,
-            frame,
-            term,
-            sense.unwrap_or(Sense::Max),
-            (from.get(), to),
-            Some(values),
-        );
-        let row = code.var(from.get());
-        let keep_all = || {
-            code.repeat(|| {
-                cursor.get().put(frame.position(row.get()), value(row.get()));
-                cursor.advance(PIECE);
-                row.advance(1);
-                row.get().lt(to)
-            });
+        let plain = (from.get() + CHUNK).min(frame.count());
+        let (thinned, to) = chunks.as_ref().map(|chunks| chunks.starting(from.get())).unzip();
+        let to = to.unwrap_or(plain);
+        let rows = (from.get(), to);
+        let peak = best_of(&terms, frame, term, sense.unwrap_or(Sense::Max), rows, Some(values));
+        let keep = |kernel: Kernel| {
+            cursor.set(frame.call(kernel, &[cursor.get(), from.get(), to, peak.bits()]))
         };
-        let keep_records = |sense: Sense| {
-            let best = code.var(value(from.get()));
-            let record = |value: Float<'a>| {
-                let step = piece_if(value.beats(best.get(), sense));
-                best.set(best.get().best(value, sense));
-                step
-            };
-            // Moves toward a row until the peak is met. Groups with no record are passed over whole.
-            let climb = |step: i64, end: Int<'a>, visit: &dyn Fn()| {
-                let left = || (end - row.get()) * step;
-                code.while_(
-                    || peak.beats(best.get(), sense) & left().gt(0),
-                    || {
-                        let group = left().min(GROUP);
-                        // A short group overlaps rows that are already seen, to stay in the chunk.
-                        let stop = row.get() + group * step;
-                        let nearest = address(if step > 0 { stop - (GROUP - 1) } else { stop });
-                        let [a, b, c, d] =
-                            [0, 16, 32, 48].map(|offset| nearest.load_vector(offset));
-                        let most = a.best(b, sense).best(c.best(d, sense), sense);
-                        code.when(most.beats(best.get().splat(), sense).bits().ne(0), || {
-                            code.repeat(|| {
-                                visit();
-                                row.get().ne(stop)
-                            })
-                        });
-                        row.set(stop);
-                    },
-                );
-            };
-            cursor.get().put(frame.position(from.get()), best.get());
-            cursor.advance(PIECE);
-            climb(1, to - 1, &|| {
-                row.advance(1);
-                cursor.get().put(frame.position(row.get()), value(row.get()));
-                cursor.advance(record(value(row.get())));
-            });
-            // Walking back from the end, a record holds from just after the next one found.
-            let stack = values + CHUNK * 8;
-            let top = code.var(stack);
-            row.set(to - 1);
-            best.set(value(row.get()));
-            climb(-1, from.get(), &|| {
-                top.get().put(frame.position(row.get()), best.get());
-                row.advance(-1);
-                top.advance(record(value(row.get())));
-            });
-            code.while_(
-                || top.get().gt(stack),
-                || {
-                    top.advance(-PIECE);
-                    cursor.get().store(0, top.get().load_vector(0));
-                    cursor.advance(PIECE);
-                },
-            );
-        };
-        match sense {
-            Some(sense) => code.either(thinned, || keep_records(sense), keep_all),
-            None => keep_all(),
+        match thinned.zip(sense) {
+            Some((thinned, sense)) => {
+                code.either(thinned, || keep(Kernel::Records(sense)), || keep(Kernel::Pieces))
+            }
+            None => keep(Kernel::Pieces),
         }
         from.set(to);
         to.lt(frame.count())

@@ -70,14 +70,20 @@ pub fn set_window<'a>(frame: FrameRef<'a>, window: [Int<'a>; 4]) {
     fields.into_iter().zip(window).for_each(|(field, value)| frame.address.store(field, value));
 }
 
+fn moved_start<'a>(frame: FrameRef<'a>, start: Int<'a>) -> Int<'a> {
+    (start & frame.get(field!(Frame.start_mask))) + frame.get(field!(Frame.start_offset))
+}
+
+fn moved_end<'a>(frame: FrameRef<'a>, end: Int<'a>) -> Int<'a> {
+    (end & frame.get(field!(Frame.end_mask))) + frame.get(field!(Frame.end_offset))
+}
+
 fn seen_from<'a>(frame: FrameRef<'a>, start: Int<'a>) -> Int<'a> {
-    ((start & frame.get(field!(Frame.start_mask))) + frame.get(field!(Frame.start_offset)))
-        .max(frame.begin())
+    moved_start(frame, start).max(frame.begin())
 }
 
 fn seen_until<'a>(frame: FrameRef<'a>, end: Int<'a>) -> Int<'a> {
-    ((end & frame.get(field!(Frame.end_mask))) + frame.get(field!(Frame.end_offset)))
-        .min(frame.end())
+    moved_end(frame, end).min(frame.end())
 }
 
 pub fn constant<'a>(frame: FrameRef<'a>, out: Int<'a>, value: Float<'a>) {
@@ -145,6 +151,58 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
     });
     code.when(covered.get().lt(frame.end()), || push(covered.get(), bottom));
     frame.publish(out, guard + PIECE, top.get() + PIECE);
+}
+
+/// `window`, with no branch that depends on a value. It overwrites the values of its input.
+///
+/// The pieces in view are `oldest..next`. Each before `middle` holds the best from itself to there,
+/// and `rest` is the best of the others. When the first kind run out, all become of that kind.
+pub fn slide<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a>) {
+    let (code, bottom) = (frame.code, frame.code.float(-sense.top()));
+    let (writer, stop) = (Writer::new(frame, out, bytes(input) + PIECE, false), last(input));
+    let [oldest, middle, next] = [(); 3].map(|_| code.var(first(input)));
+    let (now, rest) = (code.var(frame.begin()), code.var(bottom));
+    let arrival = code.var(moved_start(frame, frame.begin()));
+    let departure = code.var(moved_end(frame, oldest.get().end()));
+    code.repeat(|| {
+        code.while_(
+            || arrival.get().le(now.get()),
+            || {
+                rest.set(rest.get().best(next.get().value(), sense));
+                next.advance(PIECE);
+                let start = moved_start(frame, next.get().start());
+                arrival.set(next.get().lt(stop).choose(start, frame.end()));
+            },
+        );
+        code.while_(
+            || departure.get().le(now.get()) & oldest.get().lt(next.get()),
+            || {
+                oldest.advance(PIECE);
+                departure.set(moved_end(frame, oldest.get().min(stop - PIECE).end()));
+            },
+        );
+        let change = code.var(departure.get());
+        let value = code.var(oldest.get().value().best(rest.get(), sense));
+        code.when(oldest.get().ge(middle.get()), || {
+            let piece = code.var(next.get());
+            value.set(bottom);
+            code.while_(
+                || piece.get().gt(oldest.get()),
+                || {
+                    piece.advance(-PIECE);
+                    value.set(value.get().best(piece.get().value(), sense));
+                    piece.get().store(8, value.get());
+                },
+            );
+            middle.set(next.get());
+            rest.set(bottom);
+            change.set(oldest.get().lt(next.get()).choose(change.get(), frame.end()));
+        });
+        writer.write(now.get(), value.get());
+        now.set(arrival.get().min(change.get()));
+        now.get().lt(frame.end())
+    });
+    writer.finish();
 }
 
 /// Calls `visit(start, end, values)` for each range in which two signals are both constant.

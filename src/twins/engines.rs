@@ -2,7 +2,7 @@
 
 use super::random::{Random, text};
 use crate::codegen::Native;
-use crate::logic::Core;
+use crate::logic::{Core, Expr};
 use crate::monitor::{Monitor, Program, Question};
 use crate::reference::Reference;
 
@@ -10,7 +10,11 @@ pub fn agree(mut random: Random, deepest: usize, most_rows: usize, traces: usize
     let depth = 1 + random.below(deepest);
     let formula = random.formula(depth);
     let formula = random.later(formula);
-    let core = Core::new(&formula, Vec::new());
+    agree_on(random, &formula, most_rows, traces);
+}
+
+fn agree_on(mut random: Random, formula: &Expr, most_rows: usize, traces: usize) {
+    let core = Core::new(formula, Vec::new());
     // Asking over time turns the horizon off, so that gets a program of its own.
     let over_time = [Question::VerdictOverTime, Question::RobustnessOverTime];
     let programs = [[Question::Verdict, Question::Robustness], over_time]
@@ -32,7 +36,7 @@ pub fn agree(mut random: Random, deepest: usize, most_rows: usize, traces: usize
             (native.holds(), native.robustness(), timeline(&mut **timed)),
             (plain.holds(), plain.robustness(), timeline(&mut **plain)),
         ];
-        assert_eq!(answers[0], answers[1], "seed {}: {} on {trace:?}", random.seed, text(&formula));
+        assert_eq!(answers[0], answers[1], "seed {}: {} on {trace:?}", random.seed, text(formula));
     }
 }
 
@@ -41,8 +45,17 @@ fn deep_formulas_agree_on_short_traces() {
     super::cases(250).for_each(|random| agree(random, 4, 12, 12));
 }
 
-/// Long enough for the vector loops, the thinning of samples and the horizon to come into play.
+/// Long enough for the vector loops and the horizon to come into play.
 #[test]
 fn shallow_formulas_agree_on_long_traces() {
     super::cases(120).for_each(|random| agree(random, 3, 200, 4));
+}
+
+/// Long enough for samples to be thinned, in several chunks.
+#[test]
+fn wide_windows_agree() {
+    for mut random in super::cases(40) {
+        let formula = random.wide_window();
+        agree_on(random, &formula, 2500, 2);
+    }
 }

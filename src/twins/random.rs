@@ -260,6 +260,15 @@ impl Random {
         }
     }
 
+    /// One comparison under a window of tens to thousands of samples.
+    pub fn wide_window(&mut self) -> Expr {
+        let (open, [low, _]) = self.bounds();
+        let high = number(self.pick(&[3.9, 4.0, 4.05, 6.0, 13.0, 40.0, 150.0]));
+        let quantifier = self.pick(&[Quantifier::Exists, Quantifier::ForAll]);
+        let direction = self.pick(&[Direction::Future, Direction::Past]);
+        node(Op::Window(quantifier, direction, open), [low, high, self.atom()])
+    }
+
     /// A formula that is asked about a moment after 0, so that the past has something in it.
     pub fn later(&mut self, formula: Expr) -> Expr {
         let moment = number(self.pick(&[0.0, 0.0, 0.05, 0.1, 0.4, 1.0, 3.0]));

@@ -55,7 +55,8 @@ impl Formula {
         let limits = (0..searched).map(Question::Limit);
         let questions = [Question::Robustness, Question::Verdict].into_iter().chain(limits);
         let plan = Plan::new(core, &questions.collect::<Vec<_>>());
-        let entries = link::define(module, &plan, |_, _| crate::progress::checkpoint())?;
+        let entries =
+            link::define(module, &plan, &Default::default(), |_, _| crate::progress::checkpoint())?;
         let slot_bytes = plan.nodes.len() * size_of::<Slot>();
         let slots = workspace.layout.take(slot_bytes / 8);
         let columns = workspace.layout.take(core.inputs.len());
