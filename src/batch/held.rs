@@ -9,7 +9,7 @@ use super::Traces;
 use super::series::{Series, Source};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Extent, Op, Samples, rows_through};
-use crate::traces::Column;
+use crate::traces::{Column, range_and_gaps};
 
 pub struct Held {
     /// The column of each input that is a plain signal.
@@ -110,13 +110,18 @@ impl Held {
         if let Some((low, high)) = self.columns[input].as_ref().map(|column| column.range()) {
             return Extent::new(low, high);
         }
-        let values =
-            self.resampled.iter().flatten().flat_map(|trace| trace.columns[input].iter().flatten());
-        values.fold(Extent::new(f64::INFINITY, f64::NEG_INFINITY), |extent, value| Extent {
-            low: extent.low.min(*value),
-            high: extent.high.max(*value),
-            may_be_nan: extent.may_be_nan || value.is_nan(),
-        })
+        let of_values = |values: &[f64]| {
+            let ((low, high), may_be_nan) = range_and_gaps(values);
+            Extent { low, high, may_be_nan }
+        };
+        let join = |a: Extent, b: Extent| Extent {
+            low: a.low.min(b.low),
+            high: a.high.max(b.high),
+            may_be_nan: a.may_be_nan || b.may_be_nan,
+        };
+        let columns = self.resampled.par_iter().flatten();
+        let extents = columns.filter_map(|trace| trace.columns[input].as_deref()).map(of_values);
+        extents.reduce(|| of_values(&[]), join)
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {

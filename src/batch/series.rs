@@ -51,7 +51,7 @@ impl<'a> Source<'a> {
         checkpoint();
         let duration = || ticks(term[1].decimal_value(&[]), ticks_per_unit(self.clock.exponent));
         if let Some((_, column)) = self.signals.iter().find(|(signal, _)| signal == term) {
-            return self.sampled(column.values(self.trace));
+            return self.sampled(column);
         }
         match term.op() {
             Op::Shift => self.shift(&self.series(&term[0]), duration()),
@@ -61,12 +61,13 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn sampled(&self, cells: &'a [f64]) -> Series<'a> {
-        let all: &'a [i64] = &self.clock.ticks;
+    fn sampled(&self, column: &'a Column) -> Series<'a> {
+        let (all, cells): (&'a [i64], _) = (&self.clock.ticks, column.values(self.trace));
         let started = all.partition_point(|tick| *tick <= self.origin);
         let first = cells[..started].iter().rposition(|cell| !cell.is_nan()).unwrap_or(0);
         let (ticks, cells) = (&all[first..], &cells[first..]);
-        if cells.iter().any(|cell| cell.is_nan()) {
+        // With no early exit, the loop runs on vectors.
+        if cells.iter().fold(false, |gaps, cell| gaps | cell.is_nan()) {
             ticks
                 .iter()
                 .copied()
@@ -99,16 +100,18 @@ impl<'a> Source<'a> {
     }
 
     fn deriv(&self, series: Series<'a>) -> Series<'a> {
-        let quotient = |row: usize| {
-            let elapsed = nearest_f64(
-                (series.ticks[row] - series.ticks[row - 1]).into(),
-                self.clock.exponent,
-            );
-            (series.values[row] - series.values[row - 1]) / elapsed
+        // Most steps are as long as the last, and converting one costs a division.
+        let mut step = (0, 0.0);
+        let quotient = |(ticks, values): (&[i64], &[f64])| {
+            if ticks[1] - ticks[0] != step.0 {
+                step.0 = ticks[1] - ticks[0];
+                step.1 = nearest_f64(step.0.into(), self.clock.exponent);
+            }
+            (values[1] - values[0]) / step.1
         };
-        let rows = series.ticks.len();
-        let values: Vec<f64> =
-            (0..rows).map(|row| if rows > 1 { quotient(row.max(1)) } else { 0.0 }).collect();
+        let pairs = series.ticks.windows(2).zip(series.values.windows(2));
+        let mut values: Vec<f64> = std::iter::once(0.0).chain(pairs.map(quotient)).collect();
+        values[0] = values.get(1).copied().unwrap_or(0.0);
         Series { values: values.into(), ..series }
     }
 
@@ -189,7 +192,7 @@ impl<'a> Series<'a> {
     /// The values of several series on the union of their clocks.
     pub fn align(series: Vec<Self>) -> (Cow<'a, [i64]>, Vec<Cow<'a, [f64]>>) {
         let mut union = series.first().map_or(Cow::Borrowed(&[0][..]), |first| first.ticks.clone());
-        if series.iter().any(|each| each.ticks != union) {
+        if series.iter().any(|each| !std::ptr::eq(&*each.ticks, &*union) && each.ticks != union) {
             let start = series.iter().map(|each| each.ticks[0]).max().unwrap_or(0);
             let mut all: Vec<i64> = series
                 .iter()

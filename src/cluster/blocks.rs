@@ -71,7 +71,9 @@ impl Blocks {
     /// All columns shrink alike, which keeps the geometry. A column is dropped if it is constant,
     /// or so narrow beside the widest that its squares would vanish.
     pub fn normalized(points: ArrayView2<f64>) -> (Self, Frame) {
-        let (middles, radii): (Vec<f64>, Vec<f64>) = (points.columns().into_iter().map(extent))
+        let (middles, radii): (Vec<f64>, Vec<f64>) = (0..points.ncols())
+            .into_par_iter()
+            .map(|column| extent(points.column(column)))
             .map(|(low, high)| (low.midpoint(high), high.midpoint(-low)))
             .unzip();
         let unit = radii.iter().copied().fold(f64::MIN_POSITIVE, f64::max);

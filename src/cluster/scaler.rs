@@ -53,7 +53,10 @@ impl Scaler {
 /// The least and the greatest value, or zeros when there are none.
 pub(super) fn extent(column: ArrayView1<f64>) -> (f64, f64) {
     let first = column.first().copied().unwrap_or(0.0);
-    column.fold((first, first), |(low, high), &x| (low.min(x), high.max(x)))
+    // `min` and `max` would spend most of their time looking for NaN.
+    column.fold((first, first), |(low, high), &x| {
+        (if x < low { x } else { low }, if x > high { x } else { high })
+    })
 }
 
 #[cfg(test)]

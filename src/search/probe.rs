@@ -12,6 +12,8 @@ pub struct Probe<'a> {
     bounds: &'a [Expr],
     point: Vec<usize>,
     values: Vec<f64>,
+    /// For each axis, the bounds that depend on it.
+    dependents: Vec<Vec<usize>>,
     /// For each bound that has one parameter, some ranks and its values there. Decimal arithmetic
     /// costs more than a probe, and each bisection starts with the same ranks.
     known: Vec<Vec<(usize, f64)>>,
@@ -25,7 +27,11 @@ impl<'a> Probe<'a> {
             let parameters = (0..axes.len()).filter(|axis| bound.mentions(*axis)).count();
             vec![(NEVER, 0.0); if parameters == 1 { KNOWN_RANKS } else { 0 }]
         };
+        let dependents = |axis: usize| {
+            (0..core.bounds.len()).filter(|bound| core.bounds[*bound].mentions(axis)).collect()
+        };
         Self {
+            dependents: (0..axes.len()).map(dependents).collect(),
             known: core.bounds.iter().map(known).collect(),
             monitor,
             axes,
@@ -40,13 +46,11 @@ impl<'a> Probe<'a> {
         if self.point[axis] != rank {
             (self.point[axis], self.values[axis]) = (rank, self.axes[axis].value(rank));
             self.monitor.set(axis, self.values[axis]);
-            for (index, bound) in
-                self.bounds.iter().enumerate().filter(|(_, bound)| bound.mentions(axis))
-            {
+            for &index in &self.dependents[axis] {
                 let mut unkept = (NEVER, 0.0);
                 let known = self.known[index].get_mut(rank % KNOWN_RANKS).unwrap_or(&mut unkept);
                 if known.0 != rank {
-                    *known = (rank, bound.decimal_value(&self.values));
+                    *known = (rank, self.bounds[index].decimal_value(&self.values));
                 }
                 self.monitor.set(self.axes.len() + index, known.1);
             }

@@ -116,7 +116,8 @@ impl Coordinates {
     ) -> Result<(Vec<Vec<usize>>, Vec<Trial>), TooLarge> {
         let mut patterns: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
         let (whole, partial): (Vec<usize>, Vec<usize>) = rows
-            .into_iter()
+            .into_par_iter()
+            .with_min_len(4096)
             .partition(|row| !self.values.row(*row).iter().any(|value| value.is_nan()));
         patterns.extend(whole.first().map(|row| self.present(*row)).zip(Some(whole)));
         partial
@@ -130,11 +131,8 @@ impl Coordinates {
                 .collect();
             let partition =
                 cluster::partition(self.scaled(&rows, &columns).view(), &steps, method)?;
-            groups.extend(
-                grouped(&partition.labels)
-                    .into_iter()
-                    .map(|group| group.into_iter().map(|index| rows[index]).collect()),
-            );
+            let renumber = |group: Vec<usize>| group.into_iter().map(|index| rows[index]).collect();
+            groups.par_extend(grouped(&partition.labels).into_par_iter().map(renumber));
             if !partition.scores.is_empty() {
                 trials.push(Trial { traces: rows.len(), scores: partition.scores });
             }

@@ -44,21 +44,7 @@ impl Block {
     }
 
     fn of(values: Values, has_truth_words: bool) -> Arc<Self> {
-        // Lanes of their own let the comparisons run side by side. They all pass over NaN.
-        const LANES: usize = 8;
-        let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let mut has_gaps = false;
-        let mut observe = |chunk: &[f64]| {
-            for ((&value, least), greatest) in chunk.iter().zip(&mut least).zip(&mut greatest) {
-                *least = if value < *least { value } else { *least };
-                *greatest = if value > *greatest { value } else { *greatest };
-                has_gaps |= value.is_nan();
-            }
-        };
-        let (chunks, rest) = values.as_chunks::<LANES>();
-        chunks.iter().for_each(|chunk| observe(chunk));
-        observe(rest);
-        let range = hull(least.into_iter().zip(greatest));
+        let (range, has_gaps) = range_and_gaps(&values);
         let is_bool = values.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan());
         Arc::new(Self { values, has_gaps, range, is_real: !has_truth_words, is_bool })
     }
@@ -69,6 +55,25 @@ impl Block {
             ColumnKind::Bool => self.is_bool,
         }
     }
+}
+
+/// The least and the greatest number, and whether any value is NaN.
+pub fn range_and_gaps(values: &[f64]) -> ((f64, f64), bool) {
+    // Lanes of their own let the comparisons run side by side. They all pass over NaN.
+    const LANES: usize = 8;
+    let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut has_gaps = false;
+    let mut observe = |chunk: &[f64]| {
+        for ((&value, least), greatest) in chunk.iter().zip(&mut least).zip(&mut greatest) {
+            *least = if value < *least { value } else { *least };
+            *greatest = if value > *greatest { value } else { *greatest };
+            has_gaps |= value.is_nan();
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    chunks.iter().for_each(|chunk| observe(chunk));
+    observe(rest);
+    (hull(least.into_iter().zip(greatest)), has_gaps)
 }
 
 pub fn hull(ranges: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {

@@ -45,6 +45,7 @@ mod wide;
 use std::fmt;
 use std::path::Path;
 
+pub use block::range_and_gaps;
 pub use budget::{limit_memory, most_at_once};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
