@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::decimal::{Decimal, shortest};
+use crate::decimal::{Decimal, nearest_f64, shortest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Op, Signal, rows_through, ticks, ticks_per_unit};
 use crate::progress::checkpoint;
@@ -146,7 +146,11 @@ impl Traces {
 
     pub fn duration(&self, index: usize) -> f64 {
         let (start, end) = self.span(index);
-        Decimal::new((end - start).into(), self.dataset.clock(self.source(index)).exponent).to_f64()
+        nearest_f64((end - start).into(), self.clock(index).exponent)
+    }
+
+    pub fn longest(&self) -> f64 {
+        (0..self.len()).map(|trace| self.duration(trace)).fold(0.0, f64::max)
     }
 
     /// The time between samples, if it is the same throughout.

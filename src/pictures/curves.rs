@@ -138,7 +138,7 @@ fn panels(traces: &Traces, mut rows: Vec<Row>, curves: &[Curve], figure: &mut Fi
             .collect()
     };
     // Windows can overlap without limit, and then hold far more samples than the data does.
-    let work: usize = members(&rows).iter().map(|trace| traces.rows(*trace).len()).sum();
+    let work: usize = members(&rows).par_iter().map(|trace| traces.rows(*trace).len()).sum();
     let is_crowded = work > traces.samples().max(20_000_000);
     let stride = if is_crowded { work.div_ceil(2_000_000) } else { 1 };
     if stride > 1 {

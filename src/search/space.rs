@@ -76,10 +76,7 @@ impl Space {
             let is_time = template.kind(index) == Kind::Time;
             let (low, high) = match parameter.range.ends {
                 Some(ends) => ends,
-                None if is_time => (
-                    0.0,
-                    (0..batch.len()).map(|trace| batch.traces.duration(trace)).fold(0.0, f64::max),
-                ),
+                None if is_time => (0.0, batch.traces.longest()),
                 None => compared_values(template, index, core, batch)?,
             };
             let make = if parameter.range.ends.is_some() { Grid::new } else { Grid::covering };

@@ -29,7 +29,7 @@ pub fn moments(
     every: Option<f64>,
     span: Span,
 ) -> Result<Table> {
-    let longest = (0..traces.len()).map(|trace| traces.duration(trace)).fold(0.0, f64::max);
+    let longest = traces.longest();
     let every = every.unwrap_or_else(|| usual_step(traces, longest));
     let rows = (longest / every + 2.0).floor();
     if rows * (terms.len() + 1) as f64 > MOST_CELLS as f64 {

@@ -18,7 +18,8 @@ type Run = (usize, Range<usize>);
 
 /// Windows that overlap are joined, so that each row counts once.
 fn runs(traces: &Traces) -> Vec<Run> {
-    let mut runs: Vec<Run> = (0..traces.len()).map(|trace| (trace, traces.rows(trace))).collect();
+    let mut runs: Vec<Run> =
+        (0..traces.len()).into_par_iter().map(|trace| (trace, traces.rows(trace))).collect();
     runs.sort_by_key(|(trace, rows)| (traces.source(*trace), rows.start));
     runs.dedup_by(|(trace, rows), (earlier, kept)| {
         let overlaps = traces.source(*trace) == traces.source(*earlier) && rows.start < kept.end;

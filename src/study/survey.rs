@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
             self.subject = (number, index);
             let is_time = template.kind(index) == Kind::Time;
             let ends = match parameter.range.ends {
-                None if is_time => self.fact(0, &core, |batch| (0.0, longest(&batch.traces)))?,
+                None if is_time => self.fact(0, &core, |batch| (0.0, batch.traces.longest()))?,
                 None => self.compared_values(template, &core, &grids)?,
                 given => given,
             };
@@ -147,15 +147,11 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn longest(traces: &Traces) -> f64 {
-    (0..traces.len()).map(|trace| traces.duration(trace)).fold(0.0, f64::max)
-}
-
 /// Bounds on the time between samples, which meet only if it is the same throughout.
 fn steps(traces: &Traces) -> Ends {
     match traces.sampling_step() {
         Some(step) => (step, step),
-        None if longest(traces) == 0.0 => NOTHING,
+        None if traces.longest() == 0.0 => NOTHING,
         None => (0.0, f64::INFINITY),
     }
 }
