@@ -276,3 +276,11 @@ def test_a_change_to_a_frame_is_not_seen(session, make):
     session.traces("runs", frame)
     (frame.iloc if make is pd.DataFrame else frame)[1, 1] = 9.0
     assert session.run('value(monitor(runs, F x > 0), "robustness")') == 5
+
+
+@pytest.mark.parametrize("samples", [[1.0, 2.0], [[1, 2], [3, 4]]])
+def test_a_list_of_samples_is_pointed_to_numpy(session, samples):
+    with pytest.raises(TypeError, match="numpy.array"):
+        session.traces("runs", samples)
+    session.traces("runs", np.array(samples))
+    assert session.run("count(runs)") == len(np.atleast_2d(samples))

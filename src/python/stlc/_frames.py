@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -118,6 +118,8 @@ def _named(name: str, data: Any) -> list[tuple[str, Any]]:
         while any(map(pyarrow.types.is_struct, table.schema.types)):
             table = table.flatten()
         return list(zip(table.column_names, table.columns, strict=True))
+    if isinstance(data, list | tuple | Real):
+        raise TypeError("a list holds frames or arrays; for a list of samples, use `numpy.array`")
     raise TypeError(
         "traces come from a pandas, polars or Arrow table, a dict of arrays, an array, "
         f"or a list of these, not from {type(data).__name__}"
