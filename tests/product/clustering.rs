@@ -243,6 +243,15 @@ fn discover_finds_the_kinds_and_ignores_their_labels() {
 }
 
 #[test]
+fn exported_clusters_keep_their_learned_classes() {
+    let project = pulses();
+    project.write("f.stlc", &format!("{HEAD}let kinds = learn(runs, x, pool: peak)\nexport kinds"));
+    let printed = project
+        .shell("stlc build f.stlc --out . >&2 && python3 -c 'import f; print(*f.kinds.classes)'");
+    assert_eq!(printed, "low high late\n");
+}
+
+#[test]
 fn learn_is_measured_on_traces_that_it_has_not_seen() {
     let result =
         &pulses().results_with(&format!("{HEAD}learn(runs, x, pool: peak, holdout: 0.2)"), &[])[0];
