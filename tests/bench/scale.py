@@ -82,15 +82,17 @@ def scale():
         f"files to formulas: {seconds:.2f} s, {seconds / tenth:.1f} x the time of a tenth of the windows"
     )
     print(f"peak memory: {peak / raw:.2f} x the columns' {raw / 1e6:.0f} MB")
-    one, two = (best(SETUP.format("large") + STAGES, threads)[2] for threads in (1, 2))
-    assert rows(one) == rows(two)
+    # The two take turns, so that a busy spell slows both.
+    script = SETUP.format("large") + STAGES
+    one, two = zip(*([measured(script, threads)[2] for threads in (1, 2)] for _ in range(5)))
+    assert rows(one[0]) == rows(two[0])
     for name, index in {
         "project": 0,
         "cluster and fit formulas": 1,
         "cluster alone": 4,
         "report": 2,
     }.items():
-        slow, quick = one[index]["seconds"], two[index]["seconds"]
+        slow, quick = (min(run[index]["seconds"] for run in runs) for runs in (one, two))
         print(f"{name}: {quick:.2f} s on two threads, {slow / quick:.2f} x as fast as on one")
 
 

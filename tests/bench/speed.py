@@ -1,7 +1,9 @@
 """Templates beside each other, the worth of each pass, and compiling."""
 
 import os
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from harness import MONITORS, OVERSHOOT, WAVES, first_query, main, noisy_waves, query, responses
 
@@ -43,51 +45,56 @@ TEMPLATES = [
     "persistence(x > a, tau, 0.1)",
     "dwell(x > 1, tau) and F x > a",
 ]
-PASSES = [
-    "demand",
-    "hoisting",
-    "horizon",
-    "prefetching",
-    "sliding",
-    "solving",
-    "sweeping",
-    "thinning",
-]
+
+
+def over(job, baseline):
+    """One time over another. They take turns, so that a busy spell slows both."""
+    times = [(job()[0], baseline()[0]) for _ in range(3)]
+    return min(first for first, _ in times) / min(second for _, second in times)
 
 
 def projection(body):
     template = f"template it(a in [-2, 2] by 0.001, tau in [0, 1] by 0.001) = {body}\n"
-    return query(RUNS + template, "project(runs, it)")
+    return RUNS + template, "project(runs, it)"
 
 
 def templates():
     responses()
-    usual = query(RUNS, "project(runs, usual)")[0]
-    print(f"the overshoot template takes {usual * 1e3:.1f} ms")
+    usual = partial(query, RUNS, "project(runs, usual)", 3)
     for body in TEMPLATES:
-        print(f"{projection(body)[0] / usual:5.1f} x  {body}")
+        print(f"{over(partial(query, *projection(body), 3), usual):5.1f} x  {body}", flush=True)
+
+
+def without(name, job):
+    with patch.dict(os.environ, STLC_WITHOUT=name):
+        return query(*job)
 
 
 def passes():
     noisy_waves()
     responses()
-    jobs = {name: (WAVES, f"monitor(waves, {text})") for name, text in MONITORS.items()}
-    jobs["first_seconds"] = WAVES, "monitor(waves, G[0, 100] F[0, 1] y > 0.5)"
-    jobs["short_window"] = WAVES, "monitor(waves, G (x > 0.5 -> F[0, 0.2] y > 0.5))"
+    formulas = MONITORS | {
+        "first_seconds": "G[0, 100] F[0, 1] y > 0.5",
+        "short_window": "G (x > 0.5 -> F[0, 0.2] y > 0.5)",
+    }
+    jobs = {name: (WAVES, f"monitor(waves, {text})") for name, text in formulas.items()}
     jobs["project"] = RUNS, "project(runs, usual)"
-    jobs["ringing"] = RUNS, "project(runs, ringing(x, x_ref))"
-    stays = "template stays(a, tau) = persistence(x > a, tau, 0.1)"
-    jobs["persistence"] = RUNS + stays, "project(runs, stays)"
-    usual = {name: query(*job) for name, job in jobs.items()}
-    for without in PASSES:
-        os.environ["STLC_WITHOUT"] = without
-        costs = []
-        for name, job in jobs.items():
-            seconds, rows = query(*job)
-            assert rows == usual[name][1]
-            costs.append(f"{name} {seconds / usual[name][0]:.1f} x")
-        print(f"without {without}: {', '.join(costs)}")
-    del os.environ["STLC_WITHOUT"]
+    jobs["ringing"] = projection("ringing(x, x_ref, a, tau)")
+    meant_for = {
+        "solving": ["project"],
+        "demand": ["project", "response", "nested_until"],
+        "thinning": list(MONITORS),
+        "horizon": ["first_seconds"],
+        "sliding": ["short_window", "response"],
+        "prefetching": ["project"],
+        "hoisting": ["ringing"],
+        "sweeping": ["nested_until"],
+    }
+    for left_out, names in meant_for.items():
+        for name in names:
+            slow, usual = partial(without, left_out, jobs[name]), partial(query, *jobs[name])
+            assert slow()[1] == usual()[1]
+            print(f"without {left_out}: {name} {over(slow, usual):.2f} x", flush=True)
 
 
 def compiling():
