@@ -12,7 +12,7 @@ use crate::logic::{Core, Expr, Extent, Op, Relation, Samples, Template, ticks, t
 use crate::monitor::{Program, Question};
 use crate::progress::Pass;
 use crate::reference::Reference;
-use crate::search::{Axis, Oracle, Probe, Space};
+use crate::search::{Axis, Oracle, Probe, Space, check_defined};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Engine {
@@ -73,7 +73,7 @@ impl Context<'_> {
     pub fn batch(self, traces: &Traces, formula: &Expr) -> Result<(Core, Batch)> {
         let core = Core::new(formula, Vec::new());
         let batch = Batch::new(traces, &core.inputs)?;
-        batch.check_defined(&core, &[], self.sources)?;
+        check_defined(&batch, &core, &[], self.sources)?;
         Ok((core, batch))
     }
 
@@ -98,7 +98,7 @@ impl Context<'_> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
         let batch = Batch::new(traces, &core.inputs)?;
         let space = Space::new(template, &mut core, &batch)?;
-        batch.check_defined(&core, &space.axes, self.sources)?;
+        check_defined(&batch, &core, &space.axes, self.sources)?;
         self.searching(space, core, batch)
     }
 

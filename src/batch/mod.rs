@@ -1,6 +1,5 @@
 //! Joins a formula to data: which traces, which columns, and the terms that resample a signal.
 
-mod defined;
 mod held;
 mod rereading;
 mod selection;
@@ -8,7 +7,6 @@ mod series;
 
 use std::sync::Arc;
 
-pub use defined::trial_points;
 use held::Held;
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -95,6 +93,11 @@ impl Batch {
             Storage::Copies(copies) => copies[index].view(samples),
             Storage::Shelved(_) => unreachable!("only a batch in memory is viewed"),
         }
+    }
+
+    /// The values that an input takes.
+    pub fn extent(&self, input: usize) -> Extent {
+        self.extents[input]
     }
 
     /// Applies `visit` to each trace, in parallel.

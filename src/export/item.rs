@@ -1,6 +1,5 @@
 //! An exported value, as the routine that computes it and what callers need to know of it.
 
-use crate::batch::trial_points;
 use crate::check::{Object, Value};
 use crate::codegen::standalone::{Graph, GridSearch, Routine};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -8,7 +7,7 @@ use crate::logic::{
     Core, Direction, Expr, Extent, Function, Grid, Op, Order, Parameter, Polarity, Signal, Sort,
     Template,
 };
-use crate::search::{Axis, Ranking, Space};
+use crate::search::{Axis, Ranking, Space, trial_points};
 use crate::study::{Clusters, MOST_STEPS, Points, Shape};
 use crate::syntax::spelled;
 

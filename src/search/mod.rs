@@ -4,12 +4,14 @@
 //! so a formula that holds at a point holds at every point above it.
 
 mod boundary;
+mod defined;
 mod lex;
 mod probe;
 mod space;
 mod weighted;
 
 pub use boundary::boundary;
+pub use defined::{check_defined, trial_points};
 pub use probe::Probe;
 pub use space::{Axis, Space};
 

@@ -11,6 +11,7 @@ use crate::job::Context;
 use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template};
 use crate::model::{Clock, Instance, Model, Paths, Recipe, Setup, reach, unbounded};
 use crate::monitor::{Monitor, Program, Question};
+use crate::search::check_defined;
 
 /// A parameter of the model or of a formula that has a range in place of a value.
 #[derive(Clone, Debug)]
@@ -329,7 +330,7 @@ impl Point<'_> {
                 )
             });
             let batch = Batch::new(traces, &core.inputs)?;
-            batch.check_defined(core, &[], self.sampler.context.sources).map(|()| batch)
+            check_defined(&batch, core, &[], self.sampler.context.sources).map(|()| batch)
         };
         let prepared =
             self.readings.iter().map(|it| it.prepared.as_ref().filter(|_| !runs.is_empty()));

@@ -8,7 +8,7 @@ use crate::check::Search;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::job::Context;
 use crate::logic::{Core, Extent, Grid, Polarity};
-use crate::search::{Axis, NEVER, Space};
+use crate::search::{Axis, NEVER, Space, check_defined};
 
 /// The template itself keeps its ranges, so that its polarities are as they were.
 fn space(search: &Search, grids: Option<&Vec<Grid>>) -> Result<(Space, Core)> {
@@ -39,7 +39,7 @@ impl Points {
         Self::of_each(traces, searches, |index, search| {
             let (space, core) = space(search, grids.get(index))?;
             let batch = Batch::new(traces, &core.inputs)?;
-            batch.check_defined(&core, &space.axes, context.sources)?;
+            check_defined(&batch, &core, &space.axes, context.sources)?;
             let (space, job) = context.searching(space, core, batch)?;
             Projection::new(space, Arc::new(job), &search.order, search.span)
         })
