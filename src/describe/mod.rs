@@ -77,15 +77,18 @@ pub struct Scores {
 impl Scores {
     /// From (accepted, is a member) for each trace. A share of nothing is 0.
     pub fn measure(outcomes: impl IntoIterator<Item = (bool, bool)>) -> Self {
-        let mut counts = [[0.0f64; 2]; 2];
-        outcomes.into_iter().for_each(|(accepted, member)| {
-            counts[usize::from(accepted)][usize::from(member)] += 1.0
-        });
-        let [[rejected, missed], [intruders, found]] = counts;
+        let (mut all, mut accepted, mut members, mut found) = (0u64, 0u64, 0u64, 0u64);
+        for (is_accepted, is_member) in outcomes {
+            all += 1;
+            accepted += u64::from(is_accepted);
+            members += u64::from(is_member);
+            found += u64::from(is_accepted & is_member);
+        }
+        let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
         Self {
-            precision: found / (found + intruders).max(1.0),
-            recall: found / (found + missed).max(1.0),
-            accuracy: (found + rejected) / (found + rejected + missed + intruders).max(1.0),
+            precision: share(found, accepted),
+            recall: share(found, members),
+            accuracy: share(all + 2 * found - accepted - members, all),
         }
     }
 

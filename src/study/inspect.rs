@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ndarray::Axis;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::clusters::{Clusters, Shape};
@@ -80,9 +81,9 @@ impl Clusters {
         }
         if let Some(Coordinates { names, values, .. }) = &self.coordinates {
             let range = |column: usize, group: &[usize]| {
-                let values = || group.iter().map(|member| values[(*member, column)]);
-                let (low, high) =
-                    (values().fold(f64::NAN, f64::min), values().fold(f64::NAN, f64::max));
+                let values = group.par_iter().map(|member| [values[(*member, column)]; 2]);
+                let [low, high] =
+                    values.reduce(|| [f64::NAN; 2], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
                 if low.is_nan() {
                     "never".into()
                 } else {
@@ -138,7 +139,7 @@ impl Clusters {
         let ends = coordinates.present(group[0]).into_iter().flat_map(|column| {
             [("least", 1.0), ("greatest", -1.0)].map(|(word, sign)| {
                 let value = |member: &&usize| sign * coordinates.values[(**member, column)];
-                let member = group.iter().min_by(|a, b| value(a).total_cmp(&value(b)));
+                let member = group.par_iter().min_by(|a, b| value(a).total_cmp(&value(b)));
                 (
                     format!("{word} {}", coordinates.names[column]),
                     member.copied().unwrap_or(group[0]),
