@@ -109,7 +109,7 @@ impl Clusters {
                 counted(trial.traces, "trace"),
                 scores.join(", ")
             ));
-            table.extras.insert("scores".into(), json!(self.trials));
+            table.extras.insert("trials".into(), json!(self.trials));
         }
         if self.ambiguous > 0 {
             table.notes.push(format!(

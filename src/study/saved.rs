@@ -27,7 +27,7 @@ struct File {
     columns: Vec<SavedColumn>,
     traces: Vec<SavedTrace>,
     ambiguous: usize,
-    scores: Vec<Trial>,
+    trials: Vec<Trial>,
     held_out: Option<usize>,
 }
 
@@ -213,7 +213,7 @@ impl Clusters {
             columns: columns.collect(),
             traces: self.labels().into_iter().enumerate().map(trace).collect(),
             ambiguous: self.ambiguous,
-            scores: self.trials.clone(),
+            trials: self.trials.clone(),
             held_out: self.learned.as_ref().map(|(_, held_out)| *held_out),
         })
     }
@@ -284,7 +284,7 @@ fn restore(file: File, templates: Vec<Template>) -> Option<Clusters> {
         prefixes: file.templates.into_iter().map(|template| template.prefix).collect(),
         formulas,
         ambiguous: file.ambiguous,
-        trials: file.scores,
+        trials: file.trials,
         learned: classes.zip(file.held_out),
     })
 }

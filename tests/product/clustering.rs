@@ -139,7 +139,7 @@ fn representatives_overlaps_and_chosen_sizes() {
     let results = Project::new(&[("p.csv", table)]).results("let c = cluster(table(\"p.csv\"), kmeans(k: 2))\nrepresentatives(c)\nc\ncluster(table(\"p.csv\"), gmm())");
     assert_eq!(column(&results[0], "trace").as_array().unwrap()[..3], ["mid", "left", "right"]);
     assert_eq!(column(&results[1], "formula"), json!([null, null]));
-    assert_eq!(results[2]["scores"][0]["scores"][0]["k"], 1);
+    assert_eq!(results[2]["trials"][0]["scores"][0]["k"], 1);
     // An SVM's outliers surround its inliers, so one box holds the other.
     let results = pulses().results(&format!("{HEAD}let c = cluster(project(runs, peak(a in [0, 10] by 0.01, tau: 9)), gmm(k: 2))\noverlaps(c)\noverlaps(split(c, 0, svm(nu: 0.4)))"));
     assert_eq!(results[0]["rows"], json!([]));
