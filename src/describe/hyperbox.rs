@@ -1,6 +1,8 @@
 //! The descriptions of Vazquez-Chanlatte et al., "Logical Clustering and Learning for Time-Series
 //! Data": a cluster's bounding box on the grid, and the formulas that its corners give.
 
+use rayon::prelude::*;
+
 use super::Instance;
 use crate::search::{NEVER, Space};
 
@@ -19,15 +21,19 @@ impl Hyperbox {
     pub fn around<'a>(
         index: usize,
         space: &Space,
-        points: impl IntoIterator<Item = &'a [usize]>,
+        points: impl IntoParallelIterator<Item = &'a [usize]>,
     ) -> Self {
-        let mut sides = vec![(NEVER, 0); space.axes.len()];
-        for point in points {
+        type Sides = Vec<(usize, usize)>;
+        fn widened(mut sides: Sides, by: impl Iterator<Item = (usize, usize)>) -> Sides {
+            for (side, (least, greatest)) in sides.iter_mut().zip(by) {
+                *side = (side.0.min(least), side.1.max(greatest));
+            }
             sides
-                .iter_mut()
-                .zip(point)
-                .for_each(|(side, rank)| *side = (side.0.min(*rank), side.1.max(*rank)));
         }
+        let empty = || vec![(NEVER, 0); space.axes.len()];
+        let sides = (points.into_par_iter())
+            .fold(empty, |sides, point| widened(sides, point.iter().map(|rank| (*rank, *rank))))
+            .reduce(empty, |a, b| widened(a, b.into_iter()));
         Self { space: index, sides, weakest: space.weakest() }
     }
 

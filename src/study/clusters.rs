@@ -223,7 +223,7 @@ impl Clusters {
             Hyperbox::around(
                 index,
                 &each.space,
-                self.groups[cluster].iter().map(|trace| each.point(*trace)),
+                self.groups[cluster].par_iter().map(|trace| each.point(*trace)),
             )
         };
         points.projections.iter().enumerate().map(around).collect()

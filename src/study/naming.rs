@@ -75,14 +75,11 @@ impl Clusters {
         )?;
         let (labels, most) =
             (self.labels(), 1 + self.spaces.iter().map(|space| space.axes.len()).sum::<usize>());
-        let corners = |cluster: usize| self.description(cluster, Shape::EssentialCorners, span);
-        let starts: Vec<_> = (0..self.len()).into_par_iter().map(corners).collect();
-        let fit = |(cluster, start): (usize, Result<Description>)| {
-            let is_member = |trace: usize| labels[trace] == cluster;
-            Ok(fitter.describe(is_member, &start?.instances, most, GOOD_ENOUGH))
+        let fit = |cluster: usize| {
+            let start = self.description(cluster, Shape::EssentialCorners, span)?.instances;
+            Ok(fitter.describe(|trace| labels[trace] == cluster, &start, most, GOOD_ENOUGH))
         };
-        let descriptions: Vec<Description> =
-            starts.into_iter().enumerate().map(fit).collect::<Result<_>>()?;
+        let descriptions: Vec<Description> = (0..self.len()).map(fit).collect::<Result<_>>()?;
         let mut claims = vec![0u8; labels.len()];
         self.formulas.clear();
         for (cluster, accepted) in acceptances(context, &points, &descriptions).enumerate() {
