@@ -66,7 +66,9 @@ pub fn find(folder: &Path, patterns: &[String]) -> Result<Vec<Shard>, DataError>
         }
         for path in files::find(folder, pattern)? {
             // With no ids to clash, its trace would count twice.
-            if !seen.insert(path.full.clone()) {
+            let home = path.full.parent().and_then(|parent| parent.canonicalize().ok());
+            let resolved = home.zip(path.full.file_name()).map(|(home, name)| home.join(name));
+            if !seen.insert(resolved.unwrap_or_else(|| path.full.clone())) {
                 return Err(DataError::new(path.name(), "this shard is named twice"));
             }
             shards.push(path.name().to_string());

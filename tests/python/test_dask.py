@@ -150,10 +150,12 @@ def test_a_split_trace_is_an_error(client, template):
         ("peak", "*.tsv", "no file matches"),
         ("peak", ["a.csv", "c.csv"], "c.csv: no such file"),
         ("peak", ["a*.csv", "./a.csv"], "a.csv: this shard is named twice"),
+        ("peak", ["a.csv", "inner/../a.csv"], "a.csv: this shard is named twice"),
         ("peak", [], "no shards"),
     ],
 )
 def test_an_error_on_a_worker_is_raised_whole(client, template, shards, message):
+    Path("inner").mkdir()
     Path("a.csv").write_text("t,x\n0,1\n")
     Path("b.csv").write_text("t,x\n0,1\n1,high\n")
     with pytest.raises(stlc.Error, match=message):
