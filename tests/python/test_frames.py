@@ -162,6 +162,11 @@ def test_a_number_that_is_another_columns_label_is_refused(session, make):
         {"x": pa.RunEndEncodedArray.from_arrays([2], [2.0]), "t": [0, 60]},
         {"x": np.array([1, 2], ">f8"), "t": np.array([0, 1], "M8[m]")},
         {"x": np.ma.array([1, 2, 9], mask=[0, 0, 1]), "t": [0, 30, 60]},
+        {"x": pd.Categorical([1, 2]), "t": pd.to_timedelta([0, 60], unit="s").array},
+        {
+            "x": pd.array([1, 2], "int64[pyarrow]"),
+            "t": pd.to_datetime([0, 60], unit="s", utc=True).array,
+        },
         np.array([(0, 1), (60, 2)], [("t", "u1"), ("x", "f8")]),
     ],
 )
@@ -211,6 +216,11 @@ def test_a_dict_of_2d_arrays_has_ids_labels_and_times(session):
         session.traces("runs", data | {"t": [0, 1]})
     with pytest.raises(stlc.Error, match="row 2: this row has no samples"):
         session.traces("runs", np.array([[1.0], [np.nan]]))
+
+
+def test_a_list_of_rows_keeps_their_masks(session):
+    session.traces("runs", {"x": [[1, 3, 2], np.ma.array([1, 9, 2], mask=[0, 1, 0])]})
+    assert session.run("monitor(runs, F x > 0)").to_numpy()["robustness"].tolist() == [3, 2]
 
 
 def test_a_list_has_a_trace_for_each_frame(session):

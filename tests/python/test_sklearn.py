@@ -62,6 +62,29 @@ def test_every_form_of_samples_means_the_same():
             peak.fit(long)
 
 
+def test_a_masked_sample_is_never_read():
+    row = np.ma.array([1, 9, 2], mask=[0, 1, 0])
+    projector = Projector(SCRIPT, "peak(a in [0, 10] by 1)")
+    for X in (np.ma.stack([row, row]), [row, row], [[row], [row]], [row, np.ma.append(row, 0)]):
+        assert projector.fit_transform(X).tolist() == [[2, 2], [2, 2]]
+
+
+@pytest.mark.parametrize("index", ["t", ["run", "t"]])
+def test_a_frame_indexed_by_time_is_not_a_trace_in_each_row(index):
+    long = pd.DataFrame({"run": 1, "t": [0, 1], "x": [1.0, 2.0]}).set_index(index)
+    with pytest.raises(ValueError, match="split a long frame"):
+        Projector(SCRIPT, "peak").fit(long)
+
+
+@pytest.mark.parametrize("X", [np.array([[1, 2], [3, 4]]), [[1, 2], [3, 4, 0]]])
+def test_one_signal_does_not_stand_in_for_others_that_are_named(X):
+    with pytest.raises(ValueError, match="X has 1"):
+        Projector(SCRIPT, "gap", signals=["x", "y"]).fit(X)
+    with pytest.raises(stlc.Error, match="no column `y`"):
+        Projector(SCRIPT, "gap", signals=["x"]).fit(X)
+    assert Projector(SCRIPT, "peak", signals=["x"]).fit_transform(X).tolist() == [[2, 1], [4, 1]]
+
+
 def test_clones_are_unfitted_and_pickles_are_fitted(spikes):
     projector = Projector(SCRIPT, "peak").fit(spikes[0])
     copy = pickle.loads(pickle.dumps(projector))

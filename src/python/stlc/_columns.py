@@ -38,6 +38,15 @@ def library(value: object) -> str:
     return next((name for name in packages if name in ("pandas", "polars", "pyarrow")), "")
 
 
+def as_array(values: Any) -> Any:
+    """`np.asanyarray` alone would drop the masks of the arrays in a list."""
+    if isinstance(values, list | tuple) and values and np.ndim(values[0]) > 0:
+        rows = [as_array(row) for row in values]
+        if any(isinstance(row, np.ma.MaskedArray) for row in rows):
+            return np.ma.stack(rows)
+    return np.asanyarray(values)
+
+
 def column(values: Any) -> Column:
     convert = {"pandas": _pandas, "polars": _polars, "pyarrow": _arrow}.get(library(values), _numpy)
     return convert(values)
@@ -124,6 +133,8 @@ def _times(array: NDArray[Any]) -> Column:
 def _pandas(series: Any) -> Column:
     import pandas
 
+    if isinstance(series, pandas.api.extensions.ExtensionArray):
+        series = pandas.Series(series, copy=False)
     dtype = series.dtype
     if isinstance(dtype, pandas.ArrowDtype):
         return _arrow(series.array.__arrow_array__())

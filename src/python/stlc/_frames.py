@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._columns import Column, column, library
+from ._columns import Column, as_array, column, library
 from ._errors import unplaced
 
 TIME_NAMES = ("t", "time")
@@ -91,7 +91,7 @@ def _shape(values: Any) -> tuple[int, ...]:
 
 def _array(name: str, heading: object, values: Any) -> Any:
     try:
-        return values if library(values) else np.asanyarray(values)
+        return values if library(values) else as_array(values)
     except ValueError as error:
         hint = "pad them with NaN, or give a list with a dict for each trace"
         raise unplaced(f"{name}: the rows of `{heading}` differ in length", hint) from error

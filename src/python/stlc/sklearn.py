@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ._columns import library
+from ._columns import as_array, library
 from ._errors import checked, unplaced
 from ._frames import TIME_NAMES
 from ._session import Session
@@ -88,11 +88,12 @@ class Projector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     raise ValueError("each item of X is one trace, so its arrays are 1-D")
                 return items
             if len({np.shape(item) for item in items}) > 1:
-                return [self._one(np.asanyarray(item)) for item in items]
+                return [self._one(as_array(item)) for item in items]
             X = items
-        array = np.asanyarray(X)
-        headings = {str(heading).strip().lower() for heading in getattr(X, "columns", ())}
-        is_long = not headings.isdisjoint(TIME_NAMES)
+        array = as_array(X)
+        levels = X.index.names if library(X) == "pandas" else ()
+        headings = (*getattr(X, "columns", ()), *levels)
+        is_long = any(str(heading).strip().lower() in TIME_NAMES for heading in headings)
         if is_long or array.ndim not in (2, 3) or array.dtype.kind not in "fiub":
             raise ValueError(
                 "X is a 2-D or 3-D array of numbers, or a list with a frame for each trace; "
@@ -100,14 +101,14 @@ class Projector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         if self.time is not None:
             raise ValueError("`time` names a column of each frame in a list; arrays take `dt`")
-        return self._by_signal(array.swapaxes(0, 1)) if array.ndim == 3 else array
+        return self._by_signal(array.swapaxes(0, 1) if array.ndim == 3 else array[None])
 
     def _one(self, trace: NDArray[Any]) -> object:
-        return trace[None] if trace.ndim < 2 else self._by_signal(trace[:, None])
+        return self._by_signal(np.atleast_2d(trace)[:, None])
 
     def _by_signal(self, arrays: NDArray[Any]) -> object:
         if self.signals is None and len(arrays) == 1:
             return arrays[0]
         if len(set(self.signals or ())) != len(arrays) or len(self.signals or ()) != len(arrays):
-            raise ValueError(f"`signals` must name each of the {len(arrays)} signals of X")
+            raise ValueError(f"`signals` must name each signal of X once, and X has {len(arrays)}")
         return dict(zip(self.signals or (), arrays, strict=True))
