@@ -28,6 +28,8 @@ def frames(name: str, data: Any, options: Mapping[str, Any]) -> tuple[list[Frame
     """The frames, and the options of `load` that read them."""
     if not isinstance(data, list | tuple):
         data = [data]
+    elif any(isinstance(each, list | tuple | Real) for each in data):
+        raise TypeError("a list holds frames or arrays; for a list of samples, use `numpy.array`")
     given = {key: value for key, value in options.items() if value is not None}
     made = [_frame(name, each, given) for each in data]
     if any(settled != made[0][1] for _, settled in made):
@@ -118,8 +120,6 @@ def _named(name: str, data: Any) -> list[tuple[str, Any]]:
         while any(map(pyarrow.types.is_struct, table.schema.types)):
             table = table.flatten()
         return list(zip(table.column_names, table.columns, strict=True))
-    if isinstance(data, list | tuple | Real):
-        raise TypeError("a list holds frames or arrays; for a list of samples, use `numpy.array`")
     raise TypeError(
         "traces come from a pandas, polars or Arrow table, a dict of arrays, an array, "
         f"or a list of these, not from {type(data).__name__}"
