@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 import warnings
 from bisect import bisect_left
+from functools import partial
 
 from harness import (
     HERE,
@@ -62,8 +63,37 @@ def as_points(amounts, delays):
     return np.column_stack([amounts, np.maximum((delays - 1) * STEP + 0.001, 0)])
 
 
-def by_numpy(step, x, x_ref):
-    """The closed form, in blocks that stay in the cache."""
+def by_bisection(step, x, x_ref):
+    """The search that any template allows, on a block of traces at once."""
+
+    def least_rank(holds, ranks, traces):
+        low = np.zeros(traces, int)
+        for bit in reversed(range(ranks.bit_length())):
+            low += ~holds(low + (1 << bit) - 1) << bit
+        return low
+
+    def search(step, error):
+        rows = np.arange(error.shape[1], dtype=np.int8)
+        since = rows - step.argmax(axis=1).astype(np.int8)[:, None]
+        error[since < 0] = -np.inf
+
+        def beyond(rank):
+            return error > ((2000 - rank) / 1000)[:, None]
+
+        a = least_rank(lambda a: beyond(a).any(axis=1), 4001, len(error))
+        over = beyond(a)
+
+        def in_time(tau):
+            return (over & (since <= (-(-tau // 10)).astype(np.int8)[:, None])).any(axis=1)
+
+        return np.column_stack([2000 - a, least_rank(in_time, 1001, len(error))]) / 1000
+
+    blocks = (slice(start, start + 500) for start in range(0, len(x), 500))
+    return np.concatenate([search(step[block], x[block] - x_ref[block]) for block in blocks])
+
+
+def by_closed_form(step, x, x_ref):
+    """No search, in blocks that stay in the cache."""
     points = []
     for start in range(0, len(x), 500):
         block = slice(start, start + 500)
@@ -96,8 +126,9 @@ def project():
         """But for errors that are a grid value to within rounding."""
         return np.isclose(others, points).all(axis=1).mean() > 0.999
 
-    assert agree(by_numpy(**columns))
-    show("project", ours, "numpy", least(lambda: by_numpy(**columns)))
+    for how in (by_bisection, by_closed_form):
+        assert agree(how(**columns))
+        show("project", ours, f"numpy {how.__name__}", least(partial(how, **columns)))
 
     signals, library = np.stack(list(columns.values())), written_in_c()
     amounts, delays = np.empty(len(points)), np.empty(len(points), np.int64)
@@ -131,16 +162,17 @@ def pipeline():
     """Whole jobs, from the file. stlc also starts a process and fits formulas."""
     t, columns = responses()
 
-    def with_libraries():
+    def with_libraries(how):
         frame = pl.read_csv("responses.csv")
-        points = by_numpy(*(frame[name].to_numpy().reshape(-1, len(t)) for name in columns))
+        points = how(*(frame[name].to_numpy().reshape(-1, len(t)) for name in columns))
         scaled = (points - points.min(axis=0)) / np.ptp(points, axis=0)
         return GaussianMixture(3, covariance_type="diag", random_state=1).fit_predict(scaled)
 
     script = RUNS + "cluster(project(runs, overshoot), gmm(k: 3, restarts: 1))"
-    assert sum(row["size"] for row in run(script)[0]["rows"]) == len(with_libraries())
-    peer = "polars, numpy and scikit-learn"
-    show("pipeline", least(lambda: run(script)), peer, least(with_libraries))
+    for how in (by_bisection, by_closed_form):
+        assert sum(row["size"] for row in run(script)[0]["rows"]) == len(with_libraries(how))
+        peer = f"polars, numpy {how.__name__} and scikit-learn"
+        show("pipeline", least(lambda: run(script)), peer, least(partial(with_libraries, how)))
 
 
 def simulate():
