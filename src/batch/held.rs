@@ -33,6 +33,7 @@ impl Held {
         {
             signals.push((signal.clone(), traces.column(signal)?));
         }
+        traces.check_distinct(signals.iter().map(|(signal, _)| signal))?;
         let column = |input: &Expr| {
             signals.iter().find(|(signal, _)| signal == input).map(|(_, column)| column.clone())
         };

@@ -190,6 +190,30 @@ impl Traces {
         })
     }
 
+    /// A single channel answers to any name, so `x - y` on it would be 0 in silence.
+    pub(super) fn check_distinct<'a>(&self, signals: impl Iterator<Item = &'a Expr>) -> Result<()> {
+        if !self.dataset.answers_to_any_name() {
+            return Ok(());
+        }
+        let mut by_name = signals.filter_map(|expr| match expr.op() {
+            Op::Signal(signal) if !self.overrides.contains_key(&signal.name) => {
+                signal.column_number.is_none().then_some((signal, expr.span()))
+            }
+            _ => None,
+        });
+        let Some((first, _)) = by_name.next() else { return Ok(()) };
+        by_name.find(|(other, _)| other.column_name != first.column_name).map_or(
+            Ok(()),
+            |(other, span)| {
+                let message = format!(
+                    "these traces hold one signal, so `{}` and `{}` would be the same",
+                    first.name, other.name
+                );
+                Err(Diagnostic::error(span, message).hint("load each signal, and `merge` them"))
+            },
+        )
+    }
+
     pub fn merge(&self, other: &Self) -> Result<Self, DataError> {
         let problem = |message: &str, hint: &str| {
             Err(DataError { message: message.into(), hint: Some(hint.into()) })

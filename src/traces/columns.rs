@@ -39,15 +39,25 @@ impl Keys {
     }
 
     /// Each row's two texts, with a slash between them.
-    pub fn joined(&self, other: &Self) -> Self {
-        let (mut joined, mut last) = (Self::default(), None);
+    pub fn joined(&self, other: &Self) -> Result<Self, DataError> {
+        let (mut joined, mut last, mut pairs) = (Self::default(), None, HashMap::new());
         for pair in self.each().zip(other.each()) {
-            match last.replace(pair) == Some(pair) {
-                true => joined.repeat_last(1),
-                false => joined.push(&format!("{}/{}", pair.0, pair.1), 1),
+            if last.replace(pair) == Some(pair) {
+                joined.repeat_last(1);
+                continue;
             }
+            let name = format!("{}/{}", pair.0, pair.1);
+            // Only a slash within an id lets two pairs share a name.
+            if (pair.0.contains('/') || pair.1.contains('/'))
+                && *pairs.entry(name.clone()).or_insert(pair) != pair
+            {
+                let message = format!("two traces would both be named {}", quoted(&name));
+                return Err(DataError::unplaced(message)
+                    .with_hint("ids are joined with `/`, so use another mark within them"));
+            }
+            joined.push(&name, 1);
         }
-        joined
+        Ok(joined)
     }
 
     pub fn push_cell(&mut self, cell: &str, is_id: bool) -> Result<(), DataError> {

@@ -266,7 +266,7 @@ impl Dataset {
     }
 
     /// Whether there is a single channel, which has no name of its own.
-    pub(super) fn answers_to_any_name(&self) -> bool {
+    pub fn answers_to_any_name(&self) -> bool {
         matches!(&self.source, Source::Files(parts) if match &parts[0] {
             Part::Rows(rows) => rows.store.only_signal().is_some(),
             Part::Memory(memory) => memory.answers_to_any_name,

@@ -82,7 +82,8 @@ impl Opened {
             _ => self.store.words(*first, true)?,
         };
         for column in more {
-            ids = ids.joined(&self.store.words(*column, true)?);
+            let words = self.store.words(*column, true)?;
+            ids = ids.joined(&words).map_err(|error| error.at(self.store.file()))?;
         }
         Ok(Some(ids))
     }

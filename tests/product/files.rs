@@ -80,3 +80,24 @@ fn what_would_shift_time_or_add_a_trace_is_caught() {
     assert_eq!(column(&results[0], "duration"), json!([2]));
     assert_eq!(column(&results[1], "trace"), json!(["a", "b"]));
 }
+
+#[test]
+fn one_signal_does_not_answer_to_two_names_at_once() {
+    let project = Project::new(&[("wide.csv", "t,a,b\n0,1,2\n1,3,5\n")]);
+    let head = "signal x, y: real\nlet runs = load(\"wide.csv\", layout: \"columns\")\n";
+    let results = project.results(&format!("{head}monitor(runs, x > 0)\nmonitor(runs, F y > 0)\n"));
+    assert_eq!(column(&results[0], "robustness"), json!([1, 2]));
+    assert_eq!(column(&results[1], "robustness"), json!([3, 5]));
+    assert_has!(project.error(&format!("{head}monitor(runs, x > y)\n")), "`x` and `y`", "merge");
+}
+
+#[test]
+fn ids_that_join_into_one_name_are_refused() {
+    let project = Project::new(&[
+        ("apart.csv", "p,q,t,x\na/b,c,0,1\na,b/d,0,2\na/b,c,1,1\n"),
+        ("alike.csv", "p,q,t,x\na/b,c,0,1\na,b/c,1,2\n"),
+    ]);
+    let load = |file: &str| format!("load(\"{file}\", id: [\"p\", \"q\"])\n");
+    assert_eq!(column(&project.results(&load("apart.csv"))[0], "trace"), json!(["a/b/c", "a/b/d"]));
+    assert_has!(project.error(&load("alike.csv")), "alike.csv", "a/b/c");
+}

@@ -294,3 +294,11 @@ def test_a_list_of_samples_is_pointed_to_numpy(session, samples):
         session.traces("runs", samples)
     session.traces("runs", np.array(samples))
     assert session.run("count(runs)") == len(np.atleast_2d(samples))
+
+
+def test_series_in_a_dict_must_share_their_index(session):
+    t, x = pd.Series([0, 1]), pd.Series([5.0, 7.0])
+    session.traces("runs", {"t": t, "x": x})
+    assert session.run("monitor(runs, x > 0)").to_numpy()["robustness"].tolist() == [5]
+    with pytest.raises(stlc.Error, match="`t` and `x` have different indexes"):
+        session.traces("runs", {"t": t, "x": x[::-1]})

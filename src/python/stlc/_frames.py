@@ -105,6 +105,7 @@ def _named(name: str, data: Any) -> list[tuple[str, Any]]:
     if isinstance(data, np.ndarray):
         return [(heading, data[heading]) for heading in data.dtype.names or ()]
     if isinstance(data, Mapping):
+        _refuse_unaligned(name, data)
         return [(str(heading), _array(name, heading, values)) for heading, values in data.items()]
     if source == "pandas" and hasattr(data, "index") and hasattr(data, "ndim"):
         return _of_pandas(data.to_frame() if data.ndim == 1 else data)
@@ -124,6 +125,21 @@ def _named(name: str, data: Any) -> list[tuple[str, Any]]:
         "traces come from a pandas, polars or Arrow table, a dict of arrays, an array, "
         f"or a list of these, not from {type(data).__name__}"
     )
+
+
+def _refuse_unaligned(name: str, data: Mapping[Any, Any]) -> None:
+    """Columns are paired by position, where pandas would pair its series by their indexes."""
+    series = [
+        (heading, values)
+        for heading, values in data.items()
+        if library(values) == "pandas" and hasattr(values, "index") and values.ndim == 1
+    ]
+    for heading, values in series[1:]:
+        if len(values) == len(series[0][1]) and not values.index.equals(series[0][1].index):
+            raise unplaced(
+                f"{name}: `{series[0][0]}` and `{heading}` have different indexes",
+                "`pandas.DataFrame` pairs them by index, and `to_numpy` by position",
+            )
 
 
 def _fields(heading: str, series: Any) -> list[tuple[str, Any]]:
