@@ -147,19 +147,6 @@ impl Instance<'_> {
     }
 }
 
-/// The next trace usually lies right after this one. A short one ends before the processor has
-/// seen the pattern, so it is asked for now.
-#[cfg(target_arch = "x86_64")]
-fn prefetch_after(column: &[f64]) {
-    use std::arch::x86_64::_MM_HINT_T1;
-    if let Some(sse) = pulp::core_arch::x86::Sse::try_new().filter(|_| Pass::Prefetching.is_on()) {
-        let next = column.as_ptr_range().end;
-        for row in (0..column.len().min(256)).step_by(8) {
-            sse._mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(row).cast());
-        }
-    }
-}
-
 impl<'a> Monitor<'a> for Instance<'a> {
     fn load(&mut self, samples: &Samples<'a>) {
         let rows = samples.ticks.len();
@@ -182,8 +169,6 @@ impl<'a> Monitor<'a> for Instance<'a> {
         self.columns.clear();
         self.columns
             .extend(samples.columns.iter().map(|column| column.as_ptr().expose_provenance()));
-        #[cfg(target_arch = "x86_64")]
-        samples.columns.iter().for_each(|column| prefetch_after(column));
         self.clock += 1;
         let frame = &mut self.frame;
         (frame.ticks, frame.columns) =

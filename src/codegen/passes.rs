@@ -7,7 +7,6 @@ pub enum Pass {
     Demand,
     Hoisting,
     Horizon,
-    Prefetching,
     Sliding,
     Solving,
     Sweeping,
@@ -17,9 +16,9 @@ pub enum Pass {
 impl Pass {
     pub fn is_on(self) -> bool {
         use Pass::*;
-        static WITHOUT: LazyLock<[bool; 8]> = LazyLock::new(|| {
+        static WITHOUT: LazyLock<[bool; 7]> = LazyLock::new(|| {
             let names = std::env::var("STLC_WITHOUT").unwrap_or_default();
-            [Demand, Hoisting, Horizon, Prefetching, Sliding, Solving, Sweeping, Thinning]
+            [Demand, Hoisting, Horizon, Sliding, Solving, Sweeping, Thinning]
                 .map(|pass| names.contains(&format!("{pass:?}").to_lowercase()))
         });
         !WITHOUT[self as usize]

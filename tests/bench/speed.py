@@ -86,7 +86,6 @@ def passes():
         "thinning": list(MONITORS),
         "horizon": ["first_seconds"],
         "sliding": ["short_window", "response"],
-        "prefetching": ["project"],
         "hoisting": ["ringing"],
         "sweeping": ["nested_until"],
     }
