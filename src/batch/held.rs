@@ -115,14 +115,9 @@ impl Held {
             let ((low, high), may_be_nan) = range_and_gaps(values);
             Extent { low, high, may_be_nan }
         };
-        let join = |a: Extent, b: Extent| Extent {
-            low: a.low.min(b.low),
-            high: a.high.max(b.high),
-            may_be_nan: a.may_be_nan || b.may_be_nan,
-        };
         let columns = self.resampled.par_iter().flatten();
         let extents = columns.filter_map(|trace| trace.columns[input].as_deref()).map(of_values);
-        extents.reduce(|| of_values(&[]), join)
+        extents.reduce(|| Extent::EMPTY, Extent::hull)
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {

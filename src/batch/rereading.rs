@@ -85,16 +85,11 @@ impl Batch {
     pub(super) fn shelved(traces: &Traces, inputs: &[Expr]) -> Result<Self> {
         let rows: usize = (0..traces.len()).map(|trace| traces.size(trace) + 20).sum();
         let copies = traces.len() <= 1 || 8 * rows * (inputs.len() + 1) <= most_at_once();
-        let (mut extents, mut copied) =
-            (vec![Extent::new(f64::INFINITY, f64::NEG_INFINITY); inputs.len()], Vec::new());
+        let (mut extents, mut copied) = (vec![Extent::EMPTY; inputs.len()], Vec::new());
         let items = (0..traces.len()).map(|trace| (trace, trace)).collect();
         in_waves(traces, inputs, items, |batch, indices| {
             for (all, own) in extents.iter_mut().zip(&batch.extents) {
-                *all = Extent {
-                    low: all.low.min(own.low),
-                    high: all.high.max(own.high),
-                    may_be_nan: all.may_be_nan || own.may_be_nan,
-                };
+                *all = all.hull(*own);
             }
             if copies {
                 copied.par_extend(

@@ -202,16 +202,14 @@ impl Traces {
             _ => None,
         });
         let Some((first, _)) = by_name.next() else { return Ok(()) };
-        by_name.find(|(other, _)| other.column_name != first.column_name).map_or(
-            Ok(()),
-            |(other, span)| {
-                let message = format!(
-                    "these traces hold one signal, so `{}` and `{}` would be the same",
-                    first.name, other.name
-                );
-                Err(Diagnostic::error(span, message).hint("load each signal, and `merge` them"))
-            },
-        )
+        if let Some((other, span)) = by_name.find(|(it, _)| it.column_name != first.column_name) {
+            let message = format!(
+                "these traces hold one signal, so `{}` and `{}` would be the same",
+                first.name, other.name
+            );
+            return Err(Diagnostic::error(span, message).hint("load each signal, and `merge` them"));
+        }
+        Ok(())
     }
 
     pub fn merge(&self, other: &Self) -> Result<Self, DataError> {

@@ -51,7 +51,7 @@ impl<'a> Source<'a> {
         checkpoint();
         let duration = || ticks(term[1].decimal_value(&[]), ticks_per_unit(self.clock.exponent));
         if let Some((_, column)) = self.signals.iter().find(|(signal, _)| signal == term) {
-            return self.sampled(column);
+            return self.sampled(column.values(self.trace));
         }
         match term.op() {
             Op::Shift => self.shift(&self.series(&term[0]), duration()),
@@ -61,8 +61,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn sampled(&self, column: &'a Column) -> Series<'a> {
-        let (all, cells): (&'a [i64], _) = (&self.clock.ticks, column.values(self.trace));
+    fn sampled(&self, cells: &'a [f64]) -> Series<'a> {
+        let all: &'a [i64] = &self.clock.ticks;
         let started = all.partition_point(|tick| *tick <= self.origin);
         let first = cells[..started].iter().rposition(|cell| !cell.is_nan()).unwrap_or(0);
         let (ticks, cells) = (&all[first..], &cells[first..]);

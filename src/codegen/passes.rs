@@ -15,12 +15,8 @@ pub enum Pass {
 
 impl Pass {
     pub fn is_on(self) -> bool {
-        use Pass::*;
-        static WITHOUT: LazyLock<[bool; 7]> = LazyLock::new(|| {
-            let names = std::env::var("STLC_WITHOUT").unwrap_or_default();
-            [Demand, Hoisting, Horizon, Sliding, Solving, Sweeping, Thinning]
-                .map(|pass| names.contains(&format!("{pass:?}").to_lowercase()))
-        });
-        !WITHOUT[self as usize]
+        static WITHOUT: LazyLock<String> =
+            LazyLock::new(|| std::env::var("STLC_WITHOUT").unwrap_or_default());
+        WITHOUT.is_empty() || !WITHOUT.contains(&format!("{self:?}").to_lowercase())
     }
 }

@@ -14,10 +14,16 @@ pub struct Extent {
 
 impl Extent {
     pub const ANY: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+    pub const EMPTY: Self = Self::new(f64::INFINITY, f64::NEG_INFINITY);
     const ANY_OR_NAN: Self = Self { may_be_nan: true, ..Self::ANY };
 
     pub const fn new(low: f64, high: f64) -> Self {
         Self { low, high, may_be_nan: false }
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.max(other.high))
+            .or_nan(self.may_be_nan || other.may_be_nan)
     }
 
     fn around(values: &[f64]) -> Self {
