@@ -349,7 +349,8 @@ pub fn agreement(signature: &Signature, call: &Call) -> Result<()> {
                 instance.model.find(signal, part.span())?;
             }
         }
-        if call.number("duration").is_none() {
+        // Observed traces say how long a run lasts, so `infer` sees to this once it has them.
+        if call.number("duration").is_none() && call.all("observed").next().is_none() {
             check_bounded(formula, span)?;
         }
     }

@@ -16,7 +16,7 @@ use crate::syntax::one_line;
 pub struct Explorer<'a, 'b, 'r> {
     runtime: &'a Runtime<'b, 'r>,
     call: &'a Call,
-    sampler: Sampler<'a>,
+    pub sampler: Sampler<'a>,
     /// The argument that holds the formulas, and their number.
     formulas: (&'a str, usize),
     /// The formulas that `duration` can cut short. The sampler has each again, inside `whole`.

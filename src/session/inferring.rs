@@ -8,7 +8,9 @@ use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
 use crate::logic::{Expr, Op};
+use crate::model::{Instance, check_bounded};
 use crate::monitor::Question;
+use crate::stochastic::{Logs, Observation, Recording, Sampler};
 use crate::surface::{Belief, Inference, Prior, Range, Rows, Seen};
 use crate::table::{Column, Table};
 
@@ -123,9 +125,9 @@ fn tabled(table: &Table, formulas: &[&str]) -> Result<(Vec<Vec<bool>>, String), 
     Ok((verdicts, format!("verdicts from {names}{order}")))
 }
 
-/// A formula's verdict on each trace. The model's runs outlast its windows, so a failure that a
-/// longer trace might undo misleads as much as such a success.
-fn monitored(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> Result<Vec<bool>> {
+/// Warns if a verdict on one of some traces, which the model's runs outlast, rests on its end.
+/// A failure that a longer trace might undo misleads as much as such a success.
+fn warn_if_cut(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> Result<()> {
     let job = |formula: &Expr| runtime.context().job(traces, formula, Question::Verdict);
     let (written, negated) = (job(formula)?, job(&formula.under(Op::Not))?);
     let verdicts = written.verdicts();
@@ -135,42 +137,103 @@ fn monitored(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> 
         let cut = counted(cut, "trace");
         let message = format!("the verdict of {cut} rests on a window that passes the trace's end");
         let hint =
-            "that biases the estimate unless the model's runs end there too; shorten the window";
+            "such a trace stops at its last change; add a last row at the time when logging ended";
         runtime.warn(&Diagnostic::warning(span, message).hint(hint));
     }
-    Ok(verdicts)
+    Ok(())
 }
 
-/// The observed rows and, for a table, a note of its columns.
-fn observed(runtime: &Runtime, call: &Call) -> Result<(Rows, Option<String>)> {
-    let error = |message: String| Diagnostic::error(call.place("observed"), message);
-    let spans = || call.all("formulas").map(|(_, span)| span);
-    let (columns, note) = match call.maybe::<Traces>("observed") {
-        Some(_) if call.templates("formulas").any(|it| !it.parameters.is_empty()) => {
+/// Fails unless the call or its formulas say how long a run lasts.
+fn check_horizons(call: &Call) -> Result<()> {
+    if call.number("duration").is_some() {
+        return Ok(());
+    }
+    let mut formulas = call.templates("formulas").zip(call.all("formulas"));
+    formulas.try_for_each(|(formula, (_, span))| check_bounded(&formula.body, span))
+}
+
+/// Each formula's verdicts, and a note of where they came from.
+struct Observed {
+    verdicts: Vec<Vec<bool>>,
+    note: String,
+}
+
+impl Observed {
+    fn of_table(runtime: &Runtime, call: &Call) -> Result<Self> {
+        if call.choice("recorded").is_some() {
+            let message = "`recorded` describes traces, but these observations are a table";
+            return Err(Diagnostic::error(call.place("recorded"), message));
+        }
+        check_horizons(call)?;
+
+        let spans = call.all("formulas").map(|(_, span)| span);
+        let written =
+            Vec::from_iter(spans.map(|span| runtime.sources.text(span).trim_matches('`')));
+        let hint = "each formula needs a column of true and false, or of 1 and 0; \
+                    a `let` with a column's name picks that column";
+        let (verdicts, note) = tabled(&call.object("observed"), &written)
+            .map_err(|fault| Diagnostic::error(call.place("observed"), fault).hint(hint))?;
+        Ok(Self { verdicts, note })
+    }
+
+    /// Monitors the traces, and has the sampler observe its runs as they were observed.
+    fn of_traces(
+        runtime: &Runtime,
+        call: &Call,
+        traces: &Traces,
+        sampler: &mut Sampler,
+    ) -> Result<Self> {
+        let place = call.place("observed");
+        if call.templates("formulas").any(|it| !it.parameters.is_empty()) {
             let message = "traces have no verdicts of a formula whose parameters have ranges";
-            return Err(error(message.into()).hint("give those parameters values"));
+            return Err(Diagnostic::error(place, message).hint("give those parameters values"));
         }
-        Some(traces) => {
-            let formulas = call.templates("formulas").zip(spans());
-            let columns = formulas.map(|(it, span)| monitored(runtime, &traces, &it.body, span));
-            (columns.collect::<Result<_>>()?, None)
+        let mut verdicts = Vec::new();
+        for formula in call.templates("formulas") {
+            let job = runtime.context().job(traces, &formula.body, Question::Verdict)?;
+            verdicts.push(job.verdicts());
         }
-        None => {
-            let written =
-                Vec::from_iter(spans().map(|span| runtime.sources.text(span).trim_matches('`')));
-            let hint = "each formula needs a column of true and false, or of 1 and 0; \
-                        a `let` with a column's name picks that column";
-            let (columns, note) = tabled(&call.object("observed"), &written)
-                .map_err(|fault| error(fault).hint(hint))?;
-            (columns, Some(note))
+
+        // What a reaction changes seldom depends on the parameters, so any values of them will do.
+        let instance = call.object::<Instance>("model");
+        let highs = Vec::from_iter(sampler.axes.iter().map(|axis| axis.high));
+        let parameters = instance.values(&highs)?.parameters;
+        let signals = sampler.signals();
+        let logs = Logs::read(traces, &signals, &instance.model, &parameters)?;
+        let recording = match call.choice("recorded") {
+            Some("events") => Recording::Events,
+            Some(_) => Recording::Samples,
+            None => logs.recording(),
+        };
+
+        let stopped_early = logs.stopped_early(recording);
+        match Observation::of(traces, &signals, recording, &stopped_early, place)? {
+            Some(observation) => sampler.observe_as(observation),
+            None => check_horizons(call)?,
         }
-    };
-    let mut rows = Rows::default();
-    (0..columns[0].len()).for_each(|row| rows.add(Rows::of(columns.iter().map(|it| it[row]))));
-    if rows.0.is_empty() {
-        Err(error("there are no observations here".into()))
-    } else {
-        Ok((rows, note))
+        if !stopped_early.is_empty() {
+            let stopped = traces.subset(stopped_early);
+            for (formula, (_, span)) in call.templates("formulas").zip(call.all("formulas")) {
+                warn_if_cut(runtime, &stopped, &formula.body, span)?;
+            }
+        }
+
+        let note = match recording {
+            Recording::Events => "the traces are taken as logs of every event",
+            Recording::Samples => "the runs are sampled at the times of the traces",
+        };
+        Ok(Self { verdicts, note: note.into() })
+    }
+
+    fn rows(&self, place: Span) -> Result<Rows> {
+        let mut rows = Rows::default();
+        for row in 0..self.verdicts[0].len() {
+            rows.add(Rows::of(self.verdicts.iter().map(|column| column[row])));
+        }
+        if rows.0.is_empty() {
+            return Err(Diagnostic::error(place, "there are no observations here"));
+        }
+        Ok(rows)
     }
 }
 
@@ -180,9 +243,16 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         let message = format!("these {formulas} formulas are past the limit of {most}");
         return Err(Diagnostic::error(call.place("formulas"), message));
     }
-    let explorer = Explorer::new(runtime, call, "formulas", false)?;
+    let mut explorer = Explorer::new(runtime, call, "formulas", false)?;
+    let observed = match call.maybe::<Traces>("observed") {
+        Some(traces) => Observed::of_traces(runtime, call, &traces, &mut explorer.sampler)?,
+        None => Observed::of_table(runtime, call)?,
+    };
+    let source = observed.note.clone();
+    let observed = observed.rows(call.place("observed"))?;
+
     let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, call.count("runs"))?);
-    let ((observed, columns), priors) = (observed(runtime, call)?, priors(call, ranges)?);
+    let priors = priors(call, ranges)?;
     let mut inference = Inference { formulas, observed, priors, points: 0, most_points: 0, runs };
     let (most, usual) = (inference.affordable_points(), 60 * ranges.len());
     let points = bounded(call, "points", 6..=most)?;
@@ -231,7 +301,7 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let observations = counted(inference.observed.0.values().sum::<u64>() as usize, "observation");
     let log_likelihood = inferred.log_likelihood;
     table.notes.push(format!("{observations}, {total} runs, log likelihood {log_likelihood:.1}"));
-    table.notes.extend(columns);
+    table.notes.push(source);
     table.extras.extend([
         ("log_likelihood".into(), log_likelihood.into()),
         ("correlations".into(), inferred.correlations.into()),

@@ -31,9 +31,10 @@ builtins! {
     /// by GP-UCB. It makes some `evaluations` (30 for each range) of some `runs` each.
     "optimize"(model: RangedModel, formula: Property; goal: Choice(&["robustness", "probability"]) => "robustness", evaluations: Count, runs: Count => 100, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = optimize;
     /// The values in some ranges that best explain the observed verdicts of some formulas, with 95% intervals.
-    /// `observed` is a table with a column of true and false for each formula, or traces to monitor. It makes some
+    /// `observed` is a table with a column of true and false for each formula, or traces to monitor. Runs are observed
+    /// as the traces were `recorded`, which is told from their rows unless it is given. It makes some
     /// `runs` at each of some `points` (60 for each range, and more if the likelihood needs them).
-    "infer"(model: RangedModel, formulas: Properties, observed: OBSERVED; priors: PRIORS, points: Count, runs: Count => 200, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = inferring::infer;
+    "infer"(model: RangedModel, formulas: Properties, observed: OBSERVED; priors: PRIORS, recorded: Choice(&["events", "samples"]), points: Count, runs: Count => 200, log: NAMES, duration: Positive, max_events: Count => 2e7, seed: Index => 0) -> TABLE = inferring::infer;
     /// What is believed of a parameter before `infer` sees the data.
     "prior"(parameter: Text, mean: Number, deviation: Positive; distribution: Choice(&["normal", "lognormal", "gamma"]) => "normal") -> PRIOR = inferring::prior;
 }

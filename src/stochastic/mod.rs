@@ -1,12 +1,16 @@
 //! Runs of a model on either engine, formulas checked on them, and their statistics.
 
 mod histogram;
+mod logs;
+mod observation;
 mod run;
 mod sampler;
 mod simulate;
 mod statistics;
 
 pub use histogram::{Bin, Histogram};
+pub use logs::{Logs, Recording};
+pub use observation::Observation;
 #[cfg(test)]
 pub use run::Simulator;
 pub use run::{Limits, in_blocks};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::observation::{Observation, Repeats};
 use super::run::{Limits, Simulator, in_blocks};
-use super::simulate::traces_of;
+use super::simulate::{Recorded, traces_of};
 use crate::batch::Batch;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -49,6 +50,8 @@ pub struct Sampler<'a> {
     with_robustness: bool,
     simulator: Simulator,
     properties: Vec<Property>,
+    /// With one, the formulas see each run as an observed trace was seen, and not every event.
+    observation: Option<Observation>,
     /// The model's ranges as declared, then the formulas'. Formulas share the axis of a name.
     pub axes: Vec<Axis>,
 }
@@ -58,6 +61,14 @@ pub struct Point<'a> {
     sampler: &'a Sampler<'a>,
     setup: Setup,
     readings: Vec<Reading>,
+}
+
+/// What a thread uses again from run to run.
+struct Buffers {
+    counts: Vec<f64>,
+    /// One run, before it is sampled.
+    events: Paths,
+    paths: Paths,
 }
 
 /// How one property reads the runs of a point.
@@ -138,8 +149,32 @@ impl<'a> Sampler<'a> {
             with_robustness,
             simulator,
             properties,
+            observation: None,
             axes,
         })
+    }
+
+    /// A signal for each recorded column.
+    pub fn signals(&self) -> Vec<Expr> {
+        let mut signals = Vec::from_iter(self.properties.iter().flat_map(|it| &it.signals));
+        signals.sort_by_key(|(_, column)| *column);
+        signals.dedup_by_key(|(_, column)| *column);
+        signals.into_iter().map(|(signal, _)| signal.clone()).collect()
+    }
+
+    /// From here on, runs last as long as some observed traces, and are sampled as those were.
+    pub fn observe_as(&mut self, observation: Observation) {
+        self.limits.duration = Some(observation.clock.time(observation.clock.end));
+        self.observation = Some(observation);
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.observation.as_ref().is_some_and(|observation| observation.has_gaps)
+    }
+
+    /// Whether the formulas can depend on rows that change nothing, or that lie past their horizon.
+    fn needs_every_row(&self) -> bool {
+        self.simulator.recipe.every_event || self.has_gaps()
     }
 
     /// `values` has a number for each axis.
@@ -153,7 +188,7 @@ impl<'a> Sampler<'a> {
         let context = if named.is_empty() { named } else { format!(", with {named}") };
         let in_context =
             |error: Diagnostic| Diagnostic { message: error.message + &context, ..error };
-        let readings = self.properties.iter().map(|property| property.reading(values));
+        let readings = self.properties.iter().map(|it| it.reading(values, self.has_gaps()));
         let readings: Vec<Reading> = readings.collect::<Result<_>>().map_err(in_context)?;
         let (values, clock) = (self.instance.values(values), self.clock(&readings));
         let setup = Setup {
@@ -179,7 +214,7 @@ impl<'a> Sampler<'a> {
         // Each bound is rounded to ticks on its own, as a monitor rounds it.
         let needed = farthest(&|length| clock.ticks(length) as f64) as i64;
         let end = match self.limits.duration {
-            Some(_) if self.simulator.recipe.every_event => clock.end,
+            Some(_) if self.needs_every_row() => clock.end,
             Some(_) => clock.end.min(needed),
             None => needed,
         };
@@ -188,7 +223,7 @@ impl<'a> Sampler<'a> {
 }
 
 impl Property {
-    fn reading(&self, values: &[f64]) -> Result<Reading> {
+    fn reading(&self, values: &[f64], has_gaps: bool) -> Result<Reading> {
         let mut arguments: Vec<f64> = self.axes.iter().map(|axis| values[*axis]).collect();
         for bound in &self.core.bounds {
             match bound.decimal_value(&arguments) {
@@ -209,7 +244,8 @@ impl Property {
         let may_be_nan = |atom: &&Expr| {
             Extent::of(&atom[0].join(Op::Function(Function::Subtract), &atom[1]), &leaf).may_be_nan
         };
-        let is_plain = columns.len() == self.core.inputs.len()
+        let is_plain = !has_gaps
+            && columns.len() == self.core.inputs.len()
             && !self.core.comparisons().iter().any(may_be_nan);
         let fill = |expr: &Expr| {
             expr.substitute(&|index, place| Expr::number(arguments[index], place.span()))
@@ -246,28 +282,45 @@ impl Point<'_> {
     /// Each formula's outcome on the first of some runs, then on the second, and so on. A run
     /// depends only on the seed, its index and the parameters.
     pub fn outcomes(&self, seed: u64, runs: Range<u64>) -> Result<Vec<Outcome>> {
-        let buffers = || (Vec::new(), Paths::new(self.sampler.simulator.recipe.recorded.len()));
-        Ok(in_blocks(runs, buffers, |(counts, paths), runs| self.block(seed, runs, counts, paths))?
-            .concat())
+        let columns = self.sampler.simulator.recipe.recorded.len();
+        let buffers = || Buffers {
+            counts: Vec::new(),
+            events: Paths::new(columns),
+            paths: Paths::new(columns),
+        };
+        Ok(in_blocks(runs, buffers, |buffers, runs| self.block(seed, runs, buffers))?.concat())
+    }
+
+    /// Makes a run, and adds to the buffers' paths the rows that the formulas see.
+    fn record(&self, seed: u64, index: u64, buffers: &mut Buffers) -> Result<Recorded> {
+        let Buffers { counts, events, paths } = buffers;
+        let simulator = &self.sampler.simulator;
+        let Some(observation) = &self.sampler.observation else {
+            let rows = simulator.run(&self.setup, (seed, index), counts, paths, |_| {})?;
+            return Ok(Recorded { index, rows, end: self.setup.clock.end });
+        };
+
+        events.rows = 0;
+        simulator.run(&self.setup, (seed, index), counts, events, |_| {})?;
+
+        let schedule = observation.schedule(index);
+        let end = schedule.end.min(self.setup.clock.end);
+        let repeats = if self.sampler.needs_every_row() { Repeats::Keep } else { Repeats::Skip };
+        Ok(Recorded { index, rows: schedule.observe(events, end, repeats, paths), end })
     }
 
     /// Runs are checked a few at a time, while their rows are still in cache, and then dropped.
-    fn block(
-        &self,
-        seed: u64,
-        runs: Range<u64>,
-        counts: &mut Vec<f64>,
-        paths: &mut Paths,
-    ) -> Result<Vec<Outcome>> {
+    fn block(&self, seed: u64, runs: Range<u64>, buffers: &mut Buffers) -> Result<Vec<Outcome>> {
         const ROWS_IN_CACHE: usize = 8192;
         let (mut outcomes, mut held) = (Vec::new(), Vec::new());
-        paths.rows = 0;
+        buffers.paths.rows = 0;
         for run in runs.clone() {
-            let rows = self.sampler.simulator.run(&self.setup, (seed, run), counts, paths, |_| {});
+            let recorded = self.record(seed, run, buffers);
+            let paths = &mut buffers.paths;
             // A fault in the formula on an earlier run comes first, however the runs are grouped.
-            let rows =
-                rows.or_else(|error| self.check(paths, &held, &mut outcomes).and(Err(error)))?;
-            held.push((run, rows));
+            let recorded = recorded
+                .or_else(|error| self.check(paths, &held, &mut outcomes).and(Err(error)))?;
+            held.push(recorded);
             if paths.rows >= ROWS_IN_CACHE || run + 1 == runs.end {
                 self.check(paths, &held, &mut outcomes)?;
                 held.clear();
@@ -277,13 +330,9 @@ impl Point<'_> {
         Ok(outcomes)
     }
 
-    fn check(
-        &self,
-        paths: &Paths,
-        runs: &[(u64, Range<usize>)],
-        outcomes: &mut Vec<Outcome>,
-    ) -> Result<()> {
-        let (Clock { exponent, end, .. }, first) = (self.setup.clock, outcomes.len());
+    fn check(&self, paths: &Paths, runs: &[Recorded], outcomes: &mut Vec<Outcome>) -> Result<()> {
+        let exponent = self.setup.clock.exponent;
+        let first = outcomes.len();
         let batches = self.batches(paths, runs).map_err(|error| {
             // The error is that of the earliest run, which a batch of several need not give.
             runs.chunks(1).find_map(|run| self.batches(paths, run).err()).unwrap_or(error)
@@ -293,17 +342,18 @@ impl Point<'_> {
             self.sampler.properties.iter().zip(&self.readings).enumerate()
         {
             let (mut monitor, mut samples) =
-                (property.program.monitor(), Samples { exponent, end, ..Samples::default() });
+                (property.program.monitor(), Samples { exponent, ..Samples::default() });
             reading
                 .arguments
                 .iter()
                 .enumerate()
                 .for_each(|(argument, value)| monitor.set(argument, *value));
-            for (place, (_, rows)) in runs.iter().enumerate() {
+            for (place, Recorded { rows, end, .. }) in runs.iter().enumerate() {
                 if let Some(batch) = &batches[index] {
                     batch.view(place, &mut samples);
                 } else {
                     samples.ticks = &paths.ticks[rows.clone()];
+                    samples.end = *end;
                     samples.columns.clear();
                     samples.columns.extend(
                         reading.columns.iter().map(|column| &paths.columns[*column][rows.clone()]),
@@ -317,17 +367,12 @@ impl Point<'_> {
     }
 
     /// The inputs of each property that cannot read the recorded columns as they lie.
-    fn batches(&self, paths: &Paths, runs: &[(u64, Range<usize>)]) -> Result<Vec<Option<Batch>>> {
+    fn batches(&self, paths: &Paths, runs: &[Recorded]) -> Result<Vec<Option<Batch>>> {
         let mut traces = None;
         let mut batch = |core: &Core| {
             let traces = traces.get_or_insert_with(|| {
                 let names = vec![String::new(); paths.columns.len()];
-                traces_of(
-                    "",
-                    names,
-                    self.setup.clock,
-                    runs.iter().map(|(run, rows)| (*run, paths, rows.clone())),
-                )
+                traces_of("", names, self.setup.clock, runs.iter().map(|run| (run, paths)))
             });
             let batch = Batch::new(traces, &core.inputs)?;
             check_defined(&batch, core, &[], self.sampler.context.sources).map(|()| batch)

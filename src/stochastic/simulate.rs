@@ -71,7 +71,7 @@ pub fn simulate(
             } else {
                 simulator.run(&setup, (seed, run), counts, &mut kept, |_| {})?;
             }
-            places.push((run, first..kept.rows));
+            places.push(Recorded { index: run, rows: first..kept.rows, end: clock.end });
             let numbers = kept.numbers() - before + OVERHEAD;
             if held.fetch_add(numbers, Relaxed) + numbers > MOST_NUMBERS {
                 return Err(too_many());
@@ -80,9 +80,7 @@ pub fn simulate(
         Ok((kept, places))
     };
     let blocks = in_blocks(0..runs, || (Vec::new(), Paths::new(names.len())), block)?;
-    let runs = blocks.iter().flat_map(|(kept, places)| {
-        places.iter().map(move |(run, rows)| (*run, kept, rows.clone()))
-    });
+    let runs = blocks.iter().flat_map(|(kept, places)| places.iter().map(move |run| (run, kept)));
     Ok(traces_of(&format!("the runs of `{}`", model.name), names, clock, runs))
 }
 
@@ -95,18 +93,26 @@ fn sample(events: &Paths, ticks: impl Iterator<Item = i64>, samples: &mut Paths)
     }
 }
 
+/// Where a run lies in some paths.
+pub struct Recorded {
+    pub index: u64,
+    pub rows: Range<usize>,
+    /// Its last tick.
+    pub end: i64,
+}
+
 /// Runs as traces, each named for its index. The last state gets a row at the end too.
 pub fn traces_of<'a>(
     origin: &str,
     names: Vec<String>,
     clock: Clock,
-    runs: impl Iterator<Item = (u64, &'a Paths, Range<usize>)>,
+    runs: impl Iterator<Item = (&'a Recorded, &'a Paths)>,
 ) -> Traces {
     let (mut clocks, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
-    for (run, paths, rows) in runs {
-        let last = (paths.ticks[rows.end - 1] < clock.end).then_some(rows.end - 1);
-        let ticks = paths.ticks[rows.clone()].iter().copied().chain(last.map(|_| clock.end));
-        clocks.push((run.to_string(), ticks.collect()));
+    for (Recorded { index, rows, end }, paths) in runs {
+        let last = (paths.ticks[rows.end - 1] < *end).then_some(rows.end - 1);
+        let ticks = paths.ticks[rows.clone()].iter().copied().chain(last.map(|_| *end));
+        clocks.push((index.to_string(), ticks.collect()));
         for (column, values) in columns.iter_mut().zip(&paths.columns) {
             column.extend_from_slice(&values[rows.clone()]);
             column.extend(last.map(|row| values[row]));

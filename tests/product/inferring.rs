@@ -94,17 +94,100 @@ fn infer_is_not_drawn_to_where_all_runs_agree() {
     assert!((deviation - 0.2).abs() < 0.04, "{deviation}");
 }
 
+/// Infers the rate of `ARRIVALS` from a file of traces. Gives the estimate, and all that was shown.
+fn inferred_rate(rows: &str, formula: &str, options: &str) -> (f64, String) {
+    let project = Project::new(&[("seen.csv", &format!("id,t,X\n{rows}"))]);
+    let script = format!(
+        "{ARRIVALS}infer(p(k in [0.2, 4]), {formula}, load(\"seen.csv\", id: \"id\"), \
+         points: 18, runs: 600{options})"
+    );
+    let outcome = project.run(&script, &[]);
+    assert_eq!(outcome.status, 0, "{}", outcome.err);
+
+    let row = outcome.out.lines().find(|line| line.starts_with("k ")).unwrap();
+    let estimate = row.split_whitespace().nth(1).unwrap().parse().unwrap();
+    (estimate, outcome.out + &outcome.err)
+}
+
+/// For each of 100 traces, the time of its first arrival at a rate of 1: the exact quantiles.
+fn first_arrivals() -> impl Iterator<Item = (usize, f64)> {
+    (0..100).map(|id| (id, -(1.0 - (id * 37 % 100) as f64 / 100.0 - 0.005).ln()))
+}
+
 #[test]
-fn infer_warns_of_traces_that_end_inside_a_window() {
-    let project = Project::new(&[]);
-    let cases = [("G[0, 5] X < 3", true), ("F[0, 5] X >= 3", true), ("F[0, 1] X >= 1", false)];
-    for (formula, is_cut) in cases {
-        let seen = "simulate(p, duration: 1, runs: 20)";
-        let call = format!("infer(p(k in [0.01, 3]), {formula}, {seen}, points: 6)");
-        let outcome = project.run(&format!("{ARRIVALS}{call}"), &[]);
-        assert_eq!(outcome.status, 0, "{}", outcome.err);
-        assert_eq!(outcome.err.contains("passes the trace's end"), is_cut, "{formula}");
+fn infer_samples_its_runs_as_the_traces_were_sampled() {
+    let script = "model gene(koff = 0.7) {
+            species Off = 1, On = 0, M = 0
+            Off -> On @ 0.2
+            On -> Off @ koff
+            On -> On + M @ 10
+            M -> 0 @ M
+        }
+        let seen = simulate(gene, duration: 10, runs: 600, every: 2, seed: 7)
+        infer(gene(koff in [0.1, 3]), F[0, 10] M >= 10, seen, points: 18)";
+    let result = &Project::new(&[]).results(script)[0];
+    assert!(numbers(result, "low")[0] < 0.7 && 0.7 < numbers(result, "high")[0], "{result}");
+    assert!(numbers(result, "high")[0] < 1.0, "{result}");
+}
+
+#[test]
+fn infer_follows_each_traces_own_clock_and_length() {
+    let mut uneven = String::new();
+    let mut with_gaps = String::new();
+    let mut short = String::new();
+    for (id, arrival) in first_arrivals() {
+        let row = |time: f64| format!("{id},{time},{}\n", u8::from(arrival <= time));
+        let time = 0.2 + id as f64 / 250.0;
+        uneven += &[0.0, time, 1.1, 1.5].map(row).concat();
+        with_gaps += &format!("{}{}{id},1,\n{}", row(0.0), row(time), row(1.1));
+        short += &[0.0, time].map(row).concat();
     }
+
+    // Were the runs seen up to time 1, each of these would give about 0.4.
+    for rows in [&uneven, &with_gaps, &short] {
+        let (estimate, shown) = inferred_rate(rows, "F[0, 1] X >= 1", "");
+        assert!((estimate - 1.0).abs() < 0.15, "{shown}");
+        assert_has!(shown, "sampled at the times of the traces");
+    }
+    assert!((inferred_rate(&short, "F X >= 1", "").0 - 1.0).abs() < 0.15);
+    assert!(inferred_rate(&uneven, "F[0, 1] X >= 1", ", recorded: \"events\"").0 < 0.5);
+}
+
+#[test]
+fn infer_compares_a_log_of_events_with_every_event_of_its_runs() {
+    let mut closed = String::new();
+    let mut stopped = String::new();
+    for (id, arrival) in first_arrivals() {
+        let event = format!("{id},{arrival},1\n");
+        closed += &match arrival < 0.5 {
+            true => format!("{id},0,0\n{event}{id},0.5,1\n"),
+            false => format!("{id},0,0\n{id},0.5,0\n"),
+        };
+        stopped += &format!("{id},0,0\n{event}");
+    }
+
+    for rows in [&closed, &stopped] {
+        let (estimate, shown) = inferred_rate(rows, "F[0, 1] X >= 1", "");
+        assert!((estimate - 1.0).abs() < 0.1, "{shown}");
+        assert_has!(shown, "logs of every event");
+    }
+    assert_has!(inferred_rate(&stopped, "G[0, 1] X < 2", "").1, "passes the trace's end");
+    assert!(!inferred_rate(&closed, "G[0, 1] X < 2", "").1.contains("passes the trace's end"));
+}
+
+#[test]
+fn infer_does_not_cut_runs_where_sampling_stopped_because_nothing_was_left() {
+    let mut rows = String::from("id,t,A\n");
+    for (id, lifetime) in first_arrivals() {
+        let last = ((lifetime * 4.0).ceil() as u32).min(8);
+        for time in (0..=last).map(|step| f64::from(step) / 4.0) {
+            rows += &format!("{id},{time},{}\n", u8::from(time < lifetime));
+        }
+    }
+    let project = Project::new(&[("seen.csv", &rows)]);
+    let query = "infer(decay(k in [0.2, 4]), gone(1), load(\"seen.csv\", id: \"id\"), points: 18)";
+    let result = &results(&project, query)[0];
+    assert!((numbers(result, "estimate")[0] - 1.0).abs() < 0.1, "{result}");
 }
 
 #[test]

@@ -1,0 +1,192 @@
+//! Runs of a model, seen as some observed traces were: for as long, and at the same times.
+//!
+//! A peak between two samples is missing from sampled data. If the runs that it is compared with
+//! showed every peak, the model would seem to peak too often, and its rates would come out wrong.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::logs::Recording;
+use crate::batch::{Batch, Traces};
+use crate::decimal::nearest_f64;
+use crate::diagnostic::{Result, Span};
+use crate::logic::Expr;
+use crate::model::{Clock, Paths};
+
+/// The schedules of some traces, which the runs take in turn.
+pub struct Observation {
+    /// That of the longest trace. All schedules are in its ticks.
+    pub clock: Clock,
+    /// Whether some row lacks a sample of some signal.
+    pub has_gaps: bool,
+    schedules: Vec<Schedule>,
+}
+
+/// When one trace was looked at.
+#[derive(Clone)]
+pub struct Schedule {
+    pub end: i64,
+    /// The sample times of each recorded signal. With none, every event is seen.
+    times: Vec<Arc<[i64]>>,
+}
+
+/// What becomes of a sample that shows the same state as the one before.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    Keep,
+    /// A held signal is the same without them, and a dense clock then costs no more than the events.
+    Skip,
+}
+
+impl Observation {
+    /// `signals` has one for each recorded column. The traces that `stopped_early` take the
+    /// schedule of the longest other, and if there is none, the runs are left as they are.
+    pub fn of(
+        traces: &Traces,
+        signals: &[Expr],
+        recording: Recording,
+        stopped_early: &[usize],
+        span: Span,
+    ) -> Result<Option<Self>> {
+        let planned = (0..traces.len()).filter(|it| stopped_early.binary_search(it).is_err());
+        let Some(longest) =
+            planned.max_by(|a, b| traces.duration(*a).total_cmp(&traces.duration(*b)))
+        else {
+            return Ok(None);
+        };
+        let clock = Clock::new(traces.duration(longest), span)?;
+
+        let ends = (0..traces.len()).map(|trace| clock.ticks(traces.duration(trace)));
+        let mut schedules = Vec::from_iter(ends.map(|end| Schedule { end, times: Vec::new() }));
+        if recording == Recording::Samples {
+            for signal in signals {
+                let times = sample_times(traces, signal, clock)?;
+                for (schedule, times) in schedules.iter_mut().zip(times) {
+                    schedule.times.push(times);
+                }
+            }
+        }
+        for trace in stopped_early {
+            schedules[*trace] = schedules[longest].clone();
+        }
+
+        let has_gaps = schedules.iter().any(Schedule::has_gaps);
+        Ok(Some(Self { clock, has_gaps, schedules }))
+    }
+
+    /// Steps of the golden ratio spread any stretch of runs evenly over the traces, in whatever
+    /// order those are.
+    pub fn schedule(&self, run: u64) -> &Schedule {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+        let fraction = u128::from(run.wrapping_mul(GOLDEN_RATIO));
+        &self.schedules[((fraction * self.schedules.len() as u128) >> 64) as usize]
+    }
+}
+
+/// When a signal was sampled in each trace, in the ticks of `clock`. Equal lists are held once.
+fn sample_times(traces: &Traces, signal: &Expr, clock: Clock) -> Result<Vec<Arc<[i64]>>> {
+    let distinct = Mutex::new(HashSet::<Arc<[i64]>>::new());
+    let batch = Batch::new(traces, std::slice::from_ref(signal))?;
+    let times = batch.each(|trace, samples| {
+        let (start, _) = traces.span(trace);
+        let rows = samples.ticks.iter().zip(samples.columns[0]);
+        let elapsed = rows.filter(|(_, value)| !value.is_nan()).map(|(tick, _)| tick - start);
+        let times = elapsed.map(|ticks| nearest_f64(ticks.max(0).into(), samples.exponent));
+        let mut ticks = Vec::from_iter(times.map(|time| clock.ticks(time)));
+        ticks.dedup();
+
+        let mut distinct = distinct.lock().unwrap_or_else(PoisonError::into_inner);
+        let ticks = distinct.get(&ticks[..]).cloned().unwrap_or_else(|| ticks.into());
+        distinct.insert(ticks.clone());
+        ticks
+    });
+    Ok(times.collect())
+}
+
+impl Schedule {
+    fn has_gaps(&self) -> bool {
+        self.times.iter().any(|times| times.first() != Some(&0) || *times != self.times[0])
+    }
+
+    /// Adds what is seen of a run's `events` up to the tick `end`, and gives the new rows. A signal
+    /// that is not sampled in a row is NaN there, as an empty cell is.
+    pub fn observe(
+        &self,
+        events: &Paths,
+        end: i64,
+        repeats: Repeats,
+        seen: &mut Paths,
+    ) -> Range<usize> {
+        let first = seen.rows;
+        let event_ticks = &events.ticks[..events.rows];
+        if self.times.is_empty() {
+            for (row, tick) in event_ticks.iter().enumerate().take_while(|(_, tick)| **tick <= end)
+            {
+                seen.push(*tick, |column| events.columns[column][row]);
+            }
+            return first..seen.rows;
+        }
+
+        let mut to_come = Vec::from_iter(self.times.iter().map(|times| &times[..]));
+        let mut tick = 0;
+        while tick <= end {
+            let row = event_ticks.partition_point(|event| *event <= tick) - 1;
+            seen.push(tick, |column| match to_come[column].first() {
+                Some(next) if *next == tick => events.columns[column][row],
+                _ => f64::NAN,
+            });
+
+            let earliest = match repeats {
+                Repeats::Keep => tick + 1,
+                Repeats::Skip => event_ticks.get(row + 1).copied().unwrap_or(i64::MAX),
+            };
+            for times in &mut to_come {
+                *times = &times[times.partition_point(|time| *time < earliest)..];
+            }
+            let next = to_come.iter().filter_map(|times| times.first()).min();
+            tick = next.copied().unwrap_or(i64::MAX);
+        }
+        first..seen.rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::random::Stream;
+
+    fn random_ticks(stream: &mut Stream) -> Vec<i64> {
+        let density = stream.uniform();
+        (0..40).filter(|tick| *tick == 0 || stream.uniform() < density).collect()
+    }
+
+    fn held_at(paths: &Paths, tick: i64) -> f64 {
+        paths.columns[0][paths.ticks[..paths.rows].partition_point(|it| *it <= tick) - 1]
+    }
+
+    #[test]
+    fn an_observed_run_holds_the_state_at_the_last_sample() {
+        for round in 0..200 {
+            let mut stream = Stream::new(1, round);
+            let mut events = Paths::new(1);
+            for tick in random_ticks(&mut stream) {
+                events.push(tick, |_| tick as f64);
+            }
+            let times = random_ticks(&mut stream);
+            let schedule = Schedule { end: 30, times: vec![times.clone().into()] };
+
+            for repeats in [Repeats::Keep, Repeats::Skip] {
+                let mut seen = Paths::new(1);
+                schedule.observe(&events, 30, repeats, &mut seen);
+                for tick in 0..=30 {
+                    let sampled = times[times.partition_point(|time| *time <= tick) - 1];
+                    assert_eq!(held_at(&seen, tick), held_at(&events, sampled));
+                }
+            }
+        }
+    }
+}
