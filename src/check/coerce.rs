@@ -162,6 +162,7 @@ fn numeric(wanted: Type) -> Option<fn(f64) -> bool> {
     Some(match wanted {
         Type::Number | Type::Name => f64::is_finite,
         Type::Positive => |number| number > 0.0 && number.is_finite(),
+        Type::Limit => |number| number > 0.0,
         Type::NonNegative => |number| number >= 0.0 && number.is_finite(),
         Type::Share => |number| number > 0.0 && number <= 1.0,
         Type::Chance => |number| number > 0.0 && number < 1.0,

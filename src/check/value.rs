@@ -76,6 +76,8 @@ impl Object {
 pub enum Type {
     Number,
     Positive,
+    /// Above 0, and perhaps infinite.
+    Limit,
     NonNegative,
     /// Above 0 and at most 1.
     Share,
@@ -127,6 +129,7 @@ impl Type {
         let noun = match self {
             Self::Number | Self::Duration => "a number",
             Self::Positive => "a number above 0",
+            Self::Limit => "a number above 0, or `inf`",
             Self::NonNegative => "a number from 0",
             Self::Share => "a number above 0 and at most 1",
             Self::Chance => "a number above 0 and below 1",

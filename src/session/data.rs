@@ -7,7 +7,7 @@ use super::builtins::{Builtin, Runtime, builtins};
 use super::queries::verdicts;
 use crate::batch::Traces;
 use crate::check::Type::{
-    Choice, Column, Columns, Formula, Index, Name, NonNegative, Positive, Several, Text,
+    Choice, Column, Columns, Formula, Index, Limit, Name, NonNegative, Positive, Several, Text,
 };
 use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
@@ -27,8 +27,9 @@ builtins! {
     /// `columns: ["v_Vel" as speed]` gives signals other columns than their declared ones. A wide
     /// `layout` has a trace in each of its columns or rows. The rest take the place of guesses:
     /// `header` is the line of the names or 0, `skip` counts the lines from there to the data, `missing`
-    /// lists marks for no value, and `time_format` is as for `strptime`.
-    "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text) -> TRACES = load;
+    /// lists marks for no value, and `time_format` is as for `strptime`. A signal is unknown from
+    /// `max_gap` after each sample until the next.
+    "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text, max_gap: Limit) -> TRACES = load;
     /// Joins two loads on their own clocks, before time is moved to 0.
     "merge"(first: TRACES, second: TRACES) -> TRACES = merge;
     /// The traces that satisfy a formula.
@@ -91,6 +92,7 @@ pub fn load_by(
         label: columns("label").next(),
         time_scale: call.number("time_scale"),
         dt: call.number("dt"),
+        max_gap: call.number("max_gap"),
         layout: call.choice("layout").map(|layout| match layout {
             "columns" => Layout::Columns,
             "rows" => Layout::Rows,

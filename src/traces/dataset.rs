@@ -9,11 +9,12 @@ use rayon::prelude::*;
 use super::block::{Block, Placement, hull};
 use super::clock::{Clock, Timeline};
 use super::columns::Keys;
+use super::epoch::EpochUnit;
 use super::memory::Memory;
 use super::merge::Merged;
 use super::shelf::Shelf;
 use super::store::{Roles, Store};
-use super::{ColumnKind, ColumnRef, DataError, names, quoted};
+use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names, quoted};
 
 /// What is wanted of a column.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -162,16 +163,28 @@ pub struct Dataset {
     pub(super) traces: Vec<Trace>,
     spans: Arc<[Span]>,
     source: Source,
+    max_gap: Option<f64>,
+    has_time_scale: bool,
     columns: Mutex<HashMap<(ColumnRef, Reading), Arc<Column>>>,
 }
 
 impl Dataset {
-    pub(super) fn of_parts(pattern: &str, traces: Vec<Vec<Trace>>, parts: Vec<Part>) -> Self {
-        Self::new(pattern.into(), traces, Source::Files(parts))
+    pub(super) fn of_parts(
+        pattern: &str,
+        traces: Vec<Vec<Trace>>,
+        parts: Vec<Part>,
+        options: &LoadOptions,
+    ) -> Self {
+        Self::new(pattern.into(), traces, Source::Files(parts), options)
     }
 
-    pub(super) fn of_shelf(pattern: &str, traces: Vec<Vec<Trace>>, shelf: Shelf) -> Self {
-        Self::new(pattern.into(), traces, Source::Shelf(shelf.into()))
+    pub(super) fn of_shelf(
+        pattern: &str,
+        traces: Vec<Vec<Trace>>,
+        shelf: Shelf,
+        options: &LoadOptions,
+    ) -> Self {
+        Self::new(pattern.into(), traces, Source::Shelf(shelf.into()), options)
     }
 
     /// The files, if they are too large to hold. Each clock then has only its ends.
@@ -185,10 +198,15 @@ impl Dataset {
     }
 
     pub(super) fn of_merge(origin: String, traces: Vec<Trace>, merged: Merged) -> Self {
-        Self::new(origin, vec![traces], Source::Merged(merged))
+        Self::new(origin, vec![traces], Source::Merged(merged), &LoadOptions::default())
     }
 
-    fn new(origin: String, traces_by_block: Vec<Vec<Trace>>, source: Source) -> Self {
+    fn new(
+        origin: String,
+        traces_by_block: Vec<Vec<Trace>>,
+        source: Source,
+        options: &LoadOptions,
+    ) -> Self {
         let (mut traces, mut spans) = (Vec::<Trace>::new(), Vec::new());
         for (block, members) in traces_by_block.into_iter().enumerate() {
             let mut start = 0;
@@ -202,7 +220,15 @@ impl Dataset {
                 start = end;
             }
         }
-        Self { origin, traces, spans: spans.into(), source, columns: Mutex::default() }
+        Self {
+            origin,
+            traces,
+            spans: spans.into(),
+            source,
+            max_gap: options.max_gap,
+            has_time_scale: options.time_scale.is_some(),
+            columns: Mutex::default(),
+        }
     }
 
     /// The number of traces, which is at least 1.
@@ -220,6 +246,15 @@ impl Dataset {
 
     pub fn clock(&self, trace: usize) -> &Clock {
         &self.traces[trace].timeline.clock
+    }
+
+    /// The unit of plain times that seem to count from 1970, unless `time_scale` was given.
+    pub fn epoch_unit(&self) -> Option<EpochUnit> {
+        match &self.source {
+            Source::Merged(merged) => merged.epoch_unit(),
+            _ if self.has_time_scale => None,
+            _ => self.traces.iter().find_map(|trace| EpochUnit::of(trace.timeline.origin)),
+        }
     }
 
     /// Refuses a column, or else any column, that is shared with a program which has changed it.
@@ -246,6 +281,7 @@ impl Dataset {
         if let Some(known) = locked(&self.columns).get(&key) {
             return Ok(known.clone());
         }
+        let mut max_gap = self.max_gap;
         let blocks = match &self.source {
             Source::Files(parts) => {
                 let blocks: Vec<_> =
@@ -259,9 +295,13 @@ impl Dataset {
                 blocks
             }
             Source::Shelf(_) => return Err(self.too_large()),
-            Source::Merged(merged) => vec![merged.block(&self.origin, column, &key.1)?],
+            Source::Merged(merged) => {
+                let joined = merged.column(&self.origin, column, &key.1)?;
+                max_gap = joined.max_gap;
+                vec![joined.block]
+            }
         };
-        let column = Arc::new(Column { blocks, spans: self.spans.clone() });
+        let column = Arc::new(Column { blocks, spans: self.spans.clone(), max_gap });
         Ok(locked(&self.columns).entry(key).or_insert(column).clone())
     }
 
@@ -324,6 +364,7 @@ impl Dataset {
 pub struct Column {
     blocks: Vec<Arc<Block>>,
     spans: Arc<[Span]>,
+    max_gap: Option<f64>,
 }
 
 impl Column {
@@ -331,6 +372,11 @@ impl Column {
     pub fn values(&self, trace: usize) -> &[f64] {
         let (block, samples) = &self.spans[trace];
         &self.blocks[*block].values[samples.clone()]
+    }
+
+    /// How long each sample stays known, in the trace's unit of time, if its load said.
+    pub fn max_gap(&self) -> Option<f64> {
+        self.max_gap
     }
 
     /// Whether any value is NaN.

@@ -221,5 +221,5 @@ pub fn load(name: &str, frames: &[Frame], options: &LoadOptions) -> Result<Datas
     let loaded: Vec<_> = frames.par_iter().zip(&stems).map(read).collect();
     let (mut traces, parts): (Vec<_>, _) = loaded.into_iter().collect::<Result<_, _>>()?;
     name_traces(&mut traces, &stems);
-    Ok(Dataset::of_parts(name, traces, parts))
+    Ok(Dataset::of_parts(name, traces, parts, options))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::block::Block;
 use super::clock::Timeline;
 use super::dataset::{Part, Reading, Trace};
-use super::{ColumnRef, DataError, Dataset, names};
+use super::{ColumnRef, DataError, Dataset, LoadOptions, names};
 
 /// The values of all traces end to end, and the first cell that was no number.
 pub type Channel = (Vec<f64>, Option<DataError>);
@@ -60,6 +60,11 @@ impl Dataset {
         let channels = columns.into_iter().map(|values| (values, None)).collect();
         let memory = Memory::of_channels(origin, names, channels);
         let part = Part::Memory(Memory { answers_to_any_name: false, ..memory });
-        Self::of_parts(origin, vec![traces.into_iter().map(trace).collect()], vec![part])
+        Self::of_parts(
+            origin,
+            vec![traces.into_iter().map(trace).collect()],
+            vec![part],
+            &LoadOptions::default(),
+        )
     }
 }

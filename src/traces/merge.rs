@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::clock::{Instants, Timeline};
 use super::dataset::{Dataset, Reading, Trace};
+use super::epoch::EpochUnit;
 use super::{ColumnRef, DataError, names, quoted};
 use crate::decimal::Decimal;
 
@@ -78,7 +79,17 @@ fn join(first: &Timeline, second: &Timeline) -> (Timeline, [Vec<usize>; 2]) {
     (timeline, [samples, of_second])
 }
 
+/// A column of one side, on the joined clocks.
+pub struct JoinedColumn {
+    pub block: Arc<Block>,
+    pub max_gap: Option<f64>,
+}
+
 impl Merged {
+    pub(super) fn epoch_unit(&self) -> Option<EpochUnit> {
+        self.sides.iter().find_map(|side| side.epoch_unit())
+    }
+
     pub(super) fn is_signal(&self, index: usize) -> bool {
         match index.checked_sub(self.sides[0].column_names().len()) {
             Some(index) => self.sides[1].is_signal(index),
@@ -86,12 +97,12 @@ impl Merged {
         }
     }
 
-    pub(super) fn block(
+    pub(super) fn column(
         &self,
         origin: &str,
         column: &ColumnRef,
         reading: &Reading,
-    ) -> Result<Arc<Block>, DataError> {
+    ) -> Result<JoinedColumn, DataError> {
         let first_width = self.sides[0].column_names().len();
         let is_unknown = matches!(column, ColumnRef::Name(name) if !self.names.iter().any(|own| names::same(own, name)));
         let side = match self.sides.each_ref().map(|side| is_unknown && side.answers_to_any_name())
@@ -116,6 +127,6 @@ impl Merged {
                 }
             }
         }
-        Ok(Block::new(values, false))
+        Ok(JoinedColumn { block: Block::new(values, false), max_gap: source.max_gap() })
     }
 }

@@ -16,6 +16,7 @@ mod columns;
 mod dataset;
 mod dialect;
 mod doubts;
+mod epoch;
 mod feed;
 mod files;
 #[cfg(feature = "python")]
@@ -50,6 +51,7 @@ pub use budget::{limit_memory, most_at_once};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
 pub use doubts::doubts;
+pub use epoch::EpochUnit;
 pub use feed::Feed;
 pub use files::{STANDARD_INPUT, reserve_standard_input};
 pub use merge::merge;

@@ -15,6 +15,8 @@ pub struct LoadOptions {
     pub time_scale: Option<f64>,
     /// The time between rows, in place of a time column.
     pub dt: Option<f64>,
+    /// How long a sample stays known, after `time_scale`. It may be infinite.
+    pub max_gap: Option<f64>,
     /// The column that holds each trace's known class.
     pub label: Option<ColumnRef>,
     pub layout: Option<Layout>,

@@ -96,7 +96,7 @@ pub fn read(
     }
     let mut traces = vec![file.traces];
     name_traces(&mut traces, &trace_names(&[path]));
-    Ok((Dataset::of_parts(shard, traces, vec![file.part]), outline))
+    Ok((Dataset::of_parts(shard, traces, vec![file.part], options), outline))
 }
 
 /// `load` would take an id in two files for two traces, but between shards it may be one that was cut.
@@ -141,5 +141,5 @@ pub fn assemble(
     let stamps: Vec<_> = paths.iter().map(stamp).collect();
     let files = paths.into_iter().zip(stamps).zip(sizes);
     let shelf = Shelf::new(options, options.unit(origin)?, files, &traces, rows, columns);
-    Ok(Dataset::of_shelf(origin, traces, shelf))
+    Ok(Dataset::of_shelf(origin, traces, shelf, options))
 }

@@ -91,11 +91,11 @@ pub fn load(
     }
     name_traces(&mut traces, &stems);
     if !parts.is_empty() {
-        return Ok(Dataset::of_parts(pattern, traces, parts));
+        return Ok(Dataset::of_parts(pattern, traces, parts, options));
     }
     let files = paths.into_iter().zip(stamps).zip(sizes);
     let shelf = Shelf::new(options, unit, files, &traces, rows, names.unwrap_or_default());
-    Ok(Dataset::of_shelf(pattern, traces, shelf))
+    Ok(Dataset::of_shelf(pattern, traces, shelf, options))
 }
 
 /// A trace that is a whole file takes its stem. Where two files share a name, all get their stems in front.
@@ -177,6 +177,9 @@ impl Shelf {
             parts.push(loaded.part);
         }
         let sources = files.iter().flat_map(|file| file.traces.clone()).collect();
-        Ok(Wave { dataset: Dataset::of_parts(&whole.origin, traces, parts), sources })
+        Ok(Wave {
+            dataset: Dataset::of_parts(&whole.origin, traces, parts, &self.options),
+            sources,
+        })
     }
 }

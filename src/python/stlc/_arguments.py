@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     layout: Literal["long", "columns", "rows"] | None
     time_format: str | None
     missing: str | float | Sequence[str | float] | None
+    max_gap: float | None
 
 
 class FileOptions(Options, total=False):

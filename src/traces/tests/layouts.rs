@@ -114,3 +114,29 @@ fn a_single_channel_keeps_answering_to_any_name_in_a_merge() {
         ("0:5 0.5:_ 1:6".into(), "0:_ 0.5:7 1:_".into())
     );
 }
+
+#[test]
+fn each_side_of_a_merge_keeps_its_own_max_gap() {
+    let data = merged("t,x\n0,1\n", "t,y\n0,2\n", ["max_gap=2.5", ""]).unwrap();
+
+    assert_eq!(data.column(&column("x"), ColumnKind::Real).unwrap().max_gap(), Some(2.5));
+    assert_eq!(data.column(&column("y"), ColumnKind::Real).unwrap().max_gap(), None);
+}
+
+#[test]
+fn plain_times_that_count_from_1970_show_their_unit() {
+    for (time, settings, scale) in [
+        ("1690000000000", "", Some(1e-3)),
+        ("1690000000000000", "", Some(1e-6)),
+        ("1.69e18", "", Some(1e-9)),
+        ("1690000000000", "time_scale=1", None),
+        ("1690000000", "", None),
+        ("2024-01-31", "", None),
+    ] {
+        let text = format!("t,x\n{time},1\n");
+        let joined = merged("t,y\n0,1\n", &text, ["", settings]).unwrap();
+
+        assert_eq!(csv(&text, settings).epoch_unit().map(|unit| unit.scale), scale, "{time}");
+        assert_eq!(joined.epoch_unit().map(|unit| unit.scale), scale, "{time}");
+    }
+}

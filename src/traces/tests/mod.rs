@@ -36,6 +36,7 @@ fn options(text: &str) -> LoadOptions {
             ("time", name) => options.time.push(column(name)),
             ("label", name) => options.label = Some(column(name)),
             ("dt", value) => options.dt = value.parse().ok(),
+            ("max_gap", value) => options.max_gap = value.parse().ok(),
             ("time_scale", value) => options.time_scale = value.parse().ok(),
             ("layout", "long") => options.layout = Some(Layout::Long),
             ("layout", "columns") => options.layout = Some(Layout::Columns),
