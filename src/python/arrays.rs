@@ -41,6 +41,7 @@ fn array(column: &Bound<PyAny>) -> PyResult<Array> {
     let encoding = match column.getattr("kind")?.extract::<&str>()? {
         "double" => Encoding::Doubles,
         "single" => Encoding::Singles,
+        "half" => Encoding::Halves,
         "truth" => Encoding::Truths,
         "signed" => Encoding::Integers(Meaning::Integer { is_signed: true, place }),
         "unsigned" => Encoding::Integers(Meaning::Integer { is_signed: false, place }),
@@ -57,6 +58,7 @@ fn array(column: &Bound<PyAny>) -> PyResult<Array> {
         values,
         missing: borrowed(column, "missing")?.0,
         is_writable,
+        is_index: column.getattr("is_index")?.extract()?,
         stretch: column.getattr("stretch")?.extract()?,
     })
 }

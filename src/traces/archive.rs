@@ -4,9 +4,11 @@
 use super::clock::{Instants, Timeline};
 use super::dataset::{LoadedFile, Part, Trace};
 use super::files::TextFile;
+use super::leap::LeapSeconds;
 use super::memory::{Channel, Memory};
 use super::number::{Notation, is_missing, is_numeral};
 use super::records::clean;
+use super::sktime::Header;
 use super::{ColumnKind, DataError, LoadOptions, names, quoted, time};
 use crate::decimal::Decimal;
 use crate::progress::checkpoint;
@@ -52,25 +54,6 @@ fn is_gap(cell: &str) -> bool {
     cell.is_empty() || is_missing(cell)
 }
 
-/// Reads the settings of a `.ts` file up to `@data`: whether its rows end in a label, and whether
-/// its samples have times.
-fn read_settings<'a>(
-    file: &TextFile,
-    lines: impl Iterator<Item = (usize, &'a str)>,
-) -> Result<(bool, bool), DataError> {
-    let (mut has_labels, mut has_times) = (false, false);
-    for (_, line) in lines {
-        let line = line.to_lowercase();
-        match line.split_whitespace().take(2).collect::<Vec<_>>()[..] {
-            ["@data", ..] => return Ok((has_labels, has_times)),
-            ["@classlabel" | "@targetlabel", "true"] => has_labels = true,
-            ["@timestamps", "true"] => has_times = true,
-            _ => {}
-        }
-    }
-    Err(DataError::new(&file.name, "there is no `@data` line, which sktime's `.ts` format needs"))
-}
-
 /// The parts of a line between marks. Within `(time,value)`, a colon or a comma is no mark.
 fn split(line: &str, mark: char) -> impl Iterator<Item = &str> {
     let mut is_inside = false;
@@ -83,14 +66,23 @@ fn split(line: &str, mark: char) -> impl Iterator<Item = &str> {
 /// The clock of a row of `(time,value)` pairs, and each pair's sample. Leaves the values in `cells`.
 fn take_times(cells: &mut [Vec<&str>], unit: Decimal) -> Result<(Timeline, Vec<usize>), DataError> {
     let mut times = Vec::new();
+    let mut leaps = LeapSeconds::default();
     for cell in cells.iter_mut().flatten() {
         let pair = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.rsplit_once(','));
         let (time, value) = pair.ok_or_else(|| {
             DataError::unplaced(format!("{} is not `(time,value)`", quoted(cell)))
         })?;
-        times.push(time::parse(clean(time), Notation::POINTS)?.0);
+        let (seconds, form) = time::parse(clean(time), Notation::POINTS)?;
+        let has_second_sixty = time::has_second_sixty(time);
+        if has_second_sixty {
+            leaps.note(seconds, form);
+        }
+        times.push((seconds, has_second_sixty));
         *cell = value.trim();
     }
+
+    let times: Vec<Decimal> =
+        times.into_iter().map(|(time, is_sixty)| leaps.elapsed(time, is_sixty)).collect();
     Ok(Timeline::of_unsorted(&Instants::of(&times), unit, 0.0))
 }
 
@@ -105,10 +97,11 @@ pub fn read(
             .with_hint("each row is a trace; `dt:` gives the time between its samples"));
     }
     let mut lines = lines(file);
-    let (has_labels, has_times) = match layout {
-        Layout::Ucr => (true, false),
-        Layout::Sktime => read_settings(file, &mut lines)?,
+    let mut header = match layout {
+        Layout::Ucr => Header::default(),
+        Layout::Sktime => Header::read(file, &mut lines)?,
     };
+    let has_times = header.has_times;
     if has_times && options.dt.is_some() {
         return Err(DataError::new(&file.name, "this file has times, so it takes no `dt`"));
     }
@@ -134,9 +127,12 @@ pub fn read(
                         .filter(|cell| !has_times || !cell.is_empty())
                         .collect()
                 };
-                (series.pop_if(|_| has_labels), series.into_iter().map(cells).collect())
+                (series.pop_if(|_| header.has_labels()), series.into_iter().map(cells).collect())
             }
         };
+        if let Err(problem) = header.check_row(&cells, label) {
+            return refuse(&problem);
+        }
         if traces.is_empty() {
             names = (1..=cells.len()).map(|number| format!("x{number}")).collect();
             channels.resize(cells.len(), (Vec::new(), None));

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::block::{Block, Placement};
 use super::clock::{Instants, Timeline};
 use super::columns::{Cells, Keys};
+use super::cycle::Cycle;
 use super::dataset::{LoadedFile, Part, Rowed, Trace};
 use super::store::Opened;
 use super::time::{Form, Times};
@@ -114,7 +115,7 @@ struct Timer<'a> {
     opened: &'a Opened,
     column: usize,
     times: &'a Times,
-    form: Form,
+    cycle: Option<Cycle>,
     are_long_floats: bool,
     unit: Decimal,
 }
@@ -122,11 +123,12 @@ struct Timer<'a> {
 impl<'a> Timer<'a> {
     fn new(opened: &'a Opened, unit: Decimal) -> Option<Self> {
         let column = *opened.roles.time.last()?;
-        let Cells::Times { times, form: Some(form), .. } = &opened.columns.cells[column] else {
+        let Cells::Times { times, form: Some(form), calendar } = &opened.columns.cells[column]
+        else {
             return None;
         };
         let are_long_floats = *form == Form::Number && times.are_long_floats();
-        Some(Self { opened, column, times, form: *form, are_long_floats, unit })
+        Some(Self { opened, column, times, cycle: calendar.cycle(*form), are_long_floats, unit })
     }
 
     fn repeats(&self, earlier: &Rows, later: &Rows) -> bool {
@@ -188,6 +190,12 @@ impl<'a> Timer<'a> {
                     .with_hint(hint)
             }))
         };
+        if let Some(cycle) = self.cycle
+            && let Some(index) = cycle.first_wrap(units, instants.exponent)
+        {
+            let row = each(rows).nth(index).unwrap_or(0);
+            return Err(self.opened.store.error_at(row, self.column, &|cell| cycle.refusal(cell)));
+        }
         let revisits = order.windows(2).filter(|p| units[p[0]] == units[p[1]] && p[1] != p[0] + 1);
         if let Some(index) = revisits.map(|pair| pair[1]).min() {
             let hint = match self.opened.roles.id[..] {
@@ -199,17 +207,6 @@ impl<'a> Timer<'a> {
                 }
             };
             return refuse(index, "which this trace has already passed", hint);
-        }
-        if self.form == Form::HoursMinutesSeconds {
-            let half_a_day =
-                Decimal::new(12 * 3600, 0).floor_in(instants.exponent).unwrap_or(i128::MAX);
-            if let Some(index) = units.windows(2).position(|pair| pair[0] - pair[1] > half_a_day) {
-                return refuse(
-                    index + 1,
-                    "as if past midnight",
-                    "give the date's column too, as in `time: [\"date\", \"time\"]`",
-                );
-            }
         }
         Ok(())
     }

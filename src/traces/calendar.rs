@@ -1,13 +1,18 @@
 //! Dates in other spellings than ISO 8601. The whole column settles which one is meant.
 
-use std::sync::Arc;
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
 
-use jiff::civil::Time;
+use jiff::civil::date;
 use jiff::fmt::strtime::BrokenDownTime;
 
+use super::cycle::Cycle;
+use super::leap::LeapSeconds;
 use super::number::{Notation, is_numeral};
 use super::store::Visit;
 use super::time::{self, Form};
+use super::time_format::{ASSUMED_YEAR, TimeFormat};
 use super::{DataError, quoted};
 use crate::decimal::Decimal;
 
@@ -27,6 +32,12 @@ const CLOCKS: [&str; 11] = [
     ", %I:%M:%S%.f %p", " %H:%M:%S%.f %z", " %H:%M:%S%.f %:z", " %H:%M:%S%.f UTC", " %H:%M:%S GMT",
 ];
 
+/// Spellings that nearly always start with the day, each with the same shape read from the year.
+const YEAR_FIRST: [(&str, &str); 2] = [("%d-%b-%y", "%y-%b-%d"), ("%d.%m.%y", "%y.%m.%d")];
+
+/// For each of `DATES`, its formats with each time of day.
+static FORMATS: LazyLock<[Vec<TimeFormat>; DATES.len()]> = LazyLock::new(|| DATES.map(with_clocks));
+
 /// How a column writes its times.
 #[derive(Clone, Default)]
 pub enum Calendar {
@@ -34,24 +45,40 @@ pub enum Calendar {
     #[default]
     Standard,
     /// Those, or one spelling of the date with any of the time of day.
-    Found(Arc<[String]>),
-    Given(Arc<str>),
+    Found(Arc<[TimeFormat]>),
+    Given(Arc<TimeFormat>),
+    /// Another calendar, in a column that shows leap seconds.
+    Leaping(Arc<Calendar>, Arc<LeapSeconds>),
 }
 
 impl Calendar {
     /// `cells` visits the column from its top, and `placed` puts an error at the first of them.
     pub fn of(
         given: Option<&str>,
-        cells: impl FnOnce(&mut Visit) -> Result<(), DataError>,
+        cells: impl Fn(&mut Visit) -> Result<(), DataError>,
         placed: impl FnOnce(DataError) -> DataError,
     ) -> Result<Self, DataError> {
-        if let Some(format) = given {
-            return Ok(Self::Given(format.into()));
-        }
-        let (mut first, mut left) = (None, Vec::new());
+        let Some(given) = given else { return Self::detect(cells, placed) };
+
+        let mut format = TimeFormat::new(given).map_err(|problem| {
+            placed(DataError::unplaced(format!(
+                "`time_format: {given:?}` cannot be used: {problem}"
+            )))
+        })?;
+        format.skips_leap_day = format.has_month_but_no_year() && skips_leap_day(&format, cells)?;
+        Ok(Self::Given(format.into()))
+    }
+
+    fn detect(
+        cells: impl Fn(&mut Visit) -> Result<(), DataError>,
+        placed: impl FnOnce(DataError) -> DataError,
+    ) -> Result<Self, DataError> {
+        let mut first = None;
+        let mut left = Vec::new();
         cells(&mut |cell| {
             if first.is_none() {
-                (first, left) = (Some(cell.to_owned()), spellings(cell));
+                first = Some(cell.to_owned());
+                left = spellings(cell);
             } else if !left.iter().any(|formats| read_any(formats, cell).is_some()) {
                 // No spelling fits, so any will do to report this cell.
                 left.truncate(1);
@@ -62,55 +89,109 @@ impl Calendar {
             Ok(left.len() > 1)
         })?;
         let first = first.unwrap_or_default();
-        let meaning = |formats: &Vec<String>| read_any(formats, &first);
-        // `May` is both a month's name and its abbreviation.
-        let is_by_name = |formats: &Vec<String>| formats[0].to_lowercase().contains("%b");
+
+        if let [only] = &left[..]
+            && let Some(rival) = likelier_from_the_year(only, cells)?
+        {
+            left.push(rival);
+            return Err(placed(ambiguity(&first, &left)));
+        }
         match &left[..] {
             [] => Ok(Self::Standard),
-            [one, other, ..] if !is_by_name(one) || meaning(one) != meaning(other) => {
-                let choices: Vec<_> = left
-                    .iter()
-                    .map(|formats| format!("`time_format: \"{}\"`", formats[0]))
-                    .collect();
-                let problem = format!(
-                    "the time {} is ambiguous: no date shows the order of day, month and year",
-                    quoted(&first)
-                );
-                Err(placed(
-                    DataError::unplaced(problem).with_hint(format!("add {}", choices.join(" or "))),
-                ))
+            [one, other, ..]
+                if !is_by_name(one) || read_any(one, &first) != read_any(other, &first) =>
+            {
+                Err(placed(ambiguity(&first, &left)))
             }
             _ => Ok(Self::Found(left.concat().into())),
         }
     }
 
+    /// Whether some text is worth a pass of `with_leap_seconds`.
+    pub fn may_find_leap_seconds(&self, text: &str) -> bool {
+        !matches!(self, Self::Standard) || time::has_second_sixty(text)
+    }
+
+    pub fn with_leap_seconds(
+        self,
+        cells: impl FnOnce(&mut Visit) -> Result<(), DataError>,
+    ) -> Result<Self, DataError> {
+        let mut leaps = LeapSeconds::default();
+        cells(&mut |cell| {
+            if self.has_second_sixty(cell)
+                && let Ok((time, form)) = self.parse(cell, Notation::POINTS)
+            {
+                leaps.note(time, form);
+            }
+            Ok(true)
+        })?;
+        Ok(if leaps.is_empty() { self } else { Self::Leaping(self.into(), leaps.into()) })
+    }
+
+    fn has_second_sixty(&self, cell: &str) -> bool {
+        match self {
+            Self::Standard => time::has_second_sixty(cell),
+            Self::Found(formats) => {
+                time::has_second_sixty(cell) || formats[0].has_second_sixty(cell)
+            }
+            Self::Given(format) => format.has_second_sixty(cell),
+            Self::Leaping(calendar, _) => calendar.has_second_sixty(cell),
+        }
+    }
+
+    /// After how long times of some form start again.
+    pub fn cycle(&self, form: Form) -> Option<Cycle> {
+        match self {
+            Self::Standard => (form == Form::HoursMinutesSeconds).then_some(Cycle::Day),
+            Self::Found(formats) => formats[0].cycle(),
+            Self::Given(format) => format.cycle(),
+            Self::Leaping(calendar, _) => calendar.cycle(form),
+        }
+    }
+
     pub fn parse(&self, cell: &str, notation: Notation) -> Result<(Decimal, Form), DataError> {
         match self {
-            Self::Given(format) if !cell.is_empty() => read(format, cell).map_err(|error| {
-                let (cell, format) = (quoted(cell), quoted(format));
-                DataError::unplaced(format!("the time {cell} does not fit {format}: {error}"))
+            Self::Given(format) if !cell.is_empty() => format.read(cell).map_err(|error| {
+                let format = quoted(format.as_str());
+                DataError::unplaced(format!(
+                    "the time {} does not fit {format}: {error}",
+                    quoted(cell)
+                ))
             }),
             Self::Found(formats) => {
                 time::parse(cell, notation).or_else(|error| read_any(formats, cell).ok_or(error))
+            }
+            Self::Leaping(calendar, leaps) => {
+                let (time, form) = calendar.parse(cell, notation)?;
+                Ok((leaps.elapsed(time, calendar.has_second_sixty(cell)), form))
             }
             _ => time::parse(cell, notation),
         }
     }
 }
 
+/// A spelling that has its own time of day takes no second one.
+fn with_clocks(date: &str) -> Vec<TimeFormat> {
+    CLOCKS.iter().filter_map(|clock| TimeFormat::new(&format!("{date}{clock}")).ok()).collect()
+}
+
 /// For each spelling of the date that fits a cell, its formats, with the one that fits in front.
-fn spellings(cell: &str) -> Vec<Vec<String>> {
-    let formats = |date: &str| {
-        let mut formats = CLOCKS.map(|clock| format!("{date}{clock}")).to_vec();
-        let fitting = formats.iter().position(|format| read(format, cell).is_ok())?;
-        formats.swap(0, fitting);
-        Some(formats)
-    };
-    let may_fit = |date: &&str| BrokenDownTime::parse_prefix(date, cell).is_ok();
+fn spellings(cell: &str) -> Vec<Vec<TimeFormat>> {
     if is_numeral(cell) {
         return Vec::new();
     }
-    DATES.into_iter().filter(may_fit).filter_map(formats).collect()
+    let dates = DATES.into_iter().enumerate();
+    dates
+        .filter(|(_, date)| BrokenDownTime::parse_prefix(date, cell).is_ok())
+        .filter_map(|(index, _)| fitting_first(&FORMATS[index], cell))
+        .collect()
+}
+
+fn fitting_first(formats: &[TimeFormat], cell: &str) -> Option<Vec<TimeFormat>> {
+    let fitting = formats.iter().position(|format| format.read(cell).is_ok())?;
+    let mut formats = formats.to_vec();
+    formats.swap(0, fitting);
+    Some(formats)
 }
 
 /// Whether a cell is a date that names its month.
@@ -119,34 +200,76 @@ pub fn is_spelled_date(cell: &str) -> bool {
     (3..40).contains(&digits) && cell.contains([' ', '-']) && !spellings(cell).is_empty()
 }
 
-fn read_any(formats: &[String], cell: &str) -> Option<(Decimal, Form)> {
-    formats.iter().find_map(|format| read(format, cell).ok())
+/// `May` is both a month's name and its abbreviation, so two such spellings can mean the same.
+fn is_by_name(formats: &[TimeFormat]) -> bool {
+    formats[0].as_str().to_lowercase().contains("%b")
 }
 
-/// Fields that the format leaves out count from 0, or from the start of a leap year.
-fn read(format: &str, cell: &str) -> Result<(Decimal, Form), Box<dyn std::error::Error>> {
-    let mut fields = BrokenDownTime::parse(format, cell)?;
-    if fields.year().is_some_and(|year| year < 1000) {
-        return Err("the year needs four digits".into());
-    }
-    let has_date = fields.day().is_some() || fields.day_of_year().is_some();
-    if fields.year().is_none() && (has_date || fields.month().is_some()) {
-        fields.set_year(Some(2000))?;
-    }
-    if fields.year().is_some() && !has_date {
-        fields.set_month(fields.month().or(Some(1)))?;
-        fields.set_day(Some(1))?;
-    }
-    if fields.timestamp().is_none() {
-        fields.set_hour(fields.hour().or(Some(0)))?;
-        fields.set_minute(fields.minute().or(Some(0)))?;
-    }
-    let (nanoseconds, form) = if fields.offset().is_some() || fields.timestamp().is_some() {
-        (fields.to_timestamp()?.as_nanosecond(), Form::Zoned)
-    } else if fields.year().is_some() {
-        (time::since_1970(fields.to_datetime()?), Form::Local)
-    } else {
-        (fields.to_time()?.duration_since(Time::MIN).as_nanos(), Form::HoursMinutesSeconds)
+fn read_any(formats: &[TimeFormat], cell: &str) -> Option<(Decimal, Form)> {
+    formats.iter().find_map(|format| format.read(cell).ok())
+}
+
+fn ambiguity(first: &str, spellings: &[Vec<TimeFormat>]) -> DataError {
+    let choices: Vec<String> = spellings
+        .iter()
+        .map(|formats| format!("`time_format: \"{}\"`", formats[0].as_str()))
+        .collect();
+    let problem = format!(
+        "the time {} is ambiguous: no date shows the order of day, month and year",
+        quoted(first)
+    );
+    DataError::unplaced(problem).with_hint(format!("add {}", choices.join(" or ")))
+}
+
+/// `30-Jan-24, 31-Jan-24` and `24-Jan-30, 24-Jan-31` fit the same formats, but the wrong order turns
+/// a step of a day into one of a year. Gives the formats from the year, if their steps are far shorter.
+fn likelier_from_the_year(
+    usual: &[TimeFormat],
+    cells: impl Fn(&mut Visit) -> Result<(), DataError>,
+) -> Result<Option<Vec<TimeFormat>>, DataError> {
+    let Some((from_day, from_year)) =
+        YEAR_FIRST.into_iter().find(|(from_day, _)| usual[0].as_str().starts_with(from_day))
+    else {
+        return Ok(None);
     };
-    Ok((Decimal::new(nanoseconds, -9), form))
+    let reordered = usual.iter().map(|format| format.as_str().replace(from_day, from_year));
+    let rival: Vec<TimeFormat> = reordered.filter_map(|text| TimeFormat::new(&text).ok()).collect();
+
+    let is_likelier = match (total_steps(&rival, &cells)?, total_steps(usual, &cells)?) {
+        (Some(rival), Some(usual)) => 2.0 * rival < usual,
+        _ => false,
+    };
+    Ok(is_likelier.then_some(rival))
+}
+
+/// The seconds from each row to the next, forwards or back, if the formats fit every row.
+fn total_steps(
+    formats: &[TimeFormat],
+    cells: impl FnOnce(&mut Visit) -> Result<(), DataError>,
+) -> Result<Option<f64>, DataError> {
+    let mut total = Some(0.0);
+    let mut previous = None;
+    cells(&mut |cell| {
+        let time = read_any(formats, cell).map(|(time, _)| time.to_f64());
+        total =
+            total.zip(time).map(|(total, time)| total + (time - previous.unwrap_or(time)).abs());
+        previous = time;
+        Ok(total.is_some())
+    })?;
+    Ok(total)
+}
+
+/// Whether dates with no year pass from February to March without the 29th.
+fn skips_leap_day(
+    format: &TimeFormat,
+    cells: impl FnOnce(&mut Visit) -> Result<(), DataError>,
+) -> Result<bool, DataError> {
+    let leap_day = time::since_1970(date(ASSUMED_YEAR, 2, 29).into()) / time::DAY;
+    let mut sides = HashSet::new();
+    cells(&mut |cell| {
+        let nanoseconds = format.read(cell).ok().and_then(|(time, _)| time.floor_in(-9));
+        sides.extend(nanoseconds.map(|nanoseconds| (nanoseconds / time::DAY).cmp(&leap_day)));
+        Ok(true)
+    })?;
+    Ok(sides == HashSet::from([Ordering::Less, Ordering::Greater]))
 }

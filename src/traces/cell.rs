@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use half::f16;
 use jiff::Timestamp;
 
 use crate::decimal::{nearest_f64, shortest};
@@ -36,9 +37,7 @@ impl Meaning {
     #[inline]
     pub fn bytes(self, bytes: &[u8]) -> Cell<'_> {
         match (self, bytes) {
-            (Self::Float, &[low, high]) => {
-                Cell::Single(half::f16::from_le_bytes([low, high]).into())
-            }
+            (Self::Float, &[low, high]) => Cell::Half(f16::from_le_bytes([low, high])),
             (Self::Integer { place, .. }, [first, rest @ ..]) => {
                 // Big-endian and signed. Past 38 digits, only a float can hold it.
                 let top = i128::from(*first as i8);
@@ -60,6 +59,7 @@ impl Meaning {
 pub enum Cell<'a> {
     Null,
     Truth(bool),
+    Half(f16),
     Single(f32),
     Double(f64),
     /// Digits and their place. Dates and times are in seconds.
@@ -71,12 +71,25 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn number(self) -> Option<f64> {
         match self {
+            Self::Half(value) => Some(value.into()),
             Self::Single(value) => Some(value.into()),
             Self::Double(value) => Some(value),
             Self::Exact(digits, 0) if let Ok(whole) = i64::try_from(digits) => Some(whole as f64),
             Self::Exact(digits, place) => Some(nearest_f64(digits, place)),
             _ => None,
         }
+    }
+
+    /// Whether this is what its column would store for a number. A narrow float rounds it.
+    #[inline]
+    pub fn stores(self, number: f64) -> bool {
+        let stored = match self {
+            Self::Half(_) => f16::from_f64(number).into(),
+            Self::Single(_) => f64::from(number as f32),
+            _ => number,
+        };
+        // A number beyond the column's range is neither its infinity nor its zero.
+        (stored.is_normal() || stored == number) && self.number() == Some(stored)
     }
 
     pub fn text(self, meaning: Meaning) -> Cow<'a, str> {
@@ -100,9 +113,17 @@ impl<'a> Cell<'a> {
                 instant.to_string()
             }
             (Self::Exact(digits, 0), _) => digits.to_string(),
+            (Self::Half(value), _) if !value.is_nan() => shortest(shortest_half(value)),
             (Self::Single(value), _) if !value.is_nan() => value.to_string(),
             _ => self.number().filter(|value| !value.is_nan()).map(shortest).unwrap_or_default(),
         };
         text.into()
     }
+}
+
+/// The decimal of fewest digits that rounds to a half float.
+fn shortest_half(value: f16) -> f64 {
+    let exact = f64::from(value);
+    let mut decimals = (0..5).filter_map(|digits| format!("{exact:.digits$e}").parse().ok());
+    decimals.find(|decimal| f16::from_f64(*decimal) == value).unwrap_or(exact)
 }

@@ -4,6 +4,7 @@ use std::io::{BufRead, Chain, Cursor, Read};
 
 use super::dialect::Dialect;
 use super::header::Wanted;
+use super::leap::LeapSeconds;
 use super::records::{Records, SPACES, clean, comment};
 use super::time::{self, Form};
 use super::{ColumnRef, DataError, LoadOptions, Reading, names, quoted};
@@ -30,6 +31,7 @@ pub struct Feed<R> {
     rows: i128,
     /// The first row's time, and how it was written.
     origin: Option<(Decimal, Form)>,
+    leaps: LeapSeconds,
 }
 
 fn place(line: usize) -> String {
@@ -169,7 +171,15 @@ impl<R: BufRead> Feed<R> {
             }
         };
         let input = Cursor::new(text.split_off(shape.dialect.body.start)).chain(input);
-        Ok(Self { input, shape, unit, lines: text.matches('\n').count(), rows: 0, origin: None })
+        Ok(Self {
+            input,
+            shape,
+            unit,
+            lines: text.matches('\n').count(),
+            rows: 0,
+            origin: None,
+            leaps: LeapSeconds::default(),
+        })
     }
 
     /// A problem with the latest row.
@@ -189,6 +199,12 @@ impl<R: BufRead> Feed<R> {
             let Some((time, form)) = parsed.map_err(|error| error.at(&place(self.lines)))? else {
                 continue;
             };
+            let has_second_sixty = time::has_second_sixty(&line);
+            if has_second_sixty {
+                self.leaps.note(time, form);
+            }
+            let time = self.leaps.elapsed(time, has_second_sixty);
+
             let (origin, first) = *self.origin.get_or_insert((time, form));
             if form != first {
                 return Err(self.error(format!(

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek};
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,6 +16,8 @@ use crate::progress::{checkpoint, detached};
 
 /// The path that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
+/// Why a file that was cut short or written over cannot be read.
+pub const CHANGED: &str = "it has changed since it was loaded";
 const GZIP: &[u8] = b"\x1f\x8b";
 /// Its mark, and the byte that starts a page or a footer.
 const PARQUET: &[u8] = b"PAR1\x15";
@@ -116,6 +118,11 @@ pub fn find(folder: &Path, pattern: &str) -> Result<Vec<FilePath>, DataError> {
     Ok(paths)
 }
 
+/// The files that `load` would read. A pattern that it would refuse has none.
+pub fn matching_paths(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    find(folder, pattern).into_iter().flatten().map(|path| path.full).collect()
+}
+
 fn looked_in(path: &FilePath, error: DataError) -> DataError {
     match std::path::absolute(&path.full) {
         Ok(full) if Path::new(&path.shown).is_relative() => {
@@ -167,6 +174,7 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
     let parquet =
         |origin| Ok(Contents::Parquet(Parquet::new(name, origin, &format.missing)?.into()));
     let (mut bytes, encoding) = (Vec::new(), format.encoding.unwrap_or(encoding_rs::UTF_8));
+    let mut progress = Progress::Finished;
     if path.shown == STANDARD_INPUT {
         if io::stdin().is_terminal() || !reserve_standard_input() {
             return Err(DataError::new(name, "standard input has no data to give").with_hint(
@@ -185,6 +193,7 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
         }
         bytes.clear();
         file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+        progress = check_read(&file, &metadata, &bytes).map_err(unreadable)?;
     } else if path.full.is_dir() {
         let pattern = Path::new(name).join("*.csv");
         return Err(DataError::new(name, "this is a folder, not a file").with_hint(format!(
@@ -208,7 +217,7 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
             "export it as CSV or Parquet; UTF-16 with no byte-order mark needs `encoding: \"utf-16le\"`",
         ));
     }
-    let text = match encoding.decode(&bytes).0 {
+    let mut text = match encoding.decode(&bytes).0 {
         Cow::Owned(text) => text,
         // The bytes are the text already, after any byte-order mark, so they need no copy.
         Cow::Borrowed(text) => {
@@ -217,7 +226,47 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
             String::from_utf8(bytes).map_err(|error| DataError::new(name, error))?
         }
     };
+    if progress == Progress::Growing {
+        // The last line may be half written, with `12` for `12.5`.
+        text.truncate(text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+    }
     Ok(Contents::Text(TextFile { name: name.into(), text }))
+}
+
+/// How far the program that writes a file has come.
+#[derive(Debug, PartialEq)]
+enum Progress {
+    Finished,
+    Growing,
+}
+
+/// Checks that `bytes` are all that a file held `before` they were read, and that it still starts
+/// with them. A log that was only appended to passes.
+fn check_read(mut file: &File, before: &Metadata, bytes: &[u8]) -> io::Result<Progress> {
+    let after = file.metadata()?;
+    if after.len() == before.len() && after.modified().ok() == before.modified().ok() {
+        return Ok(Progress::Finished);
+    }
+
+    file.rewind()?;
+    if (bytes.len() as u64) < before.len() || !starts_with(file, bytes)? {
+        return Err(io::Error::other(CHANGED));
+    }
+    Ok(if after.len() > before.len() { Progress::Growing } else { Progress::Finished })
+}
+
+fn starts_with(stream: impl Read, mut expected: &[u8]) -> io::Result<bool> {
+    let mut stream = BufReader::with_capacity(1 << 20, stream.take(expected.len() as u64));
+    while !expected.is_empty() {
+        let block = stream.fill_buf()?;
+        let length = block.len();
+        match expected.strip_prefix(block) {
+            Some(rest) if length > 0 => expected = rest,
+            _ => return Ok(false),
+        }
+        stream.consume(length);
+    }
+    Ok(true)
 }
 
 fn is_binary(bytes: &[u8], encoding: &'static Encoding) -> bool {
@@ -239,4 +288,46 @@ fn drain(mut stream: impl Read, encoding: &'static Encoding) -> io::Result<Vec<u
         }
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    const LOG: &str = "t,x\n0,1\n1,2\n";
+
+    /// The outcome of reading `read` from a file that held `LOG` at first and `now` afterwards.
+    fn outcome(read: &str, now: &str) -> Result<Progress, String> {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&log, LOG).unwrap();
+        log.as_file().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let before = log.as_file().metadata().unwrap();
+
+        std::fs::write(&log, now).unwrap();
+        check_read(log.as_file(), &before, read.as_bytes()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_file_that_is_cut_or_rewritten_during_the_read_is_refused() {
+        for (read, now) in [
+            ("t,x\n0,1\n", ""),
+            ("t,x\n0,1\n", "t,x\n0,1\n"),
+            ("t,x\n0,1\n", LOG),
+            (LOG, "t,x\n0,1\n"),
+            ("t,x\n0,1\n1,8\n", "t,x\n0,7\n1,8\n"),
+            ("t,x\n0,1\n1,8\n2,9\n", "t,x\n0,7\n1,8\n2,9\n"),
+        ] {
+            assert_eq!(outcome(read, now), Err(CHANGED.into()), "{read:?} {now:?}");
+        }
+    }
+
+    #[test]
+    fn a_log_may_grow_or_be_touched_during_the_read() {
+        let longer = format!("{LOG}2,12.5\n");
+        assert_eq!(outcome(LOG, &longer), Ok(Progress::Growing));
+        assert_eq!(outcome(&format!("{LOG}2,12"), &longer), Ok(Progress::Growing));
+        assert_eq!(outcome(LOG, LOG), Ok(Progress::Finished));
+    }
 }

@@ -22,6 +22,7 @@ const GROUP: usize = 1 << 16;
 pub enum Encoding {
     Doubles,
     Singles,
+    Halves,
     Truths,
     /// 64 bits each.
     Integers(Meaning),
@@ -39,6 +40,8 @@ pub struct Array {
     /// A byte for each value that is not 0 where it is missing, or no bytes.
     pub missing: Bytes,
     pub is_writable: bool,
+    /// Whether it is a level of a pandas index.
+    pub is_index: bool,
     /// The rows that each value fills. An array that is too short for the rows then starts again.
     pub stretch: usize,
 }
@@ -135,7 +138,7 @@ impl Source for Loaded {
 
     fn meaning(&self, column: usize) -> Meaning {
         match self.frame.arrays[column].encoding {
-            Encoding::Doubles | Encoding::Singles => Meaning::Float,
+            Encoding::Doubles | Encoding::Singles | Encoding::Halves => Meaning::Float,
             Encoding::Truths => Meaning::Truth,
             Encoding::Integers(meaning) => meaning,
             Encoding::Words(_) | Encoding::Other(_) => Meaning::Text,
@@ -152,6 +155,9 @@ impl Source for Loaded {
         match &array.encoding {
             Encoding::Doubles => self.walk(array, groups, Cell::Double, visit),
             Encoding::Singles => self.walk(array, groups, Cell::Single, visit),
+            Encoding::Halves => {
+                self.walk(array, groups, |bits| Cell::Half(half::f16::from_bits(bits)), visit)
+            }
             Encoding::Truths => self.walk(array, groups, |byte: u8| Cell::Truth(byte != 0), visit),
             Encoding::Integers(meaning) => {
                 self.walk(array, groups, |bits: i64| meaning.integer(bits, bits as u64), visit)
@@ -171,6 +177,10 @@ impl Source for Loaded {
 
     fn only_signal(&self) -> Option<usize> {
         self.frame.only_signal
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        self.frame.arrays[column].is_index
     }
 
     fn lent(&self, column: usize) -> Option<Lent> {

@@ -13,6 +13,7 @@ mod calendar;
 mod cell;
 mod clock;
 mod columns;
+mod cycle;
 mod dataset;
 mod dialect;
 mod doubts;
@@ -22,6 +23,7 @@ mod files;
 #[cfg(feature = "python")]
 pub mod frame;
 mod header;
+mod leap;
 mod memory;
 mod merge;
 mod names;
@@ -35,11 +37,13 @@ mod scan;
 pub mod shard;
 mod sheet;
 mod shelf;
+mod sktime;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod time_format;
 mod typed;
 mod wide;
 
@@ -53,7 +57,7 @@ pub use dataset::{Column, Dataset, Reading};
 pub use doubts::doubts;
 pub use epoch::EpochUnit;
 pub use feed::Feed;
-pub use files::{STANDARD_INPUT, reserve_standard_input};
+pub use files::{STANDARD_INPUT, matching_paths, reserve_standard_input};
 pub use merge::merge;
 pub use options::{Format, Layout, LoadOptions, Missing};
 pub use peek::column_names;

@@ -69,9 +69,8 @@ impl Missing {
         !self.numbers.is_empty()
     }
 
-    #[inline]
-    pub fn has_number(&self, number: f64) -> bool {
-        self.numbers.contains(&number)
+    pub fn numbers(&self) -> &[f64] {
+        &self.numbers
     }
 
     pub fn erase(&self, values: &mut [f64]) {

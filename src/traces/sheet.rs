@@ -57,11 +57,16 @@ impl Sheet {
         let mut sheet = Self { file, dialect, roles, calendar, missing, keeps_empty_rows };
         sheet.refuse_blank_samples()?;
         if let Some(&column) = sheet.roles.time.last() {
-            sheet.calendar = Calendar::of(
+            let mut calendar = Calendar::of(
                 options.time_format.as_deref(),
                 |visit| sheet.rows_while(|row| visit(&sheet.time(row))),
                 |error| sheet.error_at(0, column, &|_| error.clone()),
             )?;
+            if calendar.may_find_leap_seconds(sheet.body()) {
+                calendar = calendar
+                    .with_leap_seconds(|visit| sheet.rows_while(|row| visit(&sheet.time(row))))?;
+            }
+            sheet.calendar = calendar;
         }
         Ok(sheet)
     }

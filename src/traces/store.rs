@@ -25,6 +25,11 @@ pub trait Store: Send + Sync {
         None
     }
 
+    /// Whether a column is part of a pandas index, which describes the rows and holds no trace.
+    fn is_index(&self, _column: usize) -> bool {
+        false
+    }
+
     /// What `numbers` would give, if it is in memory already.
     fn lent(&self, _column: usize) -> Option<Lent> {
         None

@@ -31,7 +31,8 @@ pub fn read_table(
     let columns = match files::read(&FilePath::new(folder, path), format)? {
         Contents::Text(file) => of_text(file, format)?,
         Contents::Parquet(file) => {
-            let plain = file.names().iter().enumerate().filter(|(index, _)| !file.is_list(*index));
+            let plain =
+                file.names().iter().enumerate().filter(|(index, _)| file.belongs_in_table(*index));
             let read = |(index, name): (usize, &String)| {
                 Ok((index + 1, name.clone(), file.table_column(index)?))
             };

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use jiff::{SignedDuration, Timestamp, civil::DateTime};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::number::{self, Notation};
 use super::{ColumnKind, DataError, quoted};
@@ -10,6 +13,10 @@ use crate::decimal::Decimal;
 
 /// A decimal of this many digits or fewer comes back unchanged from an `f64`.
 pub const FLOAT_DIGITS: i32 = 15;
+
+/// In nanoseconds.
+pub const SECOND: i128 = 1_000_000_000;
+pub const DAY: i128 = 86_400 * SECOND;
 
 pub const POWERS_OF_TEN: [i64; 19] = {
     let (mut powers, mut place) = ([1; 19], 1);
@@ -50,14 +57,49 @@ pub fn parse(cell: &str, notation: Notation) -> Result<(Decimal, Form), DataErro
         };
     }
     let text = iso_order(cell);
-    if let Ok(stamp) = text.parse::<Timestamp>() {
-        seconds(stamp.as_nanosecond(), Form::Zoned)
-    } else if let Ok(local) = text.parse::<DateTime>() {
-        seconds(since_1970(local), Form::Local)
+    if let Ok(pieces) = Pieces::parse(&text) {
+        timestamp(&pieces, cell).map_err(|problem| {
+            DataError::unplaced(format!("the time {} cannot be placed: {problem}", quoted(cell)))
+        })
     } else if let Ok(elapsed) = cell.parse::<SignedDuration>() {
         seconds(elapsed.as_nanos(), Form::HoursMinutesSeconds)
     } else {
         Err(refusal(cell))
+    }
+}
+
+/// An offset says exactly when a time was, so it comes before the name of a zone.
+fn timestamp(pieces: &Pieces, cell: &str) -> Result<(Decimal, Form), String> {
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    let mut nanoseconds = since_1970(local);
+    if local.second() == 59 && has_second_sixty(cell) {
+        nanoseconds += SECOND;
+    }
+
+    let offset = match pieces.to_numeric_offset() {
+        Some(offset) => offset,
+        None => match pieces.to_time_zone().map_err(|error| error.to_string())? {
+            Some(zone) => offset_in(&zone, local)?,
+            None => return Ok((Decimal::new(nanoseconds, -9), Form::Local)),
+        },
+    };
+    Ok((Decimal::new(nanoseconds - i128::from(offset.seconds()) * SECOND, -9), Form::Zoned))
+}
+
+/// Of a cell that `parse` reads as a timestamp, where no other field reaches 60. jiff reads it as 59.
+pub fn has_second_sixty(cell: &str) -> bool {
+    memchr::memmem::find(cell.as_bytes(), b":60").is_some()
+}
+
+/// A zone's offset when its clocks showed some time.
+pub fn offset_in(zone: &TimeZone, local: DateTime) -> Result<Offset, String> {
+    let name = zone.iana_name().unwrap_or("its zone");
+    match zone.to_ambiguous_timestamp(local).offset() {
+        AmbiguousOffset::Unambiguous { offset } => Ok(offset),
+        AmbiguousOffset::Gap { .. } => Err(format!("the clocks of {name} skip it")),
+        AmbiguousOffset::Fold { .. } => {
+            Err(format!("the clocks of {name} show it twice, so it needs its offset"))
+        }
     }
 }
 
@@ -70,7 +112,7 @@ pub fn since_1970(local: DateTime) -> i128 {
 fn timedelta(cell: &str) -> Option<i128> {
     let (days, rest) = cell.strip_suffix(|c: char| c.is_ascii_digit()).and(cell.split_once(' '))?;
     let elapsed = rest.strip_prefix("days ")?.parse::<SignedDuration>().ok()?;
-    Some(i128::from(days.parse::<i32>().ok()?) * 86_400_000_000_000 + elapsed.as_nanos())
+    Some(i128::from(days.parse::<i32>().ok()?) * DAY + elapsed.as_nanos())
 }
 
 fn refusal(cell: &str) -> DataError {

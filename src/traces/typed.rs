@@ -13,7 +13,7 @@ use super::number::Notation;
 use super::options::Missing;
 use super::store::{Opened, Roles, Store, Visit};
 use super::time::{Form, Times};
-use super::{ColumnKind, DataError, LoadOptions, names};
+use super::{ColumnKind, ColumnRef, DataError, Layout, LoadOptions, names};
 use crate::decimal::Decimal;
 
 /// Where the cells come from. The methods with defaults are as those of `Store`.
@@ -43,6 +43,10 @@ pub trait Source: Send + Sync + 'static {
         None
     }
 
+    fn is_index(&self, _column: usize) -> bool {
+        false
+    }
+
     fn lent(&self, _column: usize) -> Option<Lent> {
         None
     }
@@ -64,7 +68,8 @@ pub struct Typed<S> {
 
 impl<S: Source> Typed<S> {
     pub fn open(self, options: &LoadOptions) -> Result<Opened, DataError> {
-        let roles = Roles::find(self.file(), &self.names, options)?;
+        let roles =
+            self.roles(options).or_else(|error| self.roles_by_index(options).ok_or(error))?;
         let mut cells: Vec<_> = self.names.iter().map(|_| Cells::Other).collect();
         match roles.time[..] {
             [] => {}
@@ -80,6 +85,37 @@ impl<S: Source> Typed<S> {
         Ok(Opened { store: Box::new(self), roles, columns })
     }
 
+    fn roles(&self, options: &LoadOptions) -> Result<Roles, DataError> {
+        Roles::find(self.file(), &self.names, options)
+    }
+
+    /// Where no column is the time, the index of a pandas frame may be.
+    fn roles_by_index(&self, options: &LoadOptions) -> Option<Roles> {
+        if !options.has_time_column() || !options.time.is_empty() {
+            return None;
+        }
+        let levels: Vec<usize> = (0..self.names.len())
+            .filter(|column| self.is_index(*column) && self.can_be_time(*column, options))
+            .collect();
+        let [level] = levels[..] else { return None };
+
+        self.roles(&LoadOptions { time: vec![ColumnRef::Number(level + 1)], ..options.clone() })
+            .ok()
+    }
+
+    fn can_be_time(&self, level: usize, options: &LoadOptions) -> bool {
+        match self.source.meaning(level) {
+            Meaning::Date | Meaning::Timestamp(_) | Meaning::TimeOfDay(_) | Meaning::Float => true,
+            // Integers or words may be row numbers or ids, but a trace in each column needs no id.
+            _ => options.layout == Some(Layout::Columns) && !self.is_unnamed_index(level),
+        }
+    }
+
+    /// pandas and Dask make up names such as `__index_level_0__`.
+    pub fn is_unnamed_index(&self, column: usize) -> bool {
+        self.is_index(column) && self.names[column].starts_with("__")
+    }
+
     fn times(&self, column: usize, options: &LoadOptions) -> Result<Cells, DataError> {
         let (rows, format) = (self.source.rows(), options.time_format.as_deref());
         if self.source.meaning(column) == Meaning::Text || format.is_some() {
@@ -87,7 +123,8 @@ impl<S: Source> Typed<S> {
                 format,
                 |visit| self.each_text(column, visit),
                 |error| error.at(self.file()),
-            )?;
+            )?
+            .with_leap_seconds(|visit| self.each_text(column, visit))?;
             let mut cells =
                 Cells::Times { times: Times::with_capacity(rows), form: None, calendar };
             self.each_text(column, &mut |cell| cells.push(cell, Notation::POINTS).map(|()| true))?;
@@ -100,9 +137,11 @@ impl<S: Source> Typed<S> {
         self.source.each(column, 0..self.source.groups().len(), |cell| {
             match (cell, &mut times) {
                 (Cell::Double(time), Times::Floats(all)) if time.is_finite() => all.push(time),
-                (Cell::Single(time), Times::Floats(all)) if time.is_finite() => {
+                (Cell::Half(_) | Cell::Single(_), Times::Floats(all))
+                    if let Some(time) = cell.number().filter(|time| time.is_finite()) =>
+                {
                     // A single's nearest double would put 0.1 at 0.10000000149.
-                    all.push(time.to_string().parse().unwrap_or(time.into()))
+                    all.push(cell.text(Meaning::Float).parse().unwrap_or(time))
                 }
                 (Cell::Exact(digits, place), times) => match i64::try_from(digits) {
                     Ok(digits) => times.push_digits(digits, place),
@@ -142,6 +181,10 @@ impl<S: Source> Store for Typed<S> {
         self.source.only_signal()
     }
 
+    fn is_index(&self, column: usize) -> bool {
+        self.source.is_index(column)
+    }
+
     fn lent(&self, column: usize) -> Option<Lent> {
         self.source.lent(column).filter(|_| !self.missing.has_numbers())
     }
@@ -167,7 +210,7 @@ impl<S: Source> Store for Typed<S> {
             let mut slots = share.iter_mut();
             self.source.each(column, group..group + 1, |cell| {
                 let value = match (cell.number(), cell, kind) {
-                    (Some(value), ..) if self.missing.has_number(value) => f64::NAN,
+                    _ if self.missing.numbers().iter().any(|mark| cell.stores(*mark)) => f64::NAN,
                     (Some(value), _, ColumnKind::Real) => value,
                     (Some(value @ (0.0 | 1.0)), ..) => value,
                     (_, Cell::Null, _) => f64::NAN,

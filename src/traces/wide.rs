@@ -73,6 +73,7 @@ pub fn by_column(mut opened: Opened, unit: Decimal) -> Result<LoadedFile, DataEr
     let mut gathered = Gathered::new(whole.remove(0).timeline, width);
     for column in 0..width {
         if !opened.roles.has(column)
+            && !opened.store.is_index(column)
             && !opened.holds_only_words(column)?
             && let Some(values) = opened.take_numbers(column)?
         {
@@ -103,7 +104,7 @@ pub fn by_row(
     for column in 0..opened.store.names().len() {
         // Without an `id`, a column of words is more likely the names than remarks.
         let is_remarks = || Ok(ids.is_some() && opened.holds_only_words(column)?);
-        if !opened.roles.has(column) && !is_remarks()? {
+        if !opened.roles.has(column) && !opened.store.is_index(column) && !is_remarks()? {
             let values = opened.take_numbers(column).map_err(|error| {
                 error.with_hint("every column holds samples, unless `id:` or `label:` names it")
             })?;

@@ -123,3 +123,10 @@ fn faults_name_their_row() {
         "f.stlc:2:11"
     );
 }
+
+#[test]
+fn a_leap_second_is_a_row_of_its_own() {
+    let project = Project::new(&[("f.stlc", "signal x: real\nlet p = G x > 0\nexport p\n")]);
+    let rows = "t,x\n2016-12-31T23:59:59Z,1\n2016-12-31T23:59:60Z,1\n2017-01-01T00:00:00Z,-5\n";
+    assert_has!(project.stlc_with_input(&["watch", "f.stlc"], rows).out, "violated at t = 2");
+}

@@ -302,3 +302,27 @@ def test_series_in_a_dict_must_share_their_index(session):
     assert session.run("monitor(runs, x > 0)").to_numpy()["robustness"].tolist() == [5]
     with pytest.raises(stlc.Error, match="`t` and `x` have different indexes"):
         session.traces("runs", {"t": t, "x": x[::-1]})
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_a_mark_for_no_value_is_rounded_as_its_column_is(session: stlc.Session, dtype: str) -> None:
+    x = np.array([1, -999.9, 2, -999.9], dtype)
+    for data, duration in [({"x": x}, 3), ({"x": x[np.newaxis]}, 2)]:
+        session.traces("runs", data, dt=1, missing=[-999.9])
+        assert session.run("monitor(runs, G x > 0)").to_numpy()["robustness"].tolist() == [1]
+        assert session.run("runs").to_numpy()["duration"].tolist() == [duration]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([0.0, 2.0, 3.0]),
+        pd.Index([0, 2, 3], name="step"),
+        pd.to_timedelta([0, 2, 3], unit="s"),
+    ],
+)
+def test_the_index_of_a_wide_frame_is_its_time(session: stlc.Session, index: pd.Index) -> None:
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": [6, 5, 4]}, index=index)
+    for options, duration in [({}, 3), ({"dt": 1}, 2)]:
+        session.traces("runs", frame, layout="columns", **options)
+        assert session.run("runs").to_numpy()["duration"].tolist() == [duration] * 2

@@ -26,6 +26,7 @@ class Column:
     name: str = ""
     stretch: int = 1
     owner: object = None
+    is_index: bool = False
 
     def without(self, missing: Any) -> "Column":
         missing = np.ascontiguousarray(missing, bool)
@@ -98,7 +99,9 @@ def _numpy(values: Any) -> Column:
         return plain.without(mask | plain.missing if plain.missing.size else mask)
     array = np.asarray(values)
     match array.dtype.kind:
-        case "f" if array.itemsize <= 4:
+        case "f" if array.itemsize == 2:
+            return Column("half", _packed(array, np.float16))
+        case "f" if array.itemsize == 4:
             return Column("single", _packed(array, np.float32))
         case "f":
             return Column("double", _packed(array, np.float64))

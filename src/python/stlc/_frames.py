@@ -61,6 +61,9 @@ def _frame(name: str, data: Any, options: dict[str, Any]) -> tuple[Frame, dict[s
                 first = f"`{named[0][0]}` has {lengths[0]}"
                 raise unplaced(f"{name}: `{heading}` has {length} rows, but {first}")
         columns = [replace(column(values), name=heading) for heading, values in named]
+        if library(data) == "pandas":
+            for level in columns[data.shape[1] if data.ndim == 2 else 1 :]:
+                level.is_index = True
         frame = Frame(max(lengths, default=0), columns)
     if is_bare:
         options = options if "time" in options else {"dt": 1, **options}
@@ -150,13 +153,15 @@ def _fields(heading: str, series: Any) -> list[tuple[str, Any]]:
 
 
 def _of_pandas(frame: Any) -> list[tuple[str, Any]]:
-    """The levels of the index follow the columns, if they have names or are times."""
+    """The levels of the index follow the columns, if they have names or may be times."""
     named = [(str(heading), series) for heading, series in frame.items()]
     taken = {heading.strip().lower() for heading, _ in named}
     for number, heading in enumerate(frame.index.names):
         level = frame.index.get_level_values(number)
         if heading is None and level.dtype.kind in "Mm" and taken.isdisjoint(TIME_NAMES):
             heading = "time"
+        if heading is None and level.dtype.kind == "f":
+            heading = f"__index_level_{number}__"
         if heading is not None and heading not in frame.columns:
             named.append((str(heading), level))
     return named
@@ -225,6 +230,16 @@ def _refuse_repeats(name: str, named: list[tuple[str, Any]], wanted: Any) -> Non
         seen.add(trace)
 
 
+def _as_stored(numbers: list[float], dtype: Any) -> Any:
+    """Marks as a column of narrow floats rounds them, less those beyond its range."""
+    if dtype.kind != "f":
+        return numbers
+    exact = np.array(numbers, float)
+    with np.errstate(over="ignore", under="ignore"):
+        stored = exact.astype(dtype)
+    return stored[(stored == exact) | (np.isfinite(stored) & (stored != 0))]
+
+
 def _trimmed(name: str, frame: Frame, signals: list[Column], marks: list[Any]) -> Frame:
     """A trace lasts from its first value to its last, so padding goes, at the cost of a copy."""
     shape, numbers = (-1, frame.width or 1), []
@@ -241,7 +256,7 @@ def _trimmed(name: str, frame: Frame, signals: list[Column], marks: list[Any]) -
             if signal.kind == "word":
                 has = values >= 0
             else:
-                has = ~np.isnan(values) & ~np.isin(values, numbers)
+                has = ~np.isnan(values) & ~np.isin(values, _as_stored(numbers, values.dtype))
             if signal.missing.size:
                 has &= ~signal.missing.reshape(shape)[:, samples]
             anywhere = anywhere | has

@@ -1,6 +1,8 @@
 //! Reads Parquet files: their columns' names, and what each column's values stand for.
 
+mod arrow;
 mod pages;
+mod pandas;
 mod sizes;
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
@@ -23,25 +25,33 @@ impl Parquet {
         if pages.rows() == 0 || pages.columns().is_empty() {
             return Err(DataError::no_rows(name));
         }
-        // The field of a struct is `outer.inner`, and a list is known by its outermost name.
-        let name = |column: &parquet::schema::types::ColumnDescPtr| match column.max_rep_level() {
-            0 => column.path().string(),
-            _ => column.path().parts().first().cloned().unwrap_or_default(),
-        };
-        let names = pages.columns().iter().map(name).collect();
-        Ok(Self { source: pages, names, missing: missing.clone() })
+        Ok(Self { names: pages.names(), source: pages, missing: missing.clone() })
     }
 
     pub fn table_column(&self, column: usize) -> Result<TableColumn, DataError> {
-        if matches!(self.source.meaning(column), Meaning::Float | Meaning::Integer { .. }) {
+        if matches!(
+            self.source.meaning(column),
+            Meaning::Float | Meaning::Integer { .. } | Meaning::TimeOfDay(_)
+        ) {
             return self.numbers(column, ColumnKind::Real).map(TableColumn::Numbers);
         }
         let words = self.words(column, false)?;
         Ok(TableColumn::Texts(words.each().map(String::from).collect()))
     }
 
-    pub fn is_list(&self, column: usize) -> bool {
-        self.source.columns()[column].max_rep_level() > 0
+    /// Lists have no place in a table, and nor have the row numbers of a pandas frame.
+    pub fn belongs_in_table(&self, column: usize) -> bool {
+        let is_list = self.source.columns().get(column).is_some_and(|it| it.max_rep_level() > 0);
+        let is_integer = matches!(self.source.meaning(column), Meaning::Integer { .. });
+        !(is_list || is_integer && self.is_unnamed_index(column))
+    }
+}
+
+/// The field of a struct is `outer.inner`, and a list is known by its outermost name.
+fn name(column: &ColumnDescriptor) -> String {
+    match column.max_rep_level() {
+        0 => column.path().string(),
+        _ => column.path().parts().first().cloned().unwrap_or_default(),
     }
 }
 

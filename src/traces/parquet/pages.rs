@@ -14,10 +14,12 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::meaning;
+use super::pandas::{Index, RangeIndex};
 use super::sizes::checked_pages;
+use super::{arrow, meaning, name};
 use crate::progress::checkpoint;
 use crate::traces::cell::{Cell, Meaning};
+use crate::traces::files::CHANGED;
 use crate::traces::typed::Source;
 use crate::traces::{DataError, quoted};
 
@@ -40,6 +42,9 @@ pub struct Pages {
     metadata: ParquetMetaData,
     /// The rows of each row group.
     groups: Vec<Range<usize>>,
+    /// Of each stored column.
+    meanings: Vec<Meaning>,
+    index: Index,
 }
 
 /// The crate trusts some of a file's lengths, and panics when they are wrong.
@@ -71,6 +76,27 @@ fn damaged(name: &str) -> DataError {
     DataError::new(name, "this Parquet file is damaged")
 }
 
+/// What the writer of a file has noted in it under some key.
+fn note<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
+    let notes = metadata.file_metadata().key_value_metadata()?;
+    notes.iter().find(|note| note.key == key)?.value.as_deref()
+}
+
+fn meanings(metadata: &ParquetMetaData) -> Vec<Meaning> {
+    let schema = metadata.file_metadata().schema_descr();
+    let mut meanings: Vec<Meaning> =
+        schema.columns().iter().map(|column| meaning(column)).collect();
+
+    let arrow_schema = note(metadata, "ARROW:schema").unwrap_or_default();
+    let places = arrow::duration_places(arrow_schema, schema.root_schema());
+    for (meaning, place) in meanings.iter_mut().zip(places) {
+        if let (Meaning::Integer { place: 0, .. }, Some(place)) = (*meaning, place) {
+            *meaning = Meaning::TimeOfDay(place);
+        }
+    }
+    meanings
+}
+
 impl Pages {
     pub fn open(name: &str, origin: Origin) -> Result<Self, DataError> {
         let reader = ParquetMetaDataReader::new();
@@ -94,7 +120,34 @@ impl Pages {
         if rows as u64 > (1 << 20) + 1000 * size {
             return Err(DataError::new(name, format!("{size} bytes claim to hold {rows} rows")));
         }
-        Ok(Self { name: name.into(), origin, metadata, groups })
+
+        let meanings = meanings(&metadata);
+        let index = note(&metadata, "pandas").map(Index::parse).unwrap_or_default();
+        Ok(Self { name: name.into(), origin, metadata, groups, meanings, index })
+    }
+
+    /// Those of the stored columns, and then that of an index which the metadata describes.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.columns().iter().map(|column| name(column)).collect();
+        let range = self.index.named_range(self.rows()).and_then(|range| range.name.clone());
+        names.extend(range.filter(|range| !names.contains(range)));
+        names
+    }
+
+    fn each_of_range(
+        &self,
+        range: &RangeIndex,
+        groups: Range<usize>,
+        mut visit: impl FnMut(Cell) -> Result<bool, DataError>,
+    ) -> Result<(), DataError> {
+        for row in self.groups[groups].iter().cloned().flatten() {
+            let goes_on = visit(Cell::Exact(range.value(row), 0))
+                .map_err(|error| error.at(&format!("{}, row {}", self.name, row + 1)))?;
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
     }
 
     pub fn columns(&self) -> &[ColumnDescPtr] {
@@ -110,7 +163,7 @@ impl Pages {
                 let file = File::open(path)?;
                 let now = file.metadata()?;
                 if (now.len(), now.modified().ok()) != (*size, *modified) {
-                    return Err(ParquetError::General("it has changed since it was loaded".into()));
+                    return Err(ParquetError::General(CHANGED.into()));
                 }
                 if start.saturating_add(length) > *size {
                     return Err(ParquetError::General("a column lies past its end".into()));
@@ -135,7 +188,11 @@ impl Source for Pages {
     }
 
     fn meaning(&self, column: usize) -> Meaning {
-        meaning(&self.columns()[column])
+        self.meanings.get(column).copied().unwrap_or(Meaning::Integer { is_signed: true, place: 0 })
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        self.columns().get(column).is_none_or(|stored| self.index.is_stored_in(stored.name()))
     }
 
     fn each(
@@ -144,13 +201,19 @@ impl Source for Pages {
         groups: Range<usize>,
         mut visit: impl FnMut(Cell) -> Result<bool, DataError>,
     ) -> Result<(), DataError> {
+        if column == self.columns().len()
+            && let Some(range) = self.index.named_range(self.rows())
+        {
+            return self.each_of_range(range, groups, visit);
+        }
+
         let described = &self.columns()[column];
         if described.max_rep_level() > 0 {
             let name = quoted(described.path().parts().first().map_or("", String::as_str));
             return Err(DataError::new(&self.name, format!("column {name} holds lists"))
                 .with_hint("write a row for each sample, as `explode` does in pandas and polars"));
         }
-        let meaning = meaning(described);
+        let meaning = self.meaning(column);
         for group in groups.filter(|group| !self.groups[*group].is_empty()) {
             let chunk = Chunk {
                 pages: self,

@@ -4,6 +4,7 @@ mod dialects;
 mod layouts;
 mod options;
 mod parquet;
+mod sktime;
 mod times;
 mod twins;
 

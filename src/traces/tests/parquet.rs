@@ -1,8 +1,19 @@
-//! `tests/fixtures/parquet.py` writes the file that these read.
+//! `tests/fixtures/parquet.py` writes the files that these read.
 
 use super::*;
 
 const FILE: &[u8] = include_bytes!("../../../tests/fixtures/types.parquet");
+
+const ARROW: &[u8] = include_bytes!("../../../tests/fixtures/arrow.parquet");
+
+fn fixtures() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+/// A pandas frame with the columns `a` and `b`, and some kind of index.
+fn indexed(kind: &str, settings: &str) -> Result<Dataset, DataError> {
+    load(&fixtures(), &format!("index_{kind}.parquet"), &options(settings))
+}
 
 fn opened(bytes: &[u8], settings: &str) -> (TempDir, Result<Dataset, DataError>) {
     let folder = folder(&[]);
@@ -65,4 +76,62 @@ fn a_page_that_claims_gigabytes_is_refused() {
         let bytes = [&FILE[..place], b"\xfe\xff\xff\xff\x07", &FILE[place + 1..]].concat();
         assert_says(opened(&bytes, "id=run").1, &["t.parquet:", "header of a page is damaged"]);
     }
+}
+
+#[test]
+fn a_duration_counts_in_seconds() {
+    for time in ["s", "ms", "us", "ns", "lap.time"] {
+        let (_folder, data) = opened(ARROW, &format!("time={time}"));
+        let data = data.unwrap();
+        assert_eq!(show(&data, "lap.number"), "0:7 2:7 3:7", "{time}");
+        assert_eq!(show(&data, "ns"), "0:0 2:2 3:3", "{time}");
+    }
+}
+
+#[test]
+fn a_mark_for_no_value_is_rounded_as_its_column_is() {
+    let (_folder, data) = opened(ARROW, "time=tenths missing=-999.9,1e-60");
+    let data = data.unwrap();
+    for signal in ["single", "half", "decimal"] {
+        assert_eq!(show(&data, signal), "0:1 0.1:_ 0.3:0", "{signal}");
+    }
+}
+
+#[test]
+fn a_damaged_arrow_schema_is_read_or_refused() {
+    let start = memchr::memmem::find(ARROW, b"ARROW:schema").unwrap();
+    for place in (start..ARROW.len()).step_by(3) {
+        let mut bytes = ARROW.to_vec();
+        bytes[place] = b'/';
+        match opened(&bytes, "dt=1").1 {
+            Ok(data) => assert_eq!(data.len(), 1),
+            Err(error) => assert!(error.message.starts_with("t.parquet"), "{error:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_pandas_index_is_no_trace_and_no_sample() {
+    for kind in ["filtered", "dates", "named", "range"] {
+        assert_eq!(trace_names(&indexed(kind, "layout=columns dt=1").unwrap()), ["a", "b"]);
+        let by_row = indexed(kind, "layout=rows").unwrap();
+        assert_eq!(show(&by_row, "x"), "0:1 1:6 | 0:2 1:5 | 0:3 1:4", "{kind}");
+    }
+    assert_eq!(trace_names(&indexed("range", "layout=rows id=step").unwrap()), ["10", "12", "14"]);
+
+    let table = read_table(&fixtures(), "index_filtered.parquet", &Format::default()).unwrap();
+    assert_eq!(table.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["a", "b"]);
+}
+
+#[test]
+fn a_pandas_index_is_the_time_unless_it_numbers_the_rows() {
+    for (kind, settings, expected) in [
+        ("dates", "", "0:1 2:2 3:3"),
+        ("dates", "layout=columns", "0:1 2:2 3:3 | 0:6 2:5 3:4"),
+        ("named", "layout=columns", "0:1 2:2 3:3 | 0:6 2:5 3:4"),
+        ("range", "time=step", "0:1 2:2 4:3"),
+    ] {
+        assert_eq!(show(&indexed(kind, settings).unwrap(), "a"), expected, "{kind}");
+    }
+    assert_says(indexed("filtered", "layout=columns"), &["index_filtered.parquet", "time"]);
 }

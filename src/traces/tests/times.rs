@@ -108,3 +108,138 @@ fn rows_are_sorted_unless_an_instant_comes_back() {
     assert_eq!((show(&data, "x"), show(&data, "t")), ("0:3 1:4 2:5".into(), "0:0 1:1 2:2".into()));
     assert_refused("t,x\n0,1\n1,2\n0.0,4\n1,5\n", "", &["t.csv:4:", "`0.0`", "`id:`"]);
 }
+
+/// The times that some cells give under a format, in which `_` is a space.
+fn formatted(format: &str, cells: &[&str]) -> String {
+    times(cells, &format!("time_format={format}"))
+}
+
+#[track_caller]
+fn assert_times_refused(cells: &[&str], settings: &str, parts: &[&str]) {
+    let rows: String = cells.iter().map(|cell| format!("{cell};1\n")).collect();
+    assert_refused(&format!("t;x\n{rows}"), settings, parts);
+}
+
+#[test]
+fn every_directive_counts() {
+    for (format, cells, expected) in [
+        ("%s%.f", ["1690000000.25", "1690000001"], "0 0.75"),
+        ("%s.%f", ["-1.5", "-0.25"], "0 1.25"),
+        ("%G-W%V-%u", ["2020-W53-7", "2021-W01-1"], "0 86400"),
+        ("%G-W%V", ["2020-W53", "2021-W01"], "0 604800"),
+        ("%Y-%j", ["2024-366", "2025-001"], "0 86400"),
+        ("%j_%H", ["059 23", "060 00"], "0 3600"),
+        ("%Y-%U-%w", ["2024-00-6", "2024-01-0"], "0 86400"),
+        ("%Y-%U", ["2024-00", "2024-01"], "0 518400"),
+        ("%Y-%W", ["2024-09", "2024-10"], "0 604800"),
+        ("%C%y-%m-%d", ["1968-12-31", "1969-01-01"], "0 86400"),
+        ("%I:%M_%p", ["12:30 PM", "01:30 PM"], "0 3600"),
+        ("%a_%R", ["Mon 23:00", "Tue 01:00"], "0 7200"),
+        ("%H:%M%z", ["10:00+0100", "10:00+0000"], "0 3600"),
+        ("%M:%S%.f", ["01:59.5", "02:00"], "0 0.5"),
+        ("%F_(%j,_%U)", ["2024-01-06 (006, 00)", "2024-01-07 (007, 01)"], "0 86400"),
+        ("%b_%d", ["Feb 28", "Mar 01"], "0 86400"),
+        ("%b_%d", ["Feb 29", "Mar 01"], "0 86400"),
+        ("%a_%b_%d", ["Thu Jan 04", "Fri Jan 05"], "0 86400"),
+    ] {
+        assert_eq!(formatted(format, &cells), expected, "{format}");
+    }
+    assert_eq!(formatted("%b_%d", &["Feb 28", "Feb 29", "Mar 01"]), "0 86400 172800");
+}
+
+#[test]
+fn a_directive_that_would_not_count_is_refused_by_name() {
+    for (format, cell, named) in [
+        ("%I:%M", "12:30", "`%I` needs `%p`"),
+        ("%F_%p", "2024-01-01 PM", "`%p`"),
+        ("%C", "20", "`%C`"),
+        ("%Y-W%V-%u", "2024-W01-1", "`%G`"),
+        ("%G-%m", "2024-01", "`%V`"),
+        ("%U", "01", "`%U`"),
+        ("%Y-%m_%a", "2024-01 Mon", "`%a`"),
+        ("%Y_%d", "2024 01", "`%m`"),
+        ("%F_%H:%m", "2024-01-01 10:01", "`%m` and `%m`"),
+        ("%F_%H:%S", "2024-01-01 10:01", "`%M`"),
+        ("%R%.f", "10:01.5", "`%f`"),
+        ("%s_%H", "17 10", "`%s`"),
+        ("%F_%T_%Z", "2024-01-01 10:00:00 CET", "`%Z`"),
+        ("%T_%Q", "10:00:00 Europe/Berlin", "`%Q`"),
+        ("yyyy", "2024", "no directive"),
+        ("%Y%", "2024", "ends within"),
+    ] {
+        let settings = format!("time_format={format}");
+        assert_times_refused(&[cell], &settings, &["t.csv:2:", "time_format:", named]);
+    }
+    assert_times_refused(&["2024-01-06 007"], "time_format=%F_%j", &["t.csv:2:", "not all"]);
+}
+
+#[test]
+fn a_named_zone_counts_across_a_change_of_clocks() {
+    let spring = ["2024-03-31T01:30:00[Europe/Berlin]", "2024-03-31T03:30:00[Europe/Berlin]"];
+    assert_eq!(times(&spring, ""), "0 3600");
+    assert_eq!(formatted("%FT%T[%Q]", &spring), "0 3600");
+    assert_eq!(formatted("%FT%T[Europe/Berlin]", &spring), "0 3600");
+
+    let autumn = ["2024-10-27T02:30+02:00[Europe/Berlin]", "2024-10-27T02:30+01:00[Europe/Berlin]"];
+    assert_eq!(times(&autumn, ""), "0 3600");
+    assert_eq!(formatted("%FT%R%:z[%Q]", &autumn), "0 3600");
+
+    for settings in ["", "time_format=%FT%R[%Q]"] {
+        for (cell, cause) in [
+            ("2024-10-27T02:30[Europe/Berlin]", "twice"),
+            ("2024-03-31T02:30[Europe/Berlin]", "skip"),
+            ("2024-03-31T02:30[Europe/Atlantis]", "Europe/Atlantis"),
+        ] {
+            assert_times_refused(&[cell], settings, &["t.csv:2:", cause]);
+        }
+    }
+}
+
+#[test]
+fn a_short_year_is_not_taken_for_a_day() {
+    assert_eq!(times(&["30-Jan-24", "31-Jan-24"], ""), "0 86400");
+    assert_eq!(times(&["01-Feb-24", "01-Mar-24"], ""), "0 2505600");
+    assert_eq!(formatted("%y-%b-%d", &["24-Jan-30", "24-Jan-31"]), "0 86400");
+    for (cells, format) in [
+        (["24-Jan-30", "24-Jan-31"], "%y-%b-%d"),
+        (["24-Jan-31 23:00", "24-Feb-01 01:00"], "%y-%b-%d %H:%M"),
+        (["24.01.30", "24.01.31"], "%y.%m.%d"),
+    ] {
+        assert_times_refused(&cells, "", &["t.csv:2:", "time_format:", format]);
+    }
+}
+
+#[test]
+fn times_that_start_again_are_not_sorted() {
+    for (format, cells, cause) in [
+        ("%b_%d", ["Dec 31", "Jan 01"], "year"),
+        ("%b_%d", ["Jan 01", "Dec 31"], "year"),
+        ("%j", ["365", "001"], "year"),
+        ("%d_%H", ["31 23", "01 00"], "month"),
+        ("%a", ["Sun", "Mon"], "week"),
+        ("%I:%M_%p", ["11:59 PM", "12:00 AM"], "midnight"),
+        ("%M:%S", ["59:59", "00:00"], "hour"),
+        ("%D", ["12/31/68", "01/01/69"], "century"),
+    ] {
+        // A log with its newest row first shows that it is one by a step back.
+        let cells = [cells[0], cells[1], if cells[1] == "Dec 31" { "Dec 30" } else { cells[1] }];
+        let settings = format!("time_format={format}");
+        assert_times_refused(&cells, &settings, &["t.csv:3:", "time_format:", cause]);
+    }
+    assert_times_refused(&["Dec 31", "Jan 01"], "time=1", &["t.csv:2:", "time_format:"]);
+}
+
+#[test]
+fn a_leap_second_lasts_a_second() {
+    let utc = ["2016-12-31T23:59:59Z", "2016-12-31T23:59:60Z", "2017-01-01T00:00:00Z"];
+    assert_eq!(times(&utc, ""), "0 1 2");
+    assert_eq!(formatted("%FT%TZ", &utc), "0 1 2");
+    assert_eq!(
+        times(&["20161231T235959.5", "20161231T235960.5", "20170101T000000"], ""),
+        "0 1 1.5"
+    );
+    assert_eq!(times(&["2017-01-01 00:59:60.5+01:00", "2017-01-01 01:00:00+01:00"], ""), "0 0.5");
+
+    let rounded_up = ["2024-05-02 10:14:59.5", "2024-05-02 10:14:60.0", "2024-05-02 10:15:00.5"];
+    assert_eq!(times(&rounded_up, ""), "0 0.5 1");
+}
