@@ -128,6 +128,13 @@ pub fn shortest(value: f64) -> String {
     }
 }
 
+/// A computed number for a person to read. Twelve digits hide the noise of binary arithmetic, but
+/// a large number, such as a time since 1970, keeps six decimals.
+pub fn readable(value: f64) -> String {
+    let rounded = if value.abs() < 1e6 { format!("{value:.11e}") } else { format!("{value:.6}") };
+    shortest(rounded.parse().unwrap_or(value))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,6 +159,15 @@ mod tests {
         assert_eq!(decimal(1e300).plus(decimal(1e-300)), None);
         assert_eq!(Decimal::from_f64(f64::INFINITY), None);
         assert_eq!(Decimal::from_f64(f64::NAN), None);
+    }
+
+    #[test]
+    fn a_person_sees_no_noise_and_every_digit_that_counts() {
+        assert_eq!(readable(0.1 + 0.2), "0.3");
+        assert_eq!(readable(1e9 + 0.1 + 0.2), "1000000000.3");
+        assert_eq!(readable(1.0 / 3.0), "0.333333333333");
+        assert_eq!(readable(1700000000.123456), "1700000000.123456");
+        assert_eq!(readable(1e15 + 0.5), "1000000000000000.5");
     }
 
     #[test]

@@ -14,7 +14,7 @@ pub enum Column {
     Counts(Vec<f64>),
     /// Numbers from 0 to 1 that read best with few digits.
     Shares(Vec<f64>),
-    /// Estimates, and the most decimals that a person is shown of them.
+    /// Estimates or values of a grid, and the most decimals that a person is shown of them.
     Rounded(Vec<f64>, usize),
     Truths(Vec<bool>),
     Texts(Vec<String>),

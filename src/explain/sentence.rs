@@ -2,7 +2,7 @@
 
 use super::Case;
 use super::why::{Cause, Part, Vacuity, is_timed_by_event};
-use crate::decimal::shortest;
+use crate::decimal::{readable, shortest};
 use crate::logic::{Expr, Op, Relation};
 
 /// An event by its plainest name.
@@ -17,11 +17,6 @@ fn event(formula: &Expr) -> String {
 /// Whether a part is decided by a whole stretch of time, and not by one moment.
 fn is_spread(part: &Part) -> bool {
     matches!(part.cause, Cause::Throughout(_)) && part.stretch.end - part.stretch.start > 1
-}
-
-/// Twelve digits hide the noise of binary arithmetic.
-fn rounded(value: f64) -> String {
-    shortest(format!("{value:.11e}").parse().unwrap_or(value))
 }
 
 impl Case<'_> {
@@ -115,7 +110,7 @@ impl Case<'_> {
                 if comparison.has_signal()
                     && (throughout.is_none() || *relation != Relation::Equal) =>
             {
-                let values = self.sides(comparison, part.position).map(rounded);
+                let values = self.sides(comparison, part.position).map(readable);
                 let side = usize::from(!comparison[0].has_signal());
                 let (subject, value, high) =
                     (comparison[side].reading(), &values[side], (side == 0) == holds);

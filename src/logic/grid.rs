@@ -122,6 +122,11 @@ impl Grid {
         self.exponent
     }
 
+    /// The decimal places that tell its values apart.
+    pub fn decimals(&self) -> usize {
+        usize::try_from(-self.exponent).unwrap_or(0)
+    }
+
     #[inline]
     pub fn value(&self, index: usize) -> f64 {
         self.listed

@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::{formats, printable};
-use crate::decimal::shortest;
+use crate::decimal::{readable, shortest};
 use crate::table::{Column, Table};
 
 /// A longer table shows only its ends.
@@ -17,13 +17,11 @@ pub fn cell(column: &Column, row: usize) -> String {
         // Nothing short of 1 may read as 1.
         Column::Shares(cells) if cells[row] < 1.0 => format!("{:.3}", cells[row].min(0.999)),
         Column::Shares(cells) if !cells[row].is_nan() => format!("{:.3}", cells[row]),
-        Column::Rounded(cells, decimals) => {
-            let rounded = format!("{:.decimals$}", cells[row]).parse().unwrap_or(cells[row]);
-            cell(&Column::Numbers(vec![rounded]), 0)
+        Column::Rounded(cells, decimals) if !cells[row].is_nan() => {
+            shortest(format!("{:.decimals$}", cells[row]).parse().unwrap_or(cells[row]))
         }
-        // Twelve digits hide the noise of binary arithmetic, and keep every value of a grid.
         Column::Numbers(cells) if cells[row].is_finite() && shortest(cells[row]).len() > 15 => {
-            shortest(format!("{:.11e}", cells[row]).parse().unwrap_or(cells[row]))
+            readable(cells[row])
         }
         _ => Some(printable(&formats::cell(column, row)))
             .filter(|text| !text.is_empty())

@@ -69,9 +69,10 @@ fn cells(column: &Column) -> Vec<Result<bool, String>> {
     };
     match column {
         Column::Truths(cells) => cells.iter().copied().map(Ok).collect(),
-        Column::Numbers(cells) | Column::Counts(cells) | Column::Shares(cells) => {
-            cells.iter().map(of_number).collect()
-        }
+        Column::Numbers(cells)
+        | Column::Counts(cells)
+        | Column::Shares(cells)
+        | Column::Rounded(cells, _) => cells.iter().map(of_number).collect(),
         Column::Texts(cells) => cells.iter().map(of_text).collect(),
         _ => vec![Err("neither true nor false".into())],
     }

@@ -12,6 +12,50 @@ const MOST_CELLS: usize = 10_000_000;
 /// Marks a table of moments, and names its terms.
 pub struct Moments(pub Vec<String>);
 
+/// Welford's running mean and sum of squared deviations. They are counted in a power of two near
+/// the largest value, which is exact, so that the squares neither overflow nor vanish.
+#[derive(Clone, Copy)]
+struct Running {
+    unit: f64,
+    mean: f64,
+    squares: f64,
+}
+
+impl Running {
+    const EMPTY: Self = Self { unit: f64::MIN_POSITIVE, mean: 0.0, squares: 0.0 };
+
+    /// `count` includes this value.
+    fn add(&mut self, value: f64, count: usize) {
+        if !value.is_finite() || !self.mean.is_finite() {
+            self.mean += value;
+            self.squares = f64::NAN;
+            return;
+        }
+
+        // The bits of infinity are those of the exponent.
+        let magnitude = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
+        if magnitude > self.unit {
+            let ratio = self.unit / magnitude;
+            self.mean *= ratio;
+            self.squares *= ratio * ratio;
+            self.unit = magnitude;
+        }
+
+        let value = value / self.unit;
+        let step = value - self.mean;
+        self.mean += step / count as f64;
+        self.squares += step * (value - self.mean);
+    }
+
+    fn mean(&self) -> f64 {
+        self.mean * self.unit
+    }
+
+    fn deviation(&self, count: usize) -> f64 {
+        (self.squares / (count - 1) as f64).sqrt() * self.unit
+    }
+}
+
 /// The traces' own step where that gives few enough rows, and otherwise a round one.
 fn usual_step(traces: &Traces, longest: f64) -> f64 {
     traces.sampling_step().filter(|step| longest / step <= 1000.0).unwrap_or_else(|| {
@@ -43,9 +87,8 @@ pub fn moments(
     let mut times: Vec<f64> = (0..rows as usize).map(time).collect();
     let (terms, batch) = context.terms(traces, &terms)?;
 
-    // Welford's running mean and sum of squared deviations, for each term and time.
-    let (mut counts, mut sums) =
-        (vec![0; times.len()], vec![vec![[0.0; 2]; times.len()]; terms.len()]);
+    let mut counts = vec![0; times.len()];
+    let mut sums = vec![vec![Running::EMPTY; times.len()]; terms.len()];
     let mut add = |batch: &Batch| {
         let (mut samples, mut places) = (Samples::default(), Vec::new());
         for trace in 0..batch.len() {
@@ -60,14 +103,8 @@ pub fn moments(
             counts[..places.len()].iter_mut().for_each(|count| *count += 1);
             for (term, sums) in terms.iter().zip(&mut sums) {
                 let values: Vec<f64> = term.stream(&samples, &[]).collect();
-                for (([mean, squares], count), row) in sums.iter_mut().zip(&counts).zip(&places) {
-                    let step = values[*row] - *mean;
-                    *mean = if step.is_finite() {
-                        *mean + step / *count as f64
-                    } else {
-                        *mean + values[*row]
-                    };
-                    *squares += step * (values[*row] - *mean);
+                for ((sum, count), row) in sums.iter_mut().zip(&counts).zip(&places) {
+                    sum.add(values[*row], *count);
                 }
             }
         }
@@ -88,10 +125,9 @@ pub fn moments(
         .with("time", Column::Numbers(times))
         .with("traces", Column::counts(counts.clone()));
     for (name, sums) in names.iter().zip(&sums) {
-        let both = |([mean, squares], count): (&[f64; 2], &usize)| {
-            (*mean, (squares / (count - 1) as f64).sqrt())
-        };
-        let (means, deviations) = sums.iter().zip(&counts).map(both).unzip();
+        let sums = sums.iter().zip(&counts);
+        let (means, deviations) =
+            sums.map(|(sum, count)| (sum.mean(), sum.deviation(*count))).unzip();
         table = table.with(format!("{name}.mean"), Column::Numbers(means));
         table = table.with(format!("{name}.deviation"), Column::Numbers(deviations));
     }

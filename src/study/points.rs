@@ -162,7 +162,8 @@ pub fn columns<'a>(
         let value = |point: &[usize]| {
             if point[index] == NEVER { f64::NAN } else { axis.value(point[index]) }
         };
-        (format!("{prefix}{}", axis.name), Column::Numbers(points.clone().map(value).collect()))
+        let values = points.clone().map(value).collect();
+        (format!("{prefix}{}", axis.name), Column::Rounded(values, axis.grid.decimals()))
     });
     statuses.into_iter().chain(parameters).collect()
 }
