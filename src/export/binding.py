@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import array as _array
 import ctypes as _ctypes
+import datetime as _datetime
 import importlib as _importlib
 import mmap as _mmap
 import os as _os
@@ -18,6 +19,8 @@ _ADDRESS, _SIZE, _DOUBLE = _ctypes.c_void_p, _ctypes.c_size_t, _ctypes.c_double
 _STATUSES: list[tuple[str, str]] = []
 _EXPORTS: dict[str, _Export] = {}
 _THREAD = _threading.local()
+_NAN = float("nan")
+_NANOSECONDS = 10**9
 
 
 class MonitorError(ValueError):
@@ -78,19 +81,92 @@ def _load(name: str, fingerprint: int) -> _ctypes.CDLL:
     return library
 
 
+def _nanoseconds(time: _typing.Any) -> float | None:
+    """A date since 1970, or a duration, as a whole number. None for anything else."""
+    if type(time) in (float, int):
+        return None
+    if isinstance(time, (_datetime.date, _datetime.timedelta)) and hasattr(time, "to_numpy"):
+        time = time.to_numpy()  # pandas' times have nanoseconds, which Python's lack.
+
+    if getattr(getattr(time, "dtype", None), "kind", "") in ("m", "M"):
+        if _importlib.import_module("numpy").isnat(time):
+            return _NAN
+        # numpy's own nanoseconds reach only from 1678 to 2262.
+        whole = time.astype(f"{time.dtype.kind}8[s]")
+        rest = (time - whole).astype("m8[ns]")
+        return int(whole.astype("i8")) * _NANOSECONDS + int(rest.astype("i8"))
+
+    if isinstance(time, _datetime.time):
+        time = _datetime.datetime.combine(_datetime.date.min, time)
+    if isinstance(time, _datetime.datetime):
+        offset = time.utcoffset() or _datetime.timedelta()
+        time = time.replace(tzinfo=None) - _datetime.datetime.fromisoformat("1970-01-01") - offset
+    elif isinstance(time, _datetime.date):
+        time = time - _datetime.date(1970, 1, 1)
+    if isinstance(time, _datetime.timedelta):
+        return time // _datetime.timedelta(microseconds=1) * 1000
+    return None
+
+
+def _number(time: _typing.Any) -> _typing.Any:
+    """A time that may be one of numpy's scalars, as one of Python's numbers."""
+    if type(time) in (float, int):
+        return time
+    kind = getattr(getattr(time, "dtype", None), "kind", "")
+    if kind == "f":
+        # The double nearest to a single would put 0.1 at 0.10000000149.
+        return float(str(time)) if time.itemsize < 8 else float(time)
+    return int(time) if kind in ("i", "u") else time
+
+
+class _Clock:
+    """Turns times into doubles with no loss, by counting from the first where that is needed."""
+
+    def __init__(self, first: _typing.Any) -> None:
+        self._start = _nanoseconds(first)
+        number = _number(first)
+        is_long = isinstance(number, int) and abs(number) > 2**52
+        self.origin: int = number if is_long else 0
+
+    def read(self, time: _typing.Any) -> _typing.Any:
+        nanoseconds = _nanoseconds(time)
+        if nanoseconds is not None and self._start is not None:
+            return (nanoseconds - self._start) / _NANOSECONDS
+        if nanoseconds is None and self._start is None:
+            return _number(time) - self.origin if self.origin else _number(time)
+        raise TypeError(
+            f"times must all be numbers, or all dates or durations, but one is {time!r}"
+        )
+
+
 def _elapsed(times: _typing.Any) -> _typing.Any:
     """Times that a double holds with no loss. Dates and durations count in seconds."""
-    if not hasattr(times, "__array__"):
-        whole = isinstance(times, (list, tuple, range)) and all(type(t) is int for t in times)
-        return [time - times[0] for time in times] if whole else times
-    numpy = _importlib.import_module("numpy")
-    held = numpy.asanyarray(getattr(times, "values", times))
-    if held.dtype.kind in "mM":
-        return (held - held[:1]) / numpy.timedelta64(1, "s")
-    if held.dtype.kind in "iu":
-        return held.astype("i8") - held[:1].astype("i8")
-    # The double nearest to a single would put 0.1 at 0.10000000149.
-    return held.astype(str).astype(float) if held.dtype == "f4" else held
+    if hasattr(times, "__array__"):
+        numpy = _importlib.import_module("numpy")
+        held = numpy.asanyarray(getattr(times, "values", times))
+        if held.dtype.kind == "M":
+            # Months and years have no one length, but their first days do have dates.
+            held = held.astype(numpy.promote_types(held.dtype, "M8[D]"), copy=False)
+        if held.dtype.kind in "mM":
+            return (held - held[:1]) / numpy.timedelta64(1, "s")
+        if held.dtype.kind in "iu":
+            return held.astype("i8") - held[:1].astype("i8")
+        if held.dtype.kind == "f" and held.itemsize < 8:
+            return held.astype(str).astype(float)
+        if held.dtype.kind != "O" or held.ndim != 1:
+            return held
+        times = held.tolist()
+
+    is_unordered = isinstance(times, (_typing.Mapping, _typing.AbstractSet, bytes))
+    if is_unordered or not isinstance(times, _typing.Iterable):
+        return times
+    listed = list(times)
+    kinds = set(map(type, listed))
+    if kinds <= {float}:
+        return listed
+    if kinds == {int}:
+        return [time - listed[0] for time in listed]
+    return list(map(_Clock(listed[0]).read, listed))
 
 
 def _doubles(values: _typing.Any, what: str) -> _ctypes.Array[_ctypes.c_double]:
@@ -115,10 +191,22 @@ def _doubles(values: _typing.Any, what: str) -> _ctypes.Array[_ctypes.c_double]:
     return doubles
 
 
-def _holds_word(value: object, word: str, name: str) -> bool:
-    if not isinstance(value, str):
-        raise TypeError(f"the signal {name!r} must be text, but it has {value!r}")
-    return value == word
+def _holds_word(value: object, word: str, name: str, last: float) -> float:
+    """As in `load`, outer spaces do not count, and an empty cell keeps the `last` answer."""
+    if isinstance(value, str):
+        text = value.strip()
+        return text == word if text else last
+    is_nan = isinstance(value, float) and str(value) == "nan"
+    if value is None or is_nan or type(value).__name__ == "NAType":
+        return last
+    raise TypeError(f"the signal {name!r} must be text, but it has {value!r}")
+
+
+def _each_holds_word(values: _typing.Iterable[object], word: str, name: str) -> list[float]:
+    holds = [_NAN]
+    for value in values:
+        holds.append(_holds_word(value, word, name, holds[-1]))
+    return holds[1:]
 
 
 def _memory(size: int) -> _ctypes.Array[_ctypes.c_char]:
@@ -191,7 +279,7 @@ class _Export:
         function, times = self._function(name), _doubles(_elapsed(times), "times")
         columns = []
         for signal, word, given in self._signals(signals):
-            numbers = given if word is None else [_holds_word(each, word, signal) for each in given]
+            numbers = given if word is None else _each_holds_word(given, word, signal)
             columns.append(column := _doubles(numbers, f"the signal {signal!r}"))
             if len(column) != len(times):
                 raise ValueError(f"there are {len(times)} times but {len(column)} of {signal!r}")
@@ -259,6 +347,8 @@ class Stream:
         self, formula: Formula, parameters: _typing.Mapping[str, float], rate: float, tick: float
     ) -> None:
         self._formula, self._update = formula, _CUpdate()
+        self._clock: _Clock | None = None
+        self._latest = [_NAN] * len(formula._inputs)
         init = formula._function("init")
         self._push, self._finish = formula._function("push"), formula._function("finish")
         settings = (formula._parameters(parameters), _DOUBLE(rate), _DOUBLE(tick))
@@ -268,20 +358,39 @@ class Stream:
 
     def _verdicts(self, code: int) -> list[Verdict]:
         self._formula._check(code)
+        origin = self._clock.origin if self._clock else 0
         return [
-            Verdict(v.start, v.end, v.robustness, v.holds > 0, v.start_open > 0, v.end_open > 0)
-            for v in self._update.verdicts[: self._update.count]
+            Verdict(
+                start=verdict.start + origin,
+                end=verdict.end + origin,
+                robustness=verdict.robustness,
+                holds=verdict.holds > 0,
+                start_open=verdict.start_open > 0,
+                end_open=verdict.end_open > 0,
+            )
+            for verdict in self._update.verdicts[: self._update.count]
         ]
 
-    def push(self, time: float, signals: _Columns, /) -> list[Verdict]:
-        """Takes each signal's value at a later time, and gives the verdicts that are now certain."""
+    def push(self, time: _typing.Any, signals: _Columns, /) -> list[Verdict]:
+        """Takes each signal's value at a later time, and gives the verdicts that are now certain.
+
+        Dates and durations count in seconds from the first.
+        """
         numbers = [
-            given if word is None else _holds_word(given, word, name)
-            for name, word, given in self._formula._signals(signals)
+            given if word is None else _holds_word(given, word, name, last)
+            for (name, word, given), last in zip(self._formula._signals(signals), self._latest)
         ]
         values = (_DOUBLE * len(numbers))(*numbers)
-        update = _ctypes.byref(self._update)
-        return self._verdicts(self._push(self._state, _DOUBLE(time), values, update))
+
+        clock = self._clock or _Clock(time)
+        elapsed = _DOUBLE(clock.read(time))
+        code = self._push(self._state, elapsed, values, _ctypes.byref(self._update))
+
+        # A sample that is refused leaves no trace.
+        if not code:
+            self._clock = clock
+            self._latest = numbers
+        return self._verdicts(code)
 
     def finish(self) -> list[Verdict]:
         """Ends the stream, and gives the remaining verdicts. `answer` is then that of `monitor`."""
