@@ -3,6 +3,19 @@
 use std::io::Write;
 use std::path::Path;
 
+/// A rename needs only the folder's permission, so the file's own is checked here.
+pub fn check_writable(path: &Path) -> std::io::Result<()> {
+    let Ok(metadata) = path.metadata() else { return Ok(()) };
+    if !metadata.is_file() {
+        return Err(std::io::Error::other("it is not a regular file"));
+    }
+    // The system lets root write to any file, so opening it is not enough.
+    if metadata.permissions().readonly() {
+        return Err(std::io::Error::other("it is read-only"));
+    }
+    std::fs::OpenOptions::new().write(true).open(path).map(drop)
+}
+
 /// Writes beside the file and renames, so that a failure leaves the old one whole.
 pub fn replace(
     path: &Path,
@@ -11,9 +24,8 @@ pub fn replace(
     // A link is followed, and a file keeps its permissions.
     let path = &path.canonicalize().unwrap_or_else(|_| path.into());
     let earlier = path.metadata().ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        return Err(std::io::Error::other("it is not a regular file"));
-    }
+    check_writable(path)?;
+
     let mut builder = tempfile::Builder::new();
     builder.prefix(".stlc-").suffix(".partial");
     #[cfg(unix)]

@@ -10,6 +10,7 @@ use ar_archive_writer::{
 };
 use clap::{Args, ValueHint};
 
+use super::ownership::check_replaceable;
 use super::{Export, header, manifest, names, python};
 use crate::codegen::standalone::{Format, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -174,6 +175,12 @@ pub fn build(
     let linked = shared(library, &object, &target, options.linker.as_deref());
     files.insert(1, (object_name, object));
     let unlinked = linked.map(|bytes| files.insert(3, (shared_name.clone(), bytes))).err();
+
+    // The shared library counts even if it was not linked, since an earlier one is then removed.
+    for name in files.iter().map(|(name, _)| name).chain([&shared_name]) {
+        check_replaceable(&options.out.join(name), library)?;
+    }
+
     std::fs::create_dir_all(&options.out).map_err(|error| unwritable(&options.out, error))?;
     for (name, bytes) in &files {
         let path = options.out.join(name);

@@ -5,6 +5,7 @@ mod item;
 mod library;
 mod manifest;
 mod names;
+mod ownership;
 mod python;
 mod watch;
 

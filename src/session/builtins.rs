@@ -1,9 +1,11 @@
 //! The built-ins that work on data. Each is declared once, beside the code that runs it.
 
 use std::cell::RefCell;
+use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::inputs::{Inputs, Output};
 use super::transcript::Transcript;
 use super::{Reporter, clustering, data, explaining, models, pictures, queries, surfaces, tables};
 use crate::check::{Call, Object, Signature, Type, Value};
@@ -81,6 +83,7 @@ pub struct Runtime<'a, 'r> {
     pub sources: &'a mut Sources,
     pub reporter: &'a RefCell<dyn Reporter + 'r>,
     pub transcript: &'a Transcript,
+    pub inputs: &'a RefCell<Inputs>,
 }
 
 impl Runtime<'_, '_> {
@@ -96,6 +99,19 @@ impl Runtime<'_, '_> {
     /// Everything that has run, and the rest of the input that a call is part of.
     pub fn script(&self, call: &Call) -> String {
         self.transcript.script(self.sources, self.folder(call))
+    }
+
+    /// Writes the file that a call's `path` names.
+    pub fn write(
+        &self,
+        call: &Call,
+        output: Output,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Value> {
+        let path = self.folder(call).join(call.text("path"));
+        let written = self.inputs.borrow_mut().write(&path, output, write);
+        written.map_err(|error| error.label(call.place("path"), ""))?;
+        Ok(Value::Nothing)
     }
 
     pub fn warn(&self, warning: &Diagnostic) {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::Reporter;
 use super::builtins::{self, Runtime};
+use super::inputs::{Inputs, Pattern};
 use super::transcript::Transcript;
 use crate::check::{Call, Checker, Host, Scope, Signature, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources, Span};
@@ -20,10 +21,13 @@ pub type StandIn<'a> = (Span, &'a dyn Fn(&Runtime, &Call) -> Result<Value>);
 
 pub enum Machine<'a> {
     Checking,
+    /// Checks an input that is about to run, and notes the files that it reads.
+    Planning(&'a RefCell<Inputs>),
     Running {
         engine: Engine,
         reporter: &'a RefCell<dyn Reporter + 'a>,
         transcript: &'a mut Transcript,
+        inputs: &'a RefCell<Inputs>,
         stand_in: Option<StandIn<'a>>,
     },
 }
@@ -34,6 +38,10 @@ impl Host for Machine<'_> {
     }
 
     fn read(&self, path: &Path) -> io::Result<(PathBuf, SourceFile)> {
+        if let Self::Planning(inputs) | Self::Running { inputs, .. } = self {
+            inputs.borrow_mut().note_source(path);
+        }
+
         let folder = path.parent().map(Path::to_path_buf).unwrap_or_default();
         let text = read_up_to(path, SCRIPT_MEBIBYTES)?;
         let file = SourceFile { name: path.display().to_string(), folder, text };
@@ -53,13 +61,21 @@ impl Host for Machine<'_> {
         call: &Call,
         sources: &mut Sources,
     ) -> Option<Result<Value>> {
-        let Self::Running { engine, reporter, transcript, stand_in } = self else { return None };
+        match (&self, data_read_by(signature, call, sources)) {
+            (Self::Planning(inputs), Some(data)) => inputs.borrow_mut().note_planned(data),
+            (Self::Running { inputs, .. }, Some(data)) => inputs.borrow_mut().note_loaded(data),
+            _ => {}
+        }
+
+        let Self::Running { engine, reporter, transcript, inputs, stand_in } = self else {
+            return None;
+        };
         let builtin =
             builtins::all().find(|builtin| std::ptr::eq(&builtin.signature, signature))?;
         if let Some(path) = call.choice("path") {
             transcript.note_path(path, &sources.file(call.span.file).folder);
         }
-        let runtime = &mut Runtime { engine: *engine, sources, reporter, transcript };
+        let runtime = &mut Runtime { engine: *engine, sources, reporter, transcript, inputs };
         Some(crate::batch::or_unreadable(|| match stand_in {
             Some((at, run)) if (at.file, at.start) == (call.span.file, call.span.start) => {
                 run(runtime, call)
@@ -67,6 +83,15 @@ impl Host for Machine<'_> {
             _ => (builtin.run)(runtime, call),
         }))
     }
+}
+
+/// A built-in that starts from a path reads data there, unless it opens a saved value.
+fn data_read_by(signature: &Signature, call: &Call, sources: &Sources) -> Option<Pattern> {
+    let starts_from_path = signature.required.first().is_some_and(|(name, _)| *name == "path");
+    if !starts_from_path || signature.returns == builtins::returns::SAVED {
+        return None;
+    }
+    Some(Pattern::new(&sources.file(call.span.file).folder, call.choice("path")?))
 }
 
 const SCRIPT_MEBIBYTES: u64 = 16;

@@ -8,6 +8,7 @@ mod embedded;
 mod explaining;
 mod exploring;
 mod inferring;
+mod inputs;
 mod inspect;
 mod machine;
 mod manual;
@@ -28,6 +29,7 @@ use std::time::Instant;
 
 #[cfg(feature = "python")]
 pub use embedded::Answer;
+use inputs::{Inputs, Output};
 use machine::{Machine, StandIn};
 pub use manual::{help, manual, topics};
 #[cfg(feature = "python")]
@@ -38,7 +40,6 @@ use crate::check::{self, Checker, Host, Scope, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
 use crate::job::Engine;
 use crate::progress::cancellable;
-use crate::replace::replace;
 use crate::syntax::ast::{Name, Statement, StatementKind};
 use crate::syntax::parse;
 use crate::table::Table;
@@ -75,6 +76,7 @@ pub struct Session {
     /// The scope before the last input.
     earlier: Scope,
     transcript: Transcript,
+    inputs: RefCell<Inputs>,
     /// What `export` has named, as it was then.
     exports: Vec<(Name, Value)>,
 }
@@ -115,8 +117,15 @@ fn announce(
 
 impl Session {
     pub fn new(engine: Engine) -> Self {
-        let (sources, scope, earlier, transcript, exports) = Default::default();
-        Self { engine, sources, scope, earlier, transcript, exports }
+        Self {
+            engine,
+            sources: Sources::default(),
+            scope: Scope::default(),
+            earlier: Scope::default(),
+            transcript: Transcript::default(),
+            inputs: RefCell::default(),
+            exports: Vec::new(),
+        }
     }
 
     pub fn sources(&self) -> &Sources {
@@ -128,7 +137,7 @@ impl Session {
     }
 
     fn read(&self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {
-        Machine::Checking.read(path).map(|(_, file)| file).map_err(|error| {
+        Machine::Planning(&self.inputs).read(path).map(|(_, file)| file).map_err(|error| {
             reporter.diagnostic(
                 &Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())),
                 &self.sources,
@@ -187,10 +196,9 @@ impl Session {
     /// Writes a script that replays every input that worked.
     pub fn save(&self, path: &Path) -> Result<()> {
         let script = self.transcript.script(&self.sources, path.parent().unwrap_or(Path::new("")));
-        let written = replace(path, |file| file.write_all(script.as_bytes()));
-        written.map_err(|error| {
-            Diagnostic::unplaced(format!("cannot write {}: {error}", path.display()))
-        })
+        self.inputs
+            .borrow_mut()
+            .write(path, Output::Other, |file| file.write_all(script.as_bytes()))
     }
 
     fn check(
@@ -206,7 +214,10 @@ impl Session {
             .find_map(|setting| settings::apply(&mut self.sources, file, setting).err());
         let (statements, mut diagnostics) = parse(file, &self.sources.file(file).text);
         diagnostics.extend(refusal);
-        let (mut machine, mut signatures) = (Machine::Checking, Vec::new());
+
+        self.inputs.get_mut().forget_plans();
+        let mut machine = Machine::Planning(&self.inputs);
+        let mut signatures = Vec::new();
         let mut checker = Checker::new(&mut self.sources, &mut machine, scope);
         for statement in &statements {
             if let (Some(Value::Template(template)), StatementKind::Template { .. }) =
@@ -266,6 +277,7 @@ impl Session {
             engine: self.engine,
             reporter,
             transcript: &mut self.transcript,
+            inputs: &self.inputs,
             stand_in,
         };
         let mut checker = Checker::new(&mut self.sources, &mut machine, scope);

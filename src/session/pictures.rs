@@ -1,15 +1,13 @@
 //! Built-ins that show data: as a summary, as a picture and as a page.
 
-use std::path::PathBuf;
-
 use super::builtins::returns::{CLUSTERS, TRACES};
 use super::builtins::{Builtin, Runtime, builtins};
+use super::inputs::Output;
 use crate::check::Type::{Terms, Text};
 use crate::check::{Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::pictures::{Request, page};
 use crate::plot::{self, Figure};
-use crate::replace::replace;
 use crate::study;
 use crate::syntax::one_line;
 use crate::table::Table;
@@ -63,39 +61,27 @@ fn plot_here(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(Table { drawing: Some(figure(runtime, call)?), ..Table::default() }.into())
 }
 
-/// A call's file, and which of some endings it has.
-fn file<'a>(runtime: &Runtime, call: &Call, endings: &[&'a str]) -> Result<(PathBuf, &'a str)> {
+/// Which of some endings a call's file has.
+fn ending<'a>(call: &Call, endings: &[&'a str]) -> Result<&'a str> {
     let name = call.text("path");
-    let ending = endings.iter().find(|ending| name.to_lowercase().ends_with(**ending));
-    let unknown = || {
-        Diagnostic::error(
-            call.place("path"),
-            format!("`{name}` must end in {}", listed(endings, "or")),
-        )
-    };
-    Ok((runtime.folder(call).join(name), ending.ok_or_else(unknown)?))
-}
-
-fn write(call: &Call, path: PathBuf, bytes: std::io::Result<Vec<u8>>) -> Result<Value> {
-    bytes.and_then(|bytes| replace(&path, |file| file.write_all(&bytes))).map_err(|error| {
-        Diagnostic::error(call.place("path"), format!("cannot write {}: {error}", path.display()))
-    })?;
-    Ok(Value::Nothing)
+    let ending = endings.iter().copied().find(|ending| name.to_lowercase().ends_with(ending));
+    ending.ok_or_else(|| {
+        let message = format!("`{name}` must end in {}", listed(endings, "or"));
+        Diagnostic::error(call.place("path"), message)
+    })
 }
 
 fn plot_to_file(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let ((path, ending), figure) =
-        (file(runtime, call, &[".svg", ".png"])?, figure(runtime, call)?);
-    write(
-        call,
-        path,
-        if ending == ".png" { plot::png(&figure) } else { Ok(plot::svg(&figure).into()) },
-    )
+    let ending = ending(call, &[".svg", ".png"])?;
+    let figure = figure(runtime, call)?;
+
+    let bytes = if ending == ".png" { plot::png(&figure) } else { Ok(plot::svg(&figure).into()) };
+    runtime.write(call, Output::Other, |file| file.write_all(&bytes?))
 }
 
 fn report(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (path, _) = file(runtime, call, &[".html"])?;
+    ending(call, &[".html"])?;
     let page =
         page(&request(runtime, call, "clusters"), &call.object("clusters"), &runtime.script(call))?;
-    write(call, path, Ok(page.into()))
+    runtime.write(call, Output::Other, |file| file.write_all(page.as_bytes()))
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::builtins::Runtime;
 use super::data::load_by;
+use super::inputs::Pattern;
 use super::queries::warn_of_points;
 use super::{Reporter, Session};
 use crate::batch::Traces;
@@ -140,6 +141,9 @@ impl Session {
         let (outlines, ranks): (Vec<_>, Vec<_>) =
             shares.into_iter().map(|share| (share.outline, share.ranks)).unzip();
         let outlines = Cell::new(outlines);
+        for file in files {
+            self.inputs.get_mut().note_loaded(Pattern::new(shards.folder, file));
+        }
         let load = |runtime: &Runtime, call: &Call| {
             load_by(runtime, call, |options| {
                 shard::assemble(call.text("path"), shards.folder, files, outlines.take(), options)

@@ -1,10 +1,13 @@
 //! Built-ins that read, write and look into tables, and the saved values that are tables too.
 
+use std::any::Any;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::builtins::returns::TABLE;
 use super::builtins::{Builtin, Runtime, builtins, position};
 use super::data::{self, DECIMAL, MARKS};
+use super::inputs::Output;
 use super::machine::{read_text, templates_in};
 use super::showing::of_object;
 use crate::batch::Traces;
@@ -12,7 +15,6 @@ use crate::check::Type::{Index, Text};
 use crate::check::{Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, SourceFile, counted};
 use crate::logic::Expr;
-use crate::replace::replace;
 use crate::study::{Clusters, Points};
 use crate::surface::Surface;
 use crate::table::{Column, Table};
@@ -110,52 +112,55 @@ fn count(_: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (name, place) = (call.text("path"), call.place("path"));
-    let path = runtime.folder(call).join(name);
-    let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-    let written = match (extension.as_deref(), call.maybe::<Clusters>("table")) {
-        (Some("csv"), _) => {
-            replace(&path, |file| report::write_csv(file, &argument(call, "table")))
+    let name = call.text("path");
+    let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
+    let refusal = |message: &str| Diagnostic::error(call.place("path"), message);
+
+    match extension.to_str() {
+        Some("csv") => save_table(runtime, call, report::write_csv),
+        Some("json") => {
+            save_table(runtime, call, |file, table| report::write_json(file, table, None))
         }
-        (Some("json"), _) => {
-            replace(&path, |file| report::write_json(file, &argument(call, "table"), None))
-        }
-        (Some("parquet"), _) => {
-            replace(&path, |file| report::write_parquet(file, &argument(call, "table")))
-        }
-        (Some("clusters"), Some(clusters)) => {
-            replace(&path, |file| file.write_all(&clusters.to_json()?))
-        }
-        (Some("surface"), _) => {
-            let other =
-                || Diagnostic::error(place, "only a surface can be saved to a `.surface` file");
-            let surface = call.maybe::<Surface>("table").ok_or_else(other)?;
-            replace(&path, |file| file.write_all(&surface.to_json()?))
-        }
-        (Some("clusters"), None) => {
-            return Err(Diagnostic::error(
-                place,
-                "only clusters can be saved to a `.clusters` file",
-            ));
-        }
-        _ => {
-            return Err(Diagnostic::error(
-                place,
-                format!(
-                    "`{name}` must end in `.csv`, `.json`, `.parquet`, `.clusters` or `.surface`, which says how to write it"
-                ),
-            ));
-        }
-    };
-    written.map_err(|error| {
-        Diagnostic::error(place, format!("cannot write {}: {error}", path.display()))
-    })?;
-    Ok(Value::Nothing)
+        Some("parquet") => save_table(runtime, call, report::write_parquet),
+        Some("clusters") => match call.maybe("table") {
+            Some(clusters) => save_for_open(runtime, call, clusters, Clusters::to_json),
+            None => Err(refusal("only clusters can be saved to a `.clusters` file")),
+        },
+        Some("surface") => match call.maybe("table") {
+            Some(surface) => save_for_open(runtime, call, surface, Surface::to_json),
+            None => Err(refusal("only a surface can be saved to a `.surface` file")),
+        },
+        _ => Err(refusal(&format!(
+            "`{name}` must end in `.csv`, `.json`, `.parquet`, `.clusters` or `.surface`, which says how to write it"
+        ))),
+    }
+}
+
+fn save_table(
+    runtime: &Runtime,
+    call: &Call,
+    write: fn(&mut dyn std::io::Write, &Table) -> std::io::Result<()>,
+) -> Result<Value> {
+    let table = argument(call, "table");
+    runtime.write(call, Output::Table(&table), |file| write(file, &table))
+}
+
+fn save_for_open<T: Any, E: Into<std::io::Error>>(
+    runtime: &Runtime,
+    call: &Call,
+    value: Rc<T>,
+    to_json: fn(&T) -> Result<Vec<u8>, E>,
+) -> Result<Value> {
+    let identity: Rc<dyn Any> = value.clone();
+    runtime.write(call, Output::Saved(&identity), |file| {
+        file.write_all(&to_json(&value).map_err(E::into)?)
+    })
 }
 
 fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let path = call.text("path");
-    let text = read_text(&runtime.folder(call).join(path)).map_err(|error| error.to_string());
+    let full_path = runtime.folder(call).join(path);
+    let text = read_text(&full_path).map_err(|error| error.to_string());
     let define = |source: &str| {
         let file =
             SourceFile { name: path.into(), folder: Default::default(), text: source.into() };
@@ -168,7 +173,12 @@ fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         Object::Surface => Surface::from_json(&text).map(Value::from),
         _ => Clusters::from_json(&text, define).map(Value::from),
     });
-    opened.map_err(|problem| {
+    let value = opened.map_err(|problem| {
         Diagnostic::error(call.place("path"), format!("cannot open {path}: {problem}"))
-    })
+    })?;
+
+    if let Value::Object(_, object) = &value {
+        runtime.inputs.borrow_mut().note_opened(&full_path, object);
+    }
+    Ok(value)
 }

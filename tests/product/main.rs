@@ -12,8 +12,12 @@ mod limits;
 mod manual;
 mod mistakes;
 mod model_files;
+mod numbers;
+#[cfg(unix)]
+mod overwriting;
 mod project;
 mod public;
+mod python_inputs;
 #[cfg(unix)]
 mod repl;
 mod search;
