@@ -13,6 +13,17 @@ pub enum Question {
     RobustnessOverTime,
 }
 
+impl Question {
+    /// What a search over some parameters asks.
+    pub fn of_search(parameters: usize) -> Vec<Self> {
+        (0..parameters).map(Self::Limit).chain([Self::Verdict]).collect()
+    }
+
+    pub fn is_over_time(self) -> bool {
+        matches!(self, Self::VerdictOverTime | Self::RobustnessOverTime)
+    }
+}
+
 /// A value that holds from a position until the next step's. The instant at tick t is position
 /// 2t, and the open stretch after it is 2t + 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

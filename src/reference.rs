@@ -8,9 +8,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::logic::{
-    Core, Direction, Expr, Op, Openness, Quantifier, Relation, Samples, ticks, ticks_per_unit,
-};
+use crate::logic::{Core, Direction, Expr, Op, Openness, Quantifier, Relation, Samples, ticks};
 use crate::monitor::{Monitor, Program, Question, Step};
 use crate::progress::checkpoint;
 
@@ -155,7 +153,7 @@ impl Evaluation<'_> {
 
     /// The interval of a temporal operator. It never reaches back past now.
     fn interval(&self, formula: &Expr, open: Openness) -> Interval {
-        let scale = ticks_per_unit(self.samples.exponent);
+        let scale = self.samples.tick.per_unit();
         let [low, high] =
             [0, 1].map(|end| Time::from(ticks(formula[end].value(self.arguments), scale)) * TICK);
         Interval { low, high, open }.intersect(Interval::closed(0, Time::MAX))
@@ -179,6 +177,12 @@ impl Evaluation<'_> {
             Op::Before => {
                 let p = self.timeline(&formula[0]);
                 (p.instants().collect(), Box::new(move |now| p.at(now - 1)))
+            }
+            Op::Cut => {
+                let scale = self.samples.tick.per_unit();
+                let length = Time::from(ticks(formula[0].value(self.arguments), scale)) * TICK;
+                let last_whole = self.span().1 - length;
+                (vec![last_whole], Box::new(move |now| Truth::certain(now > last_whole)))
             }
             Op::Window(quantifier, direction, open) => {
                 let (interval, p) = (self.interval(formula, open), self.timeline(&formula[2]));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub struct Format {
     pub name: &'static str,
+    /// The version that is written. Every earlier one is read too.
     pub version: u64,
     /// What a user calls such a file.
     pub noun: &'static str,
@@ -24,6 +25,11 @@ struct Headed<'a, T> {
     contents: &'a T,
 }
 
+pub struct Stored<T> {
+    pub version: u64,
+    pub contents: T,
+}
+
 impl Format {
     pub fn write(&self, contents: &impl Serialize) -> serde_json::Result<Vec<u8>> {
         let header = Header { format: self.name.into(), version: self.version };
@@ -31,7 +37,7 @@ impl Format {
     }
 
     /// Fails with what is wrong with the file.
-    pub fn read<T: DeserializeOwned>(&self, text: &str) -> Result<T, String> {
+    pub fn read<T: DeserializeOwned>(&self, text: &str) -> Result<Stored<T>, String> {
         let Self { name, version: known, noun } = self;
         let unreadable = |error: serde_json::Error| match error.is_eof() {
             true if text.trim().is_empty() => "it is empty".into(),
@@ -41,12 +47,14 @@ impl Format {
         let Header { format, version } = serde_json::from_str(text).map_err(unreadable)?;
         if format != *name {
             Err(format!("its format is `{format}`, not `{name}`"))
-        } else if version != *known {
+        } else if !(1..=*known).contains(&version) {
             Err(format!(
-                "it has format version {version}, and this stlc reads version {known}; upgrade stlc"
+                "it has format version {version}, and this stlc reads up to version {known}; upgrade stlc"
             ))
         } else {
-            serde_json::from_str(text).map_err(|error| format!("it is damaged: {error}"))
+            let contents =
+                serde_json::from_str(text).map_err(|error| format!("it is damaged: {error}"))?;
+            Ok(Stored { version, contents })
         }
     }
 }

@@ -1,12 +1,17 @@
 //! A formula's inputs on traces that are in memory.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Traces;
-use super::series::{Series, Source};
+use super::average::Spacing;
+use super::sampling::{Silence, silence};
+use super::series::{Aligned, Series};
+use super::terms::Source;
+use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Expr, Extent, Op, Samples, rows_through};
 use crate::traces::{Column, range_and_gaps};
@@ -20,91 +25,83 @@ pub struct Held {
 
 /// A whole trace on the clock of a formula's inputs. `None` is what the dataset has already.
 struct Resampled {
-    origin: i64,
     ticks: Option<Vec<i64>>,
     columns: Vec<Option<Vec<f64>>>,
+    /// The inputs that are at times unknown.
+    with_gaps: Vec<usize>,
 }
 
 impl Held {
     pub fn new(traces: &Traces, inputs: &[Expr]) -> Result<Self> {
         let mut signals: Vec<(Expr, Arc<Column>)> = Vec::new();
-        for signal in
-            inputs.iter().flat_map(|input| input.find(|e| matches!(e.op(), Op::Signal(_))))
-        {
-            signals.push((signal.clone(), traces.column(signal)?));
+        for signal in inputs.iter().flat_map(|input| input.find(is_signal)) {
+            if !signals.iter().any(|(known, _)| known == signal) {
+                signals.push((signal.clone(), traces.column(signal)?));
+            }
         }
         traces.check_distinct(signals.iter().map(|(signal, _)| signal))?;
-        let column = |input: &Expr| {
+
+        if traces.has_every_event {
+            inputs.iter().try_for_each(check_needs_no_samples)?;
+        }
+
+        let columns = inputs.iter().map(|input| {
             signals.iter().find(|(signal, _)| signal == input).map(|(_, column)| column.clone())
-        };
-        let columns: Vec<Option<Arc<Column>>> = inputs.iter().map(column).collect();
-        let mut batch = Self { columns, resampled: Vec::new() };
-        if !batch
-            .columns
-            .iter()
-            .all(|column| column.as_ref().is_some_and(|column| !column.has_gaps()))
-        {
-            batch.resample(traces, inputs, &signals)?;
+        });
+        let mut held = Self { columns: columns.collect(), resampled: Vec::new() };
+        if held.columns.iter().all(|column| column.as_deref().is_some_and(is_always_known)) {
+            return Ok(held);
         }
-        Ok(batch)
-    }
 
-    fn resample(
-        &mut self,
-        traces: &Traces,
-        inputs: &[Expr],
-        signals: &[(Expr, Arc<Column>)],
-    ) -> Result<()> {
         let dataset = &traces.dataset;
-        let mut earliest_end: Vec<Option<(i64, usize)>> = vec![None; dataset.len()];
-        for (index, part) in traces.parts.iter().enumerate() {
-            let end = (traces.span(index).1, index);
-            earliest_end[part.trace] =
-                Some(earliest_end[part.trace].map_or(end, |known| known.min(end)));
-        }
-        let resample = |(trace, earliest_end): (usize, Option<(i64, usize)>)| {
-            let Some((end, index)) = earliest_end else { return Ok(None) };
-            let source =
-                Source::new(dataset.clock(trace), trace, signals, end).map_err(|signal| {
-                    let name = if let Op::Signal(signal) = signal.op() {
-                        signal.name.as_str()
-                    } else {
-                        ""
-                    };
-                    Diagnostic::error(
-                        signal.span(),
-                        format!("`{name}` has no value in trace `{}`", traces.name(index)),
-                    )
-                    .hint(match traces.parts[index].window {
-    Some(_) => "its first sample comes later; give `windows` a `start:` by which every signal has one",
-    None => "all of its cells there are empty",
-})
-                })?;
-            let (ticks, columns) =
-                Series::align(inputs.iter().map(|input| source.series(input)).collect());
-            let is_raw = |ticks: &[i64]| std::ptr::eq(ticks, &*dataset.clock(trace).ticks);
-            let own = |(values, column): (Cow<[f64]>, &Option<Arc<Column>>)| {
-                let is_raw = column
-                    .as_ref()
-                    .is_some_and(|column| std::ptr::eq(&*values, column.values(trace)));
-                (!is_raw).then(|| values.into_owned())
+        let resampled = asked_ticks(traces).into_par_iter().enumerate().map(|(trace, asked)| {
+            let source = Source {
+                name: dataset.name(trace),
+                clock: dataset.clock(trace),
+                trace,
+                signals: &signals,
+                spacing: if traces.has_every_event { Spacing::Events } else { Spacing::Samples },
             };
-            let columns = columns.into_iter().zip(&self.columns).map(own).collect();
-            Ok(Some(Resampled {
-                origin: source.origin,
-                ticks: (!is_raw(&ticks)).then(|| ticks.into_owned()),
-                columns,
-            }))
-        };
-        let results: Vec<Result<_>> =
-            earliest_end.into_par_iter().enumerate().map(resample).collect();
-        self.resampled = results.into_iter().collect::<Result<_>>()?;
-        Ok(())
+            asked.map(|asked| held.resample(&source, inputs, &asked)).transpose()
+        });
+        // Every result is collected first, so that the error is the same on any number of threads.
+        let resampled: Vec<Result<_>> = resampled.collect();
+        held.resampled = resampled.into_iter().collect::<Result<_>>()?;
+        Ok(held)
     }
 
-    pub fn origin(&self, traces: &Traces, index: usize) -> i64 {
-        let resampled = self.resampled.get(traces.source(index)).and_then(Option::as_ref);
-        resampled.map_or(0, |trace| trace.origin).max(traces.span(index).0)
+    fn resample(&self, source: &Source, inputs: &[Expr], asked: &Range<i64>) -> Result<Resampled> {
+        for (signal, column) in source.signals {
+            if column.max_gap().is_none()
+                && column.has_gaps()
+                && inputs.iter().any(|input| reads_value(input, signal))
+            {
+                let samples = source.signal(signal, column)?.ticks;
+                if let Some(silence) = silence(&samples, &source.clock.ticks, asked) {
+                    return Err(fell_silent(source, signal, &silence));
+                }
+            }
+        }
+
+        let series = inputs.iter().map(|input| source.series(input).map(Series::filled));
+        let series: Vec<Series> = series.collect::<Result<_>>()?;
+        let with_gaps = (0..series.len()).filter(|input| !series[*input].gaps.is_empty()).collect();
+
+        let Aligned { mut ticks, columns } = Series::align(series);
+        if ticks[0] > 0 {
+            ticks.to_mut()[0] = 0;
+        }
+
+        let columns = columns.into_iter().zip(&self.columns).map(|(values, column)| {
+            unless_raw(values, column.as_ref().map(|column| column.values(source.trace)))
+        });
+        let ticks = unless_raw(ticks, Some(&source.clock.ticks));
+        Ok(Resampled { ticks, columns: columns.collect(), with_gaps })
+    }
+
+    /// Whether an input is unknown at some time of some trace.
+    pub fn has_gaps(&self, input: usize) -> bool {
+        self.resampled.iter().flatten().any(|trace| trace.with_gaps.contains(&input))
     }
 
     pub fn extent(&self, input: usize) -> Extent {
@@ -122,23 +119,89 @@ impl Held {
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
         let part = traces.parts[index];
-        let (clock, resampled) = (
-            traces.dataset.clock(part.trace),
-            self.resampled.get(part.trace).and_then(Option::as_ref),
-        );
+        let clock = traces.dataset.clock(part.trace);
+        let resampled = self.resampled.get(part.trace).and_then(Option::as_ref);
         let ticks = resampled.and_then(|trace| trace.ticks.as_deref()).unwrap_or(&clock.ticks);
-        let (origin, end) = (self.origin(traces, index), traces.span(index).1);
+
+        let (origin, end) = traces.span(index);
         let rows = match part.window {
             Some(_) => rows_through(ticks, origin) - 1..rows_through(ticks, end),
             None => 0..ticks.len(),
         };
+
         samples.columns.clear();
         for (input, column) in self.columns.iter().enumerate() {
             let own = resampled.and_then(|trace| trace.columns[input].as_deref());
             let values = own.or_else(|| column.as_ref().map(|column| column.values(part.trace)));
             samples.columns.extend(values.map(|values| &values[rows.clone()]));
         }
-        (samples.ticks, samples.origin, samples.end, samples.exponent) =
-            (&ticks[rows], origin, end, clock.exponent);
+        samples.ticks = &ticks[rows];
+        samples.origin = origin;
+        samples.end = end;
+        samples.tick = clock.tick;
     }
+}
+
+fn is_signal(term: &Expr) -> bool {
+    matches!(term.op(), Op::Signal(_))
+}
+
+fn is_always_known(column: &Column) -> bool {
+    !column.has_gaps() && column.max_gap().is_none_or(f64::is_infinite)
+}
+
+/// `age` reads only when a signal was sampled, and is the way to ask about its silences.
+fn reads_value(term: &Expr, signal: &Expr) -> bool {
+    let mut operands = term.operands().iter();
+    term == signal || (*term.op() != Op::Age && operands.any(|each| reads_value(each, signal)))
+}
+
+/// A count that jumps has no slope, and the time between two events is no sampling step.
+fn check_needs_no_samples(term: &Expr) -> Result<()> {
+    let (problem, hint) = match term.op() {
+        Op::Deriv if jumps(&term[0]) => (
+            "a model's counts jump, so they have no `deriv`",
+            "`(X - shift(X, -d)) / d` is the rate of change over a time d; or sample the runs, with the `every:` of `simulate`",
+        ),
+        Op::Age => (
+            "a model's run is not sampled, so its signals have no `age`",
+            "sample the runs, with the `every:` of `simulate`",
+        ),
+        _ => return term.operands().iter().try_for_each(check_needs_no_samples),
+    };
+    Err(Diagnostic::error(term.span(), problem).hint(hint))
+}
+
+fn jumps(term: &Expr) -> bool {
+    let is_smooth = matches!(term.op(), Op::MovingAverage | Op::Initial | Op::Final);
+    is_signal(term) || (!is_smooth && term.operands().iter().any(jumps))
+}
+
+/// For each trace of the dataset, the ticks from the start of its first window to the end of its last.
+fn asked_ticks(traces: &Traces) -> Vec<Option<Range<i64>>> {
+    let mut asked = vec![None; traces.dataset.len()];
+    for index in 0..traces.len() {
+        let (start, end) = traces.span(index);
+        let known: &mut Range<i64> = asked[traces.source(index)].get_or_insert(start..end);
+        *known = known.start.min(start)..known.end.max(end);
+    }
+    asked
+}
+
+fn unless_raw<T: Clone>(own: Cow<[T]>, raw: Option<&[T]>) -> Option<Vec<T>> {
+    let is_raw = raw.is_some_and(|raw| std::ptr::eq(&*own, raw));
+    (!is_raw).then(|| own.into_owned())
+}
+
+fn fell_silent(source: &Source, signal: &Expr, silence: &Silence) -> Diagnostic {
+    let [step, from, to] = [silence.step, silence.ticks.start, silence.ticks.end]
+        .map(|ticks| shortest(source.clock.tick.time(ticks)));
+    let message = format!(
+        "`{}` is sampled every {step}, but has a gap from t = {from} to {to} in trace `{}`",
+        signal.reading(),
+        source.name
+    );
+    Diagnostic::error(signal.span(), message).hint(
+        "give `load` a `max_gap:`, the time after which a sample is too old to count; `max_gap: inf` holds it for ever",
+    )
 }

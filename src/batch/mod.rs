@@ -1,9 +1,14 @@
 //! Joins a formula to data: which traces, which columns, and the terms that resample a signal.
 
+mod average;
+mod epoch;
 mod held;
 mod rereading;
+mod sampling;
 mod selection;
 mod series;
+mod terms;
+mod windows;
 
 use std::sync::Arc;
 
@@ -15,7 +20,7 @@ pub use rereading::or_unreadable;
 pub use selection::Traces;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Expr, Extent, Samples};
+use crate::logic::{Core, Expr, Extent, Samples};
 use crate::progress::checkpoint;
 use crate::traces::DataError;
 
@@ -42,6 +47,8 @@ pub struct Batch {
     pub traces: Traces,
     storage: Storage,
     extents: Vec<Extent>,
+    /// For each input, whether it is unknown at some time of some trace.
+    gaps: Vec<bool>,
 }
 
 enum Storage {
@@ -53,13 +60,26 @@ enum Storage {
 }
 
 impl Batch {
+    /// The inputs of a core. If some are at times unknown, the core is lowered again to heed that.
+    pub fn of(traces: &Traces, core: &mut Core) -> Result<Self> {
+        let batch = Self::new(traces, &core.inputs)?;
+        if !batch.gaps.contains(&true) {
+            return Ok(batch);
+        }
+
+        *core = core.with_gaps((0..core.inputs.len()).filter(|input| batch.gaps[*input]));
+        drop(batch);
+        Self::new(traces, &core.inputs)
+    }
+
     pub fn new(traces: &Traces, inputs: &[Expr]) -> Result<Self> {
         if traces.dataset.shelf().is_some() {
             return Self::shelved(traces, inputs);
         }
         let held = Held::new(traces, inputs)?;
         let extents = (0..inputs.len()).map(|input| held.extent(input)).collect();
-        Ok(Self { traces: traces.clone(), storage: Storage::Held(held.into()), extents })
+        let gaps = (0..inputs.len()).map(|input| held.has_gaps(input)).collect();
+        Ok(Self { traces: traces.clone(), storage: Storage::Held(held.into()), extents, gaps })
     }
 
     pub fn subset(&self, indices: &[usize]) -> Result<Self> {
@@ -72,17 +92,11 @@ impl Batch {
             }
             Storage::Shelved(inputs) => return Self::shelved(&traces, inputs),
         };
-        Ok(Self { traces, storage, extents: self.extents.clone() })
+        Ok(Self { traces, storage, extents: self.extents.clone(), gaps: self.gaps.clone() })
     }
 
     pub fn len(&self) -> usize {
         self.traces.len()
-    }
-
-    /// The ticks that a trace lasts once every input has a value, or 0 if that is not known.
-    pub fn least_span(&self, index: usize) -> i64 {
-        let Storage::Held(held) = &self.storage else { return 0 };
-        self.traces.span(index).1 - held.origin(&self.traces, index)
     }
 
     /// Points `samples` at one trace or window of a batch in memory. Nothing is copied.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Batch, Storage, Traces};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Expr, Extent, Samples};
+use crate::logic::{Expr, Extent, Samples, Tick};
 use crate::traces::most_at_once;
 
 /// A trace or a window that has been copied out of its file.
@@ -15,7 +15,7 @@ pub struct Copied {
     ticks: Vec<i64>,
     columns: Vec<Vec<f64>>,
     ends: (i64, i64),
-    exponent: i32,
+    tick: Tick,
 }
 
 impl Copied {
@@ -25,15 +25,15 @@ impl Copied {
             ticks: samples.ticks.to_vec(),
             columns,
             ends: (samples.origin, samples.end),
-            exponent: samples.exponent,
+            tick: samples.tick,
         }
     }
 
     pub fn view<'a>(&'a self, samples: &mut Samples<'a>) {
         samples.columns.clear();
         samples.columns.extend(self.columns.iter().map(Vec::as_slice));
-        (samples.ticks, (samples.origin, samples.end), samples.exponent) =
-            (&self.ticks, self.ends, self.exponent);
+        (samples.ticks, (samples.origin, samples.end), samples.tick) =
+            (&self.ticks, self.ends, self.tick);
     }
 }
 
@@ -86,10 +86,14 @@ impl Batch {
         let rows: usize = (0..traces.len()).map(|trace| traces.size(trace) + 20).sum();
         let copies = traces.len() <= 1 || 8 * rows * (inputs.len() + 1) <= most_at_once();
         let (mut extents, mut copied) = (vec![Extent::EMPTY; inputs.len()], Vec::new());
+        let mut gaps = vec![false; inputs.len()];
         let items = (0..traces.len()).map(|trace| (trace, trace)).collect();
         in_waves(traces, inputs, items, |batch, indices| {
             for (all, own) in extents.iter_mut().zip(&batch.extents) {
                 *all = all.hull(*own);
+            }
+            for (any, own) in gaps.iter_mut().zip(&batch.gaps) {
+                *any |= own;
             }
             if copies {
                 copied.par_extend(
@@ -103,14 +107,14 @@ impl Batch {
             true => Storage::Copies(copied.into_iter().map(|(_, copy)| Arc::new(copy)).collect()),
             false => Storage::Shelved(inputs.into()),
         };
-        Ok(Self { traces: traces.clone(), storage, extents })
+        Ok(Self { traces: traces.clone(), storage, extents, gaps })
     }
 
     /// For files that have been checked elsewhere. Nothing is read until a pass needs it.
     #[cfg(feature = "python")]
     pub fn unread(traces: &Traces, inputs: &[Expr]) -> Self {
         let (storage, extents) = (Storage::Shelved(inputs.into()), vec![Extent::ANY; inputs.len()]);
-        Self { traces: traces.clone(), storage, extents }
+        Self { traces: traces.clone(), storage, extents, gaps: vec![true; inputs.len()] }
     }
 
     pub fn is_in_memory(&self) -> bool {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::decimal::{Decimal, nearest_f64, shortest};
+use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Expr, Op, Signal, rows_through, ticks, ticks_per_unit};
+use crate::logic::{Expr, Op, Signal, rows_through};
 use crate::progress::checkpoint;
 use crate::table::{self, Table};
 use crate::traces::{
@@ -19,6 +19,8 @@ pub struct Traces {
     /// The columns that this load gives some signals in place of their declared ones.
     overrides: Arc<HashMap<String, ColumnRef>>,
     pub(super) parts: Arc<Vec<Part>>,
+    /// Whether these are runs of a model with a row at each event, and so were never sampled.
+    pub(super) has_every_event: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -41,11 +43,18 @@ impl Signal {
 }
 
 impl Traces {
-    const MOST_WINDOWS: usize = 50_000_000;
-
     pub fn new(dataset: Dataset, overrides: HashMap<String, ColumnRef>) -> Self {
         let parts = (0..dataset.len()).map(|trace| Part { trace, window: None }).collect();
-        Self { dataset: Arc::new(dataset), overrides: Arc::new(overrides), parts: Arc::new(parts) }
+        Self {
+            dataset: Arc::new(dataset),
+            overrides: Arc::new(overrides),
+            parts: Arc::new(parts),
+            has_every_event: false,
+        }
+    }
+
+    pub fn of_every_event(self) -> Self {
+        Self { has_every_event: true, ..self }
     }
 
     pub fn len(&self) -> usize {
@@ -59,7 +68,7 @@ impl Traces {
         let name = self.dataset.name(trace);
         match window {
             Some((start, _)) => {
-                format!("{name}@{}", Decimal::new(start.into(), self.dataset.clock(trace).exponent))
+                format!("{name}@{}", shortest(self.dataset.clock(trace).tick.time(start)))
             }
             None => name.into(),
         }
@@ -118,7 +127,7 @@ impl Traces {
             Part { trace: wave.sources.partition_point(|source| *source < part.trace), ..part }
         };
         let parts = Arc::new(indices.iter().map(part).collect());
-        Self { dataset: Arc::new(wave.dataset), overrides: self.overrides.clone(), parts }
+        Self { dataset: Arc::new(wave.dataset), parts, ..self.clone() }
     }
 
     /// The number of rows in the whole dataset.
@@ -146,7 +155,19 @@ impl Traces {
 
     pub fn duration(&self, index: usize) -> f64 {
         let (start, end) = self.span(index);
-        nearest_f64((end - start).into(), self.clock(index).exponent)
+        self.clock(index).tick.time(end - start)
+    }
+
+    /// Whether a trace holds every window of a formula that looks this far ahead.
+    pub fn outlasts(&self, index: usize, horizon: f64) -> bool {
+        // Each nested window may round its bound up by half a tick.
+        let (start, end) = self.span(index);
+        let reach = self.clock(index).tick.count(horizon * (1.0 + 1e-9));
+        reach + i64::from(Expr::MOST_DEPTH) < end - start
+    }
+
+    pub fn all_outlast(&self, horizon: f64) -> bool {
+        (0..self.len()).all(|index| self.outlasts(index, horizon))
     }
 
     pub fn longest(&self) -> f64 {
@@ -160,13 +181,11 @@ impl Traces {
             .iter()
             .map(|part| self.dataset.clock(part.trace))
             .filter(|clock| clock.ticks.len() > 1);
-        let mut steps = clocks.map(|clock| (clock.step, clock.exponent)).collect::<Vec<_>>();
+        let mut steps = clocks.map(|clock| (clock.step, clock.tick)).collect::<Vec<_>>();
         steps.dedup();
-        let mut steps = steps
-            .into_iter()
-            .map(|(step, exponent)| step.map(|step| Decimal::new(step.into(), exponent)));
+        let mut steps = steps.into_iter().map(|(step, tick)| step.map(|step| tick.time(step)));
         let first = steps.next()??;
-        steps.all(|step| step == Some(first)).then(|| first.to_f64())
+        steps.all(|step| step == Some(first)).then_some(first)
     }
 
     pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Self {
@@ -239,53 +258,5 @@ impl Traces {
             traces::merge(self.dataset.clone(), other.dataset.clone())?,
             overrides.collect(),
         ))
-    }
-
-    fn ticks(&self, index: usize, duration: f64) -> i64 {
-        ticks(duration, ticks_per_unit(self.dataset.clock(self.source(index)).exponent))
-    }
-
-    /// Whole windows that start at `first`, and then `every` apart.
-    pub fn windows(&self, size: f64, first: f64, every: f64) -> Result<Self, String> {
-        let count = |index: usize| {
-            let (start, end) = self.span(index);
-            let room = end - start - self.ticks(index, first) - self.ticks(index, size);
-            if room < 0 { 0 } else { (room / self.ticks(index, every).max(1)) as usize + 1 }
-        };
-        let total = (0..self.len()).map(count).fold(0, usize::saturating_add);
-        if total > Self::MOST_WINDOWS {
-            let limit = Self::MOST_WINDOWS;
-            return Err(format!(
-                "a window every {} would make {total} of them, and the limit is {limit}",
-                shortest(every)
-            ));
-        }
-        Ok(self.cut(size, |index| {
-            let (start, stride) =
-                (self.span(index).0 + self.ticks(index, first), self.ticks(index, every).max(1));
-            (0..count(index) as i64).map(move |step| start + step * stride)
-        }))
-    }
-
-    /// Whole windows that start `before` each of some ticks, given for each trace.
-    pub fn windows_at(&self, size: f64, before: f64, moments: &[Vec<i64>]) -> Self {
-        self.cut(size, |index| {
-            let lead = self.ticks(index, before);
-            moments[index].iter().map(move |moment| moment - lead)
-        })
-    }
-
-    fn cut<Starts: Iterator<Item = i64>>(
-        &self,
-        size: f64,
-        starts: impl Fn(usize) -> Starts,
-    ) -> Self {
-        let windows = (0..self.len()).flat_map(|index| {
-            let (trace, size, (first, last)) =
-                (self.source(index), self.ticks(index, size), self.span(index));
-            let whole = starts(index).filter(move |start| first <= *start && start + size <= last);
-            whole.map(move |start| Part { trace, window: Some((start, start + size)) })
-        });
-        Self { parts: Arc::new(windows.collect()), ..self.clone() }
     }
 }

@@ -1,219 +1,146 @@
-//! Signals on clocks of their own, and the terms that depend on those clocks.
-//!
-//! An empty cell is no sample, so `deriv` and `moving_average` see each signal's real samples.
-//! The samples of a term are those of all its signals.
+//! The samples of one signal or term, on a clock of its own, and the times at which it is unknown.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::ops::Range;
 
-use crate::decimal::nearest_f64;
-use crate::logic::{Core, Expr, Op, Samples, ticks, ticks_per_unit};
-use crate::progress::checkpoint;
-use crate::traces::{Clock, Column};
+/// The end of a gap that lasts to the end of the trace.
+pub const FOR_EVER: i64 = i64::MAX;
 
-/// The first sample is at or before the trace's origin, and the rest are after it.
+/// There is at least one sample. The first value also stands for all earlier times.
 pub struct Series<'a> {
-    ticks: Cow<'a, [i64]>,
-    values: Cow<'a, [f64]>,
+    pub ticks: Cow<'a, [i64]>,
+    pub values: Cow<'a, [f64]>,
+    /// The ticks at which it is unknown: in order, apart, and none of them empty.
+    pub gaps: Vec<Range<i64>>,
 }
 
-/// One whole trace.
-pub struct Source<'a> {
-    clock: &'a Clock,
-    trace: usize,
-    signals: &'a [(Expr, Arc<Column>)],
-    /// The first tick at which every signal has a value.
-    pub origin: i64,
-    end: i64,
-}
-
-impl<'a> Source<'a> {
-    /// Fails with a signal that has no value by the tick `deadline`.
-    pub fn new(
-        clock: &'a Clock,
-        trace: usize,
-        signals: &'a [(Expr, Arc<Column>)],
-        deadline: i64,
-    ) -> Result<Self, &'a Expr> {
-        let mut origin = 0;
-        for (signal, column) in signals {
-            let first = column
-                .values(trace)
-                .iter()
-                .position(|value| !value.is_nan())
-                .map(|row| clock.ticks[row]);
-            origin = origin.max(first.filter(|first| *first <= deadline).ok_or(signal)?);
-        }
-        Ok(Self { clock, trace, signals, origin, end: clock.ticks[clock.ticks.len() - 1] })
-    }
-
-    pub fn series(&self, term: &Expr) -> Series<'a> {
-        checkpoint();
-        let duration = || ticks(term[1].decimal_value(&[]), ticks_per_unit(self.clock.exponent));
-        if let Some((_, column)) = self.signals.iter().find(|(signal, _)| signal == term) {
-            return self.sampled(column.values(self.trace));
-        }
-        match term.op() {
-            Op::Shift => self.shift(&self.series(&term[0]), duration()),
-            Op::Deriv => self.deriv(self.series(&term[0])),
-            Op::MovingAverage => self.moving_average(self.series(&term[0]), duration()),
-            _ => self.pointwise(&Core::new(term, Vec::new())),
-        }
-    }
-
-    fn sampled(&self, cells: &'a [f64]) -> Series<'a> {
-        let all: &'a [i64] = &self.clock.ticks;
-        let started = all.partition_point(|tick| *tick <= self.origin);
-        let first = cells[..started].iter().rposition(|cell| !cell.is_nan()).unwrap_or(0);
-        let (ticks, cells) = (&all[first..], &cells[first..]);
-        // With no early exit, the loop runs on vectors.
-        if cells.iter().fold(false, |gaps, cell| gaps | cell.is_nan()) {
-            ticks
-                .iter()
-                .copied()
-                .zip(cells.iter().copied())
-                .filter(|(_, cell)| !cell.is_nan())
-                .collect()
-        } else {
-            Series { ticks: ticks.into(), values: cells.into() }
-        }
-    }
-
-    fn pointwise(&self, term: &Core) -> Series<'a> {
-        let (ticks, columns) =
-            Series::align(term.inputs.iter().map(|input| self.series(input)).collect());
-        let samples = Samples {
-            ticks: &ticks,
-            columns: columns.iter().map(|column| &**column).collect(),
-            ..Samples::default()
-        };
-        Series { values: term.formula.values(&samples, &[], 0..ticks.len()).into(), ticks }
-    }
-
-    fn shift(&self, series: &Series, by: i64) -> Series<'a> {
-        let first = series.ticks.partition_point(|tick| *tick <= self.origin + by.max(0)) - 1;
-        let later =
-            (first + 1..series.ticks.len()).map(|row| (series.ticks[row] - by, series.values[row]));
-        std::iter::once((self.origin, series.values[first]))
-            .chain(later.take_while(|(tick, _)| *tick <= self.end))
-            .collect()
-    }
-
-    fn deriv(&self, series: Series<'a>) -> Series<'a> {
-        // Most steps are as long as the last, and converting one costs a division.
-        let mut step = (0, 0.0);
-        let quotient = |(ticks, values): (&[i64], &[f64])| {
-            if ticks[1] - ticks[0] != step.0 {
-                step.0 = ticks[1] - ticks[0];
-                step.1 = nearest_f64(step.0.into(), self.clock.exponent);
-            }
-            (values[1] - values[0]) / step.1
-        };
-        let pairs = series.ticks.windows(2).zip(series.values.windows(2));
-        let mut values: Vec<f64> = std::iter::once(0.0).chain(pairs.map(quotient)).collect();
-        values[0] = values.get(1).copied().unwrap_or(0.0);
-        Series { values: values.into(), ..series }
-    }
-
-    /// Sums over the window come from two stacks, with no subtraction, so that a huge value
-    /// leaves no trace once it has passed.
-    fn moving_average(&self, series: Series<'a>, width: i64) -> Series<'a> {
-        let Series { ticks, values } = &series;
-        let start = |row: usize| ticks[row].max(self.origin);
-        // In units of time, the sums round alike whatever the tick.
-        let elapsed = |ticks: i64| nearest_f64(ticks.into(), self.clock.exponent);
-        let held = |row: usize, from: i64| Summary::of(values[row], elapsed(ticks[row + 1] - from));
-        // The rows `oldest + 1..` are wholly inside: first those of `front`, then those of `back`.
-        let (mut oldest, mut front, mut back) = (0, Vec::<Summary>::new(), Summary::NOTHING);
-        let mut averages = vec![values[0]];
-        for row in 1..ticks.len() {
-            let from = (ticks[row] - width.max(1)).max(self.origin);
-            if row - 1 > oldest {
-                back = back.and(held(row - 1, start(row - 1)));
-            }
-            while ticks[oldest + 1] <= from {
-                if front.is_empty() {
-                    for inside in (oldest + 1..row).rev() {
-                        front.push(
-                            held(inside, start(inside))
-                                .and(front.last().copied().unwrap_or(Summary::NOTHING)),
-                        );
-                    }
-                    back = Summary::NOTHING;
-                }
-                front.pop();
-                oldest += 1;
-            }
-            let window =
-                held(oldest, from).and(front.last().copied().unwrap_or(Summary::NOTHING)).and(back);
-            let mean = window.area / elapsed(ticks[row] - from);
-            // Rounding must not take the mean of a constant off that constant.
-            averages.push(if mean.is_nan() {
-                mean
-            } else {
-                mean.max(window.least).min(window.most)
-            });
-        }
-        Series { values: averages.into(), ..series }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Summary {
-    area: f64,
-    least: f64,
-    most: f64,
-}
-
-impl Summary {
-    const NOTHING: Self = Self { area: 0.0, least: f64::INFINITY, most: f64::NEG_INFINITY };
-
-    fn of(value: f64, duration: f64) -> Self {
-        Self { area: value * duration, least: value, most: value }
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self {
-            area: self.area + other.area,
-            least: self.least.min(other.least),
-            most: self.most.max(other.most),
-        }
-    }
+/// Several series on one clock.
+pub struct Aligned<'a> {
+    pub ticks: Cow<'a, [i64]>,
+    pub columns: Vec<Cow<'a, [f64]>>,
 }
 
 impl FromIterator<(i64, f64)> for Series<'_> {
     fn from_iter<I: IntoIterator<Item = (i64, f64)>>(samples: I) -> Self {
         let (ticks, values): (Vec<i64>, Vec<f64>) = samples.into_iter().unzip();
-        Self { ticks: ticks.into(), values: values.into() }
+        Self { ticks: ticks.into(), values: values.into(), gaps: Vec::new() }
     }
 }
 
 impl<'a> Series<'a> {
-    /// The values of several series on the union of their clocks.
-    pub fn align(series: Vec<Self>) -> (Cow<'a, [i64]>, Vec<Cow<'a, [f64]>>) {
-        let mut union = series.first().map_or(Cow::Borrowed(&[0][..]), |first| first.ticks.clone());
-        if series.iter().any(|each| !std::ptr::eq(&*each.ticks, &*union) && each.ticks != union) {
-            let start = series.iter().map(|each| each.ticks[0]).max().unwrap_or(0);
-            let mut all: Vec<i64> = series
-                .iter()
-                .flat_map(|each| each.ticks.iter().map(|tick| start.max(*tick)))
-                .collect();
-            all.sort();
-            all.dedup();
-            union = all.into();
-        }
-        let hold = |each: Self| {
-            if each.ticks.len() == union.len() {
-                return each.values;
-            }
-            let mut row = 0;
-            let held = union.iter().map(|tick| {
-                row += usize::from(each.ticks.get(row + 1) == Some(tick));
-                each.values[row]
-            });
-            held.collect()
-        };
-        let columns = series.into_iter().map(hold).collect();
-        (union, columns)
+    fn samples(&self) -> impl Iterator<Item = (i64, f64)> {
+        self.ticks.iter().copied().zip(self.values.iter().copied())
     }
+
+    pub fn is_known_at(&self, tick: i64) -> bool {
+        let next = self.gaps.partition_point(|gap| gap.end <= tick);
+        self.gaps.get(next).is_none_or(|gap| tick < gap.start)
+    }
+
+    /// The stretches between its gaps, in a trace whose last tick is `end`.
+    pub fn known_stretches(&self, end: i64) -> Vec<Range<i64>> {
+        let starts = [0].into_iter().chain(self.gaps.iter().map(|gap| gap.end));
+        let ends = self.gaps.iter().map(|gap| gap.start).chain([end + 1]);
+        starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| start..end).collect()
+    }
+
+    /// Drops the samples that lie in gaps. A series that is never known keeps them, to have some.
+    pub fn known_samples(self) -> Self {
+        if self.gaps.is_empty() {
+            return self;
+        }
+
+        let known: Self = self.samples().filter(|(tick, _)| self.is_known_at(*tick)).collect();
+        if known.ticks.is_empty() { self } else { Self { gaps: self.gaps, ..known } }
+    }
+
+    /// Gives each gap the value that ends it, which is what `initial` finds in a window that starts
+    /// there.
+    pub fn filled(self) -> Self {
+        if self.gaps.is_empty() {
+            return self;
+        }
+
+        let known = self.known_samples();
+        let mut samples: Vec<(i64, f64)> = known.samples().collect();
+        for gap in &known.gaps {
+            let next = known.ticks.partition_point(|tick| *tick < gap.start);
+            samples.extend(known.values.get(next).map(|value| (gap.start, *value)));
+        }
+        samples.sort_by_key(|(tick, _)| *tick);
+        samples.dedup_by_key(|(tick, _)| *tick);
+        Self { gaps: known.gaps, ..samples.into_iter().collect() }
+    }
+
+    /// The series of `Op::Gaps`.
+    pub fn numbered_gaps(&self) -> Series<'a> {
+        let starts_known = self.is_known_at(0).then_some((0, 0.0));
+        let edges = (1..)
+            .zip(&self.gaps)
+            .flat_map(|(number, gap)| [(gap.start, f64::from(number)), (gap.end, 0.0)]);
+        starts_known.into_iter().chain(edges).filter(|(tick, _)| *tick != FOR_EVER).collect()
+    }
+
+    /// The series at t + `by`, clamped to a trace whose last tick is `end`.
+    pub fn shifted(&self, by: i64, end: i64) -> Series<'a> {
+        let passed = self.ticks.partition_point(|tick| *tick <= by.max(0));
+        let first = passed.saturating_sub(1);
+        let later = self.samples().skip(first + 1).map(|(tick, value)| (tick - by, value));
+        let start = (self.ticks[first] - by).clamp(0, end);
+        let start = if self.ticks[first] == 0 { 0 } else { start };
+        let samples = [(start, self.values[first])].into_iter().chain(later);
+
+        let moved =
+            |tick: i64| if tick == 0 || tick == FOR_EVER { tick } else { (tick - by).max(0) };
+        let gaps = self.gaps.iter().map(|gap| moved(gap.start)..moved(gap.end));
+        Series {
+            gaps: joined(gaps.collect(), end),
+            ..samples.take_while(|(tick, _)| *tick <= end).collect()
+        }
+    }
+
+    /// The values of several series on the union of their clocks.
+    pub fn align(series: Vec<Self>) -> Aligned<'a> {
+        let mut ticks = series.first().map_or(Cow::Borrowed(&[0][..]), |first| first.ticks.clone());
+        if series.iter().any(|each| !std::ptr::eq(&*each.ticks, &*ticks) && each.ticks != ticks) {
+            let mut union: Vec<i64> =
+                series.iter().flat_map(|each| &*each.ticks).copied().collect();
+            union.sort();
+            union.dedup();
+            ticks = union.into();
+        }
+
+        let columns = series.into_iter().map(|each| each.held_at(&ticks)).collect();
+        Aligned { ticks, columns }
+    }
+
+    /// Its values on a clock that has all of its own ticks.
+    fn held_at(self, ticks: &[i64]) -> Cow<'a, [f64]> {
+        if self.ticks.len() == ticks.len() {
+            return self.values;
+        }
+
+        let mut row = 0;
+        let held = ticks.iter().map(|tick| {
+            row += usize::from(self.ticks.get(row + 1) == Some(tick));
+            self.values[row]
+        });
+        held.collect()
+    }
+}
+
+/// Any gaps as a series keeps them, in a trace whose last tick is `end`.
+pub fn joined(mut gaps: Vec<Range<i64>>, end: i64) -> Vec<Range<i64>> {
+    gaps.retain(|gap| !gap.is_empty() && gap.start <= end);
+    gaps.sort_by_key(|gap| gap.start);
+
+    let mut joined: Vec<Range<i64>> = Vec::new();
+    for gap in gaps {
+        let gap_end = if gap.end > end { FOR_EVER } else { gap.end };
+        match joined.last_mut() {
+            Some(last) if gap.start <= last.end => last.end = last.end.max(gap_end),
+            _ => joined.push(gap.start..gap_end),
+        }
+    }
+    joined
 }

@@ -3,7 +3,7 @@
 use super::{Checker, Given, Object, Search, Type, Value, model, polarity};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
-use crate::logic::{Expr, Sort, Template};
+use crate::logic::{Expr, Op, Sort, Template};
 
 impl Checker<'_> {
     /// `place` names who asks, as in "`F`" or "the `k` of `gmm`".
@@ -61,6 +61,15 @@ fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> 
     let search = |search: Search| polarity::searchable(&search).map(|()| Given::Search(search));
     match (wanted, value) {
         (Type::Term, Value::Term(term)) => Ok(Given::Expr(term)),
+        (Type::Signal, Value::Term(term)) if term.has_signal() => Ok(Given::Expr(term)),
+        (Type::Signal, Value::Formula(flag))
+            if *flag.op() == Op::Flag
+                && matches!(flag[0].op(), Op::Signal(signal) if signal.word.is_none()) =>
+        {
+            Ok(Given::Expr(flag[0].clone()))
+        }
+        (Type::Signal, found @ Value::Words(_)) => Err(mismatch(found.noun())
+            .hint("`if(gear == \"D\", 1, 0)` is a number with the samples of the text signal `gear`")),
         (Type::Duration, Value::Term(term)) if !term.has_signal() => Ok(Given::Expr(term)),
         (Type::Formula, Value::Formula(formula)) => Ok(Given::Expr(formula)),
         (Type::Formula, Value::Template(template)) if template.parameters.is_empty() => {

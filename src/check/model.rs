@@ -38,8 +38,8 @@ fn over_state(rate: &Expr, model: &Model) -> Result<Expr> {
                 }
             }
         }
-        Op::Whole => over_state(&rate[0], model),
-        Op::Shift | Op::Deriv | Op::MovingAverage | Op::Initial | Op::Final => {
+        Op::Whole | Op::Clipped => over_state(&rate[0], model),
+        Op::Shift | Op::Deriv | Op::MovingAverage | Op::Age | Op::Initial | Op::Final => {
             Err(Diagnostic::error(rate.span(), "a rate depends only on the present state")
                 .hint("it can use species, parameters and numbers"))
         }

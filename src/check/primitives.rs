@@ -33,14 +33,16 @@ pub const SIGNATURES: &[Signature] = &[
         "`a` where the condition holds, else `b`. The condition has no temporal operator."),
     primitive("shift", &[("x", Type::Term), ("d", Type::Duration)], Type::Term,
         "`x` at time t + `d`, clamped to the trace's span."),
-    primitive("deriv", X, Type::Term, "The backward difference quotient of the samples, its first value repeated."),
+    primitive("deriv", X, Type::Term, "The slope from each sample's predecessor to it, its first value repeated. Across a long gap it is the gap's own slope."),
     primitive("moving_average", &[("x", Type::Term), ("w", Type::Duration)], Type::Term,
-        "The mean of `x` over the last `w` of time, taken at the samples."),
-    primitive("initial", X, Type::Term, "The value at the start of the trace or window."),
+        "The mean of `x` over the last `w` of time."),
+    primitive("age", &[("x", Type::Signal)], Type::Term, "The time since the last sample of `x`."),
+    primitive("initial", X, Type::Term, "The first value of the trace or window."),
     primitive("final", X, Type::Term, "The value at the end of the trace or window."),
     primitive("rise", P, Type::Formula, "`p` holds now and did not just before. Never at time 0."),
     primitive("fall", P, Type::Formula, "`p` held just before and does not now. Never at time 0."),
     primitive("whole", P, Type::Formula, "`p`, where a bounded window that passes the trace's end never counts in its favour."),
+    primitive("clipped", P, Type::Formula, "`p`, where every window just stops at the trace's end, as in RTAMT and Breach."),
     primitive("mass_action", &[("k", Type::Term)], Type::Term,
         "In the rate of a reaction: `k` times the number of ways to choose its reactants."),
     primitive("lex", &[("a", Type::Order), ("...", Type::Order)], Type::Order,
@@ -67,7 +69,9 @@ pub fn apply(name: &str, call: &Call) -> Option<Result<Value>> {
         "moving_average" => Op::MovingAverage,
         "initial" => Op::Initial,
         "final" => Op::Final,
+        "age" => Op::Age,
         "whole" => Op::Whole,
+        "clipped" => Op::Clipped,
         "rise" => Op::Rise,
         "fall" => {
             operands[0] = operands[0].under(Op::Not);
@@ -75,7 +79,8 @@ pub fn apply(name: &str, call: &Call) -> Option<Result<Value>> {
         }
         _ => Op::Function(FUNCTIONS.into_iter().find(|function| function.spelling() == name)?),
     };
-    let wrap = if matches!(op, Op::Whole | Op::Rise) { Value::Formula } else { Value::Term };
+    let wrap =
+        if matches!(op, Op::Whole | Op::Clipped | Op::Rise) { Value::Formula } else { Value::Term };
     let expr = Expr::new(op, operands, call.span);
     Some(validate(&expr).map(|()| wrap(expr)))
 }

@@ -98,6 +98,8 @@ pub enum Type {
     /// One of these, or a list of them.
     Several(&'static Type),
     Term,
+    /// A term that reads a signal, or a `bool` signal.
+    Signal,
     /// A term, or a list of them.
     Terms,
     /// A number that may depend on parameters.
@@ -145,6 +147,7 @@ impl Type {
             Self::Name => "a name",
             Self::Columns => "a list of `\"column\" as signal`",
             Self::Term => "a number or a signal",
+            Self::Signal => "a `real` or `bool` signal",
             Self::Terms => "a signal or a list of them",
             Self::Formula => "a formula",
             Self::Condition => "a condition on plain numbers",

@@ -38,6 +38,11 @@ impl Plan {
         stepped
     }
 
+    /// Whether a signal is a window over a constant, which only says where the trace ends.
+    fn is_cut(&self, id: Id) -> bool {
+        matches!(self.nodes[id], Node::Window(.., input) if matches!(self.nodes[input], Node::Constant(_)))
+    }
+
     pub(super) fn at_time_zero(&mut self, id: Id) -> Id {
         let (sense, reach, input) = match self.nodes[id].clone() {
             Node::Merge(sense, a, b) => {
@@ -70,8 +75,9 @@ impl Plan {
                 // The side with fewer steps joins the demand. A window whose width is searched for
                 // stays, so that the demand passes through it.
                 let is_searched = |id: Id| matches!(&self.nodes[id], Node::Window(own, Reach::Interval { high, .. }, _) if *own == sense && high.has_parameter());
-                let density =
-                    |id: Id| (self.term(id).is_some(), !self.boolean[id], is_searched(id));
+                let density = |id: Id| {
+                    (self.term(id).is_some(), !self.boolean[id], is_searched(id), !self.is_cut(id))
+                };
                 let (sparse, dense) = if density(a) <= density(b) { (a, b) } else { (b, a) };
                 let demand = self.merge(inner, demand, sparse);
                 return self.reduce(sense, dense, demand);

@@ -33,8 +33,8 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
         }
         Kernel::Reduce(sense) => steps::reduce(frame, sense, parameter(1), inputs()),
         Kernel::ReduceWhere(sense) => steps::reduce_where(frame, sense, parameter(1), inputs()),
-        Kernel::Gap(sense, direction, widest) => {
-            steps::gap(frame, (sense, direction, widest), parameter(1), inputs())
+        Kernel::Gap { sense, direction, widest, or_cut } => {
+            steps::gap(frame, (sense, direction, widest), or_cut, parameter(1), inputs())
         }
         Kernel::OnSamples(id) => on_samples(frame, plan, id),
     }
@@ -122,8 +122,8 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
             frame.call(Kernel::ReduceWhere(sense), &slots)
         }
         Node::Reduce { sense, .. } if !reads_terms => frame.call(Kernel::Reduce(sense), &slots),
-        Node::Gap { sense, direction, widest, .. } => {
-            frame.call(Kernel::Gap(sense, direction, widest), &slots)
+        Node::Gap { sense, direction, widest, or_cut, .. } => {
+            frame.call(Kernel::Gap { sense, direction, widest, or_cut }, &slots)
         }
         _ => frame.call(Kernel::OnSamples(id), &[]),
     };

@@ -11,7 +11,7 @@ use super::link::{self, Compiled};
 use super::passes::Pass;
 use super::plan::{Plan, Solved};
 use super::workspace::Workspace;
-use crate::logic::{Core, Expr, Op, Samples, ticks, ticks_per_unit};
+use crate::logic::{Core, Expr, Op, Samples, ticks};
 use crate::monitor::{Limit, Monitor, Program, Question, Step, Turn};
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> u64;
@@ -158,7 +158,7 @@ impl<'a> Monitor<'a> for Instance<'a> {
             samples.columns.iter().all(|column| column.len() == rows),
             "a column has a value for each row"
         );
-        let scale = ticks_per_unit(samples.exponent);
+        let scale = samples.tick.per_unit();
         // Each nested window may round its bound up by half a tick.
         let slack = i64::from(Expr::MOST_DEPTH);
         let horizon = samples.origin + ticks(self.program.horizon * (1.0 + 1e-9), scale) + slack;

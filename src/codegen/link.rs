@@ -34,8 +34,12 @@ pub enum Kernel {
     Reduce(Sense),
     /// Under a demand of few pieces.
     ReduceWhere(Sense),
-    /// With whether it is the widest.
-    Gap(Sense, Direction, bool),
+    Gap {
+        sense: Sense,
+        direction: Direction,
+        widest: bool,
+        or_cut: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

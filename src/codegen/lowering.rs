@@ -38,6 +38,8 @@ impl Lowering<'_> {
                 let input = self.lower(&formula[0], negated)?;
                 self.plan.window(sense(true), Reach::Adjacent(Direction::Past), input)
             }
+            Op::Cut if self.solves_for(&formula[0]) => return None,
+            Op::Cut => self.plan.cut(sense(true), &formula[0]),
             Op::Window(quantifier, direction, open) => {
                 let (reach, input) =
                     (self.reach(formula, direction, open)?, self.lower(&formula[2], negated)?);
@@ -59,9 +61,12 @@ impl Lowering<'_> {
 
     fn reach(&self, formula: &Expr, direction: Direction, open: Openness) -> Option<Reach> {
         let (low, high) = (formula[0].clone(), formula[1].clone());
-        let solving_for_it =
-            matches!(self.question, Question::Limit(p) if low.mentions(p) || high.mentions(p));
+        let solving_for_it = self.solves_for(&low) || self.solves_for(&high);
         (!solving_for_it).then_some(Reach::Interval { low, high, open, direction })
+    }
+
+    fn solves_for(&self, bound: &Expr) -> bool {
+        matches!(self.question, Question::Limit(parameter) if bound.mentions(parameter))
     }
 
     fn atom(&mut self, atom: &Expr, negated: bool) -> Option<Node> {

@@ -108,6 +108,8 @@ pub enum Node {
         sense: Sense,
         direction: Direction,
         widest: bool,
+        /// Whether passing the end of the trace does as well as seeing the source.
+        or_cut: bool,
         source: Id,
         target: Id,
     },
@@ -240,6 +242,18 @@ impl Plan {
             None if self.nodes[input] == Node::Constant(sense.dual()) => input,
             None => self.add(Node::Window(sense, reach, input)),
         }
+    }
+
+    /// The sense's top where a window of some length passes the end, and its bottom elsewhere.
+    pub fn cut(&mut self, sense: Sense, length: &Expr) -> Id {
+        let beyond = Reach::Interval {
+            low: length.clone(),
+            high: Expr::number(f64::INFINITY, length.span()),
+            open: Openness::default(),
+            direction: Direction::Future,
+        };
+        let bottom = self.add(Node::Constant(sense.dual()));
+        self.window(sense.dual(), beyond, bottom)
     }
 
     /// A condition as a term, if the other signal is one, so that one loop can read both.

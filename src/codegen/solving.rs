@@ -1,8 +1,8 @@
 //! Finds a parameter's limit in one pass, where the formula's shape allows it.
 
 use super::lowering::lower;
-use super::plan::{Id, Node, Plan, Reach, Solved};
-use crate::logic::{Core, Openness};
+use super::plan::{Id, Node, Plan, Reach, Sense, Solved};
+use crate::logic::{Core, Direction, Expr, Openness};
 use crate::monitor::Question;
 
 impl Plan {
@@ -42,12 +42,27 @@ impl Plan {
             _ => return None,
         };
         let Reach::Interval { low, high, open, direction } = reach else { return None };
+
+        // A window that is cut has met its demand too, so the end of the trace is one more source.
+        let uncut = widest.then(|| self.without_cut(target, sense, &high)).flatten();
+        let or_cut = uncut.is_some() && direction == Direction::Future;
+        let target = uncut.filter(|_| or_cut).unwrap_or(target);
+
         let elsewhere = [source, target].iter().any(|id| self.arguments[*id].contains(&parameter));
-        (low.literal() == Some(0.0) && high.mentions(parameter) && !elsewhere).then(|| {
-            (
-                self.add(Node::Gap { sense, direction, widest, source, target }),
-                open == Openness::default(),
-            )
-        })
+        if low.literal() != Some(0.0) || !high.mentions(parameter) || elsewhere {
+            return None;
+        }
+        let gap = self.add(Node::Gap { sense, direction, widest, or_cut, source, target });
+        Some((gap, open == Openness::default()))
+    }
+
+    /// What a demand would be, had it not been lifted wherever a window of some length is cut.
+    fn without_cut(&mut self, demand: Id, sense: Sense, length: &Expr) -> Option<Id> {
+        let cut = self.cut(sense.dual(), length);
+        match self.nodes[demand] {
+            _ if demand == cut => Some(self.add(Node::Constant(sense))),
+            Node::Merge(inner, rest, last) if inner == sense.dual() && last == cut => Some(rest),
+            _ => None,
+        }
     }
 }

@@ -320,15 +320,14 @@ pub fn reduce_where<'a>(
 pub fn gap<'a>(
     frame: FrameRef<'a>,
     (sense, direction, widest): (Sense, Direction, bool),
+    or_cut: bool,
     out: Int<'a>,
     inputs: [Int<'a>; 2],
 ) {
     let (code, backward) = (frame.code, direction == Direction::Future);
     // Positions are negated on a backward walk, so that they always rise.
-    let (gap, source_seen) = (
-        code.var(code.int(if widest { -1 } else { 4 * FARTHEST })),
-        code.var(code.int(-4 * FARTHEST)),
-    );
+    let gap = code.var(code.int(if widest { -1 } else { 4 * FARTHEST }));
+    let source_seen = code.var(if or_cut { frame.end() * -1 } else { code.int(-4 * FARTHEST) });
     walk(frame, inputs, backward, |start, end, [source, target]| {
         let source = source.beats(code.float(0.0), sense.flipped_if(widest));
         let target = target.beats(code.float(0.0), sense);

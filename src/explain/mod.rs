@@ -14,7 +14,7 @@ use timeline::{Clock, Timeline};
 use crate::batch::{Batch, Traces};
 use crate::diagnostic::Result;
 use crate::job::Context;
-use crate::logic::{Core, Expr, Favoured, Samples};
+use crate::logic::{Core, Expr, Op, Samples, Surroundings};
 use crate::monitor::Question;
 use crate::table::Table;
 
@@ -43,9 +43,9 @@ impl<'a> Case<'a> {
     }
 
     /// The truth of one part over time, by the engine that answers every other query.
-    fn timeline_of(&mut self, part: &Expr, favoured: Favoured) -> Result<Rc<Timeline>> {
+    fn timeline_of(&mut self, part: &Expr, around: Surroundings) -> Result<Rc<Timeline>> {
         const QUESTIONS: [Question; 2] = [Question::VerdictOverTime, Question::RobustnessOverTime];
-        let core = self.core.part(part, favoured);
+        let core = self.core.part(part, around);
         if let Some(known) = self.timelines.get(&core.formula) {
             return Ok(known.clone());
         }
@@ -58,16 +58,33 @@ impl<'a> Case<'a> {
         Ok(self.timelines.entry(key).or_insert(timeline).clone())
     }
 
+    /// The value of a term at a position, or NaN if it is unknown there.
+    fn value(&self, term: &Expr, position: i64) -> f64 {
+        let samples = samples(&self.batch);
+        let row = samples.ticks.partition_point(|tick| 2 * tick <= position) - 1;
+        term.values(&samples, &[], row..row + 1)[0]
+    }
+
     /// The values of a comparison's two sides at a position.
     fn sides(&self, comparison: &Expr, position: i64) -> [f64; 2] {
-        let (samples, lowered) =
-            (samples(&self.batch), self.core.part(comparison, Favoured::default()).formula);
-        let row = samples.ticks.partition_point(|tick| 2 * tick <= position) - 1;
-        [0, 1].map(|side| lowered[side].values(&samples, &[], row..row + 1)[0])
+        let lowered = self.core.term(comparison);
+        let comparison = if *lowered.op() == Op::If { &lowered[1] } else { &lowered };
+        [0, 1].map(|side| self.value(&comparison[side], position))
+    }
+
+    /// Whether a comparison reads a value that is unknown at a position.
+    fn is_unknown(&self, formula: &Expr, position: i64) -> bool {
+        formula.is_comparison() && self.value(&self.core.term(formula), position).is_nan()
+    }
+
+    /// Whether the verdict of the whole formula is pending.
+    fn is_pending(&mut self, holds: bool) -> Result<bool> {
+        let showing = self.core.showing(holds).source;
+        Ok(!self.timeline_of(&showing, Surroundings::default())?.at(self.clock.begin).holds)
     }
 
     pub fn timeline(mut self) -> Result<Table> {
-        Ok(self.timeline_of(&self.formula.clone(), Favoured::default())?.table(self.clock))
+        Ok(self.timeline_of(&self.formula.clone(), Surroundings::default())?.table(self.clock))
     }
 }
 

@@ -57,7 +57,7 @@ impl Case<'_> {
                 }
                 // A premise that is false at one moment says nothing of the rest of the window.
                 Op::Implies if index == 0 && window.is_some_and(is_spread) => break,
-                Op::Not | Op::Whole => {}
+                Op::Not | Op::Whole | Op::Clipped => {}
                 _ => window = None,
             }
             part = &part.operands[index];
@@ -99,8 +99,14 @@ impl Case<'_> {
         let end = shortest(self.clock.time(self.clock.end));
         let fact = match (part.cause, comparison.op(), throughout) {
             (Cause::Cut, ..) => format!(
-                "{when} the window of {} passes the trace's end at t = {end}, so `whole` does not count it",
-                formula.head()
+                "{when} the window of {} passes the trace's end at t = {end}, so {}",
+                formula.head(),
+                if holds { "nothing refutes it" } else { "it is not shown" }
+            ),
+            (Cause::Unknown, ..) => format!(
+                "{} reads a value that is unknown {when}, so {}",
+                formula.reading(),
+                if holds { "nothing refutes it" } else { "it is not shown" }
             ),
             (Cause::Unseen, ..) => format!(
                 "{when} the window of {} holds no time of the trace, which runs from 0 to {end}",

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::decimal::{nearest_f64, shortest};
-use crate::logic::{Direction, Expr, Openness, Samples, ticks, ticks_per_unit};
+use crate::decimal::shortest;
+use crate::logic::{Direction, Expr, Openness, Samples, Tick};
 use crate::monitor::Step;
 use crate::table::{Column, Table};
 
@@ -19,17 +19,17 @@ pub struct Truth {
 pub struct Clock {
     pub begin: i64,
     pub end: i64,
-    exponent: i32,
+    tick: Tick,
 }
 
 impl Clock {
     pub fn of(samples: &Samples) -> Self {
-        Self { begin: 2 * samples.origin, end: 2 * samples.end + 1, exponent: samples.exponent }
+        Self { begin: 2 * samples.origin, end: 2 * samples.end + 1, tick: samples.tick }
     }
 
     /// The time between two positions.
     pub fn between(self, from: i64, to: i64) -> f64 {
-        nearest_f64((to / 2 - from / 2).into(), self.exponent)
+        self.tick.time(to / 2 - from / 2)
     }
 
     pub fn time(self, position: i64) -> f64 {
@@ -58,8 +58,7 @@ impl Clock {
         open: Openness,
         from: &Range<i64>,
     ) -> Range<i64> {
-        let [low, high] =
-            [0, 1].map(|end| ticks(formula[end].decimal_value(&[]), ticks_per_unit(self.exponent)));
+        let [low, high] = [0, 1].map(|end| self.tick.count(formula[end].decimal_value(&[])));
         let (low, open) = (low.max(0), Openness { low: open.low && low >= 0, ..open });
         if from.is_empty() || high - low < i64::from(open.low || open.high) {
             return from.start..from.start;
@@ -120,6 +119,11 @@ impl Timeline {
 
     pub fn at(&self, position: i64) -> Truth {
         self.pieces[self.pieces.partition_point(|(piece, _)| piece.end <= position)].1
+    }
+
+    /// The stretch around a position over which the robustness stays the same.
+    pub fn piece(&self, position: i64) -> Range<i64> {
+        self.pieces[self.pieces.partition_point(|(piece, _)| piece.end <= position)].0.clone()
     }
 
     /// The first piece in a range that is the most true, or the most false.

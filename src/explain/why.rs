@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Case;
 use super::timeline::Truth;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Direction, Expr, Favoured, Op, Openness, Quantifier};
+use crate::logic::{Direction, Expr, Op, Openness, Quantifier, Surroundings};
 use crate::table::{Column, Table};
 
 /// Each part is compiled, and has a row.
@@ -40,22 +40,23 @@ pub enum Cause {
     Throughout(usize),
     /// The window holds no time of the trace.
     Unseen,
-    /// Inside `whole`, the window passes the end.
+    /// The window passes the end of the trace, and that settles it.
     Cut,
+    /// The comparison reads a value that is unknown.
+    Unknown,
 }
 
 /// Where a part is asked: at one position, among all those that the formula could ask about.
 struct Place {
     position: i64,
     scope: Range<i64>,
-    favoured: Favoured,
+    around: Surroundings,
 }
 
 fn is_atom(formula: &Expr) -> bool {
     match formula.op() {
-        Op::Not => matches!(formula[0].op(), Op::Compare(crate::logic::Relation::Equal)),
         Op::Rise => !formula[0].is_temporal(),
-        op => matches!(op, Op::Compare(_) | Op::Flag | Op::Truth(_)),
+        op => formula.is_comparison() || matches!(op, Op::Truth(_)),
     }
 }
 
@@ -77,7 +78,7 @@ fn count(formula: &Expr) -> usize {
 
 impl Case<'_> {
     fn explain(&mut self, formula: &Expr, place: &Place) -> Result<Part> {
-        let (position, timeline) = (place.position, self.timeline_of(formula, place.favoured)?);
+        let (position, timeline) = (place.position, self.timeline_of(formula, place.around)?);
         let (truth, stretch) = (timeline.at(position), position..position + 1);
         let mut part = Part {
             formula: formula.clone(),
@@ -90,7 +91,11 @@ impl Case<'_> {
         };
         match *formula.op() {
             _ if is_atom(formula) => {
-                part.stretch = timeline.run(position, &(self.clock.begin..self.clock.end))
+                part.stretch = timeline.run(position, &(self.clock.begin..self.clock.end));
+                if self.is_unknown(formula, position) {
+                    part.cause = Cause::Unknown;
+                    part.stretch = timeline.piece(position);
+                }
             }
             Op::Window(quantifier, direction, open) => {
                 self.window(&mut part, place, quantifier, direction, open)?
@@ -114,15 +119,15 @@ impl Case<'_> {
         let formula = &part.formula;
         for (index, operand) in formula.operands().iter().enumerate() {
             let place = Place {
-                favoured: place.favoured.inside(formula, index),
+                around: place.around.inside(formula, index),
                 scope: place.scope.clone(),
                 ..*place
             };
             part.operands.push(self.explain(operand, &place)?);
         }
         if *formula.op() == Op::Implies {
-            let premise = self.timeline_of(&formula[0], place.favoured.inside(formula, 0))?;
-            let conclusion = self.timeline_of(&formula[1], place.favoured)?;
+            let premise = self.timeline_of(&formula[0], place.around.inside(formula, 0))?;
+            let conclusion = self.timeline_of(&formula[1], place.around)?;
             let needed = conclusion.during(&place.scope).any(|(_, truth)| !truth.holds);
             let untested = !premise.during(&place.scope).any(|(_, truth)| truth.holds);
             part.vacuity = untested.then(|| Vacuity { scope: place.scope.clone(), needed });
@@ -168,7 +173,8 @@ impl Case<'_> {
         };
         let (window, scope, exists) =
             (reach(&part.stretch), reach(&place.scope), quantifier == Quantifier::Exists);
-        let timeline = self.timeline_of(&part.formula[2], place.favoured)?;
+        let around = place.around.inside(&part.formula, 2);
+        let timeline = self.timeline_of(&part.formula[2], around)?;
         let best = timeline.extreme(&window, exists);
         let plain_verdict = best.as_ref().map_or(!exists, |(_, truth)| truth.holds);
         (part.cause, part.stretch) = match &best {
@@ -181,7 +187,7 @@ impl Case<'_> {
         };
         if let Some((piece, _)) = best {
             part.operands.push(
-                self.explain(&part.formula[2], &Place { position: piece.start, scope, ..*place })?,
+                self.explain(&part.formula[2], &Place { position: piece.start, scope, around })?,
             );
         }
         Ok(())
@@ -206,10 +212,9 @@ impl Case<'_> {
             self.clock.clip(&up_to(&part.stretch, &window)),
             self.clock.clip(&up_to(&place.scope, &right_scope)),
         );
-        let (left, right) = (
-            self.timeline_of(&part.formula[2], place.favoured)?,
-            self.timeline_of(&part.formula[3], place.favoured)?,
-        );
+        let around = place.around.inside(&part.formula, 2);
+        let left = self.timeline_of(&part.formula[2], around)?;
+        let right = self.timeline_of(&part.formula[3], around)?;
         // The left side gives way where it first fails, or falls below the margin that was kept.
         let gives_way = |(_, truth): &(Range<i64>, Truth)| {
             if part.truth.holds { *truth < part.truth } else { !truth.holds }
@@ -255,7 +260,7 @@ impl Case<'_> {
         };
         for (operand, position, scope) in [(2, left_position, left_scope), (3, at, right_scope)] {
             part.operands
-                .push(self.explain(&part.formula[operand], &Place { position, scope, ..*place })?);
+                .push(self.explain(&part.formula[operand], &Place { position, scope, around })?);
         }
         (part.cause, part.stretch) = (cause, stretch);
         Ok(())
@@ -272,7 +277,7 @@ impl Case<'_> {
         }
         let root = self.explain(
             &formula,
-            &Place { position: begin, scope: begin..begin + 1, favoured: Favoured::default() },
+            &Place { position: begin, scope: begin..begin + 1, around: Surroundings::default() },
         )?;
         let mut rows = Vec::new();
         flatten(&root, String::new(), "", &mut rows);
@@ -298,6 +303,14 @@ impl Case<'_> {
         table.extras.insert("vacuous".into(), (!table.notes.is_empty()).into());
         table.extras.insert("sentence".into(), sentence.clone().into());
         table.notes.push(sentence);
+
+        let is_pending = self.is_pending(root.truth.holds)?;
+        table.extras.insert("pending".into(), is_pending.into());
+        if is_pending {
+            table.notes.push(
+                "This verdict is pending: what the trace does not show could change it.".into(),
+            );
+        }
         Ok(table)
     }
 }

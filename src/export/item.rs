@@ -191,9 +191,7 @@ impl Export {
         let own = match formula.op() {
             Op::Input(input) => Self::horizon(core, &core.inputs[*input]),
             Op::Final => f64::INFINITY,
-            Op::Window(_, Direction::Future, _) if matches!(formula[2].op(), Op::Truth(_)) => {
-                longest(&formula[0])
-            }
+            Op::Cut => longest(&formula[0]),
             Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _) => {
                 longest(&formula[0]).max(longest(&formula[1]))
             }
@@ -222,5 +220,5 @@ fn declared_space(template: &Template) -> Result<Space> {
     };
     let axes =
         template.parameters.iter().zip(template.polarities()).map(axis).collect::<Result<_>>()?;
-    Ok(Space { template: template.clone(), axes })
+    Ok(Space { template: template.clone(), axes, is_clipped: false })
 }

@@ -1,13 +1,19 @@
-//! A formula in the form that both engines take.
+//! A formula in the form that every engine takes.
 
-use super::{Direction, Expr, Extent, Op, Openness, Quantifier, Sort};
+use std::collections::HashSet;
 
-/// The formula has inputs for signals, and no `Implies`, `Rise` or `Whole`. Each bound in it is a
-/// number or a bare argument, so no engine does decimal arithmetic.
+use super::lowering::Lowering;
+use super::{Expr, Extent, Op, Relation, Surroundings};
+
+/// The formula has inputs for signals, and only the operators that `lowering` leaves. Each bound in
+/// it is a number or a bare argument.
 #[derive(Clone, Debug)]
 pub struct Core {
+    /// The formula as it was written.
+    pub source: Expr,
     pub formula: Expr,
-    /// What each `Op::Input` holds: a signal, or a term under `shift`, `deriv` or `moving_average`.
+    /// What each `Op::Input` holds: a signal, a term that depends on when signals were sampled, or
+    /// the `Op::Gaps` of another input.
     pub inputs: Vec<Expr>,
     /// The range of each parameter. The parameters are the first arguments.
     pub parameters: Vec<Extent>,
@@ -16,18 +22,143 @@ pub struct Core {
 }
 
 impl Core {
-    pub fn new(formula: &Expr, parameters: Vec<Extent>) -> Self {
-        let mut core =
-            Self { formula: formula.clone(), inputs: Vec::new(), parameters, bounds: Vec::new() };
-        core.formula = core.lower(&expand(formula, Favoured::default()));
+    /// The core for data whose values are all known.
+    pub fn new(source: &Expr, parameters: Vec<Extent>) -> Self {
+        let empty = Self {
+            source: source.clone(),
+            formula: source.clone(),
+            inputs: Vec::new(),
+            parameters,
+            bounds: Vec::new(),
+        };
+        empty.part(source, Surroundings::default())
+    }
+
+    /// The core of a subformula, or of a formula around this one, on the same inputs.
+    pub fn part(&self, source: &Expr, around: Surroundings) -> Self {
+        let mut core = Self { source: source.clone(), ..self.clone() };
+        core.formula = Lowering { core: &mut core, cut_offset: 0 }.formula(source, around);
         core
     }
 
-    /// The core of a subformula, on the same inputs.
-    pub fn part(&self, formula: &Expr, favoured: Favoured) -> Self {
-        let mut part = self.clone();
-        part.formula = part.lower(&expand(formula, favoured));
-        part
+    /// The core for data on which some of these inputs are at times unknown.
+    pub fn with_gaps(&self, inputs: impl IntoIterator<Item = usize>) -> Self {
+        let mut core = self.clone();
+        core.inputs.extend(inputs.into_iter().map(|input| self.inputs[input].under(Op::Gaps)));
+        core.part(&self.source, Surroundings::default())
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.inputs.iter().any(|input| *input.op() == Op::Gaps)
+    }
+
+    /// The core that holds only if the trace shows that this one has a verdict. A verdict that is
+    /// not shown is pending.
+    pub fn showing(&self, verdict: bool) -> Self {
+        let claim = if verdict { self.source.clone() } else { self.source.negation() };
+        self.part(&claim.under(Op::Whole), Surroundings::default())
+    }
+
+    /// Whether a verdict could be pending on some trace.
+    pub fn may_be_pending(&self, verdict: bool) -> bool {
+        let claim = if verdict { self.source.clone() } else { self.source.negation() };
+        self.showing(verdict).formula != self.part(&claim, Surroundings::default()).formula
+    }
+
+    /// The same with each parameter twice. The second copies only say where windows are cut.
+    pub fn with_cuts_apart(&self) -> Self {
+        let mut core =
+            Self { parameters: self.parameters.repeat(2), bounds: Vec::new(), ..self.clone() };
+        let mut lowering = Lowering { core: &mut core, cut_offset: self.parameters.len() };
+        core.formula = lowering.formula(&self.source, Surroundings::default());
+        core
+    }
+
+    /// The parameters that can carry a search to the end of a trace: those that say where a window
+    /// is cut, unless `whole` would change nothing.
+    pub fn cutting_parameters(&self) -> Vec<usize> {
+        if !self.may_be_pending(true) {
+            return Vec::new();
+        }
+
+        let count = self.parameters.len();
+        let apart = self.with_cuts_apart();
+        let users = || apart.bounds.iter().chain([&apart.formula]);
+        (0..count)
+            .filter(|parameter| users().any(|user| user.mentions(count + parameter)))
+            .collect()
+    }
+
+    pub fn has_cuts(&self) -> bool {
+        !self.formula.find(|part| *part.op() == Op::Cut).is_empty()
+    }
+
+    /// The same for traces that outlast its horizon, on which no window is cut.
+    pub fn without_cuts(&self) -> Self {
+        fn uncut(formula: &Expr) -> Expr {
+            match formula.op() {
+                Op::Cut => Expr::leaf(Op::Truth(false), formula.span()),
+                _ if formula.is_temporal() => formula.map(uncut),
+                _ => formula.clone(),
+            }
+        }
+        Self { formula: uncut(&self.formula), ..self.clone() }
+    }
+
+    /// A term of the source as it reads the inputs. It is NaN where it is unknown.
+    pub fn term(&self, term: &Expr) -> Expr {
+        let lowered = Lowering { core: &mut self.clone(), cut_offset: 0 }.term(term);
+        self.where_known(&lowered, &lowered)
+    }
+
+    /// A term that is NaN wherever some other part of the formula is unknown.
+    pub fn where_known(&self, part: &Expr, term: &Expr) -> Expr {
+        match self.known(part) {
+            Some(known) => Expr::choice(&known, term, &Expr::number(f64::NAN, term.span())),
+            None => term.clone(),
+        }
+    }
+
+    /// The condition that each value which a lowered term reads is known. `None` is always.
+    pub(super) fn known(&self, term: &Expr) -> Option<Expr> {
+        if !self.has_gaps() {
+            return None;
+        }
+
+        let mut conditions = Vec::new();
+        self.collect_known(term, None, &mut conditions);
+        conditions.into_iter().reduce(|all, next| all.join(Op::And, &next))
+    }
+
+    /// `moment` is the innermost `initial` or `final` around the term.
+    fn collect_known(&self, term: &Expr, moment: Option<&Op>, conditions: &mut Vec<Expr>) {
+        let Op::Input(input) = *term.op() else {
+            let is_moment = matches!(term.op(), Op::Initial | Op::Final);
+            let moment = if is_moment { Some(term.op()) } else { moment };
+            for operand in term.operands() {
+                self.collect_known(operand, moment, conditions);
+            }
+            return;
+        };
+
+        let wanted = self.inputs[input].under(Op::Gaps);
+        let Some(index) = self.inputs.iter().position(|each| *each == wanted) else { return };
+        let gap = Expr::leaf(Op::Input(index), term.span());
+
+        let unknown = match moment {
+            None => gap.under(Op::Flag),
+            Some(Op::Final) => gap.under(Op::Final).under(Op::Flag),
+            // The first sample is known unless one gap covers the whole trace or window.
+            Some(_) => {
+                let first = gap.under(Op::Initial);
+                let lasts = first.join(Op::Compare(Relation::Equal), &gap.under(Op::Final));
+                first.under(Op::Flag).join(Op::And, &lasts)
+            }
+        };
+        let known = unknown.under(Op::Not);
+        if !conditions.contains(&known) {
+            conditions.push(known);
+        }
     }
 
     pub fn arguments(&self) -> usize {
@@ -36,8 +167,9 @@ impl Core {
 
     /// The comparisons that are atoms of the formula, and not only conditions inside a term.
     pub fn comparisons(&self) -> Vec<&Expr> {
-        let (mut found, mut pending, mut seen) =
-            (Vec::new(), vec![&self.formula], std::collections::HashSet::new());
+        let mut found = Vec::new();
+        let mut pending = vec![&self.formula];
+        let mut seen = HashSet::new();
         while let Some(formula) = pending.pop() {
             match formula.op() {
                 _ if !seen.insert(formula) => {}
@@ -61,30 +193,13 @@ impl Core {
         corners
     }
 
-    fn lower(&mut self, expr: &Expr) -> Expr {
-        match expr.op() {
-            Op::Shift if is_unsettled(&expr[0]) => self.lower(&shifted(&expr[0], &expr[1])),
-            Op::Signal(_) | Op::Shift | Op::Deriv | Op::MovingAverage => {
-                Expr::leaf(Op::Input(intern(&mut self.inputs, expr)), expr.span())
-            }
-            Op::Window(..) | Op::Until(..) => {
-                let mut operands = vec![self.bound(&expr[0]), self.bound(&expr[1])];
-                operands.extend(expr.operands()[2..].iter().map(|e| self.lower(e)));
-                Expr::new(expr.op().clone(), operands, expr.span())
-            }
-            _ => expr.map(|e| self.lower(e)),
-        }
-    }
-
-    fn bound(&mut self, bound: &Expr) -> Expr {
-        match bound.op() {
-            Op::Parameter(..) => bound.clone(),
-            _ if bound.has_parameter() => {
-                let argument = self.parameters.len() + intern(&mut self.bounds, bound);
-                Expr::leaf(Op::Parameter(argument, Sort::Number), bound.span())
-            }
-            _ => Expr::number(bound.decimal_value(&[]), bound.span()),
-        }
+    /// The greatest value that a term over the parameters can take.
+    pub fn greatest(&self, term: &Expr) -> f64 {
+        let leaf = |op: &Op| match op {
+            Op::Parameter(index, _) => self.parameters[*index],
+            _ => Extent::ANY,
+        };
+        Extent::of(term, &leaf).high
     }
 
     /// How far past time 0 the formula can look, at any values of its parameters.
@@ -93,132 +208,23 @@ impl Core {
     }
 
     fn reach(&self, formula: &Expr) -> f64 {
-        let inner = formula
-            .operands()
-            .iter()
-            .filter(|e| e.is_temporal())
-            .map(|e| self.reach(e))
-            .fold(0.0, f64::max);
+        let temporal = formula.operands().iter().filter(|operand| operand.is_temporal());
+        let inner = temporal.map(|operand| self.reach(operand)).fold(0.0, f64::max);
         match formula.op() {
-            // Only the start of a window over a constant matters.
-            Op::Window(_, Direction::Future, _) if matches!(formula[2].op(), Op::Truth(_)) => {
-                self.longest(&formula[0])
-            }
-            Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _) => {
-                self.longest(&formula[1]) + inner
-            }
+            Op::Cut => self.longest(&formula[0]),
+            _ if formula.is_future() => self.longest(&formula[1]) + inner,
             _ => inner,
         }
     }
 
     fn longest(&self, bound: &Expr) -> f64 {
-        let computed = match *bound.op() {
+        match *bound.op() {
+            // Decimal arithmetic can land on the other side of a `floor`, so nothing is assumed of
+            // a bound that is computed.
             Op::Parameter(argument, _) => {
-                argument.checked_sub(self.parameters.len()).map(|index| &self.bounds[index])
+                self.parameters.get(argument).map_or(f64::INFINITY, |range| range.high.max(0.0))
             }
-            _ => None,
-        };
-        match (computed, bound.op()) {
-            // Decimal arithmetic can land on the other side of a `floor`, so nothing is assumed.
-            (Some(_), _) => f64::INFINITY,
-            (None, Op::Parameter(parameter, _)) => self.parameters[*parameter].high.max(0.0),
             _ => bound.literal().map_or(f64::INFINITY, |duration| duration.max(0.0)),
         }
-    }
-}
-
-/// Whether a term is not known until a search or a window says more, and so cannot be an input.
-fn is_unsettled(term: &Expr) -> bool {
-    match term.op() {
-        Op::Parameter(..) | Op::Initial | Op::Final => true,
-        Op::Deriv | Op::MovingAverage => false,
-        _ => term.operands().iter().any(is_unsettled),
-    }
-}
-
-/// Moves a shift inward, to the parts that can be inputs.
-fn shifted(term: &Expr, by: &Expr) -> Expr {
-    let is_condition =
-        matches!(term.op(), Op::Flag | Op::Compare(_) | Op::Not | Op::And | Op::Or | Op::Implies);
-    match term.op() {
-        Op::Initial | Op::Final => term.clone(),
-        _ if !term.has_signal() => term.clone(),
-        Op::Shift if is_unsettled(term) => shifted(&shifted(&term[0], &term[1]), by),
-        _ if is_condition || is_unsettled(term) => term.map(|operand| shifted(operand, by)),
-        _ => term.join(Op::Shift, by),
-    }
-}
-
-fn intern(known: &mut Vec<Expr>, expr: &Expr) -> usize {
-    known.iter().position(|each| each == expr).unwrap_or_else(|| {
-        known.push(expr.clone());
-        known.len() - 1
-    })
-}
-
-/// Writes out `->`, `rise` and `whole`.
-fn expand(formula: &Expr, favoured: Favoured) -> Expr {
-    let inside = |e: &Expr| expand(e, favoured);
-    let negated = |e: &Expr| expand(e, favoured.flipped()).under(Op::Not);
-    let Favoured { truth, falsehood } = favoured;
-    let passes_end = || {
-        let (bound, span) = (&formula[1], formula.span());
-        let rest = vec![
-            bound.clone(),
-            Expr::number(f64::INFINITY, span),
-            Expr::leaf(Op::Truth(false), span),
-        ];
-        Expr::new(
-            Op::Window(Quantifier::ForAll, Direction::Future, Openness::default()),
-            rest,
-            span,
-        )
-    };
-    let bounded = || formula[1].has_parameter() || formula[1].decimal_value(&[]) != f64::INFINITY;
-    match formula.op() {
-        Op::Whole => expand(&formula[0], favoured.inside(formula, 0)),
-        Op::Not => negated(&formula[0]),
-        Op::Implies => negated(&formula[0]).join(Op::Or, &inside(&formula[1])),
-        Op::Rise => inside(&formula[0]).join(Op::And, &negated(&formula[0]).under(Op::Before)),
-        Op::Window(Quantifier::ForAll, Direction::Future, _) if truth && bounded() => {
-            formula.map(inside).join(Op::And, &passes_end().under(Op::Not))
-        }
-        Op::Window(Quantifier::Exists, Direction::Future, _) if falsehood && bounded() => {
-            formula.map(inside).join(Op::Or, &passes_end())
-        }
-        Op::Until(Direction::Future, _) if falsehood && bounded() => {
-            let (until, span) = (formula.map(inside), formula.span());
-            // Where the window passes the end, it holds all that is left.
-            let rest = vec![Expr::number(0.0, span), until[1].clone(), until[2].clone()];
-            let lasts = Expr::new(
-                Op::Window(Quantifier::ForAll, Direction::Future, Openness::default()),
-                rest,
-                span,
-            );
-            until.join(Op::Or, &passes_end().join(Op::And, &lasts))
-        }
-        _ => formula.map(inside),
-    }
-}
-
-/// Which verdicts of a subformula count in favour of some `whole` around it.
-#[derive(Clone, Copy, Default)]
-pub struct Favoured {
-    truth: bool,
-    falsehood: bool,
-}
-
-impl Favoured {
-    /// The same for one operand of a formula.
-    pub fn inside(self, formula: &Expr, operand: usize) -> Self {
-        match (formula.op(), operand) {
-            (Op::Whole, _) => Self { truth: true, ..self },
-            (Op::Not | Op::Implies, 0) => self.flipped(),
-            _ => self,
-        }
-    }
-
-    fn flipped(self) -> Self {
-        Self { truth: self.falsehood, falsehood: self.truth }
     }
 }

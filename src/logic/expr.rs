@@ -44,6 +44,11 @@ pub enum Op {
     Shift,
     Deriv,
     MovingAverage,
+    /// The time since its term's last sample. A `Core` adds the number that it is compared with.
+    Age,
+    /// 0 where its term is known, and k in the kth stretch where it is not. Only the inputs of a
+    /// `Core` have it.
+    Gaps,
     Initial,
     Final,
 
@@ -64,8 +69,12 @@ pub enum Op {
     Rise,
     /// Expanded in a `Core`.
     Whole,
+    /// Expanded in a `Core`.
+    Clipped,
     /// Its formula just before now; false at the start. Only a `Core` has it.
     Before,
+    /// True where now plus its bound is after the end of the trace. Only a `Core` has it.
+    Cut,
 }
 
 /// What a parameter stands for.
@@ -138,7 +147,7 @@ impl Expr {
             Op::Signal(_) | Op::Input(_) => SIGNAL,
             Op::Parameter(_, Sort::Number) => PARAMETER,
             Op::Parameter(..) => PARAMETER | SIGNAL,
-            Op::Window(..) | Op::Until(..) | Op::Rise | Op::Before => TEMPORAL,
+            Op::Window(..) | Op::Until(..) | Op::Rise | Op::Before | Op::Cut => TEMPORAL,
             Op::Unknown => UNKNOWN,
             _ => 0,
         };
@@ -176,6 +185,17 @@ impl Expr {
     /// `op` applied to this expression and another, at this one's place.
     pub fn join(&self, op: Op, other: &Expr) -> Self {
         Self::new(op, vec![self.clone(), other.clone()], self.span())
+    }
+
+    /// `if(condition, then, otherwise)`.
+    pub fn choice(condition: &Expr, then: &Expr, otherwise: &Expr) -> Self {
+        Self::new(Op::If, vec![condition.clone(), then.clone(), otherwise.clone()], then.span())
+    }
+
+    /// The formula with the opposite verdict, even on an unknown value. There `not x == 0` is false
+    /// as `x == 0` is, since it is the comparison `x != 0`.
+    pub fn negation(&self) -> Self {
+        self.join(Op::Implies, &Self::leaf(Op::Truth(false), self.span()))
     }
 
     pub fn at(&self, span: Span) -> Self {

@@ -87,6 +87,13 @@ impl Extent {
     /// The extent of a term, given those of its parameters, signals and inputs.
     pub fn of(term: &Expr, leaf: &impl Fn(&Op) -> Extent) -> Self {
         let operands: Vec<Self> = term.operands().iter().map(|e| Self::of(e, leaf)).collect();
+        if let (Op::If, [condition, then, otherwise]) = (term.op(), operands.as_slice())
+            && condition.low == condition.high
+        {
+            let taken = if condition.low == 0.0 { otherwise } else { then };
+            return taken.or_nan(condition.may_be_nan);
+        }
+
         let own = match (term.op(), operands.as_slice()) {
             (Op::Number(bits), _) => Self::around(&[f64::from_bits(*bits)]),
             (Op::Parameter(..) | Op::Signal(_) | Op::Input(_), _) => leaf(term.op()),

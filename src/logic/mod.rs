@@ -6,23 +6,26 @@ mod expr;
 mod extent;
 mod function;
 mod grid;
+mod lowering;
 mod polarity;
 mod print;
+mod reading;
 mod template;
 mod term;
 mod threshold;
 mod time;
 
-pub use core::{Core, Favoured};
+pub use core::Core;
 pub use expr::{Direction, Expr, Op, Openness, Quantifier, Relation, Signal, Sort};
 pub use extent::Extent;
 pub use function::Function;
 pub use grid::Grid;
 pub use polarity::{Polarity, Use, uses};
+pub use reading::{Reading, Surroundings};
 pub use template::{Kind, Order, Parameter, Range, Template};
 pub use term::Samples;
 pub use threshold::threshold;
 pub use time::{
-    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, SPAN_DIGITS, rows_through, ticks,
-    ticks_per_unit,
+    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, MEANS_PER_WIDTH, REGULAR_STEPS,
+    SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through, ticks,
 };

@@ -82,6 +82,7 @@ fn slope(expr: &Expr, operand: usize, ranges: &[Extent]) -> Pull {
         (Op::Deriv | Op::MovingAverage, _) => {
             Err("it is inside `deriv` or `moving_average`; move it outside")
         }
+        (Op::Age, _) => Err("it is inside `age`; move it outside"),
         (Op::Not | Op::Implies, 0) | (Op::Compare(_), 1) => Ok(Negative),
         (Op::Window(Quantifier::Exists, ..) | Op::Until(..), 0) => Ok(Negative),
         (Op::Window(Quantifier::ForAll, ..), 1) => Ok(Negative),

@@ -176,7 +176,11 @@ impl Expr {
             Op::Final => "final",
             Op::Rise => "rise",
             Op::Whole => "whole",
+            Op::Clipped => "clipped",
+            Op::Age => "age",
+            Op::Gaps => "gaps",
             Op::Before => "before",
+            Op::Cut => "cut",
             Op::Number(_)
             | Op::Parameter(..)
             | Op::Signal(_)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Expr, Function, Op};
+use super::{Expr, Function, Op, Tick};
 use crate::progress::checkpoint;
 
 /// One trace or window, as a monitor sees it.
@@ -14,8 +14,7 @@ pub struct Samples<'a> {
     pub origin: i64,
     /// The last instant, at or after the last row.
     pub end: i64,
-    /// A tick is `10^exponent` units of time.
-    pub exponent: i32,
+    pub tick: Tick,
     /// A value for each row, for each `Op::Input`.
     pub columns: Vec<&'a [f64]>,
 }
@@ -90,14 +89,15 @@ impl Expr {
                 };
                 (0..rows.len()).map(choose).collect()
             }
-            Op::Whole => operand(0),
+            Op::Whole | Op::Clipped => operand(0),
             // A number does not change with time.
             Op::Shift | Op::MovingAverage if !self.has_signal() => operand(0),
-            Op::Deriv if !self.has_signal() => everywhere(0.0),
-            Op::Signal(_) | Op::Unknown | Op::Shift | Op::MovingAverage | Op::Deriv => {
+            Op::Deriv | Op::Age if !self.has_signal() => everywhere(0.0),
+            Op::Signal(_) | Op::Unknown | Op::Gaps => everywhere(f64::NAN),
+            Op::Shift | Op::MovingAverage | Op::Deriv | Op::Age => everywhere(f64::NAN),
+            Op::Window(..) | Op::Until(..) | Op::Rise | Op::Before | Op::Cut => {
                 everywhere(f64::NAN)
             }
-            Op::Window(..) | Op::Until(..) | Op::Rise | Op::Before => everywhere(f64::NAN),
         }
     }
 }

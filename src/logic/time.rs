@@ -1,4 +1,4 @@
-//! Time as a count of ticks. A trace's tick is a power of ten about twelve digits below its span.
+//! Time as a count of ticks. A trace's tick is about twelve digits below its span.
 
 use crate::decimal::nearest_f64;
 
@@ -13,8 +13,58 @@ pub const FLOAT_NOISE: f64 = 5e-16;
 /// Further than any trace reaches, yet small enough to double and add without overflow.
 pub const FARTHEST: i64 = 1 << 59;
 
-pub fn ticks_per_unit(exponent: i32) -> f64 {
-    nearest_f64(1, -exponent)
+/// A moving average follows a log of events with this many means in each width of its window.
+pub const MEANS_PER_WIDTH: i64 = 100;
+/// A step is regular if it is like this many before it.
+pub const REGULAR_STEPS: usize = 3;
+/// A slope is stale in a step that is over this many times the one that it was measured over.
+pub const STALE_SLOPE_STEPS: i64 = 2;
+
+/// Whether neither of two steps is half as long again as the other.
+pub fn are_alike(a: i64, b: i64) -> bool {
+    2 * a.max(b) < 3 * a.min(b)
+}
+
+/// A tick is `10^exponent / divisor` units of time. The divisor is 1 but on a clock whose step has no
+/// decimal form: 3 makes both a 30th and any decimal a whole number of ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Tick {
+    pub exponent: i32,
+    pub divisor: u32,
+}
+
+impl Default for Tick {
+    fn default() -> Self {
+        Self::decimal(0)
+    }
+}
+
+impl Tick {
+    pub fn decimal(exponent: i32) -> Self {
+        Self { exponent, divisor: 1 }
+    }
+
+    /// The ticks in one unit of time.
+    #[inline]
+    pub fn per_unit(self) -> f64 {
+        nearest_f64(self.divisor.into(), -self.exponent)
+    }
+
+    /// The whole number of ticks nearest to a duration.
+    pub fn count(self, duration: f64) -> i64 {
+        ticks(duration, self.per_unit())
+    }
+
+    /// The duration of some ticks.
+    #[inline]
+    pub fn time(self, ticks: i64) -> f64 {
+        let divisor = i64::from(self.divisor);
+        match divisor {
+            1 => nearest_f64(ticks.into(), self.exponent),
+            _ if ticks % divisor == 0 => nearest_f64((ticks / divisor).into(), self.exponent),
+            _ => ticks as f64 / self.per_unit(),
+        }
+    }
 }
 
 /// The whole number of ticks nearest to a duration.

@@ -2,7 +2,7 @@
 
 use crate::decimal::{Decimal, shortest};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Direction, Expr, Op, ticks, ticks_per_unit};
+use crate::logic::{Direction, Expr, Op, Tick, ticks};
 
 /// How far past time 0 a formula looks, where `length` measures a bound or a shift.
 pub fn reach(expr: &Expr, length: &impl Fn(&Expr) -> f64) -> f64 {
@@ -54,7 +54,7 @@ impl Clock {
         let leading = Decimal::from_f64(duration).filter(|_| duration > 0.0);
         let exponent =
             leading.map_or(-130, |it| it.exponent() + it.mantissa().ilog10() as i32 + 1 - DIGITS);
-        let ticks_per_unit = ticks_per_unit(exponent);
+        let ticks_per_unit = Tick::decimal(exponent).per_unit();
         Ok(Self { exponent, ticks_per_unit, end: ticks(duration, ticks_per_unit) })
     }
 

@@ -8,7 +8,7 @@ use super::{cluster_name, clusters_title, first, trace_key};
 use crate::batch::{Batch, Traces};
 use crate::diagnostic::{Result, counted};
 use crate::job::Context;
-use crate::logic::{Expr, Op, Samples, ticks_per_unit};
+use crate::logic::{Expr, Op, Samples};
 use crate::plot::{Axis, Figure, Ink, Panel, Weight};
 use crate::progress::checkpoint;
 use crate::study::Clusters;
@@ -64,8 +64,7 @@ impl Curve {
     /// The times and values of one trace. The last value holds to its end.
     fn samples(&self, traces: &Traces, trace: usize) -> Vec<[f64; 2]> {
         checkpoint();
-        let ((start, end), unit) =
-            (traces.span(trace), ticks_per_unit(traces.clock(trace).exponent));
+        let ((start, end), unit) = (traces.span(trace), traces.clock(trace).tick.per_unit());
         let timed = |(tick, value): (&i64, f64)| [(tick - start).max(0) as f64 / unit, value];
         let mut line: Vec<[f64; 2]> = match &self.source {
             Source::Column(column) => {
@@ -81,7 +80,8 @@ impl Curve {
             Source::Term(term, batch) => {
                 let mut samples = Samples::default();
                 batch.view(trace, &mut samples);
-                samples.ticks.iter().zip(term.stream(&samples, &[])).map(timed).collect()
+                let rows = samples.ticks.iter().zip(term.stream(&samples, &[]));
+                rows.filter(|(_, value)| !value.is_nan()).map(timed).collect()
             }
         };
         let last = line.last().map(|[_, value]| timed((&end, *value)));

@@ -3,67 +3,119 @@
 use rayon::prelude::*;
 
 use super::Axis;
+use super::interior::{Skeleton, Undefined};
 use crate::batch::Batch;
-use crate::decimal::{Decimal, shortest};
+use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::logic::{Core, Expr, Extent, Function, Op, Samples};
 
-/// Terms that interval arithmetic clears cost nothing. The rest are computed at every sample,
-/// with their parameters at the ends of their ranges, and at 0 if that is on the grid.
+/// Terms that interval arithmetic clears cost nothing. The rest are computed at every sample, with
+/// their parameters at the ends of their ranges, and then hunted through the inside of the grid.
 pub fn check_defined(batch: &Batch, core: &Core, axes: &[Axis], sources: &Sources) -> Result<()> {
-    let leaf = |op: &Op| match op {
-        Op::Parameter(parameter, _) => core.parameters[*parameter],
-        Op::Input(input) => batch.extent(*input),
-        _ => Extent::ANY,
-    };
-    let values = |term: &Expr, arguments: &[f64]| -> String {
-        let used = (0..axes.len()).filter(|parameter| term.mentions(*parameter));
-        used.map(|parameter| {
-            format!(", with {} = {}", axes[parameter].name, shortest(arguments[parameter]))
-        })
-        .collect()
-    };
+    let check = Check { batch, core, axes, sources };
     for bound in &core.bounds {
-        if let Some(arguments) =
-            core.corners(bound).into_iter().find(|corner| bound.decimal_value(corner).is_nan())
-        {
-            let message = format!(
-                "the bound `{}` is NaN{}",
-                sources.text(bound.span()),
-                values(bound, &arguments)
-            );
-            return Err(Diagnostic::error(bound.span(), message));
-        }
+        check.bound(bound)?;
     }
     for atom in core.comparisons() {
-        let margin = atom[0].join(Op::Function(Function::Subtract), &atom[1]).at(atom.span());
-        if !Extent::of(&margin, &leaf).may_be_nan {
-            continue;
-        }
-        for arguments in trial_points(core, &margin, axes) {
-            let fault = |index: usize, samples: &Samples| {
-                let row = margin.stream(samples, &arguments).position(f64::is_nan)?;
-                let (term, row) = cause(&margin, samples, &arguments, row);
-                let time = Decimal::new(
-                    (samples.ticks[row] - samples.origin).max(0).into(),
-                    samples.exponent,
-                );
-                let (text, trace) = (sources.text(term.span()), batch.traces.name(index));
-                let message = format!(
-                    "`{text}` is NaN in trace `{trace}` at time {time}{}",
-                    values(term, &arguments)
-                );
-                Some(
-                    Diagnostic::error(term.span(), message)
-                        .hint("`if(condition, term, other)` can guard a term"),
-                )
-            };
-            if let Some(error) = batch.each(fault).find_map_first(|fault| fault) {
-                return Err(error);
-            }
-        }
+        check.margin(&atom[0].join(Op::Function(Function::Subtract), &atom[1]).at(atom.span()))?;
     }
     Ok(())
+}
+
+struct Check<'a> {
+    batch: &'a Batch,
+    core: &'a Core,
+    axes: &'a [Axis],
+    sources: &'a Sources,
+}
+
+impl Check<'_> {
+    fn extent(&self, leaf: &Op) -> Extent {
+        match leaf {
+            Op::Parameter(parameter, _) => self.core.parameters[*parameter],
+            Op::Input(input) => self.batch.extent(*input),
+            _ => Extent::ANY,
+        }
+    }
+
+    fn bound(&self, bound: &Expr) -> Result<()> {
+        let mut corners = self.core.corners(bound).into_iter();
+        let mut undefined = corners.find(|corner| bound.decimal_value(corner).is_nan());
+
+        let skeleton = Skeleton::of(bound);
+        if undefined.is_none() && skeleton.may_be_nan(&|leaf| self.extent(leaf)) {
+            let one_row = Samples { ticks: &[0], ..Samples::default() };
+            let found = skeleton.find_nan(&one_row, self.axes).map_err(|_| self.unsure(bound))?;
+            undefined = found.map(|found| found.arguments);
+        }
+
+        let Some(arguments) = undefined else { return Ok(()) };
+        let text = self.sources.text(bound.span());
+        let message = format!("the bound `{text}` is NaN{}", self.values(bound, &arguments));
+        Err(Diagnostic::error(bound.span(), message))
+    }
+
+    fn margin(&self, margin: &Expr) -> Result<()> {
+        if !Extent::of(margin, &|leaf| self.extent(leaf)).may_be_nan {
+            return Ok(());
+        }
+
+        for arguments in self.core.corners(margin) {
+            self.each_trace(margin, |samples| {
+                let row = margin.stream(samples, &arguments).position(f64::is_nan);
+                Ok(row.map(|row| Undefined { row, arguments: arguments.clone() }))
+            })?;
+        }
+
+        let skeleton = Skeleton::of(margin);
+        if !skeleton.may_be_nan(&|leaf| self.extent(leaf)) {
+            return Ok(());
+        }
+        self.each_trace(margin, |samples| {
+            skeleton.find_nan(samples, self.axes).map_err(|_| self.unsure(margin))
+        })
+    }
+
+    /// Fails on the first trace in which `find` finds a margin undefined.
+    fn each_trace(
+        &self,
+        margin: &Expr,
+        find: impl Fn(&Samples) -> Result<Option<Undefined>> + Send + Sync,
+    ) -> Result<()> {
+        let faults = self.batch.each(|trace, samples| match find(samples) {
+            Ok(found) => found.map(|found| self.fault(margin, trace, samples, &found)),
+            Err(error) => Some(error),
+        });
+        faults.find_map_first(|fault| fault).map_or(Ok(()), Err)
+    }
+
+    fn fault(&self, margin: &Expr, trace: usize, samples: &Samples, at: &Undefined) -> Diagnostic {
+        let (term, row) = cause(margin, samples, &at.arguments, at.row);
+        let message = format!(
+            "`{}` is NaN in trace `{}` at time {}{}",
+            self.sources.text(term.span()),
+            self.batch.traces.name(trace),
+            shortest(samples.tick.time((samples.ticks[row] - samples.origin).max(0))),
+            self.values(term, &at.arguments)
+        );
+        Diagnostic::error(term.span(), message)
+            .hint("`if(condition, term, other)` can guard a term")
+    }
+
+    fn unsure(&self, term: &Expr) -> Diagnostic {
+        Diagnostic::error(
+            term.span(),
+            "this may be NaN at more points of the grid than can be checked",
+        )
+        .hint("guard it with `if(condition, term, other)`, or take a coarser grid")
+    }
+
+    /// The values of a term's parameters, as a message ends with them.
+    fn values(&self, term: &Expr, arguments: &[f64]) -> String {
+        let used = (0..self.axes.len()).filter(|parameter| term.mentions(*parameter));
+        used.map(|at| format!(", with {} = {}", self.axes[at].name, shortest(arguments[at])))
+            .collect()
+    }
 }
 
 /// The corners of a term's parameters, and each with one of them at 0, where 0 / 0 and 0 × inf lie.

@@ -5,6 +5,7 @@
 
 mod boundary;
 mod defined;
+mod interior;
 mod lex;
 mod probe;
 mod space;

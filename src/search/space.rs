@@ -59,6 +59,8 @@ impl Axis {
 pub struct Space {
     pub template: Template,
     pub axes: Vec<Axis>,
+    /// Whether the body is that of the template of this name inside `clipped`.
+    pub is_clipped: bool,
 }
 
 impl Space {
@@ -96,7 +98,7 @@ impl Space {
                 polarity: polarity.unwrap_or(Polarity::Positive),
             });
         }
-        Ok(Self { template: template.clone(), axes })
+        Ok(Self { template: template.clone(), axes, is_clipped: false })
     }
 
     pub fn weakest(&self) -> Vec<usize> {
@@ -123,7 +125,8 @@ impl Space {
             format!("{}: {}", spelled(&axis.name), shortest(axis.value(*rank)))
         });
         let arguments: Vec<String> = self.template.bound.iter().cloned().chain(free).collect();
-        format!("{}({})", spelled(&self.template.name), arguments.join(", "))
+        let call = format!("{}({})", spelled(&self.template.name), arguments.join(", "));
+        if self.is_clipped { format!("clipped({call})") } else { call }
     }
 }
 
@@ -148,10 +151,12 @@ fn compared_values(
     for comparison in core.comparisons().into_iter().filter(|comparison| comparison.mentions(index))
     {
         let Some(threshold) = threshold(comparison, index) else { continue };
+        let rest = core.where_known(comparison, &threshold.rest);
+        let margin = comparison[0].join(Op::Function(Function::Subtract), &comparison[1]);
+        let margin = core.where_known(comparison, &margin);
         for arguments in core.corners(&threshold.rest).iter() {
             let of_trace = batch.each(|_, samples| {
-                let turns =
-                    threshold.rest.stream(samples, arguments).map(|rest| -rest / threshold.slope);
+                let turns = rest.stream(samples, arguments).map(|rest| -rest / threshold.slope);
                 turns
                     .filter(|turn| turn.is_finite())
                     .fold(nothing, |ends, turn| widest(ends, (turn, turn)))
@@ -159,10 +164,7 @@ fn compared_values(
             let (low, high) = of_trace.reduce(|| nothing, widest);
             // Moving a term across the comparison can round an end to the wrong side of its sample.
             let beyond = |end: f64, outward: f64| {
-                let (margin, mut arguments) = (
-                    comparison[0].join(Op::Function(Function::Subtract), &comparison[1]),
-                    arguments.clone(),
-                );
+                let mut arguments = arguments.clone();
                 let nudge = outward * 1e-9 * (high - low).max(1e-6 * end.abs());
                 arguments[index] = format!("{end:.14e}").parse().unwrap_or(end);
                 let falls_short = |_, samples: &Samples| {

@@ -11,7 +11,7 @@ use crate::check::Type::{
 };
 use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result, Severity, counted};
 use crate::monitor::Question;
 use crate::traces::{self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing};
 
@@ -34,9 +34,9 @@ builtins! {
     "merge"(first: TRACES, second: TRACES) -> TRACES = merge;
     /// The traces that satisfy a formula.
     "where"(traces: TRACES, formula: Formula) -> TRACES = filter;
-    /// Cuts whole, closed windows of length `size`, each named `trace@start`. They start at `start`
-    /// and then `every` apart (by default `size`), or else at each moment that the formula
-    /// `at` becomes true, less `before`. Nothing is copied.
+    /// Cuts closed windows of length `size`, each named `trace@start`. Whole ones start at `start`
+    /// and then `every` apart (by default `size`). Or else one starts at each moment that the formula
+    /// `at` becomes true, less `before`, and the end of the trace may cut it short. Nothing is copied.
     "windows"(traces: TRACES, size: Positive; every: Positive, start: NonNegative => 0, at: Formula, before: NonNegative => 0) -> TRACES = windows;
 }
 
@@ -130,6 +130,7 @@ fn filter(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 
 fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (traces, size) = (call.object::<Traces>("traces"), call.settled("size"));
+    traces.check_length(size, call.place("size"))?;
     let windows = match (call.exprs("at").next(), call.number("every"), call.number("before")) {
         (None, every, None) => traces
             .windows(size, call.settled("start"), every.unwrap_or(size))
@@ -138,7 +139,16 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             let job = runtime.context().job(&traces, trigger, Question::VerdictOverTime)?;
             let onsets: Vec<Vec<i64>> =
                 job.each(job.traces(), |probe, _| probe.monitor.onsets()).collect();
-            traces.windows_at(size, call.settled("before"), &onsets)
+            let triggered = traces
+                .windows_at(size, call.settled("before"), &onsets)
+                .map_err(|problem| Diagnostic::error(call.span, problem))?;
+            if triggered.too_early > 0 {
+                let triggers = counted(triggered.too_early, "trigger");
+                let message =
+                    format!("no window for {triggers}: the trace starts less than this before");
+                runtime.warn(&Diagnostic::warning(call.place("before"), message));
+            }
+            triggered.windows
         }
         (Some(_), ..) => {
             return Err(Diagnostic::error(
@@ -151,7 +161,13 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         }
     };
     if windows.len() == 0 {
-        runtime.warn(&Diagnostic::warning(call.span, "no whole window fits in any trace"));
+        let is_triggered = call.exprs("at").next().is_some();
+        let message = if is_triggered {
+            "no window starts in any trace"
+        } else {
+            "no whole window fits in any trace"
+        };
+        runtime.warn(&Diagnostic::warning(call.span, message));
     }
     Ok(windows.into())
 }

@@ -7,7 +7,7 @@ use crate::batch::Traces;
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
-use crate::logic::{Expr, Op};
+use crate::logic::Expr;
 use crate::model::{Instance, check_bounded};
 use crate::monitor::Question;
 use crate::stochastic::{Logs, Observation, Recording, Sampler};
@@ -129,11 +129,8 @@ fn tabled(table: &Table, formulas: &[&str]) -> Result<(Vec<Vec<bool>>, String), 
 /// Warns if a verdict on one of some traces, which the model's runs outlast, rests on its end.
 /// A failure that a longer trace might undo misleads as much as such a success.
 fn warn_if_cut(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> Result<()> {
-    let job = |formula: &Expr| runtime.context().job(traces, formula, Question::Verdict);
-    let (written, negated) = (job(formula)?, job(&formula.under(Op::Not))?);
-    let verdicts = written.verdicts();
-    let cut = written.relying_on_the_end(|trace| verdicts[trace].then_some([]))?.len()
-        + negated.relying_on_the_end(|trace| (!verdicts[trace]).then_some([]))?.len();
+    let job = runtime.context().job(traces, formula, Question::Verdict)?;
+    let cut = job.pending(&job.verdicts())?.into_iter().filter(|pending| *pending).count();
     if cut > 0 {
         let cut = counted(cut, "trace");
         let message = format!("the verdict of {cut} rests on a window that passes the trace's end");
@@ -209,7 +206,7 @@ impl Observed {
 
         let stopped_early = logs.stopped_early(recording);
         match Observation::of(traces, &signals, recording, &stopped_early, place)? {
-            Some(observation) => sampler.observe_as(observation),
+            Some(observation) => sampler.observe_as(observation)?,
             None => check_horizons(call)?,
         }
         if !stopped_early.is_empty() {

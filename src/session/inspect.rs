@@ -77,7 +77,7 @@ fn listing(template: &Template) -> Result<String, String> {
     };
     let questions: Vec<Question> = match template.parameters.len() {
         0 => vec![Question::Robustness, Question::Verdict],
-        count => (0..count).map(Question::Limit).chain([Question::Verdict]).collect(),
+        count => Question::of_search(count),
     };
     let (plan, code) =
         Native::listing(&core, &questions, &name).map_err(|error| error.to_string())?;

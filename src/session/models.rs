@@ -75,23 +75,32 @@ fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         .into())
 }
 
-/// A formula inside `whole`, if a call's `duration` can cut one of its windows short.
+/// If a call's runs are shorter than a formula's bounded windows reach: a formula whose verdict differs
+/// from that one's on the runs where it is pending.
 pub fn whole_if_cut(formula: &Template, call: &Call) -> Option<Template> {
-    let (end, body) = (call.number("duration")?, formula.body.under(Op::Whole));
-    let core = |body| Core::new(body, vec![Extent::ANY; formula.parameters.len()]);
-    let written = core(&formula.body);
-    let is_cut = end < written.horizon() && written.formula != core(&body).formula;
-    is_cut.then(|| Template { body, ..formula.clone() })
+    let duration = call.number("duration")?;
+    let ranges = formula.parameters.iter().map(|parameter| {
+        parameter.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
+    });
+    let core = Core::new(&formula.body, ranges.collect());
+    let is_short = duration < formula.body.bounded_reach(&|bound| core.greatest(bound));
+    if !is_short || !(core.may_be_pending(true) || core.may_be_pending(false)) {
+        return None;
+    }
+
+    let [shown, refuted] = [true, false].map(|verdict| core.showing(verdict).source);
+    let fails_for_now = formula.body.negation().join(Op::And, &refuted.under(Op::Not));
+    Some(Template { body: shown.join(Op::Or, &fails_for_now), ..formula.clone() })
 }
 
 pub fn cut_short(formula: Span, runs: &str) -> Diagnostic {
-    let message = format!("the answer for {runs} rests on a window that passes the run's end");
-    Diagnostic::warning(formula, message).hint(
-        "raise `duration:`, or wrap the formula in `whole(...)` to count only windows that fit",
-    )
+    let message = format!(
+        "the verdict is pending for {runs}: a run is shorter than the formula's windows reach"
+    );
+    Diagnostic::warning(formula, message).hint("raise `duration:`")
 }
 
-/// A call's formula and, if it can be cut short, the same inside `whole`.
+/// A call's formula and, if its verdict can be pending, the formula that tells where.
 fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
     let formula = Template::of_formula(call.expr("formula"));
     let whole = whole_if_cut(&formula, call);
@@ -104,7 +113,7 @@ struct Runs<'a> {
     point: Point<'a>,
     seed: u64,
     tally: Tally,
-    /// Those that hold only thanks to a window that passes their end.
+    /// Those whose verdict is pending.
     cut_short: usize,
 }
 

@@ -17,13 +17,15 @@ use crate::study;
 use crate::table::Column;
 
 builtins! {
-    /// For each trace, whether the formula `holds` at time 0, and its `robustness`.
+    /// For each trace, whether the formula `holds` at time 0, its `robustness`, and whether that
+    /// verdict is `pending`: whether it rests on a window that the trace's end cuts, or on an unknown value.
     "monitor"(traces: TRACES, formula: Formula) -> TABLE = monitor;
     /// Fails the run, with exit status 1, unless every trace satisfies the formula.
     "assert"(traces: TRACES, formula: Formula) -> NOTHING = assert_all;
     /// Fails the run, with exit status 1, unless a condition on plain numbers holds.
     "assert"(condition: Condition) -> NOTHING = assert_condition;
     /// Each trace's tightest parameters, by the order after `by` or else as declared, and its `status`.
+    /// `at_end` names the parameters that stopped at an end of their range.
     /// A list of templates is projected side by side, each with its name or its `as` before its columns.
     "project"(traces: TRACES, template: Searches) -> POINTS = project;
     /// The strongest grid points that each trace satisfies: its Pareto front, a row for each point.
@@ -35,21 +37,16 @@ builtins! {
     "tightest"(traces: TRACES, template: Search) -> TABLE = tightest;
 }
 
-/// Warns if `whole` would change the answer for some traces.
-fn warn_of_the_end(runtime: &Runtime, span: Span, traces: &[usize]) {
-    warn_of_the_end_for(runtime, span, traces.len());
-}
-
-fn warn_of_the_end_for(runtime: &Runtime, span: Span, traces: usize) {
+/// Warns of traces whose verdict is pending because they are shorter than the formula's windows.
+pub fn warn_of_short_traces(runtime: &Runtime, span: Span, traces: usize) {
     if traces > 0 {
+        let subject = if traces == 1 { "it is" } else { "they are" };
         let message = format!(
-            "the answer for {} rests on a window that passes the trace's end",
+            "the verdict is pending for {}: {subject} shorter than the formula's windows reach",
             counted(traces, "trace")
         );
-        runtime.warn(
-            &Diagnostic::warning(span, message)
-                .hint("wrap the formula in `whole(...)` to count only windows that fit"),
-        );
+        let hint = "a longer trace could change it; inside `whole(...)`, a window that is cut counts against the formula";
+        runtime.warn(&Diagnostic::warning(span, message).hint(hint));
     }
 }
 
@@ -57,11 +54,7 @@ pub fn verdicts(runtime: &Runtime, call: &Call) -> Result<Vec<bool>> {
     let job =
         runtime.context().job(&call.object("traces"), call.expr("formula"), Question::Verdict)?;
     let verdicts = job.verdicts();
-    warn_of_the_end(
-        runtime,
-        call.place("formula"),
-        &job.relying_on_the_end(|trace| verdicts[trace].then_some([]))?,
-    );
+    warn_of_short_traces(runtime, call.place("formula"), job.too_short(&verdicts)?);
     Ok(verdicts)
 }
 
@@ -71,15 +64,15 @@ fn monitor(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let robustness: Vec<f64> =
         job.each(job.traces(), |probe, _| probe.monitor.robustness()).collect();
     let verdicts = job.verdicts_given(&robustness)?;
-    warn_of_the_end(
-        runtime,
-        call.place("formula"),
-        &job.relying_on_the_end(|trace| verdicts[trace].then_some([]))?,
-    );
+
+    let pending = job.pending(&verdicts)?;
+    warn_of_short_traces(runtime, call.place("formula"), job.too_short_among(&pending));
+
     Ok(traces
         .table()
         .with("holds", Column::Truths(verdicts))
         .with("robustness", Column::Numbers(robustness))
+        .with("pending", Column::Truths(pending))
         .into())
 }
 
@@ -131,18 +124,17 @@ fn assert_condition(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 fn project(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let searches: Vec<_> = call.searches("template").collect();
     let points = study::Points::project(runtime.context(), &call.object("traces"), &searches)?;
-    warn_of_points(runtime, call, &points, points.relying_on_the_end()?);
+    warn_of_points(runtime, call, &points, points.too_short()?);
     Ok(points.into())
 }
 
-/// `relying` is the number of traces whose answer `whole` would change.
-pub fn warn_of_points(runtime: &Runtime, call: &Call, points: &study::Points, relying: usize) {
+pub fn warn_of_points(runtime: &Runtime, call: &Call, points: &study::Points, too_short: usize) {
     for (projection, search) in points.projections.iter().zip(call.searches("template")) {
         for warning in projection.warnings(&search.order, search.span) {
             runtime.warn(&warning);
         }
     }
-    warn_of_the_end_for(runtime, call.place("template"), relying);
+    warn_of_short_traces(runtime, call.place("template"), too_short);
 }
 
 fn search(runtime: &Runtime, call: &Call) -> Result<(Space, Job, Span)> {
@@ -154,20 +146,20 @@ fn search(runtime: &Runtime, call: &Call) -> Result<(Space, Job, Span)> {
 fn boundary(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (fronts, table) = study::boundaries(&space, &job, span)?;
-    warn_of_the_end(runtime, span, &job.relying_on_the_end(|trace| &fronts[trace])?);
+    warn_of_short_traces(runtime, span, job.too_short_at(|trace| &fronts[trace])?.len());
     Ok(table.into())
 }
 
 fn domain(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (front, table) = study::domain(&space, &job, span)?;
-    warn_of_the_end(runtime, span, &job.relying_on_the_end(|_| &front)?);
+    warn_of_short_traces(runtime, span, job.too_short_at(|_| &front)?.len());
     Ok(table.into())
 }
 
 fn tightest(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (point, table) = study::tightest(&space, &job, call.search("template"))?;
-    warn_of_the_end(runtime, span, &job.relying_on_the_end(|_| point.as_deref())?);
+    warn_of_short_traces(runtime, span, job.too_short_at(|_| point.as_deref())?.len());
     Ok(table.into())
 }

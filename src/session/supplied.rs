@@ -34,7 +34,8 @@ pub struct Share {
     outline: Outline,
     ranges: Ranges,
     ranks: Vec<Vec<usize>>,
-    relying_on_the_end: usize,
+    too_short: usize,
+    has_gaps: bool,
 }
 
 /// The files of a load, and the arguments of `load` and of `project` for them.
@@ -119,7 +120,8 @@ impl Session {
                 outline: outline.take(),
                 ranges: grids.iter().flatten().map(|it| (it.low(), it.high(), it.step())).collect(),
                 ranks: points.ranks(),
-                relying_on_the_end: points.relying_on_the_end()?,
+                too_short: points.too_short()?,
+                has_gaps: points.projections.iter().any(|each| each.job.has_gaps()),
             }));
             Ok(points.into())
         };
@@ -137,7 +139,8 @@ impl Session {
     ) -> Result<(), Severity> {
         let ranges = shares.first().map(|share| share.ranges.clone()).unwrap_or_default();
         let agree = shares.iter().all(|share| share.ranges == ranges);
-        let relying = shares.iter().map(|share| share.relying_on_the_end).sum();
+        let too_short = shares.iter().map(|share| share.too_short).sum();
+        let has_gaps = shares.iter().any(|share| share.has_gaps);
         let (outlines, ranks): (Vec<_>, Vec<_>) =
             shares.into_iter().map(|share| (share.outline, share.ranks)).unzip();
         let outlines = Cell::new(outlines);
@@ -158,8 +161,9 @@ impl Session {
             let (searches, grids) =
                 (Vec::from_iter(call.searches("template")), grids(call, &ranges)?);
             let traces = call.object("traces");
-            let points = Points::of_ranks(runtime.context(), &traces, &searches, &grids, &ranks)?;
-            warn_of_points(runtime, call, &points, relying);
+            let points =
+                Points::of_ranks(runtime.context(), &traces, &searches, &grids, &ranks, has_gaps)?;
+            warn_of_points(runtime, call, &points, too_short);
             Ok(points.into())
         };
         self.define(POINTS, ("project", shards.project), &project, reporter)

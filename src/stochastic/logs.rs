@@ -152,7 +152,7 @@ impl Log {
 /// Events fall at random, so several logs of them never have the same times.
 fn share_a_clock(traces: &Traces) -> bool {
     let is_like_the_first = |trace: usize| {
-        traces.clock(trace).exponent == traces.clock(0).exponent
+        traces.clock(trace).tick == traces.clock(0).tick
             && traces.clock(trace).ticks == traces.clock(0).ticks
     };
     // Windows of one trace share its clock, and a file that is not in memory keeps only its ends.

@@ -11,17 +11,19 @@ use rayon::prelude::*;
 
 use super::logs::Recording;
 use crate::batch::{Batch, Traces};
-use crate::decimal::nearest_f64;
 use crate::diagnostic::{Result, Span};
-use crate::logic::Expr;
+use crate::logic::{Expr, Op};
 use crate::model::{Clock, Paths};
 
 /// The schedules of some traces, which the runs take in turn.
 pub struct Observation {
     /// That of the longest trace. All schedules are in its ticks.
     pub clock: Clock,
-    /// Whether some row lacks a sample of some signal.
+    pub recording: Recording,
+    /// Whether some row lacks a sample of some signal, or a sample can grow too old to count.
     pub has_gaps: bool,
+    /// How long a sample stays known.
+    pub max_gap: f64,
     schedules: Vec<Schedule>,
 }
 
@@ -73,8 +75,10 @@ impl Observation {
             schedules[*trace] = schedules[longest].clone();
         }
 
-        let has_gaps = schedules.iter().any(Schedule::has_gaps);
-        Ok(Some(Self { clock, has_gaps, schedules }))
+        let max_gaps = signals.iter().filter_map(|signal| traces.column(signal).ok()?.max_gap());
+        let max_gap = max_gaps.fold(f64::INFINITY, f64::min);
+        let has_gaps = max_gap.is_finite() || schedules.iter().any(Schedule::has_gaps);
+        Ok(Some(Self { clock, recording, has_gaps, max_gap, schedules }))
     }
 
     /// Steps of the golden ratio spread any stretch of runs evenly over the traces, in whatever
@@ -90,12 +94,16 @@ impl Observation {
 /// When a signal was sampled in each trace, in the ticks of `clock`. Equal lists are held once.
 fn sample_times(traces: &Traces, signal: &Expr, clock: Clock) -> Result<Vec<Arc<[i64]>>> {
     let distinct = Mutex::new(HashSet::<Arc<[i64]>>::new());
-    let batch = Batch::new(traces, std::slice::from_ref(signal))?;
-    let times = batch.each(|trace, samples| {
-        let (start, _) = traces.span(trace);
-        let rows = samples.ticks.iter().zip(samples.columns[0]);
-        let elapsed = rows.filter(|(_, value)| !value.is_nan()).map(|(tick, _)| tick - start);
-        let times = elapsed.map(|ticks| nearest_f64(ticks.max(0).into(), samples.exponent));
+    let age = signal.under(Op::Age);
+    let batch = Batch::new(traces, &[age.clone(), age.under(Op::Gaps)])?;
+    let times = batch.each(|_, samples| {
+        let is_sample = |row: &usize| samples.columns.iter().all(|column| column[*row] == 0.0);
+        let sampled = (0..samples.ticks.len()).filter(is_sample);
+        // A window may start between two samples, with the value of the first.
+        let held = (samples.ticks[0] < samples.origin || samples.columns[0][0] > 0.0).then_some(0);
+        let elapsed =
+            held.into_iter().chain(sampled).map(|row| samples.ticks[row] - samples.origin);
+        let times = elapsed.map(|ticks| samples.tick.time(ticks.max(0)));
         let mut ticks = Vec::from_iter(times.map(|time| clock.ticks(time)));
         ticks.dedup();
 

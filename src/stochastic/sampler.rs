@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use super::logs::Recording;
 use super::observation::{Observation, Repeats};
 use super::run::{Limits, Simulator, in_blocks};
 use super::simulate::{Recorded, traces_of};
-use crate::batch::Batch;
+use crate::batch::{Batch, Traces};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
-use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template};
+use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template, Tick};
 use crate::model::{Clock, Instance, Model, Paths, Recipe, Setup, reach, unbounded};
 use crate::monitor::{Monitor, Program, Question};
 use crate::search::check_defined;
@@ -34,7 +35,6 @@ pub struct Outcome {
 }
 
 struct Property {
-    body: Expr,
     core: Core,
     program: Box<dyn Program + Send>,
     /// The axis of each of its parameters.
@@ -100,6 +100,15 @@ fn share(axes: &mut Vec<Axis>, of_model: usize, parameter: &logic::Parameter) ->
     Err(error.label(axes[index].span, "the first is here").hint("rename one of the parameters"))
 }
 
+fn compile(
+    context: Context,
+    core: &Core,
+    with_robustness: bool,
+) -> Result<Box<dyn Program + Send>> {
+    let questions = [Question::Verdict, Question::Robustness];
+    context.engine.program(core, &questions[..1 + usize::from(with_robustness)], core.source.span())
+}
+
 impl<'a> Sampler<'a> {
     /// A formula is a template with no parameters.
     pub fn new(
@@ -129,17 +138,12 @@ impl<'a> Sampler<'a> {
             }
             // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
             let core = Core::new(body, vec![Extent::ANY; own.len()]);
-            let questions = [Question::Verdict, Question::Robustness];
-            let program = context.engine.program(
-                &core,
-                &questions[..1 + usize::from(with_robustness)],
-                body.span(),
-            )?;
-            properties.push(Property { body: body.clone(), core, program, axes: own, signals });
+            let program = compile(context, &core, with_robustness)?;
+            properties.push(Property { core, program, axes: own, signals });
         }
-        // These two are taken at the samples, and so must see the rows that `simulate` would give.
-        let on_samples = |part: &Expr| matches!(part.op(), Op::Deriv | Op::MovingAverage);
-        let every_event = properties.iter().any(|it| !it.body.find(on_samples).is_empty());
+        // These depend on the rows, and so must see those that `simulate` would give.
+        let on_rows = |part: &Expr| matches!(part.op(), Op::Deriv | Op::MovingAverage | Op::Age);
+        let every_event = properties.iter().any(|it| !it.core.source.find(on_rows).is_empty());
         let recipe = Recipe { model: model.clone(), recorded, every_event };
         let simulator = Simulator::new(context.engine, recipe, limits)?;
         Ok(Self {
@@ -163,9 +167,27 @@ impl<'a> Sampler<'a> {
     }
 
     /// From here on, runs last as long as some observed traces, and are sampled as those were.
-    pub fn observe_as(&mut self, observation: Observation) {
+    pub fn observe_as(&mut self, observation: Observation) -> Result<()> {
+        if observation.has_gaps {
+            for property in &mut self.properties {
+                property.core = property.core.with_gaps(0..property.core.inputs.len());
+                property.program = compile(self.context, &property.core, self.with_robustness)?;
+            }
+        }
+
         self.limits.duration = Some(observation.clock.time(observation.clock.end));
         self.observation = Some(observation);
+        Ok(())
+    }
+
+    fn traces_of(&self, clock: Clock, paths: &Paths, runs: &[Recorded]) -> Traces {
+        let names = vec![String::new(); paths.columns.len()];
+        let max_gap = self.observation.as_ref().map_or(f64::INFINITY, |it| it.max_gap);
+        let traces = traces_of("", names, clock, max_gap, runs.iter().map(|run| (run, paths)));
+        match &self.observation {
+            Some(observation) if observation.recording == Recording::Samples => traces,
+            _ => traces.of_every_event(),
+        }
     }
 
     fn has_gaps(&self) -> bool {
@@ -202,7 +224,9 @@ impl<'a> Sampler<'a> {
     fn clock(&self, readings: &[Reading]) -> Result<Clock> {
         let farthest = |measure: &dyn Fn(f64) -> f64| {
             let of = |(property, reading): (&Property, &Reading)| {
-                reach(&property.body, &|bound| measure(bound.decimal_value(&reading.arguments)))
+                reach(&property.core.source, &|bound| {
+                    measure(bound.decimal_value(&reading.arguments))
+                })
             };
             self.properties.iter().zip(readings).map(of).fold(0.0, f64::max)
         };
@@ -255,6 +279,7 @@ impl Property {
             inputs: self.core.inputs.iter().map(|input| self.on_columns(&fill(input))).collect(),
             parameters: Vec::new(),
             bounds: Vec::new(),
+            source: fill(&self.core.source),
         });
         Ok(Reading { arguments, prepared, columns })
     }
@@ -341,8 +366,10 @@ impl Point<'_> {
         for (index, (property, reading)) in
             self.sampler.properties.iter().zip(&self.readings).enumerate()
         {
-            let (mut monitor, mut samples) =
-                (property.program.monitor(), Samples { exponent, ..Samples::default() });
+            let (mut monitor, mut samples) = (
+                property.program.monitor(),
+                Samples { tick: Tick::decimal(exponent), ..Samples::default() },
+            );
             reading
                 .arguments
                 .iter()
@@ -370,10 +397,8 @@ impl Point<'_> {
     fn batches(&self, paths: &Paths, runs: &[Recorded]) -> Result<Vec<Option<Batch>>> {
         let mut traces = None;
         let mut batch = |core: &Core| {
-            let traces = traces.get_or_insert_with(|| {
-                let names = vec![String::new(); paths.columns.len()];
-                traces_of("", names, self.setup.clock, runs.iter().map(|run| (run, paths)))
-            });
+            let traces =
+                traces.get_or_insert_with(|| self.sampler.traces_of(self.setup.clock, paths, runs));
             let batch = Batch::new(traces, &core.inputs)?;
             check_defined(&batch, core, &[], self.sampler.context.sources).map(|()| batch)
         };

@@ -81,7 +81,9 @@ pub fn simulate(
     };
     let blocks = in_blocks(0..runs, || (Vec::new(), Paths::new(names.len())), block)?;
     let runs = blocks.iter().flat_map(|(kept, places)| places.iter().map(move |run| (run, kept)));
-    Ok(traces_of(&format!("the runs of `{}`", model.name), names, clock, runs))
+    let origin = format!("the runs of `{}`", model.name);
+    let traces = traces_of(&origin, names, clock, f64::INFINITY, runs);
+    Ok(if every.is_some() { traces } else { traces.of_every_event() })
 }
 
 /// Adds a row with the state at each of some ticks.
@@ -106,6 +108,7 @@ pub fn traces_of<'a>(
     origin: &str,
     names: Vec<String>,
     clock: Clock,
+    max_gap: f64,
     runs: impl Iterator<Item = (&'a Recorded, &'a Paths)>,
 ) -> Traces {
     let (mut clocks, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
@@ -119,7 +122,7 @@ pub fn traces_of<'a>(
         }
     }
     Traces::new(
-        Dataset::in_memory(origin, clocks, clock.exponent, names, columns),
+        Dataset::in_memory(origin, clocks, clock.exponent, names, columns, max_gap),
         Default::default(),
     )
 }

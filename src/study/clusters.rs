@@ -146,8 +146,11 @@ impl Clusters {
         let series = batch.each(|_, samples| {
             let columns: Vec<Vec<f64>> =
                 terms.iter().map(|term| term.stream(samples, &[]).collect()).collect();
-            Array2::from_shape_fn((samples.ticks.len(), columns.len()), |(row, column)| {
-                columns[column][row]
+            let rows = 0..samples.ticks.len();
+            let known: Vec<usize> =
+                rows.filter(|row| columns.iter().all(|column| !column[*row].is_nan())).collect();
+            Array2::from_shape_fn((known.len(), columns.len()), |(row, column)| {
+                columns[column][known[row]]
             })
         });
         let series: Vec<Array2<f64>> = series.collect();
@@ -161,6 +164,11 @@ impl Clusters {
                     traces.name(trace)
                 ),
             ));
+        }
+        if let Some(trace) = series.iter().position(|series| series.is_empty()) {
+            let name = traces.name(trace);
+            let message = format!("these signals are never all known in trace `{name}`");
+            return Err(Diagnostic::error(span, message));
         }
         let partition =
             cluster::partition_series(&series, method).map_err(|refusal| refusal.at(span))?;

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::points::{MOST_STEPS, columns, too_much_work, with_grids};
+use super::points::{MOST_STEPS, at_end, columns, too_much_work, with_grids};
 use crate::batch::Traces;
 use crate::check::Search;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::job::Job;
-use crate::search::{Ranking, Space, boundary};
+use crate::job::{Job, Set};
+use crate::search::{NEVER, Ranking, Space, boundary};
 use crate::table::{Column, Table};
 
 /// The most points on the boundaries of all traces together.
@@ -22,9 +22,9 @@ fn table<'a>(
     first: Table,
     space: &Space,
     points: impl Iterator<Item = &'a [usize]> + Clone,
-    with_status: bool,
 ) -> Table {
-    with_grids(first.with_all(columns(space, "", points, with_status)), [("", space)])
+    let parameters = columns(space, "", points.clone(), false);
+    with_grids(first.with_all(parameters).with_all([at_end(space, "", points)]), [("", space)])
 }
 
 /// The strongest points that hold.
@@ -46,56 +46,80 @@ fn drawable(space: &Space, job: &Job, fronts: Arc<[Front]>, is_shared: bool) -> 
     Table { origin: Some(Arc::new(origin)), ..Table::default() }
 }
 
-pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>, Table)> {
-    let (points, steps) = (AtomicUsize::new(0), job.steps(MOST_CORNERS, false));
-    let fronts = job.each(job.traces(), |probe, _| {
+/// The fronts of some traces. `points` counts those of all traces so far.
+fn fronts(
+    space: &Space,
+    job: &Job,
+    traces: &[usize],
+    points: &AtomicUsize,
+    span: Span,
+) -> Result<Vec<Front>> {
+    let steps = job.steps(MOST_CORNERS, false);
+    let fronts = job.each(traces.par_iter().map(|trace| (*trace, ())), |probe, ()| {
         let front = boundary(probe, space.weakest(), steps).ok()?;
         (points.fetch_add(front.len(), Ordering::Relaxed) + front.len() <= MOST_POINTS)
             .then_some(front)
     });
-    let limits = || format!("{steps} steps for a trace, or {MOST_POINTS} points in all");
-    let fronts: Vec<Front> =
-        fronts.collect::<Option<_>>().ok_or_else(|| too_much_work(span, &limits()))?;
-    let fronts: Arc<[Front]> = fronts.into();
+    fronts.collect::<Option<_>>().ok_or_else(|| {
+        too_much_work(span, &format!("{steps} steps for a trace, or {MOST_POINTS} points in all"))
+    })
+}
+
+pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>, Table)> {
+    let points = AtomicUsize::new(0);
+    let mut all = fronts(space, job, &Vec::from_iter(0..job.batch.len()), &points, span)?;
+
+    let again = job.owing_to_the_end(|trace| &all[trace])?;
+    if !again.is_empty() {
+        points.fetch_sub(again.iter().map(|trace| all[*trace].len()).sum(), Ordering::Relaxed);
+        let whole = fronts(space, &job.under_whole()?, &again, &points, span)?;
+        for (trace, front) in again.into_iter().zip(whole) {
+            all[trace] = front;
+        }
+    }
+
+    let fronts: Arc<[Front]> = all.into();
     let names = fronts
         .iter()
         .enumerate()
         .flat_map(|(trace, front)| vec![job.batch.traces.name(trace); front.len()]);
-    let table = table(
-        drawable(space, job, fronts.clone(), false).with("trace", Column::texts(names)),
-        space,
-        fronts.iter().flatten().map(Vec::as_slice),
-        false,
-    );
+    let first = drawable(space, job, fronts.clone(), false).with("trace", Column::texts(names));
+    let table = table(first, space, fronts.iter().flatten().map(Vec::as_slice));
     Ok((fronts, table))
 }
 
-pub fn domain(space: &Space, mut job: &Job, span: Span) -> Result<(Front, Table)> {
+pub fn domain(space: &Space, job: &Job, span: Span) -> Result<(Front, Table)> {
     let steps = job.steps(MOST_CORNERS, true);
-    let front = boundary(&mut job, space.weakest(), steps)
-        .map_err(|_| too_much_work(span, &format!("{steps} steps for these traces")))?;
-    let table = table(
-        drawable(space, job, [front.clone()].into(), true),
-        space,
-        front.iter().map(Vec::as_slice),
-        false,
-    );
+    let front = Set::search(job, |set| {
+        boundary(set, space.weakest(), steps)
+            .map_err(|_| too_much_work(span, &format!("{steps} steps for these traces")))
+    })?;
+
+    let first = drawable(space, job, [front.clone()].into(), true);
+    let table = table(first, space, front.iter().map(Vec::as_slice));
     Ok((front, table))
 }
 
 /// The point that every trace satisfies and that comes first in the order, and its table.
-pub fn tightest(
-    space: &Space,
-    mut job: &Job,
-    search: &Search,
-) -> Result<(Option<Vec<usize>>, Table)> {
+pub fn tightest(space: &Space, job: &Job, search: &Search) -> Result<(Option<Vec<usize>>, Table)> {
     let ranking = Ranking::new(space, &search.order)
         .map_err(|problem| Diagnostic::error(search.span, problem))?;
-    let (mut point, steps) = (space.weakest(), job.steps(MOST_STEPS, true));
-    let outcome = ranking.project(&mut job, &space.axes, &mut point, steps);
-    outcome.map_err(|_| too_much_work(search.span, &format!("{steps} steps for these traces")))?;
-    let table = table(Table::default(), space, [point.as_slice()].into_iter(), true);
-    let point = Some(point).filter(|point| point[0] != crate::search::NEVER);
+    let steps = job.steps(MOST_STEPS, true);
+    let found = Set::search(job, |set| {
+        let mut point = space.weakest();
+        ranking
+            .project(set, &space.axes, &mut point, steps)
+            .map_err(|_| too_much_work(search.span, &format!("{steps} steps for these traces")))?;
+        Ok(Vec::from_iter((point[0] != NEVER).then_some(point)))
+    })?;
+    let point = found.into_iter().next();
+
+    let never = vec![NEVER; space.axes.len()];
+    let row = [point.as_deref().unwrap_or(&never)];
     let formula = point.as_ref().map_or(Column::Absent, |point| Column::texts([space.call(point)]));
-    Ok((point, table.with("formula", formula)))
+    let table = Table::default()
+        .with_all(columns(space, "", row.into_iter(), true))
+        .with("formula", formula)
+        .with_all([at_end(space, "", row.into_iter())]);
+    Ok((point, with_grids(table, [("", space)])))
 }

@@ -25,7 +25,7 @@ fn space(search: &Search, grids: Option<&Vec<Grid>>) -> Result<(Space, Core)> {
     });
     let mut core = Core::new(&template.body, vec![Extent::ANY; grids.len()]);
     core.parameters = grids.iter().map(|grid| Extent::new(grid.low(), grid.high())).collect();
-    Ok((Space { template: (**template).clone(), axes: axes.collect() }, core))
+    Ok((Space { template: (**template).clone(), axes: axes.collect(), is_clipped: false }, core))
 }
 
 impl Points {
@@ -37,8 +37,8 @@ impl Points {
         grids: &[Vec<Grid>],
     ) -> Result<Self> {
         Self::of_each(traces, searches, |index, search| {
-            let (space, core) = space(search, grids.get(index))?;
-            let batch = Batch::new(traces, &core.inputs)?;
+            let (space, mut core) = space(search, grids.get(index))?;
+            let batch = Batch::of(traces, &mut core)?;
             check_defined(&batch, &core, &space.axes, context.sources)?;
             let (space, job) = context.searching(space, core, batch)?;
             Projection::new(space, Arc::new(job), &search.order, search.span)
@@ -50,13 +50,15 @@ impl Points {
         self.projections.iter().map(|projection| projection.ranks.clone()).collect()
     }
 
-    /// Joins the `ranks` of each share of some traces, whose files are not read.
+    /// Joins the `ranks` of each share of some traces, whose files are not read. `has_gaps` is
+    /// whether any share met an unknown value.
     pub fn of_ranks(
         context: Context,
         traces: &Traces,
         searches: &[&Search],
         grids: &[Vec<Grid>],
         shares: &[Vec<Vec<usize>>],
+        has_gaps: bool,
     ) -> Result<Self> {
         Self::of_each(traces, searches, |index, search| {
             let (space, core) = space(search, grids.get(index))?;
@@ -69,6 +71,7 @@ impl Points {
                 let problem = "the workers projected another template than this";
                 return Err(Diagnostic::error(search.span, problem));
             }
+            let core = if has_gaps { core.with_gaps(0..core.inputs.len()) } else { core };
             let batch = Batch::unread(traces, &core.inputs);
             let (space, job) = context.searching(space, core, batch)?;
             let (job, order) = (Arc::new(job), search.order.clone());

@@ -18,6 +18,7 @@ mod subjects;
 mod summary;
 #[cfg(feature = "python")]
 pub mod survey;
+mod version1;
 mod views;
 
 pub use clusters::{Clusters, Shape};

@@ -4,7 +4,7 @@ use crate::batch::{Batch, Traces};
 use crate::decimal::{nearest_f64, shortest};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
-use crate::logic::{Expr, Function, Samples, ticks, ticks_per_unit};
+use crate::logic::{Expr, Function, Samples, ticks};
 use crate::table::{Column, Table};
 
 const MOST_CELLS: usize = 10_000_000;
@@ -93,7 +93,7 @@ pub fn moments(
         let (mut samples, mut places) = (Samples::default(), Vec::new());
         for trace in 0..batch.len() {
             batch.view(trace, &mut samples);
-            let (scale, mut row) = (ticks_per_unit(samples.exponent), 0);
+            let (scale, mut row) = (samples.tick.per_unit(), 0);
             let moments = times.iter().map(|time| samples.origin + ticks(*time, scale));
             places.clear();
             places.extend(moments.take_while(|tick| *tick <= samples.end).map(|tick| {

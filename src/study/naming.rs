@@ -32,7 +32,6 @@ pub(super) fn acceptances<'a>(
     points: &'a Points,
     descriptions: &'a [Description],
 ) -> Box<dyn Iterator<Item = Result<Vec<bool>>> + 'a> {
-    // A trace starts once every signal of a formula has a value, so templates must be asked together.
     let [projection] = &points.projections[..] else {
         let spaces: Vec<Space> = points.grids().map(|(_, space)| space.clone()).collect();
         return Box::new(

@@ -33,16 +33,29 @@ pub struct Projection {
     pub(super) ranks: Vec<usize>,
 }
 
+fn found(ranks: &[usize], axes: usize, trace: usize) -> Option<&[usize]> {
+    Some(&ranks[trace * axes..][..axes]).filter(|point| point[0] != NEVER)
+}
+
 impl Projection {
     pub fn new(space: Space, job: Arc<Job>, order: &Order, span: Span) -> Result<Self> {
         let ranking =
             Ranking::new(&space, order).map_err(|problem| Diagnostic::error(span, problem))?;
         let steps = if order.weights.is_empty() { 0 } else { job.steps(MOST_STEPS, false) };
         let mut ranks = vec![0; job.batch.len() * space.axes.len()];
-        let points = ranks.par_chunks_mut(space.axes.len()).enumerate();
-        job.each(points, |probe, point| ranking.project(probe, &space.axes, point, steps))
-            .try_for_each(|outcome| outcome)
-            .map_err(|_| too_much_work(span, &format!("{steps} steps for a trace")))?;
+        let search = |job: &Job, ranks: &mut [usize], is_asked: &(dyn Fn(usize) -> bool + Sync)| {
+            let points = ranks.par_chunks_mut(space.axes.len()).enumerate();
+            let points = points.filter(|(trace, _)| is_asked(*trace));
+            job.each(points, |probe, point| ranking.project(probe, &space.axes, point, steps))
+                .try_for_each(|outcome| outcome)
+                .map_err(|_| too_much_work(span, &format!("{steps} steps for a trace")))
+        };
+        search(&job, &mut ranks, &|_| true)?;
+
+        let again = job.owing_to_the_end(|trace| found(&ranks, space.axes.len(), trace))?;
+        if !again.is_empty() {
+            search(&job.under_whole()?, &mut ranks, &|trace| again.binary_search(&trace).is_ok())?;
+        }
         Ok(Self { space, job, order: order.clone(), prefix: String::new(), ranks })
     }
 
@@ -52,17 +65,19 @@ impl Projection {
 
     /// The point of a trace that has one.
     pub fn found(&self, trace: usize) -> Option<&[usize]> {
-        Some(self.point(trace)).filter(|point| point[0] != NEVER)
+        found(&self.ranks, self.space.axes.len(), trace)
     }
 
     /// For each trace, a bit for each of up to 64 grid points at which it holds. Its own point settles
     /// most of them: all that are weaker hold, and none that the order puts before it.
     pub fn holds_at(&self, points: &[&[usize]]) -> Vec<u64> {
         let ranking = Ranking::new(&self.space, &self.order).ok();
-        let sequence =
-            ranking.filter(|ranking| ranking.costs.is_none()).map(|ranking| ranking.sequence);
+        let is_first = !self.job.may_search_again();
+        let sequence = ranking
+            .filter(|ranking| is_first && ranking.costs.is_none())
+            .map(|ranking| ranking.sequence);
         let settled = |trace: usize, point: &[usize]| {
-            let Some(own) = self.found(trace) else { return Some(false) };
+            let Some(own) = self.found(trace) else { return is_first.then_some(false) };
             let first = sequence.iter().flatten().find(|axis| point[**axis] != own[**axis]);
             match first {
                 Some(axis) if point[*axis] < own[*axis] => Some(false),
@@ -168,6 +183,21 @@ pub fn columns<'a>(
     statuses.into_iter().chain(parameters).collect()
 }
 
+/// For each point, the names of the parameters that are at an end of their range, where a wider one
+/// might have given another value.
+pub fn at_end<'a>(
+    space: &Space,
+    prefix: &str,
+    points: impl Iterator<Item = &'a [usize]>,
+) -> (String, Column) {
+    let names = points.map(|point| {
+        let ranks = space.axes.iter().zip(point);
+        let at_end = ranks.filter(|(axis, rank)| [0, axis.weakest()].contains(rank));
+        at_end.map(|(axis, _)| axis.name.as_str()).collect::<Vec<_>>().join(", ")
+    });
+    (format!("{prefix}at_end"), Column::texts(names))
+}
+
 /// Says which grids a table's values are on.
 pub fn with_grids<'a>(
     mut table: Table,
@@ -226,15 +256,15 @@ impl Points {
         })
     }
 
-    /// The number of traces whose answer rests on a window that passes the end.
-    pub fn relying_on_the_end(&self) -> Result<usize> {
-        let mut relying = Vec::new();
+    /// The number of traces that are too short to settle the verdict at their point.
+    pub fn too_short(&self) -> Result<usize> {
+        let mut traces = Vec::new();
         for each in &self.projections {
-            relying.extend(each.job.relying_on_the_end(|trace| each.found(trace))?);
+            traces.extend(each.job.too_short_at(|trace| each.found(trace))?);
         }
-        relying.sort_unstable();
-        relying.dedup();
-        Ok(relying.len())
+        traces.sort_unstable();
+        traces.dedup();
+        Ok(traces.len())
     }
 
     pub fn grids(&self) -> impl Iterator<Item = (&str, &Space)> {
@@ -246,6 +276,8 @@ impl Points {
             .projections
             .iter()
             .flat_map(|each| columns(&each.space, &each.prefix, each.points(), true));
-        with_grids(self.traces.table().with_all(columns), self.grids())
+        let ends =
+            self.projections.iter().map(|each| at_end(&each.space, &each.prefix, each.points()));
+        with_grids(self.traces.table().with_all(columns).with_all(ends), self.grids())
     }
 }

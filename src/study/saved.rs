@@ -10,15 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::clusters::{Clusters, Named};
 use super::coordinates::{Coordinates, Trial, grouped};
 use super::subjects::Subjects;
+use super::version1;
 use crate::cluster::Scaler;
 use crate::describe::{Description, Instance, Scores};
 use crate::logic::{Grid, Op, Signal, Template};
 use crate::search::{Axis, Space};
-use crate::stored::Format;
+use crate::stored::{Format, Stored};
 use crate::syntax::spelled;
 
 const FORMAT: Format =
-    Format { name: "stlc-clusters", version: 1, noun: "a file of saved clusters" };
+    Format { name: "stlc-clusters", version: 2, noun: "a file of saved clusters" };
 
 #[derive(Serialize, Deserialize)]
 struct File {
@@ -38,6 +39,9 @@ struct SavedTemplate {
     prefix: String,
     /// A whole script: the signals, then the template with its polarities and grids.
     source: String,
+    /// Whether its formulas call it inside `clipped`, which `source` then has too.
+    #[serde(default)]
+    clipped: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -138,6 +142,7 @@ fn space(saved: &SavedTemplate, template: Template) -> Option<Space> {
     Some(Space {
         template: Template { name: saved.name.clone(), bound: saved.arguments.clone(), ..template },
         axes,
+        is_clipped: saved.clipped,
     })
 }
 
@@ -173,6 +178,7 @@ impl Clusters {
             arguments: space.template.bound.clone(),
             prefix: prefix.clone(),
             source: source(space),
+            clipped: space.is_clipped,
         };
         let instance = |each: &Instance| SavedInstance {
             template: each.space,
@@ -223,11 +229,18 @@ impl Clusters {
         text: &str,
         mut define: impl FnMut(&str) -> Result<Template, String>,
     ) -> Result<Self, String> {
-        let file: File = FORMAT.read(text)?;
+        let Stored::<File> { version, contents: mut file } = FORMAT.read(text)?;
         let templates =
             file.templates.iter().map(|saved| define(&saved.source)).collect::<Result<Vec<_>, _>>();
-        let templates =
+        let mut templates =
             templates.map_err(|error| format!("a template in it is damaged: {error}"))?;
+
+        if version == 1 {
+            for (saved, template) in file.templates.iter_mut().zip(&mut templates) {
+                saved.clipped = true;
+                template.body = version1::migrated(&template.body);
+            }
+        }
         restore(file, templates)
             .ok_or_else(|| "it is damaged: its clusters, traces and templates do not agree".into())
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::batch::Traces;
-use crate::decimal::{nearest_f64, shortest};
+use crate::decimal::shortest;
 use crate::diagnostic::counted;
 use crate::progress::checkpoint;
 use crate::table::{Column, Table};
@@ -68,8 +68,7 @@ impl Contents {
                         (found.min.min(values[row]), found.max.max(values[row]));
                 }
             }
-            let longest =
-                longest.map_or(f64::NAN, |ticks| nearest_f64(ticks.into(), clock.exponent));
+            let longest = longest.map_or(f64::NAN, |ticks| clock.tick.time(ticks));
             found.longest_gap = found.longest_gap.max(longest);
         }
         found
@@ -154,7 +153,7 @@ pub fn summary(traces: &Traces) -> Table {
     let steps = runs.iter().flat_map(|(trace, rows)| {
         let clock = traces.clock(*trace);
         let pairs = clock.ticks[rows.clone()].windows(2);
-        pairs.map(|pair| nearest_f64((pair[1] - pair[0]).into(), clock.exponent))
+        pairs.map(|pair| clock.tick.time(pair[1] - pair[0]))
     });
     spread(&mut table, "sampling", steps, |step| format!("every {step}"));
     labels(&mut table, traces);

@@ -63,6 +63,9 @@ impl<'a> Survey<'a> {
                 parameter.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high));
         }
         self.batch = None;
+        if template.parameters.iter().any(|parameter| parameter.range.ends.is_none()) {
+            self.batch = Some(Batch::of(self.traces, &mut core)?);
+        }
         let mut grids: Vec<Option<Grid>> = Vec::new();
         for (index, parameter) in template.parameters.iter().enumerate() {
             self.subject = (number, index);
@@ -106,9 +109,11 @@ impl<'a> Survey<'a> {
                 return Ok(None);
             }
             let margin = comparison[0].join(Op::Function(Function::Subtract), &comparison[1]);
+            let margin = core.where_known(comparison, &margin);
+            let rest = core.where_known(comparison, &threshold.rest);
             for arguments in core.corners(&threshold.rest) {
                 let turns = |_, samples: &Samples| {
-                    let rests = threshold.rest.stream(samples, &arguments);
+                    let rests = rest.stream(samples, &arguments);
                     let turns = rests.map(|rest| -rest / threshold.slope).filter(|t| t.is_finite());
                     turns.fold(NOTHING, |ends, turn| widest(ends, (turn, turn)))
                 };

@@ -76,7 +76,7 @@ impl Surface {
     }
 
     pub fn from_json(text: &str) -> Result<Self, String> {
-        restore(FORMAT.read(text)?).map_err(|fault| format!("it is damaged: {fault}"))
+        restore(FORMAT.read(text)?.contents).map_err(|fault| format!("it is damaged: {fault}"))
     }
 }
 

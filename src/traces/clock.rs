@@ -1,13 +1,14 @@
 //! Turns exact times into whole ticks from 0.
 //!
 //! A tick is the power of ten that gives a trace's span 13 digits. That rounds away the noise in
-//! `0.30000000000000004`, and leaves room to add an interval's bounds without overflow.
+//! `0.30000000000000004`, and leaves room to add an interval's bounds without overflow. Where
+//! samples are a fraction such as 1/30 apart, the tick is divided so that each lies on one.
 
 use std::sync::Arc;
 
 use super::time::{FLOAT_DIGITS, digits, is_printed_float, shifted};
 use crate::decimal::{Decimal, nearest_f64};
-use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS};
+use crate::logic::{FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, SPAN_DIGITS, Tick};
 
 /// The digits kept in an `i128`, with room for a sum.
 const WORKING_DIGITS: i32 = 37;
@@ -17,17 +18,16 @@ const WORKING_DIGITS: i32 = 37;
 pub struct Clock {
     /// One for each row, strictly increasing from 0.
     pub ticks: Arc<[i64]>,
-    /// A tick is `10^exponent` units of time.
-    pub exponent: i32,
+    pub tick: Tick,
     /// The ticks between rows, if there are two or more and they are evenly spaced.
     pub step: Option<i64>,
 }
 
 impl Clock {
-    fn new(ticks: Arc<[i64]>, exponent: i32) -> Self {
+    fn new(ticks: Arc<[i64]>, tick: Tick) -> Self {
         let step = ticks.get(1).copied();
         let step = step.filter(|&step| ticks.windows(2).all(|pair| pair[1] - pair[0] == step));
-        Self { ticks, exponent, step }
+        Self { ticks, tick, step }
     }
 
     /// Uses the other's ticks if they are the same, so that monitors find them in cache.
@@ -75,6 +75,15 @@ impl Instants {
         Self { units, exponent: self.exponent + excess + unit.exponent() }
     }
 
+    /// What elapsed times must be multiplied by to be decimals, as 30ths must by 3.
+    fn divisor(&self) -> u32 {
+        // A dropped frame or two can make the first few times decimals.
+        const TRIED: usize = 16;
+        let times = (0..self.units.len().min(TRIED)).map(|index| self.get(index));
+        let long = times.filter(|time| digits(time.mantissa()) >= FLOAT_DIGITS);
+        long.map(divisor_of).find(|divisor| *divisor > 1).unwrap_or(1)
+    }
+
     /// Whether two neighbours are floats that differ by no more than `noise` of their size.
     fn differ_by_noise(&self, index: usize, noise: f64) -> bool {
         let (earlier, later) = (self.units[index - 1], self.units[index]);
@@ -85,6 +94,35 @@ impl Instants {
             && pair().iter().any(is_long)
             && pair().into_iter().all(is_printed_float)
     }
+}
+
+/// The part of a time's denominator that no power of ten has, if it is a small fraction but for the
+/// rounding of a float. The convergents of its continued fraction are the only candidates.
+fn divisor_of(time: Decimal) -> u32 {
+    const MAX_DENOMINATOR: f64 = 1e4;
+    let value = nearest_f64(time.mantissa(), 1 - digits(time.mantissa()));
+
+    let mut rest = value;
+    let mut earlier = 0.0;
+    let mut denominator = 1.0;
+    while denominator <= MAX_DENOMINATOR {
+        let numerator = value * denominator;
+        if (numerator - numerator.round()).abs() <= 2.0 * FLOAT_NOISE * numerator {
+            let mut divisor = denominator as u32;
+            for factor in [2, 5] {
+                while divisor.is_multiple_of(factor) {
+                    divisor /= factor;
+                }
+            }
+            return divisor;
+        }
+
+        rest = 1.0 / rest.fract();
+        let next = rest.floor() * denominator + earlier;
+        earlier = denominator;
+        denominator = next;
+    }
+    1
 }
 
 /// A number that is not negative, in units of `10^places`, to the nearest.
@@ -108,7 +146,10 @@ impl Timeline {
     /// Neighbours share a sample if they are equal, if they are floats within `noise` of each
     /// other, or if even the finest tick cannot part them.
     fn new(instants: &Instants, unit: Decimal, noise: f64) -> (Self, Vec<usize>) {
-        let elapsed = instants.elapsed(unit);
+        let plain = instants.elapsed(unit);
+        let divisor = plain.divisor();
+        let scaled = (divisor > 1).then(|| plain.elapsed(Decimal::new(divisor.into(), 0)));
+        let elapsed = scaled.as_ref().unwrap_or(&plain);
         let times = &elapsed.units;
         let span = times[times.len() - 1];
         let in_ticks =
@@ -140,10 +181,13 @@ impl Timeline {
             samples.push(kept.len() - 1);
         }
         let exponent = if kept.len() == 1 { INSTANT_EXPONENT } else { elapsed.exponent + places };
-        let clock = Clock::new(kept.iter().map(|&index| ticks[index]).collect(), exponent);
-        let unrounded = (places > 0).then(|| {
-            let units = kept.iter().map(|&index| times[index]).collect();
-            Arc::new(Instants { units, exponent: elapsed.exponent })
+        let clock = Clock::new(
+            kept.iter().map(|&index| ticks[index]).collect(),
+            Tick { exponent, divisor },
+        );
+        let unrounded = (places > 0 || divisor > 1).then(|| {
+            let units = kept.iter().map(|&index| plain.units[index]).collect();
+            Arc::new(Instants { units, exponent: plain.exponent })
         });
         (Self { clock, origin: product(instants.get(0), unit), unrounded }, samples)
     }
@@ -172,18 +216,18 @@ impl Timeline {
             return None;
         }
         let ticks = times.iter().map(|time| (time - first) * factor);
-        let exponent = unit.exponent() - places;
+        let tick = Tick::decimal(unit.exponent() - places);
         let clock = match previous.map(|previous| &previous.clock) {
             Some(clock) if ticks.clone().eq(clock.ticks.iter().copied()) => {
-                Clock { exponent, ..clock.clone() }
+                Clock { tick, ..clock.clone() }
             }
-            _ => Clock::new(ticks.collect(), exponent),
+            _ => Clock::new(ticks.collect(), tick),
         };
         Some(Self { clock, origin: product(Decimal::new(first.into(), 0), unit), unrounded: None })
     }
 
-    pub fn of_ticks(ticks: Arc<[i64]>, exponent: i32) -> Self {
-        Self { clock: Clock::new(ticks, exponent), origin: Decimal::new(0, 0), unrounded: None }
+    pub fn of_ticks(ticks: Arc<[i64]>, tick: Tick) -> Self {
+        Self { clock: Clock::new(ticks, tick), origin: Decimal::new(0, 0), unrounded: None }
     }
 
     /// One or more `rows`, a `unit` apart. `previous` must have been made with the same unit.
@@ -229,7 +273,10 @@ impl Timeline {
         self.clock.ticks.iter().enumerate().map(|(index, &tick)| {
             let elapsed = match &self.unrounded {
                 Some(elapsed) => elapsed.get(index),
-                None => Decimal::new(tick.into(), self.clock.exponent),
+                None if self.clock.tick.divisor == 1 => {
+                    Decimal::new(tick.into(), self.clock.tick.exponent)
+                }
+                None => Decimal::from_f64(self.clock.tick.time(tick)).unwrap_or(Decimal::new(0, 0)),
             };
             self.origin.plus(elapsed).unwrap_or_else(|| {
                 let terms = Instants::of(&[self.origin, elapsed]);

@@ -6,6 +6,7 @@ use super::block::Block;
 use super::clock::Timeline;
 use super::dataset::{Part, Reading, Trace};
 use super::{ColumnRef, DataError, Dataset, LoadOptions, names};
+use crate::logic::Tick;
 
 /// The values of all traces end to end, and the first cell that was no number.
 pub type Channel = (Vec<f64>, Option<DataError>);
@@ -51,11 +52,12 @@ impl Dataset {
         exponent: i32,
         names: Vec<String>,
         columns: Vec<Vec<f64>>,
+        max_gap: f64,
     ) -> Self {
         let trace = |(name, ticks)| Trace {
             name,
             label: None,
-            timeline: Timeline::of_ticks(ticks, exponent),
+            timeline: Timeline::of_ticks(ticks, Tick::decimal(exponent)),
         };
         let channels = columns.into_iter().map(|values| (values, None)).collect();
         let memory = Memory::of_channels(origin, names, channels);
@@ -64,7 +66,7 @@ impl Dataset {
             origin,
             vec![traces.into_iter().map(trace).collect()],
             vec![part],
-            &LoadOptions::default(),
+            &LoadOptions { max_gap: Some(max_gap), ..LoadOptions::default() },
         )
     }
 }

@@ -51,11 +51,10 @@ use std::fmt;
 use std::path::Path;
 
 pub use block::range_and_gaps;
-pub use budget::{limit_memory, most_at_once};
+pub use budget::{limit_memory, most_at_once, most_held};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
 pub use doubts::doubts;
-pub use epoch::EpochUnit;
 pub use feed::Feed;
 pub use files::{STANDARD_INPUT, matching_paths, reserve_standard_input};
 pub use merge::merge;

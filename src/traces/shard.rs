@@ -12,6 +12,7 @@ use super::files::{self, FilePath, trace_names};
 use super::shelf::{Shelf, name_traces, stamp};
 use super::{DataError, Dataset, Layout, LoadOptions, load_file, quoted};
 use crate::decimal::Decimal;
+use crate::logic::Tick;
 
 /// A file's name as the user would write it.
 pub type Shard = String;
@@ -21,7 +22,7 @@ pub type Shard = String;
 struct Ends {
     origin: (i128, i32),
     last: i64,
-    exponent: i32,
+    tick: Tick,
     step: Option<i64>,
     rows: usize,
 }
@@ -39,18 +40,12 @@ pub struct Outline {
 impl Ends {
     fn of(Timeline { clock, origin, .. }: &Timeline) -> Self {
         let (origin, rows) = ((origin.mantissa(), origin.exponent()), clock.ticks.len());
-        Self {
-            origin,
-            last: clock.ticks[rows - 1],
-            exponent: clock.exponent,
-            step: clock.step,
-            rows,
-        }
+        Self { origin, last: clock.ticks[rows - 1], tick: clock.tick, step: clock.step, rows }
     }
 
     fn timeline(&self) -> Timeline {
         let ticks = &[0, self.last][..self.rows.clamp(1, 2)];
-        let mut timeline = Timeline::of_ticks(ticks.into(), self.exponent);
+        let mut timeline = Timeline::of_ticks(ticks.into(), self.tick);
         (timeline.clock.step, timeline.origin) =
             (self.step, Decimal::new(self.origin.0, self.origin.1));
         timeline

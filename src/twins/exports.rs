@@ -161,7 +161,7 @@ fn check_verdicts(rows: &Rows, export: &Export, verdicts: &[(Verdict, Option<usi
     let steps =
         job.each(job.traces(), |probe, _| questions.map(|question| probe.monitor.steps(question)));
     let [truth, margins] = steps.collect::<Vec<_>>().remove(0);
-    let thousandth = 10i64.saturating_pow((-3 - rows.traces.clock(0).exponent).max(0) as u32);
+    let thousandth = 10i64.saturating_pow((-3 - rows.traces.clock(0).tick.exponent).max(0) as u32);
     let coarse = |start: i64| (start >> 1) / thousandth * 2 + (start & 1);
 
     let differentiates =

@@ -4,6 +4,8 @@
 
 pub mod engines;
 #[cfg(test)]
+mod evidence;
+#[cfg(test)]
 mod exports;
 #[cfg(test)]
 mod models;

@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::logic::{
     Core, Direction, Expr, Function, Op, Openness, Quantifier, Relation, Samples, Signal, Sort,
+    Tick,
 };
 
 pub struct Random {
@@ -28,11 +29,11 @@ pub struct Trace {
     pub columns: [Vec<f64>; 3],
 }
 
-fn node(op: Op, operands: impl Into<Vec<Expr>>) -> Expr {
+pub fn node(op: Op, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::new(op, operands.into(), Default::default())
 }
 
-fn number(value: f64) -> Expr {
+pub fn number(value: f64) -> Expr {
     Expr::number(value, Default::default())
 }
 
@@ -54,6 +55,14 @@ fn signal(column: usize) -> Expr {
     )
 }
 
+/// A signal that finds its column in a file by name.
+#[cfg(test)]
+pub fn named_signal(column: usize) -> Expr {
+    let numbered = signal(column);
+    let Op::Signal(signal) = numbered.op() else { return numbered };
+    node(Op::Signal(Signal { column_number: None, ..Signal::clone(signal) }.into()), [])
+}
+
 pub fn text(formula: &Expr) -> String {
     formula.source(&|op| match op {
         Op::Signal(signal) => signal.name.clone(),
@@ -68,7 +77,13 @@ impl Trace {
             &self.columns[(0..3).find(|column| *input == signal(*column)).unwrap()][..]
         };
         let columns = core.inputs.iter().map(column).collect();
-        Samples { ticks: &self.ticks, origin: self.origin, end: self.end, exponent: -3, columns }
+        Samples {
+            ticks: &self.ticks,
+            origin: self.origin,
+            end: self.end,
+            tick: Tick::decimal(-3),
+            columns,
+        }
     }
 }
 
@@ -233,7 +248,7 @@ impl Random {
         match kind {
             0 => p.under(Op::Not),
             1 => p.under(Op::Rise),
-            2 => p.under(Op::Whole),
+            2 => p.under(self.pick(&[&Op::Whole, &Op::Clipped]).clone()),
             3 => p.under(Op::Not).under(Op::Whole),
             4..=7 => node(
                 [Op::And, Op::Or, Op::And, Op::Implies][kind - 4].clone(),
@@ -267,6 +282,24 @@ impl Random {
         let quantifier = self.pick(&[Quantifier::Exists, Quantifier::ForAll]);
         let direction = self.pick(&[Direction::Future, Direction::Past]);
         node(Op::Window(quantifier, direction, open), [low, high, self.atom()])
+    }
+
+    /// `G (p -> F q)` or `F (p and G q)`, with any bounds, and at times with no `p`.
+    #[cfg(test)]
+    pub fn nested_windows(&mut self) -> Expr {
+        let (outer, connective, inner) = match self.below(2) {
+            0 => (Quantifier::ForAll, Op::Implies, Quantifier::Exists),
+            _ => (Quantifier::Exists, Op::And, Quantifier::ForAll),
+        };
+
+        let (open, [_, high]) = self.bounds();
+        let effect =
+            node(Op::Window(inner, Direction::Future, open), [number(0.0), high, self.atom()]);
+        let body =
+            if self.below(3) == 0 { effect } else { node(connective, [self.atom(), effect]) };
+
+        let (open, [low, high]) = self.bounds();
+        node(Op::Window(outer, Direction::Future, open), [low, high, body])
     }
 
     /// A formula that is asked about a moment after 0, so that the past has something in it.

@@ -2,13 +2,20 @@
 
 use super::random::{Random, text};
 use crate::codegen::Native;
-use crate::logic::{Core, Extent, Grid, Order, Parameter, Range, Sort, Template};
+use crate::logic::{Core, Expr, Extent, Grid, Order, Parameter, Range, Sort, Template};
 use crate::monitor::{Program, Question};
 use crate::reference::Reference;
 use crate::search::{Axis, NEVER, Oracle, Probe, Ranking, Space, boundary};
 
 /// A random template, if the checker would call it monotone.
 pub fn space(random: &mut Random) -> Option<Space> {
+    space_of(random, |random| {
+        let depth = 1 + random.below(3);
+        random.formula(depth)
+    })
+}
+
+fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> Option<Space> {
     let grids = [(-2.0, 2.0, 0.5), (-1.1, 1.0, 0.3), (0.0, 0.7, 0.1), (-0.1, 1.0, 0.15)];
     let kinds: Vec<usize> = (0..1 + random.below(3)).map(|_| random.below(4)).collect();
     (random.values, random.times) = (0..kinds.len()).partition(|index| kinds[*index] < 2);
@@ -23,14 +30,9 @@ pub fn space(random: &mut Random) -> Option<Space> {
             span: Default::default(),
         }
     };
-    let (parameters, depth) =
-        (kinds.iter().enumerate().map(parameter).collect(), 1 + random.below(3));
-    let template = Template {
-        name: "shape".into(),
-        bound: Vec::new(),
-        parameters,
-        body: random.formula(depth),
-    };
+    let parameters = kinds.iter().enumerate().map(parameter).collect();
+    let template =
+        Template { name: "shape".into(), bound: Vec::new(), parameters, body: body(random) };
     let axis = |((parameter, kind), polarity): ((&Parameter, &usize), Option<_>)| {
         let (low, high, step) = grids[*kind];
         Some(Axis {
@@ -46,7 +48,7 @@ pub fn space(random: &mut Random) -> Option<Space> {
         .zip(template.polarities())
         .map(axis)
         .collect::<Option<_>>()?;
-    Some(Space { template, axes })
+    Some(Space { template, axes, is_clipped: false })
 }
 
 fn every_point(space: &Space) -> Vec<Vec<usize>> {
@@ -67,15 +69,29 @@ fn searches_find_what_a_scan_of_the_grid_finds() {
     super::cases(300).for_each(agree);
 }
 
+/// The shape whose width is solved for with the end of the trace as one more source.
+#[test]
+fn searches_over_windows_that_are_cut_do_too() {
+    for mut random in super::cases(150) {
+        if let Some(space) = space_of(&mut random, Random::nested_windows) {
+            agree_on(random, &space);
+        }
+    }
+}
+
 pub fn agree(mut random: Random) {
-    let Some(space) = space(&mut random) else { return };
-    let (axes, grid) = (&space.axes, every_point(&space));
+    if let Some(space) = space(&mut random) {
+        agree_on(random, &space);
+    }
+}
+
+fn agree_on(mut random: Random, space: &Space) {
+    let (axes, grid) = (&space.axes, every_point(space));
     let core = Core::new(
         &space.template.body,
         axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect(),
     );
-    let questions: Vec<Question> =
-        (0..axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
+    let questions = Question::of_search(axes.len());
     let (native, reference) =
         (Native::compile(&core, &questions).unwrap(), Reference(core.clone()));
     let traces: Vec<_> = (0..3).map(|_| random.trace(8)).collect();
@@ -126,7 +142,7 @@ pub fn agree(mut random: Random) {
             };
             let mut found = space.weakest();
             assert!(
-                Ranking::new(&space, &order)
+                Ranking::new(space, &order)
                     .unwrap()
                     .project(&mut fast, axes, &mut found, 10_000)
                     .is_ok()

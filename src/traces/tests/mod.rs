@@ -72,7 +72,7 @@ fn show_as(data: &Dataset, name: &str, kind: ColumnKind) -> Result<String, DataE
         assert_eq!(clock.ticks.len(), column.values(trace).len());
         assert!(clock.ticks[0] == 0 && clock.ticks.is_sorted_by(|a, b| a < b));
         let samples = clock.ticks.iter().zip(column.values(trace)).map(|(&tick, value)| {
-            let time = Decimal::new(tick.into(), clock.exponent);
+            let time = crate::decimal::shortest(clock.tick.time(tick));
             format!("{time}:{value}").replace("NaN", "_")
         });
         samples.collect::<Vec<_>>().join(" ")

@@ -30,11 +30,11 @@ fn a_tick_gives_the_span_thirteen_digits() {
     let data = csv("t,x\n5,1\n5.25,1\n5.5,1\n", "");
     let clock = data.clock(0);
     assert_eq!(*clock.ticks, [0, 2_500_000_000_000, 5_000_000_000_000]);
-    assert_eq!((clock.exponent, clock.step), (-13, Some(2_500_000_000_000)));
+    assert_eq!((clock.tick.exponent, clock.step), (-13, Some(2_500_000_000_000)));
     assert_eq!(csv("t,x\n0,1\n1,1\n3,1\n", "").clock(0).step, None);
-    assert_eq!(csv("t,x\n0,1\n0.9999999999999999,1\n", "").clock(0).exponent, -12);
+    assert_eq!(csv("t,x\n0,1\n0.9999999999999999,1\n", "").clock(0).tick.exponent, -12);
     let instant = csv("t,x\n7,1\n", "");
-    assert_eq!((instant.clock(0).exponent, instant.clock(0).step), (-30, None));
+    assert_eq!((instant.clock(0).tick.exponent, instant.clock(0).step), (-30, None));
 }
 
 #[test]
@@ -44,7 +44,10 @@ fn a_tick_is_finer_where_distinct_times_would_merge() {
     assert_eq!(times(&nanoseconds, ""), "0 1 1000000000000000");
     assert_eq!(times(&["0", "1e-300", "1e300"], ""), "0 1e300");
     let noisy = csv("t,x\n0,1\n0.3,2\n0.30000000000000004,3\n0.5,4\n", "");
-    assert_eq!((show(&noisy, "x").as_str(), noisy.clock(0).exponent), ("0:1 0.3:3 0.5:4", -13));
+    assert_eq!(
+        (show(&noisy, "x").as_str(), noisy.clock(0).tick.exponent),
+        ("0:1 0.3:3 0.5:4", -13)
+    );
 }
 
 #[test]

@@ -154,6 +154,9 @@ impl Builder<'_> {
         if !formula.is_temporal() {
             return Ok(self.atom(core, formula));
         }
+        if *formula.op() == Op::Cut {
+            return Ok(self.cut(core, &formula[0]));
+        }
         let first = if matches!(formula.op(), Op::Window(..) | Op::Until(..)) { 2 } else { 0 };
         let operands = formula.operands()[first..].iter().map(|each| self.formula(core, each));
         let operands: Vec<Edge> = operands.collect::<Result<_>>()?;
@@ -171,6 +174,19 @@ impl Builder<'_> {
             Op::Until(direction, open) => self.until(bounded(formula, direction, open)?, p, q),
             _ => self.add(Node::Before(p)),
         })
+    }
+
+    /// A window is cut where no time of the stream lies at its far end.
+    fn cut(&mut self, core: &Core, length: &Expr) -> Edge {
+        let zero = Expr::number(0.0, length.span());
+        let far_end = Interval {
+            low: length.clone(),
+            high: length.join(Op::Function(Function::Max), &zero),
+            open: Openness::default(),
+            direction: Direction::Future,
+        };
+        let always = self.atom(core, &Expr::leaf(Op::Truth(true), length.span()));
+        !self.add(Node::Window(far_end, always))
     }
 
     /// The three parts that `Plan::until` explains.
@@ -224,22 +240,12 @@ impl Builder<'_> {
 }
 
 fn bounded(formula: &Expr, direction: Direction, open: Openness) -> Result<Interval> {
-    let mut interval = interval(formula, direction, open);
-    if direction == Direction::Future && interval.high.literal() == Some(f64::INFINITY) {
-        // `whole` asks whether a time lies past the end, and only the window's start decides that.
-        if open.low
-            || !matches!(formula.op(), Op::Window(..))
-            || !matches!(formula[2].op(), Op::Truth(_))
-        {
-            return Err(refusal(formula, "it looks ahead with no bound").hint(
-                "give it an interval, as in `F[0, 5]`; only one outer `G` or `F` can do without",
-            ));
-        }
-        let zero = Expr::number(0.0, formula.span());
-        interval.high = interval.low.join(Op::Function(Function::Max), &zero);
-        interval.open.high = false;
+    if formula.is_future() && !formula.is_bounded_future() {
+        return Err(refusal(formula, "it looks ahead with no bound").hint(
+            "give it an interval, as in `F[0, 5]`; only one outer `G` or `F` can do without",
+        ));
     }
-    Ok(interval)
+    Ok(interval(formula, direction, open))
 }
 
 /// A formula that numbers only the inputs that it reads, and those inputs.

@@ -1,18 +1,22 @@
 //! A formula, its data and an engine, ready to be asked about every trace in parallel.
 
+mod evidence;
+mod set;
+
 use std::sync::Arc;
 
 use rayon::iter::Either;
 use rayon::prelude::*;
+pub use set::Set;
 
 use crate::batch::{Batch, Traces};
 use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
-use crate::logic::{Core, Expr, Extent, Op, Relation, Samples, Template, ticks, ticks_per_unit};
+use crate::logic::{Core, Expr, Extent, Function, Op, Relation, Samples, Template};
 use crate::monitor::{Program, Question};
 use crate::progress::Pass;
 use crate::reference::Reference;
-use crate::search::{Axis, Oracle, Probe, Space, check_defined};
+use crate::search::{Axis, Probe, Space, check_defined};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Engine {
@@ -61,7 +65,6 @@ pub struct Context<'a> {
 #[derive(Clone)]
 pub struct Job {
     engine: Engine,
-    formula: Expr,
     core: Core,
     axes: Vec<Axis>,
     pub batch: Arc<Batch>,
@@ -71,32 +74,35 @@ pub struct Job {
 impl Context<'_> {
     /// A formula with no parameters, and its data, which has been checked for NaN.
     pub fn batch(self, traces: &Traces, formula: &Expr) -> Result<(Core, Batch)> {
-        let core = Core::new(formula, Vec::new());
-        let batch = Batch::new(traces, &core.inputs)?;
+        let mut core = Core::new(formula, Vec::new());
+        let batch = Batch::of(traces, &mut core)?;
+        traces.check_lengths(&core)?;
         check_defined(&batch, &core, &[], self.sources)?;
         Ok((core, batch))
     }
 
-    /// Some terms as they read a batch, and the batch.
+    /// Some terms as they read a batch, and the batch. Each is NaN where it is unknown.
     pub fn terms(self, traces: &Traces, terms: &[Expr]) -> Result<(Vec<Expr>, Batch)> {
-        let atoms = terms
-            .iter()
-            .map(|term| term.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span())));
+        // Negated, an `age` is not sampled anew for the number that it is compared with.
+        let atoms = terms.iter().map(|term| {
+            let negated = term.under(Op::Function(Function::Negate));
+            negated.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span()))
+        });
         let (core, batch) =
             self.batch(traces, &Expr::new(Op::And, atoms.collect(), Default::default()))?;
-        Ok((core.formula.operands().iter().map(|atom| atom[0].clone()).collect(), batch))
+        Ok((terms.iter().map(|term| core.term(term)).collect(), batch))
     }
 
     /// A job for a formula with no parameters.
     pub fn job(self, traces: &Traces, formula: &Expr, question: Question) -> Result<Job> {
         let (core, batch) = self.batch(traces, formula)?;
-        Job::new(self.engine, formula, core, Vec::new(), Arc::new(batch), &[question])
+        Job::new(self.engine, core, Vec::new(), Arc::new(batch), &[question])
     }
 
     /// A template's grids on some traces, and a job that searches them.
     pub fn search(self, traces: &Traces, template: &Template) -> Result<(Space, Job)> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
-        let batch = Batch::new(traces, &core.inputs)?;
+        let batch = Batch::of(traces, &mut core)?;
         let space = Space::new(template, &mut core, &batch)?;
         check_defined(&batch, &core, &space.axes, self.sources)?;
         self.searching(space, core, batch)
@@ -104,16 +110,15 @@ impl Context<'_> {
 
     /// A job that searches a space. The core's parameters have been narrowed to its grids.
     pub fn searching(self, space: Space, core: Core, batch: Batch) -> Result<(Space, Job)> {
-        let questions: Vec<Question> =
-            (0..space.axes.len()).map(Question::Limit).chain([Question::Verdict]).collect();
-        let (formula, axes) = (&space.template.body, space.axes.clone());
-        let job = Job::new(self.engine, formula, core, axes, Arc::new(batch), &questions)?;
+        batch.traces.check_lengths(&core)?;
+        let questions = Question::of_search(space.axes.len());
+        let job = Job::new(self.engine, core, space.axes.clone(), Arc::new(batch), &questions)?;
         Ok((space, job))
     }
 
     /// A job for one core on a batch that has its inputs.
     pub fn part(self, core: Core, batch: Arc<Batch>, questions: &[Question]) -> Result<Job> {
-        Job::new(self.engine, &core.formula.clone(), core, Vec::new(), batch, questions)
+        Job::new(self.engine, core, Vec::new(), batch, questions)
     }
 
     pub fn verdicts(self, traces: &Traces, formula: &Expr) -> Result<Vec<bool>> {
@@ -124,26 +129,25 @@ impl Context<'_> {
 impl Job {
     fn new(
         engine: Engine,
-        formula: &Expr,
         core: Core,
         axes: Vec<Axis>,
         batch: Arc<Batch>,
         questions: &[Question],
     ) -> Result<Self> {
-        let program = engine.program(&core, questions, formula.span())?;
-        Ok(Self { engine, formula: formula.clone(), core, axes, batch, program: program.into() })
+        let span = core.source.span();
+        let is_uncut = core.has_cuts()
+            && !questions.iter().any(|question| question.is_over_time())
+            && batch.traces.all_outlast(core.horizon());
+        let program = match is_uncut {
+            true => engine.program(&core.without_cuts(), questions, span)?,
+            false => engine.program(&core, questions, span)?,
+        };
+        Ok(Self { engine, core, axes, batch, program: program.into() })
     }
 
-    /// A job for the verdicts of a formula with the same inputs and parameters.
-    fn verdicts_of(&self, formula: &Expr, core: Core) -> Result<Self> {
-        Self::new(
-            self.engine,
-            formula,
-            core,
-            self.axes.clone(),
-            self.batch.clone(),
-            &[Question::Verdict],
-        )
+    /// A job for another core with the same inputs and parameters.
+    fn asking(&self, core: Core, questions: &[Question]) -> Result<Self> {
+        Self::new(self.engine, core, self.axes.clone(), self.batch.clone(), questions)
     }
 
     /// The same job on some of its traces.
@@ -208,7 +212,7 @@ impl Job {
     pub fn verdicts_given(&self, robustness: &[f64]) -> Result<Vec<bool>> {
         let mut verdicts: Vec<bool> = robustness.iter().map(|margin| *margin > 0.0).collect();
         if robustness.contains(&0.0) {
-            let job = self.verdicts_of(&self.formula, self.core.clone())?;
+            let job = self.asking(self.core.clone(), &[Question::Verdict])?;
             let undecided =
                 verdicts.par_iter_mut().enumerate().filter(|(trace, _)| robustness[*trace] == 0.0);
             job.each(undecided, |probe, verdict| *verdict = probe.monitor.holds()).count();
@@ -216,42 +220,14 @@ impl Job {
         Ok(verdicts)
     }
 
-    /// The traces that hold at one of their points only thanks to a window that passes
-    /// the end. Points that do not hold need no look, since `whole` only takes away.
-    pub fn relying_on_the_end<Points: IntoIterator<Item: AsRef<[usize]>>>(
-        &self,
-        points: impl Fn(usize) -> Points + Sync,
-    ) -> Result<Vec<usize>> {
-        let whole = self.formula.under(Op::Whole);
-        let core = Core::new(&whole, self.core.parameters.clone());
-        if core.formula == self.core.formula {
-            return Ok(Vec::new());
-        }
-        let horizon = self.core.horizon() * (1.0 + 1e-9);
-        let is_at_risk = |(trace, _): &(usize, usize)| {
-            let reach = ticks(horizon, ticks_per_unit(self.batch.traces.clock(*trace).exponent));
-            reach >= self.batch.least_span(*trace) && points(*trace).into_iter().next().is_some()
-        };
-        let at_risk: Vec<(usize, usize)> = self.traces().filter(is_at_risk).collect();
-        if at_risk.is_empty() {
-            return Ok(Vec::new());
-        }
-        let job = self.verdicts_of(&whole, core)?;
-        let changed = job.each(at_risk.into_par_iter(), |probe, trace| {
-            points(trace).into_iter().any(|point| !probe.holds(point.as_ref())).then_some(trace)
-        });
-        Ok(changed.flatten_iter().collect())
-    }
-}
-
-/// A point holds for a set when it holds for every trace: the validity domain of Definition 4.
-impl Oracle for &Job {
-    fn holds(&mut self, point: &[usize]) -> bool {
-        self.each(self.traces(), |probe, _| probe.holds(point)).all(|holds| holds)
+    /// Whether a trace may have been searched again under `whole`, and so hold at points that come
+    /// before its own.
+    pub fn may_search_again(&self) -> bool {
+        !self.core.cutting_parameters().is_empty()
     }
 
-    fn tighten(&mut self, point: &[usize], axis: usize, known: bool) -> Option<usize> {
-        self.each(self.traces(), |probe, _| probe.tighten(point, axis, known))
-            .try_reduce(|| 0, |a, b| Some(a.max(b)))
+    #[cfg(feature = "python")]
+    pub fn has_gaps(&self) -> bool {
+        self.core.has_gaps()
     }
 }

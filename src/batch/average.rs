@@ -1,0 +1,167 @@
+//! `moving_average`: the mean of a held signal over the last `width` of time.
+//!
+//! Between regular samples the mean is held, as they are. But a log of events says nothing for as
+//! long as nothing happens, while the mean moves on. So across any other step it is also taken
+//! `MEANS_PER_WIDTH` times in each width, until the step's first sample fills the whole window.
+//! After `x` falls from 20 to 0 at t = 50, its mean over 10 is 19.8 at 50.1, and 0 from 60.
+
+use std::ops::Range;
+
+use super::series::Series;
+use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, Tick, are_alike};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
+    Samples,
+    /// The rows are a model's events, whose steps are alike only by chance.
+    Events,
+}
+
+pub struct Average {
+    /// At least 1.
+    pub width: i64,
+    pub tick: Tick,
+    pub spacing: Spacing,
+}
+
+impl Average {
+    /// The mean starts afresh after each gap, as it does at the start of a trace that ends at `end`.
+    /// `None` if that takes more than `max_rows`.
+    pub fn of<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
+        let series = series.known_samples();
+
+        let mut ticks = Vec::new();
+        let mut means = Vec::with_capacity(series.ticks.len());
+        for stretch in series.known_stretches(end) {
+            let part = self.followed(&series, &stretch, max_rows.saturating_sub(ticks.len()))?;
+            push_means(&part, self.width, self.tick, &mut means);
+            ticks.extend_from_slice(&part.ticks);
+        }
+
+        if ticks.is_empty() {
+            return Some(series);
+        }
+        let ticks = if *ticks == *series.ticks { series.ticks } else { ticks.into() };
+        Some(Series { ticks, values: means.into(), gaps: series.gaps })
+    }
+
+    /// The samples of one stretch, each repeated at the further times where the mean is taken.
+    fn followed<'a>(
+        &self,
+        series: &Series,
+        stretch: &Range<i64>,
+        max_rows: usize,
+    ) -> Option<Series<'a>> {
+        let first = series.ticks.partition_point(|tick| *tick <= stretch.start).saturating_sub(1);
+        let last = series.ticks.partition_point(|tick| *tick < stretch.end).max(first + 1);
+        let samples = &series.ticks[first..last];
+
+        // The mean stays on the first value until the second sample.
+        let mut ticks = vec![stretch.start];
+        let mut values = vec![series.values[first]];
+        for row in 1..samples.len() {
+            ticks.push(samples[row]);
+
+            let next = samples.get(row + 1).copied();
+            if !self.is_regular(&samples[..=row], next, stretch.end - 1) {
+                push_times(samples[row]..next.unwrap_or(stretch.end), self.width, &mut ticks);
+            }
+            values.resize(ticks.len(), series.values[first + row]);
+
+            if ticks.len() > max_rows.max(samples.len()) {
+                return None;
+            }
+        }
+        Some(Series { ticks: ticks.into(), values: values.into(), gaps: Vec::new() })
+    }
+
+    /// Whether the step from the last of some samples is like those before it, and fits in the
+    /// window. With no next sample, the `end` may cut a regular step short.
+    fn is_regular(&self, samples: &[i64], next: Option<i64>, end: i64) -> bool {
+        let step = next.unwrap_or(end) - samples[samples.len() - 1];
+        let mut earlier =
+            samples.windows(2).rev().take(REGULAR_STEPS).map(|pair| pair[1] - pair[0]);
+        self.spacing == Spacing::Samples
+            && step <= self.width
+            && earlier.all(|other| are_alike(step, other) || (next.is_none() && step < other))
+    }
+}
+
+fn push_times(step: Range<i64>, width: i64, ticks: &mut Vec<i64>) {
+    for count in 1..=MEANS_PER_WIDTH {
+        let elapsed = i128::from(width) * i128::from(count) / i128::from(MEANS_PER_WIDTH);
+        let tick = step.start + elapsed as i64;
+        if tick >= step.end {
+            break;
+        }
+        if ticks.last() != Some(&tick) {
+            ticks.push(tick);
+        }
+    }
+}
+
+/// The mean at each sample. Sums over the window come from two stacks, with no subtraction, so that
+/// a huge value leaves no trace once it has passed.
+fn push_means(series: &Series, width: i64, tick: Tick, means: &mut Vec<f64>) {
+    let Series { ticks, values, .. } = series;
+    // In units of time, the sums round alike whatever the tick.
+    let held = |row: usize, from: i64| Summary::of(values[row], tick.time(ticks[row + 1] - from));
+
+    // The rows `oldest + 1..` are wholly inside: first those of `front`, then those of `back`.
+    let mut oldest = 0;
+    let mut front = Vec::<Summary>::new();
+    let mut back = Summary::NOTHING;
+
+    means.push(values[0]);
+    for row in 1..ticks.len() {
+        let from = (ticks[row] - width).max(ticks[0]);
+        if row - 1 > oldest {
+            back = back.and(held(row - 1, ticks[row - 1]));
+        }
+
+        while ticks[oldest + 1] <= from {
+            if front.is_empty() {
+                for inside in (oldest + 1..row).rev() {
+                    let later = front.last().copied().unwrap_or(Summary::NOTHING);
+                    front.push(held(inside, ticks[inside]).and(later));
+                }
+                back = Summary::NOTHING;
+            }
+            front.pop();
+            oldest += 1;
+        }
+
+        let inside = front.last().copied().unwrap_or(Summary::NOTHING);
+        let window = held(oldest, from).and(inside).and(back);
+        means.push(window.mean(tick.time(ticks[row] - from)));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    area: f64,
+    least: f64,
+    greatest: f64,
+}
+
+impl Summary {
+    const NOTHING: Self = Self { area: 0.0, least: f64::INFINITY, greatest: f64::NEG_INFINITY };
+
+    fn of(value: f64, duration: f64) -> Self {
+        Self { area: value * duration, least: value, greatest: value }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            area: self.area + other.area,
+            least: self.least.min(other.least),
+            greatest: self.greatest.max(other.greatest),
+        }
+    }
+
+    fn mean(self, duration: f64) -> f64 {
+        let mean = self.area / duration;
+        // Rounding must not take the mean of a constant off that constant.
+        if mean.is_nan() { mean } else { mean.max(self.least).min(self.greatest) }
+    }
+}

@@ -1,0 +1,98 @@
+//! A column's real samples in one trace: when it is known, and whether it falls silent.
+//!
+//! An empty cell is no sample. A signal holds its last value through such cells, but it is unknown
+//! before its first sample, and from `max_gap` after each until the next.
+
+use std::ops::Range;
+
+use super::series::{FOR_EVER, Series, joined};
+
+/// A signal that is silent for more than this many of its steps has stopped being measured.
+pub const SILENT_STEPS: i64 = 20;
+
+/// The fewest steps that can show that a signal is sampled regularly.
+const FEWEST_STEPS: usize = 4;
+
+/// A signal that was sampled regularly, and then not at all while the trace went on.
+pub struct Silence {
+    pub step: i64,
+    /// From its last sample to the next, or to the end of the trace.
+    pub ticks: Range<i64>,
+}
+
+/// The cells that hold a value, at the ticks of their rows. `None` if there is no such cell.
+pub fn sampled<'a>(rows: &'a [i64], cells: &'a [f64], max_gap: Option<i64>) -> Option<Series<'a>> {
+    // With no early exit, the loop runs on vectors.
+    let has_empty_cells = cells.iter().fold(false, |found, cell| found | cell.is_nan());
+    let series = if has_empty_cells {
+        let samples = rows.iter().copied().zip(cells.iter().copied());
+        samples.filter(|(_, cell)| !cell.is_nan()).collect()
+    } else {
+        Series { ticks: rows.into(), values: cells.into(), gaps: Vec::new() }
+    };
+
+    let mut gaps = Vec::new();
+    let first = *series.ticks.first()?;
+    if starts_late(&series.ticks) {
+        gaps.push(0..first);
+    }
+    if let Some(max_gap) = max_gap {
+        let nexts = series.ticks[1..].iter().copied().chain([FOR_EVER]);
+        let stale = series.ticks.iter().zip(nexts).map(|(tick, next)| tick + max_gap..next);
+        gaps.extend(stale.filter(|gap| !gap.is_empty()));
+    }
+    Some(Series { gaps: joined(gaps, rows[rows.len() - 1]), ..series })
+}
+
+/// Sensors that start together take their first samples up to a step apart, and that is not late.
+pub fn starts_late(samples: &[i64]) -> bool {
+    samples[0] > 0 && median_step(samples).is_none_or(|step| samples[0] > step)
+}
+
+fn steps(samples: &[i64]) -> impl Iterator<Item = i64> {
+    samples.windows(2).map(|pair| pair[1] - pair[0])
+}
+
+pub fn median_step(samples: &[i64]) -> Option<i64> {
+    let mut steps: Vec<i64> = steps(samples).collect();
+    let middle = steps.len().checked_sub(1)? / 2;
+    Some(*steps.select_nth_unstable(middle).1)
+}
+
+/// The step of a signal that has one: two in three of its steps are within half of the median.
+fn regular_step(samples: &[i64]) -> Option<i64> {
+    let count = samples.len() - 1;
+    let median = median_step(samples).filter(|_| count >= FEWEST_STEPS)?;
+    let regular = steps(samples).filter(|step| 2 * (step - median).abs() < median).count();
+    (3 * regular >= 2 * count).then_some(median)
+}
+
+/// The first silence of a signal that reaches into some ticks of its trace.
+pub fn silence(samples: &[i64], rows: &[i64], within: &Range<i64>) -> Option<Silence> {
+    if samples.len() == rows.len() {
+        return None;
+    }
+
+    let step = regular_step(samples)?;
+    let longest = step.saturating_mul(SILENT_STEPS);
+    let end = rows[rows.len() - 1];
+
+    let pauses = samples.windows(2).map(|pair| pair[0]..pair[1]);
+    let mut silences = pauses.chain([samples[samples.len() - 1]..end]).filter(|pause| {
+        pause.end - pause.start > longest
+            && pause.start + longest < within.end
+            && within.start <= pause.end
+    });
+    let ticks = silences.find(|pause| {
+        let resumes = pause.start < samples[samples.len() - 1];
+        !resumes || pause.end - pause.start - longest_step(rows, pause) > longest
+    })?;
+    Some(Silence { step, ticks })
+}
+
+/// The longest time with no row at all. A logger that pauses has lost no sensor.
+fn longest_step(rows: &[i64], within: &Range<i64>) -> i64 {
+    let first = rows.partition_point(|tick| *tick < within.start);
+    let last = rows.partition_point(|tick| *tick <= within.end);
+    steps(&rows[first..last]).max().unwrap_or(0)
+}
