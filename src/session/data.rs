@@ -13,10 +13,13 @@ use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted};
 use crate::monitor::Question;
-use crate::traces::{self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing};
+use crate::traces::{
+    self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing, Repeats,
+};
 
 const COLUMNS: Type = Several(&Column);
-const LAYOUT: Type = Choice(&["long", "columns", "rows"]);
+const LAYOUT: Type = Choice(&["long", "columns", "rows", "readings"]);
+const REPEATS: Type = Choice(&["spread", "last"]);
 pub const DECIMAL: Type = Choice(&[".", ","]);
 pub const MARKS: Type = Several(&Name);
 
@@ -28,8 +31,9 @@ builtins! {
     /// `layout` has a trace in each of its columns or rows. The rest take the place of guesses:
     /// `header` is the line of the names or 0, `skip` counts the lines from there to the data, `missing`
     /// lists marks for no value, and `time_format` is as for `strptime`. A signal is unknown from
-    /// `max_gap` after each sample until the next.
-    "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text, max_gap: Limit) -> TRACES = load;
+    /// `max_gap` after each sample until the next. `repeats` says what becomes of rows that share an
+    /// instant. With `layout: "readings"`, a row has the `name` of one signal and its `value`.
+    "load"(path: Text; id: COLUMNS, time: COLUMNS, time_scale: Positive, dt: Positive, label: Column, columns: Columns, layout: LAYOUT, time_format: Text, separator: Text, header: Index, skip: Index, decimal: DECIMAL, missing: MARKS, encoding: Text, max_gap: Limit, repeats: REPEATS, name: Column, value: Column) -> TRACES = load;
     /// Joins two loads on their own clocks, before time is moved to 0.
     "merge"(first: TRACES, second: TRACES) -> TRACES = merge;
     /// The traces that satisfy a formula.
@@ -96,7 +100,14 @@ pub fn load_by(
         layout: call.choice("layout").map(|layout| match layout {
             "columns" => Layout::Columns,
             "rows" => Layout::Rows,
+            "readings" => Layout::Readings,
             _ => Layout::Long,
+        }),
+        name: columns("name").next(),
+        value: columns("value").next(),
+        repeats: call.choice("repeats").map(|repeats| match repeats {
+            "spread" => Repeats::Spread,
+            _ => Repeats::Last,
         }),
         time_format: call.choice("time_format").map(String::from),
         format: format(call)?,
@@ -106,8 +117,8 @@ pub fn load_by(
         _ => None,
     });
     let dataset = read(&options).map_err(|error| error.at_span(call.span))?;
-    for doubt in traces::doubts(&dataset, &options) {
-        runtime.warn(&Diagnostic { severity: Severity::Warning, ..doubt.at_span(call.span) });
+    for warning in traces::warnings(&dataset, &options) {
+        runtime.warn(&Diagnostic { severity: Severity::Warning, ..warning.at_span(call.span) });
     }
     Ok(Traces::new(dataset, overrides.collect()).into())
 }

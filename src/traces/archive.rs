@@ -3,7 +3,9 @@
 
 use super::clock::{Instants, Timeline};
 use super::dataset::{LoadedFile, Part, Trace};
+use super::dialect::Dialect;
 use super::files::TextFile;
+use super::header::Wanted;
 use super::leap::LeapSeconds;
 use super::memory::{Channel, Memory};
 use super::number::{Notation, is_missing, is_numeral};
@@ -30,6 +32,13 @@ impl Layout {
         let is_described = options.layout.is_some() || options.format.header.is_some();
         if !file.has_extension("tsv") || has_columns || is_described {
             return None;
+        }
+        // NumPy writes its header as a comment.
+        if file.text.trim_start().starts_with(['#', '%']) {
+            let names = Dialect::of(&file.text, &Wanted::default(), &options.format).names;
+            if names.iter().any(|name| !name.is_empty()) {
+                return None;
+            }
         }
         let mut rows = lines(file).map(|(_, line)| line.split_once('\t'));
         let (label, samples) = rows.next()??;

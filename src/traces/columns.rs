@@ -74,7 +74,7 @@ impl Keys {
         Ok(())
     }
 
-    fn push(&mut self, text: &str, rows: usize) {
+    pub fn push(&mut self, text: &str, rows: usize) {
         if self.last() != Some(text) {
             let key = self.indices.get(text).copied().unwrap_or_else(|| {
                 self.indices.insert(text.into(), self.texts.len());

@@ -14,7 +14,7 @@ use super::memory::Memory;
 use super::merge::Merged;
 use super::shelf::Shelf;
 use super::store::{Roles, Store};
-use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names, quoted};
+use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names, quoted, readings, units};
 
 /// What is wanted of a column.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,7 +51,17 @@ impl Rowed {
     fn index(&self, column: &ColumnRef) -> Result<usize, DataError> {
         match (column, self.store.only_signal()) {
             (ColumnRef::Name(_), Some(index)) => Ok(index),
-            _ => names::find(self.store.file(), self.store.names(), column),
+            _ => names::find(self.store.file(), self.store.names(), column)
+                .map_err(|error| self.suggest_readings(error, column)),
+        }
+    }
+
+    /// A name that heads no column may be in the cells of one.
+    fn suggest_readings(&self, error: DataError, column: &ColumnRef) -> DataError {
+        let ColumnRef::Name(name) = column else { return error };
+        match readings::suggestion(&*self.store, &self.roles, Some(name)) {
+            Some(suggestion) => error.with_hint(suggestion),
+            None => error,
         }
     }
 
@@ -85,7 +95,7 @@ impl Rowed {
     }
 }
 
-fn locked<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
     cache.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -110,6 +120,11 @@ impl Part {
         }
     }
 
+    pub fn holds_word(&self, column: &ColumnRef, word: &str) -> Result<bool, DataError> {
+        let Self::Rows(rows) = self else { return Ok(false) };
+        Ok(rows.words(column)?.texts.iter().any(|text| text == word))
+    }
+
     /// Refuses a word that no row holds, if one holds it in another case.
     fn check_spelling(&self, column: &ColumnRef, word: &str) -> Result<(), DataError> {
         let Self::Rows(rows) = self else { return Ok(()) };
@@ -124,6 +139,20 @@ impl Part {
         )
         .with_hint("words are compared with their case, and without outer spaces"))
     }
+}
+
+/// Refuses a column whose cells have one unit in one file, and another in the next.
+fn check_units(parts: &[Part], column: &ColumnRef) -> Result<(), DataError> {
+    let mut columns = Vec::new();
+    let mut are_plain_numbers = true;
+    for part in parts {
+        if let Part::Rows(rows) = part {
+            let index = rows.index(column)?;
+            are_plain_numbers &= rows.blocks[index].is_some();
+            columns.push((&*rows.store, index));
+        }
+    }
+    if are_plain_numbers || columns.len() < 2 { Ok(()) } else { units::check_same(&columns) }
 }
 
 /// A file's traces and columns. A trace that is the whole file has no name yet.
@@ -148,7 +177,7 @@ impl LoadedFile {
 }
 
 enum Source {
-    Shelf(Box<Shelf>),
+    Shelf(Arc<Shelf>),
     Files(Vec<Part>),
     Merged(Merged),
 }
@@ -165,6 +194,8 @@ pub struct Dataset {
     source: Source,
     max_gap: Option<f64>,
     has_time_scale: bool,
+    /// All the files of the load, if these are only some of them.
+    whole: Option<Arc<Shelf>>,
     columns: Mutex<HashMap<(ColumnRef, Reading), Arc<Column>>>,
 }
 
@@ -185,6 +216,18 @@ impl Dataset {
         options: &LoadOptions,
     ) -> Self {
         Self::new(pattern.into(), traces, Source::Shelf(shelf.into()), options)
+    }
+
+    /// Some of the files that are too large to hold together.
+    pub(super) fn part(
+        &self,
+        traces: Vec<Vec<Trace>>,
+        parts: Vec<Part>,
+        options: &LoadOptions,
+    ) -> Self {
+        let whole =
+            if let Source::Shelf(shelf) = &self.source { Some(shelf.clone()) } else { None };
+        Self { whole, ..Self::of_parts(&self.origin, traces, parts, options) }
     }
 
     /// The files, if they are too large to hold. Each clock then has only its ends.
@@ -227,6 +270,7 @@ impl Dataset {
             source,
             max_gap: options.max_gap,
             has_time_scale: options.time_scale.is_some(),
+            whole: None,
             columns: Mutex::default(),
         }
     }
@@ -290,7 +334,10 @@ impl Dataset {
                 if let Reading::Word(word) = &key.1
                     && blocks.iter().all(|block| block.range.1 < 1.0)
                 {
-                    parts.iter().try_for_each(|part| part.check_spelling(column, word))?;
+                    self.check_spelling(parts, column, word)?;
+                }
+                if matches!(key.1, Reading::As(_)) {
+                    check_units(parts, column)?;
                 }
                 blocks
             }
@@ -303,6 +350,20 @@ impl Dataset {
         };
         let column = Arc::new(Column { blocks, spans: self.spans.clone(), max_gap });
         Ok(locked(&self.columns).entry(key).or_insert(column).clone())
+    }
+
+    /// Refuses a word that these files hold only in another case, unless another file has it.
+    fn check_spelling(
+        &self,
+        parts: &[Part],
+        column: &ColumnRef,
+        word: &str,
+    ) -> Result<(), DataError> {
+        let checked = parts.iter().try_for_each(|part| part.check_spelling(column, word));
+        match &self.whole {
+            Some(whole) if checked.is_err() && whole.holds_word(column, word)? => Ok(()),
+            _ => checked,
+        }
     }
 
     /// Whether there is a single channel, which has no name of its own.

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::Format;
 use super::header::{self, Header, Kind, Row, Wanted};
+use super::heading::Heading;
 use super::number::{Evidence, Notation, is_numeral};
 use super::records::{Records, SPACES, clean};
+use super::units::Quantity;
 
 /// The header must come within this many lines.
 const SAMPLE_LINES: usize = 1000;
@@ -21,6 +23,7 @@ pub struct Dialect {
     /// Where the rows of data lie in the text.
     pub body: Range<usize>,
     pub notation: Notation,
+    pub heading: Heading,
 }
 
 impl Dialect {
@@ -56,7 +59,12 @@ impl Dialect {
             Some(mark) => Notation::with_decimal(mark),
             None => notation(text, body.clone(), separator),
         };
-        Self { separator, names: header.names, notation, body }
+
+        // Without times, a row that `skip:` leaves out may rightly occur again.
+        let is_skipped_data = format.skip.is_some() && !wanted.has_time;
+        let heading =
+            Heading::new(&text[..if is_skipped_data { header.end } else { first }], separator);
+        Self { separator, names: header.names, notation, body, heading }
     }
 }
 
@@ -83,14 +91,24 @@ fn sample_end(text: &str) -> usize {
 /// text in cells that are numbers or times.
 fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row>) {
     let count = |mark| memchr::memchr_iter(mark, text[sample.clone()].as_bytes()).count();
-    let (mut best, mut best_rank) = (None, (false, 0));
+    let mut best = None;
+    let mut best_rank = (false, 0);
+    let mut best_score = 0;
     for separator in SEPARATORS.into_iter().filter(|&mark| count(mark) > 0) {
         let rows = Row::read_all(text, sample.clone(), separator);
-        let is_header =
-            |row: &Row| !row.is_comment && row.filled() > 1 && row.holds_any(&wanted.names);
-        // Spaces find `Time` in `Time (s),x`, so they must split the data too.
-        let score = score(&rows);
-        let splits = separator != SPACES || score > 0 || !rows.iter().any(Row::has_values);
+        let is_header = |row: &Row| !row.is_comment && row.filled() > 1 && wanted.is_in(row);
+
+        // A wanted name may be a word of a title, so the separator must split the data too.
+        // Spaces come last, and split many a cell, so they must do it better than any mark.
+        let score =
+            if separator == SPACES && ends_without_values(&rows) { 0 } else { score(&rows) };
+        let splits = if separator == SPACES {
+            score > best_score || (best_score == 0 && !rows.iter().any(Row::has_values))
+        } else {
+            score > 0 || rows.last().is_some_and(|row| row.cells.len() > 1)
+        };
+        best_score = best_score.max(score);
+
         let rank = (splits && rows.iter().any(is_header), score);
         if rank > best_rank {
             (best, best_rank) = (Some((separator, rows)), rank);
@@ -103,6 +121,11 @@ fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row
     (commonest, Row::read_all(text, sample, commonest))
 }
 
+/// Whether the numbers that a split has found are only those of a preamble.
+fn ends_without_values(rows: &[Row]) -> bool {
+    !rows.iter().rev().filter(|row| !row.is_comment).take(2).any(Row::has_values)
+}
+
 fn score(rows: &[Row]) -> usize {
     let data: Vec<_> = rows.iter().filter(|row| row.has_values()).collect();
     let split: Vec<_> = data.iter().filter(|row| row.filled() > 1).collect();
@@ -112,7 +135,9 @@ fn score(rows: &[Row]) -> usize {
     }
     let width = header::commonest(split.iter().map(|row| row.cells.len()));
     let cells = data.iter().filter(|row| row.cells.len() == width).flat_map(|row| &row.cells);
-    cells.filter(|cell| cell.kind == Kind::Value).map(|cell| cell.text.len()).sum()
+    let values =
+        cells.filter(|cell| cell.kind == Kind::Value || Quantity::of(&cell.text).is_some());
+    values.map(|cell| cell.text.len()).sum()
 }
 
 /// Whether the commas are the decimal marks of one column, under its one name.
@@ -133,17 +158,29 @@ fn data_end(text: &str, separator: u8) -> usize {
 }
 
 fn notation(text: &str, body: Range<usize>, separator: u8) -> Notation {
-    // Without a comma in any cell, there is nothing to decide.
-    let telltale = if separator == b',' { b'"' } else { b',' };
-    let Some(first) = memchr::memchr(telltale, text[body.clone()].as_bytes()) else {
-        return Notation::POINTS;
-    };
-    let line = text[body.start..body.start + first].rfind(['\r', '\n']).map_or(0, |end| end + 1);
-    let start = body.start + if line < EVIDENCE_BYTES / 2 { 0 } else { line };
+    let bytes = text[body.clone()].as_bytes();
+    let comma = memchr::memchr(if separator == b',' { b'"' } else { b',' }, bytes);
+    // Between semicolons, a point may stand between thousands.
+    let doubtful =
+        comma.or_else(|| (separator == b';').then(|| memchr::memchr(b'.', bytes)).flatten());
+    let Some(first) = doubtful else { return Notation::POINTS };
+
+    // The numbers before the first mark count too.
+    let before = &bytes[..first.saturating_sub(EVIDENCE_BYTES / 2)];
+    let start = body.start + memchr::memrchr2(b'\r', b'\n', before).map_or(0, |end| end + 1);
+
     let mut records = Records::new(text, start..body.end, separator);
     let mut evidence = Evidence::default();
     while let Some(record) = records.read().filter(|r| r.span.start - start < EVIDENCE_BYTES) {
-        record.cells.iter().for_each(|cell| evidence.observe(clean(cell)));
+        for (column, cell) in record.cells.iter().map(|cell| clean(cell)).enumerate() {
+            let quantity = Some(cell)
+                .filter(|cell| !cell.ends_with(|c: char| c.is_ascii_digit()))
+                .and_then(Quantity::of);
+            evidence.observe(column, quantity.map_or(cell, |quantity| quantity.number));
+        }
+        if comma.is_none() && evidence.has_decimal_points() {
+            break;
+        }
     }
     evidence.notation(separator)
 }

@@ -28,3 +28,8 @@ impl EpochUnit {
         UNITS.into_iter().find(|unit| SECONDS_FROM_1980_TO_2100.contains(&(time * unit.scale)))
     }
 }
+
+/// Whether a plain time would be a plausible date, in seconds or in a finer unit.
+pub(super) fn may_be_date(time: Decimal) -> bool {
+    SECONDS_FROM_1980_TO_2100.contains(&time.to_f64()) || EpochUnit::of(time).is_some()
+}

@@ -6,7 +6,10 @@ use super::dialect::Dialect;
 use super::header::Wanted;
 use super::leap::LeapSeconds;
 use super::records::{Records, SPACES, clean, comment};
+use super::sheet::EndRows;
 use super::time::{self, Form};
+use super::time_column::{self, TimeColumns};
+use super::units::ColumnReader;
 use super::{ColumnRef, DataError, LoadOptions, Reading, names, quoted};
 use crate::decimal::Decimal;
 
@@ -19,7 +22,7 @@ const MOST_HEADER_LINES: usize = 30;
 /// Where in a row each wanted cell is.
 struct Shape {
     dialect: Dialect,
-    columns: Vec<(usize, Reading, String)>,
+    columns: Vec<(usize, Sampler)>,
     time: Option<usize>,
 }
 
@@ -55,6 +58,37 @@ fn next_line(input: &mut impl BufRead, number: usize) -> Result<String, DataErro
     }
 }
 
+fn find_time(text: &str, dialect: &Dialect, options: &LoadOptions) -> Result<usize, DataError> {
+    let ends = EndRows::of(text, dialect);
+    let columns: Vec<usize> = (0..dialect.names.len()).collect();
+    let error = match time_column::find(NAME, &dialect.names, &columns, &|column| {
+        ends.content(column, options)
+    }) {
+        Ok(TimeColumns::Shared(found)) if found.len() == 1 => return Ok(found[0]),
+        Ok(_) => DataError::new(NAME, "several columns hold times, but a stream has one"),
+        Err(error) => error,
+    };
+    Err(error.with_hint("choose it with `--time`, or give the time between rows with `--dt`"))
+}
+
+/// How the cells of a wanted column become samples.
+enum Sampler {
+    Numbers(ColumnReader),
+    Word(String),
+}
+
+impl Sampler {
+    fn new(dialect: &Dialect, column: usize, reading: &Reading) -> Self {
+        match reading {
+            Reading::As(kind) => {
+                let name = names::describe(&dialect.names, column);
+                Self::Numbers(ColumnReader::new(dialect.notation, *kind, name))
+            }
+            Reading::Word(word) => Self::Word(word.clone()),
+        }
+    }
+}
+
 impl Shape {
     /// Succeeds once the text has the header and a good row.
     fn of(
@@ -66,27 +100,22 @@ impl Shape {
         let named = named.filter_map(|column| {
             if let ColumnRef::Name(name) = column { Some(name.as_str()) } else { None }
         });
-        let wanted = Wanted {
-            names: named.chain(names::TIME_NAMES).collect(),
-            has_time: options.dt.is_none(),
-        };
+        let wanted =
+            Wanted { names: named.collect(), seeks_time: true, has_time: options.dt.is_none() };
         let dialect = Dialect::of(text, &wanted, &options.format);
         let (names, start) = (&dialect.names, dialect.body.start);
         let time = match (options.time.first(), options.dt) {
             (Some(column), _) => Some(names::find(NAME, names, column)?),
             (None, Some(_)) => None,
-            (None, None) => Some(names::find_time(NAME, names).map_err(|error| {
-                error
-                    .with_hint("choose it with `--time`, or give the time between rows with `--dt`")
-            })?),
+            (None, None) => Some(find_time(text, &dialect, options)?),
         };
         let column = |(column, reading): &(ColumnRef, Reading)| {
             names::find(NAME, names, column)
-                .map(|index| (index, reading.clone(), names::describe(names, index)))
+                .map(|index| (index, Sampler::new(&dialect, index, reading)))
         };
         let (mut samples, columns) =
             (vec![0.0; columns.len()], columns.iter().map(column).collect::<Result<_, _>>()?);
-        let shape = Self { dialect, columns, time };
+        let mut shape = Self { dialect, columns, time };
         for (number, line) in
             (text[..start].matches('\n').count() + 1..).zip(text[start..].split('\n'))
         {
@@ -101,14 +130,14 @@ impl Shape {
         Err(DataError::new(NAME, "there is no row of data"))
     }
 
-    /// Fills in the samples and gives the time, unless the line is blank or a comment.
+    /// Fills in the samples and gives the time, unless the line is blank, a comment or the header.
     fn parse(
-        &self,
+        &mut self,
         line: &str,
         row: i128,
         samples: &mut [f64],
     ) -> Result<Option<(Decimal, Form)>, DataError> {
-        let Dialect { separator, names, notation, .. } = &self.dialect;
+        let Dialect { separator, names, notation, heading, .. } = &self.dialect;
         let (line, width) = (line.trim_matches(['\r', '\n']), names.len());
         let mut records = Records::new(line, 0..line.len(), *separator);
         let cells: Vec<&str> = records
@@ -120,7 +149,10 @@ impl Shape {
         let refuse = |problem: &str| Err(DataError::unplaced(problem));
         if line.contains('\r') {
             return refuse("a row must end with a line feed");
-        } else if cells.iter().all(|cell| cell.is_empty()) || comment(cells[0]).is_some() {
+        } else if cells.iter().all(|cell| cell.is_empty())
+            || comment(cells[0]).is_some()
+            || heading.has(&cells)
+        {
             return Ok(None);
         } else if line.matches('"').count() % 2 == 1 {
             return refuse("a quote in this row is not closed on its line");
@@ -137,11 +169,11 @@ impl Shape {
         // The hints of these errors name options that only `load` has.
         let plain = |error| DataError { hint: None, ..error };
         let cell = |index: usize| cells.get(index).copied().unwrap_or("");
-        for (sample, (index, reading, name)) in samples.iter_mut().zip(&self.columns) {
-            *sample = match (cell(*index), reading) {
-                (cell, Reading::As(kind)) => notation.sample(cell, *kind, name).map_err(plain)?,
+        for (sample, (index, sampler)) in samples.iter_mut().zip(&mut self.columns) {
+            *sample = match (cell(*index), sampler) {
+                (cell, Sampler::Numbers(reader)) => reader.sample(cell).map_err(plain)?,
                 ("", _) => f64::NAN,
-                (cell, Reading::Word(word)) => (cell == word).into(),
+                (cell, Sampler::Word(word)) => (cell == word).into(),
             };
         }
         let counted = Ok((Decimal::new(row, 0), Form::Number));

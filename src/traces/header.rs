@@ -8,10 +8,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::calendar::is_spelled_date;
-use super::names::{TIME_NAMES, same};
+use super::names::same;
 use super::number::{is_numeral, is_placeholder, truth};
 use super::records::{Records, SPACES, clean, comment};
 use super::time::looks_like_date;
+use super::time_column::{is_plain_name, is_time_name};
+use super::units::Quantity;
 
 /// What the caller expects of the header.
 #[derive(Default)]
@@ -19,6 +21,14 @@ pub struct Wanted<'a> {
     /// A row that holds one of these is the header.
     pub names: Vec<&'a str>,
     pub has_time: bool,
+    /// Whether the time has to be found by its name, which then marks the header too.
+    pub seeks_time: bool,
+}
+
+impl Wanted<'_> {
+    pub fn is_in(&self, row: &Row) -> bool {
+        row.holds_any(&self.names) || (self.seeks_time && row.names_a_time())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +97,20 @@ impl Row {
         !self.is_comment && self.count(Kind::Value) > 0
     }
 
-    pub fn holds_any(&self, names: &[&str]) -> bool {
+    fn names_a_time(&self) -> bool {
+        self.cells.iter().any(|cell| cell.kind == Kind::Word && is_time_name(&cell.text))
+    }
+
+    /// Whether a row that seems to name a time gives only its unit or type.
+    fn describes_columns(&self) -> bool {
+        self.units() > 0 && !self.cells.iter().any(|cell| is_plain_name(&cell.text))
+    }
+
+    fn is_mostly_units(&self) -> bool {
+        self.may_be_units() && self.units() * 2 > self.filled()
+    }
+
+    fn holds_any(&self, names: &[&str]) -> bool {
         self.cells.iter().any(|cell| names.iter().any(|name| same(&cell.text, name)))
     }
 
@@ -101,9 +124,18 @@ impl Row {
 
     /// Words only, or numbers only as the unit `1`.
     fn may_be_units(&self) -> bool {
-        let is_data = |cell: &Cell| cell.kind == Kind::Value && cell.text != "1";
+        let is_data = |cell: &Cell| {
+            (cell.kind == Kind::Value && cell.text != "1") || Quantity::of(&cell.text).is_some()
+        };
         let starts_as_data = self.cells[0].kind == Kind::Value;
-        !starts_as_data && !self.cells.iter().any(is_data) && self.count(Kind::Missing) == 0
+        // `-` is also the unit of a plain number.
+        let lacks_value = |cell: &Cell| cell.kind == Kind::Missing && cell.text != "-";
+        !starts_as_data && !self.cells.iter().any(|cell| is_data(cell) || lacks_value(cell))
+    }
+
+    /// Whether it has a word for each of `width` columns, and they are not units.
+    fn is_full_header(&self, width: usize) -> bool {
+        self.count(Kind::Word) >= width && !self.has_values() && self.units() == 0
     }
 
     /// Whether the row could name `width` columns. A title fills only its first cell.
@@ -115,7 +147,7 @@ impl Row {
             && numbers.windows(2).all(|n| n[0].is_some_and(|a| a.checked_add(1) == n[1]));
         let is_mostly_words = self.count(Kind::Word) * 2 > self.filled();
         let has_numbered_channels =
-            self.cells[0].kind == Kind::Word && (counts_up || self.holds_any(&TIME_NAMES));
+            self.cells[0].kind == Kind::Word && (counts_up || self.names_a_time());
         !is_title && (is_mostly_words || has_numbered_channels)
     }
 }
@@ -141,7 +173,7 @@ impl Header {
 
 pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     let rows: Vec<_> = all.iter().filter(|row| !row.is_comment).collect();
-    let is_named = |row: &&Row| row.holds_any(&wanted.names);
+    let is_named = |row: &&Row| wanted.is_in(row);
     // Settings above the header can look like data, so a wanted name moves the search past them.
     let named = rows.iter().position(|row| is_named(row) && !row.has_values());
     let named = named.or_else(|| rows.iter().position(is_named));
@@ -161,8 +193,7 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     let used =
         rows[sure..].iter().filter_map(last_filled).max().map_or(width, |last| width.min(last + 1));
     let is_header = |row: &&Row| is_named(row) && (row.filled() > 1 || row.may_be_names(width));
-    let header = above.iter().rposition(|row| is_header(row) && !row.has_values());
-    let header = header.or_else(|| above.iter().position(is_header));
+    let header = named_header(above, is_header, used);
 
     if let Some(header) = header.or_else(|| guess_header(above, used)) {
         let mut last = header;
@@ -170,11 +201,9 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
             // In a row with gaps, a lone word such as `a` or `s` is more likely a name than a unit.
             let enough = if row.is_partial(used) { row.filled() / 2 } else { 0 };
             // Over a column of words, `N` or `m` is one of them.
-            let is_over_values = row
-                .cells
-                .iter()
-                .zip(&holds_values)
-                .any(|(cell, &is)| is && cell.kind == Kind::Word);
+            let is_over_values = row.cells.iter().zip(&holds_values).any(|(cell, &is)| {
+                is && (cell.kind == Kind::Word || (wanted.has_time && cell.text == "-"))
+            });
             row.may_be_units()
                 && is_over_values
                 && (row.units() > enough || (last > header && last + 1 < sure))
@@ -188,9 +217,44 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     let start = first.map_or(all.last().map_or(0, |row| row.span.end), |row| row.span.start);
     // NumPy and gnuplot write the header as a comment.
     let comments = all.iter().rev().filter(|row| row.is_comment && row.span.start < start);
-    let mut commented =
-        comments.map(|row| Header { data: start, ..Header::named(row, row, separator) });
-    commented.find(|header| header.names.len() == width).unwrap_or(Header::unnamed(width, start))
+    let mut commented = comments.filter_map(|row| {
+        let names = commented_names(row, separator, width)?;
+        Some(Header { names, end: row.span.end, data: start })
+    });
+    commented.next().unwrap_or(Header::unnamed(width, start))
+}
+
+/// The header among the rows `above` the data, if a wanted name points at it.
+fn named_header(above: &[&Row], is_header: impl Fn(&&Row) -> bool, width: usize) -> Option<usize> {
+    let is_words = |index: &usize| is_header(&above[*index]) && !above[*index].has_values();
+    if let Some(last) = (0..above.len()).rfind(is_words) {
+        // `timestamp,float` under the names gives their types.
+        let names =
+            last.checked_sub(1).filter(|upper| is_words(upper) && above[last].describes_columns());
+        let is_setting = above[last].filled() < width
+            && above[last + 1..].iter().any(|row| row.is_full_header(width));
+        return (!is_setting).then_some(names.unwrap_or(last));
+    }
+
+    // `Time,12:00:00` is a setting if names follow it, and `t,1,2` is the header if none do.
+    let first = above.iter().position(is_header)?;
+    (!above[first + 1..].iter().any(|row| row.is_full_header(width))).then_some(first)
+}
+
+/// The names in a comment, if it has one for each column. They need not have the data's separator.
+fn commented_names(row: &Row, separator: u8, width: usize) -> Option<Vec<String>> {
+    let names = names(row, separator);
+    if names.len() == width {
+        return Some(names);
+    }
+
+    let line = names.join(" ");
+    let by_commas: Vec<String> = line.split(',').map(|name| name.trim().into()).collect();
+    let by_spaces: Vec<String> = line.split_whitespace().map(String::from).collect();
+    // Any remark has some number of words, so one of these must be a time's name.
+    [by_commas, by_spaces]
+        .into_iter()
+        .find(|names| names.len() == width && names.iter().any(|name| is_time_name(name)))
 }
 
 /// The first row with no word where the data has values, and which columns those are.
@@ -228,7 +292,7 @@ fn guess_header(above: &[&Row], width: usize) -> Option<usize> {
     header = header.checked_sub(partial).filter(|full| could_name(&above[*full])).unwrap_or(header);
     while header > 0 && could_name(&above[header - 1]) {
         let (row, upper) = (above[header], above[header - 1]);
-        let is_units = row.may_be_units() && row.units() * 2 > row.filled();
+        let is_units = row.is_mostly_units();
         // In a single column, a title has several words. One word is the name, over a bad cell.
         let is_name = if width == 1 {
             !upper.cells[0].text.contains(' ') || (is_units && row.span.start <= upper.span.end + 1)

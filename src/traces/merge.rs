@@ -9,6 +9,7 @@ use super::block::Block;
 use super::clock::{Instants, Timeline};
 use super::dataset::{Dataset, Reading, Trace};
 use super::epoch::EpochUnit;
+use super::timer::are_distinct;
 use super::{ColumnRef, DataError, names, quoted};
 use crate::decimal::Decimal;
 
@@ -43,12 +44,16 @@ pub fn merge(a: Arc<Dataset>, b: Arc<Dataset>) -> Result<Dataset, DataError> {
     let join_pair = |(left, right): (usize, usize)| {
         let (first, second) = (&a.traces[left], &b.traces[right]);
         let (timeline, [own, other]) = join(&first.timeline, &second.timeline);
+        check_apart(&a, first, &own, &b)?;
+        check_apart(&b, second, &other, &a)?;
         let shares = [Share { trace: left, samples: own }, Share { trace: right, samples: other }];
         let length = timeline.clock.ticks.len();
         let label = first.label.clone().or_else(|| second.label.clone());
-        (Trace { name: first.name.clone(), label, timeline }, (length, shares))
+        Ok((Trace { name: first.name.clone(), label, timeline }, (length, shares)))
     };
-    let (traces, joins) = partners.into_par_iter().enumerate().map(join_pair).unzip();
+    // Every result is collected first, so that the error is the same on any number of threads.
+    let joined: Vec<_> = partners.into_par_iter().enumerate().map(join_pair).collect();
+    let (traces, joins) = joined.into_iter().collect::<Result<_, DataError>>()?;
     let origin = format!("{} and {}", a.origin, b.origin);
     let names = [a.column_names(), b.column_names()].concat();
     Ok(Dataset::of_merge(origin, traces, Merged { sides: [a, b], names, joins }))
@@ -69,6 +74,34 @@ fn partners(own: &Dataset, other: &Dataset) -> Result<Vec<usize>, DataError> {
         })
     };
     own.traces.iter().map(partner).collect()
+}
+
+/// Refuses a join so long that the `samples` of one side's trace have fallen together.
+fn check_apart(
+    own: &Dataset,
+    trace: &Trace,
+    samples: &[usize],
+    other: &Dataset,
+) -> Result<(), DataError> {
+    if samples.is_sorted_by(|earlier, later| earlier < later) {
+        return Ok(());
+    }
+    let times: Vec<Decimal> = trace.timeline.times().collect();
+    let Some(later) = (1..samples.len()).find(|&index| {
+        samples[index - 1] == samples[index]
+            && are_distinct(times[index - 1], times[index], FLOAT_NOISE)
+    }) else {
+        return Ok(());
+    };
+
+    let problem = format!(
+        "the times of {} are so far off that {} and {} would be one instant",
+        other.origin,
+        times[later - 1],
+        times[later]
+    );
+    Err(DataError::new(&own.origin, problem)
+        .with_hint("both clocks need the same origin and unit; see `time_scale:`"))
 }
 
 fn join(first: &Timeline, second: &Timeline) -> (Timeline, [Vec<usize>; 2]) {

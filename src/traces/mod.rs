@@ -1,8 +1,10 @@
 //! Reads data files into traces: a clock for each, and columns of samples.
 //!
-//! `files` finds and unpacks a file. Text passes through `dialect` (separator and header), `sheet`
-//! (rows), and `columns` and its fast twin `scan` (cells). That, or the `typed` cells of `parquet` or a
-//! `frame`, is then a `store`, whose rows `arrange` or `wide` makes into traces.
+//! `files` finds and unpacks a file. Text passes through `instruments` (formats of their own),
+//! `dialect` (separator and header), `sheet` (rows), and `columns` and its fast twin `scan` (cells).
+//! That, or the `typed` cells of `parquet` or a `frame`, is then a `store`. `stacked` and `readings`
+//! reshape a store to one time and a column for each signal, and `arrange` or `wide` makes its rows
+//! into traces, with clocks from `timer`.
 //! Nothing here knows of formulas or scripts.
 
 mod archive;
@@ -16,35 +18,45 @@ mod columns;
 mod cycle;
 mod dataset;
 mod dialect;
-mod doubts;
 mod epoch;
 mod feed;
 mod files;
 #[cfg(feature = "python")]
 pub mod frame;
 mod header;
+mod heading;
+mod instruments;
 mod leap;
 mod memory;
 mod merge;
 mod names;
 mod number;
+mod numeric_dates;
 mod options;
 mod parquet;
 mod peek;
+mod readings;
 mod records;
+mod repeats;
+mod restart;
 mod scan;
 #[cfg(feature = "python")]
 pub mod shard;
 mod sheet;
 mod shelf;
 mod sktime;
+mod stacked;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod time_column;
 mod time_format;
+mod timer;
 mod typed;
+mod units;
+mod warnings;
 mod wide;
 
 use std::fmt;
@@ -54,14 +66,14 @@ pub use block::range_and_gaps;
 pub use budget::{limit_memory, most_at_once, most_held};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
-pub use doubts::doubts;
 pub use feed::Feed;
 pub use files::{STANDARD_INPUT, matching_paths, reserve_standard_input};
 pub use merge::merge;
-pub use options::{Format, Layout, LoadOptions, Missing};
+pub use options::{Format, Layout, LoadOptions, Missing, Repeats};
 pub use peek::column_names;
 pub use shelf::Wave;
 pub use table::{TableColumn, read_table};
+pub use warnings::warnings;
 
 use crate::decimal::Decimal;
 use dataset::LoadedFile;
@@ -151,10 +163,17 @@ fn arranged(
     options: &LoadOptions,
     unit: Decimal,
 ) -> Result<LoadedFile, DataError> {
+    if options.layout.is_none() {
+        readings::refuse_unannounced(&opened)?;
+    }
+    let opened = stacked::open(opened, options)?;
+    let mut opened = readings::open(opened, options)?;
+    let unit = numeric_dates::convert(&mut opened, options, unit)?;
+
     match options.layout {
-        Some(Layout::Columns) => wide::by_column(opened, unit),
+        Some(Layout::Columns) => wide::by_column(opened, options, unit),
         Some(Layout::Rows) => wide::by_row(opened, options, unit),
-        Some(Layout::Long) | None => arrange::read(opened, unit),
+        Some(Layout::Long | Layout::Readings) | None => arrange::read(opened, options, unit),
     }
 }
 

@@ -2,9 +2,6 @@
 
 use super::{ColumnRef, DataError, ENCODING_HINT, quoted};
 
-/// The names that mark the time column when none is given.
-pub const TIME_NAMES: [&str; 2] = ["t", "time"];
-
 /// Names match whatever their case and outer spaces.
 pub fn same(a: &str, b: &str) -> bool {
     let folded = |name| str::chars(name).flat_map(char::to_lowercase);
@@ -63,20 +60,7 @@ fn missing(file: &str, names: &[String], wanted: &str) -> DataError {
     }
 }
 
-/// The only column named `t` or `time`.
-pub fn find_time(file: &str, names: &[String]) -> Result<usize, DataError> {
-    let is_time = |&index: &usize| TIME_NAMES.iter().any(|time| same(&names[index], time));
-    match (0..names.len()).filter(is_time).collect::<Vec<_>>()[..] {
-        [index] => Ok(index),
-        _ => Err(DataError::new(
-            file,
-            format!("it is not clear which column is the time; {}", list(names)),
-        )
-        .with_hint("choose it with `time:`, or give the time between rows with `dt:`")),
-    }
-}
-
-fn list(names: &[String]) -> String {
+pub fn list(names: &[String]) -> String {
     const MOST: usize = 40;
     let Some(last) = names.iter().rposition(|name| !name.is_empty()) else {
         return format!(

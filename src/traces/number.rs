@@ -33,13 +33,18 @@ impl Notation {
     /// The notation of some cells that stand apart from a file's rows.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, decimal: Option<char>) -> Self {
         let mut evidence = Evidence::default();
-        cells.for_each(|cell| evidence.observe(cell));
+        cells.for_each(|cell| evidence.observe(0, cell));
         decimal.map_or_else(|| evidence.notation(b'\t'), Self::with_decimal)
     }
 
     /// The decimal mark to expect. A lone one is never a mark between thousands.
     pub fn decimal_mark(self) -> u8 {
         if self.comma == Meaning::Decimal { b',' } else { b'.' }
+    }
+
+    /// Whether every lone `decimal_mark` is known to be one, even before three digits.
+    pub fn is_settled(self) -> bool {
+        self.comma == Meaning::Decimal || self.point == Meaning::Decimal
     }
 
     /// The cell as Rust writes numbers, unless its marks make no sense.
@@ -117,14 +122,33 @@ pub struct Evidence {
     decimal_commas: bool,
     thousands_points: bool,
     thousands_commas: bool,
+    columns: Vec<ColumnEvidence>,
+}
+
+/// `1,026` beside `998` is likely a thousand, since a fraction would be as small as its neighbours.
+#[derive(Clone, Default)]
+struct ColumnEvidence {
+    ambiguous_points: bool,
     ambiguous_commas: bool,
+    /// The most digits in a whole number without marks.
+    whole_digits: usize,
 }
 
 impl Evidence {
-    pub fn observe(&mut self, cell: &str) {
-        let (has_point, has_comma) = (cell.contains('.'), cell.contains(','));
+    pub fn observe(&mut self, column: usize, cell: &str) {
+        if self.columns.len() <= column {
+            self.columns.resize(column + 1, ColumnEvidence::default());
+        }
+        let own = &mut self.columns[column];
+        let digits = cell.strip_prefix('-').unwrap_or(cell);
+        let has_point = cell.contains('.');
+        let has_comma = cell.contains(',');
+
         if let Some(mark) = ambiguous_mark(cell) {
-            self.ambiguous_commas |= mark == ',';
+            own.ambiguous_points |= mark == '.';
+            own.ambiguous_commas |= mark == ',';
+        } else if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            own.whole_digits = own.whole_digits.max(digits.len());
         } else if (has_point || has_comma) && is_numeral(cell) {
             if evident_decimal_mark(cell) == '.' {
                 self.decimal_points |= has_point;
@@ -136,22 +160,38 @@ impl Evidence {
         }
     }
 
+    pub fn has_decimal_points(&self) -> bool {
+        self.decimal_points
+    }
+
     pub fn notation(&self, separator: u8) -> Notation {
+        let with_commas = self.columns.iter().filter(|column| column.ambiguous_commas);
+        let digits_beside_commas = with_commas.map(|column| column.whole_digits).max();
+        let has_hundreds_beside_points =
+            self.columns.iter().any(|column| column.ambiguous_points && column.whole_digits == 3);
+
         // Semicolons are what spreadsheets write when the comma is the decimal mark.
-        let commas_by_custom = separator == b';' && self.ambiguous_commas && !self.decimal_points;
+        let commas_by_custom = separator == b';'
+            && matches!(digits_beside_commas, Some(0 | 1))
+            && !self.decimal_points;
+        let are_commas_among_wholes = digits_beside_commas.is_some_and(|digits| digits > 0);
+
         let commas = self.decimal_commas || self.thousands_points;
         let comma = match (commas, self.thousands_commas) {
             (true, true) => Meaning::Unclear,
             (true, false) => Meaning::Decimal,
             (false, true) => Meaning::Thousands,
             _ if commas_by_custom => Meaning::Decimal,
-            _ if separator == b',' && self.decimal_points => Meaning::Thousands,
+            _ if self.decimal_points && (separator == b',' || are_commas_among_wholes) => {
+                Meaning::Thousands
+            }
             _ => Meaning::Unclear,
         };
         let point = match (self.decimal_points, self.thousands_points) {
             (true, true) => Meaning::Unclear,
             (false, true) => Meaning::Thousands,
             (false, false) if comma == Meaning::Decimal => Meaning::Unclear,
+            (false, false) if separator == b';' && has_hundreds_beside_points => Meaning::Unclear,
             _ => Meaning::Decimal,
         };
         Notation { point, comma }
@@ -202,7 +242,10 @@ pub fn truth(cell: &str) -> Option<f64> {
 
 /// Whether a cell is what other programs write for a missing value.
 pub fn is_missing(cell: &str) -> bool {
-    const WORDS: [&str; 9] = ["nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?"];
+    const WORDS: [&str; 12] = [
+        "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "\u{2013}",
+        "\u{2014}",
+    ];
     WORDS.iter().any(|word| cell.trim().eq_ignore_ascii_case(word))
 }
 

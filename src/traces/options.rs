@@ -20,6 +20,11 @@ pub struct LoadOptions {
     /// The column that holds each trace's known class.
     pub label: Option<ColumnRef>,
     pub layout: Option<Layout>,
+    /// With readings, the column that names each one's signal.
+    pub name: Option<ColumnRef>,
+    /// With readings, the column of their values.
+    pub value: Option<ColumnRef>,
+    pub repeats: Option<Repeats>,
     /// As for `strptime`.
     pub time_format: Option<String>,
     pub format: Format,
@@ -33,6 +38,17 @@ pub enum Layout {
     Columns,
     /// A row is a trace.
     Rows,
+    /// A row is one value of one signal.
+    Readings,
+}
+
+/// What becomes of several rows at one instant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    /// They are spaced evenly up to the next instant.
+    Spread,
+    /// The last value of each column is kept.
+    Last,
 }
 
 /// How a table is written. What is `None` is worked out from the file.
@@ -103,6 +119,19 @@ impl LoadOptions {
             Some(Layout::Rows) if !self.time.is_empty() => (
                 "with a trace in each row, there is no column for `time`",
                 "the header gives the times, or else `dt:` does",
+            ),
+            Some(Layout::Readings) if self.name.is_none() || self.value.is_none() => (
+                "`layout: \"readings\"` needs `name` and `value`",
+                "give the column of the signals' names and that of their values, as in `name: \"sensor\", value: \"value\"`",
+            ),
+            Some(Layout::Readings) if self.dt.is_some() => (
+                "readings need a time column, since `dt` cannot tell which are of one instant",
+                "name it with `time:`",
+            ),
+            Some(Layout::Readings) => return Ok(()),
+            _ if self.name.is_some() || self.value.is_some() => (
+                "`name` and `value` are for a file with a row for each reading",
+                "add `layout: \"readings\"`",
             ),
             _ => return Ok(()),
         };

@@ -27,6 +27,8 @@ pub fn can_read(sheet: &Sheet) -> bool {
     let Dialect { separator, notation, .. } = sheet.dialect;
     b",;\t|".contains(&separator)
         && sheet.roles.time.len() < 2
+        && sheet.time_unit.is_none()
+        && notation.is_settled()
         && separator != notation.decimal_mark()
         && memchr::memchr(b'"', sheet.body().as_bytes()).is_none()
 }
@@ -74,11 +76,14 @@ fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
     let mut at = 0;
     while let Some(&first) = text.as_bytes().get(at) {
         checkpoint();
-        if first.is_ascii_alphanumeric() || first == b'-' || first == b'+' {
+        let is_plain_start = first.is_ascii_alphabetic() || first == b'-' || first == b'+';
+        if first.is_ascii_digit()
+            || (is_plain_start && !sheet.dialect.heading.may_start(&text[at..]))
+        {
             at = scanner.row(&mut columns.cells, at)?;
             columns.rows += 1;
         } else if first != b'\n' && first != b'\r' {
-            // This line may be blank or a comment.
+            // This line may be blank, a comment or the header again.
             let end = line_end(text.as_bytes(), at);
             let row: Vec<_> = text[at..end].split(char::from(separator)).collect();
             if sheet.is_row(&row) {

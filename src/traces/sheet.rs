@@ -4,15 +4,19 @@
 //! column that the pass left out, reads it again.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::calendar::Calendar;
-use super::columns::{Cells, Columns};
+use super::columns::{Cells, Columns, Keys};
 use super::dialect::Dialect;
 use super::files::TextFile;
 use super::header::Wanted;
-use super::number::is_numeral;
+use super::instruments::{self, Plain, Run};
+use super::number::{Notation, is_numeral};
 use super::records::{Records, SPACES, clean, comment};
 use super::store::{Opened, Roles, Store, Visit};
+use super::time_column::{Content, is_time_unit};
+use super::units::{ColumnReader, Quantity};
 use super::{ColumnKind, ColumnRef, DataError, Layout, LoadOptions, Missing, names, quoted, scan};
 use crate::progress::checkpoint;
 
@@ -24,22 +28,77 @@ pub struct Sheet {
     pub missing: Missing,
     /// Whether a row of empty cells counts, as it does where each row takes up time.
     pub keeps_empty_rows: bool,
+    /// What follows the number in each cell of the time column.
+    pub time_unit: Option<String>,
+    pub runs: Vec<Run>,
+}
+
+fn wanted(options: &LoadOptions) -> Wanted<'_> {
+    let singles = [&options.label, &options.name, &options.value].into_iter().flatten();
+    let names =
+        options.id.iter().chain(&options.time).chain(singles).filter_map(|column| match column {
+            ColumnRef::Name(name) if !name.is_empty() => Some(name.as_str()),
+            _ => None,
+        });
+
+    let has_time = options.has_time_column();
+    Wanted { names: names.collect(), has_time, seeks_time: has_time && options.time.is_empty() }
+}
+
+/// The clean cells of the first row and of the last.
+pub struct EndRows {
+    first: Vec<String>,
+    last: Vec<String>,
+}
+
+impl EndRows {
+    pub fn of(text: &str, dialect: &Dialect) -> Self {
+        let body = dialect.body.clone();
+        let last_line = text[body.clone()].rfind(['\r', '\n']).map_or(0, |end| end + 1);
+        Self {
+            first: first_row(text, body.clone(), dialect.separator),
+            last: first_row(text, body.start + last_line..body.end, dialect.separator),
+        }
+    }
+
+    pub fn content(&self, column: usize, options: &LoadOptions) -> Content {
+        let [first, last] =
+            [&self.first, &self.last].map(|row| row.get(column).map_or("", String::as_str));
+        let leaves_out_dates = options.time_format.as_ref().is_some_and(|format| {
+            !["%d", "%e", "%j", "%D", "%F"].iter().any(|day| format.contains(day))
+        });
+        // Dates are joined to the time of day only where they change, and a format has room for them.
+        Content::of(first, if leaves_out_dates { first } else { last })
+    }
+
+    fn time_unit(&self, roles: &Roles) -> Option<String> {
+        let [column] = roles.time[..] else { return None };
+        let unit = Quantity::of(self.first.get(column)?)?.unit;
+        is_time_unit(unit).then(|| unit.into())
+    }
+}
+
+fn first_row(text: &str, within: Range<usize>, separator: u8) -> Vec<String> {
+    let mut records = Records::new(text, within, separator);
+    while let Some(record) = records.read() {
+        let cells: Vec<String> = record.cells.iter().map(|cell| clean(cell).into()).collect();
+        if cells.iter().any(|cell| !cell.is_empty()) && comment(&cells[0]).is_none() {
+            return cells;
+        }
+    }
+    Vec::new()
 }
 
 impl Sheet {
     pub fn new(file: TextFile, options: &LoadOptions) -> Result<Self, DataError> {
-        let mut wanted = Wanted { names: Vec::new(), has_time: options.has_time_column() };
-        for column in options.id.iter().chain(&options.time).chain(&options.label) {
-            if let ColumnRef::Name(name) = column
-                && !name.is_empty()
-            {
-                wanted.names.push(name);
-            }
+        let Plain { file, format, starts_with_time, runs } =
+            instruments::to_plain(file, &options.format)?;
+        let mut options = LoadOptions { format, ..options.clone() };
+        if starts_with_time && options.has_time_column() && options.time.is_empty() {
+            options.time.push(ColumnRef::Number(1));
         }
-        if wanted.has_time && options.time.is_empty() {
-            wanted.names.extend(names::TIME_NAMES);
-        }
-        let mut dialect = Dialect::of(&file.text, &wanted, &options.format);
+
+        let mut dialect = Dialect::of(&file.text, &wanted(&options), &options.format);
         if dialect.body.is_empty() || dialect.names.is_empty() {
             return Err(DataError::no_rows(&file.name));
         }
@@ -51,10 +110,22 @@ impl Sheet {
                 dialect.names.resize(record.cells.len().max(dialect.names.len()), String::new());
             }
         }
-        let roles = Roles::find(&file.name, &dialect.names, options)?;
-        let keeps_empty_rows = roles.time.is_empty() && roles.id.is_empty() && !is_by_row;
-        let (calendar, missing) = (Calendar::Standard, options.format.missing.clone());
-        let mut sheet = Self { file, dialect, roles, calendar, missing, keeps_empty_rows };
+
+        let ends = EndRows::of(&file.text, &dialect);
+        let roles = Roles::find(&file.name, &dialect.names, &options, &|column| {
+            ends.content(column, &options)
+        })?;
+        let mut sheet = Self {
+            file,
+            dialect,
+            calendar: Calendar::Standard,
+            missing: options.format.missing.clone(),
+            keeps_empty_rows: !options.has_time_column() && roles.id.is_empty() && !is_by_row,
+            time_unit: ends.time_unit(&roles).filter(|_| options.time_format.is_none()),
+            roles,
+            runs,
+        };
+
         sheet.refuse_blank_samples()?;
         if let Some(&column) = sheet.roles.time.last() {
             let mut calendar = Calendar::of(
@@ -93,7 +164,14 @@ impl Sheet {
     pub fn time<'a>(&self, row: &[&'a str]) -> Cow<'a, str> {
         match self.roles.time[..] {
             [date, time] => format!("{} {}", cell(row, date), cell(row, time)).into(),
-            [time] => cell(row, time).into(),
+            [time] => {
+                let cell = cell(row, time);
+                let number = self.time_unit.as_deref().and_then(|unit| cell.strip_suffix(unit));
+                number
+                    .filter(|number| is_numeral(number.trim_end()))
+                    .map_or(cell, str::trim_end)
+                    .into()
+            }
             _ => "".into(),
         }
     }
@@ -112,10 +190,13 @@ impl Sheet {
         1 + Some(count(b'\n')).filter(|&lines| lines > 0).unwrap_or_else(|| count(b'\r'))
     }
 
-    /// Whether a record is a row of data, and not a comment or a blank.
+    /// Whether a record is a row of data, and not a comment, a blank or the header again.
     pub fn is_row(&self, cells: &[&str]) -> bool {
         if cells.iter().all(|cell| clean(cell).is_empty()) {
             return self.keeps_empty_rows && (cells.len() > 1 || cells == [""]);
+        }
+        if self.dialect.heading.has(cells) {
+            return false;
         }
         let Some(rest) = comment(cells[0]) else { return true };
         // `#7` may be the name of a run, but before a time or a signal the mark hides the row.
@@ -226,14 +307,31 @@ impl Store for Sheet {
         &self.dialect.names
     }
 
+    fn notation(&self) -> Option<Notation> {
+        Some(self.dialect.notation)
+    }
+
+    fn runs(&self) -> Option<Keys> {
+        let mut keys = Keys::default();
+        let mut later = self.runs.iter().peekable();
+        let mut run = later.next()?;
+
+        let mut records =
+            Records::new(&self.file.text, self.dialect.body.clone(), self.dialect.separator);
+        while let Some(record) = records.read() {
+            while let Some(next) = later.next_if(|next| next.start <= record.span.start) {
+                run = next;
+            }
+            if self.is_row(&record.cells) {
+                keys.push(&run.name, 1);
+            }
+        }
+        Some(keys)
+    }
+
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
-        let (mut values, name) = (Vec::new(), names::describe(&self.dialect.names, column));
-        self.each_text(column, &mut |cell| {
-            values.push(self.dialect.notation.sample(cell, kind, &name)?);
-            Ok(true)
-        })?;
-        self.missing.erase(&mut values);
-        Ok(values)
+        let name = names::describe(&self.dialect.names, column);
+        ColumnReader::new(self.dialect.notation, kind, name).read_all(self, column, &self.missing)
     }
 
     fn each_text(&self, column: usize, visit: &mut Visit) -> Result<(), DataError> {

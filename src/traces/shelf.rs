@@ -1,15 +1,17 @@
 //! Loads of many files. If they are too large to hold, only what each trace is called and how long it
 //! lasts is kept, and the files are read again, a few at a time, whenever samples are needed.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
 use super::budget::{most_at_once, most_held};
-use super::dataset::{Dataset, LoadedFile, Trace};
+use super::dataset::{Dataset, LoadedFile, Trace, locked};
 use super::files::{FilePath, trace_names};
-use super::{DataError, LoadOptions, load_file};
+use super::{ColumnRef, DataError, LoadOptions, load_file};
 use crate::decimal::Decimal;
 
 struct Shelved {
@@ -34,6 +36,8 @@ pub struct Shelf {
     pub rows: Vec<usize>,
     /// The columns of the first file.
     pub names: Vec<String>,
+    /// The words that some file has been seen to hold, each with its column.
+    found_words: Mutex<HashSet<(ColumnRef, String)>>,
 }
 
 /// Splits some files into runs that fit in memory together. A larger file is a run by itself.
@@ -100,7 +104,7 @@ pub fn load(
 
 /// A trace that is a whole file takes its stem. Where two files share a name, all get their stems in front.
 pub fn name_traces(files: &mut [Vec<Trace>], stems: &[String]) {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let names_clash =
         files.len() > 1 && !files.iter().flatten().all(|trace| seen.insert(&trace.name));
     for (traces, stem) in files.iter_mut().zip(stems) {
@@ -137,7 +141,22 @@ impl Shelf {
             Shelved { path, stamp, bytes, traces: end - traces.len()..end }
         };
         let files = files.zip(traces).map(shelved).collect();
-        Self { options: options.clone(), unit, files, rows, names }
+        Self { options: options.clone(), unit, files, rows, names, found_words: Mutex::default() }
+    }
+
+    /// Whether any file has this word in a column. They are read one at a time, until one has.
+    pub fn holds_word(&self, column: &ColumnRef, word: &str) -> Result<bool, DataError> {
+        let key = (column.clone(), word.to_owned());
+        if locked(&self.found_words).contains(&key) {
+            return Ok(true);
+        }
+        for file in &self.files {
+            if load_file(&file.path, &self.options, self.unit)?.part.holds_word(column, word)? {
+                locked(&self.found_words).insert(key);
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Reads the files that hold some traces, which are in rising order.
@@ -177,9 +196,6 @@ impl Shelf {
             parts.push(loaded.part);
         }
         let sources = files.iter().flat_map(|file| file.traces.clone()).collect();
-        Ok(Wave {
-            dataset: Dataset::of_parts(&whole.origin, traces, parts, &self.options),
-            sources,
-        })
+        Ok(Wave { dataset: whole.part(traces, parts, &self.options), sources })
     }
 }

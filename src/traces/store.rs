@@ -2,7 +2,8 @@
 
 use super::block::Lent;
 use super::columns::{Cells, Columns, Keys};
-use super::number::{is_numeral, is_placeholder, truth};
+use super::number::{Notation, is_numeral, is_placeholder, truth};
+use super::time_column::{self, Content, TimeColumns};
 use super::{ColumnKind, ColumnRef, DataError, LoadOptions, names};
 
 /// Whether to go on to the next row.
@@ -18,6 +19,21 @@ pub trait Store: Send + Sync {
     /// The bytes of the file that it keeps in memory.
     fn bytes(&self) -> usize {
         0
+    }
+
+    /// How its numbers are written, if its cells are text.
+    fn notation(&self) -> Option<Notation> {
+        None
+    }
+
+    /// The run of each row, if the file's format marks them.
+    fn runs(&self) -> Option<Keys> {
+        None
+    }
+
+    /// The channel of each row, if channels keep their own times and so may share instants.
+    fn channels(&self) -> Option<&[usize]> {
+        None
     }
 
     /// The column that answers to any name, since it has none of its own.
@@ -81,7 +97,7 @@ pub struct Opened {
 impl Opened {
     /// The name of each row's trace. Several columns make one name, with slashes between them.
     pub fn ids(&mut self) -> Result<Option<Keys>, DataError> {
-        let Some((first, more)) = self.roles.id.split_first() else { return Ok(None) };
+        let Some((first, more)) = self.roles.id.split_first() else { return Ok(self.store.runs()) };
         let mut ids = match std::mem::replace(&mut self.columns.cells[*first], Cells::Other) {
             Cells::Keys { keys, .. } => keys,
             _ => self.store.words(*first, true)?,
@@ -89,6 +105,9 @@ impl Opened {
         for column in more {
             let words = self.store.words(*column, true)?;
             ids = ids.joined(&words).map_err(|error| error.at(self.store.file()))?;
+        }
+        if let Some(runs) = self.store.runs() {
+            ids = runs.joined(&ids).map_err(|error| error.at(self.store.file()))?;
         }
         Ok(Some(ids))
     }
@@ -133,28 +152,115 @@ pub struct Roles {
     pub id: Vec<usize>,
     /// One column, or a date and then a time of day.
     pub time: Vec<usize>,
+    /// In place of `time`, a time column beside each signal.
+    pub clocks: Vec<usize>,
     pub label: Option<usize>,
+    pub readings: Option<ReadingColumns>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ReadingColumns {
+    pub name: usize,
+    pub value: usize,
 }
 
 impl Roles {
-    pub fn find(file: &str, names: &[String], options: &LoadOptions) -> Result<Self, DataError> {
+    /// `content` tells what a column holds, in case no name shows which is the time.
+    pub fn find(
+        file: &str,
+        names: &[String],
+        options: &LoadOptions,
+        content: &dyn Fn(usize) -> Content,
+    ) -> Result<Self, DataError> {
         let find = |column: &ColumnRef| names::find(file, names, column);
-        let all = |columns: &[ColumnRef]| columns.iter().map(find).collect::<Result<Vec<_>, _>>();
-        let (id, mut time) = (all(&options.id)?, all(&options.time)?);
-        let label = options.label.as_ref().map(find).transpose()?;
-        if options.has_time_column() && time.is_empty() {
-            time.push(names::find_time(file, names)?);
+        let mut roles = Self {
+            id: options.id.iter().map(find).collect::<Result<_, _>>()?,
+            label: options.label.as_ref().map(find).transpose()?,
+            ..Self::default()
+        };
+
+        if let (Some(name), Some(value)) = (&options.name, &options.value) {
+            let columns = ReadingColumns { name: find(name)?, value: find(value)? };
+            if columns.name == columns.value || roles.has(columns.name) || roles.has(columns.value)
+            {
+                return Err(DataError::new(
+                    file,
+                    "`name` and `value` each need a column of their own",
+                ));
+            }
+            roles.readings = Some(columns);
         }
+
+        if options.has_time_column() {
+            match roles.time_columns(file, names, &options.time, content)? {
+                TimeColumns::Shared(time) => roles.set_time(file, names, time)?,
+                TimeColumns::PerSignal(clocks) => roles.clocks = clocks,
+            }
+        }
+        Ok(roles)
+    }
+
+    fn time_columns(
+        &self,
+        file: &str,
+        names: &[String],
+        given: &[ColumnRef],
+        content: &dyn Fn(usize) -> Content,
+    ) -> Result<TimeColumns, DataError> {
+        let mut free: Vec<usize> = (0..names.len()).filter(|column| !self.has(*column)).collect();
+        if given.is_empty() {
+            // With no other time, `id: "t"` is the mistake to report.
+            let taken = self
+                .id
+                .iter()
+                .chain(&self.label)
+                .find(|column| time_column::is_plain_name(&names[**column]));
+            return time_column::find(file, names, &free, content).or_else(|error| {
+                taken.map(|column| TimeColumns::Shared(vec![*column])).ok_or(error)
+            });
+        }
+
+        if let [ColumnRef::Name(name)] = given {
+            free.retain(|column| names::same(&names[*column], name));
+            let are_alike = free.windows(2).all(|pair| names[pair[0]] == names[pair[1]]);
+            if are_alike && time_column::each_has_a_signal(names, &free) {
+                return Ok(TimeColumns::PerSignal(free));
+            }
+        }
+        let columns = given.iter().map(|column| names::find(file, names, column));
+        columns.collect::<Result<_, _>>().map(TimeColumns::Shared)
+    }
+
+    fn set_time(
+        &mut self,
+        file: &str,
+        names: &[String],
+        time: Vec<usize>,
+    ) -> Result<(), DataError> {
         // Each day may be a trace, so only the finest part of the time is kept from other roles.
-        if let Some(time) = time.last().filter(|&time| id.contains(time) || label == Some(*time)) {
-            let column = names::describe(names, *time);
-            let problem = format!("{column} is the time, so it cannot be the id or label");
+        if let Some(finest) = time.last().filter(|column| self.has(**column)) {
+            let column = names::describe(names, *finest);
+            let problem =
+                format!("{column} is the time, so it cannot be the id, label, name or value");
             return Err(DataError::new(file, problem));
         }
-        Ok(Self { id, time, label })
+        self.time = time;
+        Ok(())
     }
 
     pub fn has(&self, column: usize) -> bool {
-        self.id.contains(&column) || self.time.contains(&column) || self.label == Some(column)
+        self.id.contains(&column)
+            || self.time.contains(&column)
+            || self.clocks.contains(&column)
+            || self.label == Some(column)
+            || self.readings.is_some_and(|own| own.name == column || own.value == column)
+    }
+
+    /// The columns that hold samples, in a table of this width.
+    pub fn value_columns(&self, width: usize) -> Vec<usize> {
+        match self.readings {
+            Some(readings) => vec![readings.value],
+            None => (0..width).filter(|column| !self.has(*column)).collect(),
+        }
     }
 }

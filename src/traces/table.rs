@@ -59,6 +59,8 @@ fn of_text(file: TextFile, format: &Format) -> Result<Vec<Found>, DataError> {
         calendar: Calendar::Standard,
         missing: format.missing.clone(),
         keeps_empty_rows: false,
+        time_unit: None,
+        runs: Vec::new(),
     };
     sheet.file.check_padding(Sheet::count_lines(sheet.body()), sheet.width())?;
     let mut texts = vec![Vec::new(); sheet.width()];

@@ -13,6 +13,7 @@ use super::number::Notation;
 use super::options::Missing;
 use super::store::{Opened, Roles, Store, Visit};
 use super::time::{Form, Times};
+use super::time_column::Content;
 use super::{ColumnKind, ColumnRef, DataError, Layout, LoadOptions, names};
 use crate::decimal::Decimal;
 
@@ -86,7 +87,20 @@ impl<S: Source> Typed<S> {
     }
 
     fn roles(&self, options: &LoadOptions) -> Result<Roles, DataError> {
-        Roles::find(self.file(), &self.names, options)
+        Roles::find(self.file(), &self.names, options, &|column| self.content(column))
+    }
+
+    fn content(&self, column: usize) -> Content {
+        let mut holds_dates =
+            matches!(self.source.meaning(column), Meaning::Date | Meaning::Timestamp(_));
+        if self.source.meaning(column) == Meaning::Text {
+            // A column that cannot be read is not the time.
+            let _ = self.each_text(column, &mut |cell| {
+                holds_dates = Content::of(cell, cell) != Content::Other;
+                Ok(false)
+            });
+        }
+        if holds_dates { Content::Timestamps } else { Content::Other }
     }
 
     /// Where no column is the time, the index of a pandas frame may be.

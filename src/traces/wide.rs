@@ -6,11 +6,12 @@ use std::path::Path;
 use super::arrange;
 use super::calendar::Calendar;
 use super::clock::{Instants, Timeline};
+use super::columns::Cells;
 use super::dataset::{LoadedFile, Part, Trace};
 use super::memory::Memory;
 use super::number::Notation;
 use super::store::Opened;
-use super::{DataError, LoadOptions, files, names, quoted};
+use super::{DataError, LoadOptions, files, names, quoted, units};
 use crate::decimal::Decimal;
 use crate::progress::checkpoint;
 
@@ -67,8 +68,38 @@ impl Gathered {
     }
 }
 
-pub fn by_column(mut opened: Opened, unit: Decimal) -> Result<LoadedFile, DataError> {
-    let (mut whole, placement) = arrange::traces(&mut opened, unit)?;
+/// Refuses a file that is split into traces already, or whose columns differ in their units.
+fn check_is_one_signal(opened: &Opened) -> Result<(), DataError> {
+    let store = &*opened.store;
+    if store.runs().is_some() {
+        return Err(DataError::new(store.file(), "each block of this file is a trace")
+            .with_hint("leave out `layout:`"));
+    }
+
+    let cells = &opened.columns.cells;
+    let columns = opened.roles.value_columns(cells.len());
+    let are_plain = columns.iter().all(|column| matches!(cells[*column], Cells::Numbers { .. }));
+    if are_plain || store.notation().is_none() {
+        return Ok(());
+    }
+
+    let mut sampled = Vec::new();
+    for column in columns {
+        let may_count_rows = column == 0 && store.names()[0].is_empty();
+        if !may_count_rows && !opened.holds_only_words(column)? {
+            sampled.push((store, column));
+        }
+    }
+    units::check_same(&sampled)
+}
+
+pub fn by_column(
+    mut opened: Opened,
+    options: &LoadOptions,
+    unit: Decimal,
+) -> Result<LoadedFile, DataError> {
+    check_is_one_signal(&opened)?;
+    let (mut whole, placement) = arrange::traces(&mut opened, options, unit)?;
     let width = opened.store.names().len();
     let mut gathered = Gathered::new(whole.remove(0).timeline, width);
     for column in 0..width {
@@ -99,6 +130,7 @@ pub fn by_row(
     options: &LoadOptions,
     unit: Decimal,
 ) -> Result<LoadedFile, DataError> {
+    check_is_one_signal(&opened)?;
     let (labels, ids) = (opened.labels()?, opened.ids()?);
     let (mut columns, mut headings) = (Vec::new(), Vec::new());
     for column in 0..opened.store.names().len() {

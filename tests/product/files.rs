@@ -101,3 +101,25 @@ fn ids_that_join_into_one_name_are_refused() {
     assert_eq!(column(&project.results(&load("apart.csv"))[0], "trace"), json!(["a/b/c", "a/b/d"]));
     assert_has!(project.error(&load("alike.csv")), "alike.csv", "a/b/c");
 }
+
+#[test]
+fn a_word_in_one_file_counts_for_all_that_do_not_fit_in_memory() {
+    let file = |word: &str| {
+        let rows: String = (0..2000).map(|time| format!("{time},{word}\n")).collect();
+        format!("t,g\n{rows}")
+    };
+    let script =
+        |word: &str| format!("signal g: text\nmonitor(load(\"*.csv\"), F g == \"{word}\")\n");
+    let project = Project::new(&[
+        ("a.csv", &file("on")),
+        ("b.csv", &file("On")),
+        ("right.stlc", &script("On")),
+        ("wrong.stlc", &script("ON")),
+        ("whole.stlc", "summary(load(\"*.csv\"))\n"),
+    ]);
+    let run = |name| project.stlc_with_input(&["run", "--json", "--memory", "60kB", name], "");
+
+    assert_has!(run("whole.stlc").err, "too large");
+    assert_has!(run("right.stlc").out, r#""a", "holds": false"#, r#""b", "holds": true"#);
+    assert_has!(run("wrong.stlc").err, "holds `on`, but never `ON`");
+}

@@ -6,6 +6,9 @@ from typing import Literal, TypeAlias, TypedDict
 
 ColumnName: TypeAlias = str | int
 
+# `Session.traces` has a `name` of its own.
+_IN_SCRIPTS = {"name_column": "name", "value_column": "value"}
+
 
 class Options(TypedDict, total=False):
     """The options of `load` that apply to a frame. `columns` maps signals to columns."""
@@ -16,10 +19,13 @@ class Options(TypedDict, total=False):
     dt: float | None
     label: ColumnName | None
     columns: Mapping[str, ColumnName] | None
-    layout: Literal["long", "columns", "rows"] | None
+    layout: Literal["long", "columns", "rows", "readings"] | None
     time_format: str | None
     missing: str | float | Sequence[str | float] | None
     max_gap: float | None
+    repeats: Literal["spread", "last"] | None
+    name_column: ColumnName | None
+    value_column: ColumnName | None
 
 
 class FileOptions(Options, total=False):
@@ -58,6 +64,8 @@ def load_arguments(path: str, options: Mapping[str, object], known: frozenset[st
     if unknown := sorted(options.keys() - known):
         raise TypeError(f"there is no option `{unknown[0]}`; they are {', '.join(sorted(known))}")
     given = (
-        f"{key}: {_written(key, value)}" for key, value in options.items() if value is not None
+        f"{_IN_SCRIPTS.get(key, key)}: {_written(key, value)}"
+        for key, value in options.items()
+        if value is not None
     )
     return ", ".join([_written("path", path), *given])

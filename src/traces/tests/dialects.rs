@@ -25,6 +25,17 @@ fn every_spelling_of_a_table_reads_the_same() {
         "t,x\n[s],1\n---,---\n0,9\n1,1.5\n2,-2.5\n",
         "Clock,Values\nt,x,\n0,9,\n1,1.5,\n2,-2.5,\n",
         "note,x,t\n\"a, \"\"b\"\"\nc\",9,0\nok 1 2 3,1.5,1\n,-2.5,2\n",
+        "t,x\n0,9\nt,x\n1,1.5\n\u{feff}t,x\n2,-2.5\n",
+        "Logger 2\nt,x\ns,V\n0,9\nLogger 2\nt,x\ns,V\n1,1.5\n2,-2.5\n",
+        "t,x\ns,-\n0,9\n1,1.5\n2,-2.5\n",
+        "t,x\ntimestamp,float\n0,9\n1,1.5\n2,-2.5\n",
+        "t,x\n0 s,9 m/s2\n1 s,1.5 m/s2\n2 s,-2.5 m/s2\n",
+        "t;x\n0;9%\n1;1,5%\n2;-2,5%\n",
+        "# t x\n0\t9\n1\t1.5\n2\t-2.5\n",
+        "The time is in s\nRecorded on rig 3, in May\nTime (s),x\n0, 9\n1, 1.5\n2, -2.5\n",
+        "Time,12:00:00\nelapsed,x\n0,9\n1,1.5\n2,-2.5\n",
+        "t,x\n-,-\n0,9\n1,1.5\n2,-2.5\n",
+        "Saved 2024-01-01 10:00:00 on rig 7\nSerial 123456789012 time 12\nt,x\n0,9\n1,1.5\n2,-2.5\n",
         "t,1,2,x\n0,0,0,9\n1,0,0,1.5\n2,0,0,-2.5\n",
     ] {
         assert_eq!(show(&csv(text, ""), "x"), "0:9 1:1.5 2:-2.5", "{text:?}");
@@ -36,6 +47,7 @@ fn a_header_is_found_without_a_name_to_go_by() {
     for text in [
         "x\n9\n1.5\n",
         "x\n9\n1,5\n",
+        "x\n9 V\n1.5 V\n",
         "x,\n9,\n1.5,\n",
         "Bench run 7\nx\nm/s\n9\n1.5\n",
         "Operator,Ada\nw,x\nkg,m/s^2\n0,9\n0,1.5\n",
@@ -71,6 +83,8 @@ fn a_mark_before_three_digits_is_read_as_the_file_shows() {
         ("t,x\n0,\"1,156\"\n1,2.5\n", "0:1156 1:2.5"),
         ("t,x\n0,\"1,156\"\n1,\"2,5\"\n", "0:1.156 1:2.5"),
         ("t;x\n0;1,156\n1;2\n", "0:1.156 1:2"),
+        ("t;x\n0;998\n0.5;1,026\n", "0:998 0.5:1026"),
+        ("t;x\n0;998\n0,5;1,026\n", "0:998 0.5:1.026"),
         ("t;x\n0;1.156\n1;2\n", "0:1.156 1:2"),
         ("t;x\n0;1.156\n1;2.000,5\n", "0:1156 1:2000.5"),
         ("t\tx\n0\t1,156\n1\t2,000,000\n", "0:1156 1:2000000"),
@@ -79,6 +93,8 @@ fn a_mark_before_three_digits_is_read_as_the_file_shows() {
         assert_eq!(show(&csv(text, ""), "x"), expected, "{text:?}");
     }
     assert_refused("t,x\n0,\"1,156\"\n1,2\n", "", &["t.csv:2:", "1156 or 1.156"]);
+    assert_refused("t;x\n0;998\n1;999\n2;1,026\n", "", &["t.csv:4:", "`decimal:"]);
+    assert_refused("t;x\n0;998\n1;999\n2;1.026\n", "", &["t.csv:4:", "`decimal:"]);
     assert_refused("t;x\n0;1,5\n1;1.156\n", "", &["t.csv:3:", "1156 or 1.156"]);
     assert_refused("t,x\n0,1\n1,1,156\n2,3\n", "", &["t.csv:3:", "3 cells, not 2"]);
 }
@@ -114,7 +130,7 @@ fn broken_tables_are_refused() {
 fn columns_that_cannot_be_found_are_explained() {
     assert_refused("t,xx\n0,1\n", "", &["t.csv:", "`t`, `xx`", "did you mean `xx`"]);
     assert_refused("s,x\n0,1\n", "", &["t.csv:", "`s`, `x`", "`time:`", "`dt:`"]);
-    assert_refused("Time (s),x\n0,1\n", "", &["t.csv:", "`Time (s)`, `x`"]);
+    assert_refused("Depth (m),x\n0,1\n", "", &["t.csv:", "`Depth (m)`, `x`"]);
     assert_refused("t,time,x\n0,0,1\n", "", &["t.csv:", "`time:`"]);
     assert_refused("t,x\n0,1\n", "time=3", &["t.csv:", "no column 3"]);
     assert_refused("t,x,x\n0,1,2\n", "", &["t.csv:", "columns 2 and 3", "number"]);
@@ -149,4 +165,29 @@ fn a_table_has_columns_of_numbers_and_of_texts() {
     assert_eq!(read("1,2\n").unwrap()[1], ("x2".into(), TableColumn::Numbers(vec![2.0])));
     assert_says(read("a,b\n1,2\n3,oops\n5,6\n"), &["p.csv:3:", "oops"]);
     assert_says(read("a,b\n"), &["p.csv:", "no rows"]);
+}
+
+#[test]
+fn a_header_that_comes_again_takes_up_no_time() {
+    assert_eq!(show(&csv("x,y\n1,1\nx,y\n2,2\n", "dt=1"), "x"), "0:1 1:2");
+    assert_eq!(show(&csv("x\nNaN\n1\nNaN\n2\n", "dt=1 header=1 skip=1"), "x"), "0:1 1:_ 2:2");
+}
+
+#[test]
+fn a_numpy_header_keeps_a_tsv_file_from_being_an_archive() {
+    let data = load_as("n.tsv", "# t\tx\n0\t5\n1\t6\n", "").unwrap();
+    assert_eq!(show(&data, "x"), "0:5 1:6");
+}
+
+#[test]
+fn the_cells_of_a_signal_need_one_unit() {
+    assert_refused("t,x\n0,9 V\n1,250 mV\n", "", &["t.csv:3:", "`250 mV`", "`9 V`"]);
+    assert_refused("t,x\n0,9\n1,2k\n", "", &["t.csv:3:", "`2k`"]);
+    assert_refused("t,x\n0 s,9\n500 ms,2\n", "", &["t.csv:3:", "`500 ms`"]);
+    assert_refused("t,x\n0,0x1F\n", "", &["t.csv:2:", "not a number"]);
+    assert_refused("t,a,b\n0,9 V,250 mV\n", "layout=columns", &["t.csv:2:", "`250 mV`"]);
+
+    let folder = folder(&[("a.csv", "t,x\n0,9 V\n"), ("b.csv", "t,x\n0,-\n1,250 mV\n")]);
+    let data = load(folder.path(), "*.csv", &options("")).unwrap();
+    assert_says(show_as(&data, "x", ColumnKind::Real), &["b.csv:3:", "`9 V`"]);
 }

@@ -1,6 +1,8 @@
 //! Each test writes its own files and reads them through the module's interface.
 
+mod clocks;
 mod dialects;
+mod instruments;
 mod layouts;
 mod options;
 mod parquet;
@@ -42,6 +44,11 @@ fn options(text: &str) -> LoadOptions {
             ("layout", "long") => options.layout = Some(Layout::Long),
             ("layout", "columns") => options.layout = Some(Layout::Columns),
             ("layout", "rows") => options.layout = Some(Layout::Rows),
+            ("layout", "readings") => options.layout = Some(Layout::Readings),
+            ("name", name) => options.name = Some(column(name)),
+            ("value", name) => options.value = Some(column(name)),
+            ("repeats", "spread") => options.repeats = Some(Repeats::Spread),
+            ("repeats", "last") => options.repeats = Some(Repeats::Last),
             ("time_format", format) => options.time_format = Some(format.replace('_', " ")),
             ("header", line) => options.format.header = line.parse().ok(),
             ("skip", lines) => options.format.skip = lines.parse().ok(),

@@ -6,7 +6,7 @@ use super::*;
 
 #[test]
 fn marks_for_no_value_are_empty_cells() {
-    for mark in ["", "NaN", "nan", "-nan", "NA", "n/a", "#N/A", "<NA>", "NULL", "None", "?"] {
+    for mark in ["", "NaN", "nan", "-nan", "NA", "n/a", "#N/A", "<NA>", "NULL", "None", "?", "-"] {
         let data = csv(&format!("x,t\n1,0\n{mark},1\n3,2\n"), "");
         assert_eq!(show(&data, "x"), "0:1 1:_ 2:3", "{mark}");
     }
@@ -98,8 +98,8 @@ fn gzip_is_known_by_its_content() {
 #[test]
 fn a_likely_slip_gets_a_warning() {
     let warnings = |text: &str, settings: &str| {
-        let found = doubts(&csv(text, settings), &options(settings));
-        found.into_iter().map(|doubt| doubt.message).collect::<String>()
+        let found = warnings(&csv(text, settings), &options(settings));
+        found.into_iter().map(|warning| warning.message).collect::<String>()
     };
     let ids = |a: &str, b: &str| warnings(&format!("run,t\n{a},0\nB,0\n{b},1\n"), "id=run");
     for (a, b) in [("a", "A"), ("Ab", "aB"), ("a.", "a"), ("é", "e\u{301}"), ("a", "\u{ff41}")] {
@@ -110,10 +110,4 @@ fn a_likely_slip_gets_a_warning() {
     }
     assert_eq!(ids("A", "A") + &ids("1.5", "15") + &ids("e", "é"), "");
     assert!(warnings("run,t,kind\n1,0,up\n2,0,Up\n", "id=run label=kind").contains("labels"));
-    let serial = "Date,x\n45362.9375,1\n45363.25,2\n";
-    assert!(warnings(serial, "time=date").contains("a spreadsheet's days"));
-    assert!(warnings("Date,x\n20240131,1\n20240201,2\n", "time=date").contains("hold dates"));
-    assert_eq!(warnings("Date,x\n20240131,1\n20240132,2\n", "time=date"), "");
-    assert_eq!(warnings(serial, "time=date time_scale=1"), "");
-    assert_eq!(warnings("Date,x\n2024-03-11,1\n", "time=date"), "");
 }

@@ -42,7 +42,7 @@ fn a_tick_is_finer_where_distinct_times_would_merge() {
     assert_eq!(times(&["0", "1e-9", "1e6"], ""), "0 1e-9 1000000");
     let nanoseconds = ["1700000000000000000", "1700000000000000001", "1701000000000000000"];
     assert_eq!(times(&nanoseconds, ""), "0 1 1000000000000000");
-    assert_eq!(times(&["0", "1e-300", "1e300"], ""), "0 1e300");
+    assert_refused("t,x\n0,1\n1e-300,1\n1e300,1\n", "", &["t.csv:4:", "one instant"]);
     let noisy = csv("t,x\n0,1\n0.3,2\n0.30000000000000004,3\n0.5,4\n", "");
     assert_eq!(
         (show(&noisy, "x").as_str(), noisy.clock(0).tick.exponent),

@@ -45,7 +45,11 @@ fn random_file(random: &mut Random) -> String {
     let mark = if separator != "," && random.random() { "," } else { "." };
     let oddness = *[0.0, 0.02, 0.2].choose(random).unwrap();
     let mut text = ["run", "t", "x", "y\n"].join(separator);
+    let header = text.clone();
     for _ in 0..random.random_range(1..20) {
+        if random.random_bool(0.02) {
+            text += &header;
+        }
         let width = if random.random_bool(oddness) { random.random_range(0..6) } else { 4 };
         let cell = |column| match column {
             _ if random.random_bool(oddness) => ODD_CELLS.choose(random).unwrap().to_string(),
@@ -147,7 +151,14 @@ fn damaged_files_load_soundly_or_are_refused() {
             text.replace_range(from..end, SCRAPS.choose(&mut random).unwrap());
         }
         let name = *["t.csv", "t.csv", "t.tsv", "t.ts"].choose(&mut random).unwrap();
-        let settings = ["", "id=1", "time=2 time_scale=0.016666666666666666", "dt=1e-300"];
+        let settings = [
+            "",
+            "id=1",
+            "time=2 time_scale=0.016666666666666666",
+            "dt=1e-300",
+            "repeats=spread",
+            "layout=readings name=1 value=3",
+        ];
         std::fs::write(folder.path().join(name), &text).unwrap();
         let _ = read_table(folder.path(), name, &Format::default());
         if let Ok(data) = load(folder.path(), name, &options(settings.choose(&mut random).unwrap()))
