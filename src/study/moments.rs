@@ -17,12 +17,14 @@ pub struct Moments(pub Vec<String>);
 #[derive(Clone, Copy)]
 struct Running {
     unit: f64,
+    /// The mean is kept relative to this, so that values close together lose no digits.
+    first: f64,
     mean: f64,
     squares: f64,
 }
 
 impl Running {
-    const EMPTY: Self = Self { unit: f64::MIN_POSITIVE, mean: 0.0, squares: 0.0 };
+    const EMPTY: Self = Self { unit: f64::MIN_POSITIVE, first: 0.0, mean: 0.0, squares: 0.0 };
 
     /// `count` includes this value.
     fn add(&mut self, value: f64, count: usize) {
@@ -36,19 +38,23 @@ impl Running {
         let magnitude = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
         if magnitude > self.unit {
             let ratio = self.unit / magnitude;
+            self.first *= ratio;
             self.mean *= ratio;
             self.squares *= ratio * ratio;
             self.unit = magnitude;
         }
 
-        let value = value / self.unit;
+        if count == 1 {
+            self.first = value / self.unit;
+        }
+        let value = value / self.unit - self.first;
         let step = value - self.mean;
         self.mean += step / count as f64;
         self.squares += step * (value - self.mean);
     }
 
     fn mean(&self) -> f64 {
-        self.mean * self.unit
+        (self.first + self.mean) * self.unit
     }
 
     fn deviation(&self, count: usize) -> f64 {

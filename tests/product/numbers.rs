@@ -45,7 +45,8 @@ fn a_large_robustness_keeps_its_fraction() {
 #[test]
 fn moments_hold_at_the_ends_of_the_range_of_floats() {
     let root_two = std::f64::consts::SQRT_2;
-    let cases: [(&[f64], f64, f64); 5] = [
+    let cases: [(&[f64], f64, f64); 6] = [
+        (&[1e15, 1e15 + 0.125, 1e15 + 1.0], 1e15 + 0.375, 0.296875_f64.sqrt()),
         (&[1e308, -1e308], 0.0, root_two * 1e308),
         (&[1.5e308, 1.6e308, 1.7e308], 1.6e308, 1e307),
         (&[1e-310, 2e-310, 3e-310], 2e-310, 1e-310),
