@@ -143,6 +143,8 @@ def _elapsed(times: _typing.Any) -> _typing.Any:
     """Times that a double holds with no loss. Dates and durations count in seconds."""
     if hasattr(times, "__array__"):
         numpy = _importlib.import_module("numpy")
+        if getattr(getattr(times, "dtype", None), "tz", None):
+            times = getattr(times, "array", times).tz_convert(None)  # numpy has no zones.
         held = numpy.asanyarray(getattr(times, "values", times))
         if held.dtype.kind == "M":
             # Months and years have no one length, but their first days do have dates.

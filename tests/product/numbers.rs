@@ -11,10 +11,11 @@ fn traces(values: &[f64]) -> Project {
     Project::new(&[("t.csv", &format!("run,t,x\n{}", rows.collect::<String>()))])
 }
 
-/// The numbers in the last column of a table, as text or as CSV.
-fn last_column(table: &str) -> Vec<f64> {
-    let rows = table.lines().filter(|line| line.contains("tight"));
-    rows.map(|row| row.rsplit([' ', ',']).next().unwrap().parse().unwrap()).collect()
+/// The values that follow each status in a projection, as text or as CSV.
+fn parameter(table: &str) -> Vec<f64> {
+    let rests = table.lines().filter_map(|line| Some(line.split_once("tight")?.1));
+    let cells = rests.filter_map(|rest| rest.split([' ', ',']).find(|cell| !cell.is_empty()));
+    cells.map(|cell| cell.parse().unwrap()).collect()
 }
 
 #[test]
@@ -28,8 +29,8 @@ fn values_of_a_grid_are_printed_with_the_digits_that_differ() {
             "{HEAD}template p(a in {grid}) = x <= a\nproject(runs, p)\nsave(_, \"out.csv\")"
         );
 
-        assert_eq!(last_column(&project.run(&script, &[]).out), values);
-        assert_eq!(last_column(&project.read("out.csv")), values);
+        assert_eq!(parameter(&project.run(&script, &[]).out), values);
+        assert_eq!(parameter(&project.read("out.csv")), values);
         assert_eq!(numbers(&project.results(&script)[0], "a"), values);
     }
 }
