@@ -117,7 +117,7 @@ def test_a_frame_is_read_as_its_parquet_file_is(session, case, form):
 
 def test_decimal_time_is_exact(session):
     session.traces("runs", BASE, id="run")
-    assert session.run(QUERIES[1]).to_numpy().tolist()[0] == ("a", True, 2.0)
+    assert session.run(QUERIES[1]).to_numpy().tolist()[0] == ("a", True, 2.0, False)
 
 
 def test_the_options_are_those_of_load(session):
@@ -172,7 +172,9 @@ def test_a_number_that_is_another_columns_label_is_refused(session, make):
 )
 def test_other_ways_to_hold_a_minute(session, frame):
     session.traces("runs", frame)
-    assert session.run("monitor(runs, F[60, 60] x > 0)").to_numpy().tolist() == [("runs", True, 2)]
+    assert session.run("monitor(runs, F[60, 60] x > 0)").to_numpy().tolist() == [
+        ("runs", True, 2, False)
+    ]
 
 
 @pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
@@ -225,7 +227,10 @@ def test_a_list_of_rows_keeps_their_masks(session):
 
 def test_a_list_has_a_trace_for_each_frame(session):
     session.traces("runs", [{"t": [0, 1], "x": [1, 2]}, pl.DataFrame({"x": [3], "t": [7]})])
-    assert session.run("monitor(runs, F x > 0)").to_numpy().tolist() == [("1", 1, 2), ("2", 1, 3)]
+    assert session.run("monitor(runs, F x > 0)").to_numpy().tolist() == [
+        ("1", 1, 2, False),
+        ("2", 1, 3, False),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def test_traces_may_come_before_their_signals(engine):
     session.traces("runs", pd.DataFrame(RUNS), id="run", time="t")
     table = session.run("signal x: real\nmonitor(runs, F x > 2)")
     expected = {"trace": ["a", "<b>&"], "holds": [True, False], "robustness": [1.0, -2.0]}
+    expected["pending"] = [False, False]
     pd.testing.assert_frame_equal(table.to_pandas(), pd.DataFrame(expected))
     assert table.to_numpy()["holds"].dtype == bool and len(table) == 2
     assert repr(pickle.loads(pickle.dumps(table))) == repr(table)
