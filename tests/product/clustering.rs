@@ -213,7 +213,7 @@ fn version_one_opens_and_damage_is_named() {
     );
     assert_eq!(column(&results[2], "label"), json!(["low", "low", "high", "high", "late", "late"]));
     let damages = [
-        ("\"version\": 1", "\"version\": 2", "upgrade"),
+        ("\"version\": 1", "\"version\": 3", "upgrade"),
         ("\"cluster\": 2", "\"cluster\": 7", "damaged"),
         ("template saved", "use", "damaged"),
         ("{", "[", "not a file"),
@@ -221,6 +221,31 @@ fn version_one_opens_and_damage_is_named() {
     for (sound, damaged, cause) in damages {
         project.write("c.clusters", &fixture.replace(sound, damaged));
         assert_has!(project.error(script), "cannot open c.clusters", cause);
+    }
+}
+
+#[test]
+fn version_one_keeps_its_meaning_at_the_end_of_a_trace() {
+    let fixture =
+        std::fs::read_to_string(in_repository("tests/fixtures/version1.clusters")).unwrap();
+    let project = Project::new(&[("new.csv", "t,x\n0,0\n8,0\n9,9\n10,9\n")]);
+
+    // The fixture's second formula is its template at a = 5 and tau = 5.
+    for (body, holds) in [
+        ("F G[0, 5] F[0, tau] x >= a", true),
+        ("F (x >= a and G[0, 5] x >= a and F[0, tau] true)", true),
+        ("G[9, 9] F[0, tau] x >= a + 5", false),
+        ("whole(not whole(G[9, 9] x < 20 and F[9, 9] F[0, 2] x > 20)) and F[0, tau] x >= a - 9", false),
+    ] {
+        project.write("old.clusters", &fixture.replace("F[0, tau] x >= a", body));
+        let results = project.results(
+            "let old = open(\"old.clusters\")\nsave(old, \"new.clusters\")\nlet runs = load(\"new.csv\")\n\
+             old\nmonitor(runs, formula(old, 1))\nmonitor(runs, formula(open(\"new.clusters\"), 1))",
+        );
+        let results = &results[results.len() - 3..];
+        assert_eq!(results[0]["rows"][1]["formula"], "clipped(peak(a: 5, tau: 5))");
+        assert_eq!(results[1]["rows"][0]["holds"], holds, "{body}");
+        assert_eq!(results[1], results[2]);
     }
 }
 

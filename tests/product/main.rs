@@ -3,6 +3,7 @@
 mod batches;
 mod clustering;
 mod command_line;
+mod evidence;
 mod explaining;
 mod files;
 mod inferring;

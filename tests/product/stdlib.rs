@@ -69,6 +69,9 @@ fn an_underdamped_response() {
                 &[("amount", peak(2.0)), ("within", 2.0 * PI / frequency)],
             ),
             ("ringing(x, 1)", &[("amplitude", peak(3.0))]),
+            ("overshoot(5 - x, 4, amount by 0.00001)", &[("amount", peak(1.0))]),
+            ("undershoot(5 - x, 4, amount by 0.00001)", &[("amount", peak(2.0))]),
+            ("ringing(5 - x, 4)", &[("amplitude", peak(3.0))]),
         ],
     );
 }
@@ -105,7 +108,7 @@ fn the_last_instant_proves_nothing() {
         "settling_time(x, 1, 10, 0.1, 1)",
         "steady_state_error(x, 1, 0.1, 1)",
         "persistence(x > 0.5, 10, 1)",
-        "response(x > 0.5, x < 0.5, 5)",
+        "not response(x > 0.5, x < 0.5, 5)",
         "dwell(x > 0.5, 5)",
         "recurrence(x > 2, 99)",
     ];
@@ -115,7 +118,7 @@ fn the_last_instant_proves_nothing() {
         .collect();
     let outcome =
         project(|t| f64::from(u8::from(t > 9.5))).run(&(HEAD.to_string() + &asserts), &[]);
-    assert!(outcome.status == 0 && !outcome.err.contains("whole"), "{}", outcome.err);
+    assert!(outcome.status == 0 && !outcome.err.contains("Error"), "{}", outcome.err);
 }
 
 #[test]
