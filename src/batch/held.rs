@@ -54,6 +54,7 @@ impl Held {
         }
 
         let dataset = &traces.dataset;
+        let rows = traces.samples();
         let resampled = asked_ticks(traces).into_par_iter().enumerate().map(|(trace, asked)| {
             let source = Source {
                 name: dataset.name(trace),
@@ -61,6 +62,7 @@ impl Held {
                 trace,
                 signals: &signals,
                 spacing: if traces.has_every_event { Spacing::Events } else { Spacing::Samples },
+                share: dataset.clock(trace).ticks.len() as f64 / rows as f64,
             };
             asked.map(|asked| held.resample(&source, inputs, &asked)).transpose()
         });

@@ -11,7 +11,7 @@ use super::series::{Aligned, Series, joined};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Core, Expr, Op, STALE_SLOPE_STEPS, Samples, Tick};
 use crate::progress::checkpoint;
-use crate::traces::{Clock, Column, most_at_once};
+use crate::traces::{Clock, Column, available_memory};
 
 /// One whole trace.
 pub struct Source<'a> {
@@ -20,6 +20,8 @@ pub struct Source<'a> {
     pub trace: usize,
     pub signals: &'a [(Expr, Arc<Column>)],
     pub spacing: Spacing,
+    /// The share of all the rows that this trace has.
+    pub share: f64,
 }
 
 impl<'a> Source<'a> {
@@ -87,17 +89,21 @@ impl<'a> Source<'a> {
     }
 
     fn moving_average(&self, series: Series<'a>, term: &Expr) -> Result<Series<'a>> {
-        // A row has a tick and a value, here and in the copy that is averaged.
-        let max_rows = most_at_once() / (4 * size_of::<f64>());
         let width = self.ticks(&term[1]).max(1);
         let average = Average { width, tick: self.clock.tick, spacing: self.spacing };
-        average.of(series, self.end(), max_rows).ok_or_else(|| {
+        average.of(series, self.end(), self.max_rows()).ok_or_else(|| {
             let message = format!(
                 "following this mean between the uneven samples of trace `{}` needs too much memory",
                 self.name
             );
-            Diagnostic::error(term.span(), message).hint("take a wider window, or raise `--memory`")
+            Diagnostic::error(term.span(), message).hint("take a wider window")
         })
+    }
+
+    /// This trace's part of a quarter of the memory. A row has a tick and a value, here and in a copy.
+    fn max_rows(&self) -> usize {
+        let rows = available_memory() / 4 / (4 * size_of::<f64>());
+        (rows as f64 * self.share) as usize
     }
 
     /// The age is taken at each row of the trace, just before each sample, where it peaks, and as it

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Traces;
 use super::selection::Part;
-use crate::traces::most_held;
+use crate::traces::available_memory;
 
 const MAX_WINDOWS: usize = 50_000_000;
 
@@ -18,8 +18,8 @@ pub struct Triggered {
 }
 
 fn check_count(windows: usize) -> Result<(), String> {
-    // A query on them may have twice the memory that the samples may.
-    let fitting = most_held().saturating_mul(2) / WINDOW_BYTES;
+    // The rest is for the samples, the threads and compiled code.
+    let fitting = available_memory() / 2 / WINDOW_BYTES;
     if windows > MAX_WINDOWS {
         Err(format!("that would make {windows} windows, and the limit is {MAX_WINDOWS}"))
     } else if windows > fitting {

@@ -12,7 +12,7 @@ pub use set::Set;
 use crate::batch::{Batch, Traces};
 use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
-use crate::logic::{Core, Expr, Extent, Function, Op, Relation, Samples, Template};
+use crate::logic::{Core, Expr, Extent, Function, Op, Relation, Samples, Surroundings, Template};
 use crate::monitor::{Program, Question};
 use crate::progress::Pass;
 use crate::reference::Reference;
@@ -121,6 +121,24 @@ impl Context<'_> {
         Job::new(self.engine, core, Vec::new(), batch, questions)
     }
 
+    /// For each trace, the ticks at which a formula turns from false to true. To be false only for
+    /// want of a value does not count, as it does not for `rise`.
+    pub fn onsets(self, traces: &Traces, formula: &Expr) -> Result<Vec<Vec<i64>>> {
+        let job = self.job(traces, formula, Question::VerdictOverTime)?;
+        let mut onsets = job.onsets();
+        if !job.core.has_gaps() {
+            return Ok(onsets);
+        }
+
+        let refuted = formula.under(Op::Clipped).negation().under(Op::Whole);
+        let possible = job.core.part(&refuted.under(Op::Not), Surroundings::default());
+        let unrefuted = job.asking(possible, &[Question::VerdictOverTime])?.onsets();
+        for (onsets, unrefuted) in onsets.iter_mut().zip(unrefuted) {
+            onsets.retain(|onset| unrefuted.binary_search(onset).is_ok());
+        }
+        Ok(onsets)
+    }
+
     pub fn verdicts(self, traces: &Traces, formula: &Expr) -> Result<Vec<bool>> {
         Ok(self.job(traces, formula, Question::Verdict)?.verdicts())
     }
@@ -206,6 +224,10 @@ impl Job {
 
     pub fn verdicts(&self) -> Vec<bool> {
         self.each(self.traces(), |probe, _| probe.monitor.holds()).collect()
+    }
+
+    fn onsets(&self) -> Vec<Vec<i64>> {
+        self.each(self.traces(), |probe, _| probe.monitor.onsets()).collect()
     }
 
     /// The verdicts that go with each trace's robustness. Only a zero needs a pass of its own.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::lowering::Lowering;
-use super::{Expr, Extent, Op, Relation, Surroundings};
+use super::{Expr, Extent, Function, Op, Surroundings};
 
 /// The formula has inputs for signals, and only the operators that `lowering` leaves. Each bound in
 /// it is a number or a bare argument.
@@ -151,8 +151,8 @@ impl Core {
             // The first sample is known unless one gap covers the whole trace or window.
             Some(_) => {
                 let first = gap.under(Op::Initial);
-                let lasts = first.join(Op::Compare(Relation::Equal), &gap.under(Op::Final));
-                first.under(Op::Flag).join(Op::And, &lasts)
+                let change = first.join(Op::Function(Function::Subtract), &gap.under(Op::Final));
+                first.under(Op::Flag).join(Op::And, &change.under(Op::Flag).under(Op::Not))
             }
         };
         let known = unknown.under(Op::Not);

@@ -1,7 +1,5 @@
 //! Built-ins that give traces.
 
-use rayon::prelude::*;
-
 use super::builtins::returns::TRACES;
 use super::builtins::{Builtin, Runtime, builtins};
 use super::queries::verdicts;
@@ -12,7 +10,6 @@ use crate::check::Type::{
 use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted};
-use crate::monitor::Question;
 use crate::traces::{
     self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing, Repeats,
 };
@@ -147,9 +144,7 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             .windows(size, call.settled("start"), every.unwrap_or(size))
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
         (Some(trigger), None, _) if call.number("start").is_none() => {
-            let job = runtime.context().job(&traces, trigger, Question::VerdictOverTime)?;
-            let onsets: Vec<Vec<i64>> =
-                job.each(job.traces(), |probe, _| probe.monitor.onsets()).collect();
+            let onsets = runtime.context().onsets(&traces, trigger)?;
             let triggered = traces
                 .windows_at(size, call.settled("before"), &onsets)
                 .map_err(|problem| Diagnostic::error(call.span, problem))?;

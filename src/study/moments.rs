@@ -16,6 +16,7 @@ pub struct Moments(pub Vec<String>);
 /// the largest value, which is exact, so that the squares neither overflow nor vanish.
 #[derive(Clone, Copy)]
 struct Running {
+    count: usize,
     unit: f64,
     /// The mean is kept relative to this, so that values close together lose no digits.
     first: f64,
@@ -24,10 +25,16 @@ struct Running {
 }
 
 impl Running {
-    const EMPTY: Self = Self { unit: f64::MIN_POSITIVE, first: 0.0, mean: 0.0, squares: 0.0 };
+    const EMPTY: Self =
+        Self { count: 0, unit: f64::MIN_POSITIVE, first: 0.0, mean: 0.0, squares: 0.0 };
 
-    /// `count` includes this value.
-    fn add(&mut self, value: f64, count: usize) {
+    /// NaN is a value that is unknown.
+    fn add(&mut self, value: f64) {
+        if value.is_nan() {
+            return;
+        }
+
+        self.count += 1;
         if !value.is_finite() || !self.mean.is_finite() {
             self.mean += value;
             self.squares = f64::NAN;
@@ -44,21 +51,21 @@ impl Running {
             self.unit = magnitude;
         }
 
-        if count == 1 {
+        if self.count == 1 {
             self.first = value / self.unit;
         }
         let value = value / self.unit - self.first;
         let step = value - self.mean;
-        self.mean += step / count as f64;
+        self.mean += step / self.count as f64;
         self.squares += step * (value - self.mean);
     }
 
     fn mean(&self) -> f64 {
-        (self.first + self.mean) * self.unit
+        if self.count == 0 { f64::NAN } else { (self.first + self.mean) * self.unit }
     }
 
-    fn deviation(&self, count: usize) -> f64 {
-        (self.squares / (count - 1) as f64).sqrt() * self.unit
+    fn deviation(&self) -> f64 {
+        (self.squares / self.count.saturating_sub(1) as f64).sqrt() * self.unit
     }
 }
 
@@ -109,8 +116,8 @@ pub fn moments(
             counts[..places.len()].iter_mut().for_each(|count| *count += 1);
             for (term, sums) in terms.iter().zip(&mut sums) {
                 let values: Vec<f64> = term.stream(&samples, &[]).collect();
-                for ((sum, count), row) in sums.iter_mut().zip(&counts).zip(&places) {
-                    sum.add(values[*row], *count);
+                for (sum, row) in sums.iter_mut().zip(&places) {
+                    sum.add(values[*row]);
                 }
             }
         }
@@ -131,9 +138,8 @@ pub fn moments(
         .with("time", Column::Numbers(times))
         .with("traces", Column::counts(counts.clone()));
     for (name, sums) in names.iter().zip(&sums) {
-        let sums = sums.iter().zip(&counts);
-        let (means, deviations) =
-            sums.map(|(sum, count)| (sum.mean(), sum.deviation(*count))).unzip();
+        let sums = sums[..counts.len()].iter();
+        let (means, deviations) = sums.map(|sum| (sum.mean(), sum.deviation())).unzip();
         table = table.with(format!("{name}.mean"), Column::Numbers(means));
         table = table.with(format!("{name}.deviation"), Column::Numbers(deviations));
     }

@@ -47,3 +47,9 @@ pub fn most_held() -> usize {
 pub fn most_at_once() -> usize {
     share(8)
 }
+
+/// The bytes that the process may have. `limit_memory` is about samples, and does not lower it.
+pub fn available_memory() -> usize {
+    static AVAILABLE: OnceLock<u64> = OnceLock::new();
+    usize::try_from(*AVAILABLE.get_or_init(allowed)).unwrap_or(usize::MAX)
+}

@@ -63,7 +63,7 @@ use std::fmt;
 use std::path::Path;
 
 pub use block::range_and_gaps;
-pub use budget::{limit_memory, most_at_once, most_held};
+pub use budget::{available_memory, limit_memory, most_at_once};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
 pub use feed::Feed;

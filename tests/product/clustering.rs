@@ -235,7 +235,10 @@ fn version_one_keeps_its_meaning_at_the_end_of_a_trace() {
         ("F G[0, 5] F[0, tau] x >= a", true),
         ("F (x >= a and G[0, 5] x >= a and F[0, tau] true)", true),
         ("G[9, 9] F[0, tau] x >= a + 5", false),
-        ("whole(not whole(G[9, 9] x < 20 and F[9, 9] F[0, 2] x > 20)) and F[0, tau] x >= a - 9", false),
+        (
+            "whole(not whole(G[9, 9] x < 20 and F[9, 9] F[0, 2] x > 20)) and F[0, tau] x >= a - 9",
+            false,
+        ),
     ] {
         project.write("old.clusters", &fixture.replace("F[0, tau] x >= a", body));
         let results = project.results(

@@ -56,7 +56,7 @@ fn paths_start_from_the_scripts_folder() {
     assert_eq!(project.stlc(&["run", "in/s.stlc"]).status, 0);
     assert_eq!(
         project.read("in/out.json"),
-        "{\"rows\": [{\"trace\": \"a\", \"holds\": false, \"robustness\": \"-inf\"}]}\n"
+        "{\"rows\": [{\"trace\": \"a\", \"holds\": false, \"robustness\": \"-inf\", \"pending\": true}]}\n"
     );
     assert_has!(project.stlc(&["run", "none.stlc"]).err, "cannot read none.stlc");
 }
@@ -67,7 +67,7 @@ fn names_from_the_data_stay_text() {
     let outcome = project.run(&format!("{HEAD}monitor(runs, x > 0)\nsave(_, \"out.csv\")"), &[]);
     assert_eq!(
         project.read("out.csv"),
-        "trace,holds,robustness\n'=1+2,true,1\n-3,false,-2\n\"a,\x1b[2Jb\",true,3\n"
+        "trace,holds,robustness,pending\n'=1+2,true,1,false\n-3,false,-2,false\n\"a,\x1b[2Jb\",true,3,false\n"
     );
     assert!(!outcome.out.contains('\x1b'));
 }

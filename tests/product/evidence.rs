@@ -22,7 +22,9 @@ fn cell(is_given: bool, value: impl ToString) -> String {
 
 /// Some columns of the first row of each result.
 fn firsts(results: &[Value], names: &[&str]) -> Value {
-    let cells = |result: &Value| -> Value { names.iter().map(|it| result["rows"][0][it].clone()).collect() };
+    let cells = |result: &Value| -> Value {
+        names.iter().map(|it| result["rows"][0][it].clone()).collect()
+    };
     results.iter().map(cells).collect()
 }
 
@@ -52,13 +54,13 @@ fn a_cut_window_takes_the_reading_of_its_place() {
         ],
     );
     let expected = json!([
-        [false, -16.0, false],
+        [false, -16, false],
         [true, "inf", true],
-        [false, -1.0, true],
-        [true, 2.0, true],
+        [false, -1, true],
+        [true, 2, true],
         [true, "inf", true],
         [false, "-inf", true],
-        [true, 3.0, false],
+        [true, 3, false],
         [false, "-inf", false],
     ]);
     assert_eq!(answers, expected);
@@ -68,7 +70,8 @@ fn a_cut_window_takes_the_reading_of_its_place() {
 fn only_a_trace_shorter_than_the_windows_gets_a_warning() {
     let project = log("x", 10, |_| "1".into());
     let warns = |query: &str| {
-        let outcome = project.run(&format!("signal x: real\nlet runs = load(\"t.csv\")\n{query}"), &[]);
+        let outcome =
+            project.run(&format!("signal x: real\nlet runs = load(\"t.csv\")\n{query}"), &[]);
         assert_eq!(outcome.status, 0, "{}", outcome.err);
         outcome.err.contains("pending for 1 trace")
     };
@@ -90,7 +93,7 @@ fn the_end_of_a_trace_wins_no_search() {
         firsts(&project.results(&format!("{REQUESTS}{queries}")), &["w"])
     };
 
-    assert_eq!(found(&[2, 10, 28], &[4, 15]), json!([[5.0], [5.0], [5.0], [5.0]]));
+    assert_eq!(found(&[2, 10, 28], &[4, 15]), json!([[5], [5], [5], [5]]));
     assert_eq!(found(&[2, 10], &[4]), json!([[null], [null], [null], [null]]));
 }
 
@@ -104,7 +107,7 @@ fn a_set_keeps_a_deadline_that_one_trace_ends_before() {
     let results =
         project.results(&format!("{REQUESTS}project(runs, deadline)\ntightest(runs, deadline)"));
 
-    assert_eq!(column(&results[0], "w"), json!([12.0, null]));
+    assert_eq!(column(&results[0], "w"), json!([12, null]));
     assert_eq!(numbers(&results[1], "w"), [12.0]);
 }
 
@@ -125,8 +128,12 @@ fn fitted_formulas_are_measured_as_monitor_would() {
     let claims = column(&results[2], "clusters");
     for (cluster, recall) in numbers(&results[0], "recall").into_iter().enumerate() {
         let members = (0..labels.len()).filter(|trace| labels[*trace] == cluster as f64);
-        let is_claimed = |trace: &usize| claims[*trace].as_array().unwrap().contains(&json!(cluster));
-        assert_eq!(members.clone().filter(is_claimed).count() as f64 / members.count() as f64, recall);
+        let is_claimed =
+            |trace: &usize| claims[*trace].as_array().unwrap().contains(&json!(cluster));
+        assert_eq!(
+            members.clone().filter(is_claimed).count() as f64 / members.count() as f64,
+            recall
+        );
     }
 }
 
@@ -164,16 +171,16 @@ fn a_late_signal_is_unknown_and_moves_no_clock() {
         ],
     );
     let expected = json!([
-        [false, 0.0, false],
-        [true, 1.0, true],
+        [false, 0, false],
+        [true, 1, true],
         [false, "-inf", true],
         [false, "-inf", true],
-        [true, 6.0, false],
-        [true, 0.0, false],
+        [true, 6, false],
+        [true, 0, false],
         [true, 0.5f64.ln() + 9.0, true],
-        [true, 0.0, false],
-        [true, 0.0, true],
-        [true, 0.0, false],
+        [true, 0, false],
+        [true, 0, true],
+        [true, 0, false],
     ]);
     assert_eq!(answers, expected);
 }
@@ -181,13 +188,17 @@ fn a_late_signal_is_unknown_and_moves_no_clock() {
 #[test]
 fn searches_and_summaries_pass_over_unknown_values() {
     let project = log("x,y", 10, |time| format!("{},{}", 100 - time, cell(time >= 4, 50)));
+    project.write("u.csv", "t,x,y\n0,91,50\n10,91,50\n");
     let results = project.results(
-        "signal x, y: real\nlet runs = load(\"t.csv\")\ntemplate t(a by 1) = G x + y < a\n\
+        "signal x, y: real\nlet runs = load(\"*.csv\")\ntemplate t(a by 1) = G x + y < a\n\
          project(runs, t)\nmoments(runs, [y], every: 2)",
     );
 
-    assert_eq!(results[0]["grids"]["a"], json!({"low": 140.0, "high": 146.0, "step": 1.0, "polarity": "+"}));
-    assert_eq!(column(&results[1], "y.mean"), json!([null, null, 50.0, 50.0, 50.0, 50.0]));
+    assert_eq!(
+        results[0]["grids"]["a"],
+        json!({"low": 140.0, "high": 146.0, "step": 1.0, "polarity": "+"})
+    );
+    assert_eq!(column(&results[1], "y.mean"), json!([50, 50, 50, 50, 50, 50]));
 }
 
 #[test]
@@ -195,20 +206,24 @@ fn a_sensor_that_dies_is_an_error_until_max_gap_says_what_it_means() {
     let project = log("x,y,mode", 100, |time| {
         format!("1,{},{}", cell(time < 30, 2), cell([0, 3, 4, 19, 26].contains(&time), 1))
     });
-    let head = |options: &str| format!("signal x, y, mode: real\nlet runs = load(\"t.csv\"{options})");
+    let head =
+        |options: &str| format!("signal x, y, mode: real\nlet runs = load(\"t.csv\"{options})");
 
     let error = project.error(&format!("{}\nmonitor(runs, G y < 5)", head("")));
     assert_has!(error, "`y`", "from t = 29 to 100", "max_gap:");
 
     let others = monitored(&project, &head(""), &["G (x > 0 and mode > 0)", "G age(y) < 71"]);
-    assert_eq!(others, json!([[true, 1.0, false], [false, 0.0, false]]));
+    assert_eq!(others, json!([[true, 1, false], [false, 0, false]]));
 
     let formulas = ["G y < 5", "F[31, 100] y > 0", "F[30.5, 100] y > 0", "final(y) > 0"];
     assert_eq!(
         monitored(&project, &head(", max_gap: 2"), &formulas),
-        json!([[true, 3.0, true], [false, "-inf", true], [true, 2.0, false], [false, "-inf", true]])
+        json!([[true, 3, true], [false, "-inf", true], [true, 2, false], [false, "-inf", true]])
     );
-    assert_eq!(monitored(&project, &head(", max_gap: inf"), &formulas[..1]), json!([[true, 3.0, false]]));
+    assert_eq!(
+        monitored(&project, &head(", max_gap: inf"), &formulas[..1]),
+        json!([[true, 3, false]])
+    );
 }
 
 #[test]
@@ -217,7 +232,7 @@ fn a_logger_that_pauses_loses_no_sensor() {
     let text = csv("x,y", 1, times, |_, time| format!("1,{}", cell(time % 2.0 == 1.0, 2)));
     let project = Project::new(&[("t.csv", &text)]);
     let answers = monitored(&project, "signal y: real\nlet runs = load(\"t.csv\")", &["G y < 5"]);
-    assert_eq!(answers, json!([[true, 3.0, false]]));
+    assert_eq!(answers, json!([[true, 3, false]]));
 }
 
 #[test]
@@ -227,8 +242,8 @@ fn windows_see_the_gaps_of_their_trace() {
         "signal y: real\nlet parts = windows(load(\"t.csv\", max_gap: 1), size: 10)\n\
          monitor(parts, F y > 0)\nmonitor(parts, initial(y) > 0)",
     );
-    assert_eq!(column(&results[0], "robustness"), json!([9.0, "-inf", 30.0]));
-    assert_eq!(column(&results[1], "robustness"), json!([0.0, "-inf", 22.0]));
+    assert_eq!(column(&results[0], "robustness"), json!([9, "-inf", 30]));
+    assert_eq!(column(&results[1], "robustness"), json!([0, "-inf", 22]));
 }
 
 #[test]
@@ -241,7 +256,10 @@ fn unknown_values_are_the_same_for_files_that_are_not_held() {
     let script = "signal y: real\nmonitor(load(\"logs/*.csv\"), F[0, 800] y > 0)";
     let held = project.results_with(script, &[]);
 
-    assert_eq!(held[0]["rows"][7], json!({"trace": "7", "holds": false, "robustness": "-inf", "pending": true}));
+    assert_eq!(
+        held[0]["rows"][7],
+        json!({"trace": "7", "holds": false, "robustness": "-inf", "pending": true})
+    );
     assert_eq!(project.results_with(script, &["--memory", "1MB"]), held);
 }
 
@@ -258,7 +276,8 @@ fn age_follows_time_between_rows() {
     let answers = monitored(&project, head, &formulas);
     assert_eq!([0, 1, 2, 3].map(|query| answers[query][0] == true), [true, false, true, true]);
 
-    let script = format!("{head}\ntemplate t(d in [0, 20] by 0.5) = G age(beat) <= d\nproject(runs, t)");
+    let script =
+        format!("{head}\ntemplate t(d in [0, 20] by 0.5) = G age(beat) <= d\nproject(runs, t)");
     assert_eq!(numbers(&project.results(&script)[0], "d"), [7.0]);
 }
 
@@ -286,7 +305,9 @@ fn a_run_of_a_model_has_a_moving_average_but_no_slope() {
 
     // The mean over [0, 2] is below a half if X decays before t = 1.
     let query = |duration: u32| {
-        format!("probability(decay, F[2, 2] moving_average(X, 2) < 0.5, runs: 4000, duration: {duration})\n")
+        format!(
+            "probability(decay, F[2, 2] moving_average(X, 2) < 0.5, runs: 4000, duration: {duration})\n"
+        )
     };
     let results = project.results_with(&format!("{model}{}{}", query(2), query(9)), &[]);
     let [short, long] = [0, 1].map(|query| numbers(&results[query], "probability")[0]);
@@ -313,7 +334,7 @@ fn runs_follow_the_rule_for_cut_windows() {
         "{model}probability(clock, G[6, 10] F[0, 5] N > 0, duration: 10, runs: 20)\n\
          probability(clock, F G[0, 11] N == 0, duration: 10, runs: 20)"
     );
-    assert_eq!(firsts(&project.results(&script), &["probability"]), json!([[1.0], [0.0]]));
+    assert_eq!(firsts(&project.results(&script), &["probability"]), json!([[1], [0]]));
     assert_eq!(project.run(&script, &[]).err.matches("pending for 20 runs").count(), 2);
 }
 
@@ -326,15 +347,22 @@ fn why_names_what_a_pending_verdict_rests_on() {
     );
     let sentence = |query: usize| results[query]["sentence"].as_str().unwrap();
 
-    assert_has!(sentence(0), "It holds", "F[0, 5] passes the trace's end at t = 10", "nothing refutes it");
+    assert_has!(
+        sentence(0),
+        "It holds",
+        "F[0, 5] passes the trace's end at t = 10",
+        "nothing refutes it"
+    );
     assert_has!(sentence(1), "It fails", "y > 1 reads a value that is unknown");
     assert_eq!([0, 1, 2].map(|query| results[query]["pending"] == true), [true, true, false]);
 }
 
 #[test]
 fn a_trigger_near_the_end_keeps_its_window() {
-    let project = log("go,x", 20, |time| format!("{},{time}", u8::from([1, 8, 18].contains(&time))));
-    let script = "signal go: bool\nsignal x: real\nwindows(load(\"t.csv\"), size: 5, at: go, before: 2)";
+    let project =
+        log("go,x", 20, |time| format!("{},{time}", u8::from([1, 8, 18].contains(&time))));
+    let script =
+        "signal go: bool\nsignal x: real\nwindows(load(\"t.csv\"), size: 5, at: go, before: 2)";
 
     let windows = &project.results(script)[0];
     assert_eq!(column(windows, "trace"), json!(["t@6", "t@16"]));
@@ -343,21 +371,25 @@ fn a_trigger_near_the_end_keeps_its_window() {
 }
 
 #[test]
-fn windows_that_do_not_fit_in_memory_are_refused() {
-    let project = log("x", 10, |_| "1".into());
-    let script = "windows(load(\"t.csv\"), size: 1, every: 0.00001)";
-    let outcome = project.run(script, &["--memory", "50MB"]);
-    assert_eq!(outcome.status, 2);
-    assert_has!(outcome.err, "900001 windows", "memory");
+fn a_signal_that_is_first_known_does_not_trigger_a_window() {
+    let project = log("y", 20, |time| cell(time >= 4, u8::from(!(8..12).contains(&time))));
+    let results = project.results("signal y: real\nwindows(load(\"t.csv\"), size: 2, at: y > 0)");
+    assert_eq!(column(&results[0], "trace"), json!(["t@12"]));
 }
 
 #[test]
 fn steps_with_no_decimal_form_land_on_their_frames() {
-    for (step, rate) in [("1 / 30", 30.0), ("1001 / 30000", 30000.0 / 1001.0), ("1 / 44100", 44100.0)] {
+    for (step, rate) in
+        [("1 / 30", 30.0), ("1001 / 30000", 30000.0 / 1001.0), ("1 / 44100", 44100.0)]
+    {
         let rows = (0..200).map(|frame| format!("{},{frame}\n", f64::from(frame) / rate));
         let project = Project::new(&[("t.csv", &format!("stamp,x\n{}", rows.collect::<String>()))]);
         for options in ["dt: d", "time: \"stamp\"", "time: \"x\", time_scale: d"] {
-            let signal = if options.contains("\"x\"") { "stamp\"\nsignal x = raw / d" } else { "x\"\nsignal x = raw" };
+            let signal = if options.contains("\"x\"") {
+                "stamp\"\nsignal x = raw / d"
+            } else {
+                "x\"\nsignal x = raw"
+            };
             let script = format!(
                 "let d = {step}\nsignal raw: real from \"{signal}\nlet runs = load(\"t.csv\", {options})\n\
                  assert(runs, F[d, d] F[d, d] abs(x - 2) < 0.1 and G[0, 2 * d) x < 1.1)\n\
@@ -391,7 +423,9 @@ fn a_bound_in_seconds_on_an_epoch_in_milliseconds_is_refused() {
 fn a_nan_inside_a_range_is_an_error() {
     let project = Project::new(&[("t.csv", "t,x,y\n0,1,1\n1,3,0\n2,2,1\n")]);
     let script = |term: &str, range: &str| {
-        format!("signal x, y: real\ntemplate t(a in {range}) = F {term} > 1\nproject(load(\"t.csv\"), t)")
+        format!(
+            "signal x, y: real\ntemplate t(a in {range}) = F {term} > 1\nproject(load(\"t.csv\"), t)"
+        )
     };
 
     let error = project.error(&script("(x - a) / abs(y)", "[-1, 9] by 0.001"));

@@ -72,7 +72,7 @@ fn each_kind_of_cause_has_its_sentence() {
         ),
         (
             "whole(G[0, 7] v > 0)",
-            "It fails: at t = 0 the window of G[0, 7] passes the trace's end at t = 6, so `whole` does not count it.",
+            "It fails: at t = 0 the window of G[0, 7] passes the trace's end at t = 6, so it is not shown.",
         ),
     ];
     let queries: String = cases

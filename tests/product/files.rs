@@ -49,7 +49,10 @@ fn standard_input_is_read_once() {
     let project =
         Project::new(&[("once.stlc", script), ("twice.stlc", "load(\"-\")\nload(\"-\")")]);
     let run = |name| project.stlc_with_input(&["run", "--json", name], "t,x\n0,1\n1,3\n");
-    assert_has!(run("once.stlc").out, r#"{"trace": "stdin", "holds": true, "robustness": 2}"#);
+    assert_has!(
+        run("once.stlc").out,
+        r#"{"trace": "stdin", "holds": true, "robustness": 2, "pending": false}"#
+    );
     assert_has!(run("twice.stlc").err, "twice.stlc:2:1", "load it once");
     assert_has!(project.stlc_with_input(&[], "load(\"-\")\n").err, "no data to give");
 }

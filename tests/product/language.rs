@@ -83,7 +83,7 @@ fn whole_takes_away_only_what_passes_the_end() {
     monitors(
         "t,x\n0,1\n2,6\n3,6\n",
         &[
-            ("F G[0, 2] x > 5", true, 1.0),
+            ("clipped(F G[0, 2] x > 5)", true, 1.0),
             ("whole(F G[0, 2] x > 5)", false, -4.0),
             ("whole(F G[0, 1] x > 5)", true, 1.0),
             ("whole(F G x > 5)", true, 1.0),
@@ -95,14 +95,6 @@ fn whole_takes_away_only_what_passes_the_end() {
             ("whole(historically[0, 9] x > 0)", true, 1.0),
         ],
     );
-    let project = Project::new(&[("t.csv", "id,t,x\na,0,1\na,2,6\nb,0,6\nb,2,6\nc,0,1\nc,2,7\n")]);
-    let head = "signal x: real\nlet runs = load(\"t.csv\", id: \"id\")\n";
-    assert_has!(
-        project.run(&format!("{head}monitor(runs, F G[0, 2] x > 5)"), &[]).err,
-        "2 traces",
-        "whole"
-    );
-    assert_eq!(project.run(&format!("{head}monitor(runs, G[0, 2] x > 5)"), &[]).err, "");
 }
 
 #[test]
@@ -132,9 +124,9 @@ fn resampling_terms_see_each_signals_own_samples() {
             ("final(deriv(x)) == -1", true, 0.0),
             ("F[0.5, 0.5] shift(x, 1.5) == 4 and G[0, 0.5) shift(x, 1.5) == 0", true, 0.0),
             ("G[0, 3) shift(x, -1) == 0 and G shift(x, 99) == 0", true, 0.0),
-            ("final(moving_average(x, 5)) == 3.2 and G[0, 6) moving_average(x, 5) == 0", true, 0.0),
-            // With `y` in the query the trace starts at 1.
-            ("F[1, 1] x + y == 9 and initial(y) == 5", true, 0.0),
+            ("final(moving_average(x, 5)) > 0", true, 3.2),
+            ("G[0, 2] moving_average(x, 5) == 0", true, 0.0),
+            ("x + y == 5 and F[2, 2] x + y == 9 and initial(y) == 5", true, 0.0),
         ],
     );
     monitors(
@@ -177,7 +169,7 @@ fn statements_end_by_brackets_operators_and_indentation() {
 #[test]
 fn an_interval_at_a_lines_end_belongs_to_its_operator() {
     let script = format!(
-        "{HEAD}let p = x > 0 U(0, 1]\nG[0, 1]\nx > 2\nlet q = F[0, 1] (p)\nlet r = F (q)\nmonitor(runs, r)"
+        "{HEAD}let p = x > 0 U(0, 1]\nG[0, 1]\nx > 2\nlet q = F[0, 1] (p)\nlet r = F (q)\nmonitor(runs, clipped(r))"
     );
     assert_eq!(
         column(&Project::new(&[("t.csv", "t,x\n0,1\n1,4\n")]).results(&script)[0], "robustness"),
@@ -279,8 +271,6 @@ fn formulas_past_the_limits_are_refused() {
         project.error(&format!("{}1{}", "(".repeat(50_000), ")".repeat(50_000))),
         "limit of 20000 tokens"
     );
-    monitors(
-        "t,x\n0,1\n1,2\n",
-        &[(&format!("{}x > 0", "F[0, 1] G[0, 0.5] ".repeat(240)), true, 2.0)],
-    );
+    let deep = "F[0, 1] G[0, 0.5] ".repeat(240) + "x > 0";
+    monitors("t,x\n0,1\n1,2\n", &[(&format!("clipped({deep})"), true, 2.0), (&deep, false, -INF)]);
 }

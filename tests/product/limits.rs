@@ -65,6 +65,7 @@ fn input_past_a_limit_is_refused_in_little_memory_and_time() {
         (chain("let l0 = [1]", "let lNEW = [lOLD, lOLD]"), "cannot hold a list"),
         ("template p(a in [0, 1] by 1e-15) = x > a\nproject(runs, p)".into(), "limit"),
         ("windows(runs, size: 0.5, every: 1e-9)".into(), "the limit is 50000000"),
+        ("windows(runs, size: 0.5, every: 5e-8)".into(), "there is memory for"),
         ("load(\"/dev/zero\")".into(), "not a text file"),
     ] {
         let (status, message) = run_after(&project, "ulimit -v 1000000; ulimit -t 20", &script);
@@ -117,7 +118,10 @@ fn a_closed_pipe_stops_only_the_printing() {
     drop(reader);
     let mut command = project.command(&["run", "script.stlc"]);
     assert_eq!(command.stdout(closed).stderr(Stdio::null()).status().unwrap().code(), Some(1));
-    assert_eq!(project.read("out.csv"), "trace,holds,robustness\n0,false,0\n1,true,1\n");
+    assert_eq!(
+        project.read("out.csv"),
+        "trace,holds,robustness,pending\n0,false,0,false\n1,true,1,false\n"
+    );
 }
 
 /// Linux refuses it after `prctl(PR_SET_MDWE)`, as hardened services do. Older kernels lack the call.

@@ -38,16 +38,20 @@ fn a_set_has_a_domain_and_a_tightest_point() {
     );
     assert_eq!(
         found[0]["rows"],
-        json!([{"a": 3, "tau": 3}, {"a": 2, "tau": 1}, {"a": 1, "tau": 0}])
+        json!([
+            {"a": 3, "tau": 3, "at_end": "tau"},
+            {"a": 2, "tau": 1, "at_end": ""},
+            {"a": 1, "tau": 0, "at_end": "tau"},
+        ])
     );
     assert_eq!(
         found[1]["rows"],
-        json!([{"status": "tight", "a": 3, "tau": 3, "formula": "peak(a: 3, tau: 3)"}])
+        json!([{"status": "tight", "a": 3, "tau": 3, "formula": "peak(a: 3, tau: 3)", "at_end": "tau"}])
     );
     assert_eq!(column(&found[2], "formula"), json!(["peak(a: 2, tau: 1)"]));
     assert_eq!(
         found[3]["rows"],
-        json!([{"status": "never", "a": null, "tau": null, "formula": null}])
+        json!([{"status": "never", "a": null, "tau": null, "formula": null, "at_end": ""}])
     );
 }
 
@@ -55,8 +59,10 @@ fn a_set_has_a_domain_and_a_tightest_point() {
 fn templates_side_by_side_keep_their_own_status() {
     let found = results(RUNS, "project(runs, [peak(a: 2) as two, peak(a: 4) as four])");
     let expected = json!([
-        {"trace": "early", "two.status": "tight", "two.tau": 1, "four.status": "never", "four.tau": null},
-        {"trace": "late", "two.status": "always", "two.tau": 0, "four.status": "tight", "four.tau": 3},
+        {"trace": "early", "two.status": "tight", "two.tau": 1, "four.status": "never", "four.tau": null,
+         "two.at_end": "", "four.at_end": ""},
+        {"trace": "late", "two.status": "always", "two.tau": 0, "four.status": "tight", "four.tau": 3,
+         "two.at_end": "tau", "four.at_end": "tau"},
     ]);
     assert_eq!(found[0]["rows"], expected);
 }
@@ -102,18 +108,15 @@ fn windows_are_whole_closed_and_start_their_own_time() {
     );
     assert_eq!(
         (column(&found[3], "trace"), column(&found[3], "robustness")),
-        (json!(["r@0.5", "r@2.5"]), json!([4, 9]))
+        (json!(["r@0.5", "r@2.5", "r@4.5"]), json!([4, 9, 5]))
     );
 }
 
 #[test]
 fn windows_can_wait_for_a_late_signal() {
-    let project = Project::new(&[("t.csv", "run,t,x\nr,0,\nr,2,1\nr,4,3\n")]);
-    assert_has!(
-        project.error(&format!("{HEAD}monitor(windows(runs, size: 1), x > 0)")),
-        "`r@0`",
-        "`start:`"
-    );
+    let project = Project::new(&[("t.csv", "run,t,x\nr,0,\nr,2,1\nr,3,1\nr,4,3\n")]);
+    let all = project.results(&format!("{HEAD}monitor(windows(runs, size: 1), x > 0)"));
+    assert_eq!(column(&all[0], "pending"), json!([true, true, false, false]));
     let found =
         project.results(&format!("{HEAD}monitor(windows(runs, size: 1, start: 2), F x > 0)"));
     assert_eq!(
@@ -128,7 +131,10 @@ fn a_range_from_the_data_reaches_past_rounding() {
         "run,t,x\na,0,0.3\na,1,0.9\n",
         "template near(a by 0.1) = G x <= 0.2 + a\nproject(runs, near)",
     );
-    assert_eq!(found[0]["rows"], json!([{"trace": "a", "status": "tight", "a": 0.8}]));
+    assert_eq!(
+        found[0]["rows"],
+        json!([{"trace": "a", "status": "tight", "a": 0.8, "at_end": "a"}])
+    );
 }
 
 #[test]
@@ -143,9 +149,9 @@ fn a_parameter_can_be_searched_inside_a_shift() {
 #[test]
 fn templates_side_by_side_warn_of_the_end_once() {
     let script =
-        format!("{HEAD}template last(a) = F G[0, 2] x >= a\nproject(runs, [last as u, last as v])");
+        format!("{HEAD}template last(a) = G[0, 9] x >= a\nproject(runs, [last as u, last as v])");
     let warnings = Project::new(&[("t.csv", RUNS)]).run(&script, &[]).err;
-    assert_eq!(warnings.matches("the answer for 1 trace rests").count(), 1, "{warnings}");
+    assert_eq!(warnings.matches("pending for 2 traces").count(), 1, "{warnings}");
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn a_jump_shorter_than_a_tick_is_seen() {
 #[test]
 fn a_seed_gives_the_same_runs_on_any_threads_and_in_any_query() {
     let script = format!(
-        "{POISSON}let p = F[0, 3] (N > 5 and deriv(N) > 1)
+        "{POISSON}let p = F[0, 3] (N > 5 and moving_average(N, 1) > 4.5)
 value(probability(poisson, p, runs: 700, seed: 5), \"probability\") * 700
 count(where(simulate(poisson, duration: 3, runs: 700, seed: 5), p))
 probability(poisson, G[0, 1] N / 3 < 1, tolerance: 0.03)
@@ -245,11 +245,11 @@ fn a_duration_that_cuts_a_window_short_is_warned_of() {
         said(
             "probability(poisson(50), F G[0, 1] N < 1e3 and F G[0, 9] N > 0, duration: 2, runs: 30)"
         ),
-        "30 runs rests on a window"
+        "pending for 30 runs"
     );
     assert_has!(
         said("bayes_test(poisson, G[0, 9] N >= 0, 0.5, duration: 2)"),
-        "6 runs rests on a window"
+        "pending for 6 runs"
     );
     assert_eq!(said("probability(poisson, G N >= 0 and F G[0, 1] N >= 0, duration: 2)"), "");
 }

@@ -201,7 +201,7 @@ fn a_window_that_duration_cuts_short_is_warned_of_once() {
     ];
     for (query, count) in cases {
         let said = warnings(&format!("template calm(t) = G[0, t] X < 5\n{query}"));
-        assert_eq!(said.matches("passes the run's end").count(), count, "{query}\n{said}");
+        assert_eq!(said.matches("pending for some runs").count(), count, "{query}\n{said}");
     }
 }
 
