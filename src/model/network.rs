@@ -51,6 +51,15 @@ pub struct Reaction {
 }
 
 impl Reaction {
+    pub const FAILURE_HINT: &str =
+        "PRISM refuses this too; guard it, or for a power write `2.0` for `2`";
+
+    /// Whether it only stops a run, in the states where an expression of the model has no value.
+    /// Its name is then the cause.
+    pub fn is_failure(&self) -> bool {
+        self.updates.is_empty() && self.rate.literal().is_some_and(f64::is_nan)
+    }
+
     /// A reaction that needs and uses up some species, and makes others. `constant` ones stay.
     pub fn of_species(
         name: String,
@@ -285,7 +294,8 @@ impl Instance {
             });
         }
         let species: Vec<&str> = model.species.iter().map(|it| it.name.as_str()).collect();
-        let reactions = counted(model.reactions.len(), "reaction");
+        let reactions = model.reactions.iter().filter(|reaction| !reaction.is_failure());
+        let reactions = counted(reactions.count(), "reaction");
         format!(
             "{}({}), with {reactions} among {}",
             model.name,

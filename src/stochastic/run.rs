@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Engine;
 use crate::model::plain::{self, Fault};
 use crate::model::random::Stream;
-use crate::model::{Paths, Recipe, Setup, State, Stop};
+use crate::model::{Paths, Reaction, Recipe, Setup, State, Stop};
 use crate::progress::checkpoint;
 
 /// The most times and counts that are held at once: 800 MB.
@@ -108,6 +108,9 @@ impl Simulator {
         }];
         let (name, busiest) = (&reaction.name, "the fastest reaction is");
         let (problem, hint) = match fault {
+            Some(Fault::Rate(..)) if reaction.is_failure() => {
+                (name.clone(), Reaction::FAILURE_HINT.into())
+            }
             Some(Fault::Rate(_, rate)) => (
                 format!("the rate of `{name}` is {}", shortest(rate)),
                 "a rate is a finite number from 0; `max(0, ...)` or a condition can guard it"

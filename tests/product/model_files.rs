@@ -55,7 +55,10 @@ fn prism_expressions_have_their_values() {
         ("1 + 2 * 3 - 4 - 1", 2.0),
         ("floor(7 / 2) + ceil(-1.5) + round(2.5)", 5.0),
         ("mod(-1, 5) + func(max, 1, 7, 3) + min(2, 4)", 13.0),
-        ("pow(2, 3) + (-2)^2 + round(log(1000, 10)) + 4 * 2^-1", 17.0),
+        ("pow(2, 3) + (-2)^2 + round(log(1000, 10)) + 4 * 2.0^-1", 17.0),
+        ("floor(8 * pow(4 / 2, -1)) + (x = 0 ? 1 : mod(1, x))", 5.0),
+        ("(x = 0 | mod(1, x) = 0) & !(x > 0 & pow(2, x - 1) > 0) ? 1 : 2", 1.0),
+        ("log(8, 0) <= 0 | log(8, 1) > 0 ? 1 : 2", 2.0),
         ("!1 = 2 & 2 >= 2 | false ? 1 : 0", 1.0),
         ("(true => false) <=> 1 != 1 ? (1 < 2 ? false : true) ? 4 : 5 : 6", 5.0),
     ];
@@ -85,11 +88,47 @@ A[2] <*> B[0] <*> S[1] <*> E[enzymes] <*> I[0]";
         "m.biopepa",
         text,
         &[
-            ("m, F[0, 1] (A == 0 and B == 3)", by_time_one(2.0)),
-            ("m(half: 0.05), F[0, 1] B > 0", by_time_one(0.4)),
+            ("m, F[0, 1] (A == 0 and B == 3)", by_time_one(1.0)),
+            ("m(half: 0.05), F[0, 1] B > 0", by_time_one(0.2)),
             ("m, F[0, 1] (S == 0 and E == 2)", by_time_one(1.0)),
             ("m(enzymes: 0), F[0, 9] S == 0", 0.0),
             ("m, F[99, 99] I == 1", 1.0),
+        ],
+    );
+}
+
+#[test]
+fn a_prism_function_fails_only_where_it_is_evaluated() {
+    let text = "ctmc
+formula share = mod(5, x);
+module a x : [0..2] init 2; [go] true -> 1 + share : (x'=x - 1); endmodule
+module b [go] x > 0 -> 1 : true; endmodule";
+    check("m.sm", text, &[("m, F[0, 1] x == 1", by_time_one(2.0)), ("m, F[0, 99] x == 0", 1.0)]);
+}
+
+#[test]
+fn a_copied_module_renames_functions_too() {
+    let text = "ctmc
+formula pick = min(2, 7);
+module a x : [0..9]; [] x = 0 -> 100 : (x'=pick + floor(0.5)); endmodule
+module b = a [x = y, min = max, floor = ceil] endmodule";
+    check("m.sm", text, &[("m, F[0, 9] (x == 2 and y == 8)", 1.0)]);
+}
+
+#[test]
+fn mass_action_is_that_of_the_eclipse_plug_in() {
+    let text =
+        "triple = [fMA(0.1)]; helped = [fMA(0.1)]; varying = [fMA(E / 30)]; slow = [tanh(0.5)];
+A = (triple, 3) <<; B = helped <<; E = (helped, 2) (+); C = (varying, 2) <<; D = slow <<;
+A[4] <*> B[1] <*> E[3] <*> C[2] <*> D[1]";
+    check(
+        "m.biopepa",
+        text,
+        &[
+            ("m, F[0, 1] A == 1", by_time_one(0.1 * 4.0 * 3.0 * 2.0)),
+            ("m, F[0, 1] B == 0", by_time_one(0.1 * 3.0 * 3.0)),
+            ("m, F[0, 1] C == 0", by_time_one(0.1 * 2.0 * 2.0)),
+            ("m, F[0, 1] D == 0", by_time_one(0.5_f64.tanh())),
         ],
     );
 }
@@ -141,6 +180,21 @@ fn what_prism_files_cannot_have_is_refused_at_its_line() {
             ("const a = b; const b = a;", "defined by itself"),
             ("const a = x;", "must be constant"),
             ("const int a = 1 / 2;", "not a whole number"),
+            ("const a = mod(7, -3);", "`mod` has a divisor of 0 or less"),
+            ("const a = mod(7.0, 3);", "`mod` needs integers"),
+            ("const double a = pow(2, -1);", "negative exponent"),
+            ("formula n = 1 - 2; const double a = 2^n;", "negative exponent"),
+            ("const n = -3; const a = mod(7, n);", "`mod` has a divisor of 0 or less"),
+            ("const double a = pow(2, 31);", "does not fit in 32 bits"),
+            ("label \"odd\" = floor(1 / x) > 0;", "`floor` is given a number that is infinite"),
+            (
+                "module b y : [0..2] init 2; [] mod(4, y) = 0 -> (y'=y - 1); endmodule",
+                "divisor of 0 or less in the state y = 0",
+            ),
+            (
+                "formula f = pow(2, y); module b y : [-1..1] init 1; [] true -> f : (y'=y - 1); endmodule",
+                "negative exponent in the state y = -1",
+            ),
             ("const x = 1;", "defined twice"),
             ("const a = -2^2;", "two ways"),
             ("const a = sin(1);", "`sin` of 1 argument"),
@@ -169,7 +223,7 @@ fn what_bio_pepa_files_cannot_have_is_refused_at_its_line() {
             ("y = r >>; z = r >>;", "`z` has no initial count"),
             ("y = r >>; s = [1];", "no species takes part"),
             ("y = s >>; s = [time];", "depend on time"),
-            ("y = s (+); s = [fMA(1)];", "only reactants and products"),
+            ("y = s (-); s = [fMA(1)];", "only reactants, activators and products"),
             ("y = (r, 0.5) >>;", "whole number"),
             ("x[0] <r> y[0]", "cooperations"),
         ],

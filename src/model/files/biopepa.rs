@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::Language;
-use super::names::{Meaning, Names, Roles, Type, twice};
+use super::laws::Roles;
+use super::names::{Meaning, Names, Type, twice};
 use super::terms::Term;
 use super::tokens::{Kind, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Result};

@@ -3,6 +3,8 @@
 //! Reading stops at the first error. Whatever is not supported is one.
 
 mod biopepa;
+mod domains;
+mod laws;
 mod modules;
 mod names;
 mod prism;

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Language;
+use super::domains::Failure;
 use super::names::{Meaning, Names, Renaming, Type, twice};
 use super::prism::{Body, Choice, File, Module, Variable};
 use super::tokens::Token;
@@ -17,6 +18,12 @@ struct Part<'a> {
     name: Token<'a>,
     body: &'a Body<'a>,
     renaming: Renaming<'a>,
+}
+
+/// A reaction, and the ways in which its rate and its updates can fail where its guard holds.
+struct Transition {
+    reaction: Reaction,
+    failures: Vec<Failure>,
 }
 
 fn parts<'a>(file: &'a File<'a>) -> Result<Vec<Part<'a>>> {
@@ -60,8 +67,14 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
     // Constants are worked out before any renaming can apply to their definitions.
     let definitions =
         file.constants.iter().map(|it| it.0).chain(file.formulas.iter().map(|it| it.0));
+    let mut failures = Vec::new();
     for name in definitions {
         names.resolve(name)?;
+        // A formula fails only where it is used.
+        let own = names.take_failures();
+        if matches!(names.meaning(name.text), Some(Meaning::Constant(..))) {
+            failures.extend(own);
+        }
     }
     for (name, term) in &file.labels {
         if model.labels.len() == Model::MOST_SPECIES {
@@ -76,37 +89,39 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
         }
         model.labels.push((name.text.into(), names.condition(term)?));
     }
-    for [guard, value] in &file.rewards {
-        names.condition(guard).and_then(|_| names.number(value))?;
-    }
     for variable in &file.globals {
         model.species.push(species(variable, &mut names)?);
     }
+    failures.extend(names.take_failures());
+    for [guard, value] in &file.rewards {
+        names.condition(guard).and_then(|_| names.number(value))?;
+        // No run evaluates a reward.
+        names.take_failures();
+    }
 
     // For each action, the ways in which all the modules so far can take it together.
-    let mut shared: BTreeMap<&str, Vec<Reaction>> = BTreeMap::new();
+    let mut shared: BTreeMap<&str, Vec<Transition>> = BTreeMap::new();
+    let mut transitions = Vec::new();
     for part in &parts {
         names.rename(part.renaming.clone());
         for variable in &part.body.variables {
             model.species.push(species(variable, &mut names)?);
         }
-        let mut own: BTreeMap<&str, Vec<Reaction>> = BTreeMap::new();
+        failures.extend(names.take_failures());
+
+        let mut own: BTreeMap<&str, Vec<Transition>> = BTreeMap::new();
         for command in &part.body.commands {
             let guard = names.condition(&command.guard)?;
+            failures.extend(names.take_failures());
             let action = command.action.map(|action| names.renamed(action).text);
             for choice in &command.choices {
                 let (rate, updates) = effect(choice, command.span, part, &owners, &mut names)?;
                 let name = action
                     .map_or_else(|| format!("[] in {}", part.name.text), |it| format!("[{it}]"));
-                let reactions =
-                    action.map_or(&mut model.reactions, |it| own.entry(it).or_default());
-                reactions.push(Reaction {
-                    name,
-                    guard: guard.clone(),
-                    rate,
-                    updates,
-                    span: command.span,
-                });
+                let reaction =
+                    Reaction { name, guard: guard.clone(), rate, updates, span: command.span };
+                let list = action.map_or(&mut transitions, |it| own.entry(it).or_default());
+                list.push(Transition { reaction, failures: names.take_failures() });
             }
         }
         for (action, reactions) in own {
@@ -117,7 +132,8 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
             shared.insert(action, joined);
         }
     }
-    model.reactions.extend(shared.into_values().flatten());
+    transitions.extend(shared.into_values().flatten());
+    model.reactions = reactions(transitions, failures)?;
     model.parameters = names.parameters;
     let unused = |span| {
         Diagnostic::warning(span, "this model's rewards are not used").hint(
@@ -125,6 +141,15 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
         )
     };
     Ok((model, file.first_rewards.map(unused)))
+}
+
+/// The failures come first, so that a run names the cause and not the NaN that it leads to.
+fn reactions(transitions: Vec<Transition>, mut failures: Vec<Failure>) -> Result<Vec<Reaction>> {
+    for Transition { reaction, failures: own } in &transitions {
+        failures.extend(own.iter().map(|failure| failure.only_if(&reaction.guard)));
+    }
+    let checks = failures.into_iter().map(Failure::into_reaction);
+    checks.chain(transitions.into_iter().map(|it| Ok(it.reaction))).collect()
 }
 
 /// Declares every name, and gives the module of each variable that is not global.
@@ -221,13 +246,13 @@ fn effect<'a>(
 
 /// Each of some reactions together with each of some others: both guards, and the rates multiplied.
 fn product(
-    first: &[Reaction],
-    second: &[Reaction],
+    first: &[Transition],
+    second: &[Transition],
     model: &Model,
     names: &mut Names,
-) -> Result<Vec<Reaction>> {
+) -> Result<Vec<Transition>> {
     if first.len().saturating_mul(second.len()) > Model::MOST_REACTIONS {
-        return Err(past_limit(second[0].span, Model::MOST_REACTIONS, "reactions").hint(
+        return Err(past_limit(second[0].reaction.span, Model::MOST_REACTIONS, "reactions").hint(
             "each way to take an action, with one command from each of its modules, is a reaction",
         ));
     }
@@ -238,7 +263,11 @@ fn product(
     };
     let mut joined = Vec::new();
     for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
-        names.spend(1 + a.updates.len() + b.updates.len(), b.span)?;
+        let failures = [&a.failures[..], &b.failures].concat();
+        let a = &a.reaction;
+        let b = &b.reaction;
+        names.spend(1 + a.updates.len() + b.updates.len() + failures.len(), b.span)?;
+
         let is_in_both =
             |(species, _): &&(usize, Expr)| a.updates.iter().any(|(it, _)| it == species);
         if let Some((species, _)) = b.updates.iter().find(is_in_both) {
@@ -252,12 +281,9 @@ fn product(
         if guard.is_too_large() || rate.is_too_large() {
             return Err(too_large(b.span));
         }
-        joined.push(Reaction {
-            guard,
-            rate,
-            updates: [&a.updates[..], &b.updates].concat(),
-            ..a.clone()
-        });
+        let updates = [&a.updates[..], &b.updates].concat();
+        let reaction = Reaction { guard, rate, updates, ..a.clone() };
+        joined.push(Transition { reaction, failures });
     }
     Ok(joined)
 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use super::Language;
+use super::domains::{self, Failure};
+use super::laws::{self, Roles};
 use super::terms::Term;
 use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, nearest};
@@ -30,24 +32,26 @@ pub enum Meaning<'a> {
     Variable(&'a Term<'a>),
 }
 
-/// The counts that Bio-PEPA's `fMA` and `fMM` are about.
-#[derive(Clone, Default)]
-pub struct Roles {
-    pub reactants: Vec<(usize, u32)>,
-    pub activators: Vec<(usize, u32)>,
-    pub has_other_modifiers: bool,
+/// What a name has been worked out to be.
+#[derive(Clone)]
+struct Known {
+    value: Expr,
+    is_integer: bool,
+    /// The ways in which a formula can fail, wherever it is used.
+    failures: Vec<Failure>,
 }
 
 pub struct Names<'a> {
     language: Language,
     declared: HashMap<&'a str, (Meaning<'a>, Span)>,
     /// `None` while a name is being worked out.
-    constants: HashMap<&'a str, Option<Expr>>,
-    formulas: HashMap<&'a str, Option<Expr>>,
+    constants: HashMap<&'a str, Option<Known>>,
+    formulas: HashMap<&'a str, Option<Known>>,
     renaming: Renaming<'a>,
     pub roles: Option<Roles>,
     /// Each comes after those that its default reads.
     pub parameters: Vec<Parameter>,
+    failures: Vec<Failure>,
     depth: u32,
     spent: usize,
 }
@@ -71,18 +75,23 @@ fn of_kind(expr: Expr, condition: bool, span: Span) -> Result<Expr> {
 
 impl<'a> Names<'a> {
     pub fn new(language: Language) -> Self {
-        let (declared, constants, formulas, renaming, roles, parameters) = Default::default();
         Self {
             language,
-            declared,
-            constants,
-            formulas,
-            renaming,
-            roles,
-            parameters,
+            declared: HashMap::new(),
+            constants: HashMap::new(),
+            formulas: HashMap::new(),
+            renaming: Renaming::new(),
+            roles: None,
+            parameters: Vec::new(),
+            failures: Vec::new(),
             depth: 0,
             spent: 0,
         }
+    }
+
+    /// The ways in which the terms that were read since the last call can fail.
+    pub fn take_failures(&mut self) -> Vec<Failure> {
+        std::mem::take(&mut self.failures)
     }
 
     pub fn declare(&mut self, name: Token<'a>, meaning: Meaning<'a>) -> Result<()> {
@@ -151,8 +160,12 @@ impl<'a> Names<'a> {
                 None => error,
             });
         };
-        match self.memory(meaning).get(name) {
-            Some(Some(known)) => return Ok(known.at(span)),
+        match self.memory(meaning).get(name).cloned() {
+            Some(Some(known)) => {
+                self.spend(known.failures.len(), span)?;
+                self.failures.extend(known.failures);
+                return Ok(known.value.at(span));
+            }
             Some(None) => {
                 return Err(Diagnostic::error(span, format!("`{name}` is defined by itself")));
             }
@@ -163,6 +176,7 @@ impl<'a> Names<'a> {
             (leaf, _) => leaf,
         };
         let roles = self.roles.take();
+        let earlier = self.failures.len();
         let value = match meaning {
             Meaning::Species(index, kind) => read(Op::Input(index), kind),
             Meaning::Formula(term) => self.lower(term)?,
@@ -176,11 +190,19 @@ impl<'a> Names<'a> {
             },
         };
         self.roles = roles;
-        self.memory(meaning).insert(name, Some(value.clone()));
+
+        let is_integer = match meaning {
+            Meaning::Species(_, kind) | Meaning::Constant(kind, _) => kind == Type::Whole,
+            Meaning::Formula(term) => self.is_integer(term),
+            Meaning::Variable(_) => false,
+        };
+        let failures = if is_formula { self.failures[earlier..].to_vec() } else { Vec::new() };
+        self.memory(meaning)
+            .insert(name, Some(Known { value: value.clone(), is_integer, failures }));
         Ok(value.at(span))
     }
 
-    fn memory(&mut self, meaning: Meaning) -> &mut HashMap<&'a str, Option<Expr>> {
+    fn memory(&mut self, meaning: Meaning) -> &mut HashMap<&'a str, Option<Known>> {
         if matches!(meaning, Meaning::Formula(_)) {
             &mut self.formulas
         } else {
@@ -223,7 +245,7 @@ impl<'a> Names<'a> {
 
     fn operator(&mut self, term: &Term<'a>) -> Result<Expr> {
         let (operator, written) = (term.head.text, &term.operands);
-        let operands: Vec<Expr> = written.iter().map(|it| self.lower(it)).collect::<Result<_>>()?;
+        let operands = self.operands(term)?;
         let (a, b) = (&operands[0], &operands[operands.len() - 1]);
         let is_logic = match operator {
             "=" | "!=" | "?" => is_condition(b),
@@ -256,7 +278,7 @@ impl<'a> Names<'a> {
             "+" => apply(Function::Add, a, b),
             "*" => apply(Function::Multiply, a, b),
             "/" => apply(Function::Divide, a, b),
-            _ => apply(Function::Power, a, b),
+            _ => self.power(term, a, b),
         })
     }
 
@@ -265,7 +287,13 @@ impl<'a> Names<'a> {
         use Language::*;
         let operands: Vec<Expr> =
             term.operands.iter().map(|it| self.number(it)).collect::<Result<_>>()?;
-        let (name, number) = (term.head.text, |value| Expr::number(value, term.span));
+        // A copied module may rename a function as it does a variable.
+        let name = self.renamed(term.head).text;
+        if let (Prism, "floor" | "ceil" | "round", [x]) = (self.language, name, &operands[..]) {
+            self.failures.extend(domains::of_rounding(name, x, term.span));
+        }
+
+        let number = |value| Expr::number(value, term.span);
         let of = |function, x: &Expr| x.under(Op::Function(function));
         Ok(match (self.language, name, &operands[..]) {
             (_, "min" | "max", [_, _, ..]) if operands.len() > Expr::MOST_DEPTH as usize => {
@@ -278,23 +306,31 @@ impl<'a> Names<'a> {
             (_, "floor", [x]) => of(Floor, x),
             (_, "ceil", [x]) => negated(&of(Floor, &negated(x))),
             (_, "round", [x]) => of(Floor, &apply(Add, x, &number(0.5))),
-            (_, "pow", [x, y]) => apply(Power, x, y),
-            (Prism, "mod", [x, n]) => {
-                apply(Subtract, x, &apply(Multiply, n, &of(Floor, &apply(Divide, x, n))))
-            }
-            (Prism, "log", [x, base]) => apply(Divide, &of(Log, x), &of(Log, base)),
+            (_, "pow", [x, y]) => self.power(term, x, y),
+            (Prism, "mod", [x, n]) => self.modulo(term, x, n)?,
+            (Prism, "log", [x, base]) => logarithm(x, base),
             (BioPepa, "log", [x]) => of(Log, x),
             (BioPepa, "exp", [x]) => of(Exp, x),
             (BioPepa, "sqrt", [x]) => of(Sqrt, x),
             (BioPepa, "abs", [x]) => of(Abs, x),
             (BioPepa, "H", [x]) => number_of(&x.join(Op::Compare(Relation::Greater), &number(0.0))),
-            (BioPepa, "fMA", [_]) | (BioPepa, "fMM", [_, _]) => self.law(&operands, term.head)?,
+            (BioPepa, "tanh", [x]) => {
+                let growth = of(Exp, &apply(Multiply, &number(2.0), x));
+                let rest = apply(Divide, &number(2.0), &apply(Add, &growth, &number(1.0)));
+                apply(Subtract, &number(1.0), &rest)
+            }
+            (BioPepa, "fMA", [k]) => laws::mass_action(k, self.roles.as_ref(), term.head)?,
+            (BioPepa, "fMM", [v, k]) => {
+                laws::michaelis_menten(v, k, self.roles.as_ref(), term.head)?
+            }
             (language, ..) => {
                 let message =
                     format!("`{name}` of {} is not supported", counted(operands.len(), "argument"));
                 let own = match language {
                     Prism => "mod(i, n) and log(x, base)",
-                    BioPepa => "log(x), exp(x), sqrt(x), abs(x), H(x), fMA(k) and fMM(v, K)",
+                    BioPepa => {
+                        "log(x), exp(x), sqrt(x), abs(x), tanh(x), H(x), fMA(k) and fMM(v, K)"
+                    }
                 };
                 return Err(Diagnostic::error(term.span, message).hint(format!(
                     "the functions are min, max, floor(x), ceil(x), round(x), pow(x, y), {own}"
@@ -303,34 +339,78 @@ impl<'a> Names<'a> {
         })
     }
 
-    /// Mass action, with a power for each reactant, or Michaelis and Menten's law.
-    fn law(&self, constants: &[Expr], Token { text, span, .. }: Token) -> Result<Expr> {
-        use Function::*;
-        let count = |species: &usize| Expr::leaf(Op::Input(*species), span);
-        let refusal = |needs: &str| {
-            Diagnostic::error(
-                span,
-                format!("`{text}` stands only in the rate of a reaction with {needs}"),
-            )
-            .hint("write the rate out")
-        };
-        let roles = self.roles.as_ref().filter(|roles| !roles.has_other_modifiers);
-        match (constants, roles.map(|roles| (&roles.reactants[..], &roles.activators[..]))) {
-            ([k], Some((reactants, []))) if reactants.len() < Expr::MOST_DEPTH as usize => {
-                let factors = reactants.iter().map(|(species, n)| match n {
-                    1 => count(species),
-                    _ => apply(Power, &count(species), &Expr::number((*n).into(), span)),
-                });
-                Ok(factors.fold(k.clone(), |rate, factor| apply(Multiply, &rate, &factor)))
+    /// Whether a term that has been lowered has PRISM's type `int`.
+    fn is_integer(&self, term: &Term<'a>) -> bool {
+        let all_are = |terms: &[Term<'a>]| terms.iter().all(|term| self.is_integer(term));
+        match (term.head.kind, &term.operands[..]) {
+            (Kind::Number, _) => term.head.text.bytes().all(|byte| byte.is_ascii_digit()),
+            (Kind::Name, []) => {
+                let formula = self.formulas.get(term.head.text);
+                let known = formula.or_else(|| self.constants.get(self.renamed(term.head).text));
+                matches!(known, Some(Some(Known { is_integer: true, .. })))
             }
-            ([v, k], Some(([(substrate, 1)], [(enzyme, 1)]))) => {
-                let top = apply(Multiply, &apply(Multiply, v, &count(enzyme)), &count(substrate));
-                Ok(apply(Divide, &top, &apply(Add, k, &count(substrate))))
-            }
-            ([_], _) => Err(refusal("only reactants and products")),
-            _ => Err(refusal("one substrate `<<`, one enzyme `(+)` and its products")),
+            (_, operands) => match self.renamed(term.head).text {
+                "floor" | "ceil" | "round" | "mod" => true,
+                "+" | "-" | "*" | "^" | "pow" | "min" | "max" => all_are(operands),
+                "?" => all_are(&operands[1..]),
+                _ => false,
+            },
         }
     }
+
+    fn power(&mut self, term: &Term<'a>, base: &Expr, exponent: &Expr) -> Expr {
+        let power = apply(Function::Power, base, exponent);
+        if self.language == Language::Prism && self.is_integer(term) {
+            self.failures.extend(domains::of_integer_power(&power, term.span));
+        }
+        power
+    }
+
+    fn modulo(&mut self, term: &Term<'a>, number: &Expr, divisor: &Expr) -> Result<Expr> {
+        if let Some(real) = term.operands.iter().find(|operand| !self.is_integer(operand)) {
+            let error =
+                Diagnostic::error(real.span, "`mod` needs integers, but this is a `double`");
+            return Err(error.hint("`floor` makes an integer of it"));
+        }
+        self.failures.extend(domains::of_modulo(divisor, term.span));
+
+        let quotient =
+            apply(Function::Divide, number, divisor).under(Op::Function(Function::Floor));
+        Ok(apply(Function::Subtract, number, &apply(Function::Multiply, divisor, &quotient)))
+    }
+
+    /// The operands of an operator. One that is not evaluated, as after `false &`, cannot fail.
+    fn operands(&mut self, term: &Term<'a>) -> Result<Vec<Expr>> {
+        let mut operands: Vec<Expr> = Vec::new();
+        for written in &term.operands {
+            let earlier = self.failures.len();
+            let operand = self.lower(written)?;
+            let evaluated_if = match (term.head.text, &operands[..]) {
+                ("&" | "=>" | "?", [first]) => Some(first.clone()),
+                ("|", [first]) | ("?", [first, _]) => Some(first.under(Op::Not)),
+                _ => None,
+            };
+            if let Some(condition) = evaluated_if {
+                self.spend(self.failures.len() - earlier, term.span)?;
+                for failure in &mut self.failures[earlier..] {
+                    *failure = failure.only_if(&condition);
+                }
+            }
+            operands.push(operand);
+        }
+        Ok(operands)
+    }
+}
+
+/// NaN for a base that has no logarithms.
+fn logarithm(number: &Expr, base: &Expr) -> Expr {
+    let span = base.span();
+    let of_base = base.under(Op::Function(Function::Log));
+    let quotient = apply(Function::Divide, &number.under(Op::Function(Function::Log)), &of_base);
+    let is_positive = base.join(Op::Compare(Relation::Greater), &Expr::number(0.0, span));
+    let is_one = base.join(Op::Compare(Relation::Equal), &Expr::number(1.0, span));
+    let is_valid = is_positive.join(Op::And, &is_one.under(Op::Not));
+    Expr::new(Op::If, vec![is_valid, quotient, Expr::number(f64::NAN, span)], span)
 }
 
 pub fn twice(name: Token, other: Span) -> Diagnostic {
@@ -340,7 +420,7 @@ pub fn twice(name: Token, other: Span) -> Diagnostic {
         .label(first, "the first is here")
 }
 
-fn apply(function: Function, a: &Expr, b: &Expr) -> Expr {
+pub fn apply(function: Function, a: &Expr, b: &Expr) -> Expr {
     a.join(Op::Function(function), b)
 }
 
