@@ -4,7 +4,7 @@ use super::pairs;
 use crate::decimal::shortest;
 use crate::diagnostic::counted;
 use crate::plot::{Axis, Figure, Ink, Key, Levels, Panel, Swatch, Weight};
-use crate::surface::{Estimate, Range, Surface, grid};
+use crate::surface::{Estimate, Range, Scale, Surface, grid};
 
 /// `best` marks an optimum.
 pub fn figure(surface: &Surface, best: Option<&[f64]>) -> Figure {
@@ -30,7 +30,7 @@ fn quantity(surface: &Surface) -> &'static str {
 }
 
 fn axis(range: &Range) -> Axis {
-    Axis::between(&range.name, [range.low, range.high], range.log)
+    Axis::between(&range.name, [range.low, range.high], range.scale == Scale::Log)
 }
 
 fn effort(surface: &Surface) -> String {
@@ -39,7 +39,7 @@ fn effort(surface: &Surface) -> String {
 }
 
 fn curve(surface: &Surface, best: Option<&[f64]>) -> Figure {
-    let range = &surface.ranges[0];
+    let range = &surface.ranges[0].as_shown();
     let along: Vec<Vec<f64>> = grid(1, 301).map(|at| vec![range.between(at[0])]).collect();
     let (estimates, observed) = (surface.predict(&along), surface.observed());
     let heights = estimates.iter().flat_map(|it| [it.low, it.high]);
@@ -66,11 +66,10 @@ fn mark(panel: &mut Panel, best: Option<[f64; 2]>) {
 
 /// The estimates on a grid over two ranges, with the others as at some point.
 fn slice(surface: &Surface, through: &[f64], pair: [usize; 2], side: usize) -> Vec<Estimate> {
+    let ranges = Vec::from_iter(surface.ranges.iter().map(Range::as_shown));
     let point = |place: Vec<f64>| {
         let mut point = through.to_vec();
-        pair.iter()
-            .zip(place)
-            .for_each(|(at, place)| point[*at] = surface.ranges[*at].between(place));
+        pair.iter().zip(place).for_each(|(at, place)| point[*at] = ranges[*at].between(place));
         point
     };
     surface.predict(&grid(2, side).map(point).collect::<Vec<_>>())
@@ -94,7 +93,8 @@ fn plane(surface: &Surface, best: Option<&[f64]>) -> Figure {
 
 fn slices(surface: &Surface, best: Option<&[f64]>) -> Figure {
     let ranges = &surface.ranges;
-    let through = best.map_or_else(|| ranges.iter().map(|it| it.value(0.5)).collect(), Vec::from);
+    let through =
+        best.map_or_else(|| ranges.iter().map(|it| it.as_shown().value(0.5)).collect(), Vec::from);
     let row = |y: usize| -> Vec<Vec<f64>> {
         let values = |x| slice(surface, &through, [x, y], 33).iter().map(|it| it.value).collect();
         (0..y).map(values).collect()

@@ -1,7 +1,7 @@
 //! `infer` and `prior`: observed verdicts in, and beliefs about parameters out.
 
 use super::builtins::Runtime;
-use super::exploring::{Explorer, bounded, position};
+use super::exploring::{Explorer, Measure, bounded, position};
 use super::surfaces::rounded;
 use crate::batch::Traces;
 use crate::check::{Call, Given, Value};
@@ -241,7 +241,7 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         let message = format!("these {formulas} formulas are past the limit of {most}");
         return Err(Diagnostic::error(call.place("formulas"), message));
     }
-    let mut explorer = Explorer::new(runtime, call, "formulas", false)?;
+    let mut explorer = Explorer::new(runtime, call, "formulas", Measure::Verdicts)?;
     let observed = match call.maybe::<Traces>("observed") {
         Some(traces) => Observed::of_traces(runtime, call, &traces, &mut explorer.sampler)?,
         None => Observed::of_table(runtime, call)?,
@@ -249,7 +249,8 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let source = observed.note.clone();
     let observed = observed.rows(call.place("observed"))?;
 
-    let (ranges, runs) = (&explorer.ranges, Explorer::runs(call, call.count("runs"))?);
+    let (ranges, runs) =
+        (&explorer.ranges, Explorer::runs(call)?.unwrap_or(call.count("runs")) as u64);
     let priors = priors(call, ranges)?;
     let mut inference = Inference { formulas, observed, priors, points: 0, most_points: 0, runs };
     let (most, usual) = (inference.affordable_points(), 60 * ranges.len());
@@ -273,12 +274,13 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         runtime.warn(&Diagnostic::warning(call.place("observed"), message).hint(hint));
     } else if !inferred.is_settled {
         let message = format!("after {total} runs the likelihood is still uncertain");
-        let hint = "the intervals allow for that; narrow the ranges, use `log:`, or raise `runs:`";
+        let hint = "the intervals allow for that; narrow the ranges, or raise `runs:`";
         runtime.warn(&Diagnostic::warning(call.span, message).hint(hint));
     }
     for (range, belief) in ranges.iter().zip(&inferred.beliefs).filter(|_| inferred.is_settled) {
-        let (name, [low, at, high]) =
-            (&range.name, [belief.low, belief.estimate, belief.high].map(|it| range.place(it)));
+        let name = &range.name;
+        let at = range.place(belief.estimate);
+        let [low, high] = [belief.low, belief.high].map(|it| range.as_shown().place(it));
         let (message, hint) = if high - low > 0.85 {
             (format!("the observations say little about `{name}`"), "add formulas, or a prior")
         } else if !(1e-3..=0.999).contains(&at) {

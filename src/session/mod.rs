@@ -15,12 +15,14 @@ mod manual;
 mod models;
 mod pictures;
 mod queries;
+mod ranges;
 mod settings;
 mod showing;
 #[cfg(feature = "python")]
 mod supplied;
 mod surfaces;
 mod tables;
+mod thresholds;
 mod transcript;
 
 use std::cell::RefCell;

@@ -12,7 +12,7 @@ use super::fit::{self, Start};
 use super::importance::{Cloud, moments};
 use super::likelihood::{self, Fitted, Peak};
 use super::probit::Tally;
-use super::ranges::{self, Place, Range};
+use super::ranges::{self, Place, Range, Scale};
 use super::sampling::{Sampler, Samples, Seen, unfitted};
 use crate::diagnostic::Result;
 
@@ -161,8 +161,14 @@ impl Inference {
     ) -> Vec<f64> {
         let prior = |((range, prior), place): ((&Range, &Option<Prior>), &f64)| {
             let value = range.between(*place);
-            let stretch = if by_place && range.log { value.ln() } else { 0.0 };
-            prior.map_or(0.0, |prior| prior.log_density(value) + stretch)
+            // Equal stretches of place hold unequal stretches of value.
+            let stretch =
+                range.scale.offset().filter(|_| by_place).map_or(0.0, |it| (value + it).ln());
+            match prior {
+                Some(prior) => prior.log_density(value) + stretch,
+                None if range.scale == Scale::Log => 0.0,
+                None => stretch,
+            }
         };
         let prior =
             |place: &Place| ranges.iter().zip(&self.priors).zip(place).map(prior).sum::<f64>();

@@ -36,6 +36,13 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
     (5.0 * a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()).sqrt()
 }
 
+/// How much a run at one embedded place counts as a run at another. This falls off faster than
+/// their correlation, since the lengths are fitted to the slopes and are too long for a plateau.
+pub fn closeness(a: &[f64], b: &[f64]) -> f64 {
+    let r = 1.5 * distance(a, b);
+    (1.0 + r + r * r / 3.0) * (-r).exp()
+}
+
 impl Kernel {
     /// The most likely kernel before any data.
     pub fn usual(dimensions: usize) -> Self {

@@ -2,6 +2,7 @@
 //!
 //! This part knows nothing of models or formulas: it is handed a sampler.
 
+mod band;
 mod fit;
 mod importance;
 mod infer;
@@ -14,18 +15,21 @@ mod ranges;
 mod sampling;
 mod saved;
 mod smooth;
+mod stairs;
 #[cfg(test)]
 mod tests;
 
+use band::{Band, Basis};
 pub use infer::{Belief, Inference, Prior, Rows};
-pub use optimize::{Moments, Optimization, Optimum};
+pub use optimize::{Moments, Optimization, Optimum, Outcomes};
 pub use probit::Tally;
-use probit::{Z95, cdf};
+use probit::{Normal, Z95};
 use process::Process;
 use ranges::Place;
-pub use ranges::{MOST_DIMENSIONS, Range, grid, side, values};
+pub use ranges::{MOST_DIMENSIONS, Range, Scale, grid, side, values};
 pub use sampling::{Seen, Visit};
 pub use smooth::Smoothing;
+pub use stairs::{Rounding, Stairs};
 
 /// A fit takes time as the cube of this.
 pub const MOST_POINTS: usize = 2048;
@@ -45,7 +49,7 @@ pub struct Surface {
 /// What the runs at each point gave.
 enum Measured {
     /// The process is of its probit.
-    Probability(Vec<Tally>),
+    Probability { seen: Vec<Tally>, basis: Basis },
     /// The process is of its mean less `offset`, over `scale`.
     Robustness { seen: Vec<Moments>, offset: f64, scale: f64 },
 }
@@ -71,7 +75,7 @@ impl Surface {
         seen: Vec<Tally>,
         process: Process,
     ) -> Self {
-        let measured = Measured::Probability(seen);
+        let measured = Measured::Probability { seen, basis: Basis::Runs };
         Self { title: String::new(), ranges: ranges.to_vec(), points, measured, process }
     }
 
@@ -80,14 +84,14 @@ impl Surface {
     }
 
     pub fn is_probability(&self) -> bool {
-        matches!(self.measured, Measured::Probability(_))
+        matches!(self.measured, Measured::Probability { .. })
     }
 
     /// At each point, the number of runs, and their share of successes or their mean robustness.
     pub fn observed(&self) -> Vec<(u64, f64)> {
         let share = |each: &Tally| (each.runs, each.satisfied as f64 / each.runs as f64);
         match &self.measured {
-            Measured::Probability(seen) => seen.iter().map(share).collect(),
+            Measured::Probability { seen, .. } => seen.iter().map(share).collect(),
             Measured::Robustness { seen, .. } => seen.iter().map(|it| (it.runs, it.mean)).collect(),
         }
     }
@@ -98,26 +102,42 @@ impl Surface {
 
     /// Half of the width of a probability's band, where it is widest.
     pub fn margin(&self) -> f64 {
-        smooth::widest(&self.process, &self.ranges, &self.places())
+        let probes = smooth::probes(&self.ranges, &self.places());
+        let bands = self.bands(&probes, &self.process.predict(&probes));
+        bands.iter().map(Band::half_width).fold(0.0, f64::max)
+    }
+
+    /// A probability's band at some places, given the process's law at each.
+    fn bands(&self, places: &[Place], laws: &[Normal]) -> Vec<Band> {
+        match &self.measured {
+            Measured::Probability { seen, basis: Basis::Runs } => {
+                let nearby = band::nearby(&self.process, seen, places);
+                laws.iter().zip(nearby).map(|(law, nearby)| Band::of_runs(*law, nearby)).collect()
+            }
+            _ => laws.iter().copied().map(Band::of_process).collect(),
+        }
     }
 
     /// The estimate at each of some points, which have a value for each range.
     pub fn predict(&self, points: &[Vec<f64>]) -> Vec<Estimate> {
         let places: Vec<Place> = points.iter().map(|at| ranges::place(&self.ranges, at)).collect();
-        // A probit never reaches 0 or 1, but a probability may, and the runs cannot tell it from this.
-        let least = 0.5 / self.runs() as f64;
-        let estimate = |law: probit::Normal| match self.measured {
-            Measured::Probability(_) => {
-                let (value, low, high) = (law.probability(), cdf(law.at(-Z95)), cdf(law.at(Z95)));
-                let low = if low < least { 0.0 } else { low.min(value) };
-                let high = if high > 1.0 - least { 1.0 } else { high.max(value) };
-                Estimate { value, low, high }
-            }
-            Measured::Robustness { offset, scale, .. } => {
+        let laws = self.process.predict(&places);
+        if let Measured::Robustness { offset, scale, .. } = self.measured {
+            let estimate = |law: &Normal| {
                 let [value, low, high] = [0.0, -Z95, Z95].map(|at| offset + scale * law.at(at));
                 Estimate { value, low, high }
-            }
+            };
+            return laws.iter().map(estimate).collect();
+        }
+
+        // A probit never reaches 0 or 1, but a probability may, and the runs cannot tell it from this.
+        let least = 0.5 / self.runs() as f64;
+        let estimate = |(law, Band { low, high }): (&Normal, Band)| {
+            let value = law.probability();
+            let low = if low < least { 0.0 } else { low.min(value) };
+            let high = if high > 1.0 - least { 1.0 } else { high.max(value) };
+            Estimate { value, low, high }
         };
-        self.process.predict(&places).into_iter().map(estimate).collect()
+        laws.iter().zip(self.bands(&places, &laws)).map(estimate).collect()
     }
 }

@@ -37,6 +37,20 @@ impl Seen for Moments {
     }
 }
 
+/// The verdicts and the robustness of the runs at one point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcomes {
+    pub verdicts: Tally,
+    pub robustness: Moments,
+}
+
+impl Seen for Outcomes {
+    fn add(&mut self, more: Self) {
+        self.verdicts.add(more.verdicts);
+        self.robustness.add(more.robustness);
+    }
+}
+
 pub struct Optimization {
     pub evaluations: usize,
     /// In each evaluation.
@@ -46,6 +60,8 @@ pub struct Optimization {
 /// The best values, and the surface that they are the top of.
 pub struct Optimum {
     pub values: Vec<f64>,
+    /// Whether no run held, and these are the values whose runs came nearest.
+    pub is_by_nearness: bool,
     pub surface: Surface,
 }
 
@@ -81,6 +97,21 @@ fn unseen_beside(best: &Place, ranges: &[Range], visited: &[Place]) -> Option<Pl
     })
 }
 
+/// Where to make a round's runs: at the top of the band or, at most every other time, beside the
+/// best place so far.
+fn promising<T>(process: &Process, samples: &Samples<T>, round: usize) -> Place {
+    let Samples { ranges, places, .. } = samples;
+    if round % 2 == 1 {
+        let best = highest(process, ranges, places, CAUTION);
+        if let Some(beside) = unseen_beside(&best, ranges, places) {
+            return beside;
+        }
+    }
+    // The slow growth that bounds the regret (Srinivas et al. 2012), scaled down as they did.
+    let beta = 2.0 * (ranges.len() as f64 * (round as f64 * PI).powi(2) / 0.6).ln();
+    highest(process, ranges, places, (beta / 2.0).sqrt())
+}
+
 /// The process of the mean robustness less an offset, over a scale; and those two.
 fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)> {
     let average =
@@ -107,41 +138,93 @@ fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)>
     Ok((process, offset, scale))
 }
 
+/// The process of how near the runs come to holding: their mean robustness, in its own deviations.
+/// Were the robustness normal, that would be the probit of the probability, however small that is.
+///
+/// `None` if the robustness tells no two places apart, as with a `bool` signal.
+fn nearness(places: &[Place], seen: &[Outcomes]) -> Option<Process> {
+    let all = Vec::from_iter(seen.iter().map(|outcomes| outcomes.robustness));
+    let finite = Vec::from_iter(all.iter().filter(|it| (it.mean + it.scatter).is_finite()));
+    if finite.iter().all(|it| it.mean == finite[0].mean) {
+        return None;
+    }
+
+    // Runs that all agree still differ in how far they are from holding.
+    let sizes = finite.iter().map(|it| it.mean.abs().max((it.scatter / it.runs as f64).sqrt()));
+    let least_deviation = sizes.filter(|size| *size > 0.0).fold(f64::INFINITY, f64::min) / 10.0;
+    let score = |it: &Moments| {
+        let deviation = (it.scatter / it.runs as f64).sqrt().hypot(least_deviation);
+        // The far tail would otherwise dwarf the differences that matter.
+        (it.mean / deviation).asinh()
+    };
+    let scores = Vec::from_iter(finite.iter().map(|it| score(it)));
+    let worst = scores.iter().copied().fold(f64::INFINITY, f64::min);
+    let offset = scores.iter().sum::<f64>() / scores.len() as f64;
+
+    let site = |it: &Moments| Site {
+        mean: Some(score(it)).filter(|score| score.is_finite()).unwrap_or(worst) - offset,
+        precision: it.runs.min(100) as f64,
+    };
+    fit::to_sites(places, all.iter().map(site).collect())
+}
+
+fn verdicts(samples: &Samples<Outcomes>) -> Vec<Tally> {
+    samples.seen.iter().map(|outcomes| outcomes.verdicts).collect()
+}
+
+/// The greatest share of satisfied runs at any point.
+fn best_share(samples: &Samples<Outcomes>) -> f64 {
+    let shares = verdicts(samples).into_iter().map(|it| it.satisfied as f64 / it.runs as f64);
+    shares.fold(0.0, f64::max)
+}
+
 impl Optimization {
-    /// Spends the evaluations: some spread out, and the rest at the top of the band or, at most
-    /// every other time, beside the best place so far.
+    /// Spends the evaluations: some spread out, and the rest where `next` says for each round.
     fn explore<T: Seen>(
         &self,
         samples: &mut Samples<T>,
-        fitted: impl Fn(&Samples<T>, Option<&Process>) -> Result<Process>,
+        mut next: impl FnMut(&Samples<T>, usize) -> Result<Place>,
     ) -> Result<()> {
         let dimensions = samples.ranges.len();
         let spread = (self.evaluations / 3).max(self.evaluations.min(dimensions + 2));
         samples.visit(ranges::design(dimensions, spread).into_iter().map(|at| (at, self.runs)))?;
-        let mut earlier = None;
         for round in 1..=self.evaluations - spread {
-            let process = fitted(samples, earlier.as_ref())?;
-            // The slow growth that bounds the regret (Srinivas et al. 2012), scaled down as they did.
-            let beta = 2.0 * (dimensions as f64 * (round as f64 * PI).powi(2) / 0.6).ln();
-            let deviations = (beta / 2.0).sqrt();
-            let top = |deviations| highest(&process, samples.ranges, &samples.places, deviations);
-            let beside = || unseen_beside(&top(CAUTION), samples.ranges, &samples.places);
-            let next = (round % 2 == 1).then(beside).flatten().unwrap_or_else(|| top(deviations));
-            samples.visit([(next, self.runs)])?;
-            earlier = Some(process);
+            let place = next(samples, round)?;
+            samples.visit([(place, self.runs)])?;
         }
         Ok(())
     }
 
-    pub fn probability(&self, ranges: &[Range], sampler: &mut Sampler<Tally>) -> Result<Optimum> {
-        let fitted = |samples: &Samples<Tally>, earlier: Option<&Process>| {
-            let start = earlier.map_or(Start::Scratch, Start::Near);
-            fit::to_tallies(&samples.places, &samples.seen, start).ok_or_else(unfitted)
-        };
+    pub fn probability(
+        &self,
+        ranges: &[Range],
+        sampler: &mut Sampler<Outcomes>,
+    ) -> Result<Optimum> {
         let mut samples = Samples::new(ranges, sampler);
-        self.explore(&mut samples, fitted)?;
-        let process = fitted(&samples, None)?;
-        Ok(Optimum::of(Surface::of_tallies(ranges, samples.points, samples.seen, process)))
+        let mut earlier = None;
+        self.explore(&mut samples, |samples, round| {
+            // Verdicts that are nearly all false point nowhere.
+            let is_guided = best_share(samples) < 0.05;
+            if is_guided && let Some(guide) = nearness(&samples.places, &samples.seen) {
+                return Ok(promising(&guide, samples, round));
+            }
+
+            let start = earlier.as_ref().map_or(Start::Scratch, Start::Near);
+            let process = fit::to_tallies(&samples.places, &verdicts(samples), start);
+            Ok(promising(earlier.insert(process.ok_or_else(unfitted)?), samples, round))
+        })?;
+
+        let tallies = verdicts(&samples);
+        let process =
+            fit::to_tallies(&samples.places, &tallies, Start::Scratch).ok_or_else(unfitted)?;
+        let has_held = best_share(&samples) > 0.0;
+        let guide = if has_held { None } else { nearness(&samples.places, &samples.seen) };
+        let top = highest(guide.as_ref().unwrap_or(&process), ranges, &samples.places, CAUTION);
+        Ok(Optimum {
+            values: ranges::values(ranges, &top),
+            is_by_nearness: guide.is_some(),
+            surface: Surface::of_tallies(ranges, samples.points, tallies, process),
+        })
     }
 
     pub fn robustness(&self, ranges: &[Range], sampler: &mut Sampler<Moments>) -> Result<Optimum> {
@@ -151,23 +234,16 @@ impl Optimization {
             ));
         }
         let mut samples = Samples::new(ranges, sampler);
-        self.explore(&mut samples, |samples, _| Ok(regression(&samples.places, &samples.seen)?.0))?;
+        self.explore(&mut samples, |samples, round| {
+            Ok(promising(&regression(&samples.places, &samples.seen)?.0, samples, round))
+        })?;
+
         let Samples { points, places, seen, .. } = samples;
         let (process, offset, scale) = regression(&places, &seen)?;
+        let values = ranges::values(ranges, &highest(&process, ranges, &places, CAUTION));
         let measured = Measured::Robustness { seen, offset, scale };
-        Ok(Optimum::of(Surface {
-            ranges: ranges.to_vec(),
-            points,
-            measured,
-            process,
-            title: String::new(),
-        }))
-    }
-}
-
-impl Optimum {
-    fn of(surface: Surface) -> Self {
-        let top = highest(&surface.process, &surface.ranges, &surface.places(), CAUTION);
-        Self { values: ranges::values(&surface.ranges, &top), surface }
+        let surface =
+            Surface { ranges: ranges.to_vec(), points, measured, process, title: String::new() };
+        Ok(Optimum { values, is_by_nearness: false, surface })
     }
 }

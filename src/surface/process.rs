@@ -7,7 +7,7 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Accum, Mat, Par, Side};
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, closeness};
 use super::probit::Normal;
 use super::ranges::Place;
 use crate::progress::checkpoint;
@@ -142,6 +142,11 @@ impl Process {
                 .max(1e-12),
         };
         ((0..places.len()).map(law).collect(), known)
+    }
+
+    /// Of each site, to an embedded place.
+    pub fn closeness_to(&self, place: &[f64]) -> impl Iterator<Item = f64> {
+        self.embedded.iter().map(|site| closeness(site, place))
     }
 
     pub fn predict(&self, places: &[Place]) -> Vec<Normal> {

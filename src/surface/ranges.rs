@@ -2,6 +2,7 @@
 //!
 //! The numerics work on places in the unit cube. Only the ranges know their values.
 
+use super::stairs::Stairs;
 use crate::decimal::{nearest_f64, shortest};
 use crate::logic::Grid;
 
@@ -10,14 +11,56 @@ pub type Place = Vec<f64>;
 
 pub const MOST_DIMENSIONS: usize = 8;
 
+/// How the places of a range are spread over its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    Linear,
+    Log,
+    /// The log of the value plus this offset: like `Log` well above the offset, and it reaches 0.
+    ShiftedLog(f64),
+}
+
+impl Scale {
+    /// Rates act by their ratios, and an even spread over several decades sees only the top one.
+    pub fn suited_to([low, high]: [f64; 2], step: Option<f64>) -> Self {
+        // Two decades, though the ends are not exact in binary.
+        const MIN_RATIO: f64 = 100.0 * (1.0 - 1e-9);
+        // A range from 0 does not say how small a value still matters.
+        const RATIO_FROM_ZERO: f64 = 1e4;
+
+        let step = step.unwrap_or(0.0);
+        let smallest = low.max(step);
+        if low < 0.0 || high < MIN_RATIO * smallest {
+            Self::Linear
+        } else if smallest < 1e-100 {
+            Self::ShiftedLog(high / RATIO_FROM_ZERO)
+        } else if low < step {
+            Self::ShiftedLog(step)
+        } else {
+            Self::Log
+        }
+    }
+
+    /// What is added to a value before its log is taken, if one is.
+    pub fn offset(self) -> Option<f64> {
+        match self {
+            Self::Linear => None,
+            Self::Log => Some(0.0),
+            Self::ShiftedLog(offset) => Some(offset),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Range {
     pub name: String,
     pub low: f64,
     pub high: f64,
-    pub log: bool,
+    pub scale: Scale,
     /// With one, only its values are simulated.
     pub grid: Option<Grid>,
+    /// With them, all values on one step share a place.
+    pub stairs: Option<Stairs>,
 }
 
 impl Range {
@@ -25,10 +68,12 @@ impl Range {
     pub fn new(
         name: &str,
         [low, high]: [f64; 2],
-        log: bool,
+        scale: Scale,
         step: Option<f64>,
     ) -> Result<Self, String> {
-        let (width, size) = (high - low, low.abs().max(high.abs()));
+        let width = high - low;
+        let size = low.abs().max(high.abs());
+        let log = scale == Scale::Log;
         if log && low <= 0.0 {
             let low = shortest(low);
             return Err(format!("a log scale needs values above 0, but `{name}` starts at {low}"));
@@ -38,14 +83,28 @@ impl Range {
             return Err(format!("the range of `{name}` is past the limits of 1e-100 and 1e100"));
         }
         let grid = step.map(|step| Grid::new(low, high, step)).transpose()?;
-        Ok(Self { name: name.into(), low, high, log, grid })
+        Ok(Self { name: name.into(), low, high, scale, grid, stairs: None })
+    }
+
+    /// The range as plots, even grids and flat priors take it: the offset is no concern of theirs.
+    pub fn as_shown(&self) -> Self {
+        let scale = if self.scale == Scale::Log { Scale::Log } else { Scale::Linear };
+        Self { scale, ..self.clone() }
     }
 
     fn scaled(&self, value: f64) -> f64 {
-        if self.log { value.ln() } else { value }
+        match self.scale {
+            Scale::Linear => value,
+            // The lowest of some stairs may start at 0.
+            Scale::Log if value <= 0.0 => (self.low / 2.0).ln(),
+            Scale::Log => value.ln(),
+            Scale::ShiftedLog(offset) if value < 0.0 => offset.ln() + value / offset,
+            Scale::ShiftedLog(offset) => (value + offset).ln(),
+        }
     }
 
     pub fn place(&self, value: f64) -> f64 {
+        let value = self.stairs.map_or(value, |stairs| stairs.rounded(value));
         let start = self.scaled(self.low);
         // Long before this distance a process has forgotten its runs, and past it squares overflow.
         ((self.scaled(value) - start) / (self.scaled(self.high) - start)).clamp(-1e6, 1e6)
@@ -54,21 +113,19 @@ impl Range {
     /// The value at a place, whatever the grid.
     pub fn between(&self, place: f64) -> f64 {
         let scaled = (1.0 - place) * self.scaled(self.low) + place * self.scaled(self.high);
-        (if self.log { scaled.exp() } else { scaled }).clamp(self.low, self.high)
+        let value = self.scale.offset().map_or(scaled, |offset| scaled.exp() - offset);
+        value.clamp(self.low, self.high)
     }
 
     /// The nearest value to a place that may be simulated: one of the grid, or else a short decimal.
     pub fn value(&self, place: f64) -> f64 {
         let value = self.between(place);
         let Some(grid) = &self.grid else {
-            let width = self.scaled(self.high) - self.scaled(self.low);
-            let reach = if self.log { value * width.min(1.0) } else { width };
-            let exponent = reach.log10().floor() as i32 - 4;
-            let units = (value / nearest_f64(1, exponent)).round() as i128;
-            return match place {
-                ..=0.0 => self.low,
-                1.0.. => self.high,
-                _ => nearest_f64(units, exponent).clamp(self.low, self.high),
+            return match (place, self.stairs) {
+                (..=0.0, _) => self.low,
+                (1.0.., _) => self.high,
+                (_, Some(stairs)) => stairs.nearest(value).clamp(self.low, self.high),
+                (_, None) => self.shortened(value),
             };
         };
         let near = grid.near(value);
@@ -76,6 +133,15 @@ impl Range {
         let distance = |other: &f64| (other - value).abs();
         let values = around.map(|index| grid.value(index));
         values.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(value)
+    }
+
+    /// A value with no more digits than set it apart on this scale.
+    fn shortened(&self, value: f64) -> f64 {
+        let width = self.scaled(self.high) - self.scaled(self.low);
+        let reach = self.scale.offset().map_or(width, |offset| (value + offset) * width.min(1.0));
+        let exponent = reach.log10().floor() as i32 - 4;
+        let units = (value / nearest_f64(1, exponent)).round() as i128;
+        nearest_f64(units, exponent).clamp(self.low, self.high)
     }
 }
 

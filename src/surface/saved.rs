@@ -5,17 +5,23 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::band::Basis;
 use super::kernel::Kernel;
 use super::process::{Process, Site};
-use super::{MOST_DIMENSIONS, MOST_POINTS, MOST_RUNS, Measured, Range, Surface, Tally, ranges};
+use super::{
+    MOST_DIMENSIONS, MOST_POINTS, MOST_RUNS, Measured, Range, Scale, Stairs, Surface, Tally, ranges,
+};
 use crate::stored::Format;
 
-const FORMAT: Format = Format { name: "stlc-surface", version: 1, noun: "a saved surface" };
+const FORMAT: Format = Format { name: "stlc-surface", version: 2, noun: "a saved surface" };
 
 #[derive(Serialize, Deserialize)]
 struct File {
     title: String,
     parameters: Vec<Parameter>,
+    /// Version 1 has none.
+    #[serde(default)]
+    band: Basis,
     kernel: Kernel,
     points: Vec<Point>,
 }
@@ -26,7 +32,39 @@ struct Parameter {
     low: f64,
     high: f64,
     log: bool,
+    /// What is added to a value before its log is taken. Version 1 has none.
+    #[serde(default)]
+    offset: f64,
     step: Option<f64>,
+    stairs: Option<Stairs>,
+}
+
+impl Parameter {
+    fn of(range: &Range) -> Self {
+        Self {
+            name: range.name.clone(),
+            low: range.low,
+            high: range.high,
+            log: range.scale != Scale::Linear,
+            offset: range.scale.offset().unwrap_or(0.0),
+            step: range.grid.as_ref().map(|grid| grid.step()),
+            stairs: range.stairs,
+        }
+    }
+
+    fn range(&self) -> Result<Range, String> {
+        let scale = match (self.log, self.offset) {
+            (false, 0.0) => Scale::Linear,
+            (true, 0.0) => Scale::Log,
+            (true, 1e-200..=1e200) if self.low >= 0.0 => Scale::ShiftedLog(self.offset),
+            _ => return Err(format!("the offset of `{}` does not suit its scale", self.name)),
+        };
+        if self.stairs.is_some_and(|stairs| !stairs.is_valid()) {
+            return Err(format!("the stairs of `{}` have no step", self.name));
+        }
+        let range = Range::new(&self.name, [self.low, self.high], scale, self.step)?;
+        Ok(Range { stairs: self.stairs, ..range })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,15 +88,8 @@ impl Point {
 
 impl Surface {
     pub fn to_json(&self) -> std::io::Result<Vec<u8>> {
-        let Measured::Probability(tallies) = &self.measured else {
+        let Measured::Probability { seen: tallies, basis } = &self.measured else {
             return Err(std::io::Error::other("only a surface of probabilities can be saved"));
-        };
-        let parameter = |Range { name, low, high, log, grid }: &Range| Parameter {
-            name: name.clone(),
-            low: *low,
-            high: *high,
-            log: *log,
-            step: grid.as_ref().map(|grid| grid.step()),
         };
         let point = |((values, tally), site): ((&Vec<f64>, &Tally), &Site)| Point {
             values: values.clone(),
@@ -69,7 +100,8 @@ impl Surface {
         };
         Ok(FORMAT.write(&File {
             title: self.title.clone(),
-            parameters: self.ranges.iter().map(parameter).collect(),
+            parameters: self.ranges.iter().map(Parameter::of).collect(),
+            band: *basis,
             kernel: self.process.kernel.clone(),
             points: self.points.iter().zip(tallies).zip(&self.process.sites).map(point).collect(),
         })?)
@@ -80,7 +112,7 @@ impl Surface {
     }
 }
 
-fn restore(File { title, parameters, kernel, points }: File) -> Result<Surface, String> {
+fn restore(File { title, parameters, band, kernel, points }: File) -> Result<Surface, String> {
     if !(1..=MOST_DIMENSIONS).contains(&parameters.len()) {
         return Err(format!("a surface has from 1 to {MOST_DIMENSIONS} parameters"));
     } else if !(1..=MOST_POINTS).contains(&points.len()) {
@@ -88,8 +120,7 @@ fn restore(File { title, parameters, kernel, points }: File) -> Result<Surface, 
     } else if !kernel.is_valid(parameters.len()) {
         return Err("its kernel does not suit its parameters".into());
     }
-    let range = |it: &Parameter| Range::new(&it.name, [it.low, it.high], it.log, it.step);
-    let ranges: Vec<Range> = parameters.iter().map(range).collect::<Result<_, _>>()?;
+    let ranges: Vec<Range> = parameters.iter().map(Parameter::range).collect::<Result<_, _>>()?;
     if let Some(index) = points.iter().position(|point| !point.is_valid(&ranges)) {
         return Err(format!("point {index} has impossible values or counts"));
     }
@@ -100,5 +131,6 @@ fn restore(File { title, parameters, kernel, points }: File) -> Result<Surface, 
     let tallies =
         points.iter().map(|it| Tally { runs: it.runs, satisfied: it.satisfied }).collect();
     let points = points.into_iter().map(|point| point.values).collect();
-    Ok(Surface { title, ..Surface::of_tallies(&ranges, points, tallies, process) })
+    let measured = Measured::Probability { seen: tallies, basis: band };
+    Ok(Surface { title, ranges, points, measured, process })
 }

@@ -1,7 +1,9 @@
 //! Smoothed model checking: a probability as a function of parameters, from a few runs at each point.
 
+use super::band::{self, Band, Nearby};
 use super::fit::{self, Start};
-use super::probit::{Normal, Tally, Z95, cdf};
+use super::kernel::closeness;
+use super::probit::{Normal, Tally};
 use super::process::{Process, dot};
 use super::ranges::{self, Place, Range};
 use super::sampling::{Sampler, Samples, unfitted};
@@ -19,29 +21,46 @@ pub struct Smoothing {
     pub tolerance: f64,
 }
 
-fn half_width(law: Normal) -> f64 {
-    (cdf(law.at(Z95)) - cdf(law.at(-Z95))) / 2.0
-}
-
 /// How far one more run is expected to shrink the square of the band's width. Of two places where
 /// it is as wide, this prefers the one that has had fewer runs.
-fn gain(law: Normal) -> f64 {
-    half_width(law).powi(2) * law.information() * law.variance
+fn gain(law: Normal, nearby: Nearby) -> f64 {
+    let of_process = Band::of_process(law).half_width();
+    let by_process = of_process.powi(2) * law.information() * law.variance;
+
+    // Where the runs all agree, the band narrows as one over their number.
+    let agreeing = nearby.satisfied.max(nearby.failed).max(1.0);
+    let by_number = (band::unseen(agreeing) / 2.0).powi(2) * 2.0 / agreeing;
+    by_process.max(by_number)
 }
 
 /// Shares some runs among candidates, a portion at a time. Each goes where it gains most, and
 /// narrows the band around it as its runs are expected to, so that the next goes elsewhere.
-fn shared(process: &Process, candidates: &[Place], runs: u64) -> Vec<(Place, u64)> {
+fn shared(
+    process: &Process,
+    tallies: &[Tally],
+    candidates: &[Place],
+    runs: u64,
+) -> Vec<(Place, u64)> {
     let portions = runs.min(64);
     let (mut laws, known) = process.explained(candidates);
+    let mut nearby = band::nearby(process, tallies, candidates);
     let embedded = process.kernel.embedded(candidates);
     let (mut shares, mut learned) = (vec![0; laws.len()], Vec::<Vec<f64>>::new());
     for portion in 0..portions {
         checkpoint();
-        let gains: Vec<f64> = laws.iter().map(|law| gain(*law)).collect();
+        let gains: Vec<f64> =
+            laws.iter().zip(&nearby).map(|(law, near)| gain(*law, *near)).collect();
         let widest = (0..laws.len()).max_by(|a, b| gains[*a].total_cmp(&gains[*b])).unwrap_or(0);
         let size = runs * (portion + 1) / portions - runs * portion / portions;
         shares[widest] += size;
+
+        let probability = laws[widest].probability();
+        for (nearby, place) in nearby.iter_mut().zip(&embedded) {
+            let added = size as f64 * closeness(place, &embedded[widest]);
+            nearby.satisfied += added * probability;
+            nearby.failed += added * (1.0 - probability);
+        }
+
         let noise = (size as f64 * laws[widest].information()).recip();
         let scale = (laws[widest].variance + noise).sqrt().recip();
         let prior = process.kernel.between(&embedded, &embedded[widest..=widest]);
@@ -59,15 +78,18 @@ fn shared(process: &Process, candidates: &[Place], runs: u64) -> Vec<(Place, u64
 }
 
 /// The places at which a band is measured: those with runs, and many between them.
-fn probes(ranges: &[Range], visited: &[Place]) -> Vec<Place> {
+pub(super) fn probes(ranges: &[Range], visited: &[Place]) -> Vec<Place> {
     let count = if ranges.len() == 1 { 257 } else { 33 * 33 };
     let between = ranges::design(ranges.len(), count).into_iter();
     visited.iter().cloned().chain(between.map(|place| ranges::snapped(ranges, &place))).collect()
 }
 
 /// Half of the width of the band, where it is widest.
-pub(super) fn widest(process: &Process, ranges: &[Range], visited: &[Place]) -> f64 {
-    process.predict(&probes(ranges, visited)).into_iter().map(half_width).fold(0.0, f64::max)
+fn widest(process: &Process, samples: &Samples<Tally>) -> f64 {
+    let probes = probes(samples.ranges, &samples.places);
+    let nearby = band::nearby(process, &samples.seen, &probes);
+    let laws = process.predict(&probes).into_iter().zip(nearby);
+    laws.map(|(law, nearby)| Band::of_runs(law, nearby).half_width()).fold(0.0, f64::max)
 }
 
 impl Smoothing {
@@ -81,8 +103,8 @@ impl Smoothing {
         let (mut process, mut tuned_at) = (fitted(&samples, Start::Scratch)?, samples.runs);
         // A band is never taken for narrow enough under a kernel that was fitted to fewer runs.
         loop {
-            let is_done = samples.runs >= self.budget
-                || widest(&process, ranges, &samples.places) <= self.tolerance;
+            let is_done =
+                samples.runs >= self.budget || widest(&process, &samples) <= self.tolerance;
             if is_done && tuned_at == samples.runs {
                 return Ok(Surface::of_tallies(ranges, samples.points, samples.seen, process));
             }
@@ -96,7 +118,7 @@ impl Smoothing {
                 false => samples.places.clone(),
             };
             let runs = (samples.runs / 4).max(self.runs).min(self.budget - samples.runs);
-            samples.visit(shared(&process, &candidates, runs))?;
+            samples.visit(shared(&process, &samples.seen, &candidates, runs))?;
             process = fitted(&samples, Start::Fixed(&process))?;
         }
     }

@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::importance::{Cloud, moments};
 use super::kernel::Kernel;
-use super::probit::{Normal, log_pdf};
+use super::probit::{cdf, log_pdf};
 use super::process::Site;
 use super::*;
 use crate::diagnostic::Result;
@@ -15,7 +15,7 @@ fn random(seed: u64) -> Xoshiro256PlusPlus {
 }
 
 fn unit(dimensions: usize) -> Vec<Range> {
-    vec![Range::new("x", [0.0, 1.0], false, None).unwrap(); dimensions]
+    vec![Range::new("x", [0.0, 1.0], Scale::Linear, None).unwrap(); dimensions]
 }
 
 fn coins(seed: u64, chance: fn(&[f64]) -> f64) -> impl FnMut(&[Visit]) -> Result<Vec<Tally>> {
@@ -139,7 +139,15 @@ fn a_search_finds_the_higher_of_two_hills() {
     };
     for seed in 0..3 {
         let search = Optimization { evaluations: 24, runs: 100 };
-        let best = search.probability(&unit(1), &mut coins(seed, hills)).unwrap().values;
+        let mut tosses = coins(seed, hills);
+        let mut sampler = |visits: &[Visit]| {
+            let robustness = Moments::of(f64::INFINITY);
+            Ok(tosses(visits)?
+                .into_iter()
+                .map(|verdicts| Outcomes { verdicts, robustness })
+                .collect())
+        };
+        let best = search.probability(&unit(1), &mut sampler).unwrap().values;
         assert!((best[0] - 0.83).abs() < 0.02, "{best:?}");
     }
 }
@@ -159,9 +167,9 @@ fn a_cloud_finds_a_needle_on_a_plain() {
 
 #[test]
 fn simulated_values_are_short_decimals_or_lie_on_the_grid() {
-    let value = |ends, log, step, place| Range::new("x", ends, log, step).unwrap().value(place);
-    assert_eq!(value([0.005, 0.3], false, None, 1.0 / 15.0), 0.02467);
-    assert_eq!(value([1e-6, 1.0], true, None, 0.25), 3.1623e-5);
-    assert_eq!(value([0.123456789, 9.0], false, None, 0.0), 0.123456789);
-    assert_eq!(value([1.0, 10.0], false, Some(2.0), 0.4), 5.0);
+    let value = |ends, scale, step, place| Range::new("x", ends, scale, step).unwrap().value(place);
+    assert_eq!(value([0.005, 0.3], Scale::Linear, None, 1.0 / 15.0), 0.02467);
+    assert_eq!(value([1e-6, 1.0], Scale::Log, None, 0.25), 3.1623e-5);
+    assert_eq!(value([0.123456789, 9.0], Scale::Linear, None, 0.0), 0.123456789);
+    assert_eq!(value([1.0, 10.0], Scale::Linear, Some(2.0), 0.4), 5.0);
 }

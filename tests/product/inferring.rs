@@ -94,6 +94,19 @@ fn infer_is_not_drawn_to_where_all_runs_agree() {
     assert!((deviation - 0.2).abs() < 0.04, "{deviation}");
 }
 
+#[test]
+fn infer_needs_no_option_for_a_range_over_decades() {
+    let project = Project::new(&[("seen.csv", &observations(["0", "1"]))]);
+    for low in [0.0001, 0.0] {
+        let query =
+            format!("infer(decay(k in [{low}, 100]), [gone(100), gone(200)], table(\"seen.csv\"))");
+        let result = &results(&project, &query)[0];
+        for (name, exact) in [("estimate", 0.00511), ("low", 0.00399), ("high", 0.00654)] {
+            assert!((numbers(result, name)[0] - exact).abs() < 0.0004, "{result}");
+        }
+    }
+}
+
 /// Infers the rate of `ARRIVALS` from a file of traces. Gives the estimate, and all that was shown.
 fn inferred_rate(rows: &str, formula: &str, options: &str) -> (f64, String) {
     let project = Project::new(&[("seen.csv", &format!("id,t,X\n{rows}"))]);

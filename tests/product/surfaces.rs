@@ -125,7 +125,7 @@ fn version_1_opens_and_a_damaged_file_names_its_fault() {
         (fixture[..fixture.len() / 2].into(), "it is cut off at line"),
         (String::new(), "it is empty"),
         ("k,p\n1,2\n".into(), "it is not a saved surface"),
-        (fixture.replace("\"version\": 1", "\"version\": 2"), "version 2"),
+        (fixture.replace("\"version\": 1", "\"version\": 3"), "version 3"),
         (fixture.replace("stlc-surface", "stlc-clusters"), "its format is `stlc-clusters`"),
         (fixture.replace("\"runs\": 20", "\"runs\": 0"), "point 0 has impossible"),
         (fixture.replace("\"low\": 0.1", "\"low\": -1"), "a log scale needs values above 0"),
@@ -135,6 +135,27 @@ fn version_1_opens_and_a_damaged_file_names_its_fault() {
     for (text, cause) in damages {
         project.write("f.surface", &text);
         assert_has!(project.error(script), "cannot open f.surface", cause);
+    }
+}
+
+#[test]
+fn version_2_opens_with_its_offset_its_stairs_and_its_band() {
+    let fixture =
+        std::fs::read_to_string(in_repository("tests/fixtures/version2.surface")).unwrap();
+    let project = Project::new(&[("f.surface", &fixture)]);
+    let script = "predict(open(\"f.surface\"), at: [0.002, 2.5])";
+    let result = &project.results(script)[0];
+    for (name, saved) in [("probability", 0.007154), ("low", 0.0), ("high", 0.053348)] {
+        assert!((numbers(result, name)[0] - saved).abs() < 1e-6, "{result}");
+    }
+
+    let damages = [
+        (fixture.replace("\"offset\": 0.001", "\"offset\": -1"), "the offset of `k`"),
+        (fixture.replace("\"step\": 1.0", "\"step\": 0"), "the stairs of `a`"),
+    ];
+    for (text, cause) in damages {
+        project.write("f.surface", &text);
+        assert_has!(project.error(script), cause);
     }
 }
 
@@ -185,7 +206,7 @@ fn optimize_finds_a_narrow_peak_just_inside_an_end() {
 fn optimize_warns_only_of_an_answer_at_an_end() {
     let best =
         |formula| warnings(&format!("optimize(p(k in [0.1, 5]), {formula}, evaluations: 9)"));
-    assert_has!(best("G[0, 1] X < 4"), "`k` is best at an end", "`log:`");
+    assert_has!(best("G[0, 1] X < 4"), "`k` is best at an end", "widen the range");
     assert_has!(best("F[0, 1] X > 4"), "`k` is best at an end", "widen the range");
     assert_eq!(best("F[9, 9] X == 20"), "");
 }
@@ -205,23 +226,151 @@ fn a_window_that_duration_cuts_short_is_warned_of_once() {
     }
 }
 
+/// The result of each query on the Poisson process.
+fn of_arrivals(queries: &str) -> Vec<Value> {
+    Project::new(&[]).results_with(&arrivals(queries), &[])
+}
+
 #[test]
-fn a_threshold_for_a_count_needs_a_step() {
+fn a_threshold_for_a_count_is_a_staircase() {
+    // The count by time 1 is at least 1 with a chance of 0.632, and at least 2 with one of 0.264.
+    let cases = [
+        ("X >= a", 0.1, 0.632),
+        ("X >= a", 1.0, 0.632),
+        ("X >= a", 1.1, 0.264),
+        ("X > a", 0.9, 0.632),
+        ("X > a", 1.0, 0.264),
+        ("not X < a", 1.1, 0.264),
+        ("not X <= a", 0.9, 0.632),
+        ("X / 3 >= a", 0.4, 0.264),
+        ("X + 0.5 >= 2 * a", 0.7, 0.632),
+        ("X == a", 1.0, 0.632),
+    ];
+    for (atom, at, truth) in cases {
+        let query = format!(
+            "template f(a) = F[0, 1] ({atom})
+             predict(smooth(p, f(a in [0, 3]), runs: 100), at: {at})"
+        );
+        let outcome = Project::new(&[]).run(&arrivals(&query), &["--json"]);
+        let result: Value = serde_json::from_str(&outcome.out).unwrap();
+        assert!((numbers(&result, "probability")[0] - truth).abs() < 0.04, "{atom}: {result}");
+        assert_eq!(outcome.err, "");
+    }
+}
+
+#[test]
+fn a_threshold_whose_jumps_are_not_known_needs_a_step() {
     let said = |atom: &str, step: &str| {
         warnings(&format!(
             "template f(a) = F[0, 1] {atom}\nsmooth(p, f(a in [1, 5]{step}), points: 4)"
         ))
     };
-    assert_has!(said("X >= a", ""), "jumps as `a` passes each count", "`by 1`");
-    assert_has!(said("X + 2 * Y < a", " by 0.25"), "`by 1`");
-    assert_has!(said("X / 2 >= a", ""), "the step that one more count makes");
-    for (atom, step) in [("X >= a", " by 1"), ("X / 2 >= a", " by 0.5"), ("F[0, a] X > 2", "")] {
-        assert_eq!(said(atom, step), "");
+    assert_has!(said("X / (Y + 1) >= a", ""), "jumps as `a` passes each count");
+    assert_eq!(said("X / (Y + 1) >= a", " by 0.5"), "");
+    assert_eq!(said("F[0, a] X > 2", ""), "");
+}
+
+#[test]
+fn an_initial_count_takes_whole_values() {
+    let query = "model crowd(n = 1) {\nspecies N = n\nN -> 0 @ N\n}
+                 smooth(crowd(n in [1, 4]), F[0, 1] N == 0)";
+    assert_eq!(numbers(&results(&Project::new(&[]), query)[0], "n"), [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_range_over_decades_needs_no_option() {
+    for low in [0.001, 0.0] {
+        let results = results(
+            &Project::new(&[]),
+            &format!(
+                "let curve = smooth(decay(k in [{low}, 100]), gone(50))
+                 predict(curve, at: 0.01)\npredict(curve, at: 0.05)\ncurve
+                 optimize(decay(k in [{low}, 100]), not gone(50) and gone(100), goal: \"probability\")"
+            ),
+        );
+        for result in &results[..2] {
+            assert!(
+                scored(result, |row| gone(row["k"].as_f64().unwrap(), 50.0)).0 < 0.1,
+                "{result}"
+            );
+        }
+        assert_eq!(results[2]["runs"], 640);
+        let best = numbers(&results[3], "k")[0];
+        assert!(gone(best, 100.0) - gone(best, 50.0) > 0.22, "{best}");
     }
-    let query = "template f(a) = F[0, 1] X >= a\n\
-        predict(smooth(p, f(a in [0, 5] by 1), points: 64, runs: 100), at: 1)";
-    let result = &Project::new(&[]).results_with(&arrivals(query), &[])[0];
-    assert!((numbers(result, "probability")[0] - gone(1.0, 1.0)).abs() < 0.04, "{result}");
+}
+
+#[test]
+fn a_steep_edge_in_the_top_decade_is_not_lost() {
+    // Poisson's law puts these at 0.221 and 0.787.
+    let results = of_arrivals(
+        "let curve = smooth(p(k in [0.01, 800]), F[0, 1] X >= 400)
+         predict(curve, at: 384.5)\npredict(curve, at: 415.8)",
+    );
+    for (result, truth) in results.iter().zip([0.221, 0.787]) {
+        assert!((numbers(result, "probability")[0] - truth).abs() < 0.08, "{result}");
+    }
+}
+
+#[test]
+fn linear_keeps_a_range_even() {
+    let query = "smooth(decay(k in [1, 401]), gone(1), points: 3, linear: \"k\")";
+    assert_eq!(numbers(&results(&Project::new(&[]), query)[0], "k"), [1.0, 201.0, 401.0]);
+}
+
+#[test]
+fn a_band_allows_for_what_is_too_rare_for_the_runs_nearby() {
+    let rare = "F[0, 1] (X >= 200 or Y >= 1)";
+    for (formula, truth) in [(rare.to_string(), 0.002), (format!("not {rare}"), 0.998)] {
+        let query = |seed| {
+            format!(
+                "predict(smooth(p(k in [20, 400], j: 0.002), {formula}, seed: {seed}), at: 80)\n"
+            )
+        };
+        for result in of_arrivals(&String::from_iter((1..=8).map(query))) {
+            let [low, high] = ["low", "high"].map(|name| numbers(&result, name)[0]);
+            assert!(low <= truth && truth <= high && high - low < 0.1, "{result}");
+        }
+    }
+}
+
+#[test]
+fn optimize_follows_robustness_where_no_run_holds() {
+    // This holds with a chance of at most 0.77, and almost never 25% away from (640, 230).
+    let target = "F[1, 1] (abs(X - 640) <= 40 and abs(Y - 230) <= 25)";
+    let query = |seed| {
+        format!(
+            "optimize(p(k in [20, 1000], j in [20, 1000]), {target}, goal: \"probability\", \
+             runs: 40, seed: {seed})\n"
+        )
+    };
+    for result in of_arrivals(&String::from_iter((1..=2).map(query))) {
+        assert!((numbers(&result, "k")[0] - 640.0).abs() < 20.0, "{result}");
+        assert!((numbers(&result, "j")[0] - 230.0).abs() < 15.0, "{result}");
+    }
+}
+
+#[test]
+fn optimize_finds_where_a_toggle_switch_stays_put() {
+    let script = "model toggle(a = 20, kd = 10) {
+            species A = 20, B = 0
+            0 -> A @ a / (1 + (B / kd) ^ 2)
+            0 -> B @ a / (1 + (A / kd) ^ 2)
+            A -> 0 @ A
+            B -> 0 @ B
+        }
+        let stays = G[0, 20] (A - B >= 3 and A <= 50)
+        let best = optimize(toggle(a in [1, 200], kd in [0.5, 100]), stays, goal: \"probability\")
+        probability(toggle(a: value(best, \"a\"), kd: value(best, \"kd\")), stays)";
+    let result = &Project::new(&[]).results_with(script, &[])[0];
+    assert!(numbers(result, "probability")[0] > 0.95, "{result}");
+}
+
+#[test]
+fn optimize_says_when_no_run_held_and_gives_the_nearest_values() {
+    let query = "optimize(p(k in [1, 9]), F[0, 1] X > 99, goal: \"probability\", evaluations: 9)";
+    assert_has!(warnings(query), "none of 900 runs satisfied", "came nearest");
+    assert!(numbers(&of_arrivals(query)[0], "k")[0] > 8.0);
 }
 
 #[test]
@@ -236,6 +385,7 @@ fn mistakes_name_their_cause() {
         ("smooth(decay(k in [1, 1]), gone(1))", "has no width"),
         ("smooth(decay(k in [0, 1]), gone(1), log: \"k\")", "a log scale needs values above 0"),
         ("smooth(wide, gone(1), log: \"K\")", "did you mean `k`?"),
+        ("smooth(wide, gone(1), log: \"k\", linear: \"k\")", "both `log` and `linear`"),
         ("smooth(wide, gone(1), points: 5000)", "`points` must be from 2 to 2048"),
         ("smooth(wide, gone(1), points: 50, runs: 3, budget: 100)", "already past this budget"),
         ("smooth(decay(k in [-1, 1]), gone(1))", "k = -1"),
