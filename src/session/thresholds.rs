@@ -14,11 +14,15 @@ struct Affine {
 
 impl Affine {
     fn of(term: &Expr, parameter: usize) -> Option<Self> {
+        let count = is_count(term).then_some(Self { unit: 1.0, ..Self::default() });
+        Self::of_parts(term, parameter).or(count)
+    }
+
+    fn of_parts(term: &Expr, parameter: usize) -> Option<Self> {
         let operand = |index: usize| Self::of(&term[index], parameter);
         let constant = |index: usize| term[index].is_constant().then(|| term[index].value(&[]));
         match term.op() {
             _ if term.is_constant() => Some(Self { constant: term.value(&[]), ..Self::default() }),
-            _ if is_count(term) => Some(Self { unit: 1.0, ..Self::default() }),
             Op::Parameter(index, _) if *index == parameter => {
                 Some(Self { slope: 1.0, ..Self::default() })
             }
@@ -74,7 +78,7 @@ fn is_threshold(part: &Expr, parameter: usize) -> bool {
     matches!(part.op(), Op::Compare(_))
         && part.has_signal()
         && part.mentions(parameter)
-        && part.find(|it| matches!(it.op(), Op::Deriv | Op::MovingAverage)).is_empty()
+        && part.find(|it| matches!(it.op(), Op::Deriv | Op::MovingAverage | Op::Age)).is_empty()
 }
 
 fn is_only_a_threshold(formula: &Expr, parameter: usize) -> bool {
