@@ -111,16 +111,22 @@ fn a_saved_surface_predicts_the_same() {
     assert_eq!((&results[1], &results[3]), (&results[2], &results[4]));
 }
 
+/// Checks the estimate and the band that a script predicts from a fixture, and gives its text.
+fn opened(name: &str, script: &str, saved: [f64; 3]) -> (Project, String) {
+    let fixture =
+        std::fs::read_to_string(in_repository(&format!("tests/fixtures/{name}"))).unwrap();
+    let project = Project::new(&[("f.surface", &fixture)]);
+    let result = &project.results(script)[0];
+    for (column, saved) in ["probability", "low", "high"].into_iter().zip(saved) {
+        assert!((numbers(result, column)[0] - saved).abs() < 1e-6, "{result}");
+    }
+    (project, fixture)
+}
+
 #[test]
 fn version_1_opens_and_a_damaged_file_names_its_fault() {
-    let fixture =
-        std::fs::read_to_string(in_repository("tests/fixtures/version1.surface")).unwrap();
-    let project = Project::new(&[("f.surface", &fixture)]);
     let script = "predict(open(\"f.surface\"), at: [0.5, 2])";
-    let result = &project.results(script)[0];
-    for (name, saved) in [("probability", 0.675757), ("low", 0.48553), ("high", 0.835973)] {
-        assert!((numbers(result, name)[0] - saved).abs() < 1e-6, "{result}");
-    }
+    let (project, fixture) = opened("version1.surface", script, [0.675757, 0.48553, 0.835973]);
     let damages = [
         (fixture[..fixture.len() / 2].into(), "it is cut off at line"),
         (String::new(), "it is empty"),
@@ -140,14 +146,8 @@ fn version_1_opens_and_a_damaged_file_names_its_fault() {
 
 #[test]
 fn version_2_opens_with_its_offset_its_stairs_and_its_band() {
-    let fixture =
-        std::fs::read_to_string(in_repository("tests/fixtures/version2.surface")).unwrap();
-    let project = Project::new(&[("f.surface", &fixture)]);
     let script = "predict(open(\"f.surface\"), at: [0.002, 2.5])";
-    let result = &project.results(script)[0];
-    for (name, saved) in [("probability", 0.007154), ("low", 0.0), ("high", 0.053348)] {
-        assert!((numbers(result, name)[0] - saved).abs() < 1e-6, "{result}");
-    }
+    let (project, fixture) = opened("version2.surface", script, [0.007154, 0.0, 0.053348]);
 
     let damages = [
         (fixture.replace("\"offset\": 0.001", "\"offset\": -1"), "the offset of `k`"),
