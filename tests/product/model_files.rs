@@ -189,11 +189,11 @@ fn what_prism_files_cannot_have_is_refused_at_its_line() {
             ("label \"odd\" = floor(1 / x) > 0;", "`floor` is given a number that is infinite"),
             (
                 "module b y : [0..2] init 2; [] mod(4, y) = 0 -> (y'=y - 1); endmodule",
-                "divisor of 0 or less in the state y = 0",
+                "divisor of 0 or less in the state x = 0, y = 0",
             ),
             (
                 "formula f = pow(2, y); module b y : [-1..1] init 1; [] true -> f : (y'=y - 1); endmodule",
-                "negative exponent in the state y = -1",
+                "negative exponent in the state x = 0, y = -1",
             ),
             ("const x = 1;", "defined twice"),
             ("const a = -2^2;", "two ways"),

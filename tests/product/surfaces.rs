@@ -248,7 +248,7 @@ fn a_threshold_for_a_count_is_a_staircase() {
     ];
     for (atom, at, truth) in cases {
         let query = format!(
-            "template f(a) = F[0, 1] ({atom})
+            "template f(a) = F[0, 1] ({atom})\n\
              predict(smooth(p, f(a in [0, 3]), runs: 100), at: {at})"
         );
         let outcome = Project::new(&[]).run(&arrivals(&query), &["--json"]);
@@ -304,7 +304,7 @@ fn a_range_over_decades_needs_no_option() {
 fn a_steep_edge_in_the_top_decade_is_not_lost() {
     // Poisson's law puts these at 0.221 and 0.787.
     let results = of_arrivals(
-        "let curve = smooth(p(k in [0.01, 800]), F[0, 1] X >= 400)
+        "let curve = smooth(p(k in [0.01, 800]), F[0, 1] X >= 400)\n\
          predict(curve, at: 384.5)\npredict(curve, at: 415.8)",
     );
     for (result, truth) in results.iter().zip([0.221, 0.787]) {
