@@ -82,13 +82,13 @@ pub trait Monitor<'a>: Send {
     /// The answer to a question over time, with `±inf` for a verdict. Neighbours may be equal.
     fn steps(&mut self, question: Question) -> Vec<Step>;
 
-    /// The ticks at which the formula turns from false to true, at the instant or just after it.
+    /// The ticks from time 0 at which the formula turns from false to true, at the instant or just after it.
     fn onsets(&mut self) -> Vec<i64> {
         let steps = self.steps(Question::VerdictOverTime);
         steps
             .windows(2)
             .filter(|pair| pair[0].value < pair[1].value)
-            .map(|pair| pair[1].start / 2)
+            .map(|pair| pair[1].start / 2 - steps[0].start / 2)
             .collect()
     }
 

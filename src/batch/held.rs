@@ -25,6 +25,8 @@ pub struct Held {
 
 /// A whole trace on the clock of a formula's inputs. `None` is what the dataset has already.
 struct Resampled {
+    /// What is added to each tick, so that a window that starts before its trace starts at 0 or later.
+    lead: i64,
     ticks: Option<Vec<i64>>,
     columns: Vec<Option<Vec<f64>>>,
     /// The inputs that are at times unknown.
@@ -49,7 +51,11 @@ impl Held {
             signals.iter().find(|(signal, _)| signal == input).map(|(_, column)| column.clone())
         });
         let mut held = Self { columns: columns.collect(), resampled: Vec::new() };
-        if held.columns.iter().all(|column| column.as_deref().is_some_and(is_always_known)) {
+        let starts_early =
+            traces.parts.iter().any(|part| part.window.is_some_and(|(start, _)| start < 0));
+        if !starts_early
+            && held.columns.iter().all(|column| column.as_deref().is_some_and(is_always_known))
+        {
             return Ok(held);
         }
 
@@ -85,7 +91,11 @@ impl Held {
             }
         }
 
-        let series = inputs.iter().map(|input| source.series(input).map(Series::filled));
+        let lead = (-asked.start).max(0);
+        let series = inputs.iter().map(|input| match input.op() {
+            Op::Gaps => Ok(source.series(&input[0])?.led_by(lead, source.end()).numbered_gaps()),
+            _ => Ok(source.series(input)?.led_by(lead, source.end()).filled()),
+        });
         let series: Vec<Series> = series.collect::<Result<_>>()?;
         let with_gaps = (0..series.len()).filter(|input| !series[*input].gaps.is_empty()).collect();
 
@@ -98,7 +108,7 @@ impl Held {
             unless_raw(values, column.as_ref().map(|column| column.values(source.trace)))
         });
         let ticks = unless_raw(ticks, Some(&source.clock.ticks));
-        Ok(Resampled { ticks, columns: columns.collect(), with_gaps })
+        Ok(Resampled { lead, ticks, columns: columns.collect(), with_gaps })
     }
 
     /// Whether an input is unknown at some time of some trace.
@@ -125,7 +135,10 @@ impl Held {
         let resampled = self.resampled.get(part.trace).and_then(Option::as_ref);
         let ticks = resampled.and_then(|trace| trace.ticks.as_deref()).unwrap_or(&clock.ticks);
 
-        let (origin, end) = traces.span(index);
+        let lead = resampled.map_or(0, |trace| trace.lead);
+        let (start, last) = traces.span(index);
+        let origin = start + lead;
+        let end = last + lead;
         let rows = match part.window {
             Some(_) => rows_through(ticks, origin) - 1..rows_through(ticks, end),
             None => 0..ticks.len(),

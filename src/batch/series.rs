@@ -81,6 +81,18 @@ impl<'a> Series<'a> {
         starts_known.into_iter().chain(edges).filter(|(tick, _)| *tick != FOR_EVER).collect()
     }
 
+    /// The same on a clock that starts `lead` earlier, where it is unknown.
+    pub fn led_by(self, lead: i64, end: i64) -> Self {
+        if lead == 0 {
+            return self;
+        }
+
+        let ticks = self.ticks.iter().map(|tick| tick + lead).collect();
+        let gaps = self.gaps.iter().map(|gap| gap.start + lead..gap.end.saturating_add(lead));
+        let gaps = joined(gaps.chain(std::iter::once(0..lead)).collect(), end + lead);
+        Self { ticks, values: self.values, gaps }
+    }
+
     /// The series at t + `by`, clamped to a trace whose last tick is `end`.
     pub fn shifted(&self, by: i64, end: i64) -> Series<'a> {
         let passed = self.ticks.partition_point(|tick| *tick <= by.max(0));

@@ -25,7 +25,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn end(&self) -> i64 {
+    pub fn end(&self) -> i64 {
         self.clock.ticks[self.clock.ticks.len() - 1]
     }
 
@@ -45,7 +45,6 @@ impl<'a> Source<'a> {
             Op::Deriv => deriv(operand()?.known_samples(), self.clock.tick, self.end()),
             Op::MovingAverage => self.moving_average(operand()?, term)?,
             Op::Age => self.age(&operand()?, term.operands().get(1)),
-            Op::Gaps => operand()?.numbered_gaps(),
             _ => self.pointwise(&Core::new(term, Vec::new()))?,
         })
     }

@@ -11,12 +11,6 @@ const MAX_WINDOWS: usize = 50_000_000;
 /// What a window takes, with its name and its row of a result.
 const WINDOW_BYTES: usize = 128;
 
-/// Windows at some moments, and the moments that come too early to have one.
-pub struct Triggered {
-    pub windows: Traces,
-    pub too_early: usize,
-}
-
 fn check_count(windows: usize) -> Result<(), String> {
     // The rest is for the samples, the threads and compiled code.
     let fitting = available_memory() / 2 / WINDOW_BYTES;
@@ -55,25 +49,18 @@ impl Traces {
         Ok(self.of_parts(parts))
     }
 
-    /// Windows that start `before` each of some ticks, given for each trace. One that the end of
-    /// its trace cuts short is kept.
-    pub fn windows_at(
-        &self,
-        size: f64,
-        before: f64,
-        moments: &[Vec<i64>],
-    ) -> Result<Triggered, String> {
+    /// Windows that start `before` each of some ticks, given for each trace. The end of its trace may
+    /// cut one short, and the signals are unknown in any part that comes before the start.
+    pub fn windows_at(&self, size: f64, before: f64, moments: &[Vec<i64>]) -> Result<Self, String> {
         let total = moments.iter().map(Vec::len).sum();
         check_count(total)?;
 
         let mut parts = Vec::with_capacity(total);
         for (index, moments) in moments.iter().enumerate() {
             let lead = self.ticks(index, before);
-            let starts = moments.iter().map(|moment| moment - lead);
-            let starts = starts.filter(|start| *start >= self.span(index).0);
-            self.push_windows(index, starts, size, &mut parts);
+            self.push_windows(index, moments.iter().map(|moment| moment - lead), size, &mut parts);
         }
-        Ok(Triggered { too_early: total - parts.len(), windows: self.of_parts(parts) })
+        Ok(self.of_parts(parts))
     }
 
     fn push_windows(

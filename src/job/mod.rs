@@ -227,7 +227,11 @@ impl Job {
     }
 
     fn onsets(&self) -> Vec<Vec<i64>> {
-        self.each(self.traces(), |probe, _| probe.monitor.onsets()).collect()
+        self.each(self.traces(), |probe, trace| {
+            let (start, _) = self.batch.traces.span(trace);
+            probe.monitor.onsets().into_iter().map(|elapsed| start + elapsed).collect()
+        })
+        .collect()
     }
 
     /// The verdicts that go with each trace's robustness. Only a zero needs a pass of its own.

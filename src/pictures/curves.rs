@@ -81,7 +81,10 @@ impl Curve {
                 let mut samples = Samples::default();
                 batch.view(trace, &mut samples);
                 let rows = samples.ticks.iter().zip(term.stream(&samples, &[]));
-                rows.filter(|(_, value)| !value.is_nan()).map(timed).collect()
+                let known = rows.filter(|(_, value)| !value.is_nan());
+                known
+                    .map(|(tick, value)| timed((&(tick - samples.origin + start), value)))
+                    .collect()
             }
         };
         let last = line.last().map(|[_, value]| timed((&end, *value)));

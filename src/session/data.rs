@@ -9,7 +9,7 @@ use crate::check::Type::{
 };
 use crate::check::{Call, Given, Type, Value};
 use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, Severity, counted};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::traces::{
     self, ColumnRef, DataError, Dataset, Format, Layout, LoadOptions, Missing, Repeats,
 };
@@ -145,16 +145,9 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
         (Some(trigger), None, _) if call.number("start").is_none() => {
             let onsets = runtime.context().onsets(&traces, trigger)?;
-            let triggered = traces
+            traces
                 .windows_at(size, call.settled("before"), &onsets)
-                .map_err(|problem| Diagnostic::error(call.span, problem))?;
-            if triggered.too_early > 0 {
-                let triggers = counted(triggered.too_early, "trigger");
-                let message =
-                    format!("no window for {triggers}: the trace starts less than this before");
-                runtime.warn(&Diagnostic::warning(call.place("before"), message));
-            }
-            triggered.windows
+                .map_err(|problem| Diagnostic::error(call.span, problem))?
         }
         (Some(_), ..) => {
             return Err(Diagnostic::error(

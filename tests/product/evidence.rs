@@ -358,16 +358,21 @@ fn why_names_what_a_pending_verdict_rests_on() {
 }
 
 #[test]
-fn a_trigger_near_the_end_keeps_its_window() {
+fn a_trigger_near_either_end_keeps_its_window() {
     let project =
-        log("go,x", 20, |time| format!("{},{time}", u8::from([1, 8, 18].contains(&time))));
-    let script =
-        "signal go: bool\nsignal x: real\nwindows(load(\"t.csv\"), size: 5, at: go, before: 2)";
+        log("go,x", 20, |time| format!("{},{}", u8::from([1, 8, 18].contains(&time)), time + 1));
+    let results = project.results(
+        "signal go: bool\nsignal x: real\nlet parts = windows(load(\"t.csv\"), size: 5, at: go, before: 2)\n\
+         parts\nmonitor(parts, F[2, 2] (go and x > 0))\nmonitor(parts, x > 0)\nmonitor(parts, initial(x) > 0)\n\
+         windows(parts, size: 1, at: go)",
+    );
 
-    let windows = &project.results(script)[0];
-    assert_eq!(column(windows, "trace"), json!(["t@6", "t@16"]));
-    assert_eq!(numbers(windows, "duration"), [5.0, 4.0]);
-    assert_has!(project.run(script, &[]).err, "no window for 1 trigger");
+    assert_eq!(column(&results[0], "trace"), json!(["t@-1", "t@6", "t@16"]));
+    assert_eq!(numbers(&results[0], "duration"), [5.0, 5.0, 4.0]);
+    assert_eq!(numbers(&results[1], "robustness"), [2.0, 9.0, 19.0]);
+    assert_eq!(column(&results[2], "robustness"), json!(["-inf", 7, 17]));
+    assert_eq!(numbers(&results[3], "robustness"), [1.0, 7.0, 17.0]);
+    assert_eq!(column(&results[4], "trace"), json!(["t@1", "t@8", "t@18"]));
 }
 
 #[test]
