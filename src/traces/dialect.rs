@@ -44,7 +44,16 @@ impl Dialect {
             None => split_best(text, sample.clone(), wanted),
         };
         let may_be_marks = declared.is_none() && !wanted.has_time && format.decimal != Some('.');
-        if separator == b',' && may_be_marks && is_one_column(text, &rows) {
+        let is_split_within_cells = match separator {
+            b',' => may_be_marks && is_one_column(text, &rows, is_numeral),
+            SPACES => {
+                declared.is_none()
+                    && !wanted.has_time
+                    && is_one_column(text, &rows, |cell| Quantity::of(cell).is_some())
+            }
+            _ => false,
+        };
+        if is_split_within_cells {
             separator = b';';
             rows = Row::read_all(text, sample, separator);
         }
@@ -140,10 +149,10 @@ fn score(rows: &[Row]) -> usize {
     values.map(|cell| cell.text.len()).sum()
 }
 
-/// Whether the commas are the decimal marks of one column, under its one name.
-fn is_one_column(text: &str, rows: &[Row]) -> bool {
+/// Whether each whole line is one cell under one name, as with `1,5` or `9 V`.
+fn is_one_column(text: &str, rows: &[Row], is_cell: fn(&str) -> bool) -> bool {
     let first = rows.iter().position(Row::has_values).unwrap_or(0);
-    let is_number = |row: &Row| !row.has_values() || is_numeral(text[row.span.clone()].trim());
+    let is_number = |row: &Row| !row.has_values() || is_cell(text[row.span.clone()].trim());
     first > 0
         && rows[first - 1].cells.len() == 1
         && !rows[first - 1].is_comment
