@@ -201,8 +201,9 @@ fn first_words(store: &dyn Store, column: usize) -> HashSet<String> {
     let mut rows = 0..SAMPLE_ROWS;
     // A column that cannot be read has no words.
     let _ = store.each_text(column, &mut |cell| {
-        let is_word = !(cell.is_empty() || is_numeral(cell) || is_placeholder(cell))
-            && !cell.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+        let starts_as_number = cell.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+        let is_word =
+            !(cell.is_empty() || starts_as_number || is_numeral(cell) || is_placeholder(cell));
         if is_word {
             words.insert(cell.to_owned());
         }

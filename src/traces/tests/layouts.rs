@@ -94,7 +94,7 @@ fn a_merge_finds_shared_instants_despite_rounding() {
     let a = "t,x\n0,1\n0.3333333333333333,2\n9.99999999999998,3\n";
     let data = merged(a, "t,y\n0.3333333333333333,4\n10,5\n500,6\n", ["", ""]).unwrap();
     assert_eq!(show(&data, "x"), "0:1 0.3333333333333333:2 10:3 500:_");
-    assert_eq!(show(&data, "y"), "0:_ 0.3333333333:4 10:5 500:6");
+    assert_eq!(show(&data, "y"), "0:_ 0.3333333333333333:4 10:5 500:6");
 }
 
 #[test]
