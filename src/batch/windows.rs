@@ -8,8 +8,8 @@ use crate::traces::available_memory;
 
 const MAX_WINDOWS: usize = 50_000_000;
 
-/// What a window takes, with its name and its row of a result.
-const WINDOW_BYTES: usize = 128;
+/// What a window takes, with its name and its row of a projection.
+const WINDOW_BYTES: usize = 192;
 
 fn check_count(windows: usize) -> Result<(), String> {
     // The rest is for the samples, the threads and compiled code.
