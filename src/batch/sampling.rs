@@ -78,11 +78,12 @@ pub fn silence(samples: &[i64], rows: &[i64], within: &Range<i64>) -> Option<Sil
     let end = rows[rows.len() - 1];
 
     let pauses = samples.windows(2).map(|pair| pair[0]..pair[1]);
-    let mut silences = pauses.chain([samples[samples.len() - 1]..end]).filter(|pause| {
-        pause.end - pause.start > longest
-            && pause.start + longest < within.end
-            && within.start <= pause.end
-    });
+    let mut silences =
+        pauses.chain(std::iter::once(samples[samples.len() - 1]..end)).filter(|pause| {
+            pause.end - pause.start > longest
+                && pause.start + longest < within.end
+                && within.start <= pause.end
+        });
     let ticks = silences.find(|pause| {
         let resumes = pause.start < samples[samples.len() - 1];
         !resumes || pause.end - pause.start - longest_step(rows, pause) > longest

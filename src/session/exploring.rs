@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::builtins::Runtime;
-use super::models::{cut_short, limits, whole_if_cut};
+use super::models::{claims_if_short, cut_short, limits};
 use super::ranges::ranges;
 use crate::check::Call;
 use crate::diagnostic::{Diagnostic, Result};
@@ -20,8 +20,8 @@ pub struct Explorer<'a, 'b, 'r> {
     pub sampler: Sampler<'a>,
     /// The argument that holds the formulas, and their number.
     formulas: (&'a str, usize),
-    /// The formulas that `duration` can cut short. The sampler has each again, inside `whole`.
-    cut: Vec<usize>,
+    /// How many formulas follow those, in pairs that tell where an answer is pending.
+    claims: usize,
     measure: Measure,
     pub ranges: Vec<Range>,
 }
@@ -65,9 +65,8 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
     ) -> Result<Self> {
         let formulas: Vec<&Template> = call.templates(argument).map(|it| &**it).collect();
         let (context, model) = (runtime.context(), call.object("model"));
-        let whole = |index: usize| Some((index, whole_if_cut(formulas[index], call)?));
-        let (cut, wholes): (_, Vec<Template>) = (0..formulas.len()).filter_map(whole).unzip();
-        let monitored = Vec::from_iter(formulas.iter().copied().chain(&wholes));
+        let claims = Vec::from_iter(formulas.iter().flat_map(|each| claims_if_short(each, call)));
+        let monitored = Vec::from_iter(formulas.iter().copied().chain(&claims));
         let with_robustness = measure != Measure::Verdicts;
         let sampler = Sampler::new(context, &model, &monitored, limits(call), with_robustness)?;
         let ranges = ranges(runtime, call, &sampler.axes, &formulas, measure)?;
@@ -76,7 +75,7 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
             call,
             sampler,
             formulas: (argument, formulas.len()),
-            cut,
+            claims: claims.len(),
             measure,
             ranges,
         })
@@ -117,12 +116,14 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
         of_run: fn(&[Outcome]) -> T,
     ) -> impl FnMut(&[Visit]) -> Result<Vec<T>> {
         const AT_ONCE: u64 = 1 << 16;
-        let (sampler, (argument, formulas), cut) = (&self.sampler, self.formulas, &self.cut);
+        let sampler = &self.sampler;
+        let (argument, formulas) = self.formulas;
+        let claims = self.claims;
         let by_robustness = self.measure == Measure::Robustness;
         let rests_on_cut = move |run: &[Outcome]| {
-            let mut pairs = cut.iter().map(|index| run[*index]).zip(&run[formulas..]);
-            pairs.any(|(it, whole)| {
-                it.holds != whole.holds || (by_robustness && it.robustness > whole.robustness)
+            run[formulas..].as_chunks().0.iter().any(|[shown, refuted]| {
+                let is_pending = !shown.holds && !refuted.holds;
+                is_pending || (by_robustness && shown.robustness < -refuted.robustness)
             })
         };
         let seed = self.call.seed();
@@ -130,7 +131,7 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
             let (point, mut seen) = (sampler.at(values)?, T::default());
             for first in runs.clone().step_by(AT_ONCE as usize) {
                 let outcomes = point.outcomes(seed, first..runs.end.min(first + AT_ONCE))?;
-                for run in outcomes.chunks(formulas + cut.len()) {
+                for run in outcomes.chunks(formulas + claims) {
                     seen.add(of_run(&run[..formulas]));
                     if rests_on_cut(run) {
                         was_cut.store(true, Relaxed);

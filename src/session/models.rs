@@ -8,7 +8,7 @@ use crate::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
-use crate::logic::{Core, Extent, Op, Template};
+use crate::logic::{Core, Extent, Template};
 use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
 use crate::study;
 use crate::syntax::one_line;
@@ -75,36 +75,35 @@ fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         .into())
 }
 
-/// If a call's runs are shorter than a formula's bounded windows reach: a formula whose verdict differs
-/// from that one's on the runs where it is pending.
-pub fn whole_if_cut(formula: &Template, call: &Call) -> Option<Template> {
-    let duration = call.number("duration")?;
+/// `whole(p)` and `whole(not p)`, if a call's runs are shorter than p's bounded windows reach. Its
+/// verdict is pending on a run where neither holds. Otherwise there are none.
+pub fn claims_if_short(formula: &Template, call: &Call) -> Vec<Template> {
+    let Some(duration) = call.number("duration") else { return Vec::new() };
     let ranges = formula.parameters.iter().map(|parameter| {
         parameter.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
     });
     let core = Core::new(&formula.body, ranges.collect());
     let is_short = duration < formula.body.bounded_reach(&|bound| core.greatest(bound));
     if !is_short || !(core.may_be_pending(true) || core.may_be_pending(false)) {
-        return None;
+        return Vec::new();
     }
 
-    let [shown, refuted] = [true, false].map(|verdict| core.showing(verdict).source);
-    let fails_for_now = formula.body.negation().join(Op::And, &refuted.under(Op::Not));
-    Some(Template { body: shown.join(Op::Or, &fails_for_now), ..formula.clone() })
+    let claims = [true, false].map(|verdict| core.showing(verdict).source);
+    claims.map(|body| Template { body, ..formula.clone() }).into()
 }
 
 pub fn cut_short(formula: Span, runs: &str) -> Diagnostic {
     let message = format!(
-        "the verdict is pending for {runs}: a run is shorter than the formula's windows reach"
+        "the answer is pending for {runs}: a run is shorter than the formula's windows reach"
     );
     Diagnostic::warning(formula, message).hint("raise `duration:`")
 }
 
-/// A call's formula and, if its verdict can be pending, the formula that tells where.
+/// A call's formula and, if its verdict can be pending, the two that tell where.
 fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Result<Sampler<'a>> {
     let formula = Template::of_formula(call.expr("formula"));
-    let whole = whole_if_cut(&formula, call);
-    let formulas = Vec::from_iter([&formula].into_iter().chain(&whole));
+    let claims = claims_if_short(&formula, call);
+    let formulas = Vec::from_iter([&formula].into_iter().chain(&claims));
     Sampler::new(runtime.context(), &call.object("model"), &formulas, limits(call), with_robustness)
 }
 
@@ -137,7 +136,7 @@ impl<'a> Runs<'a> {
         let outcomes = self.point.outcomes(self.seed, start..end)?;
         Ok(outcomes.chunks(outcomes.len() / (end - start) as usize).find_map(|run| {
             self.tally.add(run[0]);
-            self.cut_short += usize::from(run[0].holds != run[run.len() - 1].holds);
+            self.cut_short += usize::from(run.len() > 1 && !run[1].holds && !run[2].holds);
             visit(run[0], &self.tally)
         }))
     }

@@ -10,12 +10,22 @@ use super::sampler::Outcome;
 pub struct Tally {
     counts: [u64; 2],
     robustness: [f64; 2],
+    /// The same sums times `SHRINK`, for when those overflow.
+    shrunk: [f64; 2],
+}
+
+/// A power of two, so that it rounds nothing.
+const SHRINK: f64 = 1.0 / (1u128 << 64) as f64;
+
+fn mean(sum: f64, shrunk: f64, count: u64) -> f64 {
+    if sum.is_finite() { sum / count as f64 } else { shrunk / count as f64 / SHRINK }
 }
 
 impl Tally {
     pub fn add(&mut self, outcome: Outcome) {
         self.counts[usize::from(outcome.holds)] += 1;
         self.robustness[usize::from(outcome.holds)] += outcome.robustness;
+        self.shrunk[usize::from(outcome.holds)] += outcome.robustness * SHRINK;
     }
 
     pub fn runs(&self) -> u64 {
@@ -28,12 +38,13 @@ impl Tally {
 
     /// NaN where runs have robustness `inf` and `-inf`.
     pub fn mean_robustness(&self) -> f64 {
-        (self.robustness[0] + self.robustness[1]) / self.runs() as f64
+        mean(self.robustness.iter().sum(), self.shrunk.iter().sum(), self.runs())
     }
 
     /// NaN if no run has this verdict.
     pub fn mean_robustness_given(&self, holds: bool) -> f64 {
-        self.robustness[usize::from(holds)] / self.counts[usize::from(holds)] as f64
+        let side = usize::from(holds);
+        mean(self.robustness[side], self.shrunk[side], self.counts[side])
     }
 
     /// Clopper and Pearson's interval, which has at least this confidence at every probability.

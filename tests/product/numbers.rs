@@ -65,3 +65,10 @@ fn moments_hold_at_the_ends_of_the_range_of_floats() {
         }
     }
 }
+
+#[test]
+fn a_mean_robustness_near_the_largest_number_is_finite() {
+    let script = "model m() {\n    species X = 0\n    X -> 0 @ X\n}\nprobability(m, G[0, 1] X < 1e308, runs: 64)";
+    let mean = numbers(&Project::new(&[]).results(script)[0], "mean_robustness")[0];
+    assert!((mean / 1e308 - 1.0).abs() < 1e-12, "{mean}");
+}
