@@ -4,7 +4,18 @@ use super::Traces;
 use super::sampling::median_step;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Core, Op};
+use crate::logic::{Core, Expr, Op};
+
+/// Each length of time in a formula.
+pub fn lengths(core: &Core) -> Vec<&Expr> {
+    let mut lengths = Vec::new();
+    core.source.walk(&mut |part| match part.op() {
+        Op::Window(..) | Op::Until(..) => lengths.extend([&part[0], &part[1]]),
+        Op::Shift | Op::MovingAverage => lengths.push(&part[1]),
+        _ => {}
+    });
+    lengths
+}
 
 impl Traces {
     /// Checks each length of time in a formula, with its parameters at their greatest.
@@ -13,13 +24,7 @@ impl Traces {
             return Ok(());
         }
 
-        let mut lengths = Vec::new();
-        core.source.walk(&mut |part| match part.op() {
-            Op::Window(..) | Op::Until(..) => lengths.extend([&part[0], &part[1]]),
-            Op::Shift | Op::MovingAverage => lengths.push(&part[1]),
-            _ => {}
-        });
-        lengths
+        lengths(core)
             .into_iter()
             .try_for_each(|length| self.check_length(core.greatest(length), length.span()))
     }

@@ -4,7 +4,7 @@ mod average;
 mod epoch;
 mod held;
 mod rereading;
-mod sampling;
+pub mod sampling;
 mod selection;
 mod series;
 mod terms;
@@ -12,6 +12,7 @@ mod windows;
 
 use std::sync::Arc;
 
+pub use epoch::lengths;
 use held::Held;
 use rayon::iter::Either;
 use rayon::prelude::*;

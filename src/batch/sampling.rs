@@ -60,7 +60,7 @@ pub fn median_step(samples: &[i64]) -> Option<i64> {
 }
 
 /// The step of a signal that has one: two in three of its steps are within half of the median.
-fn regular_step(samples: &[i64]) -> Option<i64> {
+pub fn regular_step(samples: &[i64]) -> Option<i64> {
     let count = samples.len() - 1;
     let median = median_step(samples).filter(|_| count >= FEWEST_STEPS)?;
     let regular = steps(samples).filter(|step| 2 * (step - median).abs() < median).count();

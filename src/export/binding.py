@@ -40,11 +40,18 @@ class Verdict(_typing.NamedTuple):
     end_open: bool
 
 
-class Projection(_typing.NamedTuple):
-    """`status` is "tight", "always", or "never", which has no parameters."""
-
+class _Fit(_typing.NamedTuple):
     status: str
     parameters: dict[str, float] | None
+
+
+class Projection(_Fit):
+    """`status` is "tight", "always", or "never", which has no parameters.
+
+    `at_end` names the parameters that are at an end of their range.
+    """
+
+    at_end: tuple[str, ...] = ()
 
 
 class _Columns(_typing.Protocol):
@@ -204,10 +211,12 @@ def _holds_word(value: object, word: str, name: str, last: float) -> float:
     raise TypeError(f"the signal {name!r} must be text, but it has {value!r}")
 
 
-def _each_holds_word(values: _typing.Iterable[object], word: str, name: str) -> list[float]:
+def _each_holds_word(
+    values: _typing.Iterable[object], word: str, name: str, is_sparse: bool
+) -> list[float]:
     holds = [_NAN]
     for value in values:
-        holds.append(_holds_word(value, word, name, holds[-1]))
+        holds.append(_holds_word(value, word, name, _NAN if is_sparse else holds[-1]))
     return holds[1:]
 
 
@@ -230,11 +239,13 @@ class _Export:
         parameters: tuple[str, ...],
         formulas: tuple[str, ...],
         classes: tuple[str, ...],
+        is_sparse: bool,
         lacking: dict[str, str],
     ) -> None:
         self.name, self.parameters, self.formulas, self._inputs = name, parameters, formulas, inputs
         self.signals, self._classes = tuple(dict(inputs)), classes
         self._library, self._symbol, self._lacking = library, symbol, lacking
+        self._is_sparse = is_sparse
         self._size = self._function("workspace_size", _SIZE)
         _EXPORTS[name] = self
 
@@ -276,22 +287,34 @@ class _Export:
         return _doubles([given[name] for name in self.parameters], "the parameters")
 
     def _run(
-        self, name: str, times: _typing.Any, signals: _Columns, results: int, *parameters: object
+        self,
+        name: str,
+        times: _typing.Any,
+        signals: _Columns,
+        results: int,
+        *parameters: object,
+        kind: _typing.Any = _DOUBLE,
     ) -> tuple[list[int], list[float]]:
         function, times = self._function(name), _doubles(_elapsed(times), "times")
         columns = []
         for signal, word, given in self._signals(signals):
-            numbers = given if word is None else _each_holds_word(given, word, signal)
-            columns.append(column := _doubles(numbers, f"the signal {signal!r}"))
+            if word is not None:
+                given = _each_holds_word(given, word, signal, self._is_sparse)
+            columns.append(column := _doubles(given, f"the signal {signal!r}"))
             if len(column) != len(times):
                 raise ValueError(f"there are {len(times)} times but {len(column)} of {signal!r}")
         pointers = (_ADDRESS * len(columns))(*map(_ctypes.addressof, columns))
         size = self._size(_SIZE(len(times)))
-        if len(getattr(_THREAD, "workspace", "")) <= size:
-            _THREAD.workspace = _memory(size + 1)
-        flags, values = (_ctypes.c_int * results)(), (_DOUBLE * results)()
+        flags, values = (_ctypes.c_int * results)(), (kind * results)()
         trace = (times, pointers, _SIZE(len(times)))
-        self._check(function(*trace, *parameters, _THREAD.workspace, _SIZE(size), flags, values))
+        while True:
+            if len(getattr(_THREAD, "workspace", "")) <= size:
+                _THREAD.workspace = _memory(size + 1)
+            code = function(*trace, *parameters, _THREAD.workspace, _SIZE(size), flags, values)
+            if not size or _STATUSES[code][0] != "STLC_TOO_SMALL":
+                break
+            size *= 4  # A mean adds rows across uneven steps.
+        self._check(code)
         return list(flags), list(values)
 
 
@@ -305,11 +328,23 @@ class Formula(_Export):
         holds, robustness = self._run("monitor", times, signals, 1, self._parameters(parameters))
         return bool(holds[0]), robustness[0]
 
+    def pending(self, times: _typing.Any, signals: _Columns, /, **parameters: float) -> bool:
+        """Whether a trace shows neither its verdict nor the opposite."""
+        given = self._parameters(parameters)
+        _, pending = self._run("pending", times, signals, 1, given, kind=_ctypes.c_int)
+        return bool(pending[0])
+
     def project(self, times: _typing.Any, signals: _Columns, /) -> Projection:
         """The tightest parameters on the template's grids that a trace satisfies."""
         fit, values = self._run("project", times, signals, len(self.parameters))
         status = ("tight", "never", "always")[fit[0]]
-        return Projection(status, None if status == "never" else dict(zip(self.parameters, values)))
+        parameters = None if status == "never" else dict(zip(self.parameters, values))
+
+        ends = (_ctypes.c_int * len(values))()
+        self._check(self._function("at_end")(_doubles(values, "the parameters"), ends))
+        projection = Projection(status, parameters)
+        projection.at_end = tuple(name for name, end in zip(self.parameters, ends) if end)
+        return projection
 
     def stream(
         self,
@@ -391,7 +426,8 @@ class Stream:
         # A sample that is refused leaves no trace.
         if not code:
             self._clock = clock
-            self._latest = numbers
+            if not self._formula._is_sparse:
+                self._latest = numbers
         return self._verdicts(code)
 
     def finish(self) -> list[Verdict]:

@@ -2,6 +2,7 @@
 
 use super::Export;
 use crate::codegen::standalone::{ABI_VERSION, Status};
+use crate::decimal::shortest;
 use crate::logic::Quantifier;
 
 /// Text that can neither end a comment, nor start one, nor upset a compiler inside one.
@@ -42,6 +43,9 @@ fn declarations(export: &Export) -> String {
         text += &comment(&format!("{}{number}: {formula}", export.name));
         text += "\n";
     }
+    if let Some(max_gap) = export.routine.cells.max_gap() {
+        text += &format!("/* NaN is an empty cell, and max_gap is {}. */\n", shortest(max_gap));
+    }
     text += &positions(&signals, &format!("{name}_signals"));
     if !parameters.is_empty() {
         text += &positions(&parameters, &format!("{name}_parameters"));
@@ -56,13 +60,17 @@ fn declarations(export: &Export) -> String {
         );
     }
     text += &format!(
-        "int {name}_monitor({trace},\n    const double *parameters, {workspace}, int *holds, double *robustness);\n"
+        "int {name}_monitor({trace},\n    const double *parameters, {workspace}, int *holds, double *robustness);\n\
+         /* A verdict is pending if the trace shows neither it nor its opposite. */\n\
+         int {name}_pending({trace},\n    const double *parameters, {workspace}, int *holds, int *pending);\n"
     );
     if let (Some(_), [space]) = (&export.routine.search, &export.spaces[..]) {
         let grids: Vec<String> =
             space.axes.iter().map(|axis| format!("{} in {}", axis.name, axis.grid)).collect();
         text += &format!(
-            "\n{}\nint {name}_project({trace},\n    {workspace}, int *fit, double *parameters);\n",
+            "\n{}\nint {name}_project({trace},\n    {workspace}, int *fit, double *parameters);\n\
+             /* For each parameter of a projection, whether it is at an end of its range. */\n\
+             int {name}_at_end(const double *parameters, int *at_end);\n",
             comment(&format!("Projects onto {}.", grids.join(", ")))
         );
     }

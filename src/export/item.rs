@@ -1,13 +1,14 @@
 //! An exported value, as the routine that computes it and what callers need to know of it.
 
+use super::cells;
 use crate::check::{Object, Value};
-use crate::codegen::standalone::{Graph, GridSearch, Routine};
+use crate::codegen::standalone::{Cells, Graph, GridSearch, Routine, TAME, Trials};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{
     Core, Direction, Expr, Extent, Function, Grid, Op, Order, Parameter, Polarity, Signal, Sort,
     Template,
 };
-use crate::search::{Axis, Ranking, Space, trial_points};
+use crate::search::{Axis, Ranking, Skeleton, Space, trial_points};
 use crate::study::{Clusters, MOST_STEPS, Points, Shape};
 use crate::syntax::spelled;
 
@@ -43,9 +44,9 @@ fn text(formula: &Expr, parameters: &[(String, Option<Polarity>)]) -> String {
 
 impl Export {
     /// `library` goes before its name in each C symbol.
-    pub fn new(library: &str, name: &str, span: Span, value: &Value) -> Result<Self> {
+    pub fn new(library: &str, name: &str, span: Span, value: &Value, cells: Cells) -> Result<Self> {
         let of_formulas = |formulas: &[Expr], parameters| {
-            Self::of_formulas(library, name, span, formulas, parameters)
+            Self::of_formulas(library, name, span, formulas, parameters, cells)
         };
         let of_template = |template: &Template, order: &Order, space: Option<&Space>| {
             if let Some(free) = template.parameters.iter().find(|each| each.sort != Sort::Number) {
@@ -61,13 +62,13 @@ impl Export {
             let mut export = of_formulas(
                 std::slice::from_ref(&template.body),
                 names.zip(template.polarities()).collect(),
-            );
+            )?;
             let space = space.cloned().map_or_else(|| declared_space(template), Ok);
             export.unprojected = space.and_then(|space| export.project_onto(space, order)).err();
             Ok(export)
         };
         let mut export = match value {
-            Value::Formula(formula) => of_formulas(std::slice::from_ref(formula), Vec::new()),
+            Value::Formula(formula) => of_formulas(std::slice::from_ref(formula), Vec::new())?,
             Value::Template(template) => of_template(template, &Order::default(), None)?,
             Value::Search(search) => of_template(&search.template, &search.order, None)?,
             Value::Object(Object::Points, points)
@@ -81,7 +82,7 @@ impl Export {
                     .map(|each| clusters.formula(each, Shape::Fitted, span));
                 let formulas: Vec<Expr> =
                     formulas.map(|each| Ok(each?.0)).collect::<Result<_>>()?;
-                let mut export = of_formulas(&formulas, Vec::new());
+                let mut export = of_formulas(&formulas, Vec::new())?;
                 export.routine.classifies = true;
                 export.spaces.clone_from(&clusters.spaces);
                 export.classes =
@@ -96,7 +97,7 @@ impl Export {
                 .hint("project each on its own"));
             }
         };
-        match Graph::new(&export.routine.formulas[0], &export.routine.signals) {
+        match Graph::new(&export.routine) {
             Ok(graph) => export.routine.stream = Some(graph),
             Err(reason) => export.unstreamed = Some(reason.label(span, "exported here")),
         }
@@ -109,7 +110,8 @@ impl Export {
         span: Span,
         formulas: &[Expr],
         parameters: Vec<(String, Option<Polarity>)>,
-    ) -> Self {
+        cells: Cells,
+    ) -> Result<Self> {
         let all = Expr::new(Op::And, formulas.to_vec(), span);
         let mut signals: Vec<Expr> =
             all.find(|e| matches!(e.op(), Op::Signal(_))).into_iter().cloned().collect();
@@ -119,18 +121,20 @@ impl Export {
         let routine = Routine {
             symbol: format!("{library}_{name}"),
             signals,
+            cells,
             parameters: parameters.len(),
             formulas: formulas
                 .iter()
                 .map(|formula| Core::new(formula, vec![Extent::ANY; parameters.len()]))
-                .collect(),
+                .map(|core| cells::lowered(core, cells))
+                .collect::<Result<_>>()?,
             classifies: false,
             search: None,
             stream: None,
         };
         let texts = formulas.iter().map(|formula| text(formula, &parameters)).collect();
         let (spaces, order, classes, unprojected, unstreamed) = Default::default();
-        Self {
+        Ok(Self {
             name: name.into(),
             span,
             routine,
@@ -141,7 +145,7 @@ impl Export {
             classes,
             unprojected,
             unstreamed,
-        }
+        })
     }
 
     fn project_onto(&mut self, space: Space, order: &Order) -> Result<()> {
@@ -154,11 +158,7 @@ impl Export {
             (&mut self.routine.formulas[0], Ranking::new(&space, order).map_err(|_| too_long())?);
         core.parameters =
             space.axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect();
-        let mut trials: Vec<Vec<f64>> = (core.comparisons().into_iter().chain(&core.bounds))
-            .flat_map(|expr| trial_points(core, expr, &space.axes))
-            .collect();
-        trials.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-        trials.dedup();
+        let trials = trials(core, &space);
         let grids = space.axes.iter().map(|axis| (axis.grid.clone(), axis.polarity)).collect();
         let weighted = ranking.costs.as_deref().map(|costs| (costs, MOST_STEPS));
         let search = GridSearch::new(grids, ranking.sequence.clone(), weighted, trials);
@@ -190,7 +190,7 @@ impl Export {
             formula.operands().iter().map(|each| Self::horizon(core, each)).fold(0.0, f64::max);
         let own = match formula.op() {
             Op::Input(input) => Self::horizon(core, &core.inputs[*input]),
-            Op::Final => f64::INFINITY,
+            Op::Final if !core.is_last_gap(formula) => f64::INFINITY,
             Op::Cut => longest(&formula[0]),
             Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _) => {
                 longest(&formula[0]).max(longest(&formula[1]))
@@ -200,6 +200,27 @@ impl Export {
         };
         Function::Add.apply_in_decimals(own, inner)
     }
+}
+
+fn trials(core: &Core, space: &Space) -> Trials {
+    let mut points: Vec<Vec<f64>> = (core.comparisons().into_iter().chain(&core.bounds))
+        .flat_map(|expr| trial_points(core, expr, &space.axes))
+        .collect();
+    points.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    points.dedup();
+
+    let ordinary = |leaf: &Op| match *leaf {
+        Op::Parameter(index, _) => core.parameters[index],
+        Op::Input(input) if matches!(core.inputs[input].op(), Op::Signal(_)) => {
+            Extent::new(-TAME, TAME)
+        }
+        _ => Extent::ANY,
+    };
+    let every_probe = core.comparisons().into_iter().any(|atom| {
+        let margin = atom[0].join(Op::Function(Function::Subtract), &atom[1]);
+        Skeleton::of(&margin).may_be_nan(&ordinary)
+    });
+    Trials { points, every_probe }
 }
 
 /// The grids as they are written, since there is no data to take anything from.

@@ -12,7 +12,7 @@ use clap::{Args, ValueHint};
 
 use super::ownership::check_replaceable;
 use super::{Export, header, manifest, names, python};
-use crate::codegen::standalone::{Format, Target};
+use crate::codegen::standalone::{Cells, Format, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::replace::replace;
 use crate::session::{Reporter, Session};
@@ -34,6 +34,9 @@ pub struct BuildOptions {
     /// Fail if an exported formula or template cannot be streamed
     #[arg(long)]
     stream: bool,
+    /// Read NaN as an empty cell, and a signal as unknown from this long after each sample; `inf` holds it
+    #[arg(long, value_name = "DURATION", value_parser = super::cells::max_gap)]
+    max_gap: Option<f64>,
 }
 
 impl BuildOptions {
@@ -45,7 +48,7 @@ impl BuildOptions {
 
 impl Export {
     /// What the script that a session has run exports.
-    pub fn all(session: &Session, library: &str) -> Result<Vec<Self>> {
+    pub fn all(session: &Session, library: &str, cells: Cells) -> Result<Vec<Self>> {
         if session.exports().is_empty() {
             return Err(Diagnostic::unplaced("the script exports nothing").hint(
                 "add a line such as `export overshoot` for a formula, a template or clusters",
@@ -54,7 +57,7 @@ impl Export {
         session
             .exports()
             .iter()
-            .map(|(name, value)| Self::new(library, &name.text, name.span, value))
+            .map(|(name, value)| Self::new(library, &name.text, name.span, value, cells))
             .collect()
     }
 }
@@ -123,8 +126,9 @@ pub fn build(
     reporter: &mut dyn Reporter,
 ) -> Result<String> {
     let library = &names::library(&script.file_stem().unwrap_or_default().to_string_lossy());
+    let cells = options.max_gap.map_or(Cells::Full, |max_gap| Cells::Sparse { max_gap });
     let (sources, target, exports) =
-        (session.sources(), options.target()?, Export::all(session, library)?);
+        (session.sources(), options.target()?, Export::all(session, library, cells)?);
     names::check(library, &exports)?;
     if let Some(cause) =
         exports.iter().find_map(|export| export.unstreamed.clone()).filter(|_| options.stream)

@@ -40,9 +40,11 @@ fn signal(signal: &Signal) -> Value {
 impl Export {
     /// The ends of the names of its C functions.
     pub fn functions(&self) -> Vec<&'static str> {
-        let mut functions =
-            vec!["workspace_size", if self.routine.classifies { "classify" } else { "monitor" }];
-        functions.extend(self.routine.search.as_ref().map(|_| "project"));
+        let mut functions = match self.routine.classifies {
+            true => vec!["workspace_size", "classify"],
+            false => vec!["workspace_size", "monitor", "pending"],
+        };
+        functions.extend(self.routine.search.iter().flat_map(|_| ["project", "at_end"]));
         functions.extend(
             self.routine.stream.iter().flat_map(|_| ["state_size", "init", "push", "finish"]),
         );
@@ -67,6 +69,9 @@ impl Export {
             "parameters": parameters.collect::<Value>(),
             "horizon": duration(horizon),
         });
+        if let Some(max_gap) = routine.cells.max_gap() {
+            entry["max_gap"] = duration(max_gap);
+        }
         if routine.classifies {
             let cluster = |(index, text)| json!({ "cluster": index, "class": self.classes.get(index), "source": text });
             entry["clusters"] = self.texts.iter().enumerate().map(cluster).collect();

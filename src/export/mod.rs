@@ -1,5 +1,6 @@
 //! Ships what a script exports: as a library for other programs, or as a watch on a stream of rows.
 
+mod cells;
 mod header;
 mod item;
 mod library;

@@ -7,10 +7,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::Signal;
 
 /// The ends of the C names that an export may have, besides those of its signals and parameters.
-const OWN_NAMES: [&str; 11] = [
+const OWN_NAMES: [&str; 13] = [
     "workspace_size",
     "monitor",
+    "pending",
     "project",
+    "at_end",
     "classify",
     "state_size",
     "init",

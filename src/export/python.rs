@@ -70,6 +70,7 @@ pub fn write(library: &str, fingerprint: u32, exports: &[Export], sources: &Sour
             ),
             format!("formulas={}", tuple(export.texts.iter().map(String::as_str))),
             format!("classes={}", tuple(export.classes.iter().map(String::as_str))),
+            format!("is_sparse={}", export.routine.cells.max_gap().map_or("False", |_| "True")),
             format!("lacking={{{}}}", lacking.collect::<Vec<_>>().join(", ")),
         ];
         let class = if export.routine.classifies { "Classifier" } else { "Formula" };

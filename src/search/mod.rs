@@ -13,6 +13,7 @@ mod weighted;
 
 pub use boundary::boundary;
 pub use defined::{check_defined, trial_points};
+pub use interior::Skeleton;
 pub use probe::Probe;
 pub use space::{Axis, Space};
 

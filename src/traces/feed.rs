@@ -214,6 +214,21 @@ impl<R: BufRead> Feed<R> {
         })
     }
 
+    /// The line of the latest row.
+    pub fn line(&self) -> usize {
+        self.lines
+    }
+
+    pub fn error_at(&self, line: usize, problem: impl std::fmt::Display) -> DataError {
+        DataError::new(&place(line), problem)
+    }
+
+    /// The unit in which the first row's time is a date, if it is a plain number.
+    pub fn epoch_unit(&self) -> Option<super::EpochUnit> {
+        let (origin, _) = self.origin.filter(|(_, form)| *form == Form::Number)?;
+        super::EpochUnit::of(origin)
+    }
+
     /// A problem with the latest row.
     pub fn error(&self, problem: impl std::fmt::Display) -> DataError {
         DataError::new(&place(self.lines), problem)

@@ -66,6 +66,7 @@ pub use block::range_and_gaps;
 pub use budget::{available_memory, limit_memory, most_at_once};
 pub use clock::Clock;
 pub use dataset::{Column, Dataset, Reading};
+pub use epoch::EpochUnit;
 pub use feed::Feed;
 pub use files::{STANDARD_INPUT, matching_paths, reserve_standard_input};
 pub use merge::merge;

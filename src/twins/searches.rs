@@ -15,7 +15,7 @@ pub fn space(random: &mut Random) -> Option<Space> {
     })
 }
 
-fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> Option<Space> {
+pub fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> Option<Space> {
     let grids = [(-2.0, 2.0, 0.5), (-1.1, 1.0, 0.3), (0.0, 0.7, 0.1), (-0.1, 1.0, 0.15)];
     let kinds: Vec<usize> = (0..1 + random.below(3)).map(|_| random.below(4)).collect();
     (random.values, random.times) = (0..kinds.len()).partition(|index| kinds[*index] < 2);

@@ -1,6 +1,6 @@
-"""Holds exported and streamed monitors to the expected answers of a suite of `monitor` cases.
+"""Holds exported and streamed monitors to the expected answers of the `monitor` cases of some suites.
 
-python3 tests/consumers/suite.py STLC monitor.jsonl
+python3 tests/consumers/suite.py STLC monitor.jsonl ends.jsonl
 """
 
 import csv
@@ -31,11 +31,13 @@ def streamed(formula, trace):
     return stream.answer
 
 
-stlc, suite = sys.argv[1:]
+stlc, *suites = sys.argv[1:]
+cases = [json.loads(line) for suite in suites for line in Path(suite).read_text().splitlines()]
+cases = [case for case in cases if "\nmonitor(" in case["script"]]
 counts = {"exported": 0, "streamed": 0}
 with tempfile.TemporaryDirectory() as folder:
     sys.path.insert(0, folder)
-    for number, case in enumerate(map(json.loads, Path(suite).read_text().splitlines())):
+    for number, case in enumerate(cases):
         lines = [line for line in case["script"].splitlines() if line.startswith("signal")]
         for index, text in enumerate(
             re.findall(r"^monitor\(runs, (.*)\)$", case["script"], re.MULTILINE)
@@ -57,6 +59,9 @@ with tempfile.TemporaryDirectory() as folder:
                 answers = {"exported": formula.monitor(trace["t"], trace)}
                 if "stream" in export:
                     answers["streamed"] = streamed(formula, trace)
+                if "pending" in row:
+                    pending = formula.pending(trace["t"], trace)
+                    assert pending == row["pending"], (case["name"], formula, row)
                 for way, answer in answers.items():
                     expected = row["holds"], float(row["robustness"])
                     assert answer == expected, (case["name"], way, formula, row, answer)

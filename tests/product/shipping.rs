@@ -252,6 +252,66 @@ fn a_grid_of_tiny_values_is_exact_too() {
 }
 
 #[test]
+fn python_tells_what_the_trace_does_not_show() {
+    let script = "signal request, reply: bool\n\
+        template answers(w in [0, 20] by 1) = G (request -> F[0, w] reply)\n\
+        template arrives(w in [0, 20] by 1) = F[0, w] reply\nexport answers, arrives\n";
+    let program = r#"
+import f
+times, inf = range(6), float("inf")
+ignored = {"request": [0, 0, 1, 0, 0, 0], "reply": [0] * 6}
+print(f.answers.project(times, ignored).status)
+print([f.answers.pending(times, ignored, w=w) for w in (1, 9)])
+for reply in ([1, 0], [0, 1]):
+    status, parameters = found = f.arrives.project([0, 2], {"reply": reply})
+    print(found, found.at_end)
+print(f.arrives.monitor(times, ignored, w=inf)[0])
+try:
+    f.answers.monitor(times, ignored, w=inf)
+except f.MonitorError as error:
+    print(error.status)
+"#;
+    assert_eq!(
+        Project::built(script, &[]).python(program),
+        "never\n[False, True]\nProjection(status='always', parameters={'w': 0.0}) ('w',)\n\
+         Projection(status='tight', parameters={'w': 2.0}) ()\nFalse\nSTLC_UNBOUNDED\n"
+    );
+}
+
+#[test]
+fn a_nan_inside_a_range_is_no_verdict() {
+    let script = "signal x, y: real\n\
+        template p(a in [0, 4] by 1) = F (x - a) / abs(y) > 0\nexport p\n";
+    let program = "import f\ntry: f.p.project([0], {'x': [2], 'y': [0]})\n\
+        except f.MonitorError as error: print(error.status)";
+    assert_eq!(Project::built(script, &[]).python(program), "STLC_UNDEFINED\n");
+}
+
+#[test]
+fn python_finds_room_for_a_mean_over_many_events() {
+    let script = "signal x: real\nlet p = G[1, inf) moving_average(x, 2) < 3\nexport p\n";
+    let program = "import f\n\
+        print(f.p.monitor(range(0, 3000, 10), {'x': [0, 1] * 149 + [5, 0]}))";
+    assert_eq!(Project::built(script, &[]).python(program), "(False, -2.0)\n");
+}
+
+#[test]
+fn with_max_gap_nan_is_an_empty_cell() {
+    let script = "signal x: real\nlet p = F[2, 3] x > 0\nexport p\n";
+    let program = r#"
+import f
+times, cells = [0, 1, 3], [1, float("nan"), float("nan")]
+stream = f.p.stream(rate=1)
+for time, x in zip(times, cells):
+    stream.push(time, {"x": x})
+print(f.p.monitor(times, {"x": cells}), f.p.pending(times, {"x": cells}), stream.answer)
+"#;
+    let printed = |max_gap| Project::built(script, &["--max-gap", max_gap]).python(program);
+    assert_eq!(printed("2.5"), "(True, 1.0) False (True, 1.0)\n");
+    assert_eq!(printed("2"), "(False, -inf) True (False, -inf)\n");
+}
+
+#[test]
 fn threads_share_one_library() {
     let program = r#"
 import f, concurrent.futures
@@ -355,6 +415,11 @@ fn what_cannot_be_shipped_is_refused() {
         "f.stlc:2:21"
     );
     assert_has!(refusal("let p = G x > final(x)\nexport p", &["--stream"]), "`final` is not known");
+    assert_has!(
+        refusal("let p = G deriv(x) > 0\nexport p", &["--max-gap", "1"]),
+        "`deriv` cannot be exported with `--max-gap`"
+    );
+    assert_has!(refusal("let p = G age(shift(x, 1)) < 2\nexport p", &[]), "this `age` cannot");
 }
 
 #[test]

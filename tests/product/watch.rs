@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use crate::assert_has;
@@ -52,21 +54,22 @@ fn rows_are_read_as_load_reads_them() {
         outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>()
     };
     let expected = [
-        json!({"formula": "responds", "event": "violation", "time": 0.1, "just_after": false, "robustness": -1.5, "certain_at": 0.2}),
-        json!({"formula": "responds", "event": "answer", "holds": false, "robustness": -1.5}),
+        json!({"formula": "responds", "event": "violation", "time": 0.1, "just_after": false, "robustness": -1.5, "certain_at": 0.3}),
+        json!({"formula": "responds", "event": "recovery", "time": 0.1, "just_after": true, "robustness": -1.5, "certain_at": 0.3}),
+        json!({"formula": "responds", "event": "answer", "holds": false, "robustness": -1.5, "pending": false}),
     ];
     for (options, rows) in [
-        (&[][..], "t,x,y\n0,-1,-1.5\n0.1,2,-1.5\n0.2,2,-1.5\n"),
-        (&[], "\u{feff}# rig 4\r\nTime;X;Y\r\ns;V;V\r\n0;-1;-1,5\r\n0,1;2;\r\n\r\n0,2;;-1,5"),
-        (&[], "Run 12\nRate,100\nt,x,y\n0,-1,-1.5\n# gain \"up\n0.1,2,-1.5\n0.2,2,-1.5\n"),
-        (&["--dt", "0.1", "--rate", "10"], "x y\n-1  -1.5\n2 -1.5\n2 -1.5\n"),
+        (&[][..], "t,x,y\n0,-1,-1.5\n0.1,2,-1.5\n0.3,2,-1.5\n"),
+        (&[], "\u{feff}# rig 4\r\nTime;X;Y\r\ns;V;V\r\n0;-1;-1,5\r\n0,1;2;\r\n\r\n0,3;;-1,5"),
+        (&[], "Run 12\nRate,100\nt,x,y\n0,-1,-1.5\n# gain \"up\n0.1,2,-1.5\n0.3,2,-1.5\n"),
+        (&["--dt", "0.1", "--rate", "10"], "x y\n-1  -1.5\n2 -1.5\n2 -1.5\n2 -1.5\n"),
         (
             &["--time", "ms", "--time-scale", "0.001"],
-            "y\tms\tx\n-1.5\t0\t-1\n-1.5\t100\t2\n-1.5\t200\t2\n",
+            "y\tms\tx\n-1.5\t0\t-1\n-1.5\t100\t2\n-1.5\t300\t2\n",
         ),
         (
             &[],
-            "time,x,y\n2024-05-01T10:00:00.0,-1,-1.5\n2024-05-01T10:00:00.1,2,-1.5\n2024-05-01T10:00:00.2,2,-1.5\n",
+            "time,x,y\n2024-05-01T10:00:00.0,-1,-1.5\n2024-05-01T10:00:00.1,2,-1.5\n2024-05-01T10:00:00.3,2,-1.5\n",
         ),
     ] {
         assert_eq!(events(options, rows), expected, "{rows}");
@@ -129,4 +132,110 @@ fn a_leap_second_is_a_row_of_its_own() {
     let project = Project::new(&[("f.stlc", "signal x: real\nlet p = G x > 0\nexport p\n")]);
     let rows = "t,x\n2016-12-31T23:59:59Z,1\n2016-12-31T23:59:60Z,1\n2017-01-01T00:00:00Z,-5\n";
     assert_has!(project.stlc_with_input(&["watch", "f.stlc"], rows).out, "violated at t = 2");
+}
+
+#[test]
+fn a_late_signal_hides_no_violation_and_moves_no_clock() {
+    let script = "signal x, y: real\nlet p = G[0, 1] (x < 5 and y < 5)\nexport p\n";
+    let outcome = watch(script, &[], "t,x,y\n0,1,\n1,9,\n2,1,\n3,1,1\n4,1,9\n");
+    assert_has!(outcome.out, "violated at t = 1,", "p: fails, with robustness -4\n");
+}
+
+#[test]
+fn a_window_that_outlasts_the_rows_is_pending() {
+    let script = "signal x: real\nlet p = G[0, 1e9] x < 5\nexport p\n";
+    let outcome = watch(script, &["--rate", "1000"], "t,x\n0,1\n1,2\n");
+    assert_eq!(outcome.out, "p: holds, with robustness 3 (pending)\n");
+}
+
+#[test]
+fn a_signal_that_falls_silent_is_an_error_without_max_gap() {
+    let cell = |time| if time < 10 { "1" } else { "" };
+    let rows: String = (0..50).map(|time| format!("{time},1,{}\n", cell(time))).collect();
+    let rows = format!("t,x,y\n{rows}");
+
+    let outcome = watch(RESPONDS, &[], &rows);
+    assert_eq!(outcome.status, 2);
+    assert_has!(outcome.err, "`y` is sampled every 1", "gap from t = 9 to 31", "--max-gap");
+    assert_has!(watch(RESPONDS, &["--max-gap", "inf"], &rows).out, "holds");
+
+    let fresh = "signal y: real\nlet fresh = G age(y) <= 2.5\nexport fresh\n";
+    assert_has!(watch(fresh, &[], &rows).out, "violated at t = 11.5");
+    let steady = "signal y: real\nlet steady = G deriv(y) < 1\nexport steady\n";
+    assert_has!(watch(steady, &[], &rows).err, "<stdin>:12", "`y` misses a sample", "`deriv`");
+}
+
+#[test]
+fn a_bound_in_seconds_on_epoch_milliseconds_is_refused() {
+    let rows = "t,x,y\n1700000000000,1,-1\n1700000000100,-1,1\n1700000000200,-1,1\n";
+    assert_has!(watch(RESPONDS, &[], rows).err, "milliseconds since 1970", "--time-scale 0.001");
+    assert_eq!(watch(RESPONDS, &["--time-scale", "0.001"], rows).status, 0);
+    assert_eq!(watch(RESPONDS, &["--time-scale", "1"], rows).status, 1);
+}
+
+/// At most nine rows, so that the steps that `watch` judges a start by are all that there are.
+fn sparse_rows(random: &mut Xoshiro256PlusPlus) -> String {
+    let count = random.random_range(2..10);
+    let starts = [0; 2].map(|_| [0, 0, 1, 3][random.random_range(0..4usize)].min(count - 1));
+
+    let mut rows = String::from("t,x,y\n");
+    let mut time = 7;
+    for row in 0..count {
+        let [x, y] = starts.map(|start| {
+            let is_given = row == start || (row > start && random.random_range(0..3) > 0);
+            if is_given { random.random_range(-2..3i32).to_string() } else { String::new() }
+        });
+        rows += &format!("{time},{x},{y}\n");
+        time += [1, 1, 1, 4][random.random_range(0..4usize)];
+    }
+    rows
+}
+
+/// An answer to six decimals, since an age passes its limit by one tick.
+fn parts(answer: &Value) -> Value {
+    let robustness = &answer["robustness"];
+    let robustness = robustness.as_f64().map_or(robustness.clone(), |it| json!((it * 1e6).round()));
+    json!([answer["holds"], robustness, answer["pending"]])
+}
+
+#[test]
+fn the_answers_are_those_of_monitor() {
+    const FORMULAS: [&str; 8] = [
+        "G (x > 0 -> F[0, 3] y > 0)",
+        "G[1, 9] x > -2 and not F[1, 9] y > 1",
+        "F[0, 12] (x > 0 and G[0, 2] y < 1)",
+        "(x >= 0) U[0, 5] (y > 0)",
+        "G age(y) < 3",
+        "F (age(x) > 1.5 and y != 0)",
+        "G x - initial(y) < 2",
+        "whole(G[0, 4] once[0, 1] x + y < 3)",
+    ];
+    let mut script = String::from("signal x, y: real\n");
+    let mut queries = String::new();
+    for (index, formula) in FORMULAS.iter().enumerate() {
+        script += &format!("let p{index} = {formula}\nexport p{index}\n");
+        queries += &format!("monitor(rows, {formula})\n");
+    }
+
+    let mut pending = 0;
+    for seed in 0..24 {
+        let rows = sparse_rows(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        let max_gap = ["inf", "1", "2.5"][seed as usize % 3];
+        let load =
+            format!("signal x, y: real\nlet rows = load(\"rows.csv\", max_gap: {max_gap})\n");
+        let results = Project::new(&[("rows.csv", &rows)])
+            .results_with(&(load + &queries), &["--engine", "interp"]);
+
+        let outcome = watch(&script, &["--json", "--max-gap", max_gap], &rows);
+        let events = outcome.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let answers: Vec<Value> = events.filter(|event| event["event"] == "answer").collect();
+        assert_eq!(answers.len(), FORMULAS.len(), "{}", outcome.err);
+
+        for ((answer, result), formula) in answers.iter().zip(&results).zip(FORMULAS) {
+            let expected = parts(&result["rows"][0]);
+            assert_eq!(parts(answer), expected, "{formula}, with max_gap {max_gap}, on\n{rows}");
+            pending += usize::from(answer["pending"] == true);
+        }
+    }
+    assert!(pending > 20);
 }

@@ -1,4 +1,4 @@
-//! `moving_average`, one sample at a time, with the sums in the order of `batch/series.rs`.
+//! `moving_average`, one sample at a time, with the sums in the order of `batch/average.rs`.
 
 use super::arithmetic::Wide;
 use super::layout::{Layout, record};

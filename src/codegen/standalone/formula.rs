@@ -3,12 +3,12 @@
 use cranelift::module::{FuncId, Module};
 use cranelift::prelude::types::I64;
 
-use super::calls::{HEADER, TAME, Workspace};
+use super::calls::{Doubles, HEADER, TAME, Workspace};
 use super::layout::Pieces;
 use super::series::{Resampler, each_row};
 use super::values::duration;
-use super::{Routine, Status};
-use crate::codegen::builder::{Float, Int};
+use super::{Routine, Status, pass_on};
+use crate::codegen::builder::{Bool, Float, Int};
 use crate::codegen::frame::{Argument, Frame, Slot, field};
 use crate::codegen::link::{self, Callee, Linked};
 use crate::codegen::plan::{Id, Node, Plan, Solved};
@@ -49,18 +49,18 @@ impl Formula {
         module: &mut dyn Module,
         routine: &Routine,
         core: &Core,
+        questions: &[Question],
         workspace: &mut Workspace,
     ) -> Linked<Self> {
-        let searched = if routine.search.is_some() { routine.parameters } else { 0 };
-        let limits = (0..searched).map(Question::Limit);
-        let questions = [Question::Robustness, Question::Verdict].into_iter().chain(limits);
-        let plan = Plan::new(core, &questions.collect::<Vec<_>>());
+        workspace.free_arrays();
+        let plan = Plan::new(core, questions);
         let entries =
             link::define(module, &plan, &Default::default(), |_, _| crate::progress::checkpoint())?;
         let slot_bytes = plan.nodes.len() * size_of::<Slot>();
         let slots = workspace.layout.take(slot_bytes / 8);
         let columns = workspace.layout.take(core.inputs.len());
-        let (arguments, parameters) = (workspace.arguments, workspace.parameters);
+        let arguments = workspace.arguments;
+        let parameters = Doubles { count: core.parameters.len(), ..workspace.parameters };
 
         let place = internal(module, |base| {
             let (code, given) = (base.code(), parameters.values(base));
@@ -81,7 +81,7 @@ impl Formula {
         let load = internal(module, |base| {
             let (code, given) = (base.code(), parameters.values(base));
             let (ticks, inputs) =
-                Resampler::new(base, workspace, &routine.signals, &given).align(&core.inputs);
+                Resampler::new(base, workspace, routine, &given).align(&core.inputs);
             for (index, input) in inputs.into_iter().enumerate() {
                 base.store(columns + 8 * index as i32, input);
             }
@@ -128,6 +128,16 @@ impl Formula {
         Ok(Self { place, load, check, answers })
     }
 
+    /// Sets the arguments and takes in the trace, in place of any other formula's.
+    pub fn start(&self, base: Int) {
+        pass_on(call(self.place, base));
+        pass_on(call(self.load, base));
+    }
+
+    pub fn holds<'a>(&self, base: Int<'a>) -> Bool<'a> {
+        base.code().float(0.0).lt(self.number(base, Question::Verdict))
+    }
+
     /// `None` is a limit that cannot be solved for.
     pub fn ask<'a>(&self, base: Int<'a>, question: Question) -> Option<(Int<'a>, Option<Solved>)> {
         let (_, function, solved) = self.answers.iter().find(|(each, ..)| *each == question)?;
@@ -143,7 +153,9 @@ impl Formula {
 fn check<'a>(base: Int<'a>, core: &Core, inputs: &[Int<'a>], arguments: &[Float<'a>]) -> Int<'a> {
     let code = base.code();
     let ordinary = |op: &Op| match op {
-        Op::Input(input) if !matches!(core.inputs[*input].op(), Op::Signal(_)) => {
+        Op::Input(input)
+            if !matches!(core.inputs[*input].op(), Op::Signal(_) | Op::Gaps | Op::Age) =>
+        {
             Extent { may_be_nan: true, ..Extent::ANY }
         }
         _ => Extent::new(-TAME, TAME),

@@ -36,8 +36,6 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub const ONE_EACH: Self = Self { each: 1, extra: 0 };
-
     pub fn and(self, other: Self) -> Self {
         Self {
             each: self.each.saturating_add(other.each),

@@ -45,7 +45,8 @@ fn outcome(code: i32) -> Result<(), Status> {
 impl Loaded {
     pub fn new(routine: &Routine) -> Result<Self, Box<dyn Error>> {
         let (code, functions) = Executable::new(|module| routine.define(module))?;
-        Ok(Self { code, functions, signals: routine.signals.len(), parameters: routine.parameters })
+        let parameters = routine.parameters + 2 * routine.starts();
+        Ok(Self { code, functions, signals: routine.signals.len(), parameters })
     }
 
     /// # Safety
@@ -108,9 +109,25 @@ impl Stream<'_> {
 
 #[cfg(test)]
 impl Loaded {
-    /// Calls `monitor` with some parameters, or else `project`.
+    /// Calls `monitor` or `pending` with some parameters, or else `project`. The second result of
+    /// `pending` lies in the bits of a double.
     pub fn on_trace(
         &self,
+        name: &str,
+        times: &[f64],
+        columns: &[&[f64]],
+        parameters: Option<&[f64]>,
+    ) -> Result<(i32, Vec<f64>), Status> {
+        let mut attempts = (0..12)
+            .map(|doublings| self.in_workspace(name, 1 << doublings, times, columns, parameters));
+        attempts.find(|attempt| *attempt != Err(Status::TooSmall)).unwrap_or(Err(Status::TooSmall))
+    }
+
+    /// The same in a workspace of `scale` times the least size.
+    fn in_workspace(
+        &self,
+        name: &str,
+        scale: usize,
         times: &[f64],
         columns: &[&[f64]],
         parameters: Option<&[f64]>,
@@ -146,11 +163,11 @@ impl Loaded {
         let (times, samples, columns) = (times.as_ptr(), times.len(), columns.as_ptr());
         // SAFETY: these are their declarations, and each array has the length that they ask for.
         unsafe {
-            let size = self.function::<Size>("workspace_size")(samples);
+            let size = self.function::<Size>("workspace_size")(samples) * scale;
             let mut memory = vec![0xa5; size + FENCE];
             let (lent, out) = (memory.as_mut_ptr(), values.as_mut_ptr());
-            outcome(match parameters {
-                Some(given) => self.function::<Monitor>("monitor")(
+            let status = match parameters {
+                Some(given) => self.function::<Monitor>(name)(
                     times,
                     columns,
                     samples,
@@ -160,11 +177,12 @@ impl Loaded {
                     &mut flag,
                     out,
                 ),
-                None => self.function::<Project>("project")(
+                None => self.function::<Project>(name)(
                     times, columns, samples, lent, size, &mut flag, out,
                 ),
-            })?;
+            };
             assert_eq!(memory[size..], [0xa5; FENCE]);
+            outcome(status)?;
         }
         Ok((flag, values))
     }

@@ -4,7 +4,9 @@
 mod arithmetic;
 mod average;
 mod calls;
+mod cells;
 mod clock;
+mod follower;
 mod formula;
 mod layout;
 mod loaded;
@@ -12,12 +14,14 @@ mod object;
 mod project;
 mod series;
 mod stream;
+mod unbounded;
 mod values;
 
+pub use calls::TAME;
 use cranelift::module::{FuncId, Module};
 pub use loaded::{Loaded, Stream, Verdict};
 pub use object::{Format, Target};
-pub use project::GridSearch;
+pub use project::{GridSearch, Trials};
 pub use stream::Graph;
 
 use super::builder::{Code, Int, Operand};
@@ -52,6 +56,7 @@ statuses!(
     BadRate "STLC_BAD_RATE" "the rate or the tick is out of range, or the windows are too long to hold at that rate",
     TooFast "STLC_TOO_FAST" "samples come faster than the stated rate",
     NotOpen "STLC_NOT_OPEN" "the stream has not been started, or has ended",
+    Unbounded "STLC_UNBOUNDED" "an upper bound is infinite, where the formula was compiled for a finite one",
 );
 
 impl<'a> Operand<'a> for Status {
@@ -65,12 +70,34 @@ fn pass_on<'a>(status: Int<'a>) {
     status.code().return_if(status.ne(Status::Ok), status);
 }
 
+/// What the samples that a caller passes may be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cells {
+    /// Every signal has a sample in every row.
+    Full,
+    /// NaN is an empty cell, and a sample counts for `max_gap`.
+    Sparse { max_gap: f64 },
+    /// The same for `watch`, which has only a stream, and has seen its first rows. For each signal,
+    /// `init` takes two more parameters: its first value or NaN, and whether it starts late.
+    Watched { max_gap: f64 },
+}
+
+impl Cells {
+    pub fn max_gap(self) -> Option<f64> {
+        match self {
+            Self::Full => None,
+            Self::Sparse { max_gap } | Self::Watched { max_gap } => Some(max_gap),
+        }
+    }
+}
+
 /// What the functions of one export compute.
 pub struct Routine {
     /// The start of each function's name.
     pub symbol: String,
     /// In the order of the caller's arrays.
     pub signals: Vec<Expr>,
+    pub cells: Cells,
     pub parameters: usize,
     /// One formula, or one for each cluster.
     pub formulas: Vec<Core>,
@@ -82,11 +109,19 @@ pub struct Routine {
 impl Routine {
     /// Defines every function, and gives each with the end of its name.
     fn define(&self, module: &mut dyn Module) -> Linked<Vec<(&'static str, FuncId)>> {
-        let mut functions = calls::define(module, self)?;
+        let mut functions = match self.cells {
+            Cells::Watched { .. } => Vec::new(),
+            _ => calls::define(module, self)?,
+        };
         if let Some(graph) = &self.stream {
             functions.extend(stream::define(module, self, graph)?);
         }
         Ok(functions)
+    }
+
+    /// The signals whose start `init` is told of.
+    fn starts(&self) -> usize {
+        if matches!(self.cells, Cells::Watched { .. }) { self.signals.len() } else { 0 }
     }
 
     fn name(&self, function: &str) -> String {

@@ -15,6 +15,10 @@ use crate::decimal::nearest_f64;
 use crate::logic::{Grid, Polarity};
 use crate::monitor::Question;
 
+const TIGHT: i64 = 0;
+const NEVER: i64 = 1;
+const ALWAYS: i64 = 2;
+
 /// A template's grids and an order on them. Rank 0 is the strongest value of an axis.
 pub struct GridSearch {
     axes: Vec<Axis>,
@@ -22,8 +26,15 @@ pub struct GridSearch {
     sequence: Vec<usize>,
     /// For a weighted order, the most boxes that it may try.
     steps: Option<usize>,
-    /// The values of the parameters at which terms are checked for NaN.
-    trials: Vec<Vec<f64>>,
+    trials: Trials,
+}
+
+/// Where terms are checked for NaN.
+pub struct Trials {
+    /// The values of the parameters that are checked before a search.
+    pub points: Vec<Vec<f64>>,
+    /// Whether each point of a search is checked too, even on samples of ordinary size.
+    pub every_probe: bool,
 }
 
 struct Axis {
@@ -44,7 +55,7 @@ impl GridSearch {
         grids: Vec<(Grid, Polarity)>,
         sequence: Vec<usize>,
         weighted: Option<(&[i128], usize)>,
-        trials: Vec<Vec<f64>>,
+        trials: Trials,
     ) -> Option<Self> {
         let narrow = |wide: i128| {
             (wide.unsigned_abs() < 10u128.pow(Self::MOST_DIGITS)).then_some(wide as i64)
@@ -98,6 +109,24 @@ impl Axis {
     }
 }
 
+/// The generated twin of `job::EndCheck`, with the search that follows where it finds that a point
+/// owes its place to the end of the trace.
+pub struct EndCheck<'s> {
+    pub horizon: f64,
+    /// Those that say where a window is cut.
+    pub axes: Vec<usize>,
+    /// The formula with its cuts apart.
+    pub apart: Formula,
+    pub under_whole: Projector<'s>,
+}
+
+impl EndCheck<'_> {
+    fn can_be_cut<'a>(&self, base: Int<'a>) -> Bool<'a> {
+        let end = base.load(HEADER.lanes).at(base.load(HEADER.rows) - 1).load(0);
+        end.le(in_ticks(base.code().float(self.horizon), base.load_float(HEADER.ticks_per_unit)))
+    }
+}
+
 pub struct Projector<'s> {
     search: &'s GridSearch,
     formula: &'s Formula,
@@ -108,6 +137,8 @@ pub struct Projector<'s> {
     boxes: i32,
     /// Sets the parameters to the point.
     place: FuncId,
+    /// The same, and leaves a fault in the header if a term or a bound is NaN there.
+    probe: FuncId,
     /// Takes an axis and an end. Leaves the point at the least rank below that end that holds, or
     /// at the end itself, and gives that rank.
     tighten: FuncId,
@@ -133,10 +164,18 @@ impl<'s> Projector<'s> {
             }
             call(formula.place, base)
         })?;
+        let probe = internal(module, |base| {
+            let code = base.code();
+            let status = code.var(call(place, base));
+            let is_risky = base.load(HEADER.wild) | i64::from(search.trials.every_probe);
+            code.when(is_risky.ne(0), || status.set(status.get() | call(formula.check, base)));
+            base.store(HEADER.fault, base.load(HEADER.fault) | status.get());
+            status.get()
+        })?;
         let tighten = link::function(module, None, (&[I64; 3], I64), |code| {
             let [base, axis, end] = [0, 1, 2].map(|index| code.parameter(index));
             let guess = code.var(code.int(-1));
-            call(place, base);
+            call(probe, base);
             for (index, each) in axes.iter().enumerate() {
                 code.when(axis.eq(index as i64), || {
                     let Some((limit, Some(solved))) = formula.ask(base, Question::Limit(index))
@@ -176,13 +215,13 @@ impl<'s> Projector<'s> {
             }
             let rank = gallop(guess.get(), end, |rank| {
                 base.at(axis).store(point, rank);
-                call(place, base);
-                code.float(0.0).lt(formula.number(base, Question::Verdict))
+                call(probe, base);
+                formula.holds(base)
             });
             base.at(axis).store(point, rank);
             rank
         })?;
-        Ok(Self { search, formula, parameters, point, best, boxes, place, tighten })
+        Ok(Self { search, formula, parameters, point, best, boxes, place, probe, tighten })
     }
 
     fn ranks<'a>(&self, address: Int<'a>, offset: i32) -> Vec<Int<'a>> {
@@ -193,22 +232,80 @@ impl<'s> Projector<'s> {
         base.code().call(Callee::Written(self.tighten), &[base, axis, end])
     }
 
-    /// Leaves the fit and the parameters in the caller's memory.
-    pub fn write<'a>(&self, base: Int<'a>, [fit, values]: [Int<'a>; 2]) {
-        const TIGHT: i64 = 0;
-        const NEVER: i64 = 1;
-        const ALWAYS: i64 = 2;
-        let (code, GridSearch { axes, sequence, steps, trials }) = (base.code(), self.search);
-        let weakest: Vec<Int> = axes.iter().map(|axis| code.int(axis.weakest())).collect();
-        put(base, self.point, &weakest);
+    fn weakest<'a>(&self, base: Int<'a>) -> Vec<Int<'a>> {
+        self.search.axes.iter().map(|axis| base.code().int(axis.weakest())).collect()
+    }
+
+    fn start(&self, base: Int) {
+        put(base, self.point, &self.weakest(base));
         [self.place, self.formula.load].into_iter().for_each(|step| pass_on(call(step, base)));
-        for trial in trials {
+    }
+
+    /// Leaves the fit and the parameters in the caller's memory.
+    pub fn write<'a>(&self, base: Int<'a>, end_check: Option<&EndCheck>, results: [Int<'a>; 2]) {
+        let code = base.code();
+        self.start(base);
+        for trial in &self.search.trials.points {
             let trial: Vec<Int> = trial.iter().map(|value| code.float(*value).bits()).collect();
             put(base, self.parameters.offset, &trial);
             pass_on(call(self.formula.place, base));
             pass_on(call(self.formula.check, base));
         }
 
+        let fit = code.var(self.search(base));
+        if let Some(check) = end_check {
+            code.when(fit.get().eq(TIGHT) & check.can_be_cut(base), || {
+                code.when(self.owes_to_the_end(base, check), || {
+                    check.under_whole.start(base);
+                    fit.set(check.under_whole.search(base));
+                });
+            });
+        }
+        pass_on(base.load(HEADER.fault));
+
+        results[0].store_c_int(0, fit.get());
+        for (index, value) in (0..).zip(self.parameters.values(base)) {
+            results[1].store(8 * index, fit.get().eq(NEVER).choose(code.float(f64::NAN), value));
+        }
+    }
+
+    /// Leaves a C `int` for each of some values, which is 1 at either end of its grid.
+    pub fn write_ends<'a>(&self, values: Int<'a>, flags: Int<'a>) {
+        for (index, Axis { grid, .. }) in (0..).zip(&self.search.axes) {
+            let value = values.load_float(8 * index);
+            let [low, high] =
+                [0, grid.len() - 1].map(|end| value.eq(values.code().float(grid.value(end))));
+            flags.store_c_int(4 * index, (low | high).bits());
+        }
+    }
+
+    /// Whether a point one step stronger than the one that was found would hold, if its windows were
+    /// cut where that one's are. It leaves the parameters as they were.
+    fn owes_to_the_end<'a>(&self, base: Int<'a>, check: &EndCheck) -> Bool<'a> {
+        let code = base.code();
+        let ranks = self.ranks(base, self.point);
+        let found: Vec<Int> = self.parameters.values(base).into_iter().map(Float::bits).collect();
+        put(base, self.parameters.field(found.len()), &found);
+        check.apart.start(base);
+
+        let owes = code.var(code.int(0));
+        for &axis in &check.axes {
+            let field = self.parameters.field(axis);
+            code.when(ranks[axis].gt(0), || {
+                base.store(field, self.search.axes[axis].value(ranks[axis] - 1));
+                pass_on(call(check.apart.place, base));
+                owes.advance(check.apart.holds(base).bits());
+                base.store(field, found[axis]);
+            });
+        }
+        owes.get().gt(0)
+    }
+
+    /// Gives the fit, and leaves the point and the parameters at what it found.
+    fn search<'a>(&self, base: Int<'a>) -> Int<'a> {
+        let code = base.code();
+        let GridSearch { sequence, steps, .. } = self.search;
+        let weakest = self.weakest(base);
         let first = weakest[sequence[0]];
         let found = self.tighten(base, code.int(sequence[0] as i64), first + 1).le(first);
         code.when(found, || {
@@ -220,15 +317,12 @@ impl<'s> Projector<'s> {
                 self.improve(base, &weakest, *steps as i64);
                 put(base, self.point, &self.ranks(base, self.best));
             }
-            call(self.place, base);
+            call(self.probe, base);
         });
         let any =
             self.ranks(base, self.point).into_iter().fold(code.int(0), |any, rank| any | rank);
         let kind = any.eq(0).choose(code.int(ALWAYS), code.int(TIGHT));
-        fit.store_c_int(0, found.choose(kind, code.int(NEVER)));
-        for (index, value) in (0..).zip(self.parameters.values(base)) {
-            values.store(8 * index, found.choose(value, code.float(f64::NAN)));
-        }
+        found.choose(kind, code.int(NEVER))
     }
 
     fn precedes<'a>(&self, a: &[Int<'a>], b: &[Int<'a>]) -> Bool<'a> {

@@ -13,6 +13,7 @@ use crate::codegen::builder::{Code, Float, Int};
 use crate::codegen::frame::PIECE;
 use crate::codegen::link::{self, Linked};
 use crate::codegen::standalone::calls::{Doubles, read_doubles, refuse_null};
+use crate::codegen::standalone::cells::{Cell, LATE, PUNCTUAL};
 use crate::codegen::standalone::loaded::{Update, Verdict};
 use crate::codegen::standalone::{Routine, Status};
 use crate::logic::{Direction, Quantifier};
@@ -23,7 +24,57 @@ macro_rules! at {
     };
 }
 
+/// What a `push` brings.
+struct Row<'a> {
+    /// Each signal's latest value, and then its lateness if cells may be empty.
+    values: Vec<Float<'a>>,
+    /// Each signal's cell, if it may be empty.
+    cells: Vec<Cell<'a>>,
+    full: Cell<'a>,
+}
+
 impl State<'_> {
+    /// Takes in what `watch` has seen of each signal's start.
+    fn foresee<'a>(&self, state: Int<'a>, starts: Int<'a>) {
+        let code = state.code();
+        for (pair, held) in (0..).step_by(16).zip(&self.held[..self.routine.starts()]) {
+            let first = starts.load_float(pair);
+            code.when(first.is_nan().negated(), || state.store(held.value, first));
+
+            let is_late = starts.load_float(pair + 8).ne(code.float(0.0));
+            state.store(held.tick, is_late.choose(code.int(LATE), code.int(PUNCTUAL)));
+        }
+    }
+
+    /// Checks a row, and only then changes the state.
+    fn take<'a>(&self, state: Int<'a>, time: Float<'a>, array: Int<'a>) -> Row<'a> {
+        let code = state.code();
+        let count = self.routine.signals.len();
+        refuse_null(code, (count > 0).then_some(array));
+        let given = Doubles { offset: 0, count }.values(array);
+
+        let mut values = given.clone();
+        for (value, held) in values.iter_mut().zip(&self.held) {
+            *value = value.is_nan().choose(state.load_float(held.value), *value);
+        }
+        values.iter().for_each(|value| code.return_if(value.is_nan(), Status::Nan));
+
+        let previous = (state.load(self.header.end) - 1).signed_shift(1);
+        self.admit(state, time);
+        let full = Cell::full(previous, state.load(self.header.end) >> 1);
+
+        let mut cells = Vec::new();
+        for (signal, held) in self.held.iter().enumerate() {
+            let is_sample = given[signal].is_nan().negated();
+            let cell = Cell { before: state.load(held.tick), is_sample, ..full };
+            state.store(held.tick, cell.latest());
+            state.store(held.value, values[signal]);
+            values.push(cell.lateness());
+            cells.push(cell);
+        }
+        Row { values, cells, full }
+    }
+
     /// Refuses a sample that comes too early or too fast, and otherwise moves the end up to it.
     fn admit<'a>(&self, state: Int<'a>, time: Float<'a>) {
         let (code, header, pushed) = (state.code(), self.header, state.load(self.header.pushed));
@@ -41,13 +92,27 @@ impl State<'_> {
     }
 
     /// Brings one operator up to date with a new sample or, given none, with the end.
-    fn advance<'a>(&self, state: Int<'a>, operator: &Operator, sample: Option<&[Float<'a>]>) {
+    fn advance<'a>(&self, state: Int<'a>, operator: &Operator, row: Option<&Row<'a>>) {
         let (code, end) = (state.code(), state.load(self.header.end));
+        let sample = row.map(|row| &row.values);
+        let emit = &|tick, value| operator.ring.append_row(state, tick, value);
         let last = sample.is_none().then_some(end);
         let settled = match (operator.node, operator.own) {
             (Node::Signal(signal), _) => {
                 sample
                     .inspect(|sample| operator.ring.append(state, end - 1, sample[*signal].bits()));
+                end
+            }
+            (Node::Gaps(signal), Own::Length(max_gap)) => {
+                row.inspect(|row| row.cells[*signal].gaps(state.load_fixed(max_gap), emit));
+                end
+            }
+            (Node::Age(signal, limit), Own::Length(ticks)) => {
+                if let Some(row) = row {
+                    let cell = signal.and_then(|signal| row.cells.get(signal)).unwrap_or(&row.full);
+                    let limit = limit.as_ref().map(|_| state.load_fixed(ticks));
+                    cell.ages(limit, self.clock.tick_length(state), emit);
+                }
                 end
             }
             (Node::Sampled(formula, signals), Own::Firsts(firsts)) => {
@@ -71,10 +136,10 @@ impl State<'_> {
                 })
             }
             (_, Own::Firsts(_)) => operators::or(state, operator),
-            (_, Own::Shift(ticks)) => terms::shift(state, operator, ticks),
-            (_, Own::Deriv(own)) => self.deriv(state, operator, own, last.is_some()),
+            (_, Own::Length(ticks)) => terms::shift(state, operator, ticks),
+            (_, Own::Deriv(own)) => self.deriv(state, operator, own, last),
             (_, Own::Average(own, width, rows)) => {
-                self.average(state, operator, (own, width, rows))
+                self.average(state, operator, (own, width, rows), last)
             }
             (_, Own::Window(own)) => operators::window(state, operator, own, last),
             (Node::Until(interval, ..), Own::Until(own, _))
@@ -159,7 +224,7 @@ pub fn define(
     routine: &Routine,
     graph: &Graph,
 ) -> Linked<Vec<(&'static str, FuncId)>> {
-    let stream = &State::new(graph, &routine.formulas[0]);
+    let stream = &State::new(graph, routine);
     let mut functions = Vec::new();
     let mut export = |name, signature, write: &dyn for<'a> Fn(&'a Code<'a>) -> Int<'a>| {
         link::function(module, Some(&routine.name(name)), signature, write)
@@ -184,13 +249,13 @@ pub fn define(
         refuse_null(code, [state]);
         code.return_if(size.ge(0) & size.lt(dimensions.bytes), Status::TooSmall);
         stream.start(state, &dimensions);
+        stream.foresee(state, code.parameter(2) + 8 * routine.parameters as i64);
         code.int(0)
     })?;
     export("push", (&[I64, F64, I64, I64], I32), &|code| {
         let (state, update) = stream.open(code, 3);
-        let sample = read_doubles(code.parameter(2), routine.signals.len(), Status::Nan);
-        stream.admit(state, code.float_parameter(1));
-        stream.operators.iter().for_each(|operator| stream.advance(state, operator, Some(&sample)));
+        let row = stream.take(state, code.float_parameter(1), code.parameter(2));
+        stream.operators.iter().for_each(|operator| stream.advance(state, operator, Some(&row)));
         stream.report(state, update, false);
         code.int(0)
     })?;

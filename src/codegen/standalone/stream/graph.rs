@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::codegen::standalone::Routine;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{Core, Direction, Expr, Function, Op, Openness, Quantifier};
 
@@ -32,8 +33,12 @@ pub struct Interval {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Node {
-    /// The samples of one signal.
+    /// The samples of one signal. Past the signals, each has a column that says if it is still to start.
     Signal(usize),
+    /// Where a signal is unknown, if its samples count only for some time.
+    Gaps(usize),
+    /// The age of a signal, or else of the last row, and the number that it is compared with.
+    Age(Option<usize>, Option<Expr>),
     Shift(Id, Expr),
     Deriv(Id),
     Average(Id, Expr),
@@ -56,7 +61,7 @@ impl Node {
     pub fn inputs(&self) -> Vec<Edge> {
         let plain = |node: &Id| Edge { node: *node, negated: false };
         match self {
-            Self::Signal(_) | Self::Sampled(..) => Vec::new(),
+            Self::Signal(_) | Self::Gaps(_) | Self::Age(..) | Self::Sampled(..) => Vec::new(),
             Self::Shift(input, _) | Self::Deriv(input) | Self::Average(input, _) => {
                 vec![plain(input)]
             }
@@ -74,12 +79,12 @@ pub struct Graph {
     pub subject: Expr,
     pub(super) body: Edge,
     pub(super) outer: Option<(Quantifier, Interval)>,
-    /// Whether some term depends on when each signal was sampled.
-    pub resamples: bool,
+    /// The signals that `initial` reads, which must have a value from the first row on.
+    pub initials: Vec<usize>,
 }
 
 struct Builder<'s> {
-    signals: &'s [Expr],
+    routine: &'s Routine,
     nodes: Vec<Node>,
     ids: HashMap<Node, Id>,
 }
@@ -114,22 +119,58 @@ fn outermost(formula: &Expr) -> Option<(Quantifier, Interval, Expr)> {
     }
 }
 
+/// The lowering asks whether one gap lasts from the start to the end, where `initial` is unknown. In a
+/// stream none does.
+fn with_known_initials(core: &Core, formula: &Expr) -> Expr {
+    if core.is_last_gap(formula) {
+        Expr::number(-1.0, formula.span())
+    } else {
+        formula.map(|operand| with_known_initials(core, operand))
+    }
+}
+
+impl Core {
+    /// Whether a part of the formula is the `final` of an `Op::Gaps`.
+    pub fn is_last_gap(&self, part: &Expr) -> bool {
+        *part.op() == Op::Final
+            && matches!(part[0].op(), Op::Input(input) if *self.inputs[*input].op() == Op::Gaps)
+    }
+}
+
 impl Graph {
     /// Its `Op::Parameter`s are the core's arguments.
-    pub fn new(core: &Core, signals: &[Expr]) -> Result<Self> {
-        let (outer, subject) = match outermost(&core.formula) {
+    pub fn new(routine: &Routine) -> Result<Self> {
+        let core = &routine.formulas[0];
+        let formula = with_known_initials(core, &core.formula);
+        let (outer, subject) = match outermost(&formula) {
             Some((quantifier, interval, body)) => (Some((quantifier, interval)), body),
-            None => (None, core.formula.clone()),
+            None => (None, formula),
         };
         for expr in core.inputs.iter().chain([&subject]) {
             if let Some(last) = expr.find(|e| *e.op() == Op::Final).first() {
                 return Err(refusal(last, "`final` is not known until the stream has ended"));
             }
         }
-        let mut builder = Builder { signals, nodes: Vec::new(), ids: HashMap::new() };
+        let mut builder = Builder { routine, nodes: Vec::new(), ids: HashMap::new() };
         let body = builder.formula(core, &subject)?;
-        let resamples = core.inputs.iter().any(|input| !signals.contains(input));
-        Ok(Self { nodes: builder.nodes, subject, body, outer, resamples })
+
+        let firsts = subject.find(|part| *part.op() == Op::Initial).into_iter();
+        let firsts = firsts.flat_map(|first| renumbered(core, first).1);
+        let initials = firsts.filter_map(|input| builder.signal(&input)).collect();
+        Ok(Self { nodes: builder.nodes, subject, body, outer, initials })
+    }
+
+    /// The nodes that may wait for their operand's next sample after later rows have come, as they do
+    /// when a shift has moved it.
+    pub(super) fn waiting_nodes(&self) -> usize {
+        let mut is_shifted: Vec<bool> = Vec::new();
+        for node in &self.nodes {
+            let inherits = node.inputs().iter().any(|edge| is_shifted[edge.node]);
+            is_shifted.push(inherits || matches!(node, Node::Shift(..)));
+        }
+
+        let shifted = self.nodes.iter().zip(is_shifted).filter(|(_, is_shifted)| *is_shifted);
+        shifted.filter(|(node, _)| matches!(node, Node::Deriv(_) | Node::Average(..))).count()
     }
 
     pub fn quantifier(&self) -> Option<Quantifier> {
@@ -144,6 +185,20 @@ impl Builder<'_> {
             self.nodes.len() - 1
         });
         Edge { node: id, negated: false }
+    }
+
+    fn signal(&self, term: &Expr) -> Option<usize> {
+        self.routine.signals.iter().position(|signal| signal == term)
+    }
+
+    /// Where a term lies among a row's values, if it changes only with the rows.
+    fn column(&self, term: &Expr) -> Option<usize> {
+        let signal = match term.op() {
+            Op::Gaps if *term[0].op() == Op::Age => &term[0][0],
+            Op::Gaps if self.routine.cells.max_gap() == Some(f64::INFINITY) => &term[0],
+            _ => return self.signal(term),
+        };
+        Some(self.routine.signals.len() + self.signal(signal)?)
     }
 
     fn and(&mut self, a: Edge, b: Edge) -> Edge {
@@ -211,8 +266,7 @@ impl Builder<'_> {
             return !self.atom(core, &formula[0]);
         }
         let (formula, inputs) = renumbered(core, formula);
-        let plain =
-            inputs.iter().map(|input| self.signals.iter().position(|signal| signal == input));
+        let plain = inputs.iter().map(|input| self.column(input));
         let node = match plain.collect() {
             Some(signals) => Node::Sampled(formula, signals),
             None => Node::Atom(formula, inputs.iter().map(|input| self.term(input)).collect()),
@@ -221,12 +275,14 @@ impl Builder<'_> {
     }
 
     fn term(&mut self, term: &Expr) -> Id {
-        let node = match (self.signals.iter().position(|signal| signal == term), term.op()) {
+        let node = match (self.column(term), term.op()) {
             (Some(signal), _) => Node::Signal(signal),
             // It has one sample, and `deriv` would wait for a second.
             _ if term.find(|e| matches!(e.op(), Op::Signal(_))).is_empty() => {
                 Node::Term(timeless(term), Vec::new())
             }
+            (_, Op::Gaps) if let Some(signal) = self.signal(&term[0]) => Node::Gaps(signal),
+            (_, Op::Age) => Node::Age(self.signal(&term[0]), term.operands().get(1).cloned()),
             (_, Op::Shift) => Node::Shift(self.term(&term[0]), term[1].clone()),
             (_, Op::Deriv) => Node::Deriv(self.term(&term[0])),
             (_, Op::MovingAverage) => Node::Average(self.term(&term[0]), term[1].clone()),

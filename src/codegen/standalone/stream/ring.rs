@@ -55,6 +55,11 @@ impl Ring {
         self.write_after(state, state.load(self.top), (start, value), |_| state.code().int(1));
     }
 
+    /// Adds the piece of a term that starts at a tick.
+    pub fn append_row<'a>(self, state: Int<'a>, tick: Int<'a>, value: Float<'a>) {
+        self.append(state, tick * 2, value.bits());
+    }
+
     /// Adds a piece unless it is like the last.
     pub fn extend<'a>(self, state: Int<'a>, start: Int<'a>, key: Int<'a>) {
         self.extend_from(state, state.load(self.top), start, key);

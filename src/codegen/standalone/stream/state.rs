@@ -6,14 +6,16 @@ use super::ring::{BOTTOM, NEVER, Reader, Region, Ring, TOP};
 use crate::codegen::builder::{Bool, Code, Float, Int};
 use crate::codegen::frame::PIECE;
 use crate::codegen::plan::Sense;
+use crate::codegen::standalone::Routine;
 use crate::codegen::standalone::arithmetic::{Wide, decade};
-use crate::codegen::standalone::average::Average;
 use crate::codegen::standalone::calls::Doubles;
-use crate::codegen::standalone::layout::{Layout, MOST_BYTES, Pieces, record};
+use crate::codegen::standalone::cells::LATE;
+use crate::codegen::standalone::follower::{Deriv, Mean};
+use crate::codegen::standalone::layout::{Layout, MOST_BYTES, record};
 use crate::codegen::standalone::loaded::Verdict;
 use crate::codegen::standalone::values::duration;
 use crate::codegen::steps::{adjacent, in_ticks, window_of};
-use crate::logic::{Core, Direction, Expr, FARTHEST};
+use crate::logic::{Direction, Expr, FARTHEST, MEANS_PER_WIDTH};
 
 /// The bytes that an until or an average keeps for each piece.
 pub const ROW: i64 = 64;
@@ -82,17 +84,18 @@ record!(
         ceiling,
     }
 );
-record!(Deriv { samples, tick, value });
+
+record!(Held { tick, value });
 
 /// The fields that only one kind of node has.
 #[derive(Clone, Copy)]
 pub enum Own {
     /// The first value of each input.
     Firsts(Doubles),
-    /// The field that holds the ticks.
-    Shift(i32),
+    /// The field that holds the ticks of a shift, of the `max_gap` or of the limit of an age.
+    Length(i32),
     Deriv(Deriv),
-    Average(Average, i32, Region),
+    Average(Mean, i32, Region),
     Window(Window),
     Until(Until, Region),
 }
@@ -102,12 +105,13 @@ pub struct Operator<'g> {
     pub ring: Ring,
     pub readers: Vec<Reader>,
     pub own: Own,
-    pieces: Pieces,
 }
 
 pub struct State<'g> {
     pub graph: &'g Graph,
-    core: &'g Core,
+    pub routine: &'g Routine,
+    /// Each signal's latest sample, where cells may be empty.
+    pub held: Vec<Held>,
     pub header: Header,
     pub clock: Clock,
     pub arguments: Doubles,
@@ -128,10 +132,12 @@ pub struct Dimensions<'a> {
 }
 
 impl<'g> State<'g> {
-    pub fn new(graph: &'g Graph, core: &'g Core) -> Self {
+    pub fn new(graph: &'g Graph, routine: &'g Routine) -> Self {
         let layout = &mut Layout(0);
         let (header, clock) = (Header::new(layout), Clock::new(layout));
-        let arguments = Doubles::new(layout, core.arguments());
+        let arguments = Doubles::new(layout, routine.formulas[0].arguments());
+        let sparse = routine.signals.iter().filter(|_| routine.cells.max_gap().is_some());
+        let held = sparse.map(|_| Held::new(layout)).collect();
         let mut operators: Vec<Operator> = Vec::new();
         let reader = |operators: &[Operator], edge: Edge, layout: &mut Layout| Reader {
             ring: operators[edge.node].ring,
@@ -140,43 +146,27 @@ impl<'g> State<'g> {
         };
         for node in &graph.nodes {
             let inputs = node.inputs();
-            let read = inputs
-                .iter()
-                .fold(Pieces::default(), |sum, edge| sum.and(operators[edge.node].pieces));
-            let (own, pieces) = match node {
-                Node::Signal(_) => (Own::Firsts(Doubles::new(layout, 0)), Pieces::ONE_EACH),
-                Node::Sampled(_, signals) => {
-                    (Own::Firsts(Doubles::new(layout, signals.len())), Pieces::ONE_EACH)
+            let own = match node {
+                Node::Sampled(_, signals) => Own::Firsts(Doubles::new(layout, signals.len())),
+                Node::Signal(_) | Node::Term(..) | Node::Atom(..) | Node::Or(..) => {
+                    Own::Firsts(Doubles::new(layout, inputs.len()))
                 }
-                Node::Term(..) | Node::Atom(..) | Node::Or(..) => {
-                    (Own::Firsts(Doubles::new(layout, inputs.len())), read)
-                }
-                Node::Shift(..) => (Own::Shift(layout.take(1)), read),
-                Node::Deriv(_) => (Own::Deriv(Deriv::new(layout)), read),
+                Node::Shift(..) | Node::Gaps(_) | Node::Age(..) => Own::Length(layout.take(1)),
+                Node::Deriv(_) => Own::Deriv(Deriv::new(layout)),
                 Node::Average(..) => {
-                    (Own::Average(Average::new(layout), layout.take(1), Region::new(layout)), read)
+                    Own::Average(Mean::new(layout), layout.take(1), Region::new(layout))
                 }
-                Node::Window(..) | Node::Before(_) => (Own::Window(Window::new(layout)), read),
-                // Its value can change wherever a sample has settled it.
-                Node::Until(..) => (
-                    Own::Until(Until::new(layout), Region::new(layout)),
-                    read.and(Pieces::ONE_EACH),
-                ),
+                Node::Window(..) | Node::Before(_) => Own::Window(Window::new(layout)),
+                Node::Until(..) => Own::Until(Until::new(layout), Region::new(layout)),
             };
             let readers = inputs.into_iter().map(|edge| reader(&operators, edge, layout)).collect();
-            // Besides those that samples cause: the guard, the one being read, and one at each end.
-            operators.push(Operator {
-                node,
-                ring: Ring::new(layout),
-                readers,
-                own,
-                pieces: pieces.plus(4),
-            });
+            operators.push(Operator { node, ring: Ring::new(layout), readers, own });
         }
         let body = reader(&operators, graph.body, layout);
         Self {
             graph,
-            core,
+            routine,
+            held,
             header,
             clock,
             arguments,
@@ -199,7 +189,8 @@ impl<'g> State<'g> {
         let tick = is_usual.choose(code.float(1.000001e-6) / rate, tick);
         let exponent = decade(tick).min(0);
         let (scale, zero) = (Wide::power_of_ten(exponent * -1).high, code.int(0));
-        let bounds = self.core.bounds.iter().map(|bound| duration(code, parameters, bound));
+        let bounds =
+            self.routine.formulas[0].bounds.iter().map(|bound| duration(code, parameters, bound));
         let arguments: Vec<Float> = parameters.iter().copied().chain(bounds).collect();
         let mut fields: Vec<(i32, Int)> = (arguments.iter().enumerate())
             .map(|(index, value)| (self.arguments.field(index), value.bits()))
@@ -224,11 +215,20 @@ impl<'g> State<'g> {
         let (mut windows, mut reaches) = (Vec::new(), Vec::<[Int; 2]>::new());
         for operator in &self.operators {
             let [ahead, back] = match (operator.node, operator.own) {
-                (Node::Shift(_, by), Own::Shift(field))
+                (Node::Gaps(_), Own::Length(field)) => {
+                    let max_gap = self.routine.cells.max_gap().unwrap_or(f64::INFINITY);
+                    fields.push((field, in_ticks(code.float(max_gap), scale)));
+                    [zero; 2]
+                }
+                (Node::Age(_, Some(limit)), Own::Length(field)) => {
+                    fields.push((field, in_ticks(length(limit), scale)));
+                    [zero; 2]
+                }
+                (Node::Shift(_, by), Own::Length(field))
                 | (Node::Average(_, by), Own::Average(_, field, _)) => {
                     let ticks = in_ticks(length(by), scale);
                     fields.push((field, ticks));
-                    let ahead = if matches!(operator.own, Own::Shift(_)) {
+                    let ahead = if matches!(operator.own, Own::Length(_)) {
                         ticks
                     } else {
                         ticks.max(1) * -1
@@ -286,7 +286,8 @@ impl<'g> State<'g> {
             (header.from, from),
             (header.to, to),
         ]);
-        let (bytes, rough) = self.allot(most, &mut fields);
+        let pieces = self.pieces(most, ahead + back, |width| in_ticks(length(width), scale));
+        let (bytes, rough) = self.allot(most, &pieces, &mut fields);
         let is_valid = code.float(0.0).lt(rate)
             & code.float(1e-30).le(tick)
             & (is_usual | Wide::power_of_ten(exponent).high.eq(tick))
@@ -298,14 +299,55 @@ impl<'g> State<'g> {
         Dimensions { is_valid, is_defined, bytes, fields, exponent, windows }
     }
 
+    /// The most pieces that each operator keeps, if `most` samples lie within a `window` of ticks.
+    fn pieces<'a>(
+        &self,
+        most: Int<'a>,
+        window: Int<'a>,
+        ticks: impl Fn(&Expr) -> Int<'a>,
+    ) -> Vec<Float<'a>> {
+        // A wait for a sample may have a whole window on either side of it.
+        let windows = (1 + self.graph.waiting_nodes()) as f64;
+        // The samples of each window, the one before it, and the one that is arriving.
+        let samples = (most + 2).to_float() * windows;
+
+        let mut counts: Vec<Float> = Vec::new();
+        for Operator { node, .. } in &self.operators {
+            let inputs = node.inputs().into_iter();
+            let read = inputs.fold(most.code().float(0.0), |sum, edge| sum + counts[edge.node]);
+            let caused = match node {
+                Node::Signal(_) | Node::Sampled(..) => samples,
+                Node::Gaps(_) => samples * 2.0,
+                Node::Age(..) => samples * 4.0,
+                // Its value can change wherever a sample has settled it.
+                Node::Until(..) => read + samples,
+                Node::Deriv(_) => read * 2.0,
+                Node::Average(_, width) => {
+                    // It is followed for one width at most in a step, and so in those around a window.
+                    let widths =
+                        (window.to_float() / ticks(width).max(1).to_float() + 2.0) * windows;
+                    read + widths.best(read, Sense::Min) * MEANS_PER_WIDTH as f64
+                }
+                _ => read,
+            };
+            // Besides those: the guard, the one being read, and one at each end.
+            counts.push(caused + 4.0);
+        }
+        counts
+    }
+
     /// Places the memory that grows with the rate. Gives the state's size, and an upper bound of it
     /// that cannot overflow.
-    fn allot<'a>(&self, most: Int<'a>, fields: &mut Vec<(i32, Int<'a>)>) -> (Int<'a>, Float<'a>) {
+    fn allot<'a>(
+        &self,
+        most: Int<'a>,
+        pieces: &[Float<'a>],
+        fields: &mut Vec<(i32, Int<'a>)>,
+    ) -> (Int<'a>, Float<'a>) {
         let code = most.code();
         let (mut bytes, mut rough) = (code.int(self.fixed_bytes), code.float(0.0));
-        let mut take = |field: i32, Pieces { each, extra }: Pieces, size: i64, wraps: bool| {
-            // The samples of one window, the one before it, and the one that is arriving.
-            let needed = ((most + 2) * each + extra) * size;
+        let mut take = |field: i32, count: Float<'a>, size: i64, wraps: bool| {
+            let needed = count.to_int() * size;
             let length = if wraps {
                 code.int(i64::MIN) >> ((needed - 1).leading_zeros() - 1)
             } else {
@@ -313,19 +355,18 @@ impl<'g> State<'g> {
             };
             fields.push((field, bytes));
             bytes = bytes + length;
-            rough =
-                rough + ((most + 2).to_float() * each as f64 + extra as f64) * (2.0 * size as f64);
+            rough = rough + count * (2.0 * size as f64);
             length - 1
         };
-        take(self.header.recent, Pieces::ONE_EACH, 8, false);
+        take(self.header.recent, (most + 2).to_float(), 8, false);
         take(
             self.header.verdicts,
-            self.operators[self.graph.body.node].pieces,
+            pieces[self.graph.body.node],
             size_of::<Verdict>() as i64,
             false,
         );
         let mut masks = Vec::new();
-        for Operator { node, ring, own, pieces, .. } in &self.operators {
+        for (Operator { node, ring, own, .. }, pieces) in self.operators.iter().zip(pieces) {
             let rows = match (node, own) {
                 (Node::Until(interval, ..), _) if interval.direction == Direction::Past => None,
                 (_, Own::Until(_, rows) | Own::Average(.., rows)) => Some((*rows, ROW)),
@@ -347,6 +388,12 @@ impl<'g> State<'g> {
         dimensions.fields.iter().for_each(|(field, value)| state.store(*field, *value));
         dimensions.windows.iter().for_each(|(window, values)| window.set(state, *values));
         self.clock.start(state, dimensions.exponent);
+        for (signal, held) in self.held.iter().enumerate() {
+            state.store(held.tick, code.int(LATE));
+            if self.graph.initials.contains(&signal) {
+                state.store(held.value, code.float(f64::NAN));
+            }
+        }
         for Operator { node, ring, own, .. } in &self.operators {
             let guard = state + state.load(ring.region.offset);
             let mut pieces = vec![(-1, i64::MAX)];

@@ -1,11 +1,11 @@
 //! The terms and atoms of a stream. Each reads what is new, and gives how far it is settled.
 
 use super::ring::{BOTTOM, Region, TOP, key, read};
-use super::state::{Deriv, Operator, ROW, State};
+use super::state::{Operator, ROW, State};
 use crate::codegen::builder::{Float, Int};
 use crate::codegen::standalone::Status;
-use crate::codegen::standalone::average::Average;
 use crate::codegen::standalone::calls::Doubles;
+use crate::codegen::standalone::follower::{Averaging, Deriv, Mean};
 use crate::codegen::standalone::values::Values;
 use crate::codegen::terms::Row;
 use crate::logic::{Expr, Op, Relation};
@@ -65,41 +65,36 @@ impl State<'_> {
         &self,
         state: Int<'a>,
         operator: &Operator,
-        own: Deriv,
-        ends: bool,
+        deriv: Deriv,
+        end: Option<Int<'a>>,
     ) -> Int<'a> {
-        let (code, ring) = (state.code(), operator.ring);
+        let emit = &|tick, value| operator.ring.append_row(state, tick, value);
         let settled = read(state, &operator.readers, |start, values| {
-            let (earlier, value) = (state.load(own.samples), values[0].bits_as_float());
-            code.when(earlier.gt(0), || {
-                let elapsed = self.clock.tick_length(state).of((start >> 1) - state.load(own.tick));
-                let quotient = ((value - state.load_float(own.value)) / elapsed).bits();
-                code.rarely(earlier.eq(1), || ring.append(state, code.int(0), quotient));
-                ring.append(state, start, quotient);
-            });
-            state.store(own.samples, earlier + 1);
-            state.store(own.tick, start >> 1);
-            state.store(own.value, value);
+            let sample = (start >> 1, values[0].bits_as_float());
+            deriv.push(state, self.clock.tick_length(state), sample, emit);
         });
-        let started = state.load(own.samples).gt(1);
-        if ends {
-            code.when(started.negated(), || ring.append(state, code.int(0), code.int(0)));
-        }
-        started.choose(settled, code.int(0))
+        end.inspect(|end| deriv.finish(state, *end >> 1, emit));
+        settled.min(deriv.settled(state))
     }
 
     pub fn average<'a>(
         &self,
         state: Int<'a>,
         operator: &Operator,
-        (own, width, rows): (Average, i32, Region),
+        (mean, width, rows): (Mean, i32, Region),
+        end: Option<Int<'a>>,
     ) -> Int<'a> {
-        read(state, &operator.readers, |start, values| {
-            let window = (state.load_fixed(width), self.clock.tick_length(state));
-            let sample = (start >> 1, values[0].bits_as_float());
-            let mean = own.push(state, |row| rows.at(state, row * ROW), window, sample);
-            operator.ring.append(state, start, mean.bits());
-        })
+        let how = Averaging {
+            width: state.load_fixed(width),
+            tick_length: self.clock.tick_length(state),
+            row: &|row| rows.at(state, row * ROW),
+            emit: &|tick, value| operator.ring.append_row(state, tick, value),
+        };
+        let settled = read(state, &operator.readers, |start, values| {
+            mean.push(state, how, (start >> 1, values[0].bits_as_float()))
+        });
+        end.inspect(|end| mean.finish(state, how, *end >> 1));
+        settled.min(mean.settled(state))
     }
 }
 
