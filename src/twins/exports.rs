@@ -83,6 +83,11 @@ impl Rows {
         Self { ticks, times, columns, traces: Traces::new(dataset, HashMap::new()) }
     }
 
+    /// What a failure prints.
+    fn case(&self, random: &Random, formula: &Expr) -> String {
+        format!("seed {}: {} on {:?}, {:?}", random.seed, text(formula), self.times, self.columns)
+    }
+
     fn columns_of(&self, export: &Export) -> Vec<&[f64]> {
         let column = |name| &self.columns[NAMES.iter().position(|each| *each == name).unwrap()][..];
         export.signals().map(|signal| column(&signal.name)).collect()
@@ -267,13 +272,7 @@ fn formulas_agree(mut random: Random, deepest: usize, most_rows: usize) -> bool 
     let program = compiled(&Value::Formula(formula.clone()), Cells::Full);
     for repeats in [true, false, false, false] {
         let rows = Rows::new(&mut random, most_rows, repeats);
-        let case = format!(
-            "seed {}: {} on {:?}, {:?}",
-            random.seed,
-            text(&formula),
-            rows.times,
-            rows.columns
-        );
+        let case = rows.case(&random, &formula);
         let expected = answer(&rows, &formula);
         assert_eq!(exported(&rows, &program, &[]), expected, "{case}");
         check_pending(&rows, &formula, &program, &case);
@@ -340,13 +339,7 @@ fn empty_cells_and_ages_are_read_as_a_script_reads_them() {
                 Some(max_gap) => Rows::sparse(&mut random, max_gap),
                 None => Rows::new(&mut random, 14, false),
             };
-            let case = format!(
-                "seed {}: {} with {max_gap:?} on {:?}, {:?}",
-                random.seed,
-                text(&formula),
-                rows.times,
-                rows.columns
-            );
+            let case = format!("{}, with {max_gap:?}", rows.case(&random, &formula));
             let expected = answer(&rows, &formula);
             assert_eq!(exported(&rows, &program, &[]), expected, "{case}");
             check_pending(&rows, &formula, &program, &case);
@@ -388,13 +381,7 @@ fn templates_agree(mut random: Random, space: Space) -> usize {
     let (export, loaded) = &program;
     for _ in 0..4 {
         let rows = Rows::new(&mut random, 12, false);
-        let case = format!(
-            "seed {}: {} by {order:?} on {:?}, {:?}",
-            random.seed,
-            text(&template.body),
-            rows.times,
-            rows.columns
-        );
+        let case = format!("{}, by {order:?}", rows.case(&random, &template.body));
         let point: Vec<f64> =
             space.axes.iter().map(|axis| axis.value(random.below(axis.weakest() + 1))).collect();
         let expected = answer(&rows, &template.instance(&point));
