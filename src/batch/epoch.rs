@@ -14,6 +14,9 @@ pub fn lengths(core: &Core) -> Vec<&Expr> {
         Op::Shift | Op::MovingAverage => lengths.push(&part[1]),
         _ => {}
     });
+
+    let ages = core.inputs.iter().filter(|input| *input.op() == Op::Age);
+    lengths.extend(ages.filter_map(|age| age.operands().get(1)));
     lengths
 }
 

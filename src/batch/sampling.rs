@@ -6,12 +6,15 @@
 use std::ops::Range;
 
 use super::series::{FOR_EVER, Series, joined};
+use crate::logic::are_alike;
 
 /// A signal that is silent for more than this many of its steps has stopped being measured.
 pub const SILENT_STEPS: i64 = 20;
 
-/// The fewest steps that can show that a signal is sampled regularly.
-const FEWEST_STEPS: usize = 4;
+/// The fewest steps that can show that a signal is sampled regularly, and the fewest among which some
+/// may be odd.
+const FEWEST_STEPS: usize = 3;
+const FEWEST_UNEVEN_STEPS: usize = 8;
 
 /// A signal that was sampled regularly, and then not at all while the trace went on.
 pub struct Silence {
@@ -59,12 +62,22 @@ pub fn median_step(samples: &[i64]) -> Option<i64> {
     Some(*steps.select_nth_unstable(middle).1)
 }
 
-/// The step of a signal that has one: two in three of its steps are within half of the median.
+/// The step of a signal that has one. A channel at 40 Hz in a log at 100 Hz has steps of 2 and 3 rows,
+/// and any may drop some samples, but few of the times between random events are so near their median.
 pub fn regular_step(samples: &[i64]) -> Option<i64> {
     let count = samples.len() - 1;
     let median = median_step(samples).filter(|_| count >= FEWEST_STEPS)?;
-    let regular = steps(samples).filter(|step| 2 * (step - median).abs() < median).count();
-    (3 * regular >= 2 * count).then_some(median)
+
+    let is_regular = if count < FEWEST_UNEVEN_STEPS {
+        // One step may be the silence itself.
+        let alike = steps(samples).filter(|step| are_alike(*step, median)).count();
+        alike >= FEWEST_STEPS.max(count - 1)
+    } else {
+        let near =
+            steps(samples).filter(|step| *step.max(&median) <= 2 * step.min(&median)).count();
+        3 * near >= 2 * count
+    };
+    is_regular.then_some(median)
 }
 
 /// The first silence of a signal that reaches into some ticks of its trace.

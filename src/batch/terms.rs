@@ -146,7 +146,8 @@ impl<'a> Source<'a> {
 ///
 /// A slope says nothing of the long wait that may follow it in a log of events. So where a step is
 /// over `STALE_SLOPE_STEPS` times the one before, the slope lasts as long as it was measured over,
-/// and then gives way to the long step's own, which is 0 if no sample ends it.
+/// and then only as much of it as the long step's own slope bears out. A ramp keeps its slope, a jump
+/// loses it, and nothing is seen of a change before it comes.
 fn deriv(series: Series, tick: Tick, end: i64) -> Series {
     let Series { ticks, values, gaps } = series;
 
@@ -175,7 +176,8 @@ fn deriv(series: Series, tick: Tick, end: i64) -> Series {
 
     let samples = (0..ticks.len()).flat_map(|row| {
         let next = slopes.get(row + 1).copied().unwrap_or(0.0);
-        [Some((ticks[row], slopes[row])), stale_from(row).map(|tick| (tick, next))]
+        let borne_out = next.max(slopes[row].min(0.0)).min(slopes[row].max(0.0));
+        [Some((ticks[row], slopes[row])), stale_from(row).map(|tick| (tick, borne_out))]
     });
     Series { gaps, ..samples.flatten().collect() }
 }

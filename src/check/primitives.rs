@@ -33,7 +33,7 @@ pub const SIGNATURES: &[Signature] = &[
         "`a` where the condition holds, else `b`. The condition has no temporal operator."),
     primitive("shift", &[("x", Type::Term), ("d", Type::Duration)], Type::Term,
         "`x` at time t + `d`, clamped to the trace's span."),
-    primitive("deriv", X, Type::Term, "The slope from each sample's predecessor to it, its first value repeated. Across a long gap it is the gap's own slope."),
+    primitive("deriv", X, Type::Term, "The slope from each sample's predecessor to it, its first value repeated. It does not outlast a jump in a log of events."),
     primitive("moving_average", &[("x", Type::Term), ("w", Type::Duration)], Type::Term,
         "The mean of `x` over the last `w` of time."),
     primitive("age", &[("x", Type::Signal)], Type::Term, "The time since the last sample of `x`."),

@@ -54,10 +54,13 @@ impl Fit {
 pub struct Fitter<'a> {
     /// Each job is on the sample alone.
     lenses: Vec<(&'a Space, Job)>,
+    /// For a template whose windows can hold by being cut, the same job under `whole`. It tells a
+    /// request that is never answered from one that is answered late, whenever the trace ends.
+    wholes: Vec<Option<Job>>,
     /// Traces, and how many traces each stands for.
     sample: Vec<(usize, f64)>,
     members: Vec<bool>,
-    profiles: HashMap<(usize, usize, Vec<usize>), Rc<Profile>>,
+    profiles: HashMap<(usize, bool, usize, Vec<usize>), Rc<Profile>>,
 }
 
 impl<'a> Fitter<'a> {
@@ -87,8 +90,12 @@ impl<'a> Fitter<'a> {
         }
         let traces: Vec<usize> = sample.iter().map(|(trace, _)| *trace).collect();
         let lenses = lenses.into_iter().map(|(space, job)| Ok((space, job.subset(&traces)?)));
-        let lenses = lenses.collect::<Result<_>>()?;
-        Ok(Self { lenses, sample, members: Vec::new(), profiles: HashMap::new() })
+        let lenses: Vec<(&Space, Job)> = lenses.collect::<Result<_>>()?;
+
+        let wholes =
+            lenses.iter().map(|(_, job)| job.may_search_again().then(|| job.under_whole()));
+        let wholes = wholes.map(Option::transpose).collect::<Result<_>>()?;
+        Ok(Self { lenses, wholes, sample, members: Vec::new(), profiles: HashMap::new() })
     }
 
     /// The best description found of at most `most` instances, from `start` and from nothing.
@@ -143,10 +150,14 @@ impl<'a> Fitter<'a> {
         self.prune(best, most)
     }
 
-    fn profile(&mut self, space: usize, point: &[usize], axis: usize) -> Rc<Profile> {
-        let ((grid, job), mut point) = (&self.lenses[space], point.to_vec());
+    fn profile(&mut self, instance: &Instance, axis: usize) -> Rc<Profile> {
+        let Instance { space, is_whole, .. } = *instance;
+        let (grid, plain) = &self.lenses[space];
+        let job = self.wholes[space].as_ref().filter(|_| is_whole).unwrap_or(plain);
+
+        let mut point = instance.point.clone();
         point[axis] = grid.axes[axis].weakest();
-        let compute = |(.., point): &(usize, usize, Vec<usize>)| {
+        let compute = |(.., point): &(usize, bool, usize, Vec<usize>)| {
             let ranks: Vec<usize> = job
                 .each(job.traces(), |probe, _| probe.tighten(point, axis, false).unwrap_or(NEVER))
                 .collect();
@@ -154,11 +165,11 @@ impl<'a> Fitter<'a> {
             order.sort_unstable_by_key(|position| ranks[*position]);
             Rc::new(Profile { ranks, order })
         };
-        self.profiles.entry((space, axis, point)).or_insert_with_key(compute).clone()
+        self.profiles.entry((space, is_whole, axis, point)).or_insert_with_key(compute).clone()
     }
 
     fn part(&mut self, instance: Instance, axis: usize) -> Part {
-        let profile = self.profile(instance.space, &instance.point, axis);
+        let profile = self.profile(&instance, axis);
         let accepts = profile
             .ranks
             .iter()
@@ -205,10 +216,8 @@ impl<'a> Fitter<'a> {
         instance: &mut Instance,
         axis: usize,
     ) -> f64 {
-        let (profile, scale) = (
-            self.profile(instance.space, &instance.point, axis),
-            &self.lenses[instance.space].0.axes[axis],
-        );
+        let (profile, scale) =
+            (self.profile(instance, axis), &self.lenses[instance.space].0.axes[axis]);
         checkpoint();
         let (all_found, all_accepted) = self.totals(weights);
         let (mut found, mut accepted, mut first, mut best) = (0.0, 0.0, 0, (-1.0, 0, 0));
@@ -268,28 +277,44 @@ impl<'a> Fitter<'a> {
         self.scored(fit.parts)
     }
 
-    /// Adds instances one at a time while they help. Each is the best of some sweeps from points
-    /// along each grid's diagonal, and from `hints`.
+    /// Where sweeps start: along each grid's diagonal, and at `hints`. Of those that do equally well
+    /// the first is taken, so `whole` comes last.
+    fn seeds(&self, hints: &[Instance]) -> Vec<Instance> {
+        let mut points = Vec::new();
+        for (space, (grid, _)) in self.lenses.iter().enumerate() {
+            for eighths in [8, 6, 4, 2, 1] {
+                points
+                    .push((space, grid.weakest().iter().map(|rank| rank * eighths / 8).collect()));
+            }
+        }
+        points.extend(hints.iter().map(|hint| (hint.space, hint.point.clone())));
+
+        let mut seeds = Vec::new();
+        for is_whole in [false, true] {
+            let usable =
+                points.iter().filter(|(space, _)| !is_whole || self.wholes[*space].is_some());
+            for (space, point) in usable {
+                let seed = |negated| Instance {
+                    space: *space,
+                    point: Vec::clone(point),
+                    negated,
+                    is_whole,
+                };
+                seeds.extend([false, true].map(seed));
+            }
+        }
+        seeds
+    }
+
+    /// Adds instances one at a time while they help. Each is the best of the sweeps from some seeds.
     fn grow(&mut self, mut fit: Fit, hints: &[Instance], most: usize) -> Fit {
         let (members, _) = self.totals(&self.accepted(&[]));
-        let diagonal = |(space, (grid, _)): (usize, &(&Space, Job))| {
-            [8, 6, 4, 2, 1].map(|eighths| {
-                (
-                    space,
-                    grid.weakest().iter().map(|rank| rank * eighths / 8).collect::<Vec<usize>>(),
-                )
-            })
-        };
-        let mut seeds: Vec<(usize, Vec<usize>)> =
-            self.lenses.iter().enumerate().flat_map(diagonal).collect();
-        seeds.extend(hints.iter().map(|hint| (hint.space, hint.point.clone())));
+        let seeds = self.seeds(hints);
         while fit.parts.len() < most && fit.f1 < 1.0 {
             let (weights, mut best) = (self.accepted(&fit.parts), None::<(f64, Instance, usize)>);
-            for ((space, point), negated) in
-                seeds.iter().flat_map(|seed| [(seed, false), (seed, true)])
-            {
-                for axis in 0..point.len() {
-                    let mut instance = Instance { space: *space, point: point.clone(), negated };
+            for seed in &seeds {
+                for axis in 0..seed.point.len() {
+                    let mut instance = seed.clone();
                     let f1 = self.sweep(&weights, members, &mut instance, axis);
                     if best.as_ref().is_none_or(|(best, ..)| f1 > best + 1e-12) {
                         best = Some((f1, instance, axis));

@@ -78,8 +78,12 @@ impl Hyperbox {
 
     /// The weak corner, less some corners. A corner off the grid excludes nothing, and is left out.
     fn excluding(&self, corners: impl Iterator<Item = Option<Vec<usize>>>) -> Vec<Instance> {
-        let instance =
-            |point: Vec<usize>, negated: bool| Instance { space: self.space, point, negated };
+        let instance = |point: Vec<usize>, negated: bool| Instance {
+            space: self.space,
+            point,
+            negated,
+            is_whole: false,
+        };
         if self.is_never() {
             return vec![instance(self.weakest.clone(), true)];
         }

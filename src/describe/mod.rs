@@ -16,6 +16,8 @@ pub struct Instance {
     pub space: usize,
     pub point: Vec<usize>,
     pub negated: bool,
+    /// Whether it stands inside `whole`.
+    pub is_whole: bool,
 }
 
 /// A conjunction of instances, or a disjunction of them.
@@ -38,11 +40,9 @@ impl Description {
     /// Source text that gives `formula` when pasted into the script.
     pub fn text(&self, spaces: &[Space]) -> String {
         let text = |instance: &Instance| {
-            format!(
-                "{}{}",
-                if instance.negated { "not " } else { "" },
-                spaces[instance.space].call(&instance.point)
-            )
+            let call = spaces[instance.space].call(&instance.point);
+            let call = if instance.is_whole { format!("whole({call})") } else { call };
+            if instance.negated { format!("not {call}") } else { call }
         };
         let texts: Vec<String> = self.instances.iter().map(text).collect();
         if texts.is_empty() {
@@ -56,6 +56,7 @@ impl Description {
         let formula = |instance: &Instance| {
             let space = &spaces[instance.space];
             let plain = space.template.instance(&space.values(&instance.point));
+            let plain = if instance.is_whole { plain.under(Op::Whole) } else { plain };
             if instance.negated { plain.under(Op::Not) } else { plain }
         };
         let joined =

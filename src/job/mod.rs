@@ -83,10 +83,10 @@ impl Context<'_> {
 
     /// Some terms as they read a batch, and the batch. Each is NaN where it is unknown.
     pub fn terms(self, traces: &Traces, terms: &[Expr]) -> Result<(Vec<Expr>, Batch)> {
-        // Negated, an `age` is not sampled anew for the number that it is compared with.
+        // Under `abs`, an `age` is not sampled anew for the number that it is compared with.
         let atoms = terms.iter().map(|term| {
-            let negated = term.under(Op::Function(Function::Negate));
-            negated.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span()))
+            let size = term.under(Op::Function(Function::Abs));
+            size.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span()))
         });
         let (core, batch) =
             self.batch(traces, &Expr::new(Op::And, atoms.collect(), Default::default()))?;

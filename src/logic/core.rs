@@ -132,6 +132,10 @@ impl Core {
 
     /// `moment` is the innermost `initial` or `final` around the term.
     fn collect_known(&self, term: &Expr, moment: Option<&Op>, conditions: &mut Vec<Expr>) {
+        if *term.op() == Op::If && moment.is_none() {
+            return conditions.extend(self.known_choice(term));
+        }
+
         let Op::Input(input) = *term.op() else {
             let is_moment = matches!(term.op(), Op::Initial | Op::Final);
             let moment = if is_moment { Some(term.op()) } else { moment };
@@ -159,6 +163,30 @@ impl Core {
         if !conditions.contains(&known) {
             conditions.push(known);
         }
+    }
+
+    /// The branch that an `if` does not take need not be known.
+    fn known_choice(&self, choice: &Expr) -> Option<Expr> {
+        // The lowering's own `if` masks a term, and its condition is the answer.
+        let is_gaps =
+            |part: &Expr| matches!(*part.op(), Op::Input(at) if *self.inputs[at].op() == Op::Gaps);
+        if !choice[0].find(is_gaps).is_empty() {
+            return Some(choice[0].clone());
+        }
+
+        let [condition, then, otherwise] = [0, 1, 2].map(|operand| self.known(&choice[operand]));
+        if then.is_none() && otherwise.is_none() {
+            return condition;
+        }
+
+        // As a flag, so that the condition's robustness does not show.
+        let [no, yes] = [0.0, 1.0].map(|value| Expr::number(value, choice.span()));
+        let provided = |known: Option<Expr>, value: &Expr| match known {
+            Some(known) => Expr::choice(&known, value, &no),
+            None => value.clone(),
+        };
+        let taken = Expr::choice(&choice[0], &provided(then, &yes), &provided(otherwise, &yes));
+        Some(provided(condition, &taken).under(Op::Flag))
     }
 
     pub fn arguments(&self) -> usize {

@@ -11,6 +11,7 @@
 //! | `x > 0` | shown | `x > 0 and known(x)` |
 //! | `x > 0` | not refuted | `x > 0 or not known(x)` |
 
+use super::threshold::{Threshold, threshold};
 use super::{
     Core, Direction, Expr, Function, Op, Openness, Quantifier, Reading, Sort, Surroundings,
 };
@@ -104,11 +105,7 @@ impl Lowering<'_> {
                 let input = intern(&mut self.core.inputs, term);
                 Expr::leaf(Op::Input(input), term.span())
             }
-            Op::Compare(_) => {
-                let left = self.on_inputs(&timed(&term[0], &term[1]));
-                let right = self.on_inputs(&timed(&term[1], &term[0]));
-                Expr::new(term.op().clone(), vec![left, right], term.span())
-            }
+            Op::Compare(_) => timed(term).map(|side| self.on_inputs(side)),
             _ => term.map(|operand| self.on_inputs(operand)),
         }
     }
@@ -160,13 +157,27 @@ fn masked(part: &Expr, known: &Expr) -> Expr {
     }
 }
 
-/// An `age` that is compared with a number takes it along, and is then sampled as it passes it.
-fn timed(side: &Expr, other: &Expr) -> Expr {
-    if *side.op() == Op::Age && side.operands().len() == 1 && other.is_constant() {
-        Expr::new(Op::Age, vec![side[0].clone(), other.clone()], side.span())
-    } else {
-        side.clone()
+/// An `age` that is compared with numbers takes along the value at which the comparison turns, and is
+/// then sampled as it passes that.
+fn timed(comparison: &Expr) -> Expr {
+    let ages = comparison.find(|part| *part.op() == Op::Age);
+    let [age] = ages[..] else { return comparison.clone() };
+    if comparison.has_parameter() || age.operands().len() > 1 {
+        return comparison.clone();
     }
+
+    let placeholder = Expr::leaf(Op::Parameter(0, Sort::Number), age.span());
+    match threshold(&replaced(comparison, age, &placeholder), 0) {
+        Some(Threshold { rest, slope, .. }) if rest.is_constant() => {
+            let turn = Expr::number(-rest.value(&[]) / slope + 0.0, comparison.span());
+            replaced(comparison, age, &Expr::new(Op::Age, vec![age[0].clone(), turn], age.span()))
+        }
+        _ => comparison.clone(),
+    }
+}
+
+fn replaced(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
+    if expr == old { new.clone() } else { expr.map(|operand| replaced(operand, old, new)) }
 }
 
 /// The condition of an `if` has no windows, so `whole` and `clipped` do nothing there.

@@ -117,7 +117,12 @@ pub fn load_by(
     for warning in traces::warnings(&dataset, &options) {
         runtime.warn(&Diagnostic { severity: Severity::Warning, ..warning.at_span(call.span) });
     }
-    Ok(Traces::new(dataset, overrides.collect()).into())
+
+    let traces = Traces::new(dataset, overrides.collect());
+    if let Some(max_gap) = options.max_gap {
+        traces.check_length(max_gap, call.place("max_gap"))?;
+    }
+    Ok(traces.into())
 }
 
 fn merge(_: &mut Runtime, call: &Call) -> Result<Value> {
@@ -138,7 +143,12 @@ fn filter(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 
 fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (traces, size) = (call.object::<Traces>("traces"), call.settled("size"));
-    traces.check_length(size, call.place("size"))?;
+    for name in ["size", "start", "before"] {
+        if let Some(length) = call.number(name) {
+            traces.check_length(length, call.place(name))?;
+        }
+    }
+
     let windows = match (call.exprs("at").next(), call.number("every"), call.number("before")) {
         (None, every, None) => traces
             .windows(size, call.settled("start"), every.unwrap_or(size))

@@ -32,7 +32,9 @@ pub(super) fn acceptances<'a>(
     points: &'a Points,
     descriptions: &'a [Description],
 ) -> Box<dyn Iterator<Item = Result<Vec<bool>>> + 'a> {
-    let [projection] = &points.projections[..] else {
+    let instances = descriptions.iter().flat_map(|each| &each.instances);
+    let has_whole = instances.clone().any(|instance| instance.is_whole);
+    let ([projection], false) = (&points.projections[..], has_whole) else {
         let spaces: Vec<Space> = points.grids().map(|(_, space)| space.clone()).collect();
         return Box::new(
             descriptions
@@ -40,7 +42,6 @@ pub(super) fn acceptances<'a>(
                 .map(move |each| context.verdicts(&points.traces, &each.formula(&spaces))),
         );
     };
-    let instances = descriptions.iter().flat_map(|each| &each.instances);
     let mut asked: Vec<&[usize]> = instances.map(|instance| &instance.point[..]).collect();
     asked.sort_unstable();
     asked.dedup();

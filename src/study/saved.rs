@@ -63,6 +63,8 @@ struct SavedInstance {
     template: usize,
     values: Vec<f64>,
     negated: bool,
+    #[serde(default)]
+    whole: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,7 +159,12 @@ fn formula(saved: &SavedFormula, spaces: &[Space]) -> Option<Named> {
             .zip(&saved.values)
             .map(|(axis, value)| axis.rank_of(*value))
             .collect::<Option<_>>()?;
-        Some(Instance { space: saved.template, point, negated: saved.negated })
+        Some(Instance {
+            space: saved.template,
+            point,
+            negated: saved.negated,
+            is_whole: saved.whole,
+        })
     };
     let instances = saved
         .instances
@@ -184,6 +191,7 @@ impl Clusters {
             template: each.space,
             values: self.spaces[each.space].values(&each.point),
             negated: each.negated,
+            whole: each.is_whole,
         };
         let cluster = |cluster: usize| SavedCluster {
             class: self.learned.as_ref().map(|(classes, _)| classes[cluster].clone()),

@@ -138,6 +138,47 @@ fn fitted_formulas_are_measured_as_monitor_would() {
 }
 
 #[test]
+fn the_end_of_a_trace_names_no_cluster() {
+    let cells = |run: usize, time| match run % 3 {
+        0 => flags(&[2], &[4], time as u32),
+        1 => flags(&[2], &[12], time as u32),
+        _ => flags(&[24], &[], time as u32),
+    };
+    let text = csv("ask,reply", 12, (0..=30).map(f64::from), cells);
+    let project =
+        Project::new(&[("t.csv", &text), ("new.csv", "t,ask,reply\n0,1,0\n1,0,0\n20,0,0\n")]);
+    let results = project.results(&format!(
+        "{REQUESTS}let kinds = cluster(project(runs, deadline), kmeans(k: 2))\nkinds\n\
+         save(kinds, \"k.clusters\")\nopen(\"k.clusters\")\nclassify(kinds, load(\"new.csv\"))"
+    ));
+
+    assert_eq!(numbers(&results[0], "precision"), [1.0; 3]);
+    assert_eq!(results[0]["rows"][2]["formula"], "not whole(deadline(w: 40))");
+    assert_eq!(column(&results[2], "formula"), column(&results[0], "formula"));
+    assert!(results[3]["rows"][0]["clusters"].as_array().unwrap().contains(&json!(2)));
+}
+
+#[test]
+fn a_slower_channel_or_a_short_life_is_regular_too() {
+    for (life, phases) in [(100, &[0, 2][..]), (4, &[0, 1, 2, 3])] {
+        let project = log("y", 400, |time| cell(time < life && phases.contains(&(time % 5)), 1));
+        let script = "signal y: real\nmonitor(load(\"t.csv\"), G y < 5)";
+        assert_has!(project.error(script), "max_gap:");
+    }
+}
+
+#[test]
+fn the_branch_that_is_not_taken_need_not_be_known() {
+    let project = log("y", 20, |time| cell(!(5..15).contains(&time), 80));
+    let head = "signal y: real\nlet runs = load(\"t.csv\", max_gap: 2)";
+    let formulas = ["G if(age(y) < 2, y, 1000) < 100", "G if(age(y) < 3, y, 0) < 100"];
+    assert_eq!(
+        monitored(&project, head, &formulas),
+        json!([[false, -900, false], [true, 20, true]])
+    );
+}
+
+#[test]
 fn each_search_names_the_parameters_at_an_end() {
     let project = log("x", 10, |time| time.to_string());
     let results = project.results(
@@ -272,9 +313,13 @@ fn age_follows_time_between_rows() {
         "G age(beat) < 6.9",
         "G[0, 4] age(beat) <= 3 and not G[0, 4] age(beat) < 3",
         "F[0, 4.001] age(beat) > 3",
+        "G[0, 5] age(beat) / 60 < 0.05",
     ];
     let answers = monitored(&project, head, &formulas);
-    assert_eq!([0, 1, 2, 3].map(|query| answers[query][0] == true), [true, false, true, true]);
+    assert_eq!(
+        [0, 1, 2, 3, 4].map(|query| answers[query][0] == true),
+        [true, false, true, true, false]
+    );
 
     let script =
         format!("{head}\ntemplate t(d in [0, 20] by 0.5) = G age(beat) <= d\nproject(runs, t)");
@@ -296,6 +341,15 @@ fn averages_and_slopes_follow_time_through_a_log_of_events() {
     for (answer, formula) in answers.as_array().unwrap().iter().zip(formulas) {
         assert!(answer[1].as_f64().unwrap().abs() < 1e-12, "{formula}: {answer}");
     }
+}
+
+#[test]
+fn a_slope_shows_no_change_before_it_comes() {
+    let project = Project::new(&[("t.csv", "t,step,ramp\n0,0,0\n1,0,2\n100,50,200\n101,50,202\n")]);
+    project.results(
+        "signal step, ramp: real\nlet runs = load(\"t.csv\")\n\
+         assert(runs, G[0, 100) deriv(step) == 0 and G deriv(ramp) == 2)",
+    );
 }
 
 #[test]
@@ -416,6 +470,7 @@ fn a_bound_in_seconds_on_an_epoch_in_milliseconds_is_refused() {
         "monitor(runs, G moving_average(x, 2) > 0)",
         "template t(w in [0, 3]) = F[0, w] x > 0\nproject(runs, t)",
         "windows(runs, size: 2)",
+        "monitor(runs, G age(x) < 2)",
     ] {
         assert_has!(project.error(&(head("") + query)), "milliseconds", "time_scale: 0.001");
         project.results(&(head(", time_scale: 0.001") + query));

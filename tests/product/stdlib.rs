@@ -77,6 +77,16 @@ fn an_underdamped_response() {
 }
 
 #[test]
+fn noise_before_a_step_is_no_crossing() {
+    let text = "run,t,x,r\na,0,10,10\na,1,10.1,10\na,2,10,0\na,3,5,0\na,4,0,0\n\
+                b,0,10,10\nb,1,10.1,10\nb,2,10,0\nb,3,-2,0\nb,4,1,0\n";
+    let script =
+        format!("{HEAD}signal r: real\nproject(runs, undershoot(x, r, amount in [0, 20] by 0.25))");
+    let results = Project::new(&[("t.csv", text)]).results(&script);
+    assert_eq!(crate::project::column(&results[0], "amount"), serde_json::json!([null, 0.75]));
+}
+
+#[test]
 fn a_sine() {
     projects(
         f64::sin,

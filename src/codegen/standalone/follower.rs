@@ -8,6 +8,7 @@ use super::arithmetic::Wide;
 use super::average::Average;
 use super::layout::{Layout, record};
 use crate::codegen::builder::{Bool, Float, Int};
+use crate::codegen::plan::Sense;
 use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, STALE_SLOPE_STEPS};
 
 /// Takes the tick and the value of a row of the result.
@@ -32,15 +33,20 @@ impl Latest {
 }
 
 #[derive(Clone, Copy)]
-pub struct Deriv(Latest);
+pub struct Deriv {
+    latest: Latest,
+    /// The slope of the step that led to the latest sample.
+    slope: i32,
+}
 
 impl Deriv {
     pub fn new(layout: &mut Layout) -> Self {
-        Self(Latest::new(layout))
+        Self { latest: Latest::new(layout), slope: layout.take(1) }
     }
 
     pub fn start(self, base: Int) {
-        base.store(self.0.samples, base.code().int(0));
+        base.store(self.latest.samples, base.code().int(0));
+        base.store(self.slope, base.code().float(0.0));
     }
 
     pub fn push<'a>(
@@ -51,12 +57,13 @@ impl Deriv {
         emit: Emit<'_, 'a>,
     ) {
         let code = base.code();
-        let latest = self.0;
+        let latest = self.latest;
         code.when(base.load(latest.samples).gt(0), || {
             let elapsed = tick_length.of(now - base.load(latest.tick));
             let slope = (value - base.load_float(latest.value)) / elapsed;
             self.close(base, now, slope, emit);
             emit(now, slope);
+            base.store(self.slope, slope);
         });
         latest.advance(base, now, value);
     }
@@ -65,19 +72,26 @@ impl Deriv {
         self.close(base, end, base.code().float(0.0), emit);
     }
 
-    /// The first step takes its own slope, and so does the stale part of a long one.
+    /// The first step takes its own slope, and the stale part of a long one as much of the last
+    /// slope as its own bears out.
     fn close<'a>(self, base: Int<'a>, until: Int<'a>, slope: Float<'a>, emit: Emit<'_, 'a>) {
         let code = base.code();
-        let tick = base.load(self.0.tick);
-        let measured = self.0.has_step(base).choose(base.load(self.0.step), code.int(0));
+        let tick = base.load(self.latest.tick);
+        let measured = self.latest.has_step(base).choose(base.load(self.latest.step), code.int(0));
         let is_stale = (until - tick).gt(measured * STALE_SLOPE_STEPS);
-        code.rarely(measured.eq(0) | is_stale, || emit(tick + measured, slope));
+        code.rarely(measured.eq(0) | is_stale, || {
+            let last = base.load_float(self.slope);
+            let least = last.best(code.float(0.0), Sense::Min);
+            let greatest = last.best(code.float(0.0), Sense::Max);
+            let borne_out = slope.best(least, Sense::Max).best(greatest, Sense::Min);
+            emit(tick + measured, measured.eq(0).choose(slope, borne_out))
+        });
     }
 
     /// The position before which no later sample can change the result.
     pub fn settled(self, base: Int) -> Int {
-        let stale = base.load(self.0.tick) + base.load(self.0.step);
-        self.0.has_step(base).choose(stale * 2, base.code().int(0))
+        let stale = base.load(self.latest.tick) + base.load(self.latest.step);
+        self.latest.has_step(base).choose(stale * 2, base.code().int(0))
     }
 }
 
