@@ -43,6 +43,11 @@ impl Signal {
 }
 
 impl Traces {
+    #[cfg(feature = "python")]
+    pub fn dataset(&self) -> &Dataset {
+        &self.dataset
+    }
+
     pub fn new(dataset: Dataset, overrides: HashMap<String, ColumnRef>) -> Self {
         let parts = (0..dataset.len()).map(|trace| Part { trace, window: None }).collect();
         Self {

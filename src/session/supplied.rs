@@ -95,7 +95,10 @@ impl Session {
         known: &Facts,
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(Option<Share>, Facts), Severity> {
-        let (outline, share, found) = (Cell::default(), Cell::default(), Cell::default());
+        let outline = Cell::<Outline>::default();
+        let share = Cell::default();
+        let found = Cell::default();
+
         let load = |runtime: &Runtime, call: &Call| {
             load_by(runtime, call, |options| {
                 let (dataset, own) = shard::read(shards.folder, shard, options)?;
@@ -117,7 +120,7 @@ impl Session {
             };
             let points = on_grids(runtime, call, &grids)?;
             share.set(Some(Share {
-                outline: outline.take(),
+                outline: outline.take().with_spellings(traces.dataset())?,
                 ranges: grids.iter().flatten().map(|it| (it.low(), it.high(), it.step())).collect(),
                 ranks: points.ranks(),
                 too_short: points.too_short()?,

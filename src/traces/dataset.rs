@@ -30,6 +30,17 @@ impl From<ColumnKind> for Reading {
     }
 }
 
+/// What one file shows of a word that is compared with a column.
+#[cfg(feature = "python")]
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Spelling {
+    pub column: String,
+    pub word: String,
+    pub is_held: bool,
+    /// The error, should no file hold the word.
+    pub refusal: Option<DataError>,
+}
+
 pub struct Trace {
     pub name: String,
     pub label: Option<String>,
@@ -185,6 +196,15 @@ enum Source {
 /// The block that holds a trace, and where in it.
 type Span = (usize, Range<usize>);
 
+/// Where the rest of a load is, if a dataset has only some of its files.
+enum OtherFiles {
+    None,
+    Shelved(Arc<Shelf>),
+    /// Other processes read them.
+    #[cfg(feature = "python")]
+    Elsewhere,
+}
+
 /// Traces that share their columns.
 pub struct Dataset {
     /// The path or pattern that the traces came from, for messages.
@@ -194,8 +214,7 @@ pub struct Dataset {
     source: Source,
     max_gap: Option<f64>,
     has_time_scale: bool,
-    /// All the files of the load, if these are only some of them.
-    whole: Option<Arc<Shelf>>,
+    others: OtherFiles,
     columns: Mutex<HashMap<(ColumnRef, Reading), Arc<Column>>>,
 }
 
@@ -225,9 +244,37 @@ impl Dataset {
         parts: Vec<Part>,
         options: &LoadOptions,
     ) -> Self {
-        let whole =
-            if let Source::Shelf(shelf) = &self.source { Some(shelf.clone()) } else { None };
-        Self { whole, ..Self::of_parts(&self.origin, traces, parts, options) }
+        let others = match &self.source {
+            Source::Shelf(shelf) => OtherFiles::Shelved(shelf.clone()),
+            _ => OtherFiles::None,
+        };
+        Self { others, ..Self::of_parts(&self.origin, traces, parts, options) }
+    }
+
+    /// One file of several. Whoever joins them must check their `spellings`.
+    #[cfg(feature = "python")]
+    pub(super) fn into_shard(self) -> Self {
+        Self { others: OtherFiles::Elsewhere, ..self }
+    }
+
+    /// What these files show of each word that has been compared with a column.
+    #[cfg(feature = "python")]
+    pub(super) fn spellings(&self) -> Result<Vec<Spelling>, DataError> {
+        let Source::Files(parts) = &self.source else { return Ok(Vec::new()) };
+        let mut spellings = Vec::new();
+        for (column, reading) in locked(&self.columns).keys() {
+            let Reading::Word(word) = reading else { continue };
+            for part in parts {
+                spellings.push(Spelling {
+                    column: column.to_string(),
+                    word: word.clone(),
+                    is_held: part.holds_word(column, word)?,
+                    refusal: part.check_spelling(column, word).err(),
+                });
+            }
+        }
+        spellings.sort_by(|a, b| (&a.column, &a.word).cmp(&(&b.column, &b.word)));
+        Ok(spellings)
     }
 
     /// The files, if they are too large to hold. Each clock then has only its ends.
@@ -270,7 +317,7 @@ impl Dataset {
             source,
             max_gap: options.max_gap,
             has_time_scale: options.time_scale.is_some(),
-            whole: None,
+            others: OtherFiles::None,
             columns: Mutex::default(),
         }
     }
@@ -360,8 +407,10 @@ impl Dataset {
         word: &str,
     ) -> Result<(), DataError> {
         let checked = parts.iter().try_for_each(|part| part.check_spelling(column, word));
-        match &self.whole {
-            Some(whole) if checked.is_err() && whole.holds_word(column, word)? => Ok(()),
+        match &self.others {
+            OtherFiles::Shelved(all) if checked.is_err() && all.holds_word(column, word)? => Ok(()),
+            #[cfg(feature = "python")]
+            OtherFiles::Elsewhere => Ok(()),
             _ => checked,
         }
     }

@@ -106,7 +106,7 @@ pub enum ColumnKind {
 }
 
 /// Why data could not be read. The message starts with `file:line` or `file`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct DataError {
     pub message: String,
     pub hint: Option<String>,

@@ -129,9 +129,19 @@ pub struct Evidence {
 #[derive(Clone, Default)]
 struct ColumnEvidence {
     ambiguous_points: bool,
-    ambiguous_commas: bool,
-    /// The most digits in a whole number without marks.
-    whole_digits: usize,
+    /// The least number before a comma that could mean either.
+    least_before_comma: Option<u64>,
+    /// The greatest whole number without marks.
+    greatest_whole: Option<u64>,
+}
+
+impl ColumnEvidence {
+    /// Whether the whole numbers are of the size of the others read as fractions, as `13` is
+    /// beside `12,125`.
+    fn suits_decimal_commas(&self) -> bool {
+        let pair = self.greatest_whole.zip(self.least_before_comma);
+        pair.is_none_or(|(whole, before_comma)| whole < 10.max(2 * before_comma))
+    }
 }
 
 impl Evidence {
@@ -146,9 +156,12 @@ impl Evidence {
 
         if let Some(mark) = ambiguous_mark(cell) {
             own.ambiguous_points |= mark == '.';
-            own.ambiguous_commas |= mark == ',';
-        } else if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            own.whole_digits = own.whole_digits.max(digits.len());
+            if let Some((before, _)) = cell.split_once(',') {
+                let before = before.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+                own.least_before_comma = own.least_before_comma.into_iter().chain(before).min();
+            }
+        } else if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            own.greatest_whole = own.greatest_whole.max(Some(digits.parse().unwrap_or(u64::MAX)));
         } else if (has_point || has_comma) && is_numeral(cell) {
             if evident_decimal_mark(cell) == '.' {
                 self.decimal_points |= has_point;
@@ -165,16 +178,19 @@ impl Evidence {
     }
 
     pub fn notation(&self, separator: u8) -> Notation {
-        let with_commas = self.columns.iter().filter(|column| column.ambiguous_commas);
-        let digits_beside_commas = with_commas.map(|column| column.whole_digits).max();
-        let has_hundreds_beside_points =
-            self.columns.iter().any(|column| column.ambiguous_points && column.whole_digits == 3);
+        let with_commas: Vec<_> =
+            self.columns.iter().filter(|column| column.least_before_comma.is_some()).collect();
+        let has_hundreds_beside_points = self.columns.iter().any(|column| {
+            column.ambiguous_points && matches!(column.greatest_whole, Some(100..=999))
+        });
 
         // Semicolons are what spreadsheets write when the comma is the decimal mark.
         let commas_by_custom = separator == b';'
-            && matches!(digits_beside_commas, Some(0 | 1))
+            && !with_commas.is_empty()
+            && with_commas.iter().all(|column| column.suits_decimal_commas())
             && !self.decimal_points;
-        let are_commas_among_wholes = digits_beside_commas.is_some_and(|digits| digits > 0);
+        let are_commas_among_wholes =
+            with_commas.iter().any(|column| column.greatest_whole.is_some());
 
         let commas = self.decimal_commas || self.thousands_points;
         let comma = match (commas, self.thousands_commas) {

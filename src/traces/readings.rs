@@ -32,6 +32,7 @@ const NAME_HEADINGS: [&str; 18] = [
     "entity_id",
 ];
 const VALUE_HEADINGS: [&str; 5] = ["value", "val", "_value", "reading", "state"];
+const UNIT_HEADINGS: [&str; 4] = ["unit", "units", "uom", "unit_of_measurement"];
 /// How many rows are searched for the names of signals, to make a suggestion.
 const SAMPLE_ROWS: usize = 10_000;
 
@@ -41,6 +42,7 @@ struct Readings {
     /// The signal of each row, counted from the end of the table's columns.
     signals: Vec<usize>,
     value_column: usize,
+    unit_column: Option<usize>,
     /// The values, if all are plain numbers.
     numbers: Option<Vec<f64>>,
     missing: Missing,
@@ -57,7 +59,14 @@ pub fn open(mut opened: Opened, options: &LoadOptions) -> Result<Opened, DataErr
         }));
     }
     let signals = keys.runs.iter().flat_map(|(key, rows)| rows.clone().map(|_| *key)).collect();
-    let names = [table.names(), &keys.texts].concat();
+
+    // A signal may have the name of one of the table's own columns, such as `value`.
+    let mut names = [table.names(), &keys.texts].concat();
+    for (column, name) in table.names().iter().enumerate() {
+        if opened.roles.has(column) && keys.texts.contains(name) {
+            names[column].clear();
+        }
+    }
 
     let numbers = match &opened.columns.cells[columns.value] {
         Cells::Numbers { values, has_truth_words: false } => Some(values.clone()),
@@ -67,13 +76,41 @@ pub fn open(mut opened: Opened, options: &LoadOptions) -> Result<Opened, DataErr
     opened.columns.cells.resize_with(names.len(), || Cells::Other);
 
     let missing = options.format.missing.clone();
-    let store = Readings { table, names, signals, value_column: columns.value, numbers, missing };
+    let unit_column = headed(&*table, &opened.roles, &UNIT_HEADINGS);
+    let value_column = columns.value;
+    let store = Readings { table, names, signals, value_column, unit_column, numbers, missing };
     Ok(Opened { store: Box::new(store), roles: opened.roles, columns: opened.columns })
 }
 
 impl Readings {
     fn signal(&self, column: usize) -> Option<usize> {
         column.checked_sub(self.table.names().len())
+    }
+
+    /// Refuses a signal whose rows give it several units.
+    fn check_unit(&self, signal: usize) -> Result<(), DataError> {
+        let Some(column) = self.unit_column else { return Ok(()) };
+        let name = quoted(&self.names[self.table.names().len() + signal]);
+
+        let mut signals = self.signals.iter();
+        let mut first: Option<String> = None;
+        self.table.each_text(column, &mut |unit| {
+            if signals.next() != Some(&signal) || unit.is_empty() {
+                return Ok(true);
+            }
+            let earlier = first.get_or_insert_with(|| unit.into());
+            if unit == earlier {
+                return Ok(true);
+            }
+
+            let problem = format!(
+                "this reading of {name} is in {}, but an earlier one is in {}",
+                quoted(unit),
+                quoted(earlier)
+            );
+            Err(DataError::unplaced(problem)
+                .with_hint("units are not converted, so give a signal's readings the same one"))
+        })
     }
 
     /// A signal's values, if the numbers at hand are of the wanted kind.
@@ -123,6 +160,7 @@ impl Store for Readings {
 
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
         let Some(signal) = self.signal(column) else { return self.table.numbers(column, kind) };
+        self.check_unit(signal)?;
         if let Some(values) = self.picked(signal, kind) {
             return Ok(values);
         }
@@ -146,7 +184,14 @@ pub fn refuse_unannounced(opened: &Opened) -> Result<(), DataError> {
     let store = &*opened.store;
     let Some(value) = headed(store, &opened.roles, &VALUE_HEADINGS) else { return Ok(()) };
     let Some(name) = headed(store, &opened.roles, &NAME_HEADINGS) else { return Ok(()) };
-    if first_words(store, name).len() < 2 || !changes_within_a_trace(opened, name)? {
+
+    // Among other signals, `state` is just one more.
+    let is_one_of_many = names::same(&store.names()[value], "state")
+        && opened.roles.value_columns(store.names().len()).len() > 2;
+    if is_one_of_many
+        || first_words(store, name).len() < 2
+        || !changes_within_a_trace(opened, name)?
+    {
         return Ok(());
     }
 

@@ -40,12 +40,22 @@ pub fn find(times: &[i128], origin: Origin) -> Option<usize> {
     sorted.sort_unstable();
     sorted.dedup();
 
+    let is_whole_grid = is_evenly_spaced(&sorted);
+
     let mut start = 0;
     let mut earliest = times[0];
     for pair in stretches.windows(2) {
         let step = StepBack::new(pair[0], pair[1], &sorted);
         start += pair[0].len();
         earliest = earliest.min(pair[0][0]);
+
+        if are_woven(pair[0], pair[1]) {
+            return Some(start);
+        }
+        // Late rows that fill every hole of an even grid belong there.
+        if is_whole_grid && !is_evenly_spaced(pair[0]) {
+            continue;
+        }
 
         // The second run may start a little later than the first did.
         let is_at_start = rank(&sorted, pair[1][0]) <= rank(&sorted, earliest) + 1;
@@ -61,6 +71,19 @@ pub fn find(times: &[i128], origin: Origin) -> Option<usize> {
 fn is_shuffled(stretches: &[&[i128]], rows: usize) -> bool {
     let steps_back = stretches.len() - 1;
     steps_back * 8 > rows && stretches.iter().any(|stretch| stretch.len() < SHORTEST_RUN)
+}
+
+/// Whether there are enough times to be a run, with steps that differ by a tenth at most.
+fn is_evenly_spaced(times: &[i128]) -> bool {
+    let steps = times.windows(2).map(|pair| pair[1] - pair[0]);
+    let shortest = steps.clone().min().unwrap_or(0);
+    let longest = steps.max().unwrap_or(0);
+    times.len() >= SHORTEST_RUN && longest - shortest <= shortest / 10
+}
+
+/// Two even stretches that overlap are two runs, however slightly: neither has a hole for the other.
+fn are_woven(before: &[i128], after: &[i128]) -> bool {
+    after[after.len() - 1] > before[0] && is_evenly_spaced(before) && is_evenly_spaced(after)
 }
 
 fn rank(sorted: &[i128], time: i128) -> usize {

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Timeline;
-use super::dataset::Trace;
+use super::dataset::{Spelling, Trace};
 use super::files::{self, FilePath, trace_names};
 use super::shelf::{Shelf, name_traces, stamp};
 use super::{DataError, Dataset, Layout, LoadOptions, load_file, quoted};
@@ -35,6 +35,14 @@ pub struct Outline {
     traces: Vec<(String, Option<String>)>,
     /// With the number of traces in a row that share them.
     ends: Vec<(Ends, usize)>,
+    spellings: Vec<Spelling>,
+}
+
+impl Outline {
+    /// Adds the words that a query has compared with the shard's columns.
+    pub fn with_spellings(self, shard: &Dataset) -> Result<Self, DataError> {
+        Ok(Self { spellings: shard.spellings()?, ..self })
+    }
 }
 
 impl Ends {
@@ -91,7 +99,7 @@ pub fn read(
     }
     let mut traces = vec![file.traces];
     name_traces(&mut traces, &trace_names(&[path]));
-    Ok((Dataset::of_parts(shard, traces, vec![file.part], options), outline))
+    Ok((Dataset::of_parts(shard, traces, vec![file.part], options).into_shard(), outline))
 }
 
 /// `load` would take an id in two files for two traces, but between shards it may be one that was cut.
@@ -110,6 +118,16 @@ fn refuse_split(shards: &[Shard], traces: &[Vec<Trace>]) -> Result<(), DataError
     Ok(())
 }
 
+/// Refuses a word that the shards hold only in another case.
+fn check_spellings(outlines: &[Outline]) -> Result<(), DataError> {
+    let spellings = outlines.iter().flat_map(|outline| &outline.spellings);
+    let held: HashSet<_> =
+        spellings.clone().filter(|it| it.is_held).map(|it| (&it.column, &it.word)).collect();
+
+    let mut unheld = spellings.filter(|it| !held.contains(&(&it.column, &it.word)));
+    unheld.find_map(|it| it.refusal.clone()).map_or(Ok(()), Err)
+}
+
 /// Reads nothing. There is an outline for each shard.
 pub fn assemble(
     origin: &str,
@@ -118,6 +136,8 @@ pub fn assemble(
     outlines: Vec<Outline>,
     options: &LoadOptions,
 ) -> Result<Dataset, DataError> {
+    check_spellings(&outlines)?;
+
     let columns = outlines.first().map(|first| first.columns.clone()).unwrap_or_default();
     let (mut traces, mut sizes, mut rows) = (Vec::<Vec<Trace>>::new(), Vec::new(), Vec::new());
     for Outline { bytes, traces: names, ends, .. } in outlines {

@@ -24,7 +24,21 @@ const STEMS: [&str; 17] = [
     "xvalue",
     "xaxis",
 ];
-const SECOND_UNITS: [&str; 14] = [
+/// These name the time in a first column. Further right they may as well be measurements.
+const LEADING_STEMS: [&str; 11] = [
+    "testtime",
+    "sampletime",
+    "totaltime",
+    "systemtime",
+    "logtime",
+    "simulationtime",
+    "epoch",
+    "epochtime",
+    "sec",
+    "secs",
+    "zeit",
+];
+const SECOND_UNITS: [&str; 15] = [
     "s",
     "sec",
     "secs",
@@ -32,6 +46,7 @@ const SECOND_UNITS: [&str; 14] = [
     "seconds",
     "ms",
     "msec",
+    "millis",
     "milliseconds",
     "us",
     "usec",
@@ -95,6 +110,9 @@ pub fn find(
         return Ok(TimeColumns::PerSignal(clocks));
     }
 
+    let unlike_temperatures = without_temperatures(names, candidates, content);
+    let candidates = &unlike_temperatures[..];
+
     let mut found = select(candidates, |column| is_plain_name(&names[column]));
     if found.is_empty() {
         found = select(candidates, |column| is_time_name(&names[column]));
@@ -103,6 +121,9 @@ pub fn find(
         found = select(candidates, |column| {
             content(column) != Content::Other || names::same(&names[column], "date")
         });
+    }
+    if found.is_empty() {
+        found.extend(candidates.first().filter(|first| has_stem(&names[**first], &LEADING_STEMS)));
     }
 
     match found[..] {
@@ -124,6 +145,25 @@ pub fn find(
         }
         _ => Err(unclear(file, names)),
     }
+}
+
+/// A capital `T` over numbers is a temperature, if another column can be the time.
+fn without_temperatures(
+    names: &[String],
+    candidates: &[usize],
+    content: &dyn Fn(usize) -> Content,
+) -> Vec<usize> {
+    let others = select(candidates, |column| {
+        names[column].trim() != "T" || content(column) != Content::Other
+    });
+
+    let has_time = others.len() < candidates.len()
+        && others.iter().any(|column| {
+            is_time_name(&names[*column])
+                || (*column == candidates[0] && has_stem(&names[*column], &LEADING_STEMS))
+                || !matches!(content(*column), Content::Other | Content::Dates)
+        });
+    if has_time { others } else { candidates.to_vec() }
 }
 
 fn select(columns: &[usize], is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
@@ -162,9 +202,16 @@ pub fn is_time_name(name: &str) -> bool {
         }
     }
 
-    let bare = letters(bare);
-    let mut suffixes = STEMS.iter().filter_map(|stem| bare.strip_prefix(stem));
-    suffixes.any(|suffix| suffix.is_empty() || is_time_unit(suffix) || ZONES.contains(&suffix))
+    has_stem(name, &STEMS)
+}
+
+/// Whether a name is one of the stems, perhaps with a unit or a zone, as in `time in ms`.
+fn has_stem(name: &str, stems: &[&str]) -> bool {
+    let bare = letters(name.split(['(', '[']).next().unwrap_or(name));
+    stems.iter().filter_map(|stem| bare.strip_prefix(stem)).any(|suffix| {
+        let unit = suffix.strip_prefix("in").unwrap_or(suffix);
+        suffix.is_empty() || is_time_unit(unit) || ZONES.contains(&unit)
+    })
 }
 
 /// The columns of `time,x,time,y`, `time,x,time.1,y`, `t1,x,t2,y` or `time_x,x,time_y,y`.
@@ -181,6 +228,9 @@ fn beside_each_signal(names: &[String], candidates: &[usize]) -> Option<Vec<usiz
     let numbered = clocks.iter().filter(|column| is_numbered(column)).count();
     let is_capital = clocks.iter().any(|column| names[*column].starts_with('T'));
     if stem == "t" && numbered > 0 && (is_capital || numbered < clocks.len()) {
+        return None;
+    }
+    if stem == "t" && is_capital && clocks.iter().any(|column| names[*column].starts_with('t')) {
         return None;
     }
     each_has_a_signal(names, &clocks).then_some(clocks)
@@ -207,6 +257,11 @@ fn clock_stem(names: &[String], column: usize) -> Option<String> {
         .or(after_signal)
         .filter(|rest| is_time_name(rest.trim_matches(JOINERS)))
         .unwrap_or(&name);
-    let stem = stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_matches(JOINERS);
-    (!stem.is_empty()).then(|| stem.to_owned())
+
+    // The number may stand before a unit, as in `Time 2 (s)`.
+    let (bare, unit) = stem.split_at(stem.find(['(', '[']).unwrap_or(stem.len()));
+    let [bare, unit] = [bare, unit].map(|part| {
+        part.trim_end().trim_end_matches(|c: char| c.is_ascii_digit()).trim_matches(JOINERS)
+    });
+    (!bare.is_empty()).then(|| format!("{bare}{unit}"))
 }

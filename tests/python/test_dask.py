@@ -187,3 +187,23 @@ def test_a_worker_is_killed_part_way(fatal_round):
         before = set(client.run(os.getpid).values())
         assert_as_in_one_process(client, "peak", shards, id="run")
         assert marker.exists() and len(before - set(client.run(os.getpid).values())) == 1
+
+
+def test_a_word_needs_its_case_in_only_one_shard(client):
+    script = 'signal g: text\ntemplate drives(tau in [0, 2] by 1) = F[0, tau] g == "D"\n'
+    Path("a.csv").write_text("t,g\n0,d\n1,d\n2,d\n")
+    Path("b.csv").write_text("t,g\n0,N\n1,D\n2,D\n")
+
+    def alone():
+        session = stlc.Session()
+        session.run(f'{script}let points = project(load("*.csv"), drives)')
+        return session
+
+    def spread():
+        return stlc.dask.project(script, "drives", "*.csv", client=client)
+
+    assert outcome(spread, ["points"])[0] == outcome(alone, ["points"])[0]
+
+    Path("b.csv").write_text("t,g\n0,N\n1,N\n2,N\n")
+    with pytest.raises(stlc.Error, match="holds `d`, but never `D`"):
+        spread()

@@ -27,6 +27,8 @@ fn the_time_is_found_by_its_name() {
         "Date Time",
         "x-axis",
         "Timestamp (UTC)",
+        "time in s",
+        "timeMillis",
     ] {
         let text = format!("Bench run\nx,{name},T (K),T_s,t_min\n9,0,1,1,1\n8,2,1,1,1\n");
         assert_eq!(show(&csv(&text, ""), "x"), "0:9 2:8", "{name}");
@@ -35,6 +37,28 @@ fn the_time_is_found_by_its_name() {
     assert_eq!(show(&csv("timestamp,t,x\n5,0,9\n9,2,8\n", ""), "x"), "0:9 2:8");
     assert_refused("timestamp,time_s,x\n0,0,1\n", "", &["t.csv:", "`time:`"]);
     assert_refused("T (K),x\n300,1\n", "", &["t.csv:", "`time:`"]);
+}
+
+#[test]
+fn some_names_are_the_time_only_in_the_first_column() {
+    for name in ["Test Time (s)", "Sample Time", "epoch_ms", "sec", "Zeit [s]"] {
+        assert_eq!(show(&csv(&format!("{name},x\n0,9\n2,8\n"), ""), "x"), "0:9 2:8", "{name}");
+        assert_refused(&format!("x,{name}\n9,0\n8,2\n"), "", &["t.csv:", "`time:`"]);
+    }
+}
+
+#[test]
+fn a_capital_t_is_the_time_only_if_nothing_else_is() {
+    for text in [
+        "timestamp,T,x\n0,25,9\n2,20,8\n",
+        "T,Time (s),x\n25,0,9\n20,2,8\n",
+        "t,y,T,x\n0,1,25,9\n2,1,20,8\n",
+        "when,T,x\n2024-01-01 10:00:00,25,9\n2024-01-01 10:00:02,20,8\n",
+        "T,x\n0,9\n2,8\n",
+        "day,T,x\n2024-01-01,0,9\n2024-01-01,2,8\n",
+    ] {
+        assert_eq!(show(&csv(text, ""), "x"), "0:9 2:8", "{text:?}");
+    }
 }
 
 #[test]
@@ -95,6 +119,9 @@ fn a_clock_that_starts_again_is_refused() {
         (run(100.0, 12), run(0.0, 12)),
         (run(0.0, 1000), run(0.1, 3)),
         (run(0.0, 3), run(0.5, 3)),
+        (run(0.0, 12), run(9.5, 12)),
+        (run(0.0, 12), run(10.5, 12)),
+        (run(0.0, 100), run(30.5, 4)),
         (run(1.7e9, 50), run(1.7e9 + 10.5, 50)),
     ] {
         let line = format!("t.csv:{}:", first.clone().count() + 2);
@@ -109,6 +136,8 @@ fn rows_that_are_only_out_of_order_are_sorted() {
         vec![0, 1, 2, 4, 3, 5, 6, 7],
         vec![0, 1, 2, 3, 7, 8, 9, 4, 5, 6, 10, 11],
         vec![1, 2, 3, 4, 5, 0],
+        (0..40).filter(|time| ![5, 17, 30].contains(time)).chain([5, 17, 30]).collect(),
+        (0..30).chain(60..90).chain(30..60).collect(),
         vec![0, 1, 9, 2, 3, 4, 5, 6, 7, 8],
         (0..400).filter(|time| time % 100 != 50).chain([50, 150, 250, 350]).collect(),
     ];
@@ -174,6 +203,7 @@ fn each_signal_takes_the_time_on_its_left() {
         "Time (s),y,Time (s),x",
         "time,y,time.1,x",
         "t1,y,t2,x",
+        "Time 1 (s),y,Time 2 (s),x",
         "time_y,y,time_x,x",
     ] {
         let data = csv(&format!("{header}\n0,5,0,9\n0.5,6,1,1.5\n,,2,2.5\n"), "");
@@ -215,6 +245,25 @@ fn readings_may_have_ids_and_words() {
     assert_says(show_as(&data, "gear", ColumnKind::Real), &["t.csv:2:", "`P`"]);
     assert_refused("t,sensor,value\n0,x,1\n1,x,2\n0,x,3\n", READINGS, &["t.csv:4:", "`id:`"]);
     assert_refused("t,sensor,value\n0,x,1\n1,,2\n", READINGS, &["t.csv:3:", "no name"]);
+}
+
+#[test]
+fn a_reading_may_be_named_as_a_column_is() {
+    let data = csv("t,sensor,value\n0,x,1\n0,value,9\n1,value,8\n", READINGS);
+    assert_eq!(show(&data, "value"), "0:9 1:8");
+}
+
+#[test]
+fn a_signals_readings_have_one_unit() {
+    let text = "t,sensor,value,unit\n0,x,1,V\n0,y,2,A\n1,x,250,mV\n1,y,3,A\n";
+
+    assert_refused(text, READINGS, &["t.csv:4:", "`mV`", "`V`"]);
+    assert_eq!(show(&csv(text, READINGS), "y"), "0:2 1:3");
+}
+
+#[test]
+fn a_state_among_other_signals_is_no_reading() {
+    assert_eq!(show(&csv("t,key,state,x\n0,a,1,9\n1,b,0,8\n", ""), "x"), "0:9 1:8");
 }
 
 #[test]
