@@ -18,6 +18,8 @@ pub enum Column {
     Rounded(Vec<f64>, usize),
     Truths(Vec<bool>),
     Texts(Vec<String>),
+    /// A few texts, and for each row the index of its own.
+    Categories(Vec<String>, Vec<u32>),
     Lists(Vec<Vec<usize>>),
     /// A column that the query promises but has nothing for.
     Absent,
@@ -45,6 +47,22 @@ impl Column {
         Self::Texts(texts.into_iter().map(Into::into).collect())
     }
 
+    /// A column of text whose rows have small numbers for keys. Each key is spelled out once.
+    pub fn categories(keys: impl Iterator<Item = u32>, text: impl Fn(u32) -> String) -> Self {
+        let keys: Vec<u32> = keys.collect();
+        let texts = (0..keys.iter().max().map_or(0, |last| last + 1)).map(text).collect();
+        Self::Categories(texts, keys)
+    }
+
+    /// The cell of a column of text.
+    pub fn text(&self, row: usize) -> Option<&str> {
+        match self {
+            Self::Texts(cells) => Some(&cells[row]),
+            Self::Categories(texts, keys) => Some(&texts[keys[row] as usize]),
+            _ => None,
+        }
+    }
+
     pub fn numbers(&self) -> Option<&[f64]> {
         match self {
             Self::Numbers(cells)
@@ -59,6 +77,7 @@ impl Column {
         match self {
             Self::Truths(cells) => cells.len(),
             Self::Texts(cells) => cells.len(),
+            Self::Categories(_, keys) => keys.len(),
             Self::Lists(cells) => cells.len(),
             _ => self.numbers().map_or(0, <[f64]>::len),
         }

@@ -47,7 +47,7 @@ impl Tick {
     /// The ticks in one unit of time.
     #[inline]
     pub fn per_unit(self) -> f64 {
-        nearest_f64(self.divisor.into(), -self.exponent)
+        nearest_f64(1, -self.exponent) * f64::from(self.divisor)
     }
 
     /// The whole number of ticks nearest to a duration.

@@ -82,6 +82,9 @@ impl Cells {
             }
             Column::Truths(cells) => Self::Packed("?", bytemuck::cast_slice(cells).to_vec()),
             Column::Texts(cells) => Self::Texts(cells.clone()),
+            Column::Categories(texts, keys) => {
+                Self::Texts(keys.iter().map(|key| texts[*key as usize].clone()).collect())
+            }
             Column::Lists(cells) => Self::Lists(cells.clone()),
             Column::Absent => numbers(&vec![f64::NAN; rows]),
         }

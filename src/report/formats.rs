@@ -29,7 +29,9 @@ pub fn write_json(out: &mut dyn Write, table: &Table, seconds: Option<f64>) -> R
                     number => write!(out, "{}", shortest(number))?,
                 },
                 Column::Truths(cells) => write!(out, "{}", cells[row])?,
-                Column::Texts(cells) => serde_json::to_writer(&mut *out, &cells[row])?,
+                Column::Texts(_) | Column::Categories(..) => {
+                    serde_json::to_writer(&mut *out, &column.text(row))?
+                }
                 Column::Lists(cells) => serde_json::to_writer(&mut *out, &cells[row])?,
                 Column::Absent => write!(out, "null")?,
             }
@@ -71,11 +73,10 @@ pub fn cell(column: &Column, row: usize) -> String {
             shortest(cells[row])
         }
         Column::Truths(cells) => cells[row].to_string(),
-        Column::Texts(cells) => cells[row].clone(),
         Column::Lists(cells) => {
             cells[row].iter().map(usize::to_string).collect::<Vec<_>>().join(" ")
         }
-        _ => String::new(),
+        _ => column.text(row).unwrap_or_default().into(),
     }
 }
 
@@ -85,7 +86,7 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
     for row in 0..table.len() {
         checkpoint();
         let safe = |(_, column): &(String, Column)| {
-            if let Column::Texts(cells) = column { inert(&cells[row]) } else { cell(column, row) }
+            column.text(row).map_or_else(|| cell(column, row), inert)
         };
         writer.write_record(table.columns.iter().map(safe))?;
     }

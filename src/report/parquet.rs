@@ -26,7 +26,7 @@ fn field(name: &str, column: &Column) -> Result<Arc<Type>> {
         }
         Column::Counts(_) => leaf(name, Physical::INT64).build(),
         Column::Truths(_) => leaf(name, Physical::BOOLEAN).build(),
-        Column::Texts(_) => {
+        Column::Texts(_) | Column::Categories(..) => {
             leaf(name, Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)).build()
         }
         Column::Lists(_) => {
@@ -65,9 +65,9 @@ fn write_column(
             out.typed::<DoubleType>().write_batch(&[], Some(&vec![0; rows.len()]), None)
         }
         Column::Truths(cells) => out.typed::<BoolType>().write_batch(&cells[rows], None, None),
-        Column::Texts(cells) => {
+        Column::Texts(_) | Column::Categories(..) => {
             let values: Vec<ByteArray> =
-                cells[rows].iter().map(|cell| cell.as_str().into()).collect();
+                rows.filter_map(|row| column.text(row)).map(Into::into).collect();
             out.typed::<ByteArrayType>().write_batch(&values, None, None)
         }
         Column::Lists(cells) => {

@@ -43,18 +43,21 @@ impl Projection {
             Ranking::new(&space, order).map_err(|problem| Diagnostic::error(span, problem))?;
         let steps = if order.weights.is_empty() { 0 } else { job.steps(MOST_STEPS, false) };
         let mut ranks = vec![0; job.batch.len() * space.axes.len()];
-        let search = |job: &Job, ranks: &mut [usize], is_asked: &(dyn Fn(usize) -> bool + Sync)| {
-            let points = ranks.par_chunks_mut(space.axes.len()).enumerate();
-            let points = points.filter(|(trace, _)| is_asked(*trace));
-            job.each(points, |probe, point| ranking.project(probe, &space.axes, point, steps))
-                .try_for_each(|outcome| outcome)
-                .map_err(|_| too_much_work(span, &format!("{steps} steps for a trace")))
+        let axes = space.axes.len();
+        let search = |probe: &mut Probe, point: &mut [usize]| {
+            ranking.project(probe, &space.axes, point, steps)
         };
-        search(&job, &mut ranks, &|_| true)?;
+        let exhausted = |_| too_much_work(span, &format!("{steps} steps for a trace"));
 
-        let again = job.owing_to_the_end(|trace| found(&ranks, space.axes.len(), trace))?;
+        let points = ranks.par_chunks_mut(axes).enumerate();
+        job.each(points, search).try_for_each(|outcome| outcome).map_err(exhausted)?;
+
+        let again = job.owing_to_the_end(|trace| found(&ranks, axes, trace))?;
         if !again.is_empty() {
-            search(&job.under_whole()?, &mut ranks, &|trace| again.binary_search(&trace).is_ok())?;
+            let points = ranks.par_chunks_mut(axes).enumerate();
+            let points = points.filter(|(trace, _)| again.binary_search(trace).is_ok());
+            let whole = job.under_whole()?;
+            whole.each(points, search).try_for_each(|outcome| outcome).map_err(exhausted)?;
         }
         Ok(Self { space, job, order: order.clone(), prefix: String::new(), ranks })
     }
@@ -159,6 +162,15 @@ impl Projection {
     }
 }
 
+fn statuses<'a>(points: impl Iterator<Item = &'a [usize]>) -> Column {
+    let keys = points.map(|point| match point.iter().max() {
+        Some(&NEVER) => 0,
+        Some(0) => 1,
+        _ => 2,
+    });
+    Column::categories(keys, |key| ["never", "always", "tight"][key as usize].into())
+}
+
 /// The columns of some points of a space: a status if `with_status`, then each parameter.
 pub fn columns<'a>(
     space: &Space,
@@ -166,13 +178,7 @@ pub fn columns<'a>(
     points: impl Iterator<Item = &'a [usize]> + Clone,
     with_status: bool,
 ) -> Vec<(String, Column)> {
-    let status = |point: &[usize]| match point.iter().max() {
-        Some(&NEVER) => "never",
-        Some(0) => "always",
-        _ => "tight",
-    };
-    let statuses =
-        with_status.then(|| (format!("{prefix}status"), Column::texts(points.clone().map(status))));
+    let statuses = with_status.then(|| (format!("{prefix}status"), statuses(points.clone())));
     let parameters = space.axes.iter().enumerate().map(|(index, axis)| {
         let value = |point: &[usize]| {
             if point[index] == NEVER { f64::NAN } else { axis.value(point[index]) }
@@ -190,12 +196,18 @@ pub fn at_end<'a>(
     prefix: &str,
     points: impl Iterator<Item = &'a [usize]>,
 ) -> (String, Column) {
-    let names = points.map(|point| {
-        let ranks = space.axes.iter().zip(point);
-        let at_end = ranks.filter(|(axis, rank)| [0, axis.weakest()].contains(rank));
-        at_end.map(|(axis, _)| axis.name.as_str()).collect::<Vec<_>>().join(", ")
+    // A template has at most 16 parameters, so each gets a bit.
+    let weakest = space.weakest();
+    let sets = points.map(|point| {
+        let at_end = point.iter().zip(&weakest).map(|(rank, last)| *rank == 0 || rank == last);
+        at_end.rev().fold(0, |set, is_at_end| set << 1 | u32::from(is_at_end))
     });
-    (format!("{prefix}at_end"), Column::texts(names))
+
+    let names = Column::categories(sets, |set| {
+        let axes = space.axes.iter().enumerate().filter(|(index, _)| set >> index & 1 == 1);
+        axes.map(|(_, axis)| axis.name.as_str()).collect::<Vec<_>>().join(", ")
+    });
+    (format!("{prefix}at_end"), names)
 }
 
 /// Says which grids a table's values are on.

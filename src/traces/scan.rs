@@ -63,6 +63,13 @@ fn line_end(bytes: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |end| from + end)
 }
 
+/// Out of line, so that the loop over rows that start with a digit keeps its registers.
+#[inline(never)]
+fn starts_a_row(sheet: &Sheet, rest: &str) -> bool {
+    rest.starts_with(|first: char| first.is_ascii_alphabetic() || first == '-' || first == '+')
+        && !sheet.dialect.heading.may_start(rest)
+}
+
 #[inline(never)]
 fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
     let Dialect { separator, notation, .. } = sheet.dialect;
@@ -76,10 +83,7 @@ fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
     let mut at = 0;
     while let Some(&first) = text.as_bytes().get(at) {
         checkpoint();
-        let is_plain_start = first.is_ascii_alphabetic() || first == b'-' || first == b'+';
-        if first.is_ascii_digit()
-            || (is_plain_start && !sheet.dialect.heading.may_start(&text[at..]))
-        {
+        if first.is_ascii_digit() || starts_a_row(sheet, &text[at..]) {
             at = scanner.row(&mut columns.cells, at)?;
             columns.rows += 1;
         } else if first != b'\n' && first != b'\r' {

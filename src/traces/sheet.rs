@@ -133,7 +133,15 @@ impl Sheet {
                 |visit| sheet.rows_while(|row| visit(&sheet.time(row))),
                 |error| sheet.error_at(0, column, &|_| error.clone()),
             )?;
-            if calendar.may_find_leap_seconds(sheet.body()) {
+
+            // Plain numbers have no leap seconds, and are spared a search of the whole file.
+            let mut are_numbers = false;
+            sheet.rows_while(|row| {
+                are_numbers =
+                    options.time_format.is_none() && sheet.time(row).parse::<f64>().is_ok();
+                Ok(false)
+            })?;
+            if !are_numbers && calendar.may_find_leap_seconds(sheet.body()) {
                 calendar = calendar
                     .with_leap_seconds(|visit| sheet.rows_while(|row| visit(&sheet.time(row))))?;
             }
