@@ -100,18 +100,6 @@ impl Plan {
                     self.reduce(sense, inside, demand),
                 )
             }
-            Node::Until(inner, direction, p, q)
-                if self.term(p).and(self.term(q)).is_some()
-                    && self.boolean[demand]
-                    && Pass::Sweeping.is_on() =>
-            {
-                Node::Sweep {
-                    sense,
-                    until: (inner, direction),
-                    sides: [p, q],
-                    demand: self.steps(demand),
-                }
-            }
             Node::Term(_) => Node::Reduce { sense, input: id, demand: self.steps(demand) },
             _ => Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) },
         };

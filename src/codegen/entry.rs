@@ -56,9 +56,6 @@ fn on_samples(frame: FrameRef, plan: &Plan, id: Id) {
         (Node::Reduce { sense, demand, .. }, [term]) => {
             samples::reduce(frame, *sense, out, term, frame.slot(*demand))
         }
-        (Node::Sweep { sense, until, demand, .. }, [p, q]) => {
-            samples::sweep(frame, (*sense, *until), out, [p, q], frame.slot(*demand))
-        }
         _ => {}
     }
 }

@@ -44,12 +44,6 @@ impl Plan {
                 Node::Reduce { sense, input, demand } => {
                     format!("reduce {sense:?} of {} under demand %{demand}", operand(input))
                 }
-                Node::Sweep { sense, until: (inner, direction), sides: [p, q], demand } => format!(
-                    "reduce {sense:?} of until {inner:?} {} from {} to {} under demand %{demand}",
-                    way(direction),
-                    operand(p),
-                    operand(q)
-                ),
                 Node::Gap { direction, widest, source, target, .. } => {
                     let which = if *widest { "widest" } else { "narrowest" };
                     format!("{which} gap {} from %{target} to %{source}", way(direction))

@@ -95,13 +95,6 @@ pub enum Node {
         input: Id,
         demand: Id,
     },
-    /// `Reduce` of an `Until` between two terms, which is then never stored.
-    Sweep {
-        sense: Sense,
-        until: (Sense, Direction),
-        sides: [Id; 2],
-        demand: Id,
-    },
     /// A number: the fewest ticks that a window in this direction needs, to see the source at
     /// the sense's top from a moment where the target is; if `widest`, at its bottom from every such moment.
     Gap {
@@ -123,7 +116,6 @@ impl Node {
             Self::Window(_, _, input) => vec![input],
             Self::Merge(_, a, b) | Self::Until(_, _, a, b) | Self::Combine(_, a, b) => vec![a, b],
             Self::Reduce { input, demand, .. } => vec![input, demand],
-            Self::Sweep { sides: [p, q], demand, .. } => vec![p, q, demand],
             Self::Gap { source, target, .. } => vec![source, target],
             _ => Vec::new(),
         }

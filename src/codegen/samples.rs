@@ -164,46 +164,6 @@ pub fn until<'a>(
     writer.finish();
 }
 
-/// The best of such an until under a demand. A row that two pieces of demand share is stepped
-/// through twice, which changes nothing.
-pub fn sweep<'a>(
-    frame: FrameRef<'a>,
-    (sense, (inner, direction)): (Sense, (Sense, Direction)),
-    out: Int<'a>,
-    sides: [&Expr; 2],
-    demand: Int<'a>,
-) {
-    let (code, terms, backward) =
-        (frame.code, Terms::new(frame, &sides), direction == Direction::Future);
-    let (step, edge) = if backward { (-1, Edge::Instant) } else { (1, Edge::Stretch) };
-    let ordered = |low: Int<'a>, high: Int<'a>| if backward { (high, low) } else { (low, high) };
-    let (start, stop) =
-        ordered(demand.load(field!(Slot.first)), demand.load(field!(Slot.last)) - PIECE);
-    let (piece, best) = (code.var(start), code.var(code.float(-sense.top())));
-    // A variable that lived across the calls would be kept on the stack in the inner loop too.
-    out.store(field!(Slot.value), code.float(-inner.top()));
-    code.repeat(|| {
-        let from = frame.call(Kernel::Locate, &[code.int(0), piece.get().start()]);
-        let to = frame.call(Kernel::Locate, &[from, piece.get().end() - 1]);
-        let (row, left) = (code.var(ordered(from, to).0), code.var(to - from));
-        let (carry, found) =
-            (code.var(out.load_float(field!(Slot.value))), code.var(code.float(-sense.top())));
-        code.repeat(|| {
-            let mut here = terms.one(row.get());
-            let value = until_step(inner, &carry, sides.map(|side| here.term(side)), edge);
-            found.set(found.get().best(value, sense));
-            row.advance(step);
-            left.advance(-1);
-            left.get().ge(0)
-        });
-        out.store(field!(Slot.value), carry.get());
-        best.set(best.get().best(found.get().best(piece.get().value(), sense.dual()), sense));
-        piece.advance(step * PIECE);
-        piece.get().ne(stop + step * PIECE)
-    });
-    out.store(field!(Slot.value), best.get());
-}
-
 /// The best of a term under a demand. Pieces of demand that cannot beat the best so far are
 /// skipped, with their samples unread.
 pub fn reduce<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, term: &Expr, demand: Int<'a>) {

@@ -87,7 +87,6 @@ def passes():
         "horizon": ["first_seconds"],
         "sliding": ["short_window", "response"],
         "hoisting": ["ringing"],
-        "sweeping": ["nested_until"],
     }
     for left_out, names in meant_for.items():
         for name in names:

@@ -189,7 +189,7 @@ fn pieces(plan: &Plan, answer: Id, multiple: i64) -> Pieces {
         let (node, operands) = (&plan.nodes[id], plan.nodes[id].operands());
         let read = operands.iter().fold(Pieces::default(), |sum, each| sum.and(counts[*each]));
         counts[id] = match node {
-            Node::Reduce { .. } | Node::Sweep { .. } | Node::Gap { .. } | Node::Combine(..) => {
+            Node::Reduce { .. } | Node::Gap { .. } | Node::Combine(..) => {
                 continue;
             }
             Node::Constant(_) | Node::Pulse(..) => read.plus(3),
