@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::export::{BuildOptions, WatchOptions, build, watch};
 use crate::job::{Engine, threads};
 use crate::repl::Repl;
-use crate::session::{Session, help, manual};
+use crate::session::{Reporter, Session, help, manual};
 use crate::terminal::Terminal;
 
 /// Finds logical structure in time series, with Signal Temporal Logic. With no command it starts the REPL.
@@ -115,7 +115,9 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
         Command::Build { source, library, .. } => {
             terminal.say(library.target().map(|_| String::new()))?;
             let mut terminal = source.run(&mut session, terminal)?;
-            let summary = build(&session, &source.file, &library, &mut terminal);
+            let summary = build(&session.script(), &source.file, &library, &mut |warning| {
+                terminal.diagnostic(warning, session.sources())
+            });
             let summary = terminal.report(summary, session.sources())?;
             return terminal.say(Ok(if options.json { String::new() } else { summary }));
         }
@@ -123,7 +125,9 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
             terminal.mute();
             crate::traces::reserve_standard_input();
             let mut terminal = source.run(&mut session, terminal)?;
-            let outcome = watch(&session, &rows, &mut terminal);
+            let outcome = watch(&session.script(), &rows, &mut |warning| {
+                terminal.diagnostic(warning, session.sources())
+            });
             return terminal.report(outcome, session.sources());
         }
         Command::Repl { file, .. } => return Repl::start(session, terminal, file.as_deref()),

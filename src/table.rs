@@ -4,8 +4,6 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::plot::Figure;
-
 #[derive(Clone, Debug)]
 pub enum Column {
     /// NaN is an empty cell.
@@ -34,8 +32,6 @@ pub struct Table {
     pub extras: serde_json::Map<String, serde_json::Value>,
     /// What the table was made from, where `plot` needs more than its cells.
     pub origin: Option<Arc<dyn Any + Send + Sync>>,
-    /// A picture to show in place of rows.
-    pub drawing: Option<Figure>,
 }
 
 impl Column {

@@ -6,9 +6,8 @@ use super::coerce::unbound;
 use super::expression::too_large;
 use super::{Call, Checker, Object, Signature, Type, Value, model, polarity, primitives};
 use crate::diagnostic::{Diagnostic, Span, counted, listed};
-use crate::logic::{Expr, Sort, Template};
+use crate::logic::{Expr, Sort, Template, one_line, spelled};
 use crate::syntax::ast::{self, Argument, ExprKind, Name};
-use crate::syntax::{one_line, spelled};
 
 /// Each call copies its template, so a short script could otherwise fill the memory.
 const MOST_EXPANDED: usize = 2_000_000;

@@ -1,9 +1,9 @@
 //! Checks a value against the type that its place asks for.
 
-use super::{Checker, Given, Object, Search, Type, Value, model, polarity};
+use super::{Checker, Given, Object, Type, Value, model, polarity};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
-use crate::logic::{Expr, Op, Sort, Template};
+use crate::logic::{Expr, Op, Search, Sort, Template};
 
 impl Checker<'_> {
     /// `place` names who asks, as in "`F`" or "the `k` of `gmm`".

@@ -1,11 +1,12 @@
 //! Lowers expressions to values. `None` means that an error has been reported.
 
-use super::{Checker, Search, Type, Value};
+use super::{Checker, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Direction, Expr, Function, Op, Openness, Quantifier, Relation, Signal};
+use crate::logic::{
+    Direction, Expr, Function, Op, Openness, Quantifier, Relation, Search, Signal, spelled,
+};
 use crate::syntax::ast::{self, Arithmetic, Connective, ExprKind, Modality};
-use crate::syntax::spelled;
 
 impl Checker<'_> {
     pub(super) fn evaluate(&mut self, expr: &ast::Expr) -> Option<Value> {

@@ -25,7 +25,7 @@ pub use primitives::SIGNATURES as PRIMITIVES;
 use scope::Names;
 pub use scope::Scope;
 pub use signature::{Call, Given, Signature};
-pub use value::{Object, Search, Type, Value};
+pub use value::{Object, Type, Value};
 
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources};
 use crate::logic::Expr;

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::{Call, Checker, Given, Object, Signature, Type, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, listed};
-use crate::logic::{Expr, Op, Signal, Sort, Template};
+use crate::logic::{Expr, Op, Signal, Sort, Template, one_line};
 use crate::model::{
     Instance, Language, Model, Parameter, Reaction, Setting, Species, check_bounded, mass_action,
 };
 use crate::syntax::ast::{self, Argument, Entry, Name};
-use crate::syntax::one_line;
 
 fn signal(name: &str, boolean: bool, span: Span) -> Value {
     let signal = Signal {

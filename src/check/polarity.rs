@@ -1,10 +1,8 @@
 //! What the checker says about polarity.
 
-use super::Search;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Kind, Polarity, Sort, Template, Use};
-use crate::syntax::spelled;
+use crate::logic::{Kind, Polarity, Search, Sort, Template, Use, spelled};
 
 /// A sign may hang on a number that only running the script will give. It is checked again then.
 fn is_undecided(template: &Template) -> bool {

@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use super::{Search, Type};
+use super::Type;
 use crate::diagnostic::Span;
-use crate::logic::{Expr, Template};
+use crate::logic::{Expr, Search, Template};
 
 /// One declaration serves the checker and the reference manual.
 pub struct Signature {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use crate::diagnostic::{Span, listed};
-use crate::logic::{Expr, Op, Order, Signal, Template};
+use crate::logic::{Expr, Op, Order, Search, Signal, Template};
 
 #[derive(Clone)]
 pub enum Value {
@@ -23,15 +23,6 @@ pub enum Value {
     /// Data, which only the host looks inside.
     Object(Object, Rc<dyn Any>),
     Nothing,
-}
-
-/// `template by order as alias`
-#[derive(Clone)]
-pub struct Search {
-    pub template: Rc<Template>,
-    pub order: Order,
-    pub alias: Option<String>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,16 +1,14 @@
 //! An exported value, as the routine that computes it and what callers need to know of it.
 
-use super::cells;
-use crate::check::{Object, Value};
+use super::{Exportable, cells};
 use crate::codegen::standalone::{Cells, Graph, GridSearch, Routine, TAME, Trials};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{
     Core, Direction, Expr, Extent, Function, Grid, Op, Order, Parameter, Polarity, Signal, Sort,
-    Template,
+    Template, spelled,
 };
 use crate::search::{Axis, Ranking, Skeleton, Space, trial_points};
-use crate::study::{Clusters, MOST_STEPS, Points, Shape};
-use crate::syntax::spelled;
+use crate::study::{MOST_STEPS, Shape};
 
 pub struct Export {
     pub name: String,
@@ -44,7 +42,13 @@ fn text(formula: &Expr, parameters: &[(String, Option<Polarity>)]) -> String {
 
 impl Export {
     /// `library` goes before its name in each C symbol.
-    pub fn new(library: &str, name: &str, span: Span, value: &Value, cells: Cells) -> Result<Self> {
+    pub fn new(
+        library: &str,
+        name: &str,
+        span: Span,
+        value: &Exportable,
+        cells: Cells,
+    ) -> Result<Self> {
         let of_formulas = |formulas: &[Expr], parameters| {
             Self::of_formulas(library, name, span, formulas, parameters, cells)
         };
@@ -68,16 +72,12 @@ impl Export {
             Ok(export)
         };
         let mut export = match value {
-            Value::Formula(formula) => of_formulas(std::slice::from_ref(formula), Vec::new())?,
-            Value::Template(template) => of_template(template, &Order::default(), None)?,
-            Value::Search(search) => of_template(&search.template, &search.order, None)?,
-            Value::Object(Object::Points, points)
-                if let Some([only]) =
-                    points.downcast_ref::<Points>().map(|points| &points.projections[..]) =>
-            {
+            Exportable::Formula(formula) => of_formulas(std::slice::from_ref(formula), Vec::new())?,
+            Exportable::Search(search) => of_template(&search.template, &search.order, None)?,
+            Exportable::Projection(points) if let [only] = &points.projections[..] => {
                 of_template(&only.space.template, &only.order, Some(&only.space))?
             }
-            Value::Object(_, object) if let Some(clusters) = object.downcast_ref::<Clusters>() => {
+            Exportable::Clusters(clusters) => {
                 let formulas = (0..clusters.len().max(1))
                     .map(|each| clusters.formula(each, Shape::Fitted, span));
                 let formulas: Vec<Expr> =
@@ -89,7 +89,7 @@ impl Export {
                     clusters.learned.iter().flat_map(|(classes, _)| classes.clone()).collect();
                 return Ok(export);
             }
-            _ => {
+            Exportable::Projection(_) => {
                 return Err(Diagnostic::error(
                     span,
                     format!("`{name}` projects several templates, so it cannot be exported"),

@@ -10,12 +10,12 @@ use ar_archive_writer::{
 };
 use clap::{Args, ValueHint};
 
+use super::Script;
 use super::ownership::check_replaceable;
-use super::{Export, header, manifest, names, python};
+use super::{header, manifest, names, python};
 use crate::codegen::standalone::{Cells, Format, Target};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::replace::replace;
-use crate::session::{Reporter, Session};
 
 #[derive(Args)]
 pub struct BuildOptions {
@@ -43,22 +43,6 @@ impl BuildOptions {
     pub fn target(&self) -> Result<Target> {
         Target::new(self.target.as_deref(), &self.cpu)
             .map_err(|error| Diagnostic::unplaced(error.to_string()))
-    }
-}
-
-impl Export {
-    /// What the script that a session has run exports.
-    pub fn all(session: &Session, library: &str, cells: Cells) -> Result<Vec<Self>> {
-        if session.exports().is_empty() {
-            return Err(Diagnostic::unplaced("the script exports nothing").hint(
-                "add a line such as `export overshoot` for a formula, a template or clusters",
-            ));
-        }
-        session
-            .exports()
-            .iter()
-            .map(|(name, value)| Self::new(library, &name.text, name.span, value, cells))
-            .collect()
     }
 }
 
@@ -118,26 +102,25 @@ fn shared(
     Ok(std::fs::read(folder.path().join(output))?)
 }
 
-/// Writes the library of the script that a session has run, and gives a summary.
+/// Writes the library of a script, named for its file, and gives a summary.
 pub fn build(
-    session: &Session,
-    script: &Path,
+    script: &Script,
+    file: &Path,
     options: &BuildOptions,
-    reporter: &mut dyn Reporter,
+    report: &mut dyn FnMut(&Diagnostic),
 ) -> Result<String> {
-    let library = &names::library(&script.file_stem().unwrap_or_default().to_string_lossy());
+    let library = &names::library(&file.file_stem().unwrap_or_default().to_string_lossy());
     let cells = options.max_gap.map_or(Cells::Full, |max_gap| Cells::Sparse { max_gap });
-    let (sources, target, exports) =
-        (session.sources(), options.target()?, Export::all(session, library, cells)?);
+    let sources = script.sources;
+    let target = options.target()?;
+    let exports = script.exports(library, cells)?;
     names::check(library, &exports)?;
     if let Some(cause) =
         exports.iter().find_map(|export| export.unstreamed.clone()).filter(|_| options.stream)
     {
         return Err(cause);
     }
-    let mut warn = |warning| {
-        reporter.diagnostic(&Diagnostic { severity: Severity::Warning, ..warning }, sources)
-    };
+    let mut warn = |warning| report(&Diagnostic { severity: Severity::Warning, ..warning });
     for (export, cause) in
         exports.iter().filter_map(|export| Some((export, export.unprojected.clone()?)))
     {

@@ -11,7 +11,7 @@ use crate::search::Axis;
 /// A diagnostic on one line, with no path, so that it is the same wherever the script lies.
 pub fn reason(cause: &Diagnostic, sources: &Sources) -> String {
     let text = cause.labels.first().map_or("", |(span, _)| sources.text(*span));
-    format!("{}, at `{}`", cause.message, crate::syntax::one_line(text))
+    format!("{}, at `{}`", cause.message, crate::logic::one_line(text))
 }
 
 fn duration(value: f64) -> Value {

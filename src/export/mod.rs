@@ -8,8 +8,10 @@ mod manifest;
 mod names;
 mod ownership;
 mod python;
+mod script;
 mod watch;
 
 pub use item::Export;
 pub use library::{BuildOptions, build};
+pub use script::{Exportable, Exported, Script};
 pub use watch::{WatchOptions, watch};

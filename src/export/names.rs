@@ -92,7 +92,7 @@ pub fn check(library: &str, exports: &[Export]) -> Result<()> {
         let refusal = |problem: String| {
             Diagnostic::error(*span, problem).hint(format!(
                 "export it under another name: `let other = {}`",
-                crate::syntax::spelled(name)
+                crate::logic::spelled(name)
             ))
         };
         if !name.starts_with(|c: char| c.is_ascii_alphabetic())

@@ -10,6 +10,7 @@ mod lowering;
 mod polarity;
 mod print;
 mod reading;
+mod spelling;
 mod template;
 mod term;
 mod threshold;
@@ -22,7 +23,8 @@ pub use function::Function;
 pub use grid::Grid;
 pub use polarity::{Polarity, Use, uses};
 pub use reading::{Reading, Surroundings};
-pub use template::{Kind, Order, Parameter, Range, Template};
+pub use spelling::{one_line, spelled};
+pub use template::{Kind, Order, Parameter, Range, Search, Template};
 pub use term::Samples;
 pub use threshold::threshold;
 pub use time::{

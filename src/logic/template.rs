@@ -1,5 +1,7 @@
 //! A formula with free parameters, and the orders that pick one valuation of them.
 
+use std::rc::Rc;
+
 use super::{Expr, Extent, Op, Polarity, Sort, Use, uses};
 use crate::diagnostic::Span;
 
@@ -42,6 +44,15 @@ pub struct Order {
     pub names: Vec<(String, Span)>,
     /// One for each name, or none for `lex`.
     pub weights: Vec<f64>,
+}
+
+/// `template by order as alias`
+#[derive(Clone)]
+pub struct Search {
+    pub template: Rc<Template>,
+    pub order: Order,
+    pub alias: Option<String>,
+    pub span: Span,
 }
 
 impl Template {

@@ -122,7 +122,7 @@ impl Request<'_> {
         if let Some(moments) = origin.and_then(|origin| origin.downcast_ref()) {
             return self.without_signals("moments", spread::of_moments(table, moments));
         }
-        let title = crate::syntax::one_line(self.context.sources.text(self.span));
+        let title = crate::logic::one_line(self.context.sources.text(self.span));
         let figure = timeline::figure(table, title).ok_or_else(|| self.refusal())?;
         self.without_signals("a timeline", figure)
     }

@@ -178,7 +178,7 @@ impl Page {
 
 /// `request.span` is where the script names the clusters.
 pub fn page(request: &Request, clusters: &Clusters, script: &str) -> Result<String> {
-    let title = crate::syntax::one_line(request.context.sources.text(request.span));
+    let title = crate::logic::one_line(request.context.sources.text(request.span));
     let mut page = Page(format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\

@@ -10,6 +10,7 @@ mod ink;
 mod layout;
 mod panel;
 mod png;
+mod result;
 mod svg;
 mod terminal;
 mod thin;

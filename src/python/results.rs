@@ -109,7 +109,7 @@ impl Output {
                 Column::Texts(cells) => Self::Text(cells.first()?.clone()),
                 column => Self::Number(*column.numbers()?.first()?),
             },
-            Answer::Table(table) if let Some(figure) = &table.drawing => {
+            Answer::Table(table) if let Some(figure) = plot::Figure::of_table(table) => {
                 Self::Plot { text: plot::draw(figure, WIDTH, false), svg: plot::svg(figure) }
             }
             Answer::Table(table) => {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::commands::COMMANDS;
+use crate::logic::spelled;
 use crate::session::{Session, topics};
-use crate::syntax::{Class, WORDS, classify, open_call, spelled};
+use crate::syntax::{Class, WORDS, classify, open_call};
 use crate::traces;
 
 fn paths(typed: &str) -> Vec<String> {

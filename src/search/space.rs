@@ -7,9 +7,8 @@ use crate::batch::Batch;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logic::{
-    Core, Extent, Function, Grid, Kind, Op, Polarity, Samples, Template, threshold,
+    Core, Extent, Function, Grid, Kind, Op, Polarity, Samples, Template, spelled, threshold,
 };
-use crate::syntax::spelled;
 
 #[derive(Clone, Debug)]
 pub struct Axis {

@@ -8,8 +8,8 @@ use super::builtins::Runtime;
 use super::{Reporter, Session, showing};
 use crate::check::{Call, Scope, Value};
 use crate::diagnostic::{Result, Severity, Span};
+use crate::logic::spelled;
 use crate::syntax::ast::Name;
-use crate::syntax::spelled;
 use crate::table::Table;
 
 pub enum Answer {

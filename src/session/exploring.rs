@@ -8,11 +8,10 @@ use super::models::{claims_if_short, cut_short, limits};
 use super::ranges::ranges;
 use crate::check::Call;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::Template;
+use crate::logic::{Template, one_line};
 use crate::model::Instance;
 use crate::stochastic::{Outcome, Sampler, in_blocks};
 use crate::surface::{Range, Seen, Visit};
-use crate::syntax::one_line;
 
 pub struct Explorer<'a, 'b, 'r> {
     runtime: &'a Runtime<'b, 'r>,

@@ -3,14 +3,14 @@
 use super::machine::Machine;
 use super::{Reporter, Session, announce, builtins, showing};
 use crate::batch::Traces;
-use crate::check::{self, Checker, PRIMITIVES, Search, Signature, Type, Value};
+use crate::check::{self, Checker, PRIMITIVES, Signature, Type, Value};
 use crate::codegen::Native;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted};
-use crate::logic::{Core, Expr, Extent, Op, Sort, Template};
+use crate::logic::{Core, Expr, Extent, Op, Search, Sort, Template, spelled};
 use crate::model::Instance;
 use crate::monitor::Question;
 use crate::syntax::ast::StatementKind;
-use crate::syntax::{parse, quoted, spelled};
+use crate::syntax::{parse, quoted};
 
 fn signatures() -> impl Iterator<Item = &'static Signature> {
     PRIMITIVES.iter().chain(builtins::all().map(|builtin| &builtin.signature))

@@ -7,6 +7,7 @@ mod data;
 mod embedded;
 mod explaining;
 mod exploring;
+mod exporting;
 mod inferring;
 mod inputs;
 mod inspect;
@@ -132,10 +133,6 @@ impl Session {
 
     pub fn sources(&self) -> &Sources {
         &self.sources
-    }
-
-    pub fn exports(&self) -> &[(Name, Value)] {
-        &self.exports
     }
 
     fn read(&self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {

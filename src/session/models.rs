@@ -8,10 +8,9 @@ use crate::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
 use crate::check::{Call, Given, Value};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
-use crate::logic::{Core, Extent, Template};
+use crate::logic::{Core, Extent, Template, one_line};
 use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
 use crate::study;
-use crate::syntax::one_line;
 use crate::table::{Column, Table};
 
 builtins! {

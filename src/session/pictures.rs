@@ -6,11 +6,10 @@ use super::inputs::Output;
 use crate::check::Type::{Terms, Text};
 use crate::check::{Call, Given, Object, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::logic::one_line;
 use crate::pictures::{Request, page};
 use crate::plot::{self, Figure};
 use crate::study;
-use crate::syntax::one_line;
-use crate::table::Table;
 
 const DRAWABLE: Type = Type::Object(&[
     Object::Traces,
@@ -58,7 +57,7 @@ fn figure(runtime: &Runtime, call: &Call) -> Result<Figure> {
 }
 
 fn plot_here(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    Ok(Table { drawing: Some(figure(runtime, call)?), ..Table::default() }.into())
+    Ok(figure(runtime, call)?.into_table().into())
 }
 
 /// Which of some endings a call's file has.

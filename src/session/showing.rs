@@ -6,9 +6,9 @@ use std::rc::Rc;
 use crate::batch::Traces;
 use crate::check::{self, Value};
 use crate::diagnostic::Sources;
+use crate::logic::one_line;
 use crate::model::Instance;
 use crate::study::{Candidates, Clusters, Points};
-use crate::syntax::one_line;
 use crate::table::{Column, Table};
 
 pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {

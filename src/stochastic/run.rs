@@ -5,13 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::codegen::Stepper;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Engine;
 use crate::model::plain::{self, Fault};
 use crate::model::random::Stream;
-use crate::model::{Paths, Reaction, Recipe, Setup, State, Stop};
+use crate::model::{Paths, Reaction, Recipe, Setup, State, Stepper, Stop};
 use crate::progress::checkpoint;
 
 /// The most times and counts that are held at once: 800 MB.

@@ -12,11 +12,10 @@ use super::separation::Evidence;
 use super::views::{self, View};
 use super::{Clusters, Coordinates, Points};
 use crate::batch::Traces;
-use crate::check::Search;
 use crate::cluster::{Contingency, Gmm, Method, Scaling, even_sample};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::Context;
-use crate::logic::Template;
+use crate::logic::{Search, Template};
 use crate::table::{Column, Table};
 
 const SAMPLE: usize = 300;

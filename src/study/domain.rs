@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::points::{MOST_STEPS, at_end, columns, too_much_work, with_grids};
 use crate::batch::Traces;
-use crate::check::Search;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::{Job, Set};
+use crate::logic::Search;
 use crate::search::{NEVER, Ranking, Space, boundary};
 use crate::table::{Column, Table};
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::{Points, Projection};
 use crate::batch::{Batch, Traces};
-use crate::check::Search;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::job::Context;
-use crate::logic::{Core, Extent, Grid, Polarity};
+use crate::logic::{Core, Extent, Grid, Polarity, Search};
 use crate::search::{Axis, NEVER, Space, check_defined};
 
 /// The template itself keeps its ranges, so that its polarities are as they were.

@@ -6,11 +6,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::batch::Traces;
-use crate::check::Search;
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::job::{Context, Job};
-use crate::logic::Order;
+use crate::logic::{Order, Search};
 use crate::search::{NEVER, Oracle, Probe, Ranking, Space};
 use crate::table::{Column, Table};
 

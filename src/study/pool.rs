@@ -3,9 +3,8 @@
 use crate::batch::Traces;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::job::{Context, Job};
-use crate::logic::{Expr, Sort, Template};
+use crate::logic::{Expr, Sort, Template, one_line, spelled};
 use crate::search::Space;
-use crate::syntax::{one_line, spelled};
 
 /// Each is compiled and projected, so more would take many minutes.
 const MOST_TEMPLATES: usize = 2000;

@@ -13,10 +13,9 @@ use super::subjects::Subjects;
 use super::version1;
 use crate::cluster::Scaler;
 use crate::describe::{Description, Instance, Scores};
-use crate::logic::{Grid, Op, Signal, Template};
+use crate::logic::{Grid, Op, Signal, Template, spelled};
 use crate::search::{Axis, Space};
 use crate::stored::{Format, Stored};
-use crate::syntax::spelled;
 
 const FORMAT: Format =
     Format { name: "stlc-clusters", version: 2, noun: "a file of saved clusters" };

@@ -11,8 +11,7 @@ use rayon::prelude::*;
 
 use crate::batch::{Batch, Traces};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logic::{Core, Extent, Function, Grid, Kind, Op, Samples, Template, threshold};
-use crate::syntax::spelled;
+use crate::logic::{Core, Extent, Function, Grid, Kind, Op, Samples, Template, spelled, threshold};
 
 type Ends = (f64, f64);
 /// By template, parameter and step.

@@ -4,13 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Projection;
-use crate::check::Search;
 use crate::decimal::shortest;
 use crate::diagnostic::Span;
 use crate::job::{Context, Job};
-use crate::logic::{Expr, Kind, Order};
+use crate::logic::{Expr, Kind, Order, Search, spelled};
 use crate::search::Space;
-use crate::syntax::spelled;
 
 /// A template under one order.
 pub struct View {

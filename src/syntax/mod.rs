@@ -11,8 +11,8 @@ use ast::{Name, Statement, StatementKind};
 pub use editing::{Class, classify, continues, is_continuation, is_unfinished, open_call, quoted};
 use layout::Spanned;
 pub use mistakes::foreign_word;
+pub use token::WORDS;
 use token::{Keyword, Token};
-pub use token::{WORDS, one_line, spelled};
 
 use crate::diagnostic::{Diagnostic, Span};
 

@@ -192,24 +192,15 @@ impl Token {
     }
 }
 
-/// A name as a script must write it: in backticks unless it is one plain word.
-pub fn spelled(name: &str) -> String {
-    let mut lexer = Token::lexer(name);
-    match lexer.next() {
-        Some(Ok(Token::Name(word))) if word == name => word,
-        _ => format!("`{name}`"),
-    }
-}
+#[test]
+fn a_name_is_spelled_so_that_it_reads_back() {
+    let tokens =
+        include_str!("token.rs").split("#[token(\"").filter_map(|rest| rest.split('"').next());
+    let words = tokens.filter(|word| word.chars().all(char::is_alphabetic) && !word.is_empty());
 
-/// An expression's text on one line, without its comments.
-pub fn one_line(text: &str) -> String {
-    let mut in_name = false;
-    let mut starts_comment = |c: char| {
-        in_name ^= c == '`';
-        c == '#' && !in_name
-    };
-    let lines = text
-        .lines()
-        .map(|line| line[..line.find(&mut starts_comment).unwrap_or(line.len())].trim());
-    lines.collect::<Vec<_>>().join(" ")
+    for name in words.chain(["x", "_1", "Gx", "Größe", "速度", "1st", "a b", "a-b", "signal"]) {
+        let spelled = crate::logic::spelled(name);
+        let read: Vec<_> = Token::lexer(&spelled).collect();
+        assert!(matches!(&read[..], [Ok(Token::Name(word))] if word == name), "{name}");
+    }
 }

@@ -7,8 +7,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use busy::Indicator;
 
 use crate::diagnostic::{Diagnostic, Severity, Sources};
+use crate::logic::one_line;
 use crate::session::Reporter;
-use crate::syntax::one_line;
 use crate::table::Table;
 use crate::{plot, report};
 
@@ -86,7 +86,8 @@ impl Reporter for Terminal {
         if self.json {
             return self.print(|out| report::write_json(out, table, Some(seconds)));
         }
-        if table.columns.is_empty() && table.drawing.is_none() {
+        let figure = plot::Figure::of_table(table);
+        if table.columns.is_empty() && figure.is_none() {
             return Ok(());
         }
         let gap = if std::mem::replace(&mut self.printed, self.titled) { "\n" } else { "" };
@@ -95,7 +96,7 @@ impl Reporter for Terminal {
                 writeln!(out, "{gap}> {}", one_line(title))?;
             }
             let width = console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
-            match &table.drawing {
+            match figure {
                 Some(figure) => out.write_all(
                     plot::draw(figure, width.unwrap_or(80), wants_colour(&io::stdout())).as_bytes(),
                 ),

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use super::random::{Random, named_signal, node, number, text};
 use super::searches::{space, space_of};
 use crate::batch::Traces;
-use crate::check::{Search, Value};
 use crate::codegen::standalone::{Cells, Loaded, Status, Verdict};
 use crate::diagnostic::Sources;
-use crate::export::Export;
+use crate::export::{Export, Exportable};
 use crate::job::{Context, Engine};
-use crate::logic::{Core, Expr, Function, Op, Order, Relation, Signal, Template};
+use crate::logic::{Core, Expr, Function, Op, Order, Relation, Search, Signal, Template};
 use crate::monitor::Question;
 use crate::search::{Ranking, Space};
 use crate::study::Projection;
@@ -130,7 +129,7 @@ fn dressed(random: &mut Random, formula: &Expr) -> Expr {
     })
 }
 
-fn compiled(value: &Value, cells: Cells) -> (Export, Loaded) {
+fn compiled(value: &Exportable, cells: Cells) -> (Export, Loaded) {
     let export = Export::new("twin", "shape", Default::default(), value, cells).unwrap();
     let loaded = Loaded::new(&export.routine).unwrap();
     (export, loaded)
@@ -269,7 +268,7 @@ fn formulas_agree(mut random: Random, deepest: usize, most_rows: usize) -> bool 
     let formula = random.formula(depth);
     let formula = if random.below(2) == 0 { random.later(formula) } else { formula };
     let formula = dressed(&mut random, &formula);
-    let program = compiled(&Value::Formula(formula.clone()), Cells::Full);
+    let program = compiled(&Exportable::Formula(formula.clone()), Cells::Full);
     for repeats in [true, false, false, false] {
         let rows = Rows::new(&mut random, most_rows, repeats);
         let case = rows.case(&random, &formula);
@@ -332,7 +331,7 @@ fn empty_cells_and_ages_are_read_as_a_script_reads_them() {
         let formula = aged(&mut random, &formula);
         let max_gap = random.pick(&[None, Some(0.1), Some(0.25), Some(f64::INFINITY)]);
         let cells = max_gap.map_or(Cells::Full, |max_gap| Cells::Sparse { max_gap });
-        let program = compiled(&Value::Formula(formula.clone()), cells);
+        let program = compiled(&Exportable::Formula(formula.clone()), cells);
 
         for _ in 0..4 {
             let rows = match max_gap {
@@ -370,7 +369,7 @@ fn templates_agree(mut random: Random, space: Space) -> usize {
     let order =
         Order { weights: (0..weighted).map(|_| random.pick(&[0.2, 1.0, 3.0])).collect(), names };
     let program = compiled(
-        &Value::Search(Search {
+        &Exportable::Search(Search {
             template: template.clone().into(),
             order: order.clone(),
             alias: None,

@@ -14,11 +14,11 @@ use program::Program;
 use watcher::{Fault, MOST_HELD, Row, Watcher};
 
 use super::Export;
+use super::Script;
 use crate::codegen::standalone::{Cells, Status};
 use crate::decimal::shortest;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::logic::{SPAN_DIGITS, Signal};
-use crate::session::{Reporter, Session};
 use crate::traces::{ColumnRef, Feed, LoadOptions};
 
 #[derive(Args)]
@@ -47,14 +47,17 @@ pub struct WatchOptions {
 }
 
 /// The exports that can be watched. Each of the others gets a warning.
-fn formulas(session: &Session, cells: Cells, reporter: &mut dyn Reporter) -> Result<Vec<Export>> {
+fn formulas(
+    script: &Script,
+    cells: Cells,
+    report: &mut dyn FnMut(&Diagnostic),
+) -> Result<Vec<Export>> {
     let mut watched = Vec::new();
-    for export in Export::all(session, "watch", cells)? {
+    for export in script.exports("watch", cells)? {
         let mut warn = |problem: &str, hint: &str| {
-            reporter.diagnostic(
+            report(
                 &Diagnostic::warning(export.span, format!("`{}` {problem}", export.name))
                     .hint(hint),
-                session.sources(),
             )
         };
         if export.routine.classifies || !export.parameters.is_empty() {
@@ -172,9 +175,13 @@ fn read<R: BufRead>(feed: &mut Feed<R>, row: &mut Row) -> Result<bool> {
     Ok(true)
 }
 
-pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Reporter) -> Result<()> {
+pub fn watch(
+    script: &Script,
+    options: &WatchOptions,
+    report: &mut dyn FnMut(&Diagnostic),
+) -> Result<()> {
     let cells = Cells::Watched { max_gap: options.max_gap.unwrap_or(f64::INFINITY) };
-    let programs = formulas(session, cells, reporter)?.into_iter().map(Program::new);
+    let programs = formulas(script, cells, report)?.into_iter().map(Program::new);
     let programs: Vec<Program> = programs.collect::<Result<_>>()?;
 
     let mut columns = Vec::new();
@@ -219,7 +226,7 @@ pub fn watch(session: &Session, options: &WatchOptions, reporter: &mut dyn Repor
                 let problem = "this time lies between two ticks, and is rounded to one";
                 let rounded = Diagnostic::from(feed.error_at(line, problem));
                 let warning = Diagnostic { severity: Severity::Warning, ..rounded };
-                reporter.diagnostic(&warning.hint("give a finer `--tick`"), session.sources());
+                report(&warning.hint("give a finer `--tick`"));
                 has_warned = true;
             }
         }

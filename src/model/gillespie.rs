@@ -5,12 +5,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem::offset_of;
 
-use super::builder::{Bool, Code, Float, Int};
-use super::plan::Sense;
-use super::terms::arithmetic;
+use super::random::{GAMMA, LAST_SHIFT, ROUNDS, TABLE_BITS, series};
+use super::{Model, Reaction, Recipe, Stop};
+use crate::codegen::builder::{Bool, Code, Float, Int};
+use crate::codegen::plan::Sense;
+use crate::codegen::terms::arithmetic;
 use crate::logic::{Expr, Function, Op, Relation};
-use crate::model::random::{GAMMA, LAST_SHIFT, ROUNDS, TABLE_BITS, series};
-use crate::model::{Model, Reaction, Recipe, Stop};
 
 /// The most updates that are all computed, and chosen among with no branch.
 const MOST_SELECTED: usize = 8;

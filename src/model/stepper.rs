@@ -5,11 +5,11 @@ use std::error::Error;
 
 use cranelift::prelude::types::I64;
 
-use super::executable::Executable;
 use super::gillespie::{self, Frame};
-use super::link;
-use crate::model::random::{LOGARITHMS, Stream};
-use crate::model::{Paths, Recipe, Setup, State, Stop};
+use super::random::{LOGARITHMS, Stream};
+use super::{Paths, Recipe, Setup, State, Stop};
+use crate::codegen::executable::Executable;
+use crate::codegen::link;
 
 type Entry = unsafe extern "C" fn(*mut Frame) -> i64;
 
