@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::Function;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 /// Two expressions are equal when they mean the same by their shape, wherever they were written.
 #[derive(Clone, Debug)]

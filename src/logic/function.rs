@@ -1,6 +1,6 @@
 //! The arithmetic of terms.
 
-use crate::decimal::Decimal;
+use crate::base::decimal::Decimal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::decimal::{Decimal, nearest_f64};
+use crate::base::decimal::{Decimal, nearest_f64};
 
 /// `low`, `low + step`, ... below `high`, and `high` itself, counted in units of `10^exponent`.
 #[derive(Clone, Debug, PartialEq)]

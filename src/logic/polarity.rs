@@ -4,7 +4,7 @@
 //! formula, of making it truer), and turns it at each operator that runs against its operand.
 
 use super::{Expr, Extent, Function, Op, Quantifier, Relation};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 /// The effect of raising a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Writes an expression back as source text.
 
 use super::{Direction, Expr, Function, Op, Openness, Quantifier, Relation};
-use crate::decimal::shortest;
+use crate::base::decimal::shortest;
 
 impl Openness {
     pub fn around(self, low: String, high: String) -> String {

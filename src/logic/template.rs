@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Expr, Extent, Op, Polarity, Sort, Use, uses};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 #[derive(Clone, Debug)]
 pub struct Template {

@@ -1,6 +1,6 @@
 //! Time as a count of ticks. A trace's tick is about twelve digits below its span.
 
-use crate::decimal::nearest_f64;
+use crate::base::decimal::nearest_f64;
 
 /// The digits of a trace's span in ticks, and the most that it may be given to keep close times apart.
 pub const SPAN_DIGITS: i32 = 13;

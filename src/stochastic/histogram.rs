@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sampler::Outcome;
-use crate::decimal::nearest_f64;
+use crate::base::decimal::nearest_f64;
 
 /// The false and true runs in narrow bins, which widen tenfold whenever they become too many.
 #[derive(Clone, Debug)]
@@ -105,7 +105,7 @@ impl Histogram {
 fn each_run_is_in_the_bin_whose_edges_hold_it() {
     for round in 0..300 {
         let (mut stream, mut histogram) =
-            (crate::model::random::Stream::new(3, round), Histogram::default());
+            (crate::stochastic::model::random::Stream::new(3, round), Histogram::default());
         let (exponent, spread) = (round as i32 % 25 * 8 - 96, 10f64.powi(round as i32 % 6));
         let draw = |_| match stream.uniform() {
             ..0.02 => f64::NEG_INFINITY,

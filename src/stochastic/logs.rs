@@ -5,10 +5,10 @@
 
 use rayon::prelude::*;
 
-use crate::batch::{Batch, Traces};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::data::batch::{Batch, Traces};
 use crate::logic::{Expr, Op, Samples, Signal};
-use crate::model::{Model, Reaction, plain};
+use crate::stochastic::model::{Model, Reaction, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Recording {

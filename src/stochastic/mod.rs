@@ -2,11 +2,13 @@
 
 mod histogram;
 mod logs;
+pub mod model;
 mod observation;
 mod run;
 mod sampler;
 mod simulate;
 mod statistics;
+pub mod surface;
 
 pub use histogram::{Bin, Histogram};
 pub use logs::{Logs, Recording};

@@ -10,10 +10,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::logs::Recording;
-use crate::batch::{Batch, Traces};
-use crate::diagnostic::{Result, Span};
+use crate::base::diagnostic::{Result, Span};
+use crate::data::batch::{Batch, Traces};
 use crate::logic::{Expr, Op};
-use crate::model::{Clock, Paths};
+use crate::stochastic::model::{Clock, Paths};
 
 /// The schedules of some traces, which the runs take in turn.
 pub struct Observation {
@@ -165,7 +165,7 @@ impl Schedule {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::random::Stream;
+    use crate::stochastic::model::random::Stream;
 
     fn random_ticks(stream: &mut Stream) -> Vec<i64> {
         let density = stream.uniform();

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::job::Engine;
-use crate::model::plain::{self, Fault};
-use crate::model::random::Stream;
-use crate::model::{Paths, Reaction, Recipe, Setup, State, Stepper, Stop};
-use crate::progress::checkpoint;
+use crate::base::decimal::shortest;
+use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::progress::checkpoint;
+use crate::engine::job::Engine;
+use crate::stochastic::model::plain::{self, Fault};
+use crate::stochastic::model::random::Stream;
+use crate::stochastic::model::{Paths, Reaction, Recipe, Setup, State, Stepper, Stop};
 
 /// The most times and counts that are held at once: 800 MB.
 pub const MOST_NUMBERS: usize = 100_000_000;

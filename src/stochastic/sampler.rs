@@ -6,14 +6,14 @@ use super::logs::Recording;
 use super::observation::{Observation, Repeats};
 use super::run::{Limits, Simulator, in_blocks};
 use super::simulate::{Recorded, traces_of};
-use crate::batch::{Batch, Traces};
-use crate::decimal::shortest;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::job::Context;
+use crate::base::decimal::shortest;
+use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::data::batch::{Batch, Traces};
+use crate::engine::job::Context;
+use crate::engine::monitor::{Monitor, Program, Question};
+use crate::engine::search::check_defined;
 use crate::logic::{self, Core, Expr, Extent, Function, Op, Samples, Template, Tick};
-use crate::model::{Clock, Instance, Model, Paths, Recipe, Setup, reach, unbounded};
-use crate::monitor::{Monitor, Program, Question};
-use crate::search::check_defined;
+use crate::stochastic::model::{Clock, Instance, Model, Paths, Recipe, Setup, reach, unbounded};
 
 /// A parameter of the model or of a formula that has a range in place of a value.
 #[derive(Clone, Debug)]

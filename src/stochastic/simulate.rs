@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::run::{Limits, MOST_NUMBERS, Simulator, in_blocks};
-use crate::batch::Traces;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::job::Engine;
-use crate::model::{Clock, Instance, Paths, Recipe, Setup};
-use crate::progress::Pass;
-use crate::traces::Dataset;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::progress::Pass;
+use crate::data::batch::Traces;
+use crate::data::traces::Dataset;
+use crate::engine::job::Engine;
+use crate::stochastic::model::{Clock, Instance, Paths, Recipe, Setup};
 
 /// What a trace costs beside its rows, in numbers.
 const OVERHEAD: usize = 20;

@@ -151,7 +151,7 @@ fn beta_quantile(a: f64, b: f64, share: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::random::Stream;
+    use crate::stochastic::model::random::Stream;
 
     #[test]
     fn intervals_are_scipys() {

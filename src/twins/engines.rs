@@ -1,10 +1,10 @@
 //! The native engine against the reference.
 
 use super::random::{Random, text};
-use crate::codegen::Native;
+use crate::engine::codegen::Native;
+use crate::engine::monitor::{Monitor, Program, Question};
+use crate::engine::reference::Reference;
 use crate::logic::{Core, Expr};
-use crate::monitor::{Monitor, Program, Question};
-use crate::reference::Reference;
 
 pub fn agree(mut random: Random, deepest: usize, most_rows: usize, traces: usize) {
     let depth = 1 + random.below(deepest);

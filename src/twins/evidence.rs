@@ -4,12 +4,12 @@
 use std::collections::HashMap;
 
 use super::random::{Random, named_signal, node, number, text};
-use crate::batch::Traces;
-use crate::diagnostic::Sources;
-use crate::job::{Context, Engine};
+use crate::base::diagnostic::Sources;
+use crate::data::batch::Traces;
+use crate::data::traces::{self, LoadOptions};
+use crate::engine::job::{Context, Engine};
+use crate::engine::monitor::Question;
 use crate::logic::{Direction, Expr, Op, Openness, Quantifier, Relation};
-use crate::monitor::Question;
-use crate::traces::{self, LoadOptions};
 
 const MAX_GAP: usize = 2;
 

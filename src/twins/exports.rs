@@ -7,16 +7,16 @@ use rayon::prelude::*;
 
 use super::random::{Random, named_signal, node, number, text};
 use super::searches::{space, space_of};
-use crate::batch::Traces;
-use crate::codegen::standalone::{Cells, Loaded, Status, Verdict};
-use crate::diagnostic::Sources;
-use crate::export::{Export, Exportable};
-use crate::job::{Context, Engine};
+use crate::base::diagnostic::Sources;
+use crate::data::batch::Traces;
+use crate::data::traces::{self, LoadOptions, Repeats};
+use crate::engine::codegen::standalone::{Cells, Loaded, Status, Verdict};
+use crate::engine::job::{Context, Engine};
+use crate::engine::monitor::Question;
+use crate::engine::search::{Ranking, Space};
 use crate::logic::{Core, Expr, Function, Op, Order, Relation, Search, Signal, Template};
-use crate::monitor::Question;
-use crate::search::{Ranking, Space};
-use crate::study::Projection;
-use crate::traces::{self, LoadOptions, Repeats};
+use crate::mining::study::Projection;
+use crate::ship::{Export, Exportable};
 
 const NAMES: [&str; 3] = ["x", "y", "b"];
 /// The rows and the lengths are in thousandths, and a mean is taken at each hundredth of its width.
@@ -224,7 +224,7 @@ fn check_verdicts(rows: &Rows, export: &Export, verdicts: &[(Verdict, Option<usi
     let (whole, graph) = (&export.routine.formulas[0], export.routine.stream.as_ref().unwrap());
     let core = Core { formula: graph.subject.clone(), ..whole.clone() };
     let horizon = (Export::horizon(&core, &core.formula) * PARTS).round() as i64;
-    let batch = Arc::new(crate::batch::Batch::new(&rows.traces, &core.inputs).unwrap());
+    let batch = Arc::new(crate::data::batch::Batch::new(&rows.traces, &core.inputs).unwrap());
     let questions = [Question::VerdictOverTime, Question::RobustnessOverTime];
     let job = script(&Sources::default(), &whole.source).part(core, batch, &questions).unwrap();
     let steps =

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::Random;
-use crate::diagnostic::Span;
-use crate::job::Engine;
+use crate::base::diagnostic::Span;
+use crate::engine::job::Engine;
 use crate::logic::{Expr, Function, Op, Relation, Sort};
-use crate::model::{Clock, Model, Paths, Reaction, Recipe, Setup, Species, Values, number_of};
+use crate::stochastic::model::{
+    Clock, Model, Paths, Reaction, Recipe, Setup, Species, Values, number_of,
+};
 use crate::stochastic::{Limits, Simulator};
 
 const SPECIES: usize = 3;
@@ -102,7 +104,7 @@ fn agree(mut random: Random) -> [usize; 2] {
         range: (index == 2).then(|| [number(-2.0), number(60.0)]),
         span: Span::default(),
     };
-    let parameter = |name: &str| crate::model::Parameter {
+    let parameter = |name: &str| crate::stochastic::model::Parameter {
         name: name.into(),
         default: None,
         whole: false,

@@ -1,11 +1,11 @@
 //! Each search, on the native engine, against a scan of the whole grid on the reference.
 
 use super::random::{Random, text};
-use crate::codegen::Native;
+use crate::engine::codegen::Native;
+use crate::engine::monitor::{Program, Question};
+use crate::engine::reference::Reference;
+use crate::engine::search::{Axis, NEVER, Oracle, Probe, Ranking, Space, boundary};
 use crate::logic::{Core, Expr, Extent, Grid, Order, Parameter, Range, Sort, Template};
-use crate::monitor::{Program, Question};
-use crate::reference::Reference;
-use crate::search::{Axis, NEVER, Oracle, Probe, Ranking, Space, boundary};
 
 /// A random template, if the checker would call it monotone.
 pub fn space(random: &mut Random) -> Option<Space> {

@@ -5,12 +5,14 @@ use std::cell::RefCell;
 use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
-use crate::diagnostic::{Diagnostic, Sources};
-use crate::job::Engine;
-use crate::session::{Reporter, Session};
-use crate::table::Table;
+use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::progress;
+use crate::base::table::Table;
+use crate::engine::job::Engine;
+use crate::language::session::{Reporter, Session};
+use crate::render::plot;
+use crate::render::report;
 use crate::twins::{Random, engines, searches};
-use crate::{plot, progress, report};
 
 const RUNS: &str = "run,t,x,y,b,gear,kind\n1,0,1,0,0,P,up\n1,0.5,2,,1,D,up\n1,2,3,1,1,D,up\n\
     2,0,3,5,1,R,down\n2,1,-1,4,0,P,down\n3,0,0,1,0,D,up\n3,3,9,1,1,D,up\n4,7,2,2,1,P,down\n";

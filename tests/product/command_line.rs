@@ -102,7 +102,7 @@ fn shells_and_editors_are_served() {
     .unwrap();
     let (patterns, lexer) = (
         grammar.to_string(),
-        std::fs::read_to_string(in_repository("src/syntax/token.rs")).unwrap(),
+        std::fs::read_to_string(in_repository("src/language/syntax/token.rs")).unwrap(),
     );
     let spellings = lexer.split("#[token(\"").skip(1).filter_map(|rest| rest.split('"').next());
     for word in

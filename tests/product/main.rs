@@ -8,6 +8,7 @@ mod explaining;
 mod files;
 mod inferring;
 mod language;
+mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;

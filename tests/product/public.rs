@@ -116,7 +116,7 @@ fn language() -> Vec<String> {
         let token = between(line, "#[token(\"", "\"").map(|text| format!("token {text}"));
         token.or_else(|| Some(format!("statement {}", between(line, "(\"", "\", Keyword::")?)))
     };
-    source("src/syntax/token.rs").lines().filter_map(line).collect()
+    source("src/language/syntax/token.rs").lines().filter_map(line).collect()
 }
 
 /// Built-ins and library templates, from the reference that their declarations make.

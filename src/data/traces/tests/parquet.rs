@@ -1,0 +1,137 @@
+//! `tests/fixtures/parquet.py` writes the files that these read.
+
+use super::*;
+
+const FILE: &[u8] = include_bytes!("../../../../tests/fixtures/types.parquet");
+
+const ARROW: &[u8] = include_bytes!("../../../../tests/fixtures/arrow.parquet");
+
+fn fixtures() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+/// A pandas frame with the columns `a` and `b`, and some kind of index.
+fn indexed(kind: &str, settings: &str) -> Result<Dataset, DataError> {
+    load(&fixtures(), &format!("index_{kind}.parquet"), &options(settings))
+}
+
+fn opened(bytes: &[u8], settings: &str) -> (TempDir, Result<Dataset, DataError>) {
+    let folder = folder(&[]);
+    std::fs::write(folder.path().join("t.parquet"), bytes).unwrap();
+    let data = load(folder.path(), "t.parquet", &options(settings));
+    (folder, data)
+}
+
+#[test]
+fn every_type_of_time_gives_the_same_clock() {
+    for time in ["t", "single", "decimal", "stamp", "clock", "written"] {
+        let (_folder, data) = opened(FILE, &format!("id=run time={time}"));
+        let data = data.unwrap();
+        assert_eq!(trace_names(&data), ["a", "b"]);
+        assert_eq!(show(&data, "x"), "0:1.5 0.1:_ 0.3:-2 | 0:_ 0.2:7", "{time}");
+    }
+}
+
+#[test]
+fn every_type_of_number_is_a_signal() {
+    let (_folder, data) = opened(FILE, "id=run");
+    let data = data.unwrap();
+    assert_eq!(show(&data, "unsigned"), "0:0 0.1:1 0.3:4000000000 | 0:3 0.2:4");
+    assert_eq!(show(&data, "half"), "0:0.5 0.1:1 0.3:2 | 0:3 0.2:4");
+    assert_eq!(show(&data, "pose.y"), "0:0 0.1:-1 0.3:-2 | 0:-3 0.2:-4");
+    assert_eq!(show_as(&data, "b", ColumnKind::Bool).unwrap(), "0:1 0.1:0 0.3:_ | 0:1 0.2:1");
+    let drives = data.column(&column("gear"), Reading::Word("D".into())).unwrap();
+    assert_eq!(format!("{:?}", drives.values(0)), "[0.0, NaN, 1.0]");
+    assert_says(show_as(&data, "gear", ColumnKind::Real), &["t.parquet, row 1:", "`P`"]);
+    assert_says(show_as(&data, "list", ColumnKind::Real), &["t.parquet:", "lists"]);
+}
+
+#[test]
+fn a_column_is_read_only_when_it_is_needed() {
+    let (folder, data) = opened(FILE, "id=run");
+    let data = data.unwrap();
+    let x = show(&data, "x");
+    std::fs::write(folder.path().join("t.parquet"), &FILE[1..]).unwrap();
+    assert_eq!(show(&data, "x"), x);
+    assert_says(show_as(&data, "half", ColumnKind::Real), &["t.parquet:", "has changed"]);
+}
+
+#[test]
+fn a_damaged_file_is_read_or_refused() {
+    assert_says(opened(&FILE[..FILE.len() / 2], "").1, &["t.parquet:", "cut off"]);
+    for place in (0..FILE.len()).step_by(13) {
+        let mut bytes = FILE.to_vec();
+        bytes[place] ^= 0x5a;
+        let (_folder, data) = opened(&bytes, "id=1 time=2");
+        if let Err(error) = data.and_then(|data| show_as(&data, "x", ColumnKind::Real)) {
+            assert!(error.message.starts_with("t.parquet"), "{error:?}");
+        }
+    }
+}
+
+#[test]
+fn a_page_that_claims_gigabytes_is_refused() {
+    // The first page's unpacked size, and the number of values in its dictionary.
+    for place in [7, 12] {
+        let bytes = [&FILE[..place], b"\xfe\xff\xff\xff\x07", &FILE[place + 1..]].concat();
+        assert_says(opened(&bytes, "id=run").1, &["t.parquet:", "header of a page is damaged"]);
+    }
+}
+
+#[test]
+fn a_duration_counts_in_seconds() {
+    for time in ["s", "ms", "us", "ns", "lap.time"] {
+        let (_folder, data) = opened(ARROW, &format!("time={time}"));
+        let data = data.unwrap();
+        assert_eq!(show(&data, "lap.number"), "0:7 2:7 3:7", "{time}");
+        assert_eq!(show(&data, "ns"), "0:0 2:2 3:3", "{time}");
+    }
+}
+
+#[test]
+fn a_mark_for_no_value_is_rounded_as_its_column_is() {
+    let (_folder, data) = opened(ARROW, "time=tenths missing=-999.9,1e-60");
+    let data = data.unwrap();
+    for signal in ["single", "half", "decimal"] {
+        assert_eq!(show(&data, signal), "0:1 0.1:_ 0.3:0", "{signal}");
+    }
+}
+
+#[test]
+fn a_damaged_arrow_schema_is_read_or_refused() {
+    let start = memchr::memmem::find(ARROW, b"ARROW:schema").unwrap();
+    for place in (start..ARROW.len()).step_by(3) {
+        let mut bytes = ARROW.to_vec();
+        bytes[place] = b'/';
+        match opened(&bytes, "dt=1").1 {
+            Ok(data) => assert_eq!(data.len(), 1),
+            Err(error) => assert!(error.message.starts_with("t.parquet"), "{error:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_pandas_index_is_no_trace_and_no_sample() {
+    for kind in ["filtered", "dates", "named", "range"] {
+        assert_eq!(trace_names(&indexed(kind, "layout=columns dt=1").unwrap()), ["a", "b"]);
+        let by_row = indexed(kind, "layout=rows").unwrap();
+        assert_eq!(show(&by_row, "x"), "0:1 1:6 | 0:2 1:5 | 0:3 1:4", "{kind}");
+    }
+    assert_eq!(trace_names(&indexed("range", "layout=rows id=step").unwrap()), ["10", "12", "14"]);
+
+    let table = read_table(&fixtures(), "index_filtered.parquet", &Format::default()).unwrap();
+    assert_eq!(table.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["a", "b"]);
+}
+
+#[test]
+fn a_pandas_index_is_the_time_unless_it_numbers_the_rows() {
+    for (kind, settings, expected) in [
+        ("dates", "", "0:1 2:2 3:3"),
+        ("dates", "layout=columns", "0:1 2:2 3:3 | 0:6 2:5 3:4"),
+        ("named", "layout=columns", "0:1 2:2 3:3 | 0:6 2:5 3:4"),
+        ("range", "time=step", "0:1 2:2 4:3"),
+    ] {
+        assert_eq!(show(&indexed(kind, settings).unwrap(), "a"), expected, "{kind}");
+    }
+    assert_says(indexed("filtered", "layout=columns"), &["index_filtered.parquet", "time"]);
+}

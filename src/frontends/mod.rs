@@ -1,0 +1,7 @@
+//! The ways in: the command line, the REPL and Python.
+
+pub mod cli;
+#[cfg(feature = "python")]
+mod python;
+mod repl;
+mod terminal;
