@@ -69,7 +69,10 @@ impl Random {
 
     /// Each kind as many times as it is counted, in random order.
     fn deal<T: Copy>(&mut self, counts: &[(T, usize)]) -> Vec<T> {
-        let mut deck: Vec<T> = counts.iter().flat_map(|&(kind, n)| repeat_n(kind, n)).collect();
+        let mut deck: Vec<T> = counts
+            .iter()
+            .flat_map(|&(kind, n)| repeat_n(kind, n))
+            .collect();
         for i in (1..deck.len()).rev() {
             deck.swap(i, self.below(i + 1));
         }
@@ -89,7 +92,12 @@ struct Servo {
 
 impl Servo {
     fn new(frequency: f64, damping: f64, position: f64) -> Self {
-        Self { frequency, damping, position, velocity: 0.0 }
+        Self {
+            frequency,
+            damping,
+            position,
+            velocity: 0.0,
+        }
     }
 
     fn follow(&mut self, target: f64, duration: f64) {
@@ -111,7 +119,10 @@ fn along(route: &[Point], mut distance: f64) -> Point {
         let (dx, dy) = (leg[1].0 - leg[0].0, leg[1].1 - leg[0].1);
         let length = (dx * dx + dy * dy).sqrt();
         if distance < length {
-            return (leg[0].0 + dx * distance / length, leg[0].1 + dy * distance / length);
+            return (
+                leg[0].0 + dx * distance / length,
+                leg[0].1 + dy * distance / length,
+            );
         }
         distance -= length;
     }
@@ -135,10 +146,18 @@ impl Steering {
     /// A controller of this kind: its label, its loop, and the share of the demand that it follows.
     fn draw(self, random: &mut Random) -> (&'static str, Servo, f64) {
         let (label, frequency, damping, gain) = match self {
-            Self::Tracks => ("tracks", random.between(1.3, 1.7), random.between(0.62, 0.75), 1.0),
-            Self::Overshoots => {
-                ("overshoots", random.between(1.5, 2.0), random.between(0.24, 0.36), 1.0)
-            }
+            Self::Tracks => (
+                "tracks",
+                random.between(1.3, 1.7),
+                random.between(0.62, 0.75),
+                1.0,
+            ),
+            Self::Overshoots => (
+                "overshoots",
+                random.between(1.5, 2.0),
+                random.between(0.24, 0.36),
+                1.0,
+            ),
             Self::FallsShort => (
                 "falls_short",
                 random.between(1.1, 1.5),
@@ -156,11 +175,18 @@ impl Steering {
 fn lanes(random: &mut Random, first_run: usize, counts: [usize; 4]) -> String {
     use Steering::{Crawls, FallsShort, Overshoots, Tracks};
     let mut csv = String::from("run,t,x,x_ref,lane_change,speed,behaviour\n");
-    let counts: Vec<_> = [Tracks, Overshoots, FallsShort, Crawls].into_iter().zip(counts).collect();
+    let counts: Vec<_> = [Tracks, Overshoots, FallsShort, Crawls]
+        .into_iter()
+        .zip(counts)
+        .collect();
     for (run, steering) in (first_run..).zip(random.deal(&counts)) {
         let (label, mut car, gain) = steering.draw(random);
         let start = 5 + random.below(8);
-        let (slowest, fastest) = if matches!(steering, Crawls) { (2.0, 4.0) } else { (18.0, 30.0) };
+        let (slowest, fastest) = if matches!(steering, Crawls) {
+            (2.0, 4.0)
+        } else {
+            (18.0, 30.0)
+        };
         let mut speed = random.between(slowest, fastest);
         for i in 0..=50 {
             let x_ref = if i < start { 0.0 } else { LANE_CHANGE };
@@ -193,10 +219,20 @@ fn figure1(random: &mut Random) -> String {
         for i in 0..=75 {
             let x_ref = if i < 35 { 0.0 } else { LANE_CHANGE };
             let signalling = u8::from((35..45).contains(&i));
-            let (t, x) = (i as f64 * 0.2, car.position + driver.position + random.noise(0.005));
+            let (t, x) = (
+                i as f64 * 0.2,
+                car.position + driver.position + random.noise(0.005),
+            );
             csv += &format!("{run},{t:.1},{x:.2},{x_ref},{signalling},{label}\n");
             car.follow(gain * x_ref, 0.2);
-            driver.follow(if swerves && (5..18).contains(&i) { -2.0 } else { 0.0 }, 0.2);
+            driver.follow(
+                if swerves && (5..18).contains(&i) {
+                    -2.0
+                } else {
+                    0.0
+                },
+                0.2,
+            );
         }
     }
     csv
@@ -208,7 +244,11 @@ fn figure1(random: &mut Random) -> String {
 /// rises by a step or a ramp, holds, and ramps back. Each log has one of three controller tunings.
 fn diesel(random: &mut Random) -> String {
     let mut csv = String::from("log,t,egr,egr_ref,tuning\n");
-    let tunings = [(("damped", 8.0, 0.72), 5), (("early", 9.0, 0.25), 4), (("late", 2.6, 0.4), 3)];
+    let tunings = [
+        (("damped", 8.0, 0.72), 5),
+        (("early", 9.0, 0.25), 4),
+        (("late", 2.6, 0.4), 3),
+    ];
     for (log, (label, frequency, damping)) in (1..).zip(random.deal(&tunings)) {
         let idle = random.between(15.0, 25.0);
         let mut reference = vec![idle; 10];
@@ -221,8 +261,11 @@ fn diesel(random: &mut Random) -> String {
             reference.extend((0..15).rev().map(|i| idle + height * f64::from(i) / 15.0));
             reference.extend(repeat_n(idle, 20 + random.below(5)));
         }
-        let mut valve =
-            Servo::new(frequency * random.between(0.95, 1.05), damping + random.noise(0.01), idle);
+        let mut valve = Servo::new(
+            frequency * random.between(0.95, 1.05),
+            damping + random.noise(0.01),
+            idle,
+        );
         for (i, egr_ref) in reference.into_iter().enumerate() {
             let (t, egr) = (i as f64 * 0.1, valve.position + random.noise(0.02));
             csv += &format!("{log},{t:.1},{egr:.2},{egr_ref:.2},{label}\n");
@@ -283,7 +326,10 @@ fn robots(random: &mut Random, kinds: &[(Robot, usize)]) -> String {
         match heading {
             Some((dx, dy)) => {
                 let clear = (1.7 + random.noise(0.05), 1.4 + random.noise(0.05));
-                let far = (clear.0 + 10.0 * (dx + random.noise(0.04)), clear.1 + 10.0 * dy);
+                let far = (
+                    clear.0 + 10.0 * (dx + random.noise(0.04)),
+                    clear.1 + 10.0 * dy,
+                );
                 route.extend([(1.5, 0.7), clear, far]);
             }
             None => route.extend([bump, backed_off].repeat(20)),
@@ -301,7 +347,11 @@ fn grader_avoid(random: &mut Random) -> String {
     let onward = Some((1.0, 1.0));
     robots(
         random,
-        &[(("stuck", 0.25, None), 24), (("quick", 0.33, onward), 12), (("slow", 0.16, onward), 8)],
+        &[
+            (("stuck", 0.25, None), 24),
+            (("quick", 0.33, onward), 12),
+            (("slow", 0.16, onward), 8),
+        ],
     )
 }
 
@@ -320,9 +370,27 @@ fn grader_reorient(random: &mut Random) -> String {
 /// Vessels that come in from the open sea. Normal ones make for the harbour in the west. Of the
 /// anomalous ones, half call at an island to the south first, and half turn back.
 fn naval(random: &mut Random) -> String {
-    let direct: &[Point] = &[(78.0, 39.0), (52.0, 35.0), (38.0, 29.0), (20.0, 30.0), (11.0, 35.0)];
-    let island: &[Point] = &[(78.0, 37.0), (54.0, 30.0), (36.0, 18.5), (25.0, 26.0), (11.0, 36.0)];
-    let back: &[Point] = &[(78.0, 42.0), (56.0, 40.0), (48.0, 33.0), (40.0, 27.0), (50.0, 36.0)];
+    let direct: &[Point] = &[
+        (78.0, 39.0),
+        (52.0, 35.0),
+        (38.0, 29.0),
+        (20.0, 30.0),
+        (11.0, 35.0),
+    ];
+    let island: &[Point] = &[
+        (78.0, 37.0),
+        (54.0, 30.0),
+        (36.0, 18.5),
+        (25.0, 26.0),
+        (11.0, 36.0),
+    ];
+    let back: &[Point] = &[
+        (78.0, 42.0),
+        (56.0, 40.0),
+        (48.0, 33.0),
+        (40.0, 27.0),
+        (50.0, 36.0),
+    ];
     let kinds = [
         (("normal", direct, 0.42), 100),
         (("anomalous", island, 0.5), 50),
@@ -330,8 +398,10 @@ fn naval(random: &mut Random) -> String {
     ];
     let mut csv = String::from("vessel,t,x1,x2,label\n");
     for (vessel, (label, route, speed)) in random.deal(&kinds).into_iter().enumerate() {
-        let route: Vec<Point> =
-            route.iter().map(|p| (p.0 + random.noise(1.5), p.1 + random.noise(0.8))).collect();
+        let route: Vec<Point> = route
+            .iter()
+            .map(|p| (p.0 + random.noise(1.5), p.1 + random.noise(0.8)))
+            .collect();
         let speed = speed * random.between(0.8, 1.2);
         for t in (0..=300).step_by(15) {
             let (x1, x2) = along(&route, speed * f64::from(t));

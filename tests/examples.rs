@@ -20,21 +20,37 @@ fn examples() -> PathBuf {
 
 fn file_names(folder: &Path) -> BTreeSet<String> {
     let entries = fs::read_dir(folder).unwrap();
-    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect()
 }
 
 /// The standard output and error of a script that must succeed.
 fn stlc(script: &Path, options: &[&str]) -> (String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_stlc"));
-    let output = command.arg("run").arg(script).args(options).output().unwrap();
+    let output = command
+        .arg("run")
+        .arg(script)
+        .args(options)
+        .output()
+        .unwrap();
     let errors = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(0), "{}:\n{errors}", script.display());
+    assert_eq!(
+        output.status.code(),
+        Some(0),
+        "{}:\n{errors}",
+        script.display()
+    );
     (String::from_utf8(output.stdout).unwrap(), errors)
 }
 
 /// The rows of each result in the output of `--json`.
 fn tables(output: &str) -> Vec<Vec<Value>> {
-    let rows = |line| serde_json::from_str::<Value>(line).unwrap()["rows"].as_array().cloned();
+    let rows = |line| {
+        serde_json::from_str::<Value>(line).unwrap()["rows"]
+            .as_array()
+            .cloned()
+    };
     output.lines().map(|line| rows(line).unwrap()).collect()
 }
 
@@ -50,7 +66,9 @@ fn example(name: &str) -> Vec<Vec<Value>> {
 }
 
 fn numbers(rows: &[Value], column: &str) -> Vec<f64> {
-    rows.iter().map(|row| row[column].as_f64().unwrap()).collect()
+    rows.iter()
+        .map(|row| row[column].as_f64().unwrap())
+        .collect()
 }
 
 fn assert_exact_formulas(clusters: &[Value]) {
@@ -63,7 +81,12 @@ fn assert_exact_formulas(clusters: &[Value]) {
 fn cluster_of(labels: &[Value]) -> BTreeMap<&str, u64> {
     labels
         .iter()
-        .map(|row| (row["trace"].as_str().unwrap(), row["cluster"].as_u64().unwrap()))
+        .map(|row| {
+            (
+                row["trace"].as_str().unwrap(),
+                row["cluster"].as_u64().unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -80,11 +103,17 @@ fn every_script_has_a_test_here() {
 fn the_committed_data_is_what_the_generator_writes() {
     let folder = examples().join("data");
     let files = generate::files(generate::SEED);
-    assert_eq!(file_names(&folder), files.iter().map(|(name, _)| name.to_string()).collect());
+    assert_eq!(
+        file_names(&folder),
+        files.iter().map(|(name, _)| name.to_string()).collect()
+    );
     for (name, text) in files {
         // By lines, since a checkout may change their endings.
         let committed = fs::read_to_string(folder.join(name)).unwrap();
-        assert!(committed.lines().eq(text.lines()), "{name}: run `cargo run --example generate`");
+        assert!(
+            committed.lines().eq(text.lines()),
+            "{name}: run `cargo run --example generate`"
+        );
     }
 }
 
@@ -117,17 +146,31 @@ fn lanes_finds_three_behaviours() {
 fn lanes_prints_its_formulas_on_one_screen() {
     let (output, _) = stlc(&examples().join("lanes.stlc"), &[]);
     for row in &example("lanes.stlc")[0] {
-        assert!(output.contains(row["formula"].as_str().unwrap()), "{output}");
+        assert!(
+            output.contains(row["formula"].as_str().unwrap()),
+            "{output}"
+        );
     }
     assert!(output.lines().count() <= 24, "{output}");
-    assert!(output.lines().all(|line| line.chars().count() <= 100), "{output}");
+    assert!(
+        output.lines().all(|line| line.chars().count() <= 100),
+        "{output}"
+    );
 }
 
 #[test]
 fn lanes_is_the_same_on_either_engine_and_any_threads() {
     let expected = example("lanes.stlc");
-    for options in [["--engine", "interp"], ["--threads", "1"], ["--threads", "2"]] {
-        assert_eq!(run(&examples().join("lanes.stlc"), &options), expected, "{options:?}");
+    for options in [
+        ["--engine", "interp"],
+        ["--threads", "1"],
+        ["--threads", "2"],
+    ] {
+        assert_eq!(
+            run(&examples().join("lanes.stlc"), &options),
+            expected,
+            "{options:?}"
+        );
     }
 }
 
@@ -178,7 +221,10 @@ fn highway_sets_aside_every_driver_who_darts() {
     let (darts, passes) = (clusters_of("darts"), clusters_of("passes"));
     assert_eq!(darts, [darts[0]; 3]);
     assert_ne!(darts[0], 1);
-    assert!(passes.iter().filter(|&&cluster| cluster == 1).count() >= 23, "{passes:?}");
+    assert!(
+        passes.iter().filter(|&&cluster| cluster == 1).count() >= 23,
+        "{passes:?}"
+    );
 }
 
 #[test]
@@ -201,7 +247,13 @@ fn naval_finds_the_routes_and_fits_no_worse_than_equation_13() {
     };
     let (fitted, paper) = (f1("fitted"), f1("eq13"));
     assert_eq!((fitted.len(), paper.len()), (3, 3));
-    assert!(fitted.iter().zip(&paper).all(|(ours, theirs)| ours >= theirs), "{fitted:?} {paper:?}");
+    assert!(
+        fitted
+            .iter()
+            .zip(&paper)
+            .all(|(ours, theirs)| ours >= theirs),
+        "{fitted:?} {paper:?}"
+    );
     assert_eq!(numbers(&results[2], "size"), [100.0, 50.0, 50.0]);
     assert_exact_formulas(&results[2]);
 }
@@ -212,7 +264,10 @@ fn epidemic_recovers_its_rates_from_verdicts() {
     let rates = results.iter().find(|rows| rows.len() == 2).unwrap();
     let (low, high) = (numbers(rates, "low"), numbers(rates, "high"));
     for (row, truth) in [0.12, 0.05].into_iter().enumerate() {
-        assert!(low[row] < truth && truth < high[row] && high[row] < 1.5 * low[row], "{rates:?}");
+        assert!(
+            low[row] < truth && truth < high[row] && high[row] < 1.5 * low[row],
+            "{rates:?}"
+        );
     }
 }
 
@@ -221,6 +276,9 @@ fn schlogl_learns_the_high_state_and_smooths_it() {
     let results = example("schlogl.stlc");
     assert_eq!(results[0].len(), 2);
     assert_exact_formulas(&results[0]);
-    let curve = numbers(results.iter().find(|rows| rows.len() == 6).unwrap(), "probability");
+    let curve = numbers(
+        results.iter().find(|rows| rows.len() == 6).unwrap(),
+        "probability",
+    );
     assert!(curve[..5].is_sorted(), "{curve:?}");
 }

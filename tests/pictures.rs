@@ -21,8 +21,11 @@ impl Bench {
         let mut data = String::from("id,t,x,class\n");
         for run in 0..14 {
             let kind = run % 3;
-            let peak =
-                if run < 12 { f64::from(1 + 4 * kind) + f64::from(run) / 20.0 } else { -3.0 };
+            let peak = if run < 12 {
+                f64::from(1 + 4 * kind) + f64::from(run) / 20.0
+            } else {
+                -3.0
+            };
             for time in 0..8 {
                 let x = if time == 1 + 2 * kind { peak } else { -4.0 };
                 writeln!(data, "r{run},{time},{x},c{kind}").unwrap();
@@ -45,7 +48,11 @@ let groups = cluster(project(runs, peak), kmeans(3))";
             .output()
             .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        (output.status.code(), text(output.stdout), text(output.stderr))
+        (
+            output.status.code(),
+            text(output.stdout),
+            text(output.stderr),
+        )
     }
 
     fn run(&self, queries: &str) -> String {
@@ -90,8 +97,9 @@ let groups = cluster(project(runs, peak), kmeans(3))";
     fn colour_at(&self, x: &str, y: &str) -> [u8; 3] {
         let svg = String::from_utf8(self.read("p.svg")).unwrap();
         let place = |anchor: &str, label: &str, attribute: &str| -> f32 {
-            let line =
-                svg.lines().find(|line| line.ends_with(&format!("\"{anchor}\">{label}</text>")));
+            let line = svg
+                .lines()
+                .find(|line| line.ends_with(&format!("\"{anchor}\">{label}</text>")));
             line.expect(label)
                 .split(attribute)
                 .nth(1)
@@ -103,7 +111,10 @@ let groups = cluster(project(runs, peak), kmeans(3))";
                 .unwrap()
         };
         // Just off the lines of the grid.
-        let (x, y) = (place("middle", x, " x=\"") + 6.0, place("end", y, " y=\"") + 3.0);
+        let (x, y) = (
+            place("middle", x, " x=\"") + 6.0,
+            place("end", y, " y=\"") + 3.0,
+        );
         let png = tiny_skia::Pixmap::decode_png(&self.read("p.png")).unwrap();
         let pixel = png.pixel((2.0 * x) as u32, (2.0 * y) as u32).unwrap();
         [pixel.red(), pixel.green(), pixel.blue()]
@@ -111,17 +122,24 @@ let groups = cluster(project(runs, peak), kmeans(3))";
 }
 
 fn labels(svg: &str) -> Vec<&str> {
-    svg.lines().filter_map(|line| line.strip_suffix("</text>")?.rsplit('>').next()).collect()
+    svg.lines()
+        .filter_map(|line| line.strip_suffix("</text>")?.rsplit('>').next())
+        .collect()
 }
 
 fn assert_labels(svg: &str, wanted: &[&str]) {
     let labels = labels(svg);
-    wanted.iter().for_each(|label| assert!(labels.contains(label), "no {label} in {labels:?}"));
+    wanted
+        .iter()
+        .for_each(|label| assert!(labels.contains(label), "no {label} in {labels:?}"));
 }
 
 /// The rows of a terminal's panels, without their labels.
 fn rows(drawing: &str) -> Vec<&str> {
-    drawing.lines().filter_map(|line| Some(line.split_once(['│', '┤'])?.1)).collect()
+    drawing
+        .lines()
+        .filter_map(|line| Some(line.split_once(['│', '┤'])?.1))
+        .collect()
 }
 
 const WHITE: [u8; 3] = [255; 3];
@@ -129,7 +147,10 @@ const WHITE: [u8; 3] = [255; 3];
 #[test]
 fn summary_gives_ranges_gaps_and_sampling() {
     let data = "id,t,x,on,note,class\na,0,1,true,hi,p\na,1,,false,,p\na,2,,false,,p\na,4,7,true,,p\nb,0,-2,true,,q\nb,1,3,,,q\n";
-    let bench = Bench::new(data, "let runs = load(\"data.csv\", id: \"id\", label: \"class\")");
+    let bench = Bench::new(
+        data,
+        "let runs = load(\"data.csv\", id: \"id\", label: \"class\")",
+    );
     let summary = bench.json("summary(runs)");
     assert_eq!(
         summary["rows"],
@@ -140,8 +161,14 @@ fn summary_gives_ranges_gaps_and_sampling() {
         ])
     );
     assert_eq!([&summary["traces"], &summary["samples"]], [2, 6]);
-    assert_eq!(summary["duration"], json!({"min": 1.0, "median": 1.0, "max": 4.0}));
-    assert_eq!(summary["sampling"], json!({"min": 1.0, "median": 1.0, "max": 2.0}));
+    assert_eq!(
+        summary["duration"],
+        json!({"min": 1.0, "median": 1.0, "max": 4.0})
+    );
+    assert_eq!(
+        summary["sampling"],
+        json!({"min": 1.0, "median": 1.0, "max": 2.0})
+    );
     assert_eq!(summary["labels"], json!({"p": 1, "q": 1}));
     assert!(bench.run("summary(runs)").contains("data.csv:2"));
 }
@@ -167,7 +194,16 @@ fn clusters_show_their_points_formulas_and_regions() {
     let bench = Bench::peaks();
     let clusters = bench.json("groups");
     let (out, svg) = bench.plot("groups", "");
-    assert_labels(&svg, &["a", "tau", "never", "cluster 0 (4 traces)", "cluster 3 (2 traces)"]);
+    assert_labels(
+        &svg,
+        &[
+            "a",
+            "tau",
+            "never",
+            "cluster 0 (4 traces)",
+            "cluster 3 (2 traces)",
+        ],
+    );
     for (cluster, row) in clusters["rows"].as_array().unwrap().iter().enumerate() {
         assert_labels(&svg, &[row["formula"].as_str().unwrap()]);
         assert!(rows(&out).concat().contains(&cluster.to_string()), "{out}");
@@ -183,7 +219,9 @@ fn clusters_show_their_points_formulas_and_regions() {
 fn never_lies_past_the_weakest_end() {
     let (out, _) = Bench::peaks().plot("groups", "");
     // A low `a` and a long `tau` are weak, so the two runs that never peak are at the top left.
-    let row = rows(&out).iter().position(|row| row.chars().take(6).any(|c| c == '3'));
+    let row = rows(&out)
+        .iter()
+        .position(|row| row.chars().take(6).any(|c| c == '3'));
     assert!(row.is_some_and(|row| row < 2), "{out}");
 }
 
@@ -192,12 +230,20 @@ fn every_number_of_parameters_has_a_picture() {
     let bench = Bench::peaks();
     let (_, svg) = bench.plot("project(runs, peak(tau: 7))", "");
     assert_labels(&svg, &["a", "count, in order", "never"]);
-    let (_, svg) =
-        bench.plot("cluster(project(runs, [peak as p, peak(tau: 7) as q]), kmeans(2))", "");
+    let (_, svg) = bench.plot(
+        "cluster(project(runs, [peak as p, peak(tau: 7) as q]), kmeans(2))",
+        "",
+    );
     for axis in ["p.a", "p.tau", "q.a"] {
-        assert_eq!(labels(&svg).iter().filter(|label| **label == axis).count(), 2);
+        assert_eq!(
+            labels(&svg).iter().filter(|label| **label == axis).count(),
+            2
+        );
     }
-    let (out, _) = bench.plot("project(runs, [peak as p, peak as q, peak as r, peak as s])", "");
+    let (out, _) = bench.plot(
+        "project(runs, [peak as p, peak as q, peak as r, peak as s])",
+        "",
+    );
     assert!(out.contains("Only the first 6 of 8 parameters are shown."));
 }
 
@@ -207,9 +253,18 @@ fn traces_are_drawn_by_column_by_term_and_by_cluster() {
     let (_, svg) = bench.plot("runs", "");
     assert_labels(&svg, &["14 traces", "x", "time"]);
     let (out, svg) = bench.plot("members(groups, 0)", ", signals: [100 * x, deriv(x)]");
-    assert_labels(&svg, &["100 * x", "deriv(x)", "-400", "trace r0", "trace r9"]);
-    assert!(out.contains("D  trace r9") && rows(&out).concat().contains('D'), "{out}");
-    assert_labels(&bench.plot("groups", ", signals: x").1, &["x", "cluster 2 (4 traces)"]);
+    assert_labels(
+        &svg,
+        &["100 * x", "deriv(x)", "-400", "trace r0", "trace r9"],
+    );
+    assert!(
+        out.contains("D  trace r9") && rows(&out).concat().contains('D'),
+        "{out}"
+    );
+    assert_labels(
+        &bench.plot("groups", ", signals: x").1,
+        &["x", "cluster 2 (4 traces)"],
+    );
     assert_labels(
         &bench.plot("cluster(runs, dtw(x, k: 2))", "").1,
         &["x", "2 clusters of 14 traces"],
@@ -229,7 +284,10 @@ fn the_side_of_a_boundary_that_holds_is_shaded() {
     // These runs reach 5 at time 3.
     bench.plot("domain(members(groups, 1), peak)", "");
     assert_ne!(bench.colour_at("2", "5"), WHITE);
-    assert_eq!([bench.colour_at("8", "5"), bench.colour_at("2", "1")], [WHITE; 2]);
+    assert_eq!(
+        [bench.colour_at("8", "5"), bench.colour_at("2", "1")],
+        [WHITE; 2]
+    );
     bench.plot("boundary(where(runs, F x > 4), peak)", "");
     let [all, some, none] =
         [("2", "6"), ("8", "6"), ("8", "2")].map(|(a, tau)| bench.colour_at(a, tau));
@@ -246,16 +304,24 @@ fn a_timeline_shades_its_violations() {
     let (out, svg) = bench.plot("timeline(trace(runs, \"r1\"), x < 0)", "");
     assert_labels(&svg, &["time", "robustness", "violated"]);
     assert_ne!(bench.colour_at("3", "2"), WHITE);
-    assert_eq!([bench.colour_at("2", "2"), bench.colour_at("4", "2")], [WHITE; 2]);
+    assert_eq!(
+        [bench.colour_at("2", "2"), bench.colour_at("4", "2")],
+        [WHITE; 2]
+    );
     assert!(rows(&out)[0].contains('░'));
     // Its robustness is 0 throughout, with either verdict.
-    assert_labels(&bench.plot("timeline(trace(runs, \"r1\"), x > x)", "").1, &["violated"]);
+    assert_labels(
+        &bench.plot("timeline(trace(runs, \"r1\"), x > x)", "").1,
+        &["violated"],
+    );
     assert_labels(
         &bench.plot("timeline(trace(runs, \"r1\"), x >= x)", "").1,
         &["It holds throughout."],
     );
     assert_labels(
-        &bench.plot("timeline(trace(runs, \"r1\"), F[2, 2] true)", "").1,
+        &bench
+            .plot("timeline(trace(runs, \"r1\"), F[2, 2] true)", "")
+            .1,
         &["inf", "-inf"],
     );
 }
@@ -273,7 +339,9 @@ fn a_lone_spike_survives_thinning_and_the_file_stays_small() {
         let (out, svg) = bench.plot("runs", "");
         assert!(svg.len() < 600_000, "{}", svg.len());
         assert!(
-            rows(&out)[..8].iter().all(|row| (1..=3).contains(&row.trim().chars().count())),
+            rows(&out)[..8]
+                .iter()
+                .all(|row| (1..=3).contains(&row.trim().chars().count())),
             "{out}"
         );
     }
@@ -296,7 +364,10 @@ let runs = load(\"data.csv\", id: \"id\")
 let nothing = where(runs, same > 5)
 template above(a in [4, 5] by 1, tau in [0, 0] by 1) = F[0, tau] same > a";
     let bench = Bench::new(data, script);
-    assert_labels(&bench.plot("runs", "").1, &["3", "1e308", "none", "inf", "-inf"]);
+    assert_labels(
+        &bench.plot("runs", "").1,
+        &["3", "1e308", "none", "inf", "-inf"],
+    );
     bench.plot("windows(runs, size: 0.25)", ", signals: [huge * 2, 1]");
     for traces in ["runs", "nothing"] {
         bench.run(&format!("summary({traces})\nplot({traces})"));
@@ -318,12 +389,21 @@ fn a_report_holds_everything_and_needs_nothing() {
     for row in bench.json("groups")["rows"].as_array().unwrap() {
         assert!(page.contains(&format!(">{}</pre>", row["formula"].as_str().unwrap())));
     }
-    for part in ["Overlaps", "least tau", "14 traces, 112 samples", "F[0, tau] x &gt;= a", "purity"]
-    {
+    for part in [
+        "Overlaps",
+        "least tau",
+        "14 traces, 112 samples",
+        "F[0, tau] x &gt;= a",
+        "purity",
+    ] {
         assert!(page.contains(part), "{part}");
     }
     assert_eq!(page.matches("<svg").count(), 3);
-    assert!(["<script", "src=", "href=", "url("].iter().all(|part| !page.contains(part)));
+    assert!(
+        ["<script", "src=", "href=", "url("]
+            .iter()
+            .all(|part| !page.contains(part))
+    );
 }
 
 #[test]
@@ -360,7 +440,9 @@ template high(a in [0, 9] by 1) = x > a";
     for text in [svg, page] {
         assert!(text.contains("&lt;i&gt;a&lt;/i&gt;") && text.contains("&lt;b&gt;y&amp;"));
         assert!(
-            ["<i>", "<b>", "<u>", "<em>", "\x1b", "\x07"].iter().all(|part| !text.contains(part))
+            ["<i>", "<b>", "<u>", "<em>", "\x1b", "\x07"]
+                .iter()
+                .all(|part| !text.contains(part))
         );
     }
 }
@@ -370,15 +452,30 @@ fn mistakes_name_their_cause() {
     let bench = Bench::peaks();
     bench.run("save(groups, \"g.clusters\")");
     for (query, message) in [
-        ("plot(runs, \"a.pdf\")", "`a.pdf` must end in `.svg` or `.png`"),
+        (
+            "plot(runs, \"a.pdf\")",
+            "`a.pdf` must end in `.svg` or `.png`",
+        ),
         ("report(groups, \"a.svg\")", "`a.svg` must end in `.html`"),
         ("plot(runs, \"missing/a.svg\")", "cannot write"),
-        ("plot(labels(groups))", "`plot` has no picture for this table"),
+        (
+            "plot(labels(groups))",
+            "`plot` has no picture for this table",
+        ),
         ("plot(3)", "but this is a number"),
-        ("plot(domain(runs, peak), signals: x)", "`signals:` does not go with a boundary"),
-        ("plot(representatives(open(\"g.clusters\")))", "so they have no traces"),
+        (
+            "plot(domain(runs, peak), signals: x)",
+            "`signals:` does not go with a boundary",
+        ),
+        (
+            "plot(representatives(open(\"g.clusters\")))",
+            "so they have no traces",
+        ),
     ] {
         let error = bench.error(query);
-        assert!(error.contains(message) && error.contains("script.stlc:5:"), "{error}");
+        assert!(
+            error.contains(message) && error.contains("script.stlc:5:"),
+            "{error}"
+        );
     }
 }

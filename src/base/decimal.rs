@@ -24,7 +24,11 @@ pub fn nearest_f64(mantissa: i128, exponent: i32) -> f64 {
         // Both operands are exact, so the one operation rounds correctly.
         Some(power) if mantissa.unsigned_abs() < 1 << 53 => {
             let mantissa = mantissa as i64 as f64;
-            if exponent < 0 { mantissa / power } else { mantissa * power }
+            if exponent < 0 {
+                mantissa / power
+            } else {
+                mantissa * power
+            }
         }
         _ => format!("{mantissa}e{exponent}").parse().unwrap_or(f64::NAN),
     }
@@ -52,7 +56,10 @@ impl Decimal {
         let (digits, exponent) = text.split_once('e')?;
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let mantissa = format!("{whole}{fraction}").parse().ok()?;
-        Some(Self::new(mantissa, exponent.parse::<i32>().ok()? - fraction.len() as i32))
+        Some(Self::new(
+            mantissa,
+            exponent.parse::<i32>().ok()? - fraction.len() as i32,
+        ))
     }
 
     pub fn to_f64(self) -> f64 {
@@ -73,7 +80,8 @@ impl Decimal {
         if self.mantissa == 0 {
             Some(0)
         } else if exponent <= self.exponent {
-            self.mantissa.checked_mul(power_of_ten(self.exponent - exponent)?)
+            self.mantissa
+                .checked_mul(power_of_ten(self.exponent - exponent)?)
         } else {
             let beyond_every_digit = -i128::from(self.mantissa < 0);
             let unit = power_of_ten(exponent - self.exponent);
@@ -82,12 +90,17 @@ impl Decimal {
     }
 
     pub fn negated(self) -> Self {
-        Self { mantissa: self.mantissa.saturating_neg(), ..self }
+        Self {
+            mantissa: self.mantissa.saturating_neg(),
+            ..self
+        }
     }
 
     pub fn plus(self, other: Self) -> Option<Self> {
         let exponent = self.exponent.min(other.exponent);
-        let sum = self.floor_in(exponent)?.checked_add(other.floor_in(exponent)?)?;
+        let sum = self
+            .floor_in(exponent)?
+            .checked_add(other.floor_in(exponent)?)?;
         Some(Self::new(sum, exponent))
     }
 
@@ -97,7 +110,10 @@ impl Decimal {
 
     pub fn times(self, other: Self) -> Option<Self> {
         let product = self.mantissa.checked_mul(other.mantissa)?;
-        Some(Self::new(product, self.exponent.checked_add(other.exponent)?))
+        Some(Self::new(
+            product,
+            self.exponent.checked_add(other.exponent)?,
+        ))
     }
 
     /// The quotient, if it is a terminating decimal.
@@ -131,7 +147,11 @@ pub fn shortest(value: f64) -> String {
 /// A computed number for a person to read. Twelve digits hide the noise of binary arithmetic, but
 /// a large number, such as a time since 1970, keeps six decimals.
 pub fn readable(value: f64) -> String {
-    let rounded = if value.abs() < 1e6 { format!("{value:.11e}") } else { format!("{value:.6}") };
+    let rounded = if value.abs() < 1e6 {
+        format!("{value:.11e}")
+    } else {
+        format!("{value:.6}")
+    };
     shortest(rounded.parse().unwrap_or(value))
 }
 

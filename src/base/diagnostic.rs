@@ -12,7 +12,10 @@ pub struct Span {
 
 impl Span {
     pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
+        Span {
+            end: last.end,
+            ..self
+        }
     }
 }
 
@@ -42,7 +45,9 @@ impl Sources {
 
     /// Changes a file's text. No span may point into it yet.
     pub fn replace(&mut self, span: Span, text: &str) {
-        self.files[span.file].text.replace_range(span.start..span.end, text);
+        self.files[span.file]
+            .text
+            .replace_range(span.start..span.end, text);
     }
 
     /// Forgets the later files. No span may point into them any more.
@@ -53,14 +58,27 @@ impl Sources {
     /// Keeps text that no file holds, and gives its span.
     pub fn add_text(&mut self, kind: &str, text: String) -> Span {
         let (name, end) = (format!("<{kind} {}>", self.files.len()), text.len());
-        Span { file: self.add(SourceFile { name, folder: PathBuf::new(), text }), start: 0, end }
+        Span {
+            file: self.add(SourceFile {
+                name,
+                folder: PathBuf::new(),
+                text,
+            }),
+            start: 0,
+            end,
+        }
     }
 
     /// The whole lines that a span touches.
     pub fn lines(&self, span: Span) -> &str {
         let text = &self.files[span.file].text;
-        let start = text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
-        &text[start..text[span.end..].find('\n').map_or(text.len(), |newline| span.end + newline)]
+        let start = text[..span.start]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
+        &text[start
+            ..text[span.end..]
+                .find('\n')
+                .map_or(text.len(), |newline| span.end + newline)]
     }
 
     /// `file:line:column`
@@ -105,7 +123,12 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 impl Diagnostic {
     /// An error that belongs to no place in a script.
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), hint: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            labels: Vec::new(),
+            hint: None,
+        }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -113,12 +136,19 @@ impl Diagnostic {
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(span, message)
+        }
     }
 
     /// Says something about a place; a place that is already marked takes the text.
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
-        match self.labels.iter_mut().find(|(marked, said)| *marked == span && said.is_empty()) {
+        match self
+            .labels
+            .iter_mut()
+            .find(|(marked, said)| *marked == span && said.is_empty())
+        {
             Some((_, said)) => *said = text.into(),
             None => self.labels.push((span, text.into())),
         }
@@ -126,7 +156,10 @@ impl Diagnostic {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Suggests the nearest of `names`, or else lists them as `what`.
@@ -149,14 +182,21 @@ impl Diagnostic {
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
     let allowed = (wrong.chars().count() / 3).min(3);
-    let distances =
-        names.into_iter().map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name));
-    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
+    let distances = names
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name));
+    distances
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, name)| name)
 }
 
 /// Names in backticks, as a sentence lists them: `` `a`, `b` and `c` ``.
 pub fn listed(names: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
+    let names: Vec<String> = names
+        .into_iter()
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
     match names.split_last() {
         Some((last, rest)) if !rest.is_empty() => {
             format!("{} {conjunction} {last}", rest.join(", "))

@@ -103,7 +103,9 @@ impl Pass {
         PASSES.fetch_add(1, Relaxed);
         DONE.store(0, Relaxed);
         TOTAL.store(traces, Relaxed);
-        Self { stride: (traces / 256).next_power_of_two() }
+        Self {
+            stride: (traces / 256).next_power_of_two(),
+        }
     }
 
     #[inline]
@@ -115,6 +117,10 @@ impl Pass {
 
     /// A number that names the latest pass, the traces that it has begun, and all of its traces.
     pub fn latest() -> (usize, usize, usize) {
-        (PASSES.load(Relaxed), DONE.load(Relaxed), TOTAL.load(Relaxed))
+        (
+            PASSES.load(Relaxed),
+            DONE.load(Relaxed),
+            TOTAL.load(Relaxed),
+        )
     }
 }

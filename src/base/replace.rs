@@ -5,7 +5,9 @@ use std::path::Path;
 
 /// A rename needs only the folder's permission, so the file's own is checked here.
 pub fn check_writable(path: &Path) -> std::io::Result<()> {
-    let Ok(metadata) = path.metadata() else { return Ok(()) };
+    let Ok(metadata) = path.metadata() else {
+        return Ok(());
+    };
     if !metadata.is_file() {
         return Err(std::io::Error::other("it is not a regular file"));
     }
@@ -30,8 +32,10 @@ pub fn replace(
     builder.prefix(".stlc-").suffix(".partial");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     // Looked at first, so that the error names the folder and not a temporary file.
     folder.metadata()?;
     let partial = builder.tempfile_in(folder)?;

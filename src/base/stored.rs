@@ -32,13 +32,20 @@ pub struct Stored<T> {
 
 impl Format {
     pub fn write(&self, contents: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-        let header = Header { format: self.name.into(), version: self.version };
+        let header = Header {
+            format: self.name.into(),
+            version: self.version,
+        };
         serde_json::to_vec_pretty(&Headed { header, contents })
     }
 
     /// Fails with what is wrong with the file.
     pub fn read<T: DeserializeOwned>(&self, text: &str) -> Result<Stored<T>, String> {
-        let Self { name, version: known, noun } = self;
+        let Self {
+            name,
+            version: known,
+            noun,
+        } = self;
         let unreadable = |error: serde_json::Error| match error.is_eof() {
             true if text.trim().is_empty() => "it is empty".into(),
             true => format!("it is cut off at line {}", error.line()),

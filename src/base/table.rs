@@ -46,7 +46,9 @@ impl Column {
     /// A column of text whose rows have small numbers for keys. Each key is spelled out once.
     pub fn categories(keys: impl Iterator<Item = u32>, text: impl Fn(u32) -> String) -> Self {
         let keys: Vec<u32> = keys.collect();
-        let texts = (0..keys.iter().max().map_or(0, |last| last + 1)).map(text).collect();
+        let texts = (0..keys.iter().max().map_or(0, |last| last + 1))
+            .map(text)
+            .collect();
         Self::Categories(texts, keys)
     }
 
@@ -98,10 +100,17 @@ impl Table {
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {
-        self.columns.iter().find(|(each, _)| each == name).map(|(_, column)| column)
+        self.columns
+            .iter()
+            .find(|(each, _)| each == name)
+            .map(|(_, column)| column)
     }
 
     pub fn len(&self) -> usize {
-        self.columns.iter().map(|(_, column)| column.len()).max().unwrap_or(0)
+        self.columns
+            .iter()
+            .map(|(_, column)| column.len())
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -16,7 +16,10 @@ pub enum Question {
 impl Question {
     /// What a search over some parameters asks.
     pub fn of_search(parameters: usize) -> Vec<Self> {
-        (0..parameters).map(Self::Limit).chain([Self::Verdict]).collect()
+        (0..parameters)
+            .map(Self::Limit)
+            .chain([Self::Verdict])
+            .collect()
     }
 
     pub fn is_over_time(self) -> bool {
@@ -53,7 +56,10 @@ impl Turn {
     pub fn value(self) -> f64 {
         match self {
             Self::Threshold { value, .. } => value,
-            Self::Reach { ticks, ticks_per_unit } => ticks as f64 / ticks_per_unit,
+            Self::Reach {
+                ticks,
+                ticks_per_unit,
+            } => ticks as f64 / ticks_per_unit,
         }
     }
 
@@ -62,9 +68,10 @@ impl Turn {
         match self {
             Self::Threshold { value, inclusive } if candidate == value => inclusive,
             Self::Threshold { value, .. } => (candidate > value) == raising_helps,
-            Self::Reach { ticks: needed, ticks_per_unit } => {
-                (ticks(candidate, ticks_per_unit) >= needed) == raising_helps
-            }
+            Self::Reach {
+                ticks: needed,
+                ticks_per_unit,
+            } => (ticks(candidate, ticks_per_unit) >= needed) == raising_helps,
         }
     }
 }

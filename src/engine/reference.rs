@@ -25,15 +25,28 @@ struct Truth {
 
 impl Truth {
     fn certain(holds: bool) -> Self {
-        Self { holds, robustness: if holds { f64::INFINITY } else { f64::NEG_INFINITY } }
+        Self {
+            holds,
+            robustness: if holds {
+                f64::INFINITY
+            } else {
+                f64::NEG_INFINITY
+            },
+        }
     }
 
     fn not(self) -> Self {
-        Self { holds: !self.holds, robustness: -self.robustness }
+        Self {
+            holds: !self.holds,
+            robustness: -self.robustness,
+        }
     }
 
     fn and(self, other: Self) -> Self {
-        Self { holds: self.holds && other.holds, robustness: self.robustness.min(other.robustness) }
+        Self {
+            holds: self.holds && other.holds,
+            robustness: self.robustness.min(other.robustness),
+        }
     }
 
     fn or(self, other: Self) -> Self {
@@ -50,7 +63,11 @@ struct Interval {
 
 impl Interval {
     fn closed(low: Time, high: Time) -> Self {
-        Self { low, high, open: Openness::default() }
+        Self {
+            low,
+            high,
+            open: Openness::default(),
+        }
     }
 
     fn is_empty(self) -> bool {
@@ -60,16 +77,34 @@ impl Interval {
     fn intersect(self, other: Self) -> Self {
         let (low, low_open) = (self.low, self.open.low).max((other.low, other.open.low));
         let (high, high_closed) = (self.high, !self.open.high).min((other.high, !other.open.high));
-        Self { low, high, open: Openness { low: low_open, high: !high_closed } }
+        Self {
+            low,
+            high,
+            open: Openness {
+                low: low_open,
+                high: !high_closed,
+            },
+        }
     }
 
     /// `now + self`, or `now - self`.
     fn seen_from(self, now: Time, direction: Direction) -> Self {
         match direction {
-            Direction::Future => Self { low: now + self.low, high: now + self.high, ..self },
+            Direction::Future => Self {
+                low: now + self.low,
+                high: now + self.high,
+                ..self
+            },
             Direction::Past => {
-                let open = Openness { low: self.open.high, high: self.open.low };
-                Self { low: now - self.high, high: now - self.low, open }
+                let open = Openness {
+                    low: self.open.high,
+                    high: self.open.low,
+                };
+                Self {
+                    low: now - self.high,
+                    high: now - self.low,
+                    open,
+                }
             }
         }
     }
@@ -80,11 +115,17 @@ fn cells(instants: &[Time]) -> Vec<Interval> {
     let stretch = |pair: &[Time]| Interval {
         low: pair[0],
         high: pair[1],
-        open: Openness { low: true, high: true },
+        open: Openness {
+            low: true,
+            high: true,
+        },
     };
-    let rest =
-        instants.windows(2).flat_map(|pair| [stretch(pair), Interval::closed(pair[1], pair[1])]);
-    std::iter::once(Interval::closed(instants[0], instants[0])).chain(rest).collect()
+    let rest = instants
+        .windows(2)
+        .flat_map(|pair| [stretch(pair), Interval::closed(pair[1], pair[1])]);
+    std::iter::once(Interval::closed(instants[0], instants[0]))
+        .chain(rest)
+        .collect()
 }
 
 /// The indices of the cells that meet an interval.
@@ -106,7 +147,9 @@ impl Timeline {
     }
 
     fn at(&self, now: Time) -> Truth {
-        self.during(Interval::closed(now, now)).next().unwrap_or(Truth::certain(false))
+        self.during(Interval::closed(now, now))
+            .next()
+            .unwrap_or(Truth::certain(false))
     }
 
     fn instants(&self) -> impl Iterator<Item = Time> {
@@ -125,7 +168,10 @@ struct Evaluation<'a> {
 
 impl Evaluation<'_> {
     fn span(&self) -> (Time, Time) {
-        (Time::from(self.samples.origin) * TICK, Time::from(self.samples.end) * TICK)
+        (
+            Time::from(self.samples.origin) * TICK,
+            Time::from(self.samples.end) * TICK,
+        )
     }
 
     fn cells(&self, mut instants: Vec<Time>) -> Vec<Interval> {
@@ -148,7 +194,10 @@ impl Evaluation<'_> {
             .inspect(|_| checkpoint())
             .map(|cell| truth((cell.low + cell.high) / 2))
             .collect();
-        self.known.entry(formula.clone()).or_insert(Rc::new(Timeline { cells, truths })).clone()
+        self.known
+            .entry(formula.clone())
+            .or_insert(Rc::new(Timeline { cells, truths }))
+            .clone()
     }
 
     /// The interval of a temporal operator. It never reaches back past now.
@@ -168,7 +217,11 @@ impl Evaluation<'_> {
             }
             Op::And | Op::Or => {
                 let (p, q) = (self.timeline(&formula[0]), self.timeline(&formula[1]));
-                let connect = if *formula.op() == Op::And { Truth::and } else { Truth::or };
+                let connect = if *formula.op() == Op::And {
+                    Truth::and
+                } else {
+                    Truth::or
+                };
                 (
                     p.instants().chain(q.instants()).collect(),
                     Box::new(move |now| connect(p.at(now), q.at(now))),
@@ -182,7 +235,10 @@ impl Evaluation<'_> {
                 let scale = self.samples.tick.per_unit();
                 let length = Time::from(ticks(formula[0].value(self.arguments), scale)) * TICK;
                 let last_whole = self.span().1 - length;
-                (vec![last_whole], Box::new(move |now| Truth::certain(now > last_whole)))
+                (
+                    vec![last_whole],
+                    Box::new(move |now| Truth::certain(now > last_whole)),
+                )
             }
             Op::Window(quantifier, direction, open) => {
                 let (interval, p) = (self.interval(formula, open), self.timeline(&formula[2]));
@@ -204,21 +260,34 @@ impl Evaluation<'_> {
     fn atom(&self, formula: &Expr) -> Definition {
         let rows = 0..self.samples.ticks.len();
         let side = |index: usize| {
-            formula[index].values(self.samples, self.arguments, rows.clone()).into_iter()
+            formula[index]
+                .values(self.samples, self.arguments, rows.clone())
+                .into_iter()
         };
         let truths: Vec<Truth> = match *formula.op() {
             Op::Compare(relation) => {
                 let truth = |(f, g): (f64, f64)| Truth {
                     holds: relation.holds(f, g),
-                    robustness: if relation == Relation::Equal { -(f - g).abs() } else { f - g },
+                    robustness: if relation == Relation::Equal {
+                        -(f - g).abs()
+                    } else {
+                        f - g
+                    },
                 };
                 side(0).zip(side(1)).map(truth).collect()
             }
             _ => side(0).map(|flag| Truth::certain(flag != 0.0)).collect(),
         };
-        let times: Vec<Time> =
-            self.samples.ticks.iter().map(|tick| Time::from(*tick) * TICK).collect();
-        (times.clone(), Box::new(move |now| truths[times.partition_point(|time| *time <= now) - 1]))
+        let times: Vec<Time> = self
+            .samples
+            .ticks
+            .iter()
+            .map(|tick| Time::from(*tick) * TICK)
+            .collect();
+        (
+            times.clone(),
+            Box::new(move |now| truths[times.partition_point(|time| *time <= now) - 1]),
+        )
     }
 
     /// Walks away from now, cell by cell, keeping the truth of the left side so far.
@@ -226,16 +295,20 @@ impl Evaluation<'_> {
         let interval = self.interval(formula, open);
         let (p, q) = (self.timeline(&formula[2]), self.timeline(&formula[3]));
         let instants = || p.instants().chain(q.instants());
-        let (cells, changes) =
-            (self.cells(instants().collect()), seen_through(instants(), interval, direction));
+        let (cells, changes) = (
+            self.cells(instants().collect()),
+            seen_through(instants(), interval, direction),
+        );
         let middles = cells.iter().map(|cell| (cell.low + cell.high) / 2);
         let sides: Vec<(Truth, Truth)> =
             middles.map(|middle| (p.at(middle), q.at(middle))).collect();
         let truth = move |now| {
             let window = interval.seen_from(now, direction);
-            let mut path: Vec<usize> =
-                meeting(&cells, Interval::closed(0, interval.high).seen_from(now, direction))
-                    .collect();
+            let mut path: Vec<usize> = meeting(
+                &cells,
+                Interval::closed(0, interval.high).seen_from(now, direction),
+            )
+            .collect();
             if direction == Direction::Past {
                 path.reverse();
             }
@@ -246,8 +319,11 @@ impl Evaluation<'_> {
                 if !witnesses.is_empty() {
                     // A witness inside a stretch needs the left side on part of it, unless it is now.
                     let now_is_one = !witnesses.intersect(Interval::closed(now, now)).is_empty();
-                    let leading =
-                        if cell.low == cell.high || now_is_one { kept } else { kept.and(p) };
+                    let leading = if cell.low == cell.high || now_is_one {
+                        kept
+                    } else {
+                        kept.and(p)
+                    };
                     best = best.or(leading.and(q));
                 }
                 kept = kept.and(p);
@@ -264,7 +340,11 @@ fn seen_through(
     interval: Interval,
     direction: Direction,
 ) -> Vec<Time> {
-    let sign = if direction == Direction::Future { -1 } else { 1 };
+    let sign = if direction == Direction::Future {
+        -1
+    } else {
+        1
+    };
     instants
         .flat_map(|instant| [0, interval.low, interval.high].map(|offset| instant + sign * offset))
         .collect()
@@ -280,7 +360,11 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn evaluation(&self) -> Evaluation<'_> {
-        Evaluation { samples: &self.samples, arguments: &self.arguments, known: HashMap::new() }
+        Evaluation {
+            samples: &self.samples,
+            arguments: &self.arguments,
+            known: HashMap::new(),
+        }
     }
 
     fn truth(&self) -> Truth {

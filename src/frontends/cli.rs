@@ -112,7 +112,9 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
     let (mut session, mut terminal) = (Session::new(options.engine), Terminal::new(options.json));
     let text = match command {
         Command::Run { source, .. } => return source.run(&mut session, terminal).map(drop),
-        Command::Build { source, library, .. } => {
+        Command::Build {
+            source, library, ..
+        } => {
             terminal.say(library.target().map(|_| String::new()))?;
             let mut terminal = source.run(&mut session, terminal)?;
             let summary = build(&session.script(), &source.file, &library, &mut |warning| {
@@ -133,7 +135,10 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
         Command::Repl { file, .. } => return Repl::start(session, terminal, file.as_deref()),
         Command::Check { source } => {
             let signatures = session.check_file(&source.file, &source.settings, &mut terminal)?;
-            Ok(signatures.iter().map(|signature| format!("{signature}\n")).collect())
+            Ok(signatures
+                .iter()
+                .map(|signature| format!("{signature}\n"))
+                .collect())
         }
         Command::Doc { name } => name.map_or_else(|| Ok(manual()), |name| help(&name)),
         Command::Completions { shell } => {
@@ -148,7 +153,10 @@ fn execute(command: Command, options: Options) -> Result<(), Severity> {
 /// Gives the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let Cli { command, options } = Cli::parse_from(arguments);
-    let command = command.unwrap_or(Command::Repl { file: None, options });
+    let command = command.unwrap_or(Command::Repl {
+        file: None,
+        options,
+    });
     let options = if let Command::Run { options, .. }
     | Command::Build { options, .. }
     | Command::Repl { options, .. } = command
@@ -157,12 +165,16 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     } else {
         options
     };
-    options.memory.into_iter().for_each(crate::data::traces::limit_memory);
+    options
+        .memory
+        .into_iter()
+        .for_each(crate::data::traces::limit_memory);
     // Working from inside the pool lets small jobs run at once, with no hand-over between threads.
     let outcome = match threads(options.threads.unwrap_or(0).into()).build() {
         Ok(pool) => pool.install(|| execute(command, options)),
-        Err(error) => Terminal::new(false)
-            .say(Err(Diagnostic::unplaced(format!("cannot start the threads: {error}")))),
+        Err(error) => Terminal::new(false).say(Err(Diagnostic::unplaced(format!(
+            "cannot start the threads: {error}"
+        )))),
     };
     match outcome {
         Ok(()) => 0,

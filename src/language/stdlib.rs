@@ -7,7 +7,10 @@ use crate::language::syntax::parse;
 pub const MODULES: &[(&str, &str)] = &[
     ("levels", include_str!("../../stdlib/levels.stlc")),
     ("control", include_str!("../../stdlib/control.stlc")),
-    ("requirements", include_str!("../../stdlib/requirements.stlc")),
+    (
+        "requirements",
+        include_str!("../../stdlib/requirements.stlc"),
+    ),
 ];
 
 pub struct Entry {
@@ -19,7 +22,10 @@ pub struct Entry {
 
 /// The comment lines at the start of some lines, as text.
 fn comment<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    lines.map_while(|line| line.strip_prefix('#')).map(str::trim).collect()
+    lines
+        .map_while(|line| line.strip_prefix('#'))
+        .map(str::trim)
+        .collect()
 }
 
 /// The comment that opens a module.
@@ -29,7 +35,9 @@ pub fn summary(text: &str) -> String {
 
 pub fn entries(text: &'static str) -> Vec<Entry> {
     let entry = |statement: crate::language::syntax::ast::Statement| {
-        let StatementKind::Template { name, .. } = statement.kind else { return None };
+        let StatementKind::Template { name, .. } = statement.kind else {
+            return None;
+        };
         let mut doc = comment(text[..statement.span.start].lines().rev());
         doc.reverse();
         Some(Entry {

@@ -36,15 +36,26 @@ impl Core {
 
     /// The core of a subformula, or of a formula around this one, on the same inputs.
     pub fn part(&self, source: &Expr, around: Surroundings) -> Self {
-        let mut core = Self { source: source.clone(), ..self.clone() };
-        core.formula = Lowering { core: &mut core, cut_offset: 0 }.formula(source, around);
+        let mut core = Self {
+            source: source.clone(),
+            ..self.clone()
+        };
+        core.formula = Lowering {
+            core: &mut core,
+            cut_offset: 0,
+        }
+        .formula(source, around);
         core
     }
 
     /// The core for data on which some of these inputs are at times unknown.
     pub fn with_gaps(&self, inputs: impl IntoIterator<Item = usize>) -> Self {
         let mut core = self.clone();
-        core.inputs.extend(inputs.into_iter().map(|input| self.inputs[input].under(Op::Gaps)));
+        core.inputs.extend(
+            inputs
+                .into_iter()
+                .map(|input| self.inputs[input].under(Op::Gaps)),
+        );
         core.part(&self.source, Surroundings::default())
     }
 
@@ -55,21 +66,35 @@ impl Core {
     /// The core that holds only if the trace shows that this one has a verdict. A verdict that is
     /// not shown is pending.
     pub fn showing(&self, verdict: bool) -> Self {
-        let claim = if verdict { self.source.clone() } else { self.source.negation() };
+        let claim = if verdict {
+            self.source.clone()
+        } else {
+            self.source.negation()
+        };
         self.part(&claim.under(Op::Whole), Surroundings::default())
     }
 
     /// Whether a verdict could be pending on some trace.
     pub fn may_be_pending(&self, verdict: bool) -> bool {
-        let claim = if verdict { self.source.clone() } else { self.source.negation() };
+        let claim = if verdict {
+            self.source.clone()
+        } else {
+            self.source.negation()
+        };
         self.showing(verdict).formula != self.part(&claim, Surroundings::default()).formula
     }
 
     /// The same with each parameter twice. The second copies only say where windows are cut.
     pub fn with_cuts_apart(&self) -> Self {
-        let mut core =
-            Self { parameters: self.parameters.repeat(2), bounds: Vec::new(), ..self.clone() };
-        let mut lowering = Lowering { core: &mut core, cut_offset: self.parameters.len() };
+        let mut core = Self {
+            parameters: self.parameters.repeat(2),
+            bounds: Vec::new(),
+            ..self.clone()
+        };
+        let mut lowering = Lowering {
+            core: &mut core,
+            cut_offset: self.parameters.len(),
+        };
         core.formula = lowering.formula(&self.source, Surroundings::default());
         core
     }
@@ -102,12 +127,19 @@ impl Core {
                 _ => formula.clone(),
             }
         }
-        Self { formula: uncut(&self.formula), ..self.clone() }
+        Self {
+            formula: uncut(&self.formula),
+            ..self.clone()
+        }
     }
 
     /// A term of the source as it reads the inputs. It is NaN where it is unknown.
     pub fn term(&self, term: &Expr) -> Expr {
-        let lowered = Lowering { core: &mut self.clone(), cut_offset: 0 }.term(term);
+        let lowered = Lowering {
+            core: &mut self.clone(),
+            cut_offset: 0,
+        }
+        .term(term);
         self.where_known(&lowered, &lowered)
     }
 
@@ -127,7 +159,9 @@ impl Core {
 
         let mut conditions = Vec::new();
         self.collect_known(term, None, &mut conditions);
-        conditions.into_iter().reduce(|all, next| all.join(Op::And, &next))
+        conditions
+            .into_iter()
+            .reduce(|all, next| all.join(Op::And, &next))
     }
 
     /// `moment` is the innermost `initial` or `final` around the term.
@@ -146,7 +180,9 @@ impl Core {
         };
 
         let wanted = self.inputs[input].under(Op::Gaps);
-        let Some(index) = self.inputs.iter().position(|each| *each == wanted) else { return };
+        let Some(index) = self.inputs.iter().position(|each| *each == wanted) else {
+            return;
+        };
         let gap = Expr::leaf(Op::Input(index), term.span());
 
         let unknown = match moment {
@@ -156,7 +192,9 @@ impl Core {
             Some(_) => {
                 let first = gap.under(Op::Initial);
                 let change = first.join(Op::Function(Function::Subtract), &gap.under(Op::Final));
-                first.under(Op::Flag).join(Op::And, &change.under(Op::Flag).under(Op::Not))
+                first
+                    .under(Op::Flag)
+                    .join(Op::And, &change.under(Op::Flag).under(Op::Not))
             }
         };
         let known = unknown.under(Op::Not);
@@ -185,7 +223,11 @@ impl Core {
             Some(known) => Expr::choice(&known, value, &no),
             None => value.clone(),
         };
-        let taken = Expr::choice(&choice[0], &provided(then, &yes), &provided(otherwise, &yes));
+        let taken = Expr::choice(
+            &choice[0],
+            &provided(then, &yes),
+            &provided(otherwise, &yes),
+        );
         Some(provided(condition, &taken).under(Op::Flag))
     }
 
@@ -210,12 +252,22 @@ impl Core {
 
     /// Arguments that put the parameters of `expr` at every combination of their ends.
     pub fn corners(&self, expr: &Expr) -> Vec<Vec<f64>> {
-        let mut corners = vec![self.parameters.iter().map(|range| range.low).collect::<Vec<f64>>()];
-        for (parameter, range) in
-            self.parameters.iter().enumerate().filter(|(parameter, _)| expr.mentions(*parameter))
+        let mut corners = vec![
+            self.parameters
+                .iter()
+                .map(|range| range.low)
+                .collect::<Vec<f64>>(),
+        ];
+        for (parameter, range) in self
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(parameter, _)| expr.mentions(*parameter))
         {
             let mut raised = corners.clone();
-            raised.iter_mut().for_each(|corner| corner[parameter] = range.high);
+            raised
+                .iter_mut()
+                .for_each(|corner| corner[parameter] = range.high);
             corners.append(&mut raised);
         }
         corners
@@ -236,8 +288,13 @@ impl Core {
     }
 
     fn reach(&self, formula: &Expr) -> f64 {
-        let temporal = formula.operands().iter().filter(|operand| operand.is_temporal());
-        let inner = temporal.map(|operand| self.reach(operand)).fold(0.0, f64::max);
+        let temporal = formula
+            .operands()
+            .iter()
+            .filter(|operand| operand.is_temporal());
+        let inner = temporal
+            .map(|operand| self.reach(operand))
+            .fold(0.0, f64::max);
         match formula.op() {
             Op::Cut => self.longest(&formula[0]),
             _ if formula.is_future() => self.longest(&formula[1]) + inner,
@@ -249,10 +306,13 @@ impl Core {
         match *bound.op() {
             // Decimal arithmetic can land on the other side of a `floor`, so nothing is assumed of
             // a bound that is computed.
-            Op::Parameter(argument, _) => {
-                self.parameters.get(argument).map_or(f64::INFINITY, |range| range.high.max(0.0))
-            }
-            _ => bound.literal().map_or(f64::INFINITY, |duration| duration.max(0.0)),
+            Op::Parameter(argument, _) => self
+                .parameters
+                .get(argument)
+                .map_or(f64::INFINITY, |range| range.high.max(0.0)),
+            _ => bound
+                .literal()
+                .map_or(f64::INFINITY, |duration| duration.max(0.0)),
         }
     }
 }

@@ -159,9 +159,14 @@ impl Expr {
         };
         Self(Arc::new(Node {
             hash: hasher.finish(),
-            size: operands.iter().chain(repeated).fold(1, |size, e| size.saturating_add(e.0.size)),
+            size: operands
+                .iter()
+                .chain(repeated)
+                .fold(1, |size, e| size.saturating_add(e.0.size)),
             depth: 1 + operands.iter().map(|e| e.0.depth).max().unwrap_or(0),
-            contents: operands.iter().fold(own, |contents, e| contents | e.0.contents),
+            contents: operands
+                .iter()
+                .fold(own, |contents, e| contents | e.0.contents),
             op,
             operands,
             span,
@@ -189,7 +194,11 @@ impl Expr {
 
     /// `if(condition, then, otherwise)`.
     pub fn choice(condition: &Expr, then: &Expr, otherwise: &Expr) -> Self {
-        Self::new(Op::If, vec![condition.clone(), then.clone(), otherwise.clone()], then.span())
+        Self::new(
+            Op::If,
+            vec![condition.clone(), then.clone(), otherwise.clone()],
+            then.span(),
+        )
     }
 
     /// The formula with the opposite verdict, even on an unknown value. There `not x == 0` is false
@@ -199,11 +208,17 @@ impl Expr {
     }
 
     pub fn at(&self, span: Span) -> Self {
-        Self(Arc::new(Node { span, ..Node::clone(&self.0) }))
+        Self(Arc::new(Node {
+            span,
+            ..Node::clone(&self.0)
+        }))
     }
 
     pub fn labelled(&self, label: &str) -> Self {
-        Self(Arc::new(Node { label: Some(label.into()), ..Node::clone(&self.0) }))
+        Self(Arc::new(Node {
+            label: Some(label.into()),
+            ..Node::clone(&self.0)
+        }))
     }
 
     pub fn label(&self) -> Option<&str> {
@@ -265,7 +280,11 @@ impl Expr {
 
     /// The same operator over other operands.
     pub fn map(&self, change: impl FnMut(&Expr) -> Expr) -> Self {
-        Self::new(self.op().clone(), self.operands().iter().map(change).collect(), self.span())
+        Self::new(
+            self.op().clone(),
+            self.operands().iter().map(change).collect(),
+            self.span(),
+        )
     }
 
     /// Replaces each parameter by `argument(index, use)`.

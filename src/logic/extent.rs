@@ -15,10 +15,17 @@ pub struct Extent {
 impl Extent {
     pub const ANY: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
     pub const EMPTY: Self = Self::new(f64::INFINITY, f64::NEG_INFINITY);
-    const ANY_OR_NAN: Self = Self { may_be_nan: true, ..Self::ANY };
+    const ANY_OR_NAN: Self = Self {
+        may_be_nan: true,
+        ..Self::ANY
+    };
 
     pub const fn new(low: f64, high: f64) -> Self {
-        Self { low, high, may_be_nan: false }
+        Self {
+            low,
+            high,
+            may_be_nan: false,
+        }
     }
 
     pub fn hull(self, other: Self) -> Self {
@@ -37,7 +44,10 @@ impl Extent {
     }
 
     fn or_nan(self, may_be_nan: bool) -> Self {
-        Self { may_be_nan: self.may_be_nan || may_be_nan, ..self }
+        Self {
+            may_be_nan: self.may_be_nan || may_be_nan,
+            ..self
+        }
     }
 
     pub fn has_zero(self) -> bool {
@@ -49,13 +59,22 @@ impl Extent {
     }
 
     fn magnitude(self) -> Self {
-        let least = if self.has_zero() { 0.0 } else { self.low.abs().min(self.high.abs()) };
+        let least = if self.has_zero() {
+            0.0
+        } else {
+            self.low.abs().min(self.high.abs())
+        };
         Self::new(least, self.low.abs().max(self.high.abs()))
     }
 
     fn apply(function: Function, a: Self, b: Self) -> Self {
         let corners = |a: Self| {
-            let pairs = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
+            let pairs = [
+                (a.low, b.low),
+                (a.low, b.high),
+                (a.high, b.low),
+                (a.high, b.high),
+            ];
             Self::around(&pairs.map(|(a, b)| function.apply(a, b)))
         };
         let whole_exponent = b.low == b.high && b.low.fract() == 0.0;
@@ -67,8 +86,16 @@ impl Extent {
                 Self::new(hull.low.min(0.0), hull.high.max(0.0)).or_nan(true)
             }
             Function::Divide if b.has_zero() => {
-                let sign = if b.low.is_sign_positive() { corners(a) } else { Self::ANY };
-                let low = if a.low >= 0.0 && sign.low >= 0.0 { 0.0 } else { f64::NEG_INFINITY };
+                let sign = if b.low.is_sign_positive() {
+                    corners(a)
+                } else {
+                    Self::ANY
+                };
+                let low = if a.low >= 0.0 && sign.low >= 0.0 {
+                    0.0
+                } else {
+                    f64::NEG_INFINITY
+                };
                 Self::new(low, f64::INFINITY)
                     .or_nan(a.has_zero() || !(a.is_finite() || b.is_finite()))
             }
@@ -90,7 +117,11 @@ impl Extent {
         if let (Op::If, [condition, then, otherwise]) = (term.op(), operands.as_slice())
             && condition.low == condition.high
         {
-            let taken = if condition.low == 0.0 { otherwise } else { then };
+            let taken = if condition.low == 0.0 {
+                otherwise
+            } else {
+                then
+            };
             return taken.or_nan(condition.may_be_nan);
         }
 

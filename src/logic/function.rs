@@ -79,7 +79,11 @@ impl Function {
                 Self::Power if b.fract() == 0.0 && b.abs() <= 40.0 => {
                     let one = Decimal::new(1, 0);
                     let power = (0..b.abs() as u32).try_fold(one, |power, _| power.times(x))?;
-                    if b < 0.0 { one.over(power) } else { Some(power) }
+                    if b < 0.0 {
+                        one.over(power)
+                    } else {
+                        Some(power)
+                    }
                 }
                 _ => None,
             }

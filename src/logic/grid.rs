@@ -43,10 +43,14 @@ impl Grid {
         if step <= 0.0 {
             return Err("the step of a range must be above zero".into());
         }
-        let nonzero = [first, last, stride].into_iter().filter(|d| d.mantissa() != 0);
+        let nonzero = [first, last, stride]
+            .into_iter()
+            .filter(|d| d.mantissa() != 0);
         let exponent = nonzero.map(Decimal::exponent).min().unwrap_or(0);
-        let units =
-            |d: Decimal| d.floor_in(exponent).filter(|units| units.unsigned_abs() < 1 << 120);
+        let units = |d: Decimal| {
+            d.floor_in(exponent)
+                .filter(|units| units.unsigned_abs() < 1 << 120)
+        };
         let [Some(first), Some(last), Some(stride)] = [first, last, stride].map(units) else {
             return Err("the ends and the step of this range differ too much in size".into());
         };
@@ -75,7 +79,10 @@ impl Grid {
         let multiple_below = |value: f64| {
             let step = Decimal::from_f64(step).filter(|step| step.mantissa() > 0)?;
             let units = Decimal::from_f64(value)?.floor_in(step.exponent())?;
-            Some(nearest_f64(units - units.rem_euclid(step.mantissa()), step.exponent()))
+            Some(nearest_f64(
+                units - units.rem_euclid(step.mantissa()),
+                step.exponent(),
+            ))
         };
         Self::new(
             multiple_below(low).unwrap_or(low),
@@ -152,15 +159,28 @@ impl Grid {
     /// Of the indices `first..=last`, the one whose value has the fewest digits, nearest their middle.
     pub fn roundest(&self, first: usize, last: usize) -> usize {
         let middle = first + (last - first) / 2;
-        let units =
-            (1..36).rev().flat_map(|digits| [10i128.pow(digits), 5 * 10i128.pow(digits - 1)]);
+        let units = (1..36)
+            .rev()
+            .flat_map(|digits| [10i128.pow(digits), 5 * 10i128.pow(digits - 1)]);
         let candidates = units.flat_map(|unit| {
-            let (centre, below) = (self.units(middle), self.units(middle).div_euclid(unit) * unit);
-            if 2 * (centre - below) <= unit { [below, below + unit] } else { [below + unit, below] }
+            let (centre, below) = (
+                self.units(middle),
+                self.units(middle).div_euclid(unit) * unit,
+            );
+            if 2 * (centre - below) <= unit {
+                [below, below + unit]
+            } else {
+                [below + unit, below]
+            }
         });
         candidates
             .filter(|units| (self.units(first)..=self.units(last)).contains(units))
-            .map(|units| (units, ((units - self.low + self.step - 1) / self.step) as usize))
+            .map(|units| {
+                (
+                    units,
+                    ((units - self.low + self.step - 1) / self.step) as usize,
+                )
+            })
             .find(|(units, index)| self.units(*index) == *units)
             .map_or(middle, |(_, index)| index)
     }
@@ -185,17 +205,27 @@ mod tests {
     #[test]
     fn values_are_decimals_and_end_at_the_top() {
         assert_eq!(Grid::new(0.0, 1.0, 0.1).unwrap().value(3), 0.3);
-        assert_eq!(values(&Grid::new(-2.0, 0.0, 0.75).unwrap()), [-2.0, -1.25, -0.5, 0.0]);
+        assert_eq!(
+            values(&Grid::new(-2.0, 0.0, 0.75).unwrap()),
+            [-2.0, -1.25, -0.5, 0.0]
+        );
         assert_eq!(values(&Grid::new(5.0, 5.0, 1.0).unwrap()), [5.0]);
     }
 
     #[test]
     fn a_missing_step_gives_a_thousand_values_or_more() {
-        let grid = |low, high, make| Grid::with_default_step(low, high, make).unwrap().to_string();
+        let grid = |low, high, make| {
+            Grid::with_default_step(low, high, make)
+                .unwrap()
+                .to_string()
+        };
         assert_eq!(grid(0.0, 1.0, Grid::new), "[0, 1] by 0.001");
         assert_eq!(grid(0.0, 0.999, Grid::new), "[0, 0.999] by 0.001");
         assert_eq!(grid(0.0, 0.998, Grid::new), "[0, 0.998] by 0.0001");
-        assert_eq!(grid(-17.234, 45.678, Grid::covering), "[-17.24, 45.68] by 0.01");
+        assert_eq!(
+            grid(-17.234, 45.678, Grid::covering),
+            "[-17.24, 45.68] by 0.01"
+        );
         assert_eq!(grid(2.5, 2.5, Grid::covering), "[2.5, 2.5] by 0.1");
     }
 

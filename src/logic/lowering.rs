@@ -84,7 +84,9 @@ impl Lowering<'_> {
 
     fn comparison(&mut self, comparison: &Expr, reading: Reading) -> Expr {
         let plain = self.term(comparison);
-        let Some(known) = self.core.known(&plain) else { return plain };
+        let Some(known) = self.core.known(&plain) else {
+            return plain;
+        };
 
         let masked = masked(&plain, &known);
         match reading {
@@ -161,7 +163,9 @@ fn masked(part: &Expr, known: &Expr) -> Expr {
 /// then sampled as it passes that.
 fn timed(comparison: &Expr) -> Expr {
     let ages = comparison.find(|part| *part.op() == Op::Age);
-    let [age] = ages[..] else { return comparison.clone() };
+    let [age] = ages[..] else {
+        return comparison.clone();
+    };
     if comparison.has_parameter() || age.operands().len() > 1 {
         return comparison.clone();
     }
@@ -170,23 +174,31 @@ fn timed(comparison: &Expr) -> Expr {
     match threshold(&replaced(comparison, age, &placeholder), 0) {
         Some(Threshold { rest, slope, .. }) if rest.is_constant() => {
             let turn = Expr::number(-rest.value(&[]) / slope + 0.0, comparison.span());
-            replaced(comparison, age, &Expr::new(Op::Age, vec![age[0].clone(), turn], age.span()))
+            replaced(
+                comparison,
+                age,
+                &Expr::new(Op::Age, vec![age[0].clone(), turn], age.span()),
+            )
         }
         _ => comparison.clone(),
     }
 }
 
 fn replaced(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
-    if expr == old { new.clone() } else { expr.map(|operand| replaced(operand, old, new)) }
+    if expr == old {
+        new.clone()
+    } else {
+        expr.map(|operand| replaced(operand, old, new))
+    }
 }
 
 /// The condition of an `if` has no windows, so `whole` and `clipped` do nothing there.
 fn without_sugar(term: &Expr) -> Expr {
     match term.op() {
         Op::Whole | Op::Clipped => without_sugar(&term[0]),
-        Op::Implies => {
-            without_sugar(&term[0]).under(Op::Not).join(Op::Or, &without_sugar(&term[1]))
-        }
+        Op::Implies => without_sugar(&term[0])
+            .under(Op::Not)
+            .join(Op::Or, &without_sugar(&term[1])),
         _ => term.map(without_sugar),
     }
 }
@@ -202,7 +214,10 @@ fn is_unsettled(term: &Expr) -> bool {
 
 /// Moves a shift inward, to the parts that can be inputs.
 fn shifted(term: &Expr, by: &Expr) -> Expr {
-    let is_condition = matches!(term.op(), Op::Flag | Op::Compare(_) | Op::Not | Op::And | Op::Or);
+    let is_condition = matches!(
+        term.op(),
+        Op::Flag | Op::Compare(_) | Op::Not | Op::And | Op::Or
+    );
     match term.op() {
         Op::Initial | Op::Final => term.clone(),
         _ if !term.has_signal() => term.clone(),
@@ -213,8 +228,11 @@ fn shifted(term: &Expr, by: &Expr) -> Expr {
 }
 
 fn intern(known: &mut Vec<Expr>, expr: &Expr) -> usize {
-    known.iter().position(|each| each == expr).unwrap_or_else(|| {
-        known.push(expr.clone());
-        known.len() - 1
-    })
+    known
+        .iter()
+        .position(|each| each == expr)
+        .unwrap_or_else(|| {
+            known.push(expr.clone());
+            known.len() - 1
+        })
 }

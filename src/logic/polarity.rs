@@ -17,7 +17,11 @@ pub enum Polarity {
 
 impl Polarity {
     pub fn opposite(self) -> Self {
-        if self == Self::Positive { Self::Negative } else { Self::Positive }
+        if self == Self::Positive {
+            Self::Negative
+        } else {
+            Self::Positive
+        }
     }
 
     pub fn sign(self) -> f64 {
@@ -49,15 +53,27 @@ pub fn uses(formula: &Expr, ranges: &[Extent]) -> Vec<Use> {
 fn collect(expr: &Expr, outer: Pull, ranges: &[Extent], found: &mut Vec<Use>) {
     if let Op::Parameter(parameter, _) = *expr.op() {
         let span = expr.span();
-        match found.iter_mut().find(|known| (known.parameter, known.span) == (parameter, span)) {
+        match found
+            .iter_mut()
+            .find(|known| (known.parameter, known.span) == (parameter, span))
+        {
             Some(known) if known.pull.is_ok() && known.pull != outer => {
                 known.pull = outer.and(Err("it is used both plainly and negated"));
             }
             Some(_) => {}
-            None => found.push(Use { parameter, span, pull: outer }),
+            None => found.push(Use {
+                parameter,
+                span,
+                pull: outer,
+            }),
         }
     }
-    for (index, operand) in expr.operands().iter().enumerate().filter(|(_, e)| e.has_parameter()) {
+    for (index, operand) in expr
+        .operands()
+        .iter()
+        .enumerate()
+        .filter(|(_, e)| e.has_parameter())
+    {
         let pull = outer.and_then(|outer| {
             Ok(if slope(expr, index, ranges)? == Polarity::Positive {
                 outer
@@ -119,9 +135,11 @@ fn arithmetic_slope(function: Function, term: &Expr, operand: usize, ranges: &[E
             Err("it is in a divisor that may cross zero")
         }
         (Function::Divide, _) => Ok(factor(0)?.opposite()),
-        (Function::Abs, _) => {
-            side(extent(0), 0.0, "it is inside `abs`, whose operand may change sign")
-        }
+        (Function::Abs, _) => side(
+            extent(0),
+            0.0,
+            "it is inside `abs`, whose operand may change sign",
+        ),
         (Function::Power, 0) => {
             let unknown = "it is in the base of a power that may change sign";
             let (base, exponent) = (extent(0), extent(1));

@@ -35,7 +35,11 @@ struct Printer<Name>(Name);
 impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
     fn at(&self, level: Level, expr: &Expr) -> String {
         let (own, text) = self.print(expr);
-        if own < level { format!("({text})") } else { text }
+        if own < level {
+            format!("({text})")
+        } else {
+            text
+        }
     }
 
     fn print(&self, expr: &Expr) -> (Level, String) {
@@ -44,14 +48,21 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
             return word_test(expr, &name, "==").map_or((Atom, name), |test| (Comparison, test));
         }
         let infix = |own: Level, [left, right]: [Level; 2], operator: &str, [a, b]: [&Expr; 2]| {
-            (own, format!("{} {operator} {}", self.at(left, a), self.at(right, b)))
+            (
+                own,
+                format!("{} {operator} {}", self.at(left, a), self.at(right, b)),
+            )
         };
         let binary = |own: Level, sides: [Level; 2]| {
             infix(own, sides, &expr.operator(), [&expr[0], &expr[1]])
         };
         match expr.op() {
             Op::Number(bits) => (
-                if f64::from_bits(*bits) < 0.0 { Sign } else { Atom },
+                if f64::from_bits(*bits) < 0.0 {
+                    Sign
+                } else {
+                    Atom
+                },
                 shortest(f64::from_bits(*bits)),
             ),
             Op::Flag => self.print(&expr[0]),
@@ -82,20 +93,30 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
             Op::And => binary(Conjunction, [Conjunction, Until]),
             Op::Or => binary(Disjunction, [Disjunction, Conjunction]),
             Op::Implies => binary(Implication, [Disjunction, Implication]),
-            Op::Window(..) => {
-                (Prefix, format!("{} {}", self.temporal(expr), self.at(Prefix, &expr[2])))
-            }
-            Op::Until(..) => {
-                infix(Until, [Prefix, Until], &self.temporal(expr), [&expr[2], &expr[3]])
-            }
+            Op::Window(..) => (
+                Prefix,
+                format!("{} {}", self.temporal(expr), self.at(Prefix, &expr[2])),
+            ),
+            Op::Until(..) => infix(
+                Until,
+                [Prefix, Until],
+                &self.temporal(expr),
+                [&expr[2], &expr[3]],
+            ),
             Op::Rise if *expr[0].op() == Op::Not => {
                 (Atom, format!("fall({})", self.print(&expr[0][0]).1))
             }
             _ if expr.operands().is_empty() => (Atom, expr.operator()),
             _ => {
-                let arguments: Vec<String> =
-                    expr.operands().iter().map(|operand| self.print(operand).1).collect();
-                (Atom, format!("{}({})", expr.operator(), arguments.join(", ")))
+                let arguments: Vec<String> = expr
+                    .operands()
+                    .iter()
+                    .map(|operand| self.print(operand).1)
+                    .collect();
+                (
+                    Atom,
+                    format!("{}({})", expr.operator(), arguments.join(", ")),
+                )
             }
         }
     }
@@ -118,8 +139,13 @@ impl<Name: Fn(&Expr) -> Option<String>> Printer<Name> {
 
 /// `gear == "D"`, if this is a signal that stands for a word.
 fn word_test(expr: &Expr, name: &str, relation: &str) -> Option<String> {
-    let Op::Signal(signal) = expr.op() else { return None };
-    Some(format!("{name} {relation} \"{}\"", signal.word.as_ref()?.replace('"', "\"\"")))
+    let Op::Signal(signal) = expr.op() else {
+        return None;
+    };
+    Some(format!(
+        "{name} {relation} \"{}\"",
+        signal.word.as_ref()?.replace('"', "\"\"")
+    ))
 }
 
 fn familiar(expr: &Expr) -> Option<String> {
@@ -133,7 +159,9 @@ impl Expr {
     /// Text that reads back as this expression. `name` spells its signals and parameters.
     pub fn source(&self, name: &impl Fn(&Op) -> String) -> String {
         let is_named = |op: &Op| matches!(op, Op::Parameter(..) | Op::Signal(_) | Op::Input(_));
-        Printer(|expr: &Expr| is_named(expr.op()).then(|| name(expr.op()))).print(self).1
+        Printer(|expr: &Expr| is_named(expr.op()).then(|| name(expr.op())))
+            .print(self)
+            .1
     }
 
     /// Text for a person, with the names that the script gave to it or to its parts.

@@ -51,18 +51,29 @@ impl Surroundings {
     /// The surroundings of one operand of a formula that has these.
     pub fn inside(self, formula: &Expr, operand: usize) -> Self {
         match (formula.op(), operand) {
-            (Op::Whole, _) => Self { reading: Reading::Shown, is_whole: true, is_clipped: false },
-            (Op::Clipped, _) => Self { is_clipped: true, ..self },
+            (Op::Whole, _) => Self {
+                reading: Reading::Shown,
+                is_whole: true,
+                is_clipped: false,
+            },
+            (Op::Clipped, _) => Self {
+                is_clipped: true,
+                ..self
+            },
             (Op::Not | Op::Implies, 0) => self.negated(),
-            (Op::Window(..) | Op::Until(..), _) if self.lets_set(formula) => {
-                Self { reading: Reading::wanted_by(formula.op()), ..self }
-            }
+            (Op::Window(..) | Op::Until(..), _) if self.lets_set(formula) => Self {
+                reading: Reading::wanted_by(formula.op()),
+                ..self
+            },
             _ => self,
         }
     }
 
     pub fn negated(self) -> Self {
-        Self { reading: self.reading.swapped(), ..self }
+        Self {
+            reading: self.reading.swapped(),
+            ..self
+        }
     }
 
     /// Whether a cut of this operator's window can settle its verdict. It cannot where the window
@@ -95,14 +106,22 @@ impl Expr {
 
     /// Whether this is `F`, `G` or `U`.
     pub fn is_future(&self) -> bool {
-        matches!(self.op(), Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _))
+        matches!(
+            self.op(),
+            Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _)
+        )
     }
 
     /// How long a trace must be to hold all of the formula's bounded windows. `length` gives the
     /// value of a bound.
     pub fn bounded_reach(&self, length: &impl Fn(&Expr) -> f64) -> f64 {
-        let temporal = self.operands().iter().filter(|operand| operand.is_temporal());
-        let inner = temporal.map(|operand| operand.bounded_reach(length)).fold(0.0, f64::max);
+        let temporal = self
+            .operands()
+            .iter()
+            .filter(|operand| operand.is_temporal());
+        let inner = temporal
+            .map(|operand| operand.bounded_reach(length))
+            .fold(0.0, f64::max);
         if !self.is_future() {
             return inner;
         }

@@ -28,7 +28,9 @@ const RESERVED: [&str; 19] = [
 /// A name as a script must write it: in backticks unless it is one plain word.
 pub fn spelled(name: &str) -> String {
     let mut letters = name.chars();
-    let starts_a_word = letters.next().is_some_and(|first| first == '_' || is_xid_start(first));
+    let starts_a_word = letters
+        .next()
+        .is_some_and(|first| first == '_' || is_xid_start(first));
 
     if starts_a_word && letters.all(is_xid_continue) && !RESERVED.contains(&name) {
         name.into()

@@ -67,7 +67,9 @@ impl Template {
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.parameters.iter().position(|parameter| parameter.name == name)
+        self.parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
     }
 
     pub fn kind(&self, parameter: usize) -> Kind {
@@ -76,7 +78,11 @@ impl Template {
             Op::Shift | Op::MovingAverage => e[1].mentions(parameter),
             _ => false,
         });
-        if timing.is_empty() { Kind::Value } else { Kind::Time }
+        if timing.is_empty() {
+            Kind::Value
+        } else {
+            Kind::Time
+        }
     }
 
     pub fn uses(&self) -> Vec<Use> {
@@ -87,16 +93,28 @@ impl Template {
             }
             _ => Extent::ANY,
         };
-        uses(&self.body, &self.parameters.iter().enumerate().map(extent).collect::<Vec<_>>())
+        uses(
+            &self.body,
+            &self
+                .parameters
+                .iter()
+                .enumerate()
+                .map(extent)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The polarity of each parameter, or `None` where it is mixed.
     pub fn polarities(&self) -> Vec<Option<Polarity>> {
         let uses = self.uses();
         let polarity = |(index, parameter): (usize, &Parameter)| {
-            let mut pulls =
-                uses.iter().filter(|each| each.parameter == index).map(|each| each.pull.ok());
-            let first = pulls.next().unwrap_or(parameter.declared.or(Some(Polarity::Positive)));
+            let mut pulls = uses
+                .iter()
+                .filter(|each| each.parameter == index)
+                .map(|each| each.pull.ok());
+            let first = pulls
+                .next()
+                .unwrap_or(parameter.declared.or(Some(Polarity::Positive)));
             first.filter(|_| pulls.all(|pull| pull == first))
         };
         self.parameters.iter().enumerate().map(polarity).collect()
@@ -105,16 +123,26 @@ impl Template {
     /// The template that is left when some parameters are given. With none left, its body is a
     /// formula, whose parameters are those of the arguments.
     pub fn bind(&self, arguments: &[Option<Expr>]) -> Template {
-        let free_before =
-            |index: usize| arguments[..index].iter().filter(|given| given.is_none()).count();
-        let body = self.body.substitute(&|index, place| match &arguments[index] {
-            Some(argument) => argument.clone(),
-            None => Expr::leaf(
-                Op::Parameter(free_before(index), self.parameters[index].sort),
-                place.span(),
-            ),
-        });
-        let free = self.parameters.iter().zip(arguments).filter(|(_, given)| given.is_none());
+        let free_before = |index: usize| {
+            arguments[..index]
+                .iter()
+                .filter(|given| given.is_none())
+                .count()
+        };
+        let body = self
+            .body
+            .substitute(&|index, place| match &arguments[index] {
+                Some(argument) => argument.clone(),
+                None => Expr::leaf(
+                    Op::Parameter(free_before(index), self.parameters[index].sort),
+                    place.span(),
+                ),
+            });
+        let free = self
+            .parameters
+            .iter()
+            .zip(arguments)
+            .filter(|(_, given)| given.is_none());
         Template {
             body,
             parameters: free.map(|(parameter, _)| parameter.clone()).collect(),
@@ -124,6 +152,7 @@ impl Template {
 
     /// The formula at one value of each parameter.
     pub fn instance(&self, values: &[f64]) -> Expr {
-        self.body.substitute(&|index, place| Expr::number(values[index], place.span()))
+        self.body
+            .substitute(&|index, place| Expr::number(values[index], place.span()))
     }
 }

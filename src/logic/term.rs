@@ -25,7 +25,11 @@ fn truth(holds: bool) -> f64 {
 
 /// Like a function of two numbers, but NaN if either is.
 fn test(a: f64, b: f64, holds: impl Fn(f64, f64) -> bool) -> f64 {
-    if a.is_nan() || b.is_nan() { f64::NAN } else { truth(holds(a, b)) }
+    if a.is_nan() || b.is_nan() {
+        f64::NAN
+    } else {
+        truth(holds(a, b))
+    }
 }
 
 impl Expr {
@@ -51,7 +55,12 @@ impl Expr {
 
     /// The value of an expression that has no signal, computed in decimals as bounds are.
     pub fn decimal_value(&self, arguments: &[f64]) -> f64 {
-        self.compute(&Samples::default(), arguments, 0..1, Function::apply_in_decimals)[0]
+        self.compute(
+            &Samples::default(),
+            arguments,
+            0..1,
+            Function::apply_in_decimals,
+        )[0]
     }
 
     fn compute(
@@ -64,8 +73,16 @@ impl Expr {
         let operand = |index: usize| self[index].compute(samples, arguments, rows.clone(), apply);
         let at_row = |row: usize| self[0].compute(samples, arguments, row..row + 1, apply)[0];
         let everywhere = |value: f64| vec![value; rows.len()];
-        let pairs =
-            || (operand(0), if self.operands().len() > 1 { operand(1) } else { everywhere(0.0) });
+        let pairs = || {
+            (
+                operand(0),
+                if self.operands().len() > 1 {
+                    operand(1)
+                } else {
+                    everywhere(0.0)
+                },
+            )
+        };
         match self.op() {
             Op::Number(bits) => everywhere(f64::from_bits(*bits)),
             Op::Parameter(index, _) => everywhere(arguments[*index]),

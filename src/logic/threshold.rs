@@ -11,10 +11,16 @@ pub struct Threshold {
 }
 
 pub fn threshold(comparison: &Expr, parameter: usize) -> Option<Threshold> {
-    let (rest, slope) =
-        split(&comparison[0].join(Op::Function(Function::Subtract), &comparison[1]), parameter)?;
+    let (rest, slope) = split(
+        &comparison[0].join(Op::Function(Function::Subtract), &comparison[1]),
+        parameter,
+    )?;
     let alone = |side: &Expr| {
-        let bare = if *side.op() == Op::Function(Function::Negate) { &side[0] } else { side };
+        let bare = if *side.op() == Op::Function(Function::Negate) {
+            &side[0]
+        } else {
+            side
+        };
         matches!(bare.op(), Op::Parameter(index, _) if *index == parameter)
     };
     let exact =

@@ -41,7 +41,10 @@ impl Default for Tick {
 
 impl Tick {
     pub fn decimal(exponent: i32) -> Self {
-        Self { exponent, divisor: 1 }
+        Self {
+            exponent,
+            divisor: 1,
+        }
     }
 
     /// The ticks in one unit of time.
@@ -93,8 +96,14 @@ pub fn rows_through(ticks: &[i64], tick: i64) -> usize {
 fn the_guess_at_a_row_agrees_with_a_search() {
     for mut random in (0..200).map(crate::twins::Random::new) {
         let ticks = random.trace(30).ticks;
-        for tick in ticks.iter().flat_map(|tick| [tick - 1, *tick, tick + 1, tick + 50]) {
-            assert_eq!(rows_through(&ticks, tick), ticks.partition_point(|each| *each <= tick));
+        for tick in ticks
+            .iter()
+            .flat_map(|tick| [tick - 1, *tick, tick + 1, tick + 50])
+        {
+            assert_eq!(
+                rows_through(&ticks, tick),
+                ticks.partition_point(|each| *each <= tick)
+            );
         }
     }
 }

@@ -6,15 +6,20 @@ use crate::logic::{Core, Expr, Op};
 
 /// Reads the value of `--max-gap`.
 pub fn max_gap(text: &str) -> Result<f64, &'static str> {
-    text.parse::<f64>().ok().filter(|gap| *gap > 0.0).ok_or("it must be a number above 0, or `inf`")
+    text.parse::<f64>()
+        .ok()
+        .filter(|gap| *gap > 0.0)
+        .ok_or("it must be a number above 0, or `inf`")
 }
 
 /// The core that reads where its inputs are unknown, if they can be.
 pub fn lowered(core: Core, cells: Cells) -> Result<Core> {
     for age in core.source.find(|part| *part.op() == Op::Age) {
         if !age.has_signal() || !age[0].find(has_own_clock).is_empty() {
-            return Err(Diagnostic::error(age.span(), "this `age` cannot be exported")
-                .hint("take the `age` of a signal"));
+            return Err(
+                Diagnostic::error(age.span(), "this `age` cannot be exported")
+                    .hint("take the `age` of a signal"),
+            );
         }
     }
 
@@ -31,7 +36,9 @@ pub fn lowered(core: Core, cells: Cells) -> Result<Core> {
 
     let sparse = (0..core.inputs.len()).filter(|index| {
         let signals = core.inputs[*index].find(is_signal);
-        signals.into_iter().all(|signal| needs_every_sample(&core, signal).is_none())
+        signals
+            .into_iter()
+            .all(|signal| needs_every_sample(&core, signal).is_none())
             && can_be_sparse(&core.inputs[*index])
     });
     Ok(core.with_gaps(sparse))
@@ -58,7 +65,10 @@ fn is_signal(term: &Expr) -> bool {
 }
 
 fn has_own_clock(term: &Expr) -> bool {
-    matches!(term.op(), Op::Shift | Op::Deriv | Op::MovingAverage | Op::Age)
+    matches!(
+        term.op(),
+        Op::Shift | Op::Deriv | Op::MovingAverage | Op::Age
+    )
 }
 
 fn can_be_sparse(input: &Expr) -> bool {

@@ -22,12 +22,22 @@ fn comment(text: &str) -> String {
             _ => safe.extend(character.escape_unicode()),
         }
     }
-    format!("/* {safe}{} */", if text.chars().nth(LONGEST).is_some() { " ..." } else { "" })
+    format!(
+        "/* {safe}{} */",
+        if text.chars().nth(LONGEST).is_some() {
+            " ..."
+        } else {
+            ""
+        }
+    )
 }
 
 /// The positions in an array, and then its length.
 fn positions(members: &[(String, String)], length: &str) -> String {
-    let lines: String = members.iter().map(|(symbol, _)| format!("    {symbol},\n")).collect();
+    let lines: String = members
+        .iter()
+        .map(|(symbol, _)| format!("    {symbol},\n"))
+        .collect();
     format!("enum {{\n{lines}    {length}\n}};\n")
 }
 
@@ -37,14 +47,23 @@ fn declarations(export: &Export) -> String {
     let workspace = "void *workspace, size_t workspace_size";
     let mut text = String::new();
     for (index, formula) in export.texts.iter().enumerate() {
-        let class = export.classes.get(index).map_or(String::new(), |class| format!(" ({class})"));
-        let number =
-            if export.routine.classifies { format!(" {index}{class}") } else { String::new() };
+        let class = export
+            .classes
+            .get(index)
+            .map_or(String::new(), |class| format!(" ({class})"));
+        let number = if export.routine.classifies {
+            format!(" {index}{class}")
+        } else {
+            String::new()
+        };
         text += &comment(&format!("{}{number}: {formula}", export.name));
         text += "\n";
     }
     if let Some(max_gap) = export.routine.cells.max_gap() {
-        text += &format!("/* NaN is an empty cell, and max_gap is {}. */\n", shortest(max_gap));
+        text += &format!(
+            "/* NaN is an empty cell, and max_gap is {}. */\n",
+            shortest(max_gap)
+        );
     }
     text += &positions(&signals, &format!("{name}_signals"));
     if !parameters.is_empty() {
@@ -65,8 +84,11 @@ fn declarations(export: &Export) -> String {
          int {name}_pending({trace},\n    const double *parameters, {workspace}, int *holds, int *pending);\n"
     );
     if let (Some(_), [space]) = (&export.routine.search, &export.spaces[..]) {
-        let grids: Vec<String> =
-            space.axes.iter().map(|axis| format!("{} in {}", axis.name, axis.grid)).collect();
+        let grids: Vec<String> = space
+            .axes
+            .iter()
+            .map(|axis| format!("{} in {}", axis.name, axis.grid))
+            .collect();
         text += &format!(
             "\n{}\nint {name}_project({trace},\n    {workspace}, int *fit, double *parameters);\n\
              /* For each parameter of a projection, whether it is at an end of its range. */\n\
@@ -74,7 +96,9 @@ fn declarations(export: &Export) -> String {
             comment(&format!("Projects onto {}.", grids.join(", ")))
         );
     }
-    let Some(graph) = &export.routine.stream else { return text };
+    let Some(graph) = &export.routine.stream else {
+        return text;
+    };
     let subject = match graph.quantifier() {
         Some(Quantifier::ForAll) => "what the outer G applies to",
         Some(Quantifier::Exists) => "what the outer F applies to",
@@ -92,7 +116,11 @@ fn declarations(export: &Export) -> String {
 pub fn write(library: &str, exports: &[Export]) -> String {
     let status = |(status, name, meaning): &(Status, &str, &str)| {
         // C++98 allows no comma after the last.
-        let comma = if *status as usize + 1 < Status::ALL.len() { "," } else { "" };
+        let comma = if *status as usize + 1 < Status::ALL.len() {
+            ","
+        } else {
+            ""
+        };
         format!("    {name} = {}{comma} /* {meaning} */\n", *status as i32)
     };
     let statuses: String = Status::ALL.iter().map(status).collect();

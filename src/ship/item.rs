@@ -29,7 +29,11 @@ pub struct Export {
 }
 
 fn declared(signal: &Expr) -> Option<&Signal> {
-    if let Op::Signal(signal) = signal.op() { Some(signal) } else { None }
+    if let Op::Signal(signal) = signal.op() {
+        Some(signal)
+    } else {
+        None
+    }
 }
 
 fn text(formula: &Expr, parameters: &[(String, Option<Polarity>)]) -> String {
@@ -53,22 +57,33 @@ impl Export {
             Self::of_formulas(library, name, span, formulas, parameters, cells)
         };
         let of_template = |template: &Template, order: &Order, space: Option<&Space>| {
-            if let Some(free) = template.parameters.iter().find(|each| each.sort != Sort::Number) {
-                let message =
-                    format!("`{name}` cannot be exported while its `{}` is not given", free.name);
+            if let Some(free) = template
+                .parameters
+                .iter()
+                .find(|each| each.sort != Sort::Number)
+            {
+                let message = format!(
+                    "`{name}` cannot be exported while its `{}` is not given",
+                    free.name
+                );
                 return Err(Diagnostic::error(span, message).hint(format!(
                     "only numbers can be left free: `let shipped = {}({}: ...)`",
                     spelled(name),
                     spelled(&free.name)
                 )));
             }
-            let names = template.parameters.iter().map(|parameter| parameter.name.clone());
+            let names = template
+                .parameters
+                .iter()
+                .map(|parameter| parameter.name.clone());
             let mut export = of_formulas(
                 std::slice::from_ref(&template.body),
                 names.zip(template.polarities()).collect(),
             )?;
             let space = space.cloned().map_or_else(|| declared_space(template), Ok);
-            export.unprojected = space.and_then(|space| export.project_onto(space, order)).err();
+            export.unprojected = space
+                .and_then(|space| export.project_onto(space, order))
+                .err();
             Ok(export)
         };
         let mut export = match value {
@@ -85,8 +100,11 @@ impl Export {
                 let mut export = of_formulas(&formulas, Vec::new())?;
                 export.routine.classifies = true;
                 export.spaces.clone_from(&clusters.spaces);
-                export.classes =
-                    clusters.learned.iter().flat_map(|(classes, _)| classes.clone()).collect();
+                export.classes = clusters
+                    .learned
+                    .iter()
+                    .flat_map(|(classes, _)| classes.clone())
+                    .collect();
                 return Ok(export);
             }
             Exportable::Projection(_) => {
@@ -113,8 +131,11 @@ impl Export {
         cells: Cells,
     ) -> Result<Self> {
         let all = Expr::new(Op::And, formulas.to_vec(), span);
-        let mut signals: Vec<Expr> =
-            all.find(|e| matches!(e.op(), Op::Signal(_))).into_iter().cloned().collect();
+        let mut signals: Vec<Expr> = all
+            .find(|e| matches!(e.op(), Op::Signal(_)))
+            .into_iter()
+            .cloned()
+            .collect();
         // An edit that reads the same signals then leaves the caller's arrays in order.
         signals
             .sort_by_key(|each| declared(each).map(|each| (each.name.clone(), each.word.clone())));
@@ -132,7 +153,10 @@ impl Export {
             search: None,
             stream: None,
         };
-        let texts = formulas.iter().map(|formula| text(formula, &parameters)).collect();
+        let texts = formulas
+            .iter()
+            .map(|formula| text(formula, &parameters))
+            .collect();
         let (spaces, order, classes, unprojected, unstreamed) = Default::default();
         Ok(Self {
             name: name.into(),
@@ -150,21 +174,38 @@ impl Export {
 
     fn project_onto(&mut self, space: Space, order: &Order) -> Result<()> {
         let too_long = || {
-            let message =
-                format!("its grids or weights have more than {} digits", GridSearch::MOST_DIGITS);
+            let message = format!(
+                "its grids or weights have more than {} digits",
+                GridSearch::MOST_DIGITS
+            );
             Diagnostic::error(self.span, message)
         };
-        let (core, ranking) =
-            (&mut self.routine.formulas[0], Ranking::new(&space, order).map_err(|_| too_long())?);
-        core.parameters =
-            space.axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect();
+        let (core, ranking) = (
+            &mut self.routine.formulas[0],
+            Ranking::new(&space, order).map_err(|_| too_long())?,
+        );
+        core.parameters = space
+            .axes
+            .iter()
+            .map(|axis| Extent::new(axis.grid.low(), axis.grid.high()))
+            .collect();
         let trials = trials(core, &space);
-        let grids = space.axes.iter().map(|axis| (axis.grid.clone(), axis.polarity)).collect();
+        let grids = space
+            .axes
+            .iter()
+            .map(|axis| (axis.grid.clone(), axis.polarity))
+            .collect();
         let weighted = ranking.costs.as_deref().map(|costs| (costs, MOST_STEPS));
         let search = GridSearch::new(grids, ranking.sequence.clone(), weighted, trials);
         self.routine.search = Some(search.ok_or_else(too_long)?);
-        let names = ranking.sequence.iter().map(|axis| (space.axes[*axis].name.clone(), self.span));
-        self.order = Order { names: names.collect(), weights: order.weights.clone() };
+        let names = ranking
+            .sequence
+            .iter()
+            .map(|axis| (space.axes[*axis].name.clone(), self.span));
+        self.order = Order {
+            names: names.collect(),
+            weights: order.weights.clone(),
+        };
         self.spaces = vec![space];
         Ok(())
     }
@@ -182,12 +223,21 @@ impl Export {
                 _ => None,
             };
             let leaf = |op: &Op| {
-                if let Op::Parameter(index, _) = op { core.parameters[*index] } else { Extent::ANY }
+                if let Op::Parameter(index, _) = op {
+                    core.parameters[*index]
+                } else {
+                    Extent::ANY
+                }
             };
-            Extent::of(computed.map_or(length, |index| &core.bounds[index]), &leaf).high.max(0.0)
+            Extent::of(computed.map_or(length, |index| &core.bounds[index]), &leaf)
+                .high
+                .max(0.0)
         };
-        let inner =
-            formula.operands().iter().map(|each| Self::horizon(core, each)).fold(0.0, f64::max);
+        let inner = formula
+            .operands()
+            .iter()
+            .map(|each| Self::horizon(core, each))
+            .fold(0.0, f64::max);
         let own = match formula.op() {
             Op::Input(input) => Self::horizon(core, &core.inputs[*input]),
             Op::Final if !core.is_last_gap(formula) => f64::INFINITY,
@@ -220,14 +270,18 @@ fn trials(core: &Core, space: &Space) -> Trials {
         let margin = atom[0].join(Op::Function(Function::Subtract), &atom[1]);
         Skeleton::of(&margin).may_be_nan(&ordinary)
     });
-    Trials { points, every_probe }
+    Trials {
+        points,
+        every_probe,
+    }
 }
 
 /// The grids as they are written, since there is no data to take anything from.
 fn declared_space(template: &Template) -> Result<Space> {
     let axis = |(parameter, polarity): (&Parameter, Option<Polarity>)| {
-        let (name, refusal) =
-            (&parameter.name, |problem| Diagnostic::error(parameter.span, problem));
+        let (name, refusal) = (&parameter.name, |problem| {
+            Diagnostic::error(parameter.span, problem)
+        });
         let polarity =
             polarity.ok_or_else(|| refusal(format!("it is not monotone in `{name}`")))?;
         let (low, high) = parameter.range.ends.ok_or_else(|| {
@@ -237,9 +291,21 @@ fn declared_space(template: &Template) -> Result<Space> {
             Some(step) => Grid::new(low, high, step),
             None => Grid::with_default_step(low, high, Grid::new),
         };
-        Ok(Axis { name: name.clone(), grid: grid.map_err(refusal)?, polarity })
+        Ok(Axis {
+            name: name.clone(),
+            grid: grid.map_err(refusal)?,
+            polarity,
+        })
     };
-    let axes =
-        template.parameters.iter().zip(template.polarities()).map(axis).collect::<Result<_>>()?;
-    Ok(Space { template: template.clone(), axes, is_clipped: false })
+    let axes = template
+        .parameters
+        .iter()
+        .zip(template.polarities())
+        .map(axis)
+        .collect::<Result<_>>()?;
+    Ok(Space {
+        template: template.clone(),
+        axes,
+        is_clipped: false,
+    })
 }

@@ -52,8 +52,10 @@ fn archive(name: &str, object: &[u8], format: Format) -> io::Result<Vec<u8>> {
         Format::MachO => ArchiveKind::Darwin,
         Format::Coff => ArchiveKind::Coff,
     };
-    let (member, mut bytes) =
-        (NewArchiveMember::new(object, &DEFAULT_OBJECT_READER, name.into()), Cursor::default());
+    let (member, mut bytes) = (
+        NewArchiveMember::new(object, &DEFAULT_OBJECT_READER, name.into()),
+        Cursor::default(),
+    );
     write_archive_to_stream(&mut bytes, &[member], kind, false, None)?;
     Ok(bytes.into_inner())
 }
@@ -110,22 +112,35 @@ pub fn build(
     report: &mut dyn FnMut(&Diagnostic),
 ) -> Result<String> {
     let library = &names::library(&file.file_stem().unwrap_or_default().to_string_lossy());
-    let cells = options.max_gap.map_or(Cells::Full, |max_gap| Cells::Sparse { max_gap });
+    let cells = options
+        .max_gap
+        .map_or(Cells::Full, |max_gap| Cells::Sparse { max_gap });
     let sources = script.sources;
     let target = options.target()?;
     let exports = script.exports(library, cells)?;
     names::check(library, &exports)?;
-    if let Some(cause) =
-        exports.iter().find_map(|export| export.unstreamed.clone()).filter(|_| options.stream)
+    if let Some(cause) = exports
+        .iter()
+        .find_map(|export| export.unstreamed.clone())
+        .filter(|_| options.stream)
     {
         return Err(cause);
     }
-    let mut warn = |warning| report(&Diagnostic { severity: Severity::Warning, ..warning });
-    for (export, cause) in
-        exports.iter().filter_map(|export| Some((export, export.unprojected.clone()?)))
+    let mut warn = |warning| {
+        report(&Diagnostic {
+            severity: Severity::Warning,
+            ..warning
+        })
+    };
+    for (export, cause) in exports
+        .iter()
+        .filter_map(|export| Some((export, export.unprojected.clone()?)))
     {
         warn(Diagnostic {
-            message: format!("`{}` is exported with no projection: {}", export.name, cause.message),
+            message: format!(
+                "`{}` is exported with no projection: {}",
+                export.name, cause.message
+            ),
             ..cause
         });
     }
@@ -141,11 +156,18 @@ pub fn build(
     let failure =
         |error: &dyn Error| Diagnostic::unplaced(format!("cannot compile the library: {error}"));
     let object = target
-        .object(library, fingerprint, exports.iter().map(|export| &export.routine))
+        .object(
+            library,
+            fingerprint,
+            exports.iter().map(|export| &export.routine),
+        )
         .map_err(|error| failure(&*error))?;
     let (object_name, shared_name) = (format!("{library}.o"), format!("lib{library}.so"));
     let mut files = vec![
-        (format!("{library}.h"), header::write(library, &exports).into_bytes()),
+        (
+            format!("{library}.h"),
+            header::write(library, &exports).into_bytes(),
+        ),
         (
             format!("lib{library}.a"),
             archive(&object_name, &object, target.format).map_err(|error| failure(&error))?,
@@ -161,7 +183,9 @@ pub fn build(
     };
     let linked = shared(library, &object, &target, options.linker.as_deref());
     files.insert(1, (object_name, object));
-    let unlinked = linked.map(|bytes| files.insert(3, (shared_name.clone(), bytes))).err();
+    let unlinked = linked
+        .map(|bytes| files.insert(3, (shared_name.clone(), bytes)))
+        .err();
 
     // The shared library counts even if it was not linked, since an earlier one is then removed.
     for name in files.iter().map(|(name, _)| name).chain([&shared_name]) {
@@ -189,8 +213,15 @@ pub fn build(
 
     let mut summary = String::new();
     for export in &exports {
-        let offers = export.functions().into_iter().filter(|name| !name.ends_with("_size"));
-        summary += &format!("{}: {}\n", export.name, offers.collect::<Vec<_>>().join(", "));
+        let offers = export
+            .functions()
+            .into_iter()
+            .filter(|name| !name.ends_with("_size"));
+        summary += &format!(
+            "{}: {}\n",
+            export.name,
+            offers.collect::<Vec<_>>().join(", ")
+        );
         export
             .unstreamed
             .iter()

@@ -10,12 +10,19 @@ use crate::logic::{Polarity, Quantifier, Signal};
 
 /// A diagnostic on one line, with no path, so that it is the same wherever the script lies.
 pub fn reason(cause: &Diagnostic, sources: &Sources) -> String {
-    let text = cause.labels.first().map_or("", |(span, _)| sources.text(*span));
+    let text = cause
+        .labels
+        .first()
+        .map_or("", |(span, _)| sources.text(*span));
     format!("{}, at `{}`", cause.message, crate::logic::one_line(text))
 }
 
 fn duration(value: f64) -> Value {
-    if value.is_finite() { json!(value) } else { json!("inf") }
+    if value.is_finite() {
+        json!(value)
+    } else {
+        json!("inf")
+    }
 }
 
 fn grid(axis: &Axis) -> Value {
@@ -23,8 +30,10 @@ fn grid(axis: &Axis) -> Value {
 }
 
 fn parameter(name: &str, polarity: Option<Polarity>, axis: Option<&Axis>) -> Value {
-    let polarity =
-        polarity.map_or("mixed", |each| if each == Polarity::Positive { "+" } else { "-" });
+    let polarity = polarity.map_or(
+        "mixed",
+        |each| if each == Polarity::Positive { "+" } else { "-" },
+    );
     json!({ "name": name, "polarity": polarity, "grid": axis.map(grid) })
 }
 
@@ -44,9 +53,17 @@ impl Export {
             true => vec!["workspace_size", "classify"],
             false => vec!["workspace_size", "monitor", "pending"],
         };
-        functions.extend(self.routine.search.iter().flat_map(|_| ["project", "at_end"]));
         functions.extend(
-            self.routine.stream.iter().flat_map(|_| ["state_size", "init", "push", "finish"]),
+            self.routine
+                .search
+                .iter()
+                .flat_map(|_| ["project", "at_end"]),
+        );
+        functions.extend(
+            self.routine
+                .stream
+                .iter()
+                .flat_map(|_| ["state_size", "init", "push", "finish"]),
         );
         functions
     }
@@ -58,9 +75,17 @@ impl Export {
             .iter()
             .map(|core| Self::horizon(core, &core.formula))
             .fold(0.0, f64::max);
-        let parameters = self.parameters.iter().enumerate().map(|(index, (name, polarity))| {
-            parameter(name, *polarity, self.spaces.first().map(|space| &space.axes[index]))
-        });
+        let parameters = self
+            .parameters
+            .iter()
+            .enumerate()
+            .map(|(index, (name, polarity))| {
+                parameter(
+                    name,
+                    *polarity,
+                    self.spaces.first().map(|space| &space.axes[index]),
+                )
+            });
         let mut entry = json!({
             "name": self.name,
             "kind": if routine.classifies { "clusters" } else if self.parameters.is_empty() { "formula" } else { "template" },
@@ -91,14 +116,18 @@ impl Export {
             entry["order"] = json!({ "parameters": names, "weights": self.order.weights });
         }
         if let Some(graph) = &routine.stream {
-            let outer =
-                graph.quantifier().map(|each| if each == Quantifier::ForAll { "G" } else { "F" });
+            let outer = graph
+                .quantifier()
+                .map(|each| if each == Quantifier::ForAll { "G" } else { "F" });
             entry["stream"] = json!({ "outer": outer, "horizon": duration(Self::horizon(&routine.formulas[0], &graph.subject)) });
         }
-        for (key, cause) in
-            [("not_projected", &self.unprojected), ("not_streamed", &self.unstreamed)]
-        {
-            cause.iter().for_each(|cause| entry[key] = json!(reason(cause, sources)));
+        for (key, cause) in [
+            ("not_projected", &self.unprojected),
+            ("not_streamed", &self.unstreamed),
+        ] {
+            cause
+                .iter()
+                .for_each(|cause| entry[key] = json!(reason(cause, sources)));
         }
         entry
     }

@@ -31,7 +31,9 @@ pub fn identifier(text: &str) -> String {
         _ => format!("u{:x}", u32::from(c)),
     };
     let text: String = text.chars().map(spell).collect();
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
 }
 
@@ -59,7 +61,10 @@ impl Export {
     /// The C names of its signals, then of its parameters.
     pub fn members(&self) -> [Vec<(String, String)>; 2] {
         let member = |kind: &str, name: String| {
-            (format!("{}_{kind}_{}", self.routine.symbol, identifier(&name)), name)
+            (
+                format!("{}_{kind}_{}", self.routine.symbol, identifier(&name)),
+                name,
+            )
         };
         let name = |signal: &Signal| match &signal.word {
             Some(word) => {
@@ -71,13 +76,22 @@ impl Export {
                         format!("u{:x}", u32::from(c))
                     }
                 };
-                format!("{} is {}", signal.name, word.chars().map(spell).collect::<String>())
+                format!(
+                    "{} is {}",
+                    signal.name,
+                    word.chars().map(spell).collect::<String>()
+                )
             }
             None => signal.name.clone(),
         };
         [
-            self.signals().map(|signal| member("signal", name(signal))).collect(),
-            self.parameters.iter().map(|(name, _)| member("parameter", name.clone())).collect(),
+            self.signals()
+                .map(|signal| member("signal", name(signal)))
+                .collect(),
+            self.parameters
+                .iter()
+                .map(|(name, _)| member("parameter", name.clone()))
+                .collect(),
         ]
     }
 }
@@ -103,10 +117,16 @@ pub fn check(library: &str, exports: &[Export]) -> Result<()> {
             )));
         }
         if python::is_taken(name) {
-            return Err(refusal(format!("`{name}` means something else in the Python module")));
+            return Err(refusal(format!(
+                "`{name}` means something else in the Python module"
+            )));
         }
-        let own =
-            OWN_NAMES.map(|end| (format!("{}_{end}", export.routine.symbol), format!("`{name}`")));
+        let own = OWN_NAMES.map(|end| {
+            (
+                format!("{}_{end}", export.routine.symbol),
+                format!("`{name}`"),
+            )
+        });
         let members = export
             .members()
             .concat()

@@ -35,11 +35,21 @@ fn quoted(text: &str) -> String {
 }
 
 fn tuple<'t>(texts: impl Iterator<Item = &'t str>) -> String {
-    format!("({})", texts.map(|text| quoted(text) + ",").collect::<Vec<_>>().join(" "))
+    format!(
+        "({})",
+        texts
+            .map(|text| quoted(text) + ",")
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
 }
 
 fn input(signal: &Signal) -> String {
-    format!("({}, {})", quoted(&signal.name), signal.word.as_deref().map_or("None".into(), quoted))
+    format!(
+        "({}, {})",
+        quoted(&signal.name),
+        signal.word.as_deref().map_or("None".into(), quoted)
+    )
 }
 
 pub fn write(library: &str, fingerprint: u32, exports: &[Export], sources: &Sources) -> String {
@@ -48,14 +58,23 @@ pub fn write(library: &str, fingerprint: u32, exports: &[Export], sources: &Sour
         text += &format!("    ({}, {}),\n", quoted(name), quoted(meaning));
     }
     text += &format!("]\n_LIBRARY = _load({}, {fingerprint})\n", quoted(library));
-    text += &format!("__all__ = {}\n", tuple(exports.iter().map(|export| export.name.as_str())));
+    text += &format!(
+        "__all__ = {}\n",
+        tuple(exports.iter().map(|export| export.name.as_str()))
+    );
     for export in exports {
         let reason = |cause: &Diagnostic| super::manifest::reason(cause, sources);
         let unprojected = match &export.unprojected {
             Some(cause) => Some(format!("it has no projection: {}", reason(cause))),
-            None => export.parameters.is_empty().then(|| "it has no parameters to project".into()),
+            None => export
+                .parameters
+                .is_empty()
+                .then(|| "it has no parameters to project".into()),
         };
-        let lacking = [("project", unprojected), ("init", export.unstreamed.as_ref().map(reason))];
+        let lacking = [
+            ("project", unprojected),
+            ("init", export.unstreamed.as_ref().map(reason)),
+        ];
         let lacking = lacking
             .into_iter()
             .filter_map(|(function, why)| Some(format!("{}: {}", quoted(function), quoted(&why?))));
@@ -63,17 +82,33 @@ pub fn write(library: &str, fingerprint: u32, exports: &[Export], sources: &Sour
             "_LIBRARY".into(),
             quoted(&export.name),
             quoted(&export.routine.symbol),
-            format!("inputs=[{}]", export.signals().map(input).collect::<Vec<_>>().join(", ")),
+            format!(
+                "inputs=[{}]",
+                export.signals().map(input).collect::<Vec<_>>().join(", ")
+            ),
             format!(
                 "parameters={}",
                 tuple(export.parameters.iter().map(|(name, _)| name.as_str()))
             ),
-            format!("formulas={}", tuple(export.texts.iter().map(String::as_str))),
-            format!("classes={}", tuple(export.classes.iter().map(String::as_str))),
-            format!("is_sparse={}", export.routine.cells.max_gap().map_or("False", |_| "True")),
+            format!(
+                "formulas={}",
+                tuple(export.texts.iter().map(String::as_str))
+            ),
+            format!(
+                "classes={}",
+                tuple(export.classes.iter().map(String::as_str))
+            ),
+            format!(
+                "is_sparse={}",
+                export.routine.cells.max_gap().map_or("False", |_| "True")
+            ),
             format!("lacking={{{}}}", lacking.collect::<Vec<_>>().join(", ")),
         ];
-        let class = if export.routine.classifies { "Classifier" } else { "Formula" };
+        let class = if export.routine.classifies {
+            "Classifier"
+        } else {
+            "Formula"
+        };
         text += &format!(
             "\n{}: {class}\n{class}(\n    {},\n)\n",
             export.name,

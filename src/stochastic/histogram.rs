@@ -28,7 +28,13 @@ pub struct Bin {
 impl Default for Histogram {
     fn default() -> Self {
         let (narrow, infinite) = Default::default();
-        Self { exponent: -100, scale: 1e100, narrow, infinite, all_whole: true }
+        Self {
+            exponent: -100,
+            scale: 1e100,
+            narrow,
+            infinite,
+            all_whole: true,
+        }
     }
 }
 
@@ -49,13 +55,19 @@ impl Histogram {
         let place = robustness * self.scale;
         let bin = (place + place.abs() * 1e-13).floor() as i64;
         self.narrow.entry(bin).or_default()[usize::from(holds)] += 1;
-        while self.ends().is_some_and(|[first, last]| last - first > 10 * Self::MOST_BINS as i64) {
+        while self
+            .ends()
+            .is_some_and(|[first, last]| last - first > 10 * Self::MOST_BINS as i64)
+        {
             self.widen();
         }
     }
 
     fn ends(&self) -> Option<[i64; 2]> {
-        Some([*self.narrow.first_key_value()?.0, *self.narrow.last_key_value()?.0])
+        Some([
+            *self.narrow.first_key_value()?.0,
+            *self.narrow.last_key_value()?.0,
+        ])
     }
 
     fn joined(&self, width: i64) -> BTreeMap<i64, [u64; 2]> {
@@ -82,8 +94,9 @@ impl Histogram {
         let mut widths = (0..13).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
         let fits = |width: &i64| last.div_euclid(*width) - first.div_euclid(*width) < most as i64;
         let width = widths.find(fits).unwrap_or(1);
-        let (joined, edge) =
-            (wide.joined(width), |bin: i64| nearest_f64((bin * width).into(), wide.exponent));
+        let (joined, edge) = (wide.joined(width), |bin: i64| {
+            nearest_f64((bin * width).into(), wide.exponent)
+        });
         let finite = (first.div_euclid(width)..=last.div_euclid(width)).map(|bin| Bin {
             low: edge(bin),
             high: edge(bin + 1),
@@ -91,7 +104,11 @@ impl Histogram {
         });
         let infinite = |end: f64| {
             let runs = self.infinite[usize::from(end > 0.0)];
-            (runs != [0, 0]).then_some(Bin { low: end, high: end, runs })
+            (runs != [0, 0]).then_some(Bin {
+                low: end,
+                high: end,
+                runs,
+            })
         };
         infinite(f64::NEG_INFINITY)
             .into_iter()
@@ -104,28 +121,49 @@ impl Histogram {
 #[test]
 fn each_run_is_in_the_bin_whose_edges_hold_it() {
     for round in 0..300 {
-        let (mut stream, mut histogram) =
-            (crate::stochastic::model::random::Stream::new(3, round), Histogram::default());
+        let (mut stream, mut histogram) = (
+            crate::stochastic::model::random::Stream::new(3, round),
+            Histogram::default(),
+        );
         let (exponent, spread) = (round as i32 % 25 * 8 - 96, 10f64.powi(round as i32 % 6));
         let draw = |_| match stream.uniform() {
             ..0.02 => f64::NEG_INFINITY,
-            share => {
-                nearest_f64(((share - 0.3) * spread) as i128 + i128::from(round % 7), exponent)
-            }
+            share => nearest_f64(
+                ((share - 0.3) * spread) as i128 + i128::from(round % 7),
+                exponent,
+            ),
         };
-        let (values, most): (Vec<f64>, _) =
-            ((0..round % 90 + 1).map(draw).collect(), round as usize % 40 + 2);
-        values
-            .iter()
-            .for_each(|&robustness| histogram.add(Outcome { holds: robustness > 0.0, robustness }));
+        let (values, most): (Vec<f64>, _) = (
+            (0..round % 90 + 1).map(draw).collect(),
+            round as usize % 40 + 2,
+        );
+        values.iter().for_each(|&robustness| {
+            histogram.add(Outcome {
+                holds: robustness > 0.0,
+                robustness,
+            })
+        });
         let bins = histogram.bins(most);
         for Bin { low, high, runs } in &bins {
-            let inside = values.iter().filter(|value| *value == low || (low..high).contains(value));
-            let count =
-                |holds| inside.clone().filter(|value| (**value > 0.0) == holds).count() as u64;
-            assert_eq!(*runs, [count(false), count(true)], "round {round}: {low} to {high}");
+            let inside = values
+                .iter()
+                .filter(|value| *value == low || (low..high).contains(value));
+            let count = |holds| {
+                inside
+                    .clone()
+                    .filter(|value| (**value > 0.0) == holds)
+                    .count() as u64
+            };
+            assert_eq!(
+                *runs,
+                [count(false), count(true)],
+                "round {round}: {low} to {high}"
+            );
         }
-        assert_eq!(bins.iter().flat_map(|bin| bin.runs).sum::<u64>(), values.len() as u64);
+        assert_eq!(
+            bins.iter().flat_map(|bin| bin.runs).sum::<u64>(),
+            values.len() as u64
+        );
         assert!(bins.iter().filter(|bin| bin.low.is_finite()).count() <= most);
     }
 }

@@ -68,10 +68,17 @@ impl Logs {
             }
         }
 
-        let reader = Reader { model, parameters, species };
+        let reader = Reader {
+            model,
+            parameters,
+            species,
+        };
         let batch = Batch::new(traces, &columns)?;
         let logs = batch.each(|trace, samples| reader.log(samples, traces.duration(trace)));
-        Ok(Self { traces: logs.collect(), share_a_clock: share_a_clock(traces) })
+        Ok(Self {
+            traces: logs.collect(),
+            share_a_clock: share_a_clock(traces),
+        })
     }
 
     pub fn recording(&self) -> Recording {
@@ -104,13 +111,22 @@ impl Logs {
         let longest = self.longest();
         if recording == Recording::Events {
             // Unless the longest log marks its end, a last row that seems to is only chance.
-            let marks_ends = self.traces.iter().any(|it| it.is_closed() && it.duration == longest);
-            return all.filter(|trace| !(marks_ends && self.traces[*trace].is_closed())).collect();
+            let marks_ends = self
+                .traces
+                .iter()
+                .any(|it| it.is_closed() && it.duration == longest);
+            return all
+                .filter(|trace| !(marks_ends && self.traces[*trace].is_closed()))
+                .collect();
         }
 
         let short = Vec::from_iter(all.filter(|trace| self.traces[*trace].duration < longest));
         let mut logs = short.iter().map(|trace| &self.traces[*trace]);
-        if logs.all(|log| log.ends_on_a_change && log.ends_absorbed) { short } else { Vec::new() }
+        if logs.all(|log| log.ends_on_a_change && log.ends_absorbed) {
+            short
+        } else {
+            Vec::new()
+        }
     }
 
     fn total(&self, count: impl Fn(&Log) -> usize) -> f64 {
@@ -118,7 +134,10 @@ impl Logs {
     }
 
     fn longest(&self) -> f64 {
-        self.traces.iter().map(|log| log.duration).fold(0.0, f64::max)
+        self.traces
+            .iter()
+            .map(|log| log.duration)
+            .fold(0.0, f64::max)
     }
 
     /// The last rows that change nothing, unless they only mark where a log of events ends: as
@@ -164,7 +183,9 @@ fn share_a_clock(traces: &Traces) -> bool {
 /// The signal that shows a species in the traces, if any does.
 fn species_column(traces: &Traces, signals: &[Expr], model: &Model, index: usize) -> Option<Expr> {
     let read = signals.iter().find(|expr| match expr.op() {
-        Op::Signal(signal) => model.find(signal, expr.span()).is_ok_and(|found| found == index),
+        Op::Signal(signal) => model
+            .find(signal, expr.span())
+            .is_ok_and(|found| found == index),
         _ => false,
     });
     if read.is_some() {
@@ -172,7 +193,10 @@ fn species_column(traces: &Traces, signals: &[Expr], model: &Model, index: usize
     }
 
     let species = &model.species[index];
-    let column_name = traces.column_names().into_iter().find(|name| *name == species.name)?;
+    let column_name = traces
+        .column_names()
+        .into_iter()
+        .find(|name| *name == species.name)?;
     let signal = Signal {
         name: species.name.clone(),
         boolean: species.boolean,
@@ -182,7 +206,9 @@ fn species_column(traces: &Traces, signals: &[Expr], model: &Model, index: usize
     };
     let column = Expr::leaf(Op::Signal(signal.into()), species.span);
     // No formula reads this column, so a fault in it is no reason to fail.
-    Batch::new(traces, std::slice::from_ref(&column)).is_ok().then_some(column)
+    Batch::new(traces, std::slice::from_ref(&column))
+        .is_ok()
+        .then_some(column)
 }
 
 impl Reader<'_> {
@@ -214,7 +240,12 @@ impl Reader<'_> {
 
             let before = self.state(samples, row - 1);
             let after = self.state(samples, row);
-            if self.model.reactions.iter().any(|it| self.may_lead(it, &before, &after)) {
+            if self
+                .model
+                .reactions
+                .iter()
+                .any(|it| self.may_lead(it, &before, &after))
+            {
                 log.single_reactions += 1;
             } else {
                 log.several_reactions += 1;
@@ -234,7 +265,11 @@ impl Reader<'_> {
 
     fn may_lead(&self, reaction: &Reaction, before: &[f64], after: &[f64]) -> bool {
         self.species.iter().all(|species| {
-            let count = match reaction.updates.iter().find(|(updated, _)| updated == species) {
+            let count = match reaction
+                .updates
+                .iter()
+                .find(|(updated, _)| updated == species)
+            {
                 Some((_, new)) => plain::value(new, self.parameters, before),
                 None => before[*species],
             };
@@ -245,7 +280,11 @@ impl Reader<'_> {
     /// Whether nothing can fire, taking each species that is not shown to be present.
     fn is_absorbing(&self, state: &[f64]) -> bool {
         let present = f64::from(Model::MOST_COEFFICIENT);
-        let counts = Vec::from_iter(state.iter().map(|it| if it.is_nan() { present } else { *it }));
+        let counts = Vec::from_iter(
+            state
+                .iter()
+                .map(|it| if it.is_nan() { present } else { *it }),
+        );
         plain::rates(self.model, self.parameters, &counts).all(|rate| rate == 0.0)
     }
 }

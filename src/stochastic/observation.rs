@@ -62,7 +62,10 @@ impl Observation {
         let clock = Clock::new(traces.duration(longest), span)?;
 
         let ends = (0..traces.len()).map(|trace| clock.ticks(traces.duration(trace)));
-        let mut schedules = Vec::from_iter(ends.map(|end| Schedule { end, times: Vec::new() }));
+        let mut schedules = Vec::from_iter(ends.map(|end| Schedule {
+            end,
+            times: Vec::new(),
+        }));
         if recording == Recording::Samples {
             for signal in signals {
                 let times = sample_times(traces, signal, clock)?;
@@ -75,10 +78,18 @@ impl Observation {
             schedules[*trace] = schedules[longest].clone();
         }
 
-        let max_gaps = signals.iter().filter_map(|signal| traces.column(signal).ok()?.max_gap());
+        let max_gaps = signals
+            .iter()
+            .filter_map(|signal| traces.column(signal).ok()?.max_gap());
         let max_gap = max_gaps.fold(f64::INFINITY, f64::min);
         let has_gaps = max_gap.is_finite() || schedules.iter().any(Schedule::has_gaps);
-        Ok(Some(Self { clock, recording, has_gaps, max_gap, schedules }))
+        Ok(Some(Self {
+            clock,
+            recording,
+            has_gaps,
+            max_gap,
+            schedules,
+        }))
     }
 
     /// Steps of the golden ratio spread any stretch of runs evenly over the traces, in whatever
@@ -101,14 +112,19 @@ fn sample_times(traces: &Traces, signal: &Expr, clock: Clock) -> Result<Vec<Arc<
         let sampled = (0..samples.ticks.len()).filter(is_sample);
         // A window may start between two samples, with the value of the first.
         let held = (samples.ticks[0] < samples.origin || samples.columns[0][0] > 0.0).then_some(0);
-        let elapsed =
-            held.into_iter().chain(sampled).map(|row| samples.ticks[row] - samples.origin);
+        let elapsed = held
+            .into_iter()
+            .chain(sampled)
+            .map(|row| samples.ticks[row] - samples.origin);
         let times = elapsed.map(|ticks| samples.tick.time(ticks.max(0)));
         let mut ticks = Vec::from_iter(times.map(|time| clock.ticks(time)));
         ticks.dedup();
 
         let mut distinct = distinct.lock().unwrap_or_else(PoisonError::into_inner);
-        let ticks = distinct.get(&ticks[..]).cloned().unwrap_or_else(|| ticks.into());
+        let ticks = distinct
+            .get(&ticks[..])
+            .cloned()
+            .unwrap_or_else(|| ticks.into());
         distinct.insert(ticks.clone());
         ticks
     });
@@ -117,7 +133,9 @@ fn sample_times(traces: &Traces, signal: &Expr, clock: Clock) -> Result<Vec<Arc<
 
 impl Schedule {
     fn has_gaps(&self) -> bool {
-        self.times.iter().any(|times| times.first() != Some(&0) || *times != self.times[0])
+        self.times
+            .iter()
+            .any(|times| times.first() != Some(&0) || *times != self.times[0])
     }
 
     /// Adds what is seen of a run's `events` up to the tick `end`, and gives the new rows. A signal
@@ -132,7 +150,10 @@ impl Schedule {
         let first = seen.rows;
         let event_ticks = &events.ticks[..events.rows];
         if self.times.is_empty() {
-            for (row, tick) in event_ticks.iter().enumerate().take_while(|(_, tick)| **tick <= end)
+            for (row, tick) in event_ticks
+                .iter()
+                .enumerate()
+                .take_while(|(_, tick)| **tick <= end)
             {
                 seen.push(*tick, |column| events.columns[column][row]);
             }
@@ -169,7 +190,9 @@ mod tests {
 
     fn random_ticks(stream: &mut Stream) -> Vec<i64> {
         let density = stream.uniform();
-        (0..40).filter(|tick| *tick == 0 || stream.uniform() < density).collect()
+        (0..40)
+            .filter(|tick| *tick == 0 || stream.uniform() < density)
+            .collect()
     }
 
     fn held_at(paths: &Paths, tick: i64) -> f64 {
@@ -185,7 +208,10 @@ mod tests {
                 events.push(tick, |_| tick as f64);
             }
             let times = random_ticks(&mut stream);
-            let schedule = Schedule { end: 30, times: vec![times.clone().into()] };
+            let schedule = Schedule {
+                end: 30,
+                times: vec![times.clone().into()],
+            };
 
             for repeats in [Repeats::Keep, Repeats::Skip] {
                 let mut seen = Paths::new(1);

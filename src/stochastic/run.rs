@@ -35,12 +35,18 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new(engine: Engine, recipe: Recipe, limits: Limits) -> Result<Self> {
-        let native = (engine == Engine::Native).then(|| Stepper::compile(&recipe)).transpose();
+        let native = (engine == Engine::Native)
+            .then(|| Stepper::compile(&recipe))
+            .transpose();
         let native = native.map_err(|error| {
             let message = format!("this model cannot be compiled for this machine: {error}");
             Diagnostic::error(limits.span, message).hint("`--engine interp` needs no compiler")
         })?;
-        Ok(Self { recipe, limits, native })
+        Ok(Self {
+            recipe,
+            limits,
+            native,
+        })
     }
 
     fn advance(&self, setup: &Setup, state: &mut State, paths: &mut Paths, steps: usize) -> Stop {
@@ -63,7 +69,12 @@ impl Simulator {
         const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
         counts.clone_from(&setup.values.initial);
         let (first, stream) = (paths.rows, Stream::new(seed, run));
-        let mut state = State { counts: std::mem::take(counts), stream, time: 0.0, tick: 0 };
+        let mut state = State {
+            counts: std::mem::take(counts),
+            stream,
+            time: 0.0,
+            tick: 0,
+        };
         let recorded = &self.recipe.recorded;
         paths.push(0, |column| {
             plain::value(&recorded[column], &setup.values.parameters, &state.counts)
@@ -99,7 +110,10 @@ impl Simulator {
         let model = &self.recipe.model;
         let busiest = || {
             let rates = plain::rates(model, &setup.values.parameters, &state.counts);
-            rates.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+            rates
+                .enumerate()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .map_or(0, |(index, _)| index)
         };
         let reaction = &model.reactions[match fault {
             Some(Fault::Rate(reaction, _) | Fault::Range { reaction, .. }) => reaction,
@@ -119,7 +133,12 @@ impl Simulator {
                 format!("the rates add up to infinity; {busiest} `{name}`"),
                 "a longer unit of time makes rates larger, and a shorter one smaller".into(),
             ),
-            Some(Fault::Range { species, count, ends: [low, high], .. }) => (
+            Some(Fault::Range {
+                species,
+                count,
+                ends: [low, high],
+                ..
+            }) => (
                 format!(
                     "`{name}` would take `{}` to {}",
                     model.species[species].name,
@@ -145,11 +164,17 @@ impl Simulator {
                 "shorten the run, or keep fewer samples with the `every:` of `simulate`".into(),
             ),
         };
-        let (counts, time) =
-            (model.state_text(&state.counts, reaction), setup.clock.time(state.tick));
-        let time = format!("{time:.5e}").parse().map_or(String::new(), shortest);
-        let message =
-            format!("{problem} in the state {counts} (run {run}, time {time}{})", setup.context);
+        let (counts, time) = (
+            model.state_text(&state.counts, reaction),
+            setup.clock.time(state.tick),
+        );
+        let time = format!("{time:.5e}")
+            .parse()
+            .map_or(String::new(), shortest);
+        let message = format!(
+            "{problem} in the state {counts} (run {run}, time {time}{})",
+            setup.context
+        );
         Diagnostic::error(reaction.span, message)
             .label(self.limits.span, "in the runs of this call")
             .hint(hint)
@@ -173,7 +198,9 @@ pub fn in_blocks<Buffers, T: Send>(
             })
         })
     };
-    let results: Vec<_> =
-        (0..count.div_ceil(size)).into_par_iter().map_init(buffers, block).collect();
+    let results: Vec<_> = (0..count.div_ceil(size))
+        .into_par_iter()
+        .map_init(buffers, block)
+        .collect();
     results.into_iter().flatten().collect()
 }

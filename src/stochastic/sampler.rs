@@ -81,9 +81,16 @@ struct Reading {
 }
 
 fn axis(name: &str, range: logic::Range, whole: bool, span: Span) -> Result<Axis> {
-    let (low, high) =
-        range.ends.ok_or_else(|| Diagnostic::error(span, format!("`{name}` has no range")))?;
-    Ok(Axis { name: name.into(), low, high, whole, span })
+    let (low, high) = range
+        .ends
+        .ok_or_else(|| Diagnostic::error(span, format!("`{name}` has no range")))?;
+    Ok(Axis {
+        name: name.into(),
+        low,
+        high,
+        whole,
+        span,
+    })
 }
 
 /// The axis of a formula's parameter. The first `of_model` axes are the model's.
@@ -97,7 +104,9 @@ fn share(axes: &mut Vec<Axis>, of_model: usize, parameter: &logic::Parameter) ->
         return Ok(index);
     }
     let error = Diagnostic::error(own.span, format!("`{}` has two ranges", own.name));
-    Err(error.label(axes[index].span, "the first is here").hint("rename one of the parameters"))
+    Err(error
+        .label(axes[index].span, "the first is here")
+        .hint("rename one of the parameters"))
 }
 
 fn compile(
@@ -106,7 +115,11 @@ fn compile(
     with_robustness: bool,
 ) -> Result<Box<dyn Program + Send>> {
     let questions = [Question::Verdict, Question::Robustness];
-    context.engine.program(core, &questions[..1 + usize::from(with_robustness)], core.source.span())
+    context.engine.program(
+        core,
+        &questions[..1 + usize::from(with_robustness)],
+        core.source.span(),
+    )
 }
 
 impl<'a> Sampler<'a> {
@@ -118,33 +131,56 @@ impl<'a> Sampler<'a> {
         limits: Limits,
         with_robustness: bool,
     ) -> Result<Self> {
-        let ranges =
-            instance.ranges().map(|(it, range, span)| axis(&it.name, range, it.whole, span));
+        let ranges = instance
+            .ranges()
+            .map(|(it, range, span)| axis(&it.name, range, it.whole, span));
         let mut axes: Vec<Axis> = ranges.collect::<Result<_>>()?;
         let (model, of_model) = (&instance.model, axes.len());
         let (available, mut recorded, mut properties) = (model.signals(), Vec::new(), Vec::new());
-        for Template { parameters, body, .. } in formulas {
-            let own = parameters.iter().map(|parameter| share(&mut axes, of_model, parameter));
+        for Template {
+            parameters, body, ..
+        } in formulas
+        {
+            let own = parameters
+                .iter()
+                .map(|parameter| share(&mut axes, of_model, parameter));
             let own: Vec<usize> = own.collect::<Result<_>>()?;
             let mut signals = Vec::new();
             for expr in body.find(|part| matches!(part.op(), Op::Signal(_))) {
-                let Op::Signal(signal) = expr.op() else { continue };
+                let Op::Signal(signal) = expr.op() else {
+                    continue;
+                };
                 let term = &available[model.find(signal, expr.span())?].2;
                 if !recorded.contains(term) {
                     recorded.push(term.clone());
                 }
-                signals
-                    .extend(recorded.iter().position(|it| it == term).map(|it| (expr.clone(), it)));
+                signals.extend(
+                    recorded
+                        .iter()
+                        .position(|it| it == term)
+                        .map(|it| (expr.clone(), it)),
+                );
             }
             // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
             let core = Core::new(body, vec![Extent::ANY; own.len()]);
             let program = compile(context, &core, with_robustness)?;
-            properties.push(Property { core, program, axes: own, signals });
+            properties.push(Property {
+                core,
+                program,
+                axes: own,
+                signals,
+            });
         }
         // These depend on the rows, and so must see those that `simulate` would give.
         let on_rows = |part: &Expr| matches!(part.op(), Op::Deriv | Op::MovingAverage | Op::Age);
-        let every_event = properties.iter().any(|it| !it.core.source.find(on_rows).is_empty());
-        let recipe = Recipe { model: model.clone(), recorded, every_event };
+        let every_event = properties
+            .iter()
+            .any(|it| !it.core.source.find(on_rows).is_empty());
+        let recipe = Recipe {
+            model: model.clone(),
+            recorded,
+            every_event,
+        };
         let simulator = Simulator::new(context.engine, recipe, limits)?;
         Ok(Self {
             context,
@@ -163,7 +199,10 @@ impl<'a> Sampler<'a> {
         let mut signals = Vec::from_iter(self.properties.iter().flat_map(|it| &it.signals));
         signals.sort_by_key(|(_, column)| *column);
         signals.dedup_by_key(|(_, column)| *column);
-        signals.into_iter().map(|(signal, _)| signal.clone()).collect()
+        signals
+            .into_iter()
+            .map(|(signal, _)| signal.clone())
+            .collect()
     }
 
     /// From here on, runs last as long as some observed traces, and are sampled as those were.
@@ -182,8 +221,17 @@ impl<'a> Sampler<'a> {
 
     fn traces_of(&self, clock: Clock, paths: &Paths, runs: &[Recorded]) -> Traces {
         let names = vec![String::new(); paths.columns.len()];
-        let max_gap = self.observation.as_ref().map_or(f64::INFINITY, |it| it.max_gap);
-        let traces = traces_of("", names, clock, max_gap, runs.iter().map(|run| (run, paths)));
+        let max_gap = self
+            .observation
+            .as_ref()
+            .map_or(f64::INFINITY, |it| it.max_gap);
+        let traces = traces_of(
+            "",
+            names,
+            clock,
+            max_gap,
+            runs.iter().map(|run| (run, paths)),
+        );
         match &self.observation {
             Some(observation) if observation.recording == Recording::Samples => traces,
             _ => traces.of_every_event(),
@@ -191,7 +239,9 @@ impl<'a> Sampler<'a> {
     }
 
     fn has_gaps(&self) -> bool {
-        self.observation.as_ref().is_some_and(|observation| observation.has_gaps)
+        self.observation
+            .as_ref()
+            .is_some_and(|observation| observation.has_gaps)
     }
 
     /// Whether the formulas can depend on rows that change nothing, or that lie past their horizon.
@@ -207,10 +257,19 @@ impl<'a> Sampler<'a> {
             .zip(values)
             .map(|(axis, value)| format!("{} = {}", axis.name, shortest(*value)));
         let named = named.collect::<Vec<_>>().join(", ");
-        let context = if named.is_empty() { named } else { format!(", with {named}") };
-        let in_context =
-            |error: Diagnostic| Diagnostic { message: error.message + &context, ..error };
-        let readings = self.properties.iter().map(|it| it.reading(values, self.has_gaps()));
+        let context = if named.is_empty() {
+            named
+        } else {
+            format!(", with {named}")
+        };
+        let in_context = |error: Diagnostic| Diagnostic {
+            message: error.message + &context,
+            ..error
+        };
+        let readings = self
+            .properties
+            .iter()
+            .map(|it| it.reading(values, self.has_gaps()));
         let readings: Vec<Reading> = readings.collect::<Result<_>>().map_err(in_context)?;
         let (values, clock) = (self.instance.values(values), self.clock(&readings));
         let setup = Setup {
@@ -218,7 +277,11 @@ impl<'a> Sampler<'a> {
             clock: clock.map_err(in_context)?,
             context,
         };
-        Ok(Point { sampler: self, setup, readings })
+        Ok(Point {
+            sampler: self,
+            setup,
+            readings,
+        })
     }
 
     fn clock(&self, readings: &[Reading]) -> Result<Clock> {
@@ -228,9 +291,16 @@ impl<'a> Sampler<'a> {
                     measure(bound.decimal_value(&reading.arguments))
                 })
             };
-            self.properties.iter().zip(readings).map(of).fold(0.0, f64::max)
+            self.properties
+                .iter()
+                .zip(readings)
+                .map(of)
+                .fold(0.0, f64::max)
         };
-        let duration = self.limits.duration.unwrap_or_else(|| farthest(&|length| length));
+        let duration = self
+            .limits
+            .duration
+            .unwrap_or_else(|| farthest(&|length| length));
         if duration.is_infinite() {
             return Err(unbounded(self.limits.span));
         }
@@ -258,7 +328,10 @@ impl Property {
             }
         }
         let column = |input: &Expr| {
-            self.signals.iter().find(|(it, _)| it == input).map(|(_, column)| *column)
+            self.signals
+                .iter()
+                .find(|(it, _)| it == input)
+                .map(|(_, column)| *column)
         };
         let columns: Vec<usize> = self.core.inputs.iter().filter_map(column).collect();
         let leaf = |op: &Op| match op {
@@ -266,7 +339,11 @@ impl Property {
             _ => Extent::new(-10.0 * Model::MOST_COUNT, 10.0 * Model::MOST_COUNT),
         };
         let may_be_nan = |atom: &&Expr| {
-            Extent::of(&atom[0].join(Op::Function(Function::Subtract), &atom[1]), &leaf).may_be_nan
+            Extent::of(
+                &atom[0].join(Op::Function(Function::Subtract), &atom[1]),
+                &leaf,
+            )
+            .may_be_nan
         };
         let is_plain = !has_gaps
             && columns.len() == self.core.inputs.len()
@@ -276,17 +353,29 @@ impl Property {
         };
         let prepared = (!is_plain).then(|| Core {
             formula: fill(&self.core.formula),
-            inputs: self.core.inputs.iter().map(|input| self.on_columns(&fill(input))).collect(),
+            inputs: self
+                .core
+                .inputs
+                .iter()
+                .map(|input| self.on_columns(&fill(input)))
+                .collect(),
             parameters: Vec::new(),
             bounds: Vec::new(),
             source: fill(&self.core.source),
         });
-        Ok(Reading { arguments, prepared, columns })
+        Ok(Reading {
+            arguments,
+            prepared,
+            columns,
+        })
     }
 
     /// A term whose signals name the recorded columns by their numbers.
     fn on_columns(&self, term: &Expr) -> Expr {
-        match (term.op(), self.signals.iter().find(|(signal, _)| signal == term)) {
+        match (
+            term.op(),
+            self.signals.iter().find(|(signal, _)| signal == term),
+        ) {
             (Op::Signal(signal), Some((_, column))) => {
                 let (name, column_number) = (signal.name.clone(), Some(column + 1));
                 let signal = logic::Signal {
@@ -313,16 +402,27 @@ impl Point<'_> {
             events: Paths::new(columns),
             paths: Paths::new(columns),
         };
-        Ok(in_blocks(runs, buffers, |buffers, runs| self.block(seed, runs, buffers))?.concat())
+        Ok(in_blocks(runs, buffers, |buffers, runs| {
+            self.block(seed, runs, buffers)
+        })?
+        .concat())
     }
 
     /// Makes a run, and adds to the buffers' paths the rows that the formulas see.
     fn record(&self, seed: u64, index: u64, buffers: &mut Buffers) -> Result<Recorded> {
-        let Buffers { counts, events, paths } = buffers;
+        let Buffers {
+            counts,
+            events,
+            paths,
+        } = buffers;
         let simulator = &self.sampler.simulator;
         let Some(observation) = &self.sampler.observation else {
             let rows = simulator.run(&self.setup, (seed, index), counts, paths, |_| {})?;
-            return Ok(Recorded { index, rows, end: self.setup.clock.end });
+            return Ok(Recorded {
+                index,
+                rows,
+                end: self.setup.clock.end,
+            });
         };
 
         events.rows = 0;
@@ -330,8 +430,16 @@ impl Point<'_> {
 
         let schedule = observation.schedule(index);
         let end = schedule.end.min(self.setup.clock.end);
-        let repeats = if self.sampler.needs_every_row() { Repeats::Keep } else { Repeats::Skip };
-        Ok(Recorded { index, rows: schedule.observe(events, end, repeats, paths), end })
+        let repeats = if self.sampler.needs_every_row() {
+            Repeats::Keep
+        } else {
+            Repeats::Skip
+        };
+        Ok(Recorded {
+            index,
+            rows: schedule.observe(events, end, repeats, paths),
+            end,
+        })
     }
 
     /// Runs are checked a few at a time, while their rows are still in cache, and then dropped.
@@ -360,15 +468,24 @@ impl Point<'_> {
         let first = outcomes.len();
         let batches = self.batches(paths, runs).map_err(|error| {
             // The error is that of the earliest run, which a batch of several need not give.
-            runs.chunks(1).find_map(|run| self.batches(paths, run).err()).unwrap_or(error)
+            runs.chunks(1)
+                .find_map(|run| self.batches(paths, run).err())
+                .unwrap_or(error)
         })?;
         outcomes.resize(first + runs.len() * self.readings.len(), Outcome::default());
-        for (index, (property, reading)) in
-            self.sampler.properties.iter().zip(&self.readings).enumerate()
+        for (index, (property, reading)) in self
+            .sampler
+            .properties
+            .iter()
+            .zip(&self.readings)
+            .enumerate()
         {
             let (mut monitor, mut samples) = (
                 property.program.monitor(),
-                Samples { tick: Tick::decimal(exponent), ..Samples::default() },
+                Samples {
+                    tick: Tick::decimal(exponent),
+                    ..Samples::default()
+                },
             );
             reading
                 .arguments
@@ -383,7 +500,10 @@ impl Point<'_> {
                     samples.end = *end;
                     samples.columns.clear();
                     samples.columns.extend(
-                        reading.columns.iter().map(|column| &paths.columns[*column][rows.clone()]),
+                        reading
+                            .columns
+                            .iter()
+                            .map(|column| &paths.columns[*column][rows.clone()]),
                     );
                 }
                 monitor.load(&samples);
@@ -402,16 +522,30 @@ impl Point<'_> {
             let batch = Batch::new(traces, &core.inputs)?;
             check_defined(&batch, core, &[], self.sampler.context.sources).map(|()| batch)
         };
-        let prepared =
-            self.readings.iter().map(|it| it.prepared.as_ref().filter(|_| !runs.is_empty()));
-        let batches: Result<_> = prepared.map(|core| core.map(&mut batch).transpose()).collect();
-        batches
-            .map_err(|error| Diagnostic { message: error.message + &self.setup.context, ..error })
+        let prepared = self
+            .readings
+            .iter()
+            .map(|it| it.prepared.as_ref().filter(|_| !runs.is_empty()));
+        let batches: Result<_> = prepared
+            .map(|core| core.map(&mut batch).transpose())
+            .collect();
+        batches.map_err(|error| Diagnostic {
+            message: error.message + &self.setup.context,
+            ..error
+        })
     }
 
     fn outcome(&self, monitor: &mut dyn Monitor) -> Outcome {
-        let robustness = if self.sampler.with_robustness { monitor.robustness() } else { f64::NAN };
-        let holds = if robustness.abs() > 0.0 { robustness > 0.0 } else { monitor.holds() };
+        let robustness = if self.sampler.with_robustness {
+            monitor.robustness()
+        } else {
+            f64::NAN
+        };
+        let holds = if robustness.abs() > 0.0 {
+            robustness > 0.0
+        } else {
+            monitor.holds()
+        };
         Outcome { holds, robustness }
     }
 }

@@ -23,7 +23,10 @@ pub fn simulate(
     every: Option<f64>,
 ) -> Result<Traces> {
     let (model, duration) = (&instance.model, limits.duration.unwrap_or_default());
-    let signals = model.signals().into_iter().map(|(name, _, term)| (name.to_string(), term));
+    let signals = model
+        .signals()
+        .into_iter()
+        .map(|(name, _, term)| (name.to_string(), term));
     let (names, recorded): (Vec<String>, _) = signals.unzip();
     let too_many = || {
         let message =
@@ -38,10 +41,18 @@ pub fn simulate(
         return Err(too_many());
     }
     let clock = Clock::new(duration, limits.span)?;
-    let setup = Setup { values: instance.values(&[])?, clock, context: String::new() };
+    let setup = Setup {
+        values: instance.values(&[])?,
+        clock,
+        context: String::new(),
+    };
     let simulator = Simulator::new(
         engine,
-        Recipe { model: model.clone(), recorded, every_event: true },
+        Recipe {
+            model: model.clone(),
+            recorded,
+            every_event: true,
+        },
         limits,
     )?;
 
@@ -52,7 +63,9 @@ pub fn simulate(
             pass.visit(run as usize);
             let (first, before) = (kept.rows, kept.numbers());
             if let Some(every) = every {
-                let mut grid = (0..).map(|step| clock.ticks(f64::from(step) * every)).peekable();
+                let mut grid = (0..)
+                    .map(|step| clock.ticks(f64::from(step) * every))
+                    .peekable();
                 events.rows = 0;
                 simulator.run(&setup, (seed, run), counts, events, |events| {
                     let last = events.ticks[events.rows - 1];
@@ -71,7 +84,11 @@ pub fn simulate(
             } else {
                 simulator.run(&setup, (seed, run), counts, &mut kept, |_| {})?;
             }
-            places.push(Recorded { index: run, rows: first..kept.rows, end: clock.end });
+            places.push(Recorded {
+                index: run,
+                rows: first..kept.rows,
+                end: clock.end,
+            });
             let numbers = kept.numbers() - before + OVERHEAD;
             if held.fetch_add(numbers, Relaxed) + numbers > MOST_NUMBERS {
                 return Err(too_many());
@@ -80,17 +97,26 @@ pub fn simulate(
         Ok((kept, places))
     };
     let blocks = in_blocks(0..runs, || (Vec::new(), Paths::new(names.len())), block)?;
-    let runs = blocks.iter().flat_map(|(kept, places)| places.iter().map(move |run| (run, kept)));
+    let runs = blocks
+        .iter()
+        .flat_map(|(kept, places)| places.iter().map(move |run| (run, kept)));
     let origin = format!("the runs of `{}`", model.name);
     let traces = traces_of(&origin, names, clock, f64::INFINITY, runs);
-    Ok(if every.is_some() { traces } else { traces.of_every_event() })
+    Ok(if every.is_some() {
+        traces
+    } else {
+        traces.of_every_event()
+    })
 }
 
 /// Adds a row with the state at each of some ticks.
 fn sample(events: &Paths, ticks: impl Iterator<Item = i64>, samples: &mut Paths) {
     let mut row = 0;
     for tick in ticks {
-        row += events.ticks[row + 1..events.rows].iter().take_while(|next| **next <= tick).count();
+        row += events.ticks[row + 1..events.rows]
+            .iter()
+            .take_while(|next| **next <= tick)
+            .count();
         samples.push(tick, |column| events.columns[column][row]);
     }
 }
@@ -114,7 +140,10 @@ pub fn traces_of<'a>(
     let (mut clocks, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
     for (Recorded { index, rows, end }, paths) in runs {
         let last = (paths.ticks[rows.end - 1] < *end).then_some(rows.end - 1);
-        let ticks = paths.ticks[rows.clone()].iter().copied().chain(last.map(|_| *end));
+        let ticks = paths.ticks[rows.clone()]
+            .iter()
+            .copied()
+            .chain(last.map(|_| *end));
         clocks.push((index.to_string(), ticks.collect()));
         for (column, values) in columns.iter_mut().zip(&paths.columns) {
             column.extend_from_slice(&values[rows.clone()]);

@@ -18,7 +18,11 @@ pub struct Tally {
 const SHRINK: f64 = 1.0 / (1u128 << 64) as f64;
 
 fn mean(sum: f64, shrunk: f64, count: u64) -> f64 {
-    if sum.is_finite() { sum / count as f64 } else { shrunk / count as f64 / SHRINK }
+    if sum.is_finite() {
+        sum / count as f64
+    } else {
+        shrunk / count as f64 / SHRINK
+    }
 }
 
 impl Tally {
@@ -38,7 +42,11 @@ impl Tally {
 
     /// NaN where runs have robustness `inf` and `-inf`.
     pub fn mean_robustness(&self) -> f64 {
-        mean(self.robustness.iter().sum(), self.shrunk.iter().sum(), self.runs())
+        mean(
+            self.robustness.iter().sum(),
+            self.shrunk.iter().sum(),
+            self.runs(),
+        )
     }
 
     /// NaN if no run has this verdict.
@@ -77,20 +85,33 @@ impl Tally {
 pub enum Test {
     /// The likelihood at `threshold + margin` over that at `threshold - margin`. Outside the
     /// margin, it wrongly says yes with a chance of at most `alpha`, and no with at most `beta`.
-    Wald { threshold: f64, margin: f64, alpha: f64, beta: f64 },
+    Wald {
+        threshold: f64,
+        margin: f64,
+        alpha: f64,
+        beta: f64,
+    },
     /// The Bayes factor, under a beta prior that counts as so many false and true runs.
-    Bayes { threshold: f64, prior: [f64; 2], factor: f64 },
+    Bayes {
+        threshold: f64,
+        prior: [f64; 2],
+        factor: f64,
+    },
 }
 
 impl Test {
     pub fn ratio(self, tally: &Tally) -> f64 {
         let [misses, hits] = tally.counts.map(|count| count as f64);
         match self {
-            Self::Wald { threshold, margin, .. } => {
+            Self::Wald {
+                threshold, margin, ..
+            } => {
                 let (low, high) = (threshold - margin, threshold + margin);
                 (hits * (high / low).ln() + misses * ((1.0 - high) / (1.0 - low)).ln()).exp()
             }
-            Self::Bayes { threshold, prior, .. } => {
+            Self::Bayes {
+                threshold, prior, ..
+            } => {
                 let odds = |[below, above]: [f64; 2]| above / below;
                 odds(beta_tails(prior[1] + hits, prior[0] + misses, threshold))
                     / odds(beta_tails(prior[1], prior[0], threshold))
@@ -158,15 +179,40 @@ mod tests {
         let cases: [([u64; 2], f64, [f64; 2]); 6] = [
             ([7, 3], 0.95, [0.0667395111777345, 0.6524528500599973]),
             ([0, 20], 0.99, [0.7672704990109255, 1.0]),
-            ([999_999_997, 3], 0.95, [6.18672123322896e-10, 8.76727308867756e-09]),
-            ([700_000_000, 300_000_000], 0.95, [0.2999715975023966, 0.30002840365535277]),
-            ([5_000_000, 5_000_000], 0.1, [0.49998008119701093, 0.500019918802989]),
-            ([2, 1_000_000], 0.999999, [0.9999801032077379, 0.999999998999668]),
+            (
+                [999_999_997, 3],
+                0.95,
+                [6.18672123322896e-10, 8.76727308867756e-09],
+            ),
+            (
+                [700_000_000, 300_000_000],
+                0.95,
+                [0.2999715975023966, 0.30002840365535277],
+            ),
+            (
+                [5_000_000, 5_000_000],
+                0.1,
+                [0.49998008119701093, 0.500019918802989],
+            ),
+            (
+                [2, 1_000_000],
+                0.999999,
+                [0.9999801032077379, 0.999999998999668],
+            ),
         ];
         for (counts, confidence, expected) in cases {
-            let found = Tally { counts, ..Tally::default() }.interval(confidence);
-            let error = (found[0] - expected[0]).abs().max((found[1] - expected[1]).abs());
-            assert!(error < 1e-4 * (expected[1] - expected[0]), "{counts:?}: {found:?}");
+            let found = Tally {
+                counts,
+                ..Tally::default()
+            }
+            .interval(confidence);
+            let error = (found[0] - expected[0])
+                .abs()
+                .max((found[1] - expected[1]).abs());
+            assert!(
+                error < 1e-4 * (expected[1] - expected[0]),
+                "{counts:?}: {found:?}"
+            );
         }
     }
 
@@ -175,7 +221,10 @@ mod tests {
         let says_yes = |round: &u64| {
             let (mut stream, mut tally) = (Stream::new(7, *round), Tally::default());
             let mut toss = || {
-                tally.add(Outcome { holds: stream.uniform() < p, robustness: 0.0 });
+                tally.add(Outcome {
+                    holds: stream.uniform() < p,
+                    robustness: 0.0,
+                });
                 test.verdict(&tally)
             };
             (0..).find_map(|_: u64| toss()) == Some(true)
@@ -185,7 +234,12 @@ mod tests {
 
     #[test]
     fn walds_test_keeps_each_error_at_the_edge_of_its_margin() {
-        let test = Test::Wald { threshold: 0.3, margin: 0.05, alpha: 0.02, beta: 0.2 };
+        let test = Test::Wald {
+            threshold: 0.3,
+            margin: 0.05,
+            alpha: 0.02,
+            beta: 0.2,
+        };
         assert!((0.005..0.026).contains(&yes_rate(test, 0.25)));
         assert!((0.79..0.87).contains(&yes_rate(test, 0.35)));
     }
@@ -193,8 +247,15 @@ mod tests {
     #[test]
     fn the_bayes_factor_is_the_change_in_the_odds() {
         // After two true runs the density is 3p², which has 1/64 of its mass below 1/4.
-        let test = Test::Bayes { threshold: 0.25, prior: [1.0, 1.0], factor: 20.0 };
-        let tally = Tally { counts: [0, 2], ..Tally::default() };
+        let test = Test::Bayes {
+            threshold: 0.25,
+            prior: [1.0, 1.0],
+            factor: 20.0,
+        };
+        let tally = Tally {
+            counts: [0, 2],
+            ..Tally::default()
+        };
         assert!((test.ratio(&tally) - 63.0 / 3.0).abs() < 1e-9);
         assert_eq!(test.verdict(&tally), Some(true));
     }

@@ -19,11 +19,21 @@ fn agree_on(mut random: Random, formula: &Expr, most_rows: usize, traces: usize)
     let over_time = [Question::VerdictOverTime, Question::RobustnessOverTime];
     let programs = [[Question::Verdict, Question::Robustness], over_time]
         .map(|questions| Native::compile(&core, &questions).unwrap());
-    let (traces, reference) =
-        ((0..traces).map(|_| random.trace(most_rows)).collect::<Vec<_>>(), Reference(core.clone()));
-    let mut monitors = [programs[0].monitor(), programs[1].monitor(), reference.monitor()];
+    let (traces, reference) = (
+        (0..traces)
+            .map(|_| random.trace(most_rows))
+            .collect::<Vec<_>>(),
+        Reference(core.clone()),
+    );
+    let mut monitors = [
+        programs[0].monitor(),
+        programs[1].monitor(),
+        reference.monitor(),
+    ];
     for trace in &traces {
-        monitors.iter_mut().for_each(|monitor| monitor.load(&trace.samples(&core)));
+        monitors
+            .iter_mut()
+            .for_each(|monitor| monitor.load(&trace.samples(&core)));
         let [native, timed, plain] = &mut monitors;
         let timeline = |monitor: &mut dyn Monitor| {
             over_time.map(|question| {
@@ -36,7 +46,13 @@ fn agree_on(mut random: Random, formula: &Expr, most_rows: usize, traces: usize)
             (native.holds(), native.robustness(), timeline(&mut **timed)),
             (plain.holds(), plain.robustness(), timeline(&mut **plain)),
         ];
-        assert_eq!(answers[0], answers[1], "seed {}: {} on {trace:?}", random.seed, text(formula));
+        assert_eq!(
+            answers[0],
+            answers[1],
+            "seed {}: {} on {trace:?}",
+            random.seed,
+            text(formula)
+        );
     }
 }
 

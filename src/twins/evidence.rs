@@ -24,7 +24,10 @@ struct Rule {
 
 impl Rule {
     fn swapped(self) -> Self {
-        Self { must_be_shown: self.must_be_shown.map(|shown| !shown), ..self }
+        Self {
+            must_be_shown: self.must_be_shown.map(|shown| !shown),
+            ..self
+        }
     }
 }
 
@@ -55,8 +58,14 @@ impl Log {
 
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("log.csv"), csv).unwrap();
-        let options = LoadOptions { max_gap: Some(MAX_GAP as f64), ..LoadOptions::default() };
-        Traces::new(traces::load(folder.path(), "log.csv", &options).unwrap(), HashMap::new())
+        let options = LoadOptions {
+            max_gap: Some(MAX_GAP as f64),
+            ..LoadOptions::default()
+        };
+        Traces::new(
+            traces::load(folder.path(), "log.csv", &options).unwrap(),
+            HashMap::new(),
+        )
     }
 
     /// The last half of the trace.
@@ -80,15 +89,30 @@ impl Log {
             Op::Or => operand(0, rule) || operand(1, rule),
             Op::Implies => !operand(0, rule.swapped()) || operand(1, rule),
             Op::Rise => {
-                let just_before = if now % 2 == 1 { Some(now) } else { now.checked_sub(1) };
+                let just_before = if now % 2 == 1 {
+                    Some(now)
+                } else {
+                    now.checked_sub(1)
+                };
                 operand(0, rule)
                     && just_before
                         .is_some_and(|then| !self.holds(&formula[0], then, rule.swapped()))
             }
-            Op::Whole => {
-                operand(0, Rule { must_be_shown: Some(true), whole: true, clipped: false })
-            }
-            Op::Clipped => operand(0, Rule { clipped: true, ..rule }),
+            Op::Whole => operand(
+                0,
+                Rule {
+                    must_be_shown: Some(true),
+                    whole: true,
+                    clipped: false,
+                },
+            ),
+            Op::Clipped => operand(
+                0,
+                Rule {
+                    clipped: true,
+                    ..rule
+                },
+            ),
             _ => self.temporal(formula, now, rule),
         }
     }
@@ -103,10 +127,16 @@ impl Log {
             rule.must_be_shown = Some(!is_always);
         }
         let is_cut = formula.is_future() && !is_unbounded && now + high > self.end();
-        let cut_shown = rule.must_be_shown.filter(|_| is_cut && !sets && !rule.clipped);
+        let cut_shown = rule
+            .must_be_shown
+            .filter(|_| is_cut && !sets && !rule.clipped);
 
         let distance = |then: usize| {
-            if formula.is_future() { then.checked_sub(now) } else { now.checked_sub(then) }
+            if formula.is_future() {
+                then.checked_sub(now)
+            } else {
+                now.checked_sub(then)
+            }
         };
         let mut window = (0..=self.end())
             .filter(|then| distance(*then).is_some_and(|far| (low..=high).contains(&far)));
@@ -131,7 +161,10 @@ impl Log {
 
 fn formula(random: &mut Random, depth: usize) -> Expr {
     if depth == 0 {
-        return node(Op::Compare(Relation::Greater), [named_signal(random.below(2)), number(0.5)]);
+        return node(
+            Op::Compare(Relation::Greater),
+            [named_signal(random.below(2)), number(0.5)],
+        );
     }
 
     let p = formula(random, depth - 1);
@@ -145,8 +178,14 @@ fn formula(random: &mut Random, depth: usize) -> Expr {
     match random.below(14) {
         kind @ 0..4 => p.under([Op::Not, Op::Rise, Op::Whole, Op::Clipped][kind].clone()),
         kind @ 4..7 => node([Op::And, Op::Or, Op::Implies][kind - 4].clone(), [p, q]),
-        7 | 8 => node(Op::Until(direction, Openness::default()), [number(low), high, p, q]),
-        _ => node(Op::Window(quantifier, direction, Openness::default()), [number(low), high, p]),
+        7 | 8 => node(
+            Op::Until(direction, Openness::default()),
+            [number(low), high, p, q],
+        ),
+        _ => node(
+            Op::Window(quantifier, direction, Openness::default()),
+            [number(low), high, p],
+        ),
     }
 }
 
@@ -165,11 +204,22 @@ fn verdicts_and_pending_follow_the_rule() {
         pending_verdicts += usize::from(pending);
 
         let engine = random.pick(&[Engine::Interp, Engine::Interp, Engine::Native]);
-        let context = Context { engine, sources: &sources };
-        let job = context.job(&log.traces(), &formula, Question::Verdict).unwrap();
+        let context = Context {
+            engine,
+            sources: &sources,
+        };
+        let job = context
+            .job(&log.traces(), &formula, Question::Verdict)
+            .unwrap();
         let verdicts = job.verdicts();
         let answer = (verdicts[0], job.pending(&verdicts).unwrap()[0]);
-        assert_eq!(answer, (holds, pending), "seed {}: {} on {log:?}", random.seed, text(&formula));
+        assert_eq!(
+            answer,
+            (holds, pending),
+            "seed {}: {} on {log:?}",
+            random.seed,
+            text(&formula)
+        );
     }
     assert!(pending_verdicts > 50);
 }

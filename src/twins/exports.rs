@@ -33,22 +33,32 @@ struct Rows {
 
 impl Rows {
     fn new(random: &mut Random, most: usize, repeats: bool) -> Self {
-        let (trace, epoch) =
-            (random.trace(most), random.pick(&[0, 0, 700, -3210, 1_700_000_000_123]));
+        let (trace, epoch) = (
+            random.trace(most),
+            random.pick(&[0, 0, 700, -3210, 1_700_000_000_123]),
+        );
         let (mut ticks, columns) = (trace.ticks, trace.columns);
         for row in 1..ticks.len() {
             if repeats && random.below(12) == 0 {
                 ticks[row] = ticks[row - 1];
             }
         }
-        let times: Vec<f64> = ticks.iter().map(|tick| (tick + epoch) as f64 / 1000.0).collect();
+        let times: Vec<f64> = ticks
+            .iter()
+            .map(|tick| (tick + epoch) as f64 / 1000.0)
+            .collect();
         let ticks = ticks.iter().map(|thousandths| thousandths * 100).collect();
         Self::loaded(ticks, times, columns, None)
     }
 
     /// The same with empty cells, though each signal keeps a sample.
     fn sparse(random: &mut Random, max_gap: f64) -> Self {
-        let Self { ticks, times, mut columns, .. } = Self::new(random, 14, false);
+        let Self {
+            ticks,
+            times,
+            mut columns,
+            ..
+        } = Self::new(random, 14, false);
         for column in &mut columns {
             let start = random.pick(&[0, 0, 1, 4]).min(times.len() - 1);
             for (row, cell) in column.iter_mut().enumerate() {
@@ -76,20 +86,37 @@ impl Rows {
             "t,x,y,b\n".to_string() + &lines.collect::<String>(),
         )
         .unwrap();
-        let options =
-            LoadOptions { max_gap, repeats: Some(Repeats::Last), ..LoadOptions::default() };
+        let options = LoadOptions {
+            max_gap,
+            repeats: Some(Repeats::Last),
+            ..LoadOptions::default()
+        };
         let dataset = traces::load(folder.path(), "rows.csv", &options).unwrap();
-        Self { ticks, times, columns, traces: Traces::new(dataset, HashMap::new()) }
+        Self {
+            ticks,
+            times,
+            columns,
+            traces: Traces::new(dataset, HashMap::new()),
+        }
     }
 
     /// What a failure prints.
     fn case(&self, random: &Random, formula: &Expr) -> String {
-        format!("seed {}: {} on {:?}, {:?}", random.seed, text(formula), self.times, self.columns)
+        format!(
+            "seed {}: {} on {:?}, {:?}",
+            random.seed,
+            text(formula),
+            self.times,
+            self.columns
+        )
     }
 
     fn columns_of(&self, export: &Export) -> Vec<&[f64]> {
         let column = |name| &self.columns[NAMES.iter().position(|each| *each == name).unwrap()][..];
-        export.signals().map(|signal| column(&signal.name)).collect()
+        export
+            .signals()
+            .map(|signal| column(&signal.name))
+            .collect()
     }
 
     /// The position of a time, in half `PARTS`.
@@ -105,17 +132,29 @@ fn resampled(random: &mut Random, term: Expr, depth: usize) -> Expr {
     let term = resampled(random, term, depth - 1);
     let length = |value| Expr::number(value, Default::default());
     match random.below(4) {
-        0 => term.join(Op::Shift, &length(random.pick(&[-0.33, -0.1, 0.0, 0.05, 0.1, 1.0]))),
+        0 => term.join(
+            Op::Shift,
+            &length(random.pick(&[-0.33, -0.1, 0.0, 0.05, 0.1, 1.0])),
+        ),
         1 => term.under(Op::Deriv),
-        2 => term.join(Op::MovingAverage, &length(random.pick(&[0.001, 0.1, 0.25, 2.0]))),
-        _ => term.join(Op::Function(Function::Max), &term.join(Op::Shift, &length(0.15))),
+        2 => term.join(
+            Op::MovingAverage,
+            &length(random.pick(&[0.001, 0.1, 0.25, 2.0])),
+        ),
+        _ => term.join(
+            Op::Function(Function::Max),
+            &term.join(Op::Shift, &length(0.15)),
+        ),
     }
 }
 
 /// Replaces each signal, which `leaf` gets as one that goes by name.
 fn renamed(expr: &Expr, leaf: &mut dyn FnMut(Signal) -> Expr) -> Expr {
     match expr.op() {
-        Op::Signal(signal) => leaf(Signal { column_number: None, ..Signal::clone(signal) }),
+        Op::Signal(signal) => leaf(Signal {
+            column_number: None,
+            ..Signal::clone(signal)
+        }),
         _ => expr.map(|operand| renamed(operand, leaf)),
     }
 }
@@ -124,8 +163,16 @@ fn renamed(expr: &Expr, leaf: &mut dyn FnMut(Signal) -> Expr) -> Expr {
 fn dressed(random: &mut Random, formula: &Expr) -> Expr {
     let resamples = random.below(3) == 0;
     renamed(formula, &mut |signal| {
-        let depth = if resamples && !signal.boolean { random.below(3) } else { 0 };
-        resampled(random, Expr::leaf(Op::Signal(signal.into()), Default::default()), depth)
+        let depth = if resamples && !signal.boolean {
+            random.below(3)
+        } else {
+            0
+        };
+        resampled(
+            random,
+            Expr::leaf(Op::Signal(signal.into()), Default::default()),
+            depth,
+        )
     })
 }
 
@@ -137,16 +184,26 @@ fn compiled(value: &Exportable, cells: Cells) -> (Export, Loaded) {
 
 /// The plain engine, but for a mean, which can have a hundred rows for each sample.
 fn script<'s>(sources: &'s Sources, formula: &Expr) -> Context<'s> {
-    let has_mean = !formula.find(|part| *part.op() == Op::MovingAverage).is_empty();
-    Context { engine: if has_mean { Engine::Native } else { Engine::Interp }, sources }
+    let has_mean = !formula
+        .find(|part| *part.op() == Op::MovingAverage)
+        .is_empty();
+    Context {
+        engine: if has_mean {
+            Engine::Native
+        } else {
+            Engine::Interp
+        },
+        sources,
+    }
 }
 
 /// The verdict and the robustness that a script gets.
 fn answer(rows: &Rows, formula: &Expr) -> Result<(bool, f64), Status> {
     let job = script(&Sources::default(), formula).job(&rows.traces, formula, Question::Robustness);
     let job = job.map_err(|_| Status::Undefined)?;
-    let robustness: Vec<f64> =
-        job.each(job.traces(), |probe, _| probe.monitor.robustness()).collect();
+    let robustness: Vec<f64> = job
+        .each(job.traces(), |probe, _| probe.monitor.robustness())
+        .collect();
     Ok((job.verdicts_given(&robustness).unwrap()[0], robustness[0]))
 }
 
@@ -155,8 +212,12 @@ fn exported(
     (export, loaded): &(Export, Loaded),
     parameters: &[f64],
 ) -> Result<(bool, f64), Status> {
-    let (holds, robustness) =
-        loaded.on_trace("monitor", &rows.times, &rows.columns_of(export), Some(parameters))?;
+    let (holds, robustness) = loaded.on_trace(
+        "monitor",
+        &rows.times,
+        &rows.columns_of(export),
+        Some(parameters),
+    )?;
     Ok((holds == 1, robustness[0]))
 }
 
@@ -168,10 +229,15 @@ fn check_pending(rows: &Rows, formula: &Expr, (export, loaded): &(Export, Loaded
     };
     let verdicts = job.verdicts();
 
-    let (holds, pending) =
-        loaded.on_trace("pending", &rows.times, &rows.columns_of(export), Some(&[])).unwrap();
+    let (holds, pending) = loaded
+        .on_trace("pending", &rows.times, &rows.columns_of(export), Some(&[]))
+        .unwrap();
     assert_eq!(holds == 1, verdicts[0], "{case}");
-    assert_eq!(pending[0].to_bits() != 0, job.pending(&verdicts).unwrap()[0], "pending, {case}");
+    assert_eq!(
+        pending[0].to_bits() != 0,
+        job.pending(&verdicts).unwrap()[0],
+        "pending, {case}"
+    );
 }
 
 /// The last answer of a stream, and each verdict with the tick of the sample that brought it.
@@ -196,15 +262,24 @@ fn streamed(
         }
         let (update, news) = stream.step(None)?;
         verdicts.extend(news.iter().map(|verdict| (*verdict, None)));
-        assert!(decided.is_none_or(|holds| holds == update.holds), "a decided verdict changed");
+        assert!(
+            decided.is_none_or(|holds| holds == update.holds),
+            "a decided verdict changed"
+        );
         Ok(((update.holds == 1, update.robustness), verdicts))
     };
-    let mut attempts = [0.1, 3.0, 6.0, 10.0, 20.0, 60.0, 1000.0].into_iter().map(at_rate);
-    attempts.find(|attempt| !matches!(attempt, Err(Status::TooFast))).expect("no rows are closer")
+    let mut attempts = [0.1, 3.0, 6.0, 10.0, 20.0, 60.0, 1000.0]
+        .into_iter()
+        .map(at_rate);
+    attempts
+        .find(|attempt| !matches!(attempt, Err(Status::TooFast)))
+        .expect("no rows are closer")
 }
 
 fn uses(core: &Core, op: &Op) -> bool {
-    core.inputs.iter().any(|input| !input.find(|part| part.op() == op).is_empty())
+    core.inputs
+        .iter()
+        .any(|input| !input.find(|part| part.op() == op).is_empty())
 }
 
 /// Whether a `deriv` or a mean is taken of a shifted term, whose next sample may come at any time.
@@ -216,19 +291,32 @@ fn waits_for_samples(core: &Core) -> bool {
 
 /// The coarsest tick that every time of a formula is a whole number of.
 fn coarsest_tick(export: &Export) -> f64 {
-    if uses(&export.routine.formulas[0], &Op::MovingAverage) { 1.0 / PARTS } else { 0.001 }
+    if uses(&export.routine.formulas[0], &Op::MovingAverage) {
+        1.0 / PARTS
+    } else {
+        0.001
+    }
 }
 
 /// Holds each verdict to the timeline of the stream's subject, and to its deadline.
 fn check_verdicts(rows: &Rows, export: &Export, verdicts: &[(Verdict, Option<usize>)], case: &str) {
-    let (whole, graph) = (&export.routine.formulas[0], export.routine.stream.as_ref().unwrap());
-    let core = Core { formula: graph.subject.clone(), ..whole.clone() };
+    let (whole, graph) = (
+        &export.routine.formulas[0],
+        export.routine.stream.as_ref().unwrap(),
+    );
+    let core = Core {
+        formula: graph.subject.clone(),
+        ..whole.clone()
+    };
     let horizon = (Export::horizon(&core, &core.formula) * PARTS).round() as i64;
     let batch = Arc::new(crate::data::batch::Batch::new(&rows.traces, &core.inputs).unwrap());
     let questions = [Question::VerdictOverTime, Question::RobustnessOverTime];
-    let job = script(&Sources::default(), &whole.source).part(core, batch, &questions).unwrap();
-    let steps =
-        job.each(job.traces(), |probe, _| questions.map(|question| probe.monitor.steps(question)));
+    let job = script(&Sources::default(), &whole.source)
+        .part(core, batch, &questions)
+        .unwrap();
+    let steps = job.each(job.traces(), |probe, _| {
+        questions.map(|question| probe.monitor.steps(question))
+    });
     let [truth, margins] = steps.collect::<Vec<_>>().remove(0);
     let part = 10i64.saturating_pow((-5 - rows.traces.clock(0).tick.exponent).max(0) as u32);
     let coarse = |start: i64| (start >> 1) / part * 2 + (start & 1);
@@ -244,29 +332,51 @@ fn check_verdicts(rows: &Rows, export: &Export, verdicts: &[(Verdict, Option<usi
             "{verdict:?} is out of place, {case}"
         );
         reached = Some(until);
-        let truth_value = if verdict.holds == 1 { f64::INFINITY } else { f64::NEG_INFINITY };
+        let truth_value = if verdict.holds == 1 {
+            f64::INFINITY
+        } else {
+            f64::NEG_INFINITY
+        };
         for (steps, value) in [(&truth, truth_value), (&margins, verdict.robustness)] {
             let first = steps.partition_point(|step| coarse(step.start) <= from) - 1;
-            let mut inside = steps[first..].iter().take_while(|step| coarse(step.start) < until);
-            assert!(inside.all(|step| step.value == value), "{verdict:?} is wrong, {case}");
+            let mut inside = steps[first..]
+                .iter()
+                .take_while(|step| coarse(step.start) < until);
+            assert!(
+                inside.all(|step| step.value == value),
+                "{verdict:?} is wrong, {case}"
+            );
         }
         // The row before must have been too early for it. A `deriv` first needs the second sample of
         // its operand, which no shift and gap here can put later than 1.7.
-        let before = row.unwrap_or(rows.ticks.len()).checked_sub(1).filter(|_| !waits);
+        let before = row
+            .unwrap_or(rows.ticks.len())
+            .checked_sub(1)
+            .filter(|_| !waits);
         if let Some(before) =
             before.filter(|before| !differentiates || rows.ticks[*before] >= 170_000)
         {
-            assert!(2 * rows.ticks[before] < from + 2 * horizon, "{verdict:?} is late, {case}");
+            assert!(
+                2 * rows.ticks[before] < from + 2 * horizon,
+                "{verdict:?} is late, {case}"
+            );
         }
     }
     let end = 2 * rows.ticks[rows.ticks.len() - 1] + 1;
-    assert!(graph.quantifier().is_some() || reached == Some(end), "verdicts are missing, {case}");
+    assert!(
+        graph.quantifier().is_some() || reached == Some(end),
+        "verdicts are missing, {case}"
+    );
 }
 
 fn formulas_agree(mut random: Random, deepest: usize, most_rows: usize) -> bool {
     let depth = 1 + random.below(deepest);
     let formula = random.formula(depth);
-    let formula = if random.below(2) == 0 { random.later(formula) } else { formula };
+    let formula = if random.below(2) == 0 {
+        random.later(formula)
+    } else {
+        formula
+    };
     let formula = dressed(&mut random, &formula);
     let program = compiled(&Exportable::Formula(formula.clone()), Cells::Full);
     for repeats in [true, false, false, false] {
@@ -312,7 +422,10 @@ fn aged(random: &mut Random, formula: &Expr) -> Expr {
                 number(random.pick(&[0.0, 0.05, 0.1, 0.25])),
             ];
             sides.rotate_left(random.below(2));
-            node(Op::Compare(random.pick(&[Relation::Greater, Relation::AtLeast])), sides)
+            node(
+                Op::Compare(random.pick(&[Relation::Greater, Relation::AtLeast])),
+                sides,
+            )
         }
         Op::Compare(_) | Op::Flag => {
             renamed(formula, &mut |signal| node(Op::Signal(signal.into()), []))
@@ -344,13 +457,19 @@ fn empty_cells_and_ages_are_read_as_a_script_reads_them() {
             check_pending(&rows, &formula, &program, &case);
 
             // A stream cannot know that a signal which is yet to start will do so in time.
-            let starts_whole = rows.columns_of(&program.0).iter().all(|each| !each[0].is_nan());
+            let starts_whole = rows
+                .columns_of(&program.0)
+                .iter()
+                .all(|each| !each[0].is_nan());
             if program.0.routine.stream.is_some() && starts_whole {
                 let ((holds, robustness), _) = streamed(&rows, &program, &[], 1e-9).unwrap();
                 let (expected_holds, margin) = expected.unwrap();
                 // An age passes its limit by one tick.
                 let is_near = robustness == margin || (robustness - margin).abs() < 1e-8;
-                assert!(holds == expected_holds && is_near, "streamed {robustness}, {case}");
+                assert!(
+                    holds == expected_holds && is_near,
+                    "streamed {robustness}, {case}"
+                );
                 streams += 1;
             }
         }
@@ -361,13 +480,23 @@ fn empty_cells_and_ages_are_read_as_a_script_reads_them() {
 /// Gives the number of traces that were searched again under `whole`.
 fn templates_agree(mut random: Random, space: Space) -> usize {
     let mut searched_again = 0;
-    let template = Template { body: dressed(&mut random, &space.template.body), ..space.template };
-    let mut names: Vec<_> =
-        space.axes.iter().map(|axis| (axis.name.clone(), Default::default())).collect();
+    let template = Template {
+        body: dressed(&mut random, &space.template.body),
+        ..space.template
+    };
+    let mut names: Vec<_> = space
+        .axes
+        .iter()
+        .map(|axis| (axis.name.clone(), Default::default()))
+        .collect();
     names.rotate_left(random.below(space.axes.len()));
     let weighted = if random.below(2) == 0 { names.len() } else { 0 };
-    let order =
-        Order { weights: (0..weighted).map(|_| random.pick(&[0.2, 1.0, 3.0])).collect(), names };
+    let order = Order {
+        weights: (0..weighted)
+            .map(|_| random.pick(&[0.2, 1.0, 3.0]))
+            .collect(),
+        names,
+    };
     let program = compiled(
         &Exportable::Search(Search {
             template: template.clone().into(),
@@ -381,10 +510,17 @@ fn templates_agree(mut random: Random, space: Space) -> usize {
     for _ in 0..4 {
         let rows = Rows::new(&mut random, 12, false);
         let case = format!("{}, by {order:?}", rows.case(&random, &template.body));
-        let point: Vec<f64> =
-            space.axes.iter().map(|axis| axis.value(random.below(axis.weakest() + 1))).collect();
+        let point: Vec<f64> = space
+            .axes
+            .iter()
+            .map(|axis| axis.value(random.below(axis.weakest() + 1)))
+            .collect();
         let expected = answer(&rows, &template.instance(&point));
-        assert_eq!(exported(&rows, &program, &point), expected, "at {point:?}, {case}");
+        assert_eq!(
+            exported(&rows, &program, &point),
+            expected,
+            "at {point:?}, {case}"
+        );
         if export.routine.stream.is_some() {
             let outcome =
                 streamed(&rows, &program, &point, coarsest_tick(export)).map(|(answer, _)| answer);
@@ -405,15 +541,26 @@ fn templates_agree(mut random: Random, space: Space) -> usize {
         match projection.found(0) {
             Some(ranks) => {
                 let always = ranks.iter().all(|rank| *rank == 0);
-                assert_eq!((fit, values), (2 * i32::from(always), space.values(ranks)), "{case}");
+                assert_eq!(
+                    (fit, values),
+                    (2 * i32::from(always), space.values(ranks)),
+                    "{case}"
+                );
             }
-            None => assert!(fit == 1 && values.iter().all(|value| value.is_nan()), "{case}"),
+            None => assert!(
+                fit == 1 && values.iter().all(|value| value.is_nan()),
+                "{case}"
+            ),
         }
 
         let ranking = Ranking::new(&space, &order).unwrap();
         let first = job.each(job.traces(), |probe, _| {
             let mut ranks = space.weakest();
-            assert!(ranking.project(probe, &space.axes, &mut ranks, 10_000).is_ok());
+            assert!(
+                ranking
+                    .project(probe, &space.axes, &mut ranks, 10_000)
+                    .is_ok()
+            );
             ranks
         });
         searched_again += first.filter(|ranks| ranks != projection.point(0)).count();

@@ -17,7 +17,9 @@ pub use random::Random;
 /// One generator for each case. A failure prints its seed, from which the case can be made again.
 #[cfg(test)]
 fn cases(count: u64) -> impl Iterator<Item = Random> {
-    let rounds =
-        std::env::var("STLC_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(1);
+    let rounds = std::env::var("STLC_ROUNDS")
+        .ok()
+        .and_then(|rounds| rounds.parse().ok())
+        .unwrap_or(1);
     (0..count * rounds).map(Random::new)
 }

@@ -29,7 +29,11 @@ fn term(random: &mut Random, depth: usize) -> Expr {
         2 | 3 => node(Op::Input(random.below(SPECIES)), []),
         4 => node(
             Op::If,
-            [condition(random, depth - 1), term(random, depth - 1), term(random, depth - 1)],
+            [
+                condition(random, depth - 1),
+                term(random, depth - 1),
+                term(random, depth - 1),
+            ],
         ),
         5 | 6 => {
             let function = random.pick(&[Negate, Abs, Floor, Sqrt, Exp, Log, Sin, Cos]);
@@ -37,7 +41,10 @@ fn term(random: &mut Random, depth: usize) -> Expr {
         }
         _ => {
             let function = random.pick(&[Add, Add, Subtract, Multiply, Divide, Power, Min, Max]);
-            node(Op::Function(function), [term(random, depth - 1), term(random, depth - 1)])
+            node(
+                Op::Function(function),
+                [term(random, depth - 1), term(random, depth - 1)],
+            )
         }
     }
 }
@@ -48,12 +55,18 @@ fn condition(random: &mut Random, depth: usize) -> Expr {
         1 => node(Op::Flag, [term(random, depth)]),
         2 | 3 => {
             let relation = random.pick(&[Relation::Greater, Relation::AtLeast, Relation::Equal]);
-            node(Op::Compare(relation), [term(random, depth), term(random, depth)])
+            node(
+                Op::Compare(relation),
+                [term(random, depth), term(random, depth)],
+            )
         }
         4 => node(Op::Not, [condition(random, depth - 1)]),
         _ => {
             let op = [Op::And, Op::Or, Op::Implies][random.below(3)].clone();
-            node(op, [condition(random, depth - 1), condition(random, depth - 1)])
+            node(
+                op,
+                [condition(random, depth - 1), condition(random, depth - 1)],
+            )
         }
     }
 }
@@ -113,7 +126,9 @@ fn agree(mut random: Random) -> [usize; 2] {
     let model = Arc::new(Model {
         parameters: vec![parameter("a"), parameter("b")],
         species: (0..SPECIES).map(species).collect(),
-        reactions: (0..random.below(12)).map(|name| reaction(&mut random, name)).collect(),
+        reactions: (0..random.below(12))
+            .map(|name| reaction(&mut random, name))
+            .collect(),
         ..Model::default()
     });
     let mut recorded =
@@ -121,25 +136,52 @@ fn agree(mut random: Random) -> [usize; 2] {
     recorded.extend((random.below(2) == 0).then(|| number_of(&condition(&mut random, 1))));
     let (every_event, events) = (random.below(2) == 0, random.pick(&[40, 1500, 3000]));
     let simulators = [Engine::Native, Engine::Interp].map(|engine| {
-        let recipe = Recipe { model: model.clone(), recorded: recorded.clone(), every_event };
-        Simulator::new(engine, recipe, Limits { duration: None, events, span: Span::default() })
-            .unwrap()
+        let recipe = Recipe {
+            model: model.clone(),
+            recorded: recorded.clone(),
+            every_event,
+        };
+        Simulator::new(
+            engine,
+            recipe,
+            Limits {
+                duration: None,
+                events,
+                span: Span::default(),
+            },
+        )
+        .unwrap()
     });
     let mut endings = [0; 2];
     for run in 0..4 {
-        let parameters = vec![random.pick(&[0.0, 0.3, 2.0]), random.pick(&[-1.0, 1.0, 7.5])];
-        let values =
-            Values { parameters, initial: (0..SPECIES).map(|_| random.below(12) as f64).collect() };
+        let parameters = vec![
+            random.pick(&[0.0, 0.3, 2.0]),
+            random.pick(&[-1.0, 1.0, 7.5]),
+        ];
+        let values = Values {
+            parameters,
+            initial: (0..SPECIES).map(|_| random.below(12) as f64).collect(),
+        };
         // With coarse ticks, events often want the same one.
-        let coarse = Clock { exponent: -1, ticks_per_unit: 10.0, end: 200 };
+        let coarse = Clock {
+            exponent: -1,
+            ticks_per_unit: 10.0,
+            end: 200,
+        };
         let fine = Clock::new(random.pick(&[0.0, 1.0, 10.0, 100.0]), Span::default()).unwrap();
-        let setup =
-            Setup { values, clock: random.pick(&[coarse, fine, fine]), context: String::new() };
+        let setup = Setup {
+            values,
+            clock: random.pick(&[coarse, fine, fine]),
+            context: String::new(),
+        };
         let [native, plain] = simulators.each_ref().map(|simulator| {
             let (mut counts, mut paths) = (Vec::new(), Paths::new(recorded.len()));
             let ending = simulator.run(&setup, (random.seed, run), &mut counts, &mut paths, |_| {});
             paths.ticks.truncate(paths.rows);
-            paths.columns.iter_mut().for_each(|column| column.truncate(paths.rows));
+            paths
+                .columns
+                .iter_mut()
+                .for_each(|column| column.truncate(paths.rows));
             (ending, counts, paths.ticks, paths.columns)
         });
         assert_eq!(native, plain, "seed {}", random.seed);
@@ -150,7 +192,11 @@ fn agree(mut random: Random) -> [usize; 2] {
 
 #[test]
 fn random_models_give_the_same_runs_and_the_same_errors() {
-    let [failed, ended] =
-        super::cases(200).map(agree).fold([0; 2], |sum, each| [sum[0] + each[0], sum[1] + each[1]]);
-    assert!(failed > 20 && ended > 100, "of the long runs, {failed} failed and {ended} ended");
+    let [failed, ended] = super::cases(200)
+        .map(agree)
+        .fold([0; 2], |sum, each| [sum[0] + each[0], sum[1] + each[1]]);
+    assert!(
+        failed > 20 && ended > 100,
+        "of the long runs, {failed} failed and {ended} ended"
+    );
 }

@@ -59,8 +59,19 @@ fn signal(column: usize) -> Expr {
 #[cfg(test)]
 pub fn named_signal(column: usize) -> Expr {
     let numbered = signal(column);
-    let Op::Signal(signal) = numbered.op() else { return numbered };
-    node(Op::Signal(Signal { column_number: None, ..Signal::clone(signal) }.into()), [])
+    let Op::Signal(signal) = numbered.op() else {
+        return numbered;
+    };
+    node(
+        Op::Signal(
+            Signal {
+                column_number: None,
+                ..Signal::clone(signal)
+            }
+            .into(),
+        ),
+        [],
+    )
 }
 
 pub fn text(formula: &Expr) -> String {
@@ -100,7 +111,10 @@ impl Random {
 
     #[cfg(fuzzing)]
     pub fn guided(choices: &[u8]) -> Self {
-        Self { choices: choices.to_vec().into_iter(), ..Self::new(choices.len() as u64) }
+        Self {
+            choices: choices.to_vec().into_iter(),
+            ..Self::new(choices.len() as u64)
+        }
     }
 
     pub fn below(&mut self, end: usize) -> usize {
@@ -116,12 +130,21 @@ impl Random {
 
     /// Even or uneven, noisy or drifting, and sometimes a window whose ends are between samples.
     pub fn trace(&mut self, most_rows: usize) -> Trace {
-        let (rows, even, smooth, fine) =
-            (1 + self.below(most_rows), self.below(2) == 0, self.below(3) == 0, self.below(3) == 0);
+        let (rows, even, smooth, fine) = (
+            1 + self.below(most_rows),
+            self.below(2) == 0,
+            self.below(3) == 0,
+            self.below(3) == 0,
+        );
         let mut ticks = vec![0];
         for row in 1..rows {
             ticks.push(
-                ticks[row - 1] + if even { 100 } else { self.pick(&[1, 50, 100, 100, 150, 700]) },
+                ticks[row - 1]
+                    + if even {
+                        100
+                    } else {
+                        self.pick(&[1, 50, 100, 100, 150, 700])
+                    },
             );
         }
         let mut column = |flag: bool| {
@@ -132,14 +155,29 @@ impl Random {
                 } else {
                     self.below(9) as f64 / 2.0 - 2.0
                 };
-                level = if smooth { (level + draw / 4.0).clamp(-2.0, 2.0) } else { draw };
-                if flag { f64::from(u8::from(level > 0.0)) } else { level }
+                level = if smooth {
+                    (level + draw / 4.0).clamp(-2.0, 2.0)
+                } else {
+                    draw
+                };
+                if flag {
+                    f64::from(u8::from(level > 0.0))
+                } else {
+                    level
+                }
             };
             (0..rows).map(next).collect()
         };
         let columns = [column(false), column(false), column(true)];
-        let origin = ticks.get(1).map_or(0, |second| self.pick(&[0, 0, second / 2]));
-        Trace { end: ticks[rows - 1] + self.pick(&[0, 0, 0, 30]), ticks, origin, columns }
+        let origin = ticks
+            .get(1)
+            .map_or(0, |second| self.pick(&[0, 0, second / 2]));
+        Trace {
+            end: ticks[rows - 1] + self.pick(&[0, 0, 0, 30]),
+            ticks,
+            origin,
+            columns,
+        }
     }
 
     fn constant(&mut self) -> Expr {
@@ -165,8 +203,10 @@ impl Random {
             6 => apply(Power, [positive, self.constant()]),
             7 => node(self.pick(&[&Op::Initial, &Op::Final]).clone(), [inner]),
             8 => {
-                let compared =
-                    node(Op::Compare(Relation::Greater), [self.term(0), self.constant()]);
+                let compared = node(
+                    Op::Compare(Relation::Greater),
+                    [self.term(0), self.constant()],
+                );
                 node(
                     Op::If,
                     [
@@ -200,8 +240,12 @@ impl Random {
         let depth = self.pick(&[0, 0, 1, 2]);
         let (term, threshold) = (self.term(depth), self.threshold());
         let relation = self.pick(
-            &[Relation::Greater, Relation::AtLeast, Relation::Greater, Relation::Equal]
-                [..if threshold.is_some() { 2 } else { 4 }],
+            &[
+                Relation::Greater,
+                Relation::AtLeast,
+                Relation::Greater,
+                Relation::Equal,
+            ][..if threshold.is_some() { 2 } else { 4 }],
         );
         match (self.below(16), threshold) {
             (0, None) => node(Op::Truth(self.below(2) == 0), []),
@@ -210,14 +254,21 @@ impl Random {
                 let other = threshold.unwrap_or_else(|| self.constant());
                 node(
                     Op::Compare(relation),
-                    if side % 2 == 0 { [term, other] } else { [other, term] },
+                    if side % 2 == 0 {
+                        [term, other]
+                    } else {
+                        [other, term]
+                    },
                 )
             }
         }
     }
 
     fn bounds(&mut self) -> (Openness, [Expr; 2]) {
-        let open = Openness { low: self.below(4) == 0, high: self.below(4) == 0 };
+        let open = Openness {
+            low: self.below(4) == 0,
+            high: self.below(4) == 0,
+        };
         // A negative or backwards bound is what a parameter's value can leave.
         let low = self.pick(&[0, 0, 0, 0, 0, 1, 50, 100, 200, 330, -100]);
         let high =
@@ -225,7 +276,11 @@ impl Random {
                 / 1000.0;
         let mut bounds = [
             number(f64::from(low) / 1000.0),
-            number(if self.below(5) == 0 { f64::INFINITY } else { high }),
+            number(if self.below(5) == 0 {
+                f64::INFINITY
+            } else {
+                high
+            }),
         ];
         if let Some(index) = self.times.pop() {
             let parameter = node(Op::Parameter(index, Sort::Number), []);
@@ -242,8 +297,10 @@ impl Random {
         if depth == 0 {
             return self.atom();
         }
-        let (kind, direction) =
-            (self.below(16), self.pick(&[Direction::Future, Direction::Future, Direction::Past]));
+        let (kind, direction) = (
+            self.below(16),
+            self.pick(&[Direction::Future, Direction::Future, Direction::Past]),
+        );
         let (p, other_depth) = (self.formula(depth - 1), self.below(depth));
         match kind {
             0 => p.under(Op::Not),
@@ -258,7 +315,11 @@ impl Random {
                 let ((open, [low, high]), q) = (self.bounds(), self.formula(other_depth));
                 node(
                     Op::Until(direction, open),
-                    if kind == 8 { [low, high, q, p] } else { [low, high, p, q] },
+                    if kind == 8 {
+                        [low, high, q, p]
+                    } else {
+                        [low, high, p, q]
+                    },
                 )
             }
             _ => {
@@ -281,7 +342,10 @@ impl Random {
         let high = number(self.pick(&[3.9, 4.0, 4.05, 6.0, 13.0, 40.0, 150.0]));
         let quantifier = self.pick(&[Quantifier::Exists, Quantifier::ForAll]);
         let direction = self.pick(&[Direction::Future, Direction::Past]);
-        node(Op::Window(quantifier, direction, open), [low, high, self.atom()])
+        node(
+            Op::Window(quantifier, direction, open),
+            [low, high, self.atom()],
+        )
     }
 
     /// `G (p -> F q)` or `F (p and G q)`, with any bounds, and at times with no `p`.
@@ -293,13 +357,21 @@ impl Random {
         };
 
         let (open, [_, high]) = self.bounds();
-        let effect =
-            node(Op::Window(inner, Direction::Future, open), [number(0.0), high, self.atom()]);
-        let body =
-            if self.below(3) == 0 { effect } else { node(connective, [self.atom(), effect]) };
+        let effect = node(
+            Op::Window(inner, Direction::Future, open),
+            [number(0.0), high, self.atom()],
+        );
+        let body = if self.below(3) == 0 {
+            effect
+        } else {
+            node(connective, [self.atom(), effect])
+        };
 
         let (open, [low, high]) = self.bounds();
-        node(Op::Window(outer, Direction::Future, open), [low, high, body])
+        node(
+            Op::Window(outer, Direction::Future, open),
+            [low, high, body],
+        )
     }
 
     /// A formula that is asked about a moment after 0, so that the past has something in it.

@@ -16,12 +16,20 @@ pub fn space(random: &mut Random) -> Option<Space> {
 }
 
 pub fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> Option<Space> {
-    let grids = [(-2.0, 2.0, 0.5), (-1.1, 1.0, 0.3), (0.0, 0.7, 0.1), (-0.1, 1.0, 0.15)];
+    let grids = [
+        (-2.0, 2.0, 0.5),
+        (-1.1, 1.0, 0.3),
+        (0.0, 0.7, 0.1),
+        (-0.1, 1.0, 0.15),
+    ];
     let kinds: Vec<usize> = (0..1 + random.below(3)).map(|_| random.below(4)).collect();
     (random.values, random.times) = (0..kinds.len()).partition(|index| kinds[*index] < 2);
     let parameter = |(index, kind): (usize, &usize)| {
         let (low, high, step) = grids[*kind];
-        let range = Range { ends: Some((low, high)), step: Some(step) };
+        let range = Range {
+            ends: Some((low, high)),
+            step: Some(step),
+        };
         Parameter {
             name: format!("p{index}"),
             sort: Sort::Number,
@@ -31,8 +39,12 @@ pub fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> 
         }
     };
     let parameters = kinds.iter().enumerate().map(parameter).collect();
-    let template =
-        Template { name: "shape".into(), bound: Vec::new(), parameters, body: body(random) };
+    let template = Template {
+        name: "shape".into(),
+        bound: Vec::new(),
+        parameters,
+        body: body(random),
+    };
     let axis = |((parameter, kind), polarity): ((&Parameter, &usize), Option<_>)| {
         let (low, high, step) = grids[*kind];
         Some(Axis {
@@ -48,7 +60,11 @@ pub fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Expr) -> 
         .zip(template.polarities())
         .map(axis)
         .collect::<Option<_>>()?;
-    Some(Space { template, axes, is_clipped: false })
+    Some(Space {
+        template,
+        axes,
+        is_clipped: false,
+    })
 }
 
 fn every_point(space: &Space) -> Vec<Vec<usize>> {
@@ -89,16 +105,24 @@ fn agree_on(mut random: Random, space: &Space) {
     let (axes, grid) = (&space.axes, every_point(space));
     let core = Core::new(
         &space.template.body,
-        axes.iter().map(|axis| Extent::new(axis.grid.low(), axis.grid.high())).collect(),
+        axes.iter()
+            .map(|axis| Extent::new(axis.grid.low(), axis.grid.high()))
+            .collect(),
     );
     let questions = Question::of_search(axes.len());
-    let (native, reference) =
-        (Native::compile(&core, &questions).unwrap(), Reference(core.clone()));
+    let (native, reference) = (
+        Native::compile(&core, &questions).unwrap(),
+        Reference(core.clone()),
+    );
     let traces: Vec<_> = (0..3).map(|_| random.trace(8)).collect();
     let [mut fast, mut plain] =
         [native.monitor(), reference.monitor()].map(|monitor| Probe::new(monitor, &core, axes));
     for trace in &traces {
-        let case = format!("seed {}: {} on {trace:?}", random.seed, text(&space.template.body));
+        let case = format!(
+            "seed {}: {} on {trace:?}",
+            random.seed,
+            text(&space.template.body)
+        );
         [&mut fast, &mut plain]
             .into_iter()
             .for_each(|probe| probe.monitor.load(&trace.samples(&core)));
@@ -106,18 +130,29 @@ fn agree_on(mut random: Random, space: &Space) {
             grid.iter().cloned().partition(|point| plain.holds(point));
         let front: Vec<Vec<usize>> = holding
             .iter()
-            .filter(|point| !holding.iter().any(|other| other != *point && below(other, point)))
+            .filter(|point| {
+                !holding
+                    .iter()
+                    .any(|other| other != *point && below(other, point))
+            })
             .cloned()
             .collect();
         assert!(
-            !failing.iter().any(|point| front.iter().any(|strong| below(strong, point))),
+            !failing
+                .iter()
+                .any(|point| front.iter().any(|strong| below(strong, point))),
             "wrong polarity, {case}"
         );
-        assert_eq!(boundary(&mut fast, space.weakest(), 10_000).ok(), Some(front), "{case}");
+        assert_eq!(
+            boundary(&mut fast, space.weakest(), 10_000).ok(),
+            Some(front),
+            "{case}"
+        );
 
         let first = random.below(axes.len());
-        let sequence: Vec<usize> =
-            (0..axes.len()).map(|axis| (first + axis) % axes.len()).collect();
+        let sequence: Vec<usize> = (0..axes.len())
+            .map(|axis| (first + axis) % axes.len())
+            .collect();
         let tenths: Vec<i64> = sequence.iter().map(|_| random.pick(&[2, 10, 30])).collect();
         for tenths in [&[][..], &tenths] {
             let names = sequence
@@ -138,7 +173,10 @@ fn agree_on(mut random: Random, space: &Space) {
                     .zip(tenths)
                     .map(|(axis, weight)| weight * hundredths(*axis))
                     .sum();
-                (sum, sequence.iter().map(|axis| point[*axis]).collect::<Vec<_>>())
+                (
+                    sum,
+                    sequence.iter().map(|axis| point[*axis]).collect::<Vec<_>>(),
+                )
             };
             let mut found = space.weakest();
             assert!(
@@ -149,7 +187,11 @@ fn agree_on(mut random: Random, space: &Space) {
             );
             assert_eq!(
                 found,
-                holding.iter().min_by_key(key).cloned().unwrap_or(vec![NEVER; axes.len()]),
+                holding
+                    .iter()
+                    .min_by_key(key)
+                    .cloned()
+                    .unwrap_or(vec![NEVER; axes.len()]),
                 "{order:?}, {case}"
             );
         }

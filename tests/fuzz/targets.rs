@@ -23,7 +23,10 @@ static TARGET: LazyLock<String> =
 
 /// The folder that scripts run in, and one thread with the stack that the command line gives it.
 static PLACE: LazyLock<(tempfile::TempDir, rayon::ThreadPool)> = LazyLock::new(|| {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(64 << 20).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .stack_size(64 << 20)
+        .build();
     (tempfile::tempdir().unwrap(), pool.unwrap())
 });
 
@@ -32,7 +35,10 @@ struct Sink;
 
 impl Reporter for Sink {
     fn result(&mut self, _: &str, table: &Table, _: f64) -> std::io::Result<()> {
-        table.drawing.iter().for_each(|figure| drop(plot::draw(figure, 80, false)));
+        table
+            .drawing
+            .iter()
+            .for_each(|figure| drop(plot::draw(figure, 80, false)));
         report::write_json(&mut std::io::sink(), table, None)?;
         match table.columns.is_empty() {
             true => Ok(()),
@@ -56,19 +62,27 @@ fn session(files: &[(&str, &[u8])], first: &str, rest: &[&str]) {
     }
     let home = std::env::current_dir().unwrap();
     std::env::set_current_dir(PLACE.0.path()).unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(name, bytes).unwrap());
+    files
+        .iter()
+        .for_each(|(name, bytes)| std::fs::write(name, bytes).unwrap());
     let (mut session, sink) = (Session::new(Engine::Interp), RefCell::new(Sink));
     if session.run_text(first, false, &sink).is_ok() {
-        rest.iter().for_each(|text| _ = session.run_text(text, false, &sink));
+        rest.iter()
+            .for_each(|text| _ = session.run_text(text, false, &sink));
     }
     std::env::set_current_dir(home).unwrap();
 }
 
 /// The first byte chooses how the rest is loaded.
 fn table(input: &[u8], names: &[&str], options: &[&str]) {
-    let Some((&choice, bytes)) = input.split_first() else { return };
+    let Some((&choice, bytes)) = input.split_first() else {
+        return;
+    };
     let choice = usize::from(choice);
-    let (name, options) = (names[choice / 32 % names.len()], options[choice % 32 % options.len()]);
+    let (name, options) = (
+        names[choice / 32 % names.len()],
+        options[choice % 32 % options.len()],
+    );
     let files = [(name, bytes)];
     let queries = [
         "summary(runs)",
@@ -78,7 +92,11 @@ fn table(input: &[u8], names: &[&str], options: &[&str]) {
     ];
     match options {
         "table" => session(&files, &format!("table(\"{name}\")"), &[]),
-        _ => session(&files, &format!("{SIGNALS}let runs = load(\"{name}\"{options})"), &queries),
+        _ => session(
+            &files,
+            &format!("{SIGNALS}let runs = load(\"{name}\"{options})"),
+            &queries,
+        ),
     }
 }
 
@@ -110,7 +128,9 @@ fn target(input: &[u8]) {
     match TARGET.as_str() {
         "script" => {
             // With a space before each slash, no path can start at the root or climb out.
-            let text = String::from_utf8_lossy(input).replace('/', " /").replace('\\', " ");
+            let text = String::from_utf8_lossy(input)
+                .replace('/', " /")
+                .replace('\\', " ");
             session(&[runs], &load, &[&text]);
         }
         "csv" => table(input, &["t.csv", "t.csv", "t.tsv", "t.ts"], &LAYOUTS),
@@ -118,7 +138,11 @@ fn target(input: &[u8]) {
         "saved" if input.windows(12).any(|text| text == b"stlc-surface") => session(
             &[("f.surface", input)],
             "let s = open(\"f.surface\")\ns",
-            &["predict(s, points: 9)", "predict(s, at: [1, 2])", "save(s, \"g.surface\")"],
+            &[
+                "predict(s, points: 9)",
+                "predict(s, at: [1, 2])",
+                "save(s, \"g.surface\")",
+            ],
         ),
         "saved" => session(
             &[runs, ("f.clusters", input)],

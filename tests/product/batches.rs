@@ -16,7 +16,10 @@ fn parts() -> Project {
     for part in 0..12 {
         let cells = |run: usize, t: f64| {
             let x = (t * (1 + run) as f64).sin() * (1 + (run + part) % 3) as f64;
-            format!("{x:.2},{}", if part % 5 == 0 && t < 0.3 { "" } else { "0.1" })
+            format!(
+                "{x:.2},{}",
+                if part % 5 == 0 && t < 0.3 { "" } else { "0.1" }
+            )
         };
         let times = (0..40 + part).map(|row| row as f64 / 10.0);
         project.write(&format!("part{part}.csv"), &csv("x,y", 4, times, cells));
@@ -35,7 +38,10 @@ fn queries_go_batch_by_batch() {
     );
     let project = parts();
     assert!(project.results_with(&script, &SMALL) == project.results_with(&script, &[]));
-    assert_eq!(project.run(&script, &SMALL).err, project.run(&script, &[]).err);
+    assert_eq!(
+        project.run(&script, &SMALL).err,
+        project.run(&script, &[]).err
+    );
 }
 
 #[test]
@@ -47,8 +53,10 @@ fn measured_formulas_say_what_monitor_says() {
              let kinds = cluster(project(parts, peak(a in [0, 3] by 0.1) by {order}), gmm(k: 3))\nkinds\n"
         );
         for cluster in 0..3 {
-            let (formula, members) =
-                (format!("formula(kinds, {cluster})"), format!("members(kinds, {cluster})"));
+            let (formula, members) = (
+                format!("formula(kinds, {cluster})"),
+                format!("members(kinds, {cluster})"),
+            );
             script +=
                 &format!("count(where({members}, {formula})) / count(where(parts, {formula}))\n");
         }
@@ -66,11 +74,19 @@ fn measured_formulas_say_what_monitor_says() {
 #[test]
 fn what_needs_everything_at_once_is_refused() {
     let project = parts();
-    for query in ["summary(runs)", "plot(runs)", "plot(runs, signals: [x])", "merge(runs, runs)"] {
+    for query in [
+        "summary(runs)",
+        "plot(runs)",
+        "plot(runs, signals: [x])",
+        "merge(runs, runs)",
+    ] {
         let outcome = project.run(&format!("{LOAD}{query}\n"), &SMALL);
         assert_has!(outcome.err, "too large", "--memory");
     }
-    let one = project.run(&format!("{LOAD}plot(trace(runs, \"part7/2\"), signals: [x])\n"), &SMALL);
+    let one = project.run(
+        &format!("{LOAD}plot(trace(runs, \"part7/2\"), signals: [x])\n"),
+        &SMALL,
+    );
     assert_eq!(one.status, 0, "{}", one.err);
 }
 
@@ -84,14 +100,24 @@ fn a_file_that_changes_between_passes_is_an_error() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, mut output) =
-        (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
+    let (mut input, mut output) = (
+        repl.stdin.take().unwrap(),
+        BufReader::new(repl.stdout.take().unwrap()).lines(),
+    );
     writeln!(input, "{LOAD}let points = project(runs, peak)\ncount(runs)").unwrap();
     assert_eq!(output.next().unwrap().unwrap(), "48");
     project.write("part3.csv", "run,t,x,y\n0,0,1,1\n");
-    writeln!(input, "monitor(runs, x > 0)\ncluster(points, gmm(k: 2))\ncount(runs)").unwrap();
+    writeln!(
+        input,
+        "monitor(runs, x > 0)\ncluster(points, gmm(k: 2))\ncount(runs)"
+    )
+    .unwrap();
     assert_eq!(output.next().unwrap().unwrap(), "48");
     drop(input);
     let errors = String::from_utf8(repl.wait_with_output().unwrap().stderr).unwrap();
-    assert_eq!(errors.matches("part3.csv: this file has changed").count(), 2, "{errors}");
+    assert_eq!(
+        errors.matches("part3.csv: this file has changed").count(),
+        2,
+        "{errors}"
+    );
 }

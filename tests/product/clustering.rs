@@ -48,7 +48,10 @@ fn every_method_finds_the_kinds_on_any_number_of_threads() {
             [json!([30, 20, 10]), json!([1, 1, 1]), json!([1, 1, 1])],
             "{method}"
         );
-        assert_eq!(results[1]["rows"], json!([{"purity": 1, "adjusted_rand_index": 1}]));
+        assert_eq!(
+            results[1]["rows"],
+            json!([{"purity": 1, "adjusted_rand_index": 1}])
+        );
         assert_eq!(column(&results[2], "high"), json!([0, 20, 0]));
     }
 }
@@ -57,7 +60,10 @@ fn every_method_finds_the_kinds_on_any_number_of_threads() {
 fn printed_formulas_have_their_printed_scores() {
     // Ramps that cross each other, so that no formula is perfect.
     let ramps = csv("x,kind", 150, (0..10).map(f64::from), |run, time| {
-        format!("{:.2},a", (time * (0.3 + 3.0 * jitter(run))).min(2.0 + 8.0 * jitter(run * run)))
+        format!(
+            "{:.2},a",
+            (time * (0.3 + 3.0 * jitter(run))).min(2.0 + 8.0 * jitter(run * run))
+        )
     });
     let (project, head) = (
         Project::new(&[("t.csv", &ramps)]),
@@ -84,15 +90,25 @@ fn printed_formulas_have_their_printed_scores() {
             .collect();
         let accepted: Vec<bool> = serde_json::from_value(column(verdicts, "holds")).unwrap();
         let count = |keep: fn((&bool, &bool)) -> bool| {
-            members.iter().zip(&accepted).filter(|pair| keep(*pair)).count() as f64
+            members
+                .iter()
+                .zip(&accepted)
+                .filter(|pair| keep(*pair))
+                .count() as f64
         };
         let both = count(|(member, accepted)| *member && *accepted);
         assert_eq!(
             [row["precision"].as_f64(), row["recall"].as_f64()],
-            [Some(both / count(|pair| *pair.1).max(1.0)), Some(both / count(|pair| *pair.0))],
+            [
+                Some(both / count(|pair| *pair.1).max(1.0)),
+                Some(both / count(|pair| *pair.0))
+            ],
             "{row}"
         );
-        assert!(row["formula"].as_str().unwrap().matches("peak(").count() <= 3, "{row}");
+        assert!(
+            row["formula"].as_str().unwrap().matches("peak(").count() <= 3,
+            "{row}"
+        );
     }
     for descriptions in rows.chunks(4) {
         assert!(
@@ -129,7 +145,11 @@ fn never_is_a_category() {
     let result = &pulses().results(&script)[0];
     assert_eq!(
         ["size", "high.tau", "recall"].map(|name| column(result, name)),
-        [json!([30, 20, 10]), json!(["never", "[1, 2]", "[7, 8]"]), json!([1, 1, 1])]
+        [
+            json!([30, 20, 10]),
+            json!(["never", "[1, 2]", "[7, 8]"]),
+            json!([1, 1, 1])
+        ]
     );
 }
 
@@ -137,7 +157,10 @@ fn never_is_a_category() {
 fn representatives_overlaps_and_chosen_sizes() {
     let table = "trace,p,q\nmid,2,5\nleft,1,5\nright,3.5,5\nfar,90,5\n";
     let results = Project::new(&[("p.csv", table)]).results("let c = cluster(table(\"p.csv\"), kmeans(k: 2))\nrepresentatives(c)\nc\ncluster(table(\"p.csv\"), gmm())");
-    assert_eq!(column(&results[0], "trace").as_array().unwrap()[..3], ["mid", "left", "right"]);
+    assert_eq!(
+        column(&results[0], "trace").as_array().unwrap()[..3],
+        ["mid", "left", "right"]
+    );
     assert_eq!(column(&results[1], "formula"), json!([null, null]));
     assert_eq!(results[2]["trials"][0]["scores"][0]["k"], 1);
     // An SVM's outliers surround its inliers, so one box holds the other.
@@ -148,7 +171,13 @@ fn representatives_overlaps_and_chosen_sizes() {
 
 #[test]
 fn too_few_points_break_no_method() {
-    for method in ["gmm()", "gmm(k: 5)", "kmeans(k: 5)", "spectral(k: 5)", "svm()"] {
+    for method in [
+        "gmm()",
+        "gmm(k: 5)",
+        "kmeans(k: 5)",
+        "spectral(k: 5)",
+        "svm()",
+    ] {
         let sizes = |formula: &str| {
             column(
                 &pulses().results(&format!(
@@ -169,7 +198,10 @@ fn a_learned_formula_works_inside_a_template() {
                           tightest(members(c, 2), when)\ncount(where(runs, when(9)))"
     );
     let results = pulses().results(&script);
-    assert_eq!([column(&results[0], "w"), column(&results[1], "value")], [json!([8]), json!([10])]);
+    assert_eq!(
+        [column(&results[0], "w"), column(&results[1], "value")],
+        [json!([8]), json!([10])]
+    );
 }
 
 const NEW: (&str, &str) = (
@@ -211,7 +243,10 @@ fn version_one_opens_and_damage_is_named() {
         results[0]["grids"]["a"],
         json!({"low": 0.0, "high": 10.0, "step": 0.1, "polarity": "-"})
     );
-    assert_eq!(column(&results[2], "label"), json!(["low", "low", "high", "high", "late", "late"]));
+    assert_eq!(
+        column(&results[2], "label"),
+        json!(["low", "low", "high", "high", "late", "late"])
+    );
     let damages = [
         ("\"version\": 1", "\"version\": 3", "upgrade"),
         ("\"cluster\": 2", "\"cluster\": 7", "damaged"),
@@ -246,7 +281,10 @@ fn version_one_keeps_its_meaning_at_the_end_of_a_trace() {
              old\nmonitor(runs, formula(old, 1))\nmonitor(runs, formula(open(\"new.clusters\"), 1))",
         );
         let results = &results[results.len() - 3..];
-        assert_eq!(results[0]["rows"][1]["formula"], "clipped(peak(a: 5, tau: 5))");
+        assert_eq!(
+            results[0]["rows"][1]["formula"],
+            "clipped(peak(a: 5, tau: 5))"
+        );
         assert_eq!(results[1]["rows"][0]["holds"], holds, "{body}");
         assert_eq!(results[1], results[2]);
     }
@@ -260,9 +298,19 @@ fn discover_finds_the_kinds_and_ignores_their_labels() {
     );
     let results = pulses().results_with(&script, &[]);
     // Each kind has two pulse times, which is a true grouping too, so the kinds need not come first.
-    assert!(results[2..].iter().any(|result| numbers(result, "adjusted_rand_index") == [1.0]));
-    let unlabelled = format!("{}discover(runs, x, k: 3)", HEAD.replace(", label: \"kind\"", ""));
-    assert_eq!(pulses().results_with(&unlabelled, &["--threads", "1"])[0], results[0]);
+    assert!(
+        results[2..]
+            .iter()
+            .any(|result| numbers(result, "adjusted_rand_index") == [1.0])
+    );
+    let unlabelled = format!(
+        "{}discover(runs, x, k: 3)",
+        HEAD.replace(", label: \"kind\"", "")
+    );
+    assert_eq!(
+        pulses().results_with(&unlabelled, &["--threads", "1"])[0],
+        results[0]
+    );
     let pasted = format!(
         "use std.levels\nuse std.control\nuse std.requirements\n{HEAD}labels(cluster(project(runs, {}), gmm(k: 3)))",
         results[0]["rows"][0]["template"].as_str().unwrap()
@@ -273,7 +321,10 @@ fn discover_finds_the_kinds_and_ignores_their_labels() {
 #[test]
 fn exported_clusters_keep_their_learned_classes() {
     let project = pulses();
-    project.write("f.stlc", &format!("{HEAD}let kinds = learn(runs, x, pool: peak)\nexport kinds"));
+    project.write(
+        "f.stlc",
+        &format!("{HEAD}let kinds = learn(runs, x, pool: peak)\nexport kinds"),
+    );
     let printed = project
         .shell("stlc build f.stlc --out . >&2 && python3 -c 'import f; print(*f.kinds.classes)'");
     assert_eq!(printed, "low high late\n");
@@ -281,17 +332,32 @@ fn exported_clusters_keep_their_learned_classes() {
 
 #[test]
 fn learn_is_measured_on_traces_that_it_has_not_seen() {
-    let result =
-        &pulses().results_with(&format!("{HEAD}learn(runs, x, pool: peak, holdout: 0.2)"), &[])[0];
+    let result = &pulses().results_with(
+        &format!("{HEAD}learn(runs, x, pool: peak, holdout: 0.2)"),
+        &[],
+    )[0];
     assert_eq!(
-        [column(result, "class"), column(result, "accuracy"), result["held_out"].clone()],
+        [
+            column(result, "class"),
+            column(result, "accuracy"),
+            result["held_out"].clone()
+        ],
         [json!(["low", "high", "late"]), json!([1, 1, 1]), json!(12)]
     );
     // Labels that have nothing to do with the signal can be fitted, but not foretold.
     let noise = csv("x,kind", 80, (0..10).map(f64::from), |run, time| {
-        format!("{:.2},{}", 10.0 * jitter((run * 31 + time as usize).pow(2)), run % 2)
+        format!(
+            "{:.2},{}",
+            10.0 * jitter((run * 31 + time as usize).pow(2)),
+            run % 2
+        )
     });
     let result = &Project::new(&[("t.csv", &noise)])
         .results_with(&format!("{HEAD}learn(runs, x, holdout: 0.5)"), &[])[0];
-    assert!(numbers(result, "accuracy").iter().all(|accuracy| *accuracy < 0.75), "{result}");
+    assert!(
+        numbers(result, "accuracy")
+            .iter()
+            .all(|accuracy| *accuracy < 0.75),
+        "{result}"
+    );
 }

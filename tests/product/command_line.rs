@@ -9,10 +9,14 @@ const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\n";
 
 #[test]
 fn a_failed_assert_is_status_one_and_names_the_traces() {
-    let project =
-        Project::new(&[("t.csv", &csv("x", 9, [0.0].into_iter(), |run, _| run.to_string()))]);
-    let outcome = project
-        .run(&format!("{HEAD}assert(runs, x >= 0)\nassert(runs, x < 2)\n\"unreached\""), &[]);
+    let project = Project::new(&[(
+        "t.csv",
+        &csv("x", 9, [0.0].into_iter(), |run, _| run.to_string()),
+    )]);
+    let outcome = project.run(
+        &format!("{HEAD}assert(runs, x >= 0)\nassert(runs, x < 2)\n\"unreached\""),
+        &[],
+    );
     assert_eq!((outcome.status, outcome.out.as_str()), (1, ""));
     assert_has!(outcome.err, "7 of 9 traces", "`2`, `3`", "script.stlc:4:14");
     let outcome = project.run(
@@ -28,10 +32,14 @@ fn a_failed_assert_is_status_one_and_names_the_traces() {
 
 #[test]
 fn set_replaces_a_literal_of_the_same_type() {
-    let (project, script) =
-        (Project::new(&[]), "let size = -1\nlet path = \"a\"\nlet twice = 2 * size\ntwice\npath");
-    let results =
-        project.results_with(script, &["--set", "size=2.5", "--set", "path=C:\\x=\"y\".csv"]);
+    let (project, script) = (
+        Project::new(&[]),
+        "let size = -1\nlet path = \"a\"\nlet twice = 2 * size\ntwice\npath",
+    );
+    let results = project.results_with(
+        script,
+        &["--set", "size=2.5", "--set", "path=C:\\x=\"y\".csv"],
+    );
     assert_eq!(
         [column(&results[0], "value"), column(&results[1], "value")],
         [json!([5]), json!(["C:\\x=\"y\".csv"])]
@@ -43,7 +51,11 @@ fn set_replaces_a_literal_of_the_same_type() {
         ("size", "name=value"),
     ] {
         let outcome = project.run(script, &["--set", setting]);
-        assert!(outcome.status == 2 && outcome.err.contains(cause), "{}", outcome.err);
+        assert!(
+            outcome.status == 2 && outcome.err.contains(cause),
+            "{}",
+            outcome.err
+        );
     }
 }
 
@@ -51,20 +63,29 @@ fn set_replaces_a_literal_of_the_same_type() {
 fn paths_start_from_the_scripts_folder() {
     let project = Project::new(&[
         ("in/t.csv", "run,t,x\na,0,1\n"),
-        ("in/s.stlc", &format!("{HEAD}save(monitor(runs, F[1, 2] x > 0), \"out.json\")")),
+        (
+            "in/s.stlc",
+            &format!("{HEAD}save(monitor(runs, F[1, 2] x > 0), \"out.json\")"),
+        ),
     ]);
     assert_eq!(project.stlc(&["run", "in/s.stlc"]).status, 0);
     assert_eq!(
         project.read("in/out.json"),
         "{\"rows\": [{\"trace\": \"a\", \"holds\": false, \"robustness\": \"-inf\", \"pending\": true}]}\n"
     );
-    assert_has!(project.stlc(&["run", "none.stlc"]).err, "cannot read none.stlc");
+    assert_has!(
+        project.stlc(&["run", "none.stlc"]).err,
+        "cannot read none.stlc"
+    );
 }
 
 #[test]
 fn names_from_the_data_stay_text() {
     let project = Project::new(&[("t.csv", "run,t,x\n=1+2,0,1\n-3,0,-2\n\"a,\x1b[2Jb\",0,3\n")]);
-    let outcome = project.run(&format!("{HEAD}monitor(runs, x > 0)\nsave(_, \"out.csv\")"), &[]);
+    let outcome = project.run(
+        &format!("{HEAD}monitor(runs, x > 0)\nsave(_, \"out.csv\")"),
+        &[],
+    );
     assert_eq!(
         project.read("out.csv"),
         "trace,holds,robustness,pending\n'=1+2,true,1,false\n-3,false,-2,false\n\"a,\x1b[2Jb\",true,3,false\n"
@@ -77,7 +98,12 @@ fn a_failed_save_leaves_nothing_behind() {
     let project = Project::new(&[("t.csv", "run,t,x\na,0,1\n"), ("taken.csv/kept", "")]);
     for path in ["taken.csv", "nowhere/out.csv", "out.xlsx"] {
         assert_has!(
-            project.run(&format!("{HEAD}save(monitor(runs, x > 0), \"{path}\")"), &[]).err,
+            project
+                .run(
+                    &format!("{HEAD}save(monitor(runs, x > 0), \"{path}\")"),
+                    &[]
+                )
+                .err,
             path
         );
     }
@@ -86,8 +112,10 @@ fn a_failed_save_leaves_nothing_behind() {
 
 #[test]
 fn a_long_table_shows_its_ends_and_its_size() {
-    let project =
-        Project::new(&[("t.csv", &csv("x", 500, [0.0].into_iter(), |run, _| run.to_string()))]);
+    let project = Project::new(&[(
+        "t.csv",
+        &csv("x", 500, [0.0].into_iter(), |run, _| run.to_string()),
+    )]);
     let text = project.run(&format!("{HEAD}monitor(runs, x > 0)"), &[]).out;
     assert_has!(text, "\n0 ", "\n...\n", "\n499 ", "500 rows");
     assert!(text.lines().count() < 30);
@@ -95,7 +123,11 @@ fn a_long_table_shows_its_ends_and_its_size() {
 
 #[test]
 fn shells_and_editors_are_served() {
-    assert_has!(Project::new(&[]).stlc(&["completions", "bash"]).out, "--engine", "repl");
+    assert_has!(
+        Project::new(&[]).stlc(&["completions", "bash"]).out,
+        "--engine",
+        "repl"
+    );
     let grammar: serde_json::Value = serde_json::from_slice(
         &std::fs::read(in_repository("grammar/stlc.tmLanguage.json")).unwrap(),
     )
@@ -104,12 +136,17 @@ fn shells_and_editors_are_served() {
         grammar.to_string(),
         std::fs::read_to_string(in_repository("src/language/syntax/token.rs")).unwrap(),
     );
-    let spellings = lexer.split("#[token(\"").skip(1).filter_map(|rest| rest.split('"').next());
+    let spellings = lexer
+        .split("#[token(\"")
+        .skip(1)
+        .filter_map(|rest| rest.split('"').next());
     for word in
         spellings.filter(|word| word.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii()))
     {
         assert!(
-            patterns.split(|c: char| "|()".contains(c)).any(|part| part == word),
+            patterns
+                .split(|c: char| "|()".contains(c))
+                .any(|part| part == word),
             "the TextMate grammar lacks {word}"
         );
     }

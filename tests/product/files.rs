@@ -20,41 +20,61 @@ fn a_text_signal_is_compared_with_a_word() {
     assert_eq!(column(&results[1], "holds"), json!([true, false]));
     assert_eq!(column(&results[2], "robustness"), json!([1, "inf"]));
     assert_eq!(column(&results[3], "holds"), json!([false, false]));
-    assert_eq!(column(&results[4], "formula"), json!(["not (gear == \"D\" and gear != \"P\")"]));
+    assert_eq!(
+        column(&results[4], "formula"),
+        json!(["not (gear == \"D\" and gear != \"P\")"])
+    );
     for (formula, cause) in [
         ("gear == \"d\"", "holds `D`, but never `d`"),
         ("gear < \"D\"", "words have no order"),
         ("x == \"D\"", "`signal x: text`"),
         ("gear > 1", "compare it with a word"),
     ] {
-        assert_has!(project.error(&format!("{HEAD}monitor(runs, {formula})")), cause);
+        assert_has!(
+            project.error(&format!("{HEAD}monitor(runs, {formula})")),
+            cause
+        );
     }
 }
 
 #[test]
 fn words_survive_saving_clusters() {
-    let cells = |run, t| format!("{},{}", ["P", "D"][usize::from(t > 0.0)], run / 4 * 10 + run % 4);
+    let cells = |run, t| {
+        format!(
+            "{},{}",
+            ["P", "D"][usize::from(t > 0.0)],
+            run / 4 * 10 + run % 4
+        )
+    };
     let project = Project::new(&[("t.csv", &csv("gear,x", 8, [0.0, 1.0].into_iter(), cells))]);
     let results = project.results(&format!(
         "{HEAD}template top(a) = G (gear == \"D\" and gear != \"R\" -> x <= a)\n\
          let found = cluster(project(runs, top), kmeans(k: 2))\nsave(found, \"f.clusters\")\n\
          labels(found)\nclassify(open(\"f.clusters\"), runs)"
     ));
-    assert_eq!(column(&results[1], "cluster"), column(&results[2], "cluster"));
+    assert_eq!(
+        column(&results[1], "cluster"),
+        column(&results[2], "cluster")
+    );
 }
 
 #[test]
 fn standard_input_is_read_once() {
     let script = "signal x: real\nlet runs = load(\"-\")\nmonitor(runs, F x > 1)\n";
-    let project =
-        Project::new(&[("once.stlc", script), ("twice.stlc", "load(\"-\")\nload(\"-\")")]);
+    let project = Project::new(&[
+        ("once.stlc", script),
+        ("twice.stlc", "load(\"-\")\nload(\"-\")"),
+    ]);
     let run = |name| project.stlc_with_input(&["run", "--json", name], "t,x\n0,1\n1,3\n");
     assert_has!(
         run("once.stlc").out,
         r#"{"trace": "stdin", "holds": true, "robustness": 2, "pending": false}"#
     );
     assert_has!(run("twice.stlc").err, "twice.stlc:2:1", "load it once");
-    assert_has!(project.stlc_with_input(&[], "load(\"-\")\n").err, "no data to give");
+    assert_has!(
+        project.stlc_with_input(&[], "load(\"-\")\n").err,
+        "no data to give"
+    );
 }
 
 #[test]
@@ -73,7 +93,11 @@ fn what_would_shift_time_or_add_a_trace_is_caught() {
         ("counted.csv", "run,v1,v2,v3\na,1,2,3\n"),
         ("indexed.csv", ",t,a,b\n0,0,1,4\n1,0.5,2,5\n"),
     ]);
-    assert_has!(project.error("load(\"gaps.csv\", dt: 1)\n"), "gaps.csv:3", "blank line");
+    assert_has!(
+        project.error("load(\"gaps.csv\", dt: 1)\n"),
+        "gaps.csv:3",
+        "blank line"
+    );
     assert_has!(
         project.error("load(\"units.csv\", layout: \"rows\", id: \"run\")\n"),
         "`10 s` looks like a time",
@@ -88,10 +112,16 @@ fn what_would_shift_time_or_add_a_trace_is_caught() {
 fn one_signal_does_not_answer_to_two_names_at_once() {
     let project = Project::new(&[("wide.csv", "t,a,b\n0,1,2\n1,3,5\n")]);
     let head = "signal x, y: real\nlet runs = load(\"wide.csv\", layout: \"columns\")\n";
-    let results = project.results(&format!("{head}monitor(runs, x > 0)\nmonitor(runs, F y > 0)\n"));
+    let results = project.results(&format!(
+        "{head}monitor(runs, x > 0)\nmonitor(runs, F y > 0)\n"
+    ));
     assert_eq!(column(&results[0], "robustness"), json!([1, 2]));
     assert_eq!(column(&results[1], "robustness"), json!([3, 5]));
-    assert_has!(project.error(&format!("{head}monitor(runs, x > y)\n")), "`x` and `y`", "merge");
+    assert_has!(
+        project.error(&format!("{head}monitor(runs, x > y)\n")),
+        "`x` and `y`",
+        "merge"
+    );
 }
 
 #[test]
@@ -101,7 +131,10 @@ fn ids_that_join_into_one_name_are_refused() {
         ("alike.csv", "p,q,t,x\na/b,c,0,1\na,b/c,1,2\n"),
     ]);
     let load = |file: &str| format!("load(\"{file}\", id: [\"p\", \"q\"])\n");
-    assert_eq!(column(&project.results(&load("apart.csv"))[0], "trace"), json!(["a/b/c", "a/b/d"]));
+    assert_eq!(
+        column(&project.results(&load("apart.csv"))[0], "trace"),
+        json!(["a/b/c", "a/b/d"])
+    );
     assert_has!(project.error(&load("alike.csv")), "alike.csv", "a/b/c");
 }
 
@@ -123,6 +156,10 @@ fn a_word_in_one_file_counts_for_all_that_do_not_fit_in_memory() {
     let run = |name| project.stlc_with_input(&["run", "--json", "--memory", "60kB", name], "");
 
     assert_has!(run("whole.stlc").err, "too large");
-    assert_has!(run("right.stlc").out, r#""a", "holds": false"#, r#""b", "holds": true"#);
+    assert_has!(
+        run("right.stlc").out,
+        r#""a", "holds": false"#,
+        r#""b", "holds": true"#
+    );
     assert_has!(run("wrong.stlc").err, "holds `on`, but never `ON`");
 }

@@ -9,9 +9,15 @@ use crate::surfaces::{decay, results};
 /// Of 100 particles, 40 went by time 1 and 24 more by time 2.
 fn observations(cells: [&str; 2]) -> String {
     let row = |id: usize| {
-        format!("p{id},{},{}\n", cells[usize::from(id < 40)], cells[usize::from(id < 64)])
+        format!(
+            "p{id},{},{}\n",
+            cells[usize::from(id < 40)],
+            cells[usize::from(id < 64)]
+        )
     };
-    (0..100).map(row).fold("id,early,late\n".into(), |text, row| text + &row)
+    (0..100)
+        .map(row)
+        .fold("id,early,late\n".into(), |text, row| text + &row)
 }
 
 #[test]
@@ -24,8 +30,10 @@ fn infer_gives_the_exact_posterior_of_dependent_formulas() {
         )
     };
     let sharp = ", priors: prior(\"k\", mean: 0.7, deviation: 0.064)";
-    let results =
-        results(&project, &(call("digits", "") + &call("words", "") + &call("digits", sharp)));
+    let results = results(
+        &project,
+        &(call("digits", "") + &call("words", "") + &call("digits", sharp)),
+    );
     // With q = exp(-k) the likelihood is (1 - q)^64 q^96, so q = 0.6, and k has a deviation of 0.065.
     let cell = |result: usize, name| numbers(&results[result], name)[0];
     assert!((cell(0, "estimate") - 0.511).abs() < 0.02, "{}", results[0]);
@@ -37,16 +45,36 @@ fn infer_gives_the_exact_posterior_of_dependent_formulas() {
 
 #[test]
 fn infer_monitors_traces_and_warns_of_what_it_cannot_tell() {
-    let trace = |id| format!("{id},0,1\n{id},{},0\n{id},3,0\n", if id < 20 { 0.5 } else { 2.5 });
+    let trace = |id| {
+        format!(
+            "{id},0,1\n{id},{},0\n{id},3,0\n",
+            if id < 20 { 0.5 } else { 2.5 }
+        )
+    };
     let traces = "id,t,A\n".to_string() + &String::from_iter((0..50).map(trace));
     let project = Project::new(&[("t.csv", &traces), ("odd.csv", "a,b\n1,0\n")]);
     let seen = "load(\"t.csv\", id: \"id\"), points: 18";
-    let result = &results(&project, &format!("infer(decay(k in [0.1, 2]), gone(1), {seen})"))[0];
-    assert!((numbers(result, "estimate")[0] - 0.511).abs() < 0.05, "{result}");
+    let result = &results(
+        &project,
+        &format!("infer(decay(k in [0.1, 2]), gone(1), {seen})"),
+    )[0];
+    assert!(
+        (numbers(result, "estimate")[0] - 0.511).abs() < 0.05,
+        "{result}"
+    );
     let warnings = [
-        (format!("infer(decay(k in [1, 2]), gone(1), {seen})"), "likeliest at an end"),
-        (format!("infer(decay(k in [1, 2]), G[0, 1] A < 9, {seen})"), "say little about `k`"),
-        (format!("infer(decay(k in [0.1, 2]), gone(1), {seen}, runs: 2)"), "still uncertain"),
+        (
+            format!("infer(decay(k in [1, 2]), gone(1), {seen})"),
+            "likeliest at an end",
+        ),
+        (
+            format!("infer(decay(k in [1, 2]), G[0, 1] A < 9, {seen})"),
+            "say little about `k`",
+        ),
+        (
+            format!("infer(decay(k in [0.1, 2]), gone(1), {seen}, runs: 2)"),
+            "still uncertain",
+        ),
         (
             "infer(decay(k in [1, 2]), [gone(1), gone(2)], table(\"odd.csv\"), points: 6)".into(),
             "observed `true, false`",
@@ -83,10 +111,18 @@ fn infer_is_not_drawn_to_where_all_runs_agree() {
         let result: Value = serde_json::from_str(&outcome.out).unwrap();
         let [estimate, deviation] = ["estimate", "deviation"].map(|it| numbers(&result, it)[0]);
         let is_warned = outcome.err.contains("very unlikely to give");
-        (estimate, deviation, result["log_likelihood"].as_f64().unwrap(), is_warned)
+        (
+            estimate,
+            deviation,
+            result["log_likelihood"].as_f64().unwrap(),
+            is_warned,
+        )
     };
     let (estimate, _, height, is_warned) = infer(3, "F[0, 1] X >= 5", "half");
-    assert!(estimate > 2.9 && (height + 189.0).abs() < 12.0 && is_warned, "{estimate} {height}");
+    assert!(
+        estimate > 2.9 && (height + 189.0).abs() < 12.0 && is_warned,
+        "{estimate} {height}"
+    );
     let (estimate, _, _, is_warned) = infer(10, "[F[0, 1] X >= 3, F[0, 1] X >= 7]", "split");
     assert!((estimate - 4.9).abs() < 0.3 && is_warned, "{estimate}");
     let (estimate, deviation, _, is_warned) = infer(200, "F[0, 1] X >= 5", "half");
@@ -102,7 +138,10 @@ fn infer_needs_no_option_for_a_range_over_decades() {
             format!("infer(decay(k in [{low}, 100]), [gone(100), gone(200)], table(\"seen.csv\"))");
         let result = &results(&project, &query)[0];
         for (name, exact) in [("estimate", 0.00511), ("low", 0.00399), ("high", 0.00654)] {
-            assert!((numbers(result, name)[0] - exact).abs() < 0.0004, "{result}");
+            assert!(
+                (numbers(result, name)[0] - exact).abs() < 0.0004,
+                "{result}"
+            );
         }
     }
 }
@@ -117,7 +156,11 @@ fn inferred_rate(rows: &str, formula: &str, options: &str) -> (f64, String) {
     let outcome = project.run(&script, &[]);
     assert_eq!(outcome.status, 0, "{}", outcome.err);
 
-    let row = outcome.out.lines().find(|line| line.starts_with("k ")).unwrap();
+    let row = outcome
+        .out
+        .lines()
+        .find(|line| line.starts_with("k "))
+        .unwrap();
     let estimate = row.split_whitespace().nth(1).unwrap().parse().unwrap();
     (estimate, outcome.out + &outcome.err)
 }
@@ -139,7 +182,10 @@ fn infer_samples_its_runs_as_the_traces_were_sampled() {
         let seen = simulate(gene, duration: 10, runs: 600, every: 2, seed: 7)
         infer(gene(koff in [0.1, 3]), F[0, 10] M >= 10, seen, points: 18)";
     let result = &Project::new(&[]).results(script)[0];
-    assert!(numbers(result, "low")[0] < 0.7 && 0.7 < numbers(result, "high")[0], "{result}");
+    assert!(
+        numbers(result, "low")[0] < 0.7 && 0.7 < numbers(result, "high")[0],
+        "{result}"
+    );
     assert!(numbers(result, "high")[0] < 1.0, "{result}");
 }
 
@@ -184,8 +230,15 @@ fn infer_compares_a_log_of_events_with_every_event_of_its_runs() {
         assert!((estimate - 1.0).abs() < 0.1, "{shown}");
         assert_has!(shown, "logs of every event");
     }
-    assert_has!(inferred_rate(&stopped, "G[0, 1] X < 2", "").1, "passes the trace's end");
-    assert!(!inferred_rate(&closed, "G[0, 1] X < 2", "").1.contains("passes the trace's end"));
+    assert_has!(
+        inferred_rate(&stopped, "G[0, 1] X < 2", "").1,
+        "passes the trace's end"
+    );
+    assert!(
+        !inferred_rate(&closed, "G[0, 1] X < 2", "")
+            .1
+            .contains("passes the trace's end")
+    );
 }
 
 #[test]
@@ -200,7 +253,10 @@ fn infer_does_not_cut_runs_where_sampling_stopped_because_nothing_was_left() {
     let project = Project::new(&[("seen.csv", &rows)]);
     let query = "infer(decay(k in [0.2, 4]), gone(1), load(\"seen.csv\", id: \"id\"), points: 18)";
     let result = &results(&project, query)[0];
-    assert!((numbers(result, "estimate")[0] - 1.0).abs() < 0.1, "{result}");
+    assert!(
+        (numbers(result, "estimate")[0] - 1.0).abs() < 0.1,
+        "{result}"
+    );
 }
 
 #[test]
@@ -219,12 +275,24 @@ fn infer_matches_columns_by_name_and_says_which() {
     };
     let out = |formulas, file| {
         let out = project.run(&script(formulas, file), &[]).out;
-        String::from_iter(out.split_inclusive('\n').skip_while(|line| line.starts_with('>')))
+        String::from_iter(
+            out.split_inclusive('\n')
+                .skip_while(|line| line.starts_with('>')),
+        )
     };
     let plain = out("both", "plain");
     assert_has!(plain, "verdicts from `a` and `b`");
-    assert_eq!(out("both", "named"), plain.replace("`a` and `b`", "`early` and `Late`"));
-    assert_eq!(out("[early, gone(2)]", "partly"), plain.replace("`a`", "`early`"));
+    assert_eq!(
+        out("both", "named"),
+        plain.replace("`a` and `b`", "`early` and `Late`")
+    );
+    assert_eq!(
+        out("[early, gone(2)]", "partly"),
+        plain.replace("`a`", "`early`")
+    );
     assert_has!(out("late", "named"), "verdicts from `Late`");
-    assert_has!(project.error(&script("[early, gone(2)]", "named")), "`treated` and `Late`");
+    assert_has!(
+        project.error(&script("[early, gone(2)]", "named")),
+        "`treated` and `Late`"
+    );
 }

@@ -9,8 +9,10 @@ const HEAD: &str = "signal x, y: real\nsignal b: bool\nlet runs = load(\"t.csv\"
 const INF: f64 = f64::INFINITY;
 
 fn monitors(data: &str, cases: &[(&str, bool, f64)]) {
-    let queries: String =
-        cases.iter().map(|(formula, ..)| format!("monitor(runs, {formula})\n")).collect();
+    let queries: String = cases
+        .iter()
+        .map(|(formula, ..)| format!("monitor(runs, {formula})\n"))
+        .collect();
     let results = Project::new(&[("t.csv", data)]).results(&(HEAD.to_string() + &queries));
     for (result, (formula, holds, robustness)) in results.iter().zip(cases) {
         let row = &result["rows"][0];
@@ -109,9 +111,15 @@ fn time_is_decimal_at_any_scale() {
     );
     monitors(
         "t,x\n0,0\n3e-12,1\n",
-        &[("F[0, 3e-12] x > 0", true, 1.0), ("F[0, 2.999e-12] x > 0", false, 0.0)],
+        &[
+            ("F[0, 3e-12] x > 0", true, 1.0),
+            ("F[0, 2.999e-12] x > 0", false, 0.0),
+        ],
     );
-    monitors("t,x\n5,1\n", &[("G x > 0", true, 1.0), ("F[1e-12, 1] true", false, -INF)]);
+    monitors(
+        "t,x\n5,1\n",
+        &[("G x > 0", true, 1.0), ("F[1e-12, 1] true", false, -INF)],
+    );
 }
 
 #[test]
@@ -122,11 +130,23 @@ fn resampling_terms_see_each_signals_own_samples() {
             ("deriv(x) == 2", true, 0.0),
             ("G[0, 6) deriv(x) == 2", true, 0.0),
             ("final(deriv(x)) == -1", true, 0.0),
-            ("F[0.5, 0.5] shift(x, 1.5) == 4 and G[0, 0.5) shift(x, 1.5) == 0", true, 0.0),
-            ("G[0, 3) shift(x, -1) == 0 and G shift(x, 99) == 0", true, 0.0),
+            (
+                "F[0.5, 0.5] shift(x, 1.5) == 4 and G[0, 0.5) shift(x, 1.5) == 0",
+                true,
+                0.0,
+            ),
+            (
+                "G[0, 3) shift(x, -1) == 0 and G shift(x, 99) == 0",
+                true,
+                0.0,
+            ),
             ("final(moving_average(x, 5)) > 0", true, 3.2),
             ("G[0, 2] moving_average(x, 5) == 0", true, 0.0),
-            ("x + y == 5 and F[2, 2] x + y == 9 and initial(y) == 5", true, 0.0),
+            (
+                "x + y == 5 and F[2, 2] x + y == 9 and initial(y) == 5",
+                true,
+                0.0,
+            ),
         ],
     );
     monitors(
@@ -151,7 +171,10 @@ fn nan_names_its_term_trace_and_time() {
     assert_has!(project.error(&ratio), "is NaN", "a = 0");
     monitors(
         "t,x\n0,4\n1,-1\n",
-        &[("G if(x > 0, sqrt(x), 3) >= 2", true, 0.0), ("1 / (x - 4) > 9", true, INF)],
+        &[
+            ("G if(x > 0, sqrt(x), 3) >= 2", true, 0.0),
+            ("1 / (x - 4) > 9", true, INF),
+        ],
     );
 }
 
@@ -161,7 +184,10 @@ fn statements_end_by_brackets_operators_and_indentation() {
                   order\n\n    # still the same statement\n    |> monitor(p)\n-1\n";
     let results = Project::new(&[("t.csv", "t,x,the y\n0,3,2\n")]).results(script);
     assert_eq!(
-        [column(&results[0], "robustness"), column(&results[1], "value")],
+        [
+            column(&results[0], "robustness"),
+            column(&results[1], "value")
+        ],
         [json!([2]), json!([-1])]
     );
 }
@@ -172,7 +198,10 @@ fn an_interval_at_a_lines_end_belongs_to_its_operator() {
         "{HEAD}let p = x > 0 U(0, 1]\nG[0, 1]\nx > 2\nlet q = F[0, 1] (p)\nlet r = F (q)\nmonitor(runs, clipped(r))"
     );
     assert_eq!(
-        column(&Project::new(&[("t.csv", "t,x\n0,1\n1,4\n")]).results(&script)[0], "robustness"),
+        column(
+            &Project::new(&[("t.csv", "t,x\n0,1\n1,4\n")]).results(&script)[0],
+            "robustness"
+        ),
         json!([1])
     );
 }
@@ -204,7 +233,10 @@ fn one_load_can_give_a_signal_another_column() {
     let script = "signal x: real from \"v\"\nmonitor(load(\"t.csv\"), x > 0)\nmonitor(load(\"t.csv\", columns: [3 as x]), x > 0)";
     let results = Project::new(&[("t.csv", "t,v,w\n0,1,2\n")]).results(script);
     assert_eq!(
-        [column(&results[0], "robustness"), column(&results[1], "robustness")],
+        [
+            column(&results[0], "robustness"),
+            column(&results[1], "robustness")
+        ],
         [json!([1]), json!([2])]
     );
 }
@@ -215,15 +247,27 @@ fn polarity_flows_through_arithmetic_intervals_and_calls() {
         ("(a, b) = G[a, b] x > 0", "+a: time, -b: time"),
         ("(a, b) = x > 0 U[a, 2 * b] true", "-a: time, +b: time"),
         ("(a, b) = x > a -> x > -b", "+a: value, +b: value"),
-        ("(a, b) = x > a * abs(y) and x > b * y", "-a: value, b: mixed value"),
+        (
+            "(a, b) = x > a * abs(y) and x > b * y",
+            "-a: value, b: mixed value",
+        ),
         (
             "(a in [1, 2], b in [-1, 1]) = x > 1 / a and x > 1 / b",
             "+a: value in [1, 2], b: mixed value in [-1, 1]",
         ),
-        ("(a in [-2, 0], b) = x > a ^ 2 and x > b ^ 3", "+a: value in [-2, 0], -b: value"),
-        ("(a, b) = exp(a) > x and x > 0.5 ^ b", "+a: value, +b: value"),
+        (
+            "(a in [-2, 0], b) = x > a ^ 2 and x > b ^ 3",
+            "+a: value in [-2, 0], -b: value",
+        ),
+        (
+            "(a, b) = exp(a) > x and x > 0.5 ^ b",
+            "+a: value, +b: value",
+        ),
         ("(a, b) = if(x > a, b, 0) > 1", "a: mixed value, +b: value"),
-        ("(a, b) = rise(x > a) or (x > b <-> y > 0)", "a: mixed value, b: mixed value"),
+        (
+            "(a, b) = rise(x > a) or (x > b <-> y > 0)",
+            "a: mixed value, b: mixed value",
+        ),
         (
             "(a, s: signal, p: formula) = not t0(a, 3) or (p and s > 0)",
             "-a: time, s: signal, p: formula",
@@ -246,10 +290,16 @@ fn polarity_flows_through_arithmetic_intervals_and_calls() {
 
 #[test]
 fn a_whole_script_is_checked_first_and_every_error_is_reported() {
-    let outcome = Project::new(&[])
-        .run("1 + 1\nsignal x: real\nlet p = F (x = 1)\nlet q = G yy > zz and p\n", &[]);
+    let outcome = Project::new(&[]).run(
+        "1 + 1\nsignal x: real\nlet p = F (x = 1)\nlet q = G yy > zz and p\n",
+        &[],
+    );
     assert_eq!(
-        (outcome.status, outcome.out.as_str(), outcome.err.matches("Error:").count()),
+        (
+            outcome.status,
+            outcome.out.as_str(),
+            outcome.err.matches("Error:").count()
+        ),
         (2, "", 3),
         "{}",
         outcome.err
@@ -260,17 +310,27 @@ fn a_whole_script_is_checked_first_and_every_error_is_reported() {
 #[test]
 fn formulas_past_the_limits_are_refused() {
     let project = Project::new(&[]);
-    let doubling: String =
-        (0..60).map(|level| format!("let p{} = p{level} and not p{level}\n", level + 1)).collect();
+    let doubling: String = (0..60)
+        .map(|level| format!("let p{} = p{level} and not p{level}\n", level + 1))
+        .collect();
     assert_has!(
         project.error(&format!("signal x: real\nlet p0 = x > 0\n{doubling}")),
         "limit of 10000 operators"
     );
-    assert_has!(project.error(&format!("{}true", "not ".repeat(15_000))), "500 levels");
+    assert_has!(
+        project.error(&format!("{}true", "not ".repeat(15_000))),
+        "500 levels"
+    );
     assert_has!(
         project.error(&format!("{}1{}", "(".repeat(50_000), ")".repeat(50_000))),
         "limit of 20000 tokens"
     );
     let deep = "F[0, 1] G[0, 0.5] ".repeat(240) + "x > 0";
-    monitors("t,x\n0,1\n1,2\n", &[(&format!("clipped({deep})"), true, 2.0), (&deep, false, -INF)]);
+    monitors(
+        "t,x\n0,1\n1,2\n",
+        &[
+            (&format!("clipped({deep})"), true, 2.0),
+            (&deep, false, -INF),
+        ],
+    );
 }

@@ -32,13 +32,20 @@ fn imports(source: &str) -> impl Iterator<Item = &str> {
 fn a_layer_imports_only_from_those_before_it() {
     for (rank, layer) in LAYERS.into_iter().enumerate() {
         let pattern = in_repository(&format!("src/{layer}/**/*.rs"));
-        let files: Vec<_> = glob::glob(pattern.to_str().unwrap()).unwrap().flatten().collect();
+        let files: Vec<_> = glob::glob(pattern.to_str().unwrap())
+            .unwrap()
+            .flatten()
+            .collect();
         assert!(!files.is_empty(), "{layer} has no files");
 
         for file in files {
             for name in imports(&fs::read_to_string(&file).unwrap()) {
                 let is_allowed = LAYERS[..=rank].contains(&name) || name == TWINS;
-                assert!(is_allowed, "{} imports from `crate::{name}`", file.display());
+                assert!(
+                    is_allowed,
+                    "{} imports from `crate::{name}`",
+                    file.display()
+                );
             }
         }
     }

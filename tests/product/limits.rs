@@ -11,22 +11,33 @@ const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\n";
 fn run_after(project: &Project, commands: &str, script: &str) -> (Option<i32>, String) {
     project.write("script.stlc", &format!("{HEAD}{script}"));
     let output = Command::new("sh")
-        .args(["-c", &format!("{commands}; exec \"$0\" run --threads 1 script.stlc")])
+        .args([
+            "-c",
+            &format!("{commands}; exec \"$0\" run --threads 1 script.stlc"),
+        ])
         .arg(env!("CARGO_BIN_EXE_stlc"))
         .current_dir(project.path(""))
         .output()
         .unwrap();
-    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    (
+        output.status.code(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 fn project(runs: usize) -> Project {
-    Project::new(&[("t.csv", &csv("x", runs, [0.0, 1.0].into_iter(), |run, _| run.to_string()))])
+    Project::new(&[(
+        "t.csv",
+        &csv("x", runs, [0.0, 1.0].into_iter(), |run, _| run.to_string()),
+    )])
 }
 
 /// Sixty lines, in which `NEW` is a number and `OLD` the one before.
 fn chain(first: &str, line: &str) -> String {
     let next = |new: usize| {
-        line.replace("NEW", &new.to_string()).replace("OLD", &(new - 1).to_string()) + "\n"
+        line.replace("NEW", &new.to_string())
+            .replace("OLD", &(new - 1).to_string())
+            + "\n"
     };
     format!("{first}\n{}", (1..=60).map(next).collect::<String>())
 }
@@ -49,7 +60,13 @@ fn input_past_a_limit_is_refused_in_little_memory_and_time() {
         (nested("abs(", ")", 5000), "500"),
         (nested("F ", "", 15_000), "500"),
         (nested("(", ")", 100_000), "limit of 20000 tokens"),
-        (chain("template p0(a) = x > a", "template pNEW(a) = pOLD(a) or F pOLD(a + 1)"), operators),
+        (
+            chain(
+                "template p0(a) = x > a",
+                "template pNEW(a) = pOLD(a) or F pOLD(a + 1)",
+            ),
+            operators,
+        ),
         (
             chain(
                 "template p0(p: formula) = p or F p",
@@ -58,14 +75,33 @@ fn input_past_a_limit_is_refused_in_little_memory_and_time() {
             operators,
         ),
         (
-            format!("template p(q: formula) = {}\n{}", wide, "let f = p(x > 0)\n".repeat(10_000)),
+            format!(
+                "template p(q: formula) = {}\n{}",
+                wide,
+                "let f = p(x > 0)\n".repeat(10_000)
+            ),
             "limit of 2000000 operators",
         ),
-        (chain("signal x0 = x", "signal xNEW = xOLD + xOLD"), operators),
-        (chain("let l0 = [1]", "let lNEW = [lOLD, lOLD]"), "cannot hold a list"),
-        ("template p(a in [0, 1] by 1e-15) = x > a\nproject(runs, p)".into(), "limit"),
-        ("windows(runs, size: 0.5, every: 1e-9)".into(), "the limit is 50000000"),
-        ("windows(runs, size: 0.5, every: 5e-8)".into(), "there is memory for"),
+        (
+            chain("signal x0 = x", "signal xNEW = xOLD + xOLD"),
+            operators,
+        ),
+        (
+            chain("let l0 = [1]", "let lNEW = [lOLD, lOLD]"),
+            "cannot hold a list",
+        ),
+        (
+            "template p(a in [0, 1] by 1e-15) = x > a\nproject(runs, p)".into(),
+            "limit",
+        ),
+        (
+            "windows(runs, size: 0.5, every: 1e-9)".into(),
+            "the limit is 50000000",
+        ),
+        (
+            "windows(runs, size: 0.5, every: 5e-8)".into(),
+            "there is memory for",
+        ),
         ("load(\"/dev/zero\")".into(), "not a text file"),
     ] {
         let (status, message) = run_after(&project, "ulimit -v 1000000; ulimit -t 20", &script);
@@ -86,8 +122,15 @@ fn a_write_that_fails_or_is_killed_leaves_the_earlier_file() {
         ("out.clusters", "save(found, PATH)"),
         ("out.html", "report(found, PATH)"),
     ] {
-        let setup = if statement.contains("found") { clusters } else { "" };
-        let script = format!("{setup}{}", statement.replace("PATH", &format!("\"{name}\"")));
+        let setup = if statement.contains("found") {
+            clusters
+        } else {
+            ""
+        };
+        let script = format!(
+            "{setup}{}",
+            statement.replace("PATH", &format!("\"{name}\""))
+        );
         project.write(name, "earlier");
         let files = || std::fs::read_dir(project.path("")).unwrap().count();
         project.write("script.stlc", "");
@@ -95,7 +138,10 @@ fn a_write_that_fails_or_is_killed_leaves_the_earlier_file() {
         let (status, message) = run_after(&project, "trap '' XFSZ; ulimit -f 2", &script);
         assert_eq!((status, files()), (Some(2), before), "{message}");
         assert_has!(message, "cannot write", name);
-        assert_eq!(run_after(&project, "ulimit -c 0; ulimit -f 2", &script).0, None);
+        assert_eq!(
+            run_after(&project, "ulimit -c 0; ulimit -f 2", &script).0,
+            None
+        );
         assert_eq!(project.read(name), "earlier");
     }
 }
@@ -117,7 +163,15 @@ fn a_closed_pipe_stops_only_the_printing() {
     let (reader, closed) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = project.command(&["run", "script.stlc"]);
-    assert_eq!(command.stdout(closed).stderr(Stdio::null()).status().unwrap().code(), Some(1));
+    assert_eq!(
+        command
+            .stdout(closed)
+            .stderr(Stdio::null())
+            .status()
+            .unwrap()
+            .code(),
+        Some(1)
+    );
     assert_eq!(
         project.read("out.csv"),
         "trace,holds,robustness,pending\n0,false,0,false\n1,true,1,false\n"
@@ -150,7 +204,10 @@ sys.exit(77) if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) else os.execv(sys.argv[1
     if plain.status.code() == Some(77) {
         return eprintln!("skipped: this kernel cannot refuse executable memory");
     }
-    assert_eq!((native.status.code(), plain.status.code()), (Some(2), Some(0)));
+    assert_eq!(
+        (native.status.code(), plain.status.code()),
+        (Some(2), Some(0))
+    );
     let message = String::from_utf8_lossy(&native.stderr);
     assert_has!(message, "refuses executable memory", "--engine interp");
 }

@@ -25,18 +25,28 @@ fn beside_the_examples() -> Project {
 
 /// Each fenced block's tag and text.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+    page.split("\n```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
 }
 
 #[test]
 fn every_page_runs() {
-    let pages = fs::read_dir(in_repository("docs")).unwrap().flatten().map(|entry| entry.path());
+    let pages = fs::read_dir(in_repository("docs"))
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path());
     for path in pages
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain([in_repository("README.md")])
     {
-        let (page, project, mut script, mut shown) =
-            (fs::read_to_string(&path).unwrap(), beside_the_examples(), String::new(), Vec::new());
+        let (page, project, mut script, mut shown) = (
+            fs::read_to_string(&path).unwrap(),
+            beside_the_examples(),
+            String::new(),
+            Vec::new(),
+        );
         let mut printed = String::new();
         for (tag, text) in blocks(&page) {
             match tag.split_once(' ') {
@@ -73,7 +83,9 @@ fn every_page_runs() {
         printed += &outcome.out;
         for line in shown.into_iter().flat_map(str::lines) {
             assert!(
-                printed.lines().any(|each| each.trim_end() == line.trim_end()),
+                printed
+                    .lines()
+                    .any(|each| each.trim_end() == line.trim_end()),
                 "{} shows\n{line}\nbut prints\n{printed}",
                 path.display()
             );
@@ -99,7 +111,10 @@ fn the_tour_that_feeds_help_runs() {
     project.write("attitude.csv", "t,x\n0,1\n1,2\n");
     project.write("outbreaks.csv", "large\n1\n0\n1\n");
     project.write("setpoint.csv", "t,x_ref\n0.5,1\n1,2\n");
-    let outcome = project.run(&fs::read_to_string(in_repository("docs/tour.stlc")).unwrap(), &[]);
+    let outcome = project.run(
+        &fs::read_to_string(in_repository("docs/tour.stlc")).unwrap(),
+        &[],
+    );
     assert_eq!(outcome.status, 0, "{}", outcome.err);
 }
 

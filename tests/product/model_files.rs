@@ -7,10 +7,16 @@ use crate::stochastic::assert_estimates;
 /// Checks each formula's exact probability.
 fn check(name: &str, text: &str, cases: &[(&str, f64)]) {
     let query = |(query, _): &(&str, f64)| format!("probability({query}, runs: 1500)\n");
-    let script = format!("model m from \"{name}\"\n{}", String::from_iter(cases.iter().map(query)));
+    let script = format!(
+        "model m from \"{name}\"\n{}",
+        String::from_iter(cases.iter().map(query))
+    );
     let found = Project::new(&[(name, text)]).results(&script);
     assert_eq!(found.len(), cases.len());
-    found.iter().zip(cases).for_each(|(result, (_, exact))| assert_estimates(result, *exact));
+    found
+        .iter()
+        .zip(cases)
+        .for_each(|(result, (_, exact))| assert_estimates(result, *exact));
 }
 
 fn by_time_one(rate: f64) -> f64 {
@@ -42,7 +48,10 @@ label \"down\" = a + b = 0;";
             ("m(n: 1), F[0, 1] failures == 1", by_time_one(2.5)),
             ("m(n: 1), F[0, 99] b == 0", 0.2),
             ("m(n: 1), F[0, 99] done", 0.0),
-            ("m(n: 2, fast: 4e6), F[1, 1] down", 1.0 - by_time_one(0.5 * 0.5 * 4.0)),
+            (
+                "m(n: 2, fast: 4e6), F[1, 1] down",
+                1.0 - by_time_one(0.5 * 0.5 * 4.0),
+            ),
             ("m(n: 2), F[99, 99] (x == 2 and y == 1)", 0.75),
             ("m(n: 2, spare: 1), F[99, 99] down", 1.0),
         ],
@@ -55,12 +64,21 @@ fn prism_expressions_have_their_values() {
         ("1 + 2 * 3 - 4 - 1", 2.0),
         ("floor(7 / 2) + ceil(-1.5) + round(2.5)", 5.0),
         ("mod(-1, 5) + func(max, 1, 7, 3) + min(2, 4)", 13.0),
-        ("pow(2, 3) + (-2)^2 + round(log(1000, 10)) + 4 * 2.0^-1", 17.0),
+        (
+            "pow(2, 3) + (-2)^2 + round(log(1000, 10)) + 4 * 2.0^-1",
+            17.0,
+        ),
         ("floor(8 * pow(4 / 2, -1)) + (x = 0 ? 1 : mod(1, x))", 5.0),
-        ("(x = 0 | mod(1, x) = 0) & !(x > 0 & pow(2, x - 1) > 0) ? 1 : 2", 1.0),
+        (
+            "(x = 0 | mod(1, x) = 0) & !(x > 0 & pow(2, x - 1) > 0) ? 1 : 2",
+            1.0,
+        ),
         ("log(8, 0) <= 0 | log(8, 1) > 0 ? 1 : 2", 2.0),
         ("!1 = 2 & 2 >= 2 | false ? 1 : 0", 1.0),
-        ("(true => false) <=> 1 != 1 ? (1 < 2 ? false : true) ? 4 : 5 : 6", 5.0),
+        (
+            "(true => false) <=> 1 != 1 ? (1 < 2 ? false : true) ? 4 : 5 : 6",
+            5.0,
+        ),
     ];
     for (written, value) in cases {
         let text = format!("ctmc module a x : int; [] x = 0 -> (x'={written}); endmodule");
@@ -103,7 +121,14 @@ fn a_prism_function_fails_only_where_it_is_evaluated() {
 formula share = mod(5, x);
 module a x : [0..2] init 2; [go] true -> 1 + share : (x'=x - 1); endmodule
 module b [go] x > 0 -> 1 : true; endmodule";
-    check("m.sm", text, &[("m, F[0, 1] x == 1", by_time_one(2.0)), ("m, F[0, 99] x == 0", 1.0)]);
+    check(
+        "m.sm",
+        text,
+        &[
+            ("m, F[0, 1] x == 1", by_time_one(2.0)),
+            ("m, F[0, 99] x == 0", 1.0),
+        ],
+    );
 }
 
 #[test]
@@ -169,24 +194,39 @@ fn what_prism_files_cannot_have_is_refused_at_its_line() {
             ("system one endsystem", "`system` blocks"),
             ("module b c : clock; endmodule", "clocks"),
             ("module b [] true -> [1, 2] : true; endmodule", "intervals"),
-            ("module b [] true -> (x'=1); endmodule", "only the module `one`"),
+            (
+                "module b [] true -> (x'=1); endmodule",
+                "only the module `one`",
+            ),
             ("module b [] x -> true; endmodule", "a condition is needed"),
             (
                 "module b y : [0..2]; [up] true -> (y'=y + 1); endmodule",
                 "`[up]` would take `y` to 3",
             ),
             ("module b y : [0..2] init 3; endmodule", "cannot start at 3"),
-            ("module b = one [y = z] endmodule", "must rename the variable `x`"),
+            (
+                "module b = one [y = z] endmodule",
+                "must rename the variable `x`",
+            ),
             ("const a = b; const b = a;", "defined by itself"),
             ("const a = x;", "must be constant"),
             ("const int a = 1 / 2;", "not a whole number"),
             ("const a = mod(7, -3);", "`mod` has a divisor of 0 or less"),
             ("const a = mod(7.0, 3);", "`mod` needs integers"),
             ("const double a = pow(2, -1);", "negative exponent"),
-            ("formula n = 1 - 2; const double a = 2^n;", "negative exponent"),
-            ("const n = -3; const a = mod(7, n);", "`mod` has a divisor of 0 or less"),
+            (
+                "formula n = 1 - 2; const double a = 2^n;",
+                "negative exponent",
+            ),
+            (
+                "const n = -3; const a = mod(7, n);",
+                "`mod` has a divisor of 0 or less",
+            ),
             ("const double a = pow(2, 31);", "does not fit in 32 bits"),
-            ("label \"odd\" = floor(1 / x) > 0;", "`floor` is given a number that is infinite"),
+            (
+                "label \"odd\" = floor(1 / x) > 0;",
+                "`floor` is given a number that is infinite",
+            ),
             (
                 "module b y : [0..2] init 2; [] mod(4, y) = 0 -> (y'=y - 1); endmodule",
                 "divisor of 0 or less in the state x = 0, y = 0",
@@ -223,7 +263,10 @@ fn what_bio_pepa_files_cannot_have_is_refused_at_its_line() {
             ("y = r >>; z = r >>;", "`z` has no initial count"),
             ("y = r >>; s = [1];", "no species takes part"),
             ("y = s >>; s = [time];", "depend on time"),
-            ("y = s (-); s = [fMA(1)];", "only reactants, activators and products"),
+            (
+                "y = s (-); s = [fMA(1)];",
+                "only reactants, activators and products",
+            ),
             ("y = (r, 0.5) >>;", "whole number"),
             ("x[0] <r> y[0]", "cooperations"),
         ],
@@ -240,7 +283,13 @@ fn a_file_says_its_language_and_its_unused_rewards() {
         ("mdp.sm", &text[5..]),
     ]);
     let outcome = project.run("model m from \"m.sm\"", &[]);
-    assert_eq!((outcome.status, outcome.err.matches("rewards are not used").count()), (0, 1));
+    assert_eq!(
+        (
+            outcome.status,
+            outcome.err.matches("rewards are not used").count()
+        ),
+        (0, 1)
+    );
     for (name, cause) in [
         ("m.txt", "`.biopepa`"),
         ("empty.sm", "no model"),

@@ -7,13 +7,18 @@ const HEAD: &str = "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\n";
 
 /// A trace of one sample for each value.
 fn traces(values: &[f64]) -> Project {
-    let rows = values.iter().enumerate().map(|(run, value)| format!("{run},0,{value:e}\n"));
+    let rows = values
+        .iter()
+        .enumerate()
+        .map(|(run, value)| format!("{run},0,{value:e}\n"));
     Project::new(&[("t.csv", &format!("run,t,x\n{}", rows.collect::<String>()))])
 }
 
 /// The values that follow each status in a projection, as text or as CSV.
 fn parameter(table: &str) -> Vec<f64> {
-    let rests = table.lines().filter_map(|line| Some(line.split_once("tight")?.1));
+    let rests = table
+        .lines()
+        .filter_map(|line| Some(line.split_once("tight")?.1));
     let cells = rests.filter_map(|rest| rest.split([' ', ',']).find(|cell| !cell.is_empty()));
     cells.map(|cell| cell.parse().unwrap()).collect()
 }
@@ -21,8 +26,14 @@ fn parameter(table: &str) -> Vec<f64> {
 #[test]
 fn values_of_a_grid_are_printed_with_the_digits_that_differ() {
     for (grid, values) in [
-        ("[1e15, 1e15 + 1] by 0.125", [1e15 + 0.125, 1e15 + 0.25, 1e15 + 0.375]),
-        ("[1, 1.00000000001] by 1e-14", [1.00000000000001, 1.00000000000002, 1.00000000000003]),
+        (
+            "[1e15, 1e15 + 1] by 0.125",
+            [1e15 + 0.125, 1e15 + 0.25, 1e15 + 0.375],
+        ),
+        (
+            "[1, 1.00000000001] by 1e-14",
+            [1.00000000000001, 1.00000000000002, 1.00000000000003],
+        ),
     ] {
         let project = traces(&values);
         let script = format!(
@@ -39,15 +50,27 @@ fn values_of_a_grid_are_printed_with_the_digits_that_differ() {
 fn a_large_robustness_keeps_its_fraction() {
     let script = format!("{HEAD}monitor(runs, x > 0)\nwhy(runs, x > 0)");
     let printed = traces(&[1e15 + 0.5]).run(&script, &[]);
-    assert_has!(printed.out, "true   1000000000000000.5", "1000000000000000.5");
-    assert!(printed.out.matches("1000000000000000.5").count() > 1, "{}", printed.err);
+    assert_has!(
+        printed.out,
+        "true   1000000000000000.5",
+        "1000000000000000.5"
+    );
+    assert!(
+        printed.out.matches("1000000000000000.5").count() > 1,
+        "{}",
+        printed.err
+    );
 }
 
 #[test]
 fn moments_hold_at_the_ends_of_the_range_of_floats() {
     let root_two = std::f64::consts::SQRT_2;
     let cases: [(&[f64], f64, f64); 6] = [
-        (&[1e15, 1e15 + 0.125, 1e15 + 1.0], 1e15 + 0.375, 0.296875_f64.sqrt()),
+        (
+            &[1e15, 1e15 + 0.125, 1e15 + 1.0],
+            1e15 + 0.375,
+            0.296875_f64.sqrt(),
+        ),
         (&[1e308, -1e308], 0.0, root_two * 1e308),
         (&[1.5e308, 1.6e308, 1.7e308], 1.6e308, 1e307),
         (&[1e-310, 2e-310, 3e-310], 2e-310, 1e-310),

@@ -11,20 +11,40 @@ const RESULT: &str = "signal x: real\nlet result = monitor(load(\"t.csv\"), F x 
 const CLUSTERS: &str = "signal x: real\ntemplate p(a) = x > a\n\
     let points = project(load(\"runs.csv\", id: \"run\"), p)\nlet two = cluster(points, kmeans(k: 2))\n";
 const TANK: &str = "signal x: real\nlet low = G x < 5\nexport low\n";
-const BUILT: [&str; 6] = ["tank.h", "tank.o", "libtank.a", "libtank.so", "tank.py", "tank.json"];
+const BUILT: [&str; 6] = [
+    "tank.h",
+    "tank.o",
+    "libtank.a",
+    "libtank.so",
+    "tank.py",
+    "tank.json",
+];
 
 fn runs() -> Project {
-    Project::new(&[("runs.csv", &csv("x", 9, [0.0, 1.0].into_iter(), |run, _| run.to_string()))])
+    Project::new(&[(
+        "runs.csv",
+        &csv("x", 9, [0.0, 1.0].into_iter(), |run, _| run.to_string()),
+    )])
 }
 
 #[test]
 fn data_that_was_loaded_is_kept_by_any_path() {
-    let project =
-        Project::new(&[("t.csv", DATA), ("logs/a.csv", DATA), ("settings.csv", "gain\n2\n")]);
+    let project = Project::new(&[
+        ("t.csv", DATA),
+        ("logs/a.csv", DATA),
+        ("settings.csv", "gain\n2\n"),
+    ]);
     symlink("t.csv", project.path("soft.csv")).unwrap();
     fs::hard_link(project.path("t.csv"), project.path("hard.csv")).unwrap();
 
-    for name in ["t.csv", "logs/../t.csv", "soft.csv", "hard.csv", "logs/a.csv", "settings.csv"] {
+    for name in [
+        "t.csv",
+        "logs/../t.csv",
+        "soft.csv",
+        "hard.csv",
+        "logs/a.csv",
+        "settings.csv",
+    ] {
         let before = project.read(name);
         let script = format!(
             "{RESULT}load(\"logs/*.csv\")\ntable(\"settings.csv\")\nsave(result, {name:?})"
@@ -38,7 +58,10 @@ fn data_that_was_loaded_is_kept_by_any_path() {
 #[cfg(target_os = "linux")]
 fn data_on_standard_input_is_kept() {
     let project = Project::new(&[("t.csv", DATA)]);
-    project.write("s.stlc", &format!("{}save(result, \"t.csv\")", RESULT.replace("t.csv", "-")));
+    project.write(
+        "s.stlc",
+        &format!("{}save(result, \"t.csv\")", RESULT.replace("t.csv", "-")),
+    );
     assert_has!(project.shell("! stlc run s.stlc <t.csv 2>&1"), "was loaded");
     assert_eq!(project.read("t.csv"), DATA);
 }
@@ -50,7 +73,10 @@ fn pictures_and_reports_keep_data_and_scripts() {
     symlink("script.stlc", project.path("script.html")).unwrap();
 
     for statement in ["plot(points, \"data.svg\")", "report(two, \"script.html\")"] {
-        assert_has!(project.error(&format!("{CLUSTERS}{statement}")), "was loaded");
+        assert_has!(
+            project.error(&format!("{CLUSTERS}{statement}")),
+            "was loaded"
+        );
     }
     assert!(project.read("runs.csv").starts_with("run,t,x"));
 }
@@ -60,14 +86,20 @@ fn the_repl_keeps_scripts_models_and_data_that_failed_to_load() {
     let files = [
         ("start.stlc", "use \"shared.stlc\"\nmodel m from \"m.sm\"\n"),
         ("shared.stlc", "let k = 1\n"),
-        ("m.sm", "ctmc\nmodule a\n x : [0..1] init 0;\n [] x = 0 -> 1 : (x' = 1);\nendmodule\n"),
+        (
+            "m.sm",
+            "ctmc\nmodule a\n x : [0..1] init 0;\n [] x = 0 -> 1 : (x' = 1);\nendmodule\n",
+        ),
         ("bad.csv", "t,x\n0,1\nsoon,2\n"),
     ];
     let project = Project::new(&files);
 
     for (name, text) in files {
         let input = format!(":load start.stlc\nload(\"bad.csv\")\n:save {name}\n");
-        assert_has!(project.stlc_with_input(&[], &input).err, &format!("{name}: it was loaded"));
+        assert_has!(
+            project.stlc_with_input(&[], &input).err,
+            &format!("{name}: it was loaded")
+        );
         assert_eq!(project.read(name), text);
     }
 
@@ -80,8 +112,14 @@ fn a_read_only_file_is_kept() {
     let project = Project::new(&[("t.csv", DATA), ("old.csv", "kept")]);
     fs::set_permissions(project.path("old.csv"), Permissions::from_mode(0o444)).unwrap();
 
-    assert_has!(project.error(&format!("{RESULT}save(result, \"old.csv\")")), "read-only");
-    assert_has!(project.stlc_with_input(&[], ":save old.csv\n").err, "read-only");
+    assert_has!(
+        project.error(&format!("{RESULT}save(result, \"old.csv\")")),
+        "read-only"
+    );
+    assert_has!(
+        project.stlc_with_input(&[], ":save old.csv\n").err,
+        "read-only"
+    );
     assert_eq!(project.read("old.csv"), "kept");
 }
 
@@ -103,7 +141,9 @@ fn a_script_may_load_what_it_saved_but_not_save_over_what_it_will_load() {
 #[test]
 fn opened_clusters_are_replaced_only_by_themselves() {
     let project = runs();
-    project.results(&format!("{CLUSTERS}save(two, \"k.clusters\")\nopen(\"k.clusters\")"));
+    project.results(&format!(
+        "{CLUSTERS}save(two, \"k.clusters\")\nopen(\"k.clusters\")"
+    ));
     let saved = project.read("k.clusters");
 
     project.results("let kinds = open(\"k.clusters\")\nsave(kinds, \"k.clusters\")");
@@ -126,7 +166,13 @@ fn a_build_writes_nothing_beside_a_file_of_the_users() {
             assert_eq!(outcome.status, 2);
             assert_has!(outcome.err, name, "did not write it");
             assert_eq!(project.read(name), "{\"library\": \"tank\"}");
-            assert_eq!(BUILT.iter().filter(|name| project.path(name).exists()).count(), 1);
+            assert_eq!(
+                BUILT
+                    .iter()
+                    .filter(|name| project.path(name).exists())
+                    .count(),
+                1
+            );
         }
     }
 }
@@ -135,7 +181,13 @@ fn a_build_writes_nothing_beside_a_file_of_the_users() {
 fn a_build_replaces_an_earlier_one_for_any_target() {
     let project = Project::new(&[("tank.stlc", TANK)]);
     let host = std::env::consts::ARCH;
-    for target in [host, host, "aarch64-apple-darwin", "x86_64-pc-windows-msvc", host] {
+    for target in [
+        host,
+        host,
+        "aarch64-apple-darwin",
+        "x86_64-pc-windows-msvc",
+        host,
+    ] {
         let outcome = project.stlc(&["build", "tank.stlc", "--out", ".", "--target", target]);
         assert_eq!(outcome.status, 0, "{target}: {}", outcome.err);
     }
@@ -143,6 +195,10 @@ fn a_build_replaces_an_earlier_one_for_any_target() {
     let header = project.read("tank.h");
     project.write("tank.stlc", &TANK.replace("low", "calm"));
     fs::set_permissions(project.path("tank.json"), Permissions::from_mode(0o444)).unwrap();
-    assert_has!(project.stlc(&["build", "tank.stlc", "--out", "."]).err, "tank.json", "read-only");
+    assert_has!(
+        project.stlc(&["build", "tank.stlc", "--out", "."]).err,
+        "tank.json",
+        "read-only"
+    );
     assert_eq!(project.read("tank.h"), header);
 }

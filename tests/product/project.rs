@@ -19,11 +19,21 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// One column of a result.
 pub fn column(result: &Value, name: &str) -> Value {
-    result["rows"].as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+    result["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[name].clone())
+        .collect()
 }
 
 pub fn numbers(result: &Value, name: &str) -> Vec<f64> {
-    column(result, name).as_array().unwrap().iter().map(|cell| cell.as_f64().unwrap()).collect()
+    column(result, name)
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|cell| cell.as_f64().unwrap())
+        .collect()
 }
 
 /// A CSV file with the columns `run`, `t` and those of `header`.
@@ -42,7 +52,9 @@ pub fn csv(
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| project.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| project.write(name, text));
         project
     }
 
@@ -73,22 +85,39 @@ impl Project {
         self.write("input", input);
         let output = self
             .command(arguments)
-            .stdin(Stdio::from(std::fs::File::open(self.path("input")).unwrap()))
+            .stdin(Stdio::from(
+                std::fs::File::open(self.path("input")).unwrap(),
+            ))
             .output()
             .unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), out, err }
+        Outcome {
+            status: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     /// What a shell command prints, with `stlc` on its path.
     pub fn shell(&self, line: &str) -> String {
-        let folder = Path::new(env!("CARGO_BIN_EXE_stlc")).parent().unwrap().display();
+        let folder = Path::new(env!("CARGO_BIN_EXE_stlc"))
+            .parent()
+            .unwrap()
+            .display();
         let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
         let mut shell = Command::new("sh");
-        let output =
-            shell.args(["-c", line]).env("PATH", path).current_dir(&self.0).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = shell
+            .args(["-c", line])
+            .env("PATH", path)
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -105,10 +134,20 @@ impl Project {
     pub fn results_with(&self, script: &str, options: &[&str]) -> Vec<Value> {
         let outcome = self.run(script, &[&["--json"], options].concat());
         assert_eq!(outcome.status, 0, "{}", outcome.err);
-        let mut results: Vec<Value> =
-            outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let mut results: Vec<Value> = outcome
+            .out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
         results.iter_mut().for_each(|result| {
-            assert!(result.as_object_mut().unwrap().remove("seconds").unwrap().is_number())
+            assert!(
+                result
+                    .as_object_mut()
+                    .unwrap()
+                    .remove("seconds")
+                    .unwrap()
+                    .is_number()
+            )
         });
         results
     }
@@ -128,7 +167,10 @@ impl Project {
     pub fn error(&self, script: &str) -> String {
         let [native, plain] =
             ["native", "interp"].map(|engine| self.run(script, &["--engine", engine]));
-        assert_eq!((native.status, plain.status, &native.err), (2, 2, &plain.err));
+        assert_eq!(
+            (native.status, plain.status, &native.err),
+            (2, 2, &plain.err)
+        );
         native.err
     }
 }

@@ -83,7 +83,10 @@ fn project() -> Project {
         let (height, kind) = [(1.0, "low"), (5.0, "high")][run % 2];
         format!("{},D,{kind}", time * height + run as f64 / 100.0)
     };
-    Project::new(&[("runs.csv", &csv("x,gear,kind", 24, (0..3).map(f64::from), cells))])
+    Project::new(&[(
+        "runs.csv",
+        &csv("x,gear,kind", 24, (0..3).map(f64::from), cells),
+    )])
 }
 
 fn source(path: &str) -> String {
@@ -101,12 +104,14 @@ fn one_line(text: &str) -> String {
 /// The path to each leaf of some JSON.
 fn keys(path: &str, value: &Value) -> Vec<String> {
     match value {
-        Value::Object(all) => {
-            all.iter().flat_map(|(key, each)| keys(&format!("{path}.{key}"), each)).collect()
-        }
-        Value::Array(all) if all.iter().any(Value::is_object) => {
-            all.iter().flat_map(|each| keys(&format!("{path}[]"), each)).collect()
-        }
+        Value::Object(all) => all
+            .iter()
+            .flat_map(|(key, each)| keys(&format!("{path}.{key}"), each))
+            .collect(),
+        Value::Array(all) if all.iter().any(Value::is_object) => all
+            .iter()
+            .flat_map(|each| keys(&format!("{path}[]"), each))
+            .collect(),
         _ => vec![path.into()],
     }
 }
@@ -114,9 +119,17 @@ fn keys(path: &str, value: &Value) -> Vec<String> {
 fn language() -> Vec<String> {
     let line = |line: &str| {
         let token = between(line, "#[token(\"", "\"").map(|text| format!("token {text}"));
-        token.or_else(|| Some(format!("statement {}", between(line, "(\"", "\", Keyword::")?)))
+        token.or_else(|| {
+            Some(format!(
+                "statement {}",
+                between(line, "(\"", "\", Keyword::")?
+            ))
+        })
     };
-    source("src/language/syntax/token.rs").lines().filter_map(line).collect()
+    source("src/language/syntax/token.rs")
+        .lines()
+        .filter_map(line)
+        .collect()
 }
 
 /// Built-ins and library templates, from the reference that their declarations make.
@@ -144,16 +157,31 @@ fn library(project: &Project) -> Vec<String> {
 }
 
 fn commands(project: &Project) -> Vec<String> {
-    let help =
-        |command: &str| project.stlc(&Vec::from_iter(command.split(' ').skip(1).chain(["-h"]))).out;
+    let help = |command: &str| {
+        project
+            .stlc(&Vec::from_iter(command.split(' ').skip(1).chain(["-h"])))
+            .out
+    };
     let first = help("stlc");
     let names = between(&first, "Commands:\n", "\n\n").unwrap().lines();
-    let names = names.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help");
+    let names = names
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|it| *it != "help");
     let mut lines = Vec::new();
-    for command in ["stlc".into()].into_iter().chain(names.map(|name| format!("stlc {name}"))) {
+    for command in ["stlc".into()]
+        .into_iter()
+        .chain(names.map(|name| format!("stlc {name}")))
+    {
         let help = help(&command);
-        lines.push(format!("command {}", between(&help, "Usage: ", "\n").unwrap()));
-        for line in help.lines().map(str::trim).filter(|line| line.starts_with(['-', '<'])) {
+        lines.push(format!(
+            "command {}",
+            between(&help, "Usage: ", "\n").unwrap()
+        ));
+        for line in help
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.starts_with(['-', '<']))
+        {
             let flag = line.split("  ").next().unwrap();
             // A default of several words is a description, which may be reworded.
             let default = between(line, "[default: ", "]").filter(|it| !it.contains(' '));
@@ -165,23 +193,36 @@ fn commands(project: &Project) -> Vec<String> {
         }
     }
     let overview = project.stlc_with_input(&[], ":help").out;
-    let typed = overview.lines().filter_map(|line| between(line, "  :", "  "));
+    let typed = overview
+        .lines()
+        .filter_map(|line| between(line, "  :", "  "));
     lines.extend(typed.map(|command| format!("repl :{command}")));
-    for (outcome, script) in
-        [("success", "1"), ("a failed assert", "assert(2 < 1)"), ("an error", "(")]
-    {
-        lines.push(format!("status of {outcome}: {}", project.run(script, &[]).status));
+    for (outcome, script) in [
+        ("success", "1"),
+        ("a failed assert", "assert(2 < 1)"),
+        ("an error", "("),
+    ] {
+        lines.push(format!(
+            "status of {outcome}: {}",
+            project.run(script, &[]).status
+        ));
     }
     lines
 }
 
 fn results(project: &Project) -> Vec<String> {
     let outcome = project.run(&format!("{HEAD}{QUERIES}"), &["--json"]);
-    assert_eq!(outcome.out.lines().count(), QUERIES.lines().count(), "{}", outcome.err);
+    assert_eq!(
+        outcome.out.lines().count(),
+        QUERIES.lines().count(),
+        "{}",
+        outcome.err
+    );
     let of_line = |path: String, line: &str| keys(&path, &serde_json::from_str(line).unwrap());
     let printed = QUERIES.lines().zip(outcome.out.lines());
-    let mut lines: Vec<_> =
-        printed.flat_map(|(query, line)| of_line(format!("json {query} "), line)).collect();
+    let mut lines: Vec<_> = printed
+        .flat_map(|(query, line)| of_line(format!("json {query} "), line))
+        .collect();
     // Every line has the time, so one query stands for all.
     lines.retain(|line| !line.ends_with(" .seconds") || line.starts_with("json 1 "));
 
@@ -209,15 +250,21 @@ fn exports(project: &Project) -> Vec<String> {
         "c STLC_ABI_VERSION {}",
         between(&header, "#define STLC_ABI_VERSION ", "\n").unwrap()
     ));
-    let code: String =
-        header.split("/*").map(|it| it.split_once("*/").map_or(it, |it| it.1)).collect();
+    let code: String = header
+        .split("/*")
+        .map(|it| it.split_once("*/").map_or(it, |it| it.1))
+        .collect();
     let code = Vec::from_iter(
-        code.lines().filter(|line| !line.starts_with(['#', '}']) || line.ends_with(';')),
+        code.lines()
+            .filter(|line| !line.starts_with(['#', '}']) || line.ends_with(';')),
     );
     let code = one_line(&code.join(" ").replace("extern \"C\" {", ""));
     let mut rest = code.as_str();
     while let Some(end) = rest.find([';', '{']) {
-        let (head, body) = (rest[..end].trim(), between(rest, "{", "}").unwrap_or_default().trim());
+        let (head, body) = (
+            rest[..end].trim(),
+            between(rest, "{", "}").unwrap_or_default().trim(),
+        );
         let next = match &rest[end..=end] {
             ";" => ";",
             _ if head.starts_with("static") => "; }",
@@ -232,14 +279,21 @@ fn exports(project: &Project) -> Vec<String> {
         }
         rest = rest.split_once(next).unwrap().1;
     }
-    lines.extend(keys("manifest ", &serde_json::from_str(&project.read("out/f.json")).unwrap()));
+    lines.extend(keys(
+        "manifest ",
+        &serde_json::from_str(&project.read("out/f.json")).unwrap(),
+    ));
     lines
 }
 
 /// The classes of the Python module that `stlc build` wrote.
 fn module(project: &Project) -> Vec<String> {
     project.write("out/members.py", MEMBERS);
-    project.shell("python3 out/members.py").lines().map(|line| format!("module {line}")).collect()
+    project
+        .shell("python3 out/members.py")
+        .lines()
+        .map(|line| format!("module {line}"))
+        .collect()
 }
 
 /// Also opens the fixture of every version so far.
@@ -252,7 +306,10 @@ fn stored(project: &Project) -> Vec<String> {
             let fixture = format!("version{version}.{ending}");
             project.write(&fixture, &source(&format!("tests/fixtures/{fixture}")));
             project.results_with(&format!("open(\"{fixture}\")"), &[]);
-            lines.push(format!("stored .{ending} is {} version {version}", saved["format"]));
+            lines.push(format!(
+                "stored .{ending} is {} version {version}",
+                saved["format"]
+            ));
         }
         lines.extend(keys(&format!("stored .{ending} "), &saved));
     }
@@ -270,13 +327,19 @@ fn the_public_surface_is_as_listed() {
     );
     let items = source("src/lib.rs");
     lines.extend(
-        items.lines().filter_map(|line| between(line, "pub ", " {")).map(|it| format!("rust {it}")),
+        items
+            .lines()
+            .filter_map(|line| between(line, "pub ", " {"))
+            .map(|it| format!("rust {it}")),
     );
     let mut found = BTreeSet::new();
     lines.retain(|line| found.insert(line.clone()));
 
     let list = source("tests/surface.txt");
-    let listed = Vec::from_iter(list.lines().filter(|it| !it.is_empty() && !it.starts_with('#')));
+    let listed = Vec::from_iter(
+        list.lines()
+            .filter(|it| !it.is_empty() && !it.starts_with('#')),
+    );
     let gone = Vec::from_iter(listed.iter().copied().filter(|line| !found.contains(*line)));
     assert!(
         gone.is_empty(),

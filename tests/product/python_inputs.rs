@@ -18,7 +18,10 @@ def check(times):
 "#;
 
 fn run(program: &str) -> String {
-    let project = Project::new(&[("f.stlc", SCRIPT), ("main.py", &format!("{CHECK}{program}"))]);
+    let project = Project::new(&[
+        ("f.stlc", SCRIPT),
+        ("main.py", &format!("{CHECK}{program}")),
+    ]);
     project.shell("stlc build f.stlc --out . >/dev/null && python3 -B -W error main.py")
 }
 

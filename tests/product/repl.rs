@@ -58,18 +58,28 @@ fn commands_describe_the_session() {
 fn a_saved_session_replays_from_another_folder() {
     let project = Project::new(&[
         ("data/t.csv", DATA.1),
-        ("data/start.stlc", "signal speed: real\nlet path = \"t.csv\"\nlet runs = load(path)"),
+        (
+            "data/start.stlc",
+            "signal speed: real\nlet path = \"t.csv\"\nlet runs = load(path)",
+        ),
         ("out/kept", ""),
     ]);
     let input = ":load data/start.stlc\nnonsense\n   let p = F speed > 4\nmonitor(runs, p)\nvalue(_, \"robustness\")\n:save out/again.stlc\n";
     assert!(project.stlc_with_input(&[], input).out.ends_with("\n1\n"));
     let replay = project.stlc(&["run", "out/again.stlc"]);
-    assert!(replay.status == 0 && replay.out.ends_with("\n1\n"), "{}{}", replay.out, replay.err);
+    assert!(
+        replay.status == 0 && replay.out.ends_with("\n1\n"),
+        "{}{}",
+        replay.out,
+        replay.err
+    );
 }
 
 fn converse(project: &Project, arguments: &[&str], colour: bool) -> PtySession {
     let mut command = project.command(arguments);
-    command.env("TERM", "xterm").env("NO_COLOR", if colour { "" } else { "1" });
+    command
+        .env("TERM", "xterm")
+        .env("NO_COLOR", if colour { "" } else { "1" });
     spawn_command(command, Some(60_000)).unwrap()
 }
 
@@ -90,10 +100,18 @@ fn a_terminal_gets_completion_continuation_colour_and_history() {
         "\x1b[200~signal speed: real\nlet runs = load(\"t.csv\")\x1b[201~\r",
         "\x1b[35mlet\x1b[0m",
     );
-    exchange(&mut terminal, "let p = F spee\t > 4 and\rtrue\r", "\x1b[?2004l");
+    exchange(
+        &mut terminal,
+        "let p = F spee\t > 4 and\rtrue\r",
+        "\x1b[?2004l",
+    );
     exchange(&mut terminal, "   and speed > 0.25\r", "\x1b[?2004l");
     exchange(&mut terminal, "monit\t(runs, p)\r", "0.75");
-    exchange(&mut terminal, "\x1b[200~let k = 100\n:type k\nk + 23\x1b[201~\r", "123");
+    exchange(
+        &mut terminal,
+        "\x1b[200~let k = 100\n:type k\nk + 23\x1b[201~\r",
+        "123",
+    );
     // Without the paste marks, all the lines still arrive at once.
     exchange(&mut terminal, "let m = 400\rlet n = m\r   + 56\rn\r", "456");
     exchange(&mut terminal, "6 * 7\r", "42");
@@ -102,19 +120,35 @@ fn a_terminal_gets_completion_continuation_colour_and_history() {
 
     let mut terminal = converse(&project, &[], false);
     let echoed = exchange(&mut terminal, "\x1b[A\x1b[A\r", "42");
-    assert!(echoed.contains("6 * 7") && !echoed.contains("\x1b[36m"), "{echoed:?}");
+    assert!(
+        echoed.contains("6 * 7") && !echoed.contains("\x1b[36m"),
+        "{echoed:?}"
+    );
 }
 
 #[test]
 fn long_work_shows_progress_and_stops_at_ctrl_c() {
     // The reference engine takes the square of the samples for this, which is far too long to wait for.
-    let data = csv("x", 2, (0..100_000).map(f64::from), |_, time| time.to_string());
+    let data = csv("x", 2, (0..100_000).map(f64::from), |_, time| {
+        time.to_string()
+    });
     let project = Project::new(&[
         ("t.csv", &data),
-        ("start.stlc", "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\nlet kept = 41"),
+        (
+            "start.stlc",
+            "signal x: real\nlet runs = load(\"t.csv\", id: \"run\")\nlet kept = 41",
+        ),
     ]);
-    let mut terminal = converse(&project, &["repl", "start.stlc", "--engine", "interp"], false);
-    exchange(&mut terminal, "let kept = monitor(runs, G F x > 0)\r", " 1s");
+    let mut terminal = converse(
+        &project,
+        &["repl", "start.stlc", "--engine", "interp"],
+        false,
+    );
+    exchange(
+        &mut terminal,
+        "let kept = monitor(runs, G F x > 0)\r",
+        " 1s",
+    );
     terminal.send_control('c').unwrap();
     terminal.exp_string("interrupted").unwrap();
     exchange(&mut terminal, "kept + 1000\r", "1041");

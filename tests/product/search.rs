@@ -22,11 +22,18 @@ fn orders_pick_different_points_of_one_boundary() {
     let points = |index: usize| json!([column(&found[index], "a"), column(&found[index], "tau")]);
     assert_eq!(
         [points(0), points(1), points(2)],
-        [json!([[3, 4], [1, 3]]), json!([[1, 2], [0, 0]]), json!([[3, 2], [1, 0]])]
+        [
+            json!([[3, 4], [1, 3]]),
+            json!([[1, 2], [0, 0]]),
+            json!([[3, 2], [1, 0]])
+        ]
     );
     assert_eq!(
         (points(3), column(&found[3], "trace")),
-        (json!([[3, 1, 4, 2], [1, 0, 3, 0]]), json!(["early", "early", "late", "late"]))
+        (
+            json!([[3, 1, 4, 2], [1, 0, 3, 0]]),
+            json!(["early", "early", "late", "late"])
+        )
     );
 }
 
@@ -57,7 +64,10 @@ fn a_set_has_a_domain_and_a_tightest_point() {
 
 #[test]
 fn templates_side_by_side_keep_their_own_status() {
-    let found = results(RUNS, "project(runs, [peak(a: 2) as two, peak(a: 4) as four])");
+    let found = results(
+        RUNS,
+        "project(runs, [peak(a: 2) as two, peak(a: 4) as four])",
+    );
     let expected = json!([
         {"trace": "early", "two.status": "tight", "two.tau": 1, "four.status": "never", "four.tau": null,
          "two.at_end": "", "four.at_end": ""},
@@ -71,13 +81,19 @@ fn templates_side_by_side_keep_their_own_status() {
 fn what_a_range_leaves_out_comes_from_the_data() {
     let script = "template open(a, tau) = F[0, tau] 2 * x >= a + 1\nproject(runs, open)\nproject(runs, open(a by 4, tau in [0, 1]))";
     let grid = |low: f64, high: f64, step: f64, polarity: &str| json!({"low": low, "high": high, "step": step, "polarity": polarity});
-    let even = results("run,t,x\na,0,0.12345\na,0.5,3\na,1,2\nb,7,1\nb,7.5,1\n", script);
+    let even = results(
+        "run,t,x\na,0,0.12345\na,0.5,3\na,1,2\nb,7,1\nb,7.5,1\n",
+        script,
+    );
     assert_eq!(
         even[0]["grids"],
         json!({"a": grid(-0.754, 5.0, 0.001, "-"), "tau": grid(0.0, 1.0, 0.5, "+")})
     );
     assert_eq!(even[1]["grids"]["a"], grid(-4.0, 8.0, 4.0, "-"));
-    assert_eq!(results(RUNS, script)[0]["grids"]["tau"], grid(0.0, 3.0, 0.001, "+"));
+    assert_eq!(
+        results(RUNS, script)[0]["grids"]["tau"],
+        grid(0.0, 3.0, 0.001, "+")
+    );
     let curved = format!("{HEAD}template odd(a) = x > exp(a)\nproject(runs, odd)");
     assert_has!(
         Project::new(&[("t.csv", RUNS)]).error(&curved),
@@ -116,9 +132,13 @@ fn windows_are_whole_closed_and_start_their_own_time() {
 fn windows_can_wait_for_a_late_signal() {
     let project = Project::new(&[("t.csv", "run,t,x\nr,0,\nr,2,1\nr,3,1\nr,4,3\n")]);
     let all = project.results(&format!("{HEAD}monitor(windows(runs, size: 1), x > 0)"));
-    assert_eq!(column(&all[0], "pending"), json!([true, true, false, false]));
-    let found =
-        project.results(&format!("{HEAD}monitor(windows(runs, size: 1, start: 2), F x > 0)"));
+    assert_eq!(
+        column(&all[0], "pending"),
+        json!([true, true, false, false])
+    );
+    let found = project.results(&format!(
+        "{HEAD}monitor(windows(runs, size: 1, start: 2), F x > 0)"
+    ));
     assert_eq!(
         [column(&found[0], "trace"), column(&found[0], "robustness")],
         [json!(["r@2", "r@3"]), json!([1, 3])]
@@ -151,7 +171,11 @@ fn templates_side_by_side_warn_of_the_end_once() {
     let script =
         format!("{HEAD}template last(a) = G[0, 9] x >= a\nproject(runs, [last as u, last as v])");
     let warnings = Project::new(&[("t.csv", RUNS)]).run(&script, &[]).err;
-    assert_eq!(warnings.matches("pending for 2 traces").count(), 1, "{warnings}");
+    assert_eq!(
+        warnings.matches("pending for 2 traces").count(),
+        1,
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -193,19 +217,27 @@ fn a_collapsed_or_piled_parameter_is_warned_of() {
         }),
     )]);
     let warning = |query: &str| project.run(&format!("{HEAD}{PEAK}{query}"), &[]).err;
-    assert_has!(warning("project(runs, peak by lex(tau))"), "`tau` is 0 for all 12 traces");
+    assert_has!(
+        warning("project(runs, peak by lex(tau))"),
+        "`tau` is 0 for all 12 traces"
+    );
     assert_has!(
         warning("project(runs, peak(a in [0, 2] by 0.1, tau: 3))"),
         "`a` piles up at 2",
         "9 of 12"
     );
-    assert_eq!(warning("project(runs, peak(a in [0, 9] by 0.1, tau: 3))"), "");
+    assert_eq!(
+        warning("project(runs, peak(a in [0, 9] by 0.1, tau: 3))"),
+        ""
+    );
 }
 
 #[test]
 fn a_response_that_is_never_demanded_needs_no_window() {
-    let project =
-        Project::new(&[("t.csv", "run,t,x,y\nidle,0,0,0\nidle,1,0,0\nbusy,0,1,0\nbusy,1,0,1\n")]);
+    let project = Project::new(&[(
+        "t.csv",
+        "run,t,x,y\nidle,0,0,0\nidle,1,0,0\nbusy,0,1,0\nbusy,1,0,1\n",
+    )]);
     let results = project.results(
         "signal x, y: real\ntemplate answers(w in [-1, 2] by 0.5) = G (x > 0 -> F[0, w] y > 0)\n\
          project(load(\"t.csv\", id: \"run\"), answers)\n",

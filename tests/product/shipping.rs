@@ -33,8 +33,13 @@ impl Project {
 
     fn rig(options: &[&str]) -> Self {
         let project = Self::new(&[]);
-        let outcome = project
-            .stlc(&[&["build", &source("examples/rig.stlc"), "--out", "out"], options].concat());
+        let outcome = project.stlc(
+            &[
+                &["build", &source("examples/rig.stlc"), "--out", "out"],
+                options,
+            ]
+            .concat(),
+        );
         assert_eq!(outcome.status, 0, "{}", outcome.err);
         project
     }
@@ -47,8 +52,9 @@ impl Project {
             .current_dir(self.path(""))
             .env("PYTHONPATH", "out")
             .env("LD_LIBRARY_PATH", "out");
-        let output =
-            command.output().unwrap_or_else(|error| panic!("{} cannot be run: {error}", words[0]));
+        let output = command
+            .output()
+            .unwrap_or_else(|error| panic!("{} cannot be run: {error}", words[0]));
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(output.status.success(), "{words:?}:\n{out}{err}");
@@ -57,7 +63,16 @@ impl Project {
 
     /// Makes the program `./main`.
     fn compile(&self, compiler: &[&str], program: &str, library: &[&str]) {
-        self.tool(&[compiler, &STRICT, &[program], library, &["-lm", "-o", "main"]].concat());
+        self.tool(
+            &[
+                compiler,
+                &STRICT,
+                &[program],
+                library,
+                &["-lm", "-o", "main"],
+            ]
+            .concat(),
+        );
     }
 
     fn python(&self, program: &str) -> String {
@@ -77,20 +92,36 @@ fn a_c_program_links_either_library() {
 #[test]
 fn bad_input_gets_a_status_and_no_result() {
     let project = Project::built(LATE, &[]);
-    project.compile(&["cc", "-std=c99"], &source("tests/consumers/refusals.c"), &["out/libf.a"]);
+    project.compile(
+        &["cc", "-std=c99"],
+        &source("tests/consumers/refusals.c"),
+        &["out/libf.a"],
+    );
     assert_eq!(project.tool(&["./main"]), "refused\n");
 }
 
 #[test]
 #[ignore = "needs valgrind"]
 fn valgrind_sees_no_stray_access() {
-    let late = (Project::built(LATE, &[]), "tests/consumers/refusals.c", "out/libf.a", "refused\n");
-    for (project, program, library, expected) in
-        [late, (Project::rig(&[]), "examples/rig.c", "out/librig.a", RIG)]
-    {
+    let late = (
+        Project::built(LATE, &[]),
+        "tests/consumers/refusals.c",
+        "out/libf.a",
+        "refused\n",
+    );
+    for (project, program, library, expected) in [
+        late,
+        (Project::rig(&[]), "examples/rig.c", "out/librig.a", RIG),
+    ] {
         project.compile(&["cc", "-g"], &source(program), &[library]);
         assert_eq!(
-            project.tool(&["valgrind", "-q", "--error-exitcode=1", "--leak-check=full", "./main"]),
+            project.tool(&[
+                "valgrind",
+                "-q",
+                "--error-exitcode=1",
+                "--leak-check=full",
+                "./main"
+            ]),
             expected
         );
     }
@@ -106,9 +137,15 @@ fn aarch64_gives_the_same_answers() {
         &["out/libf.a"][..],
         "refused\n",
     );
-    for (project, program, library, expected) in
-        [late, (Project::rig(&options), "examples/rig.c", &["-Lout", "-lrig"], RIG)]
-    {
+    for (project, program, library, expected) in [
+        late,
+        (
+            Project::rig(&options),
+            "examples/rig.c",
+            &["-Lout", "-lrig"],
+            RIG,
+        ),
+    ] {
         project.compile(&["aarch64-linux-gnu-gcc"], &source(program), library);
         assert_eq!(
             project.tool(&["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./main"]),
@@ -127,11 +164,23 @@ fn every_target_gets_an_object_of_its_own_kind() {
     ];
     for (target, start) in starts {
         let project = Project::rig(&["--target", target, "--linker", "none"]);
-        assert!(std::fs::read(project.path("out/rig.o")).unwrap().starts_with(start), "{target}");
+        assert!(
+            std::fs::read(project.path("out/rig.o"))
+                .unwrap()
+                .starts_with(start),
+            "{target}"
+        );
     }
     let refusal = |options| Project::new(&[]).try_to_build(LATE, options).err;
-    assert_has!(refusal(&["--target", "vax"]), "no target `vax`", "aarch64-unknown-linux-gnu");
-    assert_has!(refusal(&["--target", "aarch64", "--cpu", "x86-64-v3"]), "does not go with");
+    assert_has!(
+        refusal(&["--target", "vax"]),
+        "no target `vax`",
+        "aarch64-unknown-linux-gnu"
+    );
+    assert_has!(
+        refusal(&["--target", "aarch64", "--cpu", "x86-64-v3"]),
+        "does not go with"
+    );
 }
 
 #[test]
@@ -168,7 +217,11 @@ fn python_gets_the_answers_of_a_script() {
     let [answers, points, labels] =
         [0, 1, 2].map(|query| results[query]["rows"].as_array().unwrap());
     let line = |((answer, point), label): ((&Value, &Value), &Value)| {
-        let holds = if answer["holds"] == true { "True" } else { "False" };
+        let holds = if answer["holds"] == true {
+            "True"
+        } else {
+            "False"
+        };
         let [robustness, a, tau] =
             [&answer["robustness"], &point["a"], &point["tau"]].map(|cell| cell.as_f64().unwrap());
         let (name, cluster) = (answer["trace"].as_str().unwrap(), &label["cluster"]);
@@ -177,7 +230,10 @@ fn python_gets_the_answers_of_a_script() {
         )
     };
     let expected: String = answers.iter().zip(points).zip(labels).map(line).collect();
-    assert_eq!(project.tool(&["python3", "-B", &source("examples/notebook.py")]), expected);
+    assert_eq!(
+        project.tool(&["python3", "-B", &source("examples/notebook.py")]),
+        expected
+    );
 }
 
 #[test]
@@ -284,7 +340,10 @@ fn a_nan_inside_a_range_is_no_verdict() {
         template p(a in [0, 4] by 1) = F (x - a) / abs(y) > 0\nexport p\n";
     let program = "import f\ntry: f.p.project([0], {'x': [2], 'y': [0]})\n\
         except f.MonitorError as error: print(error.status)";
-    assert_eq!(Project::built(script, &[]).python(program), "STLC_UNDEFINED\n");
+    assert_eq!(
+        Project::built(script, &[]).python(program),
+        "STLC_UNDEFINED\n"
+    );
 }
 
 #[test]
@@ -292,7 +351,10 @@ fn python_finds_room_for_a_mean_over_many_events() {
     let script = "signal x: real\nlet p = G[1, inf) moving_average(x, 2) < 3\nexport p\n";
     let program = "import f\n\
         print(f.p.monitor(range(0, 3000, 10), {'x': [0, 1] * 149 + [5, 0]}))";
-    assert_eq!(Project::built(script, &[]).python(program), "(False, -2.0)\n");
+    assert_eq!(
+        Project::built(script, &[]).python(program),
+        "(False, -2.0)\n"
+    );
 }
 
 #[test]
@@ -348,7 +410,10 @@ try:
 except rig.MonitorError as error:
     print(error.status)
 "#;
-    assert_eq!(project.python(program), "(True, 0.75)\n(True, 0.75)\nSTLC_NAN\n");
+    assert_eq!(
+        project.python(program),
+        "(True, 0.75)\n(True, 0.75)\nSTLC_NAN\n"
+    );
 }
 
 const HOSTILE: &str = "signal `*/ int x; /*`, `a\"b\\`, `??/ é\u{202e}`, `'''\"\"\"`: real\n\
@@ -358,7 +423,10 @@ const HOSTILE: &str = "signal `*/ int x; /*`, `a\"b\\`, `??/ é\u{202e}`, `'''\"
 #[test]
 fn names_stay_text() {
     let project = Project::built(HOSTILE, &[]);
-    project.write("main.c", "#include \"f.h\"\nint main(void) { return f_int_signals - 4; }\n");
+    project.write(
+        "main.c",
+        "#include \"f.h\"\nint main(void) { return f_int_signals - 4; }\n",
+    );
     project.compile(&["cc", "-std=c99"], "main.c", &[]);
     project.tool(&["./main"]);
     let program = "import f, json\nsignals = {name: [2] for name in f.int.signals}\n\
@@ -366,7 +434,11 @@ fn names_stay_text() {
     let printed: Value = serde_json::from_str(&project.python(program)).unwrap();
     assert_eq!(
         printed,
-        json!([["'''\"\"\"", "*/ int x; /*", "??/ é\u{202e}", "a\"b\\"], [false, -1.0], true])
+        json!([
+            ["'''\"\"\"", "*/ int x; /*", "??/ é\u{202e}", "a\"b\\"],
+            [false, -1.0],
+            true
+        ])
     );
 }
 
@@ -377,7 +449,11 @@ fn headers_compile_together_as_cxx() {
     project.stlc(&["build", &source("examples/rig.stlc"), "--out", "out"]);
     project.write("main.cpp", "#include \"f.h\"\n#include \"rig.h\"\nint main() { return f_abi_version() - rig_abi_version(); }\n");
     for standard in ["-std=c++98", "-std=c++20"] {
-        project.compile(&["c++", standard], "main.cpp", &["out/libf.a", "out/librig.a"]);
+        project.compile(
+            &["c++", standard],
+            "main.cpp",
+            &["out/libf.a", "out/librig.a"],
+        );
         project.tool(&["./main"]);
     }
 }
@@ -388,12 +464,21 @@ fn what_cannot_be_shipped_is_refused() {
         let project = Project::new(&[]);
         let outcome =
             project.try_to_build(&format!("signal x, `x y`, x_y: real\n{script}\n"), options);
-        assert!(outcome.status == 2 && !project.path("out").exists(), "{script}");
+        assert!(
+            outcome.status == 2 && !project.path("out").exists(),
+            "{script}"
+        );
         outcome.err
     };
     assert_has!(refusal("let p = x > 0", &[]), "exports nothing");
-    assert_has!(refusal("let `p q` = x > 0\nexport `p q`", &[]), "is no name in C");
-    assert_has!(refusal("let class = x > 0\nexport class", &[]), "in the Python module");
+    assert_has!(
+        refusal("let `p q` = x > 0\nexport `p q`", &[]),
+        "is no name in C"
+    );
+    assert_has!(
+        refusal("let class = x > 0\nexport class", &[]),
+        "in the Python module"
+    );
     assert_has!(
         refusal("let p = `x y` > x_y\nexport p", &[]),
         "both have the C name `f_p_signal_x_y`"
@@ -414,18 +499,34 @@ fn what_cannot_be_shipped_is_refused() {
         "looks ahead with no bound",
         "f.stlc:2:21"
     );
-    assert_has!(refusal("let p = G x > final(x)\nexport p", &["--stream"]), "`final` is not known");
+    assert_has!(
+        refusal("let p = G x > final(x)\nexport p", &["--stream"]),
+        "`final` is not known"
+    );
     assert_has!(
         refusal("let p = G deriv(x) > 0\nexport p", &["--max-gap", "1"]),
         "`deriv` cannot be exported with `--max-gap`"
     );
-    assert_has!(refusal("let p = G age(shift(x, 1)) < 2\nexport p", &[]), "this `age` cannot");
+    assert_has!(
+        refusal("let p = G age(shift(x, 1)) < 2\nexport p", &[]),
+        "this `age` cannot"
+    );
 }
 
 #[test]
 fn the_same_script_gives_the_same_bytes() {
-    let (one, two) = (Project::rig(&["--threads", "1"]), Project::rig(&["--threads", "3"]));
-    for name in ["rig.h", "rig.o", "librig.a", "librig.so", "rig.py", "rig.json"] {
+    let (one, two) = (
+        Project::rig(&["--threads", "1"]),
+        Project::rig(&["--threads", "3"]),
+    );
+    for name in [
+        "rig.h",
+        "rig.o",
+        "librig.a",
+        "librig.so",
+        "rig.py",
+        "rig.json",
+    ] {
         let [a, b] =
             [&one, &two].map(|project| std::fs::read(project.path("out").join(name)).unwrap());
         assert!(a == b, "{name} differs");
@@ -439,8 +540,11 @@ fn the_same_script_gives_the_same_bytes() {
 #[test]
 fn with_no_linker_the_rest_is_written() {
     let project = Project::built(LATE, &[]);
-    let output =
-        project.command(&["build", "f.stlc", "--out", "out"]).env("PATH", "").output().unwrap();
+    let output = project
+        .command(&["build", "f.stlc", "--out", "out"])
+        .env("PATH", "")
+        .output()
+        .unwrap();
     assert!(output.status.success());
     assert_has!(
         String::from_utf8(output.stderr).unwrap(),

@@ -10,16 +10,21 @@ const HEAD: &str = "use std.levels\nuse std.control\nuse std.requirements\nsigna
 fn project(signal: impl Fn(f64) -> f64) -> Project {
     Project::new(&[(
         "t.csv",
-        &csv("x", 1, (0..=1000).map(|step| f64::from(step) / 100.0), |_, time| {
-            signal(time).to_string()
-        }),
+        &csv(
+            "x",
+            1,
+            (0..=1000).map(|step| f64::from(step) / 100.0),
+            |_, time| signal(time).to_string(),
+        ),
     )])
 }
 
 /// Each template's projection on ten units of time, to within two samples or steps.
 fn projects(signal: impl Fn(f64) -> f64, cases: &[(&str, &[(&str, f64)])]) {
-    let queries: String =
-        cases.iter().map(|(template, _)| format!("project(runs, {template})\n")).collect();
+    let queries: String = cases
+        .iter()
+        .map(|(template, _)| format!("project(runs, {template})\n"))
+        .collect();
     let results = project(signal).results_with(&(HEAD.to_string() + &queries), &[]);
     assert_eq!(results.len(), cases.len());
     for (result, (template, expected)) in results.iter().zip(cases) {
@@ -39,13 +44,28 @@ fn a_first_order_lag() {
         &[
             ("rise_time(x, 1)", &[("time", 9f64.ln())]),
             ("rise_time(5 - 2 * x, 3)", &[("time", 9f64.ln())]),
-            ("settling_time(x, 1, band: 0.05, duration: 1)", &[("time", 20f64.ln())]),
-            ("steady_state_error(x, 1, duration: 9)", &[("error", (-1f64).exp())]),
+            (
+                "settling_time(x, 1, band: 0.05, duration: 1)",
+                &[("time", 20f64.ln())],
+            ),
+            (
+                "steady_state_error(x, 1, duration: 9)",
+                &[("error", (-1f64).exp())],
+            ),
             ("step(x, low: 0.2, high: 0.8)", &[("within", 4f64.ln())]),
             ("reaches_above(x, level: 0.5)", &[("within", 2f64.ln())]),
-            ("reaches_below(-x, within: 1)", &[("level", (-1f64).exp() - 1.0)]),
-            ("ends_above(x, level: 0.5)", &[("duration", 10.0 - 2f64.ln())]),
-            ("ends_below(-x, duration: 9)", &[("level", (-1f64).exp() - 1.0)]),
+            (
+                "reaches_below(-x, within: 1)",
+                &[("level", (-1f64).exp() - 1.0)],
+            ),
+            (
+                "ends_above(x, level: 0.5)",
+                &[("duration", 10.0 - 2f64.ln())],
+            ),
+            (
+                "ends_below(-x, duration: 9)",
+                &[("level", (-1f64).exp() - 1.0)],
+            ),
         ],
     );
 }
@@ -69,8 +89,14 @@ fn an_underdamped_response() {
                 &[("amount", peak(2.0)), ("within", 2.0 * PI / frequency)],
             ),
             ("ringing(x, 1)", &[("amplitude", peak(3.0))]),
-            ("overshoot(5 - x, 4, amount by 0.00001)", &[("amount", peak(1.0))]),
-            ("undershoot(5 - x, 4, amount by 0.00001)", &[("amount", peak(2.0))]),
+            (
+                "overshoot(5 - x, 4, amount by 0.00001)",
+                &[("amount", peak(1.0))],
+            ),
+            (
+                "undershoot(5 - x, 4, amount by 0.00001)",
+                &[("amount", peak(2.0))],
+            ),
             ("ringing(5 - x, 4)", &[("amplitude", peak(3.0))]),
         ],
     );
@@ -83,7 +109,10 @@ fn noise_before_a_step_is_no_crossing() {
     let script =
         format!("{HEAD}signal r: real\nproject(runs, undershoot(x, r, amount in [0, 20] by 0.25))");
     let results = Project::new(&[("t.csv", text)]).results(&script);
-    assert_eq!(crate::project::column(&results[0], "amount"), serde_json::json!([null, 0.75]));
+    assert_eq!(
+        crate::project::column(&results[0], "amount"),
+        serde_json::json!([null, 0.75])
+    );
 }
 
 #[test]
@@ -93,7 +122,10 @@ fn a_sine() {
         &[
             ("bounds(x)", &[("low", -1.0), ("high", 1.0)]),
             ("spike(x, slope: 0.5)", &[("width", PI / 3.0)]),
-            ("stays_above(x, level: 0.5)", &[("duration", 2.0 * PI / 3.0)]),
+            (
+                "stays_above(x, level: 0.5)",
+                &[("duration", 2.0 * PI / 3.0)],
+            ),
             ("stays_below(x, duration: 2)", &[("level", -1f64.cos())]),
             ("response(x > 0.5, x < 0)", &[("within", 5.0 * PI / 6.0)]),
             ("recurrence(x > 0.5)", &[("period", 4.0 * PI / 3.0)]),
@@ -103,7 +135,10 @@ fn a_sine() {
     );
     projects(
         |t| (PI * t).cos(),
-        &[("ringing(x, 0, amplitude: 0.5)", &[("period", 2.0 * (1.0 - 1.0 / 3.0))])],
+        &[(
+            "ringing(x, 0, amplitude: 0.5)",
+            &[("period", 2.0 * (1.0 - 1.0 / 3.0))],
+        )],
     );
 }
 
@@ -128,7 +163,11 @@ fn the_last_instant_proves_nothing() {
         .collect();
     let outcome =
         project(|t| f64::from(u8::from(t > 9.5))).run(&(HEAD.to_string() + &asserts), &[]);
-    assert!(outcome.status == 0 && !outcome.err.contains("Error"), "{}", outcome.err);
+    assert!(
+        outcome.status == 0 && !outcome.err.contains("Error"),
+        "{}",
+        outcome.err
+    );
 }
 
 #[test]

@@ -23,7 +23,10 @@ fn cell(result: &Value, name: &str) -> f64 {
 #[track_caller]
 pub fn assert_estimates(result: &Value, exact: f64) {
     let allowed = 4.0 * (exact * (1.0 - exact) / cell(result, "runs")).sqrt();
-    assert!((cell(result, "probability") - exact).abs() <= allowed, "{result} for {exact}");
+    assert!(
+        (cell(result, "probability") - exact).abs() <= allowed,
+        "{result} for {exact}"
+    );
 }
 
 /// The chance that a Poisson count is below 4.
@@ -39,12 +42,25 @@ probability(poisson(3), N < 4 U[1, 2] N >= 4, runs: 4000)
 probability(poisson, G N < 4, duration: 1.5, runs: 1000)
 probability(poisson, shift(N, 1) / (N + 1) < 4, runs: 1000)",
     );
-    let exact =
-        [below_four(2.0), below_four(3.0) - below_four(6.0), below_four(3.0), below_four(2.0)];
-    found.iter().zip(exact).for_each(|(result, exact)| assert_estimates(result, exact));
-    let [p, low, high, mean, if_true, if_false] =
-        ["probability", "low", "high", "mean_robustness", "mean_if_true", "mean_if_false"]
-            .map(|name| cell(&found[0], name));
+    let exact = [
+        below_four(2.0),
+        below_four(3.0) - below_four(6.0),
+        below_four(3.0),
+        below_four(2.0),
+    ];
+    found
+        .iter()
+        .zip(exact)
+        .for_each(|(result, exact)| assert_estimates(result, exact));
+    let [p, low, high, mean, if_true, if_false] = [
+        "probability",
+        "low",
+        "high",
+        "mean_robustness",
+        "mean_if_true",
+        "mean_if_false",
+    ]
+    .map(|name| cell(&found[0], name));
     assert!(low < p && p < high && (mean - 2.0).abs() < 0.09 && if_false < 0.0 && if_true > 1.0);
     assert!((p * if_true + (1.0 - p) * if_false - mean).abs() < 1e-9);
 }
@@ -64,14 +80,19 @@ probability(eager, F[1, 1] B == 1, runs: 2000)
 probability(eager, G[0, 100] (A >= 0 and B <= 1 and C == 2), runs: 100)",
     );
     let exact = [1.0 - (-1.5f64).exp(), 1.0, 1.0 - (-2f64).exp(), 1.0];
-    found.iter().zip(exact).for_each(|(result, exact)| assert_estimates(result, exact));
+    found
+        .iter()
+        .zip(exact)
+        .for_each(|(result, exact)| assert_estimates(result, exact));
 }
 
 #[test]
 fn a_jump_shorter_than_a_tick_is_seen() {
     let model = "model flash() { species A = 1, B = 0, A -> B @ 1, B -> 0 @ 1e30 }\n";
     assert_estimates(
-        &results(&format!("{model}probability(flash, F[0, 100] B == 1, runs: 100)"))[0],
+        &results(&format!(
+            "{model}probability(flash, F[0, 100] B == 1, runs: 100)"
+        ))[0],
         1.0,
     );
 }
@@ -99,8 +120,9 @@ fn a_precision_decides_the_runs() {
         "probability(poisson, G[0, 1] N < 2, tolerance: 0.02, confidence: 0.99)
 probability(poisson, G[0, 1] N < 0, tolerance: 0.005)",
     );
-    for (result, (tolerance, runs)) in
-        found.iter().zip([(0.02, 3800.0..4500.0), (0.005, 735.0..770.0)])
+    for (result, (tolerance, runs)) in found
+        .iter()
+        .zip([(0.02, 3800.0..4500.0), (0.005, 735.0..770.0)])
     {
         let [p, low, high] = ["probability", "low", "high"].map(|name| cell(result, name));
         assert!(
@@ -118,13 +140,23 @@ histogram(probability(poisson, true, runs: 7))",
     );
     let [from, runs, satisfying] =
         ["low", "runs", "satisfied"].map(|name| numbers(&found[1], name));
-    let total: f64 = from.iter().zip(&runs).map(|(robustness, runs)| robustness * runs).sum();
+    let total: f64 = from
+        .iter()
+        .zip(&runs)
+        .map(|(robustness, runs)| robustness * runs)
+        .sum();
     assert_eq!(
         (runs.iter().sum::<f64>(), total / 2000.0),
         (2000.0, cell(&found[0], "mean_robustness"))
     );
-    assert_eq!(satisfying.iter().sum::<f64>() / 2000.0, cell(&found[0], "probability"));
-    assert_eq!(found[2]["rows"], json!([{"low": "inf", "high": "inf", "runs": 7, "satisfied": 7}]));
+    assert_eq!(
+        satisfying.iter().sum::<f64>() / 2000.0,
+        cell(&found[0], "probability")
+    );
+    assert_eq!(
+        found[2]["rows"],
+        json!([{"low": "inf", "high": "inf", "runs": 7, "satisfied": 7}])
+    );
 }
 
 #[test]
@@ -136,10 +168,16 @@ bayes_test(poisson, G[0, 1] N >= 0, threshold: 0.5)
 bayes_test(poisson, G[0, 1] N < 4, threshold: 0.95, prior_true: 9)
 wald_test(poisson, G[0, 1] N < 4, threshold: 0.857, max_runs: 20)",
     );
-    let verdicts: Value = found.iter().map(|result| column(result, "exceeds")[0].clone()).collect();
+    let verdicts: Value = found
+        .iter()
+        .map(|result| column(result, "exceeds")[0].clone())
+        .collect();
     assert_eq!(verdicts, json!([true, false, true, false, null]));
     // Each run multiplies the ratio by 1.5. After n true runs the Bayes factor is 2^(n + 1) - 1.
-    assert_eq!([0, 1, 2, 4].map(|query| cell(&found[query], "runs")), [18.0, 6.0, 6.0, 20.0]);
+    assert_eq!(
+        [0, 1, 2, 4].map(|query| cell(&found[query], "runs")),
+        [18.0, 6.0, 6.0, 20.0]
+    );
 }
 
 #[test]
@@ -152,8 +190,14 @@ moments(simulate(cells, duration: 4, runs: 1000, every: 1), X)",
     assert_eq!(time, [0.0, 1.0, 2.0, 3.0, 4.0]);
     for row in 0..5 {
         let exact = 20.0 * (1.0 - (-0.5 * time[row]).exp());
-        assert!((mean[row] - exact).abs() <= 4.0 * (exact / 1000.0).sqrt(), "{mean:?}");
-        assert!((sd[row] - exact.sqrt()).abs() <= 0.1 * exact.sqrt(), "{sd:?}");
+        assert!(
+            (mean[row] - exact).abs() <= 4.0 * (exact / 1000.0).sqrt(),
+            "{mean:?}"
+        );
+        assert!(
+            (sd[row] - exact.sqrt()).abs() <= 0.1 * exact.sqrt(),
+            "{sd:?}"
+        );
     }
 }
 
@@ -175,7 +219,10 @@ fn moments_cover_the_traces_that_last_so_long() {
         project.results("signal x: real\nmoments(load(\"t.csv\", id: 1), [x, 2 * x], every: 1)");
     assert_eq!(column(&found[0], "traces"), json!([2, 2, 1]));
     assert_eq!(column(&found[0], "2 * x.mean"), json!([4, 8, 18]));
-    assert_eq!(column(&found[0], "x.deviation"), json!([2f64.sqrt(), 2f64.sqrt(), null]));
+    assert_eq!(
+        column(&found[0], "x.deviation"),
+        json!([2f64.sqrt(), 2f64.sqrt(), null])
+    );
 }
 
 #[test]
@@ -189,52 +236,131 @@ fn a_run_that_goes_wrong_names_its_reaction_and_state() {
         run("A -> B @ A - 1.5"),
         "the rate of `A -> B` is -0.5 in the state A = 1, B = 2 (run 0"
     );
-    assert_has!(run("A -> B @ max(1, sqrt(A - 3))"), "`A -> B` is NaN in the state A = 2, B = 1");
+    assert_has!(
+        run("A -> B @ max(1, sqrt(A - 3))"),
+        "`A -> B` is NaN in the state A = 2, B = 1"
+    );
     assert_has!(run("A -> B @ 1 / B"), "`A -> B` is inf");
-    assert_has!(run("A -> 2 A @ A ^ 2"), "limit of 500 events", "`A -> 2 A` in the state A = 504");
+    assert_has!(
+        run("A -> 2 A @ A ^ 2"),
+        "limit of 500 events",
+        "`A -> 2 A` in the state A = 504"
+    );
 }
 
 #[test]
 fn mistakes_name_their_cause() {
     let cases = [
         ("probability(poisson, F N > 1)", "has no horizon"),
-        ("signal x: real\nprobability(poisson, x > 1)", "`x` is not a species of `poisson`"),
+        (
+            "signal x: real\nprobability(poisson, x > 1)",
+            "`x` is not a species of `poisson`",
+        ),
         ("probability(poisson(rat: 1), N > 1)", "did you mean `rate`"),
-        ("probability(poisson(rate in [1, 2]), N > 1)", "needs one value of `rate`"),
+        (
+            "probability(poisson(rate in [1, 2]), N > 1)",
+            "needs one value of `rate`",
+        ),
         ("probability(poisson, F[0, 1] N / N > 1)", "NaN"),
-        ("probability(poisson, N > 1, runs: 1e10)", "limit of 1000000000 runs"),
-        ("probability(poisson, F[0, 1] N > 1, tolerance: 1e-6)", "needs more than the limit"),
-        ("probability(poisson, N > 1, runs: 9, tolerance: 0.1)", "not both"),
-        ("probability(poisson, N > 1, confidence: 95)", "above 0 and below 1"),
+        (
+            "probability(poisson, N > 1, runs: 1e10)",
+            "limit of 1000000000 runs",
+        ),
+        (
+            "probability(poisson, F[0, 1] N > 1, tolerance: 1e-6)",
+            "needs more than the limit",
+        ),
+        (
+            "probability(poisson, N > 1, runs: 9, tolerance: 0.1)",
+            "not both",
+        ),
+        (
+            "probability(poisson, N > 1, confidence: 95)",
+            "above 0 and below 1",
+        ),
         ("wald_test(poisson, N > 1, 0.995)", "smaller `margin:`"),
-        ("bayes_test(poisson, N > 1, 0.9, prior_false: 1e6)", "no chance"),
-        ("simulate(poisson, duration: 1, every: 1e-9)", "times and counts"),
+        (
+            "bayes_test(poisson, N > 1, 0.9, prior_false: 1e6)",
+            "no chance",
+        ),
+        (
+            "simulate(poisson, duration: 1, every: 1e-9)",
+            "times and counts",
+        ),
         ("monitor(poisson, N > 1)", "`simulate("),
-        ("histogram(summary(simulate(poisson, 1)))", "a result of `probability`"),
-        ("model m(k) { species A = 1 }\nsimulate(m, 1)", "needs a value for `k`"),
-        ("model m() { species A = 0.5 }\nsimulate(m, 1)", "cannot start at 0.5"),
-        ("model m() { species A = 1, A -> B @ 1 }", "`B` is not a species of `m`"),
-        ("model m() { species A = 1, A -> 0 @ N }", "`N` is not a species of `m`"),
-        ("model m() { species A = 1, A -> 0 @ deriv(A) }", "present state"),
-        ("model m() { species A = 1, 1.5 A -> 0 @ 1 }", "whole number"),
+        (
+            "histogram(summary(simulate(poisson, 1)))",
+            "a result of `probability`",
+        ),
+        (
+            "model m(k) { species A = 1 }\nsimulate(m, 1)",
+            "needs a value for `k`",
+        ),
+        (
+            "model m() { species A = 0.5 }\nsimulate(m, 1)",
+            "cannot start at 0.5",
+        ),
+        (
+            "model m() { species A = 1, A -> B @ 1 }",
+            "`B` is not a species of `m`",
+        ),
+        (
+            "model m() { species A = 1, A -> 0 @ N }",
+            "`N` is not a species of `m`",
+        ),
+        (
+            "model m() { species A = 1, A -> 0 @ deriv(A) }",
+            "present state",
+        ),
+        (
+            "model m() { species A = 1, 1.5 A -> 0 @ 1 }",
+            "whole number",
+        ),
         ("model m(A = 1) { species A = 1 }", "already has a `A`"),
         ("model m { species A = 1 }\nA", "followed by `(` or `from`"),
         ("model m(k: 1) { species A = 1 }", "default follows `=`"),
         ("model m() { species A, B = 1 }", "no initial count"),
-        ("model m() {\n species A = 1\n A -> 0\n}\nprobability(m, A > 0)", "has no rate"),
-        ("model m() {\n species A = 1\n A -> @ 1\n}", "write `0` for nothing"),
-        ("model m() {\n species A = 1\n -> A @ 1\n}", "write `0` for nothing"),
-        ("model m() {\n species A = 1\n A <-> 0 @ 1\n}", "goes one way"),
+        (
+            "model m() {\n species A = 1\n A -> 0\n}\nprobability(m, A > 0)",
+            "has no rate",
+        ),
+        (
+            "model m() {\n species A = 1\n A -> @ 1\n}",
+            "write `0` for nothing",
+        ),
+        (
+            "model m() {\n species A = 1\n -> A @ 1\n}",
+            "write `0` for nothing",
+        ),
+        (
+            "model m() {\n species A = 1\n A <-> 0 @ 1\n}",
+            "goes one way",
+        ),
         ("model m() {\n species A = 1\n 2 * A -> 0 @ 1\n}", "no `*`"),
-        ("model m() {\n species A = 1\n death: A -> 0 @ 1\n}", "no names"),
-        ("model m() { species A = 1, A -> 0 @ speed }", "a rate can use"),
+        (
+            "model m() {\n species A = 1\n death: A -> 0 @ 1\n}",
+            "no names",
+        ),
+        (
+            "model m() { species A = 1, A -> 0 @ speed }",
+            "a rate can use",
+        ),
         ("mass_action(1)", "only in the rate"),
     ];
     let project = Project::new(&[]);
     for (script, cause) in cases {
         let outcome = project.run(&format!("{POISSON}{script}"), &[]);
-        assert!(outcome.status == 2 && outcome.err.contains(cause), "{script}: {}", outcome.err);
-        assert_eq!(outcome.err.matches("Error").count(), 1, "{script}: {}", outcome.err);
+        assert!(
+            outcome.status == 2 && outcome.err.contains(cause),
+            "{script}: {}",
+            outcome.err
+        );
+        assert_eq!(
+            outcome.err.matches("Error").count(),
+            1,
+            "{script}: {}",
+            outcome.err
+        );
     }
 }
 
@@ -251,7 +377,10 @@ fn a_duration_that_cuts_a_window_short_is_warned_of() {
         said("bayes_test(poisson, G[0, 9] N >= 0, 0.5, duration: 2)"),
         "pending for 6 runs"
     );
-    assert_eq!(said("probability(poisson, G N >= 0 and F G[0, 1] N >= 0, duration: 2)"), "");
+    assert_eq!(
+        said("probability(poisson, G N >= 0 and F G[0, 1] N >= 0, duration: 2)"),
+        ""
+    );
 }
 
 #[test]
@@ -265,7 +394,12 @@ fn moments_of_files_that_do_not_fit_in_memory_are_the_same() {
     }
     let script =
         "signal x: real\nlet all = load(\"t*.csv\", id: \"run\")\nmoments(all, x, every: 100)";
-    assert_has!(project.run(&format!("{script}\nsummary(all)"), &["--memory", "2M"]).err, "memory");
+    assert_has!(
+        project
+            .run(&format!("{script}\nsummary(all)"), &["--memory", "2M"])
+            .err,
+        "memory"
+    );
     assert_eq!(
         project.results_with(script, &[]),
         project.results_with(script, &["--memory", "2M"])
@@ -286,30 +420,56 @@ fn the_repl_describes_models_and_saves_their_paths() {
         "A: real signal",
         "poisson: model poisson(rate = 2), with 1 reaction among N"
     );
-    assert!(project.stlc(&["run", "out/again.stlc"]).out.ends_with("7\n"));
+    assert!(
+        project
+            .stlc(&["run", "out/again.stlc"])
+            .out
+            .ends_with("7\n")
+    );
 }
 
 #[test]
 fn histograms_and_moments_can_be_drawn() {
     let script = "plot(probability(poisson, G[0, 1] N < 4), \"h.svg\")\nplot(moments(simulate(poisson, 2), N))";
     let project = Project::new(&[]);
-    assert_has!(project.run(&format!("{POISSON}{script}"), &[]).out, "one deviation from it");
-    assert_has!(project.read("h.svg"), "Robustness of the runs", "true (8", "false (1");
+    assert_has!(
+        project.run(&format!("{POISSON}{script}"), &[]).out,
+        "one deviation from it"
+    );
+    assert_has!(
+        project.read("h.svg"),
+        "Robustness of the runs",
+        "true (8",
+        "false (1"
+    );
 }
 
 #[test]
 fn text_rounds_a_probability_but_never_to_zero_or_one() {
     let project = Project::new(&[]);
-    for formula in ["F[0, 1] X >= 1", "F[0, 1] X >= 6", "G[0, 1] X < 6", "G[0, 1] X < 60"] {
+    for formula in [
+        "F[0, 1] X >= 1",
+        "F[0, 1] X >= 6",
+        "G[0, 1] X < 6",
+        "G[0, 1] X < 60",
+    ] {
         let script = format!(
             "model p(k = 1) {{\nspecies X = 0\n0 -> X @ k\n}}\nprobability(p, {formula}, runs: 7001)\n"
         );
-        let (text, exact) = (project.run(&script, &[]).out, &project.results_with(&script, &[])[0]);
+        let (text, exact) = (
+            project.run(&script, &[]).out,
+            &project.results_with(&script, &[])[0],
+        );
         let row = text.lines().last().unwrap().split_whitespace();
         for (shown, name) in row.zip(["probability", "low", "high"]) {
-            let (exact, error) =
-                (cell(exact, name), shown.parse::<f64>().unwrap() - cell(exact, name));
-            assert!(shown.len() <= 9 && error.abs() <= 0.05 * exact.min(1.0 - exact), "{text}");
+            let (exact, error) = (
+                cell(exact, name),
+                shown.parse::<f64>().unwrap() - cell(exact, name),
+            );
+            assert!(
+                shown.len() <= 9 && error.abs() <= 0.05 * exact.min(1.0 - exact),
+                "{text}"
+            );
         }
         assert!(cell(exact, "low").to_string().len() > 12, "{exact}");
     }

@@ -14,7 +14,9 @@ template gone(t) = F[0, t] A == 0
 ";
 
 pub fn decay(queries: &str) -> String {
-    queries.lines().fold(DECAY.into(), |script, line| script + line.trim_start() + "\n")
+    queries.lines().fold(DECAY.into(), |script, line| {
+        script + line.trim_start() + "\n"
+    })
 }
 
 pub fn results(project: &Project, queries: &str) -> Vec<Value> {
@@ -31,10 +33,16 @@ fn scored(result: &Value, truth: impl Fn(&Value) -> f64) -> (f64, f64) {
     let mean = |of: &dyn Fn([f64; 3], f64) -> f64| {
         let cells =
             |row: &Value| ["probability", "low", "high"].map(|it| row[it].as_f64().unwrap());
-        rows.iter().map(|row| of(cells(row), truth(row))).sum::<f64>() / rows.len() as f64
+        rows.iter()
+            .map(|row| of(cells(row), truth(row)))
+            .sum::<f64>()
+            / rows.len() as f64
     };
     let covered = mean(&|[_, low, high], truth| f64::from((low..=high).contains(&truth)));
-    (mean(&|[estimate, ..], truth| (estimate - truth).powi(2)).sqrt(), covered)
+    (
+        mean(&|[estimate, ..], truth| (estimate - truth).powi(2)).sqrt(),
+        covered,
+    )
 }
 
 #[test]
@@ -47,13 +55,19 @@ fn a_curve_is_near_the_truth_on_any_engine_and_any_number_of_threads() {
     let results = project.results(&script);
     assert_eq!(results, project.results_with(&script, &["--threads", "1"]));
     assert_eq!(
-        numbers(&results[0], "k")[..21].iter().step_by(10).collect::<Vec<_>>(),
+        numbers(&results[0], "k")[..21]
+            .iter()
+            .step_by(10)
+            .collect::<Vec<_>>(),
         [&0.01, &0.1, &1.0]
     );
     let (error, covered) = scored(&results[0], |row| gone(row["k"].as_f64().unwrap(), 1.0));
     assert!(error < 0.025 && covered > 0.8, "{error} {covered}");
     assert_eq!(numbers(&results[1], "runs"), [50.0; 30]);
-    assert_ne!(results, project.results_with(&script.replace("log:", "seed: 1, log:"), &[]));
+    assert_ne!(
+        results,
+        project.results_with(&script.replace("log:", "seed: 1, log:"), &[])
+    );
 }
 
 #[test]
@@ -87,7 +101,10 @@ fn the_adaptive_mode_stops_at_its_tolerance_or_its_budget() {
     let call = |options| format!("smooth(decay(k in [0.1, 3]), gone(1), points: 8, {options})");
     let met = &results(&project, &call("tolerance: 0.08"))[0];
     assert!(met["half_width"].as_f64().unwrap() <= 0.08);
-    assert!((200..3000).contains(&met["runs"].as_u64().unwrap()), "{met}");
+    assert!(
+        (200..3000).contains(&met["runs"].as_u64().unwrap()),
+        "{met}"
+    );
     let spent = project.run(&decay(&call("tolerance: 0.01, budget: 333")), &[]);
     assert_has!(spent.out, "333 runs");
     assert_has!(spent.err, "after 333 runs the band is still");
@@ -97,7 +114,10 @@ fn the_adaptive_mode_stops_at_its_tolerance_or_its_budget() {
 fn a_formula_that_never_holds_has_a_band_from_zero() {
     let never = "predict(smooth(decay(k in [1, 2]), G[0, 1] A == 5, points: 20), at: 1.5)";
     let result = &results(&Project::new(&[]), never)[0];
-    assert!(numbers(result, "low") == [0.0] && numbers(result, "high")[0] < 0.03, "{result}");
+    assert!(
+        numbers(result, "low") == [0.0] && numbers(result, "high")[0] < 0.03,
+        "{result}"
+    );
 }
 
 #[test]
@@ -118,7 +138,10 @@ fn opened(name: &str, script: &str, saved: [f64; 3]) -> (Project, String) {
     let project = Project::new(&[("f.surface", &fixture)]);
     let result = &project.results(script)[0];
     for (column, saved) in ["probability", "low", "high"].into_iter().zip(saved) {
-        assert!((numbers(result, column)[0] - saved).abs() < 1e-6, "{result}");
+        assert!(
+            (numbers(result, column)[0] - saved).abs() < 1e-6,
+            "{result}"
+        );
     }
     (project, fixture)
 }
@@ -131,12 +154,30 @@ fn version_1_opens_and_a_damaged_file_names_its_fault() {
         (fixture[..fixture.len() / 2].into(), "it is cut off at line"),
         (String::new(), "it is empty"),
         ("k,p\n1,2\n".into(), "it is not a saved surface"),
-        (fixture.replace("\"version\": 1", "\"version\": 3"), "version 3"),
-        (fixture.replace("stlc-surface", "stlc-clusters"), "its format is `stlc-clusters`"),
-        (fixture.replace("\"runs\": 20", "\"runs\": 0"), "point 0 has impossible"),
-        (fixture.replace("\"low\": 0.1", "\"low\": -1"), "a log scale needs values above 0"),
-        (fixture.replace("\"warps\": [", "\"warps\": [1, "), "its kernel does not suit"),
-        (fixture.replace("site_mean", "mean"), "missing field `site_mean`"),
+        (
+            fixture.replace("\"version\": 1", "\"version\": 3"),
+            "version 3",
+        ),
+        (
+            fixture.replace("stlc-surface", "stlc-clusters"),
+            "its format is `stlc-clusters`",
+        ),
+        (
+            fixture.replace("\"runs\": 20", "\"runs\": 0"),
+            "point 0 has impossible",
+        ),
+        (
+            fixture.replace("\"low\": 0.1", "\"low\": -1"),
+            "a log scale needs values above 0",
+        ),
+        (
+            fixture.replace("\"warps\": [", "\"warps\": [1, "),
+            "its kernel does not suit",
+        ),
+        (
+            fixture.replace("site_mean", "mean"),
+            "missing field `site_mean`",
+        ),
     ];
     for (text, cause) in damages {
         project.write("f.surface", &text);
@@ -150,8 +191,14 @@ fn version_2_opens_with_its_offset_its_stairs_and_its_band() {
     let (project, fixture) = opened("version2.surface", script, [0.007154, 0.0, 0.053348]);
 
     let damages = [
-        (fixture.replace("\"offset\": 0.001", "\"offset\": -1"), "the offset of `k`"),
-        (fixture.replace("\"step\": 1.0", "\"step\": 0"), "the stairs of `a`"),
+        (
+            fixture.replace("\"offset\": 0.001", "\"offset\": -1"),
+            "the offset of `k`",
+        ),
+        (
+            fixture.replace("\"step\": 1.0", "\"step\": 0"),
+            "the stairs of `a`",
+        ),
     ];
     for (text, cause) in damages {
         project.write("f.surface", &text);
@@ -168,7 +215,11 @@ fn optimize_finds_a_peak_inside_its_range_and_one_at_an_end() {
          optimize(arrivals(rate in [0.5, 5]), G[0, 1] N < 4, evaluations: 12)",
     );
     // exp(-k) - exp(-2 k) peaks at ln 2, and the mean robustness is 4 - rate.
-    assert!((numbers(&results[0], "k")[0] - 2f64.ln()).abs() < 0.15, "{}", results[0]);
+    assert!(
+        (numbers(&results[0], "k")[0] - 2f64.ln()).abs() < 0.15,
+        "{}",
+        results[0]
+    );
     assert!((numbers(&results[0], "probability")[0] - 0.25).abs() < 0.02);
     assert_eq!(column(&results[1], "rate"), json!([0.5]));
     assert!((numbers(&results[1], "mean_robustness")[0] - 3.5).abs() < 0.15);
@@ -199,30 +250,57 @@ fn optimize_finds_a_narrow_peak_just_inside_an_end() {
     let script = arrivals(&String::from_iter((1..=4).map(query)));
     let results = Project::new(&[]).results_with(&script, &[]);
     let peaks = Vec::from_iter(results.iter().map(|result| numbers(result, "k")[0]));
-    assert!(peaks.len() == 4 && peaks.iter().all(|k| k * (-k).exp() > 0.32), "{peaks:?}");
+    assert!(
+        peaks.len() == 4 && peaks.iter().all(|k| k * (-k).exp() > 0.32),
+        "{peaks:?}"
+    );
 }
 
 #[test]
 fn optimize_warns_only_of_an_answer_at_an_end() {
-    let best =
-        |formula| warnings(&format!("optimize(p(k in [0.1, 5]), {formula}, evaluations: 9)"));
-    assert_has!(best("G[0, 1] X < 4"), "`k` is best at an end", "widen the range");
-    assert_has!(best("F[0, 1] X > 4"), "`k` is best at an end", "widen the range");
+    let best = |formula| {
+        warnings(&format!(
+            "optimize(p(k in [0.1, 5]), {formula}, evaluations: 9)"
+        ))
+    };
+    assert_has!(
+        best("G[0, 1] X < 4"),
+        "`k` is best at an end",
+        "widen the range"
+    );
+    assert_has!(
+        best("F[0, 1] X > 4"),
+        "`k` is best at an end",
+        "widen the range"
+    );
     assert_eq!(best("F[9, 9] X == 20"), "");
 }
 
 #[test]
 fn a_window_that_duration_cuts_short_is_warned_of_once() {
     let cases = [
-        ("smooth(p(k in [0.1, 2]), G[0, 10] X < 5, duration: 1, points: 4, budget: 90)", 1),
+        (
+            "smooth(p(k in [0.1, 2]), G[0, 10] X < 5, duration: 1, points: 4, budget: 90)",
+            1,
+        ),
         ("smooth(p, calm(t in [0.5, 3]), duration: 1, points: 4)", 1),
-        ("optimize(p(k in [1, 2]), G[0, 10] X < 0, duration: 1, evaluations: 5)", 1),
+        (
+            "optimize(p(k in [1, 2]), G[0, 10] X < 0, duration: 1, evaluations: 5)",
+            1,
+        ),
         ("smooth(p, calm(t in [0.5, 3]), duration: 3, points: 4)", 0),
-        ("smooth(p(k in [0.1, 2]), whole(calm(10)), duration: 1, points: 4)", 0),
+        (
+            "smooth(p(k in [0.1, 2]), whole(calm(10)), duration: 1, points: 4)",
+            0,
+        ),
     ];
     for (query, count) in cases {
         let said = warnings(&format!("template calm(t) = G[0, t] X < 5\n{query}"));
-        assert_eq!(said.matches("pending for some runs").count(), count, "{query}\n{said}");
+        assert_eq!(
+            said.matches("pending for some runs").count(),
+            count,
+            "{query}\n{said}"
+        );
     }
 }
 
@@ -253,7 +331,10 @@ fn a_threshold_for_a_count_is_a_staircase() {
         );
         let outcome = Project::new(&[]).run(&arrivals(&query), &["--json"]);
         let result: Value = serde_json::from_str(&outcome.out).unwrap();
-        assert!((numbers(&result, "probability")[0] - truth).abs() < 0.04, "{atom}: {result}");
+        assert!(
+            (numbers(&result, "probability")[0] - truth).abs() < 0.04,
+            "{atom}: {result}"
+        );
         assert_eq!(outcome.err, "");
     }
 }
@@ -265,7 +346,10 @@ fn a_threshold_whose_jumps_are_not_known_needs_a_step() {
             "template f(a) = F[0, 1] {atom}\nsmooth(p, f(a in [1, 5]{step}), points: 4)"
         ))
     };
-    assert_has!(said("X / (Y + 1) >= a", ""), "jumps as `a` passes each count");
+    assert_has!(
+        said("X / (Y + 1) >= a", ""),
+        "jumps as `a` passes each count"
+    );
     assert_eq!(said("X / (Y + 1) >= a", " by 0.5"), "");
     assert_eq!(said("F[0, a] X > 2", ""), "");
 }
@@ -274,7 +358,10 @@ fn a_threshold_whose_jumps_are_not_known_needs_a_step() {
 fn an_initial_count_takes_whole_values() {
     let query = "model crowd(n = 1) {\nspecies N = n\nN -> 0 @ N\n}
                  smooth(crowd(n in [1, 4]), F[0, 1] N == 0)";
-    assert_eq!(numbers(&results(&Project::new(&[]), query)[0], "n"), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(
+        numbers(&results(&Project::new(&[]), query)[0], "n"),
+        [1.0, 2.0, 3.0, 4.0]
+    );
 }
 
 #[test]
@@ -308,14 +395,20 @@ fn a_steep_edge_in_the_top_decade_is_not_lost() {
          predict(curve, at: 384.5)\npredict(curve, at: 415.8)",
     );
     for (result, truth) in results.iter().zip([0.221, 0.787]) {
-        assert!((numbers(result, "probability")[0] - truth).abs() < 0.08, "{result}");
+        assert!(
+            (numbers(result, "probability")[0] - truth).abs() < 0.08,
+            "{result}"
+        );
     }
 }
 
 #[test]
 fn linear_keeps_a_range_even() {
     let query = "smooth(decay(k in [1, 401]), gone(1), points: 3, linear: \"k\")";
-    assert_eq!(numbers(&results(&Project::new(&[]), query)[0], "k"), [1.0, 201.0, 401.0]);
+    assert_eq!(
+        numbers(&results(&Project::new(&[]), query)[0], "k"),
+        [1.0, 201.0, 401.0]
+    );
 }
 
 #[test]
@@ -329,7 +422,10 @@ fn a_band_allows_for_what_is_too_rare_for_the_runs_nearby() {
         };
         for result in of_arrivals(&String::from_iter((1..=8).map(query))) {
             let [low, high] = ["low", "high"].map(|name| numbers(&result, name)[0]);
-            assert!(low <= truth && truth <= high && high - low < 0.1, "{result}");
+            assert!(
+                low <= truth && truth <= high && high - low < 0.1,
+                "{result}"
+            );
         }
     }
 }
@@ -369,7 +465,11 @@ fn optimize_finds_where_a_toggle_switch_stays_put() {
 #[test]
 fn optimize_says_when_no_run_held_and_gives_the_nearest_values() {
     let query = "optimize(p(k in [1, 9]), F[0, 1] X > 99, goal: \"probability\", evaluations: 9)";
-    assert_has!(warnings(query), "none of 900 runs satisfied", "came nearest");
+    assert_has!(
+        warnings(query),
+        "none of 900 runs satisfied",
+        "came nearest"
+    );
     assert!(numbers(&of_arrivals(query)[0], "k")[0] > 8.0);
 }
 
@@ -383,28 +483,61 @@ fn mistakes_name_their_cause() {
     let mistakes = [
         ("smooth(decay, gone(1))", "no parameter has a range"),
         ("smooth(decay(k in [1, 1]), gone(1))", "has no width"),
-        ("smooth(decay(k in [0, 1]), gone(1), log: \"k\")", "a log scale needs values above 0"),
+        (
+            "smooth(decay(k in [0, 1]), gone(1), log: \"k\")",
+            "a log scale needs values above 0",
+        ),
         ("smooth(wide, gone(1), log: \"K\")", "did you mean `k`?"),
-        ("smooth(wide, gone(1), log: \"k\", linear: \"k\")", "both `log` and `linear`"),
-        ("smooth(wide, gone(1), points: 5000)", "`points` must be from 2 to 2048"),
-        ("smooth(wide, gone(1), points: 50, runs: 3, budget: 100)", "already past this budget"),
+        (
+            "smooth(wide, gone(1), log: \"k\", linear: \"k\")",
+            "both `log` and `linear`",
+        ),
+        (
+            "smooth(wide, gone(1), points: 5000)",
+            "`points` must be from 2 to 2048",
+        ),
+        (
+            "smooth(wide, gone(1), points: 50, runs: 3, budget: 100)",
+            "already past this budget",
+        ),
         ("smooth(decay(k in [-1, 1]), gone(1))", "k = -1"),
-        ("predict(curve, table(\"seen.csv\"))", "no column for the parameter `k`"),
-        ("predict(curve, table(\"gap.csv\"))", "empty or infinite in row 1"),
-        ("predict(curve, at: [1, 2])", "needs a value for `k`, but this is 2 numbers"),
+        (
+            "predict(curve, table(\"seen.csv\"))",
+            "no column for the parameter `k`",
+        ),
+        (
+            "predict(curve, table(\"gap.csv\"))",
+            "empty or infinite in row 1",
+        ),
+        (
+            "predict(curve, at: [1, 2])",
+            "needs a value for `k`, but this is 2 numbers",
+        ),
         ("predict(curve, at: 0)", "log scale"),
-        ("predict(open(\"c.clusters\"))", "needs a surface, but this is clusters"),
+        (
+            "predict(open(\"c.clusters\"))",
+            "needs a surface, but this is clusters",
+        ),
         ("save(table(\"gap.csv\"), \"t.surface\")", "only a surface"),
         ("plot(curve, signals: A)", "does not go with a surface"),
         ("optimize(wide, F[0, 1] true)", "infinite robustness"),
         ("optimize(wide, gone(1), runs: 1)", "2 or more `runs`"),
-        ("infer(wide, gone(1), table(\"seen.csv\"))", "has 2 columns of true and false"),
+        (
+            "infer(wide, gone(1), table(\"seen.csv\"))",
+            "has 2 columns of true and false",
+        ),
         (
             "infer(wide, [gone(1), gone(2)], table(\"seen.csv\"))",
             "in row 1, counted from 0, `b` is 2",
         ),
-        ("infer(wide, gone(1), table(\"one.csv\"), priors: prior(\"k\", 1e300, 1))", "no weight"),
-        ("prior(\"k\", mean: 0, deviation: 1, distribution: \"gamma\")", "needs a mean above 0"),
+        (
+            "infer(wide, gone(1), table(\"one.csv\"), priors: prior(\"k\", 1e300, 1))",
+            "no weight",
+        ),
+        (
+            "prior(\"k\", mean: 0, deviation: 1, distribution: \"gamma\")",
+            "needs a mean above 0",
+        ),
     ];
     let start =
         "let wide = decay(k in [1, 2])\nlet curve = smooth(wide, gone(1), points: 3, log: \"k\")";
@@ -430,8 +563,23 @@ fn surfaces_are_drawn_as_curves_and_heat_maps() {
     assert_eq!(outcome.status, 0, "{}", outcome.err);
     assert!(outcome.out.lines().all(|line| line.chars().count() <= 80));
     insta::assert_snapshot!(outcome.out);
-    assert_has!(project.read("c.svg"), ">gone(1) in decay<", ">95% band<", ">0.01<", ">100<");
-    assert_has!(project.read("p.svg"), ">probability<", ">640 runs at 16 points<", "#142364");
+    assert_has!(
+        project.read("c.svg"),
+        ">gone(1) in decay<",
+        ">95% band<",
+        ">0.01<",
+        ">100<"
+    );
+    assert_has!(
+        project.read("p.svg"),
+        ">probability<",
+        ">640 runs at 16 points<",
+        "#142364"
+    );
     assert_has!(project.read("b.svg"), ">best<", "over each pair");
-    assert!(std::fs::read(project.path("p.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        std::fs::read(project.path("p.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
 }

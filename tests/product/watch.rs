@@ -28,10 +28,13 @@ fn a_violation_is_printed_as_soon_as_it_is_certain() {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut rows, mut lines) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let (mut rows, mut lines) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+    );
     // The pipe stays open, so a line can only come if it is not held back.
-    rows.write_all(b"t,x,y\n0.6,-1,-1\n0.7,2,-1\n0.8,-1,-1\n0.9,-1,-0.5\n").unwrap();
+    rows.write_all(b"t,x,y\n0.6,-1,-1\n0.7,2,-1\n0.8,-1,-1\n0.9,-1,-0.5\n")
+        .unwrap();
     assert_eq!(
         lines.next().unwrap().unwrap(),
         "responds: violated at t = 0.7, with robustness -0.5 (certain at t = 0.9)"
@@ -42,7 +45,10 @@ fn a_violation_is_printed_as_soon_as_it_is_certain() {
         "responds: holds again at t = 0.8, after a least robustness of -0.5"
     );
     drop(rows);
-    assert_eq!(lines.next().unwrap().unwrap(), "responds: fails, with robustness -0.5");
+    assert_eq!(
+        lines.next().unwrap().unwrap(),
+        "responds: fails, with robustness -0.5"
+    );
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
 
@@ -51,7 +57,11 @@ fn rows_are_read_as_load_reads_them() {
     let events = |options: &[&str], rows: &str| {
         let outcome = watch(RESPONDS, &[&["--json"], options].concat(), rows);
         assert_eq!(outcome.status, 1, "{}", outcome.err);
-        outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>()
+        outcome
+            .out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect::<Vec<Value>>()
     };
     let expected = [
         json!({"formula": "responds", "event": "violation", "time": 0.1, "just_after": false, "robustness": -1.5, "certain_at": 0.3}),
@@ -60,9 +70,18 @@ fn rows_are_read_as_load_reads_them() {
     ];
     for (options, rows) in [
         (&[][..], "t,x,y\n0,-1,-1.5\n0.1,2,-1.5\n0.3,2,-1.5\n"),
-        (&[], "\u{feff}# rig 4\r\nTime;X;Y\r\ns;V;V\r\n0;-1;-1,5\r\n0,1;2;\r\n\r\n0,3;;-1,5"),
-        (&[], "Run 12\nRate,100\nt,x,y\n0,-1,-1.5\n# gain \"up\n0.1,2,-1.5\n0.3,2,-1.5\n"),
-        (&["--dt", "0.1", "--rate", "10"], "x y\n-1  -1.5\n2 -1.5\n2 -1.5\n2 -1.5\n"),
+        (
+            &[],
+            "\u{feff}# rig 4\r\nTime;X;Y\r\ns;V;V\r\n0;-1;-1,5\r\n0,1;2;\r\n\r\n0,3;;-1,5",
+        ),
+        (
+            &[],
+            "Run 12\nRate,100\nt,x,y\n0,-1,-1.5\n# gain \"up\n0.1,2,-1.5\n0.3,2,-1.5\n",
+        ),
+        (
+            &["--dt", "0.1", "--rate", "10"],
+            "x y\n-1  -1.5\n2 -1.5\n2 -1.5\n2 -1.5\n",
+        ),
         (
             &["--time", "ms", "--time-scale", "0.001"],
             "y\tms\tx\n-1.5\t0\t-1\n-1.5\t100\t2\n-1.5\t300\t2\n",
@@ -82,16 +101,27 @@ fn formulas_that_hold_end_well() {
     let outcome = watch(script, &[], "t,x\n0,0\n1,2\n");
     assert_eq!(
         (outcome.status, outcome.out.as_str()),
-        (0, "bounded: holds, with robustness 1\narrives: holds, with robustness 1\n")
+        (
+            0,
+            "bounded: holds, with robustness 1\narrives: holds, with robustness 1\n"
+        )
     );
 }
 
 #[test]
 fn a_time_between_ticks_gets_a_warning() {
     let rows = "t,x,y\n0,-1,-1\n3600,1,-1\n3600.200001,-1,1\n3601,-1,1\n";
-    assert_has!(watch(RESPONDS, &[], rows).err, "<stdin>:4", "between two ticks", "--tick");
+    assert_has!(
+        watch(RESPONDS, &[], rows).err,
+        "<stdin>:4",
+        "between two ticks",
+        "--tick"
+    );
     let finer = watch(RESPONDS, &["--tick", "1e-6"], rows);
-    assert_eq!((finer.status, finer.err.trim()), (1, "Error: the rows violate `responds`"));
+    assert_eq!(
+        (finer.status, finer.err.trim()),
+        (1, "Error: the rows violate `responds`")
+    );
 }
 
 #[test]
@@ -106,22 +136,38 @@ fn faults_name_their_row() {
         "<stdin>:4",
         "after the last"
     );
-    assert_has!(error(RESPONDS, &[], "t,x,y\n0,1,1\n1,oops,1\n"), "<stdin>:3", "`oops`");
+    assert_has!(
+        error(RESPONDS, &[], "t,x,y\n0,1,1\n1,oops,1\n"),
+        "<stdin>:3",
+        "`oops`"
+    );
     assert_has!(
         error(RESPONDS, &[], "t,x,y\r\n0,1,1\r\n\r\n1,1,\"1\r\n2,1,1\r\n"),
         "<stdin>:4",
         "quote"
     );
-    assert_has!(error(RESPONDS, &[], "t x y\n0 1 1\n1  7\n"), "<stdin>:3", "lacks a cell");
+    assert_has!(
+        error(RESPONDS, &[], "t x y\n0 1 1\n1  7\n"),
+        "<stdin>:3",
+        "lacks a cell"
+    );
     assert_has!(error(RESPONDS, &[], "t,x\n0,1\n"), "`y`");
     assert_has!(error(RESPONDS, &[], "t,x,y\n"), "no row of data");
     assert_has!(
-        error(RESPONDS, &["--rate", "1"], "t,x,y\n0,1,1\n0.01,1,1\n0.02,1,1\n0.03,1,1\n"),
+        error(
+            RESPONDS,
+            &["--rate", "1"],
+            "t,x,y\n0,1,1\n0.01,1,1\n0.02,1,1\n0.03,1,1\n"
+        ),
         "too fast",
         "--rate"
     );
     assert_has!(
-        error("signal x: real\nlet p = G F x > 0\nexport p\n", &[], "t,x\n0,1\n"),
+        error(
+            "signal x: real\nlet p = G F x > 0\nexport p\n",
+            &[],
+            "t,x\n0,1\n"
+        ),
         "cannot be streamed",
         "f.stlc:2:11"
     );
@@ -131,14 +177,21 @@ fn faults_name_their_row() {
 fn a_leap_second_is_a_row_of_its_own() {
     let project = Project::new(&[("f.stlc", "signal x: real\nlet p = G x > 0\nexport p\n")]);
     let rows = "t,x\n2016-12-31T23:59:59Z,1\n2016-12-31T23:59:60Z,1\n2017-01-01T00:00:00Z,-5\n";
-    assert_has!(project.stlc_with_input(&["watch", "f.stlc"], rows).out, "violated at t = 2");
+    assert_has!(
+        project.stlc_with_input(&["watch", "f.stlc"], rows).out,
+        "violated at t = 2"
+    );
 }
 
 #[test]
 fn a_late_signal_hides_no_violation_and_moves_no_clock() {
     let script = "signal x, y: real\nlet p = G[0, 1] (x < 5 and y < 5)\nexport p\n";
     let outcome = watch(script, &[], "t,x,y\n0,1,\n1,9,\n2,1,\n3,1,1\n4,1,9\n");
-    assert_has!(outcome.out, "violated at t = 1,", "p: fails, with robustness -4\n");
+    assert_has!(
+        outcome.out,
+        "violated at t = 1,",
+        "p: fails, with robustness -4\n"
+    );
 }
 
 #[test]
@@ -151,24 +204,40 @@ fn a_window_that_outlasts_the_rows_is_pending() {
 #[test]
 fn a_signal_that_falls_silent_is_an_error_without_max_gap() {
     let cell = |time| if time < 10 { "1" } else { "" };
-    let rows: String = (0..50).map(|time| format!("{time},1,{}\n", cell(time))).collect();
+    let rows: String = (0..50)
+        .map(|time| format!("{time},1,{}\n", cell(time)))
+        .collect();
     let rows = format!("t,x,y\n{rows}");
 
     let outcome = watch(RESPONDS, &[], &rows);
     assert_eq!(outcome.status, 2);
-    assert_has!(outcome.err, "`y` is sampled every 1", "gap from t = 9 to 31", "--max-gap");
+    assert_has!(
+        outcome.err,
+        "`y` is sampled every 1",
+        "gap from t = 9 to 31",
+        "--max-gap"
+    );
     assert_has!(watch(RESPONDS, &["--max-gap", "inf"], &rows).out, "holds");
 
     let fresh = "signal y: real\nlet fresh = G age(y) <= 2.5\nexport fresh\n";
     assert_has!(watch(fresh, &[], &rows).out, "violated at t = 11.5");
     let steady = "signal y: real\nlet steady = G deriv(y) < 1\nexport steady\n";
-    assert_has!(watch(steady, &[], &rows).err, "<stdin>:12", "`y` misses a sample", "`deriv`");
+    assert_has!(
+        watch(steady, &[], &rows).err,
+        "<stdin>:12",
+        "`y` misses a sample",
+        "`deriv`"
+    );
 }
 
 #[test]
 fn a_bound_in_seconds_on_epoch_milliseconds_is_refused() {
     let rows = "t,x,y\n1700000000000,1,-1\n1700000000100,-1,1\n1700000000200,-1,1\n";
-    assert_has!(watch(RESPONDS, &[], rows).err, "milliseconds since 1970", "--time-scale 0.001");
+    assert_has!(
+        watch(RESPONDS, &[], rows).err,
+        "milliseconds since 1970",
+        "--time-scale 0.001"
+    );
     assert_eq!(watch(RESPONDS, &["--time-scale", "0.001"], rows).status, 0);
     assert_eq!(watch(RESPONDS, &["--time-scale", "1"], rows).status, 1);
 }
@@ -183,7 +252,11 @@ fn sparse_rows(random: &mut Xoshiro256PlusPlus) -> String {
     for row in 0..count {
         let [x, y] = starts.map(|start| {
             let is_given = row == start || (row > start && random.random_range(0..3) > 0);
-            if is_given { random.random_range(-2..3i32).to_string() } else { String::new() }
+            if is_given {
+                random.random_range(-2..3i32).to_string()
+            } else {
+                String::new()
+            }
         });
         rows += &format!("{time},{x},{y}\n");
         time += [1, 1, 1, 4][random.random_range(0..4usize)];
@@ -194,7 +267,9 @@ fn sparse_rows(random: &mut Xoshiro256PlusPlus) -> String {
 /// An answer to six decimals, since an age passes its limit by one tick.
 fn parts(answer: &Value) -> Value {
     let robustness = &answer["robustness"];
-    let robustness = robustness.as_f64().map_or(robustness.clone(), |it| json!((it * 1e6).round()));
+    let robustness = robustness
+        .as_f64()
+        .map_or(robustness.clone(), |it| json!((it * 1e6).round()));
     json!([answer["holds"], robustness, answer["pending"]])
 }
 
@@ -227,13 +302,20 @@ fn the_answers_are_those_of_monitor() {
             .results_with(&(load + &queries), &["--engine", "interp"]);
 
         let outcome = watch(&script, &["--json", "--max-gap", max_gap], &rows);
-        let events = outcome.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let events = outcome
+            .out
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap());
         let answers: Vec<Value> = events.filter(|event| event["event"] == "answer").collect();
         assert_eq!(answers.len(), FORMULAS.len(), "{}", outcome.err);
 
         for ((answer, result), formula) in answers.iter().zip(&results).zip(FORMULAS) {
             let expected = parts(&result["rows"][0]);
-            assert_eq!(parts(answer), expected, "{formula}, with max_gap {max_gap}, on\n{rows}");
+            assert_eq!(
+                parts(answer),
+                expected,
+                "{formula}, with max_gap {max_gap}, on\n{rows}"
+            );
             pending += usize::from(answer["pending"] == true);
         }
     }

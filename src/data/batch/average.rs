@@ -41,8 +41,16 @@ impl Average {
         if ticks.is_empty() {
             return Some(series);
         }
-        let ticks = if *ticks == *series.ticks { series.ticks } else { ticks.into() };
-        Some(Series { ticks, values: means.into(), gaps: series.gaps })
+        let ticks = if *ticks == *series.ticks {
+            series.ticks
+        } else {
+            ticks.into()
+        };
+        Some(Series {
+            ticks,
+            values: means.into(),
+            gaps: series.gaps,
+        })
     }
 
     /// The samples of one stretch, each repeated at the further times where the mean is taken.
@@ -52,8 +60,14 @@ impl Average {
         stretch: &Range<i64>,
         max_rows: usize,
     ) -> Option<Series<'a>> {
-        let first = series.ticks.partition_point(|tick| *tick <= stretch.start).saturating_sub(1);
-        let last = series.ticks.partition_point(|tick| *tick < stretch.end).max(first + 1);
+        let first = series
+            .ticks
+            .partition_point(|tick| *tick <= stretch.start)
+            .saturating_sub(1);
+        let last = series
+            .ticks
+            .partition_point(|tick| *tick < stretch.end)
+            .max(first + 1);
         let samples = &series.ticks[first..last];
 
         // The mean stays on the first value until the second sample.
@@ -64,7 +78,11 @@ impl Average {
 
             let next = samples.get(row + 1).copied();
             if !self.is_regular(&samples[..=row], next, stretch.end - 1) {
-                push_times(samples[row]..next.unwrap_or(stretch.end), self.width, &mut ticks);
+                push_times(
+                    samples[row]..next.unwrap_or(stretch.end),
+                    self.width,
+                    &mut ticks,
+                );
             }
             values.resize(ticks.len(), series.values[first + row]);
 
@@ -72,15 +90,22 @@ impl Average {
                 return None;
             }
         }
-        Some(Series { ticks: ticks.into(), values: values.into(), gaps: Vec::new() })
+        Some(Series {
+            ticks: ticks.into(),
+            values: values.into(),
+            gaps: Vec::new(),
+        })
     }
 
     /// Whether the step from the last of some samples is like those before it, and fits in the
     /// window. With no next sample, the `end` may cut a regular step short.
     fn is_regular(&self, samples: &[i64], next: Option<i64>, end: i64) -> bool {
         let step = next.unwrap_or(end) - samples[samples.len() - 1];
-        let mut earlier =
-            samples.windows(2).rev().take(REGULAR_STEPS).map(|pair| pair[1] - pair[0]);
+        let mut earlier = samples
+            .windows(2)
+            .rev()
+            .take(REGULAR_STEPS)
+            .map(|pair| pair[1] - pair[0]);
         self.spacing == Spacing::Samples
             && step <= self.width
             && earlier.all(|other| are_alike(step, other) || (next.is_none() && step < other))
@@ -145,10 +170,18 @@ struct Summary {
 }
 
 impl Summary {
-    const NOTHING: Self = Self { area: 0.0, least: f64::INFINITY, greatest: f64::NEG_INFINITY };
+    const NOTHING: Self = Self {
+        area: 0.0,
+        least: f64::INFINITY,
+        greatest: f64::NEG_INFINITY,
+    };
 
     fn of(value: f64, duration: f64) -> Self {
-        Self { area: value * duration, least: value, greatest: value }
+        Self {
+            area: value * duration,
+            least: value,
+            greatest: value,
+        }
     }
 
     fn and(self, other: Self) -> Self {
@@ -162,6 +195,10 @@ impl Summary {
     fn mean(self, duration: f64) -> f64 {
         let mean = self.area / duration;
         // Rounding must not take the mean of a constant off that constant.
-        if mean.is_nan() { mean } else { mean.max(self.least).min(self.greatest) }
+        if mean.is_nan() {
+            mean
+        } else {
+            mean.max(self.least).min(self.greatest)
+        }
     }
 }

@@ -33,8 +33,12 @@ impl Traces {
     }
 
     pub fn check_length(&self, length: f64, span: Span) -> Result<()> {
-        let Some(unit) = self.dataset.epoch_unit() else { return Ok(()) };
-        let Some(step) = self.usual_step().filter(|step| length != 0.0 && length.abs() < *step)
+        let Some(unit) = self.dataset.epoch_unit() else {
+            return Ok(());
+        };
+        let Some(step) = self
+            .usual_step()
+            .filter(|step| length != 0.0 && length.abs() < *step)
         else {
             return Ok(());
         };

@@ -48,30 +48,50 @@ impl Held {
         }
 
         let columns = inputs.iter().map(|input| {
-            signals.iter().find(|(signal, _)| signal == input).map(|(_, column)| column.clone())
+            signals
+                .iter()
+                .find(|(signal, _)| signal == input)
+                .map(|(_, column)| column.clone())
         });
-        let mut held = Self { columns: columns.collect(), resampled: Vec::new() };
-        let starts_early =
-            traces.parts.iter().any(|part| part.window.is_some_and(|(start, _)| start < 0));
+        let mut held = Self {
+            columns: columns.collect(),
+            resampled: Vec::new(),
+        };
+        let starts_early = traces
+            .parts
+            .iter()
+            .any(|part| part.window.is_some_and(|(start, _)| start < 0));
         if !starts_early
-            && held.columns.iter().all(|column| column.as_deref().is_some_and(is_always_known))
+            && held
+                .columns
+                .iter()
+                .all(|column| column.as_deref().is_some_and(is_always_known))
         {
             return Ok(held);
         }
 
         let dataset = &traces.dataset;
         let rows = traces.samples();
-        let resampled = asked_ticks(traces).into_par_iter().enumerate().map(|(trace, asked)| {
-            let source = Source {
-                name: dataset.name(trace),
-                clock: dataset.clock(trace),
-                trace,
-                signals: &signals,
-                spacing: if traces.has_every_event { Spacing::Events } else { Spacing::Samples },
-                share: dataset.clock(trace).ticks.len() as f64 / rows as f64,
-            };
-            asked.map(|asked| held.resample(&source, inputs, &asked)).transpose()
-        });
+        let resampled = asked_ticks(traces)
+            .into_par_iter()
+            .enumerate()
+            .map(|(trace, asked)| {
+                let source = Source {
+                    name: dataset.name(trace),
+                    clock: dataset.clock(trace),
+                    trace,
+                    signals: &signals,
+                    spacing: if traces.has_every_event {
+                        Spacing::Events
+                    } else {
+                        Spacing::Samples
+                    },
+                    share: dataset.clock(trace).ticks.len() as f64 / rows as f64,
+                };
+                asked
+                    .map(|asked| held.resample(&source, inputs, &asked))
+                    .transpose()
+            });
         // Every result is collected first, so that the error is the same on any number of threads.
         let resampled: Vec<Result<_>> = resampled.collect();
         held.resampled = resampled.into_iter().collect::<Result<_>>()?;
@@ -93,27 +113,46 @@ impl Held {
 
         let lead = (-asked.start).max(0);
         let series = inputs.iter().map(|input| match input.op() {
-            Op::Gaps => Ok(source.series(&input[0])?.led_by(lead, source.end()).numbered_gaps()),
+            Op::Gaps => Ok(source
+                .series(&input[0])?
+                .led_by(lead, source.end())
+                .numbered_gaps()),
             _ => Ok(source.series(input)?.led_by(lead, source.end()).filled()),
         });
         let series: Vec<Series> = series.collect::<Result<_>>()?;
-        let with_gaps = (0..series.len()).filter(|input| !series[*input].gaps.is_empty()).collect();
+        let with_gaps = (0..series.len())
+            .filter(|input| !series[*input].gaps.is_empty())
+            .collect();
 
         let Aligned { mut ticks, columns } = Series::align(series);
         if ticks[0] > 0 {
             ticks.to_mut()[0] = 0;
         }
 
-        let columns = columns.into_iter().zip(&self.columns).map(|(values, column)| {
-            unless_raw(values, column.as_ref().map(|column| column.values(source.trace)))
-        });
+        let columns = columns
+            .into_iter()
+            .zip(&self.columns)
+            .map(|(values, column)| {
+                unless_raw(
+                    values,
+                    column.as_ref().map(|column| column.values(source.trace)),
+                )
+            });
         let ticks = unless_raw(ticks, Some(&source.clock.ticks));
-        Ok(Resampled { lead, ticks, columns: columns.collect(), with_gaps })
+        Ok(Resampled {
+            lead,
+            ticks,
+            columns: columns.collect(),
+            with_gaps,
+        })
     }
 
     /// Whether an input is unknown at some time of some trace.
     pub fn has_gaps(&self, input: usize) -> bool {
-        self.resampled.iter().flatten().any(|trace| trace.with_gaps.contains(&input))
+        self.resampled
+            .iter()
+            .flatten()
+            .any(|trace| trace.with_gaps.contains(&input))
     }
 
     pub fn extent(&self, input: usize) -> Extent {
@@ -122,10 +161,16 @@ impl Held {
         }
         let of_values = |values: &[f64]| {
             let ((low, high), may_be_nan) = range_and_gaps(values);
-            Extent { low, high, may_be_nan }
+            Extent {
+                low,
+                high,
+                may_be_nan,
+            }
         };
         let columns = self.resampled.par_iter().flatten();
-        let extents = columns.filter_map(|trace| trace.columns[input].as_deref()).map(of_values);
+        let extents = columns
+            .filter_map(|trace| trace.columns[input].as_deref())
+            .map(of_values);
         extents.reduce(|| Extent::EMPTY, Extent::hull)
     }
 
@@ -133,7 +178,9 @@ impl Held {
         let part = traces.parts[index];
         let clock = traces.dataset.clock(part.trace);
         let resampled = self.resampled.get(part.trace).and_then(Option::as_ref);
-        let ticks = resampled.and_then(|trace| trace.ticks.as_deref()).unwrap_or(&clock.ticks);
+        let ticks = resampled
+            .and_then(|trace| trace.ticks.as_deref())
+            .unwrap_or(&clock.ticks);
 
         let lead = resampled.map_or(0, |trace| trace.lead);
         let (start, last) = traces.span(index);
@@ -148,7 +195,9 @@ impl Held {
         for (input, column) in self.columns.iter().enumerate() {
             let own = resampled.and_then(|trace| trace.columns[input].as_deref());
             let values = own.or_else(|| column.as_ref().map(|column| column.values(part.trace)));
-            samples.columns.extend(values.map(|values| &values[rows.clone()]));
+            samples
+                .columns
+                .extend(values.map(|values| &values[rows.clone()]));
         }
         samples.ticks = &ticks[rows];
         samples.origin = origin;

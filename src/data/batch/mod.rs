@@ -27,19 +27,29 @@ use crate::logic::{Core, Expr, Extent, Samples};
 
 impl DataError {
     pub fn at_span(self, span: Span) -> Diagnostic {
-        Diagnostic { hint: self.hint, ..Diagnostic::error(span, self.message) }
+        Diagnostic {
+            hint: self.hint,
+            ..Diagnostic::error(span, self.message)
+        }
     }
 }
 
 impl From<DataError> for Diagnostic {
     fn from(error: DataError) -> Self {
-        Self { hint: error.hint, ..Self::unplaced(error.message) }
+        Self {
+            hint: error.hint,
+            ..Self::unplaced(error.message)
+        }
     }
 }
 
 impl Traces {
     pub fn column_names(&self) -> Vec<String> {
-        self.dataset.signal_columns().into_iter().map(|(name, _)| name).collect()
+        self.dataset
+            .signal_columns()
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
     }
 }
 
@@ -79,8 +89,15 @@ impl Batch {
         }
         let held = Held::new(traces, inputs)?;
         let extents = (0..inputs.len()).map(|input| held.extent(input)).collect();
-        let gaps = (0..inputs.len()).map(|input| held.has_gaps(input)).collect();
-        Ok(Self { traces: traces.clone(), storage: Storage::Held(held.into()), extents, gaps })
+        let gaps = (0..inputs.len())
+            .map(|input| held.has_gaps(input))
+            .collect();
+        Ok(Self {
+            traces: traces.clone(),
+            storage: Storage::Held(held.into()),
+            extents,
+            gaps,
+        })
     }
 
     pub fn subset(&self, indices: &[usize]) -> Result<Self> {
@@ -93,7 +110,12 @@ impl Batch {
             }
             Storage::Shelved(inputs) => return Self::shelved(&traces, inputs),
         };
-        Ok(Self { traces, storage, extents: self.extents.clone(), gaps: self.gaps.clone() })
+        Ok(Self {
+            traces,
+            storage,
+            extents: self.extents.clone(),
+            gaps: self.gaps.clone(),
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -125,7 +147,9 @@ impl Batch {
         }
         let items = (0..self.len()).map(|index| (index, index)).collect();
         let results = self.reread(items, |batch, indices| {
-            batch.each_in_memory(|index, samples| visit(indices[index], samples)).collect()
+            batch
+                .each_in_memory(|index, samples| visit(indices[index], samples))
+                .collect()
         });
         Either::Right(results.into_par_iter())
     }
@@ -134,9 +158,11 @@ impl Batch {
         &self,
         visit: impl Fn(usize, &Samples) -> T + Send + Sync,
     ) -> impl IndexedParallelIterator<Item = T> {
-        (0..self.len()).into_par_iter().map_init(Samples::default, move |samples, index| {
-            self.view(index, samples);
-            visit(index, samples)
-        })
+        (0..self.len())
+            .into_par_iter()
+            .map_init(Samples::default, move |samples, index| {
+                self.view(index, samples);
+                visit(index, samples)
+            })
     }
 }

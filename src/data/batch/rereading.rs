@@ -20,7 +20,11 @@ pub struct Copied {
 
 impl Copied {
     fn new(samples: &Samples) -> Self {
-        let columns = samples.columns.iter().map(|column| column.to_vec()).collect();
+        let columns = samples
+            .columns
+            .iter()
+            .map(|column| column.to_vec())
+            .collect();
         Self {
             ticks: samples.ticks.to_vec(),
             columns,
@@ -31,7 +35,9 @@ impl Copied {
 
     pub fn view<'a>(&'a self, samples: &mut Samples<'a>) {
         samples.columns.clear();
-        samples.columns.extend(self.columns.iter().map(Vec::as_slice));
+        samples
+            .columns
+            .extend(self.columns.iter().map(Vec::as_slice));
         (samples.ticks, (samples.origin, samples.end), samples.tick) =
             (&self.ticks, self.ends, self.tick);
     }
@@ -62,20 +68,28 @@ fn in_waves<Item, T>(
         let mut numbered: Vec<_> = items.into_iter().enumerate().collect();
         numbered.sort_by_key(|(_, item)| source(item));
         let (places, items): (Vec<usize>, _) = numbered.into_iter().unzip();
-        let mut results: Vec<_> =
-            places.into_iter().zip(in_waves(traces, inputs, items, visit)?).collect();
+        let mut results: Vec<_> = places
+            .into_iter()
+            .zip(in_waves(traces, inputs, items, visit)?)
+            .collect();
         results.sort_by_key(|(place, _)| *place);
         return Ok(results.into_iter().map(|(_, result)| result).collect());
     }
     let shelf = traces.dataset.shelf().expect("only a shelf is read again");
     let waves = shelf.waves(&traces.dataset, items.iter().map(source));
-    let (mut results, mut items) = (Vec::with_capacity(items.len()), items.into_iter().peekable());
+    let (mut results, mut items) = (
+        Vec::with_capacity(items.len()),
+        items.into_iter().peekable(),
+    );
     for wave in waves {
         let wave = wave.map_err(Diagnostic::from)?;
         let within =
             std::iter::from_fn(|| items.next_if(|item| wave.sources.last() >= Some(&source(item))));
         let (indices, own): (Vec<usize>, _) = within.unzip();
-        results.append(&mut visit(&Batch::new(&traces.within(wave, &indices), inputs)?, own));
+        results.append(&mut visit(
+            &Batch::new(&traces.within(wave, &indices), inputs)?,
+            own,
+        ));
     }
     Ok(results)
 }
@@ -107,14 +121,27 @@ impl Batch {
             true => Storage::Copies(copied.into_iter().map(|(_, copy)| Arc::new(copy)).collect()),
             false => Storage::Shelved(inputs.into()),
         };
-        Ok(Self { traces: traces.clone(), storage, extents, gaps })
+        Ok(Self {
+            traces: traces.clone(),
+            storage,
+            extents,
+            gaps,
+        })
     }
 
     /// For files that have been checked elsewhere. Nothing is read until a pass needs it.
     #[cfg(feature = "python")]
     pub fn unread(traces: &Traces, inputs: &[Expr]) -> Self {
-        let (storage, extents) = (Storage::Shelved(inputs.into()), vec![Extent::ANY; inputs.len()]);
-        Self { traces: traces.clone(), storage, extents, gaps: vec![true; inputs.len()] }
+        let (storage, extents) = (
+            Storage::Shelved(inputs.into()),
+            vec![Extent::ANY; inputs.len()],
+        );
+        Self {
+            traces: traces.clone(),
+            storage,
+            extents,
+            gaps: vec![true; inputs.len()],
+        }
     }
 
     pub fn is_in_memory(&self) -> bool {

@@ -26,12 +26,18 @@ pub struct Silence {
 /// The cells that hold a value, at the ticks of their rows. `None` if there is no such cell.
 pub fn sampled<'a>(rows: &'a [i64], cells: &'a [f64], max_gap: Option<i64>) -> Option<Series<'a>> {
     // With no early exit, the loop runs on vectors.
-    let has_empty_cells = cells.iter().fold(false, |found, cell| found | cell.is_nan());
+    let has_empty_cells = cells
+        .iter()
+        .fold(false, |found, cell| found | cell.is_nan());
     let series = if has_empty_cells {
         let samples = rows.iter().copied().zip(cells.iter().copied());
         samples.filter(|(_, cell)| !cell.is_nan()).collect()
     } else {
-        Series { ticks: rows.into(), values: cells.into(), gaps: Vec::new() }
+        Series {
+            ticks: rows.into(),
+            values: cells.into(),
+            gaps: Vec::new(),
+        }
     };
 
     let mut gaps = Vec::new();
@@ -41,10 +47,17 @@ pub fn sampled<'a>(rows: &'a [i64], cells: &'a [f64], max_gap: Option<i64>) -> O
     }
     if let Some(max_gap) = max_gap {
         let nexts = series.ticks[1..].iter().copied().chain([FOR_EVER]);
-        let stale = series.ticks.iter().zip(nexts).map(|(tick, next)| tick + max_gap..next);
+        let stale = series
+            .ticks
+            .iter()
+            .zip(nexts)
+            .map(|(tick, next)| tick + max_gap..next);
         gaps.extend(stale.filter(|gap| !gap.is_empty()));
     }
-    Some(Series { gaps: joined(gaps, rows[rows.len() - 1]), ..series })
+    Some(Series {
+        gaps: joined(gaps, rows[rows.len() - 1]),
+        ..series
+    })
 }
 
 /// Sensors that start together take their first samples up to a step apart, and that is not late.
@@ -70,11 +83,14 @@ pub fn regular_step(samples: &[i64]) -> Option<i64> {
 
     let is_regular = if count < FEWEST_UNEVEN_STEPS {
         // One step may be the silence itself.
-        let alike = steps(samples).filter(|step| are_alike(*step, median)).count();
+        let alike = steps(samples)
+            .filter(|step| are_alike(*step, median))
+            .count();
         alike >= FEWEST_STEPS.max(count - 1)
     } else {
-        let near =
-            steps(samples).filter(|step| *step.max(&median) <= 2 * step.min(&median)).count();
+        let near = steps(samples)
+            .filter(|step| *step.max(&median) <= 2 * step.min(&median))
+            .count();
         3 * near >= 2 * count
     };
     is_regular.then_some(median)
@@ -91,8 +107,9 @@ pub fn silence(samples: &[i64], rows: &[i64], within: &Range<i64>) -> Option<Sil
     let end = rows[rows.len() - 1];
 
     let pauses = samples.windows(2).map(|pair| pair[0]..pair[1]);
-    let mut silences =
-        pauses.chain(std::iter::once(samples[samples.len() - 1]..end)).filter(|pause| {
+    let mut silences = pauses
+        .chain(std::iter::once(samples[samples.len() - 1]..end))
+        .filter(|pause| {
             pause.end - pause.start > longest
                 && pause.start + longest < within.end
                 && within.start <= pause.end

@@ -34,7 +34,11 @@ impl Signal {
     /// The column that it is declared to read, and how.
     pub fn source(&self) -> (ColumnRef, Reading) {
         let named = || ColumnRef::Name(self.column_name.clone());
-        let kind = if self.boolean { ColumnKind::Bool } else { ColumnKind::Real };
+        let kind = if self.boolean {
+            ColumnKind::Bool
+        } else {
+            ColumnKind::Real
+        };
         (
             self.column_number.map_or_else(named, ColumnRef::Number),
             self.word.clone().map_or(kind.into(), Reading::Word),
@@ -49,7 +53,12 @@ impl Traces {
     }
 
     pub fn new(dataset: Dataset, overrides: HashMap<String, ColumnRef>) -> Self {
-        let parts = (0..dataset.len()).map(|trace| Part { trace, window: None }).collect();
+        let parts = (0..dataset.len())
+            .map(|trace| Part {
+                trace,
+                window: None,
+            })
+            .collect();
         Self {
             dataset: Arc::new(dataset),
             overrides: Arc::new(overrides),
@@ -59,7 +68,10 @@ impl Traces {
     }
 
     pub fn of_every_event(self) -> Self {
-        Self { has_every_event: true, ..self }
+        Self {
+            has_every_event: true,
+            ..self
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -73,7 +85,10 @@ impl Traces {
         let name = self.dataset.name(trace);
         match window {
             Some((start, _)) => {
-                format!("{name}@{}", shortest(self.dataset.clock(trace).tick.time(start)))
+                format!(
+                    "{name}@{}",
+                    shortest(self.dataset.clock(trace).tick.time(start))
+                )
             }
             None => name.into(),
         }
@@ -81,8 +96,10 @@ impl Traces {
 
     /// A table with a row for each trace, and so far only its name.
     pub fn table(&self) -> Table {
-        Table::default()
-            .with("trace", table::Column::texts((0..self.len()).map(|index| self.name(index))))
+        Table::default().with(
+            "trace",
+            table::Column::texts((0..self.len()).map(|index| self.name(index))),
+        )
     }
 
     /// A table's column of known classes, if every trace has one.
@@ -114,7 +131,9 @@ impl Traces {
 
     /// The number of those rows, or an estimate if their file is not in memory.
     pub fn size(&self, index: usize) -> usize {
-        let Some(shelf) = self.dataset.shelf() else { return self.rows(index).len() };
+        let Some(shelf) = self.dataset.shelf() else {
+            return self.rows(index).len();
+        };
         let ((start, end), ticks) = (self.span(index), &self.clock(index).ticks);
         let share = (end - start + 1) as f64 / (ticks[ticks.len() - 1] + 1) as f64;
         (share * shelf.rows[self.source(index)] as f64).ceil() as usize
@@ -122,22 +141,33 @@ impl Traces {
 
     /// Refuses files that are too large to hold.
     pub fn check_in_memory(&self) -> Result<(), DataError> {
-        self.dataset.shelf().map_or(Ok(()), |_| Err(self.dataset.too_large()))
+        self.dataset
+            .shelf()
+            .map_or(Ok(()), |_| Err(self.dataset.too_large()))
     }
 
     /// Some of these traces, on files that have been read again.
     pub(super) fn within(&self, wave: Wave, indices: &[usize]) -> Self {
         let part = |index: &usize| {
             let part = self.parts[*index];
-            Part { trace: wave.sources.partition_point(|source| *source < part.trace), ..part }
+            Part {
+                trace: wave.sources.partition_point(|source| *source < part.trace),
+                ..part
+            }
         };
         let parts = Arc::new(indices.iter().map(part).collect());
-        Self { dataset: Arc::new(wave.dataset), parts, ..self.clone() }
+        Self {
+            dataset: Arc::new(wave.dataset),
+            parts,
+            ..self.clone()
+        }
     }
 
     /// The number of rows in the whole dataset.
     pub fn samples(&self) -> usize {
-        (0..self.dataset.len()).map(|trace| self.dataset.clock(trace).ticks.len()).sum()
+        (0..self.dataset.len())
+            .map(|trace| self.dataset.clock(trace).ticks.len())
+            .sum()
     }
 
     /// Each column but the id, the time and the label, with its numbers or else why it has none.
@@ -149,13 +179,22 @@ impl Traces {
                 of_kind(ColumnKind::Real).or_else(|error| of_kind(ColumnKind::Bool).or(Err(error))),
             )
         };
-        self.dataset.signal_columns().into_iter().map(read).collect()
+        self.dataset
+            .signal_columns()
+            .into_iter()
+            .map(read)
+            .collect()
     }
 
     /// The first and last tick.
     pub fn span(&self, index: usize) -> (i64, i64) {
         let Part { trace, window } = self.parts[index];
-        window.unwrap_or_else(|| (0, self.dataset.clock(trace).ticks.last().copied().unwrap_or(0)))
+        window.unwrap_or_else(|| {
+            (
+                0,
+                self.dataset.clock(trace).ticks.last().copied().unwrap_or(0),
+            )
+        })
     }
 
     pub fn duration(&self, index: usize) -> f64 {
@@ -176,7 +215,9 @@ impl Traces {
     }
 
     pub fn longest(&self) -> f64 {
-        (0..self.len()).map(|trace| self.duration(trace)).fold(0.0, f64::max)
+        (0..self.len())
+            .map(|trace| self.duration(trace))
+            .fold(0.0, f64::max)
     }
 
     /// The time between samples, if it is the same throughout.
@@ -186,9 +227,13 @@ impl Traces {
             .iter()
             .map(|part| self.dataset.clock(part.trace))
             .filter(|clock| clock.ticks.len() > 1);
-        let mut steps = clocks.map(|clock| (clock.step, clock.tick)).collect::<Vec<_>>();
+        let mut steps = clocks
+            .map(|clock| (clock.step, clock.tick))
+            .collect::<Vec<_>>();
         steps.dedup();
-        let mut steps = steps.into_iter().map(|(step, tick)| step.map(|step| tick.time(step)));
+        let mut steps = steps
+            .into_iter()
+            .map(|(step, tick)| step.map(|step| tick.time(step)));
         let first = steps.next()??;
         steps.all(|step| step == Some(first)).then_some(first)
     }
@@ -205,8 +250,10 @@ impl Traces {
             return Err(Diagnostic::error(expr.span(), "this is not a signal"));
         };
         let (declared, reading) = signal.source();
-        let column =
-            self.dataset.column(self.overrides.get(&signal.name).unwrap_or(&declared), reading);
+        let column = self.dataset.column(
+            self.overrides.get(&signal.name).unwrap_or(&declared),
+            reading,
+        );
         column.map_err(|error| {
             error
                 .at_span(expr.span())
@@ -220,12 +267,15 @@ impl Traces {
             return Ok(());
         }
         let mut by_name = signals.filter_map(|expr| match expr.op() {
-            Op::Signal(signal) if !self.overrides.contains_key(&signal.name) => {
-                signal.column_number.is_none().then_some((signal, expr.span()))
-            }
+            Op::Signal(signal) if !self.overrides.contains_key(&signal.name) => signal
+                .column_number
+                .is_none()
+                .then_some((signal, expr.span())),
             _ => None,
         });
-        let Some((first, _)) = by_name.next() else { return Ok(()) };
+        let Some((first, _)) = by_name.next() else {
+            return Ok(());
+        };
         if let Some((other, span)) = by_name.find(|(it, _)| it.column_name != first.column_name) {
             let message = format!(
                 "these traces hold one signal, so `{}` and `{}` would be the same",
@@ -238,7 +288,10 @@ impl Traces {
 
     pub fn merge(&self, other: &Self) -> Result<Self, DataError> {
         let problem = |message: &str, hint: &str| {
-            Err(DataError { message: message.into(), hint: Some(hint.into()) })
+            Err(DataError {
+                message: message.into(),
+                hint: Some(hint.into()),
+            })
         };
         self.check_in_memory().and(other.check_in_memory())?;
         let is_whole = |traces: &Self| {
@@ -246,9 +299,16 @@ impl Traces {
                 && traces.parts.iter().all(|part| part.window.is_none())
         };
         if !is_whole(self) || !is_whole(other) {
-            return problem("`merge` joins whole loads", "merge first, then filter or cut windows");
+            return problem(
+                "`merge` joins whole loads",
+                "merge first, then filter or cut windows",
+            );
         }
-        if other.overrides.values().any(|column| matches!(column, ColumnRef::Number(_))) {
+        if other
+            .overrides
+            .values()
+            .any(|column| matches!(column, ColumnRef::Number(_)))
+        {
             return problem(
                 "merging renumbers the columns of the second load",
                 "give its `columns:` by name",

@@ -23,7 +23,11 @@ pub struct Aligned<'a> {
 impl FromIterator<(i64, f64)> for Series<'_> {
     fn from_iter<I: IntoIterator<Item = (i64, f64)>>(samples: I) -> Self {
         let (ticks, values): (Vec<i64>, Vec<f64>) = samples.into_iter().unzip();
-        Self { ticks: ticks.into(), values: values.into(), gaps: Vec::new() }
+        Self {
+            ticks: ticks.into(),
+            values: values.into(),
+            gaps: Vec::new(),
+        }
     }
 }
 
@@ -41,7 +45,11 @@ impl<'a> Series<'a> {
     pub fn known_stretches(&self, end: i64) -> Vec<Range<i64>> {
         let starts = [0].into_iter().chain(self.gaps.iter().map(|gap| gap.end));
         let ends = self.gaps.iter().map(|gap| gap.start).chain([end + 1]);
-        starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| start..end).collect()
+        starts
+            .zip(ends)
+            .filter(|(start, end)| start < end)
+            .map(|(start, end)| start..end)
+            .collect()
     }
 
     /// Drops the samples that lie in gaps. A series that is never known keeps them, to have some.
@@ -50,8 +58,18 @@ impl<'a> Series<'a> {
             return self;
         }
 
-        let known: Self = self.samples().filter(|(tick, _)| self.is_known_at(*tick)).collect();
-        if known.ticks.is_empty() { self } else { Self { gaps: self.gaps, ..known } }
+        let known: Self = self
+            .samples()
+            .filter(|(tick, _)| self.is_known_at(*tick))
+            .collect();
+        if known.ticks.is_empty() {
+            self
+        } else {
+            Self {
+                gaps: self.gaps,
+                ..known
+            }
+        }
     }
 
     /// Gives each gap the value that ends it, which is what `initial` finds in a window that starts
@@ -69,7 +87,10 @@ impl<'a> Series<'a> {
         }
         samples.sort_by_key(|(tick, _)| *tick);
         samples.dedup_by_key(|(tick, _)| *tick);
-        Self { gaps: known.gaps, ..samples.into_iter().collect() }
+        Self {
+            gaps: known.gaps,
+            ..samples.into_iter().collect()
+        }
     }
 
     /// The series of `Op::Gaps`.
@@ -78,7 +99,11 @@ impl<'a> Series<'a> {
         let edges = (1..)
             .zip(&self.gaps)
             .flat_map(|(number, gap)| [(gap.start, f64::from(number)), (gap.end, 0.0)]);
-        starts_known.into_iter().chain(edges).filter(|(tick, _)| *tick != FOR_EVER).collect()
+        starts_known
+            .into_iter()
+            .chain(edges)
+            .filter(|(tick, _)| *tick != FOR_EVER)
+            .collect()
     }
 
     /// The same on a clock that starts `lead` earlier, where it is unknown.
@@ -88,22 +113,37 @@ impl<'a> Series<'a> {
         }
 
         let ticks = self.ticks.iter().map(|tick| tick + lead).collect();
-        let gaps = self.gaps.iter().map(|gap| gap.start + lead..gap.end.saturating_add(lead));
+        let gaps = self
+            .gaps
+            .iter()
+            .map(|gap| gap.start + lead..gap.end.saturating_add(lead));
         let gaps = joined(gaps.chain(std::iter::once(0..lead)).collect(), end + lead);
-        Self { ticks, values: self.values, gaps }
+        Self {
+            ticks,
+            values: self.values,
+            gaps,
+        }
     }
 
     /// The series at t + `by`, clamped to a trace whose last tick is `end`.
     pub fn shifted(&self, by: i64, end: i64) -> Series<'a> {
         let passed = self.ticks.partition_point(|tick| *tick <= by.max(0));
         let first = passed.saturating_sub(1);
-        let later = self.samples().skip(first + 1).map(|(tick, value)| (tick - by, value));
+        let later = self
+            .samples()
+            .skip(first + 1)
+            .map(|(tick, value)| (tick - by, value));
         let start = (self.ticks[first] - by).clamp(0, end);
         let start = if self.ticks[first] == 0 { 0 } else { start };
         let samples = [(start, self.values[first])].into_iter().chain(later);
 
-        let moved =
-            |tick: i64| if tick == 0 || tick == FOR_EVER { tick } else { (tick - by).max(0) };
+        let moved = |tick: i64| {
+            if tick == 0 || tick == FOR_EVER {
+                tick
+            } else {
+                (tick - by).max(0)
+            }
+        };
         let gaps = self.gaps.iter().map(|gap| moved(gap.start)..moved(gap.end));
         Series {
             gaps: joined(gaps.collect(), end),
@@ -113,16 +153,27 @@ impl<'a> Series<'a> {
 
     /// The values of several series on the union of their clocks.
     pub fn align(series: Vec<Self>) -> Aligned<'a> {
-        let mut ticks = series.first().map_or(Cow::Borrowed(&[0][..]), |first| first.ticks.clone());
-        if series.iter().any(|each| !std::ptr::eq(&*each.ticks, &*ticks) && each.ticks != ticks) {
-            let mut union: Vec<i64> =
-                series.iter().flat_map(|each| &*each.ticks).copied().collect();
+        let mut ticks = series
+            .first()
+            .map_or(Cow::Borrowed(&[0][..]), |first| first.ticks.clone());
+        if series
+            .iter()
+            .any(|each| !std::ptr::eq(&*each.ticks, &*ticks) && each.ticks != ticks)
+        {
+            let mut union: Vec<i64> = series
+                .iter()
+                .flat_map(|each| &*each.ticks)
+                .copied()
+                .collect();
             union.sort();
             union.dedup();
             ticks = union.into();
         }
 
-        let columns = series.into_iter().map(|each| each.held_at(&ticks)).collect();
+        let columns = series
+            .into_iter()
+            .map(|each| each.held_at(&ticks))
+            .collect();
         Aligned { ticks, columns }
     }
 

@@ -53,7 +53,11 @@ impl<'a> Source<'a> {
         let max_gap = column.max_gap().filter(|max_gap| max_gap.is_finite());
         let max_gap = max_gap.map(|max_gap| self.clock.tick.count(max_gap).max(1));
         sampled(&self.clock.ticks, column.values(self.trace), max_gap).ok_or_else(|| {
-            let message = format!("`{}` has no value in trace `{}`", signal.reading(), self.name);
+            let message = format!(
+                "`{}` has no value in trace `{}`",
+                signal.reading(),
+                self.name
+            );
             Diagnostic::error(signal.span(), message).hint("all of its cells there are empty")
         })
     }
@@ -67,9 +71,17 @@ impl<'a> Source<'a> {
 
         let Aligned { ticks, columns } = Series::align(inputs);
         let columns = columns.iter().map(|column| &**column).collect();
-        let samples = Samples { ticks: &ticks, columns, ..Samples::default() };
+        let samples = Samples {
+            ticks: &ticks,
+            columns,
+            ..Samples::default()
+        };
         let values = term.formula.values(&samples, &[], 0..ticks.len());
-        Ok(Series { ticks, values: values.into(), gaps: joined(gaps, self.end()) })
+        Ok(Series {
+            ticks,
+            values: values.into(),
+            gaps: joined(gaps, self.end()),
+        })
     }
 
     fn collect_gaps(&self, term: &Expr, inputs: &[Series], gaps: &mut Vec<std::ops::Range<i64>>) {
@@ -83,13 +95,20 @@ impl<'a> Source<'a> {
                     gaps.push(0..self.end() + 1);
                 }
             }
-            _ => term.operands().iter().for_each(|each| self.collect_gaps(each, inputs, gaps)),
+            _ => term
+                .operands()
+                .iter()
+                .for_each(|each| self.collect_gaps(each, inputs, gaps)),
         }
     }
 
     fn moving_average(&self, series: Series<'a>, term: &Expr) -> Result<Series<'a>> {
         let width = self.ticks(&term[1]).max(1);
-        let average = Average { width, tick: self.clock.tick, spacing: self.spacing };
+        let average = Average {
+            width,
+            tick: self.clock.tick,
+            spacing: self.spacing,
+        };
         average.of(series, self.end(), self.max_rows()).ok_or_else(|| {
             let message = format!(
                 "following this mean between the uneven samples of trace `{}` needs too much memory",
@@ -110,7 +129,9 @@ impl<'a> Source<'a> {
     fn age(&self, series: &Series, limit: Option<&Expr>) -> Series<'a> {
         let samples = &series.ticks;
         let rows = &self.clock.ticks;
-        let limit = limit.map(|limit| self.ticks(limit)).filter(|limit| *limit >= 0);
+        let limit = limit
+            .map(|limit| self.ticks(limit))
+            .filter(|limit| *limit >= 0);
 
         let mut ticks: Vec<i64> = rows.iter().chain(&**samples).copied().collect();
         ticks.extend(samples[1..].iter().map(|next| next - 1));
@@ -138,7 +159,11 @@ impl<'a> Source<'a> {
         let values = ages.collect();
 
         let before_the_first = starts_late(samples).then_some(0..samples[0]);
-        Series { ticks: ticks.into(), values, gaps: Vec::from_iter(before_the_first) }
+        Series {
+            ticks: ticks.into(),
+            values,
+            gaps: Vec::from_iter(before_the_first),
+        }
     }
 }
 
@@ -149,7 +174,11 @@ impl<'a> Source<'a> {
 /// and then only as much of it as the long step's own slope bears out. A ramp keeps its slope, a jump
 /// loses it, and nothing is seen of a change before it comes.
 fn deriv(series: Series, tick: Tick, end: i64) -> Series {
-    let Series { ticks, values, gaps } = series;
+    let Series {
+        ticks,
+        values,
+        gaps,
+    } = series;
 
     // Most steps are as long as the last, and converting one costs a division.
     let mut step = 0;
@@ -171,13 +200,23 @@ fn deriv(series: Series, tick: Tick, end: i64) -> Series {
         (wait > STALE_SLOPE_STEPS * measured).then_some(ticks[row] + measured)
     };
     if (0..ticks.len()).all(|row| stale_from(row).is_none()) {
-        return Series { ticks, values: slopes.into(), gaps };
+        return Series {
+            ticks,
+            values: slopes.into(),
+            gaps,
+        };
     }
 
     let samples = (0..ticks.len()).flat_map(|row| {
         let next = slopes.get(row + 1).copied().unwrap_or(0.0);
         let borne_out = next.max(slopes[row].min(0.0)).min(slopes[row].max(0.0));
-        [Some((ticks[row], slopes[row])), stale_from(row).map(|tick| (tick, borne_out))]
+        [
+            Some((ticks[row], slopes[row])),
+            stale_from(row).map(|tick| (tick, borne_out)),
+        ]
     });
-    Series { gaps, ..samples.flatten().collect() }
+    Series {
+        gaps,
+        ..samples.flatten().collect()
+    }
 }

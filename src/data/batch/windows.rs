@@ -15,9 +15,13 @@ fn check_count(windows: usize) -> Result<(), String> {
     // The rest is for the samples, the threads and compiled code.
     let fitting = available_memory() / 2 / WINDOW_BYTES;
     if windows > MAX_WINDOWS {
-        Err(format!("that would make {windows} windows, and the limit is {MAX_WINDOWS}"))
+        Err(format!(
+            "that would make {windows} windows, and the limit is {MAX_WINDOWS}"
+        ))
     } else if windows > fitting {
-        Err(format!("that would make {windows} windows, and there is memory for {fitting}"))
+        Err(format!(
+            "that would make {windows} windows, and there is memory for {fitting}"
+        ))
     } else {
         Ok(())
     }
@@ -33,7 +37,11 @@ impl Traces {
         let counts = (0..self.len()).map(|index| {
             let (start, end) = self.span(index);
             let room = end - start - self.ticks(index, first) - self.ticks(index, size);
-            if room < 0 { 0 } else { (room / self.ticks(index, every).max(1)) as usize + 1 }
+            if room < 0 {
+                0
+            } else {
+                (room / self.ticks(index, every).max(1)) as usize + 1
+            }
         });
         let counts: Vec<usize> = counts.collect();
         let total = counts.iter().copied().fold(0, usize::saturating_add);
@@ -58,7 +66,12 @@ impl Traces {
         let mut parts = Vec::with_capacity(total);
         for (index, moments) in moments.iter().enumerate() {
             let lead = self.ticks(index, before);
-            self.push_windows(index, moments.iter().map(|moment| moment - lead), size, &mut parts);
+            self.push_windows(
+                index,
+                moments.iter().map(|moment| moment - lead),
+                size,
+                &mut parts,
+            );
         }
         Ok(self.of_parts(parts))
     }
@@ -73,9 +86,10 @@ impl Traces {
         let trace = self.source(index);
         let size = self.ticks(index, size);
         let (_, last) = self.span(index);
-        parts.extend(
-            starts.map(|start| Part { trace, window: Some((start, last.min(start + size))) }),
-        );
+        parts.extend(starts.map(|start| Part {
+            trace,
+            window: Some((start, last.min(start + size))),
+        }));
     }
 
     fn of_parts(&self, parts: Vec<Part>) -> Self {

@@ -44,7 +44,10 @@ impl Layout {
         let (label, samples) = rows.next()??;
         // A word over a column of numbers is a header, whatever follows it.
         let is_header = !is_numeral(label.trim())
-            && rows.next().flatten().is_some_and(|(label, _)| is_numeral(label.trim()));
+            && rows
+                .next()
+                .flatten()
+                .is_some_and(|(label, _)| is_numeral(label.trim()));
         let is_sample = |cell: &str| is_numeral(cell.trim()) || is_gap(cell.trim());
         (!is_header && samples.split('\t').all(is_sample)).then_some(Self::Ucr)
     }
@@ -52,10 +55,13 @@ impl Layout {
 
 /// The lines that are not blank or comments, each with its offset.
 fn lines(file: &TextFile) -> impl Iterator<Item = (usize, &str)> {
-    let lines = file.text.split_inclusive(['\n', '\r']).scan(0, |offset, line| {
-        *offset += line.len();
-        Some((*offset - line.len(), line.trim_end()))
-    });
+    let lines = file
+        .text
+        .split_inclusive(['\n', '\r'])
+        .scan(0, |offset, line| {
+            *offset += line.len();
+            Some((*offset - line.len(), line.trim_end()))
+        });
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
 }
 
@@ -77,7 +83,9 @@ fn take_times(cells: &mut [Vec<&str>], unit: Decimal) -> Result<(Timeline, Vec<u
     let mut times = Vec::new();
     let mut leaps = LeapSeconds::default();
     for cell in cells.iter_mut().flatten() {
-        let pair = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.rsplit_once(','));
+        let pair = cell
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')')?.rsplit_once(','));
         let (time, value) = pair.ok_or_else(|| {
             DataError::unplaced(format!("{} is not `(time,value)`", quoted(cell)))
         })?;
@@ -90,8 +98,10 @@ fn take_times(cells: &mut [Vec<&str>], unit: Decimal) -> Result<(Timeline, Vec<u
         *cell = value.trim();
     }
 
-    let times: Vec<Decimal> =
-        times.into_iter().map(|(time, is_sixty)| leaps.elapsed(time, is_sixty)).collect();
+    let times: Vec<Decimal> = times
+        .into_iter()
+        .map(|(time, is_sixty)| leaps.elapsed(time, is_sixty))
+        .collect();
     Ok(Timeline::of_unsorted(&Instants::of(&times), unit, 0.0))
 }
 
@@ -102,8 +112,10 @@ pub fn read(
     unit: Decimal,
 ) -> Result<LoadedFile, DataError> {
     if !options.time.is_empty() || !options.id.is_empty() {
-        return Err(DataError::new(&file.name, "a `.ts` file has no column for `time` or `id`")
-            .with_hint("each row is a trace; `dt:` gives the time between its samples"));
+        return Err(
+            DataError::new(&file.name, "a `.ts` file has no column for `time` or `id`")
+                .with_hint("each row is a trace; `dt:` gives the time between its samples"),
+        );
     }
     let mut lines = lines(file);
     let mut header = match layout {
@@ -112,7 +124,10 @@ pub fn read(
     };
     let has_times = header.has_times;
     if has_times && options.dt.is_some() {
-        return Err(DataError::new(&file.name, "this file has times, so it takes no `dt`"));
+        return Err(DataError::new(
+            &file.name,
+            "this file has times, so it takes no `dt`",
+        ));
     }
     let (mut traces, mut names, mut channels) =
         (Vec::<Trace>::new(), Vec::new(), Vec::<Channel>::new());
@@ -136,19 +151,26 @@ pub fn read(
                         .filter(|cell| !has_times || !cell.is_empty())
                         .collect()
                 };
-                (series.pop_if(|_| header.has_labels()), series.into_iter().map(cells).collect())
+                (
+                    series.pop_if(|_| header.has_labels()),
+                    series.into_iter().map(cells).collect(),
+                )
             }
         };
         if let Err(problem) = header.check_row(&cells, label) {
             return refuse(&problem);
         }
         if traces.is_empty() {
-            names = (1..=cells.len()).map(|number| format!("x{number}")).collect();
+            names = (1..=cells.len())
+                .map(|number| format!("x{number}"))
+                .collect();
             channels.resize(cells.len(), (Vec::new(), None));
         }
         if cells.len() != channels.len() {
             let (own, first) = (cells.len(), channels.len());
-            return refuse(&format!("this row has {own} channels, but the first has {first}"));
+            return refuse(&format!(
+                "this row has {own} channels, but the first has {first}"
+            ));
         }
         let Some(longest @ 1..) = cells.iter().map(Vec::len).max() else {
             return refuse("this row has no samples");
@@ -182,12 +204,21 @@ pub fn read(
             }
         }
         let label = label.map(|label| label.trim().to_owned());
-        traces.push(Trace { name: (traces.len() + 1).to_string(), label, timeline });
+        traces.push(Trace {
+            name: (traces.len() + 1).to_string(),
+            label,
+            timeline,
+        });
         start = end;
     }
     if traces.is_empty() {
         return Err(DataError::no_rows(&file.name));
     }
-    channels.iter_mut().for_each(|(values, _)| options.format.missing.erase(values));
-    Ok(LoadedFile { traces, part: Part::Memory(Memory::of_channels(&file.name, names, channels)) })
+    channels
+        .iter_mut()
+        .for_each(|(values, _)| options.format.missing.erase(values));
+    Ok(LoadedFile {
+        traces,
+        part: Part::Memory(Memory::of_channels(&file.name, names, channels)),
+    })
 }

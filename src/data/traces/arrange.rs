@@ -21,14 +21,24 @@ pub fn read(
 ) -> Result<LoadedFile, DataError> {
     let (traces, placement) = traces(&mut opened, options, unit)?;
     let block = |cells| match cells {
-        Cells::Numbers { values, has_truth_words } => {
-            Some(Block::new(placement.apply(values), has_truth_words))
-        }
+        Cells::Numbers {
+            values,
+            has_truth_words,
+        } => Some(Block::new(placement.apply(values), has_truth_words)),
         _ => None,
     };
     let blocks = opened.columns.cells.into_par_iter().map(block).collect();
     let (store, roles, words) = (opened.store, opened.roles, Default::default());
-    Ok(LoadedFile { traces, part: Part::Rows(Rowed { store, roles, blocks, words, placement }) })
+    Ok(LoadedFile {
+        traces,
+        part: Part::Rows(Rowed {
+            store,
+            roles,
+            blocks,
+            words,
+            placement,
+        }),
+    })
 }
 
 /// The traces of a file, and where among their samples each row goes.
@@ -41,7 +51,10 @@ pub fn traces(
     let (ids, columns) = (ids.as_ref(), &opened.columns);
     let mut groups = vec![Rows::new(); ids.map_or(1, |ids| ids.texts.len())];
     match ids {
-        Some(ids) => ids.runs.iter().for_each(|(id, rows)| groups[*id].push(rows.clone())),
+        Some(ids) => ids
+            .runs
+            .iter()
+            .for_each(|(id, rows)| groups[*id].push(rows.clone())),
         None => groups[0].push(0..columns.rows),
     }
     let timer = Timer::new(opened, unit, options.repeats);
@@ -60,12 +73,17 @@ pub fn traces(
                 (same.clone(), None)
             }
             Some(timer) => timer.timeline(rows, previous)?,
-            None => (Timeline::even(rows.iter().map(Range::len).sum(), unit, previous), None),
+            None => (
+                Timeline::even(rows.iter().map(Range::len).sum(), unit, previous),
+                None,
+            ),
         };
         is_in_order = samples.is_none();
         match (samples, &rows[..]) {
             (None, [only]) if only.start == start => {}
-            (None, _) => each(rows).zip(start..).for_each(|(row, slot)| placement.set(row, slot)),
+            (None, _) => each(rows)
+                .zip(start..)
+                .for_each(|(row, slot)| placement.set(row, slot)),
             (Some(samples), _) => {
                 each(rows)
                     .zip(samples)
@@ -75,7 +93,11 @@ pub fn traces(
         start += timeline.clock.ticks.len();
         let name = ids.map_or_else(String::new, |ids| ids.texts[index].clone());
         let label = labels.as_ref().map(|labels| label(opened, labels, rows));
-        traces.push(Trace { name, label: label.transpose()?.flatten(), timeline });
+        traces.push(Trace {
+            name,
+            label: label.transpose()?.flatten(),
+            timeline,
+        });
     }
     placement.samples = start;
     Ok((traces, placement))
@@ -85,8 +107,13 @@ pub fn traces(
 fn label(opened: &Opened, labels: &Keys, rows: &Rows) -> Result<Option<String>, DataError> {
     let mut found: Option<&String> = None;
     for rows in rows {
-        let first = labels.runs.partition_point(|(_, run)| run.end <= rows.start);
-        for (key, run) in labels.runs[first..].iter().take_while(|(_, run)| run.start < rows.end) {
+        let first = labels
+            .runs
+            .partition_point(|(_, run)| run.end <= rows.start);
+        for (key, run) in labels.runs[first..]
+            .iter()
+            .take_while(|(_, run)| run.start < rows.end)
+        {
             let text = &labels.texts[*key];
             if text.is_empty() || *found.get_or_insert(text) == text {
                 continue;

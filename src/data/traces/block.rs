@@ -45,8 +45,16 @@ impl Block {
 
     fn of(values: Values, has_truth_words: bool) -> Arc<Self> {
         let (range, has_gaps) = range_and_gaps(&values);
-        let is_bool = values.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan());
-        Arc::new(Self { values, has_gaps, range, is_real: !has_truth_words, is_bool })
+        let is_bool = values
+            .iter()
+            .all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan());
+        Arc::new(Self {
+            values,
+            has_gaps,
+            range,
+            is_real: !has_truth_words,
+            is_bool,
+        })
     }
 
     pub fn is(&self, kind: ColumnKind) -> bool {
@@ -77,7 +85,9 @@ pub fn range_and_gaps(values: &[f64]) -> ((f64, f64), bool) {
 }
 
 pub fn hull(ranges: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
-    ranges.fold((f64::INFINITY, f64::NEG_INFINITY), |a, b| (a.0.min(b.0), a.1.max(b.1)))
+    ranges.fold((f64::INFINITY, f64::NEG_INFINITY), |a, b| {
+        (a.0.min(b.0), a.1.max(b.1))
+    })
 }
 
 /// Which sample of a block each row of a file becomes.
@@ -90,7 +100,11 @@ pub struct Placement {
 
 impl Placement {
     pub fn in_order(rows: usize) -> Self {
-        Self { rows, samples: rows, slots: Vec::new() }
+        Self {
+            rows,
+            samples: rows,
+            slots: Vec::new(),
+        }
     }
 
     pub fn set(&mut self, row: usize, slot: usize) {
@@ -112,7 +126,12 @@ impl Placement {
             return values;
         }
         let mut samples = vec![f64::NAN; self.samples];
-        for (&slot, value) in self.slots.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
+        for (&slot, value) in self
+            .slots
+            .iter()
+            .zip(values)
+            .filter(|(_, value)| !value.is_nan())
+        {
             samples[slot] = value;
         }
         samples

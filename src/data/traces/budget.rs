@@ -21,17 +21,29 @@ fn installed() -> Option<u64> {
         false,
         ProcessRefreshKind::nothing(),
     );
-    let group = system.process(own[0]).and_then(sysinfo::Process::cgroup_limits);
-    Some(system.total_memory().min(group.map_or(u64::MAX, |group| group.total_memory)))
+    let group = system
+        .process(own[0])
+        .and_then(sysinfo::Process::cgroup_limits);
+    Some(
+        system
+            .total_memory()
+            .min(group.map_or(u64::MAX, |group| group.total_memory)),
+    )
 }
 
 fn allowed() -> u64 {
     let mut limits = Vec::from_iter(installed());
     #[cfg(unix)]
     limits.extend(
-        [rlimit::Resource::AS, rlimit::Resource::DATA].iter().flat_map(|each| each.get_soft()),
+        [rlimit::Resource::AS, rlimit::Resource::DATA]
+            .iter()
+            .flat_map(|each| each.get_soft()),
     );
-    limits.into_iter().filter(|limit| *limit > 0).min().unwrap_or(u64::MAX)
+    limits
+        .into_iter()
+        .filter(|limit| *limit > 0)
+        .min()
+        .unwrap_or(u64::MAX)
 }
 
 fn share(parts: u64) -> usize {

@@ -58,7 +58,9 @@ impl Calendar {
         cells: impl Fn(&mut Visit) -> Result<(), DataError>,
         placed: impl FnOnce(DataError) -> DataError,
     ) -> Result<Self, DataError> {
-        let Some(given) = given else { return Self::detect(cells, placed) };
+        let Some(given) = given else {
+            return Self::detect(cells, placed);
+        };
 
         let mut format = TimeFormat::new(given).map_err(|problem| {
             placed(DataError::unplaced(format!(
@@ -125,7 +127,11 @@ impl Calendar {
             }
             Ok(true)
         })?;
-        Ok(if leaps.is_empty() { self } else { Self::Leaping(self.into(), leaps.into()) })
+        Ok(if leaps.is_empty() {
+            self
+        } else {
+            Self::Leaping(self.into(), leaps.into())
+        })
     }
 
     fn has_second_sixty(&self, cell: &str) -> bool {
@@ -172,7 +178,10 @@ impl Calendar {
 
 /// A spelling that has its own time of day takes no second one.
 fn with_clocks(date: &str) -> Vec<TimeFormat> {
-    CLOCKS.iter().filter_map(|clock| TimeFormat::new(&format!("{date}{clock}")).ok()).collect()
+    CLOCKS
+        .iter()
+        .filter_map(|clock| TimeFormat::new(&format!("{date}{clock}")).ok())
+        .collect()
 }
 
 /// For each spelling of the date that fits a cell, its formats, with the one that fits in front.
@@ -188,7 +197,9 @@ fn spellings(cell: &str) -> Vec<Vec<TimeFormat>> {
 }
 
 fn fitting_first(formats: &[TimeFormat], cell: &str) -> Option<Vec<TimeFormat>> {
-    let fitting = formats.iter().position(|format| format.read(cell).is_ok())?;
+    let fitting = formats
+        .iter()
+        .position(|format| format.read(cell).is_ok())?;
     let mut formats = formats.to_vec();
     formats.swap(0, fitting);
     Some(formats)
@@ -227,13 +238,18 @@ fn likelier_from_the_year(
     usual: &[TimeFormat],
     cells: impl Fn(&mut Visit) -> Result<(), DataError>,
 ) -> Result<Option<Vec<TimeFormat>>, DataError> {
-    let Some((from_day, from_year)) =
-        YEAR_FIRST.into_iter().find(|(from_day, _)| usual[0].as_str().starts_with(from_day))
+    let Some((from_day, from_year)) = YEAR_FIRST
+        .into_iter()
+        .find(|(from_day, _)| usual[0].as_str().starts_with(from_day))
     else {
         return Ok(None);
     };
-    let reordered = usual.iter().map(|format| format.as_str().replace(from_day, from_year));
-    let rival: Vec<TimeFormat> = reordered.filter_map(|text| TimeFormat::new(&text).ok()).collect();
+    let reordered = usual
+        .iter()
+        .map(|format| format.as_str().replace(from_day, from_year));
+    let rival: Vec<TimeFormat> = reordered
+        .filter_map(|text| TimeFormat::new(&text).ok())
+        .collect();
 
     let is_likelier = match (total_steps(&rival, &cells)?, total_steps(usual, &cells)?) {
         (Some(rival), Some(usual)) => 2.0 * rival < usual,
@@ -251,8 +267,9 @@ fn total_steps(
     let mut previous = None;
     cells(&mut |cell| {
         let time = read_any(formats, cell).map(|(time, _)| time.to_f64());
-        total =
-            total.zip(time).map(|(total, time)| total + (time - previous.unwrap_or(time)).abs());
+        total = total
+            .zip(time)
+            .map(|(total, time)| total + (time - previous.unwrap_or(time)).abs());
         previous = time;
         Ok(total.is_some())
     })?;
@@ -267,7 +284,10 @@ fn skips_leap_day(
     let leap_day = time::since_1970(date(ASSUMED_YEAR, 2, 29).into()) / time::DAY;
     let mut sides = HashSet::new();
     cells(&mut |cell| {
-        let nanoseconds = format.read(cell).ok().and_then(|(time, _)| time.floor_in(-9));
+        let nanoseconds = format
+            .read(cell)
+            .ok()
+            .and_then(|(time, _)| time.floor_in(-9));
         sides.extend(nanoseconds.map(|nanoseconds| (nanoseconds / time::DAY).cmp(&leap_day)));
         Ok(true)
     })?;

@@ -25,7 +25,10 @@ impl Meaning {
     #[inline]
     pub fn integer(self, signed: i64, unsigned: u64) -> Cell<'static> {
         match self {
-            Self::Integer { is_signed: false, place } => Cell::Exact(unsigned.into(), place),
+            Self::Integer {
+                is_signed: false,
+                place,
+            } => Cell::Exact(unsigned.into(), place),
             Self::Integer { place, .. } | Self::Timestamp(place) | Self::TimeOfDay(place) => {
                 Cell::Exact(signed.into(), place)
             }
@@ -115,7 +118,11 @@ impl<'a> Cell<'a> {
             (Self::Exact(digits, 0), _) => digits.to_string(),
             (Self::Half(value), _) if !value.is_nan() => shortest(shortest_half(value)),
             (Self::Single(value), _) if !value.is_nan() => value.to_string(),
-            _ => self.number().filter(|value| !value.is_nan()).map(shortest).unwrap_or_default(),
+            _ => self
+                .number()
+                .filter(|value| !value.is_nan())
+                .map(shortest)
+                .unwrap_or_default(),
         };
         text.into()
     }
@@ -125,5 +132,7 @@ impl<'a> Cell<'a> {
 fn shortest_half(value: f16) -> f64 {
     let exact = f64::from(value);
     let mut decimals = (0..5).filter_map(|digits| format!("{exact:.digits$e}").parse().ok());
-    decimals.find(|decimal| f16::from_f64(*decimal) == value).unwrap_or(exact)
+    decimals
+        .find(|decimal| f16::from_f64(*decimal) == value)
+        .unwrap_or(exact)
 }

@@ -48,10 +48,15 @@ impl Instants {
     /// Exact, except for digits that lie more than 37 places below the largest time.
     pub fn of(times: &[Decimal]) -> Self {
         let nonzero = || times.iter().filter(|time| time.mantissa() != 0);
-        let top = nonzero().map(|time| time.exponent() + digits(time.mantissa())).max();
+        let top = nonzero()
+            .map(|time| time.exponent() + digits(time.mantissa()))
+            .max();
         let finest = nonzero().map(|time| time.exponent()).min();
         let exponent = finest.unwrap_or(0).max(top.unwrap_or(0) - WORKING_DIGITS);
-        let units = times.iter().map(|time| time.floor_in(exponent).unwrap_or(0)).collect();
+        let units = times
+            .iter()
+            .map(|time| time.floor_in(exponent).unwrap_or(0))
+            .collect();
         Self { units, exponent }
     }
 
@@ -72,7 +77,10 @@ impl Instants {
         let excess = (digits(last - first) + digits(unit.mantissa()) - WORKING_DIGITS).max(0);
         let coarse = self.units.iter().map(|time| rounded(time - first, excess));
         let units = coarse.map(|time| time * unit.mantissa()).collect();
-        Self { units, exponent: self.exponent + excess + unit.exponent() }
+        Self {
+            units,
+            exponent: self.exponent + excess + unit.exponent(),
+        }
     }
 
     /// What elapsed times must be multiplied by to be decimals, as 30ths must by 3.
@@ -81,7 +89,9 @@ impl Instants {
         const TRIED: usize = 16;
         let times = (0..self.units.len().min(TRIED)).map(|index| self.get(index));
         let long = times.filter(|time| digits(time.mantissa()) >= FLOAT_DIGITS);
-        long.map(divisor_of).find(|divisor| *divisor > 1).unwrap_or(1)
+        long.map(divisor_of)
+            .find(|divisor| *divisor > 1)
+            .unwrap_or(1)
     }
 
     /// Whether two neighbours are floats that differ by no more than `noise` of their size.
@@ -128,7 +138,11 @@ fn divisor_of(time: Decimal) -> u32 {
 /// A number that is not negative, in units of `10^places`, to the nearest.
 fn rounded(number: i128, places: i32) -> i128 {
     let power = 10i128.pow(places.unsigned_abs());
-    if places <= 0 { number * power } else { (number + power / 2) / power }
+    if places <= 0 {
+        number * power
+    } else {
+        (number + power / 2) / power
+    }
 }
 
 /// A trace's clock, with what it takes to give back the times it was made from.
@@ -152,8 +166,12 @@ impl Timeline {
         let elapsed = scaled.as_ref().unwrap_or(&plain);
         let times = &elapsed.units;
         let span = times[times.len() - 1];
-        let in_ticks =
-            |places| times.iter().map(|&t| rounded(t, places) as i64).collect::<Vec<_>>();
+        let in_ticks = |places| {
+            times
+                .iter()
+                .map(|&t| rounded(t, places) as i64)
+                .collect::<Vec<_>>()
+        };
 
         let mut places = digits(span) - SPAN_DIGITS;
         // Rounding can carry into one more digit.
@@ -180,16 +198,30 @@ impl Timeline {
             }
             samples.push(kept.len() - 1);
         }
-        let exponent = if kept.len() == 1 { INSTANT_EXPONENT } else { elapsed.exponent + places };
+        let exponent = if kept.len() == 1 {
+            INSTANT_EXPONENT
+        } else {
+            elapsed.exponent + places
+        };
         let clock = Clock::new(
             kept.iter().map(|&index| ticks[index]).collect(),
             Tick { exponent, divisor },
         );
         let unrounded = (places > 0 || divisor > 1).then(|| {
             let units = kept.iter().map(|&index| plain.units[index]).collect();
-            Arc::new(Instants { units, exponent: plain.exponent })
+            Arc::new(Instants {
+                units,
+                exponent: plain.exponent,
+            })
         });
-        (Self { clock, origin: product(instants.get(0), unit), unrounded }, samples)
+        (
+            Self {
+                clock,
+                origin: product(instants.get(0), unit),
+                unrounded,
+            },
+            samples,
+        )
     }
 
     /// As `new`, for instants in any order.
@@ -201,7 +233,10 @@ impl Timeline {
         let units = order.iter().map(|&index| instants.units[index]).collect();
         let (timeline, sorted) = Self::new(&Instants { units, ..*instants }, unit, noise);
         let mut samples = vec![0; order.len()];
-        order.iter().zip(sorted).for_each(|(&index, sample)| samples[index] = sample);
+        order
+            .iter()
+            .zip(sorted)
+            .for_each(|(&index, sample)| samples[index] = sample);
         (timeline, samples)
     }
 
@@ -209,7 +244,10 @@ impl Timeline {
     pub fn without_rounding(times: &[i64], unit: Decimal, previous: Option<&Self>) -> Option<Self> {
         let (&first, &last) = (times.first()?, times.last()?);
         let factor = i64::try_from(unit.mantissa()).ok()?;
-        let span = last.checked_sub(first)?.checked_mul(factor).filter(|&span| span > 0)?;
+        let span = last
+            .checked_sub(first)?
+            .checked_mul(factor)
+            .filter(|&span| span > 0)?;
         let places = SPAN_DIGITS - digits(span.into());
         let factor = shifted(factor, places)?;
         if !times.is_sorted_by(|earlier, later| earlier < later) {
@@ -218,16 +256,25 @@ impl Timeline {
         let ticks = times.iter().map(|time| (time - first) * factor);
         let tick = Tick::decimal(unit.exponent() - places);
         let clock = match previous.map(|previous| &previous.clock) {
-            Some(clock) if ticks.clone().eq(clock.ticks.iter().copied()) => {
-                Clock { tick, ..clock.clone() }
-            }
+            Some(clock) if ticks.clone().eq(clock.ticks.iter().copied()) => Clock {
+                tick,
+                ..clock.clone()
+            },
             _ => Clock::new(ticks.collect(), tick),
         };
-        Some(Self { clock, origin: product(Decimal::new(first.into(), 0), unit), unrounded: None })
+        Some(Self {
+            clock,
+            origin: product(Decimal::new(first.into(), 0), unit),
+            unrounded: None,
+        })
     }
 
     pub fn of_ticks(ticks: Arc<[i64]>, tick: Tick) -> Self {
-        Self { clock: Clock::new(ticks, tick), origin: Decimal::new(0, 0), unrounded: None }
+        Self {
+            clock: Clock::new(ticks, tick),
+            origin: Decimal::new(0, 0),
+            unrounded: None,
+        }
     }
 
     /// One or more `rows`, a `unit` apart. `previous` must have been made with the same unit.
@@ -236,7 +283,10 @@ impl Timeline {
             Some(previous) if previous.clock.ticks.len() == rows => previous.clone(),
             _ => Self::without_rounding(&Vec::from_iter(0..rows as i64), unit, None)
                 .unwrap_or_else(|| {
-                    let instants = Instants { units: (0..rows as i128).collect(), exponent: 0 };
+                    let instants = Instants {
+                        units: (0..rows as i128).collect(),
+                        exponent: 0,
+                    };
                     Self::new(&instants, unit, 0.0).0
                 }),
         }

@@ -35,7 +35,9 @@ impl Keys {
 
     /// The text of each row.
     pub fn each(&self) -> impl Iterator<Item = &str> {
-        self.runs.iter().flat_map(|(key, rows)| rows.clone().map(|_| self.texts[*key].as_str()))
+        self.runs
+            .iter()
+            .flat_map(|(key, rows)| rows.clone().map(|_| self.texts[*key].as_str()))
     }
 
     /// Each row's two texts, with a slash between them.
@@ -67,8 +69,10 @@ impl Keys {
         }
         // Different names would become one where their bytes were replaced.
         if cell.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(DataError::unplaced(format!("{} is not UTF-8 text", quoted(cell)))
-                .with_hint(ENCODING_HINT));
+            return Err(
+                DataError::unplaced(format!("{} is not UTF-8 text", quoted(cell)))
+                    .with_hint(ENCODING_HINT),
+            );
         }
         self.push(cell, 1);
         Ok(())
@@ -112,7 +116,10 @@ impl Cells {
     pub fn push(&mut self, cell: &str, notation: Notation) -> Result<(), DataError> {
         match self {
             Self::Numbers { values, .. } if cell.is_empty() => values.push(f64::NAN),
-            Self::Numbers { values, has_truth_words } => {
+            Self::Numbers {
+                values,
+                has_truth_words,
+            } => {
                 let word = truth(cell);
                 *has_truth_words |= word.is_some();
                 match word.or_else(|| notation.number(cell)) {
@@ -121,7 +128,11 @@ impl Cells {
                     None => *self = Self::Other,
                 }
             }
-            Self::Times { times, form, calendar } => {
+            Self::Times {
+                times,
+                form,
+                calendar,
+            } => {
                 let (time, own) = calendar.parse(cell, notation)?;
                 let first = *form.get_or_insert(own);
                 if own != first {
@@ -141,13 +152,26 @@ impl Cells {
     pub fn append(&mut self, later: Self) -> Option<()> {
         match (&mut *self, later) {
             (
-                Self::Numbers { values, has_truth_words },
-                Self::Numbers { values: more, has_truth_words: also },
+                Self::Numbers {
+                    values,
+                    has_truth_words,
+                },
+                Self::Numbers {
+                    values: more,
+                    has_truth_words: also,
+                },
             ) => {
                 values.extend(more);
                 *has_truth_words |= also;
             }
-            (Self::Times { times, form, .. }, Self::Times { times: more, form: own, .. }) => {
+            (
+                Self::Times { times, form, .. },
+                Self::Times {
+                    times: more,
+                    form: own,
+                    ..
+                },
+            ) => {
                 *form = form.or(own);
                 if own.is_some() && own != *form {
                     return None;
@@ -155,7 +179,9 @@ impl Cells {
                 times.append(more);
             }
             (Self::Keys { keys, .. }, Self::Keys { keys: more, .. }) => {
-                more.runs.iter().for_each(|(key, rows)| keys.push(&more.texts[*key], rows.len()));
+                more.runs
+                    .iter()
+                    .for_each(|(key, rows)| keys.push(&more.texts[*key], rows.len()));
             }
             _ => *self = Self::Other,
         }
@@ -178,22 +204,34 @@ impl Columns {
                 form: None,
                 calendar: sheet.calendar.clone(),
             },
-            own if own == id || own == roles.label => {
-                Cells::Keys { keys: Keys::default(), is_id: own == id }
-            }
-            _ => Cells::Numbers { values: Vec::with_capacity(rows), has_truth_words: false },
+            own if own == id || own == roles.label => Cells::Keys {
+                keys: Keys::default(),
+                is_id: own == id,
+            },
+            _ => Cells::Numbers {
+                values: Vec::with_capacity(rows),
+                has_truth_words: false,
+            },
         };
-        Self { cells: (0..sheet.width()).map(start).collect(), rows: 0 }
+        Self {
+            cells: (0..sheet.width()).map(start).collect(),
+            rows: 0,
+        }
     }
 
     pub fn push_row(&mut self, row: &[&str], sheet: &Sheet) -> Result<(), DataError> {
         self.rows += 1;
         let notation = sheet.dialect.notation;
-        self.cells.iter_mut().enumerate().try_for_each(|(column, cells)| match cells {
-            Cells::Times { .. } => cells.push(&sheet.time(row), notation),
-            Cells::Numbers { .. } => cells.push(sheet.missing.text(cell(row, column)), notation),
-            _ => cells.push(cell(row, column), notation),
-        })
+        self.cells
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(column, cells)| match cells {
+                Cells::Times { .. } => cells.push(&sheet.time(row), notation),
+                Cells::Numbers { .. } => {
+                    cells.push(sheet.missing.text(cell(row, column)), notation)
+                }
+                _ => cells.push(cell(row, column), notation),
+            })
     }
 
     pub fn read(sheet: &Sheet) -> Result<Self, DataError> {

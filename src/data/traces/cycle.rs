@@ -31,8 +31,12 @@ impl Cycle {
     /// Among times that are out of order, the first that is nearer to the one before by way of the
     /// cycle's end. Sorting would put it on the wrong side. Times are in units of `10^exponent`.
     pub fn first_wrap(self, times: &[i128], exponent: i32) -> Option<usize> {
-        let half = Decimal::new(self.seconds() / 2, 0).floor_in(exponent)?.unsigned_abs();
-        let before = times.windows(2).position(|pair| pair[0].abs_diff(pair[1]) > half)?;
+        let half = Decimal::new(self.seconds() / 2, 0)
+            .floor_in(exponent)?
+            .unsigned_abs();
+        let before = times
+            .windows(2)
+            .position(|pair| pair[0].abs_diff(pair[1]) > half)?;
         Some(before + 1)
     }
 

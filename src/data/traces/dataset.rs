@@ -69,7 +69,9 @@ impl Rowed {
 
     /// A name that heads no column may be in the cells of one.
     fn suggest_readings(&self, error: DataError, column: &ColumnRef) -> DataError {
-        let ColumnRef::Name(name) = column else { return error };
+        let ColumnRef::Name(name) = column else {
+            return error;
+        };
         match readings::suggestion(&*self.store, &self.roles, Some(name)) {
             Some(suggestion) => error.with_hint(suggestion),
             None => error,
@@ -97,8 +99,13 @@ impl Rowed {
             }
             (Reading::As(kind), _) => self.store.numbers(index, *kind)?,
             (Reading::Word(word), _) => {
-                let sample =
-                    |text: &str| if text.is_empty() { f64::NAN } else { (text == word).into() };
+                let sample = |text: &str| {
+                    if text.is_empty() {
+                        f64::NAN
+                    } else {
+                        (text == word).into()
+                    }
+                };
                 self.words(column)?.each().map(sample).collect()
             }
         };
@@ -132,13 +139,17 @@ impl Part {
     }
 
     pub fn holds_word(&self, column: &ColumnRef, word: &str) -> Result<bool, DataError> {
-        let Self::Rows(rows) = self else { return Ok(false) };
+        let Self::Rows(rows) = self else {
+            return Ok(false);
+        };
         Ok(rows.words(column)?.texts.iter().any(|text| text == word))
     }
 
     /// Refuses a word that no row holds, if one holds it in another case.
     fn check_spelling(&self, column: &ColumnRef, word: &str) -> Result<(), DataError> {
-        let Self::Rows(rows) = self else { return Ok(()) };
+        let Self::Rows(rows) = self else {
+            return Ok(());
+        };
         let words = rows.words(column)?;
         let Some(near) = words.texts.iter().find(|text| names::same(text, word)) else {
             return Ok(());
@@ -163,7 +174,11 @@ fn check_units(parts: &[Part], column: &ColumnRef) -> Result<(), DataError> {
             columns.push((&*rows.store, index));
         }
     }
-    if are_plain_numbers || columns.len() < 2 { Ok(()) } else { units::check_same(&columns) }
+    if are_plain_numbers || columns.len() < 2 {
+        Ok(())
+    } else {
+        units::check_same(&columns)
+    }
 }
 
 /// A file's traces and columns. A trace that is the whole file has no name yet.
@@ -176,11 +191,16 @@ impl LoadedFile {
     /// About what it takes in memory, once a query has read a few of its columns.
     pub fn bytes(&self) -> usize {
         const FEW: usize = 8;
-        let samples: usize = self.traces.iter().map(|trace| trace.timeline.clock.ticks.len()).sum();
+        let samples: usize = self
+            .traces
+            .iter()
+            .map(|trace| trace.timeline.clock.ticks.len())
+            .sum();
         let (text, columns) = match &self.part {
-            Part::Rows(Rowed { store, blocks, .. }) => {
-                (store.bytes(), blocks.iter().flatten().count().max(blocks.len().min(FEW)))
-            }
+            Part::Rows(Rowed { store, blocks, .. }) => (
+                store.bytes(),
+                blocks.iter().flatten().count().max(blocks.len().min(FEW)),
+            ),
             Part::Memory(memory) => (0, memory.names.len() + 1),
         };
         text + samples * columns * size_of::<f64>()
@@ -248,22 +268,32 @@ impl Dataset {
             Source::Shelf(shelf) => OtherFiles::Shelved(shelf.clone()),
             _ => OtherFiles::None,
         };
-        Self { others, ..Self::of_parts(&self.origin, traces, parts, options) }
+        Self {
+            others,
+            ..Self::of_parts(&self.origin, traces, parts, options)
+        }
     }
 
     /// One file of several. Whoever joins them must check their `spellings`.
     #[cfg(feature = "python")]
     pub(super) fn into_shard(self) -> Self {
-        Self { others: OtherFiles::Elsewhere, ..self }
+        Self {
+            others: OtherFiles::Elsewhere,
+            ..self
+        }
     }
 
     /// What these files show of each word that has been compared with a column.
     #[cfg(feature = "python")]
     pub(super) fn spellings(&self) -> Result<Vec<Spelling>, DataError> {
-        let Source::Files(parts) = &self.source else { return Ok(Vec::new()) };
+        let Source::Files(parts) = &self.source else {
+            return Ok(Vec::new());
+        };
         let mut spellings = Vec::new();
         for (column, reading) in locked(&self.columns).keys() {
-            let Reading::Word(word) = reading else { continue };
+            let Reading::Word(word) = reading else {
+                continue;
+            };
             for part in parts {
                 spellings.push(Spelling {
                     column: column.to_string(),
@@ -279,7 +309,11 @@ impl Dataset {
 
     /// The files, if they are too large to hold. Each clock then has only its ends.
     pub fn shelf(&self) -> Option<&Shelf> {
-        if let Source::Shelf(shelf) = &self.source { Some(shelf) } else { None }
+        if let Source::Shelf(shelf) = &self.source {
+            Some(shelf)
+        } else {
+            None
+        }
     }
 
     pub fn too_large(&self) -> DataError {
@@ -288,7 +322,12 @@ impl Dataset {
     }
 
     pub(super) fn of_merge(origin: String, traces: Vec<Trace>, merged: Merged) -> Self {
-        Self::new(origin, vec![traces], Source::Merged(merged), &LoadOptions::default())
+        Self::new(
+            origin,
+            vec![traces],
+            Source::Merged(merged),
+            &LoadOptions::default(),
+        )
     }
 
     fn new(
@@ -344,13 +383,18 @@ impl Dataset {
         match &self.source {
             Source::Merged(merged) => merged.epoch_unit(),
             _ if self.has_time_scale => None,
-            _ => self.traces.iter().find_map(|trace| EpochUnit::of(trace.timeline.origin)),
+            _ => self
+                .traces
+                .iter()
+                .find_map(|trace| EpochUnit::of(trace.timeline.origin)),
         }
     }
 
     /// Refuses a column, or else any column, that is shared with a program which has changed it.
     pub fn check_unchanged(&self, column: Option<&ColumnRef>) -> Result<(), DataError> {
-        let Source::Files(parts) = &self.source else { return Ok(()) };
+        let Source::Files(parts) = &self.source else {
+            return Ok(());
+        };
         parts.iter().try_for_each(|part| match (part, column) {
             (Part::Rows(rows), _) if !rows.store.is_shared() => Ok(()),
             (Part::Rows(rows), Some(column)) => rows.store.check_unchanged(rows.index(column)?),
@@ -375,8 +419,10 @@ impl Dataset {
         let mut max_gap = self.max_gap;
         let blocks = match &self.source {
             Source::Files(parts) => {
-                let blocks: Vec<_> =
-                    parts.par_iter().map(|part| part.block(column, &key.1)).collect();
+                let blocks: Vec<_> = parts
+                    .par_iter()
+                    .map(|part| part.block(column, &key.1))
+                    .collect();
                 let blocks = blocks.into_iter().collect::<Result<Vec<_>, _>>()?;
                 if let Reading::Word(word) = &key.1
                     && blocks.iter().all(|block| block.range.1 < 1.0)
@@ -395,7 +441,11 @@ impl Dataset {
                 vec![joined.block]
             }
         };
-        let column = Arc::new(Column { blocks, spans: self.spans.clone(), max_gap });
+        let column = Arc::new(Column {
+            blocks,
+            spans: self.spans.clone(),
+            max_gap,
+        });
         Ok(locked(&self.columns).entry(key).or_insert(column).clone())
     }
 
@@ -406,7 +456,9 @@ impl Dataset {
         column: &ColumnRef,
         word: &str,
     ) -> Result<(), DataError> {
-        let checked = parts.iter().try_for_each(|part| part.check_spelling(column, word));
+        let checked = parts
+            .iter()
+            .try_for_each(|part| part.check_spelling(column, word));
         match &self.others {
             OtherFiles::Shelved(all) if checked.is_err() && all.holds_word(column, word)? => Ok(()),
             #[cfg(feature = "python")]
@@ -430,7 +482,12 @@ impl Dataset {
             Source::Merged(merged) => merged.is_signal(index),
             Source::Files(parts) => match &parts[0] {
                 Part::Memory(_) => true,
-                Part::Rows(Rowed { store, roles, blocks, .. }) => {
+                Part::Rows(Rowed {
+                    store,
+                    roles,
+                    blocks,
+                    ..
+                }) => {
                     // A separator at the end of each line makes a column of nothing.
                     let is_stray = store.names()[index].is_empty()
                         && blocks[index]
@@ -446,18 +503,30 @@ impl Dataset {
     pub fn signal_columns(&self) -> Vec<(String, ColumnRef)> {
         let names = self.column_names();
         let mut uses: HashMap<String, usize> = HashMap::new();
-        names.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+        names
+            .iter()
+            .for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
         // A number is quicker to find, but the files of a glob may order their columns freely.
         let is_one_file = matches!(&self.source, Source::Files(parts) if parts.len() == 1);
         let column = |index: usize| match (names[index].as_str(), index + 1) {
             ("", number) => (format!("column {number}"), ColumnRef::Number(number)),
             (name, number) if uses[&name.to_lowercase()] == 1 => (
                 name.into(),
-                if is_one_file { ColumnRef::Number(number) } else { ColumnRef::Name(name.into()) },
+                if is_one_file {
+                    ColumnRef::Number(number)
+                } else {
+                    ColumnRef::Name(name.into())
+                },
             ),
-            (name, number) => (format!("{name} (column {number})"), ColumnRef::Number(number)),
+            (name, number) => (
+                format!("{name} (column {number})"),
+                ColumnRef::Number(number),
+            ),
         };
-        (0..names.len()).filter(|index| self.is_signal(*index)).map(column).collect()
+        (0..names.len())
+            .filter(|index| self.is_signal(*index))
+            .map(column)
+            .collect()
     }
 
     /// The names of the columns, as the first file has them.

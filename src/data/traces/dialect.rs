@@ -37,8 +37,10 @@ impl Dialect {
             (Some(line @ 1..), _) => start = after_lines(text, 0, line - 1),
             _ => {}
         }
-        let (sample, declared) =
-            (start..start + sample_end(&text[start..]), format.separator.or(declared));
+        let (sample, declared) = (
+            start..start + sample_end(&text[start..]),
+            format.separator.or(declared),
+        );
         let (mut separator, mut rows) = match declared {
             Some(separator) => (separator, Row::read_all(text, sample.clone(), separator)),
             None => split_best(text, sample.clone(), wanted),
@@ -60,9 +62,14 @@ impl Dialect {
         let header = match (format.header, rows.first()) {
             (None, _) => header::find(&rows, wanted, separator),
             (Some(1..), Some(row)) => Header::named(row, row, separator),
-            _ => Header::unnamed(header::commonest(rows.iter().map(|row| row.cells.len())), start),
+            _ => Header::unnamed(
+                header::commonest(rows.iter().map(|row| row.cells.len())),
+                start,
+            ),
         };
-        let first = format.skip.map_or(header.data, |lines| after_lines(text, header.end, lines));
+        let first = format
+            .skip
+            .map_or(header.data, |lines| after_lines(text, header.end, lines));
         let body = first..data_end(text, separator).max(first);
         let notation = match format.decimal {
             Some(mark) => Notation::with_decimal(mark),
@@ -71,9 +78,17 @@ impl Dialect {
 
         // Without times, a row that `skip:` leaves out may rightly occur again.
         let is_skipped_data = format.skip.is_some() && !wanted.has_time;
-        let heading =
-            Heading::new(&text[..if is_skipped_data { header.end } else { first }], separator);
-        Self { separator, names: header.names, notation, body, heading }
+        let heading = Heading::new(
+            &text[..if is_skipped_data { header.end } else { first }],
+            separator,
+        );
+        Self {
+            separator,
+            names: header.names,
+            notation,
+            body,
+            heading,
+        }
     }
 }
 
@@ -85,8 +100,12 @@ fn line_ends(text: &str) -> impl Iterator<Item = usize> {
 /// Where the text goes on after some lines. `from` is a line's start, or within the CR LF before it.
 fn after_lines(text: &str, mut from: usize, lines: usize) -> usize {
     from += usize::from(text[..from].ends_with('\r') && text[from..].starts_with('\n'));
-    let Some(last) = lines.checked_sub(1) else { return from };
-    line_ends(&text[from..]).nth(last).map_or(text.len(), |end| from + end + 1)
+    let Some(last) = lines.checked_sub(1) else {
+        return from;
+    };
+    line_ends(&text[from..])
+        .nth(last)
+        .map_or(text.len(), |end| from + end + 1)
 }
 
 /// Very wide rows give as much to go on in fewer lines.
@@ -109,8 +128,11 @@ fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row
 
         // A wanted name may be a word of a title, so the separator must split the data too.
         // Spaces come last, and split many a cell, so they must do it better than any mark.
-        let score =
-            if separator == SPACES && ends_without_values(&rows) { 0 } else { score(&rows) };
+        let score = if separator == SPACES && ends_without_values(&rows) {
+            0
+        } else {
+            score(&rows)
+        };
         let splits = if separator == SPACES {
             score > best_score || (best_score == 0 && !rows.iter().any(Row::has_values))
         } else {
@@ -126,13 +148,21 @@ fn split_best(text: &str, sample: Range<usize>, wanted: &Wanted) -> (u8, Vec<Row
     if let Some(best) = best {
         return best;
     }
-    let commonest = [b'\t', b';', b','].into_iter().max_by_key(|&mark| count(mark)).unwrap_or(b',');
+    let commonest = [b'\t', b';', b',']
+        .into_iter()
+        .max_by_key(|&mark| count(mark))
+        .unwrap_or(b',');
     (commonest, Row::read_all(text, sample, commonest))
 }
 
 /// Whether the numbers that a split has found are only those of a preamble.
 fn ends_without_values(rows: &[Row]) -> bool {
-    !rows.iter().rev().filter(|row| !row.is_comment).take(2).any(Row::has_values)
+    !rows
+        .iter()
+        .rev()
+        .filter(|row| !row.is_comment)
+        .take(2)
+        .any(Row::has_values)
 }
 
 fn score(rows: &[Row]) -> usize {
@@ -143,7 +173,10 @@ fn score(rows: &[Row]) -> usize {
         return 0;
     }
     let width = header::commonest(split.iter().map(|row| row.cells.len()));
-    let cells = data.iter().filter(|row| row.cells.len() == width).flat_map(|row| &row.cells);
+    let cells = data
+        .iter()
+        .filter(|row| row.cells.len() == width)
+        .flat_map(|row| &row.cells);
     let values =
         cells.filter(|cell| cell.kind == Kind::Value || Quantity::of(&cell.text).is_some());
     values.map(|cell| cell.text.len()).sum()
@@ -163,16 +196,23 @@ fn is_one_column(text: &str, rows: &[Row], is_cell: fn(&str) -> bool) -> bool {
 fn data_end(text: &str, separator: u8) -> usize {
     let is_padding = |c: char| c.is_whitespace() || ['"', '\x1a', separator.into()].contains(&c);
     let filled = text.trim_end_matches(is_padding).len();
-    text[filled..].find(['\r', '\n', '\x1a']).map_or(text.len(), |end| filled + end)
+    text[filled..]
+        .find(['\r', '\n', '\x1a'])
+        .map_or(text.len(), |end| filled + end)
 }
 
 fn notation(text: &str, body: Range<usize>, separator: u8) -> Notation {
     let bytes = text[body.clone()].as_bytes();
     let comma = memchr::memchr(if separator == b',' { b'"' } else { b',' }, bytes);
     // Between semicolons, a point may stand between thousands.
-    let doubtful =
-        comma.or_else(|| (separator == b';').then(|| memchr::memchr(b'.', bytes)).flatten());
-    let Some(first) = doubtful else { return Notation::POINTS };
+    let doubtful = comma.or_else(|| {
+        (separator == b';')
+            .then(|| memchr::memchr(b'.', bytes))
+            .flatten()
+    });
+    let Some(first) = doubtful else {
+        return Notation::POINTS;
+    };
 
     // The numbers before the first mark count too.
     let before = &bytes[..first.saturating_sub(EVIDENCE_BYTES / 2)];
@@ -180,7 +220,10 @@ fn notation(text: &str, body: Range<usize>, separator: u8) -> Notation {
 
     let mut records = Records::new(text, start..body.end, separator);
     let mut evidence = Evidence::default();
-    while let Some(record) = records.read().filter(|r| r.span.start - start < EVIDENCE_BYTES) {
+    while let Some(record) = records
+        .read()
+        .filter(|r| r.span.start - start < EVIDENCE_BYTES)
+    {
         for (column, cell) in record.cells.iter().map(|cell| clean(cell)).enumerate() {
             let quantity = Some(cell)
                 .filter(|cell| !cell.ends_with(|c: char| c.is_ascii_digit()))

@@ -15,9 +15,18 @@ pub struct EpochUnit {
 }
 
 const UNITS: [EpochUnit; 3] = [
-    EpochUnit { name: "milliseconds", scale: 1e-3 },
-    EpochUnit { name: "microseconds", scale: 1e-6 },
-    EpochUnit { name: "nanoseconds", scale: 1e-9 },
+    EpochUnit {
+        name: "milliseconds",
+        scale: 1e-3,
+    },
+    EpochUnit {
+        name: "microseconds",
+        scale: 1e-6,
+    },
+    EpochUnit {
+        name: "nanoseconds",
+        scale: 1e-9,
+    },
 ];
 
 impl EpochUnit {
@@ -25,7 +34,9 @@ impl EpochUnit {
     /// are too small to have one.
     pub(super) fn of(time: Decimal) -> Option<Self> {
         let time = time.to_f64();
-        UNITS.into_iter().find(|unit| SECONDS_FROM_1980_TO_2100.contains(&(time * unit.scale)))
+        UNITS
+            .into_iter()
+            .find(|unit| SECONDS_FROM_1980_TO_2100.contains(&(time * unit.scale)))
     }
 }
 

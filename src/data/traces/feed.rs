@@ -43,17 +43,18 @@ fn place(line: usize) -> String {
 
 /// The line of this number, or nothing at the end.
 fn next_line(input: &mut impl BufRead, number: usize) -> Result<String, DataError> {
-    let (mut bytes, error) =
-        (Vec::new(), |problem: String| DataError::new(&place(number), problem));
+    let (mut bytes, error) = (Vec::new(), |problem: String| {
+        DataError::new(&place(number), problem)
+    });
     match input
         .take(LONGEST)
         .read_until(b'\n', &mut bytes)
         .map_err(|cause| error(cause.to_string()))?
     {
         _ if bytes.contains(&0) => Err(error("this is not UTF-8 text".into())),
-        length if length as u64 == LONGEST => {
-            Err(error(format!("this line is past the limit of {LONGEST} bytes")))
-        }
+        length if length as u64 == LONGEST => Err(error(format!(
+            "this line is past the limit of {LONGEST} bytes"
+        ))),
         _ => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
     }
 }
@@ -96,12 +97,22 @@ impl Shape {
         options: &LoadOptions,
         columns: &[(ColumnRef, Reading)],
     ) -> Result<Self, DataError> {
-        let named = options.time.iter().chain(columns.iter().map(|(column, _)| column));
+        let named = options
+            .time
+            .iter()
+            .chain(columns.iter().map(|(column, _)| column));
         let named = named.filter_map(|column| {
-            if let ColumnRef::Name(name) = column { Some(name.as_str()) } else { None }
+            if let ColumnRef::Name(name) = column {
+                Some(name.as_str())
+            } else {
+                None
+            }
         });
-        let wanted =
-            Wanted { names: named.collect(), seeks_time: true, has_time: options.dt.is_none() };
+        let wanted = Wanted {
+            names: named.collect(),
+            seeks_time: true,
+            has_time: options.dt.is_none(),
+        };
         let dialect = Dialect::of(text, &wanted, &options.format);
         let (names, start) = (&dialect.names, dialect.body.start);
         let time = match (options.time.first(), options.dt) {
@@ -113,9 +124,15 @@ impl Shape {
             names::find(NAME, names, column)
                 .map(|index| (index, Sampler::new(&dialect, index, reading)))
         };
-        let (mut samples, columns) =
-            (vec![0.0; columns.len()], columns.iter().map(column).collect::<Result<_, _>>()?);
-        let mut shape = Self { dialect, columns, time };
+        let (mut samples, columns) = (
+            vec![0.0; columns.len()],
+            columns.iter().map(column).collect::<Result<_, _>>()?,
+        );
+        let mut shape = Self {
+            dialect,
+            columns,
+            time,
+        };
         for (number, line) in
             (text[..start].matches('\n').count() + 1..).zip(text[start..].split('\n'))
         {
@@ -137,7 +154,13 @@ impl Shape {
         row: i128,
         samples: &mut [f64],
     ) -> Result<Option<(Decimal, Form)>, DataError> {
-        let Dialect { separator, names, notation, heading, .. } = &self.dialect;
+        let Dialect {
+            separator,
+            names,
+            notation,
+            heading,
+            ..
+        } = &self.dialect;
         let (line, width) = (line.trim_matches(['\r', '\n']), names.len());
         let mut records = Records::new(line, 0..line.len(), *separator);
         let cells: Vec<&str> = records
@@ -167,7 +190,10 @@ impl Shape {
             ));
         }
         // The hints of these errors name options that only `load` has.
-        let plain = |error| DataError { hint: None, ..error };
+        let plain = |error| DataError {
+            hint: None,
+            ..error
+        };
         let cell = |index: usize| cells.get(index).copied().unwrap_or("");
         for (sample, (index, sampler)) in samples.iter_mut().zip(&mut self.columns) {
             *sample = match (cell(*index), sampler) {
@@ -261,15 +287,24 @@ impl<R: BufRead> Feed<R> {
                 )));
             }
             self.rows += 1;
-            let elapsed = time.minus(origin).and_then(|elapsed| elapsed.times(self.unit));
-            return elapsed.map(Some).ok_or_else(|| self.error("this time has too many digits"));
+            let elapsed = time
+                .minus(origin)
+                .and_then(|elapsed| elapsed.times(self.unit));
+            return elapsed
+                .map(Some)
+                .ok_or_else(|| self.error("this time has too many digits"));
         }
     }
 
     /// A time since the first row, on the rows' own clock if that is written as numbers.
     pub fn on_own_clock(&self, elapsed: f64) -> f64 {
         let origin = self.origin.filter(|(_, form)| *form == Form::Number);
-        let sum = || origin?.0.times(self.unit)?.plus(Decimal::from_f64(elapsed)?);
+        let sum = || {
+            origin?
+                .0
+                .times(self.unit)?
+                .plus(Decimal::from_f64(elapsed)?)
+        };
         sum().map_or(elapsed, Decimal::to_f64)
     }
 }

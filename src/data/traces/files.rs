@@ -38,11 +38,18 @@ pub struct FilePath {
 
 impl FilePath {
     pub fn new(folder: &Path, path: &str) -> Self {
-        Self { full: folder.join(path), shown: path.into() }
+        Self {
+            full: folder.join(path),
+            shown: path.into(),
+        }
     }
 
     pub fn name(&self) -> &str {
-        if self.shown == STANDARD_INPUT { "stdin" } else { &self.shown }
+        if self.shown == STANDARD_INPUT {
+            "stdin"
+        } else {
+            &self.shown
+        }
     }
 }
 
@@ -52,11 +59,16 @@ pub enum Contents {
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn unpacked(path: &Path) -> PathBuf {
-    if has_extension(path, "gz") { path.with_extension("") } else { path.into() }
+    if has_extension(path, "gz") {
+        path.with_extension("")
+    } else {
+        path.into()
+    }
 }
 
 pub fn without_extension(path: &Path) -> PathBuf {
@@ -73,7 +85,9 @@ impl TextFile {
     pub fn place(&self, offset: usize) -> String {
         let bytes = self.text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
-        let line = 1 + ends.filter(|&end| !bytes[end..].starts_with(b"\r\n")).count();
+        let line = 1 + ends
+            .filter(|&end| !bytes[end..].starts_with(b"\r\n"))
+            .count();
         format!("{}:{line}", self.name)
     }
 
@@ -98,21 +112,29 @@ pub fn find(folder: &Path, pattern: &str) -> Result<Vec<FilePath>, DataError> {
         return Ok(vec![literal]);
     }
     let anchored = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
+    let options = glob::MatchOptions {
+        require_literal_leading_dot: true,
+        ..Default::default()
+    };
     let matches = glob::glob_with(&anchored.to_string_lossy(), options)
         .map_err(|error| DataError::new(pattern, format!("not a valid pattern: {}", error.msg)))?;
     let mut paths = Vec::new();
     for found in matches {
         let full = found.map_err(|error| DataError::new(pattern, error))?;
         if !full.is_dir() {
-            let relative =
-                full.strip_prefix(folder).ok().filter(|_| Path::new(pattern).is_relative());
+            let relative = full
+                .strip_prefix(folder)
+                .ok()
+                .filter(|_| Path::new(pattern).is_relative());
             let shown = relative.unwrap_or(&full).to_string_lossy().into_owned();
             paths.push(FilePath { full, shown });
         }
     }
     if paths.is_empty() {
-        return Err(looked_in(&literal, DataError::new(pattern, "no file matches this pattern")));
+        return Err(looked_in(
+            &literal,
+            DataError::new(pattern, "no file matches this pattern"),
+        ));
     }
     paths.sort_by_cached_key(|path| natural_key(&path.shown));
     Ok(paths)
@@ -120,7 +142,11 @@ pub fn find(folder: &Path, pattern: &str) -> Result<Vec<FilePath>, DataError> {
 
 /// The files that `load` would read. A pattern that it would refuse has none.
 pub fn matching_paths(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    find(folder, pattern).into_iter().flatten().map(|path| path.full).collect()
+    find(folder, pattern)
+        .into_iter()
+        .flatten()
+        .map(|path| path.full)
+        .collect()
 }
 
 fn looked_in(path: &FilePath, error: DataError) -> DataError {
@@ -135,7 +161,10 @@ fn looked_in(path: &FilePath, error: DataError) -> DataError {
 /// Pads each run of digits with zeros, so that `run2` sorts before `run10`.
 fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::new();
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+    for run in name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
         if run[0].is_ascii_digit() {
             key.resize(key.len() + 32usize.saturating_sub(run.len()), b'0');
         }
@@ -150,12 +179,17 @@ pub fn trace_names(paths: &[FilePath]) -> Vec<String> {
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
         parts[parts.len().saturating_sub(depth)..].join("/")
     };
-    let deepest = paths.iter().map(|path| Path::new(&path.shown).iter().count()).max();
+    let deepest = paths
+        .iter()
+        .map(|path| Path::new(&path.shown).iter().count())
+        .max();
     for depth in 1..=deepest.unwrap_or(0) {
         let stem = |path: &FilePath| tail(&without_extension(Path::new(path.name())), depth);
         let name = |path: &FilePath| tail(Path::new(&path.shown), depth);
-        for names in [paths.iter().map(stem).collect::<Vec<_>>(), paths.iter().map(name).collect()]
-        {
+        for names in [
+            paths.iter().map(stem).collect::<Vec<_>>(),
+            paths.iter().map(name).collect(),
+        ] {
             if names.iter().collect::<HashSet<_>>().len() == names.len() {
                 return names;
             }
@@ -171,35 +205,51 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
         io::ErrorKind::NotFound => looked_in(path, DataError::new(name, "no such file")),
         _ => DataError::new(name, format!("the file cannot be read: {error}")),
     };
-    let parquet =
-        |origin| Ok(Contents::Parquet(Parquet::new(name, origin, &format.missing)?.into()));
+    let parquet = |origin| {
+        Ok(Contents::Parquet(
+            Parquet::new(name, origin, &format.missing)?.into(),
+        ))
+    };
     let (mut bytes, encoding) = (Vec::new(), format.encoding.unwrap_or(encoding_rs::UTF_8));
     let mut progress = Progress::Finished;
     if path.shown == STANDARD_INPUT {
         if io::stdin().is_terminal() || !reserve_standard_input() {
-            return Err(DataError::new(name, "standard input has no data to give").with_hint(
-                "pipe a file into `stlc run`, and load it once: `let runs = load(\"-\")`",
-            ));
+            return Err(
+                DataError::new(name, "standard input has no data to give").with_hint(
+                    "pipe a file into `stlc run`, and load it once: `let runs = load(\"-\")`",
+                ),
+            );
         }
         bytes = detached(move || drain(io::stdin(), encoding)).map_err(unreadable)?;
     } else if let metadata = path.full.metadata().map_err(unreadable)?
         && metadata.is_file()
     {
         let mut file = File::open(&path.full).map_err(unreadable)?;
-        file.by_ref().take(PARQUET.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.by_ref()
+            .take(PARQUET.len() as u64)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
         if bytes == PARQUET || has_extension(&path.full, "parquet") {
             let (size, modified) = (metadata.len(), metadata.modified().ok());
-            return parquet(Origin::File { path: path.full.clone(), size, modified });
+            return parquet(Origin::File {
+                path: path.full.clone(),
+                size,
+                modified,
+            });
         }
         bytes.clear();
-        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+        file.rewind()
+            .and_then(|()| file.read_to_end(&mut bytes))
+            .map_err(unreadable)?;
         progress = check_read(&file, &metadata, &bytes).map_err(unreadable)?;
     } else if path.full.is_dir() {
         let pattern = Path::new(name).join("*.csv");
-        return Err(DataError::new(name, "this is a folder, not a file").with_hint(format!(
-            "name its files with a pattern, such as \"{}\"",
-            pattern.display()
-        )));
+        return Err(
+            DataError::new(name, "this is a folder, not a file").with_hint(format!(
+                "name its files with a pattern, such as \"{}\"",
+                pattern.display()
+            )),
+        );
     } else {
         let pipe = path.full.clone();
         bytes = detached(move || drain(File::open(pipe)?, encoding)).map_err(unreadable)?;
@@ -230,7 +280,10 @@ pub fn read(path: &FilePath, format: &Format) -> Result<Contents, DataError> {
         // The last line may be half written, with `12` for `12.5`.
         text.truncate(text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
     }
-    Ok(Contents::Text(TextFile { name: name.into(), text }))
+    Ok(Contents::Text(TextFile {
+        name: name.into(),
+        text,
+    }))
 }
 
 /// How far the program that writes a file has come.
@@ -252,7 +305,11 @@ fn check_read(mut file: &File, before: &Metadata, bytes: &[u8]) -> io::Result<Pr
     if (bytes.len() as u64) < before.len() || !starts_with(file, bytes)? {
         return Err(io::Error::other(CHANGED));
     }
-    Ok(if after.len() > before.len() { Progress::Growing } else { Progress::Finished })
+    Ok(if after.len() > before.len() {
+        Progress::Growing
+    } else {
+        Progress::Finished
+    })
 }
 
 fn starts_with(stream: impl Read, mut expected: &[u8]) -> io::Result<bool> {
@@ -270,7 +327,12 @@ fn starts_with(stream: impl Read, mut expected: &[u8]) -> io::Result<bool> {
 }
 
 fn is_binary(bytes: &[u8], encoding: &'static Encoding) -> bool {
-    encoding.decode(&bytes[..bytes.len().min(256)]).0.matches('\0').count() > 2
+    encoding
+        .decode(&bytes[..bytes.len().min(256)])
+        .0
+        .matches('\0')
+        .count()
+        > 2
 }
 
 /// Stops early at what will be refused in any case.
@@ -327,7 +389,10 @@ mod tests {
     fn a_log_may_grow_or_be_touched_during_the_read() {
         let longer = format!("{LOG}2,12.5\n");
         assert_eq!(outcome(LOG, &longer), Ok(Progress::Growing));
-        assert_eq!(outcome(&format!("{LOG}2,12"), &longer), Ok(Progress::Growing));
+        assert_eq!(
+            outcome(&format!("{LOG}2,12"), &longer),
+            Ok(Progress::Growing)
+        );
         assert_eq!(outcome(LOG, LOG), Ok(Progress::Finished));
     }
 }

@@ -71,7 +71,8 @@ impl Array {
             crc.update(chunk);
             crc.sum()
         };
-        self.is_writable.then(|| self.values.par_chunks(8 * GROUP).map(of_chunk).collect())
+        self.is_writable
+            .then(|| self.values.par_chunks(8 * GROUP).map(of_chunk).collect())
     }
 }
 
@@ -87,7 +88,12 @@ impl Loaded {
     fn place(&self, row: usize) -> String {
         match self.frame.width {
             Some(width) => {
-                format!("{}, row {}, sample {}", self.name, row / width + 1, row % width + 1)
+                format!(
+                    "{}, row {}, sample {}",
+                    self.name,
+                    row / width + 1,
+                    row % width + 1
+                )
             }
             None => format!("{}, row {}", self.name, row + 1),
         }
@@ -100,10 +106,15 @@ impl Loaded {
         cell: impl Fn(T) -> Cell<'a>,
         mut visit: impl FnMut(Cell) -> Result<bool, DataError>,
     ) -> Result<(), DataError> {
-        let (values, stretch): (&[T], _) =
-            (try_cast_slice(&array.values).unwrap_or_default(), array.stretch.max(1));
+        let (values, stretch): (&[T], _) = (
+            try_cast_slice(&array.values).unwrap_or_default(),
+            array.stretch.max(1),
+        );
         if values.is_empty() {
-            return Err(DataError::new(&self.name, "an array is empty or not aligned"));
+            return Err(DataError::new(
+                &self.name,
+                "an array is empty or not aligned",
+            ));
         }
         for rows in &self.groups[groups] {
             checkpoint();
@@ -111,13 +122,24 @@ impl Loaded {
                 (rows.start / stretch % values.len(), rows.start % stretch);
             for row in rows.clone() {
                 let is_missing = array.missing.get(index).is_some_and(|mark| *mark != 0);
-                let cell = if is_missing { Cell::Null } else { cell(values[index]) };
+                let cell = if is_missing {
+                    Cell::Null
+                } else {
+                    cell(values[index])
+                };
                 if !visit(cell).map_err(|error| error.at(&self.place(row)))? {
                     return Ok(());
                 }
                 filled += 1;
                 if filled == stretch {
-                    (index, filled) = (if index + 1 < values.len() { index + 1 } else { 0 }, 0);
+                    (index, filled) = (
+                        if index + 1 < values.len() {
+                            index + 1
+                        } else {
+                            0
+                        },
+                        0,
+                    );
                 }
             }
         }
@@ -155,16 +177,27 @@ impl Source for Loaded {
         match &array.encoding {
             Encoding::Doubles => self.walk(array, groups, Cell::Double, visit),
             Encoding::Singles => self.walk(array, groups, Cell::Single, visit),
-            Encoding::Halves => {
-                self.walk(array, groups, |bits| Cell::Half(half::f16::from_bits(bits)), visit)
-            }
+            Encoding::Halves => self.walk(
+                array,
+                groups,
+                |bits| Cell::Half(half::f16::from_bits(bits)),
+                visit,
+            ),
             Encoding::Truths => self.walk(array, groups, |byte: u8| Cell::Truth(byte != 0), visit),
-            Encoding::Integers(meaning) => {
-                self.walk(array, groups, |bits: i64| meaning.integer(bits, bits as u64), visit)
-            }
+            Encoding::Integers(meaning) => self.walk(
+                array,
+                groups,
+                |bits: i64| meaning.integer(bits, bits as u64),
+                visit,
+            ),
             Encoding::Words(words) => {
                 let word = |index: i64| words.get(index as usize).map(String::as_bytes);
-                self.walk(array, groups, |index| word(index).map_or(Cell::Null, Cell::Bytes), visit)
+                self.walk(
+                    array,
+                    groups,
+                    |index| word(index).map_or(Cell::Null, Cell::Bytes),
+                    visit,
+                )
             }
             Encoding::Other(what) => {
                 let all: Vec<String> = self.frame.arrays.iter().map(|it| it.name.clone()).collect();
@@ -209,22 +242,38 @@ pub fn load(name: &str, frames: &[Frame], options: &LoadOptions) -> Result<Datas
     let stems: Vec<String> = match frames {
         [] => return Err(DataError::new(name, "the list has no frames")),
         [_] => vec![name.into()],
-        _ => (1..=frames.len()).map(|number| number.to_string()).collect(),
+        _ => (1..=frames.len())
+            .map(|number| number.to_string())
+            .collect(),
     };
     let read = |(frame, stem): (&Frame, &String)| {
-        let name = if frames.len() == 1 { name.into() } else { format!("{name}, frame {stem}") };
+        let name = if frames.len() == 1 {
+            name.into()
+        } else {
+            format!("{name}, frame {stem}")
+        };
         if frame.rows == 0 || frame.arrays.is_empty() {
             return Err(DataError::new(&name, "the frame has no rows of data"));
         }
         let starts = (0..frame.rows).step_by(GROUP);
         let source = Loaded {
             name,
-            groups: starts.map(|start| start..frame.rows.min(start + GROUP)).collect(),
+            groups: starts
+                .map(|start| start..frame.rows.min(start + GROUP))
+                .collect(),
             checksums: frame.arrays.iter().map(Array::checksums).collect(),
             frame: frame.clone(),
         };
-        let names = frame.arrays.iter().map(|array| array.name.clone()).collect();
-        let store = Typed { source, names, missing: options.format.missing.clone() };
+        let names = frame
+            .arrays
+            .iter()
+            .map(|array| array.name.clone())
+            .collect();
+        let store = Typed {
+            source,
+            names,
+            missing: options.format.missing.clone(),
+        };
         arranged(store.open(options)?, options, unit).map(|file| (file.traces, file.part))
     };
     // Every result is collected first, so that the error is the same on any number of threads.

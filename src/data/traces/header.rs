@@ -55,7 +55,10 @@ impl Cell {
             _ if is_spelled_date(text) => Kind::Value,
             _ => Kind::Word,
         };
-        Self { text: text.into(), kind }
+        Self {
+            text: text.into(),
+            kind,
+        }
     }
 }
 
@@ -79,7 +82,11 @@ impl Row {
                 }
             };
             let is_comment = comment(&first.text).is_some_and(|rest| !is_data(rest));
-            rows.push(Self { span: record.span, cells, is_comment });
+            rows.push(Self {
+                span: record.span,
+                cells,
+                is_comment,
+            });
         }
         rows.retain(|row| row.filled() > 0);
         rows
@@ -98,7 +105,9 @@ impl Row {
     }
 
     fn names_a_time(&self) -> bool {
-        self.cells.iter().any(|cell| cell.kind == Kind::Word && is_time_name(&cell.text))
+        self.cells
+            .iter()
+            .any(|cell| cell.kind == Kind::Word && is_time_name(&cell.text))
     }
 
     /// Whether a row that seems to name a time gives only its unit or type.
@@ -111,7 +120,9 @@ impl Row {
     }
 
     fn holds_any(&self, names: &[&str]) -> bool {
-        self.cells.iter().any(|cell| names.iter().any(|name| same(&cell.text, name)))
+        self.cells
+            .iter()
+            .any(|cell| names.iter().any(|name| same(&cell.text, name)))
     }
 
     fn units(&self) -> usize {
@@ -119,7 +130,11 @@ impl Row {
     }
 
     fn is_partial(&self, width: usize) -> bool {
-        self.cells.iter().take(width).skip(1).any(|cell| cell.kind == Kind::Empty)
+        self.cells
+            .iter()
+            .take(width)
+            .skip(1)
+            .any(|cell| cell.kind == Kind::Empty)
     }
 
     /// Words only, or numbers only as the unit `1`.
@@ -130,7 +145,11 @@ impl Row {
         let starts_as_data = self.cells[0].kind == Kind::Value;
         // `-` is also the unit of a plain number.
         let lacks_value = |cell: &Cell| cell.kind == Kind::Missing && cell.text != "-";
-        !starts_as_data && !self.cells.iter().any(|cell| is_data(cell) || lacks_value(cell))
+        !starts_as_data
+            && !self
+                .cells
+                .iter()
+                .any(|cell| is_data(cell) || lacks_value(cell))
     }
 
     /// Whether it has a word for each of `width` columns, and they are not units.
@@ -144,7 +163,9 @@ impl Row {
         let numbers = self.cells.iter().filter(|cell| cell.kind == Kind::Value);
         let numbers: Vec<_> = numbers.map(|cell| cell.text.parse::<u32>().ok()).collect();
         let counts_up = numbers.len() > 1
-            && numbers.windows(2).all(|n| n[0].is_some_and(|a| a.checked_add(1) == n[1]));
+            && numbers
+                .windows(2)
+                .all(|n| n[0].is_some_and(|a| a.checked_add(1) == n[1]));
         let is_mostly_words = self.count(Kind::Word) * 2 > self.filled();
         let has_numbered_channels =
             self.cells[0].kind == Kind::Word && (counts_up || self.names_a_time());
@@ -163,11 +184,19 @@ pub struct Header {
 impl Header {
     /// `last` is the row of names, or the last row of units under it.
     pub fn named(row: &Row, last: &Row, separator: u8) -> Self {
-        Self { names: names(row, separator), end: row.span.end, data: last.span.end }
+        Self {
+            names: names(row, separator),
+            end: row.span.end,
+            data: last.span.end,
+        }
     }
 
     pub fn unnamed(width: usize, data: usize) -> Self {
-        Self { names: vec![String::new(); width], end: 0, data }
+        Self {
+            names: vec![String::new(); width],
+            end: 0,
+            data,
+        }
     }
 }
 
@@ -175,7 +204,9 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     let rows: Vec<_> = all.iter().filter(|row| !row.is_comment).collect();
     let is_named = |row: &&Row| wanted.is_in(row);
     // Settings above the header can look like data, so a wanted name moves the search past them.
-    let named = rows.iter().position(|row| is_named(row) && !row.has_values());
+    let named = rows
+        .iter()
+        .position(|row| is_named(row) && !row.has_values());
     let named = named.or_else(|| rows.iter().position(is_named));
     let from = named.map_or(0, |header| header + 1);
     let (sure, holds_values) = match first_sure_row(&rows[from..]) {
@@ -184,14 +215,20 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
         None => {
             let width = commonest(rows.iter().map(|row| row.filled()));
             let header = named.or(rows.iter().position(|row| row.filled() >= width));
-            (header.map_or(0, |header| header + 1), vec![wanted.has_time; width])
+            (
+                header.map_or(0, |header| header + 1),
+                vec![wanted.has_time; width],
+            )
         }
     };
     let (above, width) = (&rows[..sure], holds_values.len());
     // A separator at the end of each line makes no column that needs a name.
     let last_filled = |row: &&Row| row.cells.iter().rposition(|cell| cell.kind != Kind::Empty);
-    let used =
-        rows[sure..].iter().filter_map(last_filled).max().map_or(width, |last| width.min(last + 1));
+    let used = rows[sure..]
+        .iter()
+        .filter_map(last_filled)
+        .max()
+        .map_or(width, |last| width.min(last + 1));
     let is_header = |row: &&Row| is_named(row) && (row.filled() > 1 || row.may_be_names(width));
     let header = named_header(above, is_header, used);
 
@@ -199,7 +236,11 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
         let mut last = header;
         while rows.get(last + 1).is_some_and(|row| {
             // In a row with gaps, a lone word such as `a` or `s` is more likely a name than a unit.
-            let enough = if row.is_partial(used) { row.filled() / 2 } else { 0 };
+            let enough = if row.is_partial(used) {
+                row.filled() / 2
+            } else {
+                0
+            };
             // Over a column of words, `N` or `m` is one of them.
             let is_over_values = row.cells.iter().zip(&holds_values).any(|(cell, &is)| {
                 is && (cell.kind == Kind::Word || (wanted.has_time && cell.text == "-"))
@@ -214,12 +255,21 @@ pub fn find(all: &[Row], wanted: &Wanted, separator: u8) -> Header {
     }
     let is_data = |row: &&&Row| row.cells.len() == width && row.count(Kind::Word) < row.filled();
     let first = rows.get(sure - above.iter().rev().take_while(is_data).count());
-    let start = first.map_or(all.last().map_or(0, |row| row.span.end), |row| row.span.start);
+    let start = first.map_or(all.last().map_or(0, |row| row.span.end), |row| {
+        row.span.start
+    });
     // NumPy and gnuplot write the header as a comment.
-    let comments = all.iter().rev().filter(|row| row.is_comment && row.span.start < start);
+    let comments = all
+        .iter()
+        .rev()
+        .filter(|row| row.is_comment && row.span.start < start);
     let mut commented = comments.filter_map(|row| {
         let names = commented_names(row, separator, width)?;
-        Some(Header { names, end: row.span.end, data: start })
+        Some(Header {
+            names,
+            end: row.span.end,
+            data: start,
+        })
     });
     commented.next().unwrap_or(Header::unnamed(width, start))
 }
@@ -229,16 +279,22 @@ fn named_header(above: &[&Row], is_header: impl Fn(&&Row) -> bool, width: usize)
     let is_words = |index: &usize| is_header(&above[*index]) && !above[*index].has_values();
     if let Some(last) = (0..above.len()).rfind(is_words) {
         // `timestamp,float` under the names gives their types.
-        let names =
-            last.checked_sub(1).filter(|upper| is_words(upper) && above[last].describes_columns());
+        let names = last
+            .checked_sub(1)
+            .filter(|upper| is_words(upper) && above[last].describes_columns());
         let is_setting = above[last].filled() < width
-            && above[last + 1..].iter().any(|row| row.is_full_header(width));
+            && above[last + 1..]
+                .iter()
+                .any(|row| row.is_full_header(width));
         return (!is_setting).then_some(names.unwrap_or(last));
     }
 
     // `Time,12:00:00` is a setting if names follow it, and `t,1,2` is the header if none do.
     let first = above.iter().position(is_header)?;
-    (!above[first + 1..].iter().any(|row| row.is_full_header(width))).then_some(first)
+    (!above[first + 1..]
+        .iter()
+        .any(|row| row.is_full_header(width)))
+    .then_some(first)
 }
 
 /// The names in a comment, if it has one for each column. They need not have the data's separator.
@@ -260,7 +316,9 @@ fn commented_names(row: &Row, separator: u8, width: usize) -> Option<Vec<String>
 /// The first row with no word where the data has values, and which columns those are.
 fn first_sure_row(rows: &[&Row]) -> Option<(usize, Vec<bool>)> {
     let values = |run: &&[&Row]| run.iter().map(|row| row.count(Kind::Value)).sum::<usize>();
-    let runs = rows.split(|row| !row.has_values()).filter(|run| !run.is_empty());
+    let runs = rows
+        .split(|row| !row.has_values())
+        .filter(|run| !run.is_empty());
     let run = runs.max_by_key(values)?;
     // The top of the run may be settings, or a header with numbers in it.
     let data = &run[run.len() / 2..];
@@ -276,7 +334,9 @@ fn first_sure_row(rows: &[&Row]) -> Option<(usize, Vec<bool>)> {
         let is_stray = |(cell, &balance): (&Cell, &isize)| balance > 0 && cell.kind == Kind::Word;
         row.has_values() && !row.cells.iter().zip(&balance).any(is_stray)
     };
-    let first = rows.iter().position(|row| agrees(row) && row.filled() >= width.min(2));
+    let first = rows
+        .iter()
+        .position(|row| agrees(row) && row.filled() >= width.min(2));
     let first = first.or_else(|| rows.iter().position(|row| row.has_values()))?;
     Some((first, balance.iter().map(|balance| *balance >= 0).collect()))
 }
@@ -284,12 +344,17 @@ fn first_sure_row(rows: &[&Row]) -> Option<(usize, Vec<bool>)> {
 /// The header among the rows `above` the data, when no wanted name points at it.
 fn guess_header(above: &[&Row], width: usize) -> Option<usize> {
     let could_name = |row: &&Row| row.may_be_names(width);
-    let of_words = above.iter().rposition(|row| could_name(row) && !row.has_values());
+    let of_words = above
+        .iter()
+        .rposition(|row| could_name(row) && !row.has_values());
     let mut header = of_words.or_else(|| above.iter().rposition(could_name))?;
     // Words with a gap after them are data whose numbers have yet to start, if a full row is above.
     let alike = |row: &&&Row| row.cells.len() == above[header].cells.len() && row.is_partial(width);
     let partial = above[..=header].iter().rev().take_while(alike).count();
-    header = header.checked_sub(partial).filter(|full| could_name(&above[*full])).unwrap_or(header);
+    header = header
+        .checked_sub(partial)
+        .filter(|full| could_name(&above[*full]))
+        .unwrap_or(header);
     while header > 0 && could_name(&above[header - 1]) {
         let (row, upper) = (above[header], above[header - 1]);
         let is_units = row.is_mostly_units();
@@ -328,7 +393,10 @@ fn names(row: &Row, separator: u8) -> Vec<String> {
 pub fn commonest(numbers: impl Iterator<Item = usize>) -> usize {
     let mut counts = BTreeMap::new();
     numbers.for_each(|number| *counts.entry(number).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(number, _)| number)
+    counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .map_or(0, |(number, _)| number)
 }
 
 /// Whether a cell is a unit, the name of a type, or a rule drawn under the header.
@@ -342,7 +410,12 @@ fn is_unit(cell: &str) -> bool {
     let among = |list: &str, word: &str| list.split(' ').any(|unit| unit == word);
     let is_simple = |word: &str| {
         among(SYMBOLS, word)
-            || among(WORDS, word.strip_suffix('s').filter(|w| w.len() > 1).unwrap_or(word))
+            || among(
+                WORDS,
+                word.strip_suffix('s')
+                    .filter(|w| w.len() > 1)
+                    .unwrap_or(word),
+            )
             || among(WORDS, word)
             || word
                 .strip_prefix(['p', 'n', 'u', 'µ', 'μ', 'm', 'c', 'k', 'h'])

@@ -40,15 +40,20 @@ impl Heading {
     /// False if the line at the start of `text`, which has no quotes or indent, is not one of these.
     #[inline]
     pub fn may_start(&self, text: &str) -> bool {
-        self.rows.iter().filter(|row| !row[0].is_empty()).any(|row| {
-            text.strip_prefix(&row[0])
-                .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))
-        })
+        self.rows
+            .iter()
+            .filter(|row| !row[0].is_empty())
+            .any(|row| {
+                text.strip_prefix(&row[0])
+                    .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))
+            })
     }
 }
 
 fn is_same(row: &[String], cells: &[&str]) -> bool {
     // Files that were joined end to end each bring their byte-order mark.
-    let mut cells = cells.iter().map(|cell| clean(cell.trim_start_matches('\u{feff}')));
+    let mut cells = cells
+        .iter()
+        .map(|cell| clean(cell.trim_start_matches('\u{feff}')));
     row.iter().all(|name| cells.next() == Some(name.as_str())) && cells.all(str::is_empty)
 }

@@ -21,14 +21,20 @@ impl LeapSeconds {
     /// Takes a time whose second is written as 60.
     pub fn note(&mut self, time: Decimal, form: Form) {
         if matches!(form, Form::Local | Form::Zoned) {
-            self.0.extend(time.floor_in(0).filter(|second| can_leap_before(*second)));
+            self.0
+                .extend(time.floor_in(0).filter(|second| can_leap_before(*second)));
         }
     }
 
     /// A time on a clock that counts the leap seconds before it.
     pub fn elapsed(&self, time: Decimal, has_second_sixty: bool) -> Decimal {
-        let Some(second) = time.floor_in(0).filter(|_| !self.is_empty()) else { return time };
-        let passed = self.0.range(..=second - i128::from(has_second_sixty)).count();
+        let Some(second) = time.floor_in(0).filter(|_| !self.is_empty()) else {
+            return time;
+        };
+        let passed = self
+            .0
+            .range(..=second - i128::from(has_second_sixty))
+            .count();
         time.plus(Decimal::new(passed as i128, 0)).unwrap_or(time)
     }
 }
@@ -36,8 +42,12 @@ impl LeapSeconds {
 /// A leap second ends a day in UTC, in practice the last of June or December. Anywhere else,
 /// second 60 is 59.9996 rounded up, and just means the next minute.
 fn can_leap_before(second: i128) -> bool {
-    let stamp = i64::try_from(second).ok().and_then(|second| Timestamp::from_second(second).ok());
-    let day = stamp.map(|stamp| stamp.strftime("%m-%d").to_string()).unwrap_or_default();
+    let stamp = i64::try_from(second)
+        .ok()
+        .and_then(|second| Timestamp::from_second(second).ok());
+    let day = stamp
+        .map(|stamp| stamp.strftime("%m-%d").to_string())
+        .unwrap_or_default();
 
     // A local clock differs from UTC by quarters of an hour.
     let is_near_half_year = ["06-30", "07-01", "12-31", "01-01"].contains(&day.as_str());

@@ -24,7 +24,12 @@ impl Memory {
         let block =
             |(values, fault): Channel| fault.map_or_else(|| Ok(Block::new(values, false)), Err);
         let blocks = channels.into_iter().map(block).collect();
-        Self { origin: origin.into(), answers_to_any_name: names.len() == 1, names, blocks }
+        Self {
+            origin: origin.into(),
+            answers_to_any_name: names.len() == 1,
+            names,
+            blocks,
+        }
     }
 
     pub fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>, DataError> {
@@ -61,12 +66,18 @@ impl Dataset {
         };
         let channels = columns.into_iter().map(|values| (values, None)).collect();
         let memory = Memory::of_channels(origin, names, channels);
-        let part = Part::Memory(Memory { answers_to_any_name: false, ..memory });
+        let part = Part::Memory(Memory {
+            answers_to_any_name: false,
+            ..memory
+        });
         Self::of_parts(
             origin,
             vec![traces.into_iter().map(trace).collect()],
             vec![part],
-            &LoadOptions { max_gap: Some(max_gap), ..LoadOptions::default() },
+            &LoadOptions {
+                max_gap: Some(max_gap),
+                ..LoadOptions::default()
+            },
         )
     }
 }

@@ -46,22 +46,52 @@ pub fn merge(a: Arc<Dataset>, b: Arc<Dataset>) -> Result<Dataset, DataError> {
         let (timeline, [own, other]) = join(&first.timeline, &second.timeline);
         check_apart(&a, first, &own, &b)?;
         check_apart(&b, second, &other, &a)?;
-        let shares = [Share { trace: left, samples: own }, Share { trace: right, samples: other }];
+        let shares = [
+            Share {
+                trace: left,
+                samples: own,
+            },
+            Share {
+                trace: right,
+                samples: other,
+            },
+        ];
         let length = timeline.clock.ticks.len();
         let label = first.label.clone().or_else(|| second.label.clone());
-        Ok((Trace { name: first.name.clone(), label, timeline }, (length, shares)))
+        Ok((
+            Trace {
+                name: first.name.clone(),
+                label,
+                timeline,
+            },
+            (length, shares),
+        ))
     };
     // Every result is collected first, so that the error is the same on any number of threads.
-    let joined: Vec<_> = partners.into_par_iter().enumerate().map(join_pair).collect();
+    let joined: Vec<_> = partners
+        .into_par_iter()
+        .enumerate()
+        .map(join_pair)
+        .collect();
     let (traces, joins) = joined.into_iter().collect::<Result<_, DataError>>()?;
     let origin = format!("{} and {}", a.origin, b.origin);
     let names = [a.column_names(), b.column_names()].concat();
-    Ok(Dataset::of_merge(origin, traces, Merged { sides: [a, b], names, joins }))
+    Ok(Dataset::of_merge(
+        origin,
+        traces,
+        Merged {
+            sides: [a, b],
+            names,
+            joins,
+        },
+    ))
 }
 
 /// For each trace of `own`, the trace of `other` with its name.
 fn partners(own: &Dataset, other: &Dataset) -> Result<Vec<usize>, DataError> {
-    let by_name: HashMap<_, _> = (0..other.len()).map(|trace| (other.name(trace), trace)).collect();
+    let by_name: HashMap<_, _> = (0..other.len())
+        .map(|trace| (other.name(trace), trace))
+        .collect();
     let partner = |trace: &Trace| {
         by_name.get(trace.name.as_str()).copied().ok_or_else(|| {
             let problem = format!(
@@ -138,7 +168,10 @@ impl Merged {
     ) -> Result<JoinedColumn, DataError> {
         let first_width = self.sides[0].column_names().len();
         let is_unknown = matches!(column, ColumnRef::Name(name) if !self.names.iter().any(|own| names::same(own, name)));
-        let side = match self.sides.each_ref().map(|side| is_unknown && side.answers_to_any_name())
+        let side = match self
+            .sides
+            .each_ref()
+            .map(|side| is_unknown && side.answers_to_any_name())
         {
             [true, false] => 0,
             [false, true] => 1,
@@ -160,6 +193,9 @@ impl Merged {
                 }
             }
         }
-        Ok(JoinedColumn { block: Block::new(values, false), max_gap: source.max_gap() })
+        Ok(JoinedColumn {
+            block: Block::new(values, false),
+            max_gap: source.max_gap(),
+        })
     }
 }

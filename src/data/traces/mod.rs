@@ -114,7 +114,10 @@ pub struct DataError {
 
 impl DataError {
     fn new(place: &str, problem: impl fmt::Display) -> Self {
-        Self { message: format!("{place}: {problem}"), hint: None }
+        Self {
+            message: format!("{place}: {problem}"),
+            hint: None,
+        }
     }
 
     fn no_rows(file: &str) -> Self {
@@ -122,25 +125,41 @@ impl DataError {
     }
 
     fn with_hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Puts the place in front of a message that was written without one.
     fn at(self, place: &str) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        Self {
+            message: format!("{place}: {}", self.message),
+            ..self
+        }
     }
 
     /// A problem whose place the caller will add with `at`.
     fn unplaced(problem: impl Into<String>) -> Self {
-        Self { message: problem.into(), hint: None }
+        Self {
+            message: problem.into(),
+            hint: None,
+        }
     }
 }
 
 /// Text from a file as a message shows it: in backticks, on one line, and not too long.
 fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
-    let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c });
-    let more = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
+    let shown = text
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_control() { ' ' } else { c });
+    let more = if text.chars().nth(LONGEST).is_some() {
+        "..."
+    } else {
+        ""
+    };
     format!("`{}{more}`", shown.collect::<String>())
 }
 

@@ -28,7 +28,9 @@ pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize, D
             return Err(DataError::new(file, problem));
         }
     };
-    let mut found: Vec<_> = (0..names.len()).filter(|&i| same(&names[i], wanted)).collect();
+    let mut found: Vec<_> = (0..names.len())
+        .filter(|&i| same(&names[i], wanted))
+        .collect();
     // Where `t` and `T` are both columns, the case is all that tells them apart.
     if found.iter().any(|&index| names[index] == wanted.trim()) {
         found.retain(|&index| names[index] == wanted.trim());
@@ -38,7 +40,10 @@ pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize, D
         [] => Err(missing(file, names, wanted)),
         [first, second, ..] => {
             let (first, second) = (first + 1, second + 1);
-            let problem = format!("columns {first} and {second} are both named {}", quoted(wanted));
+            let problem = format!(
+                "columns {first} and {second} are both named {}",
+                quoted(wanted)
+            );
             Err(DataError::new(file, problem)
                 .with_hint(format!("choose one by its number, as in `from {first}`")))
         }
@@ -46,14 +51,22 @@ pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize, D
 }
 
 fn missing(file: &str, names: &[String], wanted: &str) -> DataError {
-    let error =
-        DataError::new(file, format!("there is no column {}; {}", quoted(wanted), list(names)));
-    if !wanted.is_ascii() && names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+    let error = DataError::new(
+        file,
+        format!("there is no column {}; {}", quoted(wanted), list(names)),
+    );
+    if !wanted.is_ascii()
+        && names
+            .iter()
+            .any(|name| name.contains(char::REPLACEMENT_CHARACTER))
+    {
         return error.with_hint(ENCODING_HINT);
     }
     let wanted = wanted.to_lowercase();
     let likeness = |name: &String| strsim::jaro_winkler(&name.to_lowercase(), &wanted);
-    let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let nearest = names
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest.filter(|name| likeness(name) > 0.7) {
         Some(name) => error.with_hint(format!("did you mean {}?", quoted(name))),
         None => error.with_hint("choose a column by its name in quotes, or by its number from 1"),
@@ -68,8 +81,18 @@ pub fn list(names: &[String]) -> String {
             names.len()
         );
     };
-    let show = |name: &String| if name.is_empty() { "(unnamed)".into() } else { quoted(name) };
+    let show = |name: &String| {
+        if name.is_empty() {
+            "(unnamed)".into()
+        } else {
+            quoted(name)
+        }
+    };
     let shown: Vec<_> = names[..=last].iter().take(MOST).map(show).collect();
-    let more = if last >= MOST { format!(" and {} more", last + 1 - MOST) } else { String::new() };
+    let more = if last >= MOST {
+        format!(" and {} more", last + 1 - MOST)
+    } else {
+        String::new()
+    };
     format!("the columns are {}{more}", shown.join(", "))
 }

@@ -23,11 +23,23 @@ pub struct Notation {
 }
 
 impl Notation {
-    pub const POINTS: Self = Self { point: Meaning::Decimal, comma: Meaning::Unclear };
+    pub const POINTS: Self = Self {
+        point: Meaning::Decimal,
+        comma: Meaning::Unclear,
+    };
 
     pub fn with_decimal(mark: char) -> Self {
-        let meaning = |own| if own == mark { Meaning::Decimal } else { Meaning::Thousands };
-        Self { point: meaning('.'), comma: meaning(',') }
+        let meaning = |own| {
+            if own == mark {
+                Meaning::Decimal
+            } else {
+                Meaning::Thousands
+            }
+        };
+        Self {
+            point: meaning('.'),
+            comma: meaning(','),
+        }
     }
 
     /// The notation of some cells that stand apart from a file's rows.
@@ -39,7 +51,11 @@ impl Notation {
 
     /// The decimal mark to expect. A lone one is never a mark between thousands.
     pub fn decimal_mark(self) -> u8 {
-        if self.comma == Meaning::Decimal { b',' } else { b'.' }
+        if self.comma == Meaning::Decimal {
+            b','
+        } else {
+            b'.'
+        }
     }
 
     /// Whether every lone `decimal_mark` is known to be one, even before three digits.
@@ -58,7 +74,11 @@ impl Notation {
         } else {
             evident_decimal_mark(cell)
         };
-        if decimal == '.' && cell.bytes().all(|byte| byte.is_ascii() && !b",'".contains(&byte)) {
+        if decimal == '.'
+            && cell
+                .bytes()
+                .all(|byte| byte.is_ascii() && !b",'".contains(&byte))
+        {
             return Some(Cow::Borrowed(cell));
         }
         let cell = cell.replace('\u{2212}', "-");
@@ -67,8 +87,9 @@ impl Notation {
         if cell.starts_with(',') || cell.ends_with(',') {
             return None;
         }
-        let groups: Vec<_> =
-            whole.split(|c| c == other(decimal) || GROUP_MARKS.contains(&c)).collect();
+        let groups: Vec<_> = whole
+            .split(|c| c == other(decimal) || GROUP_MARKS.contains(&c))
+            .collect();
         let is_grouped = is_leading_group(groups[0]) && groups[1..].iter().all(|g| is_group(g));
         let point = if cell.contains(decimal) { "." } else { "" };
         (groups.len() == 1 || is_grouped)
@@ -157,11 +178,16 @@ impl Evidence {
         if let Some(mark) = ambiguous_mark(cell) {
             own.ambiguous_points |= mark == '.';
             if let Some((before, _)) = cell.split_once(',') {
-                let before = before.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+                let before = before
+                    .trim_start_matches(|c: char| !c.is_ascii_digit())
+                    .parse()
+                    .ok();
                 own.least_before_comma = own.least_before_comma.into_iter().chain(before).min();
             }
         } else if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            own.greatest_whole = own.greatest_whole.max(Some(digits.parse().unwrap_or(u64::MAX)));
+            own.greatest_whole = own
+                .greatest_whole
+                .max(Some(digits.parse().unwrap_or(u64::MAX)));
         } else if (has_point || has_comma) && is_numeral(cell) {
             if evident_decimal_mark(cell) == '.' {
                 self.decimal_points |= has_point;
@@ -178,8 +204,11 @@ impl Evidence {
     }
 
     pub fn notation(&self, separator: u8) -> Notation {
-        let with_commas: Vec<_> =
-            self.columns.iter().filter(|column| column.least_before_comma.is_some()).collect();
+        let with_commas: Vec<_> = self
+            .columns
+            .iter()
+            .filter(|column| column.least_before_comma.is_some())
+            .collect();
         let has_hundreds_beside_points = self.columns.iter().any(|column| {
             column.ambiguous_points && matches!(column.greatest_whole, Some(100..=999))
         });
@@ -187,10 +216,13 @@ impl Evidence {
         // Semicolons are what spreadsheets write when the comma is the decimal mark.
         let commas_by_custom = separator == b';'
             && !with_commas.is_empty()
-            && with_commas.iter().all(|column| column.suits_decimal_commas())
+            && with_commas
+                .iter()
+                .all(|column| column.suits_decimal_commas())
             && !self.decimal_points;
-        let are_commas_among_wholes =
-            with_commas.iter().any(|column| column.greatest_whole.is_some());
+        let are_commas_among_wholes = with_commas
+            .iter()
+            .any(|column| column.greatest_whole.is_some());
 
         let commas = self.decimal_commas || self.thousands_points;
         let comma = match (commas, self.thousands_commas) {
@@ -239,7 +271,11 @@ fn ambiguous_mark(cell: &str) -> Option<char> {
 
 /// The last mark is the decimal one, unless it is repeated.
 fn evident_decimal_mark(cell: &str) -> char {
-    let mut marks = cell.bytes().rev().filter(|byte| matches!(byte, b'.' | b',')).map(char::from);
+    let mut marks = cell
+        .bytes()
+        .rev()
+        .filter(|byte| matches!(byte, b'.' | b','))
+        .map(char::from);
     match (marks.next(), marks.next()) {
         (Some(last), before) if before == Some(last) => other(last),
         (last, _) => last.unwrap_or('.'),
@@ -253,7 +289,11 @@ pub fn is_numeral(cell: &str) -> bool {
 
 pub fn truth(cell: &str) -> Option<f64> {
     let is = |word| cell.eq_ignore_ascii_case(word);
-    if is("true") { Some(1.0) } else { is("false").then_some(0.0) }
+    if is("true") {
+        Some(1.0)
+    } else {
+        is("false").then_some(0.0)
+    }
 }
 
 /// Whether a cell is what other programs write for a missing value.
@@ -262,12 +302,17 @@ pub fn is_missing(cell: &str) -> bool {
         "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "\u{2013}",
         "\u{2014}",
     ];
-    WORDS.iter().any(|word| cell.trim().eq_ignore_ascii_case(word))
+    WORDS
+        .iter()
+        .any(|word| cell.trim().eq_ignore_ascii_case(word))
 }
 
 /// Whether a cell stands where a number could not be given.
 pub fn is_placeholder(cell: &str) -> bool {
     const SPREADSHEET_ERRORS: [&str; 6] =
         ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"];
-    is_missing(cell) || SPREADSHEET_ERRORS.iter().any(|word| cell.trim().eq_ignore_ascii_case(word))
+    is_missing(cell)
+        || SPREADSHEET_ERRORS
+            .iter()
+            .any(|word| cell.trim().eq_ignore_ascii_case(word))
 }

@@ -43,9 +43,14 @@ pub fn convert(
     options: &LoadOptions,
     unit: Decimal,
 ) -> Result<Decimal, DataError> {
-    let [column] = opened.roles.time[..] else { return Ok(unit) };
-    let Cells::Times { times, form: form @ Some(Form::Number), .. } =
-        &mut opened.columns.cells[column]
+    let [column] = opened.roles.time[..] else {
+        return Ok(unit);
+    };
+    let Cells::Times {
+        times,
+        form: form @ Some(Form::Number),
+        ..
+    } = &mut opened.columns.cells[column]
     else {
         return Ok(unit);
     };
@@ -120,7 +125,9 @@ impl Serials {
     }
 
     fn are_multiples_of(&self, step: f64) -> bool {
-        self.seconds.iter().all(|time| (time - (time / step).round() * step).abs() <= self.rounding)
+        self.seconds
+            .iter()
+            .all(|time| (time - (time / step).round() * step).abs() <= self.rounding)
     }
 
     /// Whether they are precise enough, and many enough, not to be whole seconds by chance.
@@ -133,8 +140,14 @@ impl Serials {
         let fits = |milliseconds: &i64| self.are_multiples_of(*milliseconds as f64 / 1000.0);
         let step = [60_000, 1000, 100, 10].into_iter().find(fits).unwrap_or(1);
 
-        let steps = self.seconds.iter().map(|time| (time * 1000.0 / step as f64).round() as i64);
-        Times::Scaled { units: steps.map(|count| count * step).collect(), exponent: -3 }
+        let steps = self
+            .seconds
+            .iter()
+            .map(|time| (time * 1000.0 / step as f64).round() as i64);
+        Times::Scaled {
+            units: steps.map(|count| count * step).collect(),
+            exponent: -3,
+        }
     }
 }
 
@@ -179,7 +192,9 @@ fn digit_dates(times: &Times, name: Name) -> Result<Option<Times>, Refusal> {
 }
 
 fn whole(number: Decimal) -> Option<i128> {
-    number.floor_in(0).filter(|whole| *whole > 0 && number.exponent() >= 0)
+    number
+        .floor_in(0)
+        .filter(|whole| *whole > 0 && number.exponent() >= 0)
 }
 
 fn seconds_of_digits(number: Decimal, length: i32) -> Option<i64> {

@@ -73,12 +73,19 @@ pub struct Missing {
 
 impl Missing {
     pub fn new(texts: Vec<String>) -> Self {
-        Self { numbers: texts.iter().filter_map(|text| text.parse().ok()).collect(), texts }
+        Self {
+            numbers: texts.iter().filter_map(|text| text.parse().ok()).collect(),
+            texts,
+        }
     }
 
     /// The cell, or nothing if it is one of the marks.
     pub fn text<'a>(&self, cell: &'a str) -> &'a str {
-        if self.texts.iter().any(|text| text == cell) { "" } else { cell }
+        if self.texts.iter().any(|text| text == cell) {
+            ""
+        } else {
+            cell
+        }
     }
 
     pub fn has_numbers(&self) -> bool {
@@ -91,7 +98,10 @@ impl Missing {
 
     pub fn erase(&self, values: &mut [f64]) {
         for mark in &self.numbers {
-            values.iter_mut().filter(|value| *value == mark).for_each(|value| *value = f64::NAN);
+            values
+                .iter_mut()
+                .filter(|value| *value == mark)
+                .for_each(|value| *value = f64::NAN);
         }
     }
 }
@@ -142,10 +152,15 @@ impl LoadOptions {
     pub(super) fn unit(&self, pattern: &str) -> Result<Decimal, DataError> {
         let positive = |name: &str, value: Option<f64>| {
             let value = value.unwrap_or(1.0);
-            Decimal::from_f64(value).filter(|_| value > 0.0).ok_or_else(|| {
-                let value = shortest(value);
-                DataError::new(pattern, format!("`{name}` must be a positive number, not {value}"))
-            })
+            Decimal::from_f64(value)
+                .filter(|_| value > 0.0)
+                .ok_or_else(|| {
+                    let value = shortest(value);
+                    DataError::new(
+                        pattern,
+                        format!("`{name}` must be a positive number, not {value}"),
+                    )
+                })
         };
         let unit = positive("dt", self.dt)?.times(positive("time_scale", self.time_scale)?);
         // Passing through a float leaves at most 17 digits, which the clock can multiply by.

@@ -16,14 +16,22 @@ pub fn column_names(pattern: &str) -> Vec<String> {
             .ok()?
             .into_iter()
             .find(|path| path.full.is_file())?;
-        if first.full.extension().is_some_and(|extension| extension == "parquet") {
+        if first
+            .full
+            .extension()
+            .is_some_and(|extension| extension == "parquet")
+        {
             let Ok(Contents::Parquet(file)) = files::read(&first, &Format::default()) else {
                 return None;
             };
             return Some(file.names().to_vec());
         }
         let mut head = Vec::new();
-        std::fs::File::open(first.full).ok()?.take(1 << 16).read_to_end(&mut head).ok()?;
+        std::fs::File::open(first.full)
+            .ok()?
+            .take(1 << 16)
+            .read_to_end(&mut head)
+            .ok()?;
         Some(
             Dialect::of(
                 &encoding_rs::UTF_8.decode(&head).0,

@@ -49,16 +49,26 @@ struct Readings {
 }
 
 pub fn open(mut opened: Opened, options: &LoadOptions) -> Result<Opened, DataError> {
-    let Some(columns) = opened.roles.readings else { return Ok(opened) };
+    let Some(columns) = opened.roles.readings else {
+        return Ok(opened);
+    };
     let table = opened.store;
 
     let keys = table.words(columns.name, false)?;
-    if let Some((_, rows)) = keys.runs.iter().find(|(key, _)| keys.texts[*key].is_empty()) {
+    if let Some((_, rows)) = keys
+        .runs
+        .iter()
+        .find(|(key, _)| keys.texts[*key].is_empty())
+    {
         return Err(table.error_at(rows.start, columns.name, &|_| {
             DataError::unplaced("this reading has no name")
         }));
     }
-    let signals = keys.runs.iter().flat_map(|(key, rows)| rows.clone().map(|_| *key)).collect();
+    let signals = keys
+        .runs
+        .iter()
+        .flat_map(|(key, rows)| rows.clone().map(|_| *key))
+        .collect();
 
     // A signal may have the name of one of the table's own columns, such as `value`.
     let mut names = [table.names(), &keys.texts].concat();
@@ -69,17 +79,35 @@ pub fn open(mut opened: Opened, options: &LoadOptions) -> Result<Opened, DataErr
     }
 
     let numbers = match &opened.columns.cells[columns.value] {
-        Cells::Numbers { values, has_truth_words: false } => Some(values.clone()),
+        Cells::Numbers {
+            values,
+            has_truth_words: false,
+        } => Some(values.clone()),
         _ if table.notation().is_none() => table.numbers(columns.value, ColumnKind::Real).ok(),
         _ => None,
     };
-    opened.columns.cells.resize_with(names.len(), || Cells::Other);
+    opened
+        .columns
+        .cells
+        .resize_with(names.len(), || Cells::Other);
 
     let missing = options.format.missing.clone();
     let unit_column = headed(&*table, &opened.roles, &UNIT_HEADINGS);
     let value_column = columns.value;
-    let store = Readings { table, names, signals, value_column, unit_column, numbers, missing };
-    Ok(Opened { store: Box::new(store), roles: opened.roles, columns: opened.columns })
+    let store = Readings {
+        table,
+        names,
+        signals,
+        value_column,
+        unit_column,
+        numbers,
+        missing,
+    };
+    Ok(Opened {
+        store: Box::new(store),
+        roles: opened.roles,
+        columns: opened.columns,
+    })
 }
 
 impl Readings {
@@ -89,7 +117,9 @@ impl Readings {
 
     /// Refuses a signal whose rows give it several units.
     fn check_unit(&self, signal: usize) -> Result<(), DataError> {
-        let Some(column) = self.unit_column else { return Ok(()) };
+        let Some(column) = self.unit_column else {
+            return Ok(());
+        };
         let name = quoted(&self.names[self.table.names().len() + signal]);
 
         let mut signals = self.signals.iter();
@@ -116,11 +146,14 @@ impl Readings {
     /// A signal's values, if the numbers at hand are of the wanted kind.
     fn picked(&self, signal: usize, kind: ColumnKind) -> Option<Vec<f64>> {
         let rows = self.numbers.as_ref()?.iter().zip(&self.signals);
-        let values: Vec<f64> =
-            rows.map(|(value, own)| if *own == signal { *value } else { f64::NAN }).collect();
+        let values: Vec<f64> = rows
+            .map(|(value, own)| if *own == signal { *value } else { f64::NAN })
+            .collect();
 
         let fits = kind == ColumnKind::Real
-            || values.iter().all(|value| value.is_nan() || *value == 0.0 || *value == 1.0);
+            || values
+                .iter()
+                .all(|value| value.is_nan() || *value == 0.0 || *value == 1.0);
         fits.then_some(values)
     }
 }
@@ -155,11 +188,14 @@ impl Store for Readings {
     }
 
     fn check_unchanged(&self, column: usize) -> Result<(), DataError> {
-        self.table.check_unchanged(self.signal(column).map_or(column, |_| self.value_column))
+        self.table
+            .check_unchanged(self.signal(column).map_or(column, |_| self.value_column))
     }
 
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
-        let Some(signal) = self.signal(column) else { return self.table.numbers(column, kind) };
+        let Some(signal) = self.signal(column) else {
+            return self.table.numbers(column, kind);
+        };
         self.check_unit(signal)?;
         if let Some(values) = self.picked(signal, kind) {
             return Ok(values);
@@ -171,10 +207,16 @@ impl Store for Readings {
     }
 
     fn each_text(&self, column: usize, visit: &mut Visit) -> Result<(), DataError> {
-        let Some(signal) = self.signal(column) else { return self.table.each_text(column, visit) };
+        let Some(signal) = self.signal(column) else {
+            return self.table.each_text(column, visit);
+        };
         let mut signals = self.signals.iter();
         self.table.each_text(self.value_column, &mut |cell| {
-            visit(if signals.next() == Some(&signal) { cell } else { "" })
+            visit(if signals.next() == Some(&signal) {
+                cell
+            } else {
+                ""
+            })
         })
     }
 }
@@ -182,8 +224,12 @@ impl Store for Readings {
 /// Refuses a table whose header shows that it holds readings, since its values are of many signals.
 pub fn refuse_unannounced(opened: &Opened) -> Result<(), DataError> {
     let store = &*opened.store;
-    let Some(value) = headed(store, &opened.roles, &VALUE_HEADINGS) else { return Ok(()) };
-    let Some(name) = headed(store, &opened.roles, &NAME_HEADINGS) else { return Ok(()) };
+    let Some(value) = headed(store, &opened.roles, &VALUE_HEADINGS) else {
+        return Ok(());
+    };
+    let Some(name) = headed(store, &opened.roles, &NAME_HEADINGS) else {
+        return Ok(());
+    };
 
     // Among other signals, `state` is just one more.
     let is_one_of_many = names::same(&store.names()[value], "state")
@@ -204,14 +250,25 @@ pub fn refuse_unannounced(opened: &Opened) -> Result<(), DataError> {
 }
 
 fn changes_within_a_trace(opened: &Opened, column: usize) -> Result<bool, DataError> {
-    let Ok(words) = opened.store.words(column, false) else { return Ok(false) };
+    let Ok(words) = opened.store.words(column, false) else {
+        return Ok(false);
+    };
     let mut trace_starts = Vec::new();
     for id in &opened.roles.id {
-        trace_starts.extend(opened.store.words(*id, true)?.runs.iter().map(|(_, rows)| rows.start));
+        trace_starts.extend(
+            opened
+                .store
+                .words(*id, true)?
+                .runs
+                .iter()
+                .map(|(_, rows)| rows.start),
+        );
     }
     trace_starts.sort_unstable();
 
-    Ok(words.runs[1..].iter().any(|(_, rows)| trace_starts.binary_search(&rows.start).is_err()))
+    Ok(words.runs[1..]
+        .iter()
+        .any(|(_, rows)| trace_starts.binary_search(&rows.start).is_err()))
 }
 
 /// A hint, if some column has words that could name signals. One of them must be `wanted`, if given.
@@ -222,7 +279,9 @@ pub fn suggestion(store: &dyn Store, roles: &Roles, wanted: Option<&str>) -> Opt
     let columns = roles.value_columns(store.names().len());
     let position = columns.iter().position(|column| {
         let words = first_words(store, *column);
-        wanted.map_or(words.len() > 1, |wanted| words.iter().any(|word| names::same(word, wanted)))
+        wanted.map_or(words.len() > 1, |wanted| {
+            words.iter().any(|word| names::same(word, wanted))
+        })
     })?;
 
     let name = columns[position];
@@ -235,7 +294,9 @@ pub fn suggestion(store: &dyn Store, roles: &Roles, wanted: Option<&str>) -> Opt
 fn headed(store: &dyn Store, roles: &Roles, headings: &[&str]) -> Option<usize> {
     let names = store.names();
     (0..names.len()).find(|column| {
-        headings.iter().any(|heading| names[*column].eq_ignore_ascii_case(heading))
+        headings
+            .iter()
+            .any(|heading| names[*column].eq_ignore_ascii_case(heading))
             && !roles.has(*column)
     })
 }

@@ -27,7 +27,13 @@ impl<'a> Records<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text[within.clone()].as_bytes());
-        Self { text, start: within.start, separator, reader, record: csv::StringRecord::new() }
+        Self {
+            text,
+            start: within.start,
+            separator,
+            reader,
+            record: csv::StringRecord::new(),
+        }
     }
 
     pub fn read(&mut self) -> Option<Record<'_>> {
@@ -44,14 +50,19 @@ impl<'a> Records<'a> {
         } else {
             self.record.iter().collect()
         };
-        Some(Record { span: start..end, cells })
+        Some(Record {
+            span: start..end,
+            cells,
+        })
     }
 }
 
 /// A cell without outer spaces, or the quotes that a space before them hid from the splitter.
 pub fn clean(cell: &str) -> &str {
     let cell = cell.trim();
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
+    cell.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .map_or(cell, str::trim)
 }
 
 /// What follows the mark, if a row that starts with this cell is a comment.
@@ -60,5 +71,7 @@ pub fn comment(first_cell: &str) -> Option<&str> {
     if super::number::is_placeholder(cell) {
         return None;
     }
-    ["#", "%", "//"].iter().find_map(|mark| cell.strip_prefix(mark))
+    ["#", "%", "//"]
+        .iter()
+        .find_map(|mark| cell.strip_prefix(mark))
 }

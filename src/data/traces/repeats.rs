@@ -35,7 +35,10 @@ pub struct Comparer<'a> {
 
 impl<'a> Comparer<'a> {
     pub fn new(opened: &'a Opened) -> Self {
-        Self { opened, hashes: vec![OnceCell::new(); opened.columns.cells.len()] }
+        Self {
+            opened,
+            hashes: vec![OnceCell::new(); opened.columns.cells.len()],
+        }
     }
 
     /// The loss, if it is too large to pass over. `repeated` has the rows of each instant that has
@@ -47,7 +50,11 @@ impl<'a> Comparer<'a> {
         rows: usize,
     ) -> Option<Loss> {
         // Cells are read only if the loss could be large.
-        let most = Loss { instants: repeated.len(), rows: rows - instants, first_row: 0 };
+        let most = Loss {
+            instants: repeated.len(),
+            rows: rows - instants,
+            first_row: 0,
+        };
         if !most.is_large(instants, rows) {
             return None;
         }
@@ -55,7 +62,9 @@ impl<'a> Comparer<'a> {
         let signals = self.opened.roles.value_columns(self.hashes.len());
         let mut loss = Loss::default();
         for group in repeated {
-            let Some(row) = signals.iter().find_map(|column| self.first_change(*column, group))
+            let Some(row) = signals
+                .iter()
+                .find_map(|column| self.first_change(*column, group))
             else {
                 continue;
             };
@@ -70,9 +79,13 @@ impl<'a> Comparer<'a> {
 
     /// The first of some rows whose value differs from an earlier one's. An empty cell does not.
     fn first_change(&self, column: usize, rows: &[usize]) -> Option<usize> {
-        let mut filled = rows.iter().filter_map(|row| Some((*row, self.value(column, *row)?)));
+        let mut filled = rows
+            .iter()
+            .filter_map(|row| Some((*row, self.value(column, *row)?)));
         let (_, first) = filled.next()?;
-        filled.find(|(_, value)| *value != first).map(|(row, _)| row)
+        filled
+            .find(|(_, value)| *value != first)
+            .map(|(row, _)| row)
     }
 
     fn value(&self, column: usize, row: usize) -> Option<u64> {
@@ -103,7 +116,12 @@ impl<'a> Comparer<'a> {
 
 /// Gives the instants as many more digits as spreading can use.
 pub fn refine(instants: &mut Instants) {
-    let longest = instants.units.iter().map(|time| digits(*time)).max().unwrap_or(0);
+    let longest = instants
+        .units
+        .iter()
+        .map(|time| digits(*time))
+        .max()
+        .unwrap_or(0);
     let places = (35 - longest).clamp(0, 18);
 
     let factor = 10i128.pow(places as u32);
@@ -119,8 +137,10 @@ pub fn spread(times: &mut [i128], order: &[usize]) -> Option<()> {
         return Some(());
     }
 
-    let mut steps: Vec<i128> =
-        groups.windows(2).map(|pair| times[pair[1][0]] - times[pair[0][0]]).collect();
+    let mut steps: Vec<i128> = groups
+        .windows(2)
+        .map(|pair| times[pair[1][0]] - times[pair[0][0]])
+        .collect();
     let mut sorted = steps.clone();
     sorted.sort_unstable();
     steps.push(sorted[sorted.len().checked_sub(1)? / 2]);

@@ -104,9 +104,14 @@ impl StepBack {
     fn new(before: &[i128], after: &[i128], sorted: &[i128]) -> Self {
         let early = before.len() - before.partition_point(|time| *time <= after[0]);
         let late = &after[..after.partition_point(|time| *time < before[before.len() - 1])];
-        let breaks =
-            late.windows(2).filter(|pair| rank(sorted, pair[1]) > rank(sorted, pair[0]) + 1);
-        Self { early, late: late.len(), places: 1 + breaks.count() }
+        let breaks = late
+            .windows(2)
+            .filter(|pair| rank(sorted, pair[1]) > rank(sorted, pair[0]) + 1);
+        Self {
+            early,
+            late: late.len(),
+            places: 1 + breaks.count(),
+        }
     }
 
     fn is_restart(&self, is_at_start: bool, origin: Origin, rows: usize) -> bool {

@@ -24,7 +24,11 @@ pub fn pieces(sheet: &Sheet) -> usize {
 }
 
 pub fn can_read(sheet: &Sheet) -> bool {
-    let Dialect { separator, notation, .. } = sheet.dialect;
+    let Dialect {
+        separator,
+        notation,
+        ..
+    } = sheet.dialect;
     b",;\t|".contains(&separator)
         && sheet.roles.time.len() < 2
         && sheet.time_unit.is_none()
@@ -43,14 +47,24 @@ pub fn read(sheet: &Sheet, lines: usize, pieces: usize) -> Option<Columns> {
     let read_piece = |piece: usize| {
         let text = &body[cut(piece)..cut(piece + 1)];
         // The first piece has room for the rest, which are appended to it.
-        let capacity = if piece == 0 { lines } else { Sheet::count_lines(text) };
+        let capacity = if piece == 0 {
+            lines
+        } else {
+            Sheet::count_lines(text)
+        };
         scan(sheet, text, Columns::with_capacity(sheet, capacity))
     };
-    let mut parts = (0..pieces).into_par_iter().map(read_piece).collect::<Option<Vec<_>>>()?;
+    let mut parts = (0..pieces)
+        .into_par_iter()
+        .map(read_piece)
+        .collect::<Option<Vec<_>>>()?;
     let mut later: Vec<Vec<Cells>> = (0..sheet.width()).map(|_| Vec::new()).collect();
     let rows = parts.iter().map(|part| part.rows).sum();
     for part in parts.drain(1..) {
-        later.iter_mut().zip(part.cells).for_each(|(later, cells)| later.push(cells));
+        later
+            .iter_mut()
+            .zip(part.cells)
+            .for_each(|(later, cells)| later.push(cells));
     }
     let mut cells = parts.pop()?.cells;
     let append =
@@ -72,7 +86,11 @@ fn starts_a_row(sheet: &Sheet, rest: &str) -> bool {
 
 #[inline(never)]
 fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
-    let Dialect { separator, notation, .. } = sheet.dialect;
+    let Dialect {
+        separator,
+        notation,
+        ..
+    } = sheet.dialect;
     let scanner = Scanner {
         text,
         separator,
@@ -91,7 +109,10 @@ fn scan(sheet: &Sheet, text: &str, mut columns: Columns) -> Option<Columns> {
             let end = line_end(text.as_bytes(), at);
             let row: Vec<_> = text[at..end].split(char::from(separator)).collect();
             if sheet.is_row(&row) {
-                sheet.check_width(&row).and_then(|()| columns.push_row(&row, sheet)).ok()?;
+                sheet
+                    .check_width(&row)
+                    .and_then(|()| columns.push_row(&row, sheet))
+                    .ok()?;
             }
             at = end;
         }
@@ -158,7 +179,11 @@ impl Scanner<'_> {
                     return Some(end);
                 }
             }
-            Cells::Times { times, form: Some(Form::Number), .. } => {
+            Cells::Times {
+                times,
+                form: Some(Form::Number),
+                ..
+            } => {
                 if let Some(digits) = self.digits(at).filter(|digits| self.ends_cell(digits.end)) {
                     let size = digits.size as i64;
                     times.push_digits(
@@ -170,7 +195,10 @@ impl Scanner<'_> {
             }
             Cells::Keys { keys, .. } => {
                 if let Some(last) = keys.last()
-                    && last.bytes().enumerate().all(|(index, byte)| self.byte(at + index) == byte)
+                    && last
+                        .bytes()
+                        .enumerate()
+                        .all(|(index, byte)| self.byte(at + index) == byte)
                     && self.ends_cell(at + last.len())
                 {
                     let end = at + last.len();
@@ -188,7 +216,16 @@ impl Scanner<'_> {
         let end = (at..).find(|&end| self.ends_cell(end))?;
         let cell = clean(&self.text[at..end]);
         let is_numbers = matches!(cells, Cells::Numbers { .. });
-        cells.push(if is_numbers { self.missing.text(cell) } else { cell }, self.notation).ok()?;
+        cells
+            .push(
+                if is_numbers {
+                    self.missing.text(cell)
+                } else {
+                    cell
+                },
+                self.notation,
+            )
+            .ok()?;
         Some(end)
     }
 
@@ -228,7 +265,12 @@ impl Scanner<'_> {
             (size, whole_end, 0)
         };
         let fits = (1..=18).contains(&(whole_end - start + decimals));
-        fits.then_some(Digits { is_negative, size, decimals, end })
+        fits.then_some(Digits {
+            is_negative,
+            size,
+            decimals,
+            end,
+        })
     }
 
     #[inline(always)]

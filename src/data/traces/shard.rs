@@ -41,14 +41,23 @@ pub struct Outline {
 impl Outline {
     /// Adds the words that a query has compared with the shard's columns.
     pub fn with_spellings(self, shard: &Dataset) -> Result<Self, DataError> {
-        Ok(Self { spellings: shard.spellings()?, ..self })
+        Ok(Self {
+            spellings: shard.spellings()?,
+            ..self
+        })
     }
 }
 
 impl Ends {
     fn of(Timeline { clock, origin, .. }: &Timeline) -> Self {
         let (origin, rows) = ((origin.mantissa(), origin.exponent()), clock.ticks.len());
-        Self { origin, last: clock.ticks[rows - 1], tick: clock.tick, step: clock.step, rows }
+        Self {
+            origin,
+            last: clock.ticks[rows - 1],
+            tick: clock.tick,
+            step: clock.step,
+            rows,
+        }
     }
 
     fn timeline(&self) -> Timeline {
@@ -69,8 +78,13 @@ pub fn find(folder: &Path, patterns: &[String]) -> Result<Vec<Shard>, DataError>
         }
         for path in files::find(folder, pattern)? {
             // With no ids to clash, its trace would count twice.
-            let home = path.full.parent().and_then(|parent| parent.canonicalize().ok());
-            let resolved = home.zip(path.full.file_name()).map(|(home, name)| home.join(name));
+            let home = path
+                .full
+                .parent()
+                .and_then(|parent| parent.canonicalize().ok());
+            let resolved = home
+                .zip(path.full.file_name())
+                .map(|(home, name)| home.join(name));
             if !seen.insert(resolved.unwrap_or_else(|| path.full.clone())) {
                 return Err(DataError::new(path.name(), "this shard is named twice"));
             }
@@ -88,10 +102,15 @@ pub fn read(
     options.check(shard)?;
     let path = FilePath::new(folder, shard);
     let file = load_file(&path, options, options.unit(shard)?)?;
-    let mut outline =
-        Outline { columns: file.part.names().to_vec(), bytes: file.bytes(), ..Outline::default() };
+    let mut outline = Outline {
+        columns: file.part.names().to_vec(),
+        bytes: file.bytes(),
+        ..Outline::default()
+    };
     for trace in &file.traces {
-        outline.traces.push((trace.name.clone(), trace.label.clone()));
+        outline
+            .traces
+            .push((trace.name.clone(), trace.label.clone()));
         match (Ends::of(&trace.timeline), outline.ends.last_mut()) {
             (ends, Some((last, count))) if ends == *last => *count += 1,
             (ends, _) => outline.ends.push((ends, 1)),
@@ -99,7 +118,10 @@ pub fn read(
     }
     let mut traces = vec![file.traces];
     name_traces(&mut traces, &trace_names(&[path]));
-    Ok((Dataset::of_parts(shard, traces, vec![file.part], options).into_shard(), outline))
+    Ok((
+        Dataset::of_parts(shard, traces, vec![file.part], options).into_shard(),
+        outline,
+    ))
 }
 
 /// `load` would take an id in two files for two traces, but between shards it may be one that was cut.
@@ -121,8 +143,11 @@ fn refuse_split(shards: &[Shard], traces: &[Vec<Trace>]) -> Result<(), DataError
 /// Refuses a word that the shards hold only in another case.
 fn check_spellings(outlines: &[Outline]) -> Result<(), DataError> {
     let spellings = outlines.iter().flat_map(|outline| &outline.spellings);
-    let held: HashSet<_> =
-        spellings.clone().filter(|it| it.is_held).map(|it| (&it.column, &it.word)).collect();
+    let held: HashSet<_> = spellings
+        .clone()
+        .filter(|it| it.is_held)
+        .map(|it| (&it.column, &it.word))
+        .collect();
 
     let mut unheld = spellings.filter(|it| !held.contains(&(&it.column, &it.word)));
     unheld.find_map(|it| it.refusal.clone()).map_or(Ok(()), Err)
@@ -138,23 +163,50 @@ pub fn assemble(
 ) -> Result<Dataset, DataError> {
     check_spellings(&outlines)?;
 
-    let columns = outlines.first().map(|first| first.columns.clone()).unwrap_or_default();
+    let columns = outlines
+        .first()
+        .map(|first| first.columns.clone())
+        .unwrap_or_default();
     let (mut traces, mut sizes, mut rows) = (Vec::<Vec<Trace>>::new(), Vec::new(), Vec::new());
-    for Outline { bytes, traces: names, ends, .. } in outlines {
+    for Outline {
+        bytes,
+        traces: names,
+        ends,
+        ..
+    } in outlines
+    {
         sizes.push(bytes);
-        rows.extend(ends.iter().flat_map(|(ends, count)| std::iter::repeat_n(ends.rows, *count)));
-        let timelines =
-            ends.iter().flat_map(|(ends, count)| std::iter::repeat_n(ends.timeline(), *count));
-        let trace = |((name, label), timeline)| Trace { name, label, timeline };
+        rows.extend(
+            ends.iter()
+                .flat_map(|(ends, count)| std::iter::repeat_n(ends.rows, *count)),
+        );
+        let timelines = ends
+            .iter()
+            .flat_map(|(ends, count)| std::iter::repeat_n(ends.timeline(), *count));
+        let trace = |((name, label), timeline)| Trace {
+            name,
+            label,
+            timeline,
+        };
         traces.push(names.into_iter().zip(timelines).map(trace).collect());
     }
     if !options.id.is_empty() || options.layout == Some(Layout::Columns) {
         refuse_split(shards, &traces)?;
     }
-    let paths: Vec<FilePath> = shards.iter().map(|shard| FilePath::new(folder, shard)).collect();
+    let paths: Vec<FilePath> = shards
+        .iter()
+        .map(|shard| FilePath::new(folder, shard))
+        .collect();
     name_traces(&mut traces, &trace_names(&paths));
     let stamps: Vec<_> = paths.iter().map(stamp).collect();
     let files = paths.into_iter().zip(stamps).zip(sizes);
-    let shelf = Shelf::new(options, options.unit(origin)?, files, &traces, rows, columns);
+    let shelf = Shelf::new(
+        options,
+        options.unit(origin)?,
+        files,
+        &traces,
+        rows,
+        columns,
+    );
     Ok(Dataset::of_shelf(origin, traces, shelf, options))
 }

@@ -34,15 +34,25 @@ pub struct Sheet {
 }
 
 fn wanted(options: &LoadOptions) -> Wanted<'_> {
-    let singles = [&options.label, &options.name, &options.value].into_iter().flatten();
-    let names =
-        options.id.iter().chain(&options.time).chain(singles).filter_map(|column| match column {
+    let singles = [&options.label, &options.name, &options.value]
+        .into_iter()
+        .flatten();
+    let names = options
+        .id
+        .iter()
+        .chain(&options.time)
+        .chain(singles)
+        .filter_map(|column| match column {
             ColumnRef::Name(name) if !name.is_empty() => Some(name.as_str()),
             _ => None,
         });
 
     let has_time = options.has_time_column();
-    Wanted { names: names.collect(), has_time, seeks_time: has_time && options.time.is_empty() }
+    Wanted {
+        names: names.collect(),
+        has_time,
+        seeks_time: has_time && options.time.is_empty(),
+    }
 }
 
 /// The clean cells of the first row and of the last.
@@ -54,7 +64,9 @@ pub struct EndRows {
 impl EndRows {
     pub fn of(text: &str, dialect: &Dialect) -> Self {
         let body = dialect.body.clone();
-        let last_line = text[body.clone()].rfind(['\r', '\n']).map_or(0, |end| end + 1);
+        let last_line = text[body.clone()]
+            .rfind(['\r', '\n'])
+            .map_or(0, |end| end + 1);
         Self {
             first: first_row(text, body.clone(), dialect.separator),
             last: first_row(text, body.start + last_line..body.end, dialect.separator),
@@ -65,14 +77,18 @@ impl EndRows {
         let [first, last] =
             [&self.first, &self.last].map(|row| row.get(column).map_or("", String::as_str));
         let leaves_out_dates = options.time_format.as_ref().is_some_and(|format| {
-            !["%d", "%e", "%j", "%D", "%F"].iter().any(|day| format.contains(day))
+            !["%d", "%e", "%j", "%D", "%F"]
+                .iter()
+                .any(|day| format.contains(day))
         });
         // Dates are joined to the time of day only where they change, and a format has room for them.
         Content::of(first, if leaves_out_dates { first } else { last })
     }
 
     fn time_unit(&self, roles: &Roles) -> Option<String> {
-        let [column] = roles.time[..] else { return None };
+        let [column] = roles.time[..] else {
+            return None;
+        };
         let unit = Quantity::of(self.first.get(column)?)?.unit;
         is_time_unit(unit).then(|| unit.into())
     }
@@ -91,9 +107,16 @@ fn first_row(text: &str, within: Range<usize>, separator: u8) -> Vec<String> {
 
 impl Sheet {
     pub fn new(file: TextFile, options: &LoadOptions) -> Result<Self, DataError> {
-        let Plain { file, format, starts_with_time, runs } =
-            instruments::to_plain(file, &options.format)?;
-        let mut options = LoadOptions { format, ..options.clone() };
+        let Plain {
+            file,
+            format,
+            starts_with_time,
+            runs,
+        } = instruments::to_plain(file, &options.format)?;
+        let mut options = LoadOptions {
+            format,
+            ..options.clone()
+        };
         if starts_with_time && options.has_time_column() && options.time.is_empty() {
             options.time.push(ColumnRef::Number(1));
         }
@@ -107,7 +130,9 @@ impl Sheet {
             // With no header to go by, the longest trace sets the width.
             let mut records = Records::new(&file.text, dialect.body.clone(), dialect.separator);
             while let Some(record) = records.read() {
-                dialect.names.resize(record.cells.len().max(dialect.names.len()), String::new());
+                dialect
+                    .names
+                    .resize(record.cells.len().max(dialect.names.len()), String::new());
             }
         }
 
@@ -121,7 +146,9 @@ impl Sheet {
             calendar: Calendar::Standard,
             missing: options.format.missing.clone(),
             keeps_empty_rows: !options.has_time_column() && roles.id.is_empty() && !is_by_row,
-            time_unit: ends.time_unit(&roles).filter(|_| options.time_format.is_none()),
+            time_unit: ends
+                .time_unit(&roles)
+                .filter(|_| options.time_format.is_none()),
             roles,
             runs,
         };
@@ -165,7 +192,11 @@ impl Sheet {
                 self.missing.erase(values);
             }
         }
-        Ok(Opened { roles: self.roles.clone(), store: Box::new(self), columns })
+        Ok(Opened {
+            roles: self.roles.clone(),
+            store: Box::new(self),
+            columns,
+        })
     }
 
     /// A row's time, after its date if that has a column of its own.
@@ -174,7 +205,10 @@ impl Sheet {
             [date, time] => format!("{} {}", cell(row, date), cell(row, time)).into(),
             [time] => {
                 let cell = cell(row, time);
-                let number = self.time_unit.as_deref().and_then(|unit| cell.strip_suffix(unit));
+                let number = self
+                    .time_unit
+                    .as_deref()
+                    .and_then(|unit| cell.strip_suffix(unit));
                 number
                     .filter(|number| is_numeral(number.trim_end()))
                     .map_or(cell, str::trim_end)
@@ -195,7 +229,9 @@ impl Sheet {
     /// An upper bound on the number of rows, unless the file mixes line ends.
     pub fn count_lines(text: &str) -> usize {
         let count = |end| memchr::memchr_iter(end, text.as_bytes()).count();
-        1 + Some(count(b'\n')).filter(|&lines| lines > 0).unwrap_or_else(|| count(b'\r'))
+        1 + Some(count(b'\n'))
+            .filter(|&lines| lines > 0)
+            .unwrap_or_else(|| count(b'\r'))
     }
 
     /// Whether a record is a row of data, and not a comment, a blank or the header again.
@@ -206,7 +242,9 @@ impl Sheet {
         if self.dialect.heading.has(cells) {
             return false;
         }
-        let Some(rest) = comment(cells[0]) else { return true };
+        let Some(rest) = comment(cells[0]) else {
+            return true;
+        };
         // `#7` may be the name of a run, but before a time or a signal the mark hides the row.
         let is_name = self.roles.id.contains(&0)
             || self.roles.label == Some(0)
@@ -218,7 +256,10 @@ impl Sheet {
 
     /// Refuses a row whose cells could not be matched to their columns.
     pub fn check_width(&self, cells: &[&str]) -> Result<(), DataError> {
-        let extra = cells.iter().skip(self.width()).find(|cell| !clean(cell).is_empty());
+        let extra = cells
+            .iter()
+            .skip(self.width())
+            .find(|cell| !clean(cell).is_empty());
         let is_short = self.dialect.separator == SPACES && cells.len() < self.width();
         if extra.is_none() && !is_short {
             return Ok(());
@@ -236,8 +277,16 @@ impl Sheet {
     /// In a single column whose rows take up time, some programs write an empty cell as a blank line.
     fn refuse_blank_samples(&self) -> Result<(), DataError> {
         let body = self.body().trim_end();
-        let blank = || ["\n\n", "\n\r\n"].into_iter().filter_map(|ends| body.find(ends)).min();
-        let Some(end) = (self.keeps_empty_rows && self.width() == 1).then(blank).flatten() else {
+        let blank = || {
+            ["\n\n", "\n\r\n"]
+                .into_iter()
+                .filter_map(|ends| body.find(ends))
+                .min()
+        };
+        let Some(end) = (self.keeps_empty_rows && self.width() == 1)
+            .then(blank)
+            .flatten()
+        else {
             return Ok(());
         };
         let place = self.file.place(self.dialect.body.start + end + 1);
@@ -252,10 +301,14 @@ impl Sheet {
     pub fn refuse_totals(&self) -> Result<(), DataError> {
         let start = self.body().rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let first = clean(
-            self.body()[start..].split(char::from(self.dialect.separator)).next().unwrap_or(""),
+            self.body()[start..]
+                .split(char::from(self.dialect.separator))
+                .next()
+                .unwrap_or(""),
         );
-        let is_total =
-            ["total", "totals", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word));
+        let is_total = ["total", "totals", "sum"]
+            .iter()
+            .any(|word| first.eq_ignore_ascii_case(word));
         if !is_total || self.body()[..start].contains(first) {
             return Ok(());
         }
@@ -286,14 +339,22 @@ impl Sheet {
             let place = |error: DataError| error.at(&self.file.place(record.span.start));
             // An open quote takes in the rest of the file, which would lose its rows silently.
             if record.span.end == body.end
-                && record.cells.iter().any(|cell| cell.trim_end().contains(['\n', '\r']))
+                && record
+                    .cells
+                    .iter()
+                    .any(|cell| cell.trim_end().contains(['\n', '\r']))
                 && text[record.span.clone()].matches('"').count() % 2 == 1
             {
-                return Err(place(DataError::unplaced("a quote in this row is never closed")));
+                return Err(place(DataError::unplaced(
+                    "a quote in this row is never closed",
+                )));
             }
             let cells = &record.cells;
             if self.is_row(cells)
-                && !self.check_width(cells).and_then(|()| visit(cells)).map_err(place)?
+                && !self
+                    .check_width(cells)
+                    .and_then(|()| visit(cells))
+                    .map_err(place)?
             {
                 break;
             }
@@ -324,8 +385,11 @@ impl Store for Sheet {
         let mut later = self.runs.iter().peekable();
         let mut run = later.next()?;
 
-        let mut records =
-            Records::new(&self.file.text, self.dialect.body.clone(), self.dialect.separator);
+        let mut records = Records::new(
+            &self.file.text,
+            self.dialect.body.clone(),
+            self.dialect.separator,
+        );
         while let Some(record) = records.read() {
             while let Some(next) = later.next_if(|next| next.start <= record.span.start) {
                 run = next;

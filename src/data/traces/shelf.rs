@@ -25,7 +25,10 @@ struct Shelved {
 pub type Stamp = Option<(u64, Option<SystemTime>)>;
 
 pub fn stamp(path: &FilePath) -> Stamp {
-    path.full.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+    path.full
+        .metadata()
+        .ok()
+        .map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
 pub struct Shelf {
@@ -60,7 +63,10 @@ fn read_all(
     unit: Decimal,
 ) -> Result<Vec<LoadedFile>, DataError> {
     // Every result is collected first, so that the error is the same on any number of threads.
-    let loaded: Vec<_> = paths.par_iter().map(|path| load_file(path, options, unit)).collect();
+    let loaded: Vec<_> = paths
+        .par_iter()
+        .map(|path| load_file(path, options, unit))
+        .collect();
     loaded.into_iter().collect()
 }
 
@@ -77,11 +83,17 @@ pub fn load(
     let (mut parts, mut traces, mut sizes, mut rows) =
         (Vec::new(), Vec::<Vec<Trace>>::new(), Vec::new(), Vec::new());
     let (mut total, mut names) = (0, None);
-    for wave in waves(&stamped, |(_, stamp)| stamp.map_or(0, |(size, _)| size as usize * GROWTH)) {
+    for wave in waves(&stamped, |(_, stamp)| {
+        stamp.map_or(0, |(size, _)| size as usize * GROWTH)
+    }) {
         let wave: Vec<&FilePath> = wave.iter().map(|(path, _)| *path).collect();
         for file in read_all(&wave, options, unit)? {
             names.get_or_insert_with(|| file.part.names().to_vec());
-            rows.extend(file.traces.iter().map(|trace| trace.timeline.clock.ticks.len()));
+            rows.extend(
+                file.traces
+                    .iter()
+                    .map(|trace| trace.timeline.clock.ticks.len()),
+            );
             sizes.push(file.bytes());
             total += file.bytes();
             parts.push(file.part);
@@ -89,7 +101,10 @@ pub fn load(
         }
         if paths.len() > 1 && total > most_held() {
             let unshelved = traces.len() - parts.len();
-            traces[unshelved..].iter_mut().flatten().for_each(|trace| trace.timeline.keep_ends());
+            traces[unshelved..]
+                .iter_mut()
+                .flatten()
+                .for_each(|trace| trace.timeline.keep_ends());
             parts.clear();
         }
     }
@@ -98,7 +113,14 @@ pub fn load(
         return Ok(Dataset::of_parts(pattern, traces, parts, options));
     }
     let files = paths.into_iter().zip(stamps).zip(sizes);
-    let shelf = Shelf::new(options, unit, files, &traces, rows, names.unwrap_or_default());
+    let shelf = Shelf::new(
+        options,
+        unit,
+        files,
+        &traces,
+        rows,
+        names.unwrap_or_default(),
+    );
     Ok(Dataset::of_shelf(pattern, traces, shelf, options))
 }
 
@@ -138,10 +160,22 @@ impl Shelf {
         let mut end = 0;
         let shelved = |(((path, stamp), bytes), traces): (((_, _), _), &Vec<Trace>)| {
             end += traces.len();
-            Shelved { path, stamp, bytes, traces: end - traces.len()..end }
+            Shelved {
+                path,
+                stamp,
+                bytes,
+                traces: end - traces.len()..end,
+            }
         };
         let files = files.zip(traces).map(shelved).collect();
-        Self { options: options.clone(), unit, files, rows, names, found_words: Mutex::default() }
+        Self {
+            options: options.clone(),
+            unit,
+            files,
+            rows,
+            names,
+            found_words: Mutex::default(),
+        }
     }
 
     /// Whether any file has this word in a column. They are read one at a time, until one has.
@@ -151,7 +185,10 @@ impl Shelf {
             return Ok(true);
         }
         for file in &self.files {
-            if load_file(&file.path, &self.options, self.unit)?.part.holds_word(column, word)? {
+            if load_file(&file.path, &self.options, self.unit)?
+                .part
+                .holds_word(column, word)?
+            {
                 locked(&self.found_words).insert(key);
                 return Ok(true);
             }
@@ -167,20 +204,27 @@ impl Shelf {
     ) -> impl Iterator<Item = Result<Wave, DataError>> + 's {
         let mut files: Vec<&Shelved> = Vec::new();
         for trace in traces {
-            if !files.last().is_some_and(|file| file.traces.contains(&trace)) {
+            if !files
+                .last()
+                .is_some_and(|file| file.traces.contains(&trace))
+            {
                 files
                     .push(&self.files[self.files.partition_point(|file| file.traces.end <= trace)]);
             }
         }
-        let waves: Vec<Vec<&Shelved>> =
-            waves(&files, |file| file.bytes).into_iter().map(<[_]>::to_vec).collect();
+        let waves: Vec<Vec<&Shelved>> = waves(&files, |file| file.bytes)
+            .into_iter()
+            .map(<[_]>::to_vec)
+            .collect();
         waves.into_iter().map(|files| self.read(whole, &files))
     }
 
     fn read(&self, whole: &Dataset, files: &[&Shelved]) -> Result<Wave, DataError> {
         let paths: Vec<&FilePath> = files.iter().map(|file| &file.path).collect();
         let (mut traces, mut parts) = (Vec::new(), Vec::new());
-        for (mut loaded, file) in read_all(&paths, &self.options, self.unit)?.into_iter().zip(files)
+        for (mut loaded, file) in read_all(&paths, &self.options, self.unit)?
+            .into_iter()
+            .zip(files)
         {
             if stamp(&file.path) != file.stamp || loaded.traces.len() != file.traces.len() {
                 return Err(DataError::new(
@@ -196,6 +240,9 @@ impl Shelf {
             parts.push(loaded.part);
         }
         let sources = files.iter().flat_map(|file| file.traces.clone()).collect();
-        Ok(Wave { dataset: whole.part(traces, parts, &self.options), sources })
+        Ok(Wave {
+            dataset: whole.part(traces, parts, &self.options),
+            sources,
+        })
     }
 }

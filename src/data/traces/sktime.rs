@@ -39,7 +39,10 @@ impl Header {
                 return Ok(header);
             }
             header.set(&words).map_err(|expected| {
-                DataError::new(&file.place(offset), format!("{} needs {expected}", quoted(line)))
+                DataError::new(
+                    &file.place(offset),
+                    format!("{} needs {expected}", quoted(line)),
+                )
             })?;
         }
         Err(DataError::new(
@@ -50,7 +53,9 @@ impl Header {
 
     /// Fails with what the setting's value should be.
     fn set(&mut self, words: &[&str]) -> Result<(), &'static str> {
-        let [setting, values @ ..] = words else { return Ok(()) };
+        let [setting, values @ ..] = words else {
+            return Ok(());
+        };
         match *setting {
             "@timestamps" => self.has_times = truth(values)?,
             "@univariate" => self.is_univariate = Some(truth(values)?),
@@ -86,13 +91,22 @@ impl Header {
             (None, Some(false)) if channels < 2 => "@univariate false".into(),
             _ => return Ok(()),
         };
-        let label = if self.has_labels() { " before its label" } else { "" };
+        let label = if self.has_labels() {
+            " before its label"
+        } else {
+            ""
+        };
         let channels = counted(channels, "channel");
-        Err(format!("this row has {channels}{label}, but the header says `{promise}`"))
+        Err(format!(
+            "this row has {channels}{label}, but the header says `{promise}`"
+        ))
     }
 
     fn check_lengths(&mut self, channels: &[Vec<&str>]) -> Result<(), String> {
-        if !self.has_equal_lengths.unwrap_or(self.series_length.is_some()) {
+        if !self
+            .has_equal_lengths
+            .unwrap_or(self.series_length.is_some())
+        {
             return Ok(());
         }
         for (index, cells) in channels.iter().enumerate() {
@@ -126,11 +140,17 @@ impl Header {
 }
 
 fn truth(values: &[&str]) -> Result<bool, &'static str> {
-    values.first().and_then(|value| value.parse().ok()).ok_or("`true` or `false`")
+    values
+        .first()
+        .and_then(|value| value.parse().ok())
+        .ok_or("`true` or `false`")
 }
 
 fn count(values: &[&str]) -> Result<usize, &'static str> {
-    values.first().and_then(|value| value.parse().ok()).ok_or("a whole number")
+    values
+        .first()
+        .and_then(|value| value.parse().ok())
+        .ok_or("a whole number")
 }
 
 /// Case does not count, as in sktime, and `1.0` is `1`. `?` is a class that is not known.

@@ -37,7 +37,9 @@ struct Stacked {
 }
 
 pub fn open(opened: Opened, options: &LoadOptions) -> Result<Opened, DataError> {
-    let Some(&time) = opened.roles.clocks.first() else { return Ok(opened) };
+    let Some(&time) = opened.roles.clocks.first() else {
+        return Ok(opened);
+    };
     let table = opened.store;
 
     let mut channels = Vec::new();
@@ -51,20 +53,36 @@ pub fn open(opened: Opened, options: &LoadOptions) -> Result<Opened, DataError> 
 
         let start = channel_of.len();
         channel_of.extend(has_time.iter().filter(|has| **has).map(|_| number));
-        channels.push(Channel { column, has_time, start });
+        channels.push(Channel {
+            column,
+            has_time,
+            start,
+        });
     }
     if channel_of.is_empty() {
         return Err(DataError::no_rows(table.file()));
     }
 
-    let roles = Roles { time: vec![time], ..opened.roles };
+    let roles = Roles {
+        time: vec![time],
+        ..opened.roles
+    };
     let rows = channel_of.len();
-    let store =
-        Stacked { table, roles: roles.clone(), channels, channel_of, cells: opened.columns.cells };
+    let store = Stacked {
+        table,
+        roles: roles.clone(),
+        channels,
+        channel_of,
+        cells: opened.columns.cells,
+    };
 
     let mut cells: Vec<Cells> = store.names().iter().map(|_| Cells::Other).collect();
     cells[time] = store.times(time, options)?;
-    Ok(Opened { store: Box::new(store), roles, columns: Columns { cells, rows } })
+    Ok(Opened {
+        store: Box::new(store),
+        roles,
+        columns: Columns { cells, rows },
+    })
 }
 
 impl Stacked {
@@ -78,13 +96,21 @@ impl Stacked {
 
         let notation = self.notation().unwrap_or(Notation::POINTS);
         let times = Times::with_capacity(self.channel_of.len());
-        let mut cells = Cells::Times { times, form: None, calendar };
-        self.each_text(column, &mut |cell| cells.push(cell, notation).map(|()| true))?;
+        let mut cells = Cells::Times {
+            times,
+            form: None,
+            calendar,
+        };
+        self.each_text(column, &mut |cell| {
+            cells.push(cell, notation).map(|()| true)
+        })?;
         Ok(cells)
     }
 
     fn channel_of_column(&self, column: usize) -> usize {
-        self.channels.partition_point(|channel| channel.column <= column).saturating_sub(1)
+        self.channels
+            .partition_point(|channel| channel.column <= column)
+            .saturating_sub(1)
     }
 
     /// The column of the table that fills a column of the stack, in one channel's rows.
@@ -98,7 +124,10 @@ impl Stacked {
 
     fn no_time(&self, cell: &str, column: usize) -> DataError {
         let column = names::describe(self.names(), column);
-        DataError::unplaced(format!("{} in {column} has no time beside it", quoted(cell)))
+        DataError::unplaced(format!(
+            "{} in {column} has no time beside it",
+            quoted(cell)
+        ))
     }
 }
 
@@ -123,7 +152,11 @@ impl Store for Stacked {
         let runs = self.table.runs()?;
         let mut stacked = Keys::default();
         for channel in &self.channels {
-            for (run, _) in runs.each().zip(&channel.has_time).filter(|(_, has_time)| **has_time) {
+            for (run, _) in runs
+                .each()
+                .zip(&channel.has_time)
+                .filter(|(_, has_time)| **has_time)
+            {
                 stacked.push(run, 1);
             }
         }
@@ -144,7 +177,13 @@ impl Store for Stacked {
 
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
         let values = match (&self.cells[column], kind) {
-            (Cells::Numbers { values, has_truth_words: false }, ColumnKind::Real) => values.clone(),
+            (
+                Cells::Numbers {
+                    values,
+                    has_truth_words: false,
+                },
+                ColumnKind::Real,
+            ) => values.clone(),
             _ => self.table.numbers(column, kind)?,
         };
         let channel = &self.channels[self.channel_of_column(column)];
@@ -154,7 +193,9 @@ impl Store for Stacked {
             if *has_time {
                 stacked.push(value);
             } else if !value.is_nan() {
-                return Err(self.table.error_at(row, column, &|cell| self.no_time(cell, column)));
+                return Err(self
+                    .table
+                    .error_at(row, column, &|cell| self.no_time(cell, column)));
             }
         }
         stacked.resize(self.channel_of.len(), f64::NAN);

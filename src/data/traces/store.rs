@@ -69,7 +69,9 @@ pub trait Store: Send + Sync {
 
     fn words(&self, column: usize, is_id: bool) -> Result<Keys, DataError> {
         let mut keys = Keys::default();
-        self.each_text(column, &mut |cell| keys.push_cell(cell, is_id).map(|()| true))?;
+        self.each_text(column, &mut |cell| {
+            keys.push_cell(cell, is_id).map(|()| true)
+        })?;
         Ok(keys)
     }
 
@@ -81,9 +83,16 @@ pub trait Store: Send + Sync {
         describe: &dyn Fn(&str) -> DataError,
     ) -> DataError {
         let mut rows = 0..;
-        let mut visit =
-            |cell: &str| if rows.next() == Some(row) { Err(describe(cell)) } else { Ok(true) };
-        self.each_text(column, &mut visit).err().unwrap_or_else(|| describe("").at(self.file()))
+        let mut visit = |cell: &str| {
+            if rows.next() == Some(row) {
+                Err(describe(cell))
+            } else {
+                Ok(true)
+            }
+        };
+        self.each_text(column, &mut visit)
+            .err()
+            .unwrap_or_else(|| describe("").at(self.file()))
     }
 }
 
@@ -97,17 +106,23 @@ pub struct Opened {
 impl Opened {
     /// The name of each row's trace. Several columns make one name, with slashes between them.
     pub fn ids(&mut self) -> Result<Option<Keys>, DataError> {
-        let Some((first, more)) = self.roles.id.split_first() else { return Ok(self.store.runs()) };
+        let Some((first, more)) = self.roles.id.split_first() else {
+            return Ok(self.store.runs());
+        };
         let mut ids = match std::mem::replace(&mut self.columns.cells[*first], Cells::Other) {
             Cells::Keys { keys, .. } => keys,
             _ => self.store.words(*first, true)?,
         };
         for column in more {
             let words = self.store.words(*column, true)?;
-            ids = ids.joined(&words).map_err(|error| error.at(self.store.file()))?;
+            ids = ids
+                .joined(&words)
+                .map_err(|error| error.at(self.store.file()))?;
         }
         if let Some(runs) = self.store.runs() {
-            ids = runs.joined(&ids).map_err(|error| error.at(self.store.file()))?;
+            ids = runs
+                .joined(&ids)
+                .map_err(|error| error.at(self.store.file()))?;
         }
         Ok(Some(ids))
     }
@@ -180,7 +195,10 @@ impl Roles {
         };
 
         if let (Some(name), Some(value)) = (&options.name, &options.value) {
-            let columns = ReadingColumns { name: find(name)?, value: find(value)? };
+            let columns = ReadingColumns {
+                name: find(name)?,
+                value: find(value)?,
+            };
             if columns.name == columns.value || roles.has(columns.name) || roles.has(columns.value)
             {
                 return Err(DataError::new(
@@ -207,7 +225,9 @@ impl Roles {
         given: &[ColumnRef],
         content: &dyn Fn(usize) -> Content,
     ) -> Result<TimeColumns, DataError> {
-        let mut free: Vec<usize> = (0..names.len()).filter(|column| !self.has(*column)).collect();
+        let mut free: Vec<usize> = (0..names.len())
+            .filter(|column| !self.has(*column))
+            .collect();
         if given.is_empty() {
             // With no other time, `id: "t"` is the mistake to report.
             let taken = self
@@ -216,7 +236,9 @@ impl Roles {
                 .chain(&self.label)
                 .find(|column| time_column::is_plain_name(&names[**column]));
             return time_column::find(file, names, &free, content).or_else(|error| {
-                taken.map(|column| TimeColumns::Shared(vec![*column])).ok_or(error)
+                taken
+                    .map(|column| TimeColumns::Shared(vec![*column]))
+                    .ok_or(error)
             });
         }
 
@@ -253,7 +275,9 @@ impl Roles {
             || self.time.contains(&column)
             || self.clocks.contains(&column)
             || self.label == Some(column)
-            || self.readings.is_some_and(|own| own.name == column || own.value == column)
+            || self
+                .readings
+                .is_some_and(|own| own.name == column || own.value == column)
     }
 
     /// The columns that hold samples, in a table of this width.

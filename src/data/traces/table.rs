@@ -31,8 +31,11 @@ pub fn read_table(
     let columns = match files::read(&FilePath::new(folder, path), format)? {
         Contents::Text(file) => of_text(file, format)?,
         Contents::Parquet(file) => {
-            let plain =
-                file.names().iter().enumerate().filter(|(index, _)| file.belongs_in_table(*index));
+            let plain = file
+                .names()
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| file.belongs_in_table(*index));
             let read = |(index, name): (usize, &String)| {
                 Ok((index + 1, name.clone(), file.table_column(index)?))
             };
@@ -41,9 +44,16 @@ pub fn read_table(
     };
     let (mut table, mut seen) = (Vec::new(), HashMap::new());
     for (number, name, cells) in columns {
-        let name = if name.is_empty() { format!("x{number}") } else { name };
+        let name = if name.is_empty() {
+            format!("x{number}")
+        } else {
+            name
+        };
         if let Some(first) = seen.insert(name.clone(), number) {
-            let problem = format!("columns {first} and {number} are both named {}", quoted(&name));
+            let problem = format!(
+                "columns {first} and {number} are both named {}",
+                quoted(&name)
+            );
             return Err(DataError::new(path, problem).with_hint("rename one of them"));
         }
         table.push((name, cells));
@@ -62,7 +72,9 @@ fn of_text(file: TextFile, format: &Format) -> Result<Vec<Found>, DataError> {
         time_unit: None,
         runs: Vec::new(),
     };
-    sheet.file.check_padding(Sheet::count_lines(sheet.body()), sheet.width())?;
+    sheet
+        .file
+        .check_padding(Sheet::count_lines(sheet.body()), sheet.width())?;
     let mut texts = vec![Vec::new(); sheet.width()];
     sheet.each_row(|row| {
         texts
@@ -85,7 +97,11 @@ fn of_text(file: TextFile, format: &Format) -> Result<Vec<Found>, DataError> {
 
 /// A column is numbers if at least half of its values are, so that a stray word is reported.
 fn typed(sheet: &Sheet, index: usize, cells: Vec<String>) -> Result<TableColumn, DataError> {
-    let values = || cells.iter().filter(|cell| !cell.is_empty() && !is_placeholder(cell));
+    let values = || {
+        cells
+            .iter()
+            .filter(|cell| !cell.is_empty() && !is_placeholder(cell))
+    };
     if values().filter(|cell| is_numeral(cell)).count() * 2 < values().count() {
         return Ok(TableColumn::Texts(cells));
     }
@@ -94,5 +110,10 @@ fn typed(sheet: &Sheet, index: usize, cells: Vec<String>) -> Result<TableColumn,
         let sample = sheet.dialect.notation.sample(cell, ColumnKind::Real, &name);
         sample.map_err(|error| sheet.error_at(row, index, &|_| error.clone()))
     };
-    cells.iter().enumerate().map(number).collect::<Result<_, _>>().map(TableColumn::Numbers)
+    cells
+        .iter()
+        .enumerate()
+        .map(number)
+        .collect::<Result<_, _>>()
+        .map(TableColumn::Numbers)
 }

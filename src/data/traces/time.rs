@@ -50,7 +50,10 @@ impl Form {
 pub fn parse(cell: &str, notation: Notation) -> Result<(Decimal, Form), DataError> {
     let seconds = |nanoseconds, form| Ok((Decimal::new(nanoseconds, -9), form));
     if !looks_like_date(cell) {
-        return match (notation.standard(cell).and_then(|text| exact(&text)), timedelta(cell)) {
+        return match (
+            notation.standard(cell).and_then(|text| exact(&text)),
+            timedelta(cell),
+        ) {
             (Some(time), _) => Ok((time, Form::Number)),
             (_, Some(elapsed)) => seconds(elapsed, Form::HoursMinutesSeconds),
             _ => Err(refusal(cell)),
@@ -59,7 +62,10 @@ pub fn parse(cell: &str, notation: Notation) -> Result<(Decimal, Form), DataErro
     let text = iso_order(cell);
     if let Ok(pieces) = Pieces::parse(&text) {
         timestamp(&pieces, cell).map_err(|problem| {
-            DataError::unplaced(format!("the time {} cannot be placed: {problem}", quoted(cell)))
+            DataError::unplaced(format!(
+                "the time {} cannot be placed: {problem}",
+                quoted(cell)
+            ))
         })
     } else if let Ok(elapsed) = cell.parse::<SignedDuration>() {
         seconds(elapsed.as_nanos(), Form::HoursMinutesSeconds)
@@ -83,7 +89,10 @@ fn timestamp(pieces: &Pieces, cell: &str) -> Result<(Decimal, Form), String> {
             None => return Ok((Decimal::new(nanoseconds, -9), Form::Local)),
         },
     };
-    Ok((Decimal::new(nanoseconds - i128::from(offset.seconds()) * SECOND, -9), Form::Zoned))
+    Ok((
+        Decimal::new(nanoseconds - i128::from(offset.seconds()) * SECOND, -9),
+        Form::Zoned,
+    ))
 }
 
 /// Of a cell that `parse` reads as a timestamp, where no other field reaches 60. jiff reads it as 59.
@@ -97,20 +106,24 @@ pub fn offset_in(zone: &TimeZone, local: DateTime) -> Result<Offset, String> {
     match zone.to_ambiguous_timestamp(local).offset() {
         AmbiguousOffset::Unambiguous { offset } => Ok(offset),
         AmbiguousOffset::Gap { .. } => Err(format!("the clocks of {name} skip it")),
-        AmbiguousOffset::Fold { .. } => {
-            Err(format!("the clocks of {name} show it twice, so it needs its offset"))
-        }
+        AmbiguousOffset::Fold { .. } => Err(format!(
+            "the clocks of {name} show it twice, so it needs its offset"
+        )),
     }
 }
 
 /// In nanoseconds. Files with and without offsets then agree, if those without are in UTC.
 pub fn since_1970(local: DateTime) -> i128 {
-    local.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_nanos()
+    local
+        .duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0))
+        .as_nanos()
 }
 
 /// The nanoseconds of `0 days 00:00:01.5`, as pandas writes an elapsed time.
 fn timedelta(cell: &str) -> Option<i128> {
-    let (days, rest) = cell.strip_suffix(|c: char| c.is_ascii_digit()).and(cell.split_once(' '))?;
+    let (days, rest) = cell
+        .strip_suffix(|c: char| c.is_ascii_digit())
+        .and(cell.split_once(' '))?;
     let elapsed = rest.strip_prefix("days ")?.parse::<SignedDuration>().ok()?;
     Some(i128::from(days.parse::<i32>().ok()?) * DAY + elapsed.as_nanos())
 }
@@ -153,7 +166,11 @@ pub fn looks_like_date(cell: &str) -> bool {
         Some((stamp, fraction)) if stamp.contains(':') && is_digits(fraction) => stamp,
         _ => cell,
     };
-    let starts_with_hours = || stamp.split_once(':').is_some_and(|(hours, _)| is_digits(hours));
+    let starts_with_hours = || {
+        stamp
+            .split_once(':')
+            .is_some_and(|(hours, _)| is_digits(hours))
+    };
     !stamp.contains([',', ';', '\t', '|']) && (date_parts(stamp).is_some() || starts_with_hours())
 }
 
@@ -173,24 +190,37 @@ fn iso_order(cell: &str) -> String {
 
 /// A finite number with every digit that was written.
 fn exact(text: &str) -> Option<Decimal> {
-    let float = fast_float2::parse::<f64, _>(text).ok().filter(|value| value.is_finite())?;
+    let float = fast_float2::parse::<f64, _>(text)
+        .ok()
+        .filter(|value| value.is_finite())?;
     let written = || {
         let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let mut digits = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
+        let mut digits = whole
+            .bytes()
+            .chain(fraction.bytes())
+            .filter(u8::is_ascii_digit);
         let size = digits.try_fold(0i128, |size, digit| {
             (size < 10i128.pow(35)).then(|| size * 10 + i128::from(digit - b'0'))
         })?;
         let exponent = i32::from(exponent.parse::<i16>().ok()?)
             - i32::from(i16::try_from(fraction.len()).ok()?);
-        Some(Decimal::new(if float < 0.0 { -size } else { size }, exponent))
+        Some(Decimal::new(
+            if float < 0.0 { -size } else { size },
+            exponent,
+        ))
     };
     // No clock has more than 36 digits: such a cell is a float, printed in full.
-    written().filter(|_| float != 0.0).or_else(|| Decimal::from_f64(float))
+    written()
+        .filter(|_| float != 0.0)
+        .or_else(|| Decimal::from_f64(float))
 }
 
 pub fn digits(number: i128) -> i32 {
-    number.unsigned_abs().checked_ilog10().map_or(0, |log| log as i32 + 1)
+    number
+        .unsigned_abs()
+        .checked_ilog10()
+        .map_or(0, |log| log as i32 + 1)
 }
 
 /// Whether printing some `f64`, to this many digits or in its shortest form, gives `time`.
@@ -215,7 +245,10 @@ pub enum Times {
 
 impl Times {
     pub fn with_capacity(rows: usize) -> Self {
-        Self::Scaled { units: Vec::with_capacity(rows), exponent: 0 }
+        Self::Scaled {
+            units: Vec::with_capacity(rows),
+            exponent: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -259,7 +292,9 @@ impl Times {
         if let Self::Scaled { units, exponent } = self {
             let finer = *exponent - time.exponent();
             if finer > 0 && units.iter().all(|&old| shifted(old, finer).is_some()) {
-                units.iter_mut().for_each(|old| *old = shifted(*old, finer).unwrap_or(0));
+                units
+                    .iter_mut()
+                    .for_each(|old| *old = shifted(*old, finer).unwrap_or(0));
                 *exponent = time.exponent();
             }
             let mantissa = i64::try_from(time.mantissa()).ok();
@@ -278,7 +313,9 @@ impl Times {
     pub fn append(&mut self, later: Self) {
         match later {
             Self::Scaled { units, exponent } => {
-                units.into_iter().for_each(|time| self.push_digits(time, exponent));
+                units
+                    .into_iter()
+                    .for_each(|time| self.push_digits(time, exponent));
             }
             _ => (0..later.len()).for_each(|row| self.push(later.get(row))),
         }

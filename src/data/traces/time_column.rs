@@ -55,7 +55,9 @@ const SECOND_UNITS: [&str; 15] = [
     "microseconds",
     "ns",
 ];
-const LONGER_UNITS: [&str; 9] = ["min", "mins", "minutes", "h", "hr", "hrs", "hours", "d", "days"];
+const LONGER_UNITS: [&str; 9] = [
+    "min", "mins", "minutes", "h", "hr", "hrs", "hours", "d", "days",
+];
 const ZONES: [&str; 4] = ["utc", "gmt", "local", "iso"];
 
 /// What a column holds, going by its first cell.
@@ -71,8 +73,9 @@ pub enum Content {
 
 impl Content {
     pub fn of(first: &str, last: &str) -> Self {
-        let starts_with_hours =
-            first.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
+        let starts_with_hours = first
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .starts_with(':');
 
         if !is_date_or_time(first) {
             Self::Other
@@ -123,13 +126,19 @@ pub fn find(
         });
     }
     if found.is_empty() {
-        found.extend(candidates.first().filter(|first| has_stem(&names[**first], &LEADING_STEMS)));
+        found.extend(
+            candidates
+                .first()
+                .filter(|first| has_stem(&names[**first], &LEADING_STEMS)),
+        );
     }
 
     match found[..] {
         [time] if content(time) == Content::TimesOfDay => {
             // Without its date, the second day would be sorted in among the first.
-            let mut columns = select(candidates, |column| content(column) == Content::SeveralDates);
+            let mut columns = select(candidates, |column| {
+                content(column) == Content::SeveralDates
+            });
             if columns.len() > 1 {
                 return Err(unclear(file, names));
             }
@@ -163,15 +172,26 @@ fn without_temperatures(
                 || (*column == candidates[0] && has_stem(&names[*column], &LEADING_STEMS))
                 || !matches!(content(*column), Content::Other | Content::Dates)
         });
-    if has_time { others } else { candidates.to_vec() }
+    if has_time {
+        others
+    } else {
+        candidates.to_vec()
+    }
 }
 
 fn select(columns: &[usize], is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
-    columns.iter().copied().filter(|column| is_wanted(*column)).collect()
+    columns
+        .iter()
+        .copied()
+        .filter(|column| is_wanted(*column))
+        .collect()
 }
 
 fn unclear(file: &str, names: &[String]) -> DataError {
-    let problem = format!("it is not clear which column is the time; {}", names::list(names));
+    let problem = format!(
+        "it is not clear which column is the time; {}",
+        names::list(names)
+    );
     DataError::new(file, problem)
         .with_hint("choose it with `time:`, or give the time between rows with `dt:`")
 }
@@ -186,12 +206,18 @@ pub fn is_time_unit(unit: &str) -> bool {
 }
 
 fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Whether a name is `t`, `Time (s)`, `time_ms`, `timestamp` or the like.
 pub fn is_time_name(name: &str) -> bool {
-    let (bare, bracketed) = name.trim().split_once(['(', '[']).unwrap_or((name.trim(), ""));
+    let (bare, bracketed) = name
+        .trim()
+        .split_once(['(', '['])
+        .unwrap_or((name.trim(), ""));
 
     // `T (K)`, `T_s` and `t_min` are temperatures.
     if let Some(rest) = bare.strip_prefix(['t', 'T']).map(letters) {
@@ -208,17 +234,25 @@ pub fn is_time_name(name: &str) -> bool {
 /// Whether a name is one of the stems, perhaps with a unit or a zone, as in `time in ms`.
 fn has_stem(name: &str, stems: &[&str]) -> bool {
     let bare = letters(name.split(['(', '[']).next().unwrap_or(name));
-    stems.iter().filter_map(|stem| bare.strip_prefix(stem)).any(|suffix| {
-        let unit = suffix.strip_prefix("in").unwrap_or(suffix);
-        suffix.is_empty() || is_time_unit(unit) || ZONES.contains(&unit)
-    })
+    stems
+        .iter()
+        .filter_map(|stem| bare.strip_prefix(stem))
+        .any(|suffix| {
+            let unit = suffix.strip_prefix("in").unwrap_or(suffix);
+            suffix.is_empty() || is_time_unit(unit) || ZONES.contains(&unit)
+        })
 }
 
 /// The columns of `time,x,time,y`, `time,x,time.1,y`, `t1,x,t2,y` or `time_x,x,time_y,y`.
 fn beside_each_signal(names: &[String], candidates: &[usize]) -> Option<Vec<usize>> {
-    let first = candidates.iter().copied().find(|column| !names[*column].is_empty())?;
+    let first = candidates
+        .iter()
+        .copied()
+        .find(|column| !names[*column].is_empty())?;
     let stem = clock_stem(names, first).filter(|stem| is_time_name(stem))?;
-    let clocks = select(candidates, |column| clock_stem(names, column).as_ref() == Some(&stem));
+    let clocks = select(candidates, |column| {
+        clock_stem(names, column).as_ref() == Some(&stem)
+    });
 
     // `T1` is more often a temperature, and so is `t1` after a plain `t`.
     let is_numbered = |column: &usize| {
@@ -248,9 +282,16 @@ fn clock_stem(names: &[String], column: usize) -> Option<String> {
     const JOINERS: [char; 5] = [' ', '_', '.', '-', ':'];
 
     let name = names[column].to_lowercase();
-    let signal = names.get(column + 1).map(|next| next.to_lowercase()).unwrap_or_default();
-    let before_signal = name.strip_suffix(&signal).filter(|rest| rest.ends_with(JOINERS));
-    let after_signal = name.strip_prefix(&signal).filter(|rest| rest.starts_with(JOINERS));
+    let signal = names
+        .get(column + 1)
+        .map(|next| next.to_lowercase())
+        .unwrap_or_default();
+    let before_signal = name
+        .strip_suffix(&signal)
+        .filter(|rest| rest.ends_with(JOINERS));
+    let after_signal = name
+        .strip_prefix(&signal)
+        .filter(|rest| rest.starts_with(JOINERS));
 
     // `X_Value` is whole, even beside a signal named `x`.
     let stem = before_signal
@@ -261,7 +302,9 @@ fn clock_stem(names: &[String], column: usize) -> Option<String> {
     // The number may stand before a unit, as in `Time 2 (s)`.
     let (bare, unit) = stem.split_at(stem.find(['(', '[']).unwrap_or(stem.len()));
     let [bare, unit] = [bare, unit].map(|part| {
-        part.trim_end().trim_end_matches(|c: char| c.is_ascii_digit()).trim_matches(JOINERS)
+        part.trim_end()
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .trim_matches(JOINERS)
     });
     (!bare.is_empty()).then(|| format!("{bare}{unit}"))
 }

@@ -81,7 +81,9 @@ impl TimeFormat {
 
     /// The first directive with one of some letters.
     fn find(&self, letters: &str) -> Option<&Directive> {
-        self.directives.iter().find(|directive| letters.contains(directive.letter))
+        self.directives
+            .iter()
+            .find(|directive| letters.contains(directive.letter))
     }
 
     fn has(&self, letters: &str) -> bool {
@@ -117,11 +119,23 @@ impl TimeFormat {
         let is_dated = self.has_year() || self.has(EPOCH);
         let is_within_year = self.has_year() || self.has(MONTH);
 
-        self.require("Il", self.has(MERIDIEM), "`%p` for AM or PM; `%H` counts 24 hours")?;
+        self.require(
+            "Il",
+            self.has(MERIDIEM),
+            "`%p` for AM or PM; `%H` counts 24 hours",
+        )?;
         self.require(MERIDIEM, self.has(HOUR), "the hour, `%I`")?;
-        self.require(FRACTION, self.has(SECONDS) || self.has(EPOCH), "the second, `%S` or `%s`")?;
+        self.require(
+            FRACTION,
+            self.has(SECONDS) || self.has(EPOCH),
+            "the second, `%S` or `%s`",
+        )?;
         self.require(ISO_YEAR, self.has(ISO_WEEK) || has_date, "the week, `%V`")?;
-        self.require(ISO_WEEK, self.has(ISO_YEAR) || has_date, "the year of the week, `%G`")?;
+        self.require(
+            ISO_WEEK,
+            self.has(ISO_YEAR) || has_date,
+            "the year of the week, `%G`",
+        )?;
         self.require(WEEK, self.has(YEAR), "the year, `%Y`")?;
         self.require(ZONE, is_dated, "a date with its year")?;
         self.require(
@@ -198,7 +212,10 @@ impl TimeFormat {
 
     /// jiff reads second 60 as 59.
     pub fn has_second_sixty(&self, cell: &str) -> bool {
-        cell.contains("60") && self.text_at(SECONDS, cell).is_some_and(|it| it.starts_with("60"))
+        cell.contains("60")
+            && self
+                .text_at(SECONDS, cell)
+                .is_some_and(|it| it.starts_with("60"))
     }
 
     /// Fields finer than the format's count from their start.
@@ -207,15 +224,22 @@ impl TimeFormat {
         let fraction = i128::from(fields.subsec_nanosecond().unwrap_or(0));
 
         if let Some(whole) = fields.timestamp() {
-            let is_negative = self.text_at(EPOCH, cell).is_some_and(|it| it.starts_with('-'));
+            let is_negative = self
+                .text_at(EPOCH, cell)
+                .is_some_and(|it| it.starts_with('-'));
             let fraction = if is_negative { -fraction } else { fraction };
-            return Ok((Decimal::new(whole.as_nanosecond() + fraction, -9), Form::Zoned));
+            return Ok((
+                Decimal::new(whole.as_nanosecond() + fraction, -9),
+                Form::Zoned,
+            ));
         }
 
         let [hour, minute, second] =
             [fields.hour(), fields.minute(), fields.second()].map(|field| field.unwrap_or(0));
         let date = self.date(&mut fields)?;
-        let local = date.unwrap_or_default().to_datetime(Time::new(hour, minute, second, 0)?);
+        let local = date
+            .unwrap_or_default()
+            .to_datetime(Time::new(hour, minute, second, 0)?);
 
         let mut nanoseconds = match date {
             Some(_) => time::since_1970(local),
@@ -247,7 +271,11 @@ impl TimeFormat {
 
     /// `None` for a time of day.
     fn date(&self, fields: &mut BrokenDownTime) -> Result<Option<Date>, Box<dyn Error>> {
-        if fields.year().or(fields.iso_week_year()).is_some_and(|year| year < 1000) {
+        if fields
+            .year()
+            .or(fields.iso_week_year())
+            .is_some_and(|year| year < 1000)
+        {
             return Err("the year needs four digits".into());
         }
         let year = fields.year().unwrap_or(ASSUMED_YEAR);
@@ -260,7 +288,11 @@ impl TimeFormat {
         } else if self.has_week() {
             date_in_week(fields, new_year)?
         } else if let Some(weekday) = fields.weekday() {
-            let first = if self.has("w") { Weekday::Sunday } else { Weekday::Monday };
+            let first = if self.has("w") {
+                Weekday::Sunday
+            } else {
+                Weekday::Monday
+            };
             let week = new_year.nth_weekday_of_month(1, first)?;
             week.with().day(week.day() + weekday.since(first)).build()?
         } else if self.has(YEAR) || self.has(MONTH) {
@@ -294,12 +326,24 @@ fn date_in_week(fields: &mut BrokenDownTime, new_year: Date) -> Result<Date, jif
 /// Whether the fields that a date did not need say the same as those that it did.
 fn agrees(fields: &BrokenDownTime, date: Date) -> bool {
     fields.month().is_none_or(|month| month == date.month())
-        && fields.weekday().is_none_or(|weekday| weekday == date.weekday())
-        && fields.day_of_year().is_none_or(|day| day == date.day_of_year())
-        && fields.iso_week().is_none_or(|week| week == date.iso_week_date().week())
-        && fields.iso_week_year().is_none_or(|year| year == date.iso_week_date().year())
-        && fields.sunday_based_week().is_none_or(|week| is_in_week(date, week, Weekday::Sunday))
-        && fields.monday_based_week().is_none_or(|week| is_in_week(date, week, Weekday::Monday))
+        && fields
+            .weekday()
+            .is_none_or(|weekday| weekday == date.weekday())
+        && fields
+            .day_of_year()
+            .is_none_or(|day| day == date.day_of_year())
+        && fields
+            .iso_week()
+            .is_none_or(|week| week == date.iso_week_date().week())
+        && fields
+            .iso_week_year()
+            .is_none_or(|year| year == date.iso_week_date().year())
+        && fields
+            .sunday_based_week()
+            .is_none_or(|week| is_in_week(date, week, Weekday::Sunday))
+        && fields
+            .monday_based_week()
+            .is_none_or(|week| is_in_week(date, week, Weekday::Monday))
 }
 
 /// Week 1 starts on the year's `first` such day.
@@ -319,7 +363,11 @@ fn expand(format: &str) -> String {
 
     // `%%` is a percent sign, and starts no directive.
     let parts = format.split("%%").map(|part| {
-        SHORTHANDS.iter().fold(part.to_owned(), |part, (short, long)| part.replace(short, long))
+        SHORTHANDS
+            .iter()
+            .fold(part.to_owned(), |part, (short, long)| {
+                part.replace(short, long)
+            })
     });
     parts.collect::<Vec<_>>().join("%%")
 }
@@ -340,7 +388,10 @@ fn directives(format: &str) -> Result<Vec<Directive>, String> {
         let field = FIELDS.iter().find(|field| field.contains(letter));
         let field = field.ok_or_else(|| why_unsupported(letter))?;
         if let Some(earlier) = found.iter().find(|earlier| field.contains(earlier.letter)) {
-            return Err(format!("`%{}` and `%{letter}` give the same part", earlier.letter));
+            return Err(format!(
+                "`%{}` and `%{letter}` give the same part",
+                earlier.letter
+            ));
         }
         found.push(Directive { letter, start });
     }

@@ -50,7 +50,11 @@ pub struct Timer<'a> {
 impl<'a> Timer<'a> {
     pub fn new(opened: &'a Opened, unit: Decimal, repeats: Option<Repeats>) -> Option<Self> {
         let column = *opened.roles.time.last()?;
-        let Cells::Times { times, form: Some(form), calendar } = &opened.columns.cells[column]
+        let Cells::Times {
+            times,
+            form: Some(form),
+            calendar,
+        } = &opened.columns.cells[column]
         else {
             return None;
         };
@@ -181,14 +185,19 @@ impl<'a> Timer<'a> {
 
         // A circuit solver's first steps may be far shorter than the rest.
         let are_few = merged.len() * 10 < rows.len();
-        let Some(pair) = merged.first().filter(|_| !are_few || self.repeats != Some(Repeats::Last))
+        let Some(pair) = merged
+            .first()
+            .filter(|_| !are_few || self.repeats != Some(Repeats::Last))
         else {
             return Ok(());
         };
 
         let [near, next] = pair.map(|row| self.times.get(row));
         let distance = |row: &usize| (self.times.get(*row).to_f64() - near.to_f64()).abs();
-        let farthest = rows.iter().copied().max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let farthest = rows
+            .iter()
+            .copied()
+            .max_by(|a, b| distance(a).total_cmp(&distance(b)));
         let hint = if are_few {
             "mend or remove this row, or add `repeats: \"last\"` to make such close times one"
         } else {
@@ -214,7 +223,10 @@ impl<'a> Timer<'a> {
             return Ok(());
         }
         let units = channel.iter().map(|index| all.units[*index]).collect();
-        let own = Instants { units, exponent: all.exponent };
+        let own = Instants {
+            units,
+            exponent: all.exponent,
+        };
         let row = |position: usize| rows[channel[position]];
 
         if let Some(cycle) = self.cycle
@@ -245,10 +257,16 @@ impl<'a> Timer<'a> {
     fn origin(&self, rows: &[usize]) -> Origin {
         let are_dates = match self.form {
             Form::Zoned | Form::Local => true,
-            Form::Number => rows.iter().all(|row| epoch::may_be_date(self.times.get(*row))),
+            Form::Number => rows
+                .iter()
+                .all(|row| epoch::may_be_date(self.times.get(*row))),
             Form::HoursMinutesSeconds => false,
         };
-        if are_dates { Origin::Calendar } else { Origin::Arbitrary }
+        if are_dates {
+            Origin::Calendar
+        } else {
+            Origin::Arbitrary
+        }
     }
 
     /// Refuses to drop many rows because they share their instants.

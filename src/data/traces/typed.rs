@@ -69,8 +69,9 @@ pub struct Typed<S> {
 
 impl<S: Source> Typed<S> {
     pub fn open(self, options: &LoadOptions) -> Result<Opened, DataError> {
-        let roles =
-            self.roles(options).or_else(|error| self.roles_by_index(options).ok_or(error))?;
+        let roles = self
+            .roles(options)
+            .or_else(|error| self.roles_by_index(options).ok_or(error))?;
         let mut cells: Vec<_> = self.names.iter().map(|_| Cells::Other).collect();
         match roles.time[..] {
             [] => {}
@@ -82,17 +83,28 @@ impl<S: Source> Typed<S> {
                 ));
             }
         }
-        let columns = Columns { cells, rows: self.source.rows() };
-        Ok(Opened { store: Box::new(self), roles, columns })
+        let columns = Columns {
+            cells,
+            rows: self.source.rows(),
+        };
+        Ok(Opened {
+            store: Box::new(self),
+            roles,
+            columns,
+        })
     }
 
     fn roles(&self, options: &LoadOptions) -> Result<Roles, DataError> {
-        Roles::find(self.file(), &self.names, options, &|column| self.content(column))
+        Roles::find(self.file(), &self.names, options, &|column| {
+            self.content(column)
+        })
     }
 
     fn content(&self, column: usize) -> Content {
-        let mut holds_dates =
-            matches!(self.source.meaning(column), Meaning::Date | Meaning::Timestamp(_));
+        let mut holds_dates = matches!(
+            self.source.meaning(column),
+            Meaning::Date | Meaning::Timestamp(_)
+        );
         if self.source.meaning(column) == Meaning::Text {
             // A column that cannot be read is not the time.
             let _ = self.each_text(column, &mut |cell| {
@@ -100,7 +112,11 @@ impl<S: Source> Typed<S> {
                 Ok(false)
             });
         }
-        if holds_dates { Content::Timestamps } else { Content::Other }
+        if holds_dates {
+            Content::Timestamps
+        } else {
+            Content::Other
+        }
     }
 
     /// Where no column is the time, the index of a pandas frame may be.
@@ -113,8 +129,11 @@ impl<S: Source> Typed<S> {
             .collect();
         let [level] = levels[..] else { return None };
 
-        self.roles(&LoadOptions { time: vec![ColumnRef::Number(level + 1)], ..options.clone() })
-            .ok()
+        self.roles(&LoadOptions {
+            time: vec![ColumnRef::Number(level + 1)],
+            ..options.clone()
+        })
+        .ok()
     }
 
     fn can_be_time(&self, level: usize, options: &LoadOptions) -> bool {
@@ -139,45 +158,57 @@ impl<S: Source> Typed<S> {
                 |error| error.at(self.file()),
             )?
             .with_leap_seconds(|visit| self.each_text(column, visit))?;
-            let mut cells =
-                Cells::Times { times: Times::with_capacity(rows), form: None, calendar };
-            self.each_text(column, &mut |cell| cells.push(cell, Notation::POINTS).map(|()| true))?;
+            let mut cells = Cells::Times {
+                times: Times::with_capacity(rows),
+                form: None,
+                calendar,
+            };
+            self.each_text(column, &mut |cell| {
+                cells.push(cell, Notation::POINTS).map(|()| true)
+            })?;
             return Ok(cells);
         }
         let mut times = match self.source.meaning(column) {
             Meaning::Float => Times::Floats(Vec::with_capacity(rows)),
             _ => Times::with_capacity(rows),
         };
-        self.source.each(column, 0..self.source.groups().len(), |cell| {
-            match (cell, &mut times) {
-                (Cell::Double(time), Times::Floats(all)) if time.is_finite() => all.push(time),
-                (Cell::Half(_) | Cell::Single(_), Times::Floats(all))
-                    if let Some(time) = cell.number().filter(|time| time.is_finite()) =>
-                {
-                    // A single's nearest double would put 0.1 at 0.10000000149.
-                    all.push(cell.text(Meaning::Float).parse().unwrap_or(time))
+        self.source
+            .each(column, 0..self.source.groups().len(), |cell| {
+                match (cell, &mut times) {
+                    (Cell::Double(time), Times::Floats(all)) if time.is_finite() => all.push(time),
+                    (Cell::Half(_) | Cell::Single(_), Times::Floats(all))
+                        if let Some(time) = cell.number().filter(|time| time.is_finite()) =>
+                    {
+                        // A single's nearest double would put 0.1 at 0.10000000149.
+                        all.push(cell.text(Meaning::Float).parse().unwrap_or(time))
+                    }
+                    (Cell::Exact(digits, place), times) => match i64::try_from(digits) {
+                        Ok(digits) => times.push_digits(digits, place),
+                        Err(_) => times.push(Decimal::new(digits / 100, place + 2)),
+                    },
+                    _ => return Err(DataError::unplaced("this row has no time")),
                 }
-                (Cell::Exact(digits, place), times) => match i64::try_from(digits) {
-                    Ok(digits) => times.push_digits(digits, place),
-                    Err(_) => times.push(Decimal::new(digits / 100, place + 2)),
-                },
-                _ => return Err(DataError::unplaced("this row has no time")),
-            }
-            Ok(true)
-        })?;
+                Ok(true)
+            })?;
         let form = match self.source.meaning(column) {
             Meaning::TimeOfDay(_) => Form::HoursMinutesSeconds,
             Meaning::Date | Meaning::Timestamp(_) => Form::Local,
             _ => Form::Number,
         };
-        Ok(Cells::Times { times, form: Some(form), calendar: Calendar::Standard })
+        Ok(Cells::Times {
+            times,
+            form: Some(form),
+            calendar: Calendar::Standard,
+        })
     }
 
     /// Whatever is not plainly a number of its kind is judged as its text would be in a CSV file.
     #[cold]
     fn odd_sample(&self, cell: Cell, column: usize, kind: ColumnKind) -> Result<f64, DataError> {
-        let (text, name) =
-            (cell.text(self.source.meaning(column)), names::describe(&self.names, column));
+        let (text, name) = (
+            cell.text(self.source.meaning(column)),
+            names::describe(&self.names, column),
+        );
         Notation::POINTS.sample(self.missing.text(&text), kind, &name)
     }
 }
@@ -200,7 +231,9 @@ impl<S: Source> Store for Typed<S> {
     }
 
     fn lent(&self, column: usize) -> Option<Lent> {
-        self.source.lent(column).filter(|_| !self.missing.has_numbers())
+        self.source
+            .lent(column)
+            .filter(|_| !self.missing.has_numbers())
     }
 
     fn is_shared(&self) -> bool {
@@ -209,17 +242,26 @@ impl<S: Source> Store for Typed<S> {
 
     fn check_unchanged(&self, column: usize) -> Result<(), DataError> {
         let name = names::describe(&self.names, column);
-        let error = DataError::new(self.file(), format!("{name} has changed since it was loaded"))
-            .with_hint(
-                "its array is shared and not copied; call `traces` again, or give it a copy",
-            );
-        if self.source.has_changed(column) { Err(error) } else { Ok(()) }
+        let error = DataError::new(
+            self.file(),
+            format!("{name} has changed since it was loaded"),
+        )
+        .with_hint("its array is shared and not copied; call `traces` again, or give it a copy");
+        if self.source.has_changed(column) {
+            Err(error)
+        } else {
+            Ok(())
+        }
     }
 
     fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>, DataError> {
         let mut values = vec![0.0; self.source.rows()];
         let mut rest = &mut values[..];
-        let shares = self.source.groups().iter().map(|rows| rest.split_off_mut(..rows.len()));
+        let shares = self
+            .source
+            .groups()
+            .iter()
+            .map(|rows| rest.split_off_mut(..rows.len()));
         let fill = |(group, share): (usize, &mut [f64])| {
             let mut slots = share.iter_mut();
             self.source.each(column, group..group + 1, |cell| {
@@ -236,30 +278,40 @@ impl<S: Source> Store for Typed<S> {
         };
         let shares: Vec<&mut [f64]> = shares.flatten().collect();
         let outcomes: Vec<_> = shares.into_par_iter().enumerate().map(fill).collect();
-        outcomes.into_iter().collect::<Result<(), _>>().map(|()| values)
+        outcomes
+            .into_iter()
+            .collect::<Result<(), _>>()
+            .map(|()| values)
     }
 
     fn each_text(&self, column: usize, visit: &mut Visit) -> Result<(), DataError> {
         let (meaning, groups) = (self.source.meaning(column), 0..self.source.groups().len());
-        self.source.each(column, groups, |cell| visit(self.missing.text(&cell.text(meaning))))
+        self.source.each(column, groups, |cell| {
+            visit(self.missing.text(&cell.text(meaning)))
+        })
     }
 
     /// A cell that repeats the last is not turned into text again.
     fn words(&self, column: usize, is_id: bool) -> Result<Keys, DataError> {
         let (meaning, mut keys, mut last) = (self.source.meaning(column), Keys::default(), None);
-        self.source.each(column, 0..self.source.groups().len(), |cell| {
-            match cell {
-                Cell::Exact(digits, _) if last == Some(digits) => keys.repeat_last(1),
-                Cell::Bytes(text) if keys.last().map(str::as_bytes) == Some(text) => {
-                    keys.repeat_last(1)
+        self.source
+            .each(column, 0..self.source.groups().len(), |cell| {
+                match cell {
+                    Cell::Exact(digits, _) if last == Some(digits) => keys.repeat_last(1),
+                    Cell::Bytes(text) if keys.last().map(str::as_bytes) == Some(text) => {
+                        keys.repeat_last(1)
+                    }
+                    _ => {
+                        last = if let Cell::Exact(digits, _) = cell {
+                            Some(digits)
+                        } else {
+                            None
+                        };
+                        keys.push_cell(self.missing.text(&cell.text(meaning)), is_id)?;
+                    }
                 }
-                _ => {
-                    last = if let Cell::Exact(digits, _) = cell { Some(digits) } else { None };
-                    keys.push_cell(self.missing.text(&cell.text(meaning)), is_id)?;
-                }
-            }
-            Ok(true)
-        })?;
+                Ok(true)
+            })?;
         Ok(keys)
     }
 }

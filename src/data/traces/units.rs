@@ -11,12 +11,17 @@ pub struct Quantity<'a> {
 
 impl<'a> Quantity<'a> {
     pub fn of(cell: &'a str) -> Option<Self> {
-        let start = cell.char_indices().find(|&(at, mark)| starts_unit(mark, &cell[at..]))?.0;
+        let start = cell
+            .char_indices()
+            .find(|&(at, mark)| starts_unit(mark, &cell[at..]))?
+            .0;
         let number = cell[..start].trim_end();
         let unit = &cell[start..];
 
         // A power, as in `m/s2`, is the only digit. So `0x1F` and `1h30` have no unit.
-        let base = unit.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or(unit);
+        let base = unit
+            .strip_suffix(|c: char| c.is_ascii_digit())
+            .unwrap_or(unit);
         let is_unit = !base.contains(|c: char| c.is_ascii_digit() || ",;|\t".contains(c))
             && !["e", "E", "x"].contains(&base);
         (is_unit && is_numeral(number)).then_some(Self { number, unit })
@@ -26,8 +31,13 @@ impl<'a> Quantity<'a> {
 fn starts_unit(mark: char, rest: &str) -> bool {
     // Fortran writes an exponent after `D`.
     let is_exponent = matches!(mark, 'e' | 'E' | 'd' | 'D')
-        && rest[1..].trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit());
-    let is_sign = matches!(mark, '°' | '℃' | '℉' | '%' | '‰' | char::REPLACEMENT_CHARACTER);
+        && rest[1..]
+            .trim_start_matches(['+', '-'])
+            .starts_with(|c: char| c.is_ascii_digit());
+    let is_sign = matches!(
+        mark,
+        '°' | '℃' | '℉' | '%' | '‰' | char::REPLACEMENT_CHARACTER
+    );
     (mark.is_alphabetic() && !is_exponent) || is_sign
 }
 
@@ -39,14 +49,21 @@ fn unit_of(cell: &str) -> &str {
 /// Only the first value of each is compared, since `ColumnReader` holds the rest to it.
 pub fn check_same(columns: &[(&dyn Store, usize)]) -> Result<(), DataError> {
     let mut first: Option<String> = None;
-    for (store, column) in columns.iter().filter(|(store, _)| store.notation().is_some()) {
+    for (store, column) in columns
+        .iter()
+        .filter(|(store, _)| store.notation().is_some())
+    {
         store.each_text(*column, &mut |cell| {
             if cell.is_empty() || is_missing(cell) {
                 return Ok(true);
             }
             let earlier = first.get_or_insert_with(|| cell.into());
             if unit_of(cell) != unit_of(earlier) {
-                return Err(mismatch(cell, &names::describe(store.names(), *column), earlier));
+                return Err(mismatch(
+                    cell,
+                    &names::describe(store.names(), *column),
+                    earlier,
+                ));
             }
             Ok(false)
         })?;
@@ -77,7 +94,12 @@ pub struct ColumnReader {
 
 impl ColumnReader {
     pub fn new(notation: Notation, kind: ColumnKind, column: String) -> Self {
-        Self { notation, kind, column, first: None }
+        Self {
+            notation,
+            kind,
+            column,
+            first: None,
+        }
     }
 
     pub fn read_all(
@@ -100,10 +122,17 @@ impl ColumnReader {
         if cell.is_empty() || is_missing(cell) {
             return Ok(f64::NAN);
         }
-        let quantity = Quantity::of(cell).unwrap_or(Quantity { number: cell, unit: "" });
-        let value = self.notation.sample(quantity.number, self.kind, &self.column)?;
+        let quantity = Quantity::of(cell).unwrap_or(Quantity {
+            number: cell,
+            unit: "",
+        });
+        let value = self
+            .notation
+            .sample(quantity.number, self.kind, &self.column)?;
 
-        let (earlier, unit) = self.first.get_or_insert_with(|| (cell.into(), quantity.unit.into()));
+        let (earlier, unit) = self
+            .first
+            .get_or_insert_with(|| (cell.into(), quantity.unit.into()));
         if unit != quantity.unit {
             return Err(mismatch(cell, &self.column, earlier));
         }

@@ -26,14 +26,26 @@ struct Gathered {
 impl Gathered {
     fn new(timeline: Timeline, traces: usize) -> Self {
         let values = Vec::with_capacity(traces * timeline.clock.ticks.len());
-        Self { timeline, times: Vec::new(), traces: Vec::new(), values }
+        Self {
+            timeline,
+            times: Vec::new(),
+            traces: Vec::new(),
+            values,
+        }
     }
 
     /// False if there is no value to add.
     fn add(&mut self, name: String, label: Option<String>, values: &[f64]) -> bool {
         checkpoint();
-        let Some(first) = values.iter().position(|value| !value.is_nan()) else { return false };
-        let kept = first..values.iter().rposition(|value| !value.is_nan()).unwrap_or(first) + 1;
+        let Some(first) = values.iter().position(|value| !value.is_nan()) else {
+            return false;
+        };
+        let kept = first
+            ..values
+                .iter()
+                .rposition(|value| !value.is_nan())
+                .unwrap_or(first)
+                + 1;
         let timeline = if kept.len() == values.len() {
             self.timeline.clone()
         } else {
@@ -44,8 +56,13 @@ impl Gathered {
             Timeline::of_unsorted(&instants, Decimal::new(1, 0), 0.0).0
         };
         // A shorter span has ticks at least as fine, so no two samples fall together.
-        self.values.extend(&values[kept][..timeline.clock.ticks.len()]);
-        self.traces.push(Trace { name, label, timeline });
+        self.values
+            .extend(&values[kept][..timeline.clock.ticks.len()]);
+        self.traces.push(Trace {
+            name,
+            label,
+            timeline,
+        });
         true
     }
 
@@ -62,9 +79,16 @@ impl Gathered {
             return Err(DataError::new(file, "no trace in the file has a value"));
         }
         let stem = files::without_extension(Path::new(file));
-        let name = stem.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = stem
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let memory = Memory::of_channels(file, vec![name], vec![(self.values, None)]);
-        Ok(LoadedFile { traces: self.traces, part: Part::Memory(memory) })
+        Ok(LoadedFile {
+            traces: self.traces,
+            part: Part::Memory(memory),
+        })
     }
 }
 
@@ -72,13 +96,17 @@ impl Gathered {
 fn check_is_one_signal(opened: &Opened) -> Result<(), DataError> {
     let store = &*opened.store;
     if store.runs().is_some() {
-        return Err(DataError::new(store.file(), "each block of this file is a trace")
-            .with_hint("leave out `layout:`"));
+        return Err(
+            DataError::new(store.file(), "each block of this file is a trace")
+                .with_hint("leave out `layout:`"),
+        );
     }
 
     let cells = &opened.columns.cells;
     let columns = opened.roles.value_columns(cells.len());
-    let are_plain = columns.iter().all(|column| matches!(cells[*column], Cells::Numbers { .. }));
+    let are_plain = columns
+        .iter()
+        .all(|column| matches!(cells[*column], Cells::Numbers { .. }));
     if are_plain || store.notation().is_none() {
         return Ok(());
     }
@@ -110,7 +138,11 @@ pub fn by_column(
         {
             let (file, names) = (opened.store.file(), opened.store.names());
             // pandas writes its row numbers first, under no name.
-            let counts_rows = || (0..).zip(&values).all(|(row, value)| *value == f64::from(row));
+            let counts_rows = || {
+                (0..)
+                    .zip(&values)
+                    .all(|(row, value)| *value == f64::from(row))
+            };
             if column == 0 && names[0].is_empty() && !names[width - 1].is_empty() && counts_rows() {
                 continue;
             }
@@ -144,7 +176,12 @@ pub fn by_row(
             headings.push(opened.store.names()[column].clone());
         }
     }
-    columns.truncate(columns.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+    columns.truncate(
+        columns
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(0, |last| last + 1),
+    );
     headings.truncate(columns.len());
     let (file, rows) = (opened.store.file(), opened.columns.rows);
     let samples = |row: usize| -> Vec<f64> {
@@ -167,11 +204,18 @@ pub fn by_row(
     }
     let timeline = timeline(&headings, options, unit).map_err(|error| error.at(file))?;
     let mut gathered = Gathered::new(timeline, rows);
-    let (mut ids, mut labels) =
-        (ids.iter().flat_map(|k| k.each()), labels.iter().flat_map(|k| k.each()));
+    let (mut ids, mut labels) = (
+        ids.iter().flat_map(|k| k.each()),
+        labels.iter().flat_map(|k| k.each()),
+    );
     for row in 0..rows {
-        let name = ids.next().map_or_else(|| (row + 1).to_string(), String::from);
-        let label = labels.next().filter(|label| !label.is_empty()).map(String::from);
+        let name = ids
+            .next()
+            .map_or_else(|| (row + 1).to_string(), String::from);
+        let label = labels
+            .next()
+            .filter(|label| !label.is_empty())
+            .map(String::from);
         if !gathered.add(name, label, &samples(row)) {
             return Err(opened
                 .store
@@ -193,11 +237,19 @@ fn timeline(
     }
     let calendar = Calendar::of(
         options.time_format.as_deref(),
-        |visit| headings.iter().try_fold(true, |more, cell| Ok(more && visit(cell)?)).map(drop),
+        |visit| {
+            headings
+                .iter()
+                .try_fold(true, |more, cell| Ok(more && visit(cell)?))
+                .map(drop)
+        },
         |error| error,
     )?;
     let notation = Notation::of(headings.iter().map(String::as_str), options.format.decimal);
-    let times: Vec<_> = headings.iter().map(|cell| calendar.parse(cell, notation)).collect();
+    let times: Vec<_> = headings
+        .iter()
+        .map(|cell| calendar.parse(cell, notation))
+        .collect();
     if options.time_format.is_none() && times.iter().all(Result::is_err) {
         // `x1, x2` only count the samples, but `0 s, 10 s` say more.
         let number =
@@ -218,14 +270,18 @@ fn timeline(
     }
     let hint = "the header gives the times, except over the columns of `id:` and `label:`; \
         `dt:` takes its place";
-    let times = times.into_iter().map(|time| Ok(time.map_err(|error| error.with_hint(hint))?.0));
+    let times = times
+        .into_iter()
+        .map(|time| Ok(time.map_err(|error| error.with_hint(hint))?.0));
     let instants = Instants::of(&times.collect::<Result<Vec<_>, _>>()?);
     let (timeline, samples) = Timeline::of_unsorted(&instants, unit, 0.0);
     match (1..samples.len()).find(|&index| samples[index] <= samples[index - 1]) {
         Some(index) => {
             let time = quoted(&headings[index]);
-            Err(DataError::unplaced(format!("the header's times do not rise at {time}"))
-                .with_hint(hint))
+            Err(
+                DataError::unplaced(format!("the header's times do not rise at {time}"))
+                    .with_hint(hint),
+            )
         }
         None => Ok(timeline),
     }

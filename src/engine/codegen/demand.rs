@@ -52,7 +52,13 @@ impl Plan {
             Node::Window(sense, reach @ Reach::Interval { .. }, input) => (sense, reach, input),
             _ => (Sense::Max, Reach::now(), id),
         };
-        let ahead = matches!(reach, Reach::Interval { direction: Direction::Future, .. });
+        let ahead = matches!(
+            reach,
+            Reach::Interval {
+                direction: Direction::Future,
+                ..
+            }
+        );
         let demand = match reach.reversed() {
             Some(seen) if !(ahead && reach.starts_now(f64::INFINITY).is_some()) => {
                 Node::Pulse(sense, seen)
@@ -65,20 +71,33 @@ impl Plan {
 
     fn reduce(&mut self, sense: Sense, id: Id, demand: Id) -> Id {
         let node = match self.nodes[id].clone() {
-            _ if !Pass::Demand.is_on() => {
-                Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) }
-            }
-            Node::Merge(inner, a, b) if inner == sense => {
-                Node::Combine(sense, self.reduce(sense, a, demand), self.reduce(sense, b, demand))
-            }
+            _ if !Pass::Demand.is_on() => Node::Reduce {
+                sense,
+                input: self.steps(id),
+                demand: self.steps(demand),
+            },
+            Node::Merge(inner, a, b) if inner == sense => Node::Combine(
+                sense,
+                self.reduce(sense, a, demand),
+                self.reduce(sense, b, demand),
+            ),
             Node::Merge(inner, a, b) => {
                 // The side with fewer steps joins the demand. A window whose width is searched for
                 // stays, so that the demand passes through it.
                 let is_searched = |id: Id| matches!(&self.nodes[id], Node::Window(own, Reach::Interval { high, .. }, _) if *own == sense && high.has_parameter());
                 let density = |id: Id| {
-                    (self.term(id).is_some(), !self.boolean[id], is_searched(id), !self.is_cut(id))
+                    (
+                        self.term(id).is_some(),
+                        !self.boolean[id],
+                        is_searched(id),
+                        !self.is_cut(id),
+                    )
                 };
-                let (sparse, dense) = if density(a) <= density(b) { (a, b) } else { (b, a) };
+                let (sparse, dense) = if density(a) <= density(b) {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
                 let demand = self.merge(inner, demand, sparse);
                 return self.reduce(sense, dense, demand);
             }
@@ -92,16 +111,26 @@ impl Plan {
             // A window of one instant is its own dual, but for where it falls off the trace.
             Node::Window(inner, reach, input) if !self.boolean[input] && is_instant(&reach) => {
                 let top = self.add(Node::Constant(inner));
-                let (moved, inside) =
-                    (self.window(sense, reach.clone(), input), self.window(inner, reach, top));
+                let (moved, inside) = (
+                    self.window(sense, reach.clone(), input),
+                    self.window(inner, reach, top),
+                );
                 Node::Combine(
                     sense,
                     self.reduce(sense, moved, demand),
                     self.reduce(sense, inside, demand),
                 )
             }
-            Node::Term(_) => Node::Reduce { sense, input: id, demand: self.steps(demand) },
-            _ => Node::Reduce { sense, input: self.steps(id), demand: self.steps(demand) },
+            Node::Term(_) => Node::Reduce {
+                sense,
+                input: id,
+                demand: self.steps(demand),
+            },
+            _ => Node::Reduce {
+                sense,
+                input: self.steps(id),
+                demand: self.steps(demand),
+            },
         };
         self.add(node)
     }

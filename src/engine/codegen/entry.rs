@@ -33,9 +33,18 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
         }
         Kernel::Reduce(sense) => steps::reduce(frame, sense, parameter(1), inputs()),
         Kernel::ReduceWhere(sense) => steps::reduce_where(frame, sense, parameter(1), inputs()),
-        Kernel::Gap { sense, direction, widest, or_cut } => {
-            steps::gap(frame, (sense, direction, widest), or_cut, parameter(1), inputs())
-        }
+        Kernel::Gap {
+            sense,
+            direction,
+            widest,
+            or_cut,
+        } => steps::gap(
+            frame,
+            (sense, direction, widest),
+            or_cut,
+            parameter(1),
+            inputs(),
+        ),
         Kernel::OnSamples(id) => on_samples(frame, plan, id),
     }
     frame.code.int(1)
@@ -43,8 +52,11 @@ pub fn write<'a>(frame: FrameRef<'a>, plan: &Plan, kernel: Kernel) -> Int<'a> {
 
 fn on_samples(frame: FrameRef, plan: &Plan, id: Id) {
     let out = frame.slot(id);
-    let terms: Vec<&Expr> =
-        plan.nodes[id].operands().into_iter().filter_map(|operand| plan.term(operand)).collect();
+    let terms: Vec<&Expr> = plan.nodes[id]
+        .operands()
+        .into_iter()
+        .filter_map(|operand| plan.term(operand))
+        .collect();
     match (&plan.nodes[id], terms.as_slice()) {
         (Node::Scan(condition), _) => samples::scan(frame, out, condition),
         (Node::Sample(term, window), _) => {
@@ -71,7 +83,9 @@ fn answer<'a>(frame: FrameRef<'a>, plan: &Plan, answer: Id) -> Int<'a> {
             update(frame, plan, id);
             continue;
         }
-        let stamps = plan.arguments[id].iter().map(|argument| frame.argument_stamp(*argument));
+        let stamps = plan.arguments[id]
+            .iter()
+            .map(|argument| frame.argument_stamp(*argument));
         let latest = stamps.fold(frame.address.load(field!(Frame.stamp)), Int::max);
         code.when(frame.slot(id).load(field!(Slot.stamp)).ne(latest), || {
             update(frame, plan, id);
@@ -88,17 +102,23 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
     {
         aim(frame, reach);
     }
-    let slots: Vec<Int> =
-        std::iter::once(id).chain(node.operands()).map(|id| frame.slot(id)).collect();
-    let reads_terms = node.operands().into_iter().any(|operand| plan.term(operand).is_some());
+    let slots: Vec<Int> = std::iter::once(id)
+        .chain(node.operands())
+        .map(|id| frame.slot(id))
+        .collect();
+    let reads_terms = node
+        .operands()
+        .into_iter()
+        .any(|operand| plan.term(operand).is_some());
     let fits = match *node {
         Node::Combine(sense, ..) => {
             let value = |slot: usize| slots[slot].load_float(field!(Slot.value));
             return slots[0].store(field!(Slot.value), value(1).best(value(2), sense));
         }
-        Node::Constant(sense) => {
-            frame.call(Kernel::Constant, &[slots[0], code.float(sense.top()).bits()])
-        }
+        Node::Constant(sense) => frame.call(
+            Kernel::Constant,
+            &[slots[0], code.float(sense.top()).bits()],
+        ),
         Node::Pulse(sense, _) => {
             frame.call(Kernel::Pulse, &[slots[0], code.float(sense.top()).bits()])
         }
@@ -113,15 +133,29 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
         Node::Until(sense, direction, ..) if !reads_terms => {
             frame.call(Kernel::Until(sense, direction), &slots)
         }
-        Node::Reduce { sense, input, demand }
-            if !reads_terms && plan.boolean[demand] && !plan.boolean[input] =>
-        {
+        Node::Reduce {
+            sense,
+            input,
+            demand,
+        } if !reads_terms && plan.boolean[demand] && !plan.boolean[input] => {
             frame.call(Kernel::ReduceWhere(sense), &slots)
         }
         Node::Reduce { sense, .. } if !reads_terms => frame.call(Kernel::Reduce(sense), &slots),
-        Node::Gap { sense, direction, widest, or_cut, .. } => {
-            frame.call(Kernel::Gap { sense, direction, widest, or_cut }, &slots)
-        }
+        Node::Gap {
+            sense,
+            direction,
+            widest,
+            or_cut,
+            ..
+        } => frame.call(
+            Kernel::Gap {
+                sense,
+                direction,
+                widest,
+                or_cut,
+            },
+            &slots,
+        ),
         _ => frame.call(Kernel::OnSamples(id), &[]),
     };
     code.return_if(fits.eq(0), 0);
@@ -130,7 +164,12 @@ fn update(frame: FrameRef, plan: &Plan, id: Id) {
 /// Sets the frame's window for the next kernel.
 fn aim(frame: FrameRef, reach: &Reach) {
     match reach {
-        Reach::Interval { low, high, open, direction } => {
+        Reach::Interval {
+            low,
+            high,
+            open,
+            direction,
+        } => {
             let bits = [low, high].map(|bound| match *bound.op() {
                 Op::Parameter(argument, _) => frame.argument(argument).bits(),
                 _ => frame.code.float(bound.value(&[])).bits(),

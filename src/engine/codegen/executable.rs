@@ -54,7 +54,10 @@ impl Executable {
     /// Where a function starts. It follows the host's C convention, and lasts as long as `self`.
     pub fn address(&self, function: FuncId) -> *const u8 {
         let module = self.0.lock().expect("nothing panics under the lock");
-        module.as_ref().expect("only `drop` takes the module").get_finalized_function(function)
+        module
+            .as_ref()
+            .expect("only `drop` takes the module")
+            .get_finalized_function(function)
     }
 }
 

@@ -83,7 +83,10 @@ pub struct FrameRef<'a> {
 
 impl<'a> FrameRef<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        Self { code, address: code.parameter(0) }
+        Self {
+            code,
+            address: code.parameter(0),
+        }
     }
 
     pub fn get(self, field: i32) -> Int<'a> {
@@ -126,7 +129,10 @@ impl<'a> FrameRef<'a> {
     }
 
     pub fn call(self, kernel: Kernel, arguments: &[Int<'a>]) -> Int<'a> {
-        self.code.call(Callee::Kernel(kernel), &[&[self.address], arguments].concat())
+        self.code.call(
+            Callee::Kernel(kernel),
+            &[&[self.address], arguments].concat(),
+        )
     }
 
     /// Makes room in a slot for some bytes of pieces and three more, or returns 0 from the kernel.
@@ -138,7 +144,8 @@ impl<'a> FrameRef<'a> {
             let region = self.address.load(field!(Frame.free));
             let region_end = region + (bytes.max(room + (room >> 1)) & -PIECE);
             self.address.store(field!(Frame.free), region_end);
-            self.code.return_if(region_end.gt(self.get(field!(Frame.limit))), 0);
+            self.code
+                .return_if(region_end.gt(self.get(field!(Frame.limit))), 0);
             slot.store(field!(Slot.region), region);
             slot.store(field!(Slot.region_end), region_end);
         });

@@ -51,7 +51,9 @@ impl Native {
         static COMPILED: LazyLock<Compiled> = LazyLock::new(Compiled::default);
         let plan = Plan::new(core, questions);
         let (code, functions) = Executable::new(|module| {
-            link::define(module, &plan, &COMPILED, |_, _| crate::base::progress::checkpoint())
+            link::define(module, &plan, &COMPILED, |_, _| {
+                crate::base::progress::checkpoint()
+            })
         })?;
 
         let (mut verdict, mut robustness, mut over_time) = (None, None, Vec::new());
@@ -119,7 +121,9 @@ impl Instance<'_> {
     /// Starts again with room for at least some bytes of pieces.
     #[cold]
     fn allocate(&mut self, bytes: usize) {
-        let range = self.workspace.renew(SCRATCH as usize + bytes, self.frame.count as usize);
+        let range = self
+            .workspace
+            .renew(SCRATCH as usize + bytes, self.frame.count as usize);
         self.slots.fill(Slot::default());
         let frame = &mut self.frame;
         (frame.scratch, frame.free, frame.limit) =
@@ -128,7 +132,10 @@ impl Instance<'_> {
 
     fn call(&mut self, entry: Option<Entry>) -> f64 {
         let entry = entry.expect("a monitor is asked only what it was compiled for");
-        assert!(self.frame.count > 0, "a monitor is loaded before it is asked");
+        assert!(
+            self.frame.count > 0,
+            "a monitor is loaded before it is asked"
+        );
         if self.frame.scratch == 0 {
             let pieces = (self.frame.count as usize + 8) * self.program.nodes;
             self.allocate((pieces * PIECE as usize).min(1 << 30));
@@ -163,16 +170,25 @@ impl<'a> Monitor<'a> for Instance<'a> {
         let slack = i64::from(Expr::MOST_DEPTH);
         let horizon = samples.origin + ticks(self.program.horizon * (1.0 + 1e-9), scale) + slack;
         let (count, end) = match horizon < samples.end {
-            true => (samples.ticks.partition_point(|tick| *tick <= horizon), horizon),
+            true => (
+                samples.ticks.partition_point(|tick| *tick <= horizon),
+                horizon,
+            ),
             false => (rows, samples.end),
         };
         self.columns.clear();
-        self.columns
-            .extend(samples.columns.iter().map(|column| column.as_ptr().expose_provenance()));
+        self.columns.extend(
+            samples
+                .columns
+                .iter()
+                .map(|column| column.as_ptr().expose_provenance()),
+        );
         self.clock += 1;
         let frame = &mut self.frame;
-        (frame.ticks, frame.columns) =
-            (samples.ticks.as_ptr().expose_provenance(), self.columns.as_ptr().expose_provenance());
+        (frame.ticks, frame.columns) = (
+            samples.ticks.as_ptr().expose_provenance(),
+            self.columns.as_ptr().expose_provenance(),
+        );
         (frame.rows, frame.count) = (rows as i64, count as i64);
         (frame.begin, frame.end) = (2 * samples.origin, 2 * end + 1);
         (frame.ticks_per_unit, frame.stamp) = (scale, self.clock);
@@ -181,7 +197,10 @@ impl<'a> Monitor<'a> for Instance<'a> {
     fn set(&mut self, argument: usize, value: f64) {
         if self.arguments[argument].value.to_bits() != value.to_bits() {
             self.clock += 1;
-            self.arguments[argument] = Argument { value, stamp: self.clock };
+            self.arguments[argument] = Argument {
+                value,
+                stamp: self.clock,
+            };
         }
     }
 
@@ -194,9 +213,15 @@ impl<'a> Monitor<'a> for Instance<'a> {
     }
 
     fn steps(&mut self, question: Question) -> Vec<Step> {
-        let answer = self.program.over_time.iter().find(|(each, ..)| *each == question);
+        let answer = self
+            .program
+            .over_time
+            .iter()
+            .find(|(each, ..)| *each == question);
         self.call(answer.map(|(_, entry, _)| *entry));
-        let slot = answer.map(|(.., node)| self.slots[*node]).unwrap_or_default();
+        let slot = answer
+            .map(|(.., node)| self.slots[*node])
+            .unwrap_or_default();
         let (first, count) = (
             std::ptr::with_exposed_provenance(slot.first),
             (slot.last - slot.first) / PIECE as usize,
@@ -210,11 +235,22 @@ impl<'a> Monitor<'a> for Instance<'a> {
         let (entry, solved) = self.program.limits[parameter]?;
         let (answer, ticks_per_unit) = (self.call(Some(entry)), self.frame.ticks_per_unit);
         Some(match solved {
-            Solved::Threshold { factor, inclusive, exact } => {
-                Limit { turn: Turn::Threshold { value: factor * answer, inclusive }, exact }
-            }
+            Solved::Threshold {
+                factor,
+                inclusive,
+                exact,
+            } => Limit {
+                turn: Turn::Threshold {
+                    value: factor * answer,
+                    inclusive,
+                },
+                exact,
+            },
             Solved::Reach { exact } => Limit {
-                turn: Turn::Reach { ticks: answer.to_bits() as i64, ticks_per_unit },
+                turn: Turn::Reach {
+                    ticks: answer.to_bits() as i64,
+                    ticks_per_unit,
+                },
                 exact,
             },
         })

@@ -67,7 +67,10 @@ impl Compiled {
             && code.buffer.relocs().is_empty()
             && let Ok(mut kept) = self.0.try_lock()
         {
-            kept.insert(kernel, (code.buffer.alignment.into(), code.code_buffer().to_vec()));
+            kept.insert(
+                kernel,
+                (code.buffer.alignment.into(), code.code_buffer().to_vec()),
+            );
         }
     }
 }
@@ -85,7 +88,11 @@ pub fn flags(position_independent: bool) -> Result<settings::Flags, settings::Se
 }
 
 pub fn libm_name(function: Function) -> &'static str {
-    if function == Function::Power { "pow" } else { function.spelling() }
+    if function == Function::Power {
+        "pow"
+    } else {
+        function.spelling()
+    }
 }
 
 pub trait Linker {
@@ -114,14 +121,16 @@ impl Worklist<'_> {
             };
             let declared = match callee {
                 Callee::Math(function) => {
-                    self.module.declare_function(libm_name(function), Linkage::Import, &signature)
+                    self.module
+                        .declare_function(libm_name(function), Linkage::Import, &signature)
                 }
                 // A profiler shows the name, which the number keeps apart from other formulas'.
                 Callee::Kernel(kernel) => {
                     let number = self.module.declarations().get_functions().size_hint().0;
                     let name = format!("{kernel:?}.{number}")
                         .replace(|c: char| c != '.' && !c.is_alphanumeric(), "_");
-                    self.module.declare_function(&name, Linkage::Local, &signature)
+                    self.module
+                        .declare_function(&name, Linkage::Local, &signature)
                 }
                 Callee::Written(id) => Ok(id),
             };
@@ -151,7 +160,11 @@ pub fn define(
 ) -> Linked<Vec<FuncId>> {
     let (mut context, target) = (module.make_context(), module.target_config());
     let mut builder_context = FunctionBuilderContext::new();
-    let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
+    let mut worklist = Worklist {
+        module,
+        declared: HashMap::new(),
+        unwritten: Vec::new(),
+    };
     let entries = plan
         .answers
         .iter()
@@ -159,17 +172,25 @@ pub fn define(
         .collect();
     while let Some((kernel, id)) = worklist.unwritten.pop() {
         if let Some((alignment, bytes)) = compiled.get(kernel) {
-            worklist.module.define_function_bytes(id, alignment, &bytes, &[])?;
+            worklist
+                .module
+                .define_function_bytes(id, alignment, &bytes, &[])?;
             continue;
         }
         context.clear();
-        context.func.signature =
-            worklist.module.declarations().get_function_decl(id).signature.clone();
+        context.func.signature = worklist
+            .module
+            .declarations()
+            .get_function_decl(id)
+            .signature
+            .clone();
         let code = Code::new(&mut context.func, &mut builder_context, &mut worklist);
         code.finish(entry::write(FrameRef::new(&code), plan, kernel), target);
         written(kernel, &context.func);
         worklist.module.define_function(id, &mut context)?;
-        context.compiled_code().inspect(|code| compiled.keep(kernel, code));
+        context
+            .compiled_code()
+            .inspect(|code| compiled.keep(kernel, code));
     }
     Ok(entries)
 }
@@ -190,7 +211,11 @@ pub fn function(
         None => module.declare_anonymous_function(&context.func.signature),
     }?;
     let mut builder_context = FunctionBuilderContext::new();
-    let mut worklist = Worklist { module, declared: HashMap::new(), unwritten: Vec::new() };
+    let mut worklist = Worklist {
+        module,
+        declared: HashMap::new(),
+        unwritten: Vec::new(),
+    };
     let code = Code::new(&mut context.func, &mut builder_context, &mut worklist);
     code.finish(write(&code), target);
     worklist.module.define_function(id, &mut context)?;

@@ -8,13 +8,29 @@ use crate::logic::{Direction, Op, Sort};
 
 impl Plan {
     pub fn listing(&self, name: &impl Fn(&Op) -> String) -> String {
-        let operand =
-            |id: &Id| self.term(*id).map_or_else(|| format!("%{id}"), |term| term.source(name));
-        let way =
-            |direction: &Direction| if *direction == Direction::Future { "ahead" } else { "back" };
+        let operand = |id: &Id| {
+            self.term(*id)
+                .map_or_else(|| format!("%{id}"), |term| term.source(name))
+        };
+        let way = |direction: &Direction| {
+            if *direction == Direction::Future {
+                "ahead"
+            } else {
+                "back"
+            }
+        };
         let reach = |reach: &Reach| match reach {
-            Reach::Interval { low, high, open, direction } => {
-                format!("{} {}", open.around(low.source(name), high.source(name)), way(direction))
+            Reach::Interval {
+                low,
+                high,
+                open,
+                direction,
+            } => {
+                format!(
+                    "{} {}",
+                    open.around(low.source(name), high.source(name)),
+                    way(direction)
+                )
             }
             Reach::Adjacent(direction) => format!("just {}", way(direction)),
         };
@@ -24,7 +40,11 @@ impl Plan {
                     format!("sample {}", term.source(name))
                 }
                 Node::Sample(term, Some((sense, seen))) => {
-                    format!("sample {}, thinned for {sense:?} {}", term.source(name), reach(seen))
+                    format!(
+                        "sample {}, thinned for {sense:?} {}",
+                        term.source(name),
+                        reach(seen)
+                    )
                 }
                 Node::Constant(sense) => format!("constant {}", sense.top()),
                 Node::Pulse(sense, seen) => {
@@ -41,10 +61,23 @@ impl Plan {
                     operand(p),
                     operand(q)
                 ),
-                Node::Reduce { sense, input, demand } => {
-                    format!("reduce {sense:?} of {} under demand %{demand}", operand(input))
+                Node::Reduce {
+                    sense,
+                    input,
+                    demand,
+                } => {
+                    format!(
+                        "reduce {sense:?} of {} under demand %{demand}",
+                        operand(input)
+                    )
                 }
-                Node::Gap { direction, widest, source, target, .. } => {
+                Node::Gap {
+                    direction,
+                    widest,
+                    source,
+                    target,
+                    ..
+                } => {
                     let which = if *widest { "widest" } else { "narrowest" };
                     format!("{which} gap {} from %{target} to %{source}", way(direction))
                 }
@@ -52,8 +85,11 @@ impl Plan {
             };
             format!("%{id} = {text}\n")
         };
-        let used: BTreeSet<Id> =
-            self.answers.iter().flat_map(|(_, id, _)| self.schedule(*id)).collect();
+        let used: BTreeSet<Id> = self
+            .answers
+            .iter()
+            .flat_map(|(_, id, _)| self.schedule(*id))
+            .collect();
         let answers = self.answers.iter().map(|(question, id, _)| match question {
             Question::Limit(parameter) => format!(
                 "the limit of {} is %{id}\n",

@@ -10,7 +10,12 @@ use crate::logic::{
 
 /// The signal that answers a question. It gives up on the limit of a parameter that is no threshold.
 pub fn lower(plan: &mut Plan, core: &Core, question: Question) -> Option<(Id, Option<Solved>)> {
-    let mut lowering = Lowering { plan, question, solved: None, known: HashMap::new() };
+    let mut lowering = Lowering {
+        plan,
+        question,
+        solved: None,
+        known: HashMap::new(),
+    };
     Some((lowering.lower(&core.formula, false)?, lowering.solved))
 }
 
@@ -31,22 +36,32 @@ impl Lowering<'_> {
             Op::Truth(holds) => self.plan.add(Node::Constant(sense(holds))),
             Op::Not => self.lower(&formula[0], !negated)?,
             Op::And | Op::Or => {
-                let (a, b) = (self.lower(&formula[0], negated)?, self.lower(&formula[1], negated)?);
+                let (a, b) = (
+                    self.lower(&formula[0], negated)?,
+                    self.lower(&formula[1], negated)?,
+                );
                 self.plan.merge(sense(*formula.op() == Op::Or), a, b)
             }
             Op::Before => {
                 let input = self.lower(&formula[0], negated)?;
-                self.plan.window(sense(true), Reach::Adjacent(Direction::Past), input)
+                self.plan
+                    .window(sense(true), Reach::Adjacent(Direction::Past), input)
             }
             Op::Cut if self.solves_for(&formula[0]) => return None,
             Op::Cut => self.plan.cut(sense(true), &formula[0]),
             Op::Window(quantifier, direction, open) => {
-                let (reach, input) =
-                    (self.reach(formula, direction, open)?, self.lower(&formula[2], negated)?);
-                self.plan.window(sense(quantifier == Quantifier::Exists), reach, input)
+                let (reach, input) = (
+                    self.reach(formula, direction, open)?,
+                    self.lower(&formula[2], negated)?,
+                );
+                self.plan
+                    .window(sense(quantifier == Quantifier::Exists), reach, input)
             }
             Op::Until(direction, open) => {
-                let (p, q) = (self.lower(&formula[2], negated)?, self.lower(&formula[3], negated)?);
+                let (p, q) = (
+                    self.lower(&formula[2], negated)?,
+                    self.lower(&formula[3], negated)?,
+                );
                 let reach = self.reach(formula, direction, open)?;
                 self.plan.until(sense(true), reach, p, q)
             }
@@ -62,7 +77,12 @@ impl Lowering<'_> {
     fn reach(&self, formula: &Expr, direction: Direction, open: Openness) -> Option<Reach> {
         let (low, high) = (formula[0].clone(), formula[1].clone());
         let solving_for_it = self.solves_for(&low) || self.solves_for(&high);
-        (!solving_for_it).then_some(Reach::Interval { low, high, open, direction })
+        (!solving_for_it).then_some(Reach::Interval {
+            low,
+            high,
+            open,
+            direction,
+        })
     }
 
     fn solves_for(&self, bound: &Expr) -> bool {
@@ -75,7 +95,11 @@ impl Lowering<'_> {
         Some(match (self.question, atom.op()) {
             (Question::Robustness | Question::RobustnessOverTime, Op::Compare(Relation::Equal)) => {
                 let distance = apply(Function::Abs, minus(0, 1));
-                Node::Term(if negated { distance } else { apply(Function::Negate, distance) })
+                Node::Term(if negated {
+                    distance
+                } else {
+                    apply(Function::Negate, distance)
+                })
             }
             (Question::Robustness | Question::RobustnessOverTime, Op::Compare(_)) => {
                 Node::Term(if negated { minus(1, 0) } else { minus(0, 1) })
@@ -85,29 +109,42 @@ impl Lowering<'_> {
                     return None;
                 };
                 let threshold = threshold(atom, parameter)?;
-                let polarity =
-                    if negated { -threshold.slope.signum() } else { threshold.slope.signum() };
+                let polarity = if negated {
+                    -threshold.slope.signum()
+                } else {
+                    threshold.slope.signum()
+                };
                 let (factor, inclusive) = (-polarity, (relation == Relation::AtLeast) != negated);
                 let exact = match self.solved {
                     Some(Solved::Threshold { factor: other, .. }) if other != factor => {
                         return None;
                     }
-                    Some(Solved::Threshold { inclusive: other, exact, .. }) => {
-                        exact && other == inclusive
-                    }
+                    Some(Solved::Threshold {
+                        inclusive: other,
+                        exact,
+                        ..
+                    }) => exact && other == inclusive,
                     _ => true,
                 };
-                self.solved =
-                    Some(Solved::Threshold { factor, inclusive, exact: exact && threshold.exact });
+                self.solved = Some(Solved::Threshold {
+                    factor,
+                    inclusive,
+                    exact: exact && threshold.exact,
+                });
                 Node::Term(match threshold.slope * polarity {
                     1.0 => threshold.rest,
                     -1.0 => apply(Function::Negate, threshold.rest),
-                    slope => threshold
-                        .rest
-                        .join(Op::Function(Function::Divide), &Expr::number(slope, atom.span())),
+                    slope => threshold.rest.join(
+                        Op::Function(Function::Divide),
+                        &Expr::number(slope, atom.span()),
+                    ),
                 })
             }
-            _ => Node::Scan(if negated { atom.under(Op::Not) } else { atom.clone() }),
+            _ => Node::Scan(if negated {
+                atom.under(Op::Not)
+            } else {
+                atom.clone()
+            }),
         })
     }
 }

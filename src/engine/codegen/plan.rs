@@ -21,12 +21,20 @@ pub enum Sense {
 
 impl Sense {
     pub fn dual(self) -> Self {
-        if self == Self::Max { Self::Min } else { Self::Max }
+        if self == Self::Max {
+            Self::Min
+        } else {
+            Self::Max
+        }
     }
 
     /// The value that beats every other.
     pub fn top(self) -> f64 {
-        if self == Self::Max { f64::INFINITY } else { f64::NEG_INFINITY }
+        if self == Self::Max {
+            f64::INFINITY
+        } else {
+            f64::NEG_INFINITY
+        }
     }
 
     pub fn flipped_if(self, negated: bool) -> Self {
@@ -38,7 +46,12 @@ impl Sense {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// Each bound is a number or a bare argument.
-    Interval { low: Expr, high: Expr, open: Openness, direction: Direction },
+    Interval {
+        low: Expr,
+        high: Expr,
+        open: Openness,
+        direction: Direction,
+    },
     /// The stretch of time right beside now.
     Adjacent(Direction),
 }
@@ -56,16 +69,34 @@ impl Reach {
 
     /// The moments that can see now.
     pub fn reversed(&self) -> Option<Self> {
-        let Self::Interval { low, high, open, direction } = self.clone() else { return None };
-        let direction =
-            if direction == Direction::Future { Direction::Past } else { Direction::Future };
-        Some(Self::Interval { low, high, open, direction })
+        let Self::Interval {
+            low,
+            high,
+            open,
+            direction,
+        } = self.clone()
+        else {
+            return None;
+        };
+        let direction = if direction == Direction::Future {
+            Direction::Past
+        } else {
+            Direction::Future
+        };
+        Some(Self::Interval {
+            low,
+            high,
+            open,
+            direction,
+        })
     }
 
     /// Whether this is `[0, high]` or `[0, high)`, and which.
     pub fn starts_now(&self, end: f64) -> Option<bool> {
         match self {
-            Self::Interval { low, high, open, .. } if !open.low && low.literal() == Some(0.0) => {
+            Self::Interval {
+                low, high, open, ..
+            } if !open.low && low.literal() == Some(0.0) => {
                 (high.literal() == Some(end)).then_some(open.high)
             }
             _ => None,
@@ -140,7 +171,11 @@ impl Node {
 #[derive(Clone, Copy, Debug)]
 pub enum Solved {
     /// Times `factor`, a threshold.
-    Threshold { factor: f64, inclusive: bool, exact: bool },
+    Threshold {
+        factor: f64,
+        inclusive: bool,
+        exact: bool,
+    },
     /// A number of ticks.
     Reach { exact: bool },
 }
@@ -164,16 +199,17 @@ impl Plan {
         for &question in questions {
             let answer = match question {
                 Question::Limit(_) if !Pass::Solving.is_on() => None,
-                Question::Limit(parameter) => {
-                    plan.limit(core, parameter).map(|(id, solved)| (id, Some(solved)))
-                }
+                Question::Limit(parameter) => plan
+                    .limit(core, parameter)
+                    .map(|(id, solved)| (id, Some(solved))),
                 Question::VerdictOverTime | Question::RobustnessOverTime => {
                     lower(&mut plan, core, question).map(|(signal, _)| (plan.steps(signal), None))
                 }
                 _ => lower(&mut plan, core, question)
                     .map(|(signal, _)| (plan.at_time_zero(signal), None)),
             };
-            plan.answers.extend(answer.map(|(id, solved)| (question, id, solved)));
+            plan.answers
+                .extend(answer.map(|(id, solved)| (question, id, solved)));
         }
         plan
     }
@@ -186,19 +222,30 @@ impl Plan {
                 needed.extend(self.nodes[node].operands());
             }
         }
-        needed.into_iter().filter(|id| self.term(*id).is_none()).collect()
+        needed
+            .into_iter()
+            .filter(|id| self.term(*id).is_none())
+            .collect()
     }
 
     pub fn term(&self, id: Id) -> Option<&Expr> {
-        if let Node::Term(term) = &self.nodes[id] { Some(term) } else { None }
+        if let Node::Term(term) = &self.nodes[id] {
+            Some(term)
+        } else {
+            None
+        }
     }
 
     pub fn add(&mut self, node: Node) -> Id {
         if let Some(id) = self.ids.get(&node) {
             return *id;
         }
-        let mut arguments: BTreeSet<usize> =
-            node.operands().iter().flat_map(|id| &self.arguments[*id]).copied().collect();
+        let mut arguments: BTreeSet<usize> = node
+            .operands()
+            .iter()
+            .flat_map(|id| &self.arguments[*id])
+            .copied()
+            .collect();
         for expr in node.expressions().into_iter().filter(|e| e.has_parameter()) {
             expr.walk(&mut |e| {
                 if let Op::Parameter(argument, _) = e.op() {
@@ -207,7 +254,8 @@ impl Plan {
             });
         }
         let real = matches!(node, Node::Term(_) | Node::Sample(..));
-        self.boolean.push(!real && node.operands().iter().all(|id| self.boolean[*id]));
+        self.boolean
+            .push(!real && node.operands().iter().all(|id| self.boolean[*id]));
         self.arguments.push(arguments);
         self.nodes.push(node.clone());
         self.ids.insert(node, self.nodes.len() - 1);
@@ -215,8 +263,11 @@ impl Plan {
     }
 
     pub fn merge(&mut self, sense: Sense, a: Id, b: Id) -> Id {
-        let (function, connective) =
-            if sense == Sense::Max { (Function::Max, Op::Or) } else { (Function::Min, Op::And) };
+        let (function, connective) = if sense == Sense::Max {
+            (Function::Max, Op::Or)
+        } else {
+            (Function::Min, Op::And)
+        };
         let node = match (&self.nodes[a], &self.nodes[b]) {
             (Node::Constant(top), _) => return if *top == sense { a } else { b },
             (_, Node::Constant(top)) => return if *top == sense { b } else { a },
@@ -265,7 +316,15 @@ impl Plan {
     /// `p U[a, b] q` is `F[a, b] q and G[0, a) p and F[a, a] (p U q)`, so every part is linear
     /// (after Donzé, Ferrère and Maler, 2013). If `a` is open, p must hold there and just after.
     pub fn until(&mut self, sense: Sense, reach: Reach, p: Id, q: Id) -> Id {
-        let Reach::Interval { low, high, open, direction } = reach.clone() else { return q };
+        let Reach::Interval {
+            low,
+            high,
+            open,
+            direction,
+        } = reach.clone()
+        else {
+            return q;
+        };
         let (both, zero) = (sense.dual(), Expr::number(0.0, low.span()));
         let from = |start: &Expr, end: &Expr, high: bool| Reach::Interval {
             low: start.clone(),

@@ -58,19 +58,32 @@ fn best_of<'a>(
             // Pairing first leaves one short dependency from each round to the next.
             let [a, b, c, d] =
                 aheads.map(|ahead| keep(row, ahead, terms.two(row, ahead).term(term)));
-            lanes.set(lanes.get().best(a.best(b, sense).best(c.best(d, sense), sense), sense));
+            lanes.set(
+                lanes
+                    .get()
+                    .best(a.best(b, sense).best(c.best(d, sense), sense), sense),
+            );
         },
-        |row| rest.set(rest.get().best(keep(row, 0, terms.one(row).term(term)), sense)),
+        |row| {
+            rest.set(
+                rest.get()
+                    .best(keep(row, 0, terms.one(row).term(term)), sense),
+            )
+        },
     );
-    rest.get().best(lanes.get().lane(0), sense).best(lanes.get().lane(1), sense)
+    rest.get()
+        .best(lanes.get().lane(0), sense)
+        .best(lanes.get().lane(1), sense)
 }
 
 /// A condition as steps. Verdicts are packed 64 to a word, and only the changes are visited.
 pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
     let (code, terms) = (frame.code, Terms::new(frame, &[condition]));
     let region = frame.reserve(out, frame.count() * PIECE);
-    let (cursor, value) =
-        (code.var(region), code.var(code.int(f64::NEG_INFINITY.to_bits() as i64)));
+    let (cursor, value) = (
+        code.var(region),
+        code.var(code.int(f64::NEG_INFINITY.to_bits() as i64)),
+    );
     region.store(8, value.get());
     let (from, previous) = (code.var(code.int(0)), code.var(code.int(0)));
     code.repeat(|| {
@@ -95,7 +108,10 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
             || {
                 cursor.advance(PIECE);
                 value.set(value.get() ^ i64::MIN);
-                cursor.get().store(0, frame.position(from.get() + changes.get().trailing_zeros()));
+                cursor.get().store(
+                    0,
+                    frame.position(from.get() + changes.get().trailing_zeros()),
+                );
                 cursor.get().store(8, value.get());
                 changes.set(changes.get() & (changes.get() - 1));
             },
@@ -112,23 +128,37 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: Int<'a>, condition: &Expr) {
 /// A term as steps, thinned for the frame's window if `sense` is given.
 pub fn sample<'a>(frame: FrameRef<'a>, out: Int<'a>, term: &Expr, sense: Option<Sense>) {
     let (code, terms) = (frame.code, Terms::new(frame, &[term]));
-    let (region, values) =
-        (frame.reserve(out, frame.count() * PIECE), frame.get(field!(Frame.scratch)));
+    let (region, values) = (
+        frame.reserve(out, frame.count() * PIECE),
+        frame.get(field!(Frame.scratch)),
+    );
     let (cursor, from) = (code.var(region), code.var(code.int(0)));
     let chunks = sense.map(|_| Chunks::new(frame));
     code.repeat(|| {
         let plain = (from.get() + CHUNK).min(frame.count());
-        let (thinned, to) = chunks.as_ref().map(|chunks| chunks.starting(from.get())).unzip();
+        let (thinned, to) = chunks
+            .as_ref()
+            .map(|chunks| chunks.starting(from.get()))
+            .unzip();
         let to = to.unwrap_or(plain);
         let rows = (from.get(), to);
-        let peak = best_of(&terms, frame, term, sense.unwrap_or(Sense::Max), rows, Some(values));
+        let peak = best_of(
+            &terms,
+            frame,
+            term,
+            sense.unwrap_or(Sense::Max),
+            rows,
+            Some(values),
+        );
         let keep = |kernel: Kernel| {
             cursor.set(frame.call(kernel, &[cursor.get(), from.get(), to, peak.bits()]))
         };
         match thinned.zip(sense) {
-            Some((thinned, sense)) => {
-                code.either(thinned, || keep(Kernel::Records(sense)), || keep(Kernel::Pieces))
-            }
+            Some((thinned, sense)) => code.either(
+                thinned,
+                || keep(Kernel::Records(sense)),
+                || keep(Kernel::Pieces),
+            ),
             None => keep(Kernel::Pieces),
         }
         from.set(to);
@@ -145,21 +175,36 @@ pub fn until<'a>(
     out: Int<'a>,
     sides: [&Expr; 2],
 ) {
-    let (code, terms, backward) =
-        (frame.code, Terms::new(frame, &sides), direction == Direction::Future);
+    let (code, terms, backward) = (
+        frame.code,
+        Terms::new(frame, &sides),
+        direction == Direction::Future,
+    );
     let writer = Writer::new(frame, out, frame.count() * PIECE, backward);
     let carry = code.var(code.float(-sense.top()));
-    let row = code.var(if backward { frame.count() - 1 } else { code.int(0) });
+    let row = code.var(if backward {
+        frame.count() - 1
+    } else {
+        code.int(0)
+    });
     code.repeat(|| {
         let mut here = terms.one(row.get());
         // A sample starts at an instant and ends in a stretch.
-        let edge = if backward { Edge::Instant } else { Edge::Stretch };
+        let edge = if backward {
+            Edge::Instant
+        } else {
+            Edge::Stretch
+        };
         writer.write(
             frame.position(row.get()),
             until_step(sense, &carry, sides.map(|side| here.term(side)), edge),
         );
         row.advance(if backward { -1 } else { 1 });
-        if backward { row.get().ge(0) } else { row.get().lt(frame.count()) }
+        if backward {
+            row.get().ge(0)
+        } else {
+            row.get().lt(frame.count())
+        }
     });
     writer.finish();
 }
@@ -169,7 +214,10 @@ pub fn until<'a>(
 pub fn reduce<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, term: &Expr, demand: Int<'a>) {
     let (code, terms) = (frame.code, Terms::new(frame, &[term]));
     let (best, row) = (code.var(code.float(-sense.top())), code.var(code.int(0)));
-    let (piece, stop) = (code.var(demand.load(field!(Slot.first))), demand.load(field!(Slot.last)));
+    let (piece, stop) = (
+        code.var(demand.load(field!(Slot.first))),
+        demand.load(field!(Slot.last)),
+    );
     code.repeat(|| {
         let wanted = piece.get().value();
         code.when(wanted.beats(best.get(), sense), || {
@@ -192,9 +240,14 @@ pub fn locate<'a>(frame: FrameRef<'a>, from: Int<'a>, position: Int<'a>) -> Int<
     code.return_if(frame.tick(last).le(tick), last);
     let first = frame.tick(code.int(0));
     let share = (tick - first).to_float() / (frame.tick(last) - first).to_float();
-    let guess = (share * last.to_float() + code.float(1e-6)).to_int().max(from).min(last);
-    let (low, step) =
-        (code.var(frame.tick(guess).le(tick).choose(guess, from)), code.var(code.int(1)));
+    let guess = (share * last.to_float() + code.float(1e-6))
+        .to_int()
+        .max(from)
+        .min(last);
+    let (low, step) = (
+        code.var(frame.tick(guess).le(tick).choose(guess, from)),
+        code.var(code.int(1)),
+    );
     let high = || (low.get() + step.get()).min(last);
     code.while_(
         || frame.tick(high()).le(tick),

@@ -15,7 +15,8 @@ impl Plan {
         }
         let (signal, _) = lower(self, core, Question::Verdict)?;
         let verdict = self.at_time_zero(signal);
-        self.width(verdict, parameter).map(|(gap, exact)| (gap, Solved::Reach { exact }))
+        self.width(verdict, parameter)
+            .map(|(gap, exact)| (gap, Solved::Reach { exact }))
     }
 
     /// A time that only says how far one window reaches is the width of a gap: the narrowest if the
@@ -24,14 +25,24 @@ impl Plan {
         let (sense, input, demand) = match self.nodes[verdict] {
             // The other part may decide the verdict by itself, so this one can only propose.
             Node::Combine(_, a, b) => {
-                let (gap, _) = self.width(a, parameter).or_else(|| self.width(b, parameter))?;
+                let (gap, _) = self
+                    .width(a, parameter)
+                    .or_else(|| self.width(b, parameter))?;
                 return Some((gap, false));
             }
-            Node::Reduce { sense, input, demand } => (sense, input, demand),
+            Node::Reduce {
+                sense,
+                input,
+                demand,
+            } => (sense, input, demand),
             _ => return None,
         };
         let widest = self.arguments[input].contains(&parameter);
-        let (window, target) = if widest { (input, demand) } else { (demand, input) };
+        let (window, target) = if widest {
+            (input, demand)
+        } else {
+            (demand, input)
+        };
         let (reach, source) = match self.nodes[window].clone() {
             Node::Window(inner, reach, source) if inner == sense.flipped_if(widest) => {
                 (reach, source)
@@ -41,18 +52,37 @@ impl Plan {
             }
             _ => return None,
         };
-        let Reach::Interval { low, high, open, direction } = reach else { return None };
+        let Reach::Interval {
+            low,
+            high,
+            open,
+            direction,
+        } = reach
+        else {
+            return None;
+        };
 
         // A window that is cut has met its demand too, so the end of the trace is one more source.
-        let uncut = widest.then(|| self.without_cut(target, sense, &high)).flatten();
+        let uncut = widest
+            .then(|| self.without_cut(target, sense, &high))
+            .flatten();
         let or_cut = uncut.is_some() && direction == Direction::Future;
         let target = uncut.filter(|_| or_cut).unwrap_or(target);
 
-        let elsewhere = [source, target].iter().any(|id| self.arguments[*id].contains(&parameter));
+        let elsewhere = [source, target]
+            .iter()
+            .any(|id| self.arguments[*id].contains(&parameter));
         if low.literal() != Some(0.0) || !high.mentions(parameter) || elsewhere {
             return None;
         }
-        let gap = self.add(Node::Gap { sense, direction, widest, or_cut, source, target });
+        let gap = self.add(Node::Gap {
+            sense,
+            direction,
+            widest,
+            or_cut,
+            source,
+            target,
+        });
         Some((gap, open == Openness::default()))
     }
 

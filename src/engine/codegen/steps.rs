@@ -21,13 +21,20 @@ fn bytes(slot: Int) -> Int {
 
 /// The generated twin of `logic::ticks`.
 pub fn in_ticks<'a>(duration: Float<'a>, ticks_per_unit: Float<'a>) -> Int<'a> {
-    (duration * ticks_per_unit).nearest().to_int().max(-FARTHEST).min(FARTHEST)
+    (duration * ticks_per_unit)
+        .nearest()
+        .to_int()
+        .max(-FARTHEST)
+        .min(FARTHEST)
 }
 
 /// Sets the frame's window from an interval's bounds, given as the bits of two durations.
 pub fn reach<'a>(frame: FrameRef<'a>, open: Openness, direction: Direction, bounds: [Int<'a>; 2]) {
     let scale = frame.address.load_float(field!(Frame.ticks_per_unit));
-    set_window(frame, window_of(scale, open, direction, bounds.map(Int::bits_as_float)));
+    set_window(
+        frame,
+        window_of(scale, open, direction, bounds.map(Int::bits_as_float)),
+    );
 }
 
 /// The mask and the offset that move a piece's start, then those that move its end.
@@ -40,9 +47,15 @@ pub fn window_of<'a>(
     direction: Direction,
     bounds: [Float<'a>; 2],
 ) -> [Int<'a>; 4] {
-    let (code, [low, high]) =
-        (ticks_per_unit.code(), bounds.map(|bound| in_ticks(bound, ticks_per_unit)));
-    let low_open = if open.low { low.ge(0).bits() } else { code.int(0) };
+    let (code, [low, high]) = (
+        ticks_per_unit.code(),
+        bounds.map(|bound| in_ticks(bound, ticks_per_unit)),
+    );
+    let low_open = if open.low {
+        low.ge(0).bits()
+    } else {
+        code.int(0)
+    };
     let (low, high_open) = (low.max(0), code.int(open.high.into()));
     let empty = (high - low).lt(low_open | high_open);
     let (start_open, start, end_open, end) = match direction {
@@ -50,7 +63,10 @@ pub fn window_of<'a>(
         Direction::Past => (low_open, low * 2, high_open, high * 2),
     };
     let nowhere = code.int(4 * FARTHEST);
-    let (start, end) = (empty.choose(nowhere, start + start_open), empty.choose(nowhere, end));
+    let (start, end) = (
+        empty.choose(nowhere, start + start_open),
+        empty.choose(nowhere, end),
+    );
     [start_open ^ -1, start, end_open ^ -1, end]
 }
 
@@ -67,7 +83,10 @@ pub fn set_window<'a>(frame: FrameRef<'a>, window: [Int<'a>; 4]) {
         field!(Frame.end_mask),
         field!(Frame.end_offset),
     ];
-    fields.into_iter().zip(window).for_each(|(field, value)| frame.address.store(field, value));
+    fields
+        .into_iter()
+        .zip(window)
+        .for_each(|(field, value)| frame.address.store(field, value));
 }
 
 fn moved_start<'a>(frame: FrameRef<'a>, start: Int<'a>) -> Int<'a> {
@@ -94,7 +113,10 @@ pub fn constant<'a>(frame: FrameRef<'a>, out: Int<'a>, value: Float<'a>) {
 
 /// `value` where the window sees time 0, and its negation elsewhere.
 pub fn pulse<'a>(frame: FrameRef<'a>, out: Int<'a>, value: Float<'a>) {
-    let (from, to) = (seen_from(frame, frame.begin()), seen_until(frame, frame.begin() + 1));
+    let (from, to) = (
+        seen_from(frame, frame.begin()),
+        seen_until(frame, frame.begin() + 1),
+    );
     let region = frame.reserve(out, PIECE);
     let cursor = frame.code.var(region + PIECE);
     region.put(frame.begin(), value.negated());
@@ -114,7 +136,10 @@ pub fn pulse<'a>(frame: FrameRef<'a>, out: Int<'a>, value: Float<'a>) {
 /// of Lemire's streaming maximum. A piece is written once and removed at most once.
 pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a>) {
     let code = frame.code;
-    let (guard, bottom) = (frame.reserve(out, bytes(input) + PIECE), code.float(-sense.top()));
+    let (guard, bottom) = (
+        frame.reserve(out, bytes(input) + PIECE),
+        code.float(-sense.top()),
+    );
     guard.put(code.int(-1), code.float(f64::NAN));
     // The last piece's value stays in a register, since reading it back would stall each push.
     let (top, last_value) = (code.var(guard), code.var(code.float(f64::NAN)));
@@ -124,7 +149,9 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
         last_value.set(value);
     };
     let covered = code.var(seen_from(frame, frame.begin()).min(frame.end()));
-    code.when(covered.get().gt(frame.begin()), || push(frame.begin(), bottom));
+    code.when(covered.get().gt(frame.begin()), || {
+        push(frame.begin(), bottom)
+    });
     let (piece, stop) = (code.var(first(input)), last(input));
     code.repeat(|| {
         let (from, to, value) = (
@@ -149,7 +176,9 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
         piece.advance(PIECE);
         piece.get().lt(stop)
     });
-    code.when(covered.get().lt(frame.end()), || push(covered.get(), bottom));
+    code.when(covered.get().lt(frame.end()), || {
+        push(covered.get(), bottom)
+    });
     frame.publish(out, guard + PIECE, top.get() + PIECE);
 }
 
@@ -159,7 +188,10 @@ pub fn window<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a
 /// and `rest` is the best of the others. When the first kind run out, all become of that kind.
 pub fn slide<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a>) {
     let (code, bottom) = (frame.code, frame.code.float(-sense.top()));
-    let (writer, stop) = (Writer::new(frame, out, bytes(input) + PIECE, false), last(input));
+    let (writer, stop) = (
+        Writer::new(frame, out, bytes(input) + PIECE, false),
+        last(input),
+    );
     let [oldest, middle, next] = [(); 3].map(|_| code.var(first(input)));
     let (now, rest) = (code.var(frame.begin()), code.var(bottom));
     let arrival = code.var(moved_start(frame, frame.begin()));
@@ -196,7 +228,12 @@ pub fn slide<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, input: Int<'a>
             );
             middle.set(next.get());
             rest.set(bottom);
-            change.set(oldest.get().lt(next.get()).choose(change.get(), frame.end()));
+            change.set(
+                oldest
+                    .get()
+                    .lt(next.get())
+                    .choose(change.get(), frame.end()),
+            );
         });
         writer.write(now.get(), value.get());
         now.set(arrival.get().min(change.get()));
@@ -213,28 +250,59 @@ fn walk<'a>(
     visit: impl FnOnce(Int<'a>, Int<'a>, [Float<'a>; 2]),
 ) {
     let code = frame.code;
-    let pieces =
-        slots.map(|slot| code.var(if backward { last(slot) - PIECE } else { first(slot) }));
+    let pieces = slots.map(|slot| {
+        code.var(if backward {
+            last(slot) - PIECE
+        } else {
+            first(slot)
+        })
+    });
     let edge = code.var(if backward { frame.end() } else { frame.begin() });
     code.repeat(|| {
-        let edges = pieces
-            .each_ref()
-            .map(|piece| if backward { piece.get().start() } else { piece.get().end() });
-        let next = if backward { edges[0].max(edges[1]) } else { edges[0].min(edges[1]) };
-        let (start, end) = if backward { (next, edge.get()) } else { (edge.get(), next) };
-        visit(start, end, pieces.each_ref().map(|piece| piece.get().value()));
+        let edges = pieces.each_ref().map(|piece| {
+            if backward {
+                piece.get().start()
+            } else {
+                piece.get().end()
+            }
+        });
+        let next = if backward {
+            edges[0].max(edges[1])
+        } else {
+            edges[0].min(edges[1])
+        };
+        let (start, end) = if backward {
+            (next, edge.get())
+        } else {
+            (edge.get(), next)
+        };
+        visit(
+            start,
+            end,
+            pieces.each_ref().map(|piece| piece.get().value()),
+        );
         for (piece, own) in pieces.iter().zip(edges) {
             let step = piece_if(own.eq(next));
-            piece.set(if backward { piece.get() - step } else { piece.get() + step });
+            piece.set(if backward {
+                piece.get() - step
+            } else {
+                piece.get() + step
+            });
         }
         edge.set(next);
-        if backward { next.gt(frame.begin()) } else { next.lt(frame.end()) }
+        if backward {
+            next.gt(frame.begin())
+        } else {
+            next.lt(frame.end())
+        }
     });
 }
 
 pub fn merge<'a>(frame: FrameRef<'a>, sense: Sense, out: Int<'a>, inputs: [Int<'a>; 2]) {
     let writer = Writer::new(frame, out, bytes(inputs[0]) + bytes(inputs[1]), false);
-    walk(frame, inputs, false, |start, _, [a, b]| writer.write(start, a.best(b, sense)));
+    walk(frame, inputs, false, |start, _, [a, b]| {
+        writer.write(start, a.best(b, sense))
+    });
     writer.finish();
 }
 
@@ -297,7 +365,11 @@ pub fn reduce_where<'a>(
     [input, demand]: [Int<'a>; 2],
 ) {
     let (code, bottom) = (frame.code, frame.code.float(-sense.top()));
-    let (best, piece, wanted) = (code.var(bottom), code.var(first(input)), code.var(first(demand)));
+    let (best, piece, wanted) = (
+        code.var(bottom),
+        code.var(first(input)),
+        code.var(first(demand)),
+    );
     code.repeat(|| {
         let (found, end) = (code.var(piece.get().value()), wanted.get().end());
         code.while_(
@@ -308,7 +380,10 @@ pub fn reduce_where<'a>(
             },
         );
         piece.advance(piece_if(piece.get().end().eq(end)));
-        best.set(best.get().best(found.get().best(wanted.get().value(), sense.dual()), sense));
+        best.set(
+            best.get()
+                .best(found.get().best(wanted.get().value(), sense.dual()), sense),
+        );
         wanted.advance(PIECE);
         end.lt(frame.end())
     });
@@ -327,11 +402,19 @@ pub fn gap<'a>(
     let (code, backward) = (frame.code, direction == Direction::Future);
     // Positions are negated on a backward walk, so that they always rise.
     let gap = code.var(code.int(if widest { -1 } else { 4 * FARTHEST }));
-    let source_seen = code.var(if or_cut { frame.end() * -1 } else { code.int(-4 * FARTHEST) });
+    let source_seen = code.var(if or_cut {
+        frame.end() * -1
+    } else {
+        code.int(-4 * FARTHEST)
+    });
     walk(frame, inputs, backward, |start, end, [source, target]| {
         let source = source.beats(code.float(0.0), sense.flipped_if(widest));
         let target = target.beats(code.float(0.0), sense);
-        let (near, far) = if backward { (code.int(1) - end, start * -1) } else { (start, end - 1) };
+        let (near, far) = if backward {
+            (code.int(1) - end, start * -1)
+        } else {
+            (start, end - 1)
+        };
         source_seen.set(source.choose(far, source_seen.get()));
         let next = if widest {
             gap.get().max(far - source_seen.get())
@@ -344,6 +427,10 @@ pub fn gap<'a>(
     // With nothing demanded, even a backwards window will do.
     out.store(
         field!(Slot.value),
-        if widest { gap.get().lt(0).choose(code.int(-FARTHEST), ticks) } else { ticks },
+        if widest {
+            gap.get().lt(0).choose(code.int(-FARTHEST), ticks)
+        } else {
+            ticks
+        },
     );
 }

@@ -33,14 +33,23 @@ fn varies(expr: &Expr) -> bool {
 
 impl<'a> Terms<'a> {
     pub fn new(frame: FrameRef<'a>, roots: &[&Expr]) -> Self {
-        let mut terms = Self { frame, fixed: HashMap::new() };
+        let mut terms = Self {
+            frame,
+            fixed: HashMap::new(),
+        };
         roots.iter().for_each(|root| terms.hoist(root));
         terms
     }
 
     /// Terms with no frame, so every leaf that they meet must have been bound.
     pub fn unbound(code: &'a Code<'a>) -> Self {
-        Self { frame: FrameRef { code, address: code.int(0) }, fixed: HashMap::new() }
+        Self {
+            frame: FrameRef {
+                code,
+                address: code.int(0),
+            },
+            fixed: HashMap::new(),
+        }
     }
 
     pub fn bind(&mut self, term: &Expr, value: Float<'a>) {
@@ -53,7 +62,9 @@ impl<'a> Terms<'a> {
             Op::Truth(_) | Op::Flag | Op::Compare(_) | Op::Not | Op::And | Op::Or
         );
         if is_condition || varies(expr) {
-            expr.operands().iter().for_each(|operand| self.hoist(operand));
+            expr.operands()
+                .iter()
+                .for_each(|operand| self.hoist(operand));
         } else if !self.fixed.contains_key(expr) {
             let value = self.one(self.frame.code.int(0)).term(expr);
             self.fixed.insert(expr.clone(), value);
@@ -61,12 +72,22 @@ impl<'a> Terms<'a> {
     }
 
     pub fn one(&self, row: Int<'a>) -> Row<'_, 'a> {
-        Row { terms: self, row, ahead: 0, vector: false, known: HashMap::new() }
+        Row {
+            terms: self,
+            row,
+            ahead: 0,
+            vector: false,
+            known: HashMap::new(),
+        }
     }
 
     /// The rows `row + ahead` and the one after it.
     pub fn two(&self, row: Int<'a>, ahead: i32) -> Row<'_, 'a> {
-        Row { ahead, vector: true, ..self.one(row) }
+        Row {
+            ahead,
+            vector: true,
+            ..self.one(row)
+        }
     }
 }
 
@@ -90,8 +111,10 @@ impl<'a> Row<'_, 'a> {
         let value = match *term.op() {
             Op::Parameter(index, _) => self.widened(frame.argument(index)),
             Op::Input(index) => {
-                let address =
-                    frame.get(field!(Frame.columns)).load_fixed(8 * index as i32) + (self.row << 3);
+                let address = frame
+                    .get(field!(Frame.columns))
+                    .load_fixed(8 * index as i32)
+                    + (self.row << 3);
                 if self.vector {
                     address.load_vector(8 * self.ahead)
                 } else {
@@ -99,10 +122,14 @@ impl<'a> Row<'_, 'a> {
                 }
             }
             Op::Initial => self.widened(self.terms.one(frame.code.int(0)).term(&term[0])),
-            Op::Final => {
-                self.widened(self.terms.one(frame.get(field!(Frame.rows)) - 1).term(&term[0]))
-            }
-            Op::If => self.condition(&term[0]).choose(self.term(&term[1]), self.term(&term[2])),
+            Op::Final => self.widened(
+                self.terms
+                    .one(frame.get(field!(Frame.rows)) - 1)
+                    .term(&term[0]),
+            ),
+            Op::If => self
+                .condition(&term[0])
+                .choose(self.term(&term[1]), self.term(&term[2])),
             Op::Function(function) => {
                 let operands: Vec<Float> = term.operands().iter().map(|it| self.term(it)).collect();
                 arithmetic(frame.code, function, term, &operands)
@@ -116,7 +143,8 @@ impl<'a> Row<'_, 'a> {
     /// Like `term`, which lets `min`, `max`, `^` and conditions drop a NaN, but keeping it.
     pub fn term_or_nan(&mut self, term: &Expr) -> Float<'a> {
         let (value, nan) = (self.term(term), self.terms.frame.code.float(f64::NAN));
-        self.drops_nan(term).map_or(value, |dropped| dropped.choose(nan, value))
+        self.drops_nan(term)
+            .map_or(value, |dropped| dropped.choose(nan, value))
     }
 
     /// `None` is never.
@@ -124,7 +152,11 @@ impl<'a> Row<'_, 'a> {
         if self.terms.fixed.contains_key(expr) {
             return None;
         }
-        let inner: Vec<_> = expr.operands().iter().map(|operand| self.drops_nan(operand)).collect();
+        let inner: Vec<_> = expr
+            .operands()
+            .iter()
+            .map(|operand| self.drops_nan(operand))
+            .collect();
         let mut causes: Vec<Bool> = inner.iter().flatten().copied().collect();
         match expr.op() {
             Op::If if inner[1].or(inner[2]).is_some() => {
@@ -137,9 +169,11 @@ impl<'a> Row<'_, 'a> {
             }
             Op::Function(Function::Min | Function::Max | Function::Power)
             | Op::Compare(_)
-            | Op::Flag => {
-                causes.extend(expr.operands().iter().map(|operand| self.term(operand).is_nan()))
-            }
+            | Op::Flag => causes.extend(
+                expr.operands()
+                    .iter()
+                    .map(|operand| self.term(operand).is_nan()),
+            ),
             _ => {}
         }
         causes.into_iter().reduce(|a, b| a | b)
@@ -190,9 +224,18 @@ pub fn arithmetic<'a>(
         Function::Power | Function::Exp | Function::Log | Function::Sin | Function::Cos => {
             let call = |operands: &[Float<'a>]| code.call(Callee::Math(function), operands);
             let lane = |lane: u8| {
-                call(&operands.iter().map(|operand| operand.lane(lane)).collect::<Vec<_>>())
+                call(
+                    &operands
+                        .iter()
+                        .map(|operand| operand.lane(lane))
+                        .collect::<Vec<_>>(),
+                )
             };
-            if a.is_vector() { lane(0).splat().with_lane(1, lane(1)) } else { call(operands) }
+            if a.is_vector() {
+                lane(0).splat().with_lane(1, lane(1))
+            } else {
+                call(operands)
+            }
         }
     }
 }

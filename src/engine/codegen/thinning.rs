@@ -25,7 +25,11 @@ impl<'a> Chunks<'a> {
     pub fn new(frame: FrameRef<'a>) -> Self {
         let width = frame.get(field!(Frame.end_offset)) - frame.get(field!(Frame.start_offset)) - 2;
         let share = width.to_float() / (frame.end() - frame.begin()).to_float();
-        Self { frame, width, usual: (share * frame.count().to_float()).to_int().min(CHUNK) }
+        Self {
+            frame,
+            width,
+            usual: (share * frame.count().to_float()).to_int().min(CHUNK),
+        }
     }
 
     /// Whether the chunk that starts at a row can be thinned, and where it ends.
@@ -38,15 +42,23 @@ impl<'a> Chunks<'a> {
             || rows.set((rows.get() * 3) >> 2),
         );
         let thinned = rows.get().ge(FEWEST);
-        (thinned, (from + thinned.choose(rows.get(), code.int(128))).min(frame.count()))
+        (
+            thinned,
+            (from + thinned.choose(rows.get(), code.int(128))).min(frame.count()),
+        )
     }
 }
 
 /// Writes a piece for each of the rows `from..to` at `cursor`, and gives the cursor after them.
 pub fn pieces<'a>(frame: FrameRef<'a>, [cursor, from, to]: [Int<'a>; 3]) -> Int<'a> {
-    let (cursor, values) = (frame.code.var(cursor), frame.get(field!(Frame.scratch)) - (from << 3));
+    let (cursor, values) = (
+        frame.code.var(cursor),
+        frame.get(field!(Frame.scratch)) - (from << 3),
+    );
     frame.code.each(from, to, |row| {
-        cursor.get().put(frame.position(row), values.at(row).load_float(0));
+        cursor
+            .get()
+            .put(frame.position(row), values.at(row).load_float(0));
         cursor.advance(PIECE);
     });
     cursor.get()
@@ -93,7 +105,9 @@ pub fn records<'a>(
     cursor.advance(PIECE);
     climb(1, to - 1, &|| {
         row.advance(1);
-        cursor.get().put(frame.position(row.get()), value(row.get()));
+        cursor
+            .get()
+            .put(frame.position(row.get()), value(row.get()));
         cursor.advance(record(value(row.get())));
     });
     // Walking back from the end, a record holds from just after the next one found.

@@ -19,7 +19,9 @@ impl Workspace {
     /// Drops what it had, and gives the addresses of at least so many new bytes.
     pub fn renew(&mut self, bytes: usize, rows: usize) -> Range<usize> {
         *self = Self::default();
-        self.pages = (rows >= Self::LONG).then(|| MmapMut::map_anon(bytes).ok()).flatten();
+        self.pages = (rows >= Self::LONG)
+            .then(|| MmapMut::map_anon(bytes).ok())
+            .flatten();
         let start = if let Some(pages) = &mut self.pages {
             #[cfg(target_os = "linux")]
             let _ = pages.advise(memmap2::Advice::HugePage);

@@ -49,12 +49,19 @@ impl<'a> Case<'a> {
         if let Some(known) = self.timelines.get(&core.formula) {
             return Ok(known.clone());
         }
-        let (key, job) =
-            (core.formula.clone(), self.context.part(core, self.batch.clone(), &QUESTIONS)?);
+        let (key, job) = (
+            core.formula.clone(),
+            self.context.part(core, self.batch.clone(), &QUESTIONS)?,
+        );
         let mut answers: Vec<_> = job
-            .each(job.traces(), |probe, _| QUESTIONS.map(|question| probe.monitor.steps(question)))
+            .each(job.traces(), |probe, _| {
+                QUESTIONS.map(|question| probe.monitor.steps(question))
+            })
             .collect();
-        let timeline = Rc::new(Timeline::new(answers.pop().unwrap_or_default(), self.clock.end));
+        let timeline = Rc::new(Timeline::new(
+            answers.pop().unwrap_or_default(),
+            self.clock.end,
+        ));
         Ok(self.timelines.entry(key).or_insert(timeline).clone())
     }
 
@@ -68,7 +75,11 @@ impl<'a> Case<'a> {
     /// The values of a comparison's two sides at a position.
     fn sides(&self, comparison: &Expr, position: i64) -> [f64; 2] {
         let lowered = self.core.term(comparison);
-        let comparison = if *lowered.op() == Op::If { &lowered[1] } else { &lowered };
+        let comparison = if *lowered.op() == Op::If {
+            &lowered[1]
+        } else {
+            &lowered
+        };
         [0, 1].map(|side| self.value(&comparison[side], position))
     }
 
@@ -80,11 +91,16 @@ impl<'a> Case<'a> {
     /// Whether the verdict of the whole formula is pending.
     fn is_pending(&mut self, holds: bool) -> Result<bool> {
         let showing = self.core.showing(holds).source;
-        Ok(!self.timeline_of(&showing, Surroundings::default())?.at(self.clock.begin).holds)
+        Ok(!self
+            .timeline_of(&showing, Surroundings::default())?
+            .at(self.clock.begin)
+            .holds)
     }
 
     pub fn timeline(mut self) -> Result<Table> {
-        Ok(self.timeline_of(&self.formula.clone(), Surroundings::default())?.table(self.clock))
+        Ok(self
+            .timeline_of(&self.formula.clone(), Surroundings::default())?
+            .table(self.clock))
     }
 }
 

@@ -23,7 +23,11 @@ impl Case<'_> {
     fn when(&self, position: i64) -> String {
         format!(
             "{} t = {}",
-            if position % 2 == 1 { "just after" } else { "at" },
+            if position % 2 == 1 {
+                "just after"
+            } else {
+                "at"
+            },
             shortest(self.clock.time(position))
         )
     }
@@ -34,7 +38,11 @@ impl Case<'_> {
             1 => format!("did not hold {}", self.when(scope.start)),
             _ => format!("never held in {}", self.clock.stretch(scope)),
         };
-        let lead = if *needed { "holds only because" } else { "was not tested, because" };
+        let lead = if *needed {
+            "holds only because"
+        } else {
+            "was not tested, because"
+        };
         Some(format!(
             "The implication {lead} its premise, {}, {place}.",
             implication.formula[0].reading()
@@ -67,22 +75,32 @@ impl Case<'_> {
             .map(|window| self.clock.stretch(&window.stretch));
         let (fact, timed) = self.fact(part, window.is_some(), throughout);
         let relation =
-            anchor.map(|anchor| match self.clock.between(anchor.position, part.position) {
-                _ if !timed => {
-                    format!(", following {} {}", event(&anchor.formula), self.when(anchor.position))
-                }
-                0.0 => format!(", with {}", event(&anchor.formula)),
-                lag => format!(
-                    ", {} {} {}",
-                    shortest(lag.abs()),
-                    if lag > 0.0 { "after" } else { "before" },
-                    event(&anchor.formula)
-                ),
-            });
+            anchor.map(
+                |anchor| match self.clock.between(anchor.position, part.position) {
+                    _ if !timed => {
+                        format!(
+                            ", following {} {}",
+                            event(&anchor.formula),
+                            self.when(anchor.position)
+                        )
+                    }
+                    0.0 => format!(", with {}", event(&anchor.formula)),
+                    lag => format!(
+                        ", {} {} {}",
+                        shortest(lag.abs()),
+                        if lag > 0.0 { "after" } else { "before" },
+                        event(&anchor.formula)
+                    ),
+                },
+            );
         let outer =
             closest_call.filter(|outer| window.is_none_or(|window| !std::ptr::eq(window, *outer)));
         let lead = outer.map_or("", |outer| {
-            if outer.truth.holds { "even at its worst, " } else { "even at its best, " }
+            if outer.truth.holds {
+                "even at its worst, "
+            } else {
+                "even at its best, "
+            }
         });
         format!(
             "It {}: {lead}{fact}{}.",
@@ -95,18 +113,30 @@ impl Case<'_> {
     /// `sought` is whether a window chose that moment, and `throughout` the window if all of it counts.
     fn fact(&self, part: &Part, sought: bool, throughout: Option<String>) -> (String, bool) {
         let (formula, when, holds) = (&part.formula, self.when(part.position), part.truth.holds);
-        let comparison = if *formula.op() == Op::Not { &formula[0] } else { formula };
+        let comparison = if *formula.op() == Op::Not {
+            &formula[0]
+        } else {
+            formula
+        };
         let end = shortest(self.clock.time(self.clock.end));
         let fact = match (part.cause, comparison.op(), throughout) {
             (Cause::Cut, ..) => format!(
                 "{when} the window of {} passes the trace's end at t = {end}, so {}",
                 formula.head(),
-                if holds { "nothing refutes it" } else { "it is not shown" }
+                if holds {
+                    "nothing refutes it"
+                } else {
+                    "it is not shown"
+                }
             ),
             (Cause::Unknown, ..) => format!(
                 "{} reads a value that is unknown {when}, so {}",
                 formula.reading(),
-                if holds { "nothing refutes it" } else { "it is not shown" }
+                if holds {
+                    "nothing refutes it"
+                } else {
+                    "it is not shown"
+                }
             ),
             (Cause::Unseen, ..) => format!(
                 "{when} the window of {} holds no time of the trace, which runs from 0 to {end}",
@@ -118,8 +148,11 @@ impl Case<'_> {
             {
                 let values = self.sides(comparison, part.position).map(readable);
                 let side = usize::from(!comparison[0].has_signal());
-                let (subject, value, high) =
-                    (comparison[side].reading(), &values[side], (side == 0) == holds);
+                let (subject, value, high) = (
+                    comparison[side].reading(),
+                    &values[side],
+                    (side == 0) == holds,
+                );
                 let [before, now] = [(part.position - 1).max(self.clock.begin), part.position]
                     .map(|position| self.sides(comparison, position)[side]);
                 let moved_there = if high { before < now } else { before > now };
@@ -145,7 +178,11 @@ impl Case<'_> {
                     format!(
                         "{} {} {window}",
                         formula.reading(),
-                        if holds { "held throughout" } else { "never held in" }
+                        if holds {
+                            "held throughout"
+                        } else {
+                            "never held in"
+                        }
                     ),
                     false,
                 );

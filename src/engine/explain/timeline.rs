@@ -24,7 +24,11 @@ pub struct Clock {
 
 impl Clock {
     pub fn of(samples: &Samples) -> Self {
-        Self { begin: 2 * samples.origin, end: 2 * samples.end + 1, tick: samples.tick }
+        Self {
+            begin: 2 * samples.origin,
+            end: 2 * samples.end + 1,
+            tick: samples.tick,
+        }
     }
 
     /// The time between two positions.
@@ -42,11 +46,17 @@ impl Clock {
     }
 
     pub fn stretch(self, range: &Range<i64>) -> String {
-        let open = Openness { low: range.start % 2 == 1, high: range.end % 2 == 0 };
+        let open = Openness {
+            low: range.start % 2 == 1,
+            high: range.end % 2 == 0,
+        };
         match range.end - range.start {
             ..=0 => String::new(),
             1 => self.moment(range.start),
-            _ => open.around(shortest(self.time(range.start)), shortest(self.time(range.end))),
+            _ => open.around(
+                shortest(self.time(range.start)),
+                shortest(self.time(range.end)),
+            ),
         }
     }
 
@@ -59,7 +69,13 @@ impl Clock {
         from: &Range<i64>,
     ) -> Range<i64> {
         let [low, high] = [0, 1].map(|end| self.tick.count(formula[end].decimal_value(&[])));
-        let (low, open) = (low.max(0), Openness { low: open.low && low >= 0, ..open });
+        let (low, open) = (
+            low.max(0),
+            Openness {
+                low: open.low && low >= 0,
+                ..open
+            },
+        );
         if from.is_empty() || high - low < i64::from(open.low || open.high) {
             return from.start..from.start;
         }
@@ -68,10 +84,17 @@ impl Clock {
             Direction::Past => (
                 from.start - 2 * high,
                 from.end - 1 - 2 * low,
-                Openness { low: open.high, high: open.low },
+                Openness {
+                    low: open.high,
+                    high: open.low,
+                },
             ),
         };
-        first | i64::from(open.low)..if open.high { last + (last & 1) } else { last + 1 }
+        first | i64::from(open.low)..if open.high {
+            last + (last & 1)
+        } else {
+            last + 1
+        }
     }
 
     pub fn clip(self, range: &Range<i64>) -> Range<i64> {
@@ -88,7 +111,11 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new([verdicts, margins]: [Vec<Step>; 2], end: i64) -> Self {
-        let mut starts: Vec<i64> = verdicts.iter().chain(&margins).map(|step| step.start).collect();
+        let mut starts: Vec<i64> = verdicts
+            .iter()
+            .chain(&margins)
+            .map(|step| step.start)
+            .collect();
         starts.sort();
         let value = |steps: &[Step], start: i64| {
             steps[steps.partition_point(|step| step.start <= start) - 1].value
@@ -97,8 +124,10 @@ impl Timeline {
             robustness: value(&margins, start) + 0.0,
             holds: value(&verdicts, start) > 0.0,
         };
-        let mut pieces: Vec<Piece> =
-            starts.into_iter().map(|start| (start..end, truth(start))).collect();
+        let mut pieces: Vec<Piece> = starts
+            .into_iter()
+            .map(|start| (start..end, truth(start)))
+            .collect();
         pieces.dedup_by_key(|(_, truth)| *truth);
         (1..pieces.len()).for_each(|next| pieces[next - 1].0.end = pieces[next].0.start);
         Self { pieces }
@@ -106,24 +135,38 @@ impl Timeline {
 
     /// The pieces that meet a range, cut to it.
     pub fn during(&self, range: &Range<i64>) -> impl DoubleEndedIterator<Item = Piece> {
-        let first = self.pieces.partition_point(|(piece, _)| piece.end <= range.start);
+        let first = self
+            .pieces
+            .partition_point(|(piece, _)| piece.end <= range.start);
         let last = if range.is_empty() {
             first
         } else {
-            self.pieces.partition_point(|(piece, _)| piece.start < range.end).max(first)
+            self.pieces
+                .partition_point(|(piece, _)| piece.start < range.end)
+                .max(first)
         };
-        self.pieces[first..last]
-            .iter()
-            .map(|(piece, truth)| (piece.start.max(range.start)..piece.end.min(range.end), *truth))
+        self.pieces[first..last].iter().map(|(piece, truth)| {
+            (
+                piece.start.max(range.start)..piece.end.min(range.end),
+                *truth,
+            )
+        })
     }
 
     pub fn at(&self, position: i64) -> Truth {
-        self.pieces[self.pieces.partition_point(|(piece, _)| piece.end <= position)].1
+        self.pieces[self
+            .pieces
+            .partition_point(|(piece, _)| piece.end <= position)]
+        .1
     }
 
     /// The stretch around a position over which the robustness stays the same.
     pub fn piece(&self, position: i64) -> Range<i64> {
-        self.pieces[self.pieces.partition_point(|(piece, _)| piece.end <= position)].0.clone()
+        self.pieces[self
+            .pieces
+            .partition_point(|(piece, _)| piece.end <= position)]
+        .0
+        .clone()
     }
 
     /// The first piece in a range that is the most true, or the most false.
@@ -156,7 +199,10 @@ impl Timeline {
             Column::Numbers(self.pieces.iter().map(number).collect())
         };
         Table::default()
-            .with("time", Column::texts(self.pieces.iter().map(|(piece, _)| clock.stretch(piece))))
+            .with(
+                "time",
+                Column::texts(self.pieces.iter().map(|(piece, _)| clock.stretch(piece))),
+            )
             .with(
                 "holds",
                 Column::Truths(self.pieces.iter().map(|(_, truth)| truth.holds).collect()),

@@ -68,7 +68,11 @@ pub fn is_timed_by_event(formula: &Expr) -> bool {
 }
 
 fn count(formula: &Expr) -> usize {
-    let first = if matches!(formula.op(), Op::Window(..) | Op::Until(..)) { 2 } else { 0 };
+    let first = if matches!(formula.op(), Op::Window(..) | Op::Until(..)) {
+        2
+    } else {
+        0
+    };
     if is_atom(formula) {
         1
     } else {
@@ -108,7 +112,10 @@ impl Case<'_> {
             && position % 2 == 1
             && part.stretch.end - part.stretch.start > 1
             && part.stretch.end
-                == self.clock.reach(formula, direction, open, &(position..position + 1)).end
+                == self
+                    .clock
+                    .reach(formula, direction, open, &(position..position + 1))
+                    .end
         {
             part.stretch.end -= 1;
         }
@@ -128,9 +135,14 @@ impl Case<'_> {
         if *formula.op() == Op::Implies {
             let premise = self.timeline_of(&formula[0], place.around.inside(formula, 0))?;
             let conclusion = self.timeline_of(&formula[1], place.around)?;
-            let needed = conclusion.during(&place.scope).any(|(_, truth)| !truth.holds);
+            let needed = conclusion
+                .during(&place.scope)
+                .any(|(_, truth)| !truth.holds);
             let untested = !premise.during(&place.scope).any(|(_, truth)| truth.holds);
-            part.vacuity = untested.then(|| Vacuity { scope: place.scope.clone(), needed });
+            part.vacuity = untested.then(|| Vacuity {
+                scope: place.scope.clone(),
+                needed,
+            });
         }
         // The two halves of a `<->` stand where it does, and are no implications of the user's.
         part.operands
@@ -146,14 +158,20 @@ impl Case<'_> {
             about_effect
                 || part.truth
                     == if negated {
-                        Truth { robustness: -robustness, holds: !holds }
+                        Truth {
+                            robustness: -robustness,
+                            holds: !holds,
+                        }
                     } else {
                         Truth { robustness, holds }
                     }
         };
         let decisive = (0..part.operands.len()).rev().find(decides).unwrap_or(0);
-        part.cause =
-            if *formula.op() == Op::Rise { Cause::Itself } else { Cause::Operand(decisive) };
+        part.cause = if *formula.op() == Op::Rise {
+            Cause::Itself
+        } else {
+            Cause::Operand(decisive)
+        };
         if part.cause != Cause::Itself {
             part.stretch = part.operands[decisive].stretch.clone();
         }
@@ -169,10 +187,14 @@ impl Case<'_> {
         open: Openness,
     ) -> Result<()> {
         let reach = |from: &Range<i64>| {
-            self.clock.clip(&self.clock.reach(&part.formula, direction, open, from))
+            self.clock
+                .clip(&self.clock.reach(&part.formula, direction, open, from))
         };
-        let (window, scope, exists) =
-            (reach(&part.stretch), reach(&place.scope), quantifier == Quantifier::Exists);
+        let (window, scope, exists) = (
+            reach(&part.stretch),
+            reach(&place.scope),
+            quantifier == Quantifier::Exists,
+        );
         let around = place.around.inside(&part.formula, 2);
         let timeline = self.timeline_of(&part.formula[2], around)?;
         let best = timeline.extreme(&window, exists);
@@ -186,9 +208,14 @@ impl Case<'_> {
             Some(_) => (Cause::Throughout(0), window),
         };
         if let Some((piece, _)) = best {
-            part.operands.push(
-                self.explain(&part.formula[2], &Place { position: piece.start, scope, around })?,
-            );
+            part.operands.push(self.explain(
+                &part.formula[2],
+                &Place {
+                    position: piece.start,
+                    scope,
+                    around,
+                },
+            )?);
         }
         Ok(())
     }
@@ -202,11 +229,16 @@ impl Case<'_> {
     ) -> Result<()> {
         let (now, ahead) = (place.position, direction == Direction::Future);
         let reach = |from: &Range<i64>| {
-            self.clock.clip(&self.clock.reach(&part.formula, direction, open, from))
+            self.clock
+                .clip(&self.clock.reach(&part.formula, direction, open, from))
         };
         let (window, right_scope) = (reach(&part.stretch), reach(&place.scope));
         let up_to = |from: &Range<i64>, to: &Range<i64>| {
-            if ahead { from.start..to.end } else { to.start..from.end }
+            if ahead {
+                from.start..to.end
+            } else {
+                to.start..from.end
+            }
         };
         let (path, left_scope) = (
             self.clock.clip(&up_to(&part.stretch, &window)),
@@ -217,14 +249,20 @@ impl Case<'_> {
         let right = self.timeline_of(&part.formula[3], around)?;
         // The left side gives way where it first fails, or falls below the margin that was kept.
         let gives_way = |(_, truth): &(Range<i64>, Truth)| {
-            if part.truth.holds { *truth < part.truth } else { !truth.holds }
+            if part.truth.holds {
+                *truth < part.truth
+            } else {
+                !truth.holds
+            }
         };
         let lapse = if ahead {
             left.during(&path).find(gives_way)
         } else {
             left.during(&path).rfind(gives_way)
         };
-        let edge = lapse.as_ref().map(|(piece, _)| if ahead { piece.start } else { piece.end - 1 });
+        let edge = lapse
+            .as_ref()
+            .map(|(piece, _)| if ahead { piece.start } else { piece.end - 1 });
         let reached = edge.map_or(window.clone(), |edge| {
             // A witness at the edge needs nothing of the left side there, if that is an instant or now.
             let spare = i64::from(edge % 2 == 0 || edge == now);
@@ -234,19 +272,35 @@ impl Case<'_> {
                 window.start.max(edge + 1 - spare)..window.end
             }
         });
-        let witness = right.extreme(&reached, true).or_else(|| right.extreme(&window, true));
+        let witness = right
+            .extreme(&reached, true)
+            .or_else(|| right.extreme(&window, true));
         let Some((piece, truth)) = witness else {
-            (part.cause, part.stretch) =
-                (if part.truth.holds { Cause::Cut } else { Cause::Unseen }, window);
+            (part.cause, part.stretch) = (
+                if part.truth.holds {
+                    Cause::Cut
+                } else {
+                    Cause::Unseen
+                },
+                window,
+            );
             return Ok(());
         };
         let at = piece.start;
-        let kept = if ahead { now..at.max(now + 1) } else { piece.end.min(now)..now + 1 };
-        let weakest = left.extreme(&kept, false).map_or(now, |(piece, _)| piece.start);
+        let kept = if ahead {
+            now..at.max(now + 1)
+        } else {
+            piece.end.min(now)..now + 1
+        };
+        let weakest = left
+            .extreme(&kept, false)
+            .map_or(now, |(piece, _)| piece.start);
         let (cause, stretch, left_position) = match lapse.map(|(piece, _)| piece.start) {
-            _ if part.truth.holds && truth.holds => {
-                (Cause::Operand(1), up_to(&(now..now + 1), &(at..at + 1)), weakest)
-            }
+            _ if part.truth.holds && truth.holds => (
+                Cause::Operand(1),
+                up_to(&(now..now + 1), &(at..at + 1)),
+                weakest,
+            ),
             _ if part.truth.holds => (Cause::Cut, path, weakest),
             Some(lapse) if right.during(&window).any(|(_, truth)| truth.holds) => {
                 (Cause::Operand(0), left.run(lapse, &path), lapse)
@@ -254,13 +308,21 @@ impl Case<'_> {
             _ => (Cause::Throughout(1), window.clone(), weakest),
         };
         let at = if cause == Cause::Throughout(1) {
-            right.extreme(&window, true).map_or(at, |(piece, _)| piece.start)
+            right
+                .extreme(&window, true)
+                .map_or(at, |(piece, _)| piece.start)
         } else {
             at
         };
         for (operand, position, scope) in [(2, left_position, left_scope), (3, at, right_scope)] {
-            part.operands
-                .push(self.explain(&part.formula[operand], &Place { position, scope, around })?);
+            part.operands.push(self.explain(
+                &part.formula[operand],
+                &Place {
+                    position,
+                    scope,
+                    around,
+                },
+            )?);
         }
         (part.cause, part.stretch) = (cause, stretch);
         Ok(())
@@ -277,7 +339,11 @@ impl Case<'_> {
         }
         let root = self.explain(
             &formula,
-            &Place { position: begin, scope: begin..begin + 1, around: Surroundings::default() },
+            &Place {
+                position: begin,
+                scope: begin..begin + 1,
+                around: Surroundings::default(),
+            },
         )?;
         let mut rows = Vec::new();
         flatten(&root, String::new(), "", &mut rows);
@@ -285,23 +351,39 @@ impl Case<'_> {
             .with("part", Column::texts(rows.iter().map(|(text, _)| text)))
             .with(
                 "at",
-                Column::texts(rows.iter().map(|(_, part)| self.clock.moment(part.position))),
+                Column::texts(
+                    rows.iter()
+                        .map(|(_, part)| self.clock.moment(part.position)),
+                ),
             )
-            .with("holds", Column::Truths(rows.iter().map(|(_, part)| part.truth.holds).collect()))
+            .with(
+                "holds",
+                Column::Truths(rows.iter().map(|(_, part)| part.truth.holds).collect()),
+            )
             .with(
                 "robustness",
                 Column::Numbers(rows.iter().map(|(_, part)| part.truth.robustness).collect()),
             )
             .with(
                 "decided_by",
-                Column::texts(rows.iter().map(|(_, part)| self.clock.stretch(&part.stretch))),
+                Column::texts(
+                    rows.iter()
+                        .map(|(_, part)| self.clock.stretch(&part.stretch)),
+                ),
             );
 
-        table.notes = rows.iter().filter_map(|(_, part)| self.vacuity(part)).collect();
+        table.notes = rows
+            .iter()
+            .filter_map(|(_, part)| self.vacuity(part))
+            .collect();
         table.notes.dedup();
         let sentence = self.sentence(&root);
-        table.extras.insert("vacuous".into(), (!table.notes.is_empty()).into());
-        table.extras.insert("sentence".into(), sentence.clone().into());
+        table
+            .extras
+            .insert("vacuous".into(), (!table.notes.is_empty()).into());
+        table
+            .extras
+            .insert("sentence".into(), sentence.clone().into());
         table.notes.push(sentence);
 
         let is_pending = self.is_pending(root.truth.holds)?;
@@ -317,14 +399,28 @@ impl Case<'_> {
 
 /// Each part with its line of the tree.
 fn flatten<'a>(part: &'a Part, branch: String, trunk: &str, rows: &mut Vec<(String, &'a Part)>) {
-    let text =
-        if part.operands.is_empty() { part.formula.definition() } else { part.formula.head() };
-    let name =
-        part.formula.label().filter(|label| *label != text).map(|label| format!("{label}: "));
+    let text = if part.operands.is_empty() {
+        part.formula.definition()
+    } else {
+        part.formula.head()
+    };
+    let name = part
+        .formula
+        .label()
+        .filter(|label| *label != text)
+        .map(|label| format!("{label}: "));
     rows.push((branch + &name.unwrap_or_default() + &text, part));
     for (index, operand) in part.operands.iter().enumerate() {
-        let (fork, stem) =
-            if index + 1 < part.operands.len() { ("├ ", "│ ") } else { ("└ ", "  ") };
-        flatten(operand, format!("{trunk}{fork}"), &format!("{trunk}{stem}"), rows);
+        let (fork, stem) = if index + 1 < part.operands.len() {
+            ("├ ", "│ ")
+        } else {
+            ("└ ", "  ")
+        };
+        flatten(
+            operand,
+            format!("{trunk}{fork}"),
+            &format!("{trunk}{stem}"),
+            rows,
+        );
     }
 }

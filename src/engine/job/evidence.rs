@@ -25,7 +25,9 @@ impl Job {
     /// The same count, where `pending` is known.
     pub fn too_short_among(&self, pending: &[bool]) -> usize {
         let reach = self.reach_at(&[]);
-        (0..pending.len()).filter(|trace| pending[*trace] && self.is_shorter(*trace, reach)).count()
+        (0..pending.len())
+            .filter(|trace| pending[*trace] && self.is_shorter(*trace, reach))
+            .count()
     }
 
     fn pending_among(
@@ -34,7 +36,10 @@ impl Job {
         is_asked: impl Fn(usize) -> bool + Sync,
     ) -> Result<Vec<bool>> {
         let mut pending = vec![false; verdicts.len()];
-        for verdict in [true, false].into_iter().filter(|each| self.core.may_be_pending(*each)) {
+        for verdict in [true, false]
+            .into_iter()
+            .filter(|each| self.core.may_be_pending(*each))
+        {
             let showing = self.core.showing(verdict);
             let horizon = showing.horizon();
             let in_doubt = pending.iter_mut().enumerate().filter(|(trace, _)| {
@@ -55,9 +60,15 @@ impl Job {
 
     /// How far the bounded windows reach at a point of the grid.
     fn reach_at(&self, point: &[usize]) -> f64 {
-        let values = self.axes.iter().zip(point).map(|(axis, rank)| axis.value(*rank));
+        let values = self
+            .axes
+            .iter()
+            .zip(point)
+            .map(|(axis, rank)| axis.value(*rank));
         let values: Vec<f64> = values.collect();
-        self.core.source.bounded_reach(&|bound: &Expr| bound.decimal_value(&values))
+        self.core
+            .source
+            .bounded_reach(&|bound: &Expr| bound.decimal_value(&values))
     }
 
     fn is_shorter(&self, trace: usize, duration: f64) -> bool {
@@ -75,7 +86,10 @@ impl Job {
             return Ok(Vec::new());
         }
 
-        let farthest = self.core.source.bounded_reach(&|bound| self.core.greatest(bound));
+        let farthest = self
+            .core
+            .source
+            .bounded_reach(&|bound| self.core.greatest(bound));
         let in_doubt = self.traces().filter(|(trace, _)| {
             self.is_shorter(*trace, farthest) && points(*trace).into_iter().next().is_some()
         });
@@ -97,7 +111,10 @@ impl Job {
 
     /// The same search under `whole`.
     pub fn under_whole(&self) -> Result<Self> {
-        self.asking(self.core.showing(true), &Question::of_search(self.axes.len()))
+        self.asking(
+            self.core.showing(true),
+            &Question::of_search(self.axes.len()),
+        )
     }
 
     /// What a search needs to tell whether its points owe their place to the end of a trace. `None`
@@ -108,7 +125,10 @@ impl Job {
             return Ok(None);
         }
 
-        let doubled = Self { axes: [&self.axes[..], &self.axes].concat(), ..self.clone() };
+        let doubled = Self {
+            axes: [&self.axes[..], &self.axes].concat(),
+            ..self.clone()
+        };
         let job = doubled.asking(self.core.with_cuts_apart(), &[Question::Verdict])?;
         Ok(Some(EndCheck { job, axes }))
     }
@@ -118,10 +138,14 @@ impl Job {
         &self,
         points: impl Fn(usize) -> Points + Sync,
     ) -> Result<Vec<usize>> {
-        let Some(check) = self.end_check()? else { return Ok(Vec::new()) };
+        let Some(check) = self.end_check()? else {
+            return Ok(Vec::new());
+        };
         let owing = check.job.each(self.traces(), |probe, trace| {
             let owes = points(trace).into_iter().any(|point| {
-                check.neighbours(point.as_ref()).any(|neighbour| probe.holds(&neighbour))
+                check
+                    .neighbours(point.as_ref())
+                    .any(|neighbour| probe.holds(&neighbour))
             });
             owes.then_some(trace)
         });
@@ -143,10 +167,13 @@ pub struct EndCheck {
 impl EndCheck {
     /// The points one step stronger than this, each followed by this.
     pub fn neighbours(&self, point: &[usize]) -> impl Iterator<Item = Vec<usize>> {
-        self.axes.iter().filter(|axis| point[**axis] > 0).map(|axis| {
-            let mut neighbour = point.repeat(2);
-            neighbour[*axis] -= 1;
-            neighbour
-        })
+        self.axes
+            .iter()
+            .filter(|axis| point[**axis] > 0)
+            .map(|axis| {
+                let mut neighbour = point.repeat(2);
+                neighbour[*axis] -= 1;
+                neighbour
+            })
     }
 }

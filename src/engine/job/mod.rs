@@ -52,7 +52,9 @@ impl Engine {
 pub fn threads(count: usize) -> rayon::ThreadPoolBuilder {
     // Enough for recursion over the deepest formula that the limits allow. Unused stack costs nothing.
     const STACK: usize = 64 << 20;
-    rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK)
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(count)
+        .stack_size(STACK)
 }
 
 /// What every job is made with.
@@ -86,10 +88,15 @@ impl Context<'_> {
         // Under `abs`, an `age` is not sampled anew for the number that it is compared with.
         let atoms = terms.iter().map(|term| {
             let size = term.under(Op::Function(Function::Abs));
-            size.join(Op::Compare(Relation::Greater), &Expr::number(0.0, term.span()))
+            size.join(
+                Op::Compare(Relation::Greater),
+                &Expr::number(0.0, term.span()),
+            )
         });
-        let (core, batch) =
-            self.batch(traces, &Expr::new(Op::And, atoms.collect(), Default::default()))?;
+        let (core, batch) = self.batch(
+            traces,
+            &Expr::new(Op::And, atoms.collect(), Default::default()),
+        )?;
         Ok((terms.iter().map(|term| core.term(term)).collect(), batch))
     }
 
@@ -112,7 +119,13 @@ impl Context<'_> {
     pub fn searching(self, space: Space, core: Core, batch: Batch) -> Result<(Space, Job)> {
         batch.traces.check_lengths(&core)?;
         let questions = Question::of_search(space.axes.len());
-        let job = Job::new(self.engine, core, space.axes.clone(), Arc::new(batch), &questions)?;
+        let job = Job::new(
+            self.engine,
+            core,
+            space.axes.clone(),
+            Arc::new(batch),
+            &questions,
+        )?;
         Ok((space, job))
     }
 
@@ -131,7 +144,9 @@ impl Context<'_> {
         }
 
         let refuted = formula.under(Op::Clipped).negation().under(Op::Whole);
-        let possible = job.core.part(&refuted.under(Op::Not), Surroundings::default());
+        let possible = job
+            .core
+            .part(&refuted.under(Op::Not), Surroundings::default());
         let unrefuted = job.asking(possible, &[Question::VerdictOverTime])?.onsets();
         for (onsets, unrefuted) in onsets.iter_mut().zip(unrefuted) {
             onsets.retain(|onset| unrefuted.binary_search(onset).is_ok());
@@ -160,17 +175,32 @@ impl Job {
             true => engine.program(&core.without_cuts(), questions, span)?,
             false => engine.program(&core, questions, span)?,
         };
-        Ok(Self { engine, core, axes, batch, program: program.into() })
+        Ok(Self {
+            engine,
+            core,
+            axes,
+            batch,
+            program: program.into(),
+        })
     }
 
     /// A job for another core with the same inputs and parameters.
     fn asking(&self, core: Core, questions: &[Question]) -> Result<Self> {
-        Self::new(self.engine, core, self.axes.clone(), self.batch.clone(), questions)
+        Self::new(
+            self.engine,
+            core,
+            self.axes.clone(),
+            self.batch.clone(),
+            questions,
+        )
     }
 
     /// The same job on some of its traces.
     pub fn subset(&self, traces: &[usize]) -> Result<Self> {
-        Ok(Self { batch: self.batch.subset(traces)?.into(), ..self.clone() })
+        Ok(Self {
+            batch: self.batch.subset(traces)?.into(),
+            ..self.clone()
+        })
     }
 
     /// Calls `ask` for each item, with a probe that is on the item's trace.
@@ -184,7 +214,8 @@ impl Job {
             return Either::Left(self.each_in(&self.batch, pass, items, ask));
         }
         let results = self.batch.reread(items.collect(), |batch, items| {
-            self.each_in(batch, pass, items.into_par_iter().enumerate(), &ask).collect()
+            self.each_in(batch, pass, items.into_par_iter().enumerate(), &ask)
+                .collect()
         });
         Either::Right(results.into_par_iter())
     }
@@ -196,8 +227,12 @@ impl Job {
         items: impl ParallelIterator<Item = (usize, Item)>,
         ask: impl Fn(&mut Probe, Item) -> T + Send + Sync,
     ) -> impl ParallelIterator<Item = T> {
-        let start =
-            || (Probe::new(self.program.monitor(), &self.core, &self.axes), Samples::default());
+        let start = || {
+            (
+                Probe::new(self.program.monitor(), &self.core, &self.axes),
+                Samples::default(),
+            )
+        };
         items.map_init(start, move |(probe, samples), (trace, item)| {
             pass.visit(trace);
             batch.view(trace, samples);
@@ -218,18 +253,29 @@ impl Job {
         // Turning to a trace costs about as much as reading this many samples.
         const OVERHEAD: usize = 50;
         let costs = (0..self.batch.len()).map(|trace| self.batch.traces.size(trace) + OVERHEAD);
-        let samples = if whole_set { costs.sum() } else { costs.max().unwrap_or(0) };
-        most.min(MOST_SAMPLES_READ / (samples * self.axes.len()).max(1)).max(100)
+        let samples = if whole_set {
+            costs.sum()
+        } else {
+            costs.max().unwrap_or(0)
+        };
+        most.min(MOST_SAMPLES_READ / (samples * self.axes.len()).max(1))
+            .max(100)
     }
 
     pub fn verdicts(&self) -> Vec<bool> {
-        self.each(self.traces(), |probe, _| probe.monitor.holds()).collect()
+        self.each(self.traces(), |probe, _| probe.monitor.holds())
+            .collect()
     }
 
     fn onsets(&self) -> Vec<Vec<i64>> {
         self.each(self.traces(), |probe, trace| {
             let (start, _) = self.batch.traces.span(trace);
-            probe.monitor.onsets().into_iter().map(|elapsed| start + elapsed).collect()
+            probe
+                .monitor
+                .onsets()
+                .into_iter()
+                .map(|elapsed| start + elapsed)
+                .collect()
         })
         .collect()
     }
@@ -239,9 +285,12 @@ impl Job {
         let mut verdicts: Vec<bool> = robustness.iter().map(|margin| *margin > 0.0).collect();
         if robustness.contains(&0.0) {
             let job = self.asking(self.core.clone(), &[Question::Verdict])?;
-            let undecided =
-                verdicts.par_iter_mut().enumerate().filter(|(trace, _)| robustness[*trace] == 0.0);
-            job.each(undecided, |probe, verdict| *verdict = probe.monitor.holds()).count();
+            let undecided = verdicts
+                .par_iter_mut()
+                .enumerate()
+                .filter(|(trace, _)| robustness[*trace] == 0.0);
+            job.each(undecided, |probe, verdict| *verdict = probe.monitor.holds())
+                .count();
         }
         Ok(verdicts)
     }

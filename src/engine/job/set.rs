@@ -19,7 +19,8 @@ impl Group {
         &self,
         ask: impl Fn(&mut Probe, usize) -> T + Send + Sync,
     ) -> impl ParallelIterator<Item = T> {
-        self.job.each(self.traces.par_iter().map(|trace| (*trace, *trace)), ask)
+        self.job
+            .each(self.traces.par_iter().map(|trace| (*trace, *trace)), ask)
     }
 
     fn holds(&self, point: &[usize]) -> bool {
@@ -40,23 +41,35 @@ impl Set {
         job: &Job,
         search: impl Fn(&mut Self) -> Result<Vec<Vec<usize>>>,
     ) -> Result<Vec<Vec<usize>>> {
-        let plain = Group { job: job.clone(), traces: (0..job.batch.len()).collect() };
+        let plain = Group {
+            job: job.clone(),
+            traces: (0..job.batch.len()).collect(),
+        };
         let mut set = Self { plain, whole: None };
-        let Some(check) = job.end_check()? else { return search(&mut set) };
+        let Some(check) = job.end_check()? else {
+            return search(&mut set);
+        };
 
         loop {
             let points = search(&mut set)?;
-            let mut owing: Vec<usize> =
-                points.iter().flat_map(|point| set.owing(&check, point)).collect();
+            let mut owing: Vec<usize> = points
+                .iter()
+                .flat_map(|point| set.owing(&check, point))
+                .collect();
             if owing.is_empty() {
                 return Ok(points);
             }
 
             owing.sort_unstable();
-            set.plain.traces.retain(|trace| owing.binary_search(trace).is_err());
+            set.plain
+                .traces
+                .retain(|trace| owing.binary_search(trace).is_err());
             let mut whole = match set.whole.take() {
                 Some(whole) => whole,
-                None => Group { job: job.under_whole()?, traces: Vec::new() },
+                None => Group {
+                    job: job.under_whole()?,
+                    traces: Vec::new(),
+                },
             };
             whole.traces.append(&mut owing);
             whole.traces.sort_unstable();
@@ -67,14 +80,18 @@ impl Set {
 
     /// The traces whose ends are all that keeps the set from a point one step stronger.
     fn owing(&self, check: &EndCheck, point: &[usize]) -> Vec<usize> {
-        let cut_alike = Group { job: check.job.clone(), traces: self.plain.traces.clone() };
+        let cut_alike = Group {
+            job: check.job.clone(),
+            traces: self.plain.traces.clone(),
+        };
 
         let mut owing = Vec::new();
         for neighbour in check.neighbours(point) {
             let stronger = &neighbour[..point.len()];
             if cut_alike.holds(&neighbour) && self.whole.iter().all(|whole| whole.holds(stronger)) {
-                let failing =
-                    self.plain.ask(|probe, trace| (!probe.holds(stronger)).then_some(trace));
+                let failing = self
+                    .plain
+                    .ask(|probe, trace| (!probe.holds(stronger)).then_some(trace));
                 owing.par_extend(failing.flatten_iter());
             }
         }

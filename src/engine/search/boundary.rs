@@ -30,8 +30,9 @@ pub fn boundary(
             corners.pop();
             continue;
         }
-        let cut: Vec<Vec<usize>> =
-            corners.extract_if(.., |corner| within(&point, corner)).collect();
+        let cut: Vec<Vec<usize>> = corners
+            .extract_if(.., |corner| within(&point, corner))
+            .collect();
         // The descent showed that the last corner's box holds nothing stronger on the first axis.
         let mut fresh: Vec<Vec<usize>> = Vec::new();
         for (index, corner) in cut.iter().enumerate() {
@@ -42,7 +43,11 @@ pub fn boundary(
             {
                 let mut lowered = corner.clone();
                 lowered[axis] = point[axis] - 1;
-                if !fresh.iter().chain(&corners).any(|other| within(&lowered, other)) {
+                if !fresh
+                    .iter()
+                    .chain(&corners)
+                    .any(|other| within(&lowered, other))
+                {
                     fresh.retain(|other| !within(other, &lowered));
                     fresh.push(lowered);
                 }

@@ -12,12 +12,21 @@ use crate::logic::{Core, Expr, Extent, Function, Op, Samples};
 /// Terms that interval arithmetic clears cost nothing. The rest are computed at every sample, with
 /// their parameters at the ends of their ranges, and then hunted through the inside of the grid.
 pub fn check_defined(batch: &Batch, core: &Core, axes: &[Axis], sources: &Sources) -> Result<()> {
-    let check = Check { batch, core, axes, sources };
+    let check = Check {
+        batch,
+        core,
+        axes,
+        sources,
+    };
     for bound in &core.bounds {
         check.bound(bound)?;
     }
     for atom in core.comparisons() {
-        check.margin(&atom[0].join(Op::Function(Function::Subtract), &atom[1]).at(atom.span()))?;
+        check.margin(
+            &atom[0]
+                .join(Op::Function(Function::Subtract), &atom[1])
+                .at(atom.span()),
+        )?;
     }
     Ok(())
 }
@@ -44,14 +53,24 @@ impl Check<'_> {
 
         let skeleton = Skeleton::of(bound);
         if undefined.is_none() && skeleton.may_be_nan(&|leaf| self.extent(leaf)) {
-            let one_row = Samples { ticks: &[0], ..Samples::default() };
-            let found = skeleton.find_nan(&one_row, self.axes).map_err(|_| self.unsure(bound))?;
+            let one_row = Samples {
+                ticks: &[0],
+                ..Samples::default()
+            };
+            let found = skeleton
+                .find_nan(&one_row, self.axes)
+                .map_err(|_| self.unsure(bound))?;
             undefined = found.map(|found| found.arguments);
         }
 
-        let Some(arguments) = undefined else { return Ok(()) };
+        let Some(arguments) = undefined else {
+            return Ok(());
+        };
         let text = self.sources.text(bound.span());
-        let message = format!("the bound `{text}` is NaN{}", self.values(bound, &arguments));
+        let message = format!(
+            "the bound `{text}` is NaN{}",
+            self.values(bound, &arguments)
+        );
         Err(Diagnostic::error(bound.span(), message))
     }
 
@@ -63,7 +82,10 @@ impl Check<'_> {
         for arguments in self.core.corners(margin) {
             self.each_trace(margin, |samples| {
                 let row = margin.stream(samples, &arguments).position(f64::is_nan);
-                Ok(row.map(|row| Undefined { row, arguments: arguments.clone() }))
+                Ok(row.map(|row| Undefined {
+                    row,
+                    arguments: arguments.clone(),
+                }))
             })?;
         }
 
@@ -72,7 +94,9 @@ impl Check<'_> {
             return Ok(());
         }
         self.each_trace(margin, |samples| {
-            skeleton.find_nan(samples, self.axes).map_err(|_| self.unsure(margin))
+            skeleton
+                .find_nan(samples, self.axes)
+                .map_err(|_| self.unsure(margin))
         })
     }
 
@@ -95,7 +119,11 @@ impl Check<'_> {
             "`{}` is NaN in trace `{}` at time {}{}",
             self.sources.text(term.span()),
             self.batch.traces.name(trace),
-            shortest(samples.tick.time((samples.ticks[row] - samples.origin).max(0))),
+            shortest(
+                samples
+                    .tick
+                    .time((samples.ticks[row] - samples.origin).max(0))
+            ),
             self.values(term, &at.arguments)
         );
         Diagnostic::error(term.span(), message)
@@ -113,8 +141,14 @@ impl Check<'_> {
     /// The values of a term's parameters, as a message ends with them.
     fn values(&self, term: &Expr, arguments: &[f64]) -> String {
         let used = (0..self.axes.len()).filter(|parameter| term.mentions(*parameter));
-        used.map(|at| format!(", with {} = {}", self.axes[at].name, shortest(arguments[at])))
-            .collect()
+        used.map(|at| {
+            format!(
+                ", with {} = {}",
+                self.axes[at].name,
+                shortest(arguments[at])
+            )
+        })
+        .collect()
     }
 }
 
@@ -125,7 +159,11 @@ pub fn trial_points(core: &Core, term: &Expr, axes: &[Axis]) -> Vec<Vec<f64>> {
     for parameter in (0..axes.len())
         .filter(|parameter| term.mentions(*parameter) && axes[*parameter].rank_of(0.0).is_some())
     {
-        for mut corner in corners.iter().filter(|corner| corner[parameter] < 0.0).cloned() {
+        for mut corner in corners
+            .iter()
+            .filter(|corner| corner[parameter] < 0.0)
+            .cloned()
+        {
             corner[parameter] = 0.0;
             all.push(corner);
         }
@@ -147,8 +185,11 @@ fn cause<'a>(
     };
     let value = |term: &Expr| term.values(samples, arguments, row..row + 1)[0];
     let untaken = (*term.op() == Op::If).then(|| if value(&term[0]) == 1.0 { 2 } else { 1 });
-    let mut operands =
-        term.operands().iter().enumerate().filter(|(index, _)| Some(*index) != untaken);
+    let mut operands = term
+        .operands()
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| Some(*index) != untaken);
     match operands.find(|(_, operand)| value(operand).is_nan()) {
         Some((_, operand)) => cause(operand, samples, arguments, row),
         None => (term, row),

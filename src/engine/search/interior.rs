@@ -36,7 +36,10 @@ impl Skeleton {
     /// NaN by itself is so at the corners too, and is not looked for here.
     pub fn may_be_nan(&self, leaf: &impl Fn(&Op) -> Extent) -> bool {
         let extent = Extent::of(&self.term, &|op| match op {
-            Op::Input(part) => Extent { may_be_nan: false, ..Extent::of(&self.parts[*part], leaf) },
+            Op::Input(part) => Extent {
+                may_be_nan: false,
+                ..Extent::of(&self.parts[*part], leaf)
+            },
             _ => leaf(op),
         });
         extent.may_be_nan
@@ -48,10 +51,20 @@ impl Skeleton {
         samples: &Samples,
         axes: &[Axis],
     ) -> Result<Option<Undefined>, Exhausted> {
-        let columns: Vec<Vec<f64>> =
-            self.parts.iter().map(|part| part.stream(samples, &[]).collect()).collect();
-        let samples = Samples { columns: columns.iter().map(Vec::as_slice).collect(), ..*samples };
-        let hunt = Hunt { term: &self.term, samples: &samples, axes };
+        let columns: Vec<Vec<f64>> = self
+            .parts
+            .iter()
+            .map(|part| part.stream(samples, &[]).collect())
+            .collect();
+        let samples = Samples {
+            columns: columns.iter().map(Vec::as_slice).collect(),
+            ..*samples
+        };
+        let hunt = Hunt {
+            term: &self.term,
+            samples: &samples,
+            axes,
+        };
 
         let grid: Vec<Range<usize>> = axes.iter().map(|axis| 0..axis.grid.len()).collect();
         let mut blocks = Vec::new();
@@ -60,7 +73,10 @@ impl Skeleton {
             checkpoint();
             if rows.len() == 1 {
                 if let Some(arguments) = hunt.on_row(rows.start, &grid)? {
-                    return Ok(Some(Undefined { row: rows.start, arguments }));
+                    return Ok(Some(Undefined {
+                        row: rows.start,
+                        arguments,
+                    }));
                 }
             } else if hunt.may_be_nan(&rows, &grid) {
                 let middle = rows.start.midpoint(rows.end);
@@ -95,7 +111,10 @@ impl Hunt<'_> {
             }
             Op::Parameter(axis, _) => {
                 let grid = &self.axes[axis].grid;
-                Extent::new(grid.value(sides[axis].start), grid.value(sides[axis].end - 1))
+                Extent::new(
+                    grid.value(sides[axis].start),
+                    grid.value(sides[axis].end - 1),
+                )
             }
             _ => Extent::ANY,
         });
@@ -106,7 +125,9 @@ impl Hunt<'_> {
         let rows = row..row + 1;
         let mut boxes = vec![grid.to_vec()];
         for _ in 0..MAX_BOXES {
-            let Some(mut sides) = boxes.pop() else { return Ok(None) };
+            let Some(mut sides) = boxes.pop() else {
+                return Ok(None);
+            };
             if !self.may_be_nan(&rows, &sides) {
                 continue;
             }
@@ -122,8 +143,11 @@ impl Hunt<'_> {
                 continue;
             }
 
-            let point =
-                self.axes.iter().zip(&sides).map(|(axis, side)| axis.grid.value(side.start));
+            let point = self
+                .axes
+                .iter()
+                .zip(&sides)
+                .map(|(axis, side)| axis.grid.value(side.start));
             let arguments: Vec<f64> = point.collect();
             if self.term.values(self.samples, &arguments, rows.clone())[0].is_nan() {
                 return Ok(Some(arguments));

@@ -17,7 +17,11 @@ pub fn descend(oracle: &mut impl Oracle, point: &mut [usize], sequence: &[usize]
 pub fn bisect(mut low: usize, mut high: usize, mut holds: impl FnMut(usize) -> bool) -> usize {
     while low < high {
         let middle = low + (high - low) / 2;
-        if holds(middle) { high = middle } else { low = middle + 1 }
+        if holds(middle) {
+            high = middle
+        } else {
+            low = middle + 1
+        }
     }
     low
 }

@@ -44,17 +44,24 @@ pub struct Ranking {
 
 impl Ranking {
     pub fn new(space: &Space, order: &Order) -> Result<Self, &'static str> {
-        let mut sequence: Vec<usize> =
-            order.names.iter().filter_map(|(name, _)| space.template.position(name)).collect();
+        let mut sequence: Vec<usize> = order
+            .names
+            .iter()
+            .filter_map(|(name, _)| space.template.position(name))
+            .collect();
         let costs = (!order.weights.is_empty())
             .then(|| weighted::costs(&space.axes, &sequence, &order.weights));
         let costs = costs.map(|costs| {
             costs.ok_or("these weights and grids have too many digits to be summed exactly")
         });
-        let rest: Vec<usize> =
-            (0..space.axes.len()).filter(|axis| !sequence.contains(axis)).collect();
+        let rest: Vec<usize> = (0..space.axes.len())
+            .filter(|axis| !sequence.contains(axis))
+            .collect();
         sequence.extend(rest);
-        Ok(Self { sequence, costs: costs.transpose()? })
+        Ok(Self {
+            sequence,
+            costs: costs.transpose()?,
+        })
     }
 
     /// Leaves the first point that holds in `point`, or `NEVER` on every axis.
@@ -65,7 +72,10 @@ impl Ranking {
         point: &mut [usize],
         steps: usize,
     ) -> Result<(), Exhausted> {
-        point.iter_mut().zip(axes).for_each(|(rank, axis)| *rank = axis.weakest());
+        point
+            .iter_mut()
+            .zip(axes)
+            .for_each(|(rank, axis)| *rank = axis.weakest());
         if !lex::descend(oracle, point, &self.sequence) {
             point.fill(NEVER);
         } else if let Some(costs) = &self.costs {

@@ -28,7 +28,9 @@ impl<'a> Probe<'a> {
             vec![(NEVER, 0.0); if parameters == 1 { KNOWN_RANKS } else { 0 }]
         };
         let dependents = |axis: usize| {
-            (0..core.bounds.len()).filter(|bound| core.bounds[*bound].mentions(axis)).collect()
+            (0..core.bounds.len())
+                .filter(|bound| core.bounds[*bound].mentions(axis))
+                .collect()
         };
         Self {
             dependents: (0..axes.len()).map(dependents).collect(),
@@ -48,7 +50,9 @@ impl<'a> Probe<'a> {
             self.monitor.set(axis, self.values[axis]);
             for &index in &self.dependents[axis] {
                 let mut unkept = (NEVER, 0.0);
-                let known = self.known[index].get_mut(rank % KNOWN_RANKS).unwrap_or(&mut unkept);
+                let known = self.known[index]
+                    .get_mut(rank % KNOWN_RANKS)
+                    .unwrap_or(&mut unkept);
                 if known.0 != rank {
                     *known = (rank, self.bounds[index].decimal_value(&self.values));
                 }
@@ -59,7 +63,10 @@ impl<'a> Probe<'a> {
 
     fn move_to(&mut self, point: &[usize]) {
         checkpoint();
-        point.iter().enumerate().for_each(|(axis, rank)| self.set(axis, *rank));
+        point
+            .iter()
+            .enumerate()
+            .for_each(|(axis, rank)| self.set(axis, *rank));
     }
 }
 
@@ -81,7 +88,11 @@ impl Oracle for Probe<'_> {
             Some(Limit { turn, exact }) => {
                 let admitted = |rank: usize| turn.admits(scale.value(rank), scale.polarity);
                 let proposed = gallop(scale.near(turn.value()), end, admitted);
-                if exact { proposed } else { gallop(proposed, end, holds) }
+                if exact {
+                    proposed
+                } else {
+                    gallop(proposed, end, holds)
+                }
             }
             None => bisect(0, end, holds),
         };

@@ -25,7 +25,11 @@ impl Axis {
     /// The index on the grid of a rank, and the rank of an index.
     #[inline]
     pub fn index(&self, rank: usize) -> usize {
-        if self.polarity == Polarity::Positive { rank } else { self.weakest() - rank }
+        if self.polarity == Polarity::Positive {
+            rank
+        } else {
+            self.weakest() - rank
+        }
     }
 
     #[inline]
@@ -65,14 +69,18 @@ pub struct Space {
 impl Space {
     /// Also narrows the core's parameters to their grids. The checker has refused mixed polarity.
     pub fn new(template: &Template, core: &mut Core, batch: &Batch) -> Result<Self> {
-        let given = template
-            .parameters
-            .iter()
-            .map(|p| p.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high)));
+        let given = template.parameters.iter().map(|p| {
+            p.range
+                .ends
+                .map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
+        });
         core.parameters = given.collect();
         let mut axes = Vec::new();
-        for (index, (parameter, polarity)) in
-            template.parameters.iter().zip(template.polarities()).enumerate()
+        for (index, (parameter, polarity)) in template
+            .parameters
+            .iter()
+            .zip(template.polarities())
+            .enumerate()
         {
             let is_time = template.kind(index) == Kind::Time;
             let (low, high) = match parameter.range.ends {
@@ -80,7 +88,11 @@ impl Space {
                 None if is_time => (0.0, batch.traces.longest()),
                 None => compared_values(template, index, core, batch)?,
             };
-            let make = if parameter.range.ends.is_some() { Grid::new } else { Grid::covering };
+            let make = if parameter.range.ends.is_some() {
+                Grid::new
+            } else {
+                Grid::covering
+            };
             let grid = match parameter
                 .range
                 .step
@@ -97,7 +109,11 @@ impl Space {
                 polarity: polarity.unwrap_or(Polarity::Positive),
             });
         }
-        Ok(Self { template: template.clone(), axes, is_clipped: false })
+        Ok(Self {
+            template: template.clone(),
+            axes,
+            is_clipped: false,
+        })
     }
 
     pub fn weakest(&self) -> Vec<usize> {
@@ -105,7 +121,11 @@ impl Space {
     }
 
     pub fn values(&self, point: &[usize]) -> Vec<f64> {
-        self.axes.iter().zip(point).map(|(axis, rank)| axis.value(*rank)).collect()
+        self.axes
+            .iter()
+            .zip(point)
+            .map(|(axis, rank)| axis.value(*rank))
+            .collect()
     }
 
     /// The template as a script would write it, with its parameters free.
@@ -125,7 +145,11 @@ impl Space {
         });
         let arguments: Vec<String> = self.template.bound.iter().cloned().chain(free).collect();
         let call = format!("{}({})", spelled(&self.template.name), arguments.join(", "));
-        if self.is_clipped { format!("clipped({call})") } else { call }
+        if self.is_clipped {
+            format!("clipped({call})")
+        } else {
+            call
+        }
     }
 }
 
@@ -140,22 +164,35 @@ fn compared_values(
     let unknown = |why: &str| {
         Diagnostic::error(
             parameter.span,
-            format!("the range of `{}` cannot be taken from the data: {why}", parameter.name),
+            format!(
+                "the range of `{}` cannot be taken from the data: {why}",
+                parameter.name
+            ),
         )
-        .hint(format!("give one, as in `{} in [0, 1]`", spelled(&parameter.name)))
+        .hint(format!(
+            "give one, as in `{} in [0, 1]`",
+            spelled(&parameter.name)
+        ))
     };
     let nothing = (f64::INFINITY, f64::NEG_INFINITY);
     let widest = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
     let mut ends = nothing;
-    for comparison in core.comparisons().into_iter().filter(|comparison| comparison.mentions(index))
+    for comparison in core
+        .comparisons()
+        .into_iter()
+        .filter(|comparison| comparison.mentions(index))
     {
-        let Some(threshold) = threshold(comparison, index) else { continue };
+        let Some(threshold) = threshold(comparison, index) else {
+            continue;
+        };
         let rest = core.where_known(comparison, &threshold.rest);
         let margin = comparison[0].join(Op::Function(Function::Subtract), &comparison[1]);
         let margin = core.where_known(comparison, &margin);
         for arguments in core.corners(&threshold.rest).iter() {
             let of_trace = batch.each(|_, samples| {
-                let turns = rest.stream(samples, arguments).map(|rest| -rest / threshold.slope);
+                let turns = rest
+                    .stream(samples, arguments)
+                    .map(|rest| -rest / threshold.slope);
                 turns
                     .filter(|turn| turn.is_finite())
                     .fold(nothing, |ends, turn| widest(ends, (turn, turn)))

@@ -11,7 +11,11 @@ pub fn costs(axes: &[Axis], weighted: &[usize], weights: &[f64]) -> Option<Vec<i
     let cost = |(axis, weight): (&usize, &f64)| {
         Decimal::from_f64(*weight)?.times(Decimal::new(1, axes[*axis].grid.exponent()))
     };
-    let decimals: Vec<Decimal> = weighted.iter().zip(weights).map(cost).collect::<Option<_>>()?;
+    let decimals: Vec<Decimal> = weighted
+        .iter()
+        .zip(weights)
+        .map(cost)
+        .collect::<Option<_>>()?;
     let unit = decimals.iter().map(|cost| cost.exponent()).min()?;
     let (mut costs, mut total) = (vec![0; axes.len()], 0i128);
     for (&axis, decimal) in weighted.iter().zip(decimals) {
@@ -38,31 +42,54 @@ pub fn improve(
         costs[axis] * (units(rank) - units(0)).abs()
     };
     let precedes = |a: &[usize], b: &[usize]| {
-        let total =
-            |point: &[usize]| sequence.iter().map(|axis| cost(*axis, point[*axis])).sum::<i128>();
-        let by_lex =
-            || sequence.iter().map(|axis| a[*axis]).cmp(sequence.iter().map(|axis| b[*axis]));
+        let total = |point: &[usize]| {
+            sequence
+                .iter()
+                .map(|axis| cost(*axis, point[*axis]))
+                .sum::<i128>()
+        };
+        let by_lex = || {
+            sequence
+                .iter()
+                .map(|axis| a[*axis])
+                .cmp(sequence.iter().map(|axis| b[*axis]))
+        };
         total(a).cmp(&total(b)).then_with(by_lex).is_lt()
     };
-    let mut boxes = vec![(vec![0; axes.len()], axes.iter().map(Axis::weakest).collect::<Vec<_>>())];
+    let mut boxes = vec![(
+        vec![0; axes.len()],
+        axes.iter().map(Axis::weakest).collect::<Vec<_>>(),
+    )];
     for _ in 0..steps {
-        let Some((mut low, high)) = boxes.pop() else { return Ok(()) };
+        let Some((mut low, high)) = boxes.pop() else {
+            return Ok(());
+        };
         if !precedes(&low, best) {
             continue;
         }
         let width = |axis: &&usize| {
-            (cost(**axis, high[**axis]) - cost(**axis, low[**axis]), high[**axis] > low[**axis])
+            (
+                cost(**axis, high[**axis]) - cost(**axis, low[**axis]),
+                high[**axis] > low[**axis],
+            )
         };
-        let Some(&widest) = sequence.iter().rev().max_by_key(width) else { continue };
+        let Some(&widest) = sequence.iter().rev().max_by_key(width) else {
+            continue;
+        };
         // Nothing in the box holds below the tightest rank of its weakest edge.
-        let Some(tightest) = oracle.tighten(&high, widest, false) else { continue };
+        let Some(tightest) = oracle.tighten(&high, widest, false) else {
+            continue;
+        };
         let mut edge = high.clone();
         edge[widest] = tightest;
         if precedes(&edge, best) {
             best.copy_from_slice(&edge);
         }
         low[widest] = low[widest].max(tightest);
-        if sequence.iter().any(|axis| *axis != widest && low[*axis] < high[*axis]) {
+        if sequence
+            .iter()
+            .any(|axis| *axis != widest && low[*axis] < high[*axis])
+        {
             let middle = low[widest].midpoint(high[widest]);
             if middle < high[widest] {
                 let mut upper = low.clone();

@@ -19,7 +19,9 @@ impl AsRef<[u8]> for Borrowed {
     fn as_ref(&self) -> &[u8] {
         // SAFETY: the buffer is contiguous, and stays exported as long as `self` lives. Python could
         // write to it during a call, which the manual forbids, as numpy's does once the GIL is let go.
-        self.buffer.as_slice_ptr().map_or(&[], |bytes| unsafe { bytes.as_ref() })
+        self.buffer
+            .as_slice_ptr()
+            .map_or(&[], |bytes| unsafe { bytes.as_ref() })
     }
 }
 
@@ -31,8 +33,11 @@ fn borrowed(column: &Bound<PyAny>, attribute: &str) -> PyResult<(Bytes, bool)> {
     }
     let (is_writable, _owner) = (!buffer.readonly(), column.getattr("owner")?.unbind());
     let is_empty = buffer.len_bytes() == 0;
-    let bytes =
-        if is_empty { Bytes::new() } else { Bytes::from_owner(Borrowed { buffer, _owner }) };
+    let bytes = if is_empty {
+        Bytes::new()
+    } else {
+        Bytes::from_owner(Borrowed { buffer, _owner })
+    };
     Ok((bytes, is_writable))
 }
 
@@ -43,8 +48,14 @@ fn array(column: &Bound<PyAny>) -> PyResult<Array> {
         "single" => Encoding::Singles,
         "half" => Encoding::Halves,
         "truth" => Encoding::Truths,
-        "signed" => Encoding::Integers(Meaning::Integer { is_signed: true, place }),
-        "unsigned" => Encoding::Integers(Meaning::Integer { is_signed: false, place }),
+        "signed" => Encoding::Integers(Meaning::Integer {
+            is_signed: true,
+            place,
+        }),
+        "unsigned" => Encoding::Integers(Meaning::Integer {
+            is_signed: false,
+            place,
+        }),
         "date" => Encoding::Integers(Meaning::Date),
         "timestamp" => Encoding::Integers(Meaning::Timestamp(place)),
         "duration" => Encoding::Integers(Meaning::TimeOfDay(place)),
@@ -70,7 +81,9 @@ impl FromPyObject<'_, '_> for Frame {
         let columns = frame.getattr("columns")?.try_iter()?;
         Ok(Self {
             rows: frame.getattr("rows")?.extract()?,
-            arrays: columns.map(|column| array(&column?)).collect::<PyResult<_>>()?,
+            arrays: columns
+                .map(|column| array(&column?))
+                .collect::<PyResult<_>>()?,
             width: frame.getattr("width")?.extract()?,
             only_signal: frame.getattr("only_signal")?.extract()?,
         })

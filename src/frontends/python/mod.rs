@@ -26,7 +26,11 @@ struct Request(PathBuf, String, String);
 
 impl Request {
     fn shards(&self) -> Shards<'_> {
-        Shards { folder: &self.0, load: &self.1, project: &self.2 }
+        Shards {
+            folder: &self.0,
+            load: &self.1,
+            project: &self.2,
+        }
     }
 }
 
@@ -39,7 +43,9 @@ impl Session {
     #[new]
     fn new(threads: usize, engine: &str) -> PyResult<Self> {
         let engine = Engine::from_str(engine, false).map_err(|_| {
-            PyValueError::new_err(format!("`engine` is \"native\" or \"interp\", not {engine:?}"))
+            PyValueError::new_err(format!(
+                "`engine` is \"native\" or \"interp\", not {engine:?}"
+            ))
         })?;
         Ok(Self(Worker::new(engine, threads)))
     }
@@ -53,18 +59,25 @@ impl Session {
     }
 
     fn traces(&self, py: Python, name: &str, arguments: &str, frames: Vec<Frame>) -> Outcome {
-        self.0.call(py, |session, listener| session.load_frames(name, arguments, &frames, listener))
+        self.0.call(py, |session, listener| {
+            session.load_frames(name, arguments, &frames, listener)
+        })
     }
 
     fn project_on(&self, py: Python, arguments: &str, ranges: Ranges) -> Outcome {
-        self.0.call(py, |session, listener| session.project_on(arguments, &ranges, listener))
+        self.0.call(py, |session, listener| {
+            session.project_on(arguments, &ranges, listener)
+        })
     }
 
     fn project_shard(&self, py: Python, request: Request, shard: &str, known: Facts) -> Outcome {
         self.0.call(py, |session, listener| {
             let (share, found) =
                 session.project_shard(&request.shards(), shard, &known, listener)?;
-            Ok((share.and_then(|share| postcard::to_allocvec(&share).ok()), found))
+            Ok((
+                share.and_then(|share| postcard::to_allocvec(&share).ok()),
+                found,
+            ))
         })
     }
 
@@ -75,7 +88,12 @@ impl Session {
         files: Vec<String>,
         shares: Vec<pyo3::pybacked::PyBackedBytes>,
     ) -> Outcome {
-        let read = || shares.iter().map(|share| postcard::from_bytes(share)).collect();
+        let read = || {
+            shares
+                .iter()
+                .map(|share| postcard::from_bytes(share))
+                .collect()
+        };
         let shares = py.detach::<Result<Vec<_>, _>, _>(read).map_err(|error| {
             PyValueError::new_err(format!("a worker's projection cannot be read: {error}"))
         })?;
@@ -89,7 +107,10 @@ impl Session {
 fn find_shards(py: Python, folder: PathBuf, patterns: Vec<String>) -> (Vec<String>, Vec<Note>) {
     match py.detach(|| shard::find(&folder, &patterns)) {
         Ok(shards) => (shards, Vec::new()),
-        Err(error) => (Vec::new(), vec![Note::of(&Diagnostic::from(error), &Sources::default())]),
+        Err(error) => (
+            Vec::new(),
+            vec![Note::of(&Diagnostic::from(error), &Sources::default())],
+        ),
     }
 }
 

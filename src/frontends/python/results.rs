@@ -33,8 +33,17 @@ impl Note {
             Severity::Warning => "warning",
         };
         let text = written(|out| report::write_diagnostic(out, diagnostic, sources, false));
-        let place = diagnostic.labels.first().map(|(span, _)| sources.place(*span));
-        Self(severity, text, diagnostic.message.clone(), diagnostic.hint.clone(), place)
+        let place = diagnostic
+            .labels
+            .first()
+            .map(|(span, _)| sources.place(*span));
+        Self(
+            severity,
+            text,
+            diagnostic.message.clone(),
+            diagnostic.hint.clone(),
+            place,
+        )
     }
 }
 
@@ -79,14 +88,20 @@ impl Cells {
             Column::Numbers(cells) | Column::Shares(cells) | Column::Rounded(cells, _) => {
                 numbers(cells)
             }
-            Column::Counts(cells) => {
-                Self::Packed("i8", cells.iter().flat_map(|it| (*it as i64).to_ne_bytes()).collect())
-            }
+            Column::Counts(cells) => Self::Packed(
+                "i8",
+                cells
+                    .iter()
+                    .flat_map(|it| (*it as i64).to_ne_bytes())
+                    .collect(),
+            ),
             Column::Truths(cells) => Self::Packed("?", bytemuck::cast_slice(cells).to_vec()),
             Column::Texts(cells) => Self::Texts(cells.clone()),
-            Column::Categories(texts, keys) => {
-                Self::Texts(keys.iter().map(|key| texts[*key as usize].clone()).collect())
-            }
+            Column::Categories(texts, keys) => Self::Texts(
+                keys.iter()
+                    .map(|key| texts[*key as usize].clone())
+                    .collect(),
+            ),
             Column::Lists(cells) => Self::Lists(cells.clone()),
             Column::Absent => numbers(&vec![f64::NAN; rows]),
         }
@@ -99,8 +114,16 @@ pub enum Output {
     Number(f64),
     Truth(bool),
     Text(String),
-    Table { columns: Vec<(String, Cells)>, extras: String, text: String, html: String },
-    Plot { text: String, svg: String },
+    Table {
+        columns: Vec<(String, Cells)>,
+        extras: String,
+        text: String,
+        html: String,
+    },
+    Plot {
+        text: String,
+        svg: String,
+    },
 }
 
 impl Output {
@@ -112,7 +135,10 @@ impl Output {
                 column => Self::Number(*column.numbers()?.first()?),
             },
             Answer::Table(table) if let Some(figure) = plot::Figure::of_table(table) => {
-                Self::Plot { text: plot::draw(figure, WIDTH, false), svg: plot::svg(figure) }
+                Self::Plot {
+                    text: plot::draw(figure, WIDTH, false),
+                    svg: plot::svg(figure),
+                }
             }
             Answer::Table(table) => {
                 let cells =

@@ -42,7 +42,11 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(engine: Engine, threads: usize) -> Self {
-        Self { session: Movable(Session::new(engine)).into(), holder: None.into(), threads }
+        Self {
+            session: Movable(Session::new(engine)).into(),
+            holder: None.into(),
+            threads,
+        }
     }
 
     /// Waits for any other thread's call to end, unless it never could.
@@ -81,11 +85,13 @@ impl Worker {
             (result, listener.into_inner().notes)
         };
         let mut worked = false;
-        let outcome = py.detach(|| self.supervise(listened)).and_then(|(result, notes)| {
-            worked = result.is_some();
-            let result = result.into_py_any(py)?;
-            py.check_signals().map(|()| (result, notes))
-        });
+        let outcome = py
+            .detach(|| self.supervise(listened))
+            .and_then(|(result, notes)| {
+                worked = result.is_some();
+                let result = result.into_py_any(py)?;
+                py.check_signals().map(|()| (result, notes))
+            });
         if !worked || outcome.is_err() {
             guard.0.rewind(mark);
         }
@@ -96,7 +102,9 @@ impl Worker {
     fn supervise<T: Send>(&self, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         let switch = Arc::new(Switch::default());
         let obeyed = switch.clone();
-        let pool = threads(self.threads).start_handler(move |_| obeyed.clone().obey()).build();
+        let pool = threads(self.threads)
+            .start_handler(move |_| obeyed.clone().obey())
+            .build();
         let pool = pool.map_err(|error| {
             PyRuntimeError::new_err(format!("cannot start the threads: {error}"))
         })?;

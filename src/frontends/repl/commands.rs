@@ -12,13 +12,33 @@ use crate::language::syntax::{Class, classify};
 
 /// Each command, its argument, and what it does.
 pub const COMMANDS: [(&str, &str, &str); 8] = [
-    ("help", "[name]", "this page, or what a name does, with an example"),
-    ("type", "expression", "its type; for a template, each parameter's kind and polarity"),
+    (
+        "help",
+        "[name]",
+        "this page, or what a name does, with an example",
+    ),
+    (
+        "type",
+        "expression",
+        "its type; for a template, each parameter's kind and polarity",
+    ),
     ("env", "", "the names defined so far"),
     ("load", "file", "run a script here"),
-    ("save", "file", "write a script that replays everything that worked"),
-    ("time", "[statement]", "time one statement, or turn timing of all on and off"),
-    ("ir", "formula", "the core formula, the plan and the Cranelift IR of a formula or template"),
+    (
+        "save",
+        "file",
+        "write a script that replays everything that worked",
+    ),
+    (
+        "time",
+        "[statement]",
+        "time one statement, or turn timing of all on and off",
+    ),
+    (
+        "ir",
+        "formula",
+        "the core formula, the plan and the Cranelift IR of a formula or template",
+    ),
     ("quit", "", "leave, as Ctrl-D does"),
 ];
 
@@ -48,9 +68,14 @@ fn overview() -> String {
     let commands = COMMANDS.map(|(name, argument, effect)| {
         format!("  {:<19} {effect}\n", format!(":{name} {argument}"))
     });
-    let topics =
-        topics().into_iter().map(|(section, names)| format!("{section}: {}\n", names.join(" ")));
-    format!("{INTRODUCTION}\n{OPERATORS}\n{}\n{}", commands.concat(), topics.collect::<String>())
+    let topics = topics()
+        .into_iter()
+        .map(|(section, names)| format!("{section}: {}\n", names.join(" ")));
+    format!(
+        "{INTRODUCTION}\n{OPERATORS}\n{}\n{}",
+        commands.concat(),
+        topics.collect::<String>()
+    )
 }
 
 pub fn show_time(elapsed: Duration) {
@@ -65,30 +90,36 @@ impl Repl {
             .map_or((line, ""), |(word, rest)| (word, rest.trim()));
         let path = Path::new(argument.trim_matches('"'));
         // A command may be cut short; `:t` is `:type`, the first that fits.
-        let Some((name, wanted, _)) =
-            COMMANDS.into_iter().find(|(name, ..)| name.starts_with(word))
+        let Some((name, wanted, _)) = COMMANDS
+            .into_iter()
+            .find(|(name, ..)| name.starts_with(word))
         else {
-            self.say(Err(Diagnostic::unplaced(format!("there is no command `:{word}`")).choices(
-                word,
-                "the commands are",
-                COMMANDS.map(|(name, ..)| name),
-            )));
+            self.say(Err(Diagnostic::unplaced(format!(
+                "there is no command `:{word}`"
+            ))
+            .choices(word, "the commands are", COMMANDS.map(|(name, ..)| name))));
             return ControlFlow::Continue(());
         };
         match (name, argument) {
             ("quit", _) => return ControlFlow::Break(()),
             ("help", "") => self.say(Ok(overview())),
             ("help", _) if is_operator(argument) => self.say(Ok(OPERATORS.into())),
-            ("help", _) => {
-                self.say(self.session.describe(argument).map_or_else(|| help(argument), Ok))
-            }
+            ("help", _) => self.say(
+                self.session
+                    .describe(argument)
+                    .map_or_else(|| help(argument), Ok),
+            ),
             ("env", _) => self.say(Ok(self.session.environment())),
             ("time", "") => {
                 self.timing ^= true;
-                self.say(Ok(format!("timing is {}\n", if self.timing { "on" } else { "off" })));
+                self.say(Ok(format!(
+                    "timing is {}\n",
+                    if self.timing { "on" } else { "off" }
+                )));
             }
-            (_, "") => self
-                .say(Err(Diagnostic::unplaced(format!("`:{name}` is used as `:{name} {wanted}`")))),
+            (_, "") => self.say(Err(Diagnostic::unplaced(format!(
+                "`:{name}` is used as `:{name} {wanted}`"
+            )))),
             ("time", _) => drop(self.evaluate(argument, false, true)),
             ("load", _) => self.load(path),
             ("save", _) => self.say(self.session.save(path).map(|()| String::new())),

@@ -39,7 +39,11 @@ impl Validator for Repl {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         // Two empty lines give up on a statement, and show what it lacks.
         let goes_on = is_unfinished(context.input()) && !context.input().ends_with("\n\n");
-        Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        Ok(if goes_on {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
     }
 }
 
@@ -55,8 +59,11 @@ impl Highlighter for Repl {
                 Class::Comment => "2",
                 Class::Name | Class::Mark => continue,
             };
-            coloured +=
-                &format!("{}\x1b[{code}m{}\x1b[0m", &line[done..range.start], &line[range.clone()]);
+            coloured += &format!(
+                "{}\x1b[{code}m{}\x1b[0m",
+                &line[done..range.start],
+                &line[range.clone()]
+            );
             done = range.end;
         }
         (coloured + &line[done..]).into()
@@ -68,9 +75,12 @@ impl Highlighter for Repl {
 }
 
 fn history_file() -> Option<PathBuf> {
-    let state =
-        std::env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("stlc");
+    let state = std::env::var_os("XDG_STATE_HOME")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from);
+    let folder = state
+        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))?
+        .join("stlc");
     std::fs::create_dir_all(&folder).ok()?;
     Some(folder.join("history"))
 }
@@ -78,7 +88,9 @@ fn history_file() -> Option<PathBuf> {
 fn edit(editor: &mut Editor<Repl, DefaultHistory>) -> Result<(), ReadlineError> {
     // History is a convenience: a file that cannot be read or written must not stop the work.
     let history = history_file();
-    history.iter().for_each(|file| drop(editor.load_history(file)));
+    history
+        .iter()
+        .for_each(|file| drop(editor.load_history(file)));
     loop {
         let input = match editor.readline("stlc> ") {
             Err(ReadlineError::Interrupted) => continue,
@@ -86,8 +98,13 @@ fn edit(editor: &mut Editor<Repl, DefaultHistory>) -> Result<(), ReadlineError> 
             input => input?,
         };
         editor.add_history_entry(&input)?;
-        history.iter().for_each(|file| drop(editor.append_history(file)));
-        if editor.helper_mut().is_none_or(|repl| repl.enter(&input).is_break()) {
+        history
+            .iter()
+            .for_each(|file| drop(editor.append_history(file)));
+        if editor
+            .helper_mut()
+            .is_none_or(|repl| repl.enter(&input).is_break())
+        {
             return Ok(());
         }
     }
@@ -104,19 +121,24 @@ pub fn converse(mut repl: Repl, script: Option<&Path>) -> Result<(), Severity> {
         env!("CARGO_PKG_VERSION")
     )));
     script.into_iter().for_each(|script| repl.load(script));
-    let colour =
-        if wants_colour(&std::io::stdout()) { ColorMode::Enabled } else { ColorMode::Disabled };
+    let colour = if wants_colour(&std::io::stdout()) {
+        ColorMode::Enabled
+    } else {
+        ColorMode::Disabled
+    };
     let config = Config::builder()
         .color_mode(colour)
         .completion_type(CompletionType::List)
         .max_history_size(5000);
-    let conversation =
-        config.and_then(|config| Editor::with_config(config.build())).and_then(|mut editor| {
+    let conversation = config
+        .and_then(|config| Editor::with_config(config.build()))
+        .and_then(|mut editor| {
             editor.set_helper(Some(repl));
             edit(&mut editor)
         });
     conversation.or_else(|error| {
-        crate::frontends::terminal::Terminal::new(false)
-            .say(Err(Diagnostic::unplaced(format!("cannot read the terminal: {error}"))))
+        crate::frontends::terminal::Terminal::new(false).say(Err(Diagnostic::unplaced(format!(
+            "cannot read the terminal: {error}"
+        ))))
     })
 }

@@ -76,12 +76,17 @@ impl Repl {
             self.previous = None;
             return self.command(command);
         }
-        if classify(input).iter().any(|(range, _)| !input[range.clone()].starts_with('#')) {
+        if classify(input)
+            .iter()
+            .any(|(range, _)| !input[range.clone()].starts_with('#'))
+        {
             // A pasted script can arrive a line at a time, after the start of a statement has run.
             let earlier = self.previous.take().filter(|_| is_continuation(input));
             let retract = earlier.as_ref().is_some_and(|(_, worked)| *worked);
-            let text =
-                earlier.map_or_else(|| input.into(), |(earlier, _)| format!("{earlier}\n{input}"));
+            let text = earlier.map_or_else(
+                || input.into(),
+                |(earlier, _)| format!("{earlier}\n{input}"),
+            );
             let worked = self.evaluate(&text, retract, self.timing);
             self.previous = Some((text, worked)).filter(|_| worked || !retract);
         }
@@ -91,7 +96,9 @@ impl Repl {
     fn evaluate(&mut self, text: &str, in_place_of_last: bool, timed: bool) -> bool {
         self.terminal.get_mut().titled = false;
         let start = std::time::Instant::now();
-        let outcome = self.session.run_text(text, in_place_of_last, &self.terminal);
+        let outcome = self
+            .session
+            .run_text(text, in_place_of_last, &self.terminal);
         if timed {
             commands::show_time(start.elapsed());
         }
@@ -107,8 +114,9 @@ impl Repl {
             let room = LONGEST - input.len() as u64;
             let ended = match pipe.by_ref().take(room).read_until(b'\n', &mut input) {
                 Ok(_) if input.len() as u64 == LONGEST => {
-                    return self
-                        .say(Err(Diagnostic::unplaced("a statement is past the limit of 16 MiB")));
+                    return self.say(Err(Diagnostic::unplaced(
+                        "a statement is past the limit of 16 MiB",
+                    )));
                 }
                 Ok(count) => count == 0,
                 Err(error) => {

@@ -21,7 +21,9 @@ struct State {
 
 impl State {
     fn refresh(&mut self) {
-        let Some(elapsed) = self.started.map(|started| started.elapsed()) else { return };
+        let Some(elapsed) = self.started.map(|started| started.elapsed()) else {
+            return;
+        };
         let (pass, done, total) = Pass::latest();
         // A run of short passes would make a bar jump about, so they get a spinner.
         let lasting = std::mem::replace(&mut self.pass_seen, pass) == pass && done < total;
@@ -35,7 +37,9 @@ impl State {
             "{spinner} working {elapsed}"
         };
         let (done, total) = progress.unwrap_or((0, 1));
-        let bar = self.bar.get_or_insert_with(|| ProgressBar::new(1).with_elapsed(elapsed));
+        let bar = self
+            .bar
+            .get_or_insert_with(|| ProgressBar::new(1).with_elapsed(elapsed));
         bar.set_style(
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
@@ -70,13 +74,20 @@ impl Indicator {
     /// Takes the bar off the screen, and keeps it off for long enough to print something.
     pub fn hide(&self) {
         let mut state = self.state();
-        state.bar.take().iter().for_each(ProgressBar::finish_and_clear);
+        state
+            .bar
+            .take()
+            .iter()
+            .for_each(ProgressBar::finish_and_clear);
         state.started = state.started.map(|_| Instant::now());
     }
 
     pub fn set_busy(&self, busy: bool) {
         self.hide();
-        *self.state() = State { started: busy.then(Instant::now), ..State::default() };
+        *self.state() = State {
+            started: busy.then(Instant::now),
+            ..State::default()
+        };
     }
 
     pub fn report(&self, done: usize, total: usize) {

@@ -91,12 +91,18 @@ impl Reporter for Terminal {
         if table.columns.is_empty() && figure.is_none() {
             return Ok(());
         }
-        let gap = if std::mem::replace(&mut self.printed, self.titled) { "\n" } else { "" };
+        let gap = if std::mem::replace(&mut self.printed, self.titled) {
+            "\n"
+        } else {
+            ""
+        };
         self.print(|out| {
             if self.titled {
                 writeln!(out, "{gap}> {}", one_line(title))?;
             }
-            let width = console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
+            let width = console::Term::stdout()
+                .size_checked()
+                .map(|(_, columns)| columns.into());
             match figure {
                 Some(figure) => out.write_all(
                     plot::draw(figure, width.unwrap_or(80), wants_colour(&io::stdout())).as_bytes(),
@@ -118,10 +124,14 @@ impl Reporter for Terminal {
     }
 
     fn busy(&mut self, busy: bool) {
-        self.indicator.iter().for_each(|indicator| indicator.set_busy(busy));
+        self.indicator
+            .iter()
+            .for_each(|indicator| indicator.set_busy(busy));
     }
 
     fn progress(&mut self, done: usize, total: usize) {
-        self.indicator.iter().for_each(|indicator| indicator.report(done, total));
+        self.indicator
+            .iter()
+            .for_each(|indicator| indicator.report(done, total));
     }
 }

@@ -34,8 +34,10 @@ impl Checker<'_> {
         if let Some(template) = self.scope.template(&callee.text) {
             return self.apply(&*template?, arguments, span);
         }
-        let overloads: Vec<&'static Signature> =
-            self.signatures().filter(|signature| signature.name == callee.text).collect();
+        let overloads: Vec<&'static Signature> = self
+            .signatures()
+            .filter(|signature| signature.name == callee.text)
+            .collect();
         let fitting = overloads.iter().find(|signature| {
             let is_optional = |argument: &&Argument| {
                 matches!(argument, Argument::Named(name, _) if signature.required.iter().all(|(each, _)| *each != name.text))
@@ -73,38 +75,39 @@ impl Checker<'_> {
         let (mut assigned, mut named) = (vec![None; names.len()], false);
         for (position, argument) in arguments.iter().enumerate() {
             let error = |message: String| Diagnostic::error(argument.span(), message);
-            let index = match argument {
-                Argument::Positional(_) if named => {
-                    Err(error("an argument without a name cannot follow a named one".into()))
-                }
-                Argument::Positional(_) if position < positional => Ok(position),
-                Argument::Positional(_) if positional == 0 && !names.is_empty() => {
-                    Err(error(format!("`{callee}` takes its arguments by name"))
-                        .hint(format!("write `{}: ...`", names[0])))
-                }
-                Argument::Positional(_) => {
-                    let error = error(format!(
-                        "`{callee}` takes {} by position",
-                        counted(positional, "argument")
-                    ));
-                    let rest = &names[positional..];
-                    Err(if rest.is_empty() {
-                        error
-                    } else {
-                        error.hint(format!("the others go by name: {}", listed(rest, "and")))
-                    })
-                }
-                Argument::Named(name, _) | Argument::Range(name, _) => {
-                    named = true;
-                    names.iter().position(|each| *each == name.text).ok_or_else(|| {
-                        error(format!("`{callee}` has no parameter `{}`", name.text)).choices(
-                            &name.text,
-                            "it takes",
-                            names.iter().copied(),
-                        )
-                    })
-                }
-            };
+            let index =
+                match argument {
+                    Argument::Positional(_) if named => Err(error(
+                        "an argument without a name cannot follow a named one".into(),
+                    )),
+                    Argument::Positional(_) if position < positional => Ok(position),
+                    Argument::Positional(_) if positional == 0 && !names.is_empty() => {
+                        Err(error(format!("`{callee}` takes its arguments by name"))
+                            .hint(format!("write `{}: ...`", names[0])))
+                    }
+                    Argument::Positional(_) => {
+                        let error = error(format!(
+                            "`{callee}` takes {} by position",
+                            counted(positional, "argument")
+                        ));
+                        let rest = &names[positional..];
+                        Err(if rest.is_empty() {
+                            error
+                        } else {
+                            error.hint(format!("the others go by name: {}", listed(rest, "and")))
+                        })
+                    }
+                    Argument::Named(name, _) | Argument::Range(name, _) => {
+                        named = true;
+                        names
+                            .iter()
+                            .position(|each| *each == name.text)
+                            .ok_or_else(|| {
+                                error(format!("`{callee}` has no parameter `{}`", name.text))
+                                    .choices(&name.text, "it takes", names.iter().copied())
+                            })
+                    }
+                };
             match index {
                 Ok(index) if assigned[index].is_some() => {
                     self.note(error(format!("`{}` is given twice", names[index])))
@@ -172,7 +175,14 @@ impl Checker<'_> {
         span: Span,
         errors: usize,
     ) -> Option<Value> {
-        let (mut call, mut complete) = (Call { signature, span, arguments: Vec::new() }, true);
+        let (mut call, mut complete) = (
+            Call {
+                signature,
+                span,
+                arguments: Vec::new(),
+            },
+            true,
+        );
         for (name, value, at) in values {
             let (name, wanted) = *signature
                 .required
@@ -200,10 +210,17 @@ impl Checker<'_> {
         {
             return self.report(result);
         }
-        if primitives::SIGNATURES.iter().any(|primitive| primitive.name == signature.name) {
+        if primitives::SIGNATURES
+            .iter()
+            .any(|primitive| primitive.name == signature.name)
+        {
             return None;
         }
-        if call.arguments.iter().any(|(name, ..)| call.exprs(name).any(Expr::has_parameter)) {
+        if call
+            .arguments
+            .iter()
+            .any(|(name, ..)| call.exprs(name).any(Expr::has_parameter))
+        {
             return self.fail(Diagnostic::error(
                 span,
                 format!("`{}` cannot use a template's parameters", signature.name),
@@ -218,19 +235,25 @@ impl Checker<'_> {
             .flatten()
         {
             Some(result) => self.report(result),
-            None if signature.returns == Type::Object(Object::SAVED) => {
-                Some(Value::Object(Object::saved_in(call.choice("path")?), Rc::new(())))
-            }
+            None if signature.returns == Type::Object(Object::SAVED) => Some(Value::Object(
+                Object::saved_in(call.choice("path")?),
+                Rc::new(()),
+            )),
             None => Some(signature.returns.placeholder(span)),
         }
     }
 
     fn apply(&mut self, template: &Template, arguments: &[Argument], span: Span) -> Option<Value> {
         let (errors, mut template, mut complete) = (self.errors, template.clone(), true);
-        let arguments: Vec<Argument> =
-            arguments.iter().map(|argument| as_step(argument, &template)).collect();
-        let names: Vec<&str> =
-            template.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let arguments: Vec<Argument> = arguments
+            .iter()
+            .map(|argument| as_step(argument, &template))
+            .collect();
+        let names: Vec<&str> = template
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+            .collect();
         let assigned = self.assign(&template.name, &names, names.len(), &arguments);
         let mut bound = vec![None; assigned.len()];
         for (index, argument) in assigned.into_iter().enumerate() {
@@ -279,7 +302,10 @@ impl Checker<'_> {
         if template.body.is_too_large() {
             return self.fail(too_large(span));
         }
-        for part in template.body.find(|part| primitives::validate(part).is_err()) {
+        for part in template
+            .body
+            .find(|part| primitives::validate(part).is_err())
+        {
             self.report(
                 primitives::validate(part).map_err(|error| error.label(span, "in this call")),
             )?;
@@ -302,8 +328,14 @@ fn as_step(argument: &Argument, template: &Template) -> Argument {
         && template.position(text).is_some()
     {
         return Argument::Range(
-            Name { text: text.clone(), span: name.span },
-            ast::Range { ends: None, step: Some(step.clone()) },
+            Name {
+                text: text.clone(),
+                span: name.span,
+            },
+            ast::Range {
+                ends: None,
+                step: Some(step.clone()),
+            },
         );
     }
     argument.clone()

@@ -55,7 +55,10 @@ impl Checker<'_> {
 
 fn coerce(value: Value, span: Span, wanted: Type, place: &str) -> Result<Given> {
     let mismatch = |found: &str| {
-        Diagnostic::error(span, format!("{place} needs {}, but this is {found}", wanted.noun()))
+        Diagnostic::error(
+            span,
+            format!("{place} needs {}, but this is {found}", wanted.noun()),
+        )
     };
     let is_number = |term: &Expr| !term.has_signal() && !term.has_parameter();
     let search = |search: Search| polarity::searchable(&search).map(|()| Given::Search(search));
@@ -183,12 +186,21 @@ fn numeric(wanted: Type) -> Option<fn(f64) -> bool> {
 }
 
 pub fn unbound(template: &Template, span: Span) -> Diagnostic {
-    let names = listed(template.parameters.iter().map(|parameter| &parameter.name), "and");
-    let example: Vec<String> =
-        template.parameters.iter().map(|parameter| format!("{}: ...", parameter.name)).collect();
+    let names = listed(
+        template.parameters.iter().map(|parameter| &parameter.name),
+        "and",
+    );
+    let example: Vec<String> = template
+        .parameters
+        .iter()
+        .map(|parameter| format!("{}: ...", parameter.name))
+        .collect();
     Diagnostic::error(
         span,
-        format!("`{}` is not a formula until it has a value for {names}", template.name),
+        format!(
+            "`{}` is not a formula until it has a value for {names}",
+            template.name
+        ),
     )
     .hint(format!("add `{}` to the call", example.join(", ")))
 }
@@ -197,17 +209,31 @@ pub fn unbound(template: &Template, span: Span) -> Diagnostic {
 fn distinct_names(given: &[(Given, Span)]) -> Result<()> {
     let searches: Vec<&Search> = given
         .iter()
-        .filter_map(|(each, _)| if let Given::Search(search) = each { Some(search) } else { None })
+        .filter_map(|(each, _)| {
+            if let Given::Search(search) = each {
+                Some(search)
+            } else {
+                None
+            }
+        })
         .collect();
-    let name =
-        |search: &Search| search.alias.clone().unwrap_or_else(|| search.template.name.clone());
+    let name = |search: &Search| {
+        search
+            .alias
+            .clone()
+            .unwrap_or_else(|| search.template.name.clone())
+    };
     for (index, search) in searches.iter().enumerate() {
-        if let Some(earlier) =
-            searches[..index].iter().find(|earlier| name(earlier) == name(search))
+        if let Some(earlier) = searches[..index]
+            .iter()
+            .find(|earlier| name(earlier) == name(search))
         {
             return Err(Diagnostic::error(
                 search.span,
-                format!("two templates would both name their columns `{}`", name(search)),
+                format!(
+                    "two templates would both name their columns `{}`",
+                    name(search)
+                ),
             )
             .label(earlier.span, "the first is here")
             .hint(

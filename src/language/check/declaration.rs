@@ -58,8 +58,15 @@ impl Checker<'_> {
         if kind.text == "text" {
             return Some(Value::Words(Rc::new(signal)));
         }
-        let (boolean, term) = (signal.boolean, Expr::leaf(Op::Signal(Arc::new(signal)), name.span));
-        Some(if boolean { Value::Formula(term.under(Op::Flag)) } else { Value::Term(term) })
+        let (boolean, term) = (
+            signal.boolean,
+            Expr::leaf(Op::Signal(Arc::new(signal)), name.span),
+        );
+        Some(if boolean {
+            Value::Formula(term.under(Op::Flag))
+        } else {
+            Value::Term(term)
+        })
     }
 
     pub(super) fn range(&mut self, range: &ast::Range, sort: Sort, name: &Name) -> Option<Range> {
@@ -70,7 +77,10 @@ impl Checker<'_> {
             ));
         }
         let mut end = |end: &ast::Expr| self.number(end, Type::Number, "the end of a range");
-        let ends = range.ends.as_ref().map(|(low, high)| end(low).zip(end(high)));
+        let ends = range
+            .ends
+            .as_ref()
+            .map(|(low, high)| end(low).zip(end(high)));
         let step = range
             .step
             .as_ref()
@@ -81,7 +91,9 @@ impl Checker<'_> {
         };
         let grid = match (range.ends, range.step) {
             (Some((low, high)), step)
-                if [low, high, step.unwrap_or(1.0)].iter().any(|number| number.is_nan()) =>
+                if [low, high, step.unwrap_or(1.0)]
+                    .iter()
+                    .any(|number| number.is_nan()) =>
             {
                 return Some(range);
             }
@@ -89,7 +101,10 @@ impl Checker<'_> {
             (Some((low, high)), None) => Grid::with_default_step(low, high, Grid::new),
             (None, _) => return Some(range),
         };
-        self.report(grid.map(|_| range).map_err(|problem| Diagnostic::error(name.span, problem)))
+        self.report(
+            grid.map(|_| range)
+                .map_err(|problem| Diagnostic::error(name.span, problem)),
+        )
     }
 
     fn parameter(&mut self, parameter: &ast::Parameter, earlier: &[ast::Parameter]) -> Parameter {
@@ -101,7 +116,10 @@ impl Checker<'_> {
             Some(kind) => {
                 let error = Diagnostic::error(
                     kind.span,
-                    format!("a parameter can be marked `signal` or `formula`, not `{}`", kind.text),
+                    format!(
+                        "a parameter can be marked `signal` or `formula`, not `{}`",
+                        kind.text
+                    ),
                 );
                 self.note(error.hint("a parameter with no mark is a number; its kind is inferred"));
                 Sort::Number
@@ -116,13 +134,28 @@ impl Checker<'_> {
             ));
         }
         if earlier.iter().any(|other| other.name.text == name) {
-            self.note(Diagnostic::error(span, format!("there is already a parameter `{name}`")));
+            self.note(Diagnostic::error(
+                span,
+                format!("there is already a parameter `{name}`"),
+            ));
         }
-        let declared = parameter
-            .sign
-            .map(|positive| if positive { Polarity::Positive } else { Polarity::Negative });
-        let range = self.range(&parameter.range, sort, &parameter.name).unwrap_or_default();
-        Parameter { name, sort, declared, range, span }
+        let declared = parameter.sign.map(|positive| {
+            if positive {
+                Polarity::Positive
+            } else {
+                Polarity::Negative
+            }
+        });
+        let range = self
+            .range(&parameter.range, sort, &parameter.name)
+            .unwrap_or_default();
+        Parameter {
+            name,
+            sort,
+            declared,
+            range,
+            span,
+        }
     }
 
     pub(super) fn template(
@@ -153,8 +186,12 @@ impl Checker<'_> {
         self.in_template = true;
         let body = self.typed(body, Type::Formula, "the body of a template");
         (self.in_template, self.scope.parameters) = (false, Default::default());
-        let template =
-            Template { name: name.text.clone(), bound: Vec::new(), parameters, body: body? };
+        let template = Template {
+            name: name.text.clone(),
+            bound: Vec::new(),
+            parameters,
+            body: body?,
+        };
         for (_, unused) in template
             .parameters
             .iter()
@@ -163,10 +200,15 @@ impl Checker<'_> {
         {
             self.note(Diagnostic::warning(
                 unused.span,
-                format!("`{}` does not use its parameter `{}`", name.text, unused.name),
+                format!(
+                    "`{}` does not use its parameter `{}`",
+                    name.text, unused.name
+                ),
             ));
         }
-        polarity::contradictions(&template).into_iter().for_each(|error| self.note(error));
+        polarity::contradictions(&template)
+            .into_iter()
+            .for_each(|error| self.note(error));
         (self.errors == errors).then(|| Value::Template(Rc::new(template)))
     }
 
@@ -184,9 +226,10 @@ impl Checker<'_> {
                 Some(index) if values[index].is_none() => {
                     values[index] = Some((self.evaluate(expr), expr.span))
                 }
-                Some(_) => {
-                    self.note(Diagnostic::error(key.span, format!("`{}` is given twice", key.text)))
-                }
+                Some(_) => self.note(Diagnostic::error(
+                    key.span,
+                    format!("`{}` is given twice", key.text),
+                )),
                 None => {
                     let error = Diagnostic::error(
                         key.span,
@@ -201,20 +244,33 @@ impl Checker<'_> {
                 name.span,
                 format!("this experiment is missing its `{}:` entry", KEYS[missing]),
             );
-            return if self.errors == errors { self.fail(error) } else { None };
+            return if self.errors == errors {
+                self.fail(error)
+            } else {
+                None
+            };
         }
         let mut entry = |index: usize, name: &'static str| {
-            values[index].take().map(|(value, span)| (name, value, span))
+            values[index]
+                .take()
+                .map(|(value, span)| (name, value, span))
         };
-        let (traces, template, method, scaling) =
-            (entry(0, "traces")?, entry(1, "template")?, entry(2, "method")?, entry(3, "scaling"));
+        let (traces, template, method, scaling) = (
+            entry(0, "traces")?,
+            entry(1, "template")?,
+            entry(2, "method")?,
+            entry(3, "scaling"),
+        );
         let [project, cluster] = ["project", "cluster"]
             .map(|name| self.signatures().find(|signature| signature.name == name));
         let span = template.2;
         let points = self.invoke(project?, vec![traces, template], span, errors);
         self.invoke(
             cluster?,
-            [("points", points, span), method].into_iter().chain(scaling).collect(),
+            [("points", points, span), method]
+                .into_iter()
+                .chain(scaling)
+                .collect(),
             name.span,
             errors,
         )

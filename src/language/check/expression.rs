@@ -36,8 +36,10 @@ impl Checker<'_> {
         wanted: Type,
         place: &str,
     ) -> Option<Vec<Expr>> {
-        let lowered: Vec<Option<Expr>> =
-            operands.iter().map(|operand| self.typed(operand, wanted, place)).collect();
+        let lowered: Vec<Option<Expr>> = operands
+            .iter()
+            .map(|operand| self.typed(operand, wanted, place))
+            .collect();
         lowered.into_iter().collect()
     }
 
@@ -45,7 +47,11 @@ impl Checker<'_> {
         let formula =
             |op: Op, operands: Vec<Expr>| Some(Value::Formula(Expr::new(op, operands, span)));
         let term = |function: Function, operands: Vec<Expr>| {
-            Some(Value::Term(Expr::new(Op::Function(function), operands, span)))
+            Some(Value::Term(Expr::new(
+                Op::Function(function),
+                operands,
+                span,
+            )))
         };
         match kind {
             ExprKind::Number(number) => Some(Value::Term(Expr::number(*number, span))),
@@ -53,11 +59,16 @@ impl Checker<'_> {
             ExprKind::Truth(holds) => formula(Op::Truth(*holds), Vec::new()),
             ExprKind::Name(name) => self.name(name, span),
             ExprKind::List(items) => {
-                let items: Vec<_> =
-                    items.iter().map(|item| Some((self.evaluate(item)?, item.span))).collect();
+                let items: Vec<_> = items
+                    .iter()
+                    .map(|item| Some((self.evaluate(item)?, item.span)))
+                    .collect();
                 let items: Vec<(Value, Span)> = items.into_iter().collect::<Option<_>>()?;
                 // Nothing takes such a list, and names could double it with every line.
-                match items.iter().find(|(item, _)| matches!(item, Value::List(_))) {
+                match items
+                    .iter()
+                    .find(|(item, _)| matches!(item, Value::List(_)))
+                {
                     Some((_, at)) => self.fail(Diagnostic::error(*at, "a list cannot hold a list")),
                     None => Some(Value::List(items)),
                 }
@@ -92,9 +103,9 @@ impl Checker<'_> {
             ExprKind::Not(operand) => {
                 formula(Op::Not, self.operands(&[operand], Type::Formula, "`not`")?)
             }
-            ExprKind::Connect(connective, left, right) => {
-                self.connect(*connective, [left, right], span).map(Value::Formula)
-            }
+            ExprKind::Connect(connective, left, right) => self
+                .connect(*connective, [left, right], span)
+                .map(Value::Formula),
             ExprKind::Temporal(modality, interval, operand) => {
                 let (quantifier, direction, place) = match modality {
                     Modality::Eventually => (Quantifier::Exists, Direction::Future, "`F`"),
@@ -126,8 +137,9 @@ impl Checker<'_> {
         links: &[(ast::Relation, ast::Expr)],
         span: Span,
     ) -> Option<Expr> {
-        let sides: Vec<&ast::Expr> =
-            std::iter::once(first).chain(links.iter().map(|(_, side)| side)).collect();
+        let sides: Vec<&ast::Expr> = std::iter::once(first)
+            .chain(links.iter().map(|(_, side)| side))
+            .collect();
         let values: Vec<Option<Value>> = sides.iter().map(|side| self.evaluate(side)).collect();
         if let ([(relation, _)], [Some(left), Some(right)]) = (links, &values[..])
             && let Some(test) = word_test([left, right], *relation, span)
@@ -157,7 +169,11 @@ impl Checker<'_> {
                 ast::Relation::Unequal => atom(Relation::Equal, 0, 1).under(Op::Not),
             }
         };
-        links.iter().enumerate().map(link).reduce(|all, next| all.join(Op::And, &next).at(span))
+        links
+            .iter()
+            .enumerate()
+            .map(link)
+            .reduce(|all, next| all.join(Op::And, &next).at(span))
     }
 
     fn connect(
@@ -172,7 +188,9 @@ impl Checker<'_> {
             Connective::Implies => "`->`",
             Connective::Iff => "`<->`",
         };
-        let [p, q] = &self.operands(&sides, Type::Formula, place)?[..] else { return None };
+        let [p, q] = &self.operands(&sides, Type::Formula, place)?[..] else {
+            return None;
+        };
         let implies = |p: &Expr, q: &Expr| p.join(Op::Implies, q).at(span);
         let connected = match connective {
             Connective::And => p.join(Op::And, q),
@@ -193,12 +211,21 @@ impl Checker<'_> {
     ) -> Option<(Openness, Vec<Expr>)> {
         let (open, bounds) = match interval {
             Some(interval) => (
-                Openness { low: interval.low_open, high: interval.high_open },
+                Openness {
+                    low: interval.low_open,
+                    high: interval.high_open,
+                },
                 self.bounds(interval),
             ),
             None => (
-                Openness { low: false, high: true },
-                Some(vec![Expr::number(0.0, span), Expr::number(f64::INFINITY, span)]),
+                Openness {
+                    low: false,
+                    high: true,
+                },
+                Some(vec![
+                    Expr::number(0.0, span),
+                    Expr::number(f64::INFINITY, span),
+                ]),
             ),
         };
         let formulas = self.operands(formulas, Type::Formula, place);
@@ -211,8 +238,11 @@ impl Checker<'_> {
             Type::Duration,
             "the bound of an interval",
         )?;
-        let [low, high] =
-            [0, 1].map(|end| bounds[end].is_constant().then(|| bounds[end].decimal_value(&[])));
+        let [low, high] = [0, 1].map(|end| {
+            bounds[end]
+                .is_constant()
+                .then(|| bounds[end].decimal_value(&[]))
+        });
         let problem = match (low, high) {
             _ if [low, high].into_iter().flatten().any(f64::is_nan) => {
                 "has a bound that is NaN".into()
@@ -224,7 +254,11 @@ impl Checker<'_> {
             }
             (Some(f64::INFINITY), _) => "starts at `inf`".into(),
             (Some(low), Some(high)) if low > high => {
-                format!("is backwards: {} comes after {}", shortest(low), shortest(high))
+                format!(
+                    "is backwards: {} comes after {}",
+                    shortest(low),
+                    shortest(high)
+                )
             }
             _ => return Some(bounds),
         };
@@ -237,17 +271,27 @@ impl Checker<'_> {
     fn rename(&mut self, value: &ast::Expr, name: &ast::Name, span: Span) -> Option<Value> {
         let alias = Some(name.text.clone());
         match self.evaluate(value)? {
-            Value::Template(template) => {
-                Some(Value::Search(Search { template, order: Default::default(), alias, span }))
-            }
-            Value::Search(search) => Some(Value::Search(Search { alias, span, ..search })),
+            Value::Template(template) => Some(Value::Search(Search {
+                template,
+                order: Default::default(),
+                alias,
+                span,
+            })),
+            Value::Search(search) => Some(Value::Search(Search {
+                alias,
+                span,
+                ..search
+            })),
             column @ (Value::Text(_) | Value::Term(_)) => {
                 self.name(&name.text, name.span)?;
                 Some(Value::Renamed(Box::new(column), name.text.clone()))
             }
             other => self.fail(Diagnostic::error(
                 value.span,
-                format!("`as` names a template or a column, but this is {}", other.noun()),
+                format!(
+                    "`as` names a template or a column, but this is {}",
+                    other.noun()
+                ),
             )),
         }
     }
@@ -271,14 +315,19 @@ impl Checker<'_> {
             }
         };
         let errors = self.errors;
-        for (name, place) in
-            order.names.iter().filter(|(name, _)| template.position(name).is_none())
+        for (name, place) in order
+            .names
+            .iter()
+            .filter(|(name, _)| template.position(name).is_none())
         {
             let error = Diagnostic::error(
                 *place,
                 format!("`{name}` is not a free parameter of `{}`", template.name),
             );
-            let names = template.parameters.iter().map(|parameter| parameter.name.as_str());
+            let names = template
+                .parameters
+                .iter()
+                .map(|parameter| parameter.name.as_str());
             self.note(error.choices(name, "its free parameters are", names));
         }
         (self.errors == errors).then_some(Value::Search(Search {
@@ -308,7 +357,10 @@ fn word_test(sides: [&Value; 2], relation: ast::Relation, span: Span) -> Option<
         }
         _ => return None,
     };
-    let signal = Signal { word: Some(word.clone()), ..Signal::clone(signal) };
+    let signal = Signal {
+        word: Some(word.clone()),
+        ..Signal::clone(signal)
+    };
     let holds = Expr::leaf(Op::Signal(signal.into()), span).under(Op::Flag);
     match relation {
         _ if word.is_empty() => refuse(

@@ -13,7 +13,11 @@ const MOST_NESTED: usize = 64;
 
 impl Checker<'_> {
     pub(super) fn use_module(&mut self, path: &[Name], span: Span) {
-        let written = path.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(".");
+        let written = path
+            .iter()
+            .map(|part| part.text.as_str())
+            .collect::<Vec<_>>()
+            .join(".");
         let names = match stdlib::MODULES
             .iter()
             .find(|(name, _)| written.strip_prefix("std.") == Some(name))
@@ -27,8 +31,10 @@ impl Checker<'_> {
                 self.import(written.into(), file, span)
             }
             None => {
-                let modules: Vec<String> =
-                    stdlib::MODULES.iter().map(|(name, _)| format!("std.{name}")).collect();
+                let modules: Vec<String> = stdlib::MODULES
+                    .iter()
+                    .map(|(name, _)| format!("std.{name}"))
+                    .collect();
                 let error = Diagnostic::error(span, format!("there is no module `{written}`"));
                 self.fail(error.choices(
                     &written,
@@ -48,7 +54,10 @@ impl Checker<'_> {
         let read = self.host.read(&path).map_err(|error| {
             Diagnostic::error(span, format!("cannot read {}: {error}", path.display()))
         });
-        match self.report(read).and_then(|(identity, file)| self.import(identity, file, span)) {
+        match self
+            .report(read)
+            .and_then(|(identity, file)| self.import(identity, file, span))
+        {
             Some(names) => self.scope.files.include(&names),
             None => self.scope.incomplete = true,
         }
@@ -64,7 +73,11 @@ impl Checker<'_> {
                     format!("{} uses itself, through this line", file.name),
                 ));
             }
-            None if self.modules.values().filter(|names| names.is_none()).count()
+            None if self
+                .modules
+                .values()
+                .filter(|names| names.is_none())
+                .count()
                 >= MOST_NESTED =>
             {
                 return self.fail(Diagnostic::error(
@@ -78,8 +91,9 @@ impl Checker<'_> {
         let (statements, errors) = syntax::parse(file, &self.sources.file(file).text);
         errors.into_iter().for_each(|error| self.note(error));
         let outer = std::mem::take(&mut self.scope);
-        for statement in
-            statements.iter().filter(|statement| !matches!(statement.kind, StatementKind::Query(_)))
+        for statement in statements
+            .iter()
+            .filter(|statement| !matches!(statement.kind, StatementKind::Query(_)))
         {
             self.statement(statement);
         }

@@ -99,34 +99,42 @@ impl<'a> Checker<'a> {
             StatementKind::Let(name, expr) => (name, self.evaluate(expr)),
             StatementKind::Derived(name, expr) | StatementKind::Order(name, expr) => {
                 let is_order = matches!(statement.kind, StatementKind::Order(..));
-                let value = self.evaluate(expr).and_then(|value| match (is_order, &value) {
-                    (true, Value::Order(_))
-                    | (false, Value::Term(_) | Value::Formula(_) | Value::Words(_)) => Some(value),
-                    _ => {
-                        let wanted = if is_order {
-                            "`order` needs `lex` or `weighted`"
-                        } else {
-                            "`signal` needs a term or a formula"
-                        };
-                        self.fail(Diagnostic::error(
-                            expr.span,
-                            format!("{wanted}, but this is {}", value.noun()),
-                        ))
-                    }
-                });
+                let value = self
+                    .evaluate(expr)
+                    .and_then(|value| match (is_order, &value) {
+                        (true, Value::Order(_))
+                        | (false, Value::Term(_) | Value::Formula(_) | Value::Words(_)) => {
+                            Some(value)
+                        }
+                        _ => {
+                            let wanted = if is_order {
+                                "`order` needs `lex` or `weighted`"
+                            } else {
+                                "`signal` needs a term or a formula"
+                            };
+                            self.fail(Diagnostic::error(
+                                expr.span,
+                                format!("{wanted}, but this is {}", value.noun()),
+                            ))
+                        }
+                    });
                 (name, value)
             }
-            StatementKind::Template { name, parameters, body } => {
-                (name, self.template(name, parameters, body))
-            }
+            StatementKind::Template {
+                name,
+                parameters,
+                body,
+            } => (name, self.template(name, parameters, body)),
             StatementKind::Experiment { name, entries } => {
                 let clusters = self.experiment(name, entries);
                 self.remember(&clusters);
                 (name, clusters)
             }
-            StatementKind::Model { name, parameters, entries } => {
-                (name, self.model(name, parameters, entries))
-            }
+            StatementKind::Model {
+                name,
+                parameters,
+                entries,
+            } => (name, self.model(name, parameters, entries)),
             StatementKind::ModelFile { name, word, path } => {
                 (name, self.model_file(name, word, path))
             }
@@ -149,7 +157,11 @@ impl<'a> Checker<'a> {
     /// The statements that have no one value.
     fn declare(&mut self, statement: &Statement) {
         match &statement.kind {
-            StatementKind::Signals { names, kind, column } => {
+            StatementKind::Signals {
+                names,
+                kind,
+                column,
+            } => {
                 if let ([_, _, ..], Some((word, _))) = (&names[..], column) {
                     self.note(Diagnostic::error(
                         word.span,
@@ -164,9 +176,9 @@ impl<'a> Checker<'a> {
             StatementKind::UseModule(path) => self.use_module(path, statement.span),
             StatementKind::UseFile(path) => self.use_file(path, statement.span),
             StatementKind::Export(names) => names.iter().for_each(|name| self.export(name)),
-            StatementKind::Broken(names) => {
-                names.iter().for_each(|name| self.scope.own.define(&name.text, None))
-            }
+            StatementKind::Broken(names) => names
+                .iter()
+                .for_each(|name| self.scope.own.define(&name.text, None)),
             _ => {}
         }
     }

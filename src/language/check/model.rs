@@ -21,14 +21,22 @@ fn signal(name: &str, boolean: bool, span: Span) -> Value {
         word: None,
     };
     let term = Expr::leaf(Op::Signal(Arc::new(signal)), span);
-    if boolean { Value::Formula(term.under(Op::Flag)) } else { Value::Term(term) }
+    if boolean {
+        Value::Formula(term.under(Op::Flag))
+    } else {
+        Value::Term(term)
+    }
 }
 
 /// A rate with the model's species in place of its signals.
 fn over_state(rate: &Expr, model: &Model) -> Result<Expr> {
     match rate.op() {
         Op::Signal(signal) => {
-            match model.species.iter().position(|it| it.name == signal.column_name) {
+            match model
+                .species
+                .iter()
+                .position(|it| it.name == signal.column_name)
+            {
                 Some(species) => Ok(Expr::leaf(Op::Input(species), rate.span())),
                 None => {
                     let message = format!("`{}` is not a species of `{}`", signal.name, model.name);
@@ -38,13 +46,20 @@ fn over_state(rate: &Expr, model: &Model) -> Result<Expr> {
             }
         }
         Op::Whole | Op::Clipped => over_state(&rate[0], model),
-        Op::Shift | Op::Deriv | Op::MovingAverage | Op::Age | Op::Initial | Op::Final => {
-            Err(Diagnostic::error(rate.span(), "a rate depends only on the present state")
-                .hint("it can use species, parameters and numbers"))
-        }
+        Op::Shift | Op::Deriv | Op::MovingAverage | Op::Age | Op::Initial | Op::Final => Err(
+            Diagnostic::error(rate.span(), "a rate depends only on the present state")
+                .hint("it can use species, parameters and numbers"),
+        ),
         _ => {
-            let operands = rate.operands().iter().map(|operand| over_state(operand, model));
-            Ok(Expr::new(rate.op().clone(), operands.collect::<Result<_>>()?, rate.span()))
+            let operands = rate
+                .operands()
+                .iter()
+                .map(|operand| over_state(operand, model));
+            Ok(Expr::new(
+                rate.op().clone(),
+                operands.collect::<Result<_>>()?,
+                rate.span(),
+            ))
         }
     }
 }
@@ -56,16 +71,23 @@ impl Checker<'_> {
         parameters: &[(Name, Option<ast::Expr>)],
         entries: &[Entry],
     ) -> Option<Value> {
-        let (errors, mut model) =
-            (self.errors, Model { name: name.text.clone(), ..Model::default() });
+        let (errors, mut model) = (
+            self.errors,
+            Model {
+                name: name.text.clone(),
+                ..Model::default()
+            },
+        );
         let mut complete = true;
         for (parameter, written) in parameters {
             let default = written
                 .as_ref()
                 .and_then(|it| self.typed(it, Type::Duration, "a parameter's default"));
             complete &= default.is_some() == written.is_some();
-            let leaf =
-                Expr::leaf(Op::Parameter(model.parameters.len(), Sort::Number), parameter.span);
+            let leaf = Expr::leaf(
+                Op::Parameter(model.parameters.len(), Sort::Number),
+                parameter.span,
+            );
             self.declare_inside(parameter, Value::Term(leaf));
             model.parameters.push(Parameter {
                 name: parameter.text.clone(),
@@ -83,7 +105,8 @@ impl Checker<'_> {
             }
         }
         self.scope.parameters = Default::default();
-        self.finish_model(name, model).filter(|_| complete && self.errors == errors)
+        self.finish_model(name, model)
+            .filter(|_| complete && self.errors == errors)
     }
 
     pub(super) fn model_file(
@@ -95,7 +118,13 @@ impl Checker<'_> {
         let model = self.read_model(word, path);
         // Its species are unknown, so their uses must raise no more errors.
         self.scope.incomplete |= model.is_none();
-        self.finish_model(name, Model { name: name.text.clone(), ..model? })
+        self.finish_model(
+            name,
+            Model {
+                name: name.text.clone(),
+                ..model?
+            },
+        )
     }
 
     fn read_model(&mut self, word: &Name, path: &ast::Expr) -> Option<Model> {
@@ -125,7 +154,9 @@ impl Checker<'_> {
     /// Makes the species signals of the script.
     fn finish_model(&mut self, name: &Name, model: Model) -> Option<Value> {
         for (species, boolean, term) in model.signals() {
-            self.scope.own.define(species, Some(signal(species, boolean, term.span())));
+            self.scope
+                .own
+                .define(species, Some(signal(species, boolean, term.span())));
             if species == name.text {
                 let error = Diagnostic::error(
                     name.span,
@@ -140,8 +171,10 @@ impl Checker<'_> {
 
     fn declare_inside(&mut self, name: &Name, value: Value) {
         if self.scope.parameters.has(&name.text) {
-            let error =
-                Diagnostic::error(name.span, format!("this model already has a `{}`", name.text));
+            let error = Diagnostic::error(
+                name.span,
+                format!("this model already has a `{}`", name.text),
+            );
             self.note(error.hint("each parameter and species needs a name of its own"));
         }
         self.scope.parameters.define(&name.text, Some(value));
@@ -151,11 +184,20 @@ impl Checker<'_> {
     fn species(&mut self, entries: &[Entry], model: &mut Model) -> Vec<bool> {
         let (mut constant, mut declaration) = (Vec::new(), None);
         for entry in entries {
-            let Entry::Species { words, name, count, starts_line } = entry else {
+            let Entry::Species {
+                words,
+                name,
+                count,
+                starts_line,
+            } = entry
+            else {
                 declaration = None;
                 continue;
             };
-            declaration = match words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..]
+            declaration = match words
+                .iter()
+                .map(|word| word.text.as_str())
+                .collect::<Vec<_>>()[..]
             {
                 ["species"] => Some(false),
                 ["const", "species"] => Some(true),
@@ -191,7 +233,12 @@ impl Checker<'_> {
     /// How many of each species one side of a reaction has.
     fn side(&mut self, terms: &[ast::Amount], model: &Model) -> Option<Vec<(usize, u32)>> {
         let mut side: Vec<(usize, u32)> = Vec::new();
-        for ast::Amount { count, species, span } in terms {
+        for ast::Amount {
+            count,
+            species,
+            span,
+        } in terms
+        {
             let name = match (species, terms) {
                 (Some(name), _) => name,
                 (None, [_]) if *count == 0.0 => break,
@@ -210,13 +257,19 @@ impl Checker<'_> {
                 return self
                     .fail(error.hint(format!("declare it with `species {} = 0`", name.text)));
             };
-            let earlier =
-                side.iter().position(|(it, _)| *it == index).map_or(0, |it| side.remove(it).1);
+            let earlier = side
+                .iter()
+                .position(|(it, _)| *it == index)
+                .map_or(0, |it| side.remove(it).1);
             let (total, most) = (count + f64::from(earlier), Model::MOST_COEFFICIENT);
             if *count < 1.0 || count.fract() != 0.0 || total > most.into() {
                 let error = Diagnostic::error(
                     *span,
-                    format!("a reaction cannot have {} of `{}`", shortest(total), name.text),
+                    format!(
+                        "a reaction cannot have {} of `{}`",
+                        shortest(total),
+                        name.text
+                    ),
                 );
                 return self
                     .fail(error.hint(format!("a coefficient is a whole number from 1 to {most}")));
@@ -232,8 +285,10 @@ impl Checker<'_> {
         model: &Model,
         constant: &[bool],
     ) -> Option<Reaction> {
-        let (reactants, products) =
-            (self.side(&written.reactants, model), self.side(&written.products, model));
+        let (reactants, products) = (
+            self.side(&written.reactants, model),
+            self.side(&written.products, model),
+        );
         let (reactants, products) = (reactants?, products?);
         let count =
             |&(species, n): &(usize, u32)| (Expr::leaf(Op::Input(species), written.rate.span), n);
@@ -241,19 +296,31 @@ impl Checker<'_> {
         let rate = self.typed(&written.rate, Type::Term, "a rate");
         self.reactants = None;
         let rate = self.report(over_state(&rate?, model))?;
-        let (name, span) =
-            (one_line(self.sources.text(written.scheme)), written.scheme.to(written.rate.span));
-        Some(Reaction::of_species(name, [&reactants, &products], |it| constant[it], rate, span))
+        let (name, span) = (
+            one_line(self.sources.text(written.scheme)),
+            written.scheme.to(written.rate.span),
+        );
+        Some(Reaction::of_species(
+            name,
+            [&reactants, &products],
+            |it| constant[it],
+            rate,
+            span,
+        ))
     }
 
     pub(super) fn mass_action(&mut self, call: &Call) -> Option<Value> {
         let Some(reactants) = &self.reactants else {
-            let error =
-                Diagnostic::error(call.span, "`mass_action` stands only in the rate of a reaction");
+            let error = Diagnostic::error(
+                call.span,
+                "`mass_action` stands only in the rate of a reaction",
+            );
             return self
                 .fail(error.hint("write it after `@`, as in `A + B -> C @ mass_action(k)`"));
         };
-        Some(Value::Term(mass_action(call.expr("k"), reactants).at(call.span)))
+        Some(Value::Term(
+            mass_action(call.expr("k"), reactants).at(call.span),
+        ))
     }
 
     /// `sir(ki: 0.2, kr in [0.005, 0.2])`
@@ -262,17 +329,30 @@ impl Checker<'_> {
         instance: &Instance,
         arguments: &[Argument],
     ) -> Option<Value> {
-        let (errors, model, mut settings) =
-            (self.errors, instance.model.clone(), instance.settings.clone());
+        let (errors, model, mut settings) = (
+            self.errors,
+            instance.model.clone(),
+            instance.settings.clone(),
+        );
         let names: Vec<&str> = model.parameters.iter().map(|it| it.name.as_str()).collect();
         let mut complete = true;
-        for (index, argument) in
-            self.assign(&model.name, &names, names.len(), arguments).into_iter().enumerate()
+        for (index, argument) in self
+            .assign(&model.name, &names, names.len(), arguments)
+            .into_iter()
+            .enumerate()
         {
-            let wanted = if model.parameters[index].whole { Type::Whole } else { Type::Number };
+            let wanted = if model.parameters[index].whole {
+                Type::Whole
+            } else {
+                Type::Number
+            };
             let setting = match argument {
                 Some(Argument::Positional(value) | Argument::Named(_, value)) => self
-                    .number(value, wanted, &format!("the `{}` of `{}`", names[index], model.name))
+                    .number(
+                        value,
+                        wanted,
+                        &format!("the `{}` of `{}`", names[index], model.name),
+                    )
                     .map(Setting::Value),
                 Some(Argument::Range(name, range)) => self
                     .range(range, Sort::Number, name)
@@ -298,9 +378,9 @@ pub fn runnable(instance: &Instance, span: Span, takes_ranges: bool, place: &str
                 span,
                 format!("{place} needs one value of `{name}`, but it has a range"),
             );
-            return Err(
-                error.hint(format!("write `{name}: ...`, or use `smooth` to cover the range"))
-            );
+            return Err(error.hint(format!(
+                "write `{name}: ...`, or use `smooth` to cover the range"
+            )));
         }
         None => {}
     }
@@ -308,7 +388,10 @@ pub fn runnable(instance: &Instance, span: Span, takes_ranges: bool, place: &str
     let is_unknown = defaults
         .chain(model.species.iter().map(|it| &it.initial))
         .any(Expr::has_unknown)
-        || instance.settings.iter().any(|it| matches!(it, Setting::Value(value) if value.is_nan()));
+        || instance
+            .settings
+            .iter()
+            .any(|it| matches!(it, Setting::Value(value) if value.is_nan()));
     if is_unknown {
         Ok(())
     } else {
@@ -321,22 +404,35 @@ pub fn runnable(instance: &Instance, span: Span, takes_ranges: bool, place: &str
 
 /// A template whose parameters are all numbers with ranges.
 pub fn ranged(template: &Template, span: Span) -> Result<()> {
-    let open =
-        template.parameters.iter().filter(|it| it.sort != Sort::Number || it.range.ends.is_none());
+    let open = template
+        .parameters
+        .iter()
+        .filter(|it| it.sort != Sort::Number || it.range.ends.is_none());
     let names: Vec<&str> = open.map(|it| it.name.as_str()).collect();
-    let Some(first) = names.first() else { return Ok(()) };
-    let message =
-        format!("`{}` needs a value or a range for {}", template.name, listed(&names, "and"));
-    Err(Diagnostic::error(span, message)
-        .hint(format!("add `{first}: ...` or `{first} in [low, high]` to the call")))
+    let Some(first) = names.first() else {
+        return Ok(());
+    };
+    let message = format!(
+        "`{}` needs a value or a range for {}",
+        template.name,
+        listed(&names, "and")
+    );
+    Err(Diagnostic::error(span, message).hint(format!(
+        "add `{first}: ...` or `{first} in [low, high]` to the call"
+    )))
 }
 
 /// The formulas of a call read only its model's species, and say how long a run lasts.
 pub fn agreement(signature: &Signature, call: &Call) -> Result<()> {
-    let Some(instance) = call.maybe::<Instance>("model") else { return Ok(()) };
+    let Some(instance) = call.maybe::<Instance>("model") else {
+        return Ok(());
+    };
     let is_formula =
         |kind: &Type| matches!(kind, Type::Formula | Type::Property | Type::Properties);
-    let formulas = signature.required.iter().filter(|(_, kind)| is_formula(kind));
+    let formulas = signature
+        .required
+        .iter()
+        .filter(|(_, kind)| is_formula(kind));
     for (given, span) in formulas.flat_map(|(name, _)| call.all(name)) {
         let formula = match given {
             Given::Expr(formula) => formula,

@@ -31,24 +31,33 @@ fn explain(mut error: Diagnostic, name: &str, uses: &[Use]) -> Diagnostic {
 }
 
 fn uses_of(template: &Template, parameter: usize) -> Vec<Use> {
-    template.uses().into_iter().filter(|each| each.parameter == parameter).collect()
+    template
+        .uses()
+        .into_iter()
+        .filter(|each| each.parameter == parameter)
+        .collect()
 }
 
 /// An error for each written `+` or `-` that the body does not bear out.
 pub fn contradictions(template: &Template) -> Vec<Diagnostic> {
     let contradiction = |(index, inferred): (usize, Option<Polarity>)| {
         let parameter = &template.parameters[index];
-        let (name, declared) =
-            (&parameter.name, parameter.declared.filter(|declared| Some(*declared) != inferred)?);
+        let (name, declared) = (
+            &parameter.name,
+            parameter
+                .declared
+                .filter(|declared| Some(*declared) != inferred)?,
+        );
         let (found, hint) = match inferred {
             Some(inferred) => (
                 format!("its polarity is `{}`", inferred.symbol()),
                 format!("write `{}{name}`", inferred.symbol()),
             ),
             None if is_undecided(template) => return None,
-            None => {
-                ("its polarity is mixed: the template is not monotone in it".into(), split(name))
-            }
+            None => (
+                "its polarity is mixed: the template is not monotone in it".into(),
+                split(name),
+            ),
         };
         let error = Diagnostic::error(
             parameter.span,
@@ -56,7 +65,12 @@ pub fn contradictions(template: &Template) -> Vec<Diagnostic> {
         );
         Some(explain(error, name, &uses_of(template, index)).hint(hint))
     };
-    template.polarities().into_iter().enumerate().filter_map(contradiction).collect()
+    template
+        .polarities()
+        .into_iter()
+        .enumerate()
+        .filter_map(contradiction)
+        .collect()
 }
 
 fn split(name: &str) -> String {
@@ -68,7 +82,9 @@ pub fn monotone(template: &Template, span: Span) -> Result<()> {
     let mut polarities = template.polarities().into_iter().zip(&template.parameters);
     let mixed = polarities
         .position(|(polarity, parameter)| polarity.is_none() && parameter.sort == Sort::Number);
-    let Some(index) = mixed.filter(|_| !is_undecided(template)) else { return Ok(()) };
+    let Some(index) = mixed.filter(|_| !is_undecided(template)) else {
+        return Ok(());
+    };
     let (name, uses) = (&template.parameters[index].name, uses_of(template, index));
     let message = format!(
         "`{}` is not monotone in `{name}`, so `{name}` has no tightest value",
@@ -80,19 +96,32 @@ pub fn monotone(template: &Template, span: Span) -> Result<()> {
         }
         None => split(name),
     };
-    Err(explain(Diagnostic::error(span, message).label(span, "searched here"), name, &uses)
-        .hint(hint))
+    Err(explain(
+        Diagnostic::error(span, message).label(span, "searched here"),
+        name,
+        &uses,
+    )
+    .hint(hint))
 }
 
 pub fn searchable(search: &Search) -> Result<()> {
     let template = &search.template;
-    if let Some(parameter) =
-        template.parameters.iter().find(|parameter| parameter.sort != Sort::Number)
+    if let Some(parameter) = template
+        .parameters
+        .iter()
+        .find(|parameter| parameter.sort != Sort::Number)
     {
-        let noun = if parameter.sort == Sort::Signal { "signal" } else { "formula" };
+        let noun = if parameter.sort == Sort::Signal {
+            "signal"
+        } else {
+            "formula"
+        };
         return Err(Diagnostic::error(
             search.span,
-            format!("`{}` still needs the {noun} `{}`", template.name, parameter.name),
+            format!(
+                "`{}` still needs the {noun} `{}`",
+                template.name, parameter.name
+            ),
         )
         .hint(format!(
             "only numbers are searched over; call `{}({}: ...)`",
@@ -110,7 +139,13 @@ pub fn searchable(search: &Search) -> Result<()> {
 
 /// A template's name and parameters, with the kind and polarity of each.
 pub fn signature(template: &Template) -> String {
-    let number = |value: f64| if value.is_nan() { "?".into() } else { shortest(value) };
+    let number = |value: f64| {
+        if value.is_nan() {
+            "?".into()
+        } else {
+            shortest(value)
+        }
+    };
     let describe = |(index, polarity): (usize, Option<Polarity>)| {
         let parameter = &template.parameters[index];
         let name = spelled(&parameter.name);
@@ -128,10 +163,17 @@ pub fn signature(template: &Template) -> String {
             .range
             .ends
             .map(|(low, high)| format!(" in [{}, {}]", number(low), number(high)));
-        let step = parameter.range.step.map(|step| format!(" by {}", number(step)));
+        let step = parameter
+            .range
+            .step
+            .map(|step| format!(" by {}", number(step)));
         head + &ends.unwrap_or_default() + &step.unwrap_or_default()
     };
-    let parameters: Vec<String> =
-        template.polarities().into_iter().enumerate().map(describe).collect();
+    let parameters: Vec<String> = template
+        .polarities()
+        .into_iter()
+        .enumerate()
+        .map(describe)
+        .collect();
     format!("{}({})", spelled(&template.name), parameters.join(", "))
 }

@@ -11,7 +11,14 @@ const fn primitive(
     returns: Type,
     doc: &'static str,
 ) -> Signature {
-    Signature { name, required, optional: &[], defaults: &[], returns, doc }
+    Signature {
+        name,
+        required,
+        optional: &[],
+        defaults: &[],
+        returns,
+        doc,
+    }
 }
 
 const X: &[(&str, Type)] = &[("x", Type::Term)];
@@ -59,7 +66,11 @@ const FUNCTIONS: [Function; 9] = {
 /// The value of a call, if it is to a primitive.
 pub fn apply(name: &str, call: &Call) -> Option<Result<Value>> {
     let given = call.arguments.iter().filter_map(|(_, given, _)| {
-        if let Given::Expr(expr) = given { Some(expr.clone()) } else { None }
+        if let Given::Expr(expr) = given {
+            Some(expr.clone())
+        } else {
+            None
+        }
     });
     let mut operands: Vec<Expr> = given.collect();
     let op = match name {
@@ -77,10 +88,17 @@ pub fn apply(name: &str, call: &Call) -> Option<Result<Value>> {
             operands[0] = operands[0].under(Op::Not);
             Op::Rise
         }
-        _ => Op::Function(FUNCTIONS.into_iter().find(|function| function.spelling() == name)?),
+        _ => Op::Function(
+            FUNCTIONS
+                .into_iter()
+                .find(|function| function.spelling() == name)?,
+        ),
     };
-    let wrap =
-        if matches!(op, Op::Whole | Op::Clipped | Op::Rise) { Value::Formula } else { Value::Term };
+    let wrap = if matches!(op, Op::Whole | Op::Clipped | Op::Rise) {
+        Value::Formula
+    } else {
+        Value::Term
+    };
     let expr = Expr::new(op, operands, call.span);
     Some(validate(&expr).map(|()| wrap(expr)))
 }
@@ -89,9 +107,10 @@ pub fn apply(name: &str, call: &Call) -> Option<Result<Value>> {
 pub fn validate(expr: &Expr) -> Result<()> {
     let duration = || expr[1].is_constant().then(|| expr[1].decimal_value(&[]));
     let (operand, message) = match expr.op() {
-        Op::If if expr[0].is_temporal() => {
-            (0, "the condition of an `if` cannot have a temporal operator")
-        }
+        Op::If if expr[0].is_temporal() => (
+            0,
+            "the condition of an `if` cannot have a temporal operator",
+        ),
         Op::Shift if duration().is_some_and(f64::is_nan) => (1, "this shift is NaN"),
         Op::MovingAverage if duration().is_some_and(|w| w.is_nan() || w <= 0.0) => {
             (1, "the width of a moving average must be above 0")
@@ -126,7 +145,9 @@ impl Checker<'_> {
                     name
                 }
                 Argument::Named(name, weight) if weighted => {
-                    order.weights.push(self.number(weight, Type::Positive, "a weight")?);
+                    order
+                        .weights
+                        .push(self.number(weight, Type::Positive, "a weight")?);
                     &name.text
                 }
                 _ => return self.fail(Diagnostic::error(argument.span(), usage)),

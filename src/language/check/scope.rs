@@ -54,8 +54,10 @@ impl Names {
     }
 
     pub fn include(&mut self, other: &Names) {
-        self.templates.retain(|name, _| !other.models.contains_key(name));
-        self.models.retain(|name, _| !other.templates.contains_key(name));
+        self.templates
+            .retain(|name, _| !other.models.contains_key(name));
+        self.models
+            .retain(|name, _| !other.templates.contains_key(name));
         self.models.extend(other.models.clone());
         self.values.extend(other.values.clone());
         self.templates.extend(other.templates.clone());
@@ -80,7 +82,12 @@ impl Scope {
 
     /// Every name in reach, and whether the script itself defined it.
     pub fn names(&self) -> BTreeMap<&str, (&Value, bool)> {
-        let layers = [(&self.library, false), (&self.files, false), (&self.own, true)].into_iter();
+        let layers = [
+            (&self.library, false),
+            (&self.files, false),
+            (&self.own, true),
+        ]
+        .into_iter();
         layers
             .flat_map(|(names, own)| {
                 names
@@ -92,14 +99,22 @@ impl Scope {
     }
 
     pub fn template(&self, name: &str) -> Option<Option<Rc<Template>>> {
-        self.layers().into_iter().find_map(|names| names.templates.get(name)).cloned()
+        self.layers()
+            .into_iter()
+            .find_map(|names| names.templates.get(name))
+            .cloned()
     }
 
     /// The model that a call of this name means, unless a template hides it.
     pub fn model(&self, name: &str) -> Option<Rc<Instance>> {
         let can_call =
             |names: &&Names| names.models.contains_key(name) || names.templates.contains_key(name);
-        self.layers().into_iter().find(can_call)?.models.get(name).cloned()
+        self.layers()
+            .into_iter()
+            .find(can_call)?
+            .models
+            .get(name)
+            .cloned()
     }
 
     /// Lets a call of this name reach the built-in.
@@ -112,7 +127,10 @@ impl Scope {
     }
 
     pub fn value(&self, name: &str) -> Option<Option<Value>> {
-        self.layers().into_iter().find_map(|names| names.values.get(name)).cloned()
+        self.layers()
+            .into_iter()
+            .find_map(|names| names.values.get(name))
+            .cloned()
     }
 }
 
@@ -141,13 +159,20 @@ impl Checker<'_> {
         }
         // Each search is over every name, and errors this late are not shown.
         const MOST_SEARCHES: usize = 100;
-        let layers = self.scope.layers().into_iter().filter(|_| self.errors < MOST_SEARCHES);
+        let layers = self
+            .scope
+            .layers()
+            .into_iter()
+            .filter(|_| self.errors < MOST_SEARCHES);
         let mut known: Vec<&str> = match called {
             true => layers
                 .flat_map(|names| names.templates.keys().chain(names.models.keys()))
                 .map(String::as_str)
                 .collect(),
-            false => layers.flat_map(|names| names.values.keys()).map(String::as_str).collect(),
+            false => layers
+                .flat_map(|names| names.values.keys())
+                .map(String::as_str)
+                .collect(),
         };
         known.extend(
             self.signatures()
@@ -156,7 +181,11 @@ impl Checker<'_> {
                 .chain((!called).then_some("inf")),
         );
         let unknown = Diagnostic::error(span, format!("`{name}` is not defined"));
-        let error = match (self.scope.value(name), stdlib::module_of(name), nearest(name, known)) {
+        let error = match (
+            self.scope.value(name),
+            stdlib::module_of(name),
+            nearest(name, known),
+        ) {
             (Some(value), ..) => Diagnostic::error(
                 span,
                 format!("`{name}` is {}, and cannot be called", value?.noun()),
@@ -169,9 +198,9 @@ impl Checker<'_> {
             }
             _ if name == "_" => unknown.hint("`_` is the last result, and there has been none"),
             _ if let Some(hint) = foreign_word(name) => unknown.hint(hint),
-            (_, Some(module), _) if called => {
-                unknown.hint(format!("it is in the standard library: add `use std.{module}`"))
-            }
+            (_, Some(module), _) if called => unknown.hint(format!(
+                "it is in the standard library: add `use std.{module}`"
+            )),
             (.., Some(similar)) => unknown.hint(format!("did you mean `{similar}`?")),
             (_, Some(module), _) => unknown.hint(format!(
                 "add `use std.{module}` for the template, or `signal {name}: real` for a column"

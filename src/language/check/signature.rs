@@ -22,16 +22,26 @@ pub struct Signature {
 
 impl Signature {
     pub fn default(&self, name: &str) -> Option<&'static str> {
-        self.defaults.iter().find(|(each, _)| *each == name).map(|(_, value)| *value)
+        self.defaults
+            .iter()
+            .find(|(each, _)| *each == name)
+            .map(|(_, value)| *value)
     }
 
     pub fn usage(&self) -> String {
         let required = self.required.iter().map(|(name, _)| name.to_string());
-        let optional = self.optional.iter().map(|(name, _)| match self.default(name) {
-            Some(value) => format!("{name}: {value}"),
-            None => format!("{name}:"),
-        });
-        format!("{}({})", self.name, required.chain(optional).collect::<Vec<_>>().join(", "))
+        let optional = self
+            .optional
+            .iter()
+            .map(|(name, _)| match self.default(name) {
+                Some(value) => format!("{name}: {value}"),
+                None => format!("{name}:"),
+            });
+        format!(
+            "{}({})",
+            self.name,
+            required.chain(optional).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -69,19 +79,23 @@ const CHECKED: &str = "the signature requires this argument, or has a default fo
 impl Call {
     /// The items of a list, or the one value, or nothing.
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a Given, Span)> {
-        self.arguments.iter().filter(move |(each, ..)| *each == name).flat_map(
-            |(_, given, span)| match given {
+        self.arguments
+            .iter()
+            .filter(move |(each, ..)| *each == name)
+            .flat_map(|(_, given, span)| match given {
                 Given::List(items) => items.iter().map(|(item, span)| (item, *span)).collect(),
                 _ => vec![(given, *span)],
-            },
-        )
+            })
     }
 
     accessors!(exprs: Expr -> Expr, searches: Search -> Search, templates: Template -> Rc<Template>);
     accessors!(numbers: Number -> f64, texts: Text -> String);
 
     pub fn place(&self, name: &str) -> Span {
-        self.arguments.iter().find(|(each, ..)| *each == name).map_or(self.span, |(.., span)| *span)
+        self.arguments
+            .iter()
+            .find(|(each, ..)| *each == name)
+            .map_or(self.span, |(.., span)| *span)
     }
 
     pub fn number(&self, name: &str) -> Option<f64> {
@@ -90,7 +104,9 @@ impl Call {
 
     /// A number that is required, or has a default.
     pub fn settled(&self, name: &str) -> f64 {
-        self.number(name).or_else(|| self.signature.default(name)?.parse().ok()).expect(CHECKED)
+        self.number(name)
+            .or_else(|| self.signature.default(name)?.parse().ok())
+            .expect(CHECKED)
     }
 
     pub fn count(&self, name: &str) -> usize {
@@ -126,7 +142,11 @@ impl Call {
     /// An argument that may be one of several kinds of object, if it is this kind.
     pub fn maybe<T: 'static>(&self, name: &str) -> Option<Rc<T>> {
         self.all(name).find_map(|(given, _)| {
-            if let Given::Object(object) = given { object.clone().downcast().ok() } else { None }
+            if let Given::Object(object) = given {
+                object.clone().downcast().ok()
+            } else {
+                None
+            }
         })
     }
 

@@ -39,13 +39,22 @@ pub enum Object {
 }
 
 impl Object {
-    pub const TABLES: &[Object] =
-        &[Self::Table, Self::Points, Self::Clusters, Self::Candidates, Self::Surface];
+    pub const TABLES: &[Object] = &[
+        Self::Table,
+        Self::Points,
+        Self::Clusters,
+        Self::Candidates,
+        Self::Surface,
+    ];
     pub const SAVED: &[Object] = &[Self::Clusters, Self::Surface];
 
     /// What a file of stlc's own holds. Its name says so, since a script is checked before it is read.
     pub fn saved_in(path: &str) -> Self {
-        if path.to_lowercase().ends_with(".surface") { Self::Surface } else { Self::Clusters }
+        if path.to_lowercase().ends_with(".surface") {
+            Self::Surface
+        } else {
+            Self::Clusters
+        }
     }
 
     fn noun(self) -> &'static str {
@@ -150,7 +159,11 @@ impl Type {
             Self::Properties => "a formula or a list of them",
             Self::Object(Object::TABLES) => "a table",
             Self::Object(objects) => {
-                return objects.iter().map(|object| object.noun()).collect::<Vec<_>>().join(" or ");
+                return objects
+                    .iter()
+                    .map(|object| object.noun())
+                    .collect::<Vec<_>>()
+                    .join(" or ");
             }
             Self::Nothing => "nothing",
         };
@@ -189,6 +202,10 @@ impl Value {
 
     /// The items of a list, or else the value alone.
     pub fn items(self, span: Span) -> Vec<(Value, Span)> {
-        if let Self::List(items) = self { items } else { vec![(self, span)] }
+        if let Self::List(items) = self {
+            items
+        } else {
+            vec![(self, span)]
+        }
     }
 }

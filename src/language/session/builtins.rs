@@ -88,7 +88,10 @@ pub struct Runtime<'a, 'r> {
 
 impl Runtime<'_, '_> {
     pub fn context(&self) -> Context<'_> {
-        Context { engine: self.engine, sources: self.sources }
+        Context {
+            engine: self.engine,
+            sources: self.sources,
+        }
     }
 
     /// Where the relative paths of a call start.
@@ -129,7 +132,10 @@ pub fn position(call: &Call, name: &str, noun: &str, count: usize) -> Result<usi
         index if index < count => Ok(index),
         index => Err(Diagnostic::error(
             call.place(name),
-            format!("there is no {noun} {index} among {}, counted from 0", counted(count, noun)),
+            format!(
+                "there is no {noun} {index} among {}, counted from 0",
+                counted(count, noun)
+            ),
         )),
     }
 }

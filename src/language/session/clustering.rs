@@ -92,8 +92,13 @@ fn gmm(_: &mut Runtime, call: &Call) -> Result<Value> {
 
 fn kmeans(_: &mut Runtime, call: &Call) -> Result<Value> {
     let (restarts, iterations) = (call.count("restarts"), call.count("iterations"));
-    Ok(Method::KMeans(KMeans { k: call.count("k"), restarts, iterations, seed: call.seed() })
-        .into())
+    Ok(Method::KMeans(KMeans {
+        k: call.count("k"),
+        restarts,
+        iterations,
+        seed: call.seed(),
+    })
+    .into())
 }
 
 fn spectral(_: &mut Runtime, call: &Call) -> Result<Value> {
@@ -106,14 +111,21 @@ fn spectral(_: &mut Runtime, call: &Call) -> Result<Value> {
 }
 
 fn svm(_: &mut Runtime, call: &Call) -> Result<Value> {
-    Ok(Method::OneClassSvm(OneClassSvm { nu: call.settled("nu"), gamma: call.number("gamma") })
-        .into())
+    Ok(Method::OneClassSvm(OneClassSvm {
+        nu: call.settled("nu"),
+        gamma: call.number("gamma"),
+    })
+    .into())
 }
 
 fn dtw(_: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(Warping(
         call.exprs("signals").cloned().collect(),
-        Dtw { k: call.count("k"), band: call.number("band"), seed: call.seed() },
+        Dtw {
+            k: call.count("k"),
+            band: call.number("band"),
+            seed: call.seed(),
+        },
     )
     .into())
 }
@@ -139,7 +151,13 @@ fn cluster(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     } else if let Some(table) = call.maybe::<Table>("points") {
         Clusters::of_table(&table, &*method_on_points(call)?, scaling, span)?
     } else if let Some(warping) = call.maybe::<Warping>("method") {
-        Clusters::by_warping(context, &call.object("points"), &warping.0, &warping.1, span)?
+        Clusters::by_warping(
+            context,
+            &call.object("points"),
+            &warping.0,
+            &warping.1,
+            span,
+        )?
     } else {
         let error = Diagnostic::error(
             call.place("points"),
@@ -167,26 +185,40 @@ fn shape(call: &Call) -> Shape {
 
 fn split(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(clusters(call)
-        .split(runtime.context(), index(call)?, &*method_on_points(call)?, call.span)?
+        .split(
+            runtime.context(),
+            index(call)?,
+            &*method_on_points(call)?,
+            call.span,
+        )?
         .into())
 }
 
 fn formula(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (formula, text) = clusters(call).formula(index(call)?, shape(call), call.span)?;
     // A formula prints as the text that it stands at, so a learned one is given its own.
-    Ok(Value::Formula(formula.at(runtime.sources.add_text("learned formula", text))))
+    Ok(Value::Formula(
+        formula.at(runtime.sources.add_text("learned formula", text)),
+    ))
 }
 
 fn classify(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     Ok(clusters(call)
-        .classify(runtime.context(), &call.object("traces"), shape(call), call.span)?
+        .classify(
+            runtime.context(),
+            &call.object("traces"),
+            shape(call),
+            call.span,
+        )?
         .into())
 }
 
 /// The pool's templates on the call's signals.
 fn pool(runtime: &mut Runtime, call: &Call) -> Result<Vec<Template>> {
-    let mut pool: Vec<Template> =
-        call.templates("pool").map(|template| Template::clone(template)).collect();
+    let mut pool: Vec<Template> = call
+        .templates("pool")
+        .map(|template| Template::clone(template))
+        .collect();
     if pool.is_empty() {
         for (name, text) in stdlib::MODULES {
             pool.extend(templates_in(
@@ -200,21 +232,32 @@ fn pool(runtime: &mut Runtime, call: &Call) -> Result<Vec<Template>> {
         }
     }
     let signals = call.all("signals").filter_map(|(given, span)| {
-        if let Given::Expr(signal) = given { Some((signal.clone(), span)) } else { None }
+        if let Given::Expr(signal) = given {
+            Some((signal.clone(), span))
+        } else {
+            None
+        }
     });
     let signals: Vec<_> = signals.collect();
     // A fault in a signal is the user's to see; one that a template makes only rules the template out.
-    runtime
-        .context()
-        .terms(&call.object("traces"), &call.exprs("signals").cloned().collect::<Vec<_>>())?;
+    runtime.context().terms(
+        &call.object("traces"),
+        &call.exprs("signals").cloned().collect::<Vec<_>>(),
+    )?;
     study::instantiate(&pool, &signals, runtime.sources, call.span)
 }
 
 fn discover(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (pool, traces) = (pool(runtime, call)?, call.object::<Traces>("traces"));
-    let discovery = Discovery { k: call.whole("k"), seed: call.seed(), span: call.span };
+    let discovery = Discovery {
+        k: call.whole("k"),
+        seed: call.seed(),
+        span: call.span,
+    };
     Ok(discovery
-        .run(runtime.context(), &traces, &pool, &mut |done, total| runtime.progress(done, total))?
+        .run(runtime.context(), &traces, &pool, &mut |done, total| {
+            runtime.progress(done, total)
+        })?
         .into())
 }
 
@@ -222,7 +265,9 @@ fn candidate(_: &mut Runtime, call: &Call) -> Result<Value> {
     let ranked = &call.object::<Candidates>("candidates").ranked;
     Ok(Value::Object(
         Object::Clusters,
-        ranked[position(call, "rank", "candidate", ranked.len())?].clusters.clone(),
+        ranked[position(call, "rank", "candidate", ranked.len())?]
+            .clusters
+            .clone(),
     ))
 }
 
@@ -247,8 +292,12 @@ fn learn(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     }
     let pool = pool(runtime, call)?;
     Ok(learning
-        .run(runtime.context(), &call.object("traces"), &pool, call.span, &mut |done, total| {
-            runtime.progress(done, total)
-        })?
+        .run(
+            runtime.context(),
+            &call.object("traces"),
+            &pool,
+            call.span,
+            &mut |done, total| runtime.progress(done, total),
+        )?
         .into())
 }

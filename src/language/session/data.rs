@@ -61,8 +61,11 @@ pub fn format(call: &Call) -> Result<Format> {
     };
     let encoding = |label: &str| {
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            Diagnostic::error(call.place("encoding"), format!("there is no encoding `{label}`"))
-                .hint("some are \"windows-1252\", \"shift_jis\" and \"utf-16le\"")
+            Diagnostic::error(
+                call.place("encoding"),
+                format!("there is no encoding `{label}`"),
+            )
+            .hint("some are \"windows-1252\", \"shift_jis\" and \"utf-16le\"")
         })
     };
     let numbers = call.numbers("missing").map(|number| shortest(*number));
@@ -77,7 +80,9 @@ pub fn format(call: &Call) -> Result<Format> {
 }
 
 fn load(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    load_by(runtime, call, |options| traces::load(runtime.folder(call), call.text("path"), options))
+    load_by(runtime, call, |options| {
+        traces::load(runtime.folder(call), call.text("path"), options)
+    })
 }
 
 /// A call of `load` whose data comes from `read`.
@@ -115,7 +120,10 @@ pub fn load_by(
     });
     let dataset = read(&options).map_err(|error| error.at_span(call.span))?;
     for warning in traces::warnings(&dataset, &options) {
-        runtime.warn(&Diagnostic { severity: Severity::Warning, ..warning.at_span(call.span) });
+        runtime.warn(&Diagnostic {
+            severity: Severity::Warning,
+            ..warning.at_span(call.span)
+        });
     }
 
     let traces = Traces::new(dataset, overrides.collect());
@@ -138,7 +146,9 @@ fn filter(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             "no trace satisfies this, so none is left",
         ));
     }
-    Ok(traces.subset((0..traces.len()).filter(|trace| verdicts[*trace])).into())
+    Ok(traces
+        .subset((0..traces.len()).filter(|trace| verdicts[*trace]))
+        .into())
 }
 
 fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -149,7 +159,11 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         }
     }
 
-    let windows = match (call.exprs("at").next(), call.number("every"), call.number("before")) {
+    let windows = match (
+        call.exprs("at").next(),
+        call.number("every"),
+        call.number("before"),
+    ) {
         (None, every, None) => traces
             .windows(size, call.settled("start"), every.unwrap_or(size))
             .map_err(|problem| Diagnostic::error(call.span, problem))?,
@@ -166,7 +180,10 @@ fn windows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             ));
         }
         (None, _, Some(_)) => {
-            return Err(Diagnostic::error(call.place("before"), "`before` goes with `at`"));
+            return Err(Diagnostic::error(
+                call.place("before"),
+                "`before` goes with `at`",
+            ));
         }
     };
     if windows.len() == 0 {

@@ -29,7 +29,12 @@ pub struct Mark {
 impl Session {
     pub fn mark(&self) -> Mark {
         let (files, inputs) = (self.sources.len(), self.transcript.inputs.len());
-        Mark { scope: self.scope.clone(), exports: self.exports.clone(), files, inputs }
+        Mark {
+            scope: self.scope.clone(),
+            exports: self.exports.clone(),
+            files,
+            inputs,
+        }
     }
 
     pub fn rewind(&mut self, mark: Mark) {
@@ -45,7 +50,13 @@ impl Session {
         text: &str,
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
-        self.run(self.input(text, folder.into()), &[], self.scope.clone(), None, reporter)?;
+        self.run(
+            self.input(text, folder.into()),
+            &[],
+            self.scope.clone(),
+            None,
+            reporter,
+        )?;
         // No input is ever run in place of the last, so what it replaced can be freed.
         self.earlier = Scope::default();
         Ok(())
@@ -70,7 +81,11 @@ impl Session {
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
         let head = format!("let {} = ", spelled(name));
-        let at = Span { file: self.sources.len(), start: head.len(), end: head.len() };
+        let at = Span {
+            file: self.sources.len(),
+            start: head.len(),
+            end: head.len(),
+        };
         let file = self.input(&format!("{head}{builtin}({arguments})"), PathBuf::new());
         let (mut kept, mut scope) = (self.scope.clone(), self.scope.clone());
         scope.unshadow(builtin);

@@ -49,8 +49,11 @@ pub fn bounded(call: &Call, name: &str, limits: RangeInclusive<usize>) -> Result
 /// Which of some `names` a call means by `name`.
 pub fn position(call: &Call, argument: &str, name: &str, names: &[&str]) -> Result<usize> {
     names.iter().position(|each| *each == name).ok_or_else(|| {
-        Diagnostic::error(call.place(argument), format!("`{name}` has no range in this call"))
-            .choices(name, "there are ranges for", names.iter().copied())
+        Diagnostic::error(
+            call.place(argument),
+            format!("`{name}` has no range in this call"),
+        )
+        .choices(name, "there are ranges for", names.iter().copied())
     })
 }
 
@@ -88,7 +91,8 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
             }
             let hint = "the best may lie beyond: widen the range";
             let message = format!("`{}` is best at an end of its range", range.name);
-            self.runtime.warn(&Diagnostic::warning(axis.span, message).hint(hint));
+            self.runtime
+                .warn(&Diagnostic::warning(axis.span, message).hint(hint));
         }
     }
 
@@ -100,12 +104,19 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
     /// `dies_out in sir`
     pub fn title(&self) -> String {
         let formula = one_line(self.runtime.sources.text(self.call.place("formula")));
-        format!("{formula} in {}", self.call.object::<Instance>("model").model.name)
+        format!(
+            "{formula} in {}",
+            self.call.object::<Instance>("model").model.name
+        )
     }
 
     /// The numerics know no places, so their errors stand at the call.
     pub fn placed(&self, error: Diagnostic) -> Diagnostic {
-        if error.labels.is_empty() { error.label(self.call.span, "") } else { error }
+        if error.labels.is_empty() {
+            error.label(self.call.span, "")
+        } else {
+            error
+        }
     }
 
     /// Makes the runs of some visits, of `total` in all. `of_run` gives what is kept of one run.
@@ -120,10 +131,14 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
         let claims = self.claims;
         let by_robustness = self.measure == Measure::Robustness;
         let rests_on_cut = move |run: &[Outcome]| {
-            run[formulas..].as_chunks().0.iter().any(|[shown, refuted]| {
-                let is_pending = !shown.holds && !refuted.holds;
-                is_pending || (by_robustness && shown.robustness < -refuted.robustness)
-            })
+            run[formulas..]
+                .as_chunks()
+                .0
+                .iter()
+                .any(|[shown, refuted]| {
+                    let is_pending = !shown.holds && !refuted.holds;
+                    is_pending || (by_robustness && shown.robustness < -refuted.robustness)
+                })
         };
         let seed = self.call.seed();
         let make = move |Visit { values, runs }: &Visit, was_cut: &AtomicBool| {
@@ -143,14 +158,21 @@ impl<'a, 'b, 'r> Explorer<'a, 'b, 'r> {
         move |visits| {
             let (mut seen, has_warned) = (Vec::new(), was_cut.load(Relaxed));
             for visits in visits.chunks(64) {
-                self.runtime.progress(visits[0].runs.start as usize, total as usize);
+                self.runtime
+                    .progress(visits[0].runs.start as usize, total as usize);
                 let block = |(): &mut (), some: std::ops::Range<u64>| -> Result<Vec<T>> {
-                    some.map(|index| make(&visits[index as usize], &was_cut)).collect()
+                    some.map(|index| make(&visits[index as usize], &was_cut))
+                        .collect()
                 };
-                seen.extend(in_blocks(0..visits.len() as u64, || (), block)?.into_iter().flatten());
+                seen.extend(
+                    in_blocks(0..visits.len() as u64, || (), block)?
+                        .into_iter()
+                        .flatten(),
+                );
             }
             if was_cut.load(Relaxed) && !has_warned {
-                self.runtime.warn(&cut_short(self.call.place(argument), "some runs"));
+                self.runtime
+                    .warn(&cut_short(self.call.place(argument), "some runs"));
             }
             Ok(seen)
         }

@@ -10,9 +10,16 @@ impl Session {
     pub fn script(&self) -> Script<'_> {
         let exported = self.exports.iter().filter_map(|(name, value)| {
             let value = exportable(value, name.span)?;
-            Some(Exported { name: name.text.clone(), span: name.span, value })
+            Some(Exported {
+                name: name.text.clone(),
+                span: name.span,
+                value,
+            })
         });
-        Script { exported: exported.collect(), sources: &self.sources }
+        Script {
+            exported: exported.collect(),
+            sources: &self.sources,
+        }
     }
 }
 
@@ -20,9 +27,12 @@ impl Session {
 fn exportable(value: &Value, span: Span) -> Option<Exportable> {
     Some(match value.clone() {
         Value::Formula(formula) => Exportable::Formula(formula),
-        Value::Template(template) => {
-            Exportable::Search(Search { template, order: Order::default(), alias: None, span })
-        }
+        Value::Template(template) => Exportable::Search(Search {
+            template,
+            order: Order::default(),
+            alias: None,
+            span,
+        }),
         Value::Search(search) => Exportable::Search(search),
         Value::Object(Object::Points, points) => Exportable::Projection(points.downcast().ok()?),
         Value::Object(_, clusters) => Exportable::Clusters(clusters.downcast().ok()?),

@@ -35,8 +35,12 @@ fn priors(call: &Call, ranges: &[Range]) -> Result<Vec<Option<Prior>>> {
     let names: Vec<&str> = ranges.iter().map(|range| range.name.as_str()).collect();
     let mut priors = vec![None; ranges.len()];
     for (given, span) in call.all("priors") {
-        let Given::Object(object) = given else { continue };
-        let Some(NamedPrior(name, prior)) = object.downcast_ref() else { continue };
+        let Given::Object(object) = given else {
+            continue;
+        };
+        let Some(NamedPrior(name, prior)) = object.downcast_ref() else {
+            continue;
+        };
         let index = position(call, "priors", name, &names)?;
         if priors[index].replace(*prior).is_some() {
             return Err(Diagnostic::error(span, format!("`{name}` has two priors")));
@@ -81,7 +85,10 @@ fn cells(column: &Column) -> Vec<Result<bool, String>> {
 /// The column for each formula, given as it is written: the one of that name, or else the next of
 /// the other columns of verdicts. Any others, such as an id, are passed over.
 fn matched(table: &Table, formulas: &[&str]) -> Result<Vec<usize>, String> {
-    let (name, column) = (|at: usize| &table.columns[at].0, |at: usize| &table.columns[at].1);
+    let (name, column) = (
+        |at: usize| &table.columns[at].0,
+        |at: usize| &table.columns[at].1,
+    );
     let all = || 0..table.columns.len();
     let named = |formula: &&str| {
         let loosely = || all().find(|at| name(*at).eq_ignore_ascii_case(formula));
@@ -102,27 +109,54 @@ fn matched(table: &Table, formulas: &[&str]) -> Result<Vec<usize>, String> {
     }
     if wanted > 0 && rest.len() != wanted {
         let (given, found) = (counted(wanted, "formula"), counted(rest.len(), "column"));
-        let given =
-            if wanted < named.len() { given + " that no column is named for" } else { given };
+        let given = if wanted < named.len() {
+            given + " that no column is named for"
+        } else {
+            given
+        };
         let names = listed(rest.iter().map(|at| name(*at)), "and");
-        let names = if names.is_empty() { names } else { format!(": {names}") };
-        return Err(format!("for {given}, this table has {found} of true and false{names}"));
+        let names = if names.is_empty() {
+            names
+        } else {
+            format!(": {names}")
+        };
+        return Err(format!(
+            "for {given}, this table has {found} of true and false{names}"
+        ));
     }
     let mut rest = rest.into_iter();
-    Ok(named.into_iter().filter_map(|named| named.or_else(|| rest.next())).collect())
+    Ok(named
+        .into_iter()
+        .filter_map(|named| named.or_else(|| rest.next()))
+        .collect())
 }
 
 /// Each formula's verdicts in a table, and a note of where they came from.
 fn tabled(table: &Table, formulas: &[&str]) -> Result<(Vec<Vec<bool>>, String), String> {
-    let columns = Vec::from_iter(matched(table, formulas)?.iter().map(|at| &table.columns[*at]));
+    let columns = Vec::from_iter(
+        matched(table, formulas)?
+            .iter()
+            .map(|at| &table.columns[*at]),
+    );
     let verdicts = |(name, column): &&(String, Column)| {
         let fault = |row, cell| format!("in row {row}, counted from 0, `{name}` is {cell}");
         let cells = cells(column);
-        cells.into_iter().enumerate().map(|(row, it)| it.map_err(|it| fault(row, it))).collect()
+        cells
+            .into_iter()
+            .enumerate()
+            .map(|(row, it)| it.map_err(|it| fault(row, it)))
+            .collect()
     };
     let names = listed(columns.iter().map(|(name, _)| name), "and");
-    let order = if columns.len() > 1 { ", in the order of the formulas" } else { "" };
-    let verdicts = columns.iter().map(verdicts).collect::<Result<_, String>>()?;
+    let order = if columns.len() > 1 {
+        ", in the order of the formulas"
+    } else {
+        ""
+    };
+    let verdicts = columns
+        .iter()
+        .map(verdicts)
+        .collect::<Result<_, String>>()?;
     Ok((verdicts, format!("verdicts from {names}{order}")))
 }
 
@@ -130,7 +164,11 @@ fn tabled(table: &Table, formulas: &[&str]) -> Result<(Vec<Vec<bool>>, String), 
 /// A failure that a longer trace might undo misleads as much as such a success.
 fn warn_if_cut(runtime: &Runtime, traces: &Traces, formula: &Expr, span: Span) -> Result<()> {
     let job = runtime.context().job(traces, formula, Question::Verdict)?;
-    let cut = job.pending(&job.verdicts())?.into_iter().filter(|pending| *pending).count();
+    let cut = job
+        .pending(&job.verdicts())?
+        .into_iter()
+        .filter(|pending| *pending)
+        .count();
     if cut > 0 {
         let cut = counted(cut, "trace");
         let message = format!("the verdict of {cut} rests on a window that passes the trace's end");
@@ -182,13 +220,18 @@ impl Observed {
         sampler: &mut Sampler,
     ) -> Result<Self> {
         let place = call.place("observed");
-        if call.templates("formulas").any(|it| !it.parameters.is_empty()) {
+        if call
+            .templates("formulas")
+            .any(|it| !it.parameters.is_empty())
+        {
             let message = "traces have no verdicts of a formula whose parameters have ranges";
             return Err(Diagnostic::error(place, message).hint("give those parameters values"));
         }
         let mut verdicts = Vec::new();
         for formula in call.templates("formulas") {
-            let job = runtime.context().job(traces, &formula.body, Question::Verdict)?;
+            let job = runtime
+                .context()
+                .job(traces, &formula.body, Question::Verdict)?;
             verdicts.push(job.verdicts());
         }
 
@@ -220,7 +263,10 @@ impl Observed {
             Recording::Events => "the traces are taken as logs of every event",
             Recording::Samples => "the runs are sampled at the times of the traces",
         };
-        Ok(Self { verdicts, note: note.into() })
+        Ok(Self {
+            verdicts,
+            note: note.into(),
+        })
     }
 
     fn rows(&self, place: Span) -> Result<Rows> {
@@ -249,22 +295,36 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let source = observed.note.clone();
     let observed = observed.rows(call.place("observed"))?;
 
-    let (ranges, runs) =
-        (&explorer.ranges, Explorer::runs(call)?.unwrap_or(call.count("runs")) as u64);
+    let (ranges, runs) = (
+        &explorer.ranges,
+        Explorer::runs(call)?.unwrap_or(call.count("runs")) as u64,
+    );
     let priors = priors(call, ranges)?;
-    let mut inference = Inference { formulas, observed, priors, points: 0, most_points: 0, runs };
+    let mut inference = Inference {
+        formulas,
+        observed,
+        priors,
+        points: 0,
+        most_points: 0,
+        runs,
+    };
     let (most, usual) = (inference.affordable_points(), 60 * ranges.len());
     let points = bounded(call, "points", 6..=most)?;
     inference.points = points.unwrap_or(usual.min(most));
     inference.most_points = points.unwrap_or((usual + 360).min(most));
     let total = inference.points as u64 * runs;
     let mut sampler = explorer.sampler(total, |run| Rows::of(run.iter().map(|it| it.holds)));
-    let inferred = inference.run(ranges, &mut sampler).map_err(|error| explorer.placed(error))?;
+    let inferred = inference
+        .run(ranges, &mut sampler)
+        .map_err(|error| explorer.placed(error))?;
     let total = inferred.runs;
 
     if let Some(row) = inferred.unseen.first() {
         let verdicts = Vec::from_iter((0..formulas).map(|at| (row >> at & 1 == 1).to_string()));
-        let message = format!("none of {total} runs gave the observed `{}`", verdicts.join(", "));
+        let message = format!(
+            "none of {total} runs gave the observed `{}`",
+            verdicts.join(", ")
+        );
         let hint = "the model may not explain these data; check the ranges and the formulas' order";
         runtime.warn(&Diagnostic::warning(call.place("observed"), message).hint(hint));
     } else if !inferred.fits {
@@ -277,14 +337,24 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         let hint = "the intervals allow for that; narrow the ranges, or raise `runs:`";
         runtime.warn(&Diagnostic::warning(call.span, message).hint(hint));
     }
-    for (range, belief) in ranges.iter().zip(&inferred.beliefs).filter(|_| inferred.is_settled) {
+    for (range, belief) in ranges
+        .iter()
+        .zip(&inferred.beliefs)
+        .filter(|_| inferred.is_settled)
+    {
         let name = &range.name;
         let at = range.place(belief.estimate);
         let [low, high] = [belief.low, belief.high].map(|it| range.as_shown().place(it));
         let (message, hint) = if high - low > 0.85 {
-            (format!("the observations say little about `{name}`"), "add formulas, or a prior")
+            (
+                format!("the observations say little about `{name}`"),
+                "add formulas, or a prior",
+            )
         } else if !(1e-3..=0.999).contains(&at) {
-            (format!("`{name}` is likeliest at an end of its range"), "it may lie beyond")
+            (
+                format!("`{name}` is likeliest at an end of its range"),
+                "it may lie beyond",
+            )
         } else {
             continue;
         };
@@ -293,14 +363,22 @@ pub fn infer(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 
     let cells = |of: fn(&Belief) -> f64| Column::Numbers(inferred.beliefs.iter().map(of).collect());
     let mut table = Table::default()
-        .with("parameter", Column::texts(ranges.iter().map(|range| &range.name)))
+        .with(
+            "parameter",
+            Column::texts(ranges.iter().map(|range| &range.name)),
+        )
         .with("estimate", cells(|it| it.estimate))
         .with("low", cells(|it| it.low))
         .with("high", cells(|it| it.high))
         .with("deviation", cells(|it| rounded(it.deviation)));
-    let observations = counted(inference.observed.0.values().sum::<u64>() as usize, "observation");
+    let observations = counted(
+        inference.observed.0.values().sum::<u64>() as usize,
+        "observation",
+    );
     let log_likelihood = inferred.log_likelihood;
-    table.notes.push(format!("{observations}, {total} runs, log likelihood {log_likelihood:.1}"));
+    table.notes.push(format!(
+        "{observations}, {total} runs, log likelihood {log_likelihood:.1}"
+    ));
     table.notes.push(source);
     table.extras.extend([
         ("log_likelihood".into(), log_likelihood.into()),

@@ -47,12 +47,21 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(folder: &Path, text: &str) -> Self {
         // The shell may have connected standard input to a file.
-        let text = if text == traces::STANDARD_INPUT { "/dev/stdin" } else { text };
-        Self { folder: absolute(folder), text: text.into() }
+        let text = if text == traces::STANDARD_INPUT {
+            "/dev/stdin"
+        } else {
+            text
+        };
+        Self {
+            folder: absolute(folder),
+            text: text.into(),
+        }
     }
 
     fn matches(&self, file: &FileId) -> bool {
-        traces::matching_paths(&self.folder, &self.text).iter().any(|path| file.is_at(path))
+        traces::matching_paths(&self.folder, &self.text)
+            .iter()
+            .any(|path| file.is_at(path))
     }
 }
 
@@ -71,12 +80,16 @@ impl FileId {
         use std::os::unix::fs::MetadataExt;
 
         let metadata = path.metadata()?;
-        Ok(Self { device_and_inode: [metadata.dev(), metadata.ino()] })
+        Ok(Self {
+            device_and_inode: [metadata.dev(), metadata.ino()],
+        })
     }
 
     #[cfg(not(unix))]
     fn of(path: &Path) -> io::Result<Self> {
-        Ok(Self { canonical: path.canonicalize()? })
+        Ok(Self {
+            canonical: path.canonicalize()?,
+        })
     }
 
     fn is_at(&self, path: &Path) -> bool {
@@ -92,7 +105,10 @@ struct Version {
 
 impl From<Metadata> for Version {
     fn from(metadata: Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().ok() }
+        Self {
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+        }
     }
 }
 
@@ -178,7 +194,11 @@ impl Inputs {
 
 /// A script that saves a table and then loads it meets its own file when it is run again.
 fn is_earlier_output(path: &Path, output: Output) -> bool {
-    let Output::Table(table) = output else { return false };
+    let Output::Table(table) = output else {
+        return false;
+    };
     let names = table.columns.iter().map(|(name, _)| name);
-    traces::column_names(&path.to_string_lossy()).iter().eq(names)
+    traces::column_names(&path.to_string_lossy())
+        .iter()
+        .eq(names)
 }

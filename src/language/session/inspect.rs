@@ -13,7 +13,9 @@ use crate::logic::{Core, Expr, Extent, Op, Search, Sort, Template, spelled};
 use crate::stochastic::model::Instance;
 
 fn signatures() -> impl Iterator<Item = &'static Signature> {
-    PRIMITIVES.iter().chain(builtins::all().map(|builtin| &builtin.signature))
+    PRIMITIVES
+        .iter()
+        .chain(builtins::all().map(|builtin| &builtin.signature))
 }
 
 fn type_name(value: &Value) -> String {
@@ -22,7 +24,11 @@ fn type_name(value: &Value) -> String {
             format!("template {}", check::signature(template))
         }
         Value::Term(term) if term.has_signal() => "signal".into(),
-        other => other.noun().trim_start_matches("a ").trim_start_matches("an ").into(),
+        other => other
+            .noun()
+            .trim_start_matches("a ")
+            .trim_start_matches("an ")
+            .into(),
     }
 }
 
@@ -52,19 +58,27 @@ fn summary(value: &Value) -> String {
 }
 
 fn listing(template: &Template) -> Result<String, String> {
-    if template.parameters.iter().any(|parameter| parameter.sort != Sort::Number) {
+    if template
+        .parameters
+        .iter()
+        .any(|parameter| parameter.sort != Sort::Number)
+    {
         return Err("this template has no code until it is given its signals and formulas".into());
     }
     if template.body.has_unknown()
-        || !template.body.find(|part| matches!(part.op(), Op::Input(_))).is_empty()
+        || !template
+            .body
+            .find(|part| matches!(part.op(), Op::Input(_)))
+            .is_empty()
     {
         return Err("this depends on data; name the part that does with `let` first".into());
     }
     let core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
     let parameter = |op: &Op| match op {
-        Op::Parameter(index, _) => {
-            template.parameters.get(*index).map(|parameter| spelled(&parameter.name))
-        }
+        Op::Parameter(index, _) => template
+            .parameters
+            .get(*index)
+            .map(|parameter| spelled(&parameter.name)),
         Op::Signal(signal) => Some(spelled(&signal.name)),
         _ => None,
     };
@@ -101,7 +115,10 @@ impl Session {
         let mut checker = Checker::new(&mut self.sources, &mut machine, self.scope.clone());
         let said = match &statements[..] {
             [statement]
-                if matches!(statement.kind, StatementKind::Query(_) | StatementKind::Broken(_)) =>
+                if matches!(
+                    statement.kind,
+                    StatementKind::Query(_) | StatementKind::Broken(_)
+                ) =>
             {
                 checker.statement(statement).map(say)
             }
@@ -109,7 +126,9 @@ impl Session {
         };
         diagnostics.extend(checker.take_diagnostics());
         diagnostics.extend(
-            said.clone().and_then(Result::err).map(|problem| Diagnostic::error(span, problem)),
+            said.clone()
+                .and_then(Result::err)
+                .map(|problem| Diagnostic::error(span, problem)),
         );
         let outcome = announce(&diagnostics, &self.sources, reporter);
         self.sources.truncate(span.file);
@@ -126,9 +145,10 @@ impl Session {
             Value::Template(template) | Value::Search(Search { template, .. }) => {
                 listing(&template)
             }
-            other => {
-                Err(format!("only a formula or a template has code, and this is {}", other.noun()))
-            }
+            other => Err(format!(
+                "only a formula or a template has code, and this is {}",
+                other.noun()
+            )),
         })
     }
 
@@ -139,8 +159,11 @@ impl Session {
             .iter()
             .filter(|(_, (_, own))| *own)
             .map(|(name, (value, _))| format!("{}: {}\n", spelled(name), summary(value)));
-        let imported: Vec<String> =
-            names.iter().filter(|(_, (_, own))| !own).map(|(name, _)| spelled(name)).collect();
+        let imported: Vec<String> = names
+            .iter()
+            .filter(|(_, (_, own))| !own)
+            .map(|(name, _)| spelled(name))
+            .collect();
         own.chain((!imported.is_empty()).then(|| format!("imported: {}\n", imported.join(" "))))
             .collect()
     }
@@ -154,7 +177,9 @@ impl Session {
                 "{}: {}\n{}",
                 spelled(name),
                 summary(value),
-                documented.map(|help| format!("\n{help}")).unwrap_or_default()
+                documented
+                    .map(|help| format!("\n{help}"))
+                    .unwrap_or_default()
             )
         })
     }
@@ -171,12 +196,19 @@ impl Session {
     /// The arguments that a call can name.
     pub fn parameters(&self, callee: &str) -> Vec<String> {
         if let Some(instance) = self.scope.model(callee) {
-            return instance.model.parameters.iter().map(|it| spelled(&it.name)).collect();
+            return instance
+                .model
+                .parameters
+                .iter()
+                .map(|it| spelled(&it.name))
+                .collect();
         }
         match self.scope.template(callee).flatten() {
-            Some(template) => {
-                template.parameters.iter().map(|parameter| spelled(&parameter.name)).collect()
-            }
+            Some(template) => template
+                .parameters
+                .iter()
+                .map(|parameter| spelled(&parameter.name))
+                .collect(),
             None => {
                 let overloads = signatures().filter(|signature| signature.name == callee);
                 let by_name = overloads.flat_map(|signature| {

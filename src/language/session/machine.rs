@@ -44,7 +44,11 @@ impl Host for Machine<'_> {
 
         let folder = path.parent().map(Path::to_path_buf).unwrap_or_default();
         let text = read_up_to(path, SCRIPT_MEBIBYTES)?;
-        let file = SourceFile { name: path.display().to_string(), folder, text };
+        let file = SourceFile {
+            name: path.display().to_string(),
+            folder,
+            text,
+        };
         // A pipe has no canonical path.
         Ok((path.canonicalize().unwrap_or_else(|_| path.into()), file))
     }
@@ -67,7 +71,14 @@ impl Host for Machine<'_> {
             _ => {}
         }
 
-        let Self::Running { engine, reporter, transcript, inputs, stand_in } = self else {
+        let Self::Running {
+            engine,
+            reporter,
+            transcript,
+            inputs,
+            stand_in,
+        } = self
+        else {
             return None;
         };
         let builtin =
@@ -75,7 +86,13 @@ impl Host for Machine<'_> {
         if let Some(path) = call.choice("path") {
             transcript.note_path(path, &sources.file(call.span.file).folder);
         }
-        let runtime = &mut Runtime { engine: *engine, sources, reporter, transcript, inputs };
+        let runtime = &mut Runtime {
+            engine: *engine,
+            sources,
+            reporter,
+            transcript,
+            inputs,
+        };
         Some(crate::data::batch::or_unreadable(|| match stand_in {
             Some((at, run)) if (at.file, at.start) == (call.span.file, call.span.start) => {
                 run(runtime, call)
@@ -87,11 +104,17 @@ impl Host for Machine<'_> {
 
 /// A built-in that starts from a path reads data there, unless it opens a saved value.
 fn data_read_by(signature: &Signature, call: &Call, sources: &Sources) -> Option<Pattern> {
-    let starts_from_path = signature.required.first().is_some_and(|(name, _)| *name == "path");
+    let starts_from_path = signature
+        .required
+        .first()
+        .is_some_and(|(name, _)| *name == "path");
     if !starts_from_path || signature.returns == builtins::returns::SAVED {
         return None;
     }
-    Some(Pattern::new(&sources.file(call.span.file).folder, call.choice("path")?))
+    Some(Pattern::new(
+        &sources.file(call.span.file).folder,
+        call.choice("path")?,
+    ))
 }
 
 const SCRIPT_MEBIBYTES: u64 = 16;
@@ -104,8 +127,14 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 fn read_up_to(path: &Path, mebibytes: u64) -> io::Result<String> {
     let (largest, mut bytes) = (mebibytes << 20, Vec::new());
-    if std::fs::File::open(path)?.take(largest + 1).read_to_end(&mut bytes)? as u64 > largest {
-        return Err(io::Error::other(format!("it is past the limit of {mebibytes} MiB")));
+    if std::fs::File::open(path)?
+        .take(largest + 1)
+        .read_to_end(&mut bytes)? as u64
+        > largest
+    {
+        return Err(io::Error::other(format!(
+            "it is past the limit of {mebibytes} MiB"
+        )));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
@@ -118,8 +147,10 @@ pub fn templates_in(file: SourceFile, sources: &mut Sources) -> Result<Vec<Templ
     let mut checker = Checker::new(sources, &mut machine, Scope::default());
     let mut templates = Vec::new();
     for statement in &statements {
-        if !matches!(statement.kind, StatementKind::Signals { .. } | StatementKind::Template { .. })
-        {
+        if !matches!(
+            statement.kind,
+            StatementKind::Signals { .. } | StatementKind::Template { .. }
+        ) {
             errors.push(Diagnostic::error(
                 statement.span,
                 "only signals and templates can stand here",
@@ -129,5 +160,8 @@ pub fn templates_in(file: SourceFile, sources: &mut Sources) -> Result<Vec<Templ
         }
     }
     errors.extend(checker.take_diagnostics());
-    errors.into_iter().find(|error| error.severity != Severity::Warning).map_or(Ok(templates), Err)
+    errors
+        .into_iter()
+        .find(|error| error.severity != Severity::Warning)
+        .map_or(Ok(templates), Err)
 }

@@ -29,8 +29,12 @@ impl Topic {
             .iter()
             .filter(|(_, kind)| matches!(kind, Type::Choice(_)))
             .map(|(name, kind)| format!("`{name}` is {}.", kind.noun()));
-        let lines: Vec<String> =
-            signature.doc.lines().map(|line| line.trim().into()).chain(choices).collect();
+        let lines: Vec<String> = signature
+            .doc
+            .lines()
+            .map(|line| line.trim().into())
+            .chain(choices)
+            .collect();
         Self {
             name: signature.name.into(),
             usage: signature.usage(),
@@ -55,9 +59,15 @@ fn sections() -> Vec<Section> {
         summary: String::new(),
         topics: signatures.into_iter().map(Topic::of_builtin).collect(),
     };
-    let mut sections = vec![of_builtins("Terms, formulas and orders", PRIMITIVES.iter().collect())];
+    let mut sections = vec![of_builtins(
+        "Terms, formulas and orders",
+        PRIMITIVES.iter().collect(),
+    )];
     sections.extend(SECTIONS.iter().zip(BUILTINS).map(|(title, builtins)| {
-        of_builtins(title, builtins.iter().map(|builtin| &builtin.signature).collect())
+        of_builtins(
+            title,
+            builtins.iter().map(|builtin| &builtin.signature).collect(),
+        )
     }));
     sections.extend(stdlib::MODULES.iter().map(|(module, text)| {
         let topic = |entry: stdlib::Entry| Topic {
@@ -95,7 +105,11 @@ pub fn manual() -> String {
         page += &format!("\n## {}\n{}", section.title, section.summary);
         for (index, topic) in section.topics.iter().enumerate() {
             page += &format!("\n### `{}`\n\n{}\n", topic.usage, topic.doc);
-            if section.topics.get(index + 1).is_none_or(|next| next.name != topic.name) {
+            if section
+                .topics
+                .get(index + 1)
+                .is_none_or(|next| next.name != topic.name)
+            {
                 let source = topic.source.map(|source| format!("{source}\n\n"));
                 page += &format!(
                     "\n```\n{}{}\n```\n",
@@ -110,7 +124,10 @@ pub fn manual() -> String {
 
 /// What one name does, as plain text.
 pub fn help(name: &str) -> Result<String> {
-    let topics: Vec<Topic> = sections().into_iter().flat_map(|section| section.topics).collect();
+    let topics: Vec<Topic> = sections()
+        .into_iter()
+        .flat_map(|section| section.topics)
+        .collect();
     let found: Vec<&Topic> = topics.iter().filter(|topic| topic.name == name).collect();
     let Some(first) = found.first() else {
         let error =
@@ -122,16 +139,25 @@ pub fn help(name: &str) -> Result<String> {
             },
         ));
     };
-    let indented =
-        |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
+    let indented = |text: &str| {
+        text.lines()
+            .map(|line| format!("    {line}\n"))
+            .collect::<String>()
+    };
     let entries: Vec<String> = found
         .iter()
         .map(|topic| {
-            format!("{}\n\n{}\n", topic.source.unwrap_or(&topic.usage), indented(&topic.doc))
+            format!(
+                "{}\n\n{}\n",
+                topic.source.unwrap_or(&topic.usage),
+                indented(&topic.doc)
+            )
         })
         .collect();
-    let import =
-        first.source.and(stdlib::module_of(name)).map(|module| format!("use std.{module}\n"));
+    let import = first
+        .source
+        .and(stdlib::module_of(name))
+        .map(|module| format!("use std.{module}\n"));
     Ok(format!(
         "{}For example:\n\n{}",
         entries.concat(),
@@ -143,9 +169,15 @@ pub fn help(name: &str) -> Result<String> {
 fn every_topic_has_an_example_that_uses_it() {
     for topic in sections().into_iter().flat_map(|section| section.topics) {
         let examples = topic.examples();
-        assert!(!topic.doc.is_empty() && !examples.is_empty(), "{}", topic.name);
         assert!(
-            examples.iter().all(|example| example.contains(&format!("{}(", topic.name))),
+            !topic.doc.is_empty() && !examples.is_empty(),
+            "{}",
+            topic.name
+        );
+        assert!(
+            examples
+                .iter()
+                .all(|example| example.contains(&format!("{}(", topic.name))),
             "{}",
             topic.name
         );

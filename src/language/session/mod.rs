@@ -108,10 +108,15 @@ fn announce(
         .map(|diagnostic| diagnostic.severity)
         .find(|severity| *severity != Severity::Warning);
     if diagnostics.len() > MOST_SHOWN {
-        let rest =
-            Diagnostic::unplaced(format!("{} more are not shown", diagnostics.len() - MOST_SHOWN));
+        let rest = Diagnostic::unplaced(format!(
+            "{} more are not shown",
+            diagnostics.len() - MOST_SHOWN
+        ));
         reporter.diagnostic(
-            &Diagnostic { severity: failure.unwrap_or(Severity::Warning), ..rest },
+            &Diagnostic {
+                severity: failure.unwrap_or(Severity::Warning),
+                ..rest
+            },
             sources,
         );
     }
@@ -136,13 +141,16 @@ impl Session {
     }
 
     fn read(&self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {
-        Machine::Planning(&self.inputs).read(path).map(|(_, file)| file).map_err(|error| {
-            reporter.diagnostic(
-                &Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())),
-                &self.sources,
-            );
-            Severity::Error
-        })
+        Machine::Planning(&self.inputs)
+            .read(path)
+            .map(|(_, file)| file)
+            .map_err(|error| {
+                reporter.diagnostic(
+                    &Diagnostic::unplaced(format!("cannot read {}: {error}", path.display())),
+                    &self.sources,
+                );
+                Severity::Error
+            })
     }
 
     /// Gives each template's signature. `settings` are `name=value`, in place of the script's own.
@@ -153,7 +161,9 @@ impl Session {
         reporter: &mut dyn Reporter,
     ) -> Result<Vec<String>, Severity> {
         let file = self.read(path, reporter)?;
-        Ok(self.check(file, settings, self.scope.clone(), reporter)?.signatures)
+        Ok(self
+            .check(file, settings, self.scope.clone(), reporter)?
+            .signatures)
     }
 
     pub fn run_file(
@@ -177,7 +187,12 @@ impl Session {
         self.run(
             self.input(text, PathBuf::new()),
             &[],
-            if in_place_of_last { &self.earlier } else { &self.scope }.clone(),
+            if in_place_of_last {
+                &self.earlier
+            } else {
+                &self.scope
+            }
+            .clone(),
             None,
             reporter,
         )?;
@@ -189,15 +204,21 @@ impl Session {
 
     fn input(&self, text: &str, folder: PathBuf) -> SourceFile {
         let name = format!("<input {}>", self.transcript.inputs.len() + 1);
-        SourceFile { name, folder, text: text.into() }
+        SourceFile {
+            name,
+            folder,
+            text: text.into(),
+        }
     }
 
     /// Writes a script that replays every input that worked.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let script = self.transcript.script(&self.sources, path.parent().unwrap_or(Path::new("")));
-        self.inputs
-            .borrow_mut()
-            .write(path, Output::Other, |file| file.write_all(script.as_bytes()))
+        let script = self
+            .transcript
+            .script(&self.sources, path.parent().unwrap_or(Path::new("")));
+        self.inputs.borrow_mut().write(path, Output::Other, |file| {
+            file.write_all(script.as_bytes())
+        })
     }
 
     fn check(
@@ -227,11 +248,18 @@ impl Session {
         }
         diagnostics.extend(checker.take_diagnostics());
         diagnostics.sort_by_key(|diagnostic| {
-            diagnostic.labels.first().map(|(span, _)| (span.file == file, span.file, span.start))
+            diagnostic
+                .labels
+                .first()
+                .map(|(span, _)| (span.file == file, span.file, span.start))
         });
         let outcome = announce(&diagnostics, &self.sources, reporter);
         self.sources.truncate(file + 1);
-        outcome.map(|()| Checked { file, statements, signatures })
+        outcome.map(|()| Checked {
+            file,
+            statements,
+            signatures,
+        })
     }
 
     fn run(
@@ -308,9 +336,13 @@ impl Session {
             };
             if let Some((title, value)) = title.zip(value).filter(|_| faults.is_empty())
                 && let Err(error) =
-                    reporter.borrow_mut().value(title, &value, checker.sources, seconds)
+                    reporter
+                        .borrow_mut()
+                        .value(title, &value, checker.sources, seconds)
             {
-                faults.push(Diagnostic::unplaced(format!("cannot write the result: {error}")));
+                faults.push(Diagnostic::unplaced(format!(
+                    "cannot write the result: {error}"
+                )));
             }
             announce(&faults, checker.sources, &mut *reporter.borrow_mut())?;
         }

@@ -43,7 +43,11 @@ const MOST_AT_ONCE: u64 = 1 << 16;
 /// What a call's `duration` and `max_events` say.
 pub fn limits(call: &Call) -> Limits {
     let events = call.count("max_events");
-    Limits { duration: call.number("duration"), events, span: call.span }
+    Limits {
+        duration: call.number("duration"),
+        events,
+        span: call.span,
+    }
 }
 
 fn runs(call: &Call, name: &str) -> Result<u64> {
@@ -58,28 +62,48 @@ fn runs(call: &Call, name: &str) -> Result<u64> {
 
 fn simulate(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (runs, every) = ((call.seed(), runs(call, "runs")?), call.number("every"));
-    Ok(stochastic::simulate(runtime.engine, &call.object("model"), limits(call), runs, every)?
-        .into())
+    Ok(stochastic::simulate(
+        runtime.engine,
+        &call.object("model"),
+        limits(call),
+        runs,
+        every,
+    )?
+    .into())
 }
 
 fn moments(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let signals = call.all("signals").filter_map(|(given, span)| match given {
-        Given::Expr(term) => {
-            Some((one_line(runtime.sources.text(span)).trim_matches('`').into(), term.at(span)))
-        }
+        Given::Expr(term) => Some((
+            one_line(runtime.sources.text(span))
+                .trim_matches('`')
+                .into(),
+            term.at(span),
+        )),
         _ => None,
     });
     let (traces, every) = (call.object("traces"), call.number("every"));
-    Ok(study::moments(runtime.context(), &traces, signals.unzip(), every, call.place("every"))?
-        .into())
+    Ok(study::moments(
+        runtime.context(),
+        &traces,
+        signals.unzip(),
+        every,
+        call.place("every"),
+    )?
+    .into())
 }
 
 /// `whole(p)` and `whole(not p)`, if a call's runs are shorter than p's bounded windows reach. Its
 /// verdict is pending on a run where neither holds. Otherwise there are none.
 pub fn claims_if_short(formula: &Template, call: &Call) -> Vec<Template> {
-    let Some(duration) = call.number("duration") else { return Vec::new() };
+    let Some(duration) = call.number("duration") else {
+        return Vec::new();
+    };
     let ranges = formula.parameters.iter().map(|parameter| {
-        parameter.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
+        parameter
+            .range
+            .ends
+            .map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
     });
     let core = Core::new(&formula.body, ranges.collect());
     let is_short = duration < formula.body.bounded_reach(&|bound| core.greatest(bound));
@@ -88,7 +112,12 @@ pub fn claims_if_short(formula: &Template, call: &Call) -> Vec<Template> {
     }
 
     let claims = [true, false].map(|verdict| core.showing(verdict).source);
-    claims.map(|body| Template { body, ..formula.clone() }).into()
+    claims
+        .map(|body| Template {
+            body,
+            ..formula.clone()
+        })
+        .into()
 }
 
 pub fn cut_short(formula: Span, runs: &str) -> Diagnostic {
@@ -103,7 +132,13 @@ fn sampler<'a>(runtime: &'a Runtime, call: &Call, with_robustness: bool) -> Resu
     let formula = Template::of_formula(call.expr("formula"));
     let claims = claims_if_short(&formula, call);
     let formulas = Vec::from_iter([&formula].into_iter().chain(&claims));
-    Sampler::new(runtime.context(), &call.object("model"), &formulas, limits(call), with_robustness)
+    Sampler::new(
+        runtime.context(),
+        &call.object("model"),
+        &formulas,
+        limits(call),
+        with_robustness,
+    )
 }
 
 /// The runs of one query so far.
@@ -133,16 +168,21 @@ impl<'a> Runs<'a> {
     ) -> Result<Option<T>> {
         let start = self.tally.runs();
         let outcomes = self.point.outcomes(self.seed, start..end)?;
-        Ok(outcomes.chunks(outcomes.len() / (end - start) as usize).find_map(|run| {
-            self.tally.add(run[0]);
-            self.cut_short += usize::from(run.len() > 1 && !run[1].holds && !run[2].holds);
-            visit(run[0], &self.tally)
-        }))
+        Ok(outcomes
+            .chunks(outcomes.len() / (end - start) as usize)
+            .find_map(|run| {
+                self.tally.add(run[0]);
+                self.cut_short += usize::from(run.len() > 1 && !run[1].holds && !run[2].holds);
+                visit(run[0], &self.tally)
+            }))
     }
 
     fn finish(self, runtime: &Runtime, call: &Call) -> Tally {
         if self.cut_short > 0 {
-            runtime.warn(&cut_short(call.place("formula"), &counted(self.cut_short, "run")));
+            runtime.warn(&cut_short(
+                call.place("formula"),
+                &counted(self.cut_short, "run"),
+            ));
         }
         self.tally
     }
@@ -169,11 +209,17 @@ fn estimate(number: f64) -> Column {
 fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (tolerance, confidence) = (call.number("tolerance"), call.settled("confidence"));
     if tolerance.is_some() && call.number("runs").is_some() {
-        let error =
-            Diagnostic::error(call.place("tolerance"), "`tolerance` decides the number of runs");
+        let error = Diagnostic::error(
+            call.place("tolerance"),
+            "`tolerance` decides the number of runs",
+        );
         return Err(error.hint("give `runs:` or `tolerance:`, not both"));
     }
-    let mut wanted = if tolerance.is_some() { 100 } else { runs(call, "runs")? };
+    let mut wanted = if tolerance.is_some() {
+        100
+    } else {
+        runs(call, "runs")?
+    };
     let sampler = sampler(runtime, call, true)?;
     let (mut runs, mut histogram) = (Runs::new(&sampler, call)?, Histogram::default());
     while runs.tally.runs() < wanted {
@@ -192,7 +238,9 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
                 return Err(Diagnostic::error(call.place("tolerance"), message));
             }
             Some([_, likely]) => {
-                wanted = (likely as u64).clamp(end + end / 32, 4 * end).min(MOST_RUNS)
+                wanted = (likely as u64)
+                    .clamp(end + end / 32, 4 * end)
+                    .min(MOST_RUNS)
             }
             None if tolerance.is_none() => runtime.progress(end as usize, wanted as usize),
             None => {}
@@ -202,21 +250,28 @@ fn probability(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let [low, high] = tally.interval(confidence);
     let share = tally.probability();
     let shown = share_decimals(&[low, share, high - low, 1.0 - share, 1.0 - high]);
-    let table = Table { origin: Some(Arc::new(histogram)), ..Table::default() }
-        .with("probability", Column::Rounded(vec![share], shown))
-        .with("low", Column::Rounded(vec![low], shown))
-        .with("high", Column::Rounded(vec![high], shown))
-        .with("runs", Column::counts([tally.runs() as usize]))
-        .with("mean_robustness", estimate(tally.mean_robustness()))
-        .with("mean_if_true", estimate(tally.mean_robustness_given(true)))
-        .with("mean_if_false", estimate(tally.mean_robustness_given(false)));
+    let table = Table {
+        origin: Some(Arc::new(histogram)),
+        ..Table::default()
+    }
+    .with("probability", Column::Rounded(vec![share], shown))
+    .with("low", Column::Rounded(vec![low], shown))
+    .with("high", Column::Rounded(vec![high], shown))
+    .with("runs", Column::counts([tally.runs() as usize]))
+    .with("mean_robustness", estimate(tally.mean_robustness()))
+    .with("mean_if_true", estimate(tally.mean_robustness_given(true)))
+    .with(
+        "mean_if_false",
+        estimate(tally.mean_robustness_given(false)),
+    );
     Ok(table.into())
 }
 
 fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
     let table = call.maybe::<Table>("result");
-    let Some(runs) =
-        table.as_ref().and_then(|table| table.origin.as_ref()?.downcast_ref::<Histogram>())
+    let Some(runs) = table
+        .as_ref()
+        .and_then(|table| table.origin.as_ref()?.downcast_ref::<Histogram>())
     else {
         return Err(Diagnostic::error(
             call.place("result"),
@@ -236,7 +291,11 @@ fn histogram(_: &mut Runtime, call: &Call) -> Result<Value> {
         .with("high", column(|bin| bin.high))
         .with("runs", count(|bin| bin.runs[0] + bin.runs[1]))
         .with("satisfied", count(|bin| bin.runs[1]));
-    Ok(Table { origin: Some(Arc::new(bins)), ..table }.into())
+    Ok(Table {
+        origin: Some(Arc::new(bins)),
+        ..table
+    }
+    .into())
 }
 
 fn wald_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -250,16 +309,36 @@ fn wald_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             Diagnostic::error(call.place("margin"), message).hint("give a smaller `margin:`")
         );
     }
-    test(runtime, call, Test::Wald { threshold, margin, alpha, beta }, "likelihood_ratio")
+    test(
+        runtime,
+        call,
+        Test::Wald {
+            threshold,
+            margin,
+            alpha,
+            beta,
+        },
+        "likelihood_ratio",
+    )
 }
 
 fn bayes_test(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (threshold, factor) = (call.settled("threshold"), call.settled("factor"));
     let prior = ["prior_false", "prior_true"].map(|name| call.settled(name));
-    let bayes = Test::Bayes { threshold, prior, factor };
+    let bayes = Test::Bayes {
+        threshold,
+        prior,
+        factor,
+    };
     if factor <= 1.0 {
-        return Err(Diagnostic::error(call.place("factor"), "`factor` must be above 1"));
-    } else if prior.iter().any(|runs| !(1e-6..=MOST_RUNS as f64).contains(runs)) {
+        return Err(Diagnostic::error(
+            call.place("factor"),
+            "`factor` must be above 1",
+        ));
+    } else if prior
+        .iter()
+        .any(|runs| !(1e-6..=MOST_RUNS as f64).contains(runs))
+    {
         let message = format!("`prior_true` and `prior_false` must be from 1e-6 to {MOST_RUNS}");
         return Err(Diagnostic::error(call.span, message));
     } else if bayes.ratio(&Tally::default()).is_nan() {
@@ -286,11 +365,16 @@ fn test(runtime: &Runtime, call: &Call, test: Test, ratio: &str) -> Result<Value
             Diagnostic::warning(call.span, format!("{most} runs did not decide this test"));
         runtime.warn(&warning.hint("the probability may be near the threshold; raise `max_runs:`"));
     }
-    let exceeds = verdict.map_or(Column::Numbers(vec![f64::NAN]), |it| Column::Truths(vec![it]));
+    let exceeds = verdict.map_or(Column::Numbers(vec![f64::NAN]), |it| {
+        Column::Truths(vec![it])
+    });
     let share = tally.probability();
     let table = Table::default()
         .with("exceeds", exceeds)
-        .with("probability", Column::Rounded(vec![share], share_decimals(&[share, 1.0 - share])))
+        .with(
+            "probability",
+            Column::Rounded(vec![share], share_decimals(&[share, 1.0 - share])),
+        )
         .with("runs", Column::counts([tally.runs() as usize]))
         .with(ratio, estimate(test.ratio(&tally)));
     Ok(table.into())

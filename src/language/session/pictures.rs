@@ -36,7 +36,9 @@ builtins! {
 
 fn summary(_: &mut Runtime, call: &Call) -> Result<Value> {
     let traces = call.object::<crate::data::batch::Traces>("traces");
-    traces.check_in_memory().map_err(|error| error.at_span(call.span))?;
+    traces
+        .check_in_memory()
+        .map_err(|error| error.at_span(call.span))?;
     Ok(study::summary(&traces).into())
 }
 
@@ -45,7 +47,11 @@ fn request<'a>(runtime: &'a Runtime, call: &Call, subject: &str) -> Request<'a> 
         Given::Expr(term) => Some((one_line(runtime.sources.text(span)), term.at(span))),
         _ => None,
     });
-    Request { context: runtime.context(), signals: signals.collect(), span: call.place(subject) }
+    Request {
+        context: runtime.context(),
+        signals: signals.collect(),
+        span: call.place(subject),
+    }
 }
 
 fn figure(runtime: &Runtime, call: &Call) -> Result<Figure> {
@@ -63,7 +69,10 @@ fn plot_here(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 /// Which of some endings a call's file has.
 fn ending<'a>(call: &Call, endings: &[&'a str]) -> Result<&'a str> {
     let name = call.text("path");
-    let ending = endings.iter().copied().find(|ending| name.to_lowercase().ends_with(ending));
+    let ending = endings
+        .iter()
+        .copied()
+        .find(|ending| name.to_lowercase().ends_with(ending));
     ending.ok_or_else(|| {
         let message = format!("`{name}` must end in {}", listed(endings, "or"));
         Diagnostic::error(call.place("path"), message)
@@ -74,13 +83,20 @@ fn plot_to_file(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let ending = ending(call, &[".svg", ".png"])?;
     let figure = figure(runtime, call)?;
 
-    let bytes = if ending == ".png" { plot::png(&figure) } else { Ok(plot::svg(&figure).into()) };
+    let bytes = if ending == ".png" {
+        plot::png(&figure)
+    } else {
+        Ok(plot::svg(&figure).into())
+    };
     runtime.write(call, Output::Other, |file| file.write_all(&bytes?))
 }
 
 fn report(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     ending(call, &[".html"])?;
-    let page =
-        page(&request(runtime, call, "clusters"), &call.object("clusters"), &runtime.script(call))?;
+    let page = page(
+        &request(runtime, call, "clusters"),
+        &call.object("clusters"),
+        &runtime.script(call),
+    )?;
     runtime.write(call, Output::Other, |file| file.write_all(page.as_bytes()))
 }

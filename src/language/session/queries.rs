@@ -51,8 +51,11 @@ pub fn warn_of_short_traces(runtime: &Runtime, span: Span, traces: usize) {
 }
 
 pub fn verdicts(runtime: &Runtime, call: &Call) -> Result<Vec<bool>> {
-    let job =
-        runtime.context().job(&call.object("traces"), call.expr("formula"), Question::Verdict)?;
+    let job = runtime.context().job(
+        &call.object("traces"),
+        call.expr("formula"),
+        Question::Verdict,
+    )?;
     let verdicts = job.verdicts();
     warn_of_short_traces(runtime, call.place("formula"), job.too_short(&verdicts)?);
     Ok(verdicts)
@@ -60,13 +63,20 @@ pub fn verdicts(runtime: &Runtime, call: &Call) -> Result<Vec<bool>> {
 
 fn monitor(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let traces = call.object::<Traces>("traces");
-    let job = runtime.context().job(&traces, call.expr("formula"), Question::Robustness)?;
-    let robustness: Vec<f64> =
-        job.each(job.traces(), |probe, _| probe.monitor.robustness()).collect();
+    let job = runtime
+        .context()
+        .job(&traces, call.expr("formula"), Question::Robustness)?;
+    let robustness: Vec<f64> = job
+        .each(job.traces(), |probe, _| probe.monitor.robustness())
+        .collect();
     let verdicts = job.verdicts_given(&robustness)?;
 
     let pending = job.pending(&verdicts)?;
-    warn_of_short_traces(runtime, call.place("formula"), job.too_short_among(&pending));
+    warn_of_short_traces(
+        runtime,
+        call.place("formula"),
+        job.too_short_among(&pending),
+    );
 
     Ok(traces
         .table()
@@ -86,12 +96,21 @@ fn failure(span: Span, message: String) -> Diagnostic {
 fn assert_all(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     const NAMED: usize = 5;
     let (traces, verdicts) = (call.object::<Traces>("traces"), verdicts(runtime, call)?);
-    let broken: Vec<usize> = (0..traces.len()).filter(|trace| !verdicts[*trace]).collect();
+    let broken: Vec<usize> = (0..traces.len())
+        .filter(|trace| !verdicts[*trace])
+        .collect();
     if broken.is_empty() {
         return Ok(Value::Nothing);
     }
-    let names = listed(broken.iter().take(NAMED).map(|trace| traces.name(*trace)), "and");
-    let lead = if broken.len() > NAMED { ", starting with" } else { ":" };
+    let names = listed(
+        broken.iter().take(NAMED).map(|trace| traces.name(*trace)),
+        "and",
+    );
+    let lead = if broken.len() > NAMED {
+        ", starting with"
+    } else {
+        ":"
+    };
     Err(failure(
         call.place("formula"),
         format!(
@@ -115,7 +134,10 @@ fn assert_condition(runtime: &mut Runtime, call: &Call) -> Result<Value> {
             .iter()
             .filter(|side| runtime.sources.text(side.span()).parse::<f64>().is_err())
         {
-            error = error.label(side.span(), format!("this is {}", shortest(side.value(&[]))));
+            error = error.label(
+                side.span(),
+                format!("this is {}", shortest(side.value(&[]))),
+            );
         }
     }
     Err(error)
@@ -139,14 +161,20 @@ pub fn warn_of_points(runtime: &Runtime, call: &Call, points: &study::Points, to
 
 fn search(runtime: &Runtime, call: &Call) -> Result<(Space, Job, Span)> {
     let search = call.search("template");
-    let (space, job) = runtime.context().search(&call.object("traces"), &search.template)?;
+    let (space, job) = runtime
+        .context()
+        .search(&call.object("traces"), &search.template)?;
     Ok((space, job, search.span))
 }
 
 fn boundary(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let (space, job, span) = search(runtime, call)?;
     let (fronts, table) = study::boundaries(&space, &job, span)?;
-    warn_of_short_traces(runtime, span, job.too_short_at(|trace| &fronts[trace])?.len());
+    warn_of_short_traces(
+        runtime,
+        span,
+        job.too_short_at(|trace| &fronts[trace])?.len(),
+    );
     Ok(table.into())
 }
 

@@ -63,8 +63,11 @@ fn check_count(call: &Call, instance: &Instance, axes: &[Axis]) -> Result<()> {
             Some(first) => format!("`{}({} in [low, high])`", model.name, first.name),
             None => "`name in [low, high]` in a call of the model or of a template".into(),
         };
-        return Err(Diagnostic::error(call.place("model"), "no parameter has a range to explore")
-            .hint(format!("write {example}, or use `probability` for one point")));
+        return Err(
+            Diagnostic::error(call.place("model"), "no parameter has a range to explore").hint(
+                format!("write {example}, or use `probability` for one point"),
+            ),
+        );
     } else if let Some(extra) = axes.get(MOST_DIMENSIONS) {
         let message = format!("this range is past the limit of {MOST_DIMENSIONS} in one call");
         return Err(Diagnostic::error(extra.span, message));
@@ -79,7 +82,10 @@ fn check_scales(call: &Call, axes: &[Axis]) -> Result<()> {
             position(call, argument, name, &names)?;
         }
     }
-    match call.texts("linear").find(|name| call.texts("log").any(|other| other == *name)) {
+    match call
+        .texts("linear")
+        .find(|name| call.texts("log").any(|other| other == *name))
+    {
         Some(name) => {
             let message = format!("`{name}` is named by both `log` and `linear`");
             Err(Diagnostic::error(call.place("linear"), message))
@@ -90,8 +96,15 @@ fn check_scales(call: &Call, axes: &[Axis]) -> Result<()> {
 
 fn written_step(instance: &Instance, formulas: &[&Template], name: &str) -> Option<f64> {
     let of_model = instance.ranges().map(|(it, range, _)| (&it.name, range));
-    let of_formulas = formulas.iter().flat_map(|it| &it.parameters).map(|it| (&it.name, it.range));
-    of_model.chain(of_formulas).find(|(each, _)| *each == name)?.1.step
+    let of_formulas = formulas
+        .iter()
+        .flat_map(|it| &it.parameters)
+        .map(|it| (&it.name, it.range));
+    of_model
+        .chain(of_formulas)
+        .find(|(each, _)| *each == name)?
+        .1
+        .step
 }
 
 /// Whether a species starts at this parameter, which must then be whole.

@@ -17,13 +17,16 @@ pub fn apply(sources: &mut Sources, file: usize, setting: &str) -> Result<()> {
     let parts = setting.split_once('=').filter(|_| !setting.contains('\n'));
     let (name, text) = parts
         .ok_or_else(|| Diagnostic::unplaced(format!("`--set {setting}` is not `name=value`")))?;
-    let lets = statements.iter().filter_map(|statement| match &statement.kind {
-        StatementKind::Let(name, value) => Some((name.text.as_str(), value)),
-        _ => None,
-    });
+    let lets = statements
+        .iter()
+        .filter_map(|statement| match &statement.kind {
+            StatementKind::Let(name, value) => Some((name.text.as_str(), value)),
+            _ => None,
+        });
     let Some((_, value)) = lets.clone().find(|(each, _)| *each == name) else {
-        let settable =
-            lets.filter(|(_, value)| literal(&value.kind).is_some()).map(|(name, _)| name);
+        let settable = lets
+            .filter(|(_, value)| literal(&value.kind).is_some())
+            .map(|(name, _)| name);
         return Err(Diagnostic::unplaced(format!(
             "the script has no `let {name}` for `--set` to replace"
         ))
@@ -31,11 +34,14 @@ pub fn apply(sources: &mut Sources, file: usize, setting: &str) -> Result<()> {
     };
     let replacement = match literal(&value.kind) {
         Some(ExprKind::Text(_)) => Ok(quoted(
-            text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text),
+            text.strip_prefix('"')
+                .and_then(|text| text.strip_suffix('"'))
+                .unwrap_or(text),
         )),
-        Some(ExprKind::Truth(_)) => {
-            text.parse().map(|_: bool| text.into()).map_err(|_| "is `true` or `false`".into())
-        }
+        Some(ExprKind::Truth(_)) => text
+            .parse()
+            .map(|_: bool| text.into())
+            .map_err(|_| "is `true` or `false`".into()),
         Some(_) => text
             .parse()
             .ok()

@@ -13,10 +13,16 @@ use crate::stochastic::model::Instance;
 
 pub fn of_object(object: &Rc<dyn Any>) -> Option<Rc<Table>> {
     let of_traces = |traces: &Traces| {
-        let durations =
-            Column::Numbers((0..traces.len()).map(|trace| traces.duration(trace)).collect());
+        let durations = Column::Numbers(
+            (0..traces.len())
+                .map(|trace| traces.duration(trace))
+                .collect(),
+        );
 
-        traces.table().with("duration", durations).with_all(traces.labels())
+        traces
+            .table()
+            .with("duration", durations)
+            .with_all(traces.labels())
     };
     let made = (object.downcast_ref().map(Points::table))
         .or_else(|| object.downcast_ref().map(Clusters::table))

@@ -49,9 +49,12 @@ fn grids(call: &Call, ranges: &Ranges) -> Result<Vec<Vec<Grid>>> {
     let mut ranges = ranges.iter();
     let grids = call.searches("template").map(|search| {
         let own = ranges.by_ref().take(search.template.parameters.len());
-        own.map(|(low, high, step)| Grid::new(*low, *high, *step)).collect()
+        own.map(|(low, high, step)| Grid::new(*low, *high, *step))
+            .collect()
     });
-    grids.collect::<Result<_, _>>().map_err(|why| Diagnostic::error(call.place("template"), why))
+    grids
+        .collect::<Result<_, _>>()
+        .map_err(|why| Diagnostic::error(call.place("template"), why))
 }
 
 fn on_grids(runtime: &Runtime, call: &Call, grids: &[Vec<Grid>]) -> Result<Points> {
@@ -121,7 +124,11 @@ impl Session {
             let points = on_grids(runtime, call, &grids)?;
             share.set(Some(Share {
                 outline: outline.take().with_spellings(traces.dataset())?,
-                ranges: grids.iter().flatten().map(|it| (it.low(), it.high(), it.step())).collect(),
+                ranges: grids
+                    .iter()
+                    .flatten()
+                    .map(|it| (it.low(), it.high(), it.step()))
+                    .collect(),
                 ranks: points.ranks(),
                 too_short: points.too_short()?,
                 has_gaps: points.projections.iter().any(|each| each.job.has_gaps()),
@@ -140,19 +147,32 @@ impl Session {
         shares: Vec<Share>,
         reporter: &RefCell<dyn Reporter + '_>,
     ) -> Result<(), Severity> {
-        let ranges = shares.first().map(|share| share.ranges.clone()).unwrap_or_default();
+        let ranges = shares
+            .first()
+            .map(|share| share.ranges.clone())
+            .unwrap_or_default();
         let agree = shares.iter().all(|share| share.ranges == ranges);
         let too_short = shares.iter().map(|share| share.too_short).sum();
         let has_gaps = shares.iter().any(|share| share.has_gaps);
-        let (outlines, ranks): (Vec<_>, Vec<_>) =
-            shares.into_iter().map(|share| (share.outline, share.ranks)).unzip();
+        let (outlines, ranks): (Vec<_>, Vec<_>) = shares
+            .into_iter()
+            .map(|share| (share.outline, share.ranks))
+            .unzip();
         let outlines = Cell::new(outlines);
         for file in files {
-            self.inputs.get_mut().note_loaded(Pattern::new(shards.folder, file));
+            self.inputs
+                .get_mut()
+                .note_loaded(Pattern::new(shards.folder, file));
         }
         let load = |runtime: &Runtime, call: &Call| {
             load_by(runtime, call, |options| {
-                shard::assemble(call.text("path"), shards.folder, files, outlines.take(), options)
+                shard::assemble(
+                    call.text("path"),
+                    shards.folder,
+                    files,
+                    outlines.take(),
+                    options,
+                )
             })
         };
         self.define(TRACES, ("load", shards.load), &load, reporter)?;
@@ -161,11 +181,19 @@ impl Session {
                 let problem = "the script gave different workers different grids";
                 return Err(Diagnostic::error(call.place("template"), problem));
             }
-            let (searches, grids) =
-                (Vec::from_iter(call.searches("template")), grids(call, &ranges)?);
+            let (searches, grids) = (
+                Vec::from_iter(call.searches("template")),
+                grids(call, &ranges)?,
+            );
             let traces = call.object("traces");
-            let points =
-                Points::of_ranks(runtime.context(), &traces, &searches, &grids, &ranks, has_gaps)?;
+            let points = Points::of_ranks(
+                runtime.context(),
+                &traces,
+                &searches,
+                &grids,
+                &ranks,
+                has_gaps,
+            )?;
             warn_of_points(runtime, call, &points, too_short);
             Ok(points.into())
         };

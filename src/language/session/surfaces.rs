@@ -43,11 +43,17 @@ builtins! {
 }
 
 fn tally(run: &[Outcome]) -> Tally {
-    Tally { runs: 1, satisfied: run[0].holds.into() }
+    Tally {
+        runs: 1,
+        satisfied: run[0].holds.into(),
+    }
 }
 
 fn outcomes(run: &[Outcome]) -> Outcomes {
-    Outcomes { verdicts: tally(run), robustness: Moments::of(run[0].robustness) }
+    Outcomes {
+        verdicts: tally(run),
+        robustness: Moments::of(run[0].robustness),
+    }
 }
 
 /// How a call's runs are shared between the first points and the adaptive mode.
@@ -79,7 +85,11 @@ fn smoothing(call: &Call, ranges: &[Range]) -> Result<Smoothing> {
 
     let runs = runs as u64;
     let first = points as u64 * runs;
-    let usual_budget = if tolerance.is_some() { 100 * first } else { first };
+    let usual_budget = if tolerance.is_some() {
+        100 * first
+    } else {
+        first
+    };
     let budget = budget.map_or(usual_budget, |budget| budget as u64);
     if budget < first {
         let message =
@@ -88,7 +98,12 @@ fn smoothing(call: &Call, ranges: &[Range]) -> Result<Smoothing> {
             .hint("raise it, or lower `points` or `runs`"));
     }
     let budget = budget.min(surface::MOST_RUNS).max(first);
-    Ok(Smoothing { points, runs, budget, tolerance: tolerance.unwrap_or(0.0) })
+    Ok(Smoothing {
+        points,
+        runs,
+        budget,
+        tolerance: tolerance.unwrap_or(0.0),
+    })
 }
 
 fn smooth(runtime: &mut Runtime, call: &Call) -> Result<Value> {
@@ -119,13 +134,16 @@ fn estimates(surface: &Surface, points: &[Vec<f64>], facts: Table) -> Table {
     let (estimates, leading) = (surface.predict(points), facts.columns.len() + 3);
     let (name, column): (_, fn(Vec<f64>) -> Column) = match surface.is_probability() {
         true => ("probability", Column::Shares),
-        false => {
-            ("mean_robustness", |cells| Column::Numbers(cells.into_iter().map(rounded).collect()))
-        }
+        false => ("mean_robustness", |cells| {
+            Column::Numbers(cells.into_iter().map(rounded).collect())
+        }),
     };
     let cells = |of: fn(&surface::Estimate) -> f64| column(estimates.iter().map(of).collect());
     let parameter = |(index, range): (usize, &Range)| {
-        (range.name.clone(), Column::Numbers(points.iter().map(|point| point[index]).collect()))
+        (
+            range.name.clone(),
+            Column::Numbers(points.iter().map(|point| point[index]).collect()),
+        )
     };
     // The parameters are added last, so that it is they that give way where names clash.
     let mut table = (facts.with(name, cells(|it| it.value)))
@@ -140,28 +158,54 @@ fn estimates(surface: &Surface, points: &[Vec<f64>], facts: Table) -> Table {
 pub fn table(surface: &Surface) -> Table {
     let (observed, margin) = (surface.observed(), surface.margin());
     let facts = Table::default()
-        .with("runs", Column::counts(observed.iter().map(|(runs, _)| *runs as usize)))
-        .with("observed", Column::Shares(observed.iter().map(|(_, share)| *share).collect()));
+        .with(
+            "runs",
+            Column::counts(observed.iter().map(|(runs, _)| *runs as usize)),
+        )
+        .with(
+            "observed",
+            Column::Shares(observed.iter().map(|(_, share)| *share).collect()),
+        );
     let mut table = estimates(surface, &surface.points, facts);
     let (title, runs) = (&surface.title, surface.runs());
-    table.notes.push(format!("{title}: {runs} runs, and a 95% band of at most ±{margin:.3}"));
-    table.extras.extend([("runs".into(), runs.into()), ("half_width".into(), margin.into())]);
+    table.notes.push(format!(
+        "{title}: {runs} runs, and a 95% band of at most ±{margin:.3}"
+    ));
+    table.extras.extend([
+        ("runs".into(), runs.into()),
+        ("half_width".into(), margin.into()),
+    ]);
     table
 }
 
 /// The estimates at some points that the argument `given` holds.
 fn predicted(runtime: &Runtime, call: &Call, given: &str, points: &[Vec<f64>]) -> Result<Value> {
     let (surface, place) = (call.object::<Surface>("surface"), call.place(given));
-    for (index, Range { name, low, high, scale, .. }) in surface.ranges.iter().enumerate() {
+    for (
+        index,
+        Range {
+            name,
+            low,
+            high,
+            scale,
+            ..
+        },
+    ) in surface.ranges.iter().enumerate()
+    {
         // A value that another program computed may miss an end by its last digits.
         let slack = (high - low) * 1e-9;
         let values = points.iter().map(|point| point[index]);
         let outside = Vec::from_iter(values.filter(|it| *it < low - slack || *it > high + slack));
         let ends = format!("[{}, {}]", shortest(*low), shortest(*high));
-        if let Some(value) =
-            points.iter().map(|it| it[index]).find(|it| *scale == Scale::Log && *it <= 0.0)
+        if let Some(value) = points
+            .iter()
+            .map(|it| it[index])
+            .find(|it| *scale == Scale::Log && *it <= 0.0)
         {
-            let message = format!("`{name}` is on a log scale, which has no {}", shortest(value));
+            let message = format!(
+                "`{name}` is on a log scale, which has no {}",
+                shortest(value)
+            );
             return Err(Diagnostic::error(place, message).hint("smooth a range that holds it"));
         } else if let Some(value) = outside.first() {
             let (rows, value) = (counted(outside.len(), "row"), shortest(*value));
@@ -174,46 +218,70 @@ fn predicted(runtime: &Runtime, call: &Call, given: &str, points: &[Vec<f64>]) -
 }
 
 fn predict_rows(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let (surface, table) = (call.object::<Surface>("surface"), tables::argument(call, "table"));
+    let (surface, table) = (
+        call.object::<Surface>("surface"),
+        tables::argument(call, "table"),
+    );
     let error = |message: String| Diagnostic::error(call.place("table"), message);
     let column = |Range { name, .. }: &Range| {
-        let alike = table.columns.iter().find(|it| it.0.trim().eq_ignore_ascii_case(name));
+        let alike = table
+            .columns
+            .iter()
+            .find(|it| it.0.trim().eq_ignore_ascii_case(name));
         let Some(column) = table.column(name).or(alike.map(|(_, column)| column)) else {
             let names = table.columns.iter().map(|(name, _)| name.as_str());
-            let error = error(format!("this table has no column for the parameter `{name}`"));
+            let error = error(format!(
+                "this table has no column for the parameter `{name}`"
+            ));
             return Err(error.choices(name, "its columns are", names));
         };
         let cells = column.numbers();
         let cells = cells.ok_or_else(|| error(format!("`{name}` does not hold numbers")))?;
         match cells.iter().position(|cell| !cell.is_finite()) {
-            Some(row) => {
-                Err(error(format!("`{name}` is empty or infinite in row {row}, counted from 0")))
-            }
+            Some(row) => Err(error(format!(
+                "`{name}` is empty or infinite in row {row}, counted from 0"
+            ))),
             None => Ok(cells),
         }
     };
     let columns: Vec<&[f64]> = surface.ranges.iter().map(column).collect::<Result<_>>()?;
     let point = |row: usize| columns.iter().map(|cells| cells[row]).collect();
-    predicted(runtime, call, "table", &Vec::from_iter((0..table.len()).map(point)))
+    predicted(
+        runtime,
+        call,
+        "table",
+        &Vec::from_iter((0..table.len()).map(point)),
+    )
 }
 
 fn predict(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let ranges =
-        &Vec::from_iter(call.object::<Surface>("surface").ranges.iter().map(Range::as_shown));
-    let (at, corners) = (Vec::from_iter(call.numbers("at").copied()), 1 << ranges.len());
+    let ranges = &Vec::from_iter(
+        call.object::<Surface>("surface")
+            .ranges
+            .iter()
+            .map(Range::as_shown),
+    );
+    let (at, corners) = (
+        Vec::from_iter(call.numbers("at").copied()),
+        1 << ranges.len(),
+    );
     let count = bounded(call, "points", corners..=1_000_000)?;
     let error = |message: String| Err(Diagnostic::error(call.place("at"), message));
     let mut points = match at.len() {
         0 => {
             let side = surface::side(ranges.len(), call.count("points").max(corners));
-            surface::grid(ranges.len(), side).map(|at| surface::values(ranges, &at)).collect()
+            surface::grid(ranges.len(), side)
+                .map(|at| surface::values(ranges, &at))
+                .collect()
         }
         _ if count.is_some() => return error("give `at` or `points`, but not both".into()),
         given if given == ranges.len() => vec![at],
         given => {
             let names = listed(ranges.iter().map(|range| &range.name), "and");
             let given = counted(given, "number");
-            return error(format!("`at` needs a value for {names}, but this is {given}"));
+            return error(format!(
+                "`at` needs a value for {names}, but this is {given}"
+            ));
         }
     };
     // A range with few steps gives some points twice.
@@ -225,16 +293,27 @@ fn predict(runtime: &mut Runtime, call: &Call) -> Result<Value> {
 fn optimize(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     const MOST_EVALUATIONS: usize = 500;
     let by_robustness = call.text("goal") == "robustness";
-    let measure = if by_robustness { Measure::Robustness } else { Measure::GuidedVerdicts };
+    let measure = if by_robustness {
+        Measure::Robustness
+    } else {
+        Measure::GuidedVerdicts
+    };
     let explorer = Explorer::new(runtime, call, "formula", measure)?;
-    let (ranges, runs) =
-        (&explorer.ranges, Explorer::runs(call)?.unwrap_or(call.count("runs")) as u64);
+    let (ranges, runs) = (
+        &explorer.ranges,
+        Explorer::runs(call)?.unwrap_or(call.count("runs")) as u64,
+    );
     let evaluations = bounded(call, "evaluations", 2..=MOST_EVALUATIONS)?;
     let evaluations = evaluations.unwrap_or(30 * ranges.len());
-    let (search, total) = (Optimization { evaluations, runs }, evaluations as u64 * runs);
+    let (search, total) = (
+        Optimization { evaluations, runs },
+        evaluations as u64 * runs,
+    );
     let best = if by_robustness {
-        search
-            .robustness(ranges, &mut explorer.sampler(total, |run| Moments::of(run[0].robustness)))
+        search.robustness(
+            ranges,
+            &mut explorer.sampler(total, |run| Moments::of(run[0].robustness)),
+        )
     } else {
         search.probability(ranges, &mut explorer.sampler(total, outcomes))
     };
@@ -268,5 +347,9 @@ fn optimize(runtime: &mut Runtime, call: &Call) -> Result<Value> {
         .with("evaluations", Column::counts([evaluations]))
         .with("runs", Column::counts([total as usize]));
     let table = estimates(&best.surface, std::slice::from_ref(&best.values), facts);
-    Ok(Table { origin: Some(std::sync::Arc::new(best)), ..table }.into())
+    Ok(Table {
+        origin: Some(std::sync::Arc::new(best)),
+        ..table
+    }
+    .into())
 }

@@ -48,20 +48,30 @@ builtins! {
 
 pub fn argument(call: &Call, name: &str) -> Rc<Table> {
     call.all(name)
-        .find_map(
-            |(given, _)| if let Given::Object(object) = given { of_object(object) } else { None },
-        )
+        .find_map(|(given, _)| {
+            if let Given::Object(object) = given {
+                of_object(object)
+            } else {
+                None
+            }
+        })
         .unwrap_or_default()
 }
 
 fn table(runtime: &mut Runtime, call: &Call) -> Result<Value> {
-    let columns = traces::read_table(runtime.folder(call), call.text("path"), &data::format(call)?)
-        .map_err(|error| error.at_span(call.span))?;
+    let columns = traces::read_table(
+        runtime.folder(call),
+        call.text("path"),
+        &data::format(call)?,
+    )
+    .map_err(|error| error.at_span(call.span))?;
     let cells = |(name, column)| match column {
         TableColumn::Numbers(numbers) => (name, Column::Numbers(numbers)),
         TableColumn::Texts(texts) => (name, Column::Texts(texts)),
     };
-    Ok(Table::default().with_all(columns.into_iter().map(cells)).into())
+    Ok(Table::default()
+        .with_all(columns.into_iter().map(cells))
+        .into())
 }
 
 fn value(_: &mut Runtime, call: &Call) -> Result<Value> {
@@ -76,9 +86,10 @@ fn value(_: &mut Runtime, call: &Call) -> Result<Value> {
         );
         return Err(error.hint("choose one with `row:`"));
     }
-    let (row, error) = (position(call, "row", "row", table.len())?, |message: String| {
-        Diagnostic::error(call.place("column"), message)
-    });
+    let (row, error) = (
+        position(call, "row", "row", table.len())?,
+        |message: String| Diagnostic::error(call.place("column"), message),
+    );
     let number = match table.column(name) {
         Some(
             Column::Numbers(cells)
@@ -107,21 +118,27 @@ fn count(_: &mut Runtime, call: &Call) -> Result<Value> {
     let rows = call
         .maybe::<Traces>("rows")
         .map(|traces| traces.len())
-        .or_else(|| call.maybe::<Points>("rows").map(|points| points.traces.len()))
+        .or_else(|| {
+            call.maybe::<Points>("rows")
+                .map(|points| points.traces.len())
+        })
         .unwrap_or_else(|| argument(call, "rows").len());
     Ok(Value::Term(Expr::number(rows as f64, call.span)))
 }
 
 fn save(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let name = call.text("path");
-    let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
+    let extension = Path::new(name)
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let refusal = |message: &str| Diagnostic::error(call.place("path"), message);
 
     match extension.to_str() {
         Some("csv") => save_table(runtime, call, report::write_csv),
-        Some("json") => {
-            save_table(runtime, call, |file, table| report::write_json(file, table, None))
-        }
+        Some("json") => save_table(runtime, call, |file, table| {
+            report::write_json(file, table, None)
+        }),
         Some("parquet") => save_table(runtime, call, report::write_parquet),
         Some("clusters") => match call.maybe("table") {
             Some(clusters) => save_for_open(runtime, call, clusters, Clusters::to_json),
@@ -163,8 +180,11 @@ fn open(runtime: &mut Runtime, call: &Call) -> Result<Value> {
     let full_path = runtime.folder(call).join(path);
     let text = read_text(&full_path).map_err(|error| error.to_string());
     let define = |source: &str| {
-        let file =
-            SourceFile { name: path.into(), folder: Default::default(), text: source.into() };
+        let file = SourceFile {
+            name: path.into(),
+            folder: Default::default(),
+            text: source.into(),
+        };
         templates_in(file, runtime.sources)
             .map_err(|error| error.message)?
             .pop()

@@ -14,7 +14,10 @@ struct Affine {
 
 impl Affine {
     fn of(term: &Expr, parameter: usize) -> Option<Self> {
-        let count = is_count(term).then_some(Self { unit: 1.0, ..Self::default() });
+        let count = is_count(term).then_some(Self {
+            unit: 1.0,
+            ..Self::default()
+        });
         Self::of_parts(term, parameter).or(count)
     }
 
@@ -22,10 +25,14 @@ impl Affine {
         let operand = |index: usize| Self::of(&term[index], parameter);
         let constant = |index: usize| term[index].is_constant().then(|| term[index].value(&[]));
         match term.op() {
-            _ if term.is_constant() => Some(Self { constant: term.value(&[]), ..Self::default() }),
-            Op::Parameter(index, _) if *index == parameter => {
-                Some(Self { slope: 1.0, ..Self::default() })
-            }
+            _ if term.is_constant() => Some(Self {
+                constant: term.value(&[]),
+                ..Self::default()
+            }),
+            Op::Parameter(index, _) if *index == parameter => Some(Self {
+                slope: 1.0,
+                ..Self::default()
+            }),
             Op::Function(Function::Negate) => Some(operand(0)?.times(-1.0)),
             Op::Function(Function::Add) => operand(0)?.plus(operand(1)?),
             Op::Function(Function::Subtract) => operand(0)?.plus(operand(1)?.times(-1.0)),
@@ -78,21 +85,30 @@ fn is_threshold(part: &Expr, parameter: usize) -> bool {
     matches!(part.op(), Op::Compare(_))
         && part.has_signal()
         && part.mentions(parameter)
-        && part.find(|it| matches!(it.op(), Op::Deriv | Op::MovingAverage | Op::Age)).is_empty()
+        && part
+            .find(|it| matches!(it.op(), Op::Deriv | Op::MovingAverage | Op::Age))
+            .is_empty()
 }
 
 fn is_only_a_threshold(formula: &Expr, parameter: usize) -> bool {
     match formula.op() {
         Op::Parameter(index, _) => *index != parameter,
         _ if is_threshold(formula, parameter) => true,
-        _ => formula.operands().iter().all(|operand| is_only_a_threshold(operand, parameter)),
+        _ => formula
+            .operands()
+            .iter()
+            .all(|operand| is_only_a_threshold(operand, parameter)),
     }
 }
 
 fn stairs_of(comparison: &Expr, parameter: usize) -> Option<Stairs> {
     let left = Affine::of(&comparison[0], parameter)?;
     let right = Affine::of(&comparison[1], parameter)?;
-    let Affine { unit, constant, slope } = left.plus(right.times(-1.0))?;
+    let Affine {
+        unit,
+        constant,
+        slope,
+    } = left.plus(right.times(-1.0))?;
 
     // `X >= 2.5` is `X >= 3`, and `X > 2.5` is `X > 2`. With the sides swapped it is the reverse.
     let rounding = match (comparison.op(), slope < 0.0) {
@@ -103,7 +119,12 @@ fn stairs_of(comparison: &Expr, parameter: usize) -> Option<Stairs> {
     };
     let step = unit / slope.abs();
     let origin = (-constant / slope).rem_euclid(step) + 0.0;
-    Some(Stairs { origin, step, rounding }).filter(|stairs| stairs.is_valid())
+    Some(Stairs {
+        origin,
+        step,
+        rounding,
+    })
+    .filter(|stairs| stairs.is_valid())
 }
 
 /// How some formulas use the parameter of a name.
@@ -123,21 +144,29 @@ pub fn threshold(formulas: &[&Template], name: &str) -> Threshold {
     let mut is_nothing_else = true;
     let mut warning = None;
     for formula in formulas {
-        let Some(index) = formula.position(name) else { continue };
+        let Some(index) = formula.position(name) else {
+            continue;
+        };
         is_nothing_else &= is_only_a_threshold(&formula.body, index);
         for comparison in formula.body.find(|part| is_threshold(part, index)) {
             warning.get_or_insert_with(|| jumps(formula, index, comparison));
             comparisons.push((comparison, stairs_of(comparison, index)));
         }
     }
-    let Some(warning) = warning else { return Threshold::None };
+    let Some(warning) = warning else {
+        return Threshold::None;
+    };
 
     if let Some(stairs) = comparisons[0].1
         && is_nothing_else
         && comparisons.iter().all(|(_, other)| *other == Some(stairs))
     {
         Threshold::Stairs(stairs)
-    } else if is_nothing_else && comparisons.iter().all(|(comparison, _)| is_bare(comparison)) {
+    } else if is_nothing_else
+        && comparisons
+            .iter()
+            .all(|(comparison, _)| is_bare(comparison))
+    {
         Threshold::Whole
     } else {
         Threshold::Unknown(warning)
@@ -146,7 +175,10 @@ pub fn threshold(formulas: &[&Template], name: &str) -> Threshold {
 
 fn is_bare(comparison: &Expr) -> bool {
     let sides = comparison.operands();
-    sides.iter().any(|side| matches!(side.op(), Op::Parameter(..))) && sides.iter().any(is_count)
+    sides
+        .iter()
+        .any(|side| matches!(side.op(), Op::Parameter(..)))
+        && sides.iter().any(is_count)
 }
 
 fn jumps(formula: &Template, index: usize, comparison: &Expr) -> Diagnostic {

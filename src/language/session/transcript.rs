@@ -26,14 +26,21 @@ impl Transcript {
         let mut script = String::new();
         for file in self.inputs.iter().map(|input| sources.file(*input)) {
             let (mut text, classes) = (file.text.clone(), classify(&file.text));
-            for (index, (range, _)) in
-                classes.iter().enumerate().rev().filter(|(_, (_, class))| *class == Class::Text)
+            for (index, (range, _)) in classes
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, (_, class))| *class == Class::Text)
             {
                 let (written, is_import) = (
                     &file.text[range.clone()],
                     index > 0 && &file.text[classes[index - 1].0.clone()] == "use",
                 );
-                let origin = if is_import { Some(&file.folder) } else { self.paths.get(written) };
+                let origin = if is_import {
+                    Some(&file.folder)
+                } else {
+                    self.paths.get(written)
+                };
                 let path = written[1..written.len() - 1].replace("\"\"", "\"");
                 if let Some(moved) = origin.and_then(|origin| moved(&path, origin, folder)) {
                     text.replace_range(range.clone(), &quoted(&moved));
@@ -57,6 +64,15 @@ impl Transcript {
 fn moved(path: &str, origin: &Path, folder: &Path) -> Option<String> {
     let [origin, folder] =
         [origin, folder].map(|folder| Path::new(".").join(folder).canonicalize().ok());
-    let (origin, folder) = origin.zip(folder).filter(|(origin, folder)| origin != folder)?;
-    Some(origin.strip_prefix(folder).unwrap_or(&origin).join(path).display().to_string())
+    let (origin, folder) = origin
+        .zip(folder)
+        .filter(|(origin, folder)| origin != folder)?;
+    Some(
+        origin
+            .strip_prefix(folder)
+            .unwrap_or(&origin)
+            .join(path)
+            .display()
+            .to_string(),
+    )
 }

@@ -181,6 +181,9 @@ pub enum Modality {
 
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Self {
-        Self { kind: Box::new(kind), span }
+        Self {
+            kind: Box::new(kind),
+            span,
+        }
     }
 }

@@ -29,7 +29,10 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
         _ => Class::Mark,
     };
     let (mut classes, mut done) = (Vec::new(), 0);
-    let tokens = statements(text).into_iter().flatten().chain([(text.len(), Newline, text.len())]);
+    let tokens = statements(text)
+        .into_iter()
+        .flatten()
+        .chain([(text.len(), Newline, text.len())]);
     let mut tokens = tokens.peekable();
     while let Some((start, token, end)) = tokens.next() {
         // No expression has a name before a name or a text.
@@ -39,7 +42,9 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
             });
         let token = if is_keyword { In } else { token };
         classes.extend(
-            text[done..start].find('#').map(|offset| (done + offset..start, Class::Comment)),
+            text[done..start]
+                .find('#')
+                .map(|offset| (done + offset..start, Class::Comment)),
         );
         classes.extend((start < end).then(|| (start..end, class(&token, &text[start..end]))));
         done = end;
@@ -54,7 +59,10 @@ pub fn is_unfinished(text: &str) -> bool {
         let parse = || super::grammar::StatementParser::new().parse(0, tokens.iter().cloned());
         goes_on
             && tokens.len() <= super::MOST_TOKENS
-            && matches!(parse(), Err(lalrpop_util::ParseError::UnrecognizedEof { .. }))
+            && matches!(
+                parse(),
+                Err(lalrpop_util::ParseError::UnrecognizedEof { .. })
+            )
     })
 }
 
@@ -79,7 +87,10 @@ pub fn open_call(text: &str) -> Option<(String, Vec<&str>)> {
         match &tokens[open.checked_sub(1)?..=open] {
             [(_, Token::Name(name), _), (_, Token::OpenParen, _)] => Some((
                 name.clone(),
-                tokens[open + 1..].iter().map(|(start, _, end)| &text[*start..*end]).collect(),
+                tokens[open + 1..]
+                    .iter()
+                    .map(|(start, _, end)| &text[*start..*end])
+                    .collect(),
             )),
             _ => None,
         }

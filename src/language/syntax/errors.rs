@@ -13,7 +13,11 @@ pub fn explain(
     text: &str,
     tokens: &[Spanned],
 ) -> Diagnostic {
-    let span = |index: usize| Span { file, start: tokens[index].0, end: tokens[index].2 };
+    let span = |index: usize| Span {
+        file,
+        start: tokens[index].0,
+        end: tokens[index].2,
+    };
     let word = |index: usize| &text[tokens[index].0..tokens[index].2];
     let (found, expected) = match error {
         ParseError::UnrecognizedToken { token, expected } => (Some(token), expected),
@@ -24,7 +28,10 @@ pub fn explain(
     let at = found
         .and_then(|found| tokens.iter().position(|token| *token == found))
         .unwrap_or(tokens.len());
-    let expected: Vec<&str> = expected.iter().map(|token| token.trim_matches('"')).collect();
+    let expected: Vec<&str> = expected
+        .iter()
+        .map(|token| token.trim_matches('"'))
+        .collect();
     // A bracket left open swallows the lines after it, and the parser stops at the first of them.
     let on_a_later_line = || at > 0 && text[tokens[at - 1].2..tokens[at].0].contains('\n');
     if (at == tokens.len() || on_a_later_line())
@@ -38,8 +45,13 @@ pub fn explain(
         return Diagnostic::error(span(open), format!("this `{}` is never closed", word(open)))
             .hint(format!("add the missing `{closing}`"));
     }
-    if let Some(Mistake(index, message, hint)) =
-        (Stop { text, tokens, at, expected: &expected }).recognize()
+    if let Some(Mistake(index, message, hint)) = (Stop {
+        text,
+        tokens,
+        at,
+        expected: &expected,
+    })
+    .recognize()
     {
         return Diagnostic::error(span(index), message).hint(hint);
     }

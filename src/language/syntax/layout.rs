@@ -23,9 +23,14 @@ fn lines(text: &str) -> Vec<Line> {
             continue;
         }
         if let Some(start) = line_start.take() {
-            let indent =
-                text[start..range.start].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-            lines.push(Line { indent, tokens: Vec::new() });
+            let indent = text[start..range.start]
+                .chars()
+                .map(|c| if c == '\t' { 4 } else { 1 })
+                .sum();
+            lines.push(Line {
+                indent,
+                tokens: Vec::new(),
+            });
         }
         if let Some(line) = lines.last_mut() {
             line.tokens.push((range.start, token, range.end));
@@ -37,11 +42,20 @@ fn lines(text: &str) -> Vec<Line> {
 /// The declaration that a line opens. No expression starts with two names, so the words need
 /// not be reserved.
 fn keyword(text: &str, tokens: &[Spanned]) -> Option<Keyword> {
-    let [(start, _, end), (next_start, next, next_end), rest @ ..] = tokens else { return None };
-    let (_, keyword) = Keyword::ALL.into_iter().find(|(word, _)| *word == &text[*start..*end])?;
+    let [(start, _, end), (next_start, next, next_end), rest @ ..] = tokens else {
+        return None;
+    };
+    let (_, keyword) = Keyword::ALL
+        .into_iter()
+        .find(|(word, _)| *word == &text[*start..*end])?;
     // `let F = 1` is a declaration too, so that the error can say that `F` is reserved.
-    let declares_reserved_word = text[*next_start..*next_end].chars().all(char::is_alphabetic)
-        && matches!(rest.first(), Some((_, Token::Assign | Token::Colon | Token::Comma, _)));
+    let declares_reserved_word = text[*next_start..*next_end]
+        .chars()
+        .all(char::is_alphabetic)
+        && matches!(
+            rest.first(),
+            Some((_, Token::Assign | Token::Colon | Token::Comma, _))
+        );
     (matches!(next, Token::Name(_) | Token::Text(_)) || declares_reserved_word).then_some(keyword)
 }
 
@@ -57,15 +71,22 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
     for mut line in lines(text) {
         let keyword = keyword(text, &line.tokens);
         let last = statements.last().and_then(|tokens| tokens.last()).cloned();
-        let needs_more =
-            brackets == 0 && statements.last().is_some_and(|tokens| ends_in_operator(tokens));
+        let needs_more = brackets == 0
+            && statements
+                .last()
+                .is_some_and(|tokens| ends_in_operator(tokens));
         let in_model = statements.last().is_some_and(|tokens| is_model(tokens));
         let opens_entry = match line.tokens[..] {
-            [(_, Token::Name(_), _), (_, Token::Colon | Token::Name(_), _), ..] => true,
+            [
+                (_, Token::Name(_), _),
+                (_, Token::Colon | Token::Name(_), _),
+                ..,
+            ] => true,
             // Reactions may be indented so that their arrows line up.
-            [(_, Token::Name(_) | Token::Number(_), _), ..] if in_model => {
-                line.tokens.iter().any(|(_, token, _)| *token == Token::Implies)
-            }
+            [(_, Token::Name(_) | Token::Number(_), _), ..] if in_model => line
+                .tokens
+                .iter()
+                .any(|(_, token, _)| *token == Token::Implies),
             _ => false,
         };
         match last.filter(|_| keyword.is_none()) {
@@ -74,7 +95,11 @@ pub fn statements(text: &str) -> Vec<Vec<Spanned>> {
                     indent = line.indent;
                 } else if !needs_more && (line.indent <= indent || opens_entry) {
                     indent = line.indent;
-                    let separator = if in_model { Token::Newline } else { Token::Comma };
+                    let separator = if in_model {
+                        Token::Newline
+                    } else {
+                        Token::Comma
+                    };
                     line.tokens.insert(0, (end, separator, end));
                 }
             }
@@ -115,8 +140,10 @@ pub fn ends_in_operator(tokens: &[Spanned]) -> bool {
         match token {
             CloseParen | CloseBracket => depth += 1,
             _ if depth == 0 => {
-                let is_temporal =
-                    matches!(token, Eventually | Always | Once | Historically | Until | Since);
+                let is_temporal = matches!(
+                    token,
+                    Eventually | Always | Once | Historically | Until | Since
+                );
                 return if index + 1 == tokens.len() {
                     token.needs_more()
                 } else {

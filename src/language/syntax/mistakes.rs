@@ -46,12 +46,15 @@ pub struct Mistake(pub usize, pub String, pub String);
 
 impl Stop<'_> {
     fn index(&self, offset: isize) -> Option<usize> {
-        self.at.checked_add_signed(offset).filter(|index| *index < self.tokens.len())
+        self.at
+            .checked_add_signed(offset)
+            .filter(|index| *index < self.tokens.len())
     }
 
     fn word(&self, offset: isize) -> &str {
-        self.index(offset)
-            .map_or("", |index| &self.text[self.tokens[index].0..self.tokens[index].2])
+        self.index(offset).map_or("", |index| {
+            &self.text[self.tokens[index].0..self.tokens[index].2]
+        })
     }
 
     fn token(&self, offset: isize) -> Option<&Token> {
@@ -74,7 +77,10 @@ impl Stop<'_> {
     /// The bracket that is open at the stop, and whether it opens a call.
     fn enclosure(&self) -> Option<(&Token, bool)> {
         let open = super::layout::open_brackets(&self.tokens[..self.at]).pop()?;
-        Some((&self.tokens[open].1, open > 0 && matches!(self.tokens[open - 1].1, Token::Name(_))))
+        Some((
+            &self.tokens[open].1,
+            open > 0 && matches!(self.tokens[open - 1].1, Token::Name(_)),
+        ))
     }
 
     pub fn recognize(&self) -> Option<Mistake> {
@@ -91,12 +97,18 @@ impl Stop<'_> {
         if self.tokens[0].1 != Keyword(super::token::Keyword::Model) {
             return None;
         }
-        let before = self.tokens[..self.at].iter().rev().map(|(_, token, _)| token);
-        let entry: Vec<&Token> =
-            before.take_while(|token| !matches!(token, Newline | OpenBrace)).collect();
+        let before = self.tokens[..self.at]
+            .iter()
+            .rev()
+            .map(|(_, token, _)| token);
+        let entry: Vec<&Token> = before
+            .take_while(|token| !matches!(token, Newline | OpenBrace))
+            .collect();
         let in_body = entry.len() < self.at;
-        let (has_arrow, has_term) =
-            (entry.contains(&&Implies), entry.contains(&&At) || entry.first() == Some(&&Assign));
+        let (has_arrow, has_term) = (
+            entry.contains(&&Implies),
+            entry.contains(&&At) || entry.first() == Some(&&Assign),
+        );
         let is_species = self.word(-(entry.len() as isize)) == "species"
             || self.word(1 - entry.len() as isize) == "species";
         match self.token(0) {
@@ -135,9 +147,11 @@ impl Stop<'_> {
             Some(Colon) if has_arrow => {
                 self.mistake(0, "a rate follows `@`", "write `A -> 0 @ k * A`")
             }
-            Some(Colon) if entry.len() == 1 => {
-                self.mistake(0, "reactions have no names", "put the name in a comment, after `#`")
-            }
+            Some(Colon) if entry.len() == 1 => self.mistake(
+                0,
+                "reactions have no names",
+                "put the name in a comment, after `#`",
+            ),
             _ => None,
         }
     }
@@ -214,9 +228,11 @@ impl Stop<'_> {
                     format!("write `{previous}: ...`; to compare, write `==`"),
                 )
             }
-            (_, "=", _) if self.expected.contains(&"==") => {
-                self.mistake(0, "`=` gives a name to a value, and does not compare", "write `==`")
-            }
+            (_, "=", _) if self.expected.contains(&"==") => self.mistake(
+                0,
+                "`=` gives a name to a value, and does not compare",
+                "write `==`",
+            ),
             _ => [0, -1, -2]
                 .into_iter()
                 .filter(|offset| self.is_name(*offset) && (*offset > -2 || previous == "("))
@@ -233,15 +249,21 @@ impl Stop<'_> {
                         "inf" => None,
                         _ => foreign_word(word),
                     };
-                    self.mistake(offset, format!("`{word}` is not an operator of stlc"), hint?)
+                    self.mistake(
+                        offset,
+                        format!("`{word}` is not an operator of stlc"),
+                        hint?,
+                    )
                 }),
         }
     }
 
     fn interval(&self) -> Option<Mistake> {
         let (found, previous) = (self.word(0), self.word(-1));
-        let in_interval =
-            matches!(self.enclosure(), Some((Token::OpenBracket, _) | (Token::OpenParen, false)));
+        let in_interval = matches!(
+            self.enclosure(),
+            Some((Token::OpenBracket, _) | (Token::OpenParen, false))
+        );
         let after_number = matches!(self.token(-1), Some(Token::Number(_)));
         match found {
             ":" | ";" | "." if in_interval => self.mistake(0, "the ends of an interval are separated by a comma", "write `[0, 5]`"),
@@ -264,17 +286,21 @@ impl Stop<'_> {
     fn habit(&self) -> Option<Mistake> {
         match (self.word(-1), self.word(0)) {
             ("/", "/") => self.mistake(-1, "a comment starts with `#`", "replace `//`"),
-            ("", "/" | "%") => {
-                self.mistake(0, "a comment starts with `#`", "put `#` at the start of the line")
-            }
+            ("", "/" | "%") => self.mistake(
+                0,
+                "a comment starts with `#`",
+                "put `#` at the start of the line",
+            ),
             (_, ";") => self.mistake(
                 0,
                 "a statement ends with its line",
                 "remove the `;`, and put each statement on its own line",
             ),
-            (_, "'" | "“" | "”" | "‘") => {
-                self.mistake(0, "text goes in plain double quotes", "write `\"like this\"`")
-            }
+            (_, "'" | "“" | "”" | "‘") => self.mistake(
+                0,
+                "text goes in plain double quotes",
+                "write `\"like this\"`",
+            ),
             (name, ".") if self.word(2) == "(" => self.mistake(
                 0,
                 "values have no methods",

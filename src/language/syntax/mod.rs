@@ -30,9 +30,16 @@ pub fn parse(file: usize, text: &str) -> (Vec<Statement>, Vec<Diagnostic>) {
     let parser = grammar::StatementParser::new();
     let (mut statements, mut errors) = (Vec::new(), Vec::new());
     for tokens in layout::statements(text) {
-        let span = Span { file, start: tokens[0].0, end: tokens[tokens.len() - 1].2 };
+        let span = Span {
+            file,
+            start: tokens[0].0,
+            end: tokens[tokens.len() - 1].2,
+        };
         let parsed = if tokens.len() > MOST_TOKENS {
-            let first = Span { end: tokens[0].2, ..span };
+            let first = Span {
+                end: tokens[0].2,
+                ..span
+            };
             let message =
                 format!("this statement is longer than the limit of {MOST_TOKENS} tokens");
             Err(Diagnostic::error(first, message).hint("name its parts with `let`"))
@@ -42,7 +49,10 @@ pub fn parse(file: usize, text: &str) -> (Vec<Statement>, Vec<Diagnostic>) {
         };
         statements.push(parsed.unwrap_or_else(|error| {
             errors.push(error);
-            Statement { kind: StatementKind::Broken(declared_names(file, &tokens)), span }
+            Statement {
+                kind: StatementKind::Broken(declared_names(file, &tokens)),
+                span,
+            }
         }));
     }
     (statements, errors)
@@ -57,17 +67,26 @@ fn declared_names(file: usize, tokens: &[Spanned]) -> Vec<Name> {
         [(_, Token::Name(_), _), rest @ ..] => rest,
         _ => &[],
     };
-    let head =
-        names.iter().take_while(|(_, token, _)| matches!(token, Token::Name(_) | Token::Comma));
+    let head = names
+        .iter()
+        .take_while(|(_, token, _)| matches!(token, Token::Name(_) | Token::Comma));
     let is_model = matches!(tokens, [(_, Token::Keyword(Keyword::Model), _), ..]);
-    let body = tokens.iter().position(|(_, token, _)| is_model && *token == Token::OpenBrace);
-    let assigned =
-        tokens[body.unwrap_or(tokens.len())..].windows(2).filter(|pair| pair[1].1 == Token::Assign);
+    let body = tokens
+        .iter()
+        .position(|(_, token, _)| is_model && *token == Token::OpenBrace);
+    let assigned = tokens[body.unwrap_or(tokens.len())..]
+        .windows(2)
+        .filter(|pair| pair[1].1 == Token::Assign);
     head.chain(assigned.map(|pair| &pair[0]))
         .filter_map(|(start, token, end)| match token {
-            Token::Name(text) => {
-                Some(Name { text: text.clone(), span: Span { file, start: *start, end: *end } })
-            }
+            Token::Name(text) => Some(Name {
+                text: text.clone(),
+                span: Span {
+                    file,
+                    start: *start,
+                    end: *end,
+                },
+            }),
             _ => None,
         })
         .collect()

@@ -194,13 +194,19 @@ impl Token {
 
 #[test]
 fn a_name_is_spelled_so_that_it_reads_back() {
-    let tokens =
-        include_str!("token.rs").split("#[token(\"").filter_map(|rest| rest.split('"').next());
+    let tokens = include_str!("token.rs")
+        .split("#[token(\"")
+        .filter_map(|rest| rest.split('"').next());
     let words = tokens.filter(|word| word.chars().all(char::is_alphabetic) && !word.is_empty());
 
-    for name in words.chain(["x", "_1", "Gx", "Größe", "速度", "1st", "a b", "a-b", "signal"]) {
+    for name in words.chain([
+        "x", "_1", "Gx", "Größe", "速度", "1st", "a b", "a-b", "signal",
+    ]) {
         let spelled = crate::logic::spelled(name);
         let read: Vec<_> = Token::lexer(&spelled).collect();
-        assert!(matches!(&read[..], [Ok(Token::Name(word))] if word == name), "{name}");
+        assert!(
+            matches!(&read[..], [Ok(Token::Name(word))] if word == name),
+            "{name}"
+        );
     }
 }

@@ -48,7 +48,10 @@ impl Blocks {
         let len = weights.len();
         let strip = |block: usize, value: &dyn Fn(usize) -> f64| -> Strip {
             let mut strip = [0.0; BLOCK];
-            strip.iter_mut().zip(block * BLOCK..len).for_each(|(x, row)| *x = value(row));
+            strip
+                .iter_mut()
+                .zip(block * BLOCK..len)
+                .for_each(|(x, row)| *x = value(row));
             strip
         };
         let count = len.div_ceil(BLOCK);
@@ -63,7 +66,12 @@ impl Blocks {
             .with_min_len(FEWEST_STRIPS)
             .map(|block| strip(block, &|row| weights[row]))
             .collect();
-        Self { len, columns, values, weights }
+        Self {
+            len,
+            columns,
+            values,
+            weights,
+        }
     }
 
     /// Centres the points and shrinks them into [-1, 1], so that no square overflows.
@@ -77,7 +85,9 @@ impl Blocks {
             .map(|(low, high)| (low.midpoint(high), high.midpoint(-low)))
             .unzip();
         let unit = radii.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let kept: Vec<usize> = (0..radii.len()).filter(|&j| radii[j] / unit > 1e-100).collect();
+        let kept: Vec<usize> = (0..radii.len())
+            .filter(|&j| radii[j] / unit > 1e-100)
+            .collect();
         let blocks = Self::new(&vec![1.0; points.nrows()], kept.len(), |row, column| {
             (points[[row, kept[column]]] - middles[kept[column]]) / unit
         });
@@ -98,7 +108,9 @@ impl Blocks {
     }
 
     pub fn point(&self, row: usize) -> Vec<f64> {
-        (0..self.columns).map(|column| self.value(row, column)).collect()
+        (0..self.columns)
+            .map(|column| self.value(row, column))
+            .collect()
     }
 
     /// The mean point, ignoring weights.
@@ -115,7 +127,9 @@ impl Blocks {
     /// The squared distance from every point to `centre`.
     pub fn distances(&self, centre: &[f64]) -> Vec<f64> {
         let blocks = self.values.par_chunks(self.columns).with_min_len(256);
-        let strips: Vec<Strip> = blocks.map(|block| squared_distances(block, centre)).collect();
+        let strips: Vec<Strip> = blocks
+            .map(|block| squared_distances(block, centre))
+            .collect();
         let mut distances = strips.into_flattened();
         distances.truncate(self.len);
         distances
@@ -140,7 +154,9 @@ impl Blocks {
     /// Joins what `job` says of each point of each range of blocks.
     pub fn map_points<T: Send>(&self, job: impl Fn(Range<usize>) -> Vec<T> + Sync) -> Vec<T> {
         let mut results = Vec::with_capacity(self.weights.len() * BLOCK);
-        self.map_chunks(job).into_iter().for_each(|chunk| results.extend(chunk));
+        self.map_chunks(job)
+            .into_iter()
+            .for_each(|chunk| results.extend(chunk));
         results.truncate(self.len);
         results
     }
@@ -149,7 +165,10 @@ impl Blocks {
 /// Adds the chunks' totals, in order.
 pub fn add_chunks(chunks: Vec<Vec<f64>>) -> Vec<f64> {
     let add = |mut total: Vec<f64>, chunk: Vec<f64>| {
-        total.iter_mut().zip(chunk).for_each(|(total, x)| *total += x);
+        total
+            .iter_mut()
+            .zip(chunk)
+            .for_each(|(total, x)| *total += x);
         total
     };
     chunks.into_iter().reduce(add).unwrap_or_default()
@@ -183,7 +202,10 @@ pub struct Cheapest {
 }
 
 impl Cheapest {
-    pub const NONE: Self = Self { costs: [f64::INFINITY; BLOCK], labels: [0; BLOCK] };
+    pub const NONE: Self = Self {
+        costs: [f64::INFINITY; BLOCK],
+        labels: [0; BLOCK],
+    };
 
     #[inline(always)]
     pub fn offer(&mut self, label: usize, costs: &Strip) {
@@ -213,8 +235,17 @@ pub fn vectors_mut<S: Simd>(strip: &mut Strip) -> &mut [S::f64s] {
 #[inline(always)]
 pub fn decay<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     use std::f64::consts::{LN_2, LOG2_E};
-    const INVERSE_FACTORIALS: [f64; 9] =
-        [1. / 40320., 1. / 5040., 1. / 720., 1. / 120., 1. / 24., 1. / 6., 1. / 2., 1., 1.];
+    const INVERSE_FACTORIALS: [f64; 9] = [
+        1. / 40320.,
+        1. / 5040.,
+        1. / 720.,
+        1. / 120.,
+        1. / 24.,
+        1. / 6.,
+        1. / 2.,
+        1.,
+        1.,
+    ];
 
     let x = simd.min_f64s(x, simd.splat_f64s(200.0));
     if S::F64_LANES == 1 {
@@ -222,7 +253,10 @@ pub fn decay<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     }
     // Write -x as n ln 2 + r with n whole. Adding 1.5 × 2^52 rounds away the fraction.
     let rounder = simd.splat_f64s((3u64 << 51) as f64);
-    let n = simd.sub_f64s(simd.mul_add_e_f64s(x, simd.splat_f64s(-LOG2_E), rounder), rounder);
+    let n = simd.sub_f64s(
+        simd.mul_add_e_f64s(x, simd.splat_f64s(-LOG2_E), rounder),
+        rounder,
+    );
     let r = simd.sub_f64s(simd.mul_f64s(n, simd.splat_f64s(-LN_2)), x);
     let mut series = simd.splat_f64s(1. / 362880.);
     for coefficient in INVERSE_FACTORIALS {
@@ -231,5 +265,8 @@ pub fn decay<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     // Adding 2^20 leaves the biased exponent of 2^n at the bottom of the upper 32 bits, from where
     // the only shift that pulp offers can move it into place.
     let biased = cast(simd.add_f64s(n, simd.splat_f64s(f64::from((1 << 20) + 1023))));
-    simd.mul_f64s(series, cast(simd.wrapping_dyn_shl_u32s(biased, simd.splat_u32s(20))))
+    simd.mul_f64s(
+        series,
+        cast(simd.wrapping_dyn_shl_u32s(biased, simd.splat_u32s(20))),
+    )
 }

@@ -33,9 +33,21 @@ pub struct Dtw {
 
 /// Spectral clustering on the DTW distances between series, each of samples × channels.
 pub fn partition_series(series: &[Array2<f64>], method: &Dtw) -> Result<Partition, TooLarge> {
-    let spectral = Spectral { k: method.k, neighbors: NEIGHBORS, seed: method.seed };
-    let band = method.band.filter(|band| *band < 1.0).map_or(1.0, |band| band.max(0.0));
-    TooLarge::check_count(series.len(), 2000, "series", "DTW compares every pair, so take fewer")?;
+    let spectral = Spectral {
+        k: method.k,
+        neighbors: NEIGHBORS,
+        seed: method.seed,
+    };
+    let band = method
+        .band
+        .filter(|band| *band < 1.0)
+        .map_or(1.0, |band| band.max(0.0));
+    TooLarge::check_count(
+        series.len(),
+        2000,
+        "series",
+        "DTW compares every pair, so take fewer",
+    )?;
     spectral.check_size(series.len())?;
     // Channels are compared by position, as far as every series has them.
     let channels = series.iter().map(Array2::ncols).min().unwrap_or(0);
@@ -50,25 +62,41 @@ pub fn partition_series(series: &[Array2<f64>], method: &Dtw) -> Result<Partitio
         "give a narrow `band`, or take fewer or shorter series",
     )?;
 
-    let unit = series.iter().flatten().fold(f64::MIN_POSITIVE, |unit, x| unit.max(x.abs()));
+    let unit = series
+        .iter()
+        .flatten()
+        .fold(f64::MIN_POSITIVE, |unit, x| unit.max(x.abs()));
     let normalize = |series: &Array2<f64>| -> Vec<f64> {
         if series.is_empty() {
             return vec![0.0; channels];
         }
-        series.slice(ndarray::s![.., ..channels]).iter().map(|x| x / unit).collect()
+        series
+            .slice(ndarray::s![.., ..channels])
+            .iter()
+            .map(|x| x / unit)
+            .collect()
     };
     let series: Vec<Vec<f64>> = series.iter().map(normalize).collect();
     // Series at no distance from each other are one node of the graph.
     let triangle = triangle(&series, channels, band);
     let (mut firsts, mut nodes) = (Vec::<usize>::new(), Vec::new());
     for (index, row) in triangle.iter().enumerate() {
-        nodes.push(firsts.iter().position(|&first| row[first] == 0.0).unwrap_or_else(|| {
-            firsts.push(index);
-            firsts.len() - 1
-        }));
+        nodes.push(
+            firsts
+                .iter()
+                .position(|&first| row[first] == 0.0)
+                .unwrap_or_else(|| {
+                    firsts.push(index);
+                    firsts.len() - 1
+                }),
+        );
     }
     let distances = Array2::from_shape_fn((firsts.len(), firsts.len()), |(i, j)| {
-        if i == j { 0.0 } else { triangle[firsts[i.max(j)]][firsts[i.min(j)]] }
+        if i == j {
+            0.0
+        } else {
+            triangle[firsts[i.max(j)]][firsts[i.min(j)]]
+        }
     });
     spectral.cut(&distances, &nodes)
 }
@@ -80,7 +108,8 @@ fn radius(shorter: usize, band: f64) -> usize {
 
 fn cells(a: usize, b: usize, band: f64) -> usize {
     let shorter = a.min(b).max(1);
-    a.max(b).saturating_mul(shorter.min(2 * radius(shorter, band) + 1))
+    a.max(b)
+        .saturating_mul(shorter.min(2 * radius(shorter, band) + 1))
 }
 
 /// For each series, its distances from those before it.
@@ -106,7 +135,9 @@ fn triangle(series: &[Vec<f64>], channels: usize, band: f64) -> Vec<Vec<f64>> {
     for (group, found) in groups.iter().zip(found) {
         for (row, lanes) in triangle[group[0] + 1..].iter_mut().zip(found) {
             for (&member, distance) in group.iter().zip(lanes) {
-                row.get_mut(member).into_iter().for_each(|entry| *entry = distance);
+                row.get_mut(member)
+                    .into_iter()
+                    .for_each(|entry| *entry = distance);
             }
         }
     }
@@ -128,7 +159,10 @@ fn distances(a: &[Lanes], b: &[Lanes], channels: usize, band: f64) -> Lanes {
     for (row, sample) in long.chunks_exact(channels).enumerate() {
         checkpoint();
         let middle = row * columns / rows;
-        let (start, end) = (middle.saturating_sub(radius), columns.min(middle + radius + 1));
+        let (start, end) = (
+            middle.saturating_sub(radius),
+            columns.min(middle + radius + 1),
+        );
         let mut diagonal = std::mem::replace(&mut costs[start], UNREACHED);
         let mut left = UNREACHED;
         let others = short[start * channels..].chunks_exact(channels);
@@ -140,8 +174,17 @@ fn distances(a: &[Lanes], b: &[Lanes], channels: usize, band: f64) -> Lanes {
                 }
             }
             for lane in 0..LANES {
-                let above = if diagonal[lane] < cost[lane] { diagonal[lane] } else { cost[lane] };
-                left[lane] = own[lane] + if above < left[lane] { above } else { left[lane] };
+                let above = if diagonal[lane] < cost[lane] {
+                    diagonal[lane]
+                } else {
+                    cost[lane]
+                };
+                left[lane] = own[lane]
+                    + if above < left[lane] {
+                        above
+                    } else {
+                        left[lane]
+                    };
             }
             diagonal = std::mem::replace(cost, left);
         }

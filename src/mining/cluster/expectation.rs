@@ -60,18 +60,36 @@ impl Mixture {
     }
 
     fn expect_on(&self, arch: Arch, points: &Blocks) -> (f64, Vec<Moments>) {
-        let pass = |blocks| arch.dispatch(Expect { mixture: self, points, blocks });
+        let pass = |blocks| {
+            arch.dispatch(Expect {
+                mixture: self,
+                points,
+                blocks,
+            })
+        };
         let totals = add_chunks(points.map_chunks(pass));
-        let moments = totals[1..].chunks(self.covariance.parameters(points.columns)).map(|sums| {
-            let (first, second) = sums[1..].split_at(points.columns);
-            Moments { mass: sums[0], first: first.to_vec(), second: second.to_vec() }
-        });
+        let moments = totals[1..]
+            .chunks(self.covariance.parameters(points.columns))
+            .map(|sums| {
+                let (first, second) = sums[1..].split_at(points.columns);
+                Moments {
+                    mass: sums[0],
+                    first: first.to_vec(),
+                    second: second.to_vec(),
+                }
+            });
         (totals[0], moments.collect())
     }
 
     /// The most probable component of each point.
     pub fn labels(&self, points: &Blocks) -> Vec<usize> {
-        points.map_points(|blocks| Arch::new().dispatch(Label { mixture: self, points, blocks }))
+        points.map_points(|blocks| {
+            Arch::new().dispatch(Label {
+                mixture: self,
+                points,
+                blocks,
+            })
+        })
     }
 
     #[inline(always)]
@@ -91,7 +109,10 @@ impl Mixture {
                     *z = simd.mul_add_e_f64s(simd.sub_f64s(x, mean), factor, *z);
                 }
             }
-            for (cost, &z) in vectors_mut::<S>(&mut costs).iter_mut().zip(vectors::<S>(&whitened)) {
+            for (cost, &z) in vectors_mut::<S>(&mut costs)
+                .iter_mut()
+                .zip(vectors::<S>(&whitened))
+            {
                 *cost = simd.mul_add_e_f64s(z, z, *cost);
             }
         }
@@ -114,7 +135,12 @@ impl WithSimd for Label<'_> {
         for block in self.blocks {
             let mut best = Cheapest::NONE;
             for (label, component) in self.mixture.components.iter().enumerate() {
-                best.offer(label, &self.mixture.costs(simd, component, self.points.block(block)));
+                best.offer(
+                    label,
+                    &self
+                        .mixture
+                        .costs(simd, component, self.points.block(block)),
+                );
             }
             labels.extend(best.labels);
         }
@@ -134,8 +160,15 @@ impl WithSimd for Expect<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
-        let Self { mixture, points, blocks } = self;
-        let (zero, width) = (simd.splat_f64s(0.0), mixture.covariance.parameters(points.columns));
+        let Self {
+            mixture,
+            points,
+            blocks,
+        } = self;
+        let (zero, width) = (
+            simd.splat_f64s(0.0),
+            mixture.covariance.parameters(points.columns),
+        );
         let mut log_likelihood = 0.0;
         let mut sums = vec![zero; mixture.components.len() * width];
         let mut shares = vec![[0.0; BLOCK]; mixture.components.len()];
@@ -147,7 +180,14 @@ impl WithSimd for Expect<'_> {
             log_likelihood += share_out(simd, &mut shares, &points.weights[index]);
             let components = mixture.components.iter().zip(&shares);
             for ((component, shares), sums) in components.zip(sums.chunks_exact_mut(width)) {
-                add_moments(simd, mixture.covariance, block, &component.mean, shares, sums);
+                add_moments(
+                    simd,
+                    mixture.covariance,
+                    block,
+                    &component.mean,
+                    shares,
+                    sums,
+                );
             }
         }
         let mut totals = vec![log_likelihood];
@@ -163,13 +203,18 @@ impl WithSimd for Expect<'_> {
 fn share_out<S: Simd>(simd: S, shares: &mut [Strip], weights: &Strip) -> f64 {
     let mut least = [f64::INFINITY; BLOCK];
     for costs in &*shares {
-        for (least, &cost) in vectors_mut::<S>(&mut least).iter_mut().zip(vectors::<S>(costs)) {
+        for (least, &cost) in vectors_mut::<S>(&mut least)
+            .iter_mut()
+            .zip(vectors::<S>(costs))
+        {
             *least = simd.min_f64s(*least, cost);
         }
     }
     let mut totals = [0.0; BLOCK];
     for shares in &mut *shares {
-        let others = vectors::<S>(&least).iter().zip(vectors_mut::<S>(&mut totals));
+        let others = vectors::<S>(&least)
+            .iter()
+            .zip(vectors_mut::<S>(&mut totals));
         for (share, (&least, total)) in vectors_mut::<S>(shares).iter_mut().zip(others) {
             *share = decay(simd, simd.sub_f64s(*share, least));
             *total = simd.add_f64s(*total, *share);
@@ -186,7 +231,10 @@ fn share_out<S: Simd>(simd: S, shares: &mut [Strip], weights: &Strip) -> f64 {
         *total = simd.div_f64s(weight, *total);
     }
     for shares in shares {
-        for (share, &scale) in vectors_mut::<S>(shares).iter_mut().zip(vectors::<S>(&totals)) {
+        for (share, &scale) in vectors_mut::<S>(shares)
+            .iter_mut()
+            .zip(vectors::<S>(&totals))
+        {
             *share = simd.mul_f64s(*share, scale);
         }
     }
@@ -209,7 +257,9 @@ fn add_moments<S: Simd>(
             // The lower moments ride along for free, as each sum waits on its own last addition.
             let (mut mass, mut first, mut second) = (zero, zero, zero);
             let (x_mean, y_mean) = (simd.splat_f64s(mean[row]), simd.splat_f64s(mean[column]));
-            let pairs = vectors::<S>(&block[row]).iter().zip(vectors::<S>(&block[column]));
+            let pairs = vectors::<S>(&block[row])
+                .iter()
+                .zip(vectors::<S>(&block[column]));
             for (&share, (&x, &y)) in shares.iter().zip(pairs) {
                 let weighted = simd.mul_f64s(share, simd.sub_f64s(x, x_mean));
                 mass = simd.add_f64s(mass, share);
@@ -252,13 +302,18 @@ mod tests {
             let costs: Vec<f64> = mixture.components.iter().map(cost).collect();
             let least = costs.iter().copied().fold(f64::INFINITY, f64::min);
             labels.extend(costs.iter().position(|&cost| cost == least));
-            let log_density =
-                costs.iter().map(|cost| (least - cost).exp()).sum::<f64>().ln() - least;
+            let log_density = costs
+                .iter()
+                .map(|cost| (least - cost).exp())
+                .sum::<f64>()
+                .ln()
+                - least;
             totals[0] += log_density;
             for (index, component) in mixture.components.iter().enumerate() {
                 let first = (0..points.columns).map(|j| offset(component, j));
-                let second =
-                    entries.iter().map(|&(i, j)| offset(component, i) * offset(component, j));
+                let second = entries
+                    .iter()
+                    .map(|&(i, j)| offset(component, i) * offset(component, j));
                 let terms = [1.0].into_iter().chain(first).chain(second);
                 for (total, term) in totals[1 + index * width..].iter_mut().zip(terms) {
                     *total += (-costs[index] - log_density).exp() * term;
@@ -272,7 +327,11 @@ mod tests {
     fn the_vector_pass_agrees_with_the_plain_one() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         for case in 0..120 {
-            let len = if case == 0 { 9000 } else { rng.random_range(1..200) };
+            let len = if case == 0 {
+                9000
+            } else {
+                rng.random_range(1..200)
+            };
             let (columns, k) = (rng.random_range(1..5), rng.random_range(1..7));
             let covariance = [Covariance::Diagonal, Covariance::Full][case % 2];
             let mut draw = |count: usize, size: f64| -> Vec<f64> {
@@ -283,17 +342,27 @@ mod tests {
             let component = |_| Component {
                 base: draw(1, 5.0)[0],
                 mean: draw(columns, 1.0),
-                whitening: draw(covariance.entries(columns).count(), [1.0, 5.0, 100.0][case % 3]),
+                whitening: draw(
+                    covariance.entries(columns).count(),
+                    [1.0, 5.0, 100.0][case % 3],
+                ),
             };
-            let mixture = Mixture { covariance, components: (0..k).map(component).collect() };
+            let mixture = Mixture {
+                covariance,
+                components: (0..k).map(component).collect(),
+            };
 
             let (expected, labels) = plainly(&mixture, &points);
             assert_eq!(mixture.labels(&points), labels, "case {case}");
             for arch in [Arch::new(), Arch::Scalar] {
                 let (log_likelihood, moments) = mixture.expect_on(arch, &points);
-                let moments = moments.into_iter().flat_map(|m| [vec![m.mass], m.first, m.second]);
-                let found: Vec<f64> =
-                    [log_likelihood].into_iter().chain(moments.flatten()).collect();
+                let moments = moments
+                    .into_iter()
+                    .flat_map(|m| [vec![m.mass], m.first, m.second]);
+                let found: Vec<f64> = [log_likelihood]
+                    .into_iter()
+                    .chain(moments.flatten())
+                    .collect();
                 assert_eq!(found.len(), expected.len());
                 for (found, expected) in found.iter().zip(&expected) {
                     let error = (found - expected).abs() / (1.0 + expected.abs());

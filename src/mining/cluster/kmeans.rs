@@ -53,7 +53,9 @@ impl Centres {
     /// The index of each point's nearest centre.
     pub fn labels(&self, points: &Blocks) -> Vec<usize> {
         points.map_points(|blocks| {
-            blocks.flat_map(|block| self.nearest(points.block(block)).labels).collect()
+            blocks
+                .flat_map(|block| self.nearest(points.block(block)).labels)
+                .collect()
         })
     }
 
@@ -84,7 +86,10 @@ impl Centres {
             let totals = totals[1..].chunks(points.columns + 1);
             for (centre, totals) in self.positions.iter_mut().zip(totals) {
                 if totals[0] > 0.0 {
-                    centre.iter_mut().zip(&totals[1..]).for_each(|(x, sum)| *x = sum / totals[0]);
+                    centre
+                        .iter_mut()
+                        .zip(&totals[1..])
+                        .for_each(|(x, sum)| *x = sum / totals[0]);
                 }
             }
             if self.inertia > previous * (1.0 - 1e-5) {
@@ -132,7 +137,11 @@ impl<'a> Starts<'a> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let size = sample_size(most_centres);
         let sample = (points.len > size).then(|| coreset(points, size, &mut rng));
-        Self { points, sample, rng }
+        Self {
+            points,
+            sample,
+            rng,
+        }
     }
 
     /// The solution of least inertia among `tries`, with at most `k` centres.
@@ -180,7 +189,9 @@ fn coreset(points: &Blocks, size: usize, rng: &mut Xoshiro256PlusPlus) -> Blocks
             target = rows.len() as f64 + rng.random::<f64>();
         }
     }
-    Blocks::new(&weights, points.columns, |index, column| points.value(rows[index], column))
+    Blocks::new(&weights, points.columns, |index, column| {
+        points.value(rows[index], column)
+    })
 }
 
 /// Adds centres to `positions` until there are `k`, or every point is one.
@@ -213,7 +224,10 @@ fn seed(
         std::mem::swap(&mut costs, &mut best);
         positions.push(chosen);
     }
-    Centres { positions, inertia: costs.total }
+    Centres {
+        positions,
+        inertia: costs.total,
+    }
 }
 
 /// Each point's share of the inertia, with subtotals that make drawing a point quick.
@@ -227,7 +241,11 @@ struct Costs {
 impl Costs {
     fn new(points: Vec<Strip>) -> Self {
         let blocks: Vec<f64> = points.iter().map(sum).collect();
-        Self { total: blocks.iter().sum(), points, blocks }
+        Self {
+            total: blocks.iter().sum(),
+            points,
+            blocks,
+        }
     }
 
     /// Becomes what `before` would be with one more centre.
@@ -239,7 +257,11 @@ impl Costs {
                     let mut lowered = squared_distances(points.block(index), centre);
                     let others = points.weights[index].iter().zip(&before.points[index]);
                     for (cost, (weight, &before)) in lowered.iter_mut().zip(others) {
-                        *cost = if *cost * weight < before { *cost * weight } else { before };
+                        *cost = if *cost * weight < before {
+                            *cost * weight
+                        } else {
+                            before
+                        };
                     }
                     self.blocks[index] = sum(&lowered);
                     *costs = lowered;

@@ -27,7 +27,10 @@ impl Contingency {
 
     /// The share of points that are of their cluster's commonest class.
     pub fn purity(&self) -> f64 {
-        let commonest = self.counts.outer_iter().map(|row| row.fold(0, |most, &n| n.max(most)));
+        let commonest = self
+            .counts
+            .outer_iter()
+            .map(|row| row.fold(0, |most, &n| n.max(most)));
         match self.counts.sum() {
             0 => 1.0,
             total => commonest.sum::<usize>() as f64 / total as f64,
@@ -37,7 +40,13 @@ impl Contingency {
     /// Agreement on which pairs belong together: 1 for the same partition, and about 0 by chance.
     pub fn adjusted_rand_index(&self) -> f64 {
         let pairs = |&n: &usize| n as f64 * (n as f64 - 1.0) / 2.0;
-        let pairs_along = |axis| self.counts.sum_axis(Axis(axis)).iter().map(pairs).sum::<f64>();
+        let pairs_along = |axis| {
+            self.counts
+                .sum_axis(Axis(axis))
+                .iter()
+                .map(pairs)
+                .sum::<f64>()
+        };
         let in_both: f64 = self.counts.iter().map(pairs).sum();
         let (in_cluster, in_class) = (pairs_along(1), pairs_along(0));
         if in_both == in_cluster && in_both == in_class {
@@ -53,8 +62,9 @@ impl Contingency {
 pub fn silhouette(points: ArrayView2<f64>, labels: &[usize]) -> f64 {
     let rows: Vec<usize> =
         even_sample(points.nrows().min(labels.len()), SILHOUETTE_SAMPLE).collect();
-    let Partition { labels, clusters, .. } =
-        Partition::by_size(rows.iter().map(|&row| labels[row]).collect());
+    let Partition {
+        labels, clusters, ..
+    } = Partition::by_size(rows.iter().map(|&row| labels[row]).collect());
     let (points, _) = Blocks::normalized(points.select(Axis(0), &rows).view());
     if clusters < 2 || points.columns == 0 {
         return 0.0;
@@ -68,13 +78,20 @@ pub fn silhouette(points: ArrayView2<f64>, labels: &[usize]) -> f64 {
         }
         let within = totals[own] / (sizes[own] - 1.0);
         let others = (0..clusters).filter(|&other| other != own);
-        let between = others.map(|other| totals[other] / sizes[other]).fold(f64::MAX, f64::min);
+        let between = others
+            .map(|other| totals[other] / sizes[other])
+            .fold(f64::MAX, f64::min);
         if sizes[own] == 1.0 || within == between {
             return 0.0;
         }
         (between - within) / between.max(within)
     };
-    let scores: Vec<f64> = labels.par_iter().enumerate().with_min_len(256).map(score).collect();
+    let scores: Vec<f64> = labels
+        .par_iter()
+        .enumerate()
+        .with_min_len(256)
+        .map(score)
+        .collect();
     scores.iter().sum::<f64>() / scores.len() as f64
 }
 
@@ -98,7 +115,10 @@ mod tests {
             let table = Contingency::new(labels, labels);
             assert_eq!((table.purity(), table.adjusted_rand_index()), (1.0, 1.0));
         }
-        assert_eq!(Contingency::new(&[0, 0, 0], &[0, 1, 2]).adjusted_rand_index(), 0.0);
+        assert_eq!(
+            Contingency::new(&[0, 0, 0], &[0, 1, 2]).adjusted_rand_index(),
+            0.0
+        );
     }
 
     #[test]

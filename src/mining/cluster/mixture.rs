@@ -102,21 +102,38 @@ impl Gmm {
             if centres[0].positions.len() < k {
                 break;
             }
-            let fits = centres.into_iter().map(|centres| self.fit(&spread, centres, &rounding));
-            let likelier = |a: Fit, b: Fit| if b.log_likelihood > a.log_likelihood { b } else { a };
-            let Some(fit) = fits.reduce(likelier) else { break };
+            let fits = centres
+                .into_iter()
+                .map(|centres| self.fit(&spread, centres, &rounding));
+            let likelier = |a: Fit, b: Fit| {
+                if b.log_likelihood > a.log_likelihood {
+                    b
+                } else {
+                    a
+                }
+            };
+            let Some(fit) = fits.reduce(likelier) else {
+                break;
+            };
             let log_likelihood =
                 fit.log_likelihood - (points.len * points.columns) as f64 * frame.unit.ln();
             let bic = (k * parameters - 1) as f64 * (points.len as f64).ln() - 2.0 * log_likelihood;
             if self.k.is_none() {
-                scores.push(Score { k, log_likelihood, bic });
+                scores.push(Score {
+                    k,
+                    log_likelihood,
+                    bic,
+                });
             }
             if best.as_ref().is_none_or(|(least, _)| bic < *least) {
                 best = Some((bic, fit.mixture));
             }
         }
         let labels = best.map_or_else(|| vec![0; points.len], |(_, best)| best.labels(points));
-        Ok(Partition { scores, ..Partition::by_size(labels) })
+        Ok(Partition {
+            scores,
+            ..Partition::by_size(labels)
+        })
     }
 
     fn check_size(&self, points: &Blocks, k: usize, components: usize) -> Result<(), TooLarge> {
@@ -125,11 +142,21 @@ impl Gmm {
         let advice = "use fewer columns, a smaller `k` or a diagonal covariance";
         TooLarge::check_count(k * parameters, 250_000, "mixture parameters", advice)?;
         // An ordinary tolerance ends EM long before a generous limit on iterations does.
-        let passes = if self.tolerance >= 1e-4 { self.iterations.min(20) } else { self.iterations };
+        let passes = if self.tolerance >= 1e-4 {
+            self.iterations.min(20)
+        } else {
+            self.iterations
+        };
         // On few points, factoring each covariance costs more than the pass.
         let rows = points.len + 1000;
         TooLarge::check_work(
-            &[rows, components, parameters, self.restarts.max(1), passes + 2],
+            &[
+                rows,
+                components,
+                parameters,
+                self.restarts.max(1),
+                passes + 2,
+            ],
             "give a small `k`, ask for fewer `restarts` or `iterations`, or cluster fewer points",
         )
     }
@@ -140,8 +167,13 @@ impl Gmm {
         let mut found: Vec<Centres> = Vec::new();
         for _ in 0..restarts {
             let mut centres = starts.best_of(SEEDINGS.div_ceil(restarts), k, LLOYD_ITERATIONS);
-            centres.positions.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-            if found.iter().all(|other| other.positions != centres.positions) {
+            centres
+                .positions
+                .sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+            if found
+                .iter()
+                .all(|other| other.positions != centres.positions)
+            {
                 found.push(centres);
             }
         }
@@ -151,10 +183,19 @@ impl Gmm {
     fn fit(&self, points: &Blocks, start: Centres, rounding: &[f64]) -> Fit {
         // Components this narrow give each point wholly to its nearest centre.
         let entries = self.covariance.entries(points.columns);
-        let whitening: Vec<f64> = entries.map(|(i, j)| if i == j { 1e100 } else { 0.0 }).collect();
-        let narrow = |mean| Component { base: 0.0, mean, whitening: whitening.clone() };
+        let whitening: Vec<f64> = entries
+            .map(|(i, j)| if i == j { 1e100 } else { 0.0 })
+            .collect();
+        let narrow = |mean| Component {
+            base: 0.0,
+            mean,
+            whitening: whitening.clone(),
+        };
         let components = start.positions.into_iter().map(narrow).collect();
-        let mut mixture = Mixture { covariance: self.covariance, components };
+        let mut mixture = Mixture {
+            covariance: self.covariance,
+            components,
+        };
 
         let mut moments = mixture.expect(points).1;
         let (mut log_likelihood, mut converged) = (f64::NEG_INFINITY, false);
@@ -171,7 +212,10 @@ impl Gmm {
             }
             converged = (log_likelihood - previous).abs() < self.tolerance * points.len as f64;
         }
-        Fit { mixture, log_likelihood }
+        Fit {
+            mixture,
+            log_likelihood,
+        }
     }
 }
 
@@ -185,11 +229,26 @@ fn maximize(
 ) {
     let columns = rounding.len();
     let shift = |j: usize| moments.first[j] / moments.mass;
-    component.mean.iter_mut().enumerate().for_each(|(j, mean)| *mean += shift(j));
-    let entries = covariance.entries(columns).zip(&moments.second).map(|((i, j), second)| {
-        let entry = second / moments.mass - shift(i) * shift(j);
-        (i, j, if i == j { entry.max(0.0) + rounding[i] } else { entry })
-    });
+    component
+        .mean
+        .iter_mut()
+        .enumerate()
+        .for_each(|(j, mean)| *mean += shift(j));
+    let entries = covariance
+        .entries(columns)
+        .zip(&moments.second)
+        .map(|((i, j), second)| {
+            let entry = second / moments.mass - shift(i) * shift(j);
+            (
+                i,
+                j,
+                if i == j {
+                    entry.max(0.0) + rounding[i]
+                } else {
+                    entry
+                },
+            )
+        });
     let entries: Vec<_> = entries.collect();
     let full = (covariance == Covariance::Full).then(|| inverse_cholesky(&entries, columns));
     let full = full.flatten();
@@ -213,7 +272,13 @@ fn maximize(
 /// L⁻¹, where L Lᵀ is the symmetric matrix with this lower triangle.
 fn inverse_cholesky(entries: &[(usize, usize, f64)], size: usize) -> Option<Mat<f64>> {
     let (mut matrix, mut inverse) = (Mat::zeros(size, size), Mat::zeros(size, size));
-    entries.iter().for_each(|&(i, j, entry)| matrix[(i, j)] = entry);
-    invert_lower_triangular(inverse.as_mut(), matrix.llt(Side::Lower).ok()?.L(), Par::Seq);
+    entries
+        .iter()
+        .for_each(|&(i, j, entry)| matrix[(i, j)] = entry);
+    invert_lower_triangular(
+        inverse.as_mut(),
+        matrix.llt(Side::Lower).ok()?.L(),
+        Par::Seq,
+    );
     Some(inverse)
 }

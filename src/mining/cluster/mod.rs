@@ -87,7 +87,11 @@ impl Partition {
             ranks[label] = rank;
         }
         labels.iter_mut().for_each(|label| *label = ranks[*label]);
-        Self { labels, clusters: order.len(), scores: Vec::new() }
+        Self {
+            labels,
+            clusters: order.len(),
+            scores: Vec::new(),
+        }
     }
 }
 
@@ -96,7 +100,9 @@ impl TooLarge {
         if count <= limit {
             return Ok(());
         }
-        Err(Self(format!("{count} {what} are more than the limit of {limit}; {advice}")))
+        Err(Self(format!(
+            "{count} {what} are more than the limit of {limit}; {advice}"
+        )))
     }
 
     /// Refuses a job of more than a few minutes, given the factors of its count of vector steps.

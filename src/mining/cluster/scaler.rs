@@ -55,7 +55,10 @@ pub(super) fn extent(column: ArrayView1<f64>) -> (f64, f64) {
     let first = column.first().copied().unwrap_or(0.0);
     // `min` and `max` would spend most of their time looking for NaN.
     column.fold((first, first), |(low, high), &x| {
-        (if x < low { x } else { low }, if x > high { x } else { high })
+        (
+            if x < low { x } else { low },
+            if x > high { x } else { high },
+        )
     })
 }
 
@@ -75,17 +78,32 @@ mod tests {
     #[test]
     fn each_scaling_gives_its_units() {
         let points = array![[2.0, 7.0], [4.0, 7.0]];
-        assert_eq!(scaled(&points, Scaling::MinMax), array![[0.0, 0.0], [1.0, 0.0]]);
-        assert_eq!(scaled(&points, Scaling::Standard), array![[-1.0, 0.0], [1.0, 0.0]]);
+        assert_eq!(
+            scaled(&points, Scaling::MinMax),
+            array![[0.0, 0.0], [1.0, 0.0]]
+        );
+        assert_eq!(
+            scaled(&points, Scaling::Standard),
+            array![[-1.0, 0.0], [1.0, 0.0]]
+        );
         assert_eq!(scaled(&points, Scaling::None), points);
-        assert_eq!(Scaler::fit(points.view(), Scaling::MinMax).scale, [2.0, 1.0]);
+        assert_eq!(
+            Scaler::fit(points.view(), Scaling::MinMax).scale,
+            [2.0, 1.0]
+        );
     }
 
     #[test]
     fn extreme_values_stay_finite() {
         let points = array![[-1e300, -f64::MAX, -1e-300], [1e300, f64::MAX, 1e-300]];
-        assert_eq!(scaled(&points, Scaling::MinMax), array![[0.0, 0.0, 0.0], [1.0, 2.0, 1.0]]);
-        assert_eq!(scaled(&points, Scaling::Standard), array![[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]]);
+        assert_eq!(
+            scaled(&points, Scaling::MinMax),
+            array![[0.0, 0.0, 0.0], [1.0, 2.0, 1.0]]
+        );
+        assert_eq!(
+            scaled(&points, Scaling::Standard),
+            array![[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]]
+        );
     }
 
     #[test]

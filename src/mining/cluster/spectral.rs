@@ -34,7 +34,10 @@ impl Spectral {
         self.check_size(points.len)?;
         let count = LANDMARKS.min(points.len);
         let rows = points.len + 20 * points.len.min(sample_size(count));
-        TooLarge::check_work(&[rows, points.columns, count], "use k-means, or fewer columns")?;
+        TooLarge::check_work(
+            &[rows, points.columns, count],
+            "use k-means, or fewer columns",
+        )?;
         let landmarks = Starts::new(points, count, self.seed).best_of(1, count, 10);
         // Renumbering drops any landmark that is nearest to no point.
         let nearest = landmarks.labels(points);
@@ -50,7 +53,12 @@ impl Spectral {
     }
 
     pub(super) fn check_size(&self, points: usize) -> Result<(), TooLarge> {
-        TooLarge::check_count(self.k.min(points), 100, "spectral clusters", "ask for a smaller `k`")
+        TooLarge::check_count(
+            self.k.min(points),
+            100,
+            "spectral clusters",
+            "ask for a smaller `k`",
+        )
     }
 
     /// Clusters points, given the node that stands for each and the distances between nodes.
@@ -66,19 +74,30 @@ impl Spectral {
         let mut masses = vec![0.0; count];
         nodes.iter().for_each(|&node| masses[node] += 1.0);
         // More neighbours than an average cluster has members would join every cluster to another.
-        let neighbors = self.neighbors.min((count / k - 1).max(2)).clamp(1, count - 1);
+        let neighbors = self
+            .neighbors
+            .min((count / k - 1).max(2))
+            .clamp(1, count - 1);
         let affinities = affinities(distances, &masses, neighbors);
 
-        let scales: Vec<f64> =
-            affinities.outer_iter().map(|row| row.sum().sqrt().recip()).collect();
-        let walk = Mat::from_fn(count, count, |i, j| scales[i] * affinities[[i, j]] * scales[j]);
+        let scales: Vec<f64> = affinities
+            .outer_iter()
+            .map(|row| row.sum().sqrt().recip())
+            .collect();
+        let walk = Mat::from_fn(count, count, |i, j| {
+            scales[i] * affinities[[i, j]] * scales[j]
+        });
         let eigen = detached(move || walk.self_adjoint_eigen(Side::Lower)).map_err(|_| {
             TooLarge("the graph's eigenvectors did not converge; try other `neighbors`".into())
         })?;
         // Eigenvalues ascend.
         let embedding = Blocks::new(&masses, k, |i, j| eigen.U()[(i, count - 1 - j)] * scales[i]);
-        let labels = Starts::new(&embedding, k, self.seed).best_of(10, k, 100).labels(&embedding);
-        Ok(Partition::by_size(nodes.iter().map(|&node| labels[node]).collect()))
+        let labels = Starts::new(&embedding, k, self.seed)
+            .best_of(10, k, 100)
+            .labels(&embedding);
+        Ok(Partition::by_size(
+            nodes.iter().map(|&node| labels[node]).collect(),
+        ))
     }
 }
 
@@ -89,7 +108,10 @@ fn affinities(distances: &Array2<f64>, masses: &[f64], neighbors: usize) -> Arra
             let mut row = row.to_vec();
             let mut nth = |n| *row.select_nth_unstable_by(n, f64::total_cmp).1;
             // The slack admits all of the neighbours that tie on a grid, whatever their order.
-            (nth(neighbors) * (1.0 + 1e-9), nth(neighbors.div_ceil(2)).max(1e-150))
+            (
+                nth(neighbors) * (1.0 + 1e-9),
+                nth(neighbors.div_ceil(2)).max(1e-150),
+            )
         })
         .unzip();
     let typical = distances.mean().unwrap_or(0.0).max(1e-150);

@@ -52,7 +52,9 @@ impl OneClassSvm {
 
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
         let rows = rand::seq::index::sample(&mut rng, points.len, size).into_vec();
-        let sample = Blocks::new(&vec![1.0; size], points.columns, |i, j| points.value(rows[i], j));
+        let sample = Blocks::new(&vec![1.0; size], points.columns, |i, j| {
+            points.value(rows[i], j)
+        });
         let alphas = optimize(&sample, gamma, total);
         let vectors = (alphas.iter().enumerate().filter(|(_, alpha)| **alpha > 0.0))
             .map(|(index, &alpha)| (alpha, sample.point(index)));
@@ -63,7 +65,11 @@ impl OneClassSvm {
         let inside = rows.iter().zip(&alphas).filter(|(_, alpha)| **alpha < 1.0);
         let level = inside.map(|(&row, _)| support[row]).fold(peak, f64::min) - TOLERANCE;
         let labels: Vec<usize> = support.iter().map(|&s| usize::from(s < level)).collect();
-        Ok(Partition { clusters: 1 + usize::from(labels.contains(&1)), labels, scores: Vec::new() })
+        Ok(Partition {
+            clusters: 1 + usize::from(labels.contains(&1)),
+            labels,
+            scores: Vec::new(),
+        })
     }
 }
 
@@ -73,9 +79,12 @@ fn optimize(points: &Blocks, gamma: f64, total: f64) -> Vec<f64> {
     let kernel = |i: usize| -> &Vec<f64> {
         cache[i].get_or_init(|| support(points, &[(1.0, points.point(i))], gamma))
     };
-    let mut alphas: Vec<f64> =
-        (0..points.len).map(|i| (total - i as f64).clamp(0.0, 1.0)).collect();
-    let start: Vec<_> = (0..total.ceil() as usize).map(|i| (alphas[i], points.point(i))).collect();
+    let mut alphas: Vec<f64> = (0..points.len)
+        .map(|i| (total - i as f64).clamp(0.0, 1.0))
+        .collect();
+    let start: Vec<_> = (0..total.ceil() as usize)
+        .map(|i| (alphas[i], points.point(i)))
+        .collect();
     let mut supports = support(points, &start, gamma);
 
     for _ in 0..MOST_STEPS {
@@ -90,7 +99,9 @@ fn optimize(points: &Blocks, gamma: f64, total: f64) -> Vec<f64> {
         let gains = (0..points.len)
             .filter(|&i| alphas[i] > 0.0 && excess(i) > TOLERANCE)
             .map(|i| (excess(i) * ideal_step(i), i));
-        let Some((_, from)) = gains.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        let Some((_, from)) = gains.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            break;
+        };
 
         let room = 1.0 - alphas[to];
         let step = ideal_step(from).min(room).min(alphas[from]);
@@ -105,7 +116,14 @@ fn optimize(points: &Blocks, gamma: f64, total: f64) -> Vec<f64> {
 
 /// Σ α K(vector, x) at every point x.
 fn support(points: &Blocks, vectors: &[(f64, Vec<f64>)], gamma: f64) -> Vec<f64> {
-    points.map_points(|blocks| Arch::new().dispatch(Support { points, blocks, vectors, gamma }))
+    points.map_points(|blocks| {
+        Arch::new().dispatch(Support {
+            points,
+            blocks,
+            vectors,
+            gamma,
+        })
+    })
 }
 
 struct Support<'a> {
@@ -125,7 +143,10 @@ impl WithSimd for Support<'_> {
         for (sums, block) in supports.iter_mut().zip(self.blocks) {
             for (alpha, vector) in self.vectors {
                 let distances = squared_distances(self.points.block(block), vector);
-                for (sum, &d) in vectors_mut::<S>(sums).iter_mut().zip(vectors::<S>(&distances)) {
+                for (sum, &d) in vectors_mut::<S>(sums)
+                    .iter_mut()
+                    .zip(vectors::<S>(&distances))
+                {
                     let kernel = decay(simd, simd.mul_f64s(gamma, d));
                     *sum = simd.mul_add_e_f64s(simd.splat_f64s(*alpha), kernel, *sum);
                 }

@@ -33,14 +33,21 @@ pub struct Ties<'a> {
 
 impl<'a> Ties<'a> {
     pub fn new(points: &'a Blocks, frame: &Frame, resolution: &[f64]) -> Self {
-        let mut ties = Self { rounding: Vec::new(), spread: Cow::Borrowed(points) };
+        let mut ties = Self {
+            rounding: Vec::new(),
+            spread: Cow::Borrowed(points),
+        };
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
         for (column, &original) in frame.kept.iter().enumerate() {
             let rows = even_sample(points.len, SAMPLE);
             let mut sorted: Vec<f64> = rows.map(|row| points.value(row, column)).collect();
             sorted.sort_unstable_by(f64::total_cmp);
-            let step =
-                step(&sorted, resolution.get(original).map_or(0.0, |step| step / frame.unit));
+            let step = step(
+                &sorted,
+                resolution
+                    .get(original)
+                    .map_or(0.0, |step| step / frame.unit),
+            );
 
             // Unrounded data need a floor too. It follows the bulk, so that an outlier cannot blur
             // it, but stays within twelve digits of the largest variance, so that covariances factor.
@@ -91,14 +98,23 @@ fn piles(sorted: &[f64], step: f64) -> Vec<(f64, f64)> {
         }
         let around = (tie.len().min(distances.len()) / 4).max(PILE - 1);
         let reach = *distances.select_nth_unstable_by(around, f64::total_cmp).1 + 0.5 * step;
-        let within = distances.iter().filter(|&&distance| distance <= reach).count();
+        let within = distances
+            .iter()
+            .filter(|&&distance| distance <= reach)
+            .count();
         let span = high.min(value + reach) - low.max(value - reach);
         let width = tie.len() as f64 * span / within as f64;
-        let touches = distances.iter().any(|&distance| distance <= (1.5 * step).max(reach / 8.0));
+        let touches = distances
+            .iter()
+            .any(|&distance| distance <= (1.5 * step).max(reach / 8.0));
         (touches && width > PILE as f64 * step).then_some((value, width.min(high - low)))
     };
     let least = PILE.max(sorted.len() / 50);
-    sorted.chunk_by(|a, b| a == b).filter(|tie| tie.len() >= least).filter_map(pile).collect()
+    sorted
+        .chunk_by(|a, b| a == b)
+        .filter(|tie| tie.len() >= least)
+        .filter_map(pile)
+        .collect()
 }
 
 #[cfg(test)]
@@ -122,7 +138,10 @@ mod tests {
     #[test]
     fn a_tie_is_a_pile_only_if_it_touches_sparser_values() {
         let with_tie = |value: f64| -> Vec<f64> {
-            [value; 40].into_iter().chain((1..=100).map(f64::from)).collect()
+            [value; 40]
+                .into_iter()
+                .chain((1..=100).map(f64::from))
+                .collect()
         };
         assert_eq!(piles(&with_tie(0.0), 1.0), [(0.0, 40.0 * 11.5 / 11.0)]);
         assert_eq!(piles(&with_tie(-50.0), 1.0), []);

@@ -47,7 +47,11 @@ impl Fit {
     }
 
     fn better(self, other: Self) -> Self {
-        if other.merit() > self.merit() + 1e-12 { other } else { self }
+        if other.merit() > self.merit() + 1e-12 {
+            other
+        } else {
+            self
+        }
     }
 }
 
@@ -79,23 +83,38 @@ impl<'a> Fitter<'a> {
             let quota = (Self::SAMPLE * group.len() / total.max(1))
                 .max(Self::SAMPLE / (4 * groups.len()))
                 .max(8);
-            let mut taken: Vec<usize> =
-                even_sample(group.len(), quota).map(|index| group[index]).collect();
-            taken.extend(kept.iter().filter(|trace| group.binary_search(trace).is_ok()));
+            let mut taken: Vec<usize> = even_sample(group.len(), quota)
+                .map(|index| group[index])
+                .collect();
+            taken.extend(
+                kept.iter()
+                    .filter(|trace| group.binary_search(trace).is_ok()),
+            );
             taken.sort_unstable();
             taken.dedup();
             sample.extend(
-                taken.iter().map(|trace| (*trace, group.len() as f64 / taken.len() as f64)),
+                taken
+                    .iter()
+                    .map(|trace| (*trace, group.len() as f64 / taken.len() as f64)),
             );
         }
         let traces: Vec<usize> = sample.iter().map(|(trace, _)| *trace).collect();
-        let lenses = lenses.into_iter().map(|(space, job)| Ok((space, job.subset(&traces)?)));
+        let lenses = lenses
+            .into_iter()
+            .map(|(space, job)| Ok((space, job.subset(&traces)?)));
         let lenses: Vec<(&Space, Job)> = lenses.collect::<Result<_>>()?;
 
-        let wholes =
-            lenses.iter().map(|(_, job)| job.may_search_again().then(|| job.under_whole()));
+        let wholes = lenses
+            .iter()
+            .map(|(_, job)| job.may_search_again().then(|| job.under_whole()));
         let wholes = wholes.map(Option::transpose).collect::<Result<_>>()?;
-        Ok(Self { lenses, wholes, sample, members: Vec::new(), profiles: HashMap::new() })
+        Ok(Self {
+            lenses,
+            wholes,
+            sample,
+            members: Vec::new(),
+            profiles: HashMap::new(),
+        })
     }
 
     /// The best description found of at most `most` instances, from `start` and from nothing.
@@ -121,9 +140,19 @@ impl<'a> Fitter<'a> {
         }
         let others = self.fit(|trace| !is_member(trace), &[], most);
         self.members.iter_mut().for_each(|member| *member ^= true);
-        let accepts = self.accepted(&others.parts).iter().map(|weight| *weight == 0.0).collect();
-        let whole = others.parts.first().map(|part| Part { accepts, ..part.clone() });
-        let negated = Fit { f1: whole.map_or(0.0, |whole| self.scored(vec![whole]).f1), ..others };
+        let accepts = self
+            .accepted(&others.parts)
+            .iter()
+            .map(|weight| *weight == 0.0)
+            .collect();
+        let whole = others.parts.first().map(|part| Part {
+            accepts,
+            ..part.clone()
+        });
+        let negated = Fit {
+            f1: whole.map_or(0.0, |whole| self.scored(vec![whole]).f1),
+            ..others
+        };
         if negated.merit() > direct.merit() {
             instances(negated).negation()
         } else {
@@ -132,10 +161,17 @@ impl<'a> Fitter<'a> {
     }
 
     fn fit(&mut self, is_member: impl Fn(usize) -> bool, start: &[Instance], most: usize) -> Fit {
-        self.members = self.sample.iter().map(|(trace, _)| is_member(*trace)).collect();
+        self.members = self
+            .sample
+            .iter()
+            .map(|(trace, _)| is_member(*trace))
+            .collect();
         let mut best = self.grow(Fit::default(), start, most);
         if !start.is_empty() {
-            let parts = start.iter().map(|instance| self.part(instance.clone(), 0)).collect();
+            let parts = start
+                .iter()
+                .map(|instance| self.part(instance.clone(), 0))
+                .collect();
             let climbed = self.ascend(self.scored(parts));
             let pruned = self.prune(climbed, most);
             best = self.grow(pruned, start, most).better(best);
@@ -151,21 +187,31 @@ impl<'a> Fitter<'a> {
     }
 
     fn profile(&mut self, instance: &Instance, axis: usize) -> Rc<Profile> {
-        let Instance { space, is_whole, .. } = *instance;
+        let Instance {
+            space, is_whole, ..
+        } = *instance;
         let (grid, plain) = &self.lenses[space];
-        let job = self.wholes[space].as_ref().filter(|_| is_whole).unwrap_or(plain);
+        let job = self.wholes[space]
+            .as_ref()
+            .filter(|_| is_whole)
+            .unwrap_or(plain);
 
         let mut point = instance.point.clone();
         point[axis] = grid.axes[axis].weakest();
         let compute = |(.., point): &(usize, bool, usize, Vec<usize>)| {
             let ranks: Vec<usize> = job
-                .each(job.traces(), |probe, _| probe.tighten(point, axis, false).unwrap_or(NEVER))
+                .each(job.traces(), |probe, _| {
+                    probe.tighten(point, axis, false).unwrap_or(NEVER)
+                })
                 .collect();
             let mut order: Vec<usize> = (0..ranks.len()).collect();
             order.sort_unstable_by_key(|position| ranks[*position]);
             Rc::new(Profile { ranks, order })
         };
-        self.profiles.entry((space, is_whole, axis, point)).or_insert_with_key(compute).clone()
+        self.profiles
+            .entry((space, is_whole, axis, point))
+            .or_insert_with_key(compute)
+            .clone()
     }
 
     fn part(&mut self, instance: Instance, axis: usize) -> Part {
@@ -181,7 +227,11 @@ impl<'a> Fitter<'a> {
     /// The weight of each trace that all the parts accept, and 0 for the rest.
     fn accepted(&self, parts: &[Part]) -> Vec<f64> {
         let weight = |(position, (_, weight)): (usize, &(usize, f64))| {
-            if parts.iter().all(|part| part.accepts[position]) { *weight } else { 0.0 }
+            if parts.iter().all(|part| part.accepts[position]) {
+                *weight
+            } else {
+                0.0
+            }
         };
         self.sample.iter().enumerate().map(weight).collect()
     }
@@ -196,9 +246,14 @@ impl<'a> Fitter<'a> {
     }
 
     fn scored(&self, parts: Vec<Part>) -> Fit {
-        let ((found, accepted), (members, _)) =
-            (self.totals(&self.accepted(&parts)), self.totals(&self.accepted(&[])));
-        Fit { parts, f1: 2.0 * found / (accepted + members).max(f64::MIN_POSITIVE) }
+        let ((found, accepted), (members, _)) = (
+            self.totals(&self.accepted(&parts)),
+            self.totals(&self.accepted(&[])),
+        );
+        Fit {
+            parts,
+            f1: 2.0 * found / (accepted + members).max(f64::MIN_POSITIVE),
+        }
     }
 
     fn without(&self, fit: &Fit, index: usize) -> Fit {
@@ -216,8 +271,10 @@ impl<'a> Fitter<'a> {
         instance: &mut Instance,
         axis: usize,
     ) -> f64 {
-        let (profile, scale) =
-            (self.profile(instance, axis), &self.lenses[instance.space].0.axes[axis]);
+        let (profile, scale) = (
+            self.profile(instance, axis),
+            &self.lenses[instance.space].0.axes[axis],
+        );
         checkpoint();
         let (all_found, all_accepted) = self.totals(weights);
         let (mut found, mut accepted, mut first, mut best) = (0.0, 0.0, 0, (-1.0, 0, 0));
@@ -242,7 +299,11 @@ impl<'a> Fitter<'a> {
             }
             if let Some(position) = position {
                 accepted += weights[position];
-                found += if self.members[position] { weights[position] } else { 0.0 };
+                found += if self.members[position] {
+                    weights[position]
+                } else {
+                    0.0
+                };
             }
         }
         let (f1, first, last) = best;
@@ -283,16 +344,22 @@ impl<'a> Fitter<'a> {
         let mut points = Vec::new();
         for (space, (grid, _)) in self.lenses.iter().enumerate() {
             for eighths in [8, 6, 4, 2, 1] {
-                points
-                    .push((space, grid.weakest().iter().map(|rank| rank * eighths / 8).collect()));
+                points.push((
+                    space,
+                    grid.weakest()
+                        .iter()
+                        .map(|rank| rank * eighths / 8)
+                        .collect(),
+                ));
             }
         }
         points.extend(hints.iter().map(|hint| (hint.space, hint.point.clone())));
 
         let mut seeds = Vec::new();
         for is_whole in [false, true] {
-            let usable =
-                points.iter().filter(|(space, _)| !is_whole || self.wholes[*space].is_some());
+            let usable = points
+                .iter()
+                .filter(|(space, _)| !is_whole || self.wholes[*space].is_some());
             for (space, point) in usable {
                 let seed = |negated| Instance {
                     space: *space,
@@ -321,7 +388,9 @@ impl<'a> Fitter<'a> {
                     }
                 }
             }
-            let Some((f1, instance, axis)) = best else { break };
+            let Some((f1, instance, axis)) = best else {
+                break;
+            };
             let parts = [fit.parts.clone(), vec![self.part(instance, axis)]].concat();
             let grown = self.ascend(Fit { parts, f1 });
             if grown.f1 <= fit.f1 + 1e-9 {
@@ -335,8 +404,9 @@ impl<'a> Fitter<'a> {
     /// Drops the instances that do not earn their place, and any beyond `most`.
     fn prune(&mut self, mut fit: Fit, most: usize) -> Fit {
         while fit.parts.len() > 1 {
-            let Some(shorter) =
-                (0..fit.parts.len()).map(|index| self.without(&fit, index)).reduce(Fit::better)
+            let Some(shorter) = (0..fit.parts.len())
+                .map(|index| self.without(&fit, index))
+                .reduce(Fit::better)
             else {
                 break;
             };

@@ -32,9 +32,15 @@ impl Hyperbox {
         }
         let empty = || vec![(NEVER, 0); space.axes.len()];
         let sides = (points.into_par_iter())
-            .fold(empty, |sides, point| widened(sides, point.iter().map(|rank| (*rank, *rank))))
+            .fold(empty, |sides, point| {
+                widened(sides, point.iter().map(|rank| (*rank, *rank)))
+            })
             .reduce(empty, |a, b| widened(a, b.into_iter()));
-        Self { space: index, sides, weakest: space.weakest() }
+        Self {
+            space: index,
+            sides,
+            weakest: space.weakest(),
+        }
     }
 
     pub fn is_never(&self) -> bool {
@@ -53,15 +59,22 @@ impl Hyperbox {
     /// corners, which can then shut out the box's own traces.
     pub fn opened(&self, others: &[&[usize]], merit: impl Fn(&[Instance]) -> f64) -> Self {
         let (mut open, mut best) = (self.clone(), merit(&self.essential_corners()));
-        let outside: Vec<&[usize]> =
-            others.iter().copied().filter(|point| !self.contains(point)).collect();
+        let outside: Vec<&[usize]> = others
+            .iter()
+            .copied()
+            .filter(|point| !self.contains(point))
+            .collect();
         // Strong sides go first, since each of them takes an instance out of the formula.
         let sides = [true, false]
             .into_iter()
             .flat_map(|strong| (0..self.sides.len()).map(move |axis| (strong, axis)));
         for (strong, axis) in sides.filter(|_| !self.is_never()) {
             let (mut wider, (least, greatest)) = (open.clone(), open.sides[axis]);
-            wider.sides[axis] = if strong { (0, greatest) } else { (least, self.weakest[axis]) };
+            wider.sides[axis] = if strong {
+                (0, greatest)
+            } else {
+                (least, self.weakest[axis])
+            };
             if !outside.iter().any(|point| wider.contains(point)) {
                 let merit = merit(&wider.essential_corners());
                 if merit >= best {
@@ -104,7 +117,10 @@ impl Hyperbox {
     /// The L of Figure 4: the weak corner holds, and the strong one does not.
     pub fn l_shape(&self) -> Vec<Instance> {
         self.excluding(std::iter::once(
-            self.sides.iter().map(|(least, _)| least.checked_sub(1)).collect(),
+            self.sides
+                .iter()
+                .map(|(least, _)| least.checked_sub(1))
+                .collect(),
         ))
     }
 }

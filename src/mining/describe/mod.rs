@@ -29,20 +29,36 @@ pub struct Description {
 
 impl Description {
     pub fn all_of(instances: Vec<Instance>) -> Self {
-        Self { instances, disjunctive: false }
+        Self {
+            instances,
+            disjunctive: false,
+        }
     }
 
     pub fn negation(mut self) -> Self {
-        self.instances.iter_mut().for_each(|instance| instance.negated ^= true);
-        Self { disjunctive: !self.disjunctive && self.instances.len() != 1, ..self }
+        self.instances
+            .iter_mut()
+            .for_each(|instance| instance.negated ^= true);
+        Self {
+            disjunctive: !self.disjunctive && self.instances.len() != 1,
+            ..self
+        }
     }
 
     /// Source text that gives `formula` when pasted into the script.
     pub fn text(&self, spaces: &[Space]) -> String {
         let text = |instance: &Instance| {
             let call = spaces[instance.space].call(&instance.point);
-            let call = if instance.is_whole { format!("whole({call})") } else { call };
-            if instance.negated { format!("not {call}") } else { call }
+            let call = if instance.is_whole {
+                format!("whole({call})")
+            } else {
+                call
+            };
+            if instance.negated {
+                format!("not {call}")
+            } else {
+                call
+            }
         };
         let texts: Vec<String> = self.instances.iter().map(text).collect();
         if texts.is_empty() {
@@ -56,8 +72,16 @@ impl Description {
         let formula = |instance: &Instance| {
             let space = &spaces[instance.space];
             let plain = space.template.instance(&space.values(&instance.point));
-            let plain = if instance.is_whole { plain.under(Op::Whole) } else { plain };
-            if instance.negated { plain.under(Op::Not) } else { plain }
+            let plain = if instance.is_whole {
+                plain.under(Op::Whole)
+            } else {
+                plain
+            };
+            if instance.negated {
+                plain.under(Op::Not)
+            } else {
+                plain
+            }
         };
         let joined =
             self.instances.iter().map(formula).reduce(|all, next| {

@@ -55,7 +55,12 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const ALL: [Self; 4] = [Self::Fitted, Self::EssentialCorners, Self::OpenSided, Self::L];
+    pub const ALL: [Self; 4] = [
+        Self::Fitted,
+        Self::EssentialCorners,
+        Self::OpenSided,
+        Self::L,
+    ];
     pub const NAMES: &[&str] = &["fitted", "eq13", "open_sided", "l_shaped"];
 }
 
@@ -91,9 +96,14 @@ impl Clusters {
         span: Span,
     ) -> Result<Self> {
         let rows = (0..coordinates.values.nrows()).collect();
-        let (groups, trials) =
-            coordinates.partition(rows, method).map_err(|refusal| refusal.at(span))?;
-        Ok(Self { coordinates: Some(coordinates), trials, ..Self::new(subjects, groups) })
+        let (groups, trials) = coordinates
+            .partition(rows, method)
+            .map_err(|refusal| refusal.at(span))?;
+        Ok(Self {
+            coordinates: Some(coordinates),
+            trials,
+            ..Self::new(subjects, groups)
+        })
     }
 
     /// Clusters that have no formulas yet.
@@ -109,25 +119,36 @@ impl Clusters {
             Method::Spectral(_) | Method::OneClassSvm(_) => 0,
         };
         describable(asked.min(points.traces.len()), span)?;
-        let (prefixes, spaces) =
-            points.grids().map(|(prefix, space)| (prefix.to_string(), space.clone())).unzip();
+        let (prefixes, spaces) = points
+            .grids()
+            .map(|(prefix, space)| (prefix.to_string(), space.clone()))
+            .unzip();
         let clusters = Self::of_coordinates(
             Subjects::Traces(points.traces.clone()),
             Coordinates::of_points(&points, scaling),
             method,
             span,
         )?;
-        Ok(Self { points: Some(points), spaces, prefixes, ..clusters })
+        Ok(Self {
+            points: Some(points),
+            spaces,
+            prefixes,
+            ..clusters
+        })
     }
 
     pub fn of_table(table: &Table, method: &Method, scaling: Scaling, span: Span) -> Result<Self> {
         let coordinates = Coordinates::of_table(table, scaling)
             .map_err(|problem| Diagnostic::error(span, problem))?;
         let subjects = match table.column("trace") {
-            Some(Column::Texts(names)) => Subjects::Named { names: names.clone(), classes: None },
-            Some(Column::Numbers(names)) => {
-                Subjects::Named { names: names.iter().map(f64::to_string).collect(), classes: None }
-            }
+            Some(Column::Texts(names)) => Subjects::Named {
+                names: names.clone(),
+                classes: None,
+            },
+            Some(Column::Numbers(names)) => Subjects::Named {
+                names: names.iter().map(f64::to_string).collect(),
+                classes: None,
+            },
             _ => Subjects::Rows,
         };
         Self::of_coordinates(subjects, coordinates, method, span)
@@ -144,18 +165,22 @@ impl Clusters {
         let compared = terms.to_vec();
         let (terms, batch) = context.terms(traces, terms)?;
         let series = batch.each(|_, samples| {
-            let columns: Vec<Vec<f64>> =
-                terms.iter().map(|term| term.stream(samples, &[]).collect()).collect();
+            let columns: Vec<Vec<f64>> = terms
+                .iter()
+                .map(|term| term.stream(samples, &[]).collect())
+                .collect();
             let rows = 0..samples.ticks.len();
-            let known: Vec<usize> =
-                rows.filter(|row| columns.iter().all(|column| !column[*row].is_nan())).collect();
+            let known: Vec<usize> = rows
+                .filter(|row| columns.iter().all(|column| !column[*row].is_nan()))
+                .collect();
             Array2::from_shape_fn((known.len(), columns.len()), |(row, column)| {
                 columns[column][known[row]]
             })
         });
         let series: Vec<Array2<f64>> = series.collect();
-        if let Some(trace) =
-            series.iter().position(|series| series.iter().any(|value| value.is_infinite()))
+        if let Some(trace) = series
+            .iter()
+            .position(|series| series.iter().any(|value| value.is_infinite()))
         {
             return Err(Diagnostic::error(
                 span,
@@ -186,15 +211,22 @@ impl Clusters {
         method: &Method,
         span: Span,
     ) -> Result<Self> {
-        let coordinates =
-            self.coordinates.as_ref().filter(|_| self.points.is_some() || self.spaces.is_empty());
+        let coordinates = self
+            .coordinates
+            .as_ref()
+            .filter(|_| self.points.is_some() || self.spaces.is_empty());
         let coordinates = coordinates.ok_or_else(|| self.lacks_points(span))?;
         let mut groups = self.groups.clone();
         let (parts, trials) = coordinates
             .partition(groups.remove(cluster), method)
             .map_err(|refusal| refusal.at(span))?;
         let groups = Self::new(Subjects::Rows, [groups, parts].concat()).groups;
-        Self { groups, trials, ..self.clone() }.described(context, span)
+        Self {
+            groups,
+            trials,
+            ..self.clone()
+        }
+        .described(context, span)
     }
 
     pub fn len(&self) -> usize {
@@ -217,12 +249,17 @@ impl Clusters {
     }
 
     pub(super) fn lacks_points(&self, span: Span) -> Diagnostic {
-        Diagnostic::error(span, "this needs clusters that this script made from a projection")
-            .hint("those from `open`, `learn`, `dtw` or a plain table have no projected traces")
+        Diagnostic::error(
+            span,
+            "this needs clusters that this script made from a projection",
+        )
+        .hint("those from `open`, `learn`, `dtw` or a plain table have no projected traces")
     }
 
     pub(super) fn projected(&self, span: Span) -> Result<&Points> {
-        self.points.as_deref().ok_or_else(|| self.lacks_points(span))
+        self.points
+            .as_deref()
+            .ok_or_else(|| self.lacks_points(span))
     }
 
     /// A cluster's box in each template.
@@ -231,7 +268,9 @@ impl Clusters {
             Hyperbox::around(
                 index,
                 &each.space,
-                self.groups[cluster].par_iter().map(|trace| each.point(*trace)),
+                self.groups[cluster]
+                    .par_iter()
+                    .map(|trace| each.point(*trace)),
             )
         };
         points.projections.iter().enumerate().map(around).collect()
@@ -240,7 +279,10 @@ impl Clusters {
     /// A cluster's formula and its text.
     pub fn formula(&self, cluster: usize, shape: Shape, span: Span) -> Result<(Expr, String)> {
         let description = self.description(cluster, shape, span)?;
-        Ok((description.formula(&self.spaces), description.text(&self.spaces)))
+        Ok((
+            description.formula(&self.spaces),
+            description.text(&self.spaces),
+        ))
     }
 
     /// The clusters whose formula each trace satisfies.
@@ -271,8 +313,13 @@ impl Clusters {
         span: Span,
     ) -> Result<Table> {
         let claims = self.claims(context, traces, shape, span)?;
-        let only =
-            |claims: &Vec<usize>| if let [cluster] = claims[..] { Some(cluster) } else { None };
+        let only = |claims: &Vec<usize>| {
+            if let [cluster] = claims[..] {
+                Some(cluster)
+            } else {
+                None
+            }
+        };
         let cluster = Column::Numbers(
             claims
                 .iter()

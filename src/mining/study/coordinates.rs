@@ -28,35 +28,61 @@ pub struct Trial {
 
 fn filled(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Array2<f64> {
     let mut values = Array2::zeros((rows, columns));
-    let cells = values.as_slice_mut().unwrap_or_default().par_chunks_mut(columns.max(1));
-    cells.with_min_len(4096).enumerate().for_each(|(row, cells)| {
-        cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = value(row, column))
-    });
+    let cells = values
+        .as_slice_mut()
+        .unwrap_or_default()
+        .par_chunks_mut(columns.max(1));
+    cells
+        .with_min_len(4096)
+        .enumerate()
+        .for_each(|(row, cells)| {
+            cells
+                .iter_mut()
+                .enumerate()
+                .for_each(|(column, cell)| *cell = value(row, column))
+        });
     values
 }
 
 impl Coordinates {
     fn new(names: Vec<String>, values: Array2<f64>, steps: Vec<f64>, scaling: Scaling) -> Self {
         let fit = |column: usize| {
-            let found: ndarray::Array1<f64> =
-                values.column(column).iter().copied().filter(|value| !value.is_nan()).collect();
+            let found: ndarray::Array1<f64> = values
+                .column(column)
+                .iter()
+                .copied()
+                .filter(|value| !value.is_nan())
+                .collect();
             let fitted = Scaler::fit(found.insert_axis(Axis(1)).view(), scaling);
             (fitted.offset[0], fitted.scale[0])
         };
         let (offset, scale) = (0..values.ncols()).into_par_iter().map(fit).unzip();
         let scaler = Scaler { offset, scale };
-        Self { names, values, steps, scaler }
+        Self {
+            names,
+            values,
+            steps,
+            scaler,
+        }
     }
 
     pub fn of_points(points: &Points, scaling: Scaling) -> Self {
         let axes: Vec<_> = points
             .projections
             .iter()
-            .flat_map(|each| each.space.axes.iter().enumerate().map(move |axis| (each, axis)))
+            .flat_map(|each| {
+                each.space
+                    .axes
+                    .iter()
+                    .enumerate()
+                    .map(move |axis| (each, axis))
+            })
             .collect();
         let values = filled(points.traces.len(), axes.len(), |trace, column| {
             let (projection, (index, axis)) = axes[column];
-            projection.found(trace).map_or(f64::NAN, |point| axis.value(point[index]))
+            projection
+                .found(trace)
+                .map_or(f64::NAN, |point| axis.value(point[index]))
         });
         let names = axes
             .iter()
@@ -89,22 +115,30 @@ impl Coordinates {
                 ));
             }
         }
-        let values = filled(table.len(), columns.len(), |row, column| columns[column][row]);
+        let values = filled(table.len(), columns.len(), |row, column| {
+            columns[column][row]
+        });
         Ok(Self::new(names, values, vec![0.0; columns.len()], scaling))
     }
 
     pub fn rows(&self, rows: &[usize]) -> Self {
-        Self { values: self.values.select(Axis(0), rows), ..self.clone() }
+        Self {
+            values: self.values.select(Axis(0), rows),
+            ..self.clone()
+        }
     }
 
     /// The columns in which a row has a value.
     pub fn present(&self, row: usize) -> Vec<usize> {
-        (0..self.names.len()).filter(|column| !self.values[(row, *column)].is_nan()).collect()
+        (0..self.names.len())
+            .filter(|column| !self.values[(row, *column)].is_nan())
+            .collect()
     }
 
     pub fn scaled(&self, rows: &[usize], columns: &[usize]) -> Array2<f64> {
         filled(rows.len(), columns.len(), |row, column| {
-            self.scaler.scaled(columns[column], self.values[(rows[row], columns[column])])
+            self.scaler
+                .scaled(columns[column], self.values[(rows[row], columns[column])])
         })
     }
 
@@ -134,7 +168,10 @@ impl Coordinates {
             let renumber = |group: Vec<usize>| group.into_iter().map(|index| rows[index]).collect();
             groups.par_extend(grouped(&partition.labels).into_par_iter().map(renumber));
             if !partition.scores.is_empty() {
-                trials.push(Trial { traces: rows.len(), scores: partition.scores });
+                trials.push(Trial {
+                    traces: rows.len(),
+                    scores: partition.scores,
+                });
             }
         }
         Ok((groups, trials))
@@ -153,6 +190,9 @@ pub fn labels(groups: &[Vec<usize>]) -> Vec<usize> {
 /// The indices that have each label.
 pub fn grouped(labels: &[usize]) -> Vec<Vec<usize>> {
     let mut groups = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
-    labels.iter().enumerate().for_each(|(index, label)| groups[*label].push(index));
+    labels
+        .iter()
+        .enumerate()
+        .for_each(|(index, label)| groups[*label].push(index));
     groups
 }

@@ -72,14 +72,25 @@ fn distinct<T>(ranked: Vec<T>, labels: impl Fn(&T) -> Vec<usize>) -> Vec<T> {
 
 impl Discovery {
     fn mixture(&self, k: usize, restarts: usize) -> Method {
-        Method::Gmm(Gmm { k: Some(k), restarts, seed: self.seed, ..Gmm::default() })
+        Method::Gmm(Gmm {
+            k: Some(k),
+            restarts,
+            seed: self.seed,
+            ..Gmm::default()
+        })
     }
 
     /// The best grouping by some views into a wanted number of clusters.
     fn attempt(&self, all: &[View], views: Vec<usize>, evidence: &Evidence) -> Option<Trial> {
-        let projections: Vec<_> = views.iter().map(|view| all[*view].projection.clone()).collect();
+        let projections: Vec<_> = views
+            .iter()
+            .map(|view| all[*view].projection.clone())
+            .collect();
         let coordinates = Coordinates::of_points(
-            &Points { traces: projections[0].job.batch.traces.clone(), projections },
+            &Points {
+                traces: projections[0].job.batch.traces.clone(),
+                projections,
+            },
             Scaling::MinMax,
         );
         // Traces that are `never` make a cluster beside the mixture's own.
@@ -87,7 +98,10 @@ impl Discovery {
         let grouping = |&wanted: &usize| {
             let k = wanted.checked_sub(spare).filter(|k| *k > 0)?;
             let (groups, _) = coordinates
-                .partition((0..coordinates.values.nrows()).collect(), &self.mixture(k, 3))
+                .partition(
+                    (0..coordinates.values.nrows()).collect(),
+                    &self.mixture(k, 3),
+                )
                 .ok()?;
             let labels = super::coordinates::labels(&groups);
             let separation =
@@ -99,8 +113,15 @@ impl Discovery {
                 separation: separation / PAIR_HANDICAP.powi(views.len() as i32 - 1),
             })
         };
-        let sizes = if self.k.is_some() { self.k.as_slice() } else { &SIZES };
-        sizes.iter().filter_map(grouping).max_by(|a, b| a.separation.total_cmp(&b.separation))
+        let sizes = if self.k.is_some() {
+            self.k.as_slice()
+        } else {
+            &SIZES
+        };
+        sizes
+            .iter()
+            .filter_map(grouping)
+            .max_by(|a, b| a.separation.total_cmp(&b.separation))
     }
 
     /// The sample's groupings, best first.
@@ -124,12 +145,17 @@ impl Discovery {
             trials
         };
         let mut trials = attempt_all((0..views.len()).map(|view| vec![view]).collect(), 0.1);
-        let best: Vec<usize> =
-            trials.iter().take(PAIRED_VIEWS).map(|trial| trial.views[0]).collect();
+        let best: Vec<usize> = trials
+            .iter()
+            .take(PAIRED_VIEWS)
+            .map(|trial| trial.views[0])
+            .collect();
         let pairs =
             (0..best.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         trials.extend(attempt_all(
-            pairs.map(|pair| pair.map(|index| best[index]).into()).collect(),
+            pairs
+                .map(|pair| pair.map(|index| best[index]).into())
+                .collect(),
             0.2,
         ));
         trials.sort_by(|a, b| b.separation.total_cmp(&a.separation));
@@ -148,7 +174,9 @@ impl Discovery {
             done += share;
             progress(((done * 100.0) as usize).min(99), 100);
         };
-        if !self.k.is_none_or(|k| (2..=traces.len().min(SAMPLE / 10)).contains(&k))
+        if !self
+            .k
+            .is_none_or(|k| (2..=traces.len().min(SAMPLE / 10)).contains(&k))
             || traces.len() < 2
         {
             let message = format!(
@@ -158,10 +186,13 @@ impl Discovery {
             return Err(Diagnostic::error(span, message));
         }
         let sample: Vec<usize> = even_sample(traces.len(), SAMPLE).collect();
-        let searches =
-            prepare(context, &traces.subset(sample.iter().copied()), pool, span, || {
-                advance(0.1 / pool.len() as f64)
-            })?;
+        let searches = prepare(
+            context,
+            &traces.subset(sample.iter().copied()),
+            pool,
+            span,
+            || advance(0.1 / pool.len() as f64),
+        )?;
         let share = 0.4 / searches.len() as f64;
         let mut views = Vec::new();
         for (space, job) in searches {
@@ -170,30 +201,40 @@ impl Discovery {
         }
         let (views, evidence) = Evidence::gather(views);
         let mut ranked = Vec::new();
-        for trial in
-            distinct(self.screen(&views, &evidence, &mut advance), |trial| trial.labels.clone())
-        {
+        for trial in distinct(self.screen(&views, &evidence, &mut advance), |trial| {
+            trial.labels.clone()
+        }) {
             let (searches, text) =
                 views::side_by_side(trial.views.iter().map(|view| &views[*view]), span);
-            ranked.extend(self.finish(context, traces, &searches, trial.k).ok().and_then(
-                |clusters| {
-                    let labels = clusters.labels();
-                    let coordinates = clusters.coordinates.as_ref()?.rows(&sample);
-                    let separation = evidence.separation(
-                        &coordinates,
-                        &sample.iter().map(|trace| labels[*trace]).collect::<Vec<_>>(),
-                    );
-                    let fidelity =
-                        clusters.formulas.iter().map(|named| named.scores.f1()).sum::<f64>()
+            ranked.extend(
+                self.finish(context, traces, &searches, trial.k)
+                    .ok()
+                    .and_then(|clusters| {
+                        let labels = clusters.labels();
+                        let coordinates = clusters.coordinates.as_ref()?.rows(&sample);
+                        let separation = evidence.separation(
+                            &coordinates,
+                            &sample
+                                .iter()
+                                .map(|trace| labels[*trace])
+                                .collect::<Vec<_>>(),
+                        );
+                        let fidelity = clusters
+                            .formulas
+                            .iter()
+                            .map(|named| named.scores.f1())
+                            .sum::<f64>()
                             / clusters.len() as f64;
-                    self.k.is_none_or(|k| k == clusters.len()).then(|| Candidate {
-                        text,
-                        separation,
-                        fidelity,
-                        clusters: Rc::new(clusters),
-                    })
-                },
-            ));
+                        self.k
+                            .is_none_or(|k| k == clusters.len())
+                            .then(|| Candidate {
+                                text,
+                                separation,
+                                fidelity,
+                                clusters: Rc::new(clusters),
+                            })
+                    }),
+            );
             advance(0.2 / FINALISTS as f64);
         }
         progress(100, 100);
@@ -205,7 +246,9 @@ impl Discovery {
             )
             .hint("try other signals, or a smaller `k`"));
         }
-        Ok(Candidates { ranked: distinct(ranked, |candidate| candidate.clusters.labels()) })
+        Ok(Candidates {
+            ranked: distinct(ranked, |candidate| candidate.clusters.labels()),
+        })
     }
 
     /// Does what a script would do with the searches. It fails on a term that is NaN outside the sample.
@@ -239,7 +282,10 @@ impl Candidates {
             |share: fn(&Candidate) -> f64| Column::Shares(self.ranked.iter().map(share).collect());
         Table::default()
             .with("rank", Column::counts(0..self.ranked.len()))
-            .with("template", Column::texts(self.ranked.iter().map(|candidate| &candidate.text)))
+            .with(
+                "template",
+                Column::texts(self.ranked.iter().map(|candidate| &candidate.text)),
+            )
             .with(
                 "clusters",
                 Column::counts(self.ranked.iter().map(|candidate| candidate.clusters.len())),

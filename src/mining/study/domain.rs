@@ -24,7 +24,12 @@ fn table<'a>(
     points: impl Iterator<Item = &'a [usize]> + Clone,
 ) -> Table {
     let parameters = columns(space, "", points.clone(), false);
-    with_grids(first.with_all(parameters).with_all([at_end(space, "", points)]), [("", space)])
+    with_grids(
+        first
+            .with_all(parameters)
+            .with_all([at_end(space, "", points)]),
+        [("", space)],
+    )
 }
 
 /// The strongest points that hold.
@@ -41,9 +46,16 @@ pub struct Fronts {
 
 /// A table with no columns yet, which `plot` can draw.
 fn drawable(space: &Space, job: &Job, fronts: Arc<[Front]>, is_shared: bool) -> Table {
-    let origin =
-        Fronts { space: space.clone(), traces: job.batch.traces.clone(), fronts, is_shared };
-    Table { origin: Some(Arc::new(origin)), ..Table::default() }
+    let origin = Fronts {
+        space: space.clone(),
+        traces: job.batch.traces.clone(),
+        fronts,
+        is_shared,
+    };
+    Table {
+        origin: Some(Arc::new(origin)),
+        ..Table::default()
+    }
 }
 
 /// The fronts of some traces. `points` counts those of all traces so far.
@@ -61,17 +73,29 @@ fn fronts(
             .then_some(front)
     });
     fronts.collect::<Option<_>>().ok_or_else(|| {
-        too_much_work(span, &format!("{steps} steps for a trace, or {MOST_POINTS} points in all"))
+        too_much_work(
+            span,
+            &format!("{steps} steps for a trace, or {MOST_POINTS} points in all"),
+        )
     })
 }
 
 pub fn boundaries(space: &Space, job: &Job, span: Span) -> Result<(Arc<[Front]>, Table)> {
     let points = AtomicUsize::new(0);
-    let mut all = fronts(space, job, &Vec::from_iter(0..job.batch.len()), &points, span)?;
+    let mut all = fronts(
+        space,
+        job,
+        &Vec::from_iter(0..job.batch.len()),
+        &points,
+        span,
+    )?;
 
     let again = job.owing_to_the_end(|trace| &all[trace])?;
     if !again.is_empty() {
-        points.fetch_sub(again.iter().map(|trace| all[*trace].len()).sum(), Ordering::Relaxed);
+        points.fetch_sub(
+            again.iter().map(|trace| all[*trace].len()).sum(),
+            Ordering::Relaxed,
+        );
         let whole = fronts(space, &job.under_whole()?, &again, &points, span)?;
         for (trace, front) in again.into_iter().zip(whole) {
             all[trace] = front;
@@ -116,7 +140,9 @@ pub fn tightest(space: &Space, job: &Job, search: &Search) -> Result<(Option<Vec
 
     let never = vec![NEVER; space.axes.len()];
     let row = [point.as_deref().unwrap_or(&never)];
-    let formula = point.as_ref().map_or(Column::Absent, |point| Column::texts([space.call(point)]));
+    let formula = point
+        .as_ref()
+        .map_or(Column::Absent, |point| Column::texts([space.call(point)]));
     let table = Table::default()
         .with_all(columns(space, "", row.into_iter(), true))
         .with("formula", formula)

@@ -12,19 +12,32 @@ use crate::logic::{Core, Extent, Grid, Polarity, Search};
 /// The template itself keeps its ranges, so that its polarities are as they were.
 fn space(search: &Search, grids: Option<&Vec<Grid>>) -> Result<(Space, Core)> {
     let template = &search.template;
-    let grids =
-        grids.filter(|grids| grids.len() == template.parameters.len()).ok_or_else(|| {
+    let grids = grids
+        .filter(|grids| grids.len() == template.parameters.len())
+        .ok_or_else(|| {
             Diagnostic::error(search.span, "the grids were fixed for another template")
         })?;
     let parameters = template.parameters.iter().zip(template.polarities());
-    let axes = parameters.zip(grids).map(|((parameter, polarity), grid)| Axis {
-        name: parameter.name.clone(),
-        grid: grid.clone(),
-        polarity: polarity.unwrap_or(Polarity::Positive),
-    });
+    let axes = parameters
+        .zip(grids)
+        .map(|((parameter, polarity), grid)| Axis {
+            name: parameter.name.clone(),
+            grid: grid.clone(),
+            polarity: polarity.unwrap_or(Polarity::Positive),
+        });
     let mut core = Core::new(&template.body, vec![Extent::ANY; grids.len()]);
-    core.parameters = grids.iter().map(|grid| Extent::new(grid.low(), grid.high())).collect();
-    Ok((Space { template: (**template).clone(), axes: axes.collect(), is_clipped: false }, core))
+    core.parameters = grids
+        .iter()
+        .map(|grid| Extent::new(grid.low(), grid.high()))
+        .collect();
+    Ok((
+        Space {
+            template: (**template).clone(),
+            axes: axes.collect(),
+            is_clipped: false,
+        },
+        core,
+    ))
 }
 
 impl Points {
@@ -46,7 +59,10 @@ impl Points {
 
     /// For each search, the point of each trace, end to end.
     pub fn ranks(&self) -> Vec<Vec<usize>> {
-        self.projections.iter().map(|projection| projection.ranks.clone()).collect()
+        self.projections
+            .iter()
+            .map(|projection| projection.ranks.clone())
+            .collect()
     }
 
     /// Joins the `ranks` of each share of some traces, whose files are not read. `has_gaps` is
@@ -61,8 +77,12 @@ impl Points {
     ) -> Result<Self> {
         Self::of_each(traces, searches, |index, search| {
             let (space, core) = space(search, grids.get(index))?;
-            let ranks: Vec<usize> =
-                shares.iter().filter_map(|share| share.get(index)).flatten().copied().collect();
+            let ranks: Vec<usize> = shares
+                .iter()
+                .filter_map(|share| share.get(index))
+                .flatten()
+                .copied()
+                .collect();
             let fits = |(rank, axis): (&usize, &Axis)| *rank == NEVER || *rank <= axis.weakest();
             if ranks.len() != traces.len() * space.axes.len()
                 || !ranks.iter().zip(space.axes.iter().cycle()).all(fits)
@@ -70,11 +90,21 @@ impl Points {
                 let problem = "the workers projected another template than this";
                 return Err(Diagnostic::error(search.span, problem));
             }
-            let core = if has_gaps { core.with_gaps(0..core.inputs.len()) } else { core };
+            let core = if has_gaps {
+                core.with_gaps(0..core.inputs.len())
+            } else {
+                core
+            };
             let batch = Batch::unread(traces, &core.inputs);
             let (space, job) = context.searching(space, core, batch)?;
             let (job, order) = (Arc::new(job), search.order.clone());
-            Ok(Projection { space, job, order, prefix: String::new(), ranks })
+            Ok(Projection {
+                space,
+                job,
+                order,
+                prefix: String::new(),
+                ranks,
+            })
         })
     }
 }

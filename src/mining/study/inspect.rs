@@ -29,7 +29,14 @@ fn with_scores(table: Table, texts: Vec<String>, scores: &[Scores]) -> Table {
         ("recall", shares(|s| s.recall)),
     ];
     table.with_all(columns.map(|(name, column)| {
-        (name.into(), if scores.is_empty() { Column::Absent } else { column })
+        (
+            name.into(),
+            if scores.is_empty() {
+                Column::Absent
+            } else {
+                column
+            },
+        )
     }))
 }
 
@@ -43,18 +50,33 @@ pub struct Representatives {
 
 impl Clusters {
     pub fn traces(&self) -> Option<&Traces> {
-        if let Subjects::Traces(traces) = &self.subjects { Some(traces) } else { None }
+        if let Subjects::Traces(traces) = &self.subjects {
+            Some(traces)
+        } else {
+            None
+        }
     }
 
     pub fn member_noun(&self) -> &'static str {
-        if let Subjects::Rows = self.subjects { "row" } else { "trace" }
+        if let Subjects::Rows = self.subjects {
+            "row"
+        } else {
+            "trace"
+        }
     }
 
     /// The signals that the clusters were found by.
     pub fn signals(&self) -> Vec<Expr> {
-        let read = self.spaces.iter().map(|space| &space.template.body).chain(&self.compared);
+        let read = self
+            .spaces
+            .iter()
+            .map(|space| &space.template.body)
+            .chain(&self.compared);
         let all = Expr::new(Op::And, read.cloned().collect(), Span::default());
-        all.find(|part| matches!(part.op(), Op::Signal(_))).into_iter().cloned().collect()
+        all.find(|part| matches!(part.op(), Op::Signal(_)))
+            .into_iter()
+            .cloned()
+            .collect()
     }
 
     pub fn table(&self) -> Table {
@@ -64,7 +86,10 @@ impl Clusters {
         let scores: Vec<Scores> = self.formulas.iter().map(|named| named.scores).collect();
         table = with_scores(
             table,
-            self.formulas.iter().map(|named| named.description.text(&self.spaces)).collect(),
+            self.formulas
+                .iter()
+                .map(|named| named.description.text(&self.spaces))
+                .collect(),
             &scores,
         );
         if let Some((classes, held_out)) = &self.learned {
@@ -74,14 +99,17 @@ impl Clusters {
                     Column::Shares(scores.iter().map(|scores| scores.accuracy).collect()),
                 )
                 .with("class", Column::texts(classes));
-            table
-                .notes
-                .push(format!("measured on {} held out from the fit", counted(*held_out, "trace")));
+            table.notes.push(format!(
+                "measured on {} held out from the fit",
+                counted(*held_out, "trace")
+            ));
             table.extras.insert("held_out".into(), json!(held_out));
         }
         if let Some(Coordinates { names, values, .. }) = &self.coordinates {
             let range = |column: usize, group: &[usize]| {
-                let values = group.par_iter().map(|member| [values[(*member, column)]; 2]);
+                let values = group
+                    .par_iter()
+                    .map(|member| [values[(*member, column)]; 2]);
                 let [low, high] =
                     values.reduce(|| [f64::NAN; 2], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
                 if low.is_nan() {
@@ -91,19 +119,28 @@ impl Clusters {
                 }
             };
             let ranges = |(column, name): (usize, &String)| {
-                (name.clone(), Column::texts(self.groups.iter().map(|group| range(column, group))))
+                (
+                    name.clone(),
+                    Column::texts(self.groups.iter().map(|group| range(column, group))),
+                )
             };
             table = table.with_all(names.iter().enumerate().map(ranges));
         }
-        table = with_grids(table, self.prefixes.iter().map(String::as_str).zip(&self.spaces));
+        table = with_grids(
+            table,
+            self.prefixes.iter().map(String::as_str).zip(&self.spaces),
+        );
         for trial in &self.trials {
             let best = trial
                 .scores
                 .iter()
                 .min_by(|a, b| a.bic.total_cmp(&b.bic))
                 .map_or(1, |score| score.k);
-            let scores: Vec<String> =
-                trial.scores.iter().map(|score| format!("{}: {:.0}", score.k, score.bic)).collect();
+            let scores: Vec<String> = trial
+                .scores
+                .iter()
+                .map(|score| format!("{}: {:.0}", score.k, score.bic))
+                .collect();
             table.notes.push(format!(
                 "k = {best} has the least BIC on {} ({})",
                 counted(trial.traces, "trace"),
@@ -122,10 +159,13 @@ impl Clusters {
 
     pub fn label_table(&self) -> Table {
         let labels = self.labels();
-        let classes: Option<Vec<&str>> =
-            (0..labels.len()).map(|index| self.subjects.class(index)).collect();
-        let table = Table::default()
-            .with("trace", Column::texts((0..labels.len()).map(|index| self.subjects.name(index))));
+        let classes: Option<Vec<&str>> = (0..labels.len())
+            .map(|index| self.subjects.class(index))
+            .collect();
+        let table = Table::default().with(
+            "trace",
+            Column::texts((0..labels.len()).map(|index| self.subjects.name(index))),
+        );
         table
             .with("cluster", Column::counts(labels))
             .with_all(classes.map(|classes| ("label".into(), Column::texts(classes))))
@@ -136,22 +176,30 @@ impl Clusters {
         let (Some(coordinates), group) = (&self.coordinates, &self.groups[cluster]) else {
             return Vec::new();
         };
-        let ends = coordinates.present(group[0]).into_iter().flat_map(|column| {
-            [("least", 1.0), ("greatest", -1.0)].map(|(word, sign)| {
-                let value = |member: &&usize| sign * coordinates.values[(**member, column)];
-                let member = group.par_iter().min_by(|a, b| value(a).total_cmp(&value(b)));
-                (
-                    format!("{word} {}", coordinates.names[column]),
-                    member.copied().unwrap_or(group[0]),
-                )
-            })
-        });
+        let ends = coordinates
+            .present(group[0])
+            .into_iter()
+            .flat_map(|column| {
+                [("least", 1.0), ("greatest", -1.0)].map(|(word, sign)| {
+                    let value = |member: &&usize| sign * coordinates.values[(**member, column)];
+                    let member = group
+                        .par_iter()
+                        .min_by(|a, b| value(a).total_cmp(&value(b)));
+                    (
+                        format!("{word} {}", coordinates.names[column]),
+                        member.copied().unwrap_or(group[0]),
+                    )
+                })
+            });
         ends.collect()
     }
 
     /// The most typical member of each cluster is the nearest to its mean, on scaled columns.
     pub fn representatives(&self, span: Span) -> Result<Table> {
-        let coordinates = self.coordinates.as_ref().ok_or_else(|| self.lacks_points(span))?;
+        let coordinates = self
+            .coordinates
+            .as_ref()
+            .ok_or_else(|| self.lacks_points(span))?;
         let mut rows: Vec<(usize, String, usize)> = Vec::new();
         for (cluster, group) in self.groups.iter().enumerate() {
             let scaled = coordinates.scaled(group, &coordinates.present(group[0]));
@@ -162,35 +210,47 @@ impl Clusters {
                 .unwrap_or(0);
             rows.push((cluster, "typical".into(), group[typical]));
             rows.extend(
-                self.extremes(cluster).into_iter().map(|(role, member)| (cluster, role, member)),
+                self.extremes(cluster)
+                    .into_iter()
+                    .map(|(role, member)| (cluster, role, member)),
             );
         }
         let values = |(column, name): (usize, &String)| {
             (
                 name.clone(),
                 Column::Numbers(
-                    rows.iter().map(|row| coordinates.values[(row.2, column)]).collect(),
+                    rows.iter()
+                        .map(|row| coordinates.values[(row.2, column)])
+                        .collect(),
                 ),
             )
         };
-        let members =
-            rows.chunk_by(|a, b| a.0 == b.0).map(|own| own.iter().map(|row| row.2).collect());
+        let members = rows
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|own| own.iter().map(|row| row.2).collect());
         let origin = Representatives {
             traces: self.traces().cloned(),
             signals: self.signals(),
             members: members.collect(),
         };
-        Ok(Table { origin: Some(Arc::new(origin)), ..Table::default() }
-            .with("cluster", Column::counts(rows.iter().map(|row| row.0)))
-            .with("role", Column::texts(rows.iter().map(|row| &row.1)))
-            .with("trace", Column::texts(rows.iter().map(|row| self.subjects.name(row.2))))
-            .with_all(coordinates.names.iter().enumerate().map(values)))
+        Ok(Table {
+            origin: Some(Arc::new(origin)),
+            ..Table::default()
+        }
+        .with("cluster", Column::counts(rows.iter().map(|row| row.0)))
+        .with("role", Column::texts(rows.iter().map(|row| &row.1)))
+        .with(
+            "trace",
+            Column::texts(rows.iter().map(|row| self.subjects.name(row.2))),
+        )
+        .with_all(coordinates.names.iter().enumerate().map(values)))
     }
 
     /// The clusters whose box each trace's point is in.
     fn is_in_box<'p>(&self, points: &'p Points) -> impl Fn(usize, usize) -> bool + use<'p> {
-        let boxes: Vec<Vec<Hyperbox>> =
-            (0..self.len()).map(|cluster| self.boxes(points, cluster)).collect();
+        let boxes: Vec<Vec<Hyperbox>> = (0..self.len())
+            .map(|cluster| self.boxes(points, cluster))
+            .collect();
         move |trace: usize, cluster: usize| {
             boxes[cluster]
                 .iter()
@@ -202,7 +262,11 @@ impl Clusters {
     fn box_claims(&self, points: &Points) -> Vec<Vec<usize>> {
         let inside = self.is_in_box(points);
         (0..points.traces.len())
-            .map(|trace| (0..self.len()).filter(|cluster| inside(trace, *cluster)).collect())
+            .map(|trace| {
+                (0..self.len())
+                    .filter(|cluster| inside(trace, *cluster))
+                    .collect()
+            })
             .collect()
     }
 
@@ -255,7 +319,12 @@ impl Clusters {
         }
         let claims = self.box_claims(points);
         rows.extend((0..self.len()).map(|cluster| {
-            (cluster, "box", self.box_text(points, cluster), measure(&claims, cluster))
+            (
+                cluster,
+                "box",
+                self.box_text(points, cluster),
+                measure(&claims, cluster),
+            )
         }));
         rows.sort_by_key(|row| row.0);
         let table = Table::default()
@@ -263,8 +332,10 @@ impl Clusters {
             .with("description", Column::texts(rows.iter().map(|row| row.1)));
         let (texts, scores): (Vec<String>, Vec<Scores>) =
             rows.into_iter().map(|row| (row.2, row.3)).unzip();
-        Ok(with_scores(table, texts, &scores)
-            .with("f1", Column::Shares(scores.iter().map(|scores| scores.f1()).collect())))
+        Ok(with_scores(table, texts, &scores).with(
+            "f1",
+            Column::Shares(scores.iter().map(|scores| scores.f1()).collect()),
+        ))
     }
 
     /// The pairs of clusters that claim the same traces, by their boxes or by their formulas.
@@ -286,7 +357,9 @@ impl Clusters {
         let satisfies = |trace: usize, cluster: usize| accepted[cluster][trace];
         for trace in 0..points.traces.len() {
             let tests: [&dyn Fn(&usize) -> bool; 2] =
-                [&|cluster| inside(trace, *cluster), &|cluster| satisfies(trace, *cluster)];
+                [&|cluster| inside(trace, *cluster), &|cluster| {
+                    satisfies(trace, *cluster)
+                }];
             for (kind, test) in tests.into_iter().enumerate() {
                 claims.clear();
                 claims.extend((0..self.len()).filter(test));
@@ -296,8 +369,14 @@ impl Clusters {
         Ok(Table::default()
             .with("first", Column::counts(pairs.keys().map(|pair| pair.0)))
             .with("second", Column::counts(pairs.keys().map(|pair| pair.1)))
-            .with("boxes", Column::counts(pairs.values().map(|counts| counts[0])))
-            .with("formulas", Column::counts(pairs.values().map(|counts| counts[1]))))
+            .with(
+                "boxes",
+                Column::counts(pairs.values().map(|counts| counts[0])),
+            )
+            .with(
+                "formulas",
+                Column::counts(pairs.values().map(|counts| counts[1])),
+            ))
     }
 
     fn against_classes(&self, span: Span) -> Result<(Vec<String>, Contingency)> {
@@ -322,6 +401,9 @@ impl Clusters {
         let (_, contingency) = self.against_classes(span)?;
         Ok(Table::default()
             .with("purity", Column::Shares(vec![contingency.purity()]))
-            .with("adjusted_rand_index", Column::Shares(vec![contingency.adjusted_rand_index()])))
+            .with(
+                "adjusted_rand_index",
+                Column::Shares(vec![contingency.adjusted_rand_index()]),
+            ))
     }
 }

@@ -64,7 +64,9 @@ impl Learning {
         let [(training, answers), (testing, truths)] = [fitted, held_out].map(|part| {
             (
                 traces.subset(part.iter().copied()),
-                part.iter().map(|trace| labels[*trace]).collect::<Vec<usize>>(),
+                part.iter()
+                    .map(|trace| labels[*trace])
+                    .collect::<Vec<usize>>(),
             )
         });
         let (mut done, total) = (0, pool.len() * (1 + names.len()));
@@ -84,13 +86,22 @@ impl Learning {
                 fitter.describe(|trace| answers[trace] == class, &[], self.instances, 1.0);
             let accepted = context.verdicts(&testing, &description.formula(&spaces))?;
             let scores = Scores::measure(
-                accepted.into_iter().zip(truths.iter().map(|label| *label == class)),
+                accepted
+                    .into_iter()
+                    .zip(truths.iter().map(|label| *label == class)),
             );
-            clusters.formulas.push(Named { description, scores });
+            clusters.formulas.push(Named {
+                description,
+                scores,
+            });
             advance(pool.len());
         }
         clusters.learned = Some((
-            clusters.groups.iter().map(|group| names[classes[group[0]]].clone()).collect(),
+            clusters
+                .groups
+                .iter()
+                .map(|group| names[classes[group[0]]].clone())
+                .collect(),
             testing.len(),
         ));
         clusters.keep_spaces(&spaces);
@@ -102,15 +113,24 @@ impl Clusters {
     /// Keeps those of a pool's spaces that the formulas use.
     fn keep_spaces(&mut self, spaces: &[Space]) {
         let mut used: Vec<usize> = Vec::new();
-        for instance in self.formulas.iter_mut().flat_map(|named| &mut named.description.instances)
+        for instance in self
+            .formulas
+            .iter_mut()
+            .flat_map(|named| &mut named.description.instances)
         {
             if !used.contains(&instance.space) {
                 used.push(instance.space);
             }
-            instance.space = used.iter().take_while(|space| **space != instance.space).count();
+            instance.space = used
+                .iter()
+                .take_while(|space| **space != instance.space)
+                .count();
         }
         self.spaces = used.iter().map(|space| spaces[*space].clone()).collect();
-        self.prefixes =
-            self.spaces.iter().map(|space| format!("{}.", space.partial_call())).collect();
+        self.prefixes = self
+            .spaces
+            .iter()
+            .map(|space| format!("{}.", space.partial_call()))
+            .collect();
     }
 }

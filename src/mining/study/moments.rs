@@ -25,8 +25,13 @@ struct Running {
 }
 
 impl Running {
-    const EMPTY: Self =
-        Self { count: 0, unit: f64::MIN_POSITIVE, first: 0.0, mean: 0.0, squares: 0.0 };
+    const EMPTY: Self = Self {
+        count: 0,
+        unit: f64::MIN_POSITIVE,
+        first: 0.0,
+        mean: 0.0,
+        squares: 0.0,
+    };
 
     /// NaN is a value that is unknown.
     fn add(&mut self, value: f64) {
@@ -61,7 +66,11 @@ impl Running {
     }
 
     fn mean(&self) -> f64 {
-        if self.count == 0 { f64::NAN } else { (self.first + self.mean) * self.unit }
+        if self.count == 0 {
+            f64::NAN
+        } else {
+            (self.first + self.mean) * self.unit
+        }
     }
 
     fn deviation(&self) -> f64 {
@@ -71,11 +80,21 @@ impl Running {
 
 /// The traces' own step where that gives few enough rows, and otherwise a round one.
 fn usual_step(traces: &Traces, longest: f64) -> f64 {
-    traces.sampling_step().filter(|step| longest / step <= 1000.0).unwrap_or_else(|| {
-        let exponent = if longest > 0.0 { (longest / 200.0).log10().floor() as i32 } else { 0 };
-        let steps = [1, 2, 5, 10].map(|digit| nearest_f64(digit, exponent));
-        steps.into_iter().find(|step| longest / step <= 200.0).unwrap_or(steps[3])
-    })
+    traces
+        .sampling_step()
+        .filter(|step| longest / step <= 1000.0)
+        .unwrap_or_else(|| {
+            let exponent = if longest > 0.0 {
+                (longest / 200.0).log10().floor() as i32
+            } else {
+                0
+            };
+            let steps = [1, 2, 5, 10].map(|digit| nearest_f64(digit, exponent));
+            steps
+                .into_iter()
+                .find(|step| longest / step <= 200.0)
+                .unwrap_or(steps[3])
+        })
 }
 
 /// A row for each multiple of `every`, over the traces that last so long.
@@ -107,13 +126,20 @@ pub fn moments(
         for trace in 0..batch.len() {
             batch.view(trace, &mut samples);
             let (scale, mut row) = (samples.tick.per_unit(), 0);
-            let moments = times.iter().map(|time| samples.origin + ticks(*time, scale));
+            let moments = times
+                .iter()
+                .map(|time| samples.origin + ticks(*time, scale));
             places.clear();
             places.extend(moments.take_while(|tick| *tick <= samples.end).map(|tick| {
-                row += samples.ticks[row + 1..].iter().take_while(|next| **next <= tick).count();
+                row += samples.ticks[row + 1..]
+                    .iter()
+                    .take_while(|next| **next <= tick)
+                    .count();
                 row
             }));
-            counts[..places.len()].iter_mut().for_each(|count| *count += 1);
+            counts[..places.len()]
+                .iter_mut()
+                .for_each(|count| *count += 1);
             for (term, sums) in terms.iter().zip(&mut sums) {
                 let values: Vec<f64> = term.stream(&samples, &[]).collect();
                 for (sum, row) in sums.iter_mut().zip(&places) {
@@ -143,5 +169,8 @@ pub fn moments(
         table = table.with(format!("{name}.mean"), Column::Numbers(means));
         table = table.with(format!("{name}.deviation"), Column::Numbers(deviations));
     }
-    Ok(Table { origin: Some(std::sync::Arc::new(Moments(names))), ..table })
+    Ok(Table {
+        origin: Some(std::sync::Arc::new(Moments(names))),
+        ..table
+    })
 }

@@ -45,38 +45,64 @@ pub(super) fn acceptances<'a>(
     let mut asked: Vec<&[usize]> = instances.map(|instance| &instance.point[..]).collect();
     asked.sort_unstable();
     asked.dedup();
-    let bits: Vec<Vec<u64>> = asked.chunks(64).map(|some| projection.holds_at(some)).collect();
-    Box::new(descriptions.iter().map(move |Description { instances, disjunctive }| {
-        let mut accepted = vec![!disjunctive; points.traces.len()];
-        for instance in instances {
-            let index = asked.partition_point(|point| **point < *instance.point);
-            for (accepted, bits) in accepted.iter_mut().zip(&bits[index / 64]) {
-                let holds = (bits >> (index % 64) & 1 == 1) != instance.negated;
-                *accepted = if *disjunctive { *accepted | holds } else { *accepted & holds };
+    let bits: Vec<Vec<u64>> = asked
+        .chunks(64)
+        .map(|some| projection.holds_at(some))
+        .collect();
+    Box::new(descriptions.iter().map(
+        move |Description {
+                  instances,
+                  disjunctive,
+              }| {
+            let mut accepted = vec![!disjunctive; points.traces.len()];
+            for instance in instances {
+                let index = asked.partition_point(|point| **point < *instance.point);
+                for (accepted, bits) in accepted.iter_mut().zip(&bits[index / 64]) {
+                    let holds = (bits >> (index % 64) & 1 == 1) != instance.negated;
+                    *accepted = if *disjunctive {
+                        *accepted | holds
+                    } else {
+                        *accepted & holds
+                    };
+                }
             }
-        }
-        Ok(accepted)
-    }))
+            Ok(accepted)
+        },
+    ))
 }
 
 impl Clusters {
     /// Fits a formula to each cluster, and measures it the way `monitor` would.
     pub fn described(mut self, context: Context, span: Span) -> Result<Self> {
-        let Some(points) = self.points.clone() else { return Ok(self) };
+        let Some(points) = self.points.clone() else {
+            return Ok(self);
+        };
         describable(self.len(), span)?;
         let extremes: Vec<usize> = (0..self.len())
             .flat_map(|cluster| self.extremes(cluster))
             .map(|(_, trace)| trace)
             .collect();
         let mut fitter = Fitter::new(
-            points.projections.iter().map(|each| (&each.space, &*each.job)).collect(),
+            points
+                .projections
+                .iter()
+                .map(|each| (&each.space, &*each.job))
+                .collect(),
             &self.groups,
             &extremes,
         )?;
-        let (labels, most) =
-            (self.labels(), 1 + self.spaces.iter().map(|space| space.axes.len()).sum::<usize>());
+        let (labels, most) = (
+            self.labels(),
+            1 + self
+                .spaces
+                .iter()
+                .map(|space| space.axes.len())
+                .sum::<usize>(),
+        );
         let fit = |cluster: usize| {
-            let start = self.description(cluster, Shape::EssentialCorners, span)?.instances;
+            let start = self
+                .description(cluster, Shape::EssentialCorners, span)?
+                .instances;
             Ok(fitter.describe(|trace| labels[trace] == cluster, &start, most, GOOD_ENOUGH))
         };
         let descriptions: Vec<Description> = (0..self.len()).map(fit).collect::<Result<_>>()?;
@@ -89,9 +115,14 @@ impl Clusters {
                 .zip(&accepted)
                 .for_each(|(claims, accepted)| *claims += u8::from(*accepted));
             let scores = Scores::measure(
-                accepted.into_iter().zip(labels.iter().map(|label| *label == cluster)),
+                accepted
+                    .into_iter()
+                    .zip(labels.iter().map(|label| *label == cluster)),
             );
-            self.formulas.push(Named { description: descriptions[cluster].clone(), scores });
+            self.formulas.push(Named {
+                description: descriptions[cluster].clone(),
+                scores,
+            });
         }
         self.ambiguous = claims.into_iter().filter(|claims| *claims > 1).count();
         Ok(self)
@@ -115,18 +146,23 @@ impl Clusters {
                 .ok_or_else(none);
         }
         let (points, members) = (self.projected(span)?, &self.groups[cluster]);
-        let instances = self.boxes(points, cluster).into_iter().zip(&points.projections).flat_map(
-            |(hyperbox, projection)| match shape {
+        let instances = self
+            .boxes(points, cluster)
+            .into_iter()
+            .zip(&points.projections)
+            .flat_map(|(hyperbox, projection)| match shape {
                 Shape::L => hyperbox.l_shape(),
                 Shape::OpenSided => {
                     let merit = |instances: &[Instance]| {
                         let outcomes =
-                            projection.job.each(projection.job.traces(), |probe, trace| {
-                                let accepted = instances
-                                    .iter()
-                                    .all(|each| probe.holds(&each.point) != each.negated);
-                                (accepted, members.binary_search(&trace).is_ok())
-                            });
+                            projection
+                                .job
+                                .each(projection.job.traces(), |probe, trace| {
+                                    let accepted = instances
+                                        .iter()
+                                        .all(|each| probe.holds(&each.point) != each.negated);
+                                    (accepted, members.binary_search(&trace).is_ok())
+                                });
                         Scores::measure(outcomes.collect::<Vec<_>>()).f1()
                     };
                     hyperbox
@@ -134,8 +170,7 @@ impl Clusters {
                         .essential_corners()
                 }
                 _ => hyperbox.essential_corners(),
-            },
-        );
+            });
         Ok(Description::all_of(instances.collect()))
     }
 }

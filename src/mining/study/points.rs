@@ -40,7 +40,11 @@ impl Projection {
     pub fn new(space: Space, job: Arc<Job>, order: &Order, span: Span) -> Result<Self> {
         let ranking =
             Ranking::new(&space, order).map_err(|problem| Diagnostic::error(span, problem))?;
-        let steps = if order.weights.is_empty() { 0 } else { job.steps(MOST_STEPS, false) };
+        let steps = if order.weights.is_empty() {
+            0
+        } else {
+            job.steps(MOST_STEPS, false)
+        };
         let mut ranks = vec![0; job.batch.len() * space.axes.len()];
         let axes = space.axes.len();
         let search = |probe: &mut Probe, point: &mut [usize]| {
@@ -49,16 +53,27 @@ impl Projection {
         let exhausted = |_| too_much_work(span, &format!("{steps} steps for a trace"));
 
         let points = ranks.par_chunks_mut(axes).enumerate();
-        job.each(points, search).try_for_each(|outcome| outcome).map_err(exhausted)?;
+        job.each(points, search)
+            .try_for_each(|outcome| outcome)
+            .map_err(exhausted)?;
 
         let again = job.owing_to_the_end(|trace| found(&ranks, axes, trace))?;
         if !again.is_empty() {
             let points = ranks.par_chunks_mut(axes).enumerate();
             let points = points.filter(|(trace, _)| again.binary_search(trace).is_ok());
             let whole = job.under_whole()?;
-            whole.each(points, search).try_for_each(|outcome| outcome).map_err(exhausted)?;
+            whole
+                .each(points, search)
+                .try_for_each(|outcome| outcome)
+                .map_err(exhausted)?;
         }
-        Ok(Self { space, job, order: order.clone(), prefix: String::new(), ranks })
+        Ok(Self {
+            space,
+            job,
+            order: order.clone(),
+            prefix: String::new(),
+            ranks,
+        })
     }
 
     pub fn point(&self, trace: usize) -> &[usize] {
@@ -79,15 +94,27 @@ impl Projection {
             .filter(|ranking| is_first && ranking.costs.is_none())
             .map(|ranking| ranking.sequence);
         let settled = |trace: usize, point: &[usize]| {
-            let Some(own) = self.found(trace) else { return is_first.then_some(false) };
-            let first = sequence.iter().flatten().find(|axis| point[**axis] != own[**axis]);
+            let Some(own) = self.found(trace) else {
+                return is_first.then_some(false);
+            };
+            let first = sequence
+                .iter()
+                .flatten()
+                .find(|axis| point[**axis] != own[**axis]);
             match first {
                 Some(axis) if point[*axis] < own[*axis] => Some(false),
-                _ => point.iter().zip(own).all(|(point, own)| point >= own).then_some(true),
+                _ => point
+                    .iter()
+                    .zip(own)
+                    .all(|(point, own)| point >= own)
+                    .then_some(true),
             }
         };
         let bits = |holds: &mut dyn FnMut(&[usize]) -> bool| {
-            points.iter().rev().fold(0, |bits, point| bits << 1 | u64::from(holds(point)))
+            points
+                .iter()
+                .rev()
+                .fold(0, |bits, point| bits << 1 | u64::from(holds(point)))
         };
         let mut all = vec![0; self.job.batch.len()];
         let open = all.par_iter_mut().enumerate().filter_map(|(trace, slot)| {
@@ -167,7 +194,9 @@ fn statuses<'a>(points: impl Iterator<Item = &'a [usize]>) -> Column {
         Some(0) => 1,
         _ => 2,
     });
-    Column::categories(keys, |key| ["never", "always", "tight"][key as usize].into())
+    Column::categories(keys, |key| {
+        ["never", "always", "tight"][key as usize].into()
+    })
 }
 
 /// The columns of some points of a space: a status if `with_status`, then each parameter.
@@ -180,10 +209,17 @@ pub fn columns<'a>(
     let statuses = with_status.then(|| (format!("{prefix}status"), statuses(points.clone())));
     let parameters = space.axes.iter().enumerate().map(|(index, axis)| {
         let value = |point: &[usize]| {
-            if point[index] == NEVER { f64::NAN } else { axis.value(point[index]) }
+            if point[index] == NEVER {
+                f64::NAN
+            } else {
+                axis.value(point[index])
+            }
         };
         let values = points.clone().map(value).collect();
-        (format!("{prefix}{}", axis.name), Column::Rounded(values, axis.grid.decimals()))
+        (
+            format!("{prefix}{}", axis.name),
+            Column::Rounded(values, axis.grid.decimals()),
+        )
     });
     statuses.into_iter().chain(parameters).collect()
 }
@@ -198,13 +234,24 @@ pub fn at_end<'a>(
     // A template has at most 16 parameters, so each gets a bit.
     let weakest = space.weakest();
     let sets = points.map(|point| {
-        let at_end = point.iter().zip(&weakest).map(|(rank, last)| *rank == 0 || rank == last);
-        at_end.rev().fold(0, |set, is_at_end| set << 1 | u32::from(is_at_end))
+        let at_end = point
+            .iter()
+            .zip(&weakest)
+            .map(|(rank, last)| *rank == 0 || rank == last);
+        at_end
+            .rev()
+            .fold(0, |set, is_at_end| set << 1 | u32::from(is_at_end))
     });
 
     let names = Column::categories(sets, |set| {
-        let axes = space.axes.iter().enumerate().filter(|(index, _)| set >> index & 1 == 1);
-        axes.map(|(_, axis)| axis.name.as_str()).collect::<Vec<_>>().join(", ")
+        let axes = space
+            .axes
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| set >> index & 1 == 1);
+        axes.map(|(_, axis)| axis.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     });
     (format!("{prefix}at_end"), names)
 }
@@ -215,7 +262,10 @@ pub fn with_grids<'a>(
     spaces: impl IntoIterator<Item = (&'a str, &'a Space)>,
 ) -> Table {
     let axes = spaces.into_iter().flat_map(|(prefix, space)| {
-        space.axes.iter().map(move |axis| (format!("{prefix}{}", axis.name), axis))
+        space
+            .axes
+            .iter()
+            .map(move |axis| (format!("{prefix}{}", axis.name), axis))
     });
     let (mut texts, mut grids) = (Vec::new(), serde_json::Map::new());
     for (name, axis) in axes {
@@ -256,14 +306,23 @@ impl Points {
         project: impl Fn(usize, &Search) -> Result<Projection>,
     ) -> Result<Self> {
         let project = |(index, search): (usize, &&Search)| {
-            let name =
-                search.alias.as_ref().or((searches.len() > 1).then_some(&search.template.name));
+            let name = search
+                .alias
+                .as_ref()
+                .or((searches.len() > 1).then_some(&search.template.name));
             let prefix = name.map(|name| format!("{name}.")).unwrap_or_default();
-            Ok(Projection { prefix, ..project(index, search)? })
+            Ok(Projection {
+                prefix,
+                ..project(index, search)?
+            })
         };
         Ok(Self {
             traces: traces.clone(),
-            projections: searches.iter().enumerate().map(project).collect::<Result<_>>()?,
+            projections: searches
+                .iter()
+                .enumerate()
+                .map(project)
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -279,7 +338,9 @@ impl Points {
     }
 
     pub fn grids(&self) -> impl Iterator<Item = (&str, &Space)> {
-        self.projections.iter().map(|projection| (projection.prefix.as_str(), &projection.space))
+        self.projections
+            .iter()
+            .map(|projection| (projection.prefix.as_str(), &projection.space))
     }
 
     pub fn table(&self) -> Table {
@@ -287,8 +348,13 @@ impl Points {
             .projections
             .iter()
             .flat_map(|each| columns(&each.space, &each.prefix, each.points(), true));
-        let ends =
-            self.projections.iter().map(|each| at_end(&each.space, &each.prefix, each.points()));
-        with_grids(self.traces.table().with_all(columns).with_all(ends), self.grids())
+        let ends = self
+            .projections
+            .iter()
+            .map(|each| at_end(&each.space, &each.prefix, each.points()));
+        with_grids(
+            self.traces.table().with_all(columns).with_all(ends),
+            self.grids(),
+        )
     }
 }

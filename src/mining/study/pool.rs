@@ -43,8 +43,9 @@ pub fn instantiate(
         for choice in choices {
             let (mut arguments, mut named) =
                 (vec![None; template.parameters.len()], template.clone());
-            for (slot, (signal, written)) in
-                slots.iter().zip(choice.iter().map(|signal| &signals[*signal]))
+            for (slot, (signal, written)) in slots
+                .iter()
+                .zip(choice.iter().map(|signal| &signals[*signal]))
             {
                 arguments[*slot] = Some(signal.clone());
                 named.bound.push(format!(

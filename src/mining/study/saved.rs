@@ -17,8 +17,11 @@ use crate::logic::{Grid, Op, Signal, Template, spelled};
 use crate::mining::cluster::Scaler;
 use crate::mining::describe::{Description, Instance, Scores};
 
-const FORMAT: Format =
-    Format { name: "stlc-clusters", version: 2, noun: "a file of saved clusters" };
+const FORMAT: Format = Format {
+    name: "stlc-clusters",
+    version: 2,
+    noun: "a file of saved clusters",
+};
 
 #[derive(Serialize, Deserialize)]
 struct File {
@@ -87,11 +90,19 @@ fn source(space: &Space) -> String {
     let parameters: Vec<String> = space.axes.iter().map(|axis| axis.name.clone()).collect();
     let (mut script, mut names, mut declarations) = (String::new(), HashMap::new(), HashMap::new());
     let mut taken: Vec<String> = parameters.iter().cloned().chain(["inf".into()]).collect();
-    for expr in space.template.body.find(|expr| matches!(expr.op(), Op::Signal(_))) {
-        let Op::Signal(signal) = expr.op() else { continue };
+    for expr in space
+        .template
+        .body
+        .find(|expr| matches!(expr.op(), Op::Signal(_)))
+    {
+        let Op::Signal(signal) = expr.op() else {
+            continue;
+        };
         // The words of one `text` signal share its declaration.
-        let declared =
-            Signal { word: signal.word.as_ref().map(|_| String::new()), ..Signal::clone(signal) };
+        let declared = Signal {
+            word: signal.word.as_ref().map(|_| String::new()),
+            ..Signal::clone(signal)
+        };
         if let Some(name) = declarations.get(&declared) {
             names.insert(expr.op(), String::clone(name));
             continue;
@@ -124,7 +135,14 @@ fn source(space: &Space) -> String {
     let head: Vec<String> = space
         .axes
         .iter()
-        .map(|axis| format!("{}{} in {}", axis.polarity.symbol(), spelled(&axis.name), axis.grid))
+        .map(|axis| {
+            format!(
+                "{}{} in {}",
+                axis.polarity.symbol(),
+                spelled(&axis.name),
+                axis.grid
+            )
+        })
         .collect();
     script + &format!("template saved({}) = {body}\n", head.join(", "))
 }
@@ -138,10 +156,18 @@ fn space(saved: &SavedTemplate, template: Template) -> Option<Space> {
             polarity: polarity?,
         })
     };
-    let axes =
-        template.parameters.iter().zip(template.polarities()).map(axis).collect::<Option<_>>()?;
+    let axes = template
+        .parameters
+        .iter()
+        .zip(template.polarities())
+        .map(axis)
+        .collect::<Option<_>>()?;
     Some(Space {
-        template: Template { name: saved.name.clone(), bound: saved.arguments.clone(), ..template },
+        template: Template {
+            name: saved.name.clone(),
+            bound: saved.arguments.clone(),
+            ..template
+        },
         axes,
         is_clipped: saved.clipped,
     })
@@ -172,7 +198,10 @@ fn formula(saved: &SavedFormula, spaces: &[Space]) -> Option<Named> {
         .collect::<Option<Vec<_>>>()
         .filter(|instances| instances.len() <= 1000)?;
     Some(Named {
-        description: Description { instances, disjunctive: saved.disjunctive },
+        description: Description {
+            instances,
+            disjunctive: saved.disjunctive,
+        },
         scores: saved.scores,
     })
 }
@@ -193,22 +222,36 @@ impl Clusters {
             whole: each.is_whole,
         };
         let cluster = |cluster: usize| SavedCluster {
-            class: self.learned.as_ref().map(|(classes, _)| classes[cluster].clone()),
-            formula: self.formulas.get(cluster).map(|Named { description, scores }| SavedFormula {
-                disjunctive: description.disjunctive,
-                instances: description.instances.iter().map(instance).collect(),
-                scores: *scores,
-            }),
+            class: self
+                .learned
+                .as_ref()
+                .map(|(classes, _)| classes[cluster].clone()),
+            formula: self.formulas.get(cluster).map(
+                |Named {
+                     description,
+                     scores,
+                 }| SavedFormula {
+                    disjunctive: description.disjunctive,
+                    instances: description.instances.iter().map(instance).collect(),
+                    scores: *scores,
+                },
+            ),
         };
-        let columns =
-            self.coordinates.iter().flat_map(|Coordinates { names, steps, scaler, .. }| {
+        let columns = self.coordinates.iter().flat_map(
+            |Coordinates {
+                 names,
+                 steps,
+                 scaler,
+                 ..
+             }| {
                 (0..names.len()).map(|at| SavedColumn {
                     name: names[at].clone(),
                     step: steps[at],
                     offset: scaler.offset[at],
                     scale: scaler.scale[at],
                 })
-            });
+            },
+        );
         let trace = |(index, cluster): (usize, usize)| SavedTrace {
             name: self.subjects.name(index),
             cluster,
@@ -221,7 +264,12 @@ impl Clusters {
                 .collect(),
         };
         FORMAT.write(&File {
-            templates: self.spaces.iter().zip(&self.prefixes).map(template).collect(),
+            templates: self
+                .spaces
+                .iter()
+                .zip(&self.prefixes)
+                .map(template)
+                .collect(),
             clusters: (0..self.len()).map(cluster).collect(),
             columns: columns.collect(),
             traces: self.labels().into_iter().enumerate().map(trace).collect(),
@@ -236,9 +284,15 @@ impl Clusters {
         text: &str,
         mut define: impl FnMut(&str) -> Result<Template, String>,
     ) -> Result<Self, String> {
-        let Stored::<File> { version, contents: mut file } = FORMAT.read(text)?;
-        let templates =
-            file.templates.iter().map(|saved| define(&saved.source)).collect::<Result<Vec<_>, _>>();
+        let Stored::<File> {
+            version,
+            contents: mut file,
+        } = FORMAT.read(text)?;
+        let templates = file
+            .templates
+            .iter()
+            .map(|saved| define(&saved.source))
+            .collect::<Result<Vec<_>, _>>();
         let mut templates =
             templates.map_err(|error| format!("a template in it is damaged: {error}"))?;
 
@@ -275,11 +329,18 @@ fn restore(file: File, templates: Vec<Template>) -> Option<Clusters> {
     let whole = groups.len() == file.clusters.len()
         && groups.iter().all(|group| !group.is_empty())
         && [0, groups.len()].contains(&formulas.len())
-        && file.traces.iter().all(|trace| trace.point.len() == file.columns.len());
+        && file
+            .traces
+            .iter()
+            .all(|trace| trace.point.len() == file.columns.len());
     whole.then_some(())?;
     let column = |field: fn(&SavedColumn) -> f64| file.columns.iter().map(field).collect();
     let coordinates = (!file.columns.is_empty()).then(|| Coordinates {
-        names: file.columns.iter().map(|column| column.name.clone()).collect(),
+        names: file
+            .columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect(),
         values: Array2::from_shape_fn((labels.len(), file.columns.len()), |(row, column)| {
             file.traces[row].point[column].unwrap_or(f64::NAN)
         }),
@@ -289,19 +350,30 @@ fn restore(file: File, templates: Vec<Template>) -> Option<Clusters> {
             scale: column(|column| column.scale),
         },
     });
-    let classes: Option<Vec<String>> =
-        file.clusters.iter().map(|cluster| cluster.class.clone()).collect();
+    let classes: Option<Vec<String>> = file
+        .clusters
+        .iter()
+        .map(|cluster| cluster.class.clone())
+        .collect();
     Some(Clusters {
         subjects: Subjects::Named {
             names: file.traces.iter().map(|trace| trace.name.clone()).collect(),
-            classes: file.traces.iter().map(|trace| trace.label.clone()).collect(),
+            classes: file
+                .traces
+                .iter()
+                .map(|trace| trace.label.clone())
+                .collect(),
         },
         groups,
         coordinates,
         points: None,
         compared: Vec::new(),
         spaces,
-        prefixes: file.templates.into_iter().map(|template| template.prefix).collect(),
+        prefixes: file
+            .templates
+            .into_iter()
+            .map(|template| template.prefix)
+            .collect(),
         formulas,
         ambiguous: file.ambiguous,
         trials: file.trials,

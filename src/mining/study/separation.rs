@@ -27,8 +27,10 @@ pub struct Evidence {
 /// The scaled columns, with `never` a whole range away from every value.
 fn filled(coordinates: &Coordinates) -> Array2<f64> {
     let (rows, columns) = coordinates.values.dim();
-    let scaled =
-        coordinates.scaled(&(0..rows).collect::<Vec<_>>(), &(0..columns).collect::<Vec<_>>());
+    let scaled = coordinates.scaled(
+        &(0..rows).collect::<Vec<_>>(),
+        &(0..columns).collect::<Vec<_>>(),
+    );
     scaled.mapv(|value| if value.is_nan() { -1.0 } else { value })
 }
 
@@ -57,7 +59,10 @@ impl Evidence {
                 .any(|column| column.iter().all(|value| *value == column[0]));
             let repeats = |other: &Array2<f64>| {
                 other.dim() == columns.dim()
-                    && other.iter().zip(&columns).all(|(a, b)| (a - b).abs() <= SAME)
+                    && other
+                        .iter()
+                        .zip(&columns)
+                        .all(|(a, b)| (a - b).abs() <= SAME)
             };
             if !constant && !kept.iter().any(|(_, other)| repeats(other)) {
                 kept.push((view, columns));
@@ -69,7 +74,10 @@ impl Evidence {
             .unwrap_or_default();
         (
             kept.into_iter().map(|(view, _)| view).collect(),
-            Self { spread: spread(&columns), columns },
+            Self {
+                spread: spread(&columns),
+                columns,
+            },
         )
     }
 

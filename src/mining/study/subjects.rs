@@ -12,7 +12,10 @@ const MOST_CLASSES: usize = 200;
 #[derive(Clone)]
 pub enum Subjects {
     Traces(Traces),
-    Named { names: Vec<String>, classes: Option<Vec<String>> },
+    Named {
+        names: Vec<String>,
+        classes: Option<Vec<String>>,
+    },
     Rows,
 }
 
@@ -36,22 +39,34 @@ impl Subjects {
     /// The known classes in order, and the class of each of `count` subjects.
     pub fn classes(&self, count: usize, span: Span) -> Result<(Vec<String>, Vec<usize>)> {
         let unlabelled = |index: usize| {
-            Diagnostic::error(span, format!("trace `{}` has no known label", self.name(index)))
-                .hint("name the column that holds it: `load(..., label: \"class\")`")
+            Diagnostic::error(
+                span,
+                format!("trace `{}` has no known label", self.name(index)),
+            )
+            .hint("name the column that holds it: `load(..., label: \"class\")`")
         };
         let labels: Vec<&str> = (0..count)
             .map(|index| self.class(index).ok_or_else(|| unlabelled(index)))
             .collect::<Result<_>>()?;
-        let names: Vec<&str> =
-            labels.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
+        let names: Vec<&str> = labels
+            .iter()
+            .copied()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         if names.len() > MOST_CLASSES {
             return Err(Diagnostic::error(
                 span,
-                format!("the labels have {} classes, and the limit is {MOST_CLASSES}", names.len()),
+                format!(
+                    "the labels have {} classes, and the limit is {MOST_CLASSES}",
+                    names.len()
+                ),
             ));
         }
-        let classes =
-            labels.iter().map(|label| names.partition_point(|name| name < label)).collect();
+        let classes = labels
+            .iter()
+            .map(|label| names.partition_point(|name| name < label))
+            .collect();
         Ok((names.into_iter().map(String::from).collect(), classes))
     }
 }

@@ -18,12 +18,18 @@ type Run = (usize, Range<usize>);
 
 /// Windows that overlap are joined, so that each row counts once.
 fn runs(traces: &Traces) -> Vec<Run> {
-    let mut runs: Vec<Run> =
-        (0..traces.len()).into_par_iter().map(|trace| (trace, traces.rows(trace))).collect();
+    let mut runs: Vec<Run> = (0..traces.len())
+        .into_par_iter()
+        .map(|trace| (trace, traces.rows(trace)))
+        .collect();
     runs.sort_by_key(|(trace, rows)| (traces.source(*trace), rows.start));
     runs.dedup_by(|(trace, rows), (earlier, kept)| {
         let overlaps = traces.source(*trace) == traces.source(*earlier) && rows.start < kept.end;
-        kept.end = if overlaps { kept.end.max(rows.end) } else { kept.end };
+        kept.end = if overlaps {
+            kept.end.max(rows.end)
+        } else {
+            kept.end
+        };
         overlaps
     });
     runs
@@ -52,7 +58,12 @@ impl Contents {
 
     fn of(traces: &Traces, runs: &[Run], column: &traces::Column) -> Self {
         let kind = if column.is_bool() { "bool" } else { "real" };
-        let mut found = Self { kind, samples: 0.0, empty: 0.0, ..Self::TEXT };
+        let mut found = Self {
+            kind,
+            samples: 0.0,
+            empty: 0.0,
+            ..Self::TEXT
+        };
         for (trace, rows) in runs {
             checkpoint();
             let (clock, values) = (traces.clock(*trace), column.values(traces.source(*trace)));
@@ -60,8 +71,9 @@ impl Contents {
             for row in rows.clone() {
                 if values[row].is_nan() {
                     found.empty += 1.0;
-                    longest = longest
-                        .max(Some(clock.ticks[(row + 1).min(rows.end - 1)] - clock.ticks[given]));
+                    longest = longest.max(Some(
+                        clock.ticks[(row + 1).min(rows.end - 1)] - clock.ticks[given],
+                    ));
                 } else {
                     (found.samples, given) = (found.samples + 1.0, row);
                     (found.min, found.max) =
@@ -92,15 +104,29 @@ fn spread(
     let (Some((min, _)), Some((max, _))) = (counts.first().copied(), counts.last().copied()) else {
         return;
     };
-    let (half, mut seen) = (counts.iter().map(|(_, count)| count).sum::<usize>().div_ceil(2), 0);
+    let (half, mut seen) = (
+        counts
+            .iter()
+            .map(|(_, count)| count)
+            .sum::<usize>()
+            .div_ceil(2),
+        0,
+    );
     let middle = counts.iter().find(|(_, count)| {
         seen += count;
         seen >= half
     });
     let median = middle.map_or(min, |(time, _)| *time);
-    table.extras.insert(name.into(), json!({"min": min, "median": median, "max": max}));
+    table.extras.insert(
+        name.into(),
+        json!({"min": min, "median": median, "max": max}),
+    );
     let [min, median, max] = [min, median, max].map(shortest);
-    let text = if min == max { only(min) } else { format!("from {min} to {max}, median {median}") };
+    let text = if min == max {
+        only(min)
+    } else {
+        format!("from {min} to {max}, median {median}")
+    };
     table.notes.push(format!("{name}: {text}"));
 }
 
@@ -131,13 +157,18 @@ pub fn summary(traces: &Traces) -> Table {
     let contents: Vec<Contents> = columns
         .par_iter()
         .map(|(_, column)| {
-            column.as_ref().map_or(Contents::TEXT, |column| Contents::of(traces, &runs, column))
+            column
+                .as_ref()
+                .map_or(Contents::TEXT, |column| Contents::of(traces, &runs, column))
         })
         .collect();
     let numbers =
         |field: fn(&Contents) -> f64| Column::Numbers(contents.iter().map(field).collect());
     let mut table = Table::default()
-        .with("column", Column::texts(columns.iter().map(|(name, _)| name)))
+        .with(
+            "column",
+            Column::texts(columns.iter().map(|(name, _)| name)),
+        )
         .with("type", Column::texts(contents.iter().map(|each| each.kind)))
         .with("min", numbers(|each| each.min))
         .with("max", numbers(|each| each.max))
@@ -146,8 +177,15 @@ pub fn summary(traces: &Traces) -> Table {
         .with("longest_gap", numbers(|each| each.longest_gap));
 
     let rows: usize = runs.iter().map(|(_, rows)| rows.len()).sum();
-    table.notes.push(format!("{}, {}", counted(traces.len(), "trace"), counted(rows, "sample")));
-    table.extras.extend([("traces".into(), json!(traces.len())), ("samples".into(), json!(rows))]);
+    table.notes.push(format!(
+        "{}, {}",
+        counted(traces.len(), "trace"),
+        counted(rows, "sample")
+    ));
+    table.extras.extend([
+        ("traces".into(), json!(traces.len())),
+        ("samples".into(), json!(rows)),
+    ]);
     let durations = (0..traces.len()).map(|trace| traces.duration(trace));
     spread(&mut table, "duration", durations, |duration| duration);
     let steps = runs.iter().flat_map(|(trace, rows)| {
@@ -155,10 +193,18 @@ pub fn summary(traces: &Traces) -> Table {
         let pairs = clock.ticks[rows.clone()].windows(2);
         pairs.map(|pair| clock.tick.time(pair[1] - pair[0]))
     });
-    spread(&mut table, "sampling", steps, |step| format!("every {step}"));
+    spread(&mut table, "sampling", steps, |step| {
+        format!("every {step}")
+    });
     labels(&mut table, traces);
     // One bad cell makes a column text, so its place is worth knowing.
-    let faults = columns.iter().filter_map(|(_, column)| column.as_ref().err());
-    table.notes.extend(faults.take(MOST_EXPLAINED).map(|fault| format!("text: {}", fault.message)));
+    let faults = columns
+        .iter()
+        .filter_map(|(_, column)| column.as_ref().err());
+    table.notes.extend(
+        faults
+            .take(MOST_EXPLAINED)
+            .map(|fault| format!("text: {}", fault.message)),
+    );
     table
 }

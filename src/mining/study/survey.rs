@@ -36,7 +36,13 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(traces: &'a Traces, known: &'a Facts) -> Self {
-        Self { traces, known, found: Facts::new(), subject: (0, 0), batch: None }
+        Self {
+            traces,
+            known,
+            found: Facts::new(),
+            subject: (0, 0),
+            batch: None,
+        }
     }
 
     fn fact(
@@ -47,8 +53,10 @@ impl<'a> Survey<'a> {
     ) -> Result<Option<Ends>> {
         let key = (self.subject.0, self.subject.1, step);
         if !self.known.contains_key(&key) {
-            let batch =
-                self.batch.take().map_or_else(|| Batch::new(self.traces, &core.inputs), Ok)?;
+            let batch = self
+                .batch
+                .take()
+                .map_or_else(|| Batch::new(self.traces, &core.inputs), Ok)?;
             self.found.insert(key, own(self.batch.insert(batch)));
         }
         Ok(self.known.get(&key).copied())
@@ -58,11 +66,17 @@ impl<'a> Survey<'a> {
     pub fn grids(&mut self, number: usize, template: &Template) -> Result<Option<Vec<Grid>>> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
         for (extent, parameter) in core.parameters.iter_mut().zip(&template.parameters) {
-            *extent =
-                parameter.range.ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high));
+            *extent = parameter
+                .range
+                .ends
+                .map_or(Extent::ANY, |(low, high)| Extent::new(low, high));
         }
         self.batch = None;
-        if template.parameters.iter().any(|parameter| parameter.range.ends.is_none()) {
+        if template
+            .parameters
+            .iter()
+            .any(|parameter| parameter.range.ends.is_none())
+        {
             self.batch = Some(Batch::of(self.traces, &mut core)?);
         }
         let mut grids: Vec<Option<Grid>> = Vec::new();
@@ -79,12 +93,18 @@ impl<'a> Survey<'a> {
                     .map(|(least, greatest)| (least == greatest).then_some(least)),
                 given => Some(given),
             };
-            let make = if parameter.range.ends.is_some() { Grid::new } else { Grid::covering };
+            let make = if parameter.range.ends.is_some() {
+                Grid::new
+            } else {
+                Grid::covering
+            };
             let grid = ends.zip(step).map(|((low, high), step)| match step {
                 Some(step) => make(low, high, step),
                 None => Grid::with_default_step(low, high, make),
             });
-            let grid = grid.transpose().map_err(|why| Diagnostic::error(parameter.span, why))?;
+            let grid = grid
+                .transpose()
+                .map_err(|why| Diagnostic::error(parameter.span, why))?;
             if let Some(grid) = &grid {
                 core.parameters[index] = Extent::new(grid.low(), grid.high());
             }
@@ -102,8 +122,14 @@ impl<'a> Survey<'a> {
     ) -> Result<Option<Ends>> {
         // The first two steps are for times.
         let (index, mut step, mut all) = (earlier.len(), 2, Some(NOTHING));
-        for comparison in core.comparisons().into_iter().filter(|each| each.mentions(index)) {
-            let Some(threshold) = threshold(comparison, index) else { continue };
+        for comparison in core
+            .comparisons()
+            .into_iter()
+            .filter(|each| each.mentions(index))
+        {
+            let Some(threshold) = threshold(comparison, index) else {
+                continue;
+            };
             if (0..index).any(|other| earlier[other].is_none() && comparison.mentions(other)) {
                 return Ok(None);
             }
@@ -113,11 +139,14 @@ impl<'a> Survey<'a> {
             for arguments in core.corners(&threshold.rest) {
                 let turns = |_, samples: &Samples| {
                     let rests = rest.stream(samples, &arguments);
-                    let turns = rests.map(|rest| -rest / threshold.slope).filter(|t| t.is_finite());
+                    let turns = rests
+                        .map(|rest| -rest / threshold.slope)
+                        .filter(|t| t.is_finite());
                     turns.fold(NOTHING, |ends, turn| widest(ends, (turn, turn)))
                 };
-                let mut ends =
-                    self.fact(step, core, |batch| batch.each(turns).reduce(|| NOTHING, widest))?;
+                let mut ends = self.fact(step, core, |batch| {
+                    batch.each(turns).reduce(|| NOTHING, widest)
+                })?;
                 if let Some((low, high)) = ends.filter(|(low, high)| !threshold.exact && low < high)
                 {
                     // Moving a term across the comparison can round an end to the wrong side.

@@ -21,10 +21,14 @@ fn heeding_every_whole(formula: &Expr, favoured: Favoured) -> Expr {
     let mut index = 0;
     let inner = formula.map(|operand| {
         let inside = match (formula.op(), index) {
-            (Op::Whole, _) => Favoured { truth: true, ..favoured },
-            (Op::Not | Op::Implies, 0) => {
-                Favoured { truth: favoured.falsehood, falsehood: favoured.truth }
-            }
+            (Op::Whole, _) => Favoured {
+                truth: true,
+                ..favoured
+            },
+            (Op::Not | Op::Implies, 0) => Favoured {
+                truth: favoured.falsehood,
+                falsehood: favoured.truth,
+            },
             _ => favoured,
         };
         index += 1;

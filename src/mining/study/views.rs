@@ -20,9 +20,10 @@ pub struct View {
 fn orders(space: &Space) -> Vec<Order> {
     let name = |axis: &crate::engine::search::Axis| (axis.name.clone(), Span::default());
     let mut orders = vec![Order::default()];
-    orders.extend(
-        space.axes[1..].iter().map(|axis| Order { names: vec![name(axis)], weights: Vec::new() }),
-    );
+    orders.extend(space.axes[1..].iter().map(|axis| Order {
+        names: vec![name(axis)],
+        weights: Vec::new(),
+    }));
     if space.axes.len() == 2 {
         let weight = |axis: &crate::engine::search::Axis| {
             format!("{:.1e}", (axis.grid.high() - axis.grid.low()).recip())
@@ -31,9 +32,10 @@ fn orders(space: &Space) -> Vec<Order> {
                 .filter(|weight: &f64| weight.is_normal())
         };
         let weights: Option<Vec<f64>> = space.axes.iter().map(weight).collect();
-        orders.extend(
-            weights.map(|weights| Order { names: space.axes.iter().map(name).collect(), weights }),
-        );
+        orders.extend(weights.map(|weights| Order {
+            names: space.axes.iter().map(name).collect(),
+            weights,
+        }));
     }
     orders
 }
@@ -52,9 +54,15 @@ pub fn of(context: Context, space: Space, job: Job) -> Vec<View> {
         .filter_map(|(axis, time)| {
             let (mut template, mut arguments) =
                 (space.template.clone(), vec![None; space.axes.len()]);
-            template.bound.push(format!("{}: {}", spelled(&space.axes[axis].name), shortest(time)));
+            template.bound.push(format!(
+                "{}: {}",
+                spelled(&space.axes[axis].name),
+                shortest(time)
+            ));
             arguments[axis] = Some(Expr::number(time, template.body.span()));
-            context.search(&job.batch.traces, &template.bind(&arguments)).ok()
+            context
+                .search(&job.batch.traces, &template.bind(&arguments))
+                .ok()
         });
     let mut searches: Vec<(Space, Job)> = held.collect();
     searches.push((space, job));
@@ -103,12 +111,23 @@ pub fn side_by_side<'a>(
             alias: clash.then(|| alias.into()),
             span,
         };
-        (search, if clash { format!("{} as {alias}", view.text()) } else { view.text() })
+        (
+            search,
+            if clash {
+                format!("{} as {alias}", view.text())
+            } else {
+                view.text()
+            },
+        )
     };
     let (searches, texts): (Vec<Search>, Vec<String>) =
         views.iter().zip(["first", "second"]).map(part).unzip();
     (
         searches,
-        if let [single] = &texts[..] { single.clone() } else { format!("[{}]", texts.join(", ")) },
+        if let [single] = &texts[..] {
+            single.clone()
+        } else {
+            format!("[{}]", texts.join(", "))
+        },
     )
 }

@@ -33,7 +33,10 @@ enum Source {
 impl Curve {
     pub fn of_columns(traces: &Traces) -> Vec<Self> {
         let curve = |(name, column): (String, Result<_, _>)| {
-            Some(Self { name, source: Source::Column(column.ok()?) })
+            Some(Self {
+                name,
+                source: Source::Column(column.ok()?),
+            })
         };
         traces.columns().into_iter().filter_map(curve).collect()
     }
@@ -46,13 +49,19 @@ impl Curve {
                 Batch::new(traces, std::slice::from_ref(signal))?.in_memory(signal.span())?;
             Source::Term(Expr::leaf(Op::Input(0), signal.span()), batch)
         };
-        Ok(Self { name: signal.reading(), source })
+        Ok(Self {
+            name: signal.reading(),
+            source,
+        })
     }
 
     pub fn of_term(context: Context, traces: &Traces, name: &str, term: &Expr) -> Result<Self> {
         // A column can be drawn even where some traces have no value in it.
         if let Op::Signal(_) = term.op() {
-            return Ok(Self { name: name.into(), ..Self::of_signal(traces, term)? });
+            return Ok(Self {
+                name: name.into(),
+                ..Self::of_signal(traces, term)?
+            });
         }
         let (terms, batch) = context.terms(traces, std::slice::from_ref(term))?;
         Ok(Self {
@@ -72,8 +81,10 @@ impl Curve {
                 let ticks = &traces.clock(trace).ticks;
                 // A window starts with the value that was last given.
                 let first = ticks.partition_point(|tick| *tick <= start);
-                let first =
-                    values[..first].iter().rposition(|value| !value.is_nan()).unwrap_or(first);
+                let first = values[..first]
+                    .iter()
+                    .rposition(|value| !value.is_nan())
+                    .unwrap_or(first);
                 let given = (first..rows.end).filter(|row| !values[*row].is_nan());
                 given.map(|row| timed((&ticks[row], values[row]))).collect()
             }
@@ -141,34 +152,60 @@ fn panels(traces: &Traces, mut rows: Vec<Row>, curves: &[Curve], figure: &mut Fi
             .collect()
     };
     // Windows can overlap without limit, and then hold far more samples than the data does.
-    let work: usize = members(&rows).par_iter().map(|trace| traces.rows(*trace).len()).sum();
+    let work: usize = members(&rows)
+        .par_iter()
+        .map(|trace| traces.rows(*trace).len())
+        .sum();
     let is_crowded = work > traces.samples().max(20_000_000);
-    let stride = if is_crowded { work.div_ceil(2_000_000) } else { 1 };
+    let stride = if is_crowded {
+        work.div_ceil(2_000_000)
+    } else {
+        1
+    };
     if stride > 1 {
         for bundle in rows.iter_mut().flat_map(|row| &mut row.bundles) {
             bundle.members = bundle.members.iter().copied().step_by(stride).collect();
         }
-        figure.notes.push(format!("These windows overlap so much that one in {stride} is drawn."));
+        figure.notes.push(format!(
+            "These windows overlap so much that one in {stride} is drawn."
+        ));
     }
     let members = members(&rows);
-    let longest = members.iter().map(|trace| traces.duration(*trace)).fold(0.0, f64::max);
+    let longest = members
+        .iter()
+        .map(|trace| traces.duration(*trace))
+        .fold(0.0, f64::max);
     let time = Axis::over("time", [0.0, longest / 2.0, longest]);
     let axis = |curve: &Curve| {
-        let samples = members.iter().flat_map(|trace| curve.samples(traces, *trace));
+        let samples = members
+            .iter()
+            .flat_map(|trace| curve.samples(traces, *trace));
         Axis::over(&curve.name, samples.map(|[_, value]| value)).padded()
     };
     let axes: Vec<Axis> = curves.par_iter().map(axis).collect();
     let panel = |index: usize| {
         let (row, column) = (&rows[index / curves.len()], index % curves.len());
         let mut panel = Panel::new(time.clone(), axes[column].clone(), figure.columns, height);
-        panel.title = if column == 0 { row.title.clone() } else { String::new() };
-        for Bundle { ink, weight, members } in &row.bundles {
+        panel.title = if column == 0 {
+            row.title.clone()
+        } else {
+            String::new()
+        };
+        for Bundle {
+            ink,
+            weight,
+            members,
+        } in &row.bundles
+        {
             let line = |at: usize| stepped(curves[column].samples(traces, members[at]), longest);
             panel.lines(*ink, *weight, members.len(), line);
         }
         panel
     };
-    figure.panels = (0..rows.len() * curves.len()).into_par_iter().map(panel).collect();
+    figure.panels = (0..rows.len() * curves.len())
+        .into_par_iter()
+        .map(panel)
+        .collect();
 }
 
 /// A panel for each signal. A few traces are told apart by name.
@@ -178,18 +215,30 @@ pub fn of_traces(traces: &Traces, curves: &[Curve]) -> Figure {
     } else {
         counted(traces.len(), "trace")
     };
-    let mut figure = Figure { title, ..Figure::default() };
+    let mut figure = Figure {
+        title,
+        ..Figure::default()
+    };
     let curves = first(curves, MOST_SIGNALS, "signals", &mut figure.notes);
-    let alone =
-        |ink: Ink, trace: usize| Bundle { ink, weight: Weight::Heavy, members: vec![trace] };
+    let alone = |ink: Ink, trace: usize| Bundle {
+        ink,
+        weight: Weight::Heavy,
+        members: vec![trace],
+    };
     let bundles = match traces.len() {
         1 => vec![alone(Ink::Plain, 0)],
         few @ 2..=Ink::COLOURS => {
             figure.legend = (0..few).map(|trace| trace_key(traces, trace)).collect();
-            (0..few).map(|trace| alone(Ink::Lettered(trace), trace)).collect()
+            (0..few)
+                .map(|trace| alone(Ink::Lettered(trace), trace))
+                .collect()
         }
         many => {
-            vec![Bundle { ink: Ink::Plain, weight: Weight::Light, members: (0..many).collect() }]
+            vec![Bundle {
+                ink: Ink::Plain,
+                weight: Weight::Light,
+                members: (0..many).collect(),
+            }]
         }
     };
     let (columns, height) = match curves.len() {
@@ -199,7 +248,16 @@ pub fn of_traces(traces: &Traces, curves: &[Curve]) -> Figure {
         _ => (2, 130.0),
     };
     figure.columns = columns;
-    panels(traces, vec![Row { title: String::new(), bundles }], curves, &mut figure, height);
+    panels(
+        traces,
+        vec![Row {
+            title: String::new(),
+            bundles,
+        }],
+        curves,
+        &mut figure,
+        height,
+    );
     figure
 }
 
@@ -232,7 +290,10 @@ pub fn of_clusters(clusters: &Clusters, traces: &Traces, curves: &[Curve]) -> Fi
         traces,
         rows,
         curves,
-        Figure { title: clusters_title(clusters), ..Figure::default() },
+        Figure {
+            title: clusters_title(clusters),
+            ..Figure::default()
+        },
     )
 }
 
@@ -240,15 +301,26 @@ pub fn of_clusters(clusters: &Clusters, traces: &Traces, curves: &[Curve]) -> Fi
 pub fn of_representatives(traces: &Traces, chosen: &[Vec<usize>], curves: &[Curve]) -> Figure {
     let row = |(cluster, members): (usize, &Vec<usize>)| {
         let (ink, typical) = (Ink::Numbered(cluster), members[0]);
-        let mut extremes: Vec<usize> =
-            members.iter().copied().filter(|each| *each != typical).collect();
+        let mut extremes: Vec<usize> = members
+            .iter()
+            .copied()
+            .filter(|each| *each != typical)
+            .collect();
         extremes.sort();
         extremes.dedup();
         Row {
             title: format!("cluster {cluster} (trace {})", traces.name(typical)),
             bundles: vec![
-                Bundle { ink, weight: Weight::Light, members: extremes },
-                Bundle { ink, weight: Weight::Heavy, members: vec![typical] },
+                Bundle {
+                    ink,
+                    weight: Weight::Light,
+                    members: extremes,
+                },
+                Bundle {
+                    ink,
+                    weight: Weight::Heavy,
+                    members: vec![typical],
+                },
             ],
         }
     };
@@ -261,5 +333,10 @@ pub fn of_representatives(traces: &Traces, chosen: &[Vec<usize>], curves: &[Curv
         ],
         ..Figure::default()
     };
-    by_cluster(traces, chosen.iter().enumerate().map(row).collect(), curves, figure)
+    by_cluster(
+        traces,
+        chosen.iter().enumerate().map(row).collect(),
+        curves,
+        figure,
+    )
 }

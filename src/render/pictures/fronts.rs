@@ -23,7 +23,9 @@ fn shared(all: &[Stairs]) -> Stairs {
     let mut limits: Vec<[usize; 2]> = Vec::new();
     for stairs in all {
         let ends = stairs.iter().map(|corner| corner[0]).chain([NEVER]);
-        let heights = [NEVER].into_iter().chain(stairs.iter().map(|corner| corner[1]));
+        let heights = [NEVER]
+            .into_iter()
+            .chain(stairs.iter().map(|corner| corner[1]));
         limits.extend(ends.zip(heights).map(|(x, y)| [x, y]));
     }
     limits.sort();
@@ -32,7 +34,11 @@ fn shared(all: &[Stairs]) -> Stairs {
         corners.push([x, height]);
         height = height.max(y);
     }
-    strongest(corners.into_iter().filter(|corner| !corner.contains(&NEVER)))
+    strongest(
+        corners
+            .into_iter()
+            .filter(|corner| !corner.contains(&NEVER)),
+    )
 }
 
 /// The two axes of a panel.
@@ -43,8 +49,9 @@ impl Plane<'_> {
     fn line(&self, stairs: &Stairs) -> Vec<[f64; 2]> {
         let far = self.0.map(|axis| axis.polarity.sign() * f64::MAX);
         let (mut line, mut height) = (Vec::new(), far[1]);
-        for [x, y] in
-            stairs.iter().map(|corner| [0, 1].map(|side| self.0[side].value(corner[side])))
+        for [x, y] in stairs
+            .iter()
+            .map(|corner| [0, 1].map(|side| self.0[side].value(corner[side])))
         {
             line.extend([[x, height], [x, y]]);
             height = y;
@@ -56,7 +63,11 @@ impl Plane<'_> {
     fn shade(&self, panel: &mut Panel, weight: Weight, stairs: &Stairs) {
         let (line, far) = (self.line(stairs), self.0[1].polarity.sign() * f64::MAX);
         let treads = line.windows(2).skip(1).step_by(2);
-        panel.shade(Ink::Plain, weight, treads.map(|tread| [tread[0], [tread[1][0], far]]));
+        panel.shade(
+            Ink::Plain,
+            weight,
+            treads.map(|tread| [tread[0], [tread[1][0], far]]),
+        );
     }
 }
 
@@ -67,23 +78,40 @@ fn staircases(panel: &mut Panel, fronts: &Fronts, x: usize, y: usize) {
         |front: &Vec<Vec<usize>>| strongest(front.iter().map(|point| [point[x], point[y]]));
     let all: Vec<Stairs> = fronts.fronts.iter().map(stairs).collect();
     if all.len() > 1 {
-        plane.shade(panel, Weight::Light, &strongest(all.iter().flatten().copied()));
+        plane.shade(
+            panel,
+            Weight::Light,
+            &strongest(all.iter().flatten().copied()),
+        );
     }
     plane.shade(panel, Weight::Heavy, &shared(&all));
     if (2..=Ink::COLOURS).contains(&all.len()) {
         for (trace, stairs) in all.iter().enumerate() {
-            panel.lines(Ink::Lettered(trace), Weight::Heavy, 1, |_| plane.line(stairs));
+            panel.lines(Ink::Lettered(trace), Weight::Heavy, 1, |_| {
+                plane.line(stairs)
+            });
         }
     } else {
-        let weight = if all.len() == 1 { Weight::Heavy } else { Weight::Light };
-        panel.lines(Ink::Plain, weight, all.len(), |trace| plane.line(&all[trace]));
+        let weight = if all.len() == 1 {
+            Weight::Heavy
+        } else {
+            Weight::Light
+        };
+        panel.lines(Ink::Plain, weight, all.len(), |trace| {
+            plane.line(&all[trace])
+        });
     }
 }
 
 /// With one parameter, the number of traces that satisfy each of its values.
 fn counts(panel: &mut Panel, fronts: &Fronts) {
     let (axis, total) = (&fronts.space.axes[0], fronts.fronts.len());
-    let mut ranks: Vec<usize> = fronts.fronts.iter().flatten().map(|point| point[0]).collect();
+    let mut ranks: Vec<usize> = fronts
+        .fronts
+        .iter()
+        .flatten()
+        .map(|point| point[0])
+        .collect();
     ranks.sort();
     let far = axis.polarity.sign() * f64::MAX;
     for (weight, from) in [
@@ -101,14 +129,23 @@ fn counts(panel: &mut Panel, fronts: &Fronts) {
         (1, _) => Vec::new(),
         _ => {
             let rises = ranks.iter().enumerate().flat_map(rise);
-            [[-far, 0.0]].into_iter().chain(rises).chain([[far, ranks.len() as f64]]).collect()
+            [[-far, 0.0]]
+                .into_iter()
+                .chain(rises)
+                .chain([[far, ranks.len() as f64]])
+                .collect()
         }
     };
     panel.lines(Ink::Plain, Weight::Heavy, 1, |_| line());
 }
 
 pub fn figure(fronts: &Fronts) -> Figure {
-    let Fronts { space, traces, is_shared, .. } = fronts;
+    let Fronts {
+        space,
+        traces,
+        is_shared,
+        ..
+    } = fronts;
     let count = fronts.fronts.len();
     let axis = |index: usize| {
         let search::Axis { name, grid, .. } = &space.axes[index];
@@ -133,22 +170,39 @@ pub fn figure(fronts: &Fronts) -> Figure {
     };
     figure.title = format!("Where {} holds for {whom}", space.partial_call());
     let shade = |weight: Weight, name: &str| Key::new(Ink::Plain, Swatch::Shade(weight), name);
+    figure.legend.push(shade(
+        Weight::Heavy,
+        if traces.len() == 1 {
+            "holds"
+        } else {
+            "holds for all"
+        },
+    ));
     figure
         .legend
-        .push(shade(Weight::Heavy, if traces.len() == 1 { "holds" } else { "holds for all" }));
-    figure.legend.extend((count > 1).then(|| shade(Weight::Light, "holds for some")));
+        .extend((count > 1).then(|| shade(Weight::Light, "holds for some")));
     if space.axes.len() > 1 && (2..=Ink::COLOURS).contains(&count) {
-        figure.legend.extend((0..count).map(|trace| trace_key(traces, trace)));
+        figure
+            .legend
+            .extend((0..count).map(|trace| trace_key(traces, trace)));
     }
-    match fronts.fronts.iter().filter(|front| front.is_empty()).count() {
+    match fronts
+        .fronts
+        .iter()
+        .filter(|front| front.is_empty())
+        .count()
+    {
         0 => {}
         _ if count == 1 => figure.notes.push("It holds nowhere on this grid.".into()),
-        never => figure
-            .notes
-            .push(format!("It holds nowhere on this grid for {}.", counted(never, "trace"))),
+        never => figure.notes.push(format!(
+            "It holds nowhere on this grid for {}.",
+            counted(never, "trace")
+        )),
     }
     if space.axes.len() > 2 {
-        figure.notes.push("Each panel has the other parameters at their weakest.".into());
+        figure
+            .notes
+            .push("Each panel has the other parameters at their weakest.".into());
     }
     figure
 }

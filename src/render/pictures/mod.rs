@@ -41,7 +41,9 @@ impl Request<'_> {
         let term = |(name, term): &(String, Expr)| Curve::of_term(self.context, traces, name, term);
         let curves = match (&self.signals[..], usual) {
             ([], []) => {
-                traces.check_in_memory().map_err(|error| error.at_span(self.span))?;
+                traces
+                    .check_in_memory()
+                    .map_err(|error| error.at_span(self.span))?;
                 Curve::of_columns(traces)
             }
             ([], _) => usual
@@ -59,7 +61,9 @@ impl Request<'_> {
     }
 
     fn without_signals(&self, what: &str, figure: Figure) -> Result<Figure> {
-        let Some((_, signal)) = self.signals.first() else { return Ok(figure) };
+        let Some((_, signal)) = self.signals.first() else {
+            return Ok(figure);
+        };
         let error = Diagnostic::error(signal.span(), format!("`signals:` does not go with {what}"));
         Err(error.hint("it names terms to draw against time, so it needs traces"))
     }
@@ -143,7 +147,11 @@ impl Request<'_> {
         let of_surface = |it| self.without_signals("a surface", surface::figure(it, None));
         (value.downcast_ref().map(|traces| self.of_traces(traces)))
             .or_else(|| value.downcast_ref().map(of_points))
-            .or_else(|| value.downcast_ref().map(|clusters| self.of_clusters(clusters)))
+            .or_else(|| {
+                value
+                    .downcast_ref()
+                    .map(|clusters| self.of_clusters(clusters))
+            })
             .or_else(|| value.downcast_ref().map(of_surface))
             .or_else(|| value.downcast_ref().map(|table| self.of_table(table)))
             .unwrap_or_else(|| Err(self.refusal()))
@@ -153,7 +161,10 @@ impl Request<'_> {
 /// The first `most` of some things. A note says when there are more.
 fn first<'a, T>(all: &'a [T], most: usize, nouns: &str, notes: &mut Vec<String>) -> &'a [T] {
     if all.len() > most {
-        notes.push(format!("Only the first {most} of {} {nouns} are shown.", all.len()));
+        notes.push(format!(
+            "Only the first {most} of {} {nouns} are shown.",
+            all.len()
+        ));
     }
     &all[..all.len().min(most)]
 }
@@ -180,8 +191,16 @@ fn pairs(
         fill(&mut panel, x, y);
         panel
     };
-    let panels = pairs.chain((shown == 1).then_some((0, None))).map(panel).collect();
-    Figure { panels, columns, notes, ..Figure::default() }
+    let panels = pairs
+        .chain((shown == 1).then_some((0, None)))
+        .map(panel)
+        .collect();
+    Figure {
+        panels,
+        columns,
+        notes,
+        ..Figure::default()
+    }
 }
 
 fn trace_key(traces: &Traces, trace: usize) -> Key {
@@ -194,8 +213,10 @@ fn trace_key(traces: &Traces, trace: usize) -> Key {
 
 /// `cluster 2 (40 traces)`, with the name of a known class.
 fn cluster_name(clusters: &Clusters, cluster: usize) -> String {
-    let class =
-        clusters.learned.as_ref().map(|(classes, _)| format!(", class {}", classes[cluster]));
+    let class = clusters
+        .learned
+        .as_ref()
+        .map(|(classes, _)| format!(", class {}", classes[cluster]));
     let size = counted(clusters.groups[cluster].len(), clusters.member_noun());
     format!("cluster {cluster}{} ({size})", class.unwrap_or_default())
 }

@@ -22,7 +22,10 @@ impl Page {
 
     fn figure(&mut self, figure: Figure, caption: &str) {
         self.0 += "<figure>\n";
-        self.0 += &svg(&Figure { title: String::new(), ..figure });
+        self.0 += &svg(&Figure {
+            title: String::new(),
+            ..figure
+        });
         self.element("figcaption", caption);
         self.0 += "</figure>\n";
     }
@@ -33,8 +36,13 @@ impl Page {
             !matches!(column, Column::Absent) && !except.contains(&name.as_str())
         };
         let columns: Vec<&(String, Column)> = table.columns.iter().filter(shown).collect();
-        let class =
-            |column: &Column| if column.numbers().is_some() { r#" class="number""# } else { "" };
+        let class = |column: &Column| {
+            if column.numbers().is_some() {
+                r#" class="number""#
+            } else {
+                ""
+            }
+        };
         self.0 += "<div class=\"table\"><table>\n<tr>";
         for (name, column) in columns.iter().take(MOST_COLUMNS) {
             self.element(&format!("th{}", class(column)), name);
@@ -47,14 +55,20 @@ impl Page {
         }
         self.0 += "</tr>\n</table></div>\n";
         if columns.len() > MOST_COLUMNS {
-            self.element(NOTE, &format!("the first {MOST_COLUMNS} of {} columns", columns.len()));
+            self.element(
+                NOTE,
+                &format!("the first {MOST_COLUMNS} of {} columns", columns.len()),
+            );
         }
     }
 
     fn table(&mut self, table: &Table, except: &[&str]) {
         self.rows(table, 0..table.len().min(MOST_ROWS), except);
         if table.len() > MOST_ROWS {
-            self.element(NOTE, &format!("the first {MOST_ROWS} of {} rows", table.len()));
+            self.element(
+                NOTE,
+                &format!("the first {MOST_ROWS} of {} rows", table.len()),
+            );
         }
         table.notes.iter().for_each(|note| self.element(NOTE, note));
     }
@@ -90,12 +104,20 @@ impl Page {
                 .learned
                 .as_ref()
                 .map(|(classes, _)| format!(", class {}", classes[cluster]));
-            self.element("h3", &format!("Cluster {cluster}{}", class.unwrap_or_default()));
+            self.element(
+                "h3",
+                &format!("Cluster {cluster}{}", class.unwrap_or_default()),
+            );
             let mut facts = counted(group.len(), clusters.member_noun()) + ".";
             if let Some(named) = clusters.formulas.get(cluster) {
-                self.element("pre class=\"formula\"", &named.description.text(&clusters.spaces));
+                self.element(
+                    "pre class=\"formula\"",
+                    &named.description.text(&clusters.spaces),
+                );
                 let [precision, recall] = ["precision", "recall"].map(|name| {
-                    table.column(name).map_or_else(String::new, |column| cell(column, cluster))
+                    table
+                        .column(name)
+                        .map_or_else(String::new, |column| cell(column, cluster))
                 });
                 facts += &format!(
                     " The formula has a precision of {precision} and a recall of {recall}."
@@ -103,7 +125,10 @@ impl Page {
             }
             self.element("p", &facts);
             if let Some(chosen) = &chosen {
-                let owners = chosen.column("cluster").and_then(Column::numbers).unwrap_or_default();
+                let owners = chosen
+                    .column("cluster")
+                    .and_then(Column::numbers)
+                    .unwrap_or_default();
                 let own = (0..owners.len()).filter(|row| owners[*row] == cluster as f64);
                 self.rows(chosen, own.take(MOST_ROWS), &["cluster"]);
             }
@@ -196,10 +221,15 @@ pub fn page(request: &Request, clusters: &Clusters, script: &str) -> Result<Stri
     page.known_labels(request, clusters);
     page.data(request, clusters);
     page.element("h2", "Script");
-    let lines: Vec<String> =
-        script.lines().map(|line| escaped(&line.replace('\t', "    "))).collect();
+    let lines: Vec<String> = script
+        .lines()
+        .map(|line| escaped(&line.replace('\t', "    ")))
+        .collect();
     page.0 += &format!("<pre>{}</pre>\n", lines.join("\n"));
-    page.element("footer", concat!("Made by stlc ", env!("CARGO_PKG_VERSION")));
+    page.element(
+        "footer",
+        concat!("Made by stlc ", env!("CARGO_PKG_VERSION")),
+    );
     Ok(page.0 + "</body>\n</html>\n")
 }
 

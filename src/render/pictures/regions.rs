@@ -23,7 +23,10 @@ impl<'a> Dimension<'a> {
     /// `middle` gives a cluster's median on each axis of each template in turn, or NaN for `never`.
     pub fn all(spaces: &'a [Space], middle: impl Iterator<Item = f64>) -> Vec<Self> {
         let axes = spaces.iter().enumerate().flat_map(|(space, each)| {
-            each.axes.iter().enumerate().map(move |(index, axis)| (space, index, axis))
+            each.axes
+                .iter()
+                .enumerate()
+                .map(move |(index, axis)| (space, index, axis))
         });
         let dimension = |((space, index, axis), middle): ((_, _, &'a Axis), f64)| Self {
             space,
@@ -47,7 +50,9 @@ impl<'a> Dimension<'a> {
         if self.is_never() {
             return vec![(NEVER, [sign * f64::MAX, sign * f64::INFINITY])];
         }
-        let own = instances.iter().filter(|instance| instance.space == self.space);
+        let own = instances
+            .iter()
+            .filter(|instance| instance.space == self.space);
         let mut ranks: Vec<usize> = own.map(|instance| instance.point[self.index]).collect();
         ranks.push(axis.weakest());
         ranks.sort();
@@ -56,8 +61,14 @@ impl<'a> Dimension<'a> {
             true => sign * f64::MAX,
             false => axis.value(rank).midpoint(axis.value(rank + 1)),
         };
-        let starts = [sign * f64::MIN].into_iter().chain(ranks.iter().map(|rank| end(*rank)));
-        ranks.iter().zip(starts).map(|(rank, start)| (*rank, [start, end(*rank)])).collect()
+        let starts = [sign * f64::MIN]
+            .into_iter()
+            .chain(ranks.iter().map(|rank| end(*rank)));
+        ranks
+            .iter()
+            .zip(starts)
+            .map(|(rank, start)| (*rank, [start, end(*rank)]))
+            .collect()
     }
 }
 
@@ -67,8 +78,9 @@ fn admits(instances: &[Instance], all: &[Dimension], given: &[(Dimension, usize)
     let is_shown =
         |instance: &&Instance| given.iter().any(|(shown, _)| shown.space == instance.space);
     let rank = |axis: &Dimension| {
-        let own =
-            given.iter().find(|(shown, _)| (shown.space, shown.index) == (axis.space, axis.index));
+        let own = given
+            .iter()
+            .find(|(shown, _)| (shown.space, shown.index) == (axis.space, axis.index));
         own.map_or(axis.middle, |(_, rank)| *rank)
     };
     instances.iter().filter(is_shown).all(|instance| {
@@ -103,7 +115,11 @@ impl Region {
             let (Some((a, _)), Some((b, _))) = (across.get(column), up.get(row)) else {
                 return false;
             };
-            admits(instances, all, &Vec::from_iter([(x, *a)].into_iter().chain(y.zip(Some(*b)))))
+            admits(
+                instances,
+                all,
+                &Vec::from_iter([(x, *a)].into_iter().chain(y.zip(Some(*b)))),
+            )
         };
         let (mut boxes, mut edges) = (Vec::new(), Vec::new());
         for (row, (_, [y0, y1])) in up.iter().copied().enumerate() {
@@ -116,8 +132,9 @@ impl Region {
                 ];
                 if inside(column, row) {
                     boxes.push([[x0, y0], [x1, y1]]);
-                    let open =
-                        sides.into_iter().filter(|((column, row), _)| !inside(*column, *row));
+                    let open = sides
+                        .into_iter()
+                        .filter(|((column, row), _)| !inside(*column, *row));
                     edges.extend(open.map(|(_, edge)| edge));
                 }
             }

@@ -14,10 +14,18 @@ pub fn figure(surface: &Surface, best: Option<&[f64]>) -> Figure {
         _ => slices(surface, best),
     };
     if let Some(best) = best {
-        figure.legend.push(Key::new(Ink::Alarm, Swatch::Point, "best"));
-        figure.notes.insert(0, format!("The best is {}.", named(surface.ranges.iter().zip(best))));
+        figure
+            .legend
+            .push(Key::new(Ink::Alarm, Swatch::Point, "best"));
+        figure.notes.insert(
+            0,
+            format!("The best is {}.", named(surface.ranges.iter().zip(best))),
+        );
     }
-    Figure { title: surface.title.clone(), ..figure }
+    Figure {
+        title: surface.title.clone(),
+        ..figure
+    }
 }
 
 fn named<'a>(values: impl Iterator<Item = (&'a Range, &'a f64)>) -> String {
@@ -26,11 +34,19 @@ fn named<'a>(values: impl Iterator<Item = (&'a Range, &'a f64)>) -> String {
 }
 
 fn quantity(surface: &Surface) -> &'static str {
-    if surface.is_probability() { "probability" } else { "mean robustness" }
+    if surface.is_probability() {
+        "probability"
+    } else {
+        "mean robustness"
+    }
 }
 
 fn axis(range: &Range) -> Axis {
-    Axis::between(&range.name, [range.low, range.high], range.scale == Scale::Log)
+    Axis::between(
+        &range.name,
+        [range.low, range.high],
+        range.scale == Scale::Log,
+    )
 }
 
 fn effort(surface: &Surface) -> String {
@@ -48,16 +64,30 @@ fn curve(surface: &Surface, best: Option<&[f64]>) -> Figure {
     let mut panel = Panel::new(axis(range), up, 1, 340.0);
     let curve = || along.iter().map(|at| at[0]).zip(&estimates);
     panel.band(Ink::Plain, curve().map(|(x, it)| [x, it.low, it.high]));
-    let dots = surface.points.iter().zip(&observed).map(|(at, (_, mean))| [at[0], *mean]);
+    let dots = surface
+        .points
+        .iter()
+        .zip(&observed)
+        .map(|(at, (_, mean))| [at[0], *mean]);
     panel.scatter(vec![(Ink::Guide, dots)]);
-    panel.lines(Ink::Plain, Weight::Heavy, 1, |_| curve().map(|(x, it)| [x, it.value]).collect());
-    mark(&mut panel, best.map(|best| [best[0], surface.predict(&[best.into()])[0].value]));
+    panel.lines(Ink::Plain, Weight::Heavy, 1, |_| {
+        curve().map(|(x, it)| [x, it.value]).collect()
+    });
+    mark(
+        &mut panel,
+        best.map(|best| [best[0], surface.predict(&[best.into()])[0].value]),
+    );
     let legend = vec![
         Key::new(Ink::Plain, Swatch::Line(Weight::Heavy), "estimate"),
         Key::new(Ink::Plain, Swatch::Shade(Weight::Heavy), "95% band"),
         Key::new(Ink::Guide, Swatch::Point, effort(surface)),
     ];
-    Figure { panels: vec![panel], columns: 1, legend, ..Figure::default() }
+    Figure {
+        panels: vec![panel],
+        columns: 1,
+        legend,
+        ..Figure::default()
+    }
 }
 
 fn mark(panel: &mut Panel, best: Option<[f64; 2]>) {
@@ -69,7 +99,9 @@ fn slice(surface: &Surface, through: &[f64], pair: [usize; 2], side: usize) -> V
     let ranges = Vec::from_iter(surface.ranges.iter().map(Range::as_shown));
     let point = |place: Vec<f64>| {
         let mut point = through.to_vec();
-        pair.iter().zip(place).for_each(|(at, place)| point[*at] = ranges[*at].between(place));
+        pair.iter()
+            .zip(place)
+            .for_each(|(at, place)| point[*at] = ranges[*at].between(place));
         point
     };
     surface.predict(&grid(2, side).map(point).collect::<Vec<_>>())
@@ -80,23 +112,43 @@ fn plane(surface: &Surface, best: Option<&[f64]>) -> Figure {
     let map = |title: &str, of: fn(&Estimate) -> f64| {
         let mut panel = Panel::new(axis(&surface.ranges[0]), axis(&surface.ranges[1]), 2, 330.0);
         panel.title = title.into();
-        panel.heat(estimates.iter().map(of).collect(), &Levels::over(estimates.iter().map(of)));
+        panel.heat(
+            estimates.iter().map(of).collect(),
+            &Levels::over(estimates.iter().map(of)),
+        );
         panel
     };
     let mut values = map(quantity(surface), |it| it.value);
     mark(&mut values, best.map(|best| [best[0], best[1]]));
-    let mut doubts = map("half of the 95% band's width", |it| (it.high - it.low) / 2.0);
-    doubts.scatter(vec![(Ink::Contrast, surface.points.iter().map(|at| [at[0], at[1]]))]);
+    let mut doubts = map("half of the 95% band's width", |it| {
+        (it.high - it.low) / 2.0
+    });
+    doubts.scatter(vec![(
+        Ink::Contrast,
+        surface.points.iter().map(|at| [at[0], at[1]]),
+    )]);
     let legend = vec![Key::new(Ink::Contrast, Swatch::Point, effort(surface))];
-    Figure { panels: vec![values, doubts], columns: 2, legend, ..Figure::default() }
+    Figure {
+        panels: vec![values, doubts],
+        columns: 2,
+        legend,
+        ..Figure::default()
+    }
 }
 
 fn slices(surface: &Surface, best: Option<&[f64]>) -> Figure {
     let ranges = &surface.ranges;
-    let through =
-        best.map_or_else(|| ranges.iter().map(|it| it.as_shown().value(0.5)).collect(), Vec::from);
+    let through = best.map_or_else(
+        || ranges.iter().map(|it| it.as_shown().value(0.5)).collect(),
+        Vec::from,
+    );
     let row = |y: usize| -> Vec<Vec<f64>> {
-        let values = |x| slice(surface, &through, [x, y], 33).iter().map(|it| it.value).collect();
+        let values = |x| {
+            slice(surface, &through, [x, y], 33)
+                .iter()
+                .map(|it| it.value)
+                .collect()
+        };
         (0..y).map(values).collect()
     };
     let maps: Vec<_> = (0..ranges.len()).map(row).collect();
@@ -112,8 +164,8 @@ fn slices(surface: &Surface, best: Option<&[f64]>) -> Figure {
         None => format!("as in {}", named(ranges.iter().zip(&through))),
     };
     let (quantity, effort) = (quantity(surface), effort(surface));
-    figure
-        .notes
-        .push(format!("The {quantity} over each pair, with the others {others}; {effort}."));
+    figure.notes.push(format!(
+        "The {quantity} over each pair, with the others {others}; {effort}."
+    ));
     figure
 }

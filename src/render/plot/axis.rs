@@ -33,7 +33,15 @@ impl Axis {
         if low > high {
             (low, high) = (0.0, 1.0);
         }
-        let axis = Self { label: label.into(), low, high, whole, log: false, margins, margin: 0.0 };
+        let axis = Self {
+            label: label.into(),
+            low,
+            high,
+            whole,
+            log: false,
+            margins,
+            margin: 0.0,
+        };
         let size = low.abs().max(high.abs());
         // Ticks need room for a few distinct floats between the ends.
         match high - low {
@@ -47,7 +55,13 @@ impl Axis {
 
     /// An axis from one number to a greater one, exactly. On a `log` scale both are above 0.
     pub fn between(label: impl Into<String>, [low, high]: [f64; 2], log: bool) -> Self {
-        Self { low, high, log, whole: false, ..Self::over(label, []) }
+        Self {
+            low,
+            high,
+            log,
+            whole: false,
+            ..Self::over(label, [])
+        }
     }
 
     /// An axis with no label and no ticks, for a side that measures nothing.
@@ -56,7 +70,11 @@ impl Axis {
     }
 
     fn widened(self, by: f64) -> Self {
-        Self { low: (self.low - by).max(f64::MIN), high: (self.high + by).min(f64::MAX), ..self }
+        Self {
+            low: (self.low - by).max(f64::MIN),
+            high: (self.high + by).min(f64::MAX),
+            ..self
+        }
     }
 
     /// Leaves room at both ends, so that marks there stand clear of the frame.
@@ -67,12 +85,18 @@ impl Axis {
 
     /// Allows ticks between whole numbers, even if the values were all whole.
     pub fn fractional(self) -> Self {
-        Self { whole: false, ..self }
+        Self {
+            whole: false,
+            ..self
+        }
     }
 
     /// Gives infinite values another name.
     pub fn with_margins_named(self, name: &'static str) -> Self {
-        Self { margins: self.margins.map(|margin| margin.and(Some(name))), ..self }
+        Self {
+            margins: self.margins.map(|margin| margin.and(Some(name))),
+            ..self
+        }
     }
 
     /// The whole span could overflow.
@@ -162,9 +186,13 @@ impl Axis {
                 false => format!("{value:e}"),
             };
             let values = values.filter(|value| (self.low..=self.high).contains(value));
-            values.map(|value| (self.edge(value), text(value))).collect()
+            values
+                .map(|value| (self.edge(value), text(value)))
+                .collect()
         };
-        ways.into_iter().filter(|_| self.log && self.high >= 10.0 * self.low).map(ticks)
+        ways.into_iter()
+            .filter(|_| self.log && self.high >= 10.0 * self.low)
+            .map(ticks)
     }
 
     /// The multiples of `step × 10^exponent`, unless they are too many.
@@ -179,8 +207,11 @@ impl Axis {
             (_, short) if exponent >= 6 && value != 0.0 => short,
             (plain, _) => plain,
         };
-        (last - first <= MOST + 1.0)
-            .then(|| values.map(|value| (self.edge(value), text(value))).collect())
+        (last - first <= MOST + 1.0).then(|| {
+            values
+                .map(|value| (self.edge(value), text(value)))
+                .collect()
+        })
     }
 }
 
@@ -205,7 +236,12 @@ mod tests {
     #[test]
     fn a_log_scale_has_ticks_at_round_powers() {
         let ticks = |ends| Axis::between("x", ends, true).ticks(300.0, |_| 40.0);
-        let labels = |ends| ticks(ends).into_iter().map(|(_, label)| label).collect::<Vec<_>>();
+        let labels = |ends| {
+            ticks(ends)
+                .into_iter()
+                .map(|(_, label)| label)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(ticks([0.01, 100.0])[2], (0.5, "1".into()));
         assert_eq!(labels([1.0, 30.0]), ["1", "2", "5", "10", "20"]);
         assert_eq!(labels([1e-9, 1.0]), ["1e-8", "1e-6", "0.0001", "0.01", "1"]);
@@ -214,11 +250,27 @@ mod tests {
 
     #[test]
     fn every_range_has_ticks() {
-        let ends =
-            [0.0, 5e-324, 1e-300, 1e-290, 1.000000000000001e-290, 1.0, 1.0 + f64::EPSILON, 1e17];
-        let ends = ends.into_iter().chain([f64::MAX, f64::MIN, f64::INFINITY, f64::NAN]);
-        for (low, high) in ends.clone().flat_map(|low| ends.clone().map(move |high| (low, high))) {
-            assert!((1..12).contains(&labels([low, high]).len()), "{low:e} to {high:e}");
+        let ends = [
+            0.0,
+            5e-324,
+            1e-300,
+            1e-290,
+            1.000000000000001e-290,
+            1.0,
+            1.0 + f64::EPSILON,
+            1e17,
+        ];
+        let ends = ends
+            .into_iter()
+            .chain([f64::MAX, f64::MIN, f64::INFINITY, f64::NAN]);
+        for (low, high) in ends
+            .clone()
+            .flat_map(|low| ends.clone().map(move |high| (low, high)))
+        {
+            assert!(
+                (1..12).contains(&labels([low, high]).len()),
+                "{low:e} to {high:e}"
+            );
         }
     }
 }

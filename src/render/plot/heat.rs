@@ -20,7 +20,9 @@ impl Levels {
     /// The finest levels that cover some finite values.
     pub fn over(values: impl Iterator<Item = f64> + Clone) -> Self {
         let low = values.clone().fold(f64::INFINITY, f64::min);
-        let span = (values.fold(low, f64::max) - low).max(low.abs() * 1e-6).max(1e-12);
+        let span = (values.fold(low, f64::max) - low)
+            .max(low.abs() * 1e-6)
+            .max(1e-12);
         let finest = (span / 10.0).log10().floor() as i32;
         let edges = |(step, exponent): (i128, i32)| {
             let size = nearest_f64(step, exponent);
@@ -63,7 +65,10 @@ impl Levels {
 
 impl Heat {
     fn node(&self, x: usize, y: usize) -> (Spot, f64) {
-        ([x, y].map(|at| at as f32 / (self.side - 1) as f32), self.values[x * self.side + y])
+        (
+            [x, y].map(|at| at as f32 / (self.side - 1) as f32),
+            self.values[x * self.side + y],
+        )
     }
 
     /// The level at the node nearest to a spot.
@@ -120,14 +125,21 @@ mod tests {
         assert_eq!(labels([-290.0, 325.0]), "-300 -200 -100 0 100 200 300 400");
         for flat in [0.0, 1.0, -7e200] {
             let Levels(edges) = Levels::over([flat].into_iter());
-            assert!(edges[0] <= flat && flat < edges[edges.len() - 1], "{edges:?}");
+            assert!(
+                edges[0] <= flat && flat < edges[edges.len() - 1],
+                "{edges:?}"
+            );
         }
     }
 
     #[test]
     fn a_region_has_the_area_where_the_values_reach_its_level() {
         let values: Vec<f64> = (0..49).map(|at| f64::from(at / 7 + at % 7) / 6.0).collect();
-        let heat = Heat { side: 7, levels: Levels::over(values.iter().copied()), values };
+        let heat = Heat {
+            side: 7,
+            levels: Levels::over(values.iter().copied()),
+            values,
+        };
         let area = |corners: &Vec<Spot>| -> f32 {
             let sides = corners.iter().zip(corners.iter().cycle().skip(1));
             sides.map(|(a, b)| (a[0] * b[1] - a[1] * b[0]) / 2.0).sum()
@@ -135,6 +147,9 @@ mod tests {
         for (edge, exact) in [(0.6, 0.82), (1.0, 0.5), (1.6, 0.08)] {
             assert!((heat.above(edge).iter().map(area).sum::<f32>() - exact).abs() < 1e-5);
         }
-        assert_eq!([[0.0, 0.0], [0.5, 0.0], [1.0, 1.0]].map(|spot| heat.level(spot)), [0, 2, 9]);
+        assert_eq!(
+            [[0.0, 0.0], [0.5, 0.0], [1.0, 1.0]].map(|spot| heat.level(spot)),
+            [0, 2, 9]
+        );
     }
 }

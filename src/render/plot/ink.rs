@@ -58,7 +58,11 @@ impl Ink {
     }
 
     pub(super) fn marker(self) -> &'static [[f32; 2]] {
-        if let Self::Numbered(index) = self { MARKERS[index % MARKERS.len()] } else { MARKERS[0] }
+        if let Self::Numbered(index) = self {
+            MARKERS[index % MARKERS.len()]
+        } else {
+            MARKERS[0]
+        }
     }
 
     pub(super) fn symbol(self) -> Option<char> {

@@ -64,28 +64,43 @@ fn room(size: f32) -> impl Fn(&str) -> f32 + Copy {
 }
 
 fn rectangle([left, top]: Spot, [right, bottom]: Spot) -> Vec<Spot> {
-    let ([left, right], [top, bottom]) =
-        ([left.min(right), left.max(right)], [top.min(bottom), top.max(bottom)]);
+    let ([left, right], [top, bottom]) = (
+        [left.min(right), left.max(right)],
+        [top.min(bottom), top.max(bottom)],
+    );
     vec![[left, top], [right, top], [right, bottom], [left, bottom]]
 }
 
 fn y_ticks(panel: &Panel) -> Vec<(f32, String)> {
-    panel.y.ticks(panel.size[1], |_| (panel.size[1] / 9.0).max(20.0))
+    panel
+        .y
+        .ticks(panel.size[1], |_| (panel.size[1] / 9.0).max(20.0))
 }
 
 fn shading(ink: Ink, weight: Weight) -> Paint {
-    Paint(ink.colour(), if weight == Weight::Heavy { 0.24 } else { 0.1 })
+    Paint(
+        ink.colour(),
+        if weight == Weight::Heavy { 0.24 } else { 0.1 },
+    )
 }
 
 impl Scene {
     pub fn of(figure: &Figure) -> Self {
         let columns = figure.columns.max(1);
         let labels = figure.panels.iter().flat_map(y_ticks);
-        let gutter = 30.0 + labels.map(|(_, label)| room(SMALL)(&label)).fold(16.0, f32::max);
-        let [width, height] = figure.panels.first().map_or([776.0, 0.0], |panel| panel.size);
+        let gutter = 30.0
+            + labels
+                .map(|(_, label)| room(SMALL)(&label))
+                .fold(16.0, f32::max);
+        let [width, height] = figure
+            .panels
+            .first()
+            .map_or([776.0, 0.0], |panel| panel.size);
         let pitch = gutter.ceil() + width + 18.0;
-        let mut scene =
-            Self { size: [BORDER * 2.0 + pitch * columns as f32, 0.0], shapes: Vec::new() };
+        let mut scene = Self {
+            size: [BORDER * 2.0 + pitch * columns as f32, 0.0],
+            shapes: Vec::new(),
+        };
         let (left, mut top) = (BORDER + gutter.ceil(), BORDER);
         let across = scene.size[0] - left - BORDER;
         if !figure.title.is_empty() {
@@ -94,7 +109,11 @@ impl Scene {
             top += 28.0;
         }
         for (row, panels) in figure.panels.chunks(columns).enumerate() {
-            top += if panels.iter().any(|panel| !panel.title.is_empty()) { 20.0 } else { 0.0 };
+            top += if panels.iter().any(|panel| !panel.title.is_empty()) {
+                20.0
+            } else {
+                0.0
+            };
             let mut foot = 30.0;
             for (column, panel) in panels.iter().enumerate() {
                 let below = figure.panels.get((row + 1) * columns + column);
@@ -109,10 +128,18 @@ impl Scene {
                 let Some(heat) = &panel.heat else { continue };
                 scene.scale(&heat.levels, [left + pitch * column as f32, top], width);
             }
-            top += if panels.iter().any(|panel| panel.heat.is_some()) { 40.0 } else { 0.0 };
+            top += if panels.iter().any(|panel| panel.heat.is_some()) {
+                40.0
+            } else {
+                0.0
+            };
         }
         top = scene.legend(&figure.legend, [left, top], across);
-        for line in figure.notes.iter().flat_map(|note| wrapped(note, across, room(SMALL))) {
+        for line in figure
+            .notes
+            .iter()
+            .flat_map(|note| wrapped(note, across, room(SMALL)))
+        {
             scene.text(line, [left, top + 14.0], SMALL, Anchor::Start, QUIET);
             top += 17.0;
         }
@@ -122,7 +149,16 @@ impl Scene {
 
     fn text(&mut self, text: String, at: Spot, size: f32, anchor: Anchor, paint: Paint) {
         if !text.is_empty() {
-            self.shapes.push((Shape::Text(Text { text, at, size, anchor, upward: false }), paint));
+            self.shapes.push((
+                Shape::Text(Text {
+                    text,
+                    at,
+                    size,
+                    anchor,
+                    upward: false,
+                }),
+                paint,
+            ));
         }
     }
 
@@ -130,7 +166,13 @@ impl Scene {
         // A trace of one sample has no length to stroke.
         let (lines, lone): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.len() > 1);
         if !lone.is_empty() {
-            self.shapes.push((Shape::Dots { centres: lone.concat(), radius: 2.5 }, paint));
+            self.shapes.push((
+                Shape::Dots {
+                    centres: lone.concat(),
+                    radius: 2.5,
+                },
+                paint,
+            ));
         }
         if !lines.is_empty() {
             self.shapes.push((Shape::Lines { lines, width }, paint));
@@ -139,7 +181,10 @@ impl Scene {
 
     fn markers(&mut self, ink: Ink, centres: Vec<Spot>, radius: f32, opacity: f32) {
         let around = |[x, y]: Spot| {
-            ink.marker().iter().map(|[dx, dy]| [x + dx * radius, y + dy * radius]).collect()
+            ink.marker()
+                .iter()
+                .map(|[dx, dy]| [x + dx * radius, y + dy * radius])
+                .collect()
         };
         let shape = match ink.marker() {
             [] => Shape::Dots { centres, radius },
@@ -153,13 +198,22 @@ impl Scene {
         let at = |[x, y]: Spot| [left + x * width, top + (1.0 - y) * height];
         let upright = |x: f32| vec![at([x, 0.0]), at([x, 1.0])];
         let level = |y: f32| vec![at([0.0, y]), at([1.0, y])];
-        let x_ticks = panel.x.ticks(width, |label| room(SMALL)(label) + 16.0 + width / 25.0);
+        let x_ticks = panel
+            .x
+            .ticks(width, |label| room(SMALL)(label) + 16.0 + width / 25.0);
         let y_ticks = y_ticks(panel);
 
         let grid = x_ticks.iter().map(|tick| upright(tick.0));
-        self.lines(grid.chain(y_ticks.iter().map(|tick| level(tick.0))).collect(), 1.0, GRID);
-        let (mut strips, mut frame) =
-            (Vec::new(), vec![upright(0.0), upright(1.0), level(0.0), level(1.0)]);
+        self.lines(
+            grid.chain(y_ticks.iter().map(|tick| level(tick.0)))
+                .collect(),
+            1.0,
+            GRID,
+        );
+        let (mut strips, mut frame) = (
+            Vec::new(),
+            vec![upright(0.0), upright(1.0), level(0.0), level(1.0)],
+        );
         for (_, inner, outer) in panel.x.margins() {
             strips.push(rectangle(at([inner, 0.0]), at([outer, 1.0])));
             frame.push(upright(inner));
@@ -170,25 +224,55 @@ impl Scene {
         }
         self.shapes.push((Shape::Polygons(strips), MARGIN));
         for (colour, region) in panel.heat.iter().flat_map(|heat| heat.regions()) {
-            let placed = region.into_iter().map(|corners| corners.into_iter().map(at).collect());
-            self.shapes.push((Shape::Polygons(placed.collect()), Paint(colour, 1.0)));
+            let placed = region
+                .into_iter()
+                .map(|corners| corners.into_iter().map(at).collect());
+            self.shapes
+                .push((Shape::Polygons(placed.collect()), Paint(colour, 1.0)));
         }
         self.lines(frame, 1.0, FRAME);
-        panel.layers.iter().for_each(|(ink, mark)| self.mark(*ink, mark, width, &at));
+        panel
+            .layers
+            .iter()
+            .for_each(|(ink, mark)| self.mark(*ink, mark, width, &at));
 
         for (x, label) in x_ticks {
-            self.text(label, [left + x * width, top + height + 16.0], SMALL, Anchor::Middle, QUIET);
+            self.text(
+                label,
+                [left + x * width, top + height + 16.0],
+                SMALL,
+                Anchor::Middle,
+                QUIET,
+            );
         }
         for (y, label) in y_ticks {
-            self.text(label, [left - 6.0, at([0.0, y])[1] + 4.0], SMALL, Anchor::End, QUIET);
+            self.text(
+                label,
+                [left - 6.0, at([0.0, y])[1] + 4.0],
+                SMALL,
+                Anchor::End,
+                QUIET,
+            );
         }
         let title = fitted(&panel.title, width, room(LABEL));
         self.text(title, [left, top - 7.0], LABEL, Anchor::Start, TEXT);
         let x_label = fitted(x_label, width, room(LABEL));
-        self.text(x_label, [left + width / 2.0, top + height + 35.0], LABEL, Anchor::Middle, TEXT);
+        self.text(
+            x_label,
+            [left + width / 2.0, top + height + 35.0],
+            LABEL,
+            Anchor::Middle,
+            TEXT,
+        );
         let text = fitted(&panel.y.label, height + 24.0, room(LABEL));
         let at = [left - gutter + 14.0, top + height / 2.0];
-        let y_label = Text { text, at, size: LABEL, anchor: Anchor::Middle, upward: true };
+        let y_label = Text {
+            text,
+            at,
+            size: LABEL,
+            anchor: Anchor::Middle,
+            upward: true,
+        };
         self.shapes.push((Shape::Text(y_label), TEXT));
     }
 
@@ -196,13 +280,28 @@ impl Scene {
     fn scale(&mut self, levels: &Levels, [left, top]: Spot, width: f32) {
         let (each, labels) = (width / levels.len() as f32, levels.labels());
         for level in 0..levels.len() {
-            let patch = rectangle([left + each * level as f32, top], [left + width, top + 10.0]);
-            self.shapes.push((Shape::Polygons(vec![patch]), Paint(levels.colour(level), 1.0)));
+            let patch = rectangle(
+                [left + each * level as f32, top],
+                [left + width, top + 10.0],
+            );
+            self.shapes.push((
+                Shape::Polygons(vec![patch]),
+                Paint(levels.colour(level), 1.0),
+            ));
         }
-        let widest = labels.iter().map(|label| room(SMALL)(label)).fold(0.0, f32::max);
+        let widest = labels
+            .iter()
+            .map(|label| room(SMALL)(label))
+            .fold(0.0, f32::max);
         let stride = ((widest + 8.0) / each).ceil() as usize;
         for (edge, label) in labels.into_iter().enumerate().step_by(stride) {
-            self.text(label, [left + each * edge as f32, top + 25.0], SMALL, Anchor::Middle, QUIET);
+            self.text(
+                label,
+                [left + each * edge as f32, top + 25.0],
+                SMALL,
+                Anchor::Middle,
+                QUIET,
+            );
         }
     }
 
@@ -212,11 +311,21 @@ impl Scene {
         match mark {
             // In a mass no shape can be made out, and dots are the shortest to write.
             Mark::Points { spots, .. } if spots.len() > MASS => {
-                self.shapes.push((Shape::Dots { centres: placed(spots), radius: 2.4 }, paint(1.0)));
+                self.shapes.push((
+                    Shape::Dots {
+                        centres: placed(spots),
+                        radius: 2.4,
+                    },
+                    paint(1.0),
+                ));
             }
             Mark::Points { spots, crowd } => {
                 let radius = (0.55 * (width / (*crowd as f32).sqrt()).sqrt()).clamp(2.5, 4.0);
-                let radius = if ink == Ink::Contrast { radius * 0.6 } else { radius };
+                let radius = if ink == Ink::Contrast {
+                    radius * 0.6
+                } else {
+                    radius
+                };
                 self.markers(ink, placed(spots), radius, 0.85);
             }
             Mark::Lines { lines, weight } => {
@@ -227,11 +336,17 @@ impl Scene {
                 self.lines(lines.iter().map(placed).collect(), width, paint(opacity));
             }
             Mark::Shade { boxes, weight } => {
-                let boxes = boxes.iter().map(|[low, high]| rectangle(at(*low), at(*high)));
-                self.shapes.push((Shape::Polygons(boxes.collect()), shading(ink, *weight)));
+                let boxes = boxes
+                    .iter()
+                    .map(|[low, high]| rectangle(at(*low), at(*high)));
+                self.shapes
+                    .push((Shape::Polygons(boxes.collect()), shading(ink, *weight)));
             }
             Mark::Band(edges) => {
-                let around = edges.iter().map(|it| it[0]).chain(edges.iter().rev().map(|it| it[1]));
+                let around = edges
+                    .iter()
+                    .map(|it| it[0])
+                    .chain(edges.iter().rev().map(|it| it[1]));
                 let outline = Shape::Polygons(vec![around.map(at).collect()]);
                 self.shapes.push((outline, shading(ink, Weight::Heavy)));
             }
@@ -252,11 +367,23 @@ impl Scene {
                 (x, top) = (0.0, top + ROW);
             }
             self.swatch(key, [left + x + 8.0, top + 8.5]);
-            self.text(name(key), [left + x + SWATCH, top + 13.0], LABEL, Anchor::Start, TEXT);
+            self.text(
+                name(key),
+                [left + x + SWATCH, top + 13.0],
+                LABEL,
+                Anchor::Start,
+                TEXT,
+            );
             x += width(key);
             if !key.detail.is_empty() {
                 for line in wrapped(&key.detail, across - indent, room(LABEL)) {
-                    self.text(line, [left + indent, top + 13.0], LABEL, Anchor::Start, QUIET);
+                    self.text(
+                        line,
+                        [left + indent, top + 13.0],
+                        LABEL,
+                        Anchor::Start,
+                        QUIET,
+                    );
                     top += ROW;
                 }
                 (x, top) = (0.0, top + 2.0);
@@ -277,7 +404,8 @@ impl Scene {
             }
             Swatch::Shade(weight) => {
                 let patch = rectangle([x - 8.0, y - 6.0], [x + 8.0, y + 6.0]);
-                self.shapes.push((Shape::Polygons(vec![patch]), shading(key.ink, weight)));
+                self.shapes
+                    .push((Shape::Polygons(vec![patch]), shading(key.ink, weight)));
             }
         }
     }

@@ -52,7 +52,12 @@ pub enum Swatch {
 
 impl Key {
     pub fn new(ink: Ink, swatch: Swatch, name: impl Into<String>) -> Self {
-        Self { ink, swatch, name: name.into(), detail: String::new() }
+        Self {
+            ink,
+            swatch,
+            name: name.into(),
+            detail: String::new(),
+        }
     }
 }
 
@@ -65,7 +70,9 @@ fn printable(text: &str) -> String {
         c.is_control()
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
+    text.chars()
+        .map(|c| if is_unsafe(c) { ' ' } else { c })
+        .collect()
 }
 
 /// Printable text, cut short if it is wider than `room`.
@@ -82,11 +89,15 @@ fn fitted(text: &str, room: f32, width: impl Fn(&str) -> f32) -> String {
 /// Lines no wider than `room`. A formula breaks before `and` or `or` where it can.
 fn wrapped(text: &str, room: f32, width: impl Fn(&str) -> f32 + Copy) -> Vec<String> {
     const MOST_LINES: usize = 8;
-    let text = printable(text).replace(") and ", ")\nand ").replace(") or ", ")\nor ");
-    let pieces = text.split('\n').flat_map(|clause| match width(clause) > room {
-        true => clause.split(' ').collect(),
-        false => vec![clause],
-    });
+    let text = printable(text)
+        .replace(") and ", ")\nand ")
+        .replace(") or ", ")\nor ");
+    let pieces = text
+        .split('\n')
+        .flat_map(|clause| match width(clause) > room {
+            true => clause.split(' ').collect(),
+            false => vec![clause],
+        });
     let mut lines: Vec<String> = Vec::new();
     for piece in pieces {
         let is_full = lines.len() == MOST_LINES;

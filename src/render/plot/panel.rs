@@ -56,7 +56,14 @@ impl Panel {
         let width = (840.0 / columns as f32).floor() - 64.0;
         x.margin = (40.0 / width).max(0.08);
         y.margin = (28.0 / height).max(0.08);
-        Self { title: String::new(), x, y, size: [width, height], heat: None, layers: Vec::new() }
+        Self {
+            title: String::new(),
+            x,
+            y,
+            size: [width, height],
+            heat: None,
+            layers: Vec::new(),
+        }
     }
 
     /// Adds groups of points, the last on top. Of the points in one small cell, one is kept.
@@ -71,17 +78,21 @@ impl Panel {
             |count: usize, step: f64| 0.22 + 0.56 * (0.5 + count as f64 * step).fract() as f32;
         let (mut layers, mut count) = (Vec::new(), 0);
         for (ink, group) in groups.into_iter().rev() {
-            let spots = group.filter(|[x, y]| !x.is_nan() && !y.is_nan()).map(|[x, y]| {
-                count += 1;
-                [
-                    self.x.place(x, depth(count, GOLDEN)),
-                    self.y.place(y, depth(count, 0.414_213_562)),
-                ]
-            });
+            let spots = group
+                .filter(|[x, y]| !x.is_nan() && !y.is_nan())
+                .map(|[x, y]| {
+                    count += 1;
+                    [
+                        self.x.place(x, depth(count, GOLDEN)),
+                        self.y.place(y, depth(count, 0.414_213_562)),
+                    ]
+                });
             let mut spots: Vec<Spot> = spots.filter(|spot| cells.claim(*spot)).collect();
             // Dots at the centres of full cells leave no holes between them.
             if crowd > CROWD {
-                spots.iter_mut().for_each(|spot| *spot = cells.centre(*spot));
+                spots
+                    .iter_mut()
+                    .for_each(|spot| *spot = cells.centre(*spot));
             }
             layers.push((ink, Mark::Points { spots, crowd }));
         }
@@ -105,7 +116,9 @@ impl Panel {
         let stride = (cycle as f64 * GOLDEN) as usize | 1;
         let order = (0..cycle).map(|step| step.wrapping_mul(stride) % cycle);
         for index in order.filter(|index| *index < count) {
-            let spots = line(index).into_iter().filter(|[x, y]| !x.is_nan() && !y.is_nan());
+            let spots = line(index)
+                .into_iter()
+                .filter(|[x, y]| !x.is_nan() && !y.is_nan());
             let spots = spots.map(|[x, y]| [self.x.place(x, 0.5), self.y.place(y, 0.5)]);
             let line = simplified(spots, self.size);
             let fresh = cells.claim_line(&line);
@@ -113,7 +126,10 @@ impl Panel {
                 lines.extend(fresh.into_iter().map(|stretch| line[stretch].to_vec()));
             } else if !line.is_empty() {
                 // A vertex costs bytes, and a long stroke costs time.
-                let travel: f32 = line.windows(2).map(|pair| (pair[1][1] - pair[0][1]).abs()).sum();
+                let travel: f32 = line
+                    .windows(2)
+                    .map(|pair| (pair[1][1] - pair[0][1]).abs())
+                    .sum();
                 budget -= 8.0 + line.len() as f32 + travel * self.size[1] / 20.0;
                 lines.push(line);
             }
@@ -157,7 +173,11 @@ impl Panel {
 
     /// Colours the whole panel by the values on a square grid from corner to corner, y fastest.
     pub fn heat(&mut self, values: Vec<f64>, levels: &Levels) {
-        self.heat = Some(Heat { side: values.len().isqrt(), values, levels: levels.clone() });
+        self.heat = Some(Heat {
+            side: values.len().isqrt(),
+            values,
+            levels: levels.clone(),
+        });
     }
 
     /// Marks one value of y, right across.
@@ -167,8 +187,9 @@ impl Panel {
 
     /// Adds a few straight edges. Those that run along the frame or have no length are left out.
     pub fn outline(&mut self, ink: Ink, edges: impl IntoIterator<Item = [[f64; 2]; 2]>) {
-        let edges =
-            edges.into_iter().map(|ends| ends.map(|[x, y]| [self.x.edge(x), self.y.edge(y)]));
+        let edges = edges
+            .into_iter()
+            .map(|ends| ends.map(|[x, y]| [self.x.edge(x), self.y.edge(y)]));
         let on_frame = |a: f32, b: f32| a == b && (a <= 0.0 || a >= 1.0);
         let shown = edges.filter(|[a, b]| a != b && !on_frame(a[0], b[0]) && !on_frame(a[1], b[1]));
         let edges = shown.map(Vec::from).collect();

@@ -37,7 +37,11 @@ impl ttf_parser::OutlineBuilder for Outline {
 fn path<'a>(parts: impl IntoIterator<Item = &'a [Spot]>) -> Option<tiny_skia::Path> {
     let mut path = PathBuilder::new();
     for (index, [x, y]) in parts.into_iter().flat_map(|part| part.iter().enumerate()) {
-        if index == 0 { path.move_to(*x, *y) } else { path.line_to(*x, *y) }
+        if index == 0 {
+            path.move_to(*x, *y)
+        } else {
+            path.line_to(*x, *y)
+        }
     }
     path.finish()
 }
@@ -54,10 +58,20 @@ fn paint(pixmap: &mut Pixmap, shape: &Shape, Paint(colour, opacity): Paint) {
     match shape {
         Shape::Polygons(polygons) => fill(path(polygons.iter().map(Vec::as_slice)), page),
         Shape::Dots { centres, radius } => {
-            centres.iter().for_each(|[x, y]| fill(PathBuilder::from_circle(*x, *y, *radius), page));
+            centres
+                .iter()
+                .for_each(|[x, y]| fill(PathBuilder::from_circle(*x, *y, *radius), page));
         }
-        Shape::Text(Text { text, at: [x, y], size, anchor, upward }) => {
-            let baseline = page.pre_translate(*x, *y).pre_rotate(if *upward { -90.0 } else { 0.0 });
+        Shape::Text(Text {
+            text,
+            at: [x, y],
+            size,
+            anchor,
+            upward,
+        }) => {
+            let baseline = page
+                .pre_translate(*x, *y)
+                .pre_rotate(if *upward { -90.0 } else { 0.0 });
             let mut pen = match anchor {
                 Anchor::Start => 0.0,
                 Anchor::Middle => -font::width(text, *size) / 2.0,
@@ -66,13 +80,21 @@ fn paint(pixmap: &mut Pixmap, shape: &Shape, Paint(colour, opacity): Paint) {
             for (glyph, width) in font::glyphs(text, *size) {
                 let (mut outline, scale) = (Outline(PathBuilder::new()), font::scale(*size));
                 font::FACE.outline_glyph(glyph, &mut outline);
-                fill(outline.0.finish(), baseline.pre_translate(pen, 0.0).pre_scale(scale, -scale));
+                fill(
+                    outline.0.finish(),
+                    baseline.pre_translate(pen, 0.0).pre_scale(scale, -scale),
+                );
                 pen += width;
             }
         }
         Shape::Lines { lines, width } => {
             let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
-            let stroke = Stroke { width: *width, line_cap, line_join, ..Stroke::default() };
+            let stroke = Stroke {
+                width: *width,
+                line_cap,
+                line_join,
+                ..Stroke::default()
+            };
             for path in lines.iter().filter_map(|line| path([&line[..]])) {
                 pixmap.stroke_path(&path, &paint, &stroke, page, None);
             }
@@ -86,6 +108,9 @@ pub fn png(figure: &Figure) -> io::Result<Vec<u8>> {
     let mut pixmap =
         Pixmap::new(width, height).ok_or_else(|| io::Error::other("the picture is too large"))?;
     pixmap.fill(Color::WHITE);
-    scene.shapes.iter().for_each(|(shape, with)| paint(&mut pixmap, shape, *with));
+    scene
+        .shapes
+        .iter()
+        .for_each(|(shape, with)| paint(&mut pixmap, shape, *with));
     pixmap.encode_png().map_err(io::Error::other)
 }

@@ -7,7 +7,10 @@ use crate::base::table::Table;
 
 impl Figure {
     pub fn into_table(self) -> Table {
-        Table { origin: Some(Arc::new(self)), ..Table::default() }
+        Table {
+            origin: Some(Arc::new(self)),
+            ..Table::default()
+        }
     }
 
     pub fn of_table(table: &Table) -> Option<&Self> {

@@ -39,8 +39,12 @@ fn element(shape: &Shape, Paint(colour, opacity): Paint) -> String {
         1.0 => format!(r##"{kind}="#{colour:06x}""##),
         _ => format!(r##"{kind}="#{colour:06x}" {kind}-opacity="{opacity:.2}""##),
     };
-    let stroke =
-        |width: f32| format!(r#"fill="none" {} stroke-width="{width:.1}""#, paint("stroke"));
+    let stroke = |width: f32| {
+        format!(
+            r#"fill="none" {} stroke-width="{width:.1}""#,
+            paint("stroke")
+        )
+    };
     match shape {
         Shape::Polygons(polygons) if polygons.is_empty() => String::new(),
         Shape::Polygons(polygons) => {
@@ -48,16 +52,28 @@ fn element(shape: &Shape, Paint(colour, opacity): Paint) -> String {
             format!("<path {} d=\"{data}\"/>\n", paint("fill"))
         }
         Shape::Lines { lines, width } => {
-            let paths = lines.iter().map(|line| format!("<path d=\"{}\"/>", path([&line[..]], "")));
+            let paths = lines
+                .iter()
+                .map(|line| format!("<path d=\"{}\"/>", path([&line[..]], "")));
             format!("<g {}>{}</g>\n", stroke(*width), paths.collect::<String>())
         }
         // A stroke of no length with round caps is the shortest way to write a dot.
         Shape::Dots { centres, radius } => {
             let mut centres = centres.clone();
             centres.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
-            format!("<path {} d=\"{}\"/>\n", stroke(2.0 * radius), path(centres.chunks(1), "h0"))
+            format!(
+                "<path {} d=\"{}\"/>\n",
+                stroke(2.0 * radius),
+                path(centres.chunks(1), "h0")
+            )
         }
-        Shape::Text(Text { text, at: [x, y], size, anchor, upward }) => {
+        Shape::Text(Text {
+            text,
+            at: [x, y],
+            size,
+            anchor,
+            upward,
+        }) => {
             let anchor = match anchor {
                 Anchor::Start => "",
                 Anchor::Middle => r#" text-anchor="middle""#,
@@ -74,8 +90,14 @@ fn element(shape: &Shape, Paint(colour, opacity): Paint) -> String {
 }
 
 pub fn svg(figure: &Figure) -> String {
-    let Scene { size: [width, height], shapes } = Scene::of(figure);
-    let elements: String = shapes.iter().map(|(shape, paint)| element(shape, *paint)).collect();
+    let Scene {
+        size: [width, height],
+        shapes,
+    } = Scene::of(figure);
+    let elements: String = shapes
+        .iter()
+        .map(|(shape, paint)| element(shape, *paint))
+        .collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"'Noto Sans', Helvetica, Arial, sans-serif\" \

@@ -12,7 +12,11 @@ const FEW: usize = 300;
 
 /// A lettered ink is darker, so that two shades differ without colour.
 fn shade(ink: Ink) -> char {
-    if matches!(ink, Ink::Lettered(_)) { '▓' } else { '░' }
+    if matches!(ink, Ink::Lettered(_)) {
+        '▓'
+    } else {
+        '░'
+    }
 }
 
 fn width_of(text: &str) -> f32 {
@@ -24,7 +28,11 @@ fn cut(text: &str, room: usize) -> String {
 }
 
 fn painted(text: char, ink: Ink, colour: bool) -> String {
-    if colour { format!("\x1b[38;5;{}m{text}\x1b[0m", ink.terminal_colour()) } else { text.into() }
+    if colour {
+        format!("\x1b[38;5;{}m{text}\x1b[0m", ink.terminal_colour())
+    } else {
+        text.into()
+    }
 }
 
 /// A level of a heat map: its colour, or without colour a character that is denser the higher it is.
@@ -48,13 +56,20 @@ fn scale(levels: &Levels, room: usize, colour: bool) -> (String, usize) {
     };
     let length =
         |stride| 2 * last - 2 + shown(stride).map(|at| labels[at].len() + 2).sum::<usize>();
-    let stride = (1..last).find(|stride| length(*stride) <= room).unwrap_or(last);
+    let stride = (1..last)
+        .find(|stride| length(*stride) <= room)
+        .unwrap_or(last);
     let part = |edge: usize| {
-        let label = shown(stride).find(|at| *at == edge).map(|at| format!(" {} ", labels[at]));
+        let label = shown(stride)
+            .find(|at| *at == edge)
+            .map(|at| format!(" {} ", labels[at]));
         let patch = (edge < last).then(|| level(levels, edge, colour).repeat(2));
         label.unwrap_or_default() + &patch.unwrap_or_default()
     };
-    ((0..=last).map(part).collect::<String>().trim().into(), length(stride))
+    (
+        (0..=last).map(part).collect::<String>().trim().into(),
+        length(stride),
+    )
 }
 
 /// A cell shows its symbol, or else its dots, or else its ground.
@@ -78,7 +93,11 @@ fn part(place: f32, count: usize) -> usize {
 
 impl Canvas {
     fn of(panel: &Panel, columns: usize, rows: usize) -> Self {
-        let mut canvas = Self { columns, rows, cells: vec![Cell::default(); columns * rows] };
+        let mut canvas = Self {
+            columns,
+            rows,
+            cells: vec![Cell::default(); columns * rows],
+        };
         for (_, x, _) in panel.x.margins() {
             canvas.cover([[x, 0.0], [x, 1.0]], '┊', Ink::Guide);
         }
@@ -112,15 +131,22 @@ impl Canvas {
 
     fn stroke(&mut self, line: &[Spot], ink: Ink) {
         let counts = [2.0 * self.columns as f32, 4.0 * self.rows as f32];
-        let between = line.windows(2).flat_map(|pair| along(pair[0], pair[1], counts));
-        line.iter().copied().chain(between).for_each(|spot| self.dot(spot, ink));
+        let between = line
+            .windows(2)
+            .flat_map(|pair| along(pair[0], pair[1], counts));
+        line.iter()
+            .copied()
+            .chain(between)
+            .for_each(|spot| self.dot(spot, ink));
     }
 
     fn mark(&mut self, ink: Ink, mark: &Mark) {
         match (mark, ink.symbol()) {
             (Mark::Points { spots, crowd }, symbol) if symbol.is_some() || *crowd <= FEW => {
                 let symbol = symbol.unwrap_or('•');
-                spots.iter().for_each(|spot| self.cell(*spot).symbol = Some((symbol, ink)));
+                spots
+                    .iter()
+                    .for_each(|spot| self.cell(*spot).symbol = Some((symbol, ink)));
             }
             (Mark::Points { spots, .. }, _) => spots.iter().for_each(|spot| self.dot(*spot, ink)),
             (Mark::Lines { lines, weight }, symbol) => {
@@ -129,13 +155,21 @@ impl Canvas {
                     lines.iter().for_each(|line| self.name(line, symbol, ink));
                 }
             }
-            (Mark::Band(edges), _) => {
-                edges.iter().for_each(|edge| self.cover(*edge, shade(ink), ink))
-            }
+            (Mark::Band(edges), _) => edges
+                .iter()
+                .for_each(|edge| self.cover(*edge, shade(ink), ink)),
             (Mark::Rule(y), _) => self.cover([[0.0, *y], [1.0, *y]], '┈', ink),
             (Mark::Outline(edges), _) => edges.iter().for_each(|edge| self.stroke(edge, ink)),
-            (Mark::Shade { boxes, weight: Weight::Heavy }, _) => {
-                boxes.iter().for_each(|corners| self.cover(*corners, shade(ink), ink));
+            (
+                Mark::Shade {
+                    boxes,
+                    weight: Weight::Heavy,
+                },
+                _,
+            ) => {
+                boxes
+                    .iter()
+                    .for_each(|corners| self.cover(*corners, shade(ink), ink));
             }
             // One shade is all that characters can show under dots.
             (Mark::Shade { .. }, _) => {}
@@ -147,7 +181,11 @@ impl Canvas {
         const APART: f32 = 0.3;
         let counts = [self.columns as f32, self.rows as f32];
         let mut next = f32::INFINITY;
-        for spot in line.windows(2).rev().flat_map(|pair| along(pair[1], pair[0], counts)) {
+        for spot in line
+            .windows(2)
+            .rev()
+            .flat_map(|pair| along(pair[1], pair[0], counts))
+        {
             if spot[0] <= next && self.cell(spot).symbol.is_none() {
                 self.cell(spot).symbol = Some((symbol, ink));
                 next = spot[0] - APART;
@@ -170,7 +208,11 @@ impl Canvas {
             }
             (None, None) => " ".into(),
         };
-        self.cells[row * self.columns..][..self.columns].iter().enumerate().map(text).collect()
+        self.cells[row * self.columns..][..self.columns]
+            .iter()
+            .enumerate()
+            .map(text)
+            .collect()
     }
 }
 
@@ -191,18 +233,33 @@ fn block(panel: &Panel, gutter: usize, width: usize, colour: bool) -> Vec<String
         let text = " ".repeat(indent) + &cut(text, (gutter + 2 + columns) - indent);
         format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
     };
-    let mut lines = vec![line(gutter + 1, &panel.title), line(gutter + 1, &panel.y.label)];
+    let mut lines = vec![
+        line(gutter + 1, &panel.title),
+        line(gutter + 1, &panel.y.label),
+    ];
     let y_ticks = y_ticks(panel);
     for row in 0..rows {
         let tick = y_ticks.iter().rfind(|(y, _)| part(1.0 - y, rows) == row);
         let (label, edge) = tick.map_or(("", '│'), |(_, label)| (label, '┤'));
-        lines.push(format!("{label:>gutter$} {edge}{}", canvas.row(panel, row, colour)));
+        lines.push(format!(
+            "{label:>gutter$} {edge}{}",
+            canvas.row(panel, row, colour)
+        ));
     }
     let (mut rule, mut labels) = (vec!['─'; columns], vec![' '; columns + 2]);
     // Margins come last, and their names matter most.
-    for (x, label) in panel.x.ticks(columns as f32, |label| width_of(label) + 3.0).iter().rev() {
-        let Some(last) = labels.len().checked_sub(label.len()) else { continue };
-        let start = (part(*x, columns) + 2).saturating_sub(label.len() / 2).min(last);
+    for (x, label) in panel
+        .x
+        .ticks(columns as f32, |label| width_of(label) + 3.0)
+        .iter()
+        .rev()
+    {
+        let Some(last) = labels.len().checked_sub(label.len()) else {
+            continue;
+        };
+        let start = (part(*x, columns) + 2)
+            .saturating_sub(label.len() / 2)
+            .min(last);
         let around = start.saturating_sub(1)..labels.len().min(start + label.len() + 1);
         if labels[around].iter().all(|character| *character == ' ') {
             labels.splice(start..start + label.len(), label.chars());
@@ -211,8 +268,10 @@ fn block(panel: &Panel, gutter: usize, width: usize, colour: bool) -> Vec<String
     }
     lines.push(format!("{:gutter$} └{}", "", String::from_iter(rule)));
     lines.push(" ".repeat(gutter) + &String::from_iter(labels));
-    lines
-        .push(line(gutter + 2 + columns.saturating_sub(panel.x.label.width()) / 2, &panel.x.label));
+    lines.push(line(
+        gutter + 2 + columns.saturating_sub(panel.x.label.width()) / 2,
+        &panel.x.label,
+    ));
     if let Some(heat) = &panel.heat {
         let (text, length) = scale(&heat.levels, width, colour);
         let spare = width.saturating_sub(length);
@@ -233,11 +292,22 @@ fn legend(keys: &[Key], width: usize, colour: bool) -> Vec<String> {
             Swatch::Line(Weight::Heavy) => key.ink.symbol().unwrap_or('⠒'),
             Swatch::Point => key.ink.symbol().unwrap_or('•'),
         };
-        let text = [&*key.name, &key.detail].into_iter().filter(|text| !text.is_empty());
-        let text = wrapped(&text.collect::<Vec<_>>().join(": "), width as f32 - 3.0, width_of);
-        let leads =
-            [painted(swatch, key.ink, colour)].into_iter().chain(std::iter::repeat(" ".into()));
-        lines.extend(leads.zip(text).map(|(lead, text)| format!("{lead}  {text}")));
+        let text = [&*key.name, &key.detail]
+            .into_iter()
+            .filter(|text| !text.is_empty());
+        let text = wrapped(
+            &text.collect::<Vec<_>>().join(": "),
+            width as f32 - 3.0,
+            width_of,
+        );
+        let leads = [painted(swatch, key.ink, colour)]
+            .into_iter()
+            .chain(std::iter::repeat(" ".into()));
+        lines.extend(
+            leads
+                .zip(text)
+                .map(|(lead, text)| format!("{lead}  {text}")),
+        );
     }
     lines
 }
@@ -250,24 +320,47 @@ pub fn draw(figure: &Figure, width: usize, colour: bool) -> String {
     let gutter = labels.map(|(_, label)| label.len()).max().unwrap_or(0);
     // A point takes a whole cell, so points need more room than lines do.
     let mut marks = figure.panels.iter().flat_map(|panel| &panel.layers);
-    let least = if marks.any(|(_, mark)| matches!(mark, Mark::Points { .. })) { 28 } else { 18 };
-    let least = if figure.panels.iter().any(|panel| panel.heat.is_some()) { 32 } else { least };
+    let least = if marks.any(|(_, mark)| matches!(mark, Mark::Points { .. })) {
+        28
+    } else {
+        18
+    };
+    let least = if figure.panels.iter().any(|panel| panel.heat.is_some()) {
+        32
+    } else {
+        least
+    };
     let fits = |columns: usize| columns * (gutter + 2 + least + GAP) <= width + GAP;
     // A grid that does not fit goes into one column, since shorter rows would mix up its rows.
-    let columns = Some(figure.columns.max(1)).filter(|columns| fits(*columns)).unwrap_or(1);
+    let columns = Some(figure.columns.max(1))
+        .filter(|columns| fits(*columns))
+        .unwrap_or(1);
     let each = (width + GAP) / columns - GAP;
     let mut lines = Vec::from_iter((!figure.title.is_empty()).then(|| cut(&figure.title, width)));
     for panels in figure.panels.chunks(columns) {
-        let blocks: Vec<Vec<String>> =
-            panels.iter().map(|panel| block(panel, gutter, each, colour)).collect();
+        let blocks: Vec<Vec<String>> = panels
+            .iter()
+            .map(|panel| block(panel, gutter, each, colour))
+            .collect();
         let untitled = usize::from(panels.iter().all(|panel| panel.title.is_empty()));
         lines.extend((untitled..blocks[0].len()).map(|line| {
-            let parts: Vec<&str> =
-                blocks.iter().flat_map(|block| block.get(line)).map(String::as_str).collect();
+            let parts: Vec<&str> = blocks
+                .iter()
+                .flat_map(|block| block.get(line))
+                .map(String::as_str)
+                .collect();
             parts.join(&" ".repeat(GAP))
         }));
     }
     lines.extend(legend(&figure.legend, width, colour));
-    lines.extend(figure.notes.iter().flat_map(|note| wrapped(note, width as f32, width_of)));
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    lines.extend(
+        figure
+            .notes
+            .iter()
+            .flat_map(|note| wrapped(note, width as f32, width_of)),
+    );
+    lines
+        .iter()
+        .flat_map(|line| [line.trim_end(), "\n"])
+        .collect()
 }

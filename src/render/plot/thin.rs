@@ -13,7 +13,10 @@ pub struct Cells {
 impl Cells {
     pub fn new(size: [f32; 2], pixels: f32) -> Self {
         let counts = size.map(|length| (length / pixels) as usize);
-        Self { counts, taken: vec![false; (counts[0] + 1) * (counts[1] + 1)] }
+        Self {
+            counts,
+            taken: vec![false; (counts[0] + 1) * (counts[1] + 1)],
+        }
     }
 
     /// Takes a spot's cell, and says whether it was free.
@@ -63,11 +66,23 @@ pub fn simplified(spots: impl Iterator<Item = Spot>, size: [f32; 2]) -> Vec<Spot
     while let Some(first) = spots.next() {
         let [mut lowest, mut highest, mut last] = [first; 3];
         while let Some(next) = spots.next_if(|next| column(&next.1) == column(&first.1)) {
-            lowest = if next.1[1] < lowest.1[1] { next } else { lowest };
-            highest = if next.1[1] > highest.1[1] { next } else { highest };
+            lowest = if next.1[1] < lowest.1[1] {
+                next
+            } else {
+                lowest
+            };
+            highest = if next.1[1] > highest.1[1] {
+                next
+            } else {
+                highest
+            };
             last = next;
         }
-        let middle = if lowest.0 < highest.0 { [lowest, highest] } else { [highest, lowest] };
+        let middle = if lowest.0 < highest.0 {
+            [lowest, highest]
+        } else {
+            [highest, lowest]
+        };
         line.extend([first.1, middle[0].1, middle[1].1, last.1]);
     }
     line.dedup();
@@ -93,8 +108,10 @@ fn straightened(line: &[Spot], size: [f32; 2]) -> Vec<Spot> {
             _ => slopes = ANY,
         }
         if let Some(from) = kept.last() {
-            slopes =
-                (slopes.0.max(slope(*from, -tolerance)), slopes.1.min(slope(*from, tolerance)));
+            slopes = (
+                slopes.0.max(slope(*from, -tolerance)),
+                slopes.1.min(slope(*from, tolerance)),
+            );
         }
         kept.push(*spot);
     }
@@ -110,7 +127,10 @@ mod tests {
         let height = |index: usize| if index == 54_321 { 0.9 } else { 0.1 };
         let spots = (0..=100_000).map(|index| [index as f32 / 1e5, height(index)]);
         let line = simplified(spots, [800.0, 200.0]);
-        assert_eq!(line.iter().map(|spot| spot[1]).collect::<Vec<_>>(), [0.1, 0.1, 0.9, 0.1, 0.1]);
+        assert_eq!(
+            line.iter().map(|spot| spot[1]).collect::<Vec<_>>(),
+            [0.1, 0.1, 0.9, 0.1, 0.1]
+        );
         assert_eq!([line[0][0], line[2][0], line[4][0]], [0.0, 0.54321, 1.0]);
     }
 

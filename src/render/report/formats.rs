@@ -73,9 +73,11 @@ pub fn cell(column: &Column, row: usize) -> String {
             shortest(cells[row])
         }
         Column::Truths(cells) => cells[row].to_string(),
-        Column::Lists(cells) => {
-            cells[row].iter().map(usize::to_string).collect::<Vec<_>>().join(" ")
-        }
+        Column::Lists(cells) => cells[row]
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join(" "),
         _ => column.text(row).unwrap_or_default().into(),
     }
 }

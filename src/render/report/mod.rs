@@ -12,5 +12,7 @@ pub use text::{cell, write_text};
 
 /// Text from data or a script, with nothing in it that a terminal would obey.
 fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+    text.chars()
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect()
 }

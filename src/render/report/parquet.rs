@@ -22,21 +22,26 @@ fn field(name: &str, column: &Column) -> Result<Arc<Type>> {
     };
     let field = match column {
         Column::Numbers(_) | Column::Shares(_) | Column::Rounded(..) | Column::Absent => {
-            leaf(name, Physical::DOUBLE).with_repetition(Repetition::OPTIONAL).build()
+            leaf(name, Physical::DOUBLE)
+                .with_repetition(Repetition::OPTIONAL)
+                .build()
         }
         Column::Counts(_) => leaf(name, Physical::INT64).build(),
         Column::Truths(_) => leaf(name, Physical::BOOLEAN).build(),
-        Column::Texts(_) | Column::Categories(..) => {
-            leaf(name, Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)).build()
-        }
+        Column::Texts(_) | Column::Categories(..) => leaf(name, Physical::BYTE_ARRAY)
+            .with_logical_type(Some(LogicalType::String))
+            .build(),
         Column::Lists(_) => {
             let group = |name, repetition, inner: Type| {
                 Type::group_type_builder(name)
                     .with_repetition(repetition)
                     .with_fields(vec![inner.into()])
             };
-            let items =
-                group("list", Repetition::REPEATED, leaf("element", Physical::INT64).build()?);
+            let items = group(
+                "list",
+                Repetition::REPEATED,
+                leaf("element", Physical::INT64).build()?,
+            );
             group(name, Repetition::REQUIRED, items.build()?)
                 .with_logical_type(Some(LogicalType::List))
                 .build()
@@ -55,20 +60,27 @@ fn write_column(
             let cells = cells[rows].iter().copied();
             let levels: Vec<i16> = cells.clone().map(|cell| (!cell.is_nan()).into()).collect();
             let values: Vec<f64> = cells.filter(|cell| !cell.is_nan()).collect();
-            out.typed::<DoubleType>().write_batch(&values, Some(&levels), None)
+            out.typed::<DoubleType>()
+                .write_batch(&values, Some(&levels), None)
         }
         Column::Counts(cells) => {
             let values: Vec<i64> = cells[rows].iter().map(|cell| *cell as i64).collect();
             out.typed::<Int64Type>().write_batch(&values, None, None)
         }
         Column::Absent => {
-            out.typed::<DoubleType>().write_batch(&[], Some(&vec![0; rows.len()]), None)
+            out.typed::<DoubleType>()
+                .write_batch(&[], Some(&vec![0; rows.len()]), None)
         }
-        Column::Truths(cells) => out.typed::<BoolType>().write_batch(&cells[rows], None, None),
+        Column::Truths(cells) => out
+            .typed::<BoolType>()
+            .write_batch(&cells[rows], None, None),
         Column::Texts(_) | Column::Categories(..) => {
-            let values: Vec<ByteArray> =
-                rows.filter_map(|row| column.text(row)).map(Into::into).collect();
-            out.typed::<ByteArrayType>().write_batch(&values, None, None)
+            let values: Vec<ByteArray> = rows
+                .filter_map(|row| column.text(row))
+                .map(Into::into)
+                .collect();
+            out.typed::<ByteArrayType>()
+                .write_batch(&values, None, None)
         }
         Column::Lists(cells) => {
             let lists = &cells[rows];
@@ -79,15 +91,21 @@ fn write_column(
                 (0..list.len().max(1)).map(move |index| (defined, i16::from(index > 0)))
             };
             let (defined, repeated): (Vec<_>, Vec<_>) = lists.iter().flat_map(places).unzip();
-            out.typed::<Int64Type>().write_batch(&values, Some(&defined), Some(&repeated))
+            out.typed::<Int64Type>()
+                .write_batch(&values, Some(&defined), Some(&repeated))
         }
     }
 }
 
 fn encode(table: &Table) -> Result<Vec<u8>> {
-    let fields = table.columns.iter().map(|(name, column)| field(name, column));
+    let fields = table
+        .columns
+        .iter()
+        .map(|(name, column)| field(name, column));
     let schema = Type::group_type_builder("schema").with_fields(fields.collect::<Result<_>>()?);
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .build();
     let mut file =
         SerializedFileWriter::new(Vec::new(), schema.build()?.into(), properties.into())?;
     let rows = table.len();

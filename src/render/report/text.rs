@@ -17,9 +17,11 @@ pub fn cell(column: &Column, row: usize) -> String {
         // Nothing short of 1 may read as 1.
         Column::Shares(cells) if cells[row] < 1.0 => format!("{:.3}", cells[row].min(0.999)),
         Column::Shares(cells) if !cells[row].is_nan() => format!("{:.3}", cells[row]),
-        Column::Rounded(cells, decimals) if !cells[row].is_nan() => {
-            shortest(format!("{:.decimals$}", cells[row]).parse().unwrap_or(cells[row]))
-        }
+        Column::Rounded(cells, decimals) if !cells[row].is_nan() => shortest(
+            format!("{:.decimals$}", cells[row])
+                .parse()
+                .unwrap_or(cells[row]),
+        ),
         Column::Numbers(cells) if cells[row].is_finite() && shortest(cells[row]).len() > 15 => {
             readable(cells[row])
         }
@@ -31,8 +33,11 @@ pub fn cell(column: &Column, row: usize) -> String {
 
 /// In a table wider than `width`, a last column of long text goes under each row.
 pub fn write_text(out: &mut dyn Write, table: &Table, width: usize) -> Result<()> {
-    let mut columns: Vec<&(String, Column)> =
-        table.columns.iter().filter(|(_, column)| !matches!(column, Column::Absent)).collect();
+    let mut columns: Vec<&(String, Column)> = table
+        .columns
+        .iter()
+        .filter(|(_, column)| !matches!(column, Column::Absent))
+        .collect();
     if let ([(name, column)], 1) = (&columns[..], table.len())
         && table.notes.is_empty()
         && ["value", "formula"].contains(&name.as_str())
@@ -45,9 +50,20 @@ pub fn write_text(out: &mut dyn Write, table: &Table, width: usize) -> Result<()
     let rows = (0..count).filter(|row| !elided || *row < ENDS || row + ENDS >= count);
     let mut lines: Vec<Vec<String>> =
         vec![columns.iter().map(|(name, _)| printable(name)).collect()];
-    lines.extend(rows.map(|row| columns.iter().map(|(_, column)| cell(column, row)).collect()));
+    lines.extend(rows.map(|row| {
+        columns
+            .iter()
+            .map(|(_, column)| cell(column, row))
+            .collect()
+    }));
     let widths: Vec<usize> = (0..columns.len())
-        .map(|index| lines.iter().map(|line| line[index].width()).max().unwrap_or(0))
+        .map(|index| {
+            lines
+                .iter()
+                .map(|line| line[index].width())
+                .max()
+                .unwrap_or(0)
+        })
         .collect();
     let wrapped = columns.last().is_some_and(|(name, _)| is_prose(name))
         && widths.iter().map(|column| column + 2).sum::<usize>() > width + 2;
@@ -74,8 +90,15 @@ pub fn write_text(out: &mut dyn Write, table: &Table, width: usize) -> Result<()
             out,
             "({} rows{})",
             table.len(),
-            if elided { "; `save` or `--json` gives them all" } else { "" }
+            if elided {
+                "; `save` or `--json` gives them all"
+            } else {
+                ""
+            }
         )?;
     }
-    table.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))
+    table
+        .notes
+        .iter()
+        .try_for_each(|note| writeln!(out, "{}", printable(note)))
 }

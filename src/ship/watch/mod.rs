@@ -77,7 +77,9 @@ fn formulas(
         watched.push(export);
     }
     if watched.is_empty() {
-        Err(Diagnostic::unplaced("the script exports no formula to watch"))
+        Err(Diagnostic::unplaced(
+            "the script exports no formula to watch",
+        ))
     } else {
         Ok(watched)
     }
@@ -89,20 +91,26 @@ fn refusal(status: Status) -> (String, String) {
             "this row's time is not a tick or more after the last row's",
             "verdicts that have been given cannot be taken back; if the rows are only very close, give a finer `--tick`",
         ),
-        Status::TooFast => {
-            ("the rows come too fast for the memory that was set aside", "raise `--rate`")
-        }
+        Status::TooFast => (
+            "the rows come too fast for the memory that was set aside",
+            "raise `--rate`",
+        ),
         Status::BadRate => (
             "the formula's windows cannot be held at this rate and tick",
             "`--rate` is one over the shortest time between rows, and `--tick` a power of ten up to 1",
         ),
-        Status::TimeRange => {
-            ("this time is too many ticks after the first", "give a coarser `--tick`")
-        }
-        Status::Undefined => {
-            ("a term of the formula is NaN", "`if(condition, term, other)` can guard a term")
-        }
-        _ => ("the rows end before the first is whole", "each row must end with a line feed"),
+        Status::TimeRange => (
+            "this time is too many ticks after the first",
+            "give a coarser `--tick`",
+        ),
+        Status::Undefined => (
+            "a term of the formula is NaN",
+            "`if(condition, term, other)` can guard a term",
+        ),
+        _ => (
+            "the rows end before the first is whole",
+            "each row must end with a line feed",
+        ),
     };
     (problem.into(), hint.into())
 }
@@ -163,7 +171,11 @@ fn end_on_interrupt() {
 fn read<R: BufRead>(feed: &mut Feed<R>, row: &mut Row) -> Result<bool> {
     let time = feed.read(&mut row.cells);
     // A writer that was interrupted too may have left half a row.
-    let Some(time) = (if INTERRUPTED.load(Relaxed) { None } else { time? }) else {
+    let Some(time) = (if INTERRUPTED.load(Relaxed) {
+        None
+    } else {
+        time?
+    }) else {
         return Ok(false);
     };
 
@@ -180,8 +192,12 @@ pub fn watch(
     options: &WatchOptions,
     report: &mut dyn FnMut(&Diagnostic),
 ) -> Result<()> {
-    let cells = Cells::Watched { max_gap: options.max_gap.unwrap_or(f64::INFINITY) };
-    let programs = formulas(script, cells, report)?.into_iter().map(Program::new);
+    let cells = Cells::Watched {
+        max_gap: options.max_gap.unwrap_or(f64::INFINITY),
+    };
+    let programs = formulas(script, cells, report)?
+        .into_iter()
+        .map(Program::new);
     let programs: Vec<Program> = programs.collect::<Result<_>>()?;
 
     let mut columns = Vec::new();
@@ -192,13 +208,23 @@ pub fn watch(
     }
 
     let time = (options.time.iter())
-        .map(|text| text.parse().map_or_else(|_| ColumnRef::Name(text.clone()), ColumnRef::Number))
+        .map(|text| {
+            text.parse()
+                .map_or_else(|_| ColumnRef::Name(text.clone()), ColumnRef::Number)
+        })
         .collect();
-    let layout =
-        LoadOptions { time, time_scale: options.time_scale, dt: options.dt, ..Default::default() };
+    let layout = LoadOptions {
+        time,
+        time_scale: options.time_scale,
+        dt: options.dt,
+        ..Default::default()
+    };
     let mut feed = Feed::new(io::stdin().lock(), &layout, &columns)?;
 
-    let mut row = Row { cells: vec![0.0; columns.len()], ..Row::default() };
+    let mut row = Row {
+        cells: vec![0.0; columns.len()],
+        ..Row::default()
+    };
     let mut out = io::stdout().lock();
     let mut is_heard = true;
     let mut has_warned = false;
@@ -206,10 +232,16 @@ pub fn watch(
 
     let mut has_row = read(&mut feed, &mut row)?;
     let epoch = feed.epoch_unit().filter(|_| options.time_scale.is_none());
-    watchers.iter_mut().for_each(|watcher| watcher.epoch = epoch);
+    watchers
+        .iter_mut()
+        .for_each(|watcher| watcher.epoch = epoch);
     loop {
         for watcher in &mut watchers {
-            let taken = if has_row { watcher.take(&row) } else { watcher.finish() };
+            let taken = if has_row {
+                watcher.take(&row)
+            } else {
+                watcher.finish()
+            };
             let name = &watcher.program.export.name;
             for (event, now) in watcher.events.drain(..) {
                 let line = event.line(name, options.json, |time| feed.on_own_clock(time), now);
@@ -225,7 +257,10 @@ pub fn watch(
             if let Some(line) = watcher.rounded.filter(|_| !has_warned) {
                 let problem = "this time lies between two ticks, and is rounded to one";
                 let rounded = Diagnostic::from(feed.error_at(line, problem));
-                let warning = Diagnostic { severity: Severity::Warning, ..rounded };
+                let warning = Diagnostic {
+                    severity: Severity::Warning,
+                    ..rounded
+                };
                 report(&warning.hint("give a finer `--tick`"));
                 has_warned = true;
             }
@@ -251,6 +286,9 @@ fn outcome(watchers: &[Watcher]) -> Result<()> {
     if failed.is_empty() {
         Ok(())
     } else {
-        Err(Diagnostic { severity: Severity::Failure, ..failure })
+        Err(Diagnostic {
+            severity: Severity::Failure,
+            ..failure
+        })
     }
 }

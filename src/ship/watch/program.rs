@@ -28,7 +28,10 @@ impl Program {
         let core = &routine.formulas[0];
 
         let mut showings = Vec::new();
-        for verdict in [true, false].into_iter().filter(|each| core.may_be_pending(*each)) {
+        for verdict in [true, false]
+            .into_iter()
+            .filter(|each| core.may_be_pending(*each))
+        {
             let mut showing = core.showing(verdict);
             let mut least_span = 0.0;
             if export.quantifier().is_some() {
@@ -44,9 +47,17 @@ impl Program {
                 ..*routine
             };
             routine.stream = Some(Graph::new(&routine)?);
-            showings.push(Showing { verdict, least_span, loaded: compiled(&export, &routine)? });
+            showings.push(Showing {
+                verdict,
+                least_span,
+                loaded: compiled(&export, &routine)?,
+            });
         }
-        Ok(Self { own: compiled(&export, routine)?, export, showings })
+        Ok(Self {
+            own: compiled(&export, routine)?,
+            export,
+            showings,
+        })
     }
 
     /// The formula's own stream, and then that of each showing.
@@ -56,14 +67,22 @@ impl Program {
         options: &WatchOptions,
         tick: f64,
     ) -> Result<Vec<Stream<'_>>, Status> {
-        let all = || [&self.own].into_iter().chain(self.showings.iter().map(|each| &each.loaded));
+        let all = || {
+            [&self.own]
+                .into_iter()
+                .chain(self.showings.iter().map(|each| &each.loaded))
+        };
         let fits = |rate: &f64| {
-            let sizes: Vec<usize> =
-                all().map(|each| each.state_size(starts, *rate, tick)).collect();
+            let sizes: Vec<usize> = all()
+                .map(|each| each.state_size(starts, *rate, tick))
+                .collect();
             !sizes.contains(&0) && sizes.iter().sum::<usize>() <= STATE_BYTES
         };
         let mut rates = (-100..100).rev().map(|power| 2f64.powi(power));
-        let rate = options.rate.or_else(|| rates.find(fits)).ok_or(Status::BadRate)?;
+        let rate = options
+            .rate
+            .or_else(|| rates.find(fits))
+            .ok_or(Status::BadRate)?;
         all().map(|each| each.stream(starts, rate, tick)).collect()
     }
 }

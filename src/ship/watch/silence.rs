@@ -56,7 +56,12 @@ impl Pauses {
     }
 
     pub fn silence(&self) -> Option<Silence> {
-        let step = self.step.filter(|step| self.length > step.saturating_mul(SILENT_STEPS))?;
-        Some(Silence { step, ticks: self.longest.clone() })
+        let step = self
+            .step
+            .filter(|step| self.length > step.saturating_mul(SILENT_STEPS))?;
+        Some(Silence {
+            step,
+            ticks: self.longest.clone(),
+        })
     }
 }

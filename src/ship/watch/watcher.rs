@@ -118,7 +118,9 @@ impl<'w> Watcher<'w> {
     }
 
     pub fn take(&mut self, row: &Row) -> Result<(), Fault<'w>> {
-        let Some(mut held) = self.held.take() else { return self.push(row) };
+        let Some(mut held) = self.held.take() else {
+            return self.push(row);
+        };
         held.push(row.clone());
 
         let can_start = self.can_start(&held);
@@ -151,7 +153,14 @@ impl<'w> Watcher<'w> {
             let is_cut = self.tick.count(self.now) < self.tick.count(showing.least_span);
             pending |= showing.verdict == holds && (is_cut || update.holds == 0);
         }
-        self.events.push((Event::Answer { holds, robustness, pending }, self.now));
+        self.events.push((
+            Event::Answer {
+                holds,
+                robustness,
+                pending,
+            },
+            self.now,
+        ));
         Ok(())
     }
 
@@ -167,8 +176,15 @@ impl<'w> Watcher<'w> {
     }
 
     fn start(&mut self, rows: &[Row]) -> Result<(), Fault<'w>> {
-        let step = rows.get(1).map(|second| second.time).filter(|step| *step > 0.0).unwrap_or(1.0);
-        let usual = nearest_f64(1, ((step * 1.000001).log10().floor() as i32 - 8).clamp(-30, 0));
+        let step = rows
+            .get(1)
+            .map(|second| second.time)
+            .filter(|step| *step > 0.0)
+            .unwrap_or(1.0);
+        let usual = nearest_f64(
+            1,
+            ((step * 1.000001).log10().floor() as i32 - 8).clamp(-30, 0),
+        );
         let tick = self.options.tick.unwrap_or(usual);
         self.tick = Tick::decimal((tick.log10().round() as i32).clamp(-30, 0));
         self.line = rows[rows.len() - 1].line;
@@ -176,15 +192,25 @@ impl<'w> Watcher<'w> {
 
         let mut starts = Vec::new();
         for cell in self.cells.clone() {
-            let ticks: Vec<i64> =
-                samples(rows, cell).map(|row| self.tick.count(row.time)).collect();
-            starts.push(samples(rows, cell).next().map_or(f64::NAN, |row| row.cells[cell]));
+            let ticks: Vec<i64> = samples(rows, cell)
+                .map(|row| self.tick.count(row.time))
+                .collect();
+            starts.push(
+                samples(rows, cell)
+                    .next()
+                    .map_or(f64::NAN, |row| row.cells[cell]),
+            );
             starts.push(f64::from(ticks.is_empty() || starts_late(&ticks)));
         }
 
         let has_answered_the_first = !self.streams.is_empty();
-        self.streams = self.program.streams(&starts, self.options, tick).map_err(Fault::Refused)?;
-        self.columns.iter_mut().for_each(|column| column.pauses = Pauses::default());
+        self.streams = self
+            .program
+            .streams(&starts, self.options, tick)
+            .map_err(Fault::Refused)?;
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.pauses = Pauses::default());
         self.worst = None;
         self.holds = true;
 
@@ -198,13 +224,21 @@ impl<'w> Watcher<'w> {
     /// Refuses a length that was surely meant in seconds, as `Traces::check_lengths` does.
     fn check_lengths(&self, rows: &[Row]) -> Result<(), Fault<'w>> {
         let ticks: Vec<i64> = rows.iter().map(|row| self.tick.count(row.time)).collect();
-        let (Some(unit), Some(step)) = (self.epoch, median_step(&ticks)) else { return Ok(()) };
+        let (Some(unit), Some(step)) = (self.epoch, median_step(&ticks)) else {
+            return Ok(());
+        };
         let step = self.tick.time(step);
 
         let core = &self.program.export.routine.formulas[0];
-        let mut lengths = lengths(core).into_iter().map(|length| core.greatest(length));
+        let mut lengths = lengths(core)
+            .into_iter()
+            .map(|length| core.greatest(length));
         match lengths.find(|length| *length != 0.0 && length.abs() < step) {
-            Some(length) => Err(Fault::Epoch { unit, length: shortest(length), step }),
+            Some(length) => Err(Fault::Epoch {
+                unit,
+                length: shortest(length),
+                step,
+            }),
             None => Ok(()),
         }
     }
@@ -213,16 +247,25 @@ impl<'w> Watcher<'w> {
         let step = self.tick.count(self.now)..self.tick.count(row.time);
         self.now = row.time;
         self.line = row.line;
-        if row.last_place.is_some_and(|place| place < self.tick.exponent) {
+        if row
+            .last_place
+            .is_some_and(|place| place < self.tick.exponent)
+        {
             self.rounded.get_or_insert(row.line);
         }
 
         let cells = &row.cells[self.cells.clone()];
-        let max_gap = self.options.max_gap.map_or(i64::MAX, |gap| self.tick.count(gap).max(1));
+        let max_gap = self
+            .options
+            .max_gap
+            .map_or(i64::MAX, |gap| self.tick.count(gap).max(1));
         for (column, cell) in self.columns.iter_mut().zip(cells) {
             let is_missing = cell.is_nan() || step.end - step.start > max_gap;
             if let Some(operator) = column.operator.filter(|_| is_missing) {
-                return Err(Fault::Missing { signal: column.signal, operator });
+                return Err(Fault::Missing {
+                    signal: column.signal,
+                    operator,
+                });
             }
             column.pauses.take(step.clone(), *cell);
             column.check_silence(self.tick)?;
@@ -230,14 +273,19 @@ impl<'w> Watcher<'w> {
 
         self.step(Some((row.time, cells)))?;
         for stream in &mut self.streams[1..] {
-            stream.step(Some((row.time, cells))).map_err(Fault::Refused)?;
+            stream
+                .step(Some((row.time, cells)))
+                .map_err(Fault::Refused)?;
         }
         Ok(())
     }
 
     /// Gives the formula's own stream a row, or else the end, and gives its answer so far.
     fn step(&mut self, row: Option<(f64, &[f64])>) -> Result<(bool, f64), Fault<'w>> {
-        let stream = self.streams.first_mut().ok_or(Fault::Refused(Status::NoSamples))?;
+        let stream = self
+            .streams
+            .first_mut()
+            .ok_or(Fault::Refused(Status::NoSamples))?;
         let (update, verdicts) = stream.step(row).map_err(|status| match status {
             Status::Nan => Fault::NoInitialValue,
             _ => Fault::Refused(status),
@@ -257,8 +305,14 @@ impl<'w> Watcher<'w> {
             }
         } else if self.holds && update.decided != 0 && !holds {
             let robustness = update.robustness;
-            let verdict =
-                Verdict { from: 0.0, to: 0.0, robustness, holds: 0, from_open: 0, to_open: 0 };
+            let verdict = Verdict {
+                from: 0.0,
+                to: 0.0,
+                robustness,
+                holds: 0,
+                from_open: 0,
+                to_open: 0,
+            };
             self.events.push((Event::Violation(verdict), self.now));
         }
 

@@ -53,7 +53,10 @@ impl<'a> Terms<'_, 'a> {
     fn hoist(&mut self, expr: &Expr) {
         match expr.op() {
             Op::Function(_) | Op::If if !expr.has_signal() => drop(self.term(expr)),
-            _ => expr.operands().iter().for_each(|operand| self.hoist(operand)),
+            _ => expr
+                .operands()
+                .iter()
+                .for_each(|operand| self.hoist(operand)),
         }
     }
 
@@ -63,11 +66,16 @@ impl<'a> Terms<'_, 'a> {
         }
         let frame = self.code.parameter(0);
         let value = match *term.op() {
-            Op::Parameter(index, _) => {
-                frame.load_fixed(at!(parameters)).load_fixed(8 * index as i32).bits_as_float()
-            }
+            Op::Parameter(index, _) => frame
+                .load_fixed(at!(parameters))
+                .load_fixed(8 * index as i32)
+                .bits_as_float(),
             Op::Input(species) => frame.load_fixed(at!(counts)).load_float(8 * species as i32),
-            Op::If => select(self.condition(&term[0]), self.term(&term[1]), self.term(&term[2])),
+            Op::If => select(
+                self.condition(&term[0]),
+                self.term(&term[1]),
+                self.term(&term[2]),
+            ),
             Op::Function(function) => {
                 let operands: Vec<Float> = term.operands().iter().map(|it| self.term(it)).collect();
                 let value = arithmetic(self.code, function, term, &operands);
@@ -88,8 +96,10 @@ impl<'a> Terms<'_, 'a> {
         let zero = self.code.float(0.0).splat();
         match *condition.op() {
             Op::Compare(relation) => {
-                let (left, right) =
-                    (self.term(&condition[0]).splat(), self.term(&condition[1]).splat());
+                let (left, right) = (
+                    self.term(&condition[0]).splat(),
+                    self.term(&condition[1]).splat(),
+                );
                 match relation {
                     Relation::Greater => right.lt(left),
                     Relation::AtLeast => right.le(left),
@@ -122,7 +132,12 @@ impl<'a> Terms<'_, 'a> {
         sums: &[Float<'a>],
         target: Float<'a>,
     ) -> Float<'a> {
-        let update = |index: usize| reactions[index].updates.iter().find(|(it, _)| *it == species);
+        let update = |index: usize| {
+            reactions[index]
+                .updates
+                .iter()
+                .find(|(it, _)| *it == species)
+        };
         if (1..reactions.len()).all(|index| update(index) == update(0)) {
             let same = Expr::leaf(Op::Input(species), Default::default());
             return self.term(update(0).map_or(&same, |(_, new)| new));
@@ -149,11 +164,23 @@ struct Writer<'t, 'a> {
 /// Takes events until it must stop, and gives the `Stop`.
 pub fn write<'a>(code: &'a Code<'a>, recipe: &Recipe) -> Int<'a> {
     let (frame, model) = (code.parameter(0), &*recipe.model);
-    let mut writer = Writer { code, frame, model, fixed: HashMap::new() };
+    let mut writer = Writer {
+        code,
+        frame,
+        model,
+        fixed: HashMap::new(),
+    };
     let mut terms = writer.terms();
-    let ends = model.species.iter().filter_map(|species| species.range.as_ref()).flatten();
+    let ends = model
+        .species
+        .iter()
+        .filter_map(|species| species.range.as_ref())
+        .flatten();
     let expressions = model.reactions.iter().flat_map(Reaction::expressions);
-    expressions.chain(ends).chain(&recipe.recorded).for_each(|expr| terms.hoist(expr));
+    expressions
+        .chain(ends)
+        .chain(&recipe.recorded)
+        .for_each(|expr| terms.hoist(expr));
     writer.fixed = terms.known;
 
     if model.reactions.is_empty() {
@@ -170,7 +197,11 @@ pub fn write<'a>(code: &'a Code<'a>, recipe: &Recipe) -> Int<'a> {
 
 impl<'a> Writer<'_, 'a> {
     fn terms(&self) -> Terms<'_, 'a> {
-        Terms { code: self.code, fixed: &self.fixed, known: HashMap::new() }
+        Terms {
+            code: self.code,
+            fixed: &self.fixed,
+            known: HashMap::new(),
+        }
     }
 
     fn stop_unless(&self, condition: Bool<'a>, stop: Stop) {
@@ -217,7 +248,12 @@ impl<'a> Writer<'_, 'a> {
     /// Branches on the running sums until so few updates are left that computing them all costs
     /// less than a branch that the processor guesses wrong.
     fn fire(&self, reactions: &[Reaction], sums: &[Float<'a>], target: Float<'a>) {
-        let changed = || reactions.iter().flat_map(|it| &it.updates).map(|(species, _)| *species);
+        let changed = || {
+            reactions
+                .iter()
+                .flat_map(|it| &it.updates)
+                .map(|(species, _)| *species)
+        };
         if reactions.len() > 1 && changed().count() > MOST_SELECTED {
             let half = reactions.len() / 2;
             return self.code.either(
@@ -236,14 +272,19 @@ impl<'a> Writer<'_, 'a> {
             counts.push((*species, count));
         }
         for (species, count) in counts {
-            self.frame.load_fixed(at!(counts)).store(8 * species as i32, count);
+            self.frame
+                .load_fixed(at!(counts))
+                .store(8 * species as i32, count);
         }
     }
 
     /// A row is always written, and is kept if it says something new.
     fn record(&self, recipe: &Recipe, tick: Int<'a>) {
         let (frame, mut terms) = (self.frame, self.terms());
-        let (rows, mut is_new) = (frame.load(at!(rows)), self.code.int(recipe.every_event.into()));
+        let (rows, mut is_new) = (
+            frame.load(at!(rows)),
+            self.code.int(recipe.every_event.into()),
+        );
         for (column, term) in recipe.recorded.iter().enumerate() {
             let cell = frame.load_fixed(at!(columns)).load_fixed(8 * column as i32) + (rows << 3);
             let value = terms.term(term);
@@ -269,8 +310,9 @@ impl<'a> Writer<'_, 'a> {
 }
 
 fn mix(bits: Int) -> Int {
-    let mixed =
-        ROUNDS.iter().fold(bits, |z, &(shift, by)| (z ^ (z >> i64::from(shift))) * by as i64);
+    let mixed = ROUNDS.iter().fold(bits, |z, &(shift, by)| {
+        (z ^ (z >> i64::from(shift))) * by as i64
+    });
     mixed ^ (mixed >> i64::from(LAST_SHIFT))
 }
 

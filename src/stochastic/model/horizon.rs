@@ -6,7 +6,11 @@ use crate::logic::{Direction, Expr, Op, Tick, ticks};
 
 /// How far past time 0 a formula looks, where `length` measures a bound or a shift.
 pub fn reach(expr: &Expr, length: &impl Fn(&Expr) -> f64) -> f64 {
-    let inner = expr.operands().iter().map(|operand| reach(operand, length)).fold(0.0, f64::max);
+    let inner = expr
+        .operands()
+        .iter()
+        .map(|operand| reach(operand, length))
+        .fold(0.0, f64::max);
     match expr.op() {
         Op::Window(_, Direction::Future, _) | Op::Until(Direction::Future, _) | Op::Shift => {
             inner + length(&expr[1]).max(0.0)
@@ -18,7 +22,13 @@ pub fn reach(expr: &Expr, length: &impl Fn(&Expr) -> f64) -> f64 {
 
 /// Fails if a formula looks ahead without end, whatever its parameters are.
 pub fn check_bounded(formula: &Expr, span: Span) -> Result<()> {
-    let length = |bound: &Expr| if bound.is_constant() { bound.decimal_value(&[]) } else { 0.0 };
+    let length = |bound: &Expr| {
+        if bound.is_constant() {
+            bound.decimal_value(&[])
+        } else {
+            0.0
+        }
+    };
     let is_endless = |part: &Expr| reach(part, &length).is_infinite();
     if !is_endless(formula) {
         return Ok(());
@@ -31,8 +41,11 @@ pub fn check_bounded(formula: &Expr, span: Span) -> Result<()> {
 }
 
 pub fn unbounded(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "this formula has no horizon, so it does not say how long a run lasts")
-        .hint("add `duration:` to the call, or bound each operator, as in `F[0, 100]`")
+    Diagnostic::error(
+        span,
+        "this formula has no horizon, so it does not say how long a run lasts",
+    )
+    .hint("add `duration:` to the call, or bound each operator, as in `F[0, 100]`")
 }
 
 /// The time of a run, with the tick that a loaded trace of its length would have.
@@ -52,10 +65,15 @@ impl Clock {
             return Err(Diagnostic::error(span, message).hint("the limits are 1e-100 and 1e100"));
         }
         let leading = Decimal::from_f64(duration).filter(|_| duration > 0.0);
-        let exponent =
-            leading.map_or(-130, |it| it.exponent() + it.mantissa().ilog10() as i32 + 1 - DIGITS);
+        let exponent = leading.map_or(-130, |it| {
+            it.exponent() + it.mantissa().ilog10() as i32 + 1 - DIGITS
+        });
         let ticks_per_unit = Tick::decimal(exponent).per_unit();
-        Ok(Self { exponent, ticks_per_unit, end: ticks(duration, ticks_per_unit) })
+        Ok(Self {
+            exponent,
+            ticks_per_unit,
+            end: ticks(duration, ticks_per_unit),
+        })
     }
 
     pub fn ticks(self, duration: f64) -> i64 {

@@ -68,8 +68,10 @@ impl Reaction {
         rate: Expr,
         span: Span,
     ) -> Self {
-        let (count, number) =
-            (|species| Expr::leaf(Op::Input(species), span), |n: f64| Expr::number(n, span));
+        let (count, number) = (
+            |species| Expr::leaf(Op::Input(species), span),
+            |n: f64| Expr::number(n, span),
+        );
         let needs = reactants.iter().map(|&(species, n)| {
             count(species).join(Op::Compare(Relation::AtLeast), &number(n.into()))
         });
@@ -82,7 +84,10 @@ impl Reaction {
         }
         changes.retain(|species, change| *change != 0.0 && !constant(*species));
         let update = |(species, change)| {
-            (species, count(species).join(Op::Function(Function::Add), &number(change)))
+            (
+                species,
+                count(species).join(Op::Function(Function::Add), &number(change)),
+            )
         };
         let updates = changes.into_iter().map(update).collect();
         Self {
@@ -95,7 +100,9 @@ impl Reaction {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        [&self.guard, &self.rate].into_iter().chain(self.updates.iter().map(|(_, new)| new))
+        [&self.guard, &self.rate]
+            .into_iter()
+            .chain(self.updates.iter().map(|(_, new)| new))
     }
 }
 
@@ -114,8 +121,10 @@ impl Model {
     pub fn check_size(&self, span: Span) -> Result<()> {
         let mut operators = 0;
         let defaults = self.parameters.iter().filter_map(|it| it.default.as_ref());
-        let counts =
-            self.species.iter().flat_map(|it| it.range.iter().flatten().chain([&it.initial]));
+        let counts = self
+            .species
+            .iter()
+            .flat_map(|it| it.range.iter().flatten().chain([&it.initial]));
         let labels = self.labels.iter().map(|(_, holds)| holds);
         let reactions = self.reactions.iter().flat_map(Reaction::expressions);
         for expr in defaults.chain(counts).chain(labels).chain(reactions) {
@@ -127,7 +136,11 @@ impl Model {
         }
         let sizes = [
             (self.parameters.len(), Self::MOST_PARAMETERS, "parameters"),
-            (self.species.len() + self.labels.len(), Self::MOST_SPECIES, "species"),
+            (
+                self.species.len() + self.labels.len(),
+                Self::MOST_SPECIES,
+                "species",
+            ),
             (self.reactions.len(), Self::MOST_REACTIONS, "reactions"),
             (operators, Self::MOST_OPERATORS, "operators"),
         ];
@@ -143,10 +156,16 @@ impl Model {
     /// Each species and label: its name, whether it is a truth, and its value in a state.
     pub fn signals(&self) -> Vec<(&str, bool, Expr)> {
         let species = self.species.iter().enumerate().map(|(index, species)| {
-            (species.name.as_str(), species.boolean, Expr::leaf(Op::Input(index), species.span))
+            (
+                species.name.as_str(),
+                species.boolean,
+                Expr::leaf(Op::Input(index), species.span),
+            )
         });
-        let labels =
-            self.labels.iter().map(|(name, holds)| (name.as_str(), true, number_of(holds)));
+        let labels = self
+            .labels
+            .iter()
+            .map(|(name, holds)| (name.as_str(), true, number_of(holds)));
         species.chain(labels).collect()
     }
 
@@ -154,12 +173,14 @@ impl Model {
     pub fn find(&self, signal: &Signal, span: Span) -> Result<usize> {
         let (signals, wanted) = (self.signals(), signal.column_name.trim());
         let alike = |index: &usize| signals[*index].0.to_lowercase() == wanted.to_lowercase();
-        let found =
-            match (signal.column_number, &Vec::from_iter((0..signals.len()).filter(alike))[..]) {
-                (Some(number), _) => (number <= signals.len()).then(|| number - 1),
-                (None, [only]) => Some(*only),
-                (None, _) => signals.iter().position(|(name, ..)| *name == wanted),
-            };
+        let found = match (
+            signal.column_number,
+            &Vec::from_iter((0..signals.len()).filter(alike))[..],
+        ) {
+            (Some(number), _) => (number <= signals.len()).then(|| number - 1),
+            (None, [only]) => Some(*only),
+            (None, _) => signals.iter().position(|(name, ..)| *name == wanted),
+        };
         let (name, model) = (&signal.name, &self.name);
         match found {
             Some(_) if signal.word.is_some() => {
@@ -172,12 +193,13 @@ impl Model {
                 Err(Diagnostic::error(span, message).hint("declare it `real`, and compare it"))
             }
             Some(index) => Ok(index),
-            None => Err(Diagnostic::error(span, format!("`{name}` is not a species of `{model}`"))
-                .choices(
+            None => Err(
+                Diagnostic::error(span, format!("`{name}` is not a species of `{model}`")).choices(
                     wanted,
                     "its species are",
                     signals.iter().take(40).map(|(name, ..)| *name),
-                )),
+                ),
+            ),
         }
     }
 
@@ -185,7 +207,10 @@ impl Model {
     pub fn state_text(&self, counts: &[f64], reaction: &Reaction) -> String {
         const MOST_SHOWN: usize = 12;
         let mut involved = vec![counts.len() <= MOST_SHOWN; counts.len()];
-        reaction.updates.iter().for_each(|(species, _)| involved[*species] = true);
+        reaction
+            .updates
+            .iter()
+            .for_each(|(species, _)| involved[*species] = true);
         for expr in reaction.expressions() {
             expr.walk(&mut |part| {
                 if let Op::Input(species) = part.op() {
@@ -196,11 +221,23 @@ impl Model {
         let mut order = Vec::from_iter(0..counts.len());
         order.sort_by_key(|species| !involved[*species]);
         let text = |index: &usize| match (&self.species[*index], counts[*index]) {
-            (Species { name, boolean: true, .. }, count) => format!("{name} = {}", count != 0.0),
+            (
+                Species {
+                    name,
+                    boolean: true,
+                    ..
+                },
+                count,
+            ) => format!("{name} = {}", count != 0.0),
             (Species { name, .. }, count) => format!("{name} = {}", shortest(count)),
         };
         let shown: Vec<String> = order.iter().take(MOST_SHOWN).map(text).collect();
-        shown.join(", ") + if order.len() > MOST_SHOWN { ", ..." } else { "" }
+        shown.join(", ")
+            + if order.len() > MOST_SHOWN {
+                ", ..."
+            } else {
+                ""
+            }
     }
 }
 
@@ -213,10 +250,16 @@ pub fn mass_action(k: &Expr, reactants: &[(Expr, u32)]) -> Expr {
     let scaled = divisors.fold(k.clone(), |k, by| apply(Function::Divide, &k, by.into()));
     let factors = reactants.iter().flat_map(|(count, n)| {
         (0..*n).map(move |taken| {
-            if taken == 0 { count.clone() } else { apply(Function::Subtract, count, taken.into()) }
+            if taken == 0 {
+                count.clone()
+            } else {
+                apply(Function::Subtract, count, taken.into())
+            }
         })
     });
-    factors.fold(scaled, |rate, factor| rate.join(Op::Function(Function::Multiply), &factor))
+    factors.fold(scaled, |rate, factor| {
+        rate.join(Op::Function(Function::Multiply), &factor)
+    })
 }
 
 /// 1 where a condition holds, and 0 elsewhere.
@@ -224,19 +267,29 @@ pub fn number_of(condition: &Expr) -> Expr {
     let span = condition.span();
     Expr::new(
         Op::If,
-        vec![condition.clone(), Expr::number(1.0, span), Expr::number(0.0, span)],
+        vec![
+            condition.clone(),
+            Expr::number(1.0, span),
+            Expr::number(0.0, span),
+        ],
         span,
     )
 }
 
 pub fn past_limit(span: Span, most: usize, what: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("this model is past the limit of {most} {what}"))
+    Diagnostic::error(
+        span,
+        format!("this model is past the limit of {most} {what}"),
+    )
 }
 
 pub fn too_large(span: Span) -> Diagnostic {
     let (nodes, depth) = (Expr::MOST_NODES, Expr::MOST_DEPTH);
     let limit = format!("the limit of {nodes} operators or {depth} levels of nesting");
-    Diagnostic::error(span, format!("written out, this expression is past {limit}"))
+    Diagnostic::error(
+        span,
+        format!("written out, this expression is past {limit}"),
+    )
 }
 
 /// What a script has said of one parameter. While it is checked, a number still to come is NaN.
@@ -263,14 +316,21 @@ pub struct Values {
 
 impl Instance {
     pub fn new(model: Model) -> Self {
-        Self { settings: vec![Setting::Default; model.parameters.len()], model: Arc::new(model) }
+        Self {
+            settings: vec![Setting::Default; model.parameters.len()],
+            model: Arc::new(model),
+        }
     }
 
     pub fn ranges(&self) -> impl Iterator<Item = (&Parameter, Range, Span)> {
-        self.model.parameters.iter().zip(&self.settings).filter_map(|pair| match pair {
-            (parameter, Setting::Range(range, span)) => Some((parameter, *range, *span)),
-            _ => None,
-        })
+        self.model
+            .parameters
+            .iter()
+            .zip(&self.settings)
+            .filter_map(|pair| match pair {
+                (parameter, Setting::Range(range, span)) => Some((parameter, *range, *span)),
+                _ => None,
+            })
     }
 
     /// `sir(ki = 0.2, kr in [0.01, 0.1]), with 2 reactions among S, I, R`
@@ -286,7 +346,13 @@ impl Instance {
             };
             values.push(value);
             parameters.push(match setting {
-                Setting::Range(Range { ends: Some((low, high)), .. }, _) => {
+                Setting::Range(
+                    Range {
+                        ends: Some((low, high)),
+                        ..
+                    },
+                    _,
+                ) => {
                     format!("{name} in [{}, {}]", shortest(*low), shortest(*high))
                 }
                 _ if value.is_nan() => name.clone(),
@@ -294,7 +360,10 @@ impl Instance {
             });
         }
         let species: Vec<&str> = model.species.iter().map(|it| it.name.as_str()).collect();
-        let reactions = model.reactions.iter().filter(|reaction| !reaction.is_failure());
+        let reactions = model
+            .reactions
+            .iter()
+            .filter(|reaction| !reaction.is_failure());
         let reactions = counted(reactions.count(), "reaction");
         format!(
             "{}({}), with {reactions} among {}",
@@ -343,8 +412,15 @@ impl Instance {
             }
             parameters.push(value);
         }
-        let initial = self.model.species.iter().map(|species| species.start(&parameters));
-        Ok(Values { initial: initial.collect::<Result<_>>()?, parameters })
+        let initial = self
+            .model
+            .species
+            .iter()
+            .map(|species| species.start(&parameters));
+        Ok(Values {
+            initial: initial.collect::<Result<_>>()?,
+            parameters,
+        })
     }
 }
 

@@ -41,10 +41,12 @@ pub fn value(expr: &Expr, parameters: &[f64], counts: &[f64]) -> f64 {
 }
 
 pub fn rates(model: &Model, parameters: &[f64], counts: &[f64]) -> impl Iterator<Item = f64> {
-    model.reactions.iter().map(|reaction| match value(&reaction.guard, parameters, counts) {
-        0.0 => 0.0,
-        _ => value(&reaction.rate, parameters, counts),
-    })
+    model.reactions.iter().map(
+        |reaction| match value(&reaction.guard, parameters, counts) {
+            0.0 => 0.0,
+            _ => value(&reaction.rate, parameters, counts),
+        },
+    )
 }
 
 /// Takes the next event, unless it comes after the end. Otherwise the state stays as it is.
@@ -70,19 +72,31 @@ pub fn step(model: &Model, setup: &Setup, state: &mut State) -> Result<bool, Fau
     }
 
     let target = stream.uniform() * total;
-    let reaction = sums.partition_point(|sum| *sum <= target).min(sums.len() - 1);
+    let reaction = sums
+        .partition_point(|sum| *sum <= target)
+        .min(sums.len() - 1);
     let mut counts = state.counts.clone();
     for &(species, ref new) in &model.reactions[reaction].updates {
         let count = value(new, parameters, &state.counts);
         if let Some(ends) = &model.species[species].range {
             let ends = ends.each_ref().map(|end| value(end, parameters, &[]));
             if !(ends[0]..=ends[1]).contains(&count) || count.floor() != count {
-                return Err(Fault::Range { reaction, species, count, ends });
+                return Err(Fault::Range {
+                    reaction,
+                    species,
+                    count,
+                    ends,
+                });
             }
         }
         counts[species] = count;
     }
-    *state = State { counts, stream, time, tick };
+    *state = State {
+        counts,
+        stream,
+        time,
+        tick,
+    };
     Ok(true)
 }
 

@@ -15,7 +15,9 @@ pub const TABLE_BITS: u32 = 8;
 /// ln(1 + r) to its fifth term; within a row the next is under 1e-17. The terms are paired, since
 /// the length of the chain of operations is what a step of a run waits for.
 pub fn series<T: Copy + Add<Output = T> + Mul<Output = T>>(r: T, number: impl Fn(f64) -> T) -> T {
-    let (square, pair) = (r * r, |a: f64, b: f64| r * number(1.0 / b) + number(1.0 / a));
+    let (square, pair) = (r * r, |a: f64, b: f64| {
+        r * number(1.0 / b) + number(1.0 / a)
+    });
     r + square * pair(-2.0, 3.0) + square * square * pair(-4.0, 5.0)
 }
 
@@ -28,7 +30,9 @@ pub static LOGARITHMS: LazyLock<[[f64; 2]; 1 << TABLE_BITS]> = LazyLock::new(|| 
 });
 
 fn mix(bits: u64) -> u64 {
-    let mixed = ROUNDS.iter().fold(bits, |z, (shift, by)| (z ^ (z >> shift)).wrapping_mul(*by));
+    let mixed = ROUNDS
+        .iter()
+        .fold(bits, |z, (shift, by)| (z ^ (z >> shift)).wrapping_mul(*by));
     mixed ^ (mixed >> LAST_SHIFT)
 }
 
@@ -38,7 +42,9 @@ pub struct Stream(pub u64);
 impl Stream {
     /// Each run has a stream of its own, so that no result depends on which thread takes it.
     pub fn new(seed: u64, run: u64) -> Self {
-        Self(mix(mix(seed.wrapping_add(GAMMA)).wrapping_add(run.wrapping_mul(GAMMA))))
+        Self(mix(
+            mix(seed.wrapping_add(GAMMA)).wrapping_add(run.wrapping_mul(GAMMA))
+        ))
     }
 
     fn bits(&mut self) -> u64 {
@@ -76,7 +82,10 @@ mod tests {
         let drawn = (0..20_000).map(|round| (stream.bits() >> (1 + round % 60) | 1) as i64);
         for numerator in drawn.chain([1, i64::MAX, 1 << 62]) {
             let exact = -(numerator as f64 / 2f64.powi(63)).ln();
-            assert!((minus_log(numerator) - exact).abs() <= 5e-16 * exact.max(1.0), "{numerator}");
+            assert!(
+                (minus_log(numerator) - exact).abs() <= 5e-16 * exact.max(1.0),
+                "{numerator}"
+            );
         }
     }
 }

@@ -27,13 +27,19 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(columns: usize) -> Self {
-        Self { ticks: Vec::new(), columns: vec![Vec::new(); columns], rows: 0 }
+        Self {
+            ticks: Vec::new(),
+            columns: vec![Vec::new(); columns],
+            rows: 0,
+        }
     }
 
     pub fn make_room(&mut self, rows: usize) {
         if self.ticks.len() < self.rows + rows {
             self.ticks.resize(self.rows + rows, 0);
-            self.columns.iter_mut().for_each(|column| column.resize(self.rows + rows, 0.0));
+            self.columns
+                .iter_mut()
+                .for_each(|column| column.resize(self.rows + rows, 0.0));
         }
     }
 
@@ -50,7 +56,9 @@ impl Paths {
     pub fn keep_last(&mut self) {
         let last = std::mem::replace(&mut self.rows, 1) - 1;
         self.ticks[0] = self.ticks[last];
-        self.columns.iter_mut().for_each(|column| column[0] = column[last]);
+        self.columns
+            .iter_mut()
+            .for_each(|column| column[0] = column[last]);
     }
 
     pub fn numbers(&self) -> usize {

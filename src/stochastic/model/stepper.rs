@@ -23,13 +23,23 @@ pub struct Stepper {
 impl Stepper {
     pub fn compile(recipe: &Recipe) -> Result<Self, Box<dyn Error>> {
         let (code, function) = Executable::new(|module| {
-            link::function(module, None, (&[I64], I64), |code| gillespie::write(code, recipe))
+            link::function(module, None, (&[I64], I64), |code| {
+                gillespie::write(code, recipe)
+            })
         })?;
         // SAFETY: the function was declared with this signature, in the host's convention.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.address(function)) };
         let model = &recipe.model;
-        let sizes = [model.parameters.len(), model.species.len(), recipe.recorded.len()];
-        Ok(Self { _code: code, entry, sizes })
+        let sizes = [
+            model.parameters.len(),
+            model.species.len(),
+            recipe.recorded.len(),
+        ];
+        Ok(Self {
+            _code: code,
+            entry,
+            sizes,
+        })
     }
 
     /// Takes up to some events. The last row of `paths` is that of `state`.
@@ -41,11 +51,17 @@ impl Stepper {
         steps: usize,
     ) -> Stop {
         let parameters = &setup.values.parameters;
-        assert_eq!(self.sizes, [parameters.len(), state.counts.len(), paths.columns.len()]);
+        assert_eq!(
+            self.sizes,
+            [parameters.len(), state.counts.len(), paths.columns.len()]
+        );
         assert!(steps > 0 && paths.rows > 0, "a run starts with a row");
         paths.make_room(steps);
-        let columns: Vec<usize> =
-            paths.columns.iter_mut().map(|it| it.as_mut_ptr().expose_provenance()).collect();
+        let columns: Vec<usize> = paths
+            .columns
+            .iter_mut()
+            .map(|it| it.as_mut_ptr().expose_provenance())
+            .collect();
         let mut frame = Frame {
             parameters: parameters.as_ptr().expose_provenance(),
             counts: state.counts.as_mut_ptr().expose_provenance(),

@@ -35,12 +35,18 @@ pub struct Band {
 
 impl Band {
     pub fn of_process(law: Normal) -> Self {
-        Self { low: cdf(law.at(-Z95)), high: cdf(law.at(Z95)) }
+        Self {
+            low: cdf(law.at(-Z95)),
+            high: cdf(law.at(Z95)),
+        }
     }
 
     pub fn of_runs(law: Normal, nearby: Nearby) -> Self {
         let Self { low, high } = Self::of_process(law);
-        Self { low: low.min(1.0 - unseen(nearby.satisfied)), high: high.max(unseen(nearby.failed)) }
+        Self {
+            low: low.min(1.0 - unseen(nearby.satisfied)),
+            high: high.max(unseen(nearby.failed)),
+        }
     }
 
     pub fn half_width(&self) -> f64 {

@@ -26,7 +26,10 @@ pub fn propagate(
         for (index, (site, tally)) in sites.iter().zip(tallies).enumerate() {
             let cavity = process.cavity(index);
             let (mass, tilted) = tally.tilted(cavity);
-            let (gain, gap) = (1.0 + site.precision * cavity.variance, site.mean - cavity.mean);
+            let (gain, gap) = (
+                1.0 + site.precision * cavity.variance,
+                site.mean - cavity.mean,
+            );
             evidence += mass + (gain.ln() + site.precision * gap * gap / gain) / 2.0;
             let moved = (tilted.mean - (site.mean - gap / gain)) / tilted.variance.sqrt();
             let widened = (tilted.variance * gain / cavity.variance).ln() / 2.0;
@@ -41,12 +44,19 @@ pub fn propagate(
             return evidence.is_finite().then_some((process, evidence));
         }
         let turned = dot(&moves, &last) < -0.3 * dot(&last, &last);
-        step = if turned { step * 0.7 } else { (step * 1.1).min(1.0) };
+        step = if turned {
+            step * 0.7
+        } else {
+            (step * 1.1).min(1.0)
+        };
         last = moves;
         for (site, wanted) in sites.iter_mut().zip(wanted) {
             let (kept, taken) = ((1.0 - step) * site.precision, step * wanted.precision);
             let mean = (kept * site.mean + taken * wanted.mean) / (kept + taken);
-            *site = Site { mean, precision: kept + taken };
+            *site = Site {
+                mean,
+                precision: kept + taken,
+            };
         }
     }
     None
@@ -71,7 +81,11 @@ fn tuned(
     let mut scores = start.0.scores();
     let (mut best, mut height) = assess(&scores, &start.1)?;
     let mut slope = minus(&best.gradient(places), &scores);
-    let unit = |i| (0..scores.len()).map(|j| if i == j { 0.2 } else { 0.0 }).collect();
+    let unit = |i| {
+        (0..scores.len())
+            .map(|j| if i == j { 0.2 } else { 0.0 })
+            .collect()
+    };
     let mut inverse: Vec<Vec<f64>> = (0..scores.len()).map(unit).collect();
     for _ in 0..MOST_STEPS {
         let direction: Vec<f64> = inverse.iter().map(|row| dot(row, &slope)).collect();
@@ -81,9 +95,14 @@ fn tuned(
         let longest = dot(&direction, &direction).sqrt().recip().min(1.0);
         let found = (0..5).find_map(|tries| {
             let length = longest * 0.3_f64.powi(tries);
-            let next: Vec<f64> =
-                scores.iter().zip(&direction).map(|(a, b)| a + length * b).collect();
-            assess(&next, &best.sites).filter(|found| found.1 > height).map(|found| (next, found))
+            let next: Vec<f64> = scores
+                .iter()
+                .zip(&direction)
+                .map(|(a, b)| a + length * b)
+                .collect();
+            assess(&next, &best.sites)
+                .filter(|found| found.1 > height)
+                .map(|found| (next, found))
         });
         let Some((next, found)) = found else { break };
         (best, height) = found;
@@ -138,5 +157,9 @@ pub fn to_sites(places: &[Place], sites: Vec<Site>) -> Option<Process> {
         let evidence = process.evidence;
         Some((process, evidence))
     };
-    tuned(places, (Kernel::usual(places.first()?.len()), sites), condition)
+    tuned(
+        places,
+        (Kernel::usual(places.first()?.len()), sites),
+        condition,
+    )
 }

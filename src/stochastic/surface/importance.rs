@@ -37,8 +37,15 @@ impl Proposal {
     }
 
     fn place(&self, uniform: &[f64]) -> Place {
-        let normal: Vec<f64> = uniform.iter().map(|u| 2.0_f64.sqrt() * erfc_inv(2.0 * u)).collect();
-        self.0.iter().zip(&self.1).map(|(mean, row)| mean + dot(row, &normal)).collect()
+        let normal: Vec<f64> = uniform
+            .iter()
+            .map(|u| 2.0_f64.sqrt() * erfc_inv(2.0 * u))
+            .collect();
+        self.0
+            .iter()
+            .zip(&self.1)
+            .map(|(mean, row)| mean + dot(row, &normal))
+            .collect()
     }
 
     fn density(&self, place: &[f64]) -> f64 {
@@ -54,12 +61,18 @@ impl Proposal {
 /// The mean and covariance of some points, whose weights sum to 1.
 pub fn moments(points: &[Vec<f64>], weights: &[f64]) -> (Vec<f64>, Vec<Vec<f64>>) {
     let average = |of: &dyn Fn(&[f64]) -> f64| -> f64 {
-        points.iter().zip(weights).map(|(point, weight)| weight * of(point)).sum()
+        points
+            .iter()
+            .zip(weights)
+            .map(|(point, weight)| weight * of(point))
+            .sum()
     };
     let sides = || 0..points[0].len();
     let mean: Vec<f64> = sides().map(|i| average(&|point| point[i])).collect();
     let pair = |i: usize, j: usize| average(&|point| (point[i] - mean[i]) * (point[j] - mean[j]));
-    let covariance = sides().map(|i| sides().map(|j| pair(i, j)).collect()).collect();
+    let covariance = sides()
+        .map(|i| sides().map(|j| pair(i, j)).collect())
+        .collect();
     (mean, covariance)
 }
 
@@ -68,21 +81,32 @@ impl Cloud {
     pub fn of(dimensions: usize, each: usize, heights: impl Fn(&[Place]) -> Vec<f64>) -> Self {
         let mut uniform = ranges::scattered(dimensions);
         let places: Vec<Place> = uniform.by_ref().take(each).collect();
-        let mut cloud = Self { heights: heights(&places), places, sources: vec![1.0; each] };
+        let mut cloud = Self {
+            heights: heights(&places),
+            places,
+            sources: vec![1.0; each],
+        };
         let mut proposals = Vec::<Proposal>::new();
         for _ in 0..20 + 4 * dimensions {
             let weights = cloud.weights(1.0);
             if dot(&weights, &weights) * (each as f64) < 0.5 {
                 break;
             }
-            let Some(proposal) = Proposal::fitted(&cloud) else { break };
-            let drawn = uniform.by_ref().take(each).map(|uniform| proposal.place(&uniform));
+            let Some(proposal) = Proposal::fitted(&cloud) else {
+                break;
+            };
+            let drawn = uniform
+                .by_ref()
+                .take(each)
+                .map(|uniform| proposal.place(&uniform));
             let inside = |place: &Place| place.iter().all(|at| (0.0..=1.0).contains(at));
             let places: Vec<Place> = drawn.filter(inside).collect();
             cloud.heights.extend(heights(&places));
             let earlier =
                 |place: &Place| proposals.iter().map(|law| law.density(place)).sum::<f64>();
-            cloud.sources.extend(places.iter().map(|place| 1.0 + earlier(place)));
+            cloud
+                .sources
+                .extend(places.iter().map(|place| 1.0 + earlier(place)));
             cloud.places.extend(places);
             let sources = cloud.sources.iter_mut().zip(&cloud.places);
             sources.for_each(|(source, place)| *source += proposal.density(place));
@@ -94,7 +118,9 @@ impl Cloud {
     /// The heaviest place, and the covariance of the highest `count` of its neighbours.
     fn around_heaviest(&self, weights: &[f64], count: usize) -> (Place, Vec<Vec<f64>>) {
         let mut near = Vec::from_iter(0..weights.len());
-        let heaviest = near.iter().max_by(|a, b| weights[**a].total_cmp(&weights[**b]));
+        let heaviest = near
+            .iter()
+            .max_by(|a, b| weights[**a].total_cmp(&weights[**b]));
         let centre = &self.places[heaviest.copied().unwrap_or(0)];
         let distance = |place: &Place| place.iter().zip(centre).map(|(a, b)| (a - b).powi(2)).sum();
         let distances: Vec<f64> = self.places.iter().map(distance).collect();
@@ -102,13 +128,20 @@ impl Cloud {
         near.truncate(3 * count);
         near.sort_by(|a, b| self.heights[*b].total_cmp(&self.heights[*a]));
         let near = Vec::from_iter(near.iter().take(count).map(|at| self.places[*at].clone()));
-        (centre.clone(), moments(&near, &vec![1.0 / near.len() as f64; near.len()]).1)
+        (
+            centre.clone(),
+            moments(&near, &vec![1.0 / near.len() as f64; near.len()]).1,
+        )
     }
 
     pub fn highest(&self, count: usize) -> Vec<Place> {
         let mut order = Vec::from_iter(0..self.places.len());
         order.sort_by(|a, b| self.heights[*b].total_cmp(&self.heights[*a]));
-        order.iter().take(count).map(|at| self.places[*at].clone()).collect()
+        order
+            .iter()
+            .take(count)
+            .map(|at| self.places[*at].clone())
+            .collect()
     }
 
     /// The weights under the density to some `power`. They sum to 1.
@@ -127,7 +160,11 @@ impl Cloud {
     /// Some places, spread as the density to some `power` is.
     pub fn drawn(&self, power: f64, count: usize) -> Vec<Place> {
         let shares = Vec::from_iter((0..count).map(|at| (at as f64 + 0.5) / count as f64));
-        self.passing(&self.weights(power), &Vec::from_iter(0..self.places.len()), &shares)
+        self.passing(
+            &self.weights(power),
+            &Vec::from_iter(0..self.places.len()),
+            &shares,
+        )
     }
 
     /// The places at which the weights, taken in some order, pass each of some rising shares.

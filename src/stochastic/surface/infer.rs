@@ -23,13 +23,23 @@ pub struct Rows(pub BTreeMap<u32, u64>);
 impl Rows {
     /// One row.
     pub fn of(verdicts: impl DoubleEndedIterator<Item = bool>) -> Self {
-        Self([(verdicts.rev().fold(0, |row, holds| row << 1 | u32::from(holds)), 1)].into())
+        Self(
+            [(
+                verdicts
+                    .rev()
+                    .fold(0, |row, holds| row << 1 | u32::from(holds)),
+                1,
+            )]
+            .into(),
+        )
     }
 }
 
 impl Seen for Rows {
     fn add(&mut self, more: Self) {
-        more.0.into_iter().for_each(|(row, count)| *self.0.entry(row).or_default() += count);
+        more.0
+            .into_iter()
+            .for_each(|(row, count)| *self.0.entry(row).or_default() += count);
     }
 }
 
@@ -42,13 +52,23 @@ struct Factor {
 
 impl Factor {
     fn of(row: u32, formula: usize) -> Self {
-        Self { formula, given: row & ((1 << formula) - 1) }
+        Self {
+            formula,
+            given: row & ((1 << formula) - 1),
+        }
     }
 
     fn tally(self, rows: &Rows) -> Tally {
         let mut tally = Tally::default();
-        for (row, runs) in rows.0.iter().filter(|(row, _)| Self::of(**row, self.formula) == self) {
-            tally.add(Tally { runs: *runs, satisfied: runs * u64::from(row >> self.formula & 1) });
+        for (row, runs) in rows
+            .0
+            .iter()
+            .filter(|(row, _)| Self::of(**row, self.formula) == self)
+        {
+            tally.add(Tally {
+                runs: *runs,
+                satisfied: runs * u64::from(row >> self.formula & 1),
+            });
         }
         tally
     }
@@ -135,19 +155,28 @@ impl Inference {
 
     /// Each factor keeps a square matrix, and together they stay within half a gigabyte.
     pub fn affordable_points(&self) -> usize {
-        ((1 << 26) / self.factors().len().max(1)).isqrt().min(super::MOST_POINTS)
+        ((1 << 26) / self.factors().len().max(1))
+            .isqrt()
+            .min(super::MOST_POINTS)
     }
 
     fn fitted(&self, samples: &Samples<Rows>, earlier: &[Fitted]) -> Result<Vec<Fitted>> {
         let (factors, places, seen) = (self.factors(), &samples.places, &samples.seen);
         let fit = |(index, factor): (usize, Factor)| {
             let tallies: Vec<Tally> = seen.iter().map(|rows| factor.tally(rows)).collect();
-            let start =
-                earlier.get(index).map_or(Start::Scratch, |(_, process)| Start::Near(process));
-            Some((factor.tally(&self.observed), fit::to_tallies(places, &tallies, start)?))
+            let start = earlier
+                .get(index)
+                .map_or(Start::Scratch, |(_, process)| Start::Near(process));
+            Some((
+                factor.tally(&self.observed),
+                fit::to_tallies(places, &tallies, start)?,
+            ))
         };
-        let fitted: Option<_> =
-            Vec::from_iter(factors).into_par_iter().enumerate().map(fit).collect();
+        let fitted: Option<_> = Vec::from_iter(factors)
+            .into_par_iter()
+            .enumerate()
+            .map(fit)
+            .collect();
         fitted.ok_or_else(unfitted)
     }
 
@@ -162,32 +191,56 @@ impl Inference {
         let prior = |((range, prior), place): ((&Range, &Option<Prior>), &f64)| {
             let value = range.between(*place);
             // Equal stretches of place hold unequal stretches of value.
-            let stretch =
-                range.scale.offset().filter(|_| by_place).map_or(0.0, |it| (value + it).ln());
+            let stretch = range
+                .scale
+                .offset()
+                .filter(|_| by_place)
+                .map_or(0.0, |it| (value + it).ln());
             match prior {
                 Some(prior) => prior.log_density(value) + stretch,
                 None if range.scale == Scale::Log => 0.0,
                 None => stretch,
             }
         };
-        let prior =
-            |place: &Place| ranges.iter().zip(&self.priors).zip(place).map(prior).sum::<f64>();
-        let stepped: Vec<Place> = places.iter().map(|at| ranges::snapped(ranges, at)).collect();
+        let prior = |place: &Place| {
+            ranges
+                .iter()
+                .zip(&self.priors)
+                .zip(place)
+                .map(prior)
+                .sum::<f64>()
+        };
+        let stepped: Vec<Place> = places
+            .iter()
+            .map(|at| ranges::snapped(ranges, at))
+            .collect();
         let likelihoods = log_likelihoods(&stepped).into_iter();
-        likelihoods.zip(&stepped).map(|(likelihood, place)| likelihood + prior(place)).collect()
+        likelihoods
+            .zip(&stepped)
+            .map(|(likelihood, place)| likelihood + prior(place))
+            .collect()
     }
 
     /// `each` is the size of a stage of importance sampling.
     fn posterior(&self, ranges: &[Range], fitted: &[Fitted], each: usize) -> Posterior {
         let cloud = |each: usize, of: &dyn Fn(&[Place]) -> Vec<f64>| {
-            Cloud::of(ranges.len(), each, |places| self.heights(ranges, places, true, of))
+            Cloud::of(ranges.len(), each, |places| {
+                self.heights(ranges, places, true, of)
+            })
         };
         let expected = |places: &[Place]| likelihood::at_expectation(fitted, places);
         let hopes = cloud(256, &|places| likelihood::over_doubt(fitted, places));
         let starts = [cloud(each, &expected).highest(each / 4), hopes.highest(64)].concat();
-        let top = ranges::summit(starts, |places| self.heights(ranges, places, false, expected));
+        let top = ranges::summit(starts, |places| {
+            self.heights(ranges, places, false, expected)
+        });
         let peak = Peak::at(fitted, ranges::snapped(ranges, &top));
-        Posterior { cloud: cloud(each, &|places| peak.bounded(fitted, places)), top, peak, hopes }
+        Posterior {
+            cloud: cloud(each, &|places| peak.bounded(fitted, places)),
+            top,
+            peak,
+            hopes,
+        }
     }
 
     pub fn run(&self, ranges: &[Range], sampler: &mut Sampler<Rows>) -> Result<Inferred> {
@@ -199,7 +252,9 @@ impl Inference {
         samples.visit(first.into_iter().map(|place| (place, self.runs)))?;
         let mut fitted = self.fitted(&samples, &[])?;
         for round in 1.. {
-            let each = each.max(spent / 6).min(self.points.max(self.most_points) - spent);
+            let each = each
+                .max(spent / 6)
+                .min(self.points.max(self.most_points) - spent);
             if each == 0 {
                 break;
             }
@@ -208,14 +263,27 @@ impl Inference {
                 break;
             }
             let power = (0.1 * f64::from(round)).min(0.4);
-            let next = [cloud.drawn(power, each / 2), hopes.drawn(power, each - each / 2)].concat();
+            let next = [
+                cloud.drawn(power, each / 2),
+                hopes.drawn(power, each - each / 2),
+            ]
+            .concat();
             samples.visit(next.into_iter().map(|place| (place, self.runs)))?;
             (fitted, spent) = (self.fitted(&samples, &fitted)?, spent + each);
         }
-        let Posterior { top, peak, cloud, hopes } = self.posterior(ranges, &fitted, 1024);
+        let Posterior {
+            top,
+            peak,
+            cloud,
+            hopes,
+        } = self.posterior(ranges, &fitted, 1024);
         let weights = cloud.weights(1.0);
         let mut order = Vec::from_iter(0..weights.len());
-        let values: Vec<_> = cloud.places.iter().map(|at| ranges::values(ranges, at)).collect();
+        let values: Vec<_> = cloud
+            .places
+            .iter()
+            .map(|at| ranges::values(ranges, at))
+            .collect();
         let (_, covariance) = moments(&values, &weights);
         let deviation = |at: usize| covariance[at][at].sqrt();
         let belief = |(at, range): (usize, &Range)| {
@@ -223,14 +291,21 @@ impl Inference {
             let ends = cloud.passing(&weights, &order, &[0.025, 0.975]);
             let [estimate, low, high] = [&top, &ends[0], &ends[1]].map(|end| range.value(end[at]));
             let (low, high) = (low.min(estimate), high.max(estimate));
-            Belief { estimate, low, high, deviation: deviation(at) }
+            Belief {
+                estimate,
+                low,
+                high,
+                deviation: deviation(at),
+            }
         };
         let sides = || 0..ranges.len();
         let correlation = |i: usize, j: usize| covariance[i][j] / (deviation(i) * deviation(j));
         let is_unseen = |row: &u32| samples.seen.iter().all(|rows| !rows.0.contains_key(row));
         Ok(Inferred {
             beliefs: ranges.iter().enumerate().map(belief).collect(),
-            correlations: sides().map(|i| sides().map(|j| correlation(i, j)).collect()).collect(),
+            correlations: sides()
+                .map(|i| sides().map(|j| correlation(i, j)).collect())
+                .collect(),
             log_likelihood: peak.log_likelihood,
             fits: peak.fits,
             unseen: self.observed.0.keys().copied().filter(is_unseen).collect(),

@@ -67,22 +67,36 @@ impl Kernel {
 
     /// The deviation of each hyperparameter's normal prior.
     fn spreads(&self) -> impl Iterator<Item = f64> {
-        let lists = [(&self.log_lengths, 0.7), (&self.warps, 2.0), (&self.shears, 0.15)];
-        let spreads = lists.into_iter().flat_map(|(list, spread)| list.iter().map(move |_| spread));
+        let lists = [
+            (&self.log_lengths, 0.7),
+            (&self.warps, 2.0),
+            (&self.shears, 0.15),
+        ];
+        let spreads = lists
+            .into_iter()
+            .flat_map(|(list, spread)| list.iter().map(move |_| spread));
         std::iter::once(1.0).chain(spreads)
     }
 
     /// The hyperparameters as deviations from the usual, so that their prior is a standard normal.
     pub fn scores(&self) -> Vec<f64> {
         let usual = Self::usual(self.warps.len());
-        let offsets = self.hyperparameters().zip(usual.hyperparameters()).map(|(a, b)| a - b);
-        offsets.zip(self.spreads()).map(|(offset, spread)| offset / spread).collect()
+        let offsets = self
+            .hyperparameters()
+            .zip(usual.hyperparameters())
+            .map(|(a, b)| a - b);
+        offsets
+            .zip(self.spreads())
+            .map(|(offset, spread)| offset / spread)
+            .collect()
     }
 
     pub fn from_scores(dimensions: usize, scores: &[f64]) -> Self {
         let usual = Self::usual(dimensions);
         let priors = usual.hyperparameters().zip(usual.spreads());
-        let mut values = priors.zip(scores).map(|((mean, spread), score)| mean + spread * score);
+        let mut values = priors
+            .zip(scores)
+            .map(|((mean, spread), score)| mean + spread * score);
         Self {
             log_amplitude: values.next().unwrap_or(0.0),
             log_lengths: values.by_ref().take(dimensions).collect(),
@@ -103,8 +117,9 @@ impl Kernel {
     pub fn embedded(&self, places: &[Place]) -> Vec<Place> {
         let embed = |place: &Place| {
             let scaled = place.iter().zip(&self.warps).zip(&self.log_lengths);
-            let scaled: Place =
-                scaled.map(|((at, bend), length)| warped(*at, *bend) / length.exp()).collect();
+            let scaled: Place = scaled
+                .map(|((at, bend), length)| warped(*at, *bend) / length.exp())
+                .collect();
             let pairs = (0..scaled.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
             let mut mixed = scaled.clone();
             for ((i, j), shear) in pairs.zip(&self.shears) {
@@ -154,7 +169,12 @@ impl Kernel {
             let mut scores = scores.clone();
             scores[score] += by;
             let moved = Self::from_scores(dimensions, &scores).embedded(places);
-            moved.iter().flatten().zip(pulls.iter().flatten()).map(|(a, b)| a * b).sum::<f64>()
+            moved
+                .iter()
+                .flatten()
+                .zip(pulls.iter().flatten())
+                .map(|(a, b)| a * b)
+                .sum::<f64>()
         };
         let slope = |(score, spread): (usize, f64)| match score {
             0 => by_amplitude * spread,

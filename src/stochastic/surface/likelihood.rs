@@ -43,7 +43,9 @@ fn sums<const N: usize>(fitted: &[Fitted], places: &[Place], scores: [Score; N])
         let mut all = vec![[0.0; N]; places.len()];
         for (observed, process) in fitted {
             for (sums, law) in all.iter_mut().zip(process.predict(places)) {
-                sums.iter_mut().zip(scores).for_each(|(sum, score)| *sum += score(*observed, law));
+                sums.iter_mut()
+                    .zip(scores)
+                    .for_each(|(sum, score)| *sum += score(*observed, law));
             }
         }
         all
@@ -85,7 +87,12 @@ impl Peak {
         // chi-squared law, which chance passes less than once in 1,000 times.
         let usual = 1.4 * fitted.len() as f64;
         let fits = deviance < usual + 4.0 * usual.sqrt() + 8.0;
-        Self { log_likelihood, fits, averaged, widening: 1.0 + doubt / fitted.len() as f64 }
+        Self {
+            log_likelihood,
+            fits,
+            averaged,
+            widening: 1.0 + doubt / fitted.len() as f64,
+        }
     }
 
     /// The log likelihoods that a posterior is made from, less that of the peak.
@@ -93,8 +100,15 @@ impl Peak {
         let bounded = |[expected, averaged]: [f64; 2]| {
             let bound = (expected - self.log_likelihood) / self.widening;
             // With misfit, the average favours doubt itself. Otherwise it is left a nat of room.
-            if self.fits { (averaged - self.averaged).min(bound + 1.0) } else { bound }
+            if self.fits {
+                (averaged - self.averaged).min(bound + 1.0)
+            } else {
+                bound
+            }
         };
-        sums(fitted, places, [expected, averaged]).into_iter().map(bounded).collect()
+        sums(fitted, places, [expected, averaged])
+            .into_iter()
+            .map(bounded)
+            .collect()
     }
 }

@@ -51,7 +51,11 @@ enum Measured {
     /// The process is of its probit.
     Probability { seen: Vec<Tally>, basis: Basis },
     /// The process is of its mean less `offset`, over `scale`.
-    Robustness { seen: Vec<Moments>, offset: f64, scale: f64 },
+    Robustness {
+        seen: Vec<Moments>,
+        offset: f64,
+        scale: f64,
+    },
 }
 
 /// An expected value, and its 95% band.
@@ -75,12 +79,24 @@ impl Surface {
         seen: Vec<Tally>,
         process: Process,
     ) -> Self {
-        let measured = Measured::Probability { seen, basis: Basis::Runs };
-        Self { title: String::new(), ranges: ranges.to_vec(), points, measured, process }
+        let measured = Measured::Probability {
+            seen,
+            basis: Basis::Runs,
+        };
+        Self {
+            title: String::new(),
+            ranges: ranges.to_vec(),
+            points,
+            measured,
+            process,
+        }
     }
 
     fn places(&self) -> Vec<Place> {
-        self.points.iter().map(|point| ranges::place(&self.ranges, point)).collect()
+        self.points
+            .iter()
+            .map(|point| ranges::place(&self.ranges, point))
+            .collect()
     }
 
     pub fn is_probability(&self) -> bool {
@@ -110,9 +126,15 @@ impl Surface {
     /// A probability's band at some places, given the process's law at each.
     fn bands(&self, places: &[Place], laws: &[Normal]) -> Vec<Band> {
         match &self.measured {
-            Measured::Probability { seen, basis: Basis::Runs } => {
+            Measured::Probability {
+                seen,
+                basis: Basis::Runs,
+            } => {
                 let nearby = band::nearby(&self.process, seen, places);
-                laws.iter().zip(nearby).map(|(law, nearby)| Band::of_runs(*law, nearby)).collect()
+                laws.iter()
+                    .zip(nearby)
+                    .map(|(law, nearby)| Band::of_runs(*law, nearby))
+                    .collect()
             }
             _ => laws.iter().copied().map(Band::of_process).collect(),
         }
@@ -120,7 +142,10 @@ impl Surface {
 
     /// The estimate at each of some points, which have a value for each range.
     pub fn predict(&self, points: &[Vec<f64>]) -> Vec<Estimate> {
-        let places: Vec<Place> = points.iter().map(|at| ranges::place(&self.ranges, at)).collect();
+        let places: Vec<Place> = points
+            .iter()
+            .map(|at| ranges::place(&self.ranges, at))
+            .collect();
         let laws = self.process.predict(&places);
         if let Measured::Robustness { offset, scale, .. } = self.measured {
             let estimate = |law: &Normal| {
@@ -135,9 +160,16 @@ impl Surface {
         let estimate = |(law, Band { low, high }): (&Normal, Band)| {
             let value = law.probability();
             let low = if low < least { 0.0 } else { low.min(value) };
-            let high = if high > 1.0 - least { 1.0 } else { high.max(value) };
+            let high = if high > 1.0 - least {
+                1.0
+            } else {
+                high.max(value)
+            };
             Estimate { value, low, high }
         };
-        laws.iter().zip(self.bands(&places, &laws)).map(estimate).collect()
+        laws.iter()
+            .zip(self.bands(&places, &laws))
+            .map(estimate)
+            .collect()
     }
 }

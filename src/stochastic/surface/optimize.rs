@@ -24,7 +24,11 @@ pub struct Moments {
 
 impl Moments {
     pub fn of(robustness: f64) -> Self {
-        Self { runs: 1, mean: robustness, scatter: 0.0 }
+        Self {
+            runs: 1,
+            mean: robustness,
+            scatter: 0.0,
+        }
     }
 }
 
@@ -69,8 +73,15 @@ pub struct Optimum {
 fn highest(process: &Process, ranges: &[Range], visited: &[Place], deviations: f64) -> Place {
     let starts = ranges::design(ranges.len(), 256 * ranges.len());
     let heights = |places: &[Place]| {
-        let places: Vec<Place> = places.iter().map(|at| ranges::snapped(ranges, at)).collect();
-        process.predict(&places).into_iter().map(|law| law.at(deviations)).collect()
+        let places: Vec<Place> = places
+            .iter()
+            .map(|at| ranges::snapped(ranges, at))
+            .collect();
+        process
+            .predict(&places)
+            .into_iter()
+            .map(|law| law.at(deviations))
+            .collect()
     };
     ranges::summit([visited, &starts].concat(), heights)
 }
@@ -88,13 +99,21 @@ fn unseen_beside(best: &Place, ranges: &[Range], visited: &[Place]) -> Option<Pl
         let is_wanted = stride >= (to_end / 4.0).min(1.0 / 32.0);
         let is_inside = (0.0..=1.0).contains(&place[along]);
         let place = ranges::snapped(ranges, &place);
-        let reach = |each: usize| if each == along { stride / 2.5 } else { 1.0 / 8.0 };
+        let reach = |each: usize| {
+            if each == along {
+                stride / 2.5
+            } else {
+                1.0 / 8.0
+            }
+        };
         let is_near = |seen: &Place| (0..seen.len()).all(|i| (seen[i] - place[i]).abs() < reach(i));
         (is_wanted && is_inside && !visited.iter().any(is_near)).then_some(place)
     };
-    (4..=10).map(|halvings| 0.5_f64.powi(halvings)).find_map(|stride| {
-        (0..best.len()).find_map(|along| look(stride, along, -1.0).or(look(stride, along, 1.0)))
-    })
+    (4..=10)
+        .map(|halvings| 0.5_f64.powi(halvings))
+        .find_map(|stride| {
+            (0..best.len()).find_map(|along| look(stride, along, -1.0).or(look(stride, along, 1.0)))
+        })
 }
 
 /// Where to make a round's runs: at the top of the band or, at most every other time, beside the
@@ -118,8 +137,10 @@ fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)>
         |of: &dyn Fn(&Moments) -> f64| seen.iter().map(of).sum::<f64>() / seen.len() as f64;
     let offset = average(&|each| each.mean);
     if !offset.is_finite() {
-        return Err(Diagnostic::unplaced("some runs have infinite robustness, so it has no mean")
-            .hint("a `bool` signal or an empty window gives that; use `goal: \"probability\"`"));
+        return Err(
+            Diagnostic::unplaced("some runs have infinite robustness, so it has no mean")
+                .hint("a `bool` signal or an empty window gives that; use `goal: \"probability\"`"),
+        );
     }
     let pooled = average(&|each| each.scatter / (each.runs - 1) as f64);
     // Runs that all agree may still have missed a rare outcome, so each point borrows one run's
@@ -127,7 +148,9 @@ fn regression(places: &[Place], seen: &[Moments]) -> Result<(Process, f64, f64)>
     let noise = |each: &Moments| (each.scatter + pooled) / (each.runs as f64).powi(2);
     let power = average(&|each| (each.mean - offset).powi(2) + noise(each));
     if !power.is_finite() {
-        return Err(Diagnostic::unplaced("the robustness is too large to average"));
+        return Err(Diagnostic::unplaced(
+            "the robustness is too large to average",
+        ));
     }
     let scale = power.sqrt().max(offset.abs() * 1e-12).max(1e-150);
     let site = |each: &Moments| Site {
@@ -150,8 +173,13 @@ fn nearness(places: &[Place], seen: &[Outcomes]) -> Option<Process> {
     }
 
     // Runs that all agree still differ in how far they are from holding.
-    let sizes = finite.iter().map(|it| it.mean.abs().max((it.scatter / it.runs as f64).sqrt()));
-    let least_deviation = sizes.filter(|size| *size > 0.0).fold(f64::INFINITY, f64::min) / 10.0;
+    let sizes = finite
+        .iter()
+        .map(|it| it.mean.abs().max((it.scatter / it.runs as f64).sqrt()));
+    let least_deviation = sizes
+        .filter(|size| *size > 0.0)
+        .fold(f64::INFINITY, f64::min)
+        / 10.0;
     let score = |it: &Moments| {
         let deviation = (it.scatter / it.runs as f64).sqrt().hypot(least_deviation);
         // The far tail would otherwise dwarf the differences that matter.
@@ -162,19 +190,28 @@ fn nearness(places: &[Place], seen: &[Outcomes]) -> Option<Process> {
     let offset = scores.iter().sum::<f64>() / scores.len() as f64;
 
     let site = |it: &Moments| Site {
-        mean: Some(score(it)).filter(|score| score.is_finite()).unwrap_or(worst) - offset,
+        mean: Some(score(it))
+            .filter(|score| score.is_finite())
+            .unwrap_or(worst)
+            - offset,
         precision: it.runs.min(100) as f64,
     };
     fit::to_sites(places, all.iter().map(site).collect())
 }
 
 fn verdicts(samples: &Samples<Outcomes>) -> Vec<Tally> {
-    samples.seen.iter().map(|outcomes| outcomes.verdicts).collect()
+    samples
+        .seen
+        .iter()
+        .map(|outcomes| outcomes.verdicts)
+        .collect()
 }
 
 /// The greatest share of satisfied runs at any point.
 fn best_share(samples: &Samples<Outcomes>) -> f64 {
-    let shares = verdicts(samples).into_iter().map(|it| it.satisfied as f64 / it.runs as f64);
+    let shares = verdicts(samples)
+        .into_iter()
+        .map(|it| it.satisfied as f64 / it.runs as f64);
     shares.fold(0.0, f64::max)
 }
 
@@ -187,7 +224,11 @@ impl Optimization {
     ) -> Result<()> {
         let dimensions = samples.ranges.len();
         let spread = (self.evaluations / 3).max(self.evaluations.min(dimensions + 2));
-        samples.visit(ranges::design(dimensions, spread).into_iter().map(|at| (at, self.runs)))?;
+        samples.visit(
+            ranges::design(dimensions, spread)
+                .into_iter()
+                .map(|at| (at, self.runs)),
+        )?;
         for round in 1..=self.evaluations - spread {
             let place = next(samples, round)?;
             samples.visit([(place, self.runs)])?;
@@ -211,15 +252,28 @@ impl Optimization {
 
             let start = earlier.as_ref().map_or(Start::Scratch, Start::Near);
             let process = fit::to_tallies(&samples.places, &verdicts(samples), start);
-            Ok(promising(earlier.insert(process.ok_or_else(unfitted)?), samples, round))
+            Ok(promising(
+                earlier.insert(process.ok_or_else(unfitted)?),
+                samples,
+                round,
+            ))
         })?;
 
         let tallies = verdicts(&samples);
         let process =
             fit::to_tallies(&samples.places, &tallies, Start::Scratch).ok_or_else(unfitted)?;
         let has_held = best_share(&samples) > 0.0;
-        let guide = if has_held { None } else { nearness(&samples.places, &samples.seen) };
-        let top = highest(guide.as_ref().unwrap_or(&process), ranges, &samples.places, CAUTION);
+        let guide = if has_held {
+            None
+        } else {
+            nearness(&samples.places, &samples.seen)
+        };
+        let top = highest(
+            guide.as_ref().unwrap_or(&process),
+            ranges,
+            &samples.places,
+            CAUTION,
+        );
         Ok(Optimum {
             values: ranges::values(ranges, &top),
             is_by_nearness: guide.is_some(),
@@ -235,15 +289,37 @@ impl Optimization {
         }
         let mut samples = Samples::new(ranges, sampler);
         self.explore(&mut samples, |samples, round| {
-            Ok(promising(&regression(&samples.places, &samples.seen)?.0, samples, round))
+            Ok(promising(
+                &regression(&samples.places, &samples.seen)?.0,
+                samples,
+                round,
+            ))
         })?;
 
-        let Samples { points, places, seen, .. } = samples;
+        let Samples {
+            points,
+            places,
+            seen,
+            ..
+        } = samples;
         let (process, offset, scale) = regression(&places, &seen)?;
         let values = ranges::values(ranges, &highest(&process, ranges, &places, CAUTION));
-        let measured = Measured::Robustness { seen, offset, scale };
-        let surface =
-            Surface { ranges: ranges.to_vec(), points, measured, process, title: String::new() };
-        Ok(Optimum { values, is_by_nearness: false, surface })
+        let measured = Measured::Robustness {
+            seen,
+            offset,
+            scale,
+        };
+        let surface = Surface {
+            ranges: ranges.to_vec(),
+            points,
+            measured,
+            process,
+            title: String::new(),
+        };
+        Ok(Optimum {
+            values,
+            is_by_nearness: false,
+            surface,
+        })
     }
 }

@@ -35,9 +35,16 @@ pub fn log_masses(x: f64) -> (f64, f64) {
         let tail = cdf(-far);
         (tail.ln(), (-tail).ln_1p())
     } else {
-        (log_pdf(far) - (far + 1.0 / (far + 2.0 / (far + 3.0 / far))).ln(), 0.0)
+        (
+            log_pdf(far) - (far + 1.0 / (far + 2.0 / (far + 3.0 / far))).ln(),
+            0.0,
+        )
     };
-    if x < 0.0 { (small, large) } else { (large, small) }
+    if x < 0.0 {
+        (small, large)
+    } else {
+        (large, small)
+    }
 }
 
 impl Normal {
@@ -98,7 +105,11 @@ impl Tally {
             }
             *(if slope > 0.0 { &mut low } else { &mut high }) = mode;
             let newton = mode + slope * width * width;
-            mode = if (low..=high).contains(&newton) { newton } else { low.midpoint(high) };
+            mode = if (low..=high).contains(&newton) {
+                newton
+            } else {
+                low.midpoint(high)
+            };
         }
         let height = |at: f64| {
             self.log_likelihood(at) - (at - prior.mean) * (at - prior.mean) / (2.0 * prior.variance)
@@ -117,7 +128,13 @@ impl Tally {
             }
         }
         let shift = first / mass;
-        let moments = Normal { mean: mode + shift, variance: second / mass - shift * shift };
-        (top + (mass * step / (TAU * prior.variance).sqrt()).ln(), moments)
+        let moments = Normal {
+            mean: mode + shift,
+            variance: second / mass - shift * shift,
+        };
+        (
+            top + (mass * step / (TAU * prior.variance).sqrt()).ln(),
+            moments,
+        )
     }
 }

@@ -21,7 +21,10 @@ pub struct Site {
 
 impl Site {
     /// Says next to nothing, and still has a root to divide by.
-    pub const VAGUE: Self = Self { mean: 0.0, precision: 1e-6 };
+    pub const VAGUE: Self = Self {
+        mean: 0.0,
+        precision: 1e-6,
+    };
 }
 
 pub struct Process {
@@ -60,7 +63,10 @@ impl Process {
         let mut b = covariance.clone();
         for (j, root) in roots.iter().enumerate() {
             let column = &mut b.col_as_slice_mut(j)[j..];
-            column.iter_mut().zip(&roots[j..]).for_each(|(cell, other)| *cell *= root * other);
+            column
+                .iter_mut()
+                .zip(&roots[j..])
+                .for_each(|(cell, other)| *cell *= root * other);
             column[0] += 1.0;
         }
         let factor = b.llt(Side::Lower).ok()?;
@@ -123,8 +129,13 @@ impl Process {
     pub fn explained(&self, places: &[Place]) -> (Vec<Normal>, Mat<f64>) {
         use BlockStructure::{Rectangular as Full, TriangularLower as Lower};
         checkpoint();
-        let cross = self.kernel.between(&self.embedded, &self.kernel.embedded(places));
-        let (half, mut known) = (self.whitener.as_ref(), Mat::zeros(cross.nrows(), places.len()));
+        let cross = self
+            .kernel
+            .between(&self.embedded, &self.kernel.embedded(places));
+        let (half, mut known) = (
+            self.whitener.as_ref(),
+            Mat::zeros(cross.nrows(), places.len()),
+        );
         matmul(
             known.as_mut(),
             Full,
@@ -150,6 +161,9 @@ impl Process {
     }
 
     pub fn predict(&self, places: &[Place]) -> Vec<Normal> {
-        places.chunks(512).flat_map(|places| self.explained(places).0).collect()
+        places
+            .chunks(512)
+            .flat_map(|places| self.explained(places).0)
+            .collect()
     }
 }

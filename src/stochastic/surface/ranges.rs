@@ -76,20 +76,38 @@ impl Range {
         let log = scale == Scale::Log;
         if log && low <= 0.0 {
             let low = shortest(low);
-            return Err(format!("a log scale needs values above 0, but `{name}` starts at {low}"));
+            return Err(format!(
+                "a log scale needs values above 0, but `{name}` starts at {low}"
+            ));
         } else if width <= size * 1e-9 {
             return Err(format!("the range of `{name}` has no width to explore"));
         } else if !(1e-100..=1e100).contains(&width) || (log && low < 1e-100) {
-            return Err(format!("the range of `{name}` is past the limits of 1e-100 and 1e100"));
+            return Err(format!(
+                "the range of `{name}` is past the limits of 1e-100 and 1e100"
+            ));
         }
         let grid = step.map(|step| Grid::new(low, high, step)).transpose()?;
-        Ok(Self { name: name.into(), low, high, scale, grid, stairs: None })
+        Ok(Self {
+            name: name.into(),
+            low,
+            high,
+            scale,
+            grid,
+            stairs: None,
+        })
     }
 
     /// The range as plots, even grids and flat priors take it: the offset is no concern of theirs.
     pub fn as_shown(&self) -> Self {
-        let scale = if self.scale == Scale::Log { Scale::Log } else { Scale::Linear };
-        Self { scale, ..self.clone() }
+        let scale = if self.scale == Scale::Log {
+            Scale::Log
+        } else {
+            Scale::Linear
+        };
+        Self {
+            scale,
+            ..self.clone()
+        }
     }
 
     fn scaled(&self, value: f64) -> f64 {
@@ -113,7 +131,10 @@ impl Range {
     /// The value at a place, whatever the grid.
     pub fn between(&self, place: f64) -> f64 {
         let scaled = (1.0 - place) * self.scaled(self.low) + place * self.scaled(self.high);
-        let value = self.scale.offset().map_or(scaled, |offset| scaled.exp() - offset);
+        let value = self
+            .scale
+            .offset()
+            .map_or(scaled, |offset| scaled.exp() - offset);
         value.clamp(self.low, self.high)
     }
 
@@ -132,13 +153,18 @@ impl Range {
         let around = near.saturating_sub(1)..grid.len().min(near + 2);
         let distance = |other: &f64| (other - value).abs();
         let values = around.map(|index| grid.value(index));
-        values.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(value)
+        values
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or(value)
     }
 
     /// A value with no more digits than set it apart on this scale.
     fn shortened(&self, value: f64) -> f64 {
         let width = self.scaled(self.high) - self.scaled(self.low);
-        let reach = self.scale.offset().map_or(width, |offset| (value + offset) * width.min(1.0));
+        let reach = self
+            .scale
+            .offset()
+            .map_or(width, |offset| (value + offset) * width.min(1.0));
         let exponent = reach.log10().floor() as i32 - 4;
         let units = (value / nearest_f64(1, exponent)).round() as i128;
         nearest_f64(units, exponent).clamp(self.low, self.high)
@@ -146,11 +172,19 @@ impl Range {
 }
 
 pub fn values(ranges: &[Range], place: &[f64]) -> Vec<f64> {
-    ranges.iter().zip(place).map(|(range, place)| range.value(*place)).collect()
+    ranges
+        .iter()
+        .zip(place)
+        .map(|(range, place)| range.value(*place))
+        .collect()
 }
 
 pub fn place(ranges: &[Range], values: &[f64]) -> Place {
-    ranges.iter().zip(values).map(|(range, value)| range.place(*value)).collect()
+    ranges
+        .iter()
+        .zip(values)
+        .map(|(range, value)| range.place(*value))
+        .collect()
 }
 
 /// The nearest place that may be simulated.
@@ -170,14 +204,23 @@ pub fn scattered(dimensions: usize) -> impl Iterator<Item = Place> {
         }
         sum
     };
-    (1..).map(move |index| PRIMES[..dimensions].iter().map(|base| mirrored(index, *base)).collect())
+    (1..).map(move |index| {
+        PRIMES[..dimensions]
+            .iter()
+            .map(|base| mirrored(index, *base))
+            .collect()
+    })
 }
 
 /// `side` places along each dimension, ends included. The last dimension runs fastest.
 pub fn grid(dimensions: usize, side: usize) -> impl Iterator<Item = Place> {
     (0..side.pow(dimensions as u32)).map(move |index| {
-        let digits = (0..dimensions as u32).rev().map(|digit| index / side.pow(digit) % side);
-        digits.map(|digit| digit as f64 / (side - 1) as f64).collect()
+        let digits = (0..dimensions as u32)
+            .rev()
+            .map(|digit| index / side.pow(digit) % side);
+        digits
+            .map(|digit| digit as f64 / (side - 1) as f64)
+            .collect()
     })
 }
 
@@ -192,7 +235,10 @@ pub fn design(dimensions: usize, count: usize) -> Vec<Place> {
 
 /// The number of values along each side of the largest grid of at most `count` places.
 pub fn side(dimensions: usize, count: usize) -> usize {
-    (2..).take_while(|side: &usize| side.pow(dimensions as u32) <= count).last().unwrap_or(1)
+    (2..)
+        .take_while(|side: &usize| side.pow(dimensions as u32) <= count)
+        .last()
+        .unwrap_or(1)
 }
 
 /// Where a function of many places at once is greatest: the best of some places, then refined.
@@ -200,7 +246,9 @@ pub fn summit(starts: Vec<Place>, heights: impl Fn(&[Place]) -> Vec<f64>) -> Pla
     let best = |mut places: Vec<Place>| {
         let heights = heights(&places);
         // Of equals, the first.
-        let best = (0..places.len()).rev().max_by(|a, b| heights[*a].total_cmp(&heights[*b]));
+        let best = (0..places.len())
+            .rev()
+            .max_by(|a, b| heights[*a].total_cmp(&heights[*b]));
         places.swap_remove(best.unwrap_or(0))
     };
     let (mut top, mut stride) = (best(starts), 1.0 / 16.0);

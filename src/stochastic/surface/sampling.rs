@@ -30,14 +30,24 @@ pub struct Samples<'a, 's, T> {
 
 impl<'a, 's, T: Seen> Samples<'a, 's, T> {
     pub fn new(ranges: &'a [Range], sampler: &'a mut Sampler<'s, T>) -> Self {
-        Self { ranges, points: Vec::new(), places: Vec::new(), seen: Vec::new(), runs: 0, sampler }
+        Self {
+            ranges,
+            points: Vec::new(),
+            places: Vec::new(),
+            seen: Vec::new(),
+            runs: 0,
+            sampler,
+        }
     }
 
     /// Makes some runs as near to each place as the ranges' steps allow.
     pub fn visit(&mut self, wanted: impl IntoIterator<Item = (Place, u64)>) -> Result<()> {
         let visit = |(place, runs): (Place, u64)| {
             self.runs += runs;
-            Visit { values: ranges::values(self.ranges, &place), runs: self.runs - runs..self.runs }
+            Visit {
+                values: ranges::values(self.ranges, &place),
+                runs: self.runs - runs..self.runs,
+            }
         };
         let visits: Vec<Visit> = wanted.into_iter().map(visit).collect();
         for (visit, seen) in visits.iter().zip((self.sampler)(&visits)?) {

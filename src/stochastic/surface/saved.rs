@@ -13,7 +13,11 @@ use super::{
 };
 use crate::base::stored::Format;
 
-const FORMAT: Format = Format { name: "stlc-surface", version: 2, noun: "a saved surface" };
+const FORMAT: Format = Format {
+    name: "stlc-surface",
+    version: 2,
+    noun: "a saved surface",
+};
 
 #[derive(Serialize, Deserialize)]
 struct File {
@@ -57,13 +61,21 @@ impl Parameter {
             (false, 0.0) => Scale::Linear,
             (true, 0.0) => Scale::Log,
             (true, 1e-200..=1e200) if self.low >= 0.0 => Scale::ShiftedLog(self.offset),
-            _ => return Err(format!("the offset of `{}` does not suit its scale", self.name)),
+            _ => {
+                return Err(format!(
+                    "the offset of `{}` does not suit its scale",
+                    self.name
+                ));
+            }
         };
         if self.stairs.is_some_and(|stairs| !stairs.is_valid()) {
             return Err(format!("the stairs of `{}` have no step", self.name));
         }
         let range = Range::new(&self.name, [self.low, self.high], scale, self.step)?;
-        Ok(Range { stairs: self.stairs, ..range })
+        Ok(Range {
+            stairs: self.stairs,
+            ..range
+        })
     }
 }
 
@@ -88,8 +100,14 @@ impl Point {
 
 impl Surface {
     pub fn to_json(&self) -> std::io::Result<Vec<u8>> {
-        let Measured::Probability { seen: tallies, basis } = &self.measured else {
-            return Err(std::io::Error::other("only a surface of probabilities can be saved"));
+        let Measured::Probability {
+            seen: tallies,
+            basis,
+        } = &self.measured
+        else {
+            return Err(std::io::Error::other(
+                "only a surface of probabilities can be saved",
+            ));
         };
         let point = |((values, tally), site): ((&Vec<f64>, &Tally), &Site)| Point {
             values: values.clone(),
@@ -103,7 +121,13 @@ impl Surface {
             parameters: self.ranges.iter().map(Parameter::of).collect(),
             band: *basis,
             kernel: self.process.kernel.clone(),
-            points: self.points.iter().zip(tallies).zip(&self.process.sites).map(point).collect(),
+            points: self
+                .points
+                .iter()
+                .zip(tallies)
+                .zip(&self.process.sites)
+                .map(point)
+                .collect(),
         })?)
     }
 
@@ -112,25 +136,55 @@ impl Surface {
     }
 }
 
-fn restore(File { title, parameters, band, kernel, points }: File) -> Result<Surface, String> {
+fn restore(
+    File {
+        title,
+        parameters,
+        band,
+        kernel,
+        points,
+    }: File,
+) -> Result<Surface, String> {
     if !(1..=MOST_DIMENSIONS).contains(&parameters.len()) {
-        return Err(format!("a surface has from 1 to {MOST_DIMENSIONS} parameters"));
+        return Err(format!(
+            "a surface has from 1 to {MOST_DIMENSIONS} parameters"
+        ));
     } else if !(1..=MOST_POINTS).contains(&points.len()) {
         return Err(format!("a surface has from 1 to {MOST_POINTS} points"));
     } else if !kernel.is_valid(parameters.len()) {
         return Err("its kernel does not suit its parameters".into());
     }
-    let ranges: Vec<Range> = parameters.iter().map(Parameter::range).collect::<Result<_, _>>()?;
+    let ranges: Vec<Range> = parameters
+        .iter()
+        .map(Parameter::range)
+        .collect::<Result<_, _>>()?;
     if let Some(index) = points.iter().position(|point| !point.is_valid(&ranges)) {
         return Err(format!("point {index} has impossible values or counts"));
     }
     let places = Vec::from_iter(points.iter().map(|it| ranges::place(&ranges, &it.values)));
-    let sites = points.iter().map(|it| Site { mean: it.site_mean, precision: it.site_precision });
+    let sites = points.iter().map(|it| Site {
+        mean: it.site_mean,
+        precision: it.site_precision,
+    });
     let process = Process::new(kernel, &places, sites.collect());
     let process = process.ok_or("its kernel and its sites make no Gaussian process")?;
-    let tallies =
-        points.iter().map(|it| Tally { runs: it.runs, satisfied: it.satisfied }).collect();
+    let tallies = points
+        .iter()
+        .map(|it| Tally {
+            runs: it.runs,
+            satisfied: it.satisfied,
+        })
+        .collect();
     let points = points.into_iter().map(|point| point.values).collect();
-    let measured = Measured::Probability { seen: tallies, basis: band };
-    Ok(Surface { title, ranges, points, measured, process })
+    let measured = Measured::Probability {
+        seen: tallies,
+        basis: band,
+    };
+    Ok(Surface {
+        title,
+        ranges,
+        points,
+        measured,
+        process,
+    })
 }

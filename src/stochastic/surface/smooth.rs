@@ -48,9 +48,14 @@ fn shared(
     let (mut shares, mut learned) = (vec![0; laws.len()], Vec::<Vec<f64>>::new());
     for portion in 0..portions {
         checkpoint();
-        let gains: Vec<f64> =
-            laws.iter().zip(&nearby).map(|(law, near)| gain(*law, *near)).collect();
-        let widest = (0..laws.len()).max_by(|a, b| gains[*a].total_cmp(&gains[*b])).unwrap_or(0);
+        let gains: Vec<f64> = laws
+            .iter()
+            .zip(&nearby)
+            .map(|(law, near)| gain(*law, *near))
+            .collect();
+        let widest = (0..laws.len())
+            .max_by(|a, b| gains[*a].total_cmp(&gains[*b]))
+            .unwrap_or(0);
         let size = runs * (portion + 1) / portions - runs * portion / portions;
         shares[widest] += size;
 
@@ -63,25 +68,41 @@ fn shared(
 
         let noise = (size as f64 * laws[widest].information()).recip();
         let scale = (laws[widest].variance + noise).sqrt().recip();
-        let prior = process.kernel.between(&embedded, &embedded[widest..=widest]);
+        let prior = process
+            .kernel
+            .between(&embedded, &embedded[widest..=widest]);
         let covariance = |(other, prior): (usize, &f64)| {
             let planned: f64 = learned.iter().map(|each| each[other] * each[widest]).sum();
             scale * (prior - dot(known.col_as_slice(other), known.col_as_slice(widest)) - planned)
         };
-        let column: Vec<f64> = prior.col_as_slice(0).iter().enumerate().map(covariance).collect();
+        let column: Vec<f64> = prior
+            .col_as_slice(0)
+            .iter()
+            .enumerate()
+            .map(covariance)
+            .collect();
         for (law, covariance) in laws.iter_mut().zip(&column) {
             law.variance = (law.variance - covariance * covariance).max(1e-12);
         }
         learned.push(column);
     }
-    candidates.iter().cloned().zip(shares).filter(|(_, share)| *share > 0).collect()
+    candidates
+        .iter()
+        .cloned()
+        .zip(shares)
+        .filter(|(_, share)| *share > 0)
+        .collect()
 }
 
 /// The places at which a band is measured: those with runs, and many between them.
 pub(super) fn probes(ranges: &[Range], visited: &[Place]) -> Vec<Place> {
     let count = if ranges.len() == 1 { 257 } else { 33 * 33 };
     let between = ranges::design(ranges.len(), count).into_iter();
-    visited.iter().cloned().chain(between.map(|place| ranges::snapped(ranges, &place))).collect()
+    visited
+        .iter()
+        .cloned()
+        .chain(between.map(|place| ranges::snapped(ranges, &place)))
+        .collect()
 }
 
 /// Half of the width of the band, where it is widest.
@@ -89,7 +110,8 @@ fn widest(process: &Process, samples: &Samples<Tally>) -> f64 {
     let probes = probes(samples.ranges, &samples.places);
     let nearby = band::nearby(process, &samples.seen, &probes);
     let laws = process.predict(&probes).into_iter().zip(nearby);
-    laws.map(|(law, nearby)| Band::of_runs(law, nearby).half_width()).fold(0.0, f64::max)
+    laws.map(|(law, nearby)| Band::of_runs(law, nearby).half_width())
+        .fold(0.0, f64::max)
 }
 
 impl Smoothing {
@@ -106,7 +128,12 @@ impl Smoothing {
             let is_done =
                 samples.runs >= self.budget || widest(&process, &samples) <= self.tolerance;
             if is_done && tuned_at == samples.runs {
-                return Ok(Surface::of_tallies(ranges, samples.points, samples.seen, process));
+                return Ok(Surface::of_tallies(
+                    ranges,
+                    samples.points,
+                    samples.seen,
+                    process,
+                ));
             }
             if is_done || samples.runs >= 2 * tuned_at {
                 (process, tuned_at) = (fitted(&samples, Start::Near(&process))?, samples.runs);
@@ -117,7 +144,9 @@ impl Smoothing {
                 true => probes(ranges, &samples.places),
                 false => samples.places.clone(),
             };
-            let runs = (samples.runs / 4).max(self.runs).min(self.budget - samples.runs);
+            let runs = (samples.runs / 4)
+                .max(self.runs)
+                .min(self.budget - samples.runs);
             samples.visit(shared(&process, &samples.seen, &candidates, runs))?;
             process = fitted(&samples, Start::Fixed(&process))?;
         }

@@ -48,7 +48,9 @@ impl Stairs {
     /// A value to simulate for the jump that is nearest to `value`.
     pub fn nearest(self, value: f64) -> f64 {
         let steps = ((value - self.origin) / self.step).round();
-        let is_exact = [self.origin, self.step].iter().all(|it| (it * 1024.0).fract() == 0.0);
+        let is_exact = [self.origin, self.step]
+            .iter()
+            .all(|it| (it * 1024.0).fract() == 0.0);
         // At a jump such as 1/3, rounding errors would decide the comparison. Mid-step they cannot.
         self.after(match self.rounding {
             _ if is_exact => steps,

@@ -7,13 +7,18 @@ use crate::data::traces::time::looks_like_date;
 
 pub fn locate_header(plain: &mut Plain) {
     let mut filled = lines(head(&plain.file.text)).filter(|line| !line.is_blank());
-    if filled.next().is_none_or(|station| station.first_cell() != "TOA5") {
+    if filled
+        .next()
+        .is_none_or(|station| station.first_cell() != "TOA5")
+    {
         return;
     }
     let Some(names) = filled.next() else { return };
 
     // Someone may have deleted the last two lines, so only words are skipped.
-    let descriptions = filled.take(2).take_while(|line| !is_data(line.first_cell()));
+    let descriptions = filled
+        .take(2)
+        .take_while(|line| !is_data(line.first_cell()));
     let last = descriptions.last().unwrap_or(names);
 
     plain.format.header = Some(names.number);

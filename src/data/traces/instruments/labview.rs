@@ -21,14 +21,21 @@ pub fn rewrite(plain: &mut Plain) -> Result<(), DataError> {
     let Some(names) = lines(&file.text).find(|line| line.first_cell() == TIME) else {
         return Ok(());
     };
-    let Some(separator) = names.separator() else { return Ok(()) };
+    let Some(separator) = names.separator() else {
+        return Ok(());
+    };
 
     let mut reader = Reader::new(file, names, separator);
     for line in lines(&file.text) {
         reader.read(line)?;
         reader.text.push('\n');
     }
-    let Reader { text, decimal, runs, .. } = reader;
+    let Reader {
+        text,
+        decimal,
+        runs,
+        ..
+    } = reader;
 
     plain.format.header = Some(names.number);
     plain.format.separator = Some(separator as u8);
@@ -130,8 +137,10 @@ impl<'a> Reader<'a> {
 
     fn read_row(&mut self, line: Line, time: &str) -> Result<(), DataError> {
         if let Some(stray) = self.open_header {
-            let problem =
-                format!("{} is neither a time nor part of a header", quoted(stray.first_cell()));
+            let problem = format!(
+                "{} is neither a time nor part of a header",
+                quoted(stray.first_cell())
+            );
             return Err(stray.error(self.file, problem));
         }
         if self.rows_in_segment == 0 {
@@ -144,7 +153,8 @@ impl<'a> Reader<'a> {
                 &time
                     .ok_or_else(|| line.error(self.file, "this row's time has too many digits"))?,
             );
-            self.text.push_str(&line.text[line.text.find(self.separator).unwrap_or(0)..]);
+            self.text
+                .push_str(&line.text[line.text.find(self.separator).unwrap_or(0)..]);
         } else {
             self.text.push_str(line.text);
         }
@@ -160,10 +170,15 @@ impl<'a> Reader<'a> {
         let start = setting(time).or(self.sampling.map(|sampling| sampling.start));
 
         let earlier = std::mem::replace(&mut self.segment_start, start);
-        let restarts = earlier.zip(start).is_some_and(|(a, b)| b.to_f64() <= a.to_f64());
+        let restarts = earlier
+            .zip(start)
+            .is_some_and(|(a, b)| b.to_f64() <= a.to_f64());
         if restarts || self.runs.is_empty() {
             let name = (self.runs.len() + 1).to_string();
-            self.runs.push(Run { start: self.text.len(), name });
+            self.runs.push(Run {
+                start: self.text.len(),
+                name,
+            });
         }
         Ok(())
     }
@@ -176,12 +191,17 @@ impl<'a> Reader<'a> {
                 .with_hint(HINT));
         };
 
-        let settings = self.filled_cells(start).zip(self.filled_cells(step)).skip(1);
+        let settings = self
+            .filled_cells(start)
+            .zip(self.filled_cells(step))
+            .skip(1);
         let mut channels = settings.map(|(start, step)| Sampling::new(start, step));
         let first = channels.next().flatten();
-        first.filter(|_| channels.all(|other| other == first)).ok_or_else(|| {
-            let problem = "the channels need one `X0`, and one `Delta_X` above 0";
-            step.error(self.file, problem).with_hint(HINT)
-        })
+        first
+            .filter(|_| channels.all(|other| other == first))
+            .ok_or_else(|| {
+                let problem = "the channels need one `X0`, and one `Delta_X` above 0";
+                step.error(self.file, problem).with_hint(HINT)
+            })
     }
 }

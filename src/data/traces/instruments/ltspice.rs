@@ -16,7 +16,10 @@ pub fn rewrite(plain: &mut Plain) {
     let mut runs = Vec::new();
     for line in lines(&plain.file.text) {
         match line.text.trim_start_matches([' ', '"']).strip_prefix(MARK) {
-            Some(rest) => runs.push(Run { start: text.len(), name: parameters(rest) }),
+            Some(rest) => runs.push(Run {
+                start: text.len(),
+                name: parameters(rest),
+            }),
             None => text.push_str(line.text),
         }
         text.push('\n');
@@ -24,7 +27,10 @@ pub fn rewrite(plain: &mut Plain) {
 
     // A Monte Carlo sweep can repeat its parameters, or have none.
     let mut seen = HashSet::new();
-    if !runs.iter().all(|run| !run.name.is_empty() && seen.insert(&run.name)) {
+    if !runs
+        .iter()
+        .all(|run| !run.name.is_empty() && seen.insert(&run.name))
+    {
         for (number, run) in (1..).zip(&mut runs) {
             run.name = format!("{number} {}", run.name).trim_end().into();
         }
@@ -35,6 +41,9 @@ pub fn rewrite(plain: &mut Plain) {
 }
 
 fn parameters(rest: &str) -> String {
-    let end = rest.rfind("(Run:").or(rest.rfind("(Step:")).unwrap_or(rest.len());
+    let end = rest
+        .rfind("(Run:")
+        .or(rest.rfind("(Step:"))
+        .unwrap_or(rest.len());
     rest[..end].trim_matches([' ', '\t', '"', ',', ';']).into()
 }

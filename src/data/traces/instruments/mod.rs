@@ -33,8 +33,12 @@ pub struct Plain {
 }
 
 pub fn to_plain(file: TextFile, format: &Format) -> Result<Plain, DataError> {
-    let mut plain =
-        Plain { file, format: format.clone(), starts_with_time: false, runs: Vec::new() };
+    let mut plain = Plain {
+        file,
+        format: format.clone(),
+        starts_with_time: false,
+        runs: Vec::new(),
+    };
     // A script that says where the header and the data are takes the lines as they stand.
     if format.header.is_some() || format.skip.is_some() {
         return Ok(plain);
@@ -69,7 +73,9 @@ impl<'a> Line<'a> {
     }
 
     fn is_blank(self) -> bool {
-        self.text.chars().all(|c| c.is_whitespace() || ",;".contains(c))
+        self.text
+            .chars()
+            .all(|c| c.is_whitespace() || ",;".contains(c))
     }
 
     /// The line's first word, which ends at any of the usual separators.
@@ -114,13 +120,19 @@ impl Sampling {
 
     /// The exact time of a sample, with the file's own decimal mark.
     fn time(self, index: i64) -> Option<String> {
-        let time = self.start.plus(self.step.times(Decimal::new(index.into(), 0))?)?;
+        let time = self
+            .start
+            .plus(self.step.times(Decimal::new(index.into(), 0))?)?;
         if time.exponent() >= 0 {
             return Some(time.floor_in(0)?.to_string());
         }
 
         // With three decimals, the mark could be one between thousands.
-        let decimals = if time.exponent() == -3 { 4 } else { -time.exponent() };
+        let decimals = if time.exponent() == -3 {
+            4
+        } else {
+            -time.exponent()
+        };
         let width = decimals as usize + 1;
         let digits = format!("{:0width$}", time.floor_in(-decimals)?.abs());
         let (whole, fraction) = digits.split_at(digits.len() - decimals as usize);

@@ -27,19 +27,38 @@ impl<'a> Header<'a> {
         let separator = names.separator()?;
 
         let cells: Vec<&str> = names.cells(separator).collect();
-        let width = cells.windows(2).position(|pair| pair == ["Start", "Increment"])?;
+        let width = cells
+            .windows(2)
+            .position(|pair| pair == ["Start", "Increment"])?;
 
         // In an ordinary table with these columns, every row would fill them.
-        let is_unfilled = filled.next()?.cells(separator).skip(width).all(str::is_empty);
+        let is_unfilled = filled
+            .next()?
+            .cells(separator)
+            .skip(width)
+            .all(str::is_empty);
         let is_units = !is_numeral(units.first_cell());
-        (width > 1 && is_units && is_unfilled).then_some(Self { names, units, separator, width })
+        (width > 1 && is_units && is_unfilled).then_some(Self {
+            names,
+            units,
+            separator,
+            width,
+        })
     }
 }
 
 pub fn rewrite(plain: &mut Plain) -> Result<(), DataError> {
     let file = &plain.file;
     let header = head_contains(&file.text, "Increment").then(|| Header::find(&file.text));
-    let Some(Header { names, units, separator, width }) = header.flatten() else { return Ok(()) };
+    let Some(Header {
+        names,
+        units,
+        separator,
+        width,
+    }) = header.flatten()
+    else {
+        return Ok(());
+    };
 
     let [start, step] = [width, width + 1].map(|at| units.cells(separator).nth(at).unwrap_or(""));
     let sampling = Sampling::new(start, step)
@@ -51,11 +70,18 @@ pub fn rewrite(plain: &mut Plain) -> Result<(), DataError> {
             let kept: Vec<&str> = line.text.split(separator).take(width).collect();
             text.push_str(&kept.join(&separator.to_string()));
         } else if line.number > units.number && !line.is_blank() && !line.text.starts_with('#') {
-            let (index, values) =
-                line.text.split_at(line.text.find(separator).unwrap_or(line.text.len()));
-            let time = clean(index).parse().ok().and_then(|index| sampling.time(index));
+            let (index, values) = line
+                .text
+                .split_at(line.text.find(separator).unwrap_or(line.text.len()));
+            let time = clean(index)
+                .parse()
+                .ok()
+                .and_then(|index| sampling.time(index));
             text.push_str(&time.ok_or_else(|| {
-                line.error(file, format!("{} is not the number of a sample", quoted(index)))
+                line.error(
+                    file,
+                    format!("{} is not the number of a sample", quoted(index)),
+                )
             })?);
             text.push_str(values);
         }

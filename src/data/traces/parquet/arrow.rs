@@ -29,8 +29,16 @@ pub fn duration_places(encoded: &str, root: &Type) -> Vec<Option<i32>> {
 }
 
 fn schema(bytes: &[u8]) -> Option<Table<'_>> {
-    let message = bytes.strip_prefix(&CONTINUATION).unwrap_or(bytes).get(4..)?;
-    Table { bytes: message, start: 0 }.follow(0)?.table(MESSAGE_HEADER)
+    let message = bytes
+        .strip_prefix(&CONTINUATION)
+        .unwrap_or(bytes)
+        .get(4..)?;
+    Table {
+        bytes: message,
+        start: 0,
+    }
+    .follow(0)?
+    .table(MESSAGE_HEADER)
 }
 
 /// Walks the two schemas side by side. Parquet's leads, so a damaged buffer cannot make a loop.
@@ -53,7 +61,10 @@ fn duration_place(field: Table) -> Option<i32> {
         return None;
     }
     // The units go from seconds to nanoseconds. A field with its default value is left out.
-    let unit = field.table(FIELD_TYPE)?.byte(DURATION_UNIT).unwrap_or(MILLISECONDS);
+    let unit = field
+        .table(FIELD_TYPE)?
+        .byte(DURATION_UNIT)
+        .unwrap_or(MILLISECONDS);
     (unit <= 3).then(|| -3 * i32::from(unit))
 }
 
@@ -72,13 +83,18 @@ impl Table<'_> {
     /// What the offset at a position points to.
     fn follow(self, position: usize) -> Option<Self> {
         let offset = u32::from_le_bytes(self.read(position)?);
-        Some(Self { start: position.checked_add(offset as usize)?, ..self })
+        Some(Self {
+            start: position.checked_add(offset as usize)?,
+            ..self
+        })
     }
 
     /// A table starts with the way back to a list of two lengths and then its fields' offsets.
     fn position(self, field: usize) -> Option<usize> {
         let back = i32::from_le_bytes(self.read(self.start)?);
-        let list = self.start.checked_add_signed((back as isize).checked_neg()?)?;
+        let list = self
+            .start
+            .checked_add_signed((back as isize).checked_neg()?)?;
 
         let entry = 4 + 2 * field;
         if entry >= u16::from_le_bytes(self.read(list)?).into() {

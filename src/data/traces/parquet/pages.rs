@@ -66,7 +66,10 @@ fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T, ParquetError>) -> Res
         Ok(Ok(value)) => Ok(value),
         Ok(Err(error)) => {
             let error = error.to_string().replace("Parquet error: ", "");
-            Err(DataError::new(name, format!("this Parquet file cannot be read: {error}")))
+            Err(DataError::new(
+                name,
+                format!("this Parquet file cannot be read: {error}"),
+            ))
         }
         Err(_) => Err(damaged(name)),
     }
@@ -84,8 +87,11 @@ fn note<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
 
 fn meanings(metadata: &ParquetMetaData) -> Vec<Meaning> {
     let schema = metadata.file_metadata().schema_descr();
-    let mut meanings: Vec<Meaning> =
-        schema.columns().iter().map(|column| meaning(column)).collect();
+    let mut meanings: Vec<Meaning> = schema
+        .columns()
+        .iter()
+        .map(|column| meaning(column))
+        .collect();
 
     let arrow_schema = note(metadata, "ARROW:schema").unwrap_or_default();
     let places = arrow::duration_places(arrow_schema, schema.root_schema());
@@ -110,26 +116,43 @@ impl Pages {
         let (mut groups, mut rows) = (Vec::new(), 0usize);
         let width = metadata.file_metadata().schema_descr().num_columns();
         for group in metadata.row_groups() {
-            let count =
-                usize::try_from(group.num_rows()).ok().filter(|_| group.num_columns() == width);
-            let end =
-                count.and_then(|count| rows.checked_add(count)).ok_or_else(|| damaged(name))?;
+            let count = usize::try_from(group.num_rows())
+                .ok()
+                .filter(|_| group.num_columns() == width);
+            let end = count
+                .and_then(|count| rows.checked_add(count))
+                .ok_or_else(|| damaged(name))?;
             groups.push(std::mem::replace(&mut rows, end)..end);
         }
         // Memory is set aside on the footer's word, so it must be within reach of the file's size.
         if rows as u64 > (1 << 20) + 1000 * size {
-            return Err(DataError::new(name, format!("{size} bytes claim to hold {rows} rows")));
+            return Err(DataError::new(
+                name,
+                format!("{size} bytes claim to hold {rows} rows"),
+            ));
         }
 
         let meanings = meanings(&metadata);
-        let index = note(&metadata, "pandas").map(Index::parse).unwrap_or_default();
-        Ok(Self { name: name.into(), origin, metadata, groups, meanings, index })
+        let index = note(&metadata, "pandas")
+            .map(Index::parse)
+            .unwrap_or_default();
+        Ok(Self {
+            name: name.into(),
+            origin,
+            metadata,
+            groups,
+            meanings,
+            index,
+        })
     }
 
     /// Those of the stored columns, and then that of an index which the metadata describes.
     pub fn names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.columns().iter().map(|column| name(column)).collect();
-        let range = self.index.named_range(self.rows()).and_then(|range| range.name.clone());
+        let range = self
+            .index
+            .named_range(self.rows())
+            .and_then(|range| range.name.clone());
         names.extend(range.filter(|range| !names.contains(range)));
         names
     }
@@ -155,11 +178,17 @@ impl Pages {
     }
 
     fn reader(&self, column: usize, group: usize) -> Result<ColumnReader, ParquetError> {
-        let (chunk, rows) =
-            (self.metadata.row_group(group).column(column), self.groups[group].len());
+        let (chunk, rows) = (
+            self.metadata.row_group(group).column(column),
+            self.groups[group].len(),
+        );
         let (start, length) = chunk.byte_range();
         let pages = match &self.origin {
-            Origin::File { path, size, modified } => {
+            Origin::File {
+                path,
+                size,
+                modified,
+            } => {
                 let file = File::open(path)?;
                 let now = file.metadata()?;
                 if (now.len(), now.modified().ok()) != (*size, *modified) {
@@ -188,11 +217,19 @@ impl Source for Pages {
     }
 
     fn meaning(&self, column: usize) -> Meaning {
-        self.meanings.get(column).copied().unwrap_or(Meaning::Integer { is_signed: true, place: 0 })
+        self.meanings
+            .get(column)
+            .copied()
+            .unwrap_or(Meaning::Integer {
+                is_signed: true,
+                place: 0,
+            })
     }
 
     fn is_index(&self, column: usize) -> bool {
-        self.columns().get(column).is_none_or(|stored| self.index.is_stored_in(stored.name()))
+        self.columns()
+            .get(column)
+            .is_none_or(|stored| self.index.is_stored_in(stored.name()))
     }
 
     fn each(
@@ -210,8 +247,11 @@ impl Source for Pages {
         let described = &self.columns()[column];
         if described.max_rep_level() > 0 {
             let name = quoted(described.path().parts().first().map_or("", String::as_str));
-            return Err(DataError::new(&self.name, format!("column {name} holds lists"))
-                .with_hint("write a row for each sample, as `explode` does in pandas and polars"));
+            return Err(
+                DataError::new(&self.name, format!("column {name} holds lists")).with_hint(
+                    "write a row for each sample, as `explode` does in pandas and polars",
+                ),
+            );
         }
         let meaning = self.meaning(column);
         for group in groups.filter(|group| !self.groups[*group].is_empty()) {
@@ -225,9 +265,11 @@ impl Source for Pages {
                 ColumnReader::BoolColumnReader(r) => chunk.each(r, |v| Cell::Truth(*v), visit),
                 ColumnReader::FloatColumnReader(r) => chunk.each(r, |v| Cell::Single(*v), visit),
                 ColumnReader::DoubleColumnReader(r) => chunk.each(r, |v| Cell::Double(*v), visit),
-                ColumnReader::Int32ColumnReader(r) => {
-                    chunk.each(r, |v| meaning.integer((*v).into(), (*v as u32).into()), visit)
-                }
+                ColumnReader::Int32ColumnReader(r) => chunk.each(
+                    r,
+                    |v| meaning.integer((*v).into(), (*v as u32).into()),
+                    visit,
+                ),
                 ColumnReader::Int64ColumnReader(r) => {
                     chunk.each(r, |v| meaning.integer(*v, *v as u64), visit)
                 }
@@ -251,7 +293,10 @@ impl Source for Pages {
 fn julian(stamp: &Int96) -> Cell<'_> {
     const DAY_OF_1970: i128 = 2_440_588;
     let [low, high, day] = [0, 1, 2].map(|word| i128::from(stamp.data()[word]));
-    Cell::Exact((day - DAY_OF_1970) * 86_400_000_000_000 + (high << 32) + low, -9)
+    Cell::Exact(
+        (day - DAY_OF_1970) * 86_400_000_000_000 + (high << 32) + low,
+        -9,
+    )
 }
 
 /// One column of one row group.
@@ -275,15 +320,20 @@ impl Chunk<'_> {
             let count = BATCH.min(self.rows.end - start);
             levels.clear();
             values.clear();
-            let (rows, ..) =
-                guarded(name, || reader.read_records(count, Some(&mut levels), None, &mut values))?;
+            let (rows, ..) = guarded(name, || {
+                reader.read_records(count, Some(&mut levels), None, &mut values)
+            })?;
             if rows != count {
                 return Err(damaged(name));
             }
             levels.resize(count, self.defined);
             let mut values = values.iter();
             for (row, level) in (start + 1..).zip(&levels) {
-                let value = if *level == self.defined { values.next() } else { None };
+                let value = if *level == self.defined {
+                    values.next()
+                } else {
+                    None
+                };
                 match visit(value.map_or(Cell::Null, &cell)) {
                     Ok(true) => {}
                     Ok(false) => return Ok(false),

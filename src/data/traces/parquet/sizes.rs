@@ -17,8 +17,16 @@ pub fn checked_pages(
     rows: usize,
 ) -> Result<Box<dyn PageReader>> {
     // Some writers understate a chunk's size, so a modest page is always let through.
-    let source = Source { source, largest: chunk.uncompressed_size().max(1 << 24) };
-    Ok(Box::new(Dictionaries(SerializedPageReader::new(Arc::new(source), chunk, rows, None)?)))
+    let source = Source {
+        source,
+        largest: chunk.uncompressed_size().max(1 << 24),
+    };
+    Ok(Box::new(Dictionaries(SerializedPageReader::new(
+        Arc::new(source),
+        chunk,
+        rows,
+        None,
+    )?)))
 }
 
 fn damaged() -> ParquetError {
@@ -44,10 +52,19 @@ impl<R: ChunkReader> ChunkReader for Source<R> {
     fn get_read(&self, start: u64) -> Result<Self::T> {
         let (mut rest, mut head) = (self.source.get_read(start)?, [0; 8]);
         rest.read_exact(&mut head)?;
-        let [0x15, 0..0x80, 0x15, size @ ..] = head else { return Err(damaged()) };
-        let last = size.iter().position(|byte| *byte < 0x80).ok_or_else(damaged)?;
-        let doubled = size[..=last].iter().rfold(0, |sum, byte| sum << 7 | i64::from(byte & 0x7f));
-        (doubled / 2 <= self.largest).then(|| Cursor::new(head).chain(rest)).ok_or_else(damaged)
+        let [0x15, 0..0x80, 0x15, size @ ..] = head else {
+            return Err(damaged());
+        };
+        let last = size
+            .iter()
+            .position(|byte| *byte < 0x80)
+            .ok_or_else(damaged)?;
+        let doubled = size[..=last]
+            .iter()
+            .rfold(0, |sum, byte| sum << 7 | i64::from(byte & 0x7f));
+        (doubled / 2 <= self.largest)
+            .then(|| Cursor::new(head).chain(rest))
+            .ok_or_else(damaged)
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
@@ -69,11 +86,9 @@ impl<P: PageReader> PageReader for Dictionaries<P> {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         match self.0.get_next_page()? {
             // A value takes a bit at least.
-            Some(Page::DictionaryPage { buf, num_values, .. })
-                if num_values as usize / 8 > buf.len() =>
-            {
-                Err(damaged())
-            }
+            Some(Page::DictionaryPage {
+                buf, num_values, ..
+            }) if num_values as usize / 8 > buf.len() => Err(damaged()),
             page => Ok(page),
         }
     }

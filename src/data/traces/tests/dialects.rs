@@ -62,19 +62,34 @@ fn a_header_is_found_without_a_name_to_go_by() {
 #[test]
 fn a_file_without_a_header_keeps_its_first_row() {
     assert_eq!(show(&csv("0,9\n1,2\n", "time=1"), "2"), "0:9 1:2");
-    assert_eq!(show(&csv("Bench run\n0,,4\n1,2,5\n", "time=1"), "2"), "0:_ 1:2");
+    assert_eq!(
+        show(&csv("Bench run\n0,,4\n1,2,5\n", "time=1"), "2"),
+        "0:_ 1:2"
+    );
     let bad = csv("0,oops\n1,2\n2,3\n", "time=1");
-    assert_says(show_as(&bad, "2", ColumnKind::Real), &["t.csv:1:", "`oops`", "column 2"]);
+    assert_says(
+        show_as(&bad, "2", ColumnKind::Real),
+        &["t.csv:1:", "`oops`", "column 2"],
+    );
 }
 
 #[test]
 fn utf_16_is_read_by_its_mark() {
     let folder = folder(&[]);
-    let bytes: Vec<_> = "\u{feff}t\tx\n0\t9\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let bytes: Vec<_> = "\u{feff}t\tx\n0\t9\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     std::fs::write(folder.path().join("t.csv"), &bytes).unwrap();
-    assert_eq!(show(&load(folder.path(), "t.csv", &options("")).unwrap(), "x"), "0:9");
+    assert_eq!(
+        show(&load(folder.path(), "t.csv", &options("")).unwrap(), "x"),
+        "0:9"
+    );
     std::fs::write(folder.path().join("t.csv"), &bytes[2..]).unwrap();
-    assert_says(load(folder.path(), "t.csv", &options("")), &["t.csv:", "not a text file"]);
+    assert_says(
+        load(folder.path(), "t.csv", &options("")),
+        &["t.csv:", "not a text file"],
+    );
 }
 
 #[test]
@@ -94,18 +109,37 @@ fn a_mark_before_three_digits_is_read_as_the_file_shows() {
     ] {
         assert_eq!(show(&csv(text, ""), "x"), expected, "{text:?}");
     }
-    assert_refused("t,x\n0,\"1,156\"\n1,2\n", "", &["t.csv:2:", "1156 or 1.156"]);
-    assert_refused("t;x\n0;998\n1;999\n2;1,026\n", "", &["t.csv:4:", "`decimal:"]);
-    assert_refused("t;x\n0;998\n1;999\n2;1.026\n", "", &["t.csv:4:", "`decimal:"]);
+    assert_refused(
+        "t,x\n0,\"1,156\"\n1,2\n",
+        "",
+        &["t.csv:2:", "1156 or 1.156"],
+    );
+    assert_refused(
+        "t;x\n0;998\n1;999\n2;1,026\n",
+        "",
+        &["t.csv:4:", "`decimal:"],
+    );
+    assert_refused(
+        "t;x\n0;998\n1;999\n2;1.026\n",
+        "",
+        &["t.csv:4:", "`decimal:"],
+    );
     assert_refused("t;x\n0;1,5\n1;1.156\n", "", &["t.csv:3:", "1156 or 1.156"]);
-    assert_refused("t,x\n0,1\n1,1,156\n2,3\n", "", &["t.csv:3:", "3 cells, not 2"]);
+    assert_refused(
+        "t,x\n0,1\n1,1,156\n2,3\n",
+        "",
+        &["t.csv:3:", "3 cells, not 2"],
+    );
 }
 
 #[test]
 fn a_bad_cell_is_an_error_only_in_a_column_that_is_used() {
     let data = csv("t,x,y\r\n0,1,inf\r\n\r\n1,oops,-inf\r\n", "");
     assert_eq!(show(&data, "y"), "0:inf 1:-inf");
-    assert_says(show_as(&data, "x", ColumnKind::Real), &["t.csv:4:", "`oops`", "`x`"]);
+    assert_says(
+        show_as(&data, "x", ColumnKind::Real),
+        &["t.csv:4:", "`oops`", "`x`"],
+    );
 }
 
 #[test]
@@ -121,8 +155,16 @@ fn broken_tables_are_refused() {
     for text in ["", "\n\n", "t,x\n", "t,x\ns,m\n", "# t,x\n", "t,x\n,\n"] {
         assert_refused(text, "", &["t.csv:", "no rows"]);
     }
-    assert_refused("t,x,note\n0,1,ok\n1,2,\"open\n2,3,ok\n", "", &["t.csv:3:", "quote"]);
-    assert_refused("t x y\n0 1 2\n1 2\n2 3 4\n", "", &["t.csv:3:", "2 cells, not 3"]);
+    assert_refused(
+        "t,x,note\n0,1,ok\n1,2,\"open\n2,3,ok\n",
+        "",
+        &["t.csv:3:", "quote"],
+    );
+    assert_refused(
+        "t x y\n0 1 2\n1 2\n2 3 4\n",
+        "",
+        &["t.csv:3:", "2 cells, not 3"],
+    );
     assert_refused("t,x\n0,1\n,2\n", "", &["t.csv:3:", "no time"]);
     assert_refused("run,t,x\na,0,1\n,1,2\n", "id=run", &["t.csv:3:", "no id"]);
     assert_refused("day,x\na,1\nb,2\nTotal,3\n", "dt=1", &["t.csv:4:", "Total"]);
@@ -130,12 +172,24 @@ fn broken_tables_are_refused() {
 
 #[test]
 fn columns_that_cannot_be_found_are_explained() {
-    assert_refused("t,xx\n0,1\n", "", &["t.csv:", "`t`, `xx`", "did you mean `xx`"]);
-    assert_refused("s,x\n0,1\n", "", &["t.csv:", "`s`, `x`", "`time:`", "`dt:`"]);
+    assert_refused(
+        "t,xx\n0,1\n",
+        "",
+        &["t.csv:", "`t`, `xx`", "did you mean `xx`"],
+    );
+    assert_refused(
+        "s,x\n0,1\n",
+        "",
+        &["t.csv:", "`s`, `x`", "`time:`", "`dt:`"],
+    );
     assert_refused("Depth (m),x\n0,1\n", "", &["t.csv:", "`Depth (m)`, `x`"]);
     assert_refused("t,time,x\n0,0,1\n", "", &["t.csv:", "`time:`"]);
     assert_refused("t,x\n0,1\n", "time=3", &["t.csv:", "no column 3"]);
-    assert_refused("t,x,x\n0,1,2\n", "", &["t.csv:", "columns 2 and 3", "number"]);
+    assert_refused(
+        "t,x,x\n0,1,2\n",
+        "",
+        &["t.csv:", "columns 2 and 3", "number"],
+    );
     assert_eq!(show(&csv("t,x,x\n0,1,2\n", ""), "3"), "0:2");
     assert_eq!(show(&csv("t,T\n0,20\n1,21\n", "time=t"), "T"), "0:20 1:21");
 }
@@ -143,28 +197,52 @@ fn columns_that_cannot_be_found_are_explained() {
 #[test]
 fn a_bool_column_holds_digits_or_words() {
     let data = csv("t,p,q,x\n0,1,TRUE,0\n1,0.0,false,2\n2,,,1\n", "");
-    assert_eq!(show_as(&data, "p", ColumnKind::Bool).unwrap(), "0:1 1:0 2:_");
-    assert_eq!(show_as(&data, "q", ColumnKind::Bool).unwrap(), "0:1 1:0 2:_");
+    assert_eq!(
+        show_as(&data, "p", ColumnKind::Bool).unwrap(),
+        "0:1 1:0 2:_"
+    );
+    assert_eq!(
+        show_as(&data, "q", ColumnKind::Bool).unwrap(),
+        "0:1 1:0 2:_"
+    );
     assert_says(show_as(&data, "x", ColumnKind::Bool), &["t.csv:3:", "`2`"]);
-    assert_says(show_as(&data, "q", ColumnKind::Real), &["t.csv:2:", "`bool`"]);
+    assert_says(
+        show_as(&data, "q", ColumnKind::Real),
+        &["t.csv:2:", "`bool`"],
+    );
 }
 
 #[test]
 fn an_empty_row_takes_up_time_only_without_a_time_column() {
-    assert_eq!(show(&csv("x,y\n1,1\n,\n\n3,3\n,\n", "dt=1"), "x"), "0:1 1:_ 2:3");
+    assert_eq!(
+        show(&csv("x,y\n1,1\n,\n\n3,3\n,\n", "dt=1"), "x"),
+        "0:1 1:_ 2:3"
+    );
     assert_eq!(show(&csv("x\n1\n\"\"\n3\n", "dt=1"), "x"), "0:1 1:_ 2:3");
     assert_eq!(show(&csv("t,x\n0,1\n,\n1,3\n", ""), "x"), "0:1 1:3");
 }
 
 #[test]
 fn a_table_has_columns_of_numbers_and_of_texts() {
-    let read = |text| read_table(folder(&[("p.csv", text)]).path(), "p.csv", &Format::default());
+    let read = |text| {
+        read_table(
+            folder(&[("p.csv", text)]).path(),
+            "p.csv",
+            &Format::default(),
+        )
+    };
     let names = TableColumn::Texts(vec!["left".into(), "7".into(), "right".into()]);
     assert_eq!(
         read("name;a;\nleft;0,5;\n7;2;\nright;3;\n").unwrap(),
-        [("name".into(), names), ("a".into(), TableColumn::Numbers(vec![0.5, 2.0, 3.0]))]
+        [
+            ("name".into(), names),
+            ("a".into(), TableColumn::Numbers(vec![0.5, 2.0, 3.0]))
+        ]
     );
-    assert_eq!(read("1,2\n").unwrap()[1], ("x2".into(), TableColumn::Numbers(vec![2.0])));
+    assert_eq!(
+        read("1,2\n").unwrap()[1],
+        ("x2".into(), TableColumn::Numbers(vec![2.0]))
+    );
     assert_says(read("a,b\n1,2\n3,oops\n5,6\n"), &["p.csv:3:", "oops"]);
     assert_says(read("a,b\n"), &["p.csv:", "no rows"]);
 }
@@ -172,7 +250,10 @@ fn a_table_has_columns_of_numbers_and_of_texts() {
 #[test]
 fn a_header_that_comes_again_takes_up_no_time() {
     assert_eq!(show(&csv("x,y\n1,1\nx,y\n2,2\n", "dt=1"), "x"), "0:1 1:2");
-    assert_eq!(show(&csv("x\nNaN\n1\nNaN\n2\n", "dt=1 header=1 skip=1"), "x"), "0:1 1:_ 2:2");
+    assert_eq!(
+        show(&csv("x\nNaN\n1\nNaN\n2\n", "dt=1 header=1 skip=1"), "x"),
+        "0:1 1:_ 2:2"
+    );
 }
 
 #[test]
@@ -183,13 +264,24 @@ fn a_numpy_header_keeps_a_tsv_file_from_being_an_archive() {
 
 #[test]
 fn the_cells_of_a_signal_need_one_unit() {
-    assert_refused("t,x\n0,9 V\n1,250 mV\n", "", &["t.csv:3:", "`250 mV`", "`9 V`"]);
+    assert_refused(
+        "t,x\n0,9 V\n1,250 mV\n",
+        "",
+        &["t.csv:3:", "`250 mV`", "`9 V`"],
+    );
     assert_refused("t,x\n0,9\n1,2k\n", "", &["t.csv:3:", "`2k`"]);
     assert_refused("t,x\n0 s,9\n500 ms,2\n", "", &["t.csv:3:", "`500 ms`"]);
     assert_refused("t,x\n0,0x1F\n", "", &["t.csv:2:", "not a number"]);
-    assert_refused("t,a,b\n0,9 V,250 mV\n", "layout=columns", &["t.csv:2:", "`250 mV`"]);
+    assert_refused(
+        "t,a,b\n0,9 V,250 mV\n",
+        "layout=columns",
+        &["t.csv:2:", "`250 mV`"],
+    );
 
     let folder = folder(&[("a.csv", "t,x\n0,9 V\n"), ("b.csv", "t,x\n0,-\n1,250 mV\n")]);
     let data = load(folder.path(), "*.csv", &options("")).unwrap();
-    assert_says(show_as(&data, "x", ColumnKind::Real), &["b.csv:3:", "`9 V`"]);
+    assert_says(
+        show_as(&data, "x", ColumnKind::Real),
+        &["b.csv:3:", "`9 V`"],
+    );
 }

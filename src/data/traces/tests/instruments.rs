@@ -5,7 +5,11 @@ use super::*;
 /// A text as written, and as Windows programs save it.
 fn savings(text: &str) -> [String; 3] {
     let windows = text.replace('\n', "\r\n");
-    [text.into(), format!("\u{feff}{windows}"), format!("{windows}\r\n\r\n")]
+    [
+        text.into(),
+        format!("\u{feff}{windows}"),
+        format!("{windows}\r\n\r\n"),
+    ]
 }
 
 #[track_caller]
@@ -33,7 +37,12 @@ fn a_campbell_logger_has_four_header_lines() {
     ] {
         assert_reads(&text, "", "x", "0:_ 0.5:4 1:5");
     }
-    assert_reads(&format!("{station}x,y\nft,ft\nAvg,Max\nNAN,1\n4,2\n"), "dt=1", "x", "0:_ 1:4");
+    assert_reads(
+        &format!("{station}x,y\nft,ft\nAvg,Max\nNAN,1\n4,2\n"),
+        "dt=1",
+        "x",
+        "0:_ 1:4",
+    );
 }
 
 fn labview(x_columns: &str, segments: &[(&str, &str)]) -> String {
@@ -59,7 +68,10 @@ fn labview_writes_its_times_once_or_for_each_channel_or_not_at_all() {
 
     for (x_columns, table) in [("One", one), ("No", none), ("Multi", each)] {
         let text = labview(x_columns, &[("0,0000000000000000E+0", table)]);
-        let with_commas = text.replace(',', ".").replace('\t', ",").replace("Tab", "Comma");
+        let with_commas = text
+            .replace(',', ".")
+            .replace('\t', ",")
+            .replace("Tab", "Comma");
         for settings in ["", "time=X_Value"] {
             assert_reads(&text, settings, "x", "0:1.5 0.125:2.5");
             assert_reads(&with_commas, settings, "x", "0:1.5 0.125:2.5");
@@ -77,8 +89,16 @@ fn a_labview_segment_goes_on_from_the_last_unless_its_clock_restarts() {
     assert_reads(&continued, "", "x", "0:1 0.125:2 0.25:1 0.375:2");
     assert_reads(&restarted, "", "x", "0:1 0.125:2 | 0:1 0.125:2");
     assert_refused(&changed, "", &["t.csv:28:", "other channels"]);
-    assert_refused(&continued.replace("\t0\t2\n", "\t0\toops\n"), "", &["t.csv:19:", "oops"]);
-    assert_refused(&continued.replace("0,125000\t\n", "0,5\t\n"), "", &["t.csv:15:", "Delta_X"]);
+    assert_refused(
+        &continued.replace("\t0\t2\n", "\t0\toops\n"),
+        "",
+        &["t.csv:19:", "oops"],
+    );
+    assert_refused(
+        &continued.replace("0,125000\t\n", "0,5\t\n"),
+        "",
+        &["t.csv:15:", "Delta_X"],
+    );
 }
 
 #[test]
@@ -94,7 +114,11 @@ fn each_step_of_an_ltspice_sweep_is_a_trace() {
             trace_names(&csv(&text.replace("2K", "1K"), "")),
             ["1 R=1K C=2n", "2 R=1K C=2n"]
         );
-        assert_refused(&text.replace("\t4\t", "\toops\t"), "", &["t.csv:7:", "oops"]);
+        assert_refused(
+            &text.replace("\t4\t", "\toops\t"),
+            "",
+            &["t.csv:7:", "oops"],
+        );
     }
 }
 
@@ -105,7 +129,21 @@ fn a_rigol_export_gives_times_by_an_increment() {
 
     assert_reads(text, "", "x", "0:1.5 0.001:2.5 0.002:3.5");
     assert_reads(text, "", "1", "0:-0.001 0.001:0 0.002:0.001");
-    assert_reads(&text.replace(',', ";").replace('.', ","), "", "x", "0:1.5 0.001:2.5 0.002:3.5");
-    assert_refused(&text.replace(",1.000000e-03", ",0"), "", &["t.csv:2:", "Increment"]);
-    assert_reads("run,t,x,Start,Increment\na,0,1,5,5\na,1,2,5,5\n", "id=run", "x", "0:1 1:2");
+    assert_reads(
+        &text.replace(',', ";").replace('.', ","),
+        "",
+        "x",
+        "0:1.5 0.001:2.5 0.002:3.5",
+    );
+    assert_refused(
+        &text.replace(",1.000000e-03", ",0"),
+        "",
+        &["t.csv:2:", "Increment"],
+    );
+    assert_reads(
+        "run,t,x,Start,Increment\na,0,1,5,5\na,1,2,5,5\n",
+        "id=run",
+        "x",
+        "0:1 1:2",
+    );
 }

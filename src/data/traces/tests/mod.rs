@@ -16,7 +16,10 @@ use super::*;
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     // The brackets check that the folder is never read as a pattern.
-    let folder = tempfile::Builder::new().prefix("data[1]").tempdir().unwrap();
+    let folder = tempfile::Builder::new()
+        .prefix("data[1]")
+        .tempdir()
+        .unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -27,7 +30,8 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 
 /// A column by number if the text is one, or else by name.
 fn column(text: &str) -> ColumnRef {
-    text.parse().map_or_else(|_| ColumnRef::Name(text.into()), ColumnRef::Number)
+    text.parse()
+        .map_or_else(|_| ColumnRef::Name(text.into()), ColumnRef::Number)
 }
 
 /// Options written as `id=run dt=0.5`.
@@ -78,13 +82,20 @@ fn show_as(data: &Dataset, name: &str, kind: ColumnKind) -> Result<String, DataE
         let clock = data.clock(trace);
         assert_eq!(clock.ticks.len(), column.values(trace).len());
         assert!(clock.ticks[0] == 0 && clock.ticks.is_sorted_by(|a, b| a < b));
-        let samples = clock.ticks.iter().zip(column.values(trace)).map(|(&tick, value)| {
-            let time = crate::base::decimal::shortest(clock.tick.time(tick));
-            format!("{time}:{value}").replace("NaN", "_")
-        });
+        let samples = clock
+            .ticks
+            .iter()
+            .zip(column.values(trace))
+            .map(|(&tick, value)| {
+                let time = crate::base::decimal::shortest(clock.tick.time(tick));
+                format!("{time}:{value}").replace("NaN", "_")
+            });
         samples.collect::<Vec<_>>().join(" ")
     };
-    Ok((0..data.len()).map(show_trace).collect::<Vec<_>>().join(" | "))
+    Ok((0..data.len())
+        .map(show_trace)
+        .collect::<Vec<_>>()
+        .join(" | "))
 }
 
 fn show(data: &Dataset, name: &str) -> String {
@@ -97,14 +108,22 @@ fn trace_names(data: &Dataset) -> Vec<&str> {
 
 #[track_caller]
 fn assert_says<T>(result: Result<T, DataError>, parts: &[&str]) {
-    let Err(DataError { message, hint }) = result else { panic!("no error with {parts:?}") };
+    let Err(DataError { message, hint }) = result else {
+        panic!("no error with {parts:?}")
+    };
     let text = format!("{message} {}", hint.unwrap_or_default());
-    assert!(text.starts_with(parts[0]) && parts.iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        text.starts_with(parts[0]) && parts.iter().all(|part| text.contains(part)),
+        "{text}"
+    );
 }
 
 /// Checks the error from reading column `x` of `t.csv`.
 #[track_caller]
 fn assert_refused(text: &str, settings: &str, parts: &[&str]) {
     let data = load_as("t.csv", text, settings);
-    assert_says(data.and_then(|data| show_as(&data, "x", ColumnKind::Real)), parts);
+    assert_says(
+        data.and_then(|data| show_as(&data, "x", ColumnKind::Real)),
+        parts,
+    );
 }

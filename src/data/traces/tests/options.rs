@@ -6,7 +6,9 @@ use super::*;
 
 #[test]
 fn marks_for_no_value_are_empty_cells() {
-    for mark in ["", "NaN", "nan", "-nan", "NA", "n/a", "#N/A", "<NA>", "NULL", "None", "?", "-"] {
+    for mark in [
+        "", "NaN", "nan", "-nan", "NA", "n/a", "#N/A", "<NA>", "NULL", "None", "?", "-",
+    ] {
         let data = csv(&format!("x,t\n1,0\n{mark},1\n3,2\n"), "");
         assert_eq!(show(&data, "x"), "0:1 1:_ 2:3", "{mark}");
     }
@@ -29,24 +31,57 @@ fn each_guess_can_be_overridden() {
         ("t,x\r\n7,7\r\n0,5\r\n", "header=1 skip=1", "x", "0:5"),
         ("t,x\n7,7\n0,5\n", "skip=1", "x", "0:5"),
         ("7,7\n0,5\n", "header=0 skip=1 time=1", "2", "0:5"),
-        ("t,x\n12:30,1\n12:31,2\n", "time_format=%H:%M", "x", "0:1 60:2"),
-        ("t,x\n12:30,1\n12:31,2\n", "time_format=%M:%S", "x", "0:1 1:2"),
-        ("t,x\n20240131,1\n20240201,2\n", "time_format=%Y%m%d", "x", "0:1 86400:2"),
+        (
+            "t,x\n12:30,1\n12:31,2\n",
+            "time_format=%H:%M",
+            "x",
+            "0:1 60:2",
+        ),
+        (
+            "t,x\n12:30,1\n12:31,2\n",
+            "time_format=%M:%S",
+            "x",
+            "0:1 1:2",
+        ),
+        (
+            "t,x\n20240131,1\n20240201,2\n",
+            "time_format=%Y%m%d",
+            "x",
+            "0:1 86400:2",
+        ),
     ] {
-        assert_eq!(show(&csv(text, settings), name), expected, "{text:?} {settings}");
+        assert_eq!(
+            show(&csv(text, settings), name),
+            expected,
+            "{text:?} {settings}"
+        );
     }
     assert_refused("t,x\n0,\"1,156\"\n", "", &["t.csv:2:", "`decimal:"]);
-    assert_refused("t,x\n0,1\n", "time_format=%H:%M", &["t.csv:2:", "does not fit"]);
+    assert_refused(
+        "t,x\n0,1\n",
+        "time_format=%H:%M",
+        &["t.csv:2:", "does not fit"],
+    );
 }
 
 #[test]
 fn names_in_another_encoding_need_it_named() {
     let folder = folder(&[]);
-    std::fs::write(folder.path().join("t.csv"), b"run,t,x\n\xe9,0,1\n\xe8,0,2\n").unwrap();
+    std::fs::write(
+        folder.path().join("t.csv"),
+        b"run,t,x\n\xe9,0,1\n\xe8,0,2\n",
+    )
+    .unwrap();
     let mut settings = options("id=run");
-    assert_says(load(folder.path(), "t.csv", &settings), &["t.csv:2:", "`encoding:"]);
+    assert_says(
+        load(folder.path(), "t.csv", &settings),
+        &["t.csv:2:", "`encoding:"],
+    );
     settings.format.encoding = Some(encoding_rs::WINDOWS_1252);
-    assert_eq!(trace_names(&load(folder.path(), "t.csv", &settings).unwrap()), ["é", "è"]);
+    assert_eq!(
+        trace_names(&load(folder.path(), "t.csv", &settings).unwrap()),
+        ["é", "è"]
+    );
 }
 
 #[test]
@@ -62,21 +97,50 @@ fn a_wide_table_has_a_trace_in_each_column() {
     let data = csv("t,a,b,\n0,1,,\n0.5,2,5,\n2,3,6,\n3,4,,\n", "layout=columns");
     assert_eq!(trace_names(&data), ["a", "b"]);
     assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 3:4 | 0:5 1.5:6");
-    assert_eq!(trace_names(&csv("t,note,a\n0,ok,1\n1,,2\n", "layout=columns")), ["a"]);
-    assert_refused("t,a,b\n0,1,2\n1,2,oops\n", "layout=columns", &["t.csv:3:", "oops"]);
-    assert_refused("t,a,a\n0,1,2\n", "layout=columns", &["t.csv:", "two traces"]);
+    assert_eq!(
+        trace_names(&csv("t,note,a\n0,ok,1\n1,,2\n", "layout=columns")),
+        ["a"]
+    );
+    assert_refused(
+        "t,a,b\n0,1,2\n1,2,oops\n",
+        "layout=columns",
+        &["t.csv:3:", "oops"],
+    );
+    assert_refused(
+        "t,a,a\n0,1,2\n",
+        "layout=columns",
+        &["t.csv:", "two traces"],
+    );
 }
 
 #[test]
 fn a_wide_table_has_a_trace_in_each_row() {
-    let data = csv("run,kind,0,0.5,2\na,up,1,2,3\nb,down,6,5,\n", "layout=rows id=run label=kind");
-    assert_eq!((trace_names(&data), data.label(1)), (vec!["a", "b"], Some("down")));
+    let data = csv(
+        "run,kind,0,0.5,2\na,up,1,2,3\nb,down,6,5,\n",
+        "layout=rows id=run label=kind",
+    );
+    assert_eq!(
+        (trace_names(&data), data.label(1)),
+        (vec!["a", "b"], Some("down"))
+    );
     assert_eq!(show(&data, "x"), "0:1 0.5:2 2:3 | 0:6 0.5:5");
-    assert_eq!(show(&csv("run,0,3,note\na,4,3,ok\n", "layout=rows id=run"), "x"), "0:4 3:3");
-    assert_eq!(show(&csv("s1,s2\n4,3\n", "layout=rows dt=2"), "x"), "0:4 2:3");
-    assert_eq!(show(&csv("4,3\n1,2,0\n", "layout=rows"), "x"), "0:4 1:3 | 0:1 1:2 2:0");
+    assert_eq!(
+        show(&csv("run,0,3,note\na,4,3,ok\n", "layout=rows id=run"), "x"),
+        "0:4 3:3"
+    );
+    assert_eq!(
+        show(&csv("s1,s2\n4,3\n", "layout=rows dt=2"), "x"),
+        "0:4 2:3"
+    );
+    assert_eq!(
+        show(&csv("4,3\n1,2,0\n", "layout=rows"), "x"),
+        "0:4 1:3 | 0:1 1:2 2:0"
+    );
     assert_refused("0,1\n5,4\n", "layout=rows", &["t.csv:1:", "`header: 1`"]);
-    assert_eq!(show(&csv("0,2\n5,4\n", "layout=rows header=1"), "x"), "0:5 2:4");
+    assert_eq!(
+        show(&csv("0,2\n5,4\n", "layout=rows header=1"), "x"),
+        "0:5 2:4"
+    );
 }
 
 #[test]
@@ -91,18 +155,33 @@ fn gzip_is_known_by_its_content() {
         load(folder.path(), "*.gz", &options(""))
     };
     let data = open(&packed).unwrap();
-    assert_eq!((trace_names(&data), show(&data, "x")), (vec!["run"], "0:1 1:2".into()));
-    assert_says(open(&packed[..packed.len() - 5]), &["run.csv.gz:", "cannot be unpacked"]);
+    assert_eq!(
+        (trace_names(&data), show(&data, "x")),
+        (vec!["run"], "0:1 1:2".into())
+    );
+    assert_says(
+        open(&packed[..packed.len() - 5]),
+        &["run.csv.gz:", "cannot be unpacked"],
+    );
 }
 
 #[test]
 fn a_likely_slip_gets_a_warning() {
     let warnings = |text: &str, settings: &str| {
         let found = warnings(&csv(text, settings), &options(settings));
-        found.into_iter().map(|warning| warning.message).collect::<String>()
+        found
+            .into_iter()
+            .map(|warning| warning.message)
+            .collect::<String>()
     };
     let ids = |a: &str, b: &str| warnings(&format!("run,t\n{a},0\nB,0\n{b},1\n"), "id=run");
-    for (a, b) in [("a", "A"), ("Ab", "aB"), ("a.", "a"), ("é", "e\u{301}"), ("a", "\u{ff41}")] {
+    for (a, b) in [
+        ("a", "A"),
+        ("Ab", "aB"),
+        ("a.", "a"),
+        ("é", "e\u{301}"),
+        ("a", "\u{ff41}"),
+    ] {
         assert_eq!(
             ids(a, b),
             format!("t.csv: the ids `{a}` and `{b}` look alike, but are kept apart")

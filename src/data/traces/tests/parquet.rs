@@ -12,7 +12,11 @@ fn fixtures() -> std::path::PathBuf {
 
 /// A pandas frame with the columns `a` and `b`, and some kind of index.
 fn indexed(kind: &str, settings: &str) -> Result<Dataset, DataError> {
-    load(&fixtures(), &format!("index_{kind}.parquet"), &options(settings))
+    load(
+        &fixtures(),
+        &format!("index_{kind}.parquet"),
+        &options(settings),
+    )
 }
 
 fn opened(bytes: &[u8], settings: &str) -> (TempDir, Result<Dataset, DataError>) {
@@ -36,14 +40,28 @@ fn every_type_of_time_gives_the_same_clock() {
 fn every_type_of_number_is_a_signal() {
     let (_folder, data) = opened(FILE, "id=run");
     let data = data.unwrap();
-    assert_eq!(show(&data, "unsigned"), "0:0 0.1:1 0.3:4000000000 | 0:3 0.2:4");
+    assert_eq!(
+        show(&data, "unsigned"),
+        "0:0 0.1:1 0.3:4000000000 | 0:3 0.2:4"
+    );
     assert_eq!(show(&data, "half"), "0:0.5 0.1:1 0.3:2 | 0:3 0.2:4");
     assert_eq!(show(&data, "pose.y"), "0:0 0.1:-1 0.3:-2 | 0:-3 0.2:-4");
-    assert_eq!(show_as(&data, "b", ColumnKind::Bool).unwrap(), "0:1 0.1:0 0.3:_ | 0:1 0.2:1");
-    let drives = data.column(&column("gear"), Reading::Word("D".into())).unwrap();
+    assert_eq!(
+        show_as(&data, "b", ColumnKind::Bool).unwrap(),
+        "0:1 0.1:0 0.3:_ | 0:1 0.2:1"
+    );
+    let drives = data
+        .column(&column("gear"), Reading::Word("D".into()))
+        .unwrap();
     assert_eq!(format!("{:?}", drives.values(0)), "[0.0, NaN, 1.0]");
-    assert_says(show_as(&data, "gear", ColumnKind::Real), &["t.parquet, row 1:", "`P`"]);
-    assert_says(show_as(&data, "list", ColumnKind::Real), &["t.parquet:", "lists"]);
+    assert_says(
+        show_as(&data, "gear", ColumnKind::Real),
+        &["t.parquet, row 1:", "`P`"],
+    );
+    assert_says(
+        show_as(&data, "list", ColumnKind::Real),
+        &["t.parquet:", "lists"],
+    );
 }
 
 #[test]
@@ -53,12 +71,18 @@ fn a_column_is_read_only_when_it_is_needed() {
     let x = show(&data, "x");
     std::fs::write(folder.path().join("t.parquet"), &FILE[1..]).unwrap();
     assert_eq!(show(&data, "x"), x);
-    assert_says(show_as(&data, "half", ColumnKind::Real), &["t.parquet:", "has changed"]);
+    assert_says(
+        show_as(&data, "half", ColumnKind::Real),
+        &["t.parquet:", "has changed"],
+    );
 }
 
 #[test]
 fn a_damaged_file_is_read_or_refused() {
-    assert_says(opened(&FILE[..FILE.len() / 2], "").1, &["t.parquet:", "cut off"]);
+    assert_says(
+        opened(&FILE[..FILE.len() / 2], "").1,
+        &["t.parquet:", "cut off"],
+    );
     for place in (0..FILE.len()).step_by(13) {
         let mut bytes = FILE.to_vec();
         bytes[place] ^= 0x5a;
@@ -74,7 +98,10 @@ fn a_page_that_claims_gigabytes_is_refused() {
     // The first page's unpacked size, and the number of values in its dictionary.
     for place in [7, 12] {
         let bytes = [&FILE[..place], b"\xfe\xff\xff\xff\x07", &FILE[place + 1..]].concat();
-        assert_says(opened(&bytes, "id=run").1, &["t.parquet:", "header of a page is damaged"]);
+        assert_says(
+            opened(&bytes, "id=run").1,
+            &["t.parquet:", "header of a page is damaged"],
+        );
     }
 }
 
@@ -113,14 +140,23 @@ fn a_damaged_arrow_schema_is_read_or_refused() {
 #[test]
 fn a_pandas_index_is_no_trace_and_no_sample() {
     for kind in ["filtered", "dates", "named", "range"] {
-        assert_eq!(trace_names(&indexed(kind, "layout=columns dt=1").unwrap()), ["a", "b"]);
+        assert_eq!(
+            trace_names(&indexed(kind, "layout=columns dt=1").unwrap()),
+            ["a", "b"]
+        );
         let by_row = indexed(kind, "layout=rows").unwrap();
         assert_eq!(show(&by_row, "x"), "0:1 1:6 | 0:2 1:5 | 0:3 1:4", "{kind}");
     }
-    assert_eq!(trace_names(&indexed("range", "layout=rows id=step").unwrap()), ["10", "12", "14"]);
+    assert_eq!(
+        trace_names(&indexed("range", "layout=rows id=step").unwrap()),
+        ["10", "12", "14"]
+    );
 
     let table = read_table(&fixtures(), "index_filtered.parquet", &Format::default()).unwrap();
-    assert_eq!(table.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["a", "b"]);
+    assert_eq!(
+        table.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        ["a", "b"]
+    );
 }
 
 #[test]
@@ -131,7 +167,14 @@ fn a_pandas_index_is_the_time_unless_it_numbers_the_rows() {
         ("named", "layout=columns", "0:1 2:2 3:3 | 0:6 2:5 3:4"),
         ("range", "time=step", "0:1 2:2 4:3"),
     ] {
-        assert_eq!(show(&indexed(kind, settings).unwrap(), "a"), expected, "{kind}");
+        assert_eq!(
+            show(&indexed(kind, settings).unwrap(), "a"),
+            expected,
+            "{kind}"
+        );
     }
-    assert_says(indexed("filtered", "layout=columns"), &["index_filtered.parquet", "time"]);
+    assert_says(
+        indexed("filtered", "layout=columns"),
+        &["index_filtered.parquet", "time"],
+    );
 }

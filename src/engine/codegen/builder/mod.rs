@@ -98,7 +98,10 @@ impl<'a> Code<'a> {
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
         builder.ensure_inserted_block();
-        Self { builder: RefCell::new(Some(builder)), linker: RefCell::new(linker) }
+        Self {
+            builder: RefCell::new(Some(builder)),
+            linker: RefCell::new(linker),
+        }
     }
 
     pub fn finish(&'a self, result: Int<'a>, target: TargetFrontendConfig) {
@@ -119,7 +122,11 @@ impl<'a> Code<'a> {
         &'a self,
         write: impl FnOnce(&mut FunctionBuilder<'a>) -> Value,
     ) -> Typed<'a, T> {
-        Typed { code: self, value: write(&mut self.builder()), holds: PhantomData }
+        Typed {
+            code: self,
+            value: write(&mut self.builder()),
+            holds: PhantomData,
+        }
     }
 
     pub fn parameter(&'a self, index: usize) -> Int<'a> {
@@ -141,8 +148,11 @@ impl<'a> Code<'a> {
 
     pub fn var<T>(&'a self, initial: Typed<'a, T>) -> Var<'a, T> {
         let kind = initial.kind();
-        let var =
-            Var { code: self, variable: self.builder().declare_var(kind), holds: PhantomData };
+        let var = Var {
+            code: self,
+            variable: self.builder().declare_var(kind),
+            holds: PhantomData,
+        };
         var.set(initial);
         var
     }
@@ -150,7 +160,10 @@ impl<'a> Code<'a> {
     pub fn call<T>(&'a self, callee: Callee, arguments: &[Typed<'a, T>]) -> Typed<'a, T> {
         let arguments: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
         self.make(|b| {
-            let function: FuncRef = self.linker.borrow_mut().refer(callee, arguments.len(), b.func);
+            let function: FuncRef = self
+                .linker
+                .borrow_mut()
+                .refer(callee, arguments.len(), b.func);
             let call = b.ins().call(function, &arguments);
             b.inst_results(call)[0]
         })
@@ -161,7 +174,9 @@ impl<'a> Code<'a> {
     }
 
     fn branch(&self, condition: Bool<'a>, then: Block, otherwise: Block) {
-        self.builder().ins().brif(condition.value, then, &[], otherwise, &[]);
+        self.builder()
+            .ins()
+            .brif(condition.value, then, &[], otherwise, &[]);
     }
 
     /// Jumps to one block and goes on writing in another.

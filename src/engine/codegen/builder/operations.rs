@@ -25,7 +25,8 @@ impl<'a, T> Typed<'a, T> {
     }
 
     fn cast<U>(self, kind: Type) -> Typed<'a, U> {
-        self.code.make(|b| b.ins().bitcast(kind, MemFlagsData::new(), self.value))
+        self.code
+            .make(|b| b.ins().bitcast(kind, MemFlagsData::new(), self.value))
     }
 }
 
@@ -102,7 +103,8 @@ impl<'a> Int<'a> {
     }
 
     pub fn to_float(self) -> Float<'a> {
-        self.code.make(|b| b.ins().fcvt_from_sint(types::F64, self.value))
+        self.code
+            .make(|b| b.ins().fcvt_from_sint(types::F64, self.value))
     }
 
     pub fn bits_as_float(self) -> Float<'a> {
@@ -110,30 +112,44 @@ impl<'a> Int<'a> {
     }
 
     pub fn load(self, offset: i32) -> Int<'a> {
-        self.code.make(|b| b.ins().load(types::I64, plain(), self.value, offset))
+        self.code
+            .make(|b| b.ins().load(types::I64, plain(), self.value, offset))
     }
 
     /// Loads what does not change during this function, so that Cranelift may hoist the load.
     pub fn load_fixed(self, offset: i32) -> Int<'a> {
         self.code.make(|b| {
-            b.ins().load(types::I64, plain().with_readonly().with_can_move(), self.value, offset)
+            b.ins().load(
+                types::I64,
+                plain().with_readonly().with_can_move(),
+                self.value,
+                offset,
+            )
         })
     }
 
     pub fn load_float(self, offset: i32) -> Float<'a> {
-        self.code.make(|b| b.ins().load(types::F64, plain(), self.value, offset))
+        self.code
+            .make(|b| b.ins().load(types::F64, plain(), self.value, offset))
     }
 
     pub fn load_vector(self, offset: i32) -> Float<'a> {
-        self.code.make(|b| b.ins().load(types::F64X2, plain(), self.value, offset))
+        self.code
+            .make(|b| b.ins().load(types::F64X2, plain(), self.value, offset))
     }
 
     pub fn store_c_int(self, offset: i32, value: Self) {
-        self.code.builder().ins().istore32(plain(), value.value, self.value, offset);
+        self.code
+            .builder()
+            .ins()
+            .istore32(plain(), value.value, self.value, offset);
     }
 
     pub fn store<T>(self, offset: i32, value: Typed<'a, T>) {
-        self.code.builder().ins().store(plain(), value.value, self.value, offset);
+        self.code
+            .builder()
+            .ins()
+            .store(plain(), value.value, self.value, offset);
     }
 }
 
@@ -164,7 +180,11 @@ impl<'a> Float<'a> {
     }
 
     pub fn beats(self, other: Self, sense: Sense) -> Bool<'a> {
-        if sense == Sense::Max { other.lt(self) } else { self.lt(other) }
+        if sense == Sense::Max {
+            other.lt(self)
+        } else {
+            self.lt(other)
+        }
     }
 
     /// The one spelling that Cranelift turns into a single instruction. It keeps `self` on NaN.
@@ -178,7 +198,8 @@ impl<'a> Float<'a> {
 
     /// Rounds toward zero, and saturates.
     pub fn to_int(self) -> Int<'a> {
-        self.code.make(|b| b.ins().fcvt_to_sint_sat(types::I64, self.value))
+        self.code
+            .make(|b| b.ins().fcvt_to_sint_sat(types::I64, self.value))
     }
 
     pub fn splat(self) -> Self {
@@ -190,7 +211,8 @@ impl<'a> Float<'a> {
     }
 
     pub fn with_lane(self, lane: u8, value: Self) -> Self {
-        self.code.make(|b| b.ins().insertlane(self.value, value.value, lane))
+        self.code
+            .make(|b| b.ins().insertlane(self.value, value.value, lane))
     }
 }
 
@@ -198,16 +220,19 @@ impl<'a> Bool<'a> {
     pub fn choose<T>(self, then: Typed<'a, T>, otherwise: Typed<'a, T>) -> Typed<'a, T> {
         if self.is_vector() {
             let mask: Float = self.cast(types::F64X2);
-            self.code.make(|b| b.ins().bitselect(mask.value, then.value, otherwise.value))
+            self.code
+                .make(|b| b.ins().bitselect(mask.value, then.value, otherwise.value))
         } else {
-            self.code.make(|b| b.ins().select(self.value, then.value, otherwise.value))
+            self.code
+                .make(|b| b.ins().select(self.value, then.value, otherwise.value))
         }
     }
 
     /// One bit for each lane.
     pub fn bits(self) -> Int<'a> {
         if self.is_vector() {
-            self.code.make(|b| b.ins().vhigh_bits(types::I64, self.value))
+            self.code
+                .make(|b| b.ins().vhigh_bits(types::I64, self.value))
         } else {
             self.code.make(|b| b.ins().uextend(types::I64, self.value))
         }

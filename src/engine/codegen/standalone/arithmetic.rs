@@ -33,12 +33,18 @@ impl<'a> Wide<'a> {
             (top, value - top)
         };
         let (high, (a_top, a_rest), (b_top, b_rest)) = (a * b, halves(a), halves(b));
-        Self { high, low: a_top * b_top - high + a_top * b_rest + a_rest * b_top + a_rest * b_rest }
+        Self {
+            high,
+            low: a_top * b_top - high + a_top * b_rest + a_rest * b_top + a_rest * b_rest,
+        }
     }
 
     fn sum(large: Float<'a>, small: Float<'a>) -> Self {
         let high = large + small;
-        Self { high, low: small - (high - large) }
+        Self {
+            high,
+            low: small - (high - large),
+        }
     }
 
     fn times(self, other: Self) -> Self {
@@ -50,16 +56,22 @@ impl<'a> Wide<'a> {
     pub fn power_of_ten(exponent: Int<'a>) -> Self {
         let (code, size) = (exponent.code(), exponent.max(exponent * -1));
         let bit = |bit: i64, then: f64, otherwise: f64| {
-            (size & bit).ne(0).choose(code.float(then), code.float(otherwise))
+            (size & bit)
+                .ne(0)
+                .choose(code.float(then), code.float(otherwise))
         };
         let exact = bit(1, 1e1, 1.0) * bit(2, 1e2, 1.0) * bit(4, 1e4, 1.0) * bit(8, 1e8, 1.0);
-        let largest =
-            Self { high: bit(32, 1e32, 1.0), low: bit(32, 1e16f64.mul_add(1e16, -1e32), 0.0) };
+        let largest = Self {
+            high: bit(32, 1e32, 1.0),
+            low: bit(32, 1e16f64.mul_add(1e16, -1e32), 0.0),
+        };
         let power = Self::product(exact, bit(16, 1e16, 1.0)).times(largest);
         let guess = code.float(1.0) / power.high;
         let one = Self::product(guess, power.high);
-        let inverse =
-            Self::sum(guess, (code.float(1.0) - one.high - one.low - guess * power.low) * guess);
+        let inverse = Self::sum(
+            guess,
+            (code.float(1.0) - one.high - one.low - guess * power.low) * guess,
+        );
         let negative = exponent.lt(0);
         Self {
             high: negative.choose(inverse.high, power.high),
@@ -80,17 +92,24 @@ impl<'a> Wide<'a> {
         let (code, scaled) = (value.code(), Self::product(value, self.high));
         let rest = scaled.high - rounded(scaled.high) + (scaled.low + value * self.low);
         // A decimal halfway between two doubles reads back as the even one.
-        let tie = (value.bits() & 1).eq(0).choose(code.float(1.0 + 1e-9), code.float(1.0 - 1e-9));
+        let tie = (value.bits() & 1)
+            .eq(0)
+            .choose(code.float(1.0 + 1e-9), code.float(1.0 - 1e-9));
         let leeway =
             (value.bits() & EXPONENT).bits_as_float() * (f64::EPSILON / 2.0) * self.high * tie;
-        let digits = [100.0, 10.0, 1.0].into_iter().fold(rounded(rest * 1e3), |longer, parts| {
-            let shorter = rounded(rest * parts);
-            (rest * parts - shorter)
-                .abs()
-                .le(leeway * parts)
-                .choose(shorter * (1e3 / parts), longer)
-        });
-        (nearest_int(scaled.high) * 1000 + nearest_int(digits), (digits / 1e3 - rest) / self.high)
+        let digits = [100.0, 10.0, 1.0]
+            .into_iter()
+            .fold(rounded(rest * 1e3), |longer, parts| {
+                let shorter = rounded(rest * parts);
+                (rest * parts - shorter)
+                    .abs()
+                    .le(leeway * parts)
+                    .choose(shorter * (1e3 / parts), longer)
+            });
+        (
+            nearest_int(scaled.high) * 1000 + nearest_int(digits),
+            (digits / 1e3 - rest) / self.high,
+        )
     }
 
     pub fn store(self, address: Int<'a>, [high, low]: [i32; 2]) {
@@ -99,14 +118,20 @@ impl<'a> Wide<'a> {
     }
 
     pub fn load(address: Int<'a>, [high, low]: [i32; 2]) -> Self {
-        Self { high: address.load_float(high), low: address.load_float(low) }
+        Self {
+            high: address.load_float(high),
+            low: address.load_float(low),
+        }
     }
 }
 
 /// The place of a positive number's first digit, kept within ±40.
 pub fn decade(value: Float) -> Int {
     let code = value.code();
-    let value = code.float(1e-40).best(value, Sense::Max).best(code.float(1e40), Sense::Min);
+    let value = code
+        .float(1e-40)
+        .best(value, Sense::Max)
+        .best(code.float(1e40), Sense::Min);
     // The factor is log10(2) in 18 bits.
     let below = (((value.bits() >> 52) - 1023) * 78913).signed_shift(18);
     below + Wide::power_of_ten(below + 1).high.le(value).bits()

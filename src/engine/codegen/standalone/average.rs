@@ -10,7 +10,13 @@ record!(
     /// from there to `split`, and the later ones are summed here.
     Average { rows, oldest, split, area, least, most }
 );
-record!(Row { tick, value, area, least, most });
+record!(Row {
+    tick,
+    value,
+    area,
+    least,
+    most
+});
 const ROW: Row = Row::new(&mut Layout(0));
 /// The eight-byte fields that are kept for each sample.
 pub const ROW_FIELDS: i64 = 5;
@@ -25,7 +31,11 @@ impl<'a> Summary<'a> {
 
     fn and(self, Self([area, least, most]): Self) -> Self {
         let [own, low, high] = self.0;
-        Self([own + area, low.best(least, Sense::Min), high.best(most, Sense::Max)])
+        Self([
+            own + area,
+            low.best(least, Sense::Min),
+            high.best(most, Sense::Max),
+        ])
     }
 
     fn load(address: Int<'a>, fields: [i32; 3]) -> Self {
@@ -33,7 +43,10 @@ impl<'a> Summary<'a> {
     }
 
     fn store(self, address: Int<'a>, fields: [i32; 3]) {
-        fields.into_iter().zip(self.0).for_each(|(field, value)| address.store(field, value));
+        fields
+            .into_iter()
+            .zip(self.0)
+            .for_each(|(field, value)| address.store(field, value));
     }
 }
 
@@ -44,7 +57,9 @@ impl Average {
 
     pub fn start<'a>(self, base: Int<'a>) {
         let zero = base.code().int(0);
-        [self.rows, self.oldest, self.split].into_iter().for_each(|field| base.store(field, zero));
+        [self.rows, self.oldest, self.split]
+            .into_iter()
+            .for_each(|field| base.store(field, zero));
         Summary::nothing(base.code()).store(base, self.back());
     }
 
@@ -57,7 +72,10 @@ impl Average {
         (now, value): (Int<'a>, Float<'a>),
     ) -> Float<'a> {
         let (code, newest, mean) = (base.code(), base.load(self.rows), base.code().var(value));
-        let (tick, front) = (|index| row(index).load(ROW.tick), [ROW.area, ROW.least, ROW.most]);
+        let (tick, front) = (
+            |index| row(index).load(ROW.tick),
+            [ROW.area, ROW.least, ROW.most],
+        );
         let held = |index: Int<'a>, from: Int<'a>| {
             let value = row(index).load_float(ROW.value);
             Summary([value * tick_length.of(tick(index + 1) - from), value, value])
@@ -66,16 +84,24 @@ impl Average {
         row(newest).store(ROW.value, value);
         base.store(self.rows, newest + 1);
         code.when(newest.gt(0), || {
-            let (from, oldest) = ((now - width.max(1)).max(0), code.var(base.load(self.oldest)));
+            let (from, oldest) = (
+                (now - width.max(1)).max(0),
+                code.var(base.load(self.oldest)),
+            );
             let back = || Summary::load(base, self.back());
             code.when((newest - 1).gt(oldest.get()), || {
-                back().and(held(newest - 1, tick(newest - 1))).store(base, self.back())
+                back()
+                    .and(held(newest - 1, tick(newest - 1)))
+                    .store(base, self.back())
             });
             let after = |index: Int<'a>, last: Int<'a>| {
                 let parts = Summary::nothing(code).0.map(|part| code.var(part));
                 code.when(index.lt(last), || {
                     let stored = Summary::load(row(index + 1), front).0;
-                    parts.iter().zip(stored).for_each(|(part, value)| part.set(value));
+                    parts
+                        .iter()
+                        .zip(stored)
+                        .for_each(|(part, value)| part.set(value));
                 });
                 Summary(parts.map(|part| part.get()))
             };
@@ -98,7 +124,9 @@ impl Average {
             let inside = after(oldest.get(), base.load(self.split));
             let [area, least, most] = held(oldest.get(), from).and(inside).and(back()).0;
             mean.set(
-                (area / tick_length.of(now - from)).best(least, Sense::Max).best(most, Sense::Min),
+                (area / tick_length.of(now - from))
+                    .best(least, Sense::Max)
+                    .best(most, Sense::Min),
             );
         });
         mean.get()

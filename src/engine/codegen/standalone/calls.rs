@@ -51,7 +51,10 @@ pub struct Doubles {
 
 impl Doubles {
     pub fn new(layout: &mut Layout, count: usize) -> Self {
-        Self { offset: layout.take(count), count }
+        Self {
+            offset: layout.take(count),
+            count,
+        }
     }
 
     pub fn field(self, index: usize) -> i32 {
@@ -59,7 +62,9 @@ impl Doubles {
     }
 
     pub fn values<'a>(self, base: Int<'a>) -> Vec<Float<'a>> {
-        (0..self.count).map(|index| base.load_float(self.field(index))).collect()
+        (0..self.count)
+            .map(|index| base.load_float(self.field(index)))
+            .collect()
     }
 }
 
@@ -102,7 +107,9 @@ impl Workspace {
     }
 
     fn fixed_bytes(&self) -> i64 {
-        self.most_pieces.saturating_mul(PIECE).saturating_add(self.scratch() + SCRATCH + 15)
+        self.most_pieces
+            .saturating_mul(PIECE)
+            .saturating_add(self.scratch() + SCRATCH + 15)
     }
 
     fn least_lane_bytes<'a>(&self, samples: Int<'a>) -> Int<'a> {
@@ -129,14 +136,18 @@ impl Workspace {
 }
 
 pub fn refuse_null<'a>(code: &'a Code<'a>, pointers: impl IntoIterator<Item = Int<'a>>) {
-    pointers.into_iter().for_each(|pointer| code.return_if(pointer.eq(0), Status::NullPointer));
+    pointers
+        .into_iter()
+        .for_each(|pointer| code.return_if(pointer.eq(0), Status::NullPointer));
 }
 
 /// Reads a caller's array of doubles, which may be null if it is empty.
 pub fn read_doubles<'a>(array: Int<'a>, count: usize, on_nan: Status) -> Vec<Float<'a>> {
     refuse_null(array.code(), (count > 0).then_some(array));
     let values = Doubles { offset: 0, count }.values(array);
-    values.iter().for_each(|value| array.code().return_if(value.is_nan(), on_nan));
+    values
+        .iter()
+        .for_each(|value| array.code().return_if(value.is_nan(), on_nan));
     values
 }
 
@@ -155,7 +166,10 @@ pub fn survey<'a>(base: Int<'a>, column: Int<'a>, samples: Int<'a>) {
     );
     let total = rest.get() + lanes.get().lane(0) + lanes.get().lane(1);
     code.return_if(total.is_nan(), Status::Nan);
-    base.store(HEADER.wild, base.load(HEADER.wild) | code.float(TAME).lt(total).bits());
+    base.store(
+        HEADER.wild,
+        base.load(HEADER.wild) | code.float(TAME).lt(total).bits(),
+    );
 }
 
 /// Takes the trace into a workspace that has been laid out, and gives a status.
@@ -163,32 +177,45 @@ fn open<'a>(code: &'a Code<'a>, workspace: &Workspace, routine: &Routine) -> Int
     let is_sparse = routine.cells.max_gap().is_some();
     let [base, times, columns, samples] = [0, 1, 2, 3].map(|index| code.parameter(index));
     let lane = |lane: Int<'a>| base.load(HEADER.lanes) + base.load(HEADER.lane_bytes) * lane;
-    let clock = Clock { times, samples, ticks: lane(code.int(0)), kept: lane(code.int(1)) };
+    let clock = Clock {
+        times,
+        samples,
+        ticks: lane(code.int(0)),
+        kept: lane(code.int(1)),
+    };
     let (rows, exponent) = clock.count();
     base.store(HEADER.rows, rows);
     base.store(HEADER.exponent, exponent);
-    base.store(HEADER.ticks_per_unit, Wide::power_of_ten(exponent * -1).high);
-    code.each(code.int(0), code.int(routine.signals.len() as i64), |signal| {
-        let (column, copy) = (columns.at(signal).load(0), lane(signal + 2));
-        if !is_sparse {
-            survey(base, column, samples);
-        }
-        code.when(rows.lt(samples), || {
-            // Of the cells at one instant, the last that is not empty counts.
-            let sample = code.var(code.int(0));
-            code.each(code.int(0), rows, |row| {
-                let after = clock.kept.at(row).load(0) + 1;
-                let value = code.var(code.float(f64::NAN));
-                code.each(sample.get(), after, |sample| {
-                    let cell = column.at(sample).load_float(0);
-                    value.set(cell.is_nan().choose(value.get(), cell));
-                });
-                copy.at(row).store(0, value.get());
-                sample.set(after);
-            })
-        });
-        base.at(signal).store(workspace.signals, rows.lt(samples).choose(copy, column));
-    });
+    base.store(
+        HEADER.ticks_per_unit,
+        Wide::power_of_ten(exponent * -1).high,
+    );
+    code.each(
+        code.int(0),
+        code.int(routine.signals.len() as i64),
+        |signal| {
+            let (column, copy) = (columns.at(signal).load(0), lane(signal + 2));
+            if !is_sparse {
+                survey(base, column, samples);
+            }
+            code.when(rows.lt(samples), || {
+                // Of the cells at one instant, the last that is not empty counts.
+                let sample = code.var(code.int(0));
+                code.each(code.int(0), rows, |row| {
+                    let after = clock.kept.at(row).load(0) + 1;
+                    let value = code.var(code.float(f64::NAN));
+                    code.each(sample.get(), after, |sample| {
+                        let cell = column.at(sample).load_float(0);
+                        value.set(cell.is_nan().choose(value.get(), cell));
+                    });
+                    copy.at(row).store(0, value.get());
+                    sample.set(after);
+                })
+            });
+            base.at(signal)
+                .store(workspace.signals, rows.lt(samples).choose(copy, column));
+        },
+    );
     code.int(0)
 }
 
@@ -212,11 +239,16 @@ impl Calls<'_> {
             refuse_null(code, [columns.at(signal).load(0)])
         });
         let needed = workspace.size(samples);
-        code.return_if(needed.eq(0) | (size.ge(0) & size.lt(needed)), Status::TooSmall);
+        code.return_if(
+            needed.eq(0) | (size.ge(0) & size.lt(needed)),
+            Status::TooSmall,
+        );
 
         let base = (memory + 15) & -16;
         let zeroed = code.int(i64::from(workspace.signals) / 8);
-        code.each(code.int(0), zeroed, |field| base.at(field).store(0, code.int(0)));
+        code.each(code.int(0), zeroed, |field| {
+            base.at(field).store(0, code.int(0))
+        });
         base.store(field!(Frame.scratch), base + workspace.scratch());
         let lane_bytes = workspace.lane_bytes(samples, size);
         let used = lane_bytes * workspace.most_lanes + workspace.fixed_bytes();
@@ -235,7 +267,9 @@ impl Calls<'_> {
         cores: impl IntoIterator<Item = &'c Core>,
     ) -> Int<'a> {
         let given = read_doubles(code.parameter(3), self.routine.parameters, Status::Nan);
-        cores.into_iter().for_each(|core| refuse_unbounded(code, core, &given));
+        cores
+            .into_iter()
+            .for_each(|core| refuse_unbounded(code, core, &given));
 
         let base = self.begin(code, 4);
         for (index, value) in given.into_iter().enumerate() {
@@ -286,7 +320,10 @@ fn pending<'a>(base: Int<'a>, formula: &Formula, showings: &[Showing], results: 
     let holds = formula.holds(base).bits();
 
     let is_pending = code.var(code.int(0));
-    for Showing { verdict, formula, .. } in showings {
+    for Showing {
+        verdict, formula, ..
+    } in showings
+    {
         code.when(holds.eq(i64::from(*verdict)), || {
             formula.start(base);
             is_pending.set(formula.holds(base).negated().bits());
@@ -308,13 +345,19 @@ pub fn define(module: &mut dyn Module, routine: &Routine) -> Linked<Vec<(&'stati
 
     let mut layout = Layout(size_of::<Frame>() as i32);
     Header::new(&mut layout);
-    let cores = routine.formulas.iter().chain(doubtful.iter().map(|(_, core)| core)).chain(&apart);
+    let cores = routine
+        .formulas
+        .iter()
+        .chain(doubtful.iter().map(|(_, core)| core))
+        .chain(&apart);
     let most_arguments = cores.map(Core::arguments).max().unwrap_or(0);
     let arguments = layout.take(most_arguments * size_of::<Argument>() / 8);
     let signals = layout.take(routine.signals.len());
     // With its cuts apart, a formula has each parameter twice.
-    let parameters =
-        Doubles { offset: layout.take(2 * routine.parameters), count: routine.parameters };
+    let parameters = Doubles {
+        offset: layout.take(2 * routine.parameters),
+        count: routine.parameters,
+    };
     let results = Doubles::new(&mut layout, 2 * routine.formulas.len());
     let lanes = 2 + routine.signals.len() as i64;
     let mut workspace = Workspace {
@@ -329,19 +372,36 @@ pub fn define(module: &mut dyn Module, routine: &Routine) -> Linked<Vec<(&'stati
         most_pieces: 0,
     };
 
-    let searched = if routine.search.is_some() { routine.parameters } else { 0 };
+    let searched = if routine.search.is_some() {
+        routine.parameters
+    } else {
+        0
+    };
     let mut questions = vec![Question::Robustness, Question::Verdict];
     questions.extend((0..searched).map(Question::Limit));
     let mut formulas = Vec::new();
     for core in &routine.formulas {
-        formulas.push(Formula::define(module, routine, core, &questions, &mut workspace)?);
+        formulas.push(Formula::define(
+            module,
+            routine,
+            core,
+            &questions,
+            &mut workspace,
+        )?);
     }
     let mut showings = Vec::new();
     for (verdict, core) in doubtful {
-        let questions =
-            if verdict && searches_again { &questions[1..] } else { &[Question::Verdict] };
+        let questions = if verdict && searches_again {
+            &questions[1..]
+        } else {
+            &[Question::Verdict]
+        };
         let formula = Formula::define(module, routine, &core, questions, &mut workspace)?;
-        showings.push(Showing { verdict, core, formula });
+        showings.push(Showing {
+            verdict,
+            core,
+            formula,
+        });
     }
 
     let projector = (routine.search.as_ref())
@@ -356,9 +416,14 @@ pub fn define(module: &mut dyn Module, routine: &Routine) -> Linked<Vec<(&'stati
             under_whole: Projector::define(module, search, &showings[0].formula, &mut workspace)?,
         });
     }
-    let open =
-        link::function(module, None, (&[I64; 4], I64), |code| open(code, &workspace, routine))?;
-    let calls = Calls { routine, workspace, open };
+    let open = link::function(module, None, (&[I64; 4], I64), |code| {
+        open(code, &workspace, routine)
+    })?;
+    let calls = Calls {
+        routine,
+        workspace,
+        open,
+    };
 
     let mut functions = Vec::new();
     let mut export = |name, arity, result, write: &dyn for<'a> Fn(&'a Code<'a>) -> Int<'a>| {
@@ -366,22 +431,39 @@ pub fn define(module: &mut dyn Module, routine: &Routine) -> Linked<Vec<(&'stati
         link::function(module, Some(&routine.name(name)), signature, write)
             .map(|id| functions.push((name, id)))
     };
-    export("workspace_size", 1, I64, &|code| calls.workspace.size(code.parameter(0)))?;
+    export("workspace_size", 1, I64, &|code| {
+        calls.workspace.size(code.parameter(0))
+    })?;
     if routine.classifies {
         export("classify", 7, I32, &|code| {
-            answer(calls.begin(code, 3), &formulas, results, [5, 6].map(|at| code.parameter(at)));
+            answer(
+                calls.begin(code, 3),
+                &formulas,
+                results,
+                [5, 6].map(|at| code.parameter(at)),
+            );
             code.int(0)
         })?;
     } else {
         export("monitor", 8, I32, &|code| {
             let base = calls.begin_with_parameters(code, [core]);
-            answer(base, &formulas, results, [6, 7].map(|at| code.parameter(at)));
+            answer(
+                base,
+                &formulas,
+                results,
+                [6, 7].map(|at| code.parameter(at)),
+            );
             code.int(0)
         })?;
         export("pending", 8, I32, &|code| {
             let cores = showings.iter().map(|showing| &showing.core).chain([core]);
             let base = calls.begin_with_parameters(code, cores);
-            pending(base, &formulas[0], &showings, [6, 7].map(|at| code.parameter(at)));
+            pending(
+                base,
+                &formulas[0],
+                &showings,
+                [6, 7].map(|at| code.parameter(at)),
+            );
             code.int(0)
         })?;
     }

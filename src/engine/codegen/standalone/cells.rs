@@ -24,7 +24,12 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     /// The cell of a signal that has a sample in every row.
     pub fn full(previous: Int<'a>, now: Int<'a>) -> Self {
-        Self { previous, now, before: previous, is_sample: now.eq(now) }
+        Self {
+            previous,
+            now,
+            before: previous,
+            is_sample: now.eq(now),
+        }
     }
 
     /// The tick of the latest sample, this row's included.
@@ -62,7 +67,10 @@ impl<'a> Cell<'a> {
             emit(tick, (tick_length.of(step).bits() - 1).bits_as_float())
         });
 
-        let age = self.latest().ge(0).choose(self.now - self.latest(), code.int(0));
+        let age = self
+            .latest()
+            .ge(0)
+            .choose(self.now - self.latest(), code.int(0));
         emit(self.now, tick_length.of(age));
     }
 

@@ -31,7 +31,11 @@ impl<'a> Clock<'a> {
         let exponent = code.var(decade(span) + i64::from(1 - SPAN_DIGITS));
         let scale = || Wide::power_of_ten(exponent.get() * -1).high;
         // Rounding can carry into one more digit.
-        exponent.advance(nearest_int(span * scale()).ge(10i64.pow(SPAN_DIGITS as u32)).bits());
+        exponent.advance(
+            nearest_int(span * scale())
+                .ge(10i64.pow(SPAN_DIGITS as u32))
+                .bits(),
+        );
         let (rows, scale) = (code.var(self.samples), scale());
         let in_range = largest.le(code.float(LARGEST_TIME));
         let resolved = code.float(1.0 / LARGEST_TIME).le(span);
@@ -39,10 +43,17 @@ impl<'a> Clock<'a> {
         code.when(done.get(), || done.set(self.in_doubles(first, scale)));
         code.when(done.get().negated(), || {
             self.check_order();
-            code.return_if((in_range & (resolved | first.eq(last))).negated(), Status::TimeRange);
+            code.return_if(
+                (in_range & (resolved | first.eq(last))).negated(),
+                Status::TimeRange,
+            );
             let tick = self.in_decimals(largest);
             rows.set(self.join_instants());
-            exponent.set(rows.get().eq(1).choose(code.int(INSTANT_EXPONENT.into()), tick));
+            exponent.set(
+                rows.get()
+                    .eq(1)
+                    .choose(code.int(INSTANT_EXPONENT.into()), tick),
+            );
         });
         (rows.get(), exponent.get())
     }
@@ -57,10 +68,19 @@ impl<'a> Clock<'a> {
         // Ties round up, and this keeps rounding errors from undoing one.
         const NUDGE: f64 = 0.005;
         let code = first.code();
-        let fixed = [first, scale, code.float(2.0) / scale, code.float(NUDGE), code.float(WHOLE)];
+        let fixed = [
+            first,
+            scale,
+            code.float(2.0) / scale,
+            code.float(NUDGE),
+            code.float(WHOLE),
+        ];
         let convert = |row: Int<'a>, ahead: i32, [now, before]: [Float<'a>; 2]| {
-            let [first, scale, least, nudge, whole] =
-                if now.is_vector() { fixed.map(Float::splat) } else { fixed };
+            let [first, scale, least, nudge, whole] = if now.is_vector() {
+                fixed.map(Float::splat)
+            } else {
+                fixed
+            };
             let tick = ((now - first) * scale + nudge + whole).bits_differing_from(whole);
             self.ticks.at(row).store(8 * ahead, tick);
             least.lt(now - before)
@@ -87,7 +107,10 @@ impl<'a> Clock<'a> {
         let code = self.times.code();
         code.each(code.int(0), self.samples, |row| {
             code.return_if(self.time(row).is_nan(), Status::Nan);
-            code.return_if(self.time(row).lt(self.time((row - 1).max(0))), Status::TimeOrder);
+            code.return_if(
+                self.time(row).lt(self.time((row - 1).max(0))),
+                Status::TimeOrder,
+            );
         });
     }
 
@@ -98,7 +121,9 @@ impl<'a> Clock<'a> {
         let reader = Wide::power_of_ten((place + 3) * -1);
         let origin = reader.shortest(self.time(code.int(0))).0;
         code.each(code.int(0), self.samples, |row| {
-            elapsed.at(row).store(0, reader.shortest(self.time(row)).0 - origin)
+            elapsed
+                .at(row)
+                .store(0, reader.shortest(self.time(row)).0 - origin)
         });
         let (span, digits) = (elapsed.at(self.samples - 1).load(0), code.var(code.int(1)));
         let rest = code.var(span);
@@ -113,12 +138,18 @@ impl<'a> Clock<'a> {
             let (finer, coarser) = (whole_power_of_ten(places * -1), whole_power_of_ten(places));
             move |units: Int<'a>| {
                 let ticks = code.var(units * finer);
-                code.when(places.gt(0), || ticks.set((units + (coarser >> 1)) / coarser));
+                code.when(places.gt(0), || {
+                    ticks.set((units + (coarser >> 1)) / coarser)
+                });
                 ticks.get()
             }
         };
         let places = code.var(digits.get() - i64::from(SPAN_DIGITS));
-        places.advance(rounder(places.get())(span).ge(10i64.pow(SPAN_DIGITS as u32)).bits());
+        places.advance(
+            rounder(places.get())(span)
+                .ge(10i64.pow(SPAN_DIGITS as u32))
+                .bits(),
+        );
         code.repeat(|| {
             let (in_ticks, collisions) = (rounder(places.get()), code.var(code.int(0)));
             self.ticks.store(0, code.int(0));
@@ -126,7 +157,9 @@ impl<'a> Clock<'a> {
                 let (units, tick) = (elapsed.at(row), self.ticks.at(row));
                 tick.store(0, in_ticks(units.load(0)));
                 code.when(tick.load(0).eq(tick.load(-8)), || {
-                    code.when(self.differs_by_noise(row), || units.store(0, units.load(-8)));
+                    code.when(self.differs_by_noise(row), || {
+                        units.store(0, units.load(-8))
+                    });
                     collisions.advance(units.load(0).ne(units.load(-8)).bits());
                 });
             });

@@ -41,7 +41,10 @@ pub struct Deriv {
 
 impl Deriv {
     pub fn new(layout: &mut Layout) -> Self {
-        Self { latest: Latest::new(layout), slope: layout.take(1) }
+        Self {
+            latest: Latest::new(layout),
+            slope: layout.take(1),
+        }
     }
 
     pub fn start(self, base: Int) {
@@ -77,7 +80,10 @@ impl Deriv {
     fn close<'a>(self, base: Int<'a>, until: Int<'a>, slope: Float<'a>, emit: Emit<'_, 'a>) {
         let code = base.code();
         let tick = base.load(self.latest.tick);
-        let measured = self.latest.has_step(base).choose(base.load(self.latest.step), code.int(0));
+        let measured = self
+            .latest
+            .has_step(base)
+            .choose(base.load(self.latest.step), code.int(0));
         let is_stale = (until - tick).gt(measured * STALE_SLOPE_STEPS);
         code.rarely(measured.eq(0) | is_stale, || {
             let last = base.load_float(self.slope);
@@ -91,7 +97,9 @@ impl Deriv {
     /// The position before which no later sample can change the result.
     pub fn settled(self, base: Int) -> Int {
         let stale = base.load(self.latest.tick) + base.load(self.latest.step);
-        self.latest.has_step(base).choose(stale * 2, base.code().int(0))
+        self.latest
+            .has_step(base)
+            .choose(stale * 2, base.code().int(0))
     }
 }
 
@@ -123,7 +131,10 @@ impl Mean {
     }
 
     pub fn start(self, base: Int) {
-        let fields = self.steps.into_iter().chain([self.latest.samples, self.latest.tick]);
+        let fields = self
+            .steps
+            .into_iter()
+            .chain([self.latest.samples, self.latest.tick]);
         fields.for_each(|field| base.store(field, base.code().int(0)));
         self.sums.start(base);
     }
@@ -132,7 +143,8 @@ impl Mean {
         let (now, value) = sample;
         let step = now - base.load(self.latest.tick);
         let is_regular = self.is_regular(base, how, step, |other| are_alike(step, other));
-        base.code().rarely(is_regular.negated(), || self.follow(base, how, now));
+        base.code()
+            .rarely(is_regular.negated(), || self.follow(base, how, now));
         self.take(base, how, sample);
 
         for later in (1..REGULAR_STEPS).rev() {
@@ -145,15 +157,19 @@ impl Mean {
     /// The end may cut a regular step short.
     pub fn finish<'a>(self, base: Int<'a>, how: Averaging<'_, 'a>, end: Int<'a>) {
         let step = end - base.load(self.latest.tick);
-        let is_regular =
-            self.is_regular(base, how, step, |other| are_alike(step, other) | step.lt(other));
-        base.code().when(is_regular.negated(), || self.follow(base, how, end + 1));
+        let is_regular = self.is_regular(base, how, step, |other| {
+            are_alike(step, other) | step.lt(other)
+        });
+        base.code()
+            .when(is_regular.negated(), || self.follow(base, how, end + 1));
     }
 
     /// The position before which no later sample can change the result.
     pub fn settled(self, base: Int) -> Int {
         let after_latest = base.load(self.latest.tick) * 2 + 1;
-        self.latest.has_step(base).choose(after_latest, base.code().int(i64::MAX))
+        self.latest
+            .has_step(base)
+            .choose(after_latest, base.code().int(i64::MAX))
     }
 
     /// The mean stays on the first value until the second sample, as it does in a regular step.
@@ -166,7 +182,9 @@ impl Mean {
     ) -> Bool<'a> {
         // A step of 0 is one from before the first sample.
         let earlier = self.steps.map(|field| base.load(field));
-        let likes = earlier.into_iter().map(|other| other.eq(0) | is_like(other));
+        let likes = earlier
+            .into_iter()
+            .map(|other| other.eq(0) | is_like(other));
         let is_regular = likes.fold(step.le(how.width.max(1)), |all, like| all & like);
         is_regular | self.latest.has_step(base).negated()
     }
@@ -195,7 +213,9 @@ impl Mean {
     }
 
     fn take<'a>(self, base: Int<'a>, how: Averaging<'_, 'a>, sample: (Int<'a>, Float<'a>)) {
-        let mean = self.sums.push(base, how.row, (how.width, how.tick_length), sample);
+        let mean = self
+            .sums
+            .push(base, how.row, (how.width, how.tick_length), sample);
         (how.emit)(sample.0, mean);
     }
 }

@@ -41,7 +41,9 @@ pub fn call<'a>(function: FuncId, base: Int<'a>) -> Int<'a> {
 
 fn clear(base: Int, offset: i32, bytes: usize) {
     let code = base.code();
-    code.each(code.int(0), code.int(bytes as i64 / 8), |at| base.at(at).store(offset, code.int(0)));
+    code.each(code.int(0), code.int(bytes as i64 / 8), |at| {
+        base.at(at).store(offset, code.int(0))
+    });
 }
 
 impl Formula {
@@ -61,19 +63,28 @@ impl Formula {
         let slots = workspace.layout.take(slot_bytes / 8);
         let columns = workspace.layout.take(core.inputs.len());
         let arguments = workspace.arguments;
-        let parameters = Doubles { count: core.parameters.len(), ..workspace.parameters };
+        let parameters = Doubles {
+            count: core.parameters.len(),
+            ..workspace.parameters
+        };
 
         let place = internal(module, |base| {
             let (code, given) = (base.code(), parameters.values(base));
-            let bounds = core.bounds.iter().map(|bound| duration(code, &given, bound));
+            let bounds = core
+                .bounds
+                .iter()
+                .map(|bound| duration(code, &given, bound));
             for (index, value) in given.iter().copied().chain(bounds).enumerate() {
                 code.return_if(value.is_nan(), Status::Undefined);
                 let argument = base + i64::from(arguments) + (index * size_of::<Argument>()) as i64;
-                code.when(argument.load(field!(Argument.value)).ne(value.bits()), || {
-                    base.store(HEADER.clock, base.load(HEADER.clock) + 1);
-                    argument.store(field!(Argument.value), value);
-                    argument.store(field!(Argument.stamp), base.load(HEADER.clock));
-                });
+                code.when(
+                    argument.load(field!(Argument.value)).ne(value.bits()),
+                    || {
+                        base.store(HEADER.clock, base.load(HEADER.clock) + 1);
+                        argument.store(field!(Argument.value), value);
+                        argument.store(field!(Argument.stamp), base.load(HEADER.clock));
+                    },
+                );
             }
             code.int(0)
         })?;
@@ -86,28 +97,37 @@ impl Formula {
             for (index, input) in inputs.into_iter().enumerate() {
                 base.store(columns + 8 * index as i32, input);
             }
-            let end = base.load(HEADER.lanes).at(base.load(HEADER.rows) - 1).load(0);
+            let end = base
+                .load(HEADER.lanes)
+                .at(base.load(HEADER.rows) - 1)
+                .load(0);
             let frame = [
                 (field!(Frame.ticks), ticks.address),
                 (field!(Frame.columns), base + i64::from(columns)),
                 (field!(Frame.rows), ticks.rows),
                 (field!(Frame.count), ticks.rows),
                 (field!(Frame.end), end * 2 + 1),
-                (field!(Frame.ticks_per_unit), base.load(HEADER.ticks_per_unit)),
+                (
+                    field!(Frame.ticks_per_unit),
+                    base.load(HEADER.ticks_per_unit),
+                ),
                 (field!(Frame.stamp), code.int(1)),
                 (field!(Frame.arguments), base + i64::from(arguments)),
                 (field!(Frame.slots), base + i64::from(slots)),
                 (field!(Frame.free), workspace.array(base, 0)),
             ];
-            frame.into_iter().for_each(|(field, value)| base.store(field, value));
+            frame
+                .into_iter()
+                .for_each(|(field, value)| base.store(field, value));
             clear(base, slots, slot_bytes);
             multiple = ticks.multiple();
             code.int(0)
         })?;
 
         let check = internal(module, |base| {
-            let inputs: Vec<Int> =
-                (0..core.inputs.len()).map(|input| base.load(columns + 8 * input as i32)).collect();
+            let inputs: Vec<Int> = (0..core.inputs.len())
+                .map(|input| base.load(columns + 8 * input as i32))
+                .collect();
             check(base, core, &inputs, &parameters.values(base))
         })?;
 
@@ -116,17 +136,26 @@ impl Formula {
             // Earlier questions may have used up the room. Any one fits once they are forgotten.
             let ask = internal(module, |base| {
                 let (code, answer) = (base.code(), base.code().var(call(entry, base)));
-                code.when(base.load(field!(Frame.free)).gt(base.load(field!(Frame.limit))), || {
-                    clear(base, slots, slot_bytes);
-                    base.store(field!(Frame.free), workspace.array(base, 0));
-                    answer.set(call(entry, base));
-                });
+                code.when(
+                    base.load(field!(Frame.free))
+                        .gt(base.load(field!(Frame.limit))),
+                    || {
+                        clear(base, slots, slot_bytes);
+                        base.store(field!(Frame.free), workspace.array(base, 0));
+                        answer.set(call(entry, base));
+                    },
+                );
                 answer.get()
             })?;
             workspace.make_room(pieces(&plan, node, multiple));
             answers.push((question, ask, solved));
         }
-        Ok(Self { place, load, check, answers })
+        Ok(Self {
+            place,
+            load,
+            check,
+            answers,
+        })
     }
 
     /// Sets the arguments and takes in the trace, in place of any other formula's.
@@ -136,7 +165,9 @@ impl Formula {
     }
 
     pub fn holds<'a>(&self, base: Int<'a>) -> Bool<'a> {
-        base.code().float(0.0).lt(self.number(base, Question::Verdict))
+        base.code()
+            .float(0.0)
+            .lt(self.number(base, Question::Verdict))
     }
 
     /// `None` is a limit that cannot be solved for.
@@ -146,7 +177,10 @@ impl Formula {
     }
 
     pub fn number<'a>(&self, base: Int<'a>, question: Question) -> Float<'a> {
-        self.ask(base, question).expect("only a limit can be left out").0.bits_as_float()
+        self.ask(base, question)
+            .expect("only a limit can be left out")
+            .0
+            .bits_as_float()
     }
 }
 
@@ -157,7 +191,10 @@ fn check<'a>(base: Int<'a>, core: &Core, inputs: &[Int<'a>], arguments: &[Float<
         Op::Input(input)
             if !matches!(core.inputs[*input].op(), Op::Signal(_) | Op::Gaps | Op::Age) =>
         {
-            Extent { may_be_nan: true, ..Extent::ANY }
+            Extent {
+                may_be_nan: true,
+                ..Extent::ANY
+            }
         }
         _ => Extent::new(-TAME, TAME),
     };
@@ -166,16 +203,24 @@ fn check<'a>(base: Int<'a>, core: &Core, inputs: &[Int<'a>], arguments: &[Float<
         .partition(|margin| Extent::of(margin, &ordinary).may_be_nan);
     let look_at = |margins: &[Expr]| {
         if !margins.is_empty() {
-            each_row(inputs, base.load(field!(Frame.rows)), arguments, |_, values| {
-                for margin in margins {
-                    code.return_if(values.of(margin).is_nan(), Status::Undefined);
-                }
-            });
+            each_row(
+                inputs,
+                base.load(field!(Frame.rows)),
+                arguments,
+                |_, values| {
+                    for margin in margins {
+                        code.return_if(values.of(margin).is_nan(), Status::Undefined);
+                    }
+                },
+            );
         }
     };
     look_at(&risky);
     let is_wild = |value: &Float<'a>| code.float(TAME).lt(value.abs());
-    let wild = arguments.iter().map(is_wild).fold(base.load(HEADER.wild).ne(0), |a, b| a | b);
+    let wild = arguments
+        .iter()
+        .map(is_wild)
+        .fold(base.load(HEADER.wild).ne(0), |a, b| a | b);
     code.when(wild, || look_at(&safe));
     code.int(0)
 }
@@ -188,7 +233,9 @@ fn pieces(plan: &Plan, answer: Id, multiple: i64) -> Pieces {
     let (mut counts, mut total) = (vec![Pieces::default(); answer + 1], Pieces::default());
     for id in plan.schedule(answer) {
         let (node, operands) = (&plan.nodes[id], plan.nodes[id].operands());
-        let read = operands.iter().fold(Pieces::default(), |sum, each| sum.and(counts[*each]));
+        let read = operands
+            .iter()
+            .fold(Pieces::default(), |sum, each| sum.and(counts[*each]));
         counts[id] = match node {
             Node::Reduce { .. } | Node::Gap { .. } | Node::Combine(..) => {
                 continue;
@@ -197,7 +244,10 @@ fn pieces(plan: &Plan, answer: Id, multiple: i64) -> Pieces {
             Node::Window(..) => read.plus(2),
             Node::Merge(..) => read,
             Node::Until(..) if plan.term(operands[0]).is_none() => read,
-            _ => Pieces { each: multiple, extra: 1 },
+            _ => Pieces {
+                each: multiple,
+                extra: 1,
+            },
         };
         total = total.and(counts[id]).plus(SLACK);
     }

@@ -39,21 +39,32 @@ pub struct Loaded {
 }
 
 fn outcome(code: i32) -> Result<(), Status> {
-    if code == 0 { Ok(()) } else { Err(Status::ALL[code as usize].0) }
+    if code == 0 {
+        Ok(())
+    } else {
+        Err(Status::ALL[code as usize].0)
+    }
 }
 
 impl Loaded {
     pub fn new(routine: &Routine) -> Result<Self, Box<dyn Error>> {
         let (code, functions) = Executable::new(|module| routine.define(module))?;
         let parameters = routine.parameters + 2 * routine.starts();
-        Ok(Self { code, functions, signals: routine.signals.len(), parameters })
+        Ok(Self {
+            code,
+            functions,
+            signals: routine.signals.len(),
+            parameters,
+        })
     }
 
     /// # Safety
     /// `F` must be the pointer type of the function's declaration in the header.
     unsafe fn function<F>(&self, name: &str) -> F {
         let found = self.functions.iter().find(|(each, _)| *each == name);
-        let address = self.code.address(found.expect("the routine has this function").1);
+        let address = self
+            .code
+            .address(found.expect("the routine has this function").1);
         // SAFETY: a function pointer has the size of an address, and the caller vouches for its type.
         unsafe { transmute_copy(&address) }
     }
@@ -69,13 +80,26 @@ impl Loaded {
     pub fn stream(&self, parameters: &[f64], rate: f64, tick: f64) -> Result<Stream<'_>, Status> {
         type Init = unsafe extern "C" fn(*mut u64, usize, *const f64, f64, f64) -> i32;
         let (size, mut state) = (self.state_size(parameters, rate, tick), Vec::new());
-        state.try_reserve_exact(size.div_ceil(8)).map_err(|_| Status::BadRate)?;
+        state
+            .try_reserve_exact(size.div_ceil(8))
+            .map_err(|_| Status::BadRate)?;
         // SAFETY: these are their declarations, and the state has room for `size` bytes.
         unsafe {
             let init = self.function::<Init>("init");
-            outcome(init(state.as_mut_ptr(), size, parameters.as_ptr(), rate, tick))?;
+            outcome(init(
+                state.as_mut_ptr(),
+                size,
+                parameters.as_ptr(),
+                rate,
+                tick,
+            ))?;
             let (push, finish) = (self.function("push"), self.function("finish"));
-            Ok(Stream { loaded: self, state, push, finish })
+            Ok(Stream {
+                loaded: self,
+                state,
+                push,
+                finish,
+            })
         }
     }
 }
@@ -92,7 +116,13 @@ impl Stream<'_> {
     /// Takes a sample, or else ends the stream.
     pub fn step(&mut self, sample: Option<(f64, &[f64])>) -> Result<(Update, &[Verdict]), Status> {
         let (verdicts, state) = (std::ptr::null(), self.state.as_mut_ptr());
-        let mut update = Update { verdicts, count: 0, robustness: 0.0, holds: 0, decided: 0 };
+        let mut update = Update {
+            verdicts,
+            count: 0,
+            robustness: 0.0,
+            holds: 0,
+            decided: 0,
+        };
         assert!(sample.is_none_or(|(_, values)| values.len() == self.loaded.signals));
         // SAFETY: `init` accepted the state, and there is a value for each signal. The verdicts lie
         // in the state, which stays as it is while they are borrowed.
@@ -120,7 +150,9 @@ impl Loaded {
     ) -> Result<(i32, Vec<f64>), Status> {
         let mut attempts = (0..12)
             .map(|doublings| self.in_workspace(name, 1 << doublings, times, columns, parameters));
-        attempts.find(|attempt| *attempt != Err(Status::TooSmall)).unwrap_or(Err(Status::TooSmall))
+        attempts
+            .find(|attempt| *attempt != Err(Status::TooSmall))
+            .unwrap_or(Err(Status::TooSmall))
     }
 
     /// The same in a workspace of `scale` times the least size.

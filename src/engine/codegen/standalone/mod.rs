@@ -121,7 +121,11 @@ impl Routine {
 
     /// The signals whose start `init` is told of.
     fn starts(&self) -> usize {
-        if matches!(self.cells, Cells::Watched { .. }) { self.signals.len() } else { 0 }
+        if matches!(self.cells, Cells::Watched { .. }) {
+            self.signals.len()
+        } else {
+            0
+        }
     }
 
     fn name(&self, function: &str) -> String {

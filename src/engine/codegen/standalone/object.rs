@@ -41,7 +41,9 @@ impl Target {
     pub fn new(name: Option<&str>, cpu: &str) -> Result<Self, Box<dyn Error>> {
         use std::env::consts::{ARCH, OS};
         let given = name.unwrap_or(ARCH);
-        let name = given.replace("x86-64", "x86_64").replace("arm64", "aarch64");
+        let name = given
+            .replace("x86-64", "x86_64")
+            .replace("arm64", "aarch64");
         let is_here = |triple: &str, system: &str, architecture: &str| {
             system == OS && triple.split('-').next() == Some(architecture)
         };
@@ -62,7 +64,13 @@ impl Target {
             level => builder.enable(level).map_err(|_| refusal())?,
         }
         let isa = builder.finish(link::flags(format != Format::Coff)?)?;
-        Ok(Self { isa, triple, format, cpu: cpu.into(), is_host })
+        Ok(Self {
+            isa,
+            triple,
+            format,
+            cpu: cpu.into(),
+            is_host,
+        })
     }
 
     /// An object file with every routine, and two functions that say which build it is.
@@ -74,9 +82,14 @@ impl Target {
     ) -> Result<Vec<u8>, Box<dyn Error>> {
         let builder = ObjectBuilder::new(self.isa.clone(), library, default_libcall_names())?;
         let mut module = ObjectModule::new(builder);
-        for (name, value) in [("abi_version", ABI_VERSION), ("fingerprint", fingerprint.into())] {
+        for (name, value) in [
+            ("abi_version", ABI_VERSION),
+            ("fingerprint", fingerprint.into()),
+        ] {
             let name = format!("{library}_{name}");
-            link::function(&mut module, Some(&name), (&[], types::I32), |code| code.int(value))?;
+            link::function(&mut module, Some(&name), (&[], types::I32), |code| {
+                code.int(value)
+            })?;
         }
         for routine in routines {
             routine.define(&mut module)?;

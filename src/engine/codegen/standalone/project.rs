@@ -66,10 +66,21 @@ impl GridSearch {
             let units = [narrow(low)?, narrow(second - low)?, narrow(high)?];
             let cost = narrow(weighted.map_or(0, |(costs, _)| costs[index]))?;
             total = narrow(i128::from(total) + i128::from(cost) * (high - low))?;
-            (grid.exponent().abs() <= 63)
-                .then(|| axes.push(Axis { grid, polarity, units, cost }))?;
+            (grid.exponent().abs() <= 63).then(|| {
+                axes.push(Axis {
+                    grid,
+                    polarity,
+                    units,
+                    cost,
+                })
+            })?;
         }
-        Some(Self { axes, sequence, steps: weighted.map(|(_, steps)| steps), trials })
+        Some(Self {
+            axes,
+            sequence,
+            steps: weighted.map(|(_, steps)| steps),
+            trials,
+        })
     }
 }
 
@@ -80,7 +91,11 @@ impl Axis {
 
     /// The index on the grid of a rank, and the rank of an index.
     fn index<'a>(&self, rank: Int<'a>) -> Int<'a> {
-        if self.polarity == Polarity::Positive { rank } else { rank * -1 + self.weakest() }
+        if self.polarity == Polarity::Positive {
+            rank
+        } else {
+            rank * -1 + self.weakest()
+        }
     }
 
     fn units<'a>(&self, rank: Int<'a>) -> Int<'a> {
@@ -122,8 +137,14 @@ pub struct EndCheck<'s> {
 
 impl EndCheck<'_> {
     fn can_be_cut<'a>(&self, base: Int<'a>) -> Bool<'a> {
-        let end = base.load(HEADER.lanes).at(base.load(HEADER.rows) - 1).load(0);
-        end.le(in_ticks(base.code().float(self.horizon), base.load_float(HEADER.ticks_per_unit)))
+        let end = base
+            .load(HEADER.lanes)
+            .at(base.load(HEADER.rows) - 1)
+            .load(0);
+        end.le(in_ticks(
+            base.code().float(self.horizon),
+            base.load_float(HEADER.ticks_per_unit),
+        ))
     }
 }
 
@@ -153,7 +174,10 @@ impl<'s> Projector<'s> {
     ) -> Linked<Self> {
         let (axes, parameters) = (&search.axes, workspace.parameters);
         // A box is left waiting only when a side is halved.
-        let depth = 2 + axes.iter().map(|axis| axis.grid.len().ilog2() as usize + 1).sum::<usize>();
+        let depth = 2 + axes
+            .iter()
+            .map(|axis| axis.grid.len().ilog2() as usize + 1)
+            .sum::<usize>();
         let [point, best, boxes] = [1, 1, 2 * depth].map(|n| workspace.layout.take(n * axes.len()));
         let place = internal(module, |base| {
             for (index, axis) in axes.iter().enumerate() {
@@ -168,7 +192,9 @@ impl<'s> Projector<'s> {
             let code = base.code();
             let status = code.var(call(place, base));
             let is_risky = base.load(HEADER.wild) | i64::from(search.trials.every_probe);
-            code.when(is_risky.ne(0), || status.set(status.get() | call(formula.check, base)));
+            code.when(is_risky.ne(0), || {
+                status.set(status.get() | call(formula.check, base))
+            });
             base.store(HEADER.fault, base.load(HEADER.fault) | status.get());
             status.get()
         })?;
@@ -197,10 +223,15 @@ impl<'s> Projector<'s> {
                     if exact {
                         let rank = gallop(guess.get(), end, |rank| {
                             let value = each.value(rank);
-                            let (weak, strong) =
-                                if raising_helps { (value, turn) } else { (turn, value) };
+                            let (weak, strong) = if raising_helps {
+                                (value, turn)
+                            } else {
+                                (turn, value)
+                            };
                             match solved {
-                                Solved::Threshold { inclusive: true, .. } => strong.le(weak),
+                                Solved::Threshold {
+                                    inclusive: true, ..
+                                } => strong.le(weak),
                                 Solved::Threshold { .. } => strong.lt(weak),
                                 Solved::Reach { .. } if raising_helps => {
                                     in_ticks(value, scale).ge(limit)
@@ -221,24 +252,43 @@ impl<'s> Projector<'s> {
             base.at(axis).store(point, rank);
             rank
         })?;
-        Ok(Self { search, formula, parameters, point, best, boxes, place, probe, tighten })
+        Ok(Self {
+            search,
+            formula,
+            parameters,
+            point,
+            best,
+            boxes,
+            place,
+            probe,
+            tighten,
+        })
     }
 
     fn ranks<'a>(&self, address: Int<'a>, offset: i32) -> Vec<Int<'a>> {
-        (0..self.search.axes.len() as i32).map(|axis| address.load(offset + 8 * axis)).collect()
+        (0..self.search.axes.len() as i32)
+            .map(|axis| address.load(offset + 8 * axis))
+            .collect()
     }
 
     fn tighten<'a>(&self, base: Int<'a>, axis: Int<'a>, end: Int<'a>) -> Int<'a> {
-        base.code().call(Callee::Written(self.tighten), &[base, axis, end])
+        base.code()
+            .call(Callee::Written(self.tighten), &[base, axis, end])
     }
 
     fn weakest<'a>(&self, base: Int<'a>) -> Vec<Int<'a>> {
-        self.search.axes.iter().map(|axis| base.code().int(axis.weakest())).collect()
+        self.search
+            .axes
+            .iter()
+            .map(|axis| base.code().int(axis.weakest()))
+            .collect()
     }
 
     fn start(&self, base: Int) {
         put(base, self.point, &self.weakest(base));
-        [self.place, self.formula.load].into_iter().for_each(|step| pass_on(call(step, base)));
+        [self.place, self.formula.load]
+            .into_iter()
+            .for_each(|step| pass_on(call(step, base)));
     }
 
     /// Leaves the fit and the parameters in the caller's memory.
@@ -246,7 +296,10 @@ impl<'s> Projector<'s> {
         let code = base.code();
         self.start(base);
         for trial in &self.search.trials.points {
-            let trial: Vec<Int> = trial.iter().map(|value| code.float(*value).bits()).collect();
+            let trial: Vec<Int> = trial
+                .iter()
+                .map(|value| code.float(*value).bits())
+                .collect();
             put(base, self.parameters.offset, &trial);
             pass_on(call(self.formula.place, base));
             pass_on(call(self.formula.check, base));
@@ -265,7 +318,10 @@ impl<'s> Projector<'s> {
 
         results[0].store_c_int(0, fit.get());
         for (index, value) in (0..).zip(self.parameters.values(base)) {
-            results[1].store(8 * index, fit.get().eq(NEVER).choose(code.float(f64::NAN), value));
+            results[1].store(
+                8 * index,
+                fit.get().eq(NEVER).choose(code.float(f64::NAN), value),
+            );
         }
     }
 
@@ -284,7 +340,12 @@ impl<'s> Projector<'s> {
     fn owes_to_the_end<'a>(&self, base: Int<'a>, check: &EndCheck) -> Bool<'a> {
         let code = base.code();
         let ranks = self.ranks(base, self.point);
-        let found: Vec<Int> = self.parameters.values(base).into_iter().map(Float::bits).collect();
+        let found: Vec<Int> = self
+            .parameters
+            .values(base)
+            .into_iter()
+            .map(Float::bits)
+            .collect();
         put(base, self.parameters.field(found.len()), &found);
         check.apart.start(base);
 
@@ -304,10 +365,14 @@ impl<'s> Projector<'s> {
     /// Gives the fit, and leaves the point and the parameters at what it found.
     fn search<'a>(&self, base: Int<'a>) -> Int<'a> {
         let code = base.code();
-        let GridSearch { sequence, steps, .. } = self.search;
+        let GridSearch {
+            sequence, steps, ..
+        } = self.search;
         let weakest = self.weakest(base);
         let first = weakest[sequence[0]];
-        let found = self.tighten(base, code.int(sequence[0] as i64), first + 1).le(first);
+        let found = self
+            .tighten(base, code.int(sequence[0] as i64), first + 1)
+            .le(first);
         code.when(found, || {
             for &axis in &sequence[1..] {
                 self.tighten(base, code.int(axis as i64), weakest[axis]);
@@ -319,8 +384,10 @@ impl<'s> Projector<'s> {
             }
             call(self.probe, base);
         });
-        let any =
-            self.ranks(base, self.point).into_iter().fold(code.int(0), |any, rank| any | rank);
+        let any = self
+            .ranks(base, self.point)
+            .into_iter()
+            .fold(code.int(0), |any, rank| any | rank);
         let kind = any.eq(0).choose(code.int(ALWAYS), code.int(TIGHT));
         found.choose(kind, code.int(NEVER))
     }
@@ -331,7 +398,9 @@ impl<'s> Projector<'s> {
             (0..axes.len()).map(|axis| axes[axis].cost(a[axis]) - axes[axis].cost(b[axis]));
         let excess = excess.fold(a[0].code().int(0), |sum, part| sum + part);
         let by_lex = sequence.iter().map(|axis| a[*axis] - b[*axis]);
-        by_lex.fold(excess, |order, next| order.eq(0).choose(next, order)).lt(0)
+        by_lex
+            .fold(excess, |order, next| order.eq(0).choose(next, order))
+            .lt(0)
     }
 
     /// Branch and bound. A box is its strongest corner, then its weakest.
@@ -405,5 +474,7 @@ fn gallop<'a>(guess: Int<'a>, end: Int<'a>, holds: impl FnOnce(Int<'a>) -> Bool<
 }
 
 fn put<'a>(address: Int<'a>, offset: i32, fields: &[Int<'a>]) {
-    (0..).zip(fields).for_each(|(index, field)| address.store(offset + 8 * index, *field));
+    (0..)
+        .zip(fields)
+        .for_each(|(index, field)| address.store(offset + 8 * index, *field));
 }

@@ -47,7 +47,14 @@ impl<'a> Output<'a> {
     }
 
     fn series(self) -> (Ticks<'a>, Int<'a>) {
-        (Ticks { address: self.ticks, rows: self.rows.get(), chains: self.chains }, self.values)
+        (
+            Ticks {
+                address: self.ticks,
+                rows: self.rows.get(),
+                chains: self.chains,
+            },
+            self.values,
+        )
     }
 }
 
@@ -72,12 +79,23 @@ impl<'w, 'a> Resampler<'w, 'a> {
             rows: base.load(HEADER.rows),
             chains: vec![Vec::new()],
         };
-        Self { base, workspace, parameters, routine, own, known: HashMap::new() }
+        Self {
+            base,
+            workspace,
+            parameters,
+            routine,
+            own,
+            known: HashMap::new(),
+        }
     }
 
     /// The caller's samples of a signal.
     fn column(&self, term: &Expr) -> Option<Int<'a>> {
-        let index = self.routine.signals.iter().position(|signal| signal == term)?;
+        let index = self
+            .routine
+            .signals
+            .iter()
+            .position(|signal| signal == term)?;
         Some(self.base.load(self.workspace.signals + 8 * index as i32))
     }
 
@@ -93,7 +111,12 @@ impl<'w, 'a> Resampler<'w, 'a> {
         let code = self.base.code();
         let multiple = chains.len() as i64;
         let rows = code.var(code.int(0));
-        Output { ticks: self.array(multiple), values: self.array(multiple), rows, chains }
+        Output {
+            ticks: self.array(multiple),
+            values: self.array(multiple),
+            rows,
+            chains,
+        }
     }
 
     fn end(&self) -> Int<'a> {
@@ -103,9 +126,17 @@ impl<'w, 'a> Resampler<'w, 'a> {
     /// The values of some terms on the union of their clocks.
     pub fn align(&mut self, terms: &[Expr]) -> (Ticks<'a>, Vec<Int<'a>>) {
         let series: Vec<_> = terms.iter().map(|term| self.series(term)).collect();
-        let start = Ticks { rows: self.base.code().int(1), chains: Vec::new(), ..self.own };
-        let union = series.iter().fold(start, |all, (ticks, _)| self.union(all, ticks));
-        let columns = series.iter().map(|(ticks, values)| self.hold(ticks, *values, &union));
+        let start = Ticks {
+            rows: self.base.code().int(1),
+            chains: Vec::new(),
+            ..self.own
+        };
+        let union = series
+            .iter()
+            .fold(start, |all, (ticks, _)| self.union(all, ticks));
+        let columns = series
+            .iter()
+            .map(|(ticks, values)| self.hold(ticks, *values, &union));
         (union.clone(), columns.collect())
     }
 
@@ -128,7 +159,9 @@ impl<'w, 'a> Resampler<'w, 'a> {
 
     fn ticks_in(&self, length: &Expr) -> Int<'a> {
         let length = duration(self.base.code(), self.parameters, length);
-        self.base.code().return_if(length.is_nan(), Status::Undefined);
+        self.base
+            .code()
+            .return_if(length.is_nan(), Status::Undefined);
         in_ticks(length, self.base.load_float(HEADER.ticks_per_unit))
     }
 
@@ -139,7 +172,10 @@ impl<'w, 'a> Resampler<'w, 'a> {
     fn union(&mut self, a: Ticks<'a>, b: &Ticks<'a>) -> Ticks<'a> {
         let more = b.chains.iter().filter(|chain| !a.chains.contains(chain));
         let chains: Vec<Vec<Expr>> = a.chains.iter().chain(more).cloned().collect();
-        if let Some(same) = [&a, b].into_iter().find(|each| each.chains.len() == chains.len()) {
+        if let Some(same) = [&a, b]
+            .into_iter()
+            .find(|each| each.chains.len() == chains.len())
+        {
             return same.clone();
         }
         let (code, address) = (self.base.code(), self.array(chains.len() as i64));
@@ -156,7 +192,11 @@ impl<'w, 'a> Resampler<'w, 'a> {
             in_b.advance(next[1].eq(tick).bits());
             in_a.get().lt(a.rows) | in_b.get().lt(b.rows)
         });
-        Ticks { address, rows: rows.get(), chains }
+        Ticks {
+            address,
+            rows: rows.get(),
+            chains,
+        }
     }
 
     /// Values on a clock that has all of their own ticks.
@@ -167,12 +207,20 @@ impl<'w, 'a> Resampler<'w, 'a> {
         let (code, held) = (self.base.code(), self.array(union.multiple()));
         let source = code.var(code.int(0));
         let is_same = own.rows.eq(union.rows);
-        code.each(code.int(0), is_same.choose(code.int(0), union.rows), |row| {
-            let next = (source.get() + 1).min(own.rows - 1);
-            let reached = own.address.at(next).load(0).le(union.address.at(row).load(0));
-            source.set(reached.choose(next, source.get()));
-            held.at(row).store(0, values.at(source.get()).load(0));
-        });
+        code.each(
+            code.int(0),
+            is_same.choose(code.int(0), union.rows),
+            |row| {
+                let next = (source.get() + 1).min(own.rows - 1);
+                let reached = own
+                    .address
+                    .at(next)
+                    .load(0)
+                    .le(union.address.at(row).load(0));
+                source.set(reached.choose(next, source.get()));
+                held.at(row).store(0, values.at(source.get()).load(0));
+            },
+        );
         is_same.choose(values, held)
     }
 
@@ -249,11 +297,18 @@ impl<'w, 'a> Resampler<'w, 'a> {
     fn gaps(&mut self, term: &Expr) -> (Ticks<'a>, Int<'a>) {
         let is_age = *term[0].op() == Op::Age;
         let signal = if is_age { &term[0][0] } else { &term[0] };
-        let max_gap = self.routine.cells.max_gap().filter(|_| !is_age).unwrap_or(f64::INFINITY);
+        let max_gap = self
+            .routine
+            .cells
+            .max_gap()
+            .filter(|_| !is_age)
+            .unwrap_or(f64::INFINITY);
         let max_gap = self.ticks_in(&Expr::number(max_gap, term.span()));
 
         let out = self.output(term, &self.own.clone(), 1);
-        self.each_cell(signal, |cell| cell.gaps(max_gap, &|tick, value| out.push(tick, value)));
+        self.each_cell(signal, |cell| {
+            cell.gaps(max_gap, &|tick, value| out.push(tick, value))
+        });
         out.series()
     }
 
@@ -278,8 +333,11 @@ impl<'w, 'a> Resampler<'w, 'a> {
     }
 
     fn shift(&mut self, term: &Expr) -> (Ticks<'a>, Int<'a>) {
-        let (code, (ticks, values), by) =
-            (self.base.code(), self.series(&term[0]), self.ticks_in(&term[1]));
+        let (code, (ticks, values), by) = (
+            self.base.code(),
+            self.series(&term[0]),
+            self.ticks_in(&term[1]),
+        );
         let [address, out] = [(); 2].map(|()| self.array(ticks.multiple()));
         let (end, last) = (self.end(), code.var(code.int(0)));
         address.store(0, code.int(0));
@@ -294,7 +352,14 @@ impl<'w, 'a> Resampler<'w, 'a> {
         });
         let extended = |chain: &Vec<Expr>| [chain, &term.operands()[1..]].concat();
         let chains = ticks.chains.iter().map(extended).collect();
-        (Ticks { address, rows: last.get() + 1, chains }, out)
+        (
+            Ticks {
+                address,
+                rows: last.get() + 1,
+                chains,
+            },
+            out,
+        )
     }
 
     fn deriv(&mut self, term: &Expr) -> (Ticks<'a>, Int<'a>) {
@@ -305,7 +370,9 @@ impl<'w, 'a> Resampler<'w, 'a> {
 
         let deriv = Deriv::new(&mut self.workspace.layout);
         deriv.start(self.base);
-        each_sample(&ticks, values, |sample| deriv.push(self.base, tick_length, sample, emit));
+        each_sample(&ticks, values, |sample| {
+            deriv.push(self.base, tick_length, sample, emit)
+        });
         deriv.finish(self.base, self.end(), emit);
         out.series()
     }
@@ -355,6 +422,15 @@ pub fn each_row<'a>(
     let at = |row: Int<'a>| move |input: usize| columns[input].at(row).load_float(0);
     code.each(code.int(0), rows, |row| {
         let (now, first, last) = (&at(row), &at(code.int(0)), &at(rows - 1));
-        visit(row, Values { code, arguments, now, first, last })
+        visit(
+            row,
+            Values {
+                code,
+                arguments,
+                now,
+                first,
+                last,
+            },
+        )
     });
 }

@@ -28,9 +28,22 @@ impl<'a> Values<'_, 'a> {
         let value = match *expr.op() {
             Op::Parameter(index, _) => self.arguments[index],
             Op::Input(index) => (self.now)(index),
-            Op::Initial => Self { now: self.first, ..self }.of(&expr[0]),
-            Op::Final => Self { now: self.last, ..self }.of(&expr[0]),
-            _ => return expr.operands().iter().for_each(|operand| self.bind(terms, operand)),
+            Op::Initial => Self {
+                now: self.first,
+                ..self
+            }
+            .of(&expr[0]),
+            Op::Final => Self {
+                now: self.last,
+                ..self
+            }
+            .of(&expr[0]),
+            _ => {
+                return expr
+                    .operands()
+                    .iter()
+                    .for_each(|operand| self.bind(terms, operand));
+            }
         };
         terms.bind(expr, value);
     }
@@ -45,18 +58,26 @@ impl<'a> Values<'_, 'a> {
 pub fn duration<'a>(code: &'a Code<'a>, parameters: &[Float<'a>], expr: &Expr) -> Float<'a> {
     fn settle<'a>(code: &'a Code<'a>, terms: &mut Terms<'a>, expr: &Expr) {
         let Op::Function(function) = *expr.op() else {
-            return expr.operands().iter().for_each(|operand| settle(code, terms, operand));
+            return expr
+                .operands()
+                .iter()
+                .for_each(|operand| settle(code, terms, operand));
         };
         if !expr.has_parameter() {
             return terms.bind(expr, code.float(expr.decimal_value(&[])));
         }
-        expr.operands().iter().for_each(|operand| settle(code, terms, operand));
+        expr.operands()
+            .iter()
+            .for_each(|operand| settle(code, terms, operand));
         let value = |term: &Expr| terms.one(code.int(0)).term_or_nan(term);
         let (result, size) = (value(expr), |term: &Expr| value(term).abs());
         let decimal = match function {
             Function::Add | Function::Subtract => snapped(
                 result,
-                result.abs().best(size(&expr[0]), Sense::Max).best(size(&expr[1]), Sense::Max),
+                result
+                    .abs()
+                    .best(size(&expr[0]), Sense::Max)
+                    .best(size(&expr[1]), Sense::Max),
             ),
             Function::Multiply | Function::Divide | Function::Power => {
                 snapped(result, result.abs())
@@ -66,8 +87,14 @@ pub fn duration<'a>(code: &'a Code<'a>, parameters: &[Float<'a>], expr: &Expr) -
         terms.bind(expr, decimal);
     }
     let none = |_| code.float(f64::NAN);
-    let mut terms =
-        Values { code, arguments: parameters, now: &none, first: &none, last: &none }.terms(expr);
+    let mut terms = Values {
+        code,
+        arguments: parameters,
+        now: &none,
+        first: &none,
+        last: &none,
+    }
+    .terms(expr);
     settle(code, &mut terms, expr);
     terms.one(code.int(0)).term_or_nan(expr)
 }

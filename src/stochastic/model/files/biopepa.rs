@@ -32,10 +32,14 @@ struct Prefix<'a> {
 fn parse<'a>(tokens: &mut Tokens<'a>) -> Result<File<'a>> {
     let mut file = File::default();
     loop {
-        let located = tokens.statement().find(|token| ["@", "->", "<->"].contains(&token.text));
+        let located = tokens
+            .statement()
+            .find(|token| ["@", "->", "<->"].contains(&token.text));
         if let Some(token) = located {
-            return Err(Diagnostic::error(token.span, "locations and transport are not supported")
-                .hint("give a species a name of its own in each place"));
+            return Err(
+                Diagnostic::error(token.span, "locations and transport are not supported")
+                    .hint("give a species a name of its own in each place"),
+            );
         }
         match (tokens.peek(0).text, tokens.peek(1)) {
             ("kineticLawOf", _) => {
@@ -44,10 +48,20 @@ fn parse<'a>(tokens: &mut Tokens<'a>) -> Result<File<'a>> {
                 tokens.expect(":")?;
                 file.laws.push((name, tokens.term()?));
             }
-            ("location", Token { kind: Kind::Name, .. }) => {
+            (
+                "location",
+                Token {
+                    kind: Kind::Name, ..
+                },
+            ) => {
                 return Err(tokens.unsupported("locations"));
             }
-            ("species", Token { kind: Kind::Name, .. }) => {
+            (
+                "species",
+                Token {
+                    kind: Kind::Name, ..
+                },
+            ) => {
                 return Err(tokens.unsupported("bounds and step sizes of species"));
             }
             (_, Token { text: "::=", .. }) => return Err(tokens.unsupported("named compositions")),
@@ -87,7 +101,12 @@ fn prefixes<'a>(tokens: &mut Tokens<'a>, species: Token) -> Result<Vec<Prefix<'a
         if has_coefficient {
             tokens.expect(",")?;
             let most = Model::MOST_COEFFICIENT;
-            let written = tokens.peek(0).text.parse().ok().filter(|it| (1..=most).contains(it));
+            let written = tokens
+                .peek(0)
+                .text
+                .parse()
+                .ok()
+                .filter(|it| (1..=most).contains(it));
             coefficient = written
                 .ok_or_else(|| tokens.missing(&format!("a whole number from 1 to {most}")))?;
             tokens.take();
@@ -96,7 +115,11 @@ fn prefixes<'a>(tokens: &mut Tokens<'a>, species: Token) -> Result<Vec<Prefix<'a
         if !ROLES.contains(&tokens.peek(0).text) {
             return Err(tokens.missing("`<<`, `>>`, `(+)`, `(-)` or `(.)`"));
         }
-        prefixes.push(Prefix { reaction, coefficient, role: tokens.take().text });
+        prefixes.push(Prefix {
+            reaction,
+            coefficient,
+            role: tokens.take().text,
+        });
         tokens.accept(species.text);
     }
     Ok(prefixes)
@@ -116,7 +139,11 @@ fn composition<'a>(tokens: &mut Tokens<'a>) -> Result<Vec<(Token<'a>, Term<'a>)>
         return Err(error.hint("`<*>` joins species in every reaction that they share"));
     }
     tokens.accept(";");
-    if tokens.is_done() { Ok(counts) } else { Err(tokens.missing("`<*>` or the end of the file")) }
+    if tokens.is_done() {
+        Ok(counts)
+    } else {
+        Err(tokens.missing("`<*>` or the end of the file"))
+    }
 }
 
 /// The place of each of some names, none of which may be there twice.
@@ -147,11 +174,19 @@ pub fn read(tokens: &mut Tokens) -> Result<Model> {
     // For each reaction, the species in each role.
     let mut casts = vec![ROLES.map(|_| Vec::<(usize, u32)>::new()); file.laws.len()];
     for (name, prefixes) in &file.species {
-        let index = *counts.get(name.text).ok_or_else(|| error(name, "has no initial count"))?;
+        let index = *counts
+            .get(name.text)
+            .ok_or_else(|| error(name, "has no initial count"))?;
         names.declare(*name, Meaning::Species(index, Type::Whole))?;
-        for Prefix { reaction, coefficient, role } in prefixes {
-            let law =
-                *laws.get(reaction.text).ok_or_else(|| error(reaction, "has no kinetic law"))?;
+        for Prefix {
+            reaction,
+            coefficient,
+            role,
+        } in prefixes
+        {
+            let law = *laws
+                .get(reaction.text)
+                .ok_or_else(|| error(reaction, "has no kinetic law"))?;
             let cast = &mut casts[law][ROLES.iter().position(|it| it == role).unwrap_or_default()];
             if cast.last().is_some_and(|(last, _)| *last == index) {
                 return Err(error(reaction, "has this species in this role already"));
@@ -181,13 +216,20 @@ pub fn read(tokens: &mut Tokens) -> Result<Model> {
     }
     for ((name, law), cast) in file.laws.iter().zip(casts) {
         if cast.iter().all(Vec::is_empty) {
-            return Err(error(name, "has a kinetic law, but no species takes part in it"));
+            return Err(error(
+                name,
+                "has a kinetic law, but no species takes part in it",
+            ));
         }
         let [reactants, products, activators, inhibitors, generic] = cast;
         // An activator must be there, and is given back.
         let sides = [&reactants, &products].map(|side| [&side[..], &activators].concat());
         let has_other_modifiers = !inhibitors.is_empty() || !generic.is_empty();
-        names.roles = Some(Roles { reactants, activators, has_other_modifiers });
+        names.roles = Some(Roles {
+            reactants,
+            activators,
+            has_other_modifiers,
+        });
         let (rate, span) = (names.number(law)?, name.span.to(law.span));
         model.reactions.push(Reaction::of_species(
             name.text.into(),
@@ -197,5 +239,8 @@ pub fn read(tokens: &mut Tokens) -> Result<Model> {
             span,
         ));
     }
-    Ok(Model { parameters: names.parameters, ..model })
+    Ok(Model {
+        parameters: names.parameters,
+        ..model
+    })
 }

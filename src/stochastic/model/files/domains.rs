@@ -17,12 +17,19 @@ pub struct Failure {
 impl Failure {
     fn new(when: Expr, cause: impl Into<String>, span: Span) -> Option<Self> {
         let is_impossible = when.is_constant() && plain::value(&when, &[], &[]) == 0.0;
-        (!is_impossible).then(|| Self { when, cause: cause.into(), span })
+        (!is_impossible).then(|| Self {
+            when,
+            cause: cause.into(),
+            span,
+        })
     }
 
     /// The same failure, of an expression that is evaluated only where a condition holds.
     pub fn only_if(&self, condition: &Expr) -> Self {
-        Self { when: condition.join(Op::And, &self.when), ..self.clone() }
+        Self {
+            when: condition.join(Op::And, &self.when),
+            ..self.clone()
+        }
     }
 
     /// A reaction that stops a run, or an error now if no run could escape it.
@@ -32,7 +39,13 @@ impl Failure {
             return Err(Diagnostic::error(span, cause).hint(Reaction::FAILURE_HINT));
         }
         let rate = Expr::number(f64::NAN, span);
-        Ok(Reaction { name: cause, guard: when, rate, updates: Vec::new(), span })
+        Ok(Reaction {
+            name: cause,
+            guard: when,
+            rate,
+            updates: Vec::new(),
+            span,
+        })
     }
 }
 
@@ -52,8 +65,16 @@ pub fn of_integer_power(power: &Expr, span: Span) -> impl Iterator<Item = Failur
     let is_below = exceeds(&Expr::number(i32::MIN.into(), span), power);
     let overflows = is_above.join(Op::Or, &is_below);
     let failures = [
-        Failure::new(is_fraction, "a power of integers has a negative exponent", span),
-        Failure::new(overflows, "a power of integers does not fit in 32 bits", span),
+        Failure::new(
+            is_fraction,
+            "a power of integers has a negative exponent",
+            span,
+        ),
+        Failure::new(
+            overflows,
+            "a power of integers does not fit in 32 bits",
+            span,
+        ),
     ];
     failures.into_iter().flatten()
 }
@@ -70,5 +91,9 @@ pub fn of_rounding(name: &str, number: &Expr, span: Span) -> Option<Failure> {
     }
     let size = number.under(Op::Function(Function::Abs));
     let when = exceeds(&Expr::number(f64::INFINITY, span), &size).under(Op::Not);
-    Failure::new(when, format!("`{name}` is given a number that is infinite or NaN"), span)
+    Failure::new(
+        when,
+        format!("`{name}` is given a number that is infinite or NaN"),
+        span,
+    )
 }

@@ -19,7 +19,10 @@ fn count(species: usize, span: Span) -> Expr {
 }
 
 fn refusal(law: Token, needs: &str) -> Diagnostic {
-    let message = format!("`{}` stands only in the rate of a reaction with {needs}", law.text);
+    let message = format!(
+        "`{}` stands only in the rate of a reaction with {needs}",
+        law.text
+    );
     Diagnostic::error(law.span, message).hint("write the rate out")
 }
 
@@ -30,7 +33,10 @@ pub fn mass_action(k: &Expr, roles: Option<&Roles>, law: Token) -> Result<Expr> 
         return Err(refusal(law, "only reactants, activators and products"));
     };
     let span = law.span;
-    let reactants = roles.reactants.iter().map(|reactant| (reactant, !k.has_signal()));
+    let reactants = roles
+        .reactants
+        .iter()
+        .map(|reactant| (reactant, !k.has_signal()));
     let activators = roles.activators.iter().map(|activator| (activator, false));
 
     let mut rate = k.clone();
@@ -55,10 +61,17 @@ pub fn michaelis_menten(v: &Expr, k: &Expr, roles: Option<&Roles>, law: Token) -
     let Some((&[(substrate, 1)], &[(enzyme, 1)])) =
         roles.map(|roles| (&roles.reactants[..], &roles.activators[..]))
     else {
-        return Err(refusal(law, "one substrate `<<`, one enzyme `(+)` and its products"));
+        return Err(refusal(
+            law,
+            "one substrate `<<`, one enzyme `(+)` and its products",
+        ));
     };
     let substrate = count(substrate, law.span);
     let greatest = apply(Function::Multiply, v, &count(enzyme, law.span));
     let numerator = apply(Function::Multiply, &greatest, &substrate);
-    Ok(apply(Function::Divide, &numerator, &apply(Function::Add, k, &substrate)))
+    Ok(apply(
+        Function::Divide,
+        &numerator,
+        &apply(Function::Add, k, &substrate),
+    ))
 }

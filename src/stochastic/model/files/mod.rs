@@ -25,7 +25,11 @@ pub enum Language {
 
 impl Language {
     pub fn of_file(name: &str, span: Span) -> Result<Self> {
-        match name.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref() {
+        match name
+            .rsplit_once('.')
+            .map(|(_, ending)| ending.to_lowercase())
+            .as_deref()
+        {
             Some("sm" | "prism" | "pm" | "nm") => Ok(Self::Prism),
             Some("biopepa") => Ok(Self::BioPepa),
             _ => Err(Diagnostic::error(

@@ -55,7 +55,11 @@ fn parts<'a>(file: &'a File<'a>) -> Result<Vec<Part<'a>>> {
                     .hint("formulas are written out first, so rename what it reads"));
             }
         }
-        Ok(Part { name: *name, body, renaming })
+        Ok(Part {
+            name: *name,
+            body,
+            renaming,
+        })
     };
     file.modules.iter().map(part).collect()
 }
@@ -65,8 +69,11 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
         (parts(file)?, Names::new(Language::Prism), Model::default());
     let owners = declare(file, &parts, &mut names)?;
     // Constants are worked out before any renaming can apply to their definitions.
-    let definitions =
-        file.constants.iter().map(|it| it.0).chain(file.formulas.iter().map(|it| it.0));
+    let definitions = file
+        .constants
+        .iter()
+        .map(|it| it.0)
+        .chain(file.formulas.iter().map(|it| it.0));
     let mut failures = Vec::new();
     for name in definitions {
         names.resolve(name)?;
@@ -87,7 +94,9 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
                 Diagnostic::error(name.span, message).hint("both become signals, so rename one")
             );
         }
-        model.labels.push((name.text.into(), names.condition(term)?));
+        model
+            .labels
+            .push((name.text.into(), names.condition(term)?));
     }
     for variable in &file.globals {
         model.species.push(species(variable, &mut names)?);
@@ -116,12 +125,22 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
             let action = command.action.map(|action| names.renamed(action).text);
             for choice in &command.choices {
                 let (rate, updates) = effect(choice, command.span, part, &owners, &mut names)?;
-                let name = action
-                    .map_or_else(|| format!("[] in {}", part.name.text), |it| format!("[{it}]"));
-                let reaction =
-                    Reaction { name, guard: guard.clone(), rate, updates, span: command.span };
+                let name = action.map_or_else(
+                    || format!("[] in {}", part.name.text),
+                    |it| format!("[{it}]"),
+                );
+                let reaction = Reaction {
+                    name,
+                    guard: guard.clone(),
+                    rate,
+                    updates,
+                    span: command.span,
+                };
                 let list = action.map_or(&mut transitions, |it| own.entry(it).or_default());
-                list.push(Transition { reaction, failures: names.take_failures() });
+                list.push(Transition {
+                    reaction,
+                    failures: names.take_failures(),
+                });
             }
         }
         for (action, reactions) in own {
@@ -145,11 +164,17 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<(Model, Option<Diagnostic>)> {
 
 /// The failures come first, so that a run names the cause and not the NaN that it leads to.
 fn reactions(transitions: Vec<Transition>, mut failures: Vec<Failure>) -> Result<Vec<Reaction>> {
-    for Transition { reaction, failures: own } in &transitions {
+    for Transition {
+        reaction,
+        failures: own,
+    } in &transitions
+    {
         failures.extend(own.iter().map(|failure| failure.only_if(&reaction.guard)));
     }
     let checks = failures.into_iter().map(Failure::into_reaction);
-    checks.chain(transitions.into_iter().map(|it| Ok(it.reaction))).collect()
+    checks
+        .chain(transitions.into_iter().map(|it| Ok(it.reaction)))
+        .collect()
 }
 
 /// Declares every name, and gives the module of each variable that is not global.
@@ -164,8 +189,9 @@ fn declare<'a>(
     for (name, term) in &file.formulas {
         names.declare(*name, Meaning::Formula(term))?;
     }
-    let locals =
-        parts.iter().flat_map(|part| part.body.variables.iter().map(move |it| (it, Some(part))));
+    let locals = parts
+        .iter()
+        .flat_map(|part| part.body.variables.iter().map(move |it| (it, Some(part))));
     let mut owners = Vec::new();
     for (variable, part) in file.globals.iter().map(|it| (it, None)).chain(locals) {
         let name = match part.filter(|part| !part.renaming.is_empty()) {
@@ -199,12 +225,18 @@ fn species<'a>(variable: &Variable<'a>, names: &mut Names<'a>) -> Result<Species
             ([low.clone(), names.constant(high, kind)?], low)
         }
         None if kind == Type::Truth => ([0.0, 1.0].map(number), number(0.0)),
-        None => ([-Model::MOST_COUNT, Model::MOST_COUNT].map(number), number(0.0)),
+        None => (
+            [-Model::MOST_COUNT, Model::MOST_COUNT].map(number),
+            number(0.0),
+        ),
     };
     Ok(Species {
         name: names.renamed(variable.name).text.into(),
         boolean: kind == Type::Truth,
-        initial: variable.initial.as_ref().map_or(Ok(least), |term| names.constant(term, kind))?,
+        initial: variable
+            .initial
+            .as_ref()
+            .map_or(Ok(least), |term| names.constant(term, kind))?,
         range: Some(range),
         span,
     })
@@ -239,8 +271,10 @@ fn effect<'a>(
         };
         return Err(Diagnostic::error(span, problem));
     }
-    let rate =
-        choice.rate.as_ref().map_or(Ok(Expr::number(1.0, span)), |rate| names.number(rate))?;
+    let rate = choice
+        .rate
+        .as_ref()
+        .map_or(Ok(Expr::number(1.0, span)), |rate| names.number(rate))?;
     Ok((rate, updates))
 }
 
@@ -262,27 +296,44 @@ fn product(
         _ => a.join(op, b),
     };
     let mut joined = Vec::new();
-    for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
+    for (a, b) in first
+        .iter()
+        .flat_map(|a| second.iter().map(move |b| (a, b)))
+    {
         let failures = [&a.failures[..], &b.failures].concat();
         let a = &a.reaction;
         let b = &b.reaction;
-        names.spend(1 + a.updates.len() + b.updates.len() + failures.len(), b.span)?;
+        names.spend(
+            1 + a.updates.len() + b.updates.len() + failures.len(),
+            b.span,
+        )?;
 
         let is_in_both =
             |(species, _): &&(usize, Expr)| a.updates.iter().any(|(it, _)| it == species);
         if let Some((species, _)) = b.updates.iter().find(is_in_both) {
-            let message =
-                format!("two modules update `{}` in `{}`", model.species[*species].name, a.name);
+            let message = format!(
+                "two modules update `{}` in `{}`",
+                model.species[*species].name, a.name
+            );
             return Err(Diagnostic::error(b.span, message).label(a.span, "the other is here"));
         }
         let guard = join(Op::And, Op::Truth(true), &a.guard, &b.guard);
-        let rate =
-            join(Op::Function(Function::Multiply), Op::Number(1f64.to_bits()), &a.rate, &b.rate);
+        let rate = join(
+            Op::Function(Function::Multiply),
+            Op::Number(1f64.to_bits()),
+            &a.rate,
+            &b.rate,
+        );
         if guard.is_too_large() || rate.is_too_large() {
             return Err(too_large(b.span));
         }
         let updates = [&a.updates[..], &b.updates].concat();
-        let reaction = Reaction { guard, rate, updates, ..a.clone() };
+        let reaction = Reaction {
+            guard,
+            rate,
+            updates,
+            ..a.clone()
+        };
         joined.push(Transition { reaction, failures });
     }
     Ok(joined)

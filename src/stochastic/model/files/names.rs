@@ -58,17 +58,22 @@ pub struct Names<'a> {
 
 fn is_condition(expr: &Expr) -> bool {
     use Op::*;
-    matches!(expr.op(), Truth(_) | Flag | Compare(_) | Not | And | Or | Implies)
+    matches!(
+        expr.op(),
+        Truth(_) | Flag | Compare(_) | Not | And | Or | Implies
+    )
 }
 
 fn of_kind(expr: Expr, condition: bool, span: Span) -> Result<Expr> {
     match (condition, is_condition(&expr)) {
-        (true, false) => {
-            Err(Diagnostic::error(span, "a condition is needed here, but this is a number"))
-        }
-        (false, true) => {
-            Err(Diagnostic::error(span, "a number is needed here, but this is a condition"))
-        }
+        (true, false) => Err(Diagnostic::error(
+            span,
+            "a condition is needed here, but this is a number",
+        )),
+        (false, true) => Err(Diagnostic::error(
+            span,
+            "a number is needed here, but this is a condition",
+        )),
         _ => Ok(expr),
     }
 }
@@ -111,7 +116,10 @@ impl<'a> Names<'a> {
     }
 
     pub fn renamed(&self, name: Token<'a>) -> Token<'a> {
-        Token { text: self.renaming.get(name.text).unwrap_or(&name.text), ..name }
+        Token {
+            text: self.renaming.get(name.text).unwrap_or(&name.text),
+            ..name
+        }
     }
 
     /// Counts work, since copied modules and their products can be far larger than the file.
@@ -141,17 +149,23 @@ impl<'a> Names<'a> {
 
     pub fn constant(&mut self, term: &Term<'a>, kind: Type) -> Result<Expr> {
         match self.stored(term, kind)? {
-            value if value.has_signal() => {
-                Err(Diagnostic::error(term.span, "this must be constant, but it reads the state"))
-            }
+            value if value.has_signal() => Err(Diagnostic::error(
+                term.span,
+                "this must be constant, but it reads the state",
+            )),
             value => Ok(value),
         }
     }
 
     pub fn resolve(&mut self, written: Token<'a>) -> Result<Expr> {
         let is_formula = matches!(self.meaning(written.text), Some(Meaning::Formula(_)));
-        let Token { text: name, span, .. } =
-            if is_formula { written } else { self.renamed(written) };
+        let Token {
+            text: name, span, ..
+        } = if is_formula {
+            written
+        } else {
+            self.renamed(written)
+        };
         let Some(&(meaning, place)) = self.declared.get(name) else {
             let error = Diagnostic::error(span, format!("`{name}` is not defined"));
             return Err(match nearest(name, self.declared.keys().copied()) {
@@ -167,7 +181,10 @@ impl<'a> Names<'a> {
                 return Ok(known.value.at(span));
             }
             Some(None) => {
-                return Err(Diagnostic::error(span, format!("`{name}` is defined by itself")));
+                return Err(Diagnostic::error(
+                    span,
+                    format!("`{name}` is defined by itself"),
+                ));
             }
             None => drop(self.memory(meaning).insert(name, None)),
         }
@@ -186,7 +203,10 @@ impl<'a> Names<'a> {
             }
             Meaning::Variable(term) => match self.number(term)? {
                 value if value.has_signal() => value,
-                value => read(self.parameter(name, Some(value), Type::Real, place)?, Type::Real),
+                value => read(
+                    self.parameter(name, Some(value), Type::Real, place)?,
+                    Type::Real,
+                ),
             },
         };
         self.roles = roles;
@@ -196,9 +216,19 @@ impl<'a> Names<'a> {
             Meaning::Formula(term) => self.is_integer(term),
             Meaning::Variable(_) => false,
         };
-        let failures = if is_formula { self.failures[earlier..].to_vec() } else { Vec::new() };
-        self.memory(meaning)
-            .insert(name, Some(Known { value: value.clone(), is_integer, failures }));
+        let failures = if is_formula {
+            self.failures[earlier..].to_vec()
+        } else {
+            Vec::new()
+        };
+        self.memory(meaning).insert(
+            name,
+            Some(Known {
+                value: value.clone(),
+                is_integer,
+                failures,
+            }),
+        );
         Ok(value.at(span))
     }
 
@@ -221,7 +251,12 @@ impl<'a> Names<'a> {
             return Err(past_limit(span, Model::MOST_PARAMETERS, "parameters"));
         }
         let whole = kind != Type::Real;
-        self.parameters.push(Parameter { name: name.into(), default, whole, span });
+        self.parameters.push(Parameter {
+            name: name.into(),
+            default,
+            whole,
+            span,
+        });
         Ok(Op::Parameter(self.parameters.len() - 1, Sort::Number))
     }
 
@@ -240,7 +275,11 @@ impl<'a> Names<'a> {
             _ => self.operator(term)?,
         };
         self.depth -= 1;
-        if value.is_too_large() { Err(too_large(term.span)) } else { Ok(value.at(term.span)) }
+        if value.is_too_large() {
+            Err(too_large(term.span))
+        } else {
+            Ok(value.at(term.span))
+        }
     }
 
     fn operator(&mut self, term: &Term<'a>) -> Result<Expr> {
@@ -252,16 +291,20 @@ impl<'a> Names<'a> {
             _ => ["!", "&", "|", "=>", "<=>"].contains(&operator),
         };
         for (index, (operand, written)) in operands.iter().zip(written).enumerate() {
-            of_kind(operand.clone(), is_logic || (operator, index) == ("?", 0), written.span)?;
+            of_kind(
+                operand.clone(),
+                is_logic || (operator, index) == ("?", 0),
+                written.span,
+            )?;
         }
         let equal = || match is_logic {
             true => number_of(a).join(Op::Compare(Relation::Equal), &number_of(b)),
             false => a.join(Op::Compare(Relation::Equal), b),
         };
         Ok(match operator {
-            "?" if is_logic => {
-                a.join(Op::And, &operands[1]).join(Op::Or, &a.under(Op::Not).join(Op::And, b))
-            }
+            "?" if is_logic => a
+                .join(Op::And, &operands[1])
+                .join(Op::Or, &a.under(Op::Not).join(Op::And, b)),
             "?" => Expr::new(Op::If, operands.clone(), term.span),
             "!" => a.under(Op::Not),
             "&" => a.join(Op::And, b),
@@ -285,12 +328,16 @@ impl<'a> Names<'a> {
     fn call(&mut self, term: &Term<'a>) -> Result<Expr> {
         use Function::*;
         use Language::*;
-        let operands: Vec<Expr> =
-            term.operands.iter().map(|it| self.number(it)).collect::<Result<_>>()?;
+        let operands: Vec<Expr> = term
+            .operands
+            .iter()
+            .map(|it| self.number(it))
+            .collect::<Result<_>>()?;
         // A copied module may rename a function as it does a variable.
         let name = self.renamed(term.head).text;
         if let (Prism, "floor" | "ceil" | "round", [x]) = (self.language, name, &operands[..]) {
-            self.failures.extend(domains::of_rounding(name, x, term.span));
+            self.failures
+                .extend(domains::of_rounding(name, x, term.span));
         }
 
         let number = |value| Expr::number(value, term.span);
@@ -301,7 +348,8 @@ impl<'a> Names<'a> {
             }
             (_, "min" | "max", [first, rest @ ..]) if !rest.is_empty() => {
                 let function = if name == "min" { Min } else { Max };
-                rest.iter().fold(first.clone(), |best, next| apply(function, &best, next))
+                rest.iter()
+                    .fold(first.clone(), |best, next| apply(function, &best, next))
             }
             (_, "floor", [x]) => of(Floor, x),
             (_, "ceil", [x]) => negated(&of(Floor, &negated(x))),
@@ -324,8 +372,10 @@ impl<'a> Names<'a> {
                 laws::michaelis_menten(v, k, self.roles.as_ref(), term.head)?
             }
             (language, ..) => {
-                let message =
-                    format!("`{name}` of {} is not supported", counted(operands.len(), "argument"));
+                let message = format!(
+                    "`{name}` of {} is not supported",
+                    counted(operands.len(), "argument")
+                );
                 let own = match language {
                     Prism => "mod(i, n) and log(x, base)",
                     BioPepa => {
@@ -347,7 +397,13 @@ impl<'a> Names<'a> {
             (Kind::Name, []) => {
                 let formula = self.formulas.get(term.head.text);
                 let known = formula.or_else(|| self.constants.get(self.renamed(term.head).text));
-                matches!(known, Some(Some(Known { is_integer: true, .. })))
+                matches!(
+                    known,
+                    Some(Some(Known {
+                        is_integer: true,
+                        ..
+                    }))
+                )
             }
             (_, operands) => match self.renamed(term.head).text {
                 "floor" | "ceil" | "round" | "mod" => true,
@@ -361,13 +417,18 @@ impl<'a> Names<'a> {
     fn power(&mut self, term: &Term<'a>, base: &Expr, exponent: &Expr) -> Expr {
         let power = apply(Function::Power, base, exponent);
         if self.language == Language::Prism && self.is_integer(term) {
-            self.failures.extend(domains::of_integer_power(&power, term.span));
+            self.failures
+                .extend(domains::of_integer_power(&power, term.span));
         }
         power
     }
 
     fn modulo(&mut self, term: &Term<'a>, number: &Expr, divisor: &Expr) -> Result<Expr> {
-        if let Some(real) = term.operands.iter().find(|operand| !self.is_integer(operand)) {
+        if let Some(real) = term
+            .operands
+            .iter()
+            .find(|operand| !self.is_integer(operand))
+        {
             let error =
                 Diagnostic::error(real.span, "`mod` needs integers, but this is a `double`");
             return Err(error.hint("`floor` makes an integer of it"));
@@ -376,7 +437,11 @@ impl<'a> Names<'a> {
 
         let quotient =
             apply(Function::Divide, number, divisor).under(Op::Function(Function::Floor));
-        Ok(apply(Function::Subtract, number, &apply(Function::Multiply, divisor, &quotient)))
+        Ok(apply(
+            Function::Subtract,
+            number,
+            &apply(Function::Multiply, divisor, &quotient),
+        ))
     }
 
     /// The operands of an operator. One that is not evaluated, as after `false &`, cannot fail.
@@ -406,16 +471,27 @@ impl<'a> Names<'a> {
 fn logarithm(number: &Expr, base: &Expr) -> Expr {
     let span = base.span();
     let of_base = base.under(Op::Function(Function::Log));
-    let quotient = apply(Function::Divide, &number.under(Op::Function(Function::Log)), &of_base);
+    let quotient = apply(
+        Function::Divide,
+        &number.under(Op::Function(Function::Log)),
+        &of_base,
+    );
     let is_positive = base.join(Op::Compare(Relation::Greater), &Expr::number(0.0, span));
     let is_one = base.join(Op::Compare(Relation::Equal), &Expr::number(1.0, span));
     let is_valid = is_positive.join(Op::And, &is_one.under(Op::Not));
-    Expr::new(Op::If, vec![is_valid, quotient, Expr::number(f64::NAN, span)], span)
+    Expr::new(
+        Op::If,
+        vec![is_valid, quotient, Expr::number(f64::NAN, span)],
+        span,
+    )
 }
 
 pub fn twice(name: Token, other: Span) -> Diagnostic {
-    let (first, second) =
-        if other.start < name.span.start { (other, name.span) } else { (name.span, other) };
+    let (first, second) = if other.start < name.span.start {
+        (other, name.span)
+    } else {
+        (name.span, other)
+    };
     Diagnostic::error(second, format!("`{}` is defined twice", name.text))
         .label(first, "the first is here")
 }

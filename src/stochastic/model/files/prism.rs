@@ -19,7 +19,10 @@ pub struct File<'a> {
 
 pub enum Module<'a> {
     Written(Body<'a>),
-    Copied { original: Token<'a>, renaming: Vec<[Token<'a>; 2]> },
+    Copied {
+        original: Token<'a>,
+        renaming: Vec<[Token<'a>; 2]>,
+    },
 }
 
 #[derive(Default)]
@@ -114,8 +117,10 @@ pub fn parse<'a>(tokens: &mut Tokens<'a>) -> Result<File<'a>> {
         }
     }
     if !is_ctmc {
-        return Err(Diagnostic::error(start, "this file does not say that it is a `ctmc`")
-            .hint("to PRISM it is then an MDP; if its numbers are rates, start it with `ctmc`"));
+        return Err(
+            Diagnostic::error(start, "this file does not say that it is a `ctmc`")
+                .hint("to PRISM it is then an MDP; if its numbers are rates, start it with `ctmc`"),
+        );
     }
     Ok(file)
 }
@@ -130,7 +135,15 @@ fn constant<'a>(tokens: &mut Tokens<'a>) -> Result<(Token<'a>, Type, Option<Term
         Type::Whole
     };
     let name = tokens.name()?;
-    Ok((name, kind, if tokens.accept(";") { None } else { Some(definition(tokens)?) }))
+    Ok((
+        name,
+        kind,
+        if tokens.accept(";") {
+            None
+        } else {
+            Some(definition(tokens)?)
+        },
+    ))
 }
 
 /// `= term;`
@@ -142,9 +155,14 @@ fn definition<'a>(tokens: &mut Tokens<'a>) -> Result<Term<'a>> {
 
 fn quoted<'a>(tokens: &mut Tokens<'a>) -> Result<Token<'a>> {
     match tokens.peek(0) {
-        Token { kind: Kind::Text, text, .. } if text.len() > 2 => {
-            Ok(Token { text: text.trim_matches('"'), ..tokens.take() })
-        }
+        Token {
+            kind: Kind::Text,
+            text,
+            ..
+        } if text.len() > 2 => Ok(Token {
+            text: text.trim_matches('"'),
+            ..tokens.take()
+        }),
         _ => Err(tokens.missing("a name in quotes")),
     }
 }
@@ -169,7 +187,13 @@ fn variable<'a>(tokens: &mut Tokens<'a>) -> Result<Variable<'a>> {
     };
     let initial = tokens.accept("init").then(|| tokens.term()).transpose()?;
     tokens.expect(";")?;
-    Ok(Variable { name, kind, range, initial, span: tokens.since(name.span) })
+    Ok(Variable {
+        name,
+        kind,
+        range,
+        initial,
+        span: tokens.since(name.span),
+    })
 }
 
 fn module<'a>(tokens: &mut Tokens<'a>) -> Result<Module<'a>> {
@@ -182,7 +206,9 @@ fn module<'a>(tokens: &mut Tokens<'a>) -> Result<Module<'a>> {
             renaming.push([old, tokens.name()?]);
         }
         tokens.expect("]")?;
-        return tokens.expect("endmodule").map(|()| Module::Copied { original, renaming });
+        return tokens
+            .expect("endmodule")
+            .map(|()| Module::Copied { original, renaming });
     }
     let mut body = Body::default();
     while !tokens.accept("endmodule") {
@@ -211,11 +237,19 @@ fn command<'a>(tokens: &mut Tokens<'a>) -> Result<Command<'a>> {
         choices.push(choice(tokens)?);
     }
     tokens.expect(";")?;
-    Ok(Command { action, guard, choices, span: tokens.since(start) })
+    Ok(Command {
+        action,
+        guard,
+        choices,
+        span: tokens.since(start),
+    })
 }
 
 fn choice<'a>(tokens: &mut Tokens<'a>) -> Result<Choice<'a>> {
-    let mut choice = Choice { rate: None, updates: Vec::new() };
+    let mut choice = Choice {
+        rate: None,
+        updates: Vec::new(),
+    };
     match [0, 1, 2].map(|ahead| tokens.peek(ahead).text) {
         ["(", _, "'"] | ["true", ";" | "+", _] => {}
         ["[", ..] => return Err(tokens.unsupported("intervals of rates")),

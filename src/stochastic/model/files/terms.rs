@@ -28,7 +28,9 @@ const LEVELS: [&[&str]; 9] = [
 ];
 
 fn level(operator: &str) -> Option<usize> {
-    LEVELS.iter().position(|operators| operators.contains(&operator))
+    LEVELS
+        .iter()
+        .position(|operators| operators.contains(&operator))
 }
 
 /// Tools differ in how they group these, so a guess could change the model.
@@ -43,11 +45,20 @@ impl<'a> Tokens<'a> {
     }
 
     fn node(&self, head: Token<'a>, operands: Vec<Term<'a>>, start: Span) -> Result<Term<'a>> {
-        let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
+        let depth = 1 + operands
+            .iter()
+            .map(|operand| operand.depth)
+            .max()
+            .unwrap_or(0);
         if depth > Expr::MOST_DEPTH {
             return Err(too_large(head.span));
         }
-        Ok(Term { head, operands, span: self.since(start), depth })
+        Ok(Term {
+            head,
+            operands,
+            span: self.since(start),
+            depth,
+        })
     }
 
     fn conditional(&mut self, depth: u32) -> Result<Term<'a>> {
@@ -89,7 +100,11 @@ impl<'a> Tokens<'a> {
         }
         let (head, exponent) = (self.take(), self.operand(depth + 1)?);
         if self.is_at("^") {
-            return Err(ambiguous(self.peek(0).span, "a^b^c", ["a^(b^c)", "(a^b)^c"]));
+            return Err(ambiguous(
+                self.peek(0).span,
+                "a^b^c",
+                ["a^(b^c)", "(a^b)^c"],
+            ));
         }
         self.node(head, vec![operand, exponent], start)
     }

@@ -38,7 +38,11 @@ impl<'a> Tokens<'a> {
     pub fn new(file: usize, text: &'a str) -> Result<Self> {
         let mut all: Vec<Token> = Vec::new();
         for (kind, range) in Kind::lexer(text).spanned() {
-            let span = Span { file, start: range.start, end: range.end };
+            let span = Span {
+                file,
+                start: range.start,
+                end: range.end,
+            };
             let Ok(kind) = kind else {
                 let first = text[span.start..].chars().next().unwrap_or_default();
                 let message = match first {
@@ -46,7 +50,10 @@ impl<'a> Tokens<'a> {
                     _ => format!("`{}` has no meaning here", first.escape_debug()),
                 };
                 return Err(Diagnostic::error(
-                    Span { end: span.start + first.len_utf8(), ..span },
+                    Span {
+                        end: span.start + first.len_utf8(),
+                        ..span
+                    },
                     message,
                 ));
             };
@@ -54,10 +61,25 @@ impl<'a> Tokens<'a> {
             if text[span.start..].starts_with("/*") {
                 return Err(Diagnostic::error(span, "this comment is never closed"));
             }
-            all.push(Token { kind, text: &text[range], span });
+            all.push(Token {
+                kind,
+                text: &text[range],
+                span,
+            });
         }
-        let span = all.last().map_or(Span { file, start: 0, end: 0 }, |last| last.span);
-        all.push(Token { kind: Kind::End, text: "", span });
+        let span = all.last().map_or(
+            Span {
+                file,
+                start: 0,
+                end: 0,
+            },
+            |last| last.span,
+        );
+        all.push(Token {
+            kind: Kind::End,
+            text: "",
+            span,
+        });
         Ok(Self { all, next: 0 })
     }
 
@@ -75,7 +97,9 @@ impl<'a> Tokens<'a> {
 
     /// The tokens from here to the next `;`.
     pub fn statement(&self) -> impl Iterator<Item = &Token<'a>> {
-        self.all[self.next..].iter().take_while(|token| token.text != ";")
+        self.all[self.next..]
+            .iter()
+            .take_while(|token| token.text != ";")
     }
 
     /// From the start of a span to the last token that was taken.
@@ -108,7 +132,11 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn name(&mut self) -> Result<Token<'a>> {
-        if self.peek(0).kind == Kind::Name { Ok(self.take()) } else { Err(self.missing("a name")) }
+        if self.peek(0).kind == Kind::Name {
+            Ok(self.take())
+        } else {
+            Err(self.missing("a name"))
+        }
     }
 
     pub fn missing(&self, wanted: &str) -> Diagnostic {

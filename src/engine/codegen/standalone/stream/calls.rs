@@ -42,7 +42,10 @@ impl State<'_> {
             code.when(first.is_nan().negated(), || state.store(held.value, first));
 
             let is_late = starts.load_float(pair + 8).ne(code.float(0.0));
-            state.store(held.tick, is_late.choose(code.int(LATE), code.int(PUNCTUAL)));
+            state.store(
+                held.tick,
+                is_late.choose(code.int(LATE), code.int(PUNCTUAL)),
+            );
         }
     }
 
@@ -57,7 +60,9 @@ impl State<'_> {
         for (value, held) in values.iter_mut().zip(&self.held) {
             *value = value.is_nan().choose(state.load_float(held.value), *value);
         }
-        values.iter().for_each(|value| code.return_if(value.is_nan(), Status::Nan));
+        values
+            .iter()
+            .for_each(|value| code.return_if(value.is_nan(), Status::Nan));
 
         let previous = (state.load(self.header.end) - 1).signed_shift(1);
         self.admit(state, time);
@@ -66,13 +71,21 @@ impl State<'_> {
         let mut cells = Vec::new();
         for (signal, held) in self.held.iter().enumerate() {
             let is_sample = given[signal].is_nan().negated();
-            let cell = Cell { before: state.load(held.tick), is_sample, ..full };
+            let cell = Cell {
+                before: state.load(held.tick),
+                is_sample,
+                ..full
+            };
             state.store(held.tick, cell.latest());
             state.store(held.value, values[signal]);
             values.push(cell.lateness());
             cells.push(cell);
         }
-        Row { values, cells, full }
+        Row {
+            values,
+            cells,
+            full,
+        }
     }
 
     /// Refuses a sample that comes too early or too fast, and otherwise moves the end up to it.
@@ -83,10 +96,16 @@ impl State<'_> {
         let (turn, most) = (state.load(header.turn), state.load(header.most));
         let oldest = (state + state.load(header.recent)).at(turn);
         code.when(pushed.ge(most), || {
-            code.return_if((tick - oldest.load(0)).le(state.load(header.window)), Status::TooFast)
+            code.return_if(
+                (tick - oldest.load(0)).le(state.load(header.window)),
+                Status::TooFast,
+            )
         });
         oldest.store(0, tick);
-        state.store(header.turn, (turn + 1).lt(most).choose(turn + 1, code.int(0)));
+        state.store(
+            header.turn,
+            (turn + 1).lt(most).choose(turn + 1, code.int(0)),
+        );
         state.store(header.pushed, pushed + 1);
         state.store(header.end, tick * 2 + 1);
     }
@@ -109,7 +128,9 @@ impl State<'_> {
             }
             (Node::Age(signal, limit), Own::Length(ticks)) => {
                 if let Some(row) = row {
-                    let cell = signal.and_then(|signal| row.cells.get(signal)).unwrap_or(&row.full);
+                    let cell = signal
+                        .and_then(|signal| row.cells.get(signal))
+                        .unwrap_or(&row.full);
                     let limit = limit.as_ref().map(|_| state.load_fixed(ticks));
                     cell.ages(limit, self.clock.tick_length(state), emit);
                 }
@@ -118,7 +139,12 @@ impl State<'_> {
             (Node::Sampled(formula, signals), Own::Firsts(firsts)) => {
                 if let Some(sample) = sample {
                     let inputs: Vec<Float> = signals.iter().map(|signal| sample[*signal]).collect();
-                    self.compute(state, (operator, firsts), (formula, false), (end - 1, &inputs));
+                    self.compute(
+                        state,
+                        (operator, firsts),
+                        (formula, false),
+                        (end - 1, &inputs),
+                    );
                 }
                 end
             }
@@ -150,7 +176,10 @@ impl State<'_> {
             (_, Own::Until(own, rows)) => operators::until(state, operator, (own, rows), last),
         };
         // The stream may end with any sample, so nothing is settled beyond the latest.
-        state.store(operator.ring.settled, last.unwrap_or_else(|| settled.min(end)));
+        state.store(
+            operator.ring.settled,
+            last.unwrap_or_else(|| settled.min(end)),
+        );
     }
 
     /// Writes the newly settled verdicts into the state, and fills in the caller's update.
@@ -159,14 +188,22 @@ impl State<'_> {
         let [from, to] = [header.from, header.to].map(|field| state.load_fixed(field));
         let settled = state.load(body.ring.settled);
         // With no outer operator the answer is about time 0, and the verdicts are about every time.
-        let stop = if self.graph.outer.is_some() { settled.min(to) } else { settled };
+        let stop = if self.graph.outer.is_some() {
+            settled.min(to)
+        } else {
+            settled
+        };
         let flip = -i64::from(self.graph.quantifier() == Some(Quantifier::Exists));
         let first = state + state.load_fixed(header.verdicts);
         let (out, count) = (code.var(first), code.var(code.int(0)));
-        let (position, piece) =
-            (code.var(state.load(header.reported)), code.var(state.load(body.cursor)));
-        let (time, least) =
-            (code.var(state.load_float(header.reported_time)), code.var(state.load(header.least)));
+        let (position, piece) = (
+            code.var(state.load(header.reported)),
+            code.var(state.load(body.cursor)),
+        );
+        let (time, least) = (
+            code.var(state.load_float(header.reported_time)),
+            code.var(state.load(header.least)),
+        );
         code.rarely(position.get().le(from), || {
             position.set(from);
             time.set(self.clock.time(state, from >> 1));
@@ -177,8 +214,10 @@ impl State<'_> {
             || position.get().lt(stop),
             || {
                 piece.advance(body.next(state, piece.get()).le(position.get()).bits() * PIECE);
-                let (key, until) =
-                    (body.value(state, piece.get()), body.next(state, piece.get()).min(stop));
+                let (key, until) = (
+                    body.value(state, piece.get()),
+                    body.next(state, piece.get()).min(stop),
+                );
                 let (verdict, until_time) = (out.get(), self.clock.time(state, until >> 1));
                 verdict.store(at!(Verdict.from), time.get());
                 verdict.store(at!(Verdict.to), until_time);
@@ -207,7 +246,10 @@ impl State<'_> {
         update.store(at!(Update.count), count.get());
         update.store(at!(Update.robustness), robustness(least.get() ^ flip));
         update.store_c_int(at!(Update.holds), (least.get() ^ flip).ge(0).bits());
-        update.store_c_int(at!(Update.decided), if ends { code.int(1) } else { decided.bits() });
+        update.store_c_int(
+            at!(Update.decided),
+            if ends { code.int(1) } else { decided.bits() },
+        );
     }
 
     /// The state and the update of a call, both checked.
@@ -234,7 +276,11 @@ pub fn define(
         if routine.parameters > 0 {
             code.return_if(code.parameter(0).eq(0), 0);
         }
-        let parameters = Doubles { offset: 0, count: routine.parameters }.values(code.parameter(0));
+        let parameters = Doubles {
+            offset: 0,
+            count: routine.parameters,
+        }
+        .values(code.parameter(0));
         let dimensions =
             stream.dimensions(code, &parameters, [1, 2].map(|at| code.float_parameter(at)));
         (dimensions.is_valid & dimensions.is_defined).choose(dimensions.bytes, code.int(0))
@@ -255,7 +301,10 @@ pub fn define(
     export("push", (&[I64, F64, I64, I64], I32), &|code| {
         let (state, update) = stream.open(code, 3);
         let row = stream.take(state, code.float_parameter(1), code.parameter(2));
-        stream.operators.iter().for_each(|operator| stream.advance(state, operator, Some(&row)));
+        stream
+            .operators
+            .iter()
+            .for_each(|operator| stream.advance(state, operator, Some(&row)));
         stream.report(state, update, false);
         code.int(0)
     })?;
@@ -263,7 +312,10 @@ pub fn define(
         let (state, update) = stream.open(code, 1);
         code.return_if(state.load(stream.header.pushed).eq(0), Status::NoSamples);
         state.store(stream.header.phase, code.int(0));
-        stream.operators.iter().for_each(|operator| stream.advance(state, operator, None));
+        stream
+            .operators
+            .iter()
+            .for_each(|operator| stream.advance(state, operator, None));
         stream.report(state, update, true);
         code.int(0)
     })?;

@@ -85,7 +85,10 @@ impl Clock {
         });
         let elapsed = (time - state.load_float(self.first)) * scale;
         code.return_if(elapsed.lt(code.float(0.0)), Status::TimeOrder);
-        code.return_if(code.float(0.99 * FARTHEST as f64).lt(elapsed), Status::TimeRange);
+        code.return_if(
+            code.float(0.99 * FARTHEST as f64).lt(elapsed),
+            Status::TimeRange,
+        );
         ticks - state.load(self.origin)
     }
 

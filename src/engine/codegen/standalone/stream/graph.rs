@@ -19,7 +19,10 @@ impl std::ops::Not for Edge {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self { negated: !self.negated, ..self }
+        Self {
+            negated: !self.negated,
+            ..self
+        }
     }
 }
 
@@ -59,7 +62,10 @@ pub enum Node {
 
 impl Node {
     pub fn inputs(&self) -> Vec<Edge> {
-        let plain = |node: &Id| Edge { node: *node, negated: false };
+        let plain = |node: &Id| Edge {
+            node: *node,
+            negated: false,
+        };
         match self {
             Self::Signal(_) | Self::Gaps(_) | Self::Age(..) | Self::Sampled(..) => Vec::new(),
             Self::Shift(input, _) | Self::Deriv(input) | Self::Average(input, _) => {
@@ -90,7 +96,12 @@ struct Builder<'s> {
 }
 
 fn interval(formula: &Expr, direction: Direction, open: Openness) -> Interval {
-    Interval { low: formula[0].clone(), high: formula[1].clone(), open, direction }
+    Interval {
+        low: formula[0].clone(),
+        high: formula[1].clone(),
+        open,
+        direction,
+    }
 }
 
 fn refusal(cause: &Expr, reason: &str) -> Diagnostic {
@@ -100,18 +111,27 @@ fn refusal(cause: &Expr, reason: &str) -> Diagnostic {
 /// A formula as `G` or `F` of another. Two of one kind over the same interval are one.
 fn outermost(formula: &Expr) -> Option<(Quantifier, Interval, Expr)> {
     let dual = |quantifier| {
-        if quantifier == Quantifier::Exists { Quantifier::ForAll } else { Quantifier::Exists }
+        if quantifier == Quantifier::Exists {
+            Quantifier::ForAll
+        } else {
+            Quantifier::Exists
+        }
     };
     match *formula.op() {
-        Op::Window(quantifier, Direction::Future, open) => {
-            Some((quantifier, interval(formula, Direction::Future, open), formula[2].clone()))
-        }
+        Op::Window(quantifier, Direction::Future, open) => Some((
+            quantifier,
+            interval(formula, Direction::Future, open),
+            formula[2].clone(),
+        )),
         Op::Not => outermost(&formula[0])
             .map(|(quantifier, interval, body)| (dual(quantifier), interval, body.under(Op::Not))),
         Op::And | Op::Or => {
             let (a, b) = (outermost(&formula[0])?, outermost(&formula[1])?);
-            let wanted =
-                if *formula.op() == Op::And { Quantifier::ForAll } else { Quantifier::Exists };
+            let wanted = if *formula.op() == Op::And {
+                Quantifier::ForAll
+            } else {
+                Quantifier::Exists
+            };
             (a.0 == wanted && b.0 == wanted && a.1 == b.1)
                 .then(|| (wanted, a.1, a.2.join(formula.op().clone(), &b.2)))
         }
@@ -148,16 +168,29 @@ impl Graph {
         };
         for expr in core.inputs.iter().chain([&subject]) {
             if let Some(last) = expr.find(|e| *e.op() == Op::Final).first() {
-                return Err(refusal(last, "`final` is not known until the stream has ended"));
+                return Err(refusal(
+                    last,
+                    "`final` is not known until the stream has ended",
+                ));
             }
         }
-        let mut builder = Builder { routine, nodes: Vec::new(), ids: HashMap::new() };
+        let mut builder = Builder {
+            routine,
+            nodes: Vec::new(),
+            ids: HashMap::new(),
+        };
         let body = builder.formula(core, &subject)?;
 
         let firsts = subject.find(|part| *part.op() == Op::Initial).into_iter();
         let firsts = firsts.flat_map(|first| renumbered(core, first).1);
         let initials = firsts.filter_map(|input| builder.signal(&input)).collect();
-        Ok(Self { nodes: builder.nodes, subject, body, outer, initials })
+        Ok(Self {
+            nodes: builder.nodes,
+            subject,
+            body,
+            outer,
+            initials,
+        })
     }
 
     /// The nodes that may wait for their operand's next sample after later rows have come, as they do
@@ -169,8 +202,14 @@ impl Graph {
             is_shifted.push(inherits || matches!(node, Node::Shift(..)));
         }
 
-        let shifted = self.nodes.iter().zip(is_shifted).filter(|(_, is_shifted)| *is_shifted);
-        shifted.filter(|(node, _)| matches!(node, Node::Deriv(_) | Node::Average(..))).count()
+        let shifted = self
+            .nodes
+            .iter()
+            .zip(is_shifted)
+            .filter(|(_, is_shifted)| *is_shifted);
+        shifted
+            .filter(|(node, _)| matches!(node, Node::Deriv(_) | Node::Average(..)))
+            .count()
     }
 
     pub fn quantifier(&self) -> Option<Quantifier> {
@@ -184,11 +223,17 @@ impl Builder<'_> {
             self.nodes.push(node);
             self.nodes.len() - 1
         });
-        Edge { node: id, negated: false }
+        Edge {
+            node: id,
+            negated: false,
+        }
     }
 
     fn signal(&self, term: &Expr) -> Option<usize> {
-        self.routine.signals.iter().position(|signal| signal == term)
+        self.routine
+            .signals
+            .iter()
+            .position(|signal| signal == term)
     }
 
     /// Where a term lies among a row's values, if it changes only with the rows.
@@ -212,8 +257,14 @@ impl Builder<'_> {
         if *formula.op() == Op::Cut {
             return Ok(self.cut(core, &formula[0]));
         }
-        let first = if matches!(formula.op(), Op::Window(..) | Op::Until(..)) { 2 } else { 0 };
-        let operands = formula.operands()[first..].iter().map(|each| self.formula(core, each));
+        let first = if matches!(formula.op(), Op::Window(..) | Op::Until(..)) {
+            2
+        } else {
+            0
+        };
+        let operands = formula.operands()[first..]
+            .iter()
+            .map(|each| self.formula(core, each));
         let operands: Vec<Edge> = operands.collect::<Result<_>>()?;
         let (p, q) = (operands[0], operands[operands.len() - 1]);
         Ok(match *formula.op() {
@@ -252,10 +303,20 @@ impl Builder<'_> {
             parts = self.and(parts, reached);
         }
         if interval.open.low || interval.low.literal() != Some(0.0) {
-            let open = Openness { low: false, high: !interval.open.low };
+            let open = Openness {
+                low: false,
+                high: !interval.open.low,
+            };
             let low = Expr::number(0.0, interval.low.span());
-            let broken =
-                self.add(Node::Window(Interval { low, high: interval.low, open, ..interval }, !p));
+            let broken = self.add(Node::Window(
+                Interval {
+                    low,
+                    high: interval.low,
+                    open,
+                    ..interval
+                },
+                !p,
+            ));
             parts = self.and(parts, !broken);
         }
         parts
@@ -269,7 +330,10 @@ impl Builder<'_> {
         let plain = inputs.iter().map(|input| self.column(input));
         let node = match plain.collect() {
             Some(signals) => Node::Sampled(formula, signals),
-            None => Node::Atom(formula, inputs.iter().map(|input| self.term(input)).collect()),
+            None => Node::Atom(
+                formula,
+                inputs.iter().map(|input| self.term(input)).collect(),
+            ),
         };
         self.add(node)
     }
@@ -288,7 +352,10 @@ impl Builder<'_> {
             (_, Op::MovingAverage) => Node::Average(self.term(&term[0]), term[1].clone()),
             _ => {
                 let core = Core::new(term, Vec::new());
-                Node::Term(core.formula, core.inputs.iter().map(|input| self.term(input)).collect())
+                Node::Term(
+                    core.formula,
+                    core.inputs.iter().map(|input| self.term(input)).collect(),
+                )
             }
         };
         self.add(node).node
@@ -317,7 +384,10 @@ fn renumbered(core: &Core, formula: &Expr) -> (Expr, Vec<Expr>) {
         Op::Input(index) => Some(core.inputs[*index].clone()),
         _ => None,
     };
-    (replace(formula, &used), used.iter().filter_map(source).collect())
+    (
+        replace(formula, &used),
+        used.iter().filter_map(source).collect(),
+    )
 }
 
 fn timeless(term: &Expr) -> Expr {

@@ -19,7 +19,11 @@ pub fn window<'a>(
     let arrive = |position: Int<'a>, key: Int<'a>| {
         let from = window.seen_from(state, position);
         // Nothing but the padding comes before the first piece.
-        let start = code.var(position.eq(0).choose(from, window.seen_until(state, position)));
+        let start = code.var(
+            position
+                .eq(0)
+                .choose(from, window.seen_until(state, position)),
+        );
         let top = code.var(state.load(ring.top));
         let last = |field: i32| ring.region.at(state, top.get()).load(field);
         code.while_(
@@ -32,7 +36,9 @@ pub fn window<'a>(
         );
         ring.extend_from(state, top.get(), start.get(), key);
     };
-    let settled = read(state, &operator.readers, |position, keys| arrive(position, keys[0]));
+    let settled = read(state, &operator.readers, |position, keys| {
+        arrive(position, keys[0])
+    });
     end.inspect(|end| arrive(*end, code.int(BOTTOM)));
     window.seen_from(state, settled)
 }
@@ -51,7 +57,9 @@ pub fn since<'a>(state: Int<'a>, operator: &Operator, own: Until) -> Int<'a> {
     let settled = read(state, &operator.readers, |start, keys| {
         let (before, p, q) = (state.load(own.floor), keys[0], keys[1]);
         // A witness inside an open stretch needs the left side on part of that same stretch.
-        let carry = (start & 1).eq(0).choose(before.min(state.load(own.ceiling)), before);
+        let carry = (start & 1)
+            .eq(0)
+            .choose(before.min(state.load(own.ceiling)), before);
         let value = q.max(p.min(carry));
         state.store(own.floor, value);
         state.store(own.ceiling, p);
@@ -61,7 +69,13 @@ pub fn since<'a>(state: Int<'a>, operator: &Operator, own: Until) -> Int<'a> {
     delayed(settled)
 }
 
-record!(Row { start, p, q, floor, ceiling });
+record!(Row {
+    start,
+    p,
+    q,
+    floor,
+    ceiling
+});
 const FIELDS: Row = Row::new(&mut Layout(0));
 
 /// What some rows do to the value that follows them: `max(floor, min(ceiling, value))`.
@@ -74,7 +88,10 @@ struct Clamp<'a> {
 impl<'a> Clamp<'a> {
     fn of(row: Int<'a>) -> Self {
         let (p, q) = (row.load(FIELDS.p), row.load(FIELDS.q));
-        Self { floor: (row.load(FIELDS.start) & 1).ne(0).choose(p.min(q), q), ceiling: p }
+        Self {
+            floor: (row.load(FIELDS.start) & 1).ne(0).choose(p.min(q), q),
+            ceiling: p,
+        }
     }
 
     fn apply(self, value: Int<'a>) -> Int<'a> {
@@ -82,11 +99,17 @@ impl<'a> Clamp<'a> {
     }
 
     fn then(self, later: Self) -> Self {
-        Self { floor: self.apply(later.floor), ceiling: self.ceiling.min(later.ceiling) }
+        Self {
+            floor: self.apply(later.floor),
+            ceiling: self.ceiling.min(later.ceiling),
+        }
     }
 
     fn load(address: Int<'a>, [floor, ceiling]: [i32; 2]) -> Self {
-        Self { floor: address.load(floor), ceiling: address.load(ceiling) }
+        Self {
+            floor: address.load(floor),
+            ceiling: address.load(ceiling),
+        }
     }
 
     fn store(self, address: Int<'a>, [floor, ceiling]: [i32; 2]) {
@@ -105,23 +128,37 @@ pub fn until<'a>(
 ) -> Int<'a> {
     let (code, ring, row) = (state.code(), operator.ring, |index| rows.at(state, index));
     let (back, front) = ([own.floor, own.ceiling], [FIELDS.floor, FIELDS.ceiling]);
-    let nothing = || Clamp { floor: code.int(BOTTOM), ceiling: code.int(TOP) };
+    let nothing = || Clamp {
+        floor: code.int(BOTTOM),
+        ceiling: code.int(TOP),
+    };
     let known = read(state, &operator.readers, |start, keys| {
         let tail = state.load(own.tail) + ROW;
         state.store(own.tail, tail);
-        [(FIELDS.start, start), (FIELDS.p, keys[0]), (FIELDS.q, keys[1])]
-            .into_iter()
-            .for_each(|(field, value)| row(tail).store(field, value));
-        Clamp::load(state, back).then(Clamp::of(row(tail))).store(state, back);
+        [
+            (FIELDS.start, start),
+            (FIELDS.p, keys[0]),
+            (FIELDS.q, keys[1]),
+        ]
+        .into_iter()
+        .for_each(|(field, value)| row(tail).store(field, value));
+        Clamp::load(state, back)
+            .then(Clamp::of(row(tail)))
+            .store(state, back);
     });
     let (strict, tail) = (state.load_fixed(own.strict), state.load(own.tail));
     let settled = end.unwrap_or_else(|| (known - state.load_fixed(own.far)).max(0));
     // With an open end, an instant takes the value of the stretch after it.
     let next = |index: Int<'a>| {
         let start = row((index + ROW).min(tail)).load(FIELDS.start) & (strict ^ -1);
-        index.lt(tail).choose(start - state.load_fixed(own.near), code.int(NEVER))
+        index
+            .lt(tail)
+            .choose(start - state.load_fixed(own.near), code.int(NEVER))
     };
-    let (position, head) = (code.var(state.load(ring.settled)), code.var(state.load(own.head)));
+    let (position, head) = (
+        code.var(state.load(ring.settled)),
+        code.var(state.load(own.head)),
+    );
     code.while_(
         || position.get().lt(settled),
         || {
@@ -145,7 +182,11 @@ pub fn until<'a>(
             let (here, p) = (row(head.get()), row(head.get()).load(FIELDS.p));
             let carry = Clamp::load(here, front).apply(state.load(own.floor));
             let value = here.load(FIELDS.q).max(p.min(carry));
-            ring.extend(state, position.get(), strict.ne(0).choose(p.min(value), value));
+            ring.extend(
+                state,
+                position.get(),
+                strict.ne(0).choose(p.min(value), value),
+            );
             position.set(next(head.get()));
         },
     );

@@ -47,12 +47,18 @@ pub struct Ring {
 
 impl Ring {
     pub fn new(layout: &mut Layout) -> Self {
-        Self { region: Region::new(layout), top: layout.take(1), settled: layout.take(1) }
+        Self {
+            region: Region::new(layout),
+            top: layout.take(1),
+            settled: layout.take(1),
+        }
     }
 
     /// Adds a piece, even one like the last.
     pub fn append<'a>(self, state: Int<'a>, start: Int<'a>, value: Int<'a>) {
-        self.write_after(state, state.load(self.top), (start, value), |_| state.code().int(1));
+        self.write_after(state, state.load(self.top), (start, value), |_| {
+            state.code().int(1)
+        });
     }
 
     /// Adds the piece of a term that starts at a tick.
@@ -83,7 +89,10 @@ impl Ring {
         (start, value): (Int<'a>, Int<'a>),
         kept: impl FnOnce(Int<'a>) -> Int<'a>,
     ) {
-        let (last, next) = (self.region.at(state, top).load(8), self.region.at(state, top + PIECE));
+        let (last, next) = (
+            self.region.at(state, top).load(8),
+            self.region.at(state, top + PIECE),
+        );
         next.store(0, start);
         next.store(8, value);
         state.store(self.top, top + kept(last) * PIECE);
@@ -126,7 +135,11 @@ pub fn read<'a>(
     let places: Vec<_> = (readers.iter())
         .map(|reader| {
             let cursor = state.load(reader.cursor);
-            (reader, code.var(cursor), code.var(reader.next(state, cursor)))
+            (
+                reader,
+                code.var(cursor),
+                code.var(reader.next(state, cursor)),
+            )
         })
         .collect();
     let start = || least(&mut places.iter().map(|(.., next)| next.get()));

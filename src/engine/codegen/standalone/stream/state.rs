@@ -63,8 +63,16 @@ impl Window {
     }
 
     fn set<'a>(self, state: Int<'a>, values: [Int<'a>; 4]) {
-        let fields = [self.start_mask, self.start_offset, self.end_mask, self.end_offset];
-        fields.into_iter().zip(values).for_each(|(field, value)| state.store(field, value));
+        let fields = [
+            self.start_mask,
+            self.start_offset,
+            self.end_mask,
+            self.end_offset,
+        ];
+        fields
+            .into_iter()
+            .zip(values)
+            .for_each(|(field, value)| state.store(field, value));
     }
 }
 
@@ -136,7 +144,10 @@ impl<'g> State<'g> {
         let layout = &mut Layout(0);
         let (header, clock) = (Header::new(layout), Clock::new(layout));
         let arguments = Doubles::new(layout, routine.formulas[0].arguments());
-        let sparse = routine.signals.iter().filter(|_| routine.cells.max_gap().is_some());
+        let sparse = routine
+            .signals
+            .iter()
+            .filter(|_| routine.cells.max_gap().is_some());
         let held = sparse.map(|_| Held::new(layout)).collect();
         let mut operators: Vec<Operator> = Vec::new();
         let reader = |operators: &[Operator], edge: Edge, layout: &mut Layout| Reader {
@@ -159,8 +170,16 @@ impl<'g> State<'g> {
                 Node::Window(..) | Node::Before(_) => Own::Window(Window::new(layout)),
                 Node::Until(..) => Own::Until(Until::new(layout), Region::new(layout)),
             };
-            let readers = inputs.into_iter().map(|edge| reader(&operators, edge, layout)).collect();
-            operators.push(Operator { node, ring: Ring::new(layout), readers, own });
+            let readers = inputs
+                .into_iter()
+                .map(|edge| reader(&operators, edge, layout))
+                .collect();
+            operators.push(Operator {
+                node,
+                ring: Ring::new(layout),
+                readers,
+                own,
+            });
         }
         let body = reader(&operators, graph.body, layout);
         Self {
@@ -189,8 +208,10 @@ impl<'g> State<'g> {
         let tick = is_usual.choose(code.float(1.000001e-6) / rate, tick);
         let exponent = decade(tick).min(0);
         let (scale, zero) = (Wide::power_of_ten(exponent * -1).high, code.int(0));
-        let bounds =
-            self.routine.formulas[0].bounds.iter().map(|bound| duration(code, parameters, bound));
+        let bounds = self.routine.formulas[0]
+            .bounds
+            .iter()
+            .map(|bound| duration(code, parameters, bound));
         let arguments: Vec<Float> = parameters.iter().copied().chain(bounds).collect();
         let mut fields: Vec<(i32, Int)> = (arguments.iter().enumerate())
             .map(|(index, value)| (self.arguments.field(index), value.bits()))
@@ -202,13 +223,22 @@ impl<'g> State<'g> {
             length
         };
         let window = |interval: &Interval, direction| {
-            window_of(scale, interval.open, direction, [&interval.low, &interval.high].map(length))
+            window_of(
+                scale,
+                interval.open,
+                direction,
+                [&interval.low, &interval.high].map(length),
+            )
         };
         // The ends in ticks, in order and from 0.
         let ends = |interval: &Interval| {
             let [low, high] =
                 [&interval.low, &interval.high].map(|end| in_ticks(length(end), scale));
-            let strict = if interval.open.low { low.ge(0).bits() } else { zero };
+            let strict = if interval.open.low {
+                low.ge(0).bits()
+            } else {
+                zero
+            };
             (strict, low.max(0), high.max(low).max(0))
         };
 
@@ -262,7 +292,10 @@ impl<'g> State<'g> {
             };
             let inputs = operator.node.inputs();
             let through = |way: usize, own: Int<'a>| {
-                (inputs.iter().fold(zero, |most, edge| most.max(reaches[edge.node][way])) + own)
+                (inputs
+                    .iter()
+                    .fold(zero, |most, edge| most.max(reaches[edge.node][way]))
+                    + own)
                     .min(FARTHEST)
             };
             reaches.push([through(0, ahead), through(1, back)]);
@@ -293,10 +326,17 @@ impl<'g> State<'g> {
             & (is_usual | Wide::power_of_ten(exponent).high.eq(tick))
             & (ahead + back).lt(FARTHEST)
             & rough.lt(code.float(MOST_BYTES));
-        let is_defined = arguments
-            .iter()
-            .fold(undefined.get().eq(0), |all, value| all & value.is_nan().negated());
-        Dimensions { is_valid, is_defined, bytes, fields, exponent, windows }
+        let is_defined = arguments.iter().fold(undefined.get().eq(0), |all, value| {
+            all & value.is_nan().negated()
+        });
+        Dimensions {
+            is_valid,
+            is_defined,
+            bytes,
+            fields,
+            exponent,
+            windows,
+        }
     }
 
     /// The most pieces that each operator keeps, if `most` samples lie within a `window` of ticks.
@@ -366,7 +406,13 @@ impl<'g> State<'g> {
             false,
         );
         let mut masks = Vec::new();
-        for (Operator { node, ring, own, .. }, pieces) in self.operators.iter().zip(pieces) {
+        for (
+            Operator {
+                node, ring, own, ..
+            },
+            pieces,
+        ) in self.operators.iter().zip(pieces)
+        {
             let rows = match (node, own) {
                 (Node::Until(interval, ..), _) if interval.direction == Direction::Past => None,
                 (_, Own::Until(_, rows) | Own::Average(.., rows)) => Some((*rows, ROW)),
@@ -385,8 +431,14 @@ impl<'g> State<'g> {
         code.each(code.int(0), code.int(self.fixed_bytes / 8), |field| {
             state.at(field).store(0, code.int(0))
         });
-        dimensions.fields.iter().for_each(|(field, value)| state.store(*field, *value));
-        dimensions.windows.iter().for_each(|(window, values)| window.set(state, *values));
+        dimensions
+            .fields
+            .iter()
+            .for_each(|(field, value)| state.store(*field, *value));
+        dimensions
+            .windows
+            .iter()
+            .for_each(|(window, values)| window.set(state, *values));
         self.clock.start(state, dimensions.exponent);
         for (signal, held) in self.held.iter().enumerate() {
             state.store(held.tick, code.int(LATE));
@@ -394,15 +446,22 @@ impl<'g> State<'g> {
                 state.store(held.value, code.float(f64::NAN));
             }
         }
-        for Operator { node, ring, own, .. } in &self.operators {
+        for Operator {
+            node, ring, own, ..
+        } in &self.operators
+        {
             let guard = state + state.load(ring.region.offset);
             let mut pieces = vec![(-1, i64::MAX)];
             match *own {
                 Own::Average(average, ..) => average.start(state),
                 Own::Until(until, _) => {
-                    [(until.floor, BOTTOM), (until.ceiling, TOP), (until.head, ROW)]
-                        .into_iter()
-                        .for_each(|(field, value)| state.store(field, code.int(value)));
+                    [
+                        (until.floor, BOTTOM),
+                        (until.ceiling, TOP),
+                        (until.head, ROW),
+                    ]
+                    .into_iter()
+                    .for_each(|(field, value)| state.store(field, code.int(value)));
                 }
                 _ => {}
             }
@@ -411,13 +470,20 @@ impl<'g> State<'g> {
                 node,
                 Node::Window(..)
                     | Node::Before(_)
-                    | Node::Until(Interval { direction: Direction::Past, .. }, ..)
+                    | Node::Until(
+                        Interval {
+                            direction: Direction::Past,
+                            ..
+                        },
+                        ..
+                    )
             ) {
                 pieces.push((0, BOTTOM));
                 state.store(ring.top, code.int(PIECE));
             }
-            for (offset, field) in
-                (0..).step_by(8).zip(pieces.into_iter().flat_map(<[i64; 2]>::from))
+            for (offset, field) in (0..)
+                .step_by(8)
+                .zip(pieces.into_iter().flat_map(<[i64; 2]>::from))
             {
                 guard.store(offset, code.int(field));
             }

@@ -27,10 +27,16 @@ impl State<'_> {
                     .for_each(|(index, value)| state.store(firsts.field(index), *value))
             });
         }
-        let (now, first) =
-            (&|input: usize| inputs[input], &|input| state.load_float(firsts.field(input)));
-        let values =
-            Values { code, arguments: &self.arguments.values(state), now, first, last: now };
+        let (now, first) = (&|input: usize| inputs[input], &|input| {
+            state.load_float(firsts.field(input))
+        });
+        let values = Values {
+            code,
+            arguments: &self.arguments.values(state),
+            now,
+            first,
+            last: now,
+        };
         if is_term {
             operator.ring.append(state, start, values.of(expr).bits());
         } else {
@@ -49,7 +55,9 @@ impl State<'_> {
             Op::Compare(relation) => {
                 let margin = row.term_or_nan(&formula[0]) - row.term_or_nan(&formula[1]);
                 // Other operators may have taken this sample already, so the stream cannot go on.
-                code.rarely(margin.is_nan(), || state.store(self.header.phase, code.int(0)));
+                code.rarely(margin.is_nan(), || {
+                    state.store(self.header.phase, code.int(0))
+                });
                 code.return_if(margin.is_nan(), Status::Undefined);
                 match relation {
                     Relation::AtLeast => key(margin),
@@ -57,7 +65,9 @@ impl State<'_> {
                     Relation::Equal => key(margin.abs().negated()),
                 }
             }
-            _ => row.condition(formula).choose(code.int(TOP), code.int(BOTTOM)),
+            _ => row
+                .condition(formula)
+                .choose(code.int(TOP), code.int(BOTTOM)),
         }
     }
 
@@ -102,10 +112,17 @@ pub fn shift<'a>(state: Int<'a>, operator: &Operator, ticks: i32) -> Int<'a> {
     let (code, ring) = (state.code(), operator.ring);
     // The first value also stands for all earlier times.
     let moved = |position: Int<'a>| {
-        position.eq(0).choose(position, (position - state.load_fixed(ticks) * 2).max(0))
+        position
+            .eq(0)
+            .choose(position, (position - state.load_fixed(ticks) * 2).max(0))
     };
     moved(read(state, &operator.readers, |start, values| {
         let start = moved(start);
-        ring.write_after(state, ring.top_before(state, start), (start, values[0]), |_| code.int(1));
+        ring.write_after(
+            state,
+            ring.top_before(state, start),
+            (start, values[0]),
+            |_| code.int(1),
+        );
     }))
 }
