@@ -244,3 +244,21 @@ fn a_response_that_is_never_demanded_needs_no_window() {
     );
     assert_eq!(numbers(&results[0], "w"), [-1.0, 1.0]);
 }
+
+#[test]
+fn a_nan_inside_a_range_is_an_error() {
+    let project = Project::new(&[("t.csv", "t,x,y\n0,1,1\n1,3,0\n2,2,1\n")]);
+    let script = |term: &str, range: &str| {
+        format!(
+            "signal x, y: real\ntemplate t(a in {range}) = F {term} > 1\nproject(load(\"t.csv\"), t)"
+        )
+    };
+
+    let error = project.error(&script("(x - a) / abs(y)", "[-1, 9] by 0.001"));
+    assert_has!(error, "is NaN in trace `t` at time 1, with a = 3");
+    project.results(&script("(x - a) / abs(y)", "[0.5, 9] by 1"));
+    project.results(&script(
+        "if(y > 0, (x - a) / abs(y), 0)",
+        "[-1, 9] by 0.001",
+    ));
+}
