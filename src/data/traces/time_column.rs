@@ -277,9 +277,28 @@ pub fn each_has_a_signal(names: &[String], clocks: &[usize]) -> bool {
         && clocks[clocks.len() - 1] + 1 < names.len()
 }
 
-/// A name in lower case, without a number or the next column's name that sets it apart.
+/// Whether a name is `time_a` and the like. `time_h` counts hours, unless it follows `time_g`.
+fn is_lettered(names: &[String], column: usize) -> bool {
+    let letter = |name: &String| match name.to_lowercase().strip_prefix("time")?.as_bytes() {
+        [b' ' | b'_', letter] if letter.is_ascii_lowercase() => Some(*letter),
+        _ => None,
+    };
+
+    letter(&names[column]).is_some_and(|own| {
+        !is_time_unit(&char::from(own).to_string())
+            || names[..column]
+                .iter()
+                .any(|name| letter(name) == Some(own - 1))
+    })
+}
+
+/// A name in lower case, without a number, a letter or the next column's name that sets it apart.
 fn clock_stem(names: &[String], column: usize) -> Option<String> {
     const JOINERS: [char; 5] = [' ', '_', '.', '-', ':'];
+
+    if is_lettered(names, column) {
+        return Some("time".into());
+    }
 
     let name = names[column].to_lowercase();
     let signal = names

@@ -301,6 +301,8 @@ fn each_signal_takes_the_time_on_its_left() {
         "t1,y,t2,x",
         "Time 1 (s),y,Time 2 (s),x",
         "time_y,y,time_x,x",
+        "time_c,y,time_d,x",
+        "time,y,Time B,x",
     ] {
         let data = csv(&format!("{header}\n0,5,0,9\n0.5,6,1,1.5\n,,2,2.5\n"), "");
         assert_eq!(show(&data, "x"), "0:9 0.5:_ 1:1.5 2:2.5", "{header}");
