@@ -35,7 +35,7 @@ struct Sink;
 
 impl Reporter for Sink {
     fn result(&mut self, _: &str, table: &Table, _: f64) -> std::io::Result<()> {
-        crate::render::plot::Figure::of_table(table)
+        plot::Figure::of_table(table)
             .iter()
             .for_each(|figure| drop(plot::draw(figure, 80, false)));
         report::write_json(&mut std::io::sink(), table, None)?;
