@@ -85,6 +85,15 @@ impl Template {
         }
     }
 
+    /// The values that each parameter may take: any, if its range is left to the data.
+    pub fn extents(&self) -> Vec<Extent> {
+        self.parameters
+            .iter()
+            .map(|parameter| parameter.range.ends)
+            .map(|ends| ends.map_or(Extent::ANY, |(low, high)| Extent::new(low, high)))
+            .collect()
+    }
+
     pub fn uses(&self) -> Vec<Use> {
         let extent = |(index, parameter): (usize, &Parameter)| match parameter.range.ends {
             Some((low, high)) if low <= high => Extent::new(low, high),

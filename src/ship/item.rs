@@ -222,16 +222,8 @@ impl Export {
                 Op::Parameter(argument, _) => argument.checked_sub(core.parameters.len()),
                 _ => None,
             };
-            let leaf = |op: &Op| {
-                if let Op::Parameter(index, _) = op {
-                    core.parameters[*index]
-                } else {
-                    Extent::ANY
-                }
-            };
-            Extent::of(computed.map_or(length, |index| &core.bounds[index]), &leaf)
-                .high
-                .max(0.0)
+            let term = computed.map_or(length, |index| &core.bounds[index]);
+            core.greatest(term).max(0.0)
         };
         let inner = formula
             .operands()

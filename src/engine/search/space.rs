@@ -69,12 +69,7 @@ pub struct Space {
 impl Space {
     /// Also narrows the core's parameters to their grids. The checker has refused mixed polarity.
     pub fn new(template: &Template, core: &mut Core, batch: &Batch) -> Result<Self> {
-        let given = template.parameters.iter().map(|p| {
-            p.range
-                .ends
-                .map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
-        });
-        core.parameters = given.collect();
+        core.parameters = template.extents();
         let mut axes = Vec::new();
         for (index, (parameter, polarity)) in template
             .parameters

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::base::table::{Column, Table};
 use crate::language::check::Type::{Chance, Count, Formula, Index, Model, Positive, Terms};
 use crate::language::check::{Call, Given, Value};
-use crate::logic::{Core, Extent, Template, one_line};
+use crate::logic::{Core, Template, one_line};
 use crate::mining::study;
 use crate::stochastic::{self, Bin, Histogram, Limits, Outcome, Point, Sampler, Tally, Test};
 
@@ -99,13 +99,7 @@ pub fn claims_if_short(formula: &Template, call: &Call) -> Vec<Template> {
     let Some(duration) = call.number("duration") else {
         return Vec::new();
     };
-    let ranges = formula.parameters.iter().map(|parameter| {
-        parameter
-            .range
-            .ends
-            .map_or(Extent::ANY, |(low, high)| Extent::new(low, high))
-    });
-    let core = Core::new(&formula.body, ranges.collect());
+    let core = Core::new(&formula.body, formula.extents());
     let is_short = duration < formula.body.bounded_reach(&|bound| core.greatest(bound));
     if !is_short || !(core.may_be_pending(true) || core.may_be_pending(false)) {
         return Vec::new();

@@ -65,12 +65,7 @@ impl<'a> Survey<'a> {
     /// `None` if another round is needed. `number` tells the templates of one survey apart.
     pub fn grids(&mut self, number: usize, template: &Template) -> Result<Option<Vec<Grid>>> {
         let mut core = Core::new(&template.body, vec![Extent::ANY; template.parameters.len()]);
-        for (extent, parameter) in core.parameters.iter_mut().zip(&template.parameters) {
-            *extent = parameter
-                .range
-                .ends
-                .map_or(Extent::ANY, |(low, high)| Extent::new(low, high));
-        }
+        core.parameters = template.extents();
         self.batch = None;
         if template
             .parameters
