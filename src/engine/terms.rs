@@ -198,7 +198,10 @@ pub fn arithmetic<'a>(function: Function, term: &CoreTerm, operands: &[Float<'a>
         Function::Max => first.best(last, Sense::Max),
         Function::Negate => first.negated(),
         Function::Abs => first.abs(),
+        Function::Sign => first.sign(),
         Function::Floor => first.floor(),
+        Function::Ceil => first.negated().floor().negated(),
+        Function::Round => first.round(),
         Function::Sqrt => first.sqrt(),
         // `Function::apply` squares in the same way, so the engines still agree.
         Function::Power if term.terms()[1].literal() == Some(2.0) => first * first,
@@ -207,5 +210,7 @@ pub fn arithmetic<'a>(function: Function, term: &CoreTerm, operands: &[Float<'a>
         Function::Log => code.math(Math::Log, operands),
         Function::Sin => code.math(Math::Sin, operands),
         Function::Cos => code.math(Math::Cos, operands),
+        Function::Tan => code.math(Math::Tan, operands),
+        Function::Atan2 => code.math(Math::Atan2, operands),
     }
 }

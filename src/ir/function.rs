@@ -208,6 +208,8 @@ pub enum Math {
     Log,
     Sin,
     Cos,
+    Tan,
+    Atan2,
 }
 
 impl Math {
@@ -219,6 +221,8 @@ impl Math {
             Self::Log => "log",
             Self::Sin => "sin",
             Self::Cos => "cos",
+            Self::Tan => "tan",
+            Self::Atan2 => "atan2",
         }
     }
 }

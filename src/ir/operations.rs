@@ -287,6 +287,32 @@ impl<'a> Float<'a> {
         self.unary(Unary::Floor)
     }
 
+    /// The nearest whole number, with ties away from zero.
+    pub fn round(self) -> Self {
+        let zero = self.constant(0.0);
+        let below = self.abs().floor();
+        let is_nearer_above = self.constant(0.5).le(self.abs() - below);
+        let size = is_nearer_above.choose(below + self.constant(1.0), below);
+        self.lt(zero).choose(zero - size, size)
+    }
+
+    /// 1 or -1. Zero and NaN stay as they are.
+    pub fn sign(self) -> Self {
+        let zero = self.constant(0.0);
+        let unless_positive = self.lt(zero).choose(self.constant(-1.0), self);
+        zero.lt(self).choose(self.constant(1.0), unless_positive)
+    }
+
+    /// A number with as many lanes as this has.
+    fn constant(self, value: f64) -> Self {
+        let number = self.code().float(value);
+        if self.is_vector() {
+            number.splat()
+        } else {
+            number
+        }
+    }
+
     /// The nearest whole number, with ties to even.
     pub fn nearest(self) -> Self {
         self.unary(Unary::Nearest)

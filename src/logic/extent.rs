@@ -4,12 +4,14 @@
 //! 0 to 1 and never NaN. That gives polarity the sign of a factor, and lets engines skip their test
 //! for NaN. Rounding keeps order, so the ends need no widening.
 
+use std::f64::consts::PI;
+
 use super::function::Function;
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Leaf};
 use super::operators::Choice;
 use super::translate::intern;
 use super::tree::Part;
-use super::written::{Term, TermKind};
+use super::written::{Statistic, Term, TermKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extent {
@@ -63,6 +65,11 @@ impl Extent {
 
     fn is_finite(self) -> bool {
         self.low.is_finite() && self.high.is_finite()
+    }
+
+    /// Whether `tan` rises all through it. Across a pole, and in under a period, it would end lower.
+    pub(super) fn is_within_one_branch_of_tan(self) -> bool {
+        self.high - self.low < PI && self.low.tan() <= self.high.tan()
     }
 
     fn magnitude(self) -> Self {
@@ -128,10 +135,15 @@ impl Term {
         core.extent(&|leaf| match leaf {
             Leaf::Parameter(index) => parameters[index],
             Leaf::Input(index) => match inputs[index].kind() {
-                // These give values of their operand, or means of them.
-                TermKind::Shift { term, .. } | TermKind::MovingAverage { term, .. } => {
-                    term.extent(parameters)
+                TermKind::Moving {
+                    statistic: Statistic::Rms | Statistic::Std,
+                    ..
                 }
+                | TermKind::Duration(_) => Extent::new(0.0, f64::INFINITY),
+                // These give values of their operand, or means of them.
+                TermKind::Shift { term, .. }
+                | TermKind::Moving { term, .. }
+                | TermKind::Latch { term, .. } => term.extent(parameters),
                 _ => Extent::ANY,
             },
         })
@@ -164,6 +176,11 @@ fn applied(function: Function, a: Extent, b: Extent) -> Extent {
             corners(function, defined, b).or_nan(a.low < 0.0)
         }
         Function::Sin | Function::Cos => Extent::new(-1.0, 1.0).or_nan(!a.is_finite()),
+        Function::Tan if a.is_within_one_branch_of_tan() => corners(function, a, b),
+        Function::Tan => Extent::ANY.or_nan(!a.is_finite()),
+        // Away from the negative x axis, where it jumps, the angle is greatest and least at corners.
+        Function::Atan2 if b.low > 0.0 || !a.has_zero() => corners(function, a, b),
+        Function::Atan2 => Extent::new(-PI, PI),
         _ => corners(function, a, b),
     };
     own.or_nan(a.may_be_nan || b.may_be_nan)

@@ -11,14 +11,19 @@ pub enum Function {
     Power,
     Min,
     Max,
+    Atan2,
     Negate,
     Abs,
+    Sign,
     Floor,
+    Ceil,
+    Round,
     Sqrt,
     Exp,
     Log,
     Sin,
     Cos,
+    Tan,
 }
 
 impl Function {
@@ -33,12 +38,17 @@ impl Function {
             Self::Min => "min",
             Self::Max => "max",
             Self::Abs => "abs",
+            Self::Sign => "sign",
             Self::Floor => "floor",
+            Self::Ceil => "ceil",
+            Self::Round => "round",
             Self::Sqrt => "sqrt",
             Self::Exp => "exp",
             Self::Log => "log",
             Self::Sin => "sin",
             Self::Cos => "cos",
+            Self::Tan => "tan",
+            Self::Atan2 => "atan2",
         }
     }
 
@@ -58,12 +68,19 @@ impl Function {
             Self::Min | Self::Max => a,
             Self::Negate => -a,
             Self::Abs => a.abs(),
+            Self::Sign if a == 0.0 => a,
+            Self::Sign => a.signum(),
             Self::Floor => a.floor(),
+            Self::Ceil => a.ceil(),
+            // Adding 0 turns -0 into 0.
+            Self::Round => a.round() + 0.0,
             Self::Sqrt => a.sqrt(),
             Self::Exp => a.exp(),
             Self::Log => a.ln(),
             Self::Sin => a.sin(),
             Self::Cos => a.cos(),
+            Self::Tan => a.tan(),
+            Self::Atan2 => a.atan2(b),
         }
     }
 

@@ -16,6 +16,7 @@ mod extent;
 mod function;
 mod grid;
 mod known;
+mod linearity;
 mod lowered;
 mod lowering;
 mod operators;
@@ -55,4 +56,6 @@ pub use time::{
     SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through, ticks,
 };
 pub use tree::Part;
-pub use written::{Formula, FormulaKind, Signal, Term, TermKind, WrittenPart};
+pub use written::{
+    Formula, FormulaKind, Interpolation, Origin, Signal, Statistic, Term, TermKind, WrittenPart,
+};

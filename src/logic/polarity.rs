@@ -9,7 +9,7 @@ use super::extent::Extent;
 use super::function::Function;
 use super::operators::{Quantifier, Relation};
 use super::tree::Part;
-use super::written::{Formula, FormulaKind, Term, TermKind, WrittenPart};
+use super::written::{Formula, FormulaKind, Statistic, Term, TermKind, WrittenPart};
 use crate::base::diagnostic::Span;
 use Polarity::{Negative, Positive};
 
@@ -122,12 +122,29 @@ fn formula_slope(formula: &Formula, operand: usize) -> Pull {
 fn term_slope(term: &Term, operand: usize, ranges: &[Extent]) -> Pull {
     match (term.kind(), operand) {
         (TermKind::If(_), 0) => Err("it is in the condition of an `if`"),
-        (TermKind::Shift { .. } | TermKind::MovingAverage { .. }, 1) => {
-            Err("it is the length of a `shift` or a `moving_average`")
+        (
+            TermKind::Shift { .. }
+            | TermKind::Moving {
+                statistic: Statistic::Mean,
+                ..
+            },
+            1,
+        ) => Err("it is the length of a `shift` or a `moving_average`"),
+        (
+            TermKind::Deriv(_)
+            | TermKind::Moving {
+                statistic: Statistic::Mean,
+                ..
+            },
+            _,
+        ) => Err("it is inside `deriv` or `moving_average`; move it outside"),
+        (TermKind::Moving { .. }, 1) => Err("it is the width of a moving function"),
+        (TermKind::Moving { .. }, _) => Err("it is inside a moving function; move it outside"),
+        (TermKind::Integral { .. }, _) => Err("it is inside `integral`; move it outside"),
+        (TermKind::Duration(_), _) => {
+            Err("it is inside `duration`; for `duration(p) >= d`, write `historically[0, d] p`")
         }
-        (TermKind::Deriv(_) | TermKind::MovingAverage { .. }, _) => {
-            Err("it is inside `deriv` or `moving_average`; move it outside")
-        }
+        (TermKind::Latch { .. }, _) => Err("it is inside `latch`; move it outside"),
         (TermKind::Age { .. }, _) => Err("it is inside `age`; move it outside"),
 
         (TermKind::Unary(function, inner), _) => unary_slope(*function, inner.extent(ranges)),
@@ -147,6 +164,9 @@ fn unary_slope(function: Function, operand: Extent) -> Pull {
             side(operand, 0.0).ok_or("it is inside `abs`, whose operand may change sign")
         }
         Function::Sin | Function::Cos => Err("it is inside `sin` or `cos`"),
+        Function::Tan if !operand.is_within_one_branch_of_tan() => {
+            Err("it is inside `tan`, whose operand may cross a pole")
+        }
         _ => Ok(Positive),
     }
 }
@@ -166,6 +186,17 @@ fn binary_slope(function: Function, operand: usize, left: Extent, right: Extent)
             Err("it is in a divisor that may cross zero")
         }
         (Function::Divide, _) => Ok(factor_sign(left)?.opposite()),
+
+        (Function::Atan2, 0) if right.low > 0.0 => Ok(Positive),
+        (Function::Atan2, _) if left.has_zero() && right.low <= 0.0 => {
+            Err("it is inside `atan2`, whose angle may wrap around")
+        }
+        (Function::Atan2, 0) => {
+            side(right, 0.0).ok_or("the sign of the `x` of its `atan2` is not known")
+        }
+        (Function::Atan2, _) => side(left, 0.0)
+            .map(Polarity::opposite)
+            .ok_or("the sign of the `y` of its `atan2` is not known"),
 
         (Function::Power, 0) => base_slope(left, right),
         (Function::Power, _) if left.low < 0.0 => Err("its base may be negative"),

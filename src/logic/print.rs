@@ -146,9 +146,14 @@ impl Printer<'_> {
             TermKind::Final(_) => "final",
             TermKind::Shift { .. } => "shift",
             TermKind::Deriv(_) => "deriv",
-            TermKind::MovingAverage { .. } => "moving_average",
+            TermKind::Moving { statistic, .. } => statistic.spelling(),
             TermKind::Age { .. } => "age",
             TermKind::Gaps(_) => "gaps",
+            TermKind::Approached(_) => "approached",
+            TermKind::Time(_) => "time",
+            TermKind::Integral { .. } => "integral",
+            TermKind::Duration(_) => "duration",
+            TermKind::Latch { .. } => "latch",
 
             TermKind::Parameter(_)
             | TermKind::SignalParameter(_)

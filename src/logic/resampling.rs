@@ -15,10 +15,8 @@ pub fn settled_term(term: &Term) -> Term {
         TermKind::Shift { term, by } if is_unsettled(Part::Term(term)) => {
             settled_term(&shifted(term, by))
         }
-        TermKind::Shift { .. }
-        | TermKind::Deriv(_)
-        | TermKind::MovingAverage { .. }
-        | TermKind::Age { .. } => term.clone(),
+        TermKind::Shift { .. } => term.clone(),
+        _ if term.has_memory() => term.clone(),
         _ => term.map(settled_term, settled_condition),
     }
 }
@@ -33,7 +31,7 @@ pub fn settled_condition(condition: &Formula) -> Formula {
 fn is_unsettled(part: WrittenPart) -> bool {
     match part.term().map(Term::kind) {
         Some(TermKind::Initial(_) | TermKind::Final(_)) => true,
-        Some(TermKind::Deriv(_) | TermKind::MovingAverage { .. } | TermKind::Age { .. }) => false,
+        _ if part.term().is_some_and(Term::has_memory) => false,
         _ => part.parameter().is_some() || part.operands().into_iter().any(is_unsettled),
     }
 }

@@ -114,7 +114,7 @@ impl Template {
             }
             Part::Term(term) => match term.kind() {
                 TermKind::Shift { by, .. } => durations.push(by),
-                TermKind::MovingAverage { width, .. } => durations.push(width),
+                TermKind::Moving { width, .. } => durations.push(width),
                 _ => {}
             },
             Part::Formula(_) => {}

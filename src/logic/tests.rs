@@ -23,6 +23,7 @@ fn x() -> Term {
         column_name: "x".into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, Span::default())
 }

@@ -4,9 +4,10 @@
 //! caller says which core term stands in for each signal, `shift`, `deriv`, `moving_average` and
 //! `age`.
 
+use super::function::Function;
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::{Choice, Literal};
-use super::written::{Formula, FormulaKind, Term, TermKind};
+use super::written::{Formula, FormulaKind, Origin, Term, TermKind};
 
 type StandIn<'a> = &'a mut dyn FnMut(&Term) -> CoreTerm;
 
@@ -23,7 +24,22 @@ impl Term {
 
     /// It has no labels either, so that equal inputs read alike.
     pub(super) fn without_sugar(&self) -> Self {
-        self.map(Self::without_sugar, Formula::without_sugar)
+        let from_trace = match self.kind() {
+            TermKind::Time(Origin::Window) => TermKind::Time(Origin::Trace),
+            TermKind::Integral {
+                term,
+                origin: Origin::Window,
+            } => TermKind::Integral {
+                term: term.without_sugar(),
+                origin: Origin::Trace,
+            },
+            _ => return self.map(Self::without_sugar, Formula::without_sugar),
+        };
+
+        // What counts from the start of a window is the growth of what counts from that of its trace.
+        let now = Self::new(from_trace, self.span());
+        let first = Self::new(TermKind::Initial(now.clone()), self.span());
+        now.binary(Function::Subtract, &first)
     }
 }
 
@@ -50,9 +66,10 @@ impl Formula {
 pub fn unsampled(input: &Term) -> CoreTerm {
     match input.kind() {
         _ if input.has_signal() => CoreTerm::number(f64::NAN, input.span()),
-        TermKind::Shift { term, .. } | TermKind::MovingAverage { term, .. } => {
-            term.without_samples()
-        }
+        TermKind::Shift { term, .. } => term.without_samples(),
+        TermKind::Moving {
+            statistic, term, ..
+        } => statistic.of_constant(term).without_samples(),
         _ => CoreTerm::number(0.0, input.span()),
     }
 }
@@ -90,7 +107,12 @@ fn core_term(term: &Term, input: StandIn) -> CoreTerm {
         TermKind::Signal(_)
         | TermKind::Shift { .. }
         | TermKind::Deriv(_)
-        | TermKind::MovingAverage { .. }
+        | TermKind::Moving { .. }
+        | TermKind::Approached(_)
+        | TermKind::Time(_)
+        | TermKind::Integral { .. }
+        | TermKind::Duration(_)
+        | TermKind::Latch { .. }
         | TermKind::Age { .. }
         | TermKind::Gaps(_) => return input(term),
     };

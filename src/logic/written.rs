@@ -21,6 +21,59 @@ pub struct Signal {
     pub column_number: Option<usize>,
     /// For a column of words: the Boolean signal is true where the column holds this one.
     pub word: Option<String>,
+    pub interpolation: Interpolation,
+}
+
+/// What a signal does between its samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Interpolation {
+    /// `real`: held, unless it is bound to a file that calls it continuous.
+    Unstated,
+    Held,
+    Linear,
+}
+
+/// What a moving function takes of the recent past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Statistic {
+    Mean,
+    Min,
+    Max,
+    Rms,
+    Std,
+    /// A mean whose weights decay exponentially. Its width is the time constant.
+    Lowpass,
+}
+
+/// Where `time` and `integral` count from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// The start of the trace or window, as a script means it.
+    Window,
+    /// The start of the whole trace, so that all its windows can share one input.
+    Trace,
+}
+
+impl Statistic {
+    pub const fn spelling(self) -> &'static str {
+        match self {
+            Self::Mean => "moving_average",
+            Self::Min => "moving_min",
+            Self::Max => "moving_max",
+            Self::Rms => "moving_rms",
+            Self::Std => "moving_std",
+            Self::Lowpass => "lowpass",
+        }
+    }
+
+    /// Its value for a term that never changes.
+    pub fn of_constant(self, term: &Term) -> Term {
+        match self {
+            Self::Mean | Self::Min | Self::Max | Self::Lowpass => term.clone(),
+            Self::Rms => term.unary(Function::Abs),
+            Self::Std => Term::number(0.0, term.span()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +96,8 @@ pub enum TermKind {
         by: Term,
     },
     Deriv(Term),
-    MovingAverage {
+    Moving {
+        statistic: Statistic,
         term: Term,
         width: Term,
     },
@@ -54,6 +108,20 @@ pub enum TermKind {
     },
     /// 0 where the term is known, and k in the kth stretch where it is not. No script can write it.
     Gaps(Term),
+    /// In each row, the value that a linear term approaches at the next. No script can write it.
+    Approached(Term),
+    Time(Origin),
+    Integral {
+        term: Term,
+        origin: Origin,
+    },
+    /// How long the condition has held without a break.
+    Duration(Formula),
+    /// The term as it was when the condition last became true.
+    Latch {
+        condition: Formula,
+        term: Term,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +165,7 @@ impl NodeKind for TermKind {
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
+            | Self::Time(_)
             | Self::Unknown => Vec::new(),
 
             Self::Unary(_, term)
@@ -104,17 +173,23 @@ impl NodeKind for TermKind {
             | Self::Final(term)
             | Self::Deriv(term)
             | Self::Age { term, limit: None }
+            | Self::Integral { term, .. }
+            | Self::Approached(term)
             | Self::Gaps(term) => vec![Part::Term(term)],
 
             Self::Binary(_, term, other)
             | Self::Shift { term, by: other }
-            | Self::MovingAverage { term, width: other }
+            | Self::Moving {
+                term, width: other, ..
+            }
             | Self::Age {
                 term,
                 limit: Some(other),
             } => vec![Part::Term(term), Part::Term(other)],
 
             Self::If(choice) => choice.operands(),
+            Self::Duration(condition) => vec![Part::Formula(condition)],
+            Self::Latch { condition, term } => vec![Part::Formula(condition), Part::Term(term)],
         }
     }
 
@@ -124,6 +199,7 @@ impl NodeKind for TermKind {
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
+            | Self::Time(_)
             | Self::Unknown => self.clone(),
 
             Self::Unary(function, term) => Self::Unary(*function, terms(term)),
@@ -139,7 +215,12 @@ impl NodeKind for TermKind {
                 by: terms(by),
             },
             Self::Deriv(term) => Self::Deriv(terms(term)),
-            Self::MovingAverage { term, width } => Self::MovingAverage {
+            Self::Moving {
+                statistic,
+                term,
+                width,
+            } => Self::Moving {
+                statistic: *statistic,
                 term: terms(term),
                 width: terms(width),
             },
@@ -148,12 +229,32 @@ impl NodeKind for TermKind {
                 limit: limit.as_ref().map(terms),
             },
             Self::Gaps(term) => Self::Gaps(terms(term)),
+            Self::Approached(term) => Self::Approached(terms(term)),
+
+            Self::Integral { term, origin } => Self::Integral {
+                term: terms(term),
+                origin: *origin,
+            },
+            Self::Duration(condition) => Self::Duration(formulas(condition)),
+            Self::Latch { condition, term } => Self::Latch {
+                condition: formulas(condition),
+                term: terms(term),
+            },
         }
     }
 
     fn contents(&self) -> Contents {
         Contents {
-            signal: matches!(self, Self::Signal(_) | Self::SignalParameter(_)),
+            // These change with time, whatever they read.
+            signal: matches!(
+                self,
+                Self::Signal(_)
+                    | Self::SignalParameter(_)
+                    | Self::Time(_)
+                    | Self::Integral { .. }
+                    | Self::Duration(_)
+                    | Self::Latch { .. }
+            ),
             parameter: self.parameter().is_some(),
             unknown: matches!(self, Self::Unknown),
             temporal: false,
@@ -305,6 +406,33 @@ impl Term {
     pub fn age(&self) -> Self {
         let term = self.clone();
         Self::new(TermKind::Age { term, limit: None }, self.span())
+    }
+
+    pub fn moving(&self, statistic: Statistic, width: &Self) -> Self {
+        let kind = TermKind::Moving {
+            statistic,
+            term: self.clone(),
+            width: width.clone(),
+        };
+        Self::new(kind, self.span())
+    }
+
+    pub fn approached(&self) -> Self {
+        Self::new(TermKind::Approached(self.clone()), self.span())
+    }
+
+    /// Whether its outermost operator reads its operands at other times than the present, and cannot
+    /// be moved inside their arithmetic as a `shift` can.
+    pub fn has_memory(&self) -> bool {
+        matches!(
+            self.kind(),
+            TermKind::Deriv(_)
+                | TermKind::Moving { .. }
+                | TermKind::Age { .. }
+                | TermKind::Integral { .. }
+                | TermKind::Duration(_)
+                | TermKind::Latch { .. }
+        )
     }
 
     pub fn gaps(&self) -> Self {

@@ -14,8 +14,8 @@ use crate::data::traces::{Dataset, TraceSlices};
 use crate::engine::job::{Engine, Runner};
 use crate::engine::search::Oracle;
 use crate::logic::{
-    Direction, Formula, FormulaKind, Interval, Openness, Order, Parameter, Quantifier, Range,
-    Relation, Search, Signal, Sort, Template, Term, Window,
+    Direction, Formula, FormulaKind, Interpolation, Interval, Openness, Order, Parameter,
+    Quantifier, Range, Relation, Search, Signal, Sort, Template, Term, Window,
 };
 
 const SPAN: Span = Span {
@@ -61,6 +61,7 @@ fn x() -> NamedTerm {
         column_name: "x".into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     NamedTerm {
         name: "x".into(),

@@ -69,7 +69,7 @@ fn dense_operator(input: &Term) -> Option<&'static str> {
         TermKind::Age { term, .. } if term.as_signal().is_some() => None,
         TermKind::Shift { .. } => Some("`shift`"),
         TermKind::Deriv(_) => Some("`deriv`"),
-        TermKind::MovingAverage { .. } => Some("`moving_average`"),
+        TermKind::Moving { .. } => Some("`moving_average`"),
         _ => Some("the `age` of a term"),
     }
 }
@@ -78,6 +78,6 @@ fn has_own_clock(term: &Term) -> bool {
     use TermKind::*;
     matches!(
         term.kind(),
-        Shift { .. } | Deriv(_) | MovingAverage { .. } | Age { .. }
+        Shift { .. } | Deriv(_) | Moving { .. } | Age { .. }
     )
 }

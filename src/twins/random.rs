@@ -5,8 +5,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::base::diagnostic::Span;
 use crate::logic::{
-    Core, Direction, Formula, FormulaKind, Function, Interval, Name, Openness, Quantifier,
-    Relation, Samples, Signal, Term, TermKind, Tick, Until, Window,
+    Core, Direction, Formula, FormulaKind, Function, Interpolation, Interval, Name, Openness,
+    Quantifier, Relation, Samples, Signal, Term, TermKind, Tick, Until, Window,
 };
 
 pub struct Random {
@@ -49,6 +49,7 @@ pub fn named_signal(column: usize) -> Term {
         boolean: column == 2,
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, Span::default())
 }

@@ -19,8 +19,8 @@ pub fn lengths(core: &Core) -> Vec<&Term> {
             }
         }
         Part::Term(term) => {
-            if let TermKind::Shift { by: length, .. }
-            | TermKind::MovingAverage { width: length, .. } = term.kind()
+            if let TermKind::Shift { by: length, .. } | TermKind::Moving { width: length, .. } =
+                term.kind()
             {
                 lengths.push(length);
             }

@@ -107,12 +107,22 @@ impl Trace<'_> {
         Ok(match term.kind() {
             TermKind::Shift { term, by } => self.series(term)?.shifted(self.ticks(by), self.end()),
             TermKind::Deriv(term) => deriv(self.series(term)?, self.clock.tick, self.end()),
-            TermKind::MovingAverage { term: of, width } => self.moving_average(term, of, width)?,
+            TermKind::Moving {
+                term: of, width, ..
+            } => self.moving_average(term, of, width)?,
             TermKind::Age { term, limit } => {
                 let limit = limit.as_ref().map(|limit| self.ticks(limit));
                 age(&self.series(term)?.ticks, self.clock, limit)
             }
             TermKind::Gaps(term) => Series::marking(&self.series(term)?.gaps),
+            TermKind::Approached(_)
+            | TermKind::Time(_)
+            | TermKind::Integral { .. }
+            | TermKind::Duration(_)
+            | TermKind::Latch { .. } => {
+                let message = format!("`{}` cannot be computed", term.reading());
+                return Err(Diagnostic::error(term.span(), message));
+            }
             TermKind::Number(_)
             | TermKind::Parameter(_)
             | TermKind::SignalParameter(_)
@@ -299,7 +309,7 @@ fn jumps(part: WrittenPart) -> bool {
     if let Part::Term(term) = part {
         match term.kind() {
             TermKind::Signal(_) => return true,
-            TermKind::MovingAverage { .. } | TermKind::Initial(_) | TermKind::Final(_) => {
+            TermKind::Moving { .. } | TermKind::Initial(_) | TermKind::Final(_) => {
                 return false;
             }
             _ => {}

@@ -6,7 +6,7 @@ use super::{Batch, Traces};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::data::traces::{Dataset, TraceSlices};
-use crate::logic::{Core, Signal, Term, TermKind};
+use crate::logic::{Core, Interpolation, Signal, Term, TermKind};
 use crate::twins::Random;
 
 const EMPTY: f64 = f64::NAN;
@@ -29,6 +29,7 @@ fn signal(name: &str) -> Term {
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, Span::default())
 }

@@ -116,7 +116,9 @@ impl<'w, 'a> Resampler<'w, 'a> {
             TermKind::Age { term: of, limit } => self.age(term, of, limit.as_ref()),
             TermKind::Shift { term: operand, by } => self.shift(operand, by),
             TermKind::Deriv(operand) => self.deriv(term, operand),
-            TermKind::MovingAverage { term: of, width } => self.mean(term, of, width),
+            TermKind::Moving {
+                term: of, width, ..
+            } => self.mean(term, of, width),
             _ => self.pointwise(term),
         };
         self.known.insert(term.clone(), series.clone());

@@ -104,7 +104,10 @@ pub fn written_duration<'a>(code: &'a Code, parameters: &[Float<'a>], term: &Ter
 /// A term that reads no signal, and so does not change with time.
 pub fn timeless(term: &Term) -> CoreTerm {
     term.to_core(|input| match input.kind() {
-        TermKind::Shift { term, .. } | TermKind::MovingAverage { term, .. } => timeless(term),
+        TermKind::Shift { term, .. } => timeless(term),
+        TermKind::Moving {
+            statistic, term, ..
+        } => timeless(&statistic.of_constant(term)),
         _ => CoreTerm::number(0.0, input.span()),
     })
 }

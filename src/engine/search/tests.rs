@@ -13,7 +13,8 @@ use crate::data::traces::{Dataset, TraceSlices};
 use crate::engine::job::{Engine, Runner};
 use crate::engine::monitor::Question;
 use crate::logic::{
-    Core, Formula, Function, Grid, Order, Parameter, Range, Relation, Signal, Sort, Template, Term,
+    Core, Formula, Function, Grid, Interpolation, Order, Parameter, Range, Relation, Signal, Sort,
+    Template, Term,
 };
 
 /// `x` or `y`.
@@ -25,6 +26,7 @@ fn signal(column: usize) -> Term {
         column_number: None,
         boolean: false,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, Span::default())
 }

@@ -137,7 +137,7 @@ impl<'c> Inputs<'c> {
                 by: by.clone(),
             },
             TermKind::Deriv(operand) => Input::Deriv(self.term(operand)),
-            TermKind::MovingAverage { term, width } => Input::Mean {
+            TermKind::Moving { term, width, .. } => Input::Mean {
                 operand: self.term(term),
                 width: width.clone(),
             },

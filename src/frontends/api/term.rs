@@ -6,7 +6,7 @@ use super::handle::{Handle, check_name};
 use crate::base::diagnostic::Span;
 use crate::language::Expected;
 use crate::language::build::{Operation, Operator, SignalKind, signal_value};
-use crate::logic::Function;
+use crate::logic::{Function, Statistic};
 
 /// A number that may change over time: a signal, a constant, or arithmetic on those.
 ///
@@ -58,7 +58,7 @@ impl Term {
     #[track_caller]
     pub fn moving_average(&self, width: impl Into<Term>) -> Self {
         let width = width.into().duration("`moving_average`");
-        Self::apply(Operator::MovingAverage, &[&self.0, &width])
+        Self::apply(Operator::Moving(Statistic::Mean), &[&self.0, &width])
     }
 
     /// This term as a length of time, which may not depend on a signal.

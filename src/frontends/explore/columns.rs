@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::headings::without_unit;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::data::traces::{Column, ColumnKind, ColumnRef, Dataset, Reading};
-use crate::logic::{Signal, Term, spelled};
+use crate::logic::{Interpolation, Signal, Term, spelled};
 
 /// The names that the script defines, and those of the language that a signal would hide.
 pub const TAKEN_NAMES: [&str; 4] = ["logs", "behaviours", "inf", "_"];
@@ -71,6 +71,7 @@ pub fn read(
             column_name: heading.clone(),
             column_number: number_if_needed(dataset, &heading, reference),
             word,
+            interpolation: Interpolation::Unstated,
         }),
         column,
     });

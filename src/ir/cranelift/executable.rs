@@ -41,6 +41,8 @@ impl Executable {
             (Math::Log.symbol(), log as *const u8),
             (Math::Sin.symbol(), sin as *const u8),
             (Math::Cos.symbol(), cos as *const u8),
+            (Math::Tan.symbol(), tan as *const u8),
+            (Math::Atan2.symbol(), atan2 as *const u8),
         ]);
         // One arena keeps every call within the 2 GiB that a relative jump can cross.
         let arena = ArenaMemoryProvider::new_with_size(CODE_SPACE);
@@ -93,4 +95,12 @@ extern "C" fn sin(x: f64) -> f64 {
 
 extern "C" fn cos(x: f64) -> f64 {
     Function::Cos.apply(x, 0.0)
+}
+
+extern "C" fn tan(x: f64) -> f64 {
+    Function::Tan.apply(x, 0.0)
+}
+
+extern "C" fn atan2(y: f64, x: f64) -> f64 {
+    Function::Atan2.apply(y, x)
 }

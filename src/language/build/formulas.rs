@@ -7,11 +7,13 @@ use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::syntax::ast::{self, Connective};
 use crate::language::value::Value;
-use crate::logic::{Formula, FormulaKind, Relation, Signal, Term};
+use crate::logic::{Formula, FormulaKind, Interpolation, Relation, Signal, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SignalKind {
     Real,
+    Held,
+    Linear,
     Bool,
     Text,
 }
@@ -26,10 +28,15 @@ pub struct Link {
 pub fn named_signal(name: &str, kind: SignalKind) -> Signal {
     Signal {
         name: name.into(),
-        boolean: kind != SignalKind::Real,
+        boolean: matches!(kind, SignalKind::Bool | SignalKind::Text),
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: match kind {
+            SignalKind::Held => Interpolation::Held,
+            SignalKind::Linear => Interpolation::Linear,
+            SignalKind::Real | SignalKind::Bool | SignalKind::Text => Interpolation::Unstated,
+        },
     }
 }
 
@@ -46,7 +53,9 @@ pub fn signal_value(name: &str, kind: SignalKind, column: Option<&Value>, span: 
     }
 
     match kind {
-        SignalKind::Real => Value::Term(Term::signal(signal, span)),
+        SignalKind::Real | SignalKind::Held | SignalKind::Linear => {
+            Value::Term(Term::signal(signal, span))
+        }
         SignalKind::Bool => Value::Formula(Term::signal(signal, span).flag()),
         // It is no term yet: each word that it is compared with makes a signal of its own.
         SignalKind::Text => Value::Words(Arc::new(signal)),

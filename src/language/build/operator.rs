@@ -6,8 +6,8 @@ use crate::base::diagnostic::{Result, Span};
 use crate::language::syntax::ast::Connective;
 use crate::language::value::Value::{self, Formula, Term};
 use crate::logic::{
-    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Quantifier, TermKind,
-    Until, Window,
+    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Origin, Quantifier,
+    Statistic, TermKind, Until, Window,
 };
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,10 @@ pub enum Operator {
     If,
     Shift,
     Deriv,
-    MovingAverage,
+    Moving(Statistic),
+    Integral,
+    Duration,
+    Latch,
     Age,
     Initial,
     Final,
@@ -60,7 +63,8 @@ impl Operator {
                 term: x.clone(),
                 by: by.clone(),
             },
-            (Self::MovingAverage, [Term(x), Term(width)]) => TermKind::MovingAverage {
+            (Self::Moving(statistic), [Term(x), Term(width)]) => TermKind::Moving {
+                statistic,
                 term: x.clone(),
                 width: width.clone(),
             },
@@ -68,6 +72,15 @@ impl Operator {
             (Self::Age, [Term(x)]) => TermKind::Age {
                 term: x.clone(),
                 limit: None,
+            },
+            (Self::Integral, [Term(x)]) => TermKind::Integral {
+                term: x.clone(),
+                origin: Origin::Window,
+            },
+            (Self::Duration, [Formula(p)]) => TermKind::Duration(p.clone()),
+            (Self::Latch, [Formula(p), Term(x)]) => TermKind::Latch {
+                condition: p.clone(),
+                term: x.clone(),
             },
             (Self::Deriv, [Term(x)]) => TermKind::Deriv(x.clone()),
             (Self::Initial, [Term(x)]) => TermKind::Initial(x.clone()),

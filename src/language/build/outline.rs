@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Span;
 use crate::language::value::{Type, Value};
-use crate::logic::{Formula, FormulaKind, Signal, Term, TermKind};
+use crate::logic::{Formula, FormulaKind, Interpolation, Signal, Term, TermKind};
 
 /// The outline of a built-in's result. An opaque type has none.
 pub fn outline_of(ty: Type, span: Span) -> Option<Value> {
@@ -22,6 +22,7 @@ fn learned_formula(span: Span) -> Formula {
         column_name: String::new(),
         column_number: None,
         word: Some(String::new()),
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, span).flag()
 }

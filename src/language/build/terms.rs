@@ -27,7 +27,7 @@ pub fn validate(term: &Term) -> Result<()> {
         TermKind::Shift { by, .. } if constant(by).is_some_and(f64::is_nan) => {
             Err(Diagnostic::error(by.span(), "this shift is NaN"))
         }
-        TermKind::MovingAverage { width, .. }
+        TermKind::Moving { width, .. }
             if constant(width).is_some_and(|width| width.is_nan() || width <= 0.0) =>
         {
             Err(Diagnostic::error(

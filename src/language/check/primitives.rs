@@ -3,7 +3,7 @@
 use crate::language::build::Operator;
 use crate::language::program::{Builtin, Section};
 use crate::language::signature::{Expected, Parameter, Signature};
-use crate::logic::Function;
+use crate::logic::{Function, Statistic};
 
 pub struct Primitive {
     pub signature: Signature,
@@ -125,7 +125,7 @@ pub static PRIMITIVES: &[Primitive] = &[
     operator(
         "moving_average",
         &[X, Parameter::new("w", Expected::Duration)],
-        Operator::MovingAverage,
+        Operator::Moving(Statistic::Mean),
         "The mean of `x` over the last `w` of time.",
     ),
     operator(

@@ -33,10 +33,14 @@ impl Checker<'_> {
     ) -> Option<Operand> {
         let kind = match kind.text.as_str() {
             "real" => SignalKind::Real,
+            "held" => SignalKind::Held,
+            "linear" => SignalKind::Linear,
             "bool" => SignalKind::Bool,
             "text" => SignalKind::Text,
             other => {
-                let message = format!("a signal is `real`, `bool` or `text`, not `{other}`");
+                let message = format!(
+                    "a signal is `real`, `linear`, `held`, `bool` or `text`, not `{other}`"
+                );
                 let error = Diagnostic::error(kind.span, message);
                 return self.fail(error.hint("every number, whole or not, is `real`"));
             }

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::*;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Span;
-use crate::logic::{Signal, Term};
+use crate::logic::{Interpolation, Signal, Term};
 use crate::mining::clusterers::Contingency;
 use crate::mining::grammar::{Panel, PanelSignal, SignalKind};
 
@@ -21,6 +21,7 @@ fn signal(name: &str) -> PanelSignal {
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     PanelSignal {
         term: Term::signal(signal, Span::default()),

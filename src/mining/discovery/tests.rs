@@ -10,7 +10,7 @@ use crate::base::diagnostic::Span;
 use crate::data::batch::Traces;
 use crate::data::traces::{Dataset, TraceSlices};
 use crate::engine::job::{Engine, Runner};
-use crate::logic::{Signal, Term};
+use crate::logic::{Interpolation, Signal, Term};
 use crate::mining::clustering::Evaluation;
 use crate::mining::grammar::{
     Atom, Baseline, Comparison, Panel, Rule, Sequel, Series, Side, Source, Window,
@@ -55,6 +55,7 @@ fn signal(name: &str) -> NamedTerm {
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     NamedTerm {
         name: name.into(),

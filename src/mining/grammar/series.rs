@@ -2,7 +2,7 @@
 
 use super::panel::{Panel, SignalKind};
 use crate::base::diagnostic::Span;
-use crate::logic::{Function, Term, TermKind};
+use crate::logic::{Function, Statistic, Term, TermKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -153,7 +153,8 @@ fn earlier(term: &Term, lag: f64) -> Term {
 }
 
 fn averaged(term: &Term, width: Term) -> Term {
-    let kind = TermKind::MovingAverage {
+    let kind = TermKind::Moving {
+        statistic: Statistic::Mean,
         term: term.clone(),
         width,
     };

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use super::*;
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
-use crate::logic::{Signal, Term};
+use crate::logic::{Interpolation, Signal, Term};
 
 const X: Source = Source::Signal(0);
 const Y: Source = Source::Signal(1);
@@ -17,6 +17,7 @@ fn signal(name: &str, kind: SignalKind) -> PanelSignal {
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     let term = Term::signal(signal, Span::default());
     PanelSignal { term, kind }

@@ -7,7 +7,7 @@ use super::teacher::argmax;
 use super::*;
 use crate::base::context::{Cancelled, Context, Limits};
 use crate::base::diagnostic::Span;
-use crate::logic::{Signal, Term};
+use crate::logic::{Interpolation, Signal, Term};
 use crate::mining::grammar::{
     Atom, Comparison, LANES, Panel, PanelSignal, Rule, Series, Side, SignalKind, Source, Window,
 };
@@ -32,6 +32,7 @@ fn data(
         column_name: "x".into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     let term = Term::signal(signal, Span::default());
 

@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use crate::engine::search::Space;
-use crate::logic::{Formula, Name, Signal, Template, spelled};
+use crate::logic::{Formula, Interpolation, Name, Signal, Template, spelled};
 
 pub fn formula_script(formula: &Formula) -> String {
     script(&Space::on_grids(&Template::of_formula(formula), []))
@@ -58,7 +58,11 @@ fn declaration(name: &str, signal: &Signal) -> String {
     let kind = match signal.word {
         Some(_) => "text",
         None if signal.boolean => "bool",
-        None => "real",
+        None => match signal.interpolation {
+            Interpolation::Unstated => "real",
+            Interpolation::Held => "held",
+            Interpolation::Linear => "linear",
+        },
     };
     let column = match signal.column_number {
         Some(number) => number.to_string(),

@@ -1,7 +1,7 @@
 //! Terms in words. Arithmetic that has no idiom is left as a script writes it.
 
 use crate::base::decimal::shortest;
-use crate::logic::{Function, Term, TermKind};
+use crate::logic::{Function, Statistic, Term, TermKind};
 
 /// The time that a change is taken over.
 #[derive(Clone, Copy)]
@@ -85,7 +85,11 @@ pub fn number(term: &Term) -> Option<f64> {
 /// A term that a verb follows.
 pub fn subject(term: &Term) -> String {
     match term.kind() {
-        TermKind::MovingAverage { term: raw, width } if term.label().is_none() => {
+        TermKind::Moving {
+            statistic: Statistic::Mean,
+            term: raw,
+            width,
+        } if term.label().is_none() => {
             format!("{}, averaged over {},", noun(raw), width.reading())
         }
         _ => noun(term),
@@ -108,7 +112,11 @@ pub fn noun(term: &Term) -> String {
         }
 
         TermKind::Deriv(term) => format!("the slope of {}", operand(term)),
-        TermKind::MovingAverage { term, width } => {
+        TermKind::Moving {
+            statistic: Statistic::Mean,
+            term,
+            width,
+        } => {
             format!("the average of {} over {}", operand(term), width.reading())
         }
         TermKind::Initial(term) => format!("the initial value of {}", operand(term)),
@@ -135,9 +143,11 @@ fn baseline(term: &Term, owner: &Term) -> Option<String> {
         _ if term.label().is_some() => None,
         TermKind::Initial(of) if of == owner => Some("its initial value".into()),
         TermKind::Final(of) if of == owner => Some("its final value".into()),
-        TermKind::MovingAverage { term: of, width } if of == owner => {
-            Some(format!("its average over the last {}", width.reading()))
-        }
+        TermKind::Moving {
+            statistic: Statistic::Mean,
+            term: of,
+            width,
+        } if of == owner => Some(format!("its average over the last {}", width.reading())),
         _ => shift_of(term, owner).map(|by| {
             let direction = if by < 0.0 { "earlier" } else { "later" };
             format!("its value {} {direction}", shortest(by.abs()))

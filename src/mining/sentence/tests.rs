@@ -3,8 +3,8 @@
 use super::sentence;
 use crate::base::diagnostic::Span;
 use crate::logic::{
-    Direction, Formula, FormulaKind, Function, Interval, Quantifier, Relation, Signal, Term,
-    TermKind, Until,
+    Direction, Formula, FormulaKind, Function, Interpolation, Interval, Quantifier, Relation,
+    Signal, Statistic, Term, TermKind, Until,
 };
 
 const INF: f64 = f64::INFINITY;
@@ -16,6 +16,7 @@ fn signal(name: &str) -> Term {
         column_name: name.into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     Term::signal(signal, Span::default())
 }
@@ -46,7 +47,7 @@ fn always(low: f64, high: f64, operand: Formula) -> Formula {
 
 fn averaged(term: Term, width: f64) -> Term {
     let width = number(width);
-    Term::new(TermKind::MovingAverage { term, width }, Span::default())
+    term.moving(Statistic::Mean, &width)
 }
 
 fn shifted(term: &Term, by: f64) -> Term {

@@ -5,7 +5,8 @@ use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::export::Status;
 use crate::logic::{
-    Direction, Formula, FormulaKind, Interval, Openness, Quantifier, Relation, Signal, Term, Window,
+    Direction, Formula, FormulaKind, Interpolation, Interval, Openness, Quantifier, Relation,
+    Signal, Term, Window,
 };
 
 fn number(value: f64) -> Term {
@@ -34,6 +35,7 @@ fn stream() -> Stream {
         column_number: None,
         boolean: false,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     let positive = Term::signal(x, Span::default()).compare(Relation::Greater, &number(0.0));
     let soon = window(Quantifier::Exists, 1.0, positive);

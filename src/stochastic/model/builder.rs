@@ -96,7 +96,12 @@ fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
         | TermKind::Final(_)
         | TermKind::Shift { .. }
         | TermKind::Deriv(_)
-        | TermKind::MovingAverage { .. }
+        | TermKind::Moving { .. }
+        | TermKind::Approached(_)
+        | TermKind::Time(_)
+        | TermKind::Integral { .. }
+        | TermKind::Duration(_)
+        | TermKind::Latch { .. }
         | TermKind::Age { .. }
         | TermKind::Gaps(_) => true,
     });
@@ -124,7 +129,10 @@ fn species_of(term: &Term, species: &[&str]) -> Option<usize> {
 /// A term that reads no signal, and so does not change with time.
 fn constant(term: &Term) -> CoreTerm {
     term.to_core(|input| match input.kind() {
-        TermKind::Shift { term, .. } | TermKind::MovingAverage { term, .. } => constant(term),
+        TermKind::Shift { term, .. } => constant(term),
+        TermKind::Moving {
+            statistic, term, ..
+        } => constant(&statistic.of_constant(term)),
         TermKind::Deriv(_) | TermKind::Age { .. } => CoreTerm::number(0.0, input.span()),
         _ => CoreTerm::number(f64::NAN, input.span()),
     })

@@ -11,8 +11,8 @@ use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::engine::job::{Engine, Runner};
 use crate::logic::{
-    Direction, Formula, FormulaKind, Interval, Quantifier, Range, Relation, Signal, Template, Term,
-    Window,
+    Direction, Formula, FormulaKind, Interpolation, Interval, Quantifier, Range, Relation, Signal,
+    Template, Term, Window,
 };
 use crate::stochastic::model::{Amount, Constancy, Instance, ModelBuilder, Setting};
 
@@ -69,6 +69,7 @@ fn some_arrival() -> Formula {
         column_name: "X".into(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     let window = Window {
         quantifier: Quantifier::Exists,

@@ -4,7 +4,7 @@ use crate::base::context::Cancelled;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::Runner;
 use crate::engine::monitor::{Monitor, Program, Question};
-use crate::logic::{Core, Extent, Leaf, Signal, Template, Term, TermKind};
+use crate::logic::{Core, Extent, Interpolation, Leaf, Signal, Template, Term, TermKind};
 use crate::stochastic::model::Model;
 use crate::stochastic::outcome::Outcome;
 
@@ -154,6 +154,7 @@ impl CompiledFormula {
             column_name: String::new(),
             column_number: Some(self.column_of(term)? + 1),
             word: None,
+            interpolation: Interpolation::Unstated,
         };
         Some(Term::signal(signal, term.span()))
     }
@@ -169,6 +170,6 @@ fn compile(runner: Runner, core: &Core, asked: Asked) -> Result<Box<dyn Program 
 pub fn depends_on_rows(term: &Term) -> bool {
     matches!(
         term.kind(),
-        TermKind::Deriv(_) | TermKind::MovingAverage { .. } | TermKind::Age { .. }
+        TermKind::Deriv(_) | TermKind::Moving { .. } | TermKind::Age { .. }
     )
 }

@@ -12,7 +12,7 @@
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
 use crate::data::batch::{Batch, Traces};
-use crate::logic::{Samples, Signal, Term};
+use crate::logic::{Interpolation, Samples, Signal, Term};
 use crate::stochastic::model::plain::Valuation;
 use crate::stochastic::model::{Model, Reaction};
 
@@ -214,6 +214,7 @@ fn species_column(
         column_name: species.name.clone(),
         column_number: None,
         word: None,
+        interpolation: Interpolation::Unstated,
     };
     let column = Term::signal(signal, species.span);
 

@@ -1,7 +1,7 @@
 //! Turns a random formula into one that reads a file, through the terms that depend on sampling.
 
 use crate::base::diagnostic::Span;
-use crate::logic::{Formula, FormulaKind, Function, Relation, Signal, Term, TermKind};
+use crate::logic::{Formula, FormulaKind, Function, Relation, Signal, Statistic, Term, TermKind};
 use crate::twins::random::{Random, named_signal, number};
 
 /// The same with its signals going by name, some of them under `shift`, `deriv` or `moving_average`.
@@ -48,7 +48,7 @@ fn resampled(random: &mut Random, term: Term) -> Term {
         1 => Term::new(TermKind::Deriv(term), Span::default()),
         2 => {
             let width = number(random.pick(&[0.001, 0.1, 0.25, 2.0]));
-            Term::new(TermKind::MovingAverage { term, width }, Span::default())
+            term.moving(Statistic::Mean, &width)
         }
         // This one has two clocks, which must be merged.
         _ => term.binary(Function::Max, &shifted(term.clone(), 0.15)),

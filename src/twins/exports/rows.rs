@@ -117,8 +117,7 @@ impl Rows {
 
     /// The plain engine, but for a mean, which can have a hundred rows for each sample.
     pub fn runner(&self, formula: &Formula) -> Runner<'_> {
-        let means =
-            formula.find_terms(|term| matches!(term.kind(), TermKind::MovingAverage { .. }));
+        let means = formula.find_terms(|term| matches!(term.kind(), TermKind::Moving { .. }));
         let engine = if means.is_empty() {
             Engine::Interp
         } else {

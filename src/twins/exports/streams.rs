@@ -132,7 +132,7 @@ fn is_deriv(term: &Term) -> bool {
 }
 
 fn is_mean(term: &Term) -> bool {
-    matches!(term.kind(), TermKind::MovingAverage { .. })
+    matches!(term.kind(), TermKind::Moving { .. })
 }
 
 /// A script's answers over time, with positions in half `PARTS`.
