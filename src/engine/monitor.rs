@@ -1,7 +1,9 @@
 //! What a search needs of an engine.
 
+use std::ops::Range;
+
 use crate::base::context::Cancelled;
-use crate::logic::Samples;
+use crate::logic::{Core, Samples};
 
 /// A question that a monitor is built to answer. All but the last two are about time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +28,13 @@ impl Question {
     }
 }
 
+/// A core, and what will be asked of it.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub core: &'a Core,
+    pub questions: &'a [Question],
+}
+
 /// A value that holds from a position until the next step's. The instant at tick t is position
 /// 2t, and the open stretch after it is 2t + 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +42,15 @@ impl Question {
 pub struct Step {
     pub start: i64,
     pub value: f64,
+}
+
+/// The least value that a robustness over time takes at some positions of its trace.
+pub fn least(steps: &[Step], positions: Range<i64>) -> f64 {
+    let first = steps.partition_point(|step| step.start <= positions.start) - 1;
+    let end = steps.partition_point(|step| step.start < positions.end);
+
+    let values = steps[first..end].iter().map(|step| step.value);
+    values.fold(f64::INFINITY, f64::min)
 }
 
 /// Where a formula stops holding as one parameter moves and the rest stay.
@@ -58,6 +76,9 @@ pub enum Turn<Float = f64, Int = i64> {
 /// An engine whose single answer can take long holds a `Context`, and fails once that is cancelled.
 pub trait Monitor<'a>: Send {
     fn load(&mut self, samples: &Samples<'a>);
+
+    /// Turns to another of the cores that the program was made for. A new monitor is on the first.
+    fn select(&mut self, core: usize);
 
     fn set(&mut self, argument: usize, value: f64);
 
@@ -86,7 +107,7 @@ pub trait Monitor<'a>: Send {
     }
 }
 
-/// A `Core` that an engine has made ready for some questions.
+/// A `Core` that an engine has made ready for some questions, or several on the same inputs.
 pub trait Program: Sync {
     fn monitor<'a>(&'a self) -> Box<dyn Monitor<'a> + 'a>;
 }

@@ -2,7 +2,7 @@
 
 use super::random::{Random, text};
 use crate::base::context::Context;
-use crate::engine::monitor::{Monitor, Program, Question, Step};
+use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
 use crate::engine::native::Native;
 use crate::engine::reference::Reference;
 use crate::ir::Machine;
@@ -44,8 +44,13 @@ fn agree_on(random: &mut Random, formula: &Formula, trial: Trial) {
         .collect();
 
     // Asking over time turns the horizon off, so that gets a program of its own.
-    let [at_time_zero, over_time] = [AT_TIME_ZERO, OVER_TIME]
-        .map(|questions| Native::compile_for(&context, trial.machine, &core, &questions).unwrap());
+    let [at_time_zero, over_time] = [AT_TIME_ZERO, OVER_TIME].map(|questions| {
+        let request = Request {
+            core: &core,
+            questions: &questions,
+        };
+        Native::compile_for(&context, trial.machine, &[request]).unwrap()
+    });
     let reference = Reference::new(&context, core.clone());
 
     // Each monitor serves every trace, so what it keeps from one must not show in the next.

@@ -2,7 +2,7 @@
 
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::engine::monitor::{Program, Question};
+use crate::engine::monitor::{Program, Question, Request};
 use crate::engine::native::Native;
 use crate::engine::reference::Reference;
 use crate::logic::Core;
@@ -25,9 +25,22 @@ impl Engine {
         questions: &[Question],
         span: Span,
     ) -> Result<Box<dyn Program + Send>> {
+        self.program_of_all(context, &[Request { core, questions }], span)
+    }
+
+    /// One program for several cores on the same inputs. What they have in common is computed once.
+    pub fn program_of_all(
+        self,
+        context: &Context,
+        requests: &[Request],
+        span: Span,
+    ) -> Result<Box<dyn Program + Send>> {
         match self {
-            Self::Interp => Ok(Box::new(Reference::new(context, core.clone()))),
-            Self::Native => match Native::compile(context, core, questions) {
+            Self::Interp => {
+                let cores = requests.iter().map(|request| request.core.clone());
+                Ok(Box::new(Reference::of_all(context, cores.collect())))
+            }
+            Self::Native => match Native::compile(context, requests) {
                 Ok(program) => Ok(Box::new(program)),
                 Err(error) => Err(error.diagnostic(|reason| refusal(span, &reason))),
             },

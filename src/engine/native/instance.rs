@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 use super::workspace::Workspace;
 use crate::base::context::Cancelled;
 use crate::engine::kernels::{Argument, Frame, PIECE, SCRATCH, Slot};
-use crate::engine::monitor::{Limit, Monitor, Question, Step};
+use crate::engine::monitor::{Limit, Monitor, Question, Request, Step};
 use crate::engine::plan::Answer;
-use crate::logic::{Core, CoreFormula, Samples, ticks};
+use crate::logic::{CoreFormula, Samples, ticks};
 
 /// The most bytes that are set aside before the kernels have asked for any.
 const MAX_FIRST_WORKSPACE: usize = 1 << 30;
@@ -21,13 +21,19 @@ pub struct CompiledAnswer {
     pub entry: Entry,
 }
 
-/// A plan's entry points, and the shape of the memory that they expect.
-pub struct Compiled {
+/// The entry points about one core.
+#[derive(Clone, Default)]
+struct Answers {
     // A search asks these at every probe, so each has a place of its own.
     verdict: Option<CompiledAnswer>,
     robustness: Option<CompiledAnswer>,
     limits: Vec<Option<CompiledAnswer>>,
     over_time: Vec<CompiledAnswer>,
+}
+
+/// A plan's entry points, and the shape of the memory that they expect.
+pub struct Compiled {
+    cores: Vec<Answers>,
     inputs: usize,
     arguments: usize,
     nodes: usize,
@@ -36,12 +42,15 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(core: &Core, nodes: usize) -> Self {
-        Self {
-            verdict: None,
-            robustness: None,
+    pub fn new(requests: &[Request], nodes: usize) -> Self {
+        let core = requests[0].core;
+        let unanswered = Answers {
             limits: vec![None; core.parameters.len()],
-            over_time: Vec::new(),
+            ..Answers::default()
+        };
+
+        Self {
+            cores: vec![unanswered; requests.len()],
             inputs: core.inputs().len(),
             arguments: core.arguments(),
             nodes,
@@ -50,12 +59,13 @@ impl Compiled {
     }
 
     pub fn add(&mut self, compiled: CompiledAnswer) {
+        let answers = &mut self.cores[compiled.answer.core];
         match compiled.answer.question {
-            Question::Verdict => self.verdict = Some(compiled),
-            Question::Robustness => self.robustness = Some(compiled),
-            Question::Limit(parameter) => self.limits[parameter] = Some(compiled),
+            Question::Verdict => answers.verdict = Some(compiled),
+            Question::Robustness => answers.robustness = Some(compiled),
+            Question::Limit(parameter) => answers.limits[parameter] = Some(compiled),
             Question::VerdictOverTime | Question::RobustnessOverTime => {
-                self.over_time.push(compiled);
+                answers.over_time.push(compiled);
             }
         }
     }
@@ -71,6 +81,8 @@ fn address<T>(pointer: *const T) -> u64 {
 
 pub struct Instance<'a> {
     compiled: &'a Compiled,
+    /// Those about the core that is selected.
+    answers: &'a Answers,
     frame: Frame,
     columns: Vec<u64>,
     arguments: Vec<Argument>,
@@ -86,6 +98,7 @@ impl<'a> Instance<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
         Self {
             compiled,
+            answers: &compiled.cores[0],
             frame: Frame::default(),
             columns: Vec::new(),
             arguments: vec![Argument::default(); compiled.arguments],
@@ -175,6 +188,10 @@ impl<'a> Monitor<'a> for Instance<'a> {
         frame.stamp = self.clock;
     }
 
+    fn select(&mut self, core: usize) {
+        self.answers = &self.compiled.cores[core];
+    }
+
     fn set(&mut self, argument: usize, value: f64) {
         // An argument that keeps its stamp spares every node that depends on it.
         if self.arguments[argument].value.to_bits() != value.to_bits() {
@@ -187,15 +204,15 @@ impl<'a> Monitor<'a> for Instance<'a> {
     }
 
     fn holds(&mut self) -> Result<bool, Cancelled> {
-        Ok(self.call(asked(self.compiled.verdict.as_ref()).entry) > 0.0)
+        Ok(self.call(asked(self.answers.verdict.as_ref()).entry) > 0.0)
     }
 
     fn robustness(&mut self) -> Result<f64, Cancelled> {
-        Ok(self.call(asked(self.compiled.robustness.as_ref()).entry))
+        Ok(self.call(asked(self.answers.robustness.as_ref()).entry))
     }
 
     fn steps(&mut self, question: Question) -> Result<Vec<Step>, Cancelled> {
-        let mut over_time = self.compiled.over_time.iter();
+        let mut over_time = self.answers.over_time.iter();
         let compiled = asked(over_time.find(|each| each.answer.question == question));
         self.call(compiled.entry);
 
@@ -208,7 +225,7 @@ impl<'a> Monitor<'a> for Instance<'a> {
     }
 
     fn limit(&mut self, parameter: usize) -> Option<Limit> {
-        let compiled = self.compiled.limits[parameter].as_ref()?;
+        let compiled = self.answers.limits[parameter].as_ref()?;
         let solved = compiled.answer.solved?;
         let number = self.call(compiled.entry);
 

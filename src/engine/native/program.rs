@@ -4,7 +4,7 @@
 use super::instance::{Compiled, CompiledAnswer, Entry, Instance};
 use crate::base::context::Context;
 use crate::engine::kernels;
-use crate::engine::monitor::{Monitor, Program, Question};
+use crate::engine::monitor::{Monitor, Program, Question, Request};
 use crate::engine::plan::{Pass, Plan};
 use crate::ir::{self, CompileError, Executable, Machine, Module};
 use crate::logic::{Core, Leaf};
@@ -22,28 +22,23 @@ pub struct Listing {
 }
 
 impl Native {
-    /// A monitor of the result must be asked only these questions.
-    pub fn compile(
-        context: &Context,
-        core: &Core,
-        questions: &[Question],
-    ) -> Result<Self, CompileError> {
-        Self::compile_for(context, Machine::HOST, core, questions)
+    /// A monitor of the result must be asked only these questions. There is at least one request.
+    pub fn compile(context: &Context, requests: &[Request]) -> Result<Self, CompileError> {
+        Self::compile_for(context, Machine::HOST, requests)
     }
 
     /// The same with the kernels written for another number of lanes.
     pub fn compile_for(
         context: &Context,
         machine: Machine,
-        core: &Core,
-        questions: &[Question],
+        requests: &[Request],
     ) -> Result<Self, CompileError> {
-        let plan = Plan::new(core, questions);
+        let plan = Plan::of_all(requests);
         let mut module = Module::new(machine);
         let functions = kernels::define(&mut module, &plan);
         let code = Executable::new(context, &module)?;
 
-        let mut compiled = Compiled::new(core, plan.graph.node_count());
+        let mut compiled = Compiled::new(requests, plan.graph.node_count());
         for (answer, function) in plan.answers.iter().zip(functions) {
             // SAFETY: `kernels::define` gave it this signature, in the host's convention.
             let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.address(function)) };
@@ -54,9 +49,11 @@ impl Native {
         }
 
         // A question over time needs every sample, however near the formula looks.
-        let is_over_time = questions.iter().any(|question| question.is_over_time());
+        let mut questions = requests.iter().flat_map(|request| request.questions);
+        let is_over_time = questions.any(|question| question.is_over_time());
         if !is_over_time && Pass::Horizon.is_on() {
-            compiled.horizon = core.horizon();
+            let horizons = requests.iter().map(|request| request.core.horizon());
+            compiled.horizon = horizons.fold(0.0, f64::max);
         }
         Ok(Self {
             _code: code,

@@ -5,7 +5,7 @@ use super::lowering::{Goal, lower};
 use super::node::{Id, Solved};
 use super::passes::Pass;
 use super::solving::solve;
-use crate::engine::monitor::Question;
+use crate::engine::monitor::{Question, Request};
 use crate::logic::Core;
 
 /// The answers share one graph, so what two have in common is computed once.
@@ -17,6 +17,8 @@ pub struct Plan {
 
 #[derive(Clone, Copy)]
 pub struct Answer {
+    /// Which of the plan's cores it is about.
+    pub core: usize,
     pub question: Question,
     /// A number, or a signal if the question is over time.
     pub node: Id,
@@ -26,16 +28,23 @@ pub struct Answer {
 
 impl Plan {
     pub fn new(core: &Core, questions: &[Question]) -> Self {
+        Self::of_all(&[Request { core, questions }])
+    }
+
+    /// One plan for several cores, which have the same inputs and arguments.
+    pub fn of_all(requests: &[Request]) -> Self {
         let mut graph = Graph::default();
-        let answers = questions
-            .iter()
-            .filter_map(|question| answer(&mut graph, core, *question))
-            .collect();
+        let mut answers = Vec::new();
+        for (index, request) in requests.iter().enumerate() {
+            for question in request.questions {
+                answers.extend(answer(&mut graph, index, request.core, *question));
+            }
+        }
         Self { graph, answers }
     }
 }
 
-fn answer(graph: &mut Graph, core: &Core, question: Question) -> Option<Answer> {
+fn answer(graph: &mut Graph, index: usize, core: &Core, question: Question) -> Option<Answer> {
     let goal = match question {
         Question::Verdict | Question::VerdictOverTime => Goal::Verdict,
         Question::Robustness | Question::RobustnessOverTime => Goal::Robustness,
@@ -43,6 +52,7 @@ fn answer(graph: &mut Graph, core: &Core, question: Question) -> Option<Answer> 
         Question::Limit(parameter) => {
             let (node, solved) = solve(graph, core, parameter)?;
             return Some(Answer {
+                core: index,
                 question,
                 node,
                 solved: Some(solved),
@@ -58,6 +68,7 @@ fn answer(graph: &mut Graph, core: &Core, question: Question) -> Option<Answer> 
         graph.at_time_zero(signal)
     };
     Some(Answer {
+        core: index,
         question,
         node,
         solved: None,

@@ -12,14 +12,20 @@ use crate::logic::{Core, Samples};
 /// There is nothing to compile, so it answers any question.
 pub struct Reference {
     context: Context,
-    core: Core,
+    cores: Vec<Core>,
 }
 
 impl Reference {
+    #[cfg(test)]
     pub fn new(context: &Context, core: Core) -> Self {
+        Self::of_all(context, vec![core])
+    }
+
+    /// The cores have the same inputs and arguments.
+    pub fn of_all(context: &Context, cores: Vec<Core>) -> Self {
         Self {
             context: context.clone(),
-            core,
+            cores,
         }
     }
 }
@@ -28,8 +34,9 @@ impl Program for Reference {
     fn monitor<'a>(&'a self) -> Box<dyn Monitor<'a> + 'a> {
         Box::new(Evaluator {
             program: self,
+            core: &self.cores[0],
             samples: Samples::default(),
-            arguments: vec![0.0; self.core.arguments()],
+            arguments: vec![0.0; self.cores[0].arguments()],
         })
     }
 }
@@ -37,6 +44,7 @@ impl Program for Reference {
 /// It keeps nothing from one question to the next.
 struct Evaluator<'a> {
     program: &'a Reference,
+    core: &'a Core,
     samples: Samples<'a>,
     arguments: Vec<f64>,
 }
@@ -54,7 +62,7 @@ impl Evaluator<'_> {
     /// The truth of the whole formula at time 0.
     fn truth(&self) -> Result<Truth, Cancelled> {
         // The operands are needed at all times, but the outermost operator only at one.
-        let definition = self.evaluation().define(self.program.core.formula())?;
+        let definition = self.evaluation().define(self.core.formula())?;
         Ok(definition.at(time_of(self.samples.origin)))
     }
 }
@@ -62,6 +70,10 @@ impl Evaluator<'_> {
 impl<'a> Monitor<'a> for Evaluator<'a> {
     fn load(&mut self, samples: &Samples<'a>) {
         self.samples.clone_from(samples);
+    }
+
+    fn select(&mut self, core: usize) {
+        self.core = &self.program.cores[core];
     }
 
     fn set(&mut self, argument: usize, value: f64) {
@@ -77,7 +89,7 @@ impl<'a> Monitor<'a> for Evaluator<'a> {
     }
 
     fn steps(&mut self, question: Question) -> Result<Vec<Step>, Cancelled> {
-        let timeline = self.evaluation().timeline(self.program.core.formula())?;
+        let timeline = self.evaluation().timeline(self.core.formula())?;
 
         let mut steps = Vec::with_capacity(timeline.truths.len());
         for (cell, truth) in timeline.cells.0.iter().zip(&timeline.truths) {
