@@ -67,6 +67,10 @@ pub enum Expected {
     /// A number that may depend on parameters.
     Duration,
     Formula,
+    /// A formula, which is given with its name and its text.
+    Requirement,
+    /// One of those, or a list of them. Left out, it is every requirement so far.
+    Requirements,
     /// A formula about plain numbers.
     Condition,
     /// A monotone template, perhaps with an order.
@@ -155,13 +159,13 @@ impl Expected {
             Self::Term | Self::Observable => "a number or a signal",
             Self::Signal => "a `real` or `bool` signal",
             Self::Terms | Self::Observables => "a signal or a list of them",
-            Self::Formula | Self::Property => "a formula",
+            Self::Formula | Self::Property | Self::Requirement => "a formula",
             Self::Condition => "a condition on plain numbers",
             Self::Search => "a template",
             Self::Searches | Self::Pool => "a template or a list of them",
             Self::Order => "an order",
             Self::Model | Self::RangedModel => "a model",
-            Self::Properties => "a formula or a list of them",
+            Self::Properties | Self::Requirements => "a formula or a list of them",
             Self::Table => "a table",
 
             Self::Several(item) => return format!("{}, or a list of them", item.noun()),
@@ -184,6 +188,7 @@ impl Expected {
             Self::Observables => Some(Self::Observable),
             Self::Searches => Some(Self::Search),
             Self::Properties => Some(Self::Property),
+            Self::Requirements => Some(Self::Requirement),
             Self::Pool | Self::Columns => Some(self),
             _ => None,
         }

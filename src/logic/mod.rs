@@ -24,6 +24,7 @@ mod polarity;
 mod print;
 mod reading;
 mod replace;
+mod requirement;
 mod resampling;
 mod spelling;
 mod template;
@@ -33,6 +34,7 @@ mod threshold;
 mod time;
 mod translate;
 mod tree;
+mod unit;
 mod written;
 
 pub use core::Core;
@@ -48,6 +50,7 @@ pub use operators::{
 pub use polarity::{Polarity, Use};
 pub use print::Name;
 pub use reading::Surroundings;
+pub use requirement::Requirement;
 pub use spelling::{one_line, spelled};
 pub use template::{Argument, Kind, Order, Parameter, Range, Search, Sort, Template};
 pub use threshold::Threshold;
@@ -56,6 +59,7 @@ pub use time::{
     SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through, ticks,
 };
 pub use tree::Part;
+pub use unit::TimeUnit;
 pub use written::{
     Formula, FormulaKind, Interpolation, Origin, Signal, Statistic, Term, TermKind, WrittenPart,
 };

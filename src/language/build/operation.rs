@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::language::signature::Expected;
 use crate::language::syntax::ast;
 use crate::language::value::Value;
-use crate::logic::{FormulaKind, Order, Parameter, Search, Template, Term};
+use crate::logic::{FormulaKind, Order, Parameter, Requirement, Search, Template, Term};
 use crate::stochastic::model::{Amount, mass_action};
 
 /// The checker sees to it that the operands are of the types that `apply` matches.
@@ -25,6 +25,8 @@ pub enum Operation {
     TestWord(ast::Relation),
     /// Operands: the column, if one is given.
     Signal { name: String, kind: SignalKind },
+    /// Operands: its formula.
+    Requirement { name: String, text: String },
     /// Operands: the two ends if they are given, and then the step if it is.
     Range,
     /// Operands: the body, and each parameter's range.
@@ -76,6 +78,14 @@ impl Operation {
             (Self::Signal { name, kind }, _) => {
                 formulas::signal_value(name, *kind, operands.first(), span)
             }
+
+            (Self::Requirement { name, text }, [Value::Formula(formula)]) => Requirement {
+                name: name.clone(),
+                text: text.clone(),
+                formula: formula.clone(),
+                span,
+            }
+            .into(),
 
             (Self::Range, _) => range(&as_numbers(operands), span)?,
             (Self::Template { name, parameters }, [Value::Formula(body), ranges @ ..]) => {

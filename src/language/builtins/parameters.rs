@@ -11,7 +11,7 @@ use crate::data::batch::Traces;
 use crate::data::traces::ColumnRef;
 use crate::language::signature::{Expected, FileKind};
 use crate::language::value::{Clusterer, Spanned, Type, Value};
-use crate::logic::{Formula, Search, Template, Term};
+use crate::logic::{Formula, Requirement, Search, Template, Term};
 use crate::mining::{Candidates, Clusters};
 use crate::stochastic::NamedPrior;
 use crate::stochastic::Surface;
@@ -85,6 +85,8 @@ parameter_types! {
 
     Term: Expected::Term => Term, Value::Term(term) => term;
     Formula: Expected::Formula => Formula, Value::Formula(formula) => formula;
+    Requirement: Expected::Requirement => Requirement,
+        Value::Requirement(requirement) => Arc::unwrap_or_clone(requirement);
     Condition: Expected::Condition => Formula, Value::Formula(formula) => formula;
     Search: Expected::Search => Search, Value::Search(search) => search;
     Property: Expected::Property => Arc<Template>, Value::Template(template) => template;
@@ -200,6 +202,7 @@ lists! {
     Searches: Search;
     Pool: Property;
     Properties: Spanned<Property>;
+    Requirements: Requirement;
     Columns: Renaming;
 }
 

@@ -118,7 +118,7 @@ impl Checker<'_> {
         // An argument that fitted nowhere was probably meant for the parameter that lacks one.
         if self.error_count == errors_before {
             for (parameter, argument) in signature.required.iter().zip(&matched) {
-                if argument.is_none() {
+                if argument.is_none() && parameter.expected != Expected::Requirements {
                     self.note(missing_argument(signature, parameter, span));
                 }
             }
@@ -175,7 +175,10 @@ impl Checker<'_> {
         let signature = callee.signature();
         for (parameter, argument) in signature.parameters().zip(&mut call.arguments) {
             let Some(written) = argument.span else {
-                argument.value = default_of(parameter, span);
+                argument.value = match parameter.expected {
+                    Expected::Requirements => self.every_requirement(signature.name, span),
+                    _ => default_of(parameter, span),
+                };
                 continue;
             };
 
@@ -255,6 +258,7 @@ impl Checker<'_> {
         items.any(|item| match self.outline(&item.value) {
             Some(Value::Term(term)) => term.has_parameter(),
             Some(Value::Formula(formula)) => formula.has_parameter(),
+            Some(Value::Requirement(requirement)) => requirement.formula.has_parameter(),
             // A formula that has been converted to a property.
             Some(Value::Template(template)) => {
                 template.parameters.is_empty() && template.body().has_parameter()

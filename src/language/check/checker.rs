@@ -29,6 +29,8 @@ pub struct Checker<'a> {
     pub builtins: &'static [Section],
     pub scope: Scope,
     pub modules: HashMap<PathBuf, Module>,
+    /// Where this input and its imports declare each of their requirements.
+    pub requirement_spans: HashMap<String, Span>,
     pub surroundings: Surroundings,
     /// How deep the present expression is nested.
     pub depth: u32,
@@ -66,6 +68,7 @@ impl<'a> Checker<'a> {
             builtins: environment.builtins,
             scope: environment.scope,
             modules: HashMap::new(),
+            requirement_spans: HashMap::new(),
             surroundings: Surroundings::Statement,
             depth: 0,
             steps: Vec::new(),

@@ -72,6 +72,11 @@ impl Checker<'_> {
         expected: Expected,
         place: &str,
     ) -> Option<Operand> {
+        if expected == Expected::Requirement {
+            let formula = self.coerce_one(value, span, Expected::Formula, place)?;
+            return self.as_requirement(formula, span);
+        }
+
         let ty = value.ty();
         // Of data only the type matters, and that is settled here, so the run has nothing to do.
         if !ty.is_opaque() {

@@ -84,7 +84,10 @@ impl Checker<'_> {
     }
 
     fn declarations_of(&mut self, file: usize) -> Names {
-        let importer = std::mem::take(&mut self.scope);
+        // There is one list of requirements, whichever files declare them.
+        let mut importer = std::mem::take(&mut self.scope);
+        self.scope.requirements = std::mem::take(&mut importer.requirements);
+
         for statement in self.parse(file) {
             // A library may show or test itself with queries, which its users do not want to run.
             if !matches!(statement.kind, StatementKind::Query(_)) {
@@ -92,7 +95,8 @@ impl Checker<'_> {
             }
         }
 
-        // What the file has imported is not passed on.
+        // The names that the file has imported are not passed on.
+        importer.requirements = std::mem::take(&mut self.scope.requirements);
         std::mem::replace(&mut self.scope, importer).own
     }
 }

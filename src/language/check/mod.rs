@@ -18,6 +18,7 @@ mod model;
 mod names;
 mod order;
 mod primitives;
+mod requirement;
 mod signal;
 mod statement;
 mod template;

@@ -47,6 +47,11 @@ impl Checker<'_> {
                 (name, self.model_file(name, word, path))
             }
 
+            StatementKind::Requirement {
+                name,
+                text,
+                formula,
+            } => return self.requirement(name, text, formula),
             StatementKind::Signals {
                 names,
                 kind,

@@ -22,5 +22,5 @@ mod steps;
 
 pub use builtin::{Argument, Arguments, Builtin, Returns, Section};
 pub use operand::{Operand, Slot, Slots};
-pub use scope::{Binding, Names, Scope};
+pub use scope::{Binding, Declared, Names, Scope};
 pub use steps::{Action, Call, Export, FileUse, Output, Program, Statement, Step};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::operand::Operand;
+use crate::language::syntax::ast::Name;
 use crate::language::value::{Type, Value};
 
 /// What a name stands for. `None` is a definition that had an error, so that its uses raise no more.
@@ -15,6 +16,14 @@ pub struct Names {
     pub callables: BTreeMap<String, Binding>,
 }
 
+/// A `requirement` statement.
+#[derive(Clone)]
+pub struct Declared {
+    pub name: Name,
+    /// It stands for a `Value::Requirement`.
+    pub binding: Binding,
+}
+
 /// Between two inputs, every name of a session stands for a constant.
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -23,6 +32,8 @@ pub struct Scope {
     pub files: Names,
     /// Kept apart, so that a name added to the standard library never hides a user's.
     pub library: Names,
+    /// In the order of their declarations. One stays here even if its name is given to something else.
+    pub requirements: Vec<Declared>,
     /// An import failed, so any unknown name may have been in it.
     pub is_incomplete: bool,
 }
@@ -63,6 +74,15 @@ impl Scope {
         layers.find_map(|names| names.callables.get(name))
     }
 
+    /// Adds a requirement, in the place of any that has its name.
+    pub fn require(&mut self, declared: Declared) {
+        let mut earlier = self.requirements.iter_mut();
+        match earlier.find(|each| each.name.text == declared.name.text) {
+            Some(namesake) => *namesake = declared,
+            None => self.requirements.push(declared),
+        }
+    }
+
     /// Every name in reach that stands for a constant.
     pub fn constants(&self) -> BTreeMap<&str, &Value> {
         let mut constants = BTreeMap::new();
@@ -81,21 +101,25 @@ impl Scope {
         let layers = self.layers().into_iter();
         layers
             .flat_map(|names| names.values.values().chain(names.callables.values()))
+            .chain(self.requirements.iter().map(|each| &each.binding))
             .flatten()
     }
 
     /// Makes every name stand for a constant, once the run has given each slot its value.
     pub fn resolve(&mut self, mut read: impl FnMut(&Operand) -> Value) {
-        for names in [&mut self.own, &mut self.files, &mut self.library] {
-            let bindings = names
-                .values
-                .values_mut()
-                .chain(names.callables.values_mut());
+        let layers = [&mut self.own, &mut self.files, &mut self.library].into_iter();
+        let bindings = layers
+            .flat_map(|names| {
+                names
+                    .values
+                    .values_mut()
+                    .chain(names.callables.values_mut())
+            })
+            .chain(self.requirements.iter_mut().map(|each| &mut each.binding));
 
-            for operand in bindings.flatten() {
-                if operand.as_constant().is_none() {
-                    *operand = Operand::Constant(read(operand));
-                }
+        for operand in bindings.flatten() {
+            if operand.as_constant().is_none() {
+                *operand = Operand::Constant(read(operand));
             }
         }
     }

@@ -12,11 +12,20 @@ use crate::language::signature::Expected;
 #[cfg(feature = "python")]
 use crate::language::value::Printed;
 use crate::language::value::Value;
-use crate::logic::{Formula, Search, spelled};
+use crate::logic::{Formula, Requirement, Search, spelled};
 
 impl Session {
     pub fn value(&self, name: &str) -> Option<&Value> {
         self.scope.value(name)?.as_ref()?.as_constant()
+    }
+
+    /// Every requirement so far, in the order of their declarations.
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        let declared = self.scope.requirements.iter();
+        declared.filter_map(|each| match each.binding.as_ref()?.as_constant()? {
+            Value::Requirement(requirement) => Some(&**requirement),
+            _ => None,
+        })
     }
 
     /// Gives a name to a value, as a `let` would. It counts as an input.

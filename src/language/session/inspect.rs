@@ -9,7 +9,7 @@ use crate::language::host::Reporter;
 use crate::language::manual::help;
 use crate::language::syntax::quoted;
 use crate::language::value::{Type, Value, template_signature};
-use crate::logic::{Template, spelled};
+use crate::logic::{Requirement, Template, spelled};
 
 impl Session {
     pub fn type_of(&mut self, text: &str, reporter: &mut dyn Reporter) -> Result<String, Severity> {
@@ -89,7 +89,16 @@ impl Session {
     }
 
     fn line_for(&self, name: &str, value: &Value) -> String {
-        format!("{}: {}\n", spelled(name), self.summary(value))
+        let requirement = self.requirements().find(|each| {
+            each.name == name
+                && matches!(value, Value::Formula(formula) if *formula == each.formula)
+        });
+
+        let summary = match requirement {
+            Some(requirement) => describe_requirement(requirement),
+            None => self.summary(value),
+        };
+        format!("{}: {summary}\n", spelled(name))
     }
 
     /// A value's type, and what it is or how large.
@@ -111,6 +120,14 @@ impl Session {
                 Ok(None) | Err(_) => ty,
             },
         }
+    }
+}
+
+fn describe_requirement(requirement: &Requirement) -> String {
+    let definition = requirement.formula.definition();
+    match requirement.text.as_str() {
+        "" => format!("requirement = {definition}"),
+        text => format!("requirement = {definition}  ## {text}"),
     }
 }
 

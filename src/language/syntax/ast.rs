@@ -28,6 +28,12 @@ pub enum StatementKind {
     Derived(Name, Expr),
     Let(Name, Expr),
     Order(Name, Expr),
+    Requirement {
+        name: Name,
+        /// The `##` lines above it, as one paragraph.
+        text: String,
+        formula: Expr,
+    },
     Template {
         name: Name,
         parameters: Vec<Parameter>,

@@ -106,6 +106,7 @@ fn statement_node(kind: &StatementKind) -> NodeKind {
         StatementKind::Derived(..) => NodeKind::Derived,
         StatementKind::Let(..) => NodeKind::Let,
         StatementKind::Order(..) => NodeKind::Order,
+        StatementKind::Requirement { .. } => NodeKind::Requirement,
         StatementKind::Template { .. } => NodeKind::Template,
         StatementKind::Experiment { .. } => NodeKind::Experiment,
         StatementKind::Model { .. } => NodeKind::Model,

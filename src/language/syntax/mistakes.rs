@@ -229,6 +229,14 @@ impl Stop<'_> {
                 let hint = format!("write `{previous}: real`, or `{previous}: bool`");
                 self.mistake(-1, "this signal has no type", hint)
             }
+            (Token::Keyword(Keyword::Requirement), Some(Token::Colon)) if self.at == 2 => {
+                let hint = format!("write `requirement {previous} = ...`");
+                self.mistake(0, "a requirement's formula follows `=`", hint)
+            }
+            (Token::Keyword(Keyword::Requirement), Some(Token::OpenParen)) if self.at == 2 => {
+                let hint = "declare a `template`, and let the requirement call it";
+                self.mistake(0, "a requirement has no parameters", hint)
+            }
             (Token::Keyword(Keyword::Template), Some(Token::Assign)) if self.at == 2 => {
                 let hint = format!(
                     "write `template {previous}(a, tau) = ...`, or name a plain formula with `let`"

@@ -48,10 +48,17 @@ pub fn parse(file: usize, text: &str) -> Parsed {
         statements.push(builder.statement(kind, tokens[0].start, tokens[tokens.len() - 1].end));
     }
 
+    let tree = Tree::new(file, text, lexemes, &builder.marks);
+    for (statement, node) in statements.iter_mut().zip(tree.statements()) {
+        if let StatementKind::Requirement { text, .. } = &mut statement.kind {
+            *text = node.description();
+        }
+    }
+
     Parsed {
         statements,
         errors,
-        tree: Tree::new(file, text, lexemes, &builder.marks),
+        tree,
     }
 }
 

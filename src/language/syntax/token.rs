@@ -136,6 +136,7 @@ pub enum Keyword {
     Let,
     Template,
     Order,
+    Requirement,
     Experiment,
     Model,
     Use,
@@ -143,11 +144,12 @@ pub enum Keyword {
 }
 
 impl Keyword {
-    pub const ALL: [(&str, Keyword); 8] = [
+    pub const ALL: [(&str, Keyword); 9] = [
         ("signal", Keyword::Signal),
         ("let", Keyword::Let),
         ("template", Keyword::Template),
         ("order", Keyword::Order),
+        ("requirement", Keyword::Requirement),
         ("experiment", Keyword::Experiment),
         ("model", Keyword::Model),
         ("use", Keyword::Use),
@@ -157,7 +159,7 @@ impl Keyword {
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
 pub const WORDS: &str = "always and as bool by const eventually experiment export false from historically iff implies in inf let \
-                         model not once or order real signal since species template text true until use";
+                         model not once or order real requirement signal since species template text true until use";
 
 impl Token {
     /// Whether the grammar never sees this.

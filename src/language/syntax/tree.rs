@@ -34,6 +34,7 @@ pub enum NodeKind {
     Derived,
     Let,
     Order,
+    Requirement,
     Template,
     Experiment,
     Model,
@@ -173,14 +174,14 @@ impl Tree {
     pub fn opening_comments(&self) -> Vec<&str> {
         self.lexemes
             .split(|lexeme| lexeme.token == Token::Newline)
-            .map_while(|line| self.lone_comment(line))
+            .map_while(|line| Some(self.lone_comment(line)?[1..].trim()))
             .collect()
     }
 
-    /// What a comment says, if it is all that there is among some lexemes.
+    /// A comment with its `#`, if it is all that there is among some lexemes.
     fn lone_comment(&self, lexemes: &[Lexeme]) -> Option<&str> {
         let first = lexemes.iter().find(|lexeme| lexeme.token != Token::Space)?;
-        self.comment(*first)
+        (first.token == Token::Comment).then(|| first.spelling(&self.text))
     }
 
     fn comment(&self, lexeme: Lexeme) -> Option<&str> {
@@ -246,6 +247,23 @@ impl<'tree> Node<'tree> {
 
     /// The comment lines right above this node, if it starts a line. A blank line ends them.
     pub fn leading_comments(self) -> Vec<&'tree str> {
+        let comments = self.comments_above().into_iter();
+        comments.map(|comment| comment[1..].trim()).collect()
+    }
+
+    /// What those of them that start with `##` say, as one paragraph.
+    pub fn description(self) -> String {
+        let comments = self.comments_above().into_iter();
+        let lines: Vec<&str> = comments
+            .filter(|comment| comment.starts_with("##"))
+            .map(|comment| comment.trim_start_matches('#').trim())
+            .filter(|line| !line.is_empty())
+            .collect();
+        lines.join(" ")
+    }
+
+    /// Each with its `#`.
+    fn comments_above(self) -> Vec<&'tree str> {
         let before = &self.tree.lexemes[..self.data.lexemes.start];
         let mut lines = before.rsplit(|lexeme| lexeme.token == Token::Newline);
 

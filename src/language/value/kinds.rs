@@ -7,7 +7,7 @@ use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
-use crate::logic::{Formula, Order, Range, Search, Signal, Template, Term};
+use crate::logic::{Formula, Order, Range, Requirement, Search, Signal, Template, Term};
 use crate::mining::{Candidates, Clusters, Dtw, Fronts, Method, Moments, Points, Representatives};
 use crate::render::plot::Figure;
 use crate::stochastic::model::Instance;
@@ -19,6 +19,8 @@ pub enum Value {
     /// A number, or a term over signals.
     Term(Term),
     Formula(Formula),
+    /// A formula on its way to a built-in that reports on it. No name can stand for it.
+    Requirement(Arc<Requirement>),
     Text(String),
     /// A `text` signal, which has no word until it is compared with one.
     Words(Arc<Signal>),
@@ -88,6 +90,7 @@ impl Value {
             Self::Term(term) if term.has_parameter() => Type::Parameter,
             Self::Term(_) => Type::Number,
             Self::Formula(_) => Type::Formula,
+            Self::Requirement(_) => Type::Requirement,
             Self::Text(_) => Type::Text,
             Self::Words(_) => Type::Words,
             Self::Template(_) => Type::Template,
@@ -196,6 +199,7 @@ macro_rules! value_from {
 value_from! {
     Term: Term;
     Formula: Formula;
+    Requirement: Requirement;
     Text: String;
     Template: Template, Arc<Template>;
     Search: Search;

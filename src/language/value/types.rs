@@ -9,6 +9,7 @@ pub enum Type {
     /// A term that reads a signal.
     Signal,
     Formula,
+    Requirement,
     Text,
     /// A `text` signal.
     Words,
@@ -39,6 +40,7 @@ impl Type {
             Self::Parameter => "a parameter",
             Self::Signal => "a numeric signal",
             Self::Formula => "a formula",
+            Self::Requirement => "a requirement",
             Self::Text => "text",
             Self::Words => "a text signal",
             Self::Template => "a template",
