@@ -11,12 +11,14 @@
 //! | `table` | A file's rows and columns as written, and which column plays which role |
 //! | `samples` | A loaded file: its traces, and its columns in their order |
 //! | `layout` | A table to traces, whether a trace is some rows, one row or one column |
+//! | `channels` | A log whose channels keep their own clocks, to one trace |
 //! | `formats` | A module for each file format, behind one trait |
 //! | `traces` | Loads of one or many files, merges, and the `Dataset` that they give |
 //! | `batch` | A formula's inputs on some traces |
 
 pub mod batch;
 mod cells;
+mod channels;
 mod error;
 mod files;
 mod formats;

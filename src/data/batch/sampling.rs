@@ -29,8 +29,14 @@ pub struct Silence {
     pub ticks: Range<i64>,
 }
 
-/// The cells that hold a value, at the ticks of their rows. `None` if there is no such cell.
-pub fn sampled<'a>(rows: &'a [i64], cells: &'a [f64], max_gap: Option<i64>) -> Option<Series<'a>> {
+/// The cells that hold a value, at the ticks of their rows, in a trace whose last tick is `end`.
+/// `None` if there is no such cell.
+pub fn sampled<'a>(
+    rows: &'a [i64],
+    cells: &'a [f64],
+    end: i64,
+    max_gap: Option<i64>,
+) -> Option<Series<'a>> {
     // With no early exit, the loop runs on vectors.
     let has_empty_cells = cells
         .iter()
@@ -62,7 +68,7 @@ pub fn sampled<'a>(rows: &'a [i64], cells: &'a [f64], max_gap: Option<i64>) -> O
     }
 
     Some(Series {
-        gaps: joined(gaps, rows[rows.len() - 1]),
+        gaps: joined(gaps, end),
         ..series
     })
 }

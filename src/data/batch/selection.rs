@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::traces::{
-    Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, FileGroup, Reading,
+    ChannelOutline, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, FileGroup, Reading,
 };
 use crate::logic::{Formula, Signal, Term, rows_through};
 
@@ -188,7 +188,14 @@ impl Traces {
         rows_through(ticks, start - 1)..rows_through(ticks, end)
     }
 
-    /// The number of those rows, or an estimate if their file is not in memory.
+    /// The values of a column that lie in a trace or window.
+    pub fn rows_of(&self, column: &Column, index: usize) -> Range<usize> {
+        let ticks = column.ticks(self.source(index), self.clock(index));
+        let (start, end) = self.span(index);
+        ticks.partition_point(|tick| *tick < start)..ticks.partition_point(|tick| *tick <= end)
+    }
+
+    /// The number of rows in a trace or window, or an estimate if their file is not in memory.
     pub fn size(&self, index: usize) -> usize {
         if self.is_in_memory() {
             return self.rows(index).len();
@@ -270,6 +277,11 @@ impl Traces {
             columns.push((name, values));
         }
         columns
+    }
+
+    /// What logs say of each of those columns, without decoding any. `None` if these are no logs.
+    pub fn channels(&self) -> Option<Vec<ChannelOutline<'_>>> {
+        self.dataset.channels()
     }
 
     /// The column that a signal reads.

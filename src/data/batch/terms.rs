@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::age::age;
 use super::average::Average;
-use super::sampling::{sampled, silence};
+use super::sampling::{Silence, sampled, silence};
 use super::selection::{Spacing, Traces};
 use super::series::{Aligned, Series, joined};
 use super::slope::deriv;
@@ -143,8 +143,7 @@ impl Trace<'_> {
             if !each.must_not_fall_silent {
                 continue;
             }
-            let samples = &self.signal(index)?.ticks;
-            let Some(silence) = silence(samples, &self.clock.ticks, within) else {
+            let Some(silence) = self.silence(index, within)? else {
                 continue;
             };
 
@@ -163,6 +162,24 @@ impl Trace<'_> {
         Ok(())
     }
 
+    fn silence(&self, index: usize, within: &Range<i64>) -> Result<Option<Silence>> {
+        let SignalColumn { signal, column, .. } = &self.signals.columns[index];
+        let samples = &self.signal(index)?.ticks;
+        if !column.is_apart(self.source) {
+            return Ok(silence(samples, &self.clock.ticks, within));
+        }
+
+        // A logger stops its channels one after another, in the last hundredth of the log.
+        let within = within.start..within.end.min(self.end() - self.end() / 100);
+        // Only a pause that may be a silence is worth reading the log's other clocks for.
+        if silence(samples, &[0, self.end()], &within).is_none() {
+            return Ok(None);
+        }
+        let others = self.signals.traces.dataset.all_ticks(self.source);
+        let others = others.map_err(|error| error.at_span(signal.span()))?;
+        Ok(silence(samples, &others, &within))
+    }
+
     fn name(&self) -> &str {
         self.signals.traces.dataset.name(self.source)
     }
@@ -177,7 +194,8 @@ impl Trace<'_> {
             let max_gap = column.max_gap().filter(|max_gap| max_gap.is_finite());
             // A sample counts at least at its own instant, however short the limit.
             let max_gap = max_gap.map(|max_gap| self.clock.tick.count(max_gap).max(1));
-            sampled(&self.clock.ticks, column.values(self.source), max_gap)
+            let ticks = column.ticks(self.source, self.clock);
+            sampled(ticks, column.values(self.source), self.end(), max_gap)
         });
 
         match samples {

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek};
 use std::path::Path;
 
+use bytes::Bytes;
 use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
@@ -100,6 +101,11 @@ impl DataFile {
     pub fn into_text(self, encoding: Option<&'static Encoding>) -> Result<TextFile> {
         let snapshot = self.contents.read(&self.name)?;
         TextFile::decode(self.name, snapshot, encoding.unwrap_or(encoding_rs::UTF_8))
+    }
+
+    /// The whole file.
+    pub fn into_bytes(self) -> Result<Bytes> {
+        Ok(self.contents.read(&self.name)?.bytes.into())
     }
 
     /// For a format that reads parts of the file when they are needed.

@@ -1,13 +1,14 @@
 //! What a file format must do.
 //!
-//! `load` has three ways to make its result:
+//! `load` has four ways to make its result:
 //!
 //! - A table of typed columns implements `TypedCells`, and passes a `TypedTable` to
 //!   `layout::arrange`. It then has every option of `load`, and a column is decoded when it is used.
 //!   `parquet` does this.
 //! - A file that knows its own traces makes a `Timeline` for each, and implements `FileColumns`,
-//!   whose `block` is called when a column is first used. If channels keep their own clocks, an
-//!   `Alignment` of all their times gives the timeline, and the sample that each value becomes.
+//!   whose `block` is called when a column is first used.
+//! - A log whose channels keep their own clocks passes a `Catalog` of them and a `Decoder` to
+//!   `channels::load`, as `ulog` does.
 //! - One that must be decoded whole in any case gives `DecodedColumns`, as `sktime` does.
 
 use crate::base::context::Context;

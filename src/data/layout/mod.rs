@@ -11,7 +11,7 @@ mod numeric_dates;
 mod placement;
 mod readings;
 mod readings_hints;
-mod repeats;
+pub(super) mod repeats;
 mod stacked;
 mod wide;
 

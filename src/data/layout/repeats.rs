@@ -20,14 +20,14 @@ use crate::data::time::instants::Instants;
 #[derive(Default)]
 pub struct Loss {
     pub instants: usize,
-    rows: usize,
+    pub rows: usize,
     /// The first row that would replace another's value.
     pub first_row: usize,
 }
 
 impl Loss {
     /// A solver's events are few, and far fewer than its steps.
-    fn is_large(&self, instants: usize, rows: usize) -> bool {
+    pub fn is_large(&self, instants: usize, rows: usize) -> bool {
         self.instants >= 100
             || (self.instants >= 3 && self.instants * 10 >= instants)
             || (self.rows >= 3 && self.rows * 2 >= rows)

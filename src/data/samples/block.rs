@@ -23,8 +23,40 @@ impl Deref for Values {
     }
 }
 
+/// When a channel of a log was sampled in one trace.
+pub struct OwnSamples {
+    /// Where its values start in the block.
+    pub start: usize,
+    /// One for each value, strictly rising.
+    pub ticks: Arc<[i64]>,
+    pub jumps: Vec<Jump>,
+}
+
+impl OwnSamples {
+    /// For a file with one trace.
+    pub fn at(ticks: Arc<[i64]>, jumps: Vec<Jump>) -> Self {
+        Self {
+            start: 0,
+            ticks,
+            jumps,
+        }
+    }
+}
+
+/// An instant with two values, as at a solver's event. The sample has the later one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Jump {
+    /// Among those of its trace.
+    pub sample: usize,
+    pub from: f64,
+}
+
 pub struct Block {
     pub values: Values,
+    /// One for each trace, or none if the column is a table's.
+    pub own_samples: Vec<OwnSamples>,
+    /// Whether its samples may be at other times than the rows of their traces.
+    pub is_apart: bool,
     pub has_gaps: bool,
     /// The least and the greatest value.
     pub range: (f64, f64),
@@ -49,11 +81,31 @@ impl Block {
         })
     }
 
+    /// A channel on the one clock of its log.
+    pub fn in_every_row(values: Vec<f64>, own_samples: Vec<OwnSamples>) -> Arc<Self> {
+        Arc::new(Self {
+            own_samples,
+            ..Self::of(Values::Owned(values))
+        })
+    }
+
+    /// A channel on one of several clocks.
+    pub fn apart(values: Vec<f64>, own_samples: Vec<OwnSamples>) -> Arc<Self> {
+        Arc::new(Self {
+            own_samples,
+            is_apart: true,
+            has_gaps: true,
+            ..Self::of(Values::Owned(values))
+        })
+    }
+
     fn of(values: Values) -> Self {
         let (range, has_gaps) = range_and_gaps(&values);
         let is_bool = is_bool(&values);
         Self {
             values,
+            own_samples: Vec::new(),
+            is_apart: false,
             has_gaps,
             range,
             is_real: true,

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::block::Block;
-use crate::data::error::Result;
-use crate::data::options::{ColumnRef, Reading};
+use crate::data::error::{DataError, Result};
+use crate::data::options::{ColumnKind, ColumnRef, Reading};
+use crate::data::table::names;
 use crate::data::table::units::RawColumn;
 use crate::data::table::words::Words;
 use crate::data::time::timeline::Timeline;
+use crate::logic::TimeUnit;
 
 pub struct Trace {
     /// Empty for a trace that is a whole file, until the load names it for that file.
@@ -36,6 +38,15 @@ pub struct WrittenColumn<'a> {
     pub is_plain: bool,
 }
 
+/// What a log says of a channel without decoding it.
+pub struct ChannelOutline<'a> {
+    /// `None` if it holds words.
+    pub kind: Option<ColumnKind>,
+    /// Empty if it has none.
+    pub unit: &'a str,
+    pub samples: usize,
+}
+
 /// The columns of one file. Each may be decoded only when it is first asked for.
 pub trait FileColumns: Send + Sync {
     /// What messages call the file.
@@ -44,8 +55,13 @@ pub trait FileColumns: Send + Sync {
     /// One for each column, empty where it has no name.
     fn names(&self) -> &[String];
 
-    /// A value for each sample of each trace, with NaN where the column has none at that time.
-    /// The dataset keeps the result.
+    /// A column's index among the names.
+    fn find(&self, column: &ColumnRef) -> Result<usize> {
+        names::find(self.file(), self.names(), column)
+    }
+
+    /// A value for each sample of each trace, with NaN where the column has none at that time, or
+    /// else values at ticks of its own. The dataset keeps the result.
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>>;
 
     /// About what it takes in memory, if its traces have so many samples in all.
@@ -72,6 +88,31 @@ pub trait FileColumns: Send + Sync {
     /// How long a sample of a column stays known, if that differs among columns.
     fn max_gap(&self, _column: &ColumnRef) -> Option<f64> {
         None
+    }
+
+    /// `None` unless the column is a channel of a log.
+    fn outline(&self, _index: usize) -> Option<ChannelOutline<'_>> {
+        None
+    }
+
+    /// Whether a column is a continuous variable of a solver.
+    fn is_continuous(&self, _column: &ColumnRef) -> bool {
+        false
+    }
+
+    /// The unit of the file's own times, before any `time_scale`, if it says.
+    fn time_unit(&self) -> Option<TimeUnit> {
+        None
+    }
+
+    /// The ticks at which any column has a sample, if those are more than the rows of its one trace.
+    fn all_ticks(&self) -> Result<Option<Arc<[i64]>>> {
+        Ok(None)
+    }
+
+    /// What was amiss in the file, but did not keep it from loading.
+    fn warnings(&self) -> &[DataError] {
+        &[]
     }
 
     /// A column's cells as words, if the format has words.

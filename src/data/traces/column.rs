@@ -4,11 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::data::options::ColumnKind;
-use crate::data::samples::{Block, hull};
+use crate::data::samples::{Block, Jump, OwnSamples, hull};
+use crate::data::time::clock::Clock;
 
 /// Where the samples of a trace are.
 pub struct Position {
     pub file: usize,
+    /// Among those of its file.
+    pub trace: usize,
     pub samples: Range<usize>,
 }
 
@@ -21,10 +24,37 @@ pub struct Column {
 }
 
 impl Column {
-    /// One value for each tick of the trace's clock. NaN means that there is no new sample.
+    /// One value for each of its `ticks`. NaN means that there is no new sample.
     pub fn values(&self, trace: usize) -> &[f64] {
-        let Position { file, samples } = &self.positions[trace];
-        &self.blocks[*file].values[samples.clone()]
+        let Position { file, samples, .. } = &self.positions[trace];
+        let samples = match self.own_samples(trace) {
+            Some(own) => own.start..own.start + own.ticks.len(),
+            None => samples.clone(),
+        };
+        &self.blocks[*file].values[samples]
+    }
+
+    /// Those of the trace's `clock`, unless it is a channel of a log that has several clocks.
+    pub fn ticks<'a>(&'a self, trace: usize, clock: &'a Clock) -> &'a [i64] {
+        match self.own_samples(trace) {
+            Some(own) if self.is_apart(trace) => &own.ticks,
+            _ => &clock.ticks,
+        }
+    }
+
+    /// Whether it has ticks of its own in a trace.
+    pub fn is_apart(&self, trace: usize) -> bool {
+        self.blocks[self.positions[trace].file].is_apart
+    }
+
+    /// The samples that were not the first value at their instants, in order.
+    pub fn jumps(&self, trace: usize) -> &[Jump] {
+        self.own_samples(trace).map_or(&[], |own| &own.jumps)
+    }
+
+    fn own_samples(&self, trace: usize) -> Option<&OwnSamples> {
+        let position = &self.positions[trace];
+        self.blocks[position.file].own_samples.get(position.trace)
     }
 
     /// How long each sample stays known, in the trace's unit of time, if its load said.
@@ -32,7 +62,7 @@ impl Column {
         self.max_gap
     }
 
-    /// Whether any value is NaN.
+    /// Whether any row of a trace may be without a value.
     pub fn has_gaps(&self) -> bool {
         self.blocks.iter().any(|block| block.has_gaps)
     }

@@ -23,7 +23,7 @@ pub struct Dataset {
     /// The path or pattern that the traces came from, for messages.
     pub(super) origin: String,
     pub(super) traces: Vec<Trace>,
-    positions: Arc<[Position]>,
+    pub(super) positions: Arc<[Position]>,
     storage: Storage,
     pub(super) other_files: OtherFiles,
     max_gap: Option<f64>,
@@ -92,13 +92,14 @@ impl Dataset {
         let mut positions = Vec::new();
         for (file, members) in traces_by_file.into_iter().enumerate() {
             let mut start = 0;
-            for mut trace in members {
+            for (index, mut trace) in members.into_iter().enumerate() {
                 if let Some(previous) = traces.last() {
                     trace.timeline.clock.share_with(&previous.timeline.clock);
                 }
                 let end = start + trace.timeline.len();
                 positions.push(Position {
                     file,
+                    trace: index,
                     samples: start..end,
                 });
                 traces.push(trace);
@@ -331,6 +332,12 @@ impl Dataset {
             .is_none_or(|file| file.is_signal(index))
     }
 
+    /// Whether its columns are channels, each of which has a name of its own.
+    pub fn is_of_logs(&self) -> bool {
+        let first = self.files().first();
+        first.is_some_and(|file| !file.names().is_empty() && file.outline(0).is_some())
+    }
+
     /// The columns that a signal could read, each with a name to show.
     pub fn signal_columns(&self) -> Vec<(String, ColumnRef)> {
         let names = self.column_names();
@@ -340,6 +347,7 @@ impl Dataset {
         }
         // A number is quicker to find, but the files of a glob may order their columns freely.
         let has_fixed_order = matches!(self.files(), [only] if only.has_fixed_order());
+        let is_log = self.is_of_logs();
 
         let mut columns = Vec::new();
         for (index, name) in names
@@ -350,6 +358,8 @@ impl Dataset {
             let number = index + 1;
             columns.push(if name.is_empty() {
                 (format!("column {number}"), ColumnRef::Number(number))
+            } else if is_log {
+                (name.clone(), ColumnRef::Name(name.clone()))
             } else if uses[&name.to_lowercase()] > 1 {
                 (
                     format!("{name} (column {number})"),

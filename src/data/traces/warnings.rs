@@ -21,10 +21,9 @@ pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
         .filter_map(|trace| trace.label.as_deref());
     warnings.extend(look_alikes("labels", labels));
 
-    warnings
-        .into_iter()
-        .map(|warning| warning.at(&data.origin))
-        .collect()
+    let placed = warnings.into_iter().map(|warning| warning.at(&data.origin));
+    let of_files = data.files().iter().flat_map(|file| file.warnings());
+    placed.chain(of_files.cloned()).collect()
 }
 
 /// A name without its case, its form in Unicode, or a stray mark at its end.

@@ -32,7 +32,11 @@ impl Chosen {
     }
 
     pub fn samples(&self, dataset: &Dataset, trace: usize) -> Samples {
-        let ticks = dataset.clock(trace).ticks.iter().copied();
+        let ticks = self
+            .column
+            .ticks(trace, dataset.clock(trace))
+            .iter()
+            .copied();
         let rows = ticks.zip(self.column.values(trace).iter().copied());
         let (ticks, values) = rows.filter(|(_, value)| !value.is_nan()).unzip();
         Samples { ticks, values }

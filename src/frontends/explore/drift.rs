@@ -17,7 +17,8 @@ pub fn drifts(chosen: &Chosen, episodes: &Traces) -> bool {
     let mut means = Vec::new();
     let mut variances = Vec::new();
     for episode in 0..episodes.len() {
-        let cells = &chosen.column.values(episodes.source(episode))[episodes.rows(episode)];
+        let rows = episodes.rows_of(&chosen.column, episode);
+        let cells = &chosen.column.values(episodes.source(episode))[rows];
         let values: Vec<f64> = cells.iter().copied().filter(|it| !it.is_nan()).collect();
         if !values.is_empty() {
             means.push(mean(&values));

@@ -1,5 +1,6 @@
 //! What some traces hold, before any formula is asked of them.
 
+mod channels;
 mod moments;
 mod summary;
 mod welford;

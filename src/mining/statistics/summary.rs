@@ -6,6 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::channels;
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, Span, counted};
@@ -22,6 +23,13 @@ pub fn summary(context: &Context, traces: &Traces, span: Span) -> Result<Table> 
         .check_in_memory()
         .map_err(|error| error.at_span(span))?;
     let stretches = stretches(traces);
+    if let Some(mut table) = channels::table(context, traces)? {
+        table.notes.insert(0, counted(traces.len(), "trace"));
+        table.extras.insert("traces".into(), json!(traces.len()));
+        note_durations(&mut table, traces);
+        note_labels(&mut table, traces);
+        return Ok(table);
+    }
 
     // A column whose reading was cancelled must not pass for text.
     let columns = traces.columns();
@@ -38,7 +46,8 @@ pub fn summary(context: &Context, traces: &Traces, span: Span) -> Result<Table> 
     let mut table = contents_table(names, &contents);
 
     note_sizes(&mut table, traces, &stretches);
-    note_times(&mut table, traces, &stretches);
+    note_durations(&mut table, traces);
+    note_sampling(&mut table, traces, &stretches);
     note_labels(&mut table, traces);
 
     // One bad cell makes a column text, so its place is worth knowing.
@@ -117,8 +126,17 @@ impl Contents {
         for Stretch { trace, rows } in stretches {
             context.checkpoint()?;
             let clock = traces.clock(*trace);
-            let values = &column.values(traces.source(*trace))[rows.clone()];
-            if let Some(ticks) = contents.add(values, &clock.ticks[rows.clone()]) {
+            let source = traces.source(*trace);
+            let ticks = column.ticks(source, clock);
+            // A channel that was merged with a table keeps its own ticks.
+            let rows = if column.is_apart(source) {
+                traces.rows_of(column, *trace)
+            } else {
+                rows.clone()
+            };
+
+            let values = &column.values(source)[rows.clone()];
+            if let Some(ticks) = contents.add(values, &ticks[rows]) {
                 contents.longest_gap = contents.longest_gap.max(clock.tick.time(ticks));
             }
         }
@@ -169,12 +187,14 @@ fn note_sizes(table: &mut Table, traces: &Traces, stretches: &[Stretch]) {
     table.extras.insert("samples".into(), json!(samples));
 }
 
-fn note_times(table: &mut Table, traces: &Traces, stretches: &[Stretch]) {
+fn note_durations(table: &mut Table, traces: &Traces) {
     let durations = (0..traces.len()).map(|trace| traces.duration(trace));
     if let Some(spread) = Spread::of(durations) {
         spread.note(table, "duration", "");
     }
+}
 
+fn note_sampling(table: &mut Table, traces: &Traces, stretches: &[Stretch]) {
     let steps = stretches.iter().flat_map(|stretch| {
         let clock = traces.clock(stretch.trace);
         let pairs = clock.ticks[stretch.rows.clone()].windows(2);

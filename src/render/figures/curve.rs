@@ -89,20 +89,16 @@ fn column_samples(column: &Column, traces: &Traces, trace: usize) -> Vec<Point> 
     let values = column.values(traces.source(trace));
     let clock = traces.clock(trace);
     let ticks_per_unit = clock.tick.per_unit();
-    let (start, _) = traces.span(trace);
+    let ticks = column.ticks(traces.source(trace), clock);
+    let (start, end) = traces.span(trace);
 
     // A window starts with the value that was last given.
-    let begun = clock.ticks.partition_point(|tick| *tick <= start);
+    let begun = ticks.partition_point(|tick| *tick <= start);
     let latest = values[..begun].iter().rposition(|value| !value.is_nan());
-    let rows = latest.unwrap_or(begun)..traces.rows(trace).end;
+    let rows = latest.unwrap_or(begun)..ticks.partition_point(|tick| *tick <= end);
 
     let given = rows.filter(|row| !values[*row].is_nan());
-    let points = given.map(|row| {
-        [
-            elapsed(clock.ticks[row], start, ticks_per_unit),
-            values[row],
-        ]
-    });
+    let points = given.map(|row| [elapsed(ticks[row], start, ticks_per_unit), values[row]]);
     points.collect()
 }
 

@@ -1,0 +1,47 @@
+//! What a dataset knows of its columns if they are the channels of logs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::dataset::Dataset;
+use crate::data::error::Result;
+use crate::data::options::ColumnRef;
+use crate::data::samples::ChannelOutline;
+
+impl Dataset {
+    /// The channels of the first file, with their samples in all the files. `None` if it is no log.
+    pub fn channels(&self) -> Option<Vec<ChannelOutline<'_>>> {
+        let (first, others) = self.files().split_first()?;
+        let outlines = (0..first.names().len()).map(|index| first.outline(index));
+        let mut channels: Vec<ChannelOutline> = outlines.collect::<Option<_>>()?;
+
+        let positions: HashMap<&String, usize> = first.names().iter().zip(0..).collect();
+        for file in others {
+            for (index, name) in file.names().iter().enumerate() {
+                if let (Some(position), Some(own)) = (positions.get(name), file.outline(index)) {
+                    channels[*position].samples += own.samples;
+                }
+            }
+        }
+        Some(channels)
+    }
+
+    /// What each file says of a column, if it has it as a channel.
+    fn outlines(&self, column: &ColumnRef) -> impl Iterator<Item = ChannelOutline<'_>> {
+        let files = self.files().iter();
+        files.filter_map(|file| file.outline(file.find(column).ok()?))
+    }
+
+    /// A column's unit, if the first file gives one.
+    pub fn unit(&self, column: &ColumnRef) -> Option<String> {
+        let unit = self.outlines(column).next()?.unit;
+        (!unit.is_empty()).then(|| unit.into())
+    }
+
+    /// The ticks of a trace at which any column has a sample. A log reads all its clocks for this.
+    pub fn all_ticks(&self, trace: usize) -> Result<Arc<[i64]>> {
+        let file = self.files().get(self.positions[trace].file);
+        let all = file.map_or(Ok(None), |file| file.all_ticks())?;
+        Ok(all.unwrap_or_else(|| self.clock(trace).ticks.clone()))
+    }
+}
