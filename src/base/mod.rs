@@ -5,7 +5,7 @@
 //! | `context`, `memory`, `progress` | What a session may use, how far it has come, and stopping it |
 //! | `decimal` | Exact numbers, for time and for grids |
 //! | `diagnostic` | Errors and warnings, with their places |
-//! | `ranks` | Medians and other values by rank |
+//! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
 //! | `table` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
 
@@ -13,6 +13,7 @@ pub mod context;
 pub mod decimal;
 pub mod diagnostic;
 pub mod memory;
+pub mod natural;
 pub mod progress;
 pub mod ranks;
 pub mod replace;

@@ -1,6 +1,10 @@
 //! The result of a query.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+
+use super::decimal::shortest;
+use super::diagnostic::{Diagnostic, Result, Span};
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -67,6 +71,57 @@ impl Column {
         }
     }
 
+    /// Any cell as text, with every digit. An empty one is empty.
+    pub fn word(&self, row: usize) -> Cow<'_, str> {
+        match (self, self.numbers()) {
+            (_, Some(numbers)) if !numbers[row].is_nan() => shortest(numbers[row]).into(),
+            (Self::Truths(cells), _) => cells[row].to_string().into(),
+            (Self::Lists(cells), _) => {
+                let items: Vec<String> = cells[row].iter().map(usize::to_string).collect();
+                items.join(" ").into()
+            }
+            _ => self.text(row).unwrap_or_default().into(),
+        }
+    }
+
+    /// The cells of some rows, in the order given.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Numbers(cells) => Self::Numbers(take(cells, rows)),
+            Self::Counts(cells) => Self::Counts(take(cells, rows)),
+            Self::Shares(cells) => Self::Shares(take(cells, rows)),
+            Self::Rounded(cells, decimals) => Self::Rounded(take(cells, rows), *decimals),
+            Self::Truths(cells) => Self::Truths(take(cells, rows)),
+            Self::Texts(cells) => Self::Texts(take(cells, rows)),
+            Self::Categories(texts, keys) => Self::Categories(texts.clone(), take(keys, rows)),
+            Self::Lists(cells) => Self::Lists(take(cells, rows)),
+            Self::Absent => Self::Absent,
+        }
+    }
+
+    /// Like `take`, with an empty cell for each `None`. Truths have no empty cell, so they become text.
+    pub fn take_or_empty(&self, rows: &[Option<usize>]) -> Self {
+        if let Some(rows) = rows.iter().copied().collect::<Option<Vec<usize>>>() {
+            return self.take(&rows);
+        }
+
+        match self {
+            Self::Numbers(cells) | Self::Counts(cells) => {
+                Self::Numbers(take_or(cells, rows, f64::NAN))
+            }
+            Self::Shares(cells) => Self::Shares(take_or(cells, rows, f64::NAN)),
+            Self::Rounded(cells, decimals) => {
+                Self::Rounded(take_or(cells, rows, f64::NAN), *decimals)
+            }
+            Self::Lists(cells) => Self::Lists(take_or(cells, rows, Vec::new())),
+            Self::Absent => Self::Absent,
+            Self::Truths(_) | Self::Texts(_) | Self::Categories(..) => Self::texts(
+                rows.iter()
+                    .map(|row| row.map(|row| self.word(row)).unwrap_or_default()),
+            ),
+        }
+    }
+
     fn len(&self) -> usize {
         match self {
             Self::Truths(cells) => cells.len(),
@@ -76,6 +131,15 @@ impl Column {
             _ => self.numbers().map_or(0, <[f64]>::len),
         }
     }
+}
+
+fn take<T: Clone>(cells: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|row| cells[*row].clone()).collect()
+}
+
+fn take_or<T: Clone>(cells: &[T], rows: &[Option<usize>], empty: T) -> Vec<T> {
+    let taken = rows.iter().map(|row| row.map_or(&empty, |row| &cells[row]));
+    taken.cloned().collect()
 }
 
 impl Table {
@@ -100,6 +164,31 @@ impl Table {
             .iter()
             .find(|(each, _)| each == name)
             .map(|(_, column)| column)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// A column that a script names at `span`. The error suggests the nearest.
+    pub fn column_at(&self, name: &str, span: Span) -> Result<&Column> {
+        self.column(name).ok_or_else(|| {
+            let error = Diagnostic::error(span, format!("this table has no column `{name}`"));
+            error.choices(name, "its columns are", self.names())
+        })
+    }
+
+    pub fn columns_at(&self, names: &[String], span: Span) -> Result<Vec<&Column>> {
+        names
+            .iter()
+            .map(|name| self.column_at(name, span))
+            .collect()
+    }
+
+    /// Some rows, in the order given. The notes spoke of all the rows, so they are left behind.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        let columns = self.columns.iter();
+        Self::default().with_all(columns.map(|(name, column)| (name.clone(), column.take(rows))))
     }
 
     pub fn len(&self) -> usize {

@@ -73,6 +73,8 @@ pub enum Expected {
     Requirements,
     /// A formula about plain numbers.
     Condition,
+    /// A condition whose names are the columns of a table.
+    RowCondition,
     /// A monotone template, perhaps with an order.
     Search,
     /// A search, or a list of them.
@@ -161,6 +163,7 @@ impl Expected {
             Self::Terms | Self::Observables => "a signal or a list of them",
             Self::Formula | Self::Property | Self::Requirement => "a formula",
             Self::Condition => "a condition on plain numbers",
+            Self::RowCondition => "a condition",
             Self::Search => "a template",
             Self::Searches | Self::Pool => "a template or a list of them",
             Self::Order => "an order",

@@ -18,6 +18,7 @@
 //! | `discovery` | `discover`, `learn` and `anomalies` on real traces: it samples them for the searches, and measures what those find |
 //! | `saved` | The `.clusters` file |
 //! | `statistics` | What some traces hold, before any formula |
+//! | `tables` | Sorts, filters, joins and groups any result, and finds the facts that go with it |
 //!
 //! A `span` argument is where a function's own errors stand. With no script it is
 //! `Span::default()`.
@@ -34,6 +35,7 @@ mod projection;
 mod saved;
 mod sentence;
 mod statistics;
+pub mod tables;
 #[cfg(test)]
 mod tests;
 

@@ -20,6 +20,7 @@ mod engine {
 mod mining {
     mod behaviours;
     mod clustering;
+    mod tables;
 }
 
 mod stochastic {

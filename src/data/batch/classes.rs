@@ -7,7 +7,7 @@ use super::selection::{Part, Traces};
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted};
-use crate::base::table::{Column, Table};
+use crate::base::table::Table;
 
 impl Traces {
     /// The class of a trace, unless it is empty or `?`, which the archives write for an unknown one.
@@ -20,12 +20,12 @@ impl Traces {
     pub fn labelled(&self, context: &Context, table: &Table, span: Span) -> Result<Self> {
         let names = cells(table, "trace", span)?;
         let labels = cells(table, "label", span)?;
-        let are_numbers = table.column("trace").and_then(Column::numbers).is_some();
+        let are_numbers = names.iter().all(|name| name.parse::<f64>().is_ok());
         let parts = self.parts_by_name(context, are_numbers)?;
 
         let mut classes: HashMap<Part, String> = HashMap::new();
         for (name, label) in names.iter().zip(labels).filter(|(_, it)| !it.is_empty()) {
-            let problem = match parts.get(name).map(Vec::as_slice) {
+            let problem = match parts.get(&key(name, are_numbers)).map(Vec::as_slice) {
                 Some(&[part]) => match classes.insert(part, label.clone()) {
                     Some(earlier) if earlier != label => {
                         format!("this labels trace `{name}` both `{earlier}` and `{label}`")
@@ -47,7 +47,6 @@ impl Traces {
         })
     }
 
-    /// A table reads a column of ids such as `007` as numbers, so the names are then read so too.
     fn parts_by_name(
         &self,
         context: &Context,
@@ -55,12 +54,16 @@ impl Traces {
     ) -> Result<HashMap<String, Vec<Part>>> {
         let mut parts: HashMap<String, Vec<Part>> = HashMap::new();
         for (name, &part) in self.names(context)?.into_iter().zip(self.parts.iter()) {
-            let number = name.parse().ok().filter(|_| as_numbers);
-            let key = number.map_or(name, shortest);
-            parts.entry(key).or_default().push(part);
+            parts.entry(key(&name, as_numbers)).or_default().push(part);
         }
         Ok(parts)
     }
+}
+
+/// If a table's names are all numbers, `007` and `7` are the same name.
+fn key(name: &str, as_number: bool) -> String {
+    let number = name.parse().ok().filter(|_| as_number);
+    number.map_or_else(|| name.into(), shortest)
 }
 
 /// A column as text, with nothing for a missing value.
@@ -71,13 +74,7 @@ fn cells(table: &Table, name: &str, span: Span) -> Result<Vec<String>> {
                     if its file has them, give `table` a `separator:`";
         return Err(error.hint(hint));
     };
-    Ok((0..table.len()).map(|row| cell(column, row)).collect())
-}
-
-fn cell(column: &Column, row: usize) -> String {
-    match (column, column.numbers()) {
-        (Column::Truths(truths), _) => truths[row].to_string(),
-        (_, Some(numbers)) if !numbers[row].is_nan() => shortest(numbers[row]),
-        _ => column.text(row).unwrap_or_default().trim().into(),
-    }
+    Ok((0..table.len())
+        .map(|row| column.word(row).trim().into())
+        .collect())
 }

@@ -31,13 +31,14 @@ impl Traces {
         (!classes.is_empty()).then(|| ("label".into(), Column::texts(classes)))
     }
 
-    /// The name, the duration and any known class of each trace.
+    /// The name, the duration, any known class and any facts of each trace.
     pub fn listing(&self, context: &Context) -> Result<Table> {
         let durations = (0..self.len()).map(|trace| self.duration(trace));
         Ok(self
             .table(context)?
             .with("duration", Column::Numbers(durations.collect()))
-            .with_all(self.labels()))
+            .with_all(self.labels())
+            .with_all(self.facts()))
     }
 
     /// The one trace or window of a name, which is written at `span`.

@@ -23,6 +23,13 @@ impl Traces {
             ));
         }
 
+        if self.has_facts() || other.has_facts() {
+            return Err(refusal(
+                "merging would lose the facts that `join` gave",
+                "merge first, then join the facts",
+            ));
+        }
+
         let mut renamed = other.overrides.values();
         if renamed.any(|column| matches!(column, ColumnRef::Number(_))) {
             return Err(refusal(

@@ -20,6 +20,7 @@ mod average;
 mod classes;
 mod copied;
 mod epoch;
+mod facts;
 mod listing;
 mod merging;
 mod passes;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::table::Table;
 use crate::data::traces::{
     ChannelOutline, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, FileGroup, Reading,
 };
@@ -21,6 +22,13 @@ pub struct Traces {
     pub(super) spacing: Spacing,
     /// Classes that take the place of those that the load kept.
     pub(super) classes: Option<Arc<HashMap<Part, String>>>,
+    pub(super) facts: Option<Arc<Facts>>,
+}
+
+/// What a table says of some traces or windows.
+pub(super) struct Facts {
+    pub table: Table,
+    pub rows: HashMap<Part, usize>,
 }
 
 /// What decided the times of the rows.
@@ -74,6 +82,7 @@ impl Traces {
             overrides: Arc::new(overrides),
             spacing: Spacing::Samples,
             classes: None,
+            facts: None,
         }
     }
 

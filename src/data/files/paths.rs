@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::base::natural::natural_key;
 use crate::data::error::{DataError, Result};
 
 /// The path that stands for standard input.
@@ -116,23 +117,6 @@ fn glob_matches(folder: &Path, pattern: &str) -> Result<Vec<FilePath>> {
 pub fn matching_paths(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let paths = find(folder, pattern).unwrap_or_default();
     paths.into_iter().map(|path| path.full).collect()
-}
-
-/// Pads each run of digits with zeros, so that `run2` sorts before `run10`.
-fn natural_key(name: &str) -> Vec<u8> {
-    const DIGITS: usize = 32;
-
-    let mut key = Vec::new();
-    for run in name
-        .as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    {
-        if run[0].is_ascii_digit() {
-            key.resize(key.len() + DIGITS.saturating_sub(run.len()), b'0');
-        }
-        key.extend(run);
-    }
-    key
 }
 
 /// Each file's stem, with as much of its path as it takes to tell the files apart.

@@ -11,8 +11,9 @@ use super::templates::{self, ExpansionBudget, GivenArgument, TemplateCall};
 use crate::base::diagnostic::{Result, Span};
 use crate::language::signature::Expected;
 use crate::language::syntax::ast;
-use crate::language::value::Value;
+use crate::language::value::{RowCondition, Value};
 use crate::logic::{FormulaKind, Order, Parameter, Requirement, Search, Template, Term};
+use crate::mining::tables::Expression;
 use crate::stochastic::model::{Amount, mass_action};
 
 /// The checker sees to it that the operands are of the types that `apply` matches.
@@ -48,6 +49,8 @@ pub enum Operation {
     CallModel(Vec<GivenArgument>),
     /// Operands: the rate constant.
     MassAction(Vec<Amount<Term>>),
+    /// Operands: the values that the condition is given.
+    RowCondition(Arc<Expression>),
 
     /// Makes a value what its place expects.
     Convert { expected: Expected, place: String },
@@ -110,6 +113,11 @@ impl Operation {
             (Self::MassAction(reactants), [Value::Term(k)]) => {
                 mass_action(k, reactants).at(span).into()
             }
+
+            (Self::RowCondition(expression), _) => Value::RowCondition(RowCondition {
+                expression: expression.clone(),
+                given: operands.into(),
+            }),
 
             (Self::Convert { expected, place }, [value]) => convert(value, *expected, place, span)?,
             (Self::Define(name), [value]) => define(value, name),

@@ -1,16 +1,19 @@
 //! Built-ins that give traces.
 
+use super::conditions::{rows_where, verdicts};
 use super::declare::builtins;
 use super::parameters::{
-    Columns, DataPath, Index, Limit, Name, NonNegative, Positive, Several, Text, choice,
+    AnyTable, Columns, DataPath, Index, Limit, Name, NonNegative, Positive, Several, Text, choice,
 };
-use crate::base::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::base::diagnostic::{Diagnostic, Result, Severity};
+use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::data::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing, Repeats};
-use crate::engine::job::short_traces_warning;
 use crate::language::host::Runtime;
-use crate::language::value::Spanned;
+use crate::language::value::{RowCondition, Spanned};
 use crate::logic::Formula;
+
+const NO_TRACE_LEFT: &str = "no trace satisfies this, so none is left";
 
 /// The decimal mark.
 pub type Decimal = char;
@@ -56,6 +59,14 @@ builtins! {
 
     /// The traces that satisfy a formula.
     "where"(traces: Traces, formula: Formula) -> Traces = filter;
+
+    /// The traces that satisfy a condition on their `trace`, `duration`, `label` or the facts that `join`
+    /// gave them. A part of it may be a formula.
+    "where"(traces: Traces, condition: RowCondition) -> Traces = filter_by_facts;
+
+    /// The rows of any result in which a condition on its columns holds. `among(x, [a, b])` asks for any of a
+    /// list, `empty(x)` for an empty cell, and `contains(x, "word")` for a part of some text.
+    "where"(table: AnyTable, condition: RowCondition) -> Table = filter_rows;
 
     /// Cuts closed windows of length `size`, each named `trace@start`. Whole ones start at `start`
     /// and then `every` apart (by default `size`). Or else one starts at each moment that the formula
@@ -146,27 +157,28 @@ fn merge(_: &mut Runtime, call: merge::Call) -> Result<Traces> {
     merged.map_err(|error| error.at_span(call.span))
 }
 
-/// Whether each trace satisfies a formula, which is written at `span`.
-pub fn verdicts(
-    runtime: &Runtime,
-    traces: &Traces,
-    formula: &Formula,
-    span: Span,
-) -> Result<Vec<bool>> {
-    let verdicts = runtime.runner().judge(traces, formula)?;
-    runtime.warn_of_all(short_traces_warning(span, verdicts.too_short));
-    Ok(verdicts.holds)
-}
-
 fn filter(runtime: &mut Runtime, call: filter::Call) -> Result<Traces> {
     let holds = verdicts(runtime, &call.traces, &call.formula, call.spans.formula)?;
     if !holds.contains(&true) {
-        let message = "no trace satisfies this, so none is left";
-        runtime.warn(&Diagnostic::warning(call.spans.formula, message));
+        runtime.warn(&Diagnostic::warning(call.spans.formula, NO_TRACE_LEFT));
     }
 
     let kept = (0..holds.len()).filter(|trace| holds[*trace]);
     Ok(call.traces.subset(kept))
+}
+
+fn filter_by_facts(runtime: &mut Runtime, call: filter_by_facts::Call) -> Result<Traces> {
+    let listing = call.traces.listing(runtime.context)?;
+    let kept = rows_where(runtime, &listing, Some(&call.traces), &call.condition)?;
+    if kept.is_empty() {
+        runtime.warn(&Diagnostic::warning(call.spans.condition, NO_TRACE_LEFT));
+    }
+    Ok(call.traces.subset(kept))
+}
+
+fn filter_rows(runtime: &mut Runtime, call: filter_rows::Call) -> Result<Table> {
+    let table = call.table.rows(runtime.context)?;
+    Ok(table.take(&rows_where(runtime, &table, None, &call.condition)?))
 }
 
 fn windows(runtime: &mut Runtime, call: windows::Call) -> Result<Traces> {

@@ -4,6 +4,7 @@
 
 mod behaviours;
 mod clusters;
+mod conditions;
 mod data;
 mod declare;
 mod explaining;
@@ -13,6 +14,7 @@ mod parameters;
 mod pictures;
 mod positions;
 mod results;
+mod rows;
 mod sections;
 mod surfaces;
 mod tables;

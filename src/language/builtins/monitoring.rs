@@ -1,6 +1,6 @@
 //! Built-ins that monitor traces and search templates.
 
-use super::data::verdicts;
+use super::conditions::verdicts;
 use super::declare::builtins;
 use super::parameters::{Condition, Searches};
 use crate::base::decimal::shortest;

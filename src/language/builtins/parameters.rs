@@ -10,7 +10,7 @@ use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::data::traces::ColumnRef;
 use crate::language::signature::{Expected, FileKind};
-use crate::language::value::{Clusterer, Spanned, Type, Value};
+use crate::language::value::{Clusterer, RowCondition, Spanned, Type, Value};
 use crate::logic::{Formula, Requirement, Search, Template, Term};
 use crate::mining::{Candidates, Clusters};
 use crate::stochastic::NamedPrior;
@@ -88,6 +88,7 @@ parameter_types! {
     Requirement: Expected::Requirement => Requirement,
         Value::Requirement(requirement) => Arc::unwrap_or_clone(requirement);
     Condition: Expected::Condition => Formula, Value::Formula(formula) => formula;
+    RowCondition: Expected::RowCondition => RowCondition, Value::RowCondition(it) => it;
     Search: Expected::Search => Search, Value::Search(search) => search;
     Property: Expected::Property => Arc<Template>, Value::Template(template) => template;
     Model: Expected::Model => Arc<Instance>, Value::Model(instance) => instance;

@@ -1,7 +1,7 @@
 //! Every built-in that works on data, in the order of the manual.
 
 use super::{
-    behaviours, clusters, data, explaining, models, monitoring, pictures, surfaces, tables,
+    behaviours, clusters, data, explaining, models, monitoring, pictures, rows, surfaces, tables,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -14,6 +14,7 @@ pub static SECTIONS: &[Section] = &[
     section("Stochastic models", models::BUILTINS),
     section("Ranges of parameters", surfaces::BUILTINS),
     section("Tables", tables::BUILTINS),
+    section("Sorting, joining and grouping", rows::BUILTINS),
     section("Pictures", pictures::BUILTINS),
 ];
 

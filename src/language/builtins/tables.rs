@@ -85,11 +85,7 @@ fn value(runtime: &mut Runtime, call: value::Call) -> Result<f64> {
 
     let name = &call.column;
     let span = call.spans.column;
-    let Some(column) = table.column(name) else {
-        let error = Diagnostic::error(span, format!("this table has no column `{name}`"));
-        let names = table.columns.iter().map(|(name, _)| name.as_str());
-        return Err(error.choices(name, "its columns are", names));
-    };
+    let column = table.column_at(name, span)?;
 
     let problem = match number_in(column, row) {
         None => format!("the column `{name}` does not hold numbers"),

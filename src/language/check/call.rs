@@ -36,6 +36,13 @@ impl Checker<'_> {
             };
         }
 
+        if name.text == "where"
+            && let [ast::Argument::Positional(first), second] = arguments
+            && !matches!(second, ast::Argument::Named(name, _) if name.text != "condition")
+        {
+            return self.filter(first, second, span);
+        }
+
         let Some(callee) = self.overload(&name.text, arguments) else {
             return self.unknown_name(&name.text, name.span, Usage::Call);
         };
@@ -160,7 +167,10 @@ impl Checker<'_> {
         }
 
         Argument {
-            value: self.expression(expr),
+            value: match parameter.expected {
+                Expected::RowCondition => self.row_condition(expr),
+                _ => self.expression(expr),
+            },
             span: Some(expr.span),
         }
     }
@@ -243,11 +253,18 @@ impl Checker<'_> {
             // The file may not exist until an earlier line has run.
             Returns::Saved => Type::saved_in(call.value_of(signature, "path")?.as_text()?),
         };
+        let mut operands = call.arguments.iter().flat_map(|argument| &argument.value);
+        let is_joined = signature.name == "join" || operands.any(|it| self.may_have_facts(it));
+
         let action = Action::Call(Call {
             builtin,
             arguments: call.arguments,
         });
-        Some(self.add_step(Step { action, span }, ty, outline_of(ty, span)))
+        let result = self.add_step(Step { action, span }, ty, outline_of(ty, span));
+        if is_joined {
+            self.joined_slots.extend(result.slots());
+        }
+        Some(result)
     }
 
     /// A built-in runs once, and not for each value of a parameter.

@@ -1,6 +1,6 @@
 //! The checker's state, and how it reports errors and adds steps.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources, Span};
@@ -38,6 +38,8 @@ pub struct Checker<'a> {
     /// Those of the present statement.
     pub steps: Vec<Step>,
     pub model_paths: Vec<FileUse>,
+    /// The slots whose values come from a `join`, and so may have facts.
+    pub joined_slots: HashSet<usize>,
     outlines: Slots,
     budget: ExpansionBudget,
 
@@ -73,6 +75,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             steps: Vec::new(),
             model_paths: Vec::new(),
+            joined_slots: HashSet::new(),
             outlines: Slots::default(),
             budget: ExpansionBudget::default(),
             diagnostics: Vec::new(),

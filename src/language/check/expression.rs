@@ -256,7 +256,7 @@ fn openness(interval: Option<&Interval>) -> Openness {
     }
 }
 
-fn function_of(operator: Arithmetic) -> Function {
+pub(super) fn function_of(operator: Arithmetic) -> Function {
     match operator {
         Arithmetic::Add => Function::Add,
         Arithmetic::Subtract => Function::Subtract,

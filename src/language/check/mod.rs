@@ -19,6 +19,7 @@ mod names;
 mod order;
 mod primitives;
 mod requirement;
+mod rows;
 mod signal;
 mod statement;
 mod template;

@@ -8,6 +8,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::logic::{Formula, Order, Range, Requirement, Search, Signal, Template, Term};
+use crate::mining::tables::Expression;
 use crate::mining::{Candidates, Clusters, Dtw, Fronts, Method, Moments, Points, Representatives};
 use crate::render::plot::Figure;
 use crate::stochastic::model::Instance;
@@ -34,6 +35,8 @@ pub enum Value {
         column: Box<Value>,
         signal: String,
     },
+    /// It is on its way to a parameter, as a range is.
+    RowCondition(RowCondition),
     Model(Arc<Instance>),
     List(Vec<Spanned<Value>>),
 
@@ -54,6 +57,13 @@ pub enum Value {
 pub struct Spanned<T> {
     pub value: T,
     pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct RowCondition {
+    pub expression: Arc<Expression>,
+    /// The numbers, texts and formulas that it takes from the script.
+    pub given: Vec<Value>,
 }
 
 #[derive(Clone)]
@@ -98,6 +108,7 @@ impl Value {
             Self::Search(_) => Type::Search,
             Self::Range(_) => Type::Range,
             Self::Renamed { .. } => Type::Renamed,
+            Self::RowCondition(_) => Type::RowCondition,
             Self::Model(_) => Type::Model,
             Self::List(_) => Type::List,
             Self::Traces(_) => Type::Traces,

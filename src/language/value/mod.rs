@@ -5,7 +5,7 @@ mod printed;
 mod template;
 mod types;
 
-pub use kinds::{Clusterer, Origin, Saved, Spanned, Tabulated, Value};
+pub use kinds::{Clusterer, Origin, RowCondition, Saved, Spanned, Tabulated, Value};
 pub use printed::Printed;
 pub use template::template_signature;
 pub use types::Type;

@@ -18,6 +18,7 @@ pub enum Type {
     Search,
     Range,
     Renamed,
+    RowCondition,
     Model,
 
     List,
@@ -48,6 +49,7 @@ impl Type {
             Self::Search => "a template with `by` or `as`",
             Self::Range => "a range",
             Self::Renamed => "a renamed column",
+            Self::RowCondition => "a condition on rows",
             Self::Model => "a model",
             Self::List => "a list",
             Self::Traces => "traces",

@@ -11,27 +11,6 @@ use crate::render::escaping::printable;
 /// A number that needs more characters than this shows the noise of binary arithmetic.
 const MAX_EXACT_LENGTH: usize = 15;
 
-/// A cell with every digit. An empty one is empty.
-pub fn exact(column: &Column, row: usize) -> String {
-    match column {
-        Column::Numbers(cells)
-        | Column::Counts(cells)
-        | Column::Shares(cells)
-        | Column::Rounded(cells, _) => match cells[row] {
-            number if number.is_nan() => String::new(),
-            number => shortest(number),
-        },
-        Column::Truths(cells) => cells[row].to_string(),
-        Column::Lists(cells) => {
-            let items: Vec<String> = cells[row].iter().map(usize::to_string).collect();
-            items.join(" ")
-        }
-        Column::Texts(_) | Column::Categories(..) | Column::Absent => {
-            column.text(row).unwrap_or_default().into()
-        }
-    }
-}
-
 /// A cell for a person to read. An empty one is a dash.
 pub fn cell(column: &Column, row: usize) -> String {
     match column {
@@ -46,7 +25,7 @@ pub fn cell(column: &Column, row: usize) -> String {
         Column::Numbers(cells) if shortest(cells[row]).len() > MAX_EXACT_LENGTH => {
             readable(cells[row])
         }
-        _ => match exact(column, row) {
+        _ => match column.word(row) {
             text if text.is_empty() => "-".into(),
             text => printable(&text),
         },

@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use super::cells::{checkpoint, exact};
+use super::cells::checkpoint;
 use crate::base::context::Context;
 use crate::base::table::{Column, Table};
 
@@ -20,7 +20,7 @@ pub fn write_csv(context: &Context, out: &mut dyn Write, table: &Table) -> Resul
 fn field(column: &Column, row: usize) -> String {
     match column.text(row) {
         Some(text) => inert(text),
-        None => exact(column, row),
+        None => column.word(row).into(),
     }
 }
 

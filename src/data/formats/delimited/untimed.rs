@@ -5,15 +5,22 @@ use super::first_rows::Wanted;
 use super::records::cell_at;
 use super::table::{DelimitedTable, count_lines};
 use crate::base::context::Context;
+use crate::base::decimal::shortest;
 use crate::base::table::Column;
 use crate::data::cells::markers::is_placeholder;
-use crate::data::cells::number::is_numeral;
+use crate::data::cells::number::{is_digits, is_numeral};
 use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result};
 use crate::data::files::TextFile;
 use crate::data::formats::file_format::TableColumn;
 use crate::data::options::{ColumnKind, Format};
 use crate::data::table::raw::RawTable;
+
+/// A column with one of these in its name holds names, though some may look like numbers.
+const NAMING_WORDS: [&str; 16] = [
+    "trace", "run", "id", "file", "name", "label", "serial", "firmware", "fw", "software", "sw",
+    "version", "release", "revision", "build", "commit",
+];
 
 pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<TableColumn>> {
     let dialect = Dialect::of(&file.text, &Wanted::default(), format);
@@ -58,7 +65,7 @@ fn typed(table: &DelimitedTable, index: usize, cells: Vec<String>) -> Result<Col
         .iter()
         .filter(|cell| !cell.is_empty() && !is_placeholder(cell));
     let numerals = values.clone().filter(|cell| is_numeral(cell)).count();
-    if numerals * 2 < values.count() {
+    if numerals * 2 < values.clone().count() || are_names(&table.names()[index], values) {
         return Ok(Column::Texts(cells));
     }
 
@@ -69,4 +76,22 @@ fn typed(table: &DelimitedTable, index: usize, cells: Vec<String>) -> Result<Col
         numbers.push(number.map_err(|error| table.error_at(row, index, &|_| error.clone()))?);
     }
     Ok(Column::Numbers(numbers))
+}
+
+/// Whether numbers would lose something of these cells, as they would of `007` or of version `2.10`.
+fn are_names<'a>(column: &str, mut cells: impl Iterator<Item = &'a String>) -> bool {
+    const MAX_EXACT_DIGITS: usize = 15;
+
+    // The last word says what it is: `run_id` is a name, and `run_time` is not.
+    let last_word = column.rsplit([' ', '_', '-']).next().unwrap_or_default();
+    if NAMING_WORDS.contains(&last_word.to_lowercase().as_str()) {
+        return cells.any(|cell| !cell.parse().is_ok_and(|number| shortest(number) == *cell));
+    }
+
+    cells.any(|cell| {
+        let is_code = is_digits(cell) && cell.len() > MAX_EXACT_DIGITS;
+        let is_version = cell.split('.').count() > 2 && cell.split('.').all(is_digits);
+        // Dots may also group thousands.
+        is_code || (is_version && cell.split('.').skip(1).any(|part| part.len() != 3))
+    })
 }
