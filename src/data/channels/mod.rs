@@ -19,6 +19,7 @@
 //! | `instants` | Records out of order, and several at one time |
 //! | `clocks` | The clocks of one log |
 //! | `columns` | Its channels as columns |
+//! | `recent` | For a format that reads its records again for each channel |
 
 mod axis;
 mod catalog;
@@ -26,6 +27,7 @@ mod clocks;
 mod columns;
 mod instants;
 mod naming;
+mod recent;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -35,4 +37,5 @@ pub use catalog::{
     damaged, refuse_time,
 };
 pub use columns::load;
+pub use recent::Recent;
 pub use times::{Times, widened};

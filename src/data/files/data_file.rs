@@ -13,6 +13,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::location::{DiskFile, FileVersion, Location};
 use super::paths::{FilePath, has_extension};
+use super::reader::unreadable;
 use super::snapshot::Snapshot;
 use super::text::TextFile;
 use crate::base::context::Context;
@@ -187,8 +188,4 @@ fn read_stream<R: Read>(
     snapshot
         .map(Contents::Read)
         .map_err(|error| unreadable(name, error))
-}
-
-fn unreadable(name: &str, error: io::Error) -> DataError {
-    DataError::new(name, format!("the file cannot be read: {error}"))
 }

@@ -37,6 +37,13 @@ pub enum Location {
 }
 
 impl Location {
+    pub fn bytes_held(&self) -> usize {
+        match self {
+            Self::Disk(_) => 0,
+            Self::Memory(bytes) => bytes.len(),
+        }
+    }
+
     pub fn size(&self) -> u64 {
         match self {
             Self::Disk(file) => file.version.size,

@@ -3,6 +3,7 @@
 mod data_file;
 mod location;
 mod paths;
+mod reader;
 mod snapshot;
 mod text;
 
@@ -11,4 +12,5 @@ pub use location::{DiskFile, FileVersion, Location};
 pub use paths::{
     FilePath, STANDARD_INPUT, find, has_extension, matching_paths, trace_names, without_extension,
 };
+pub use reader::Reader;
 pub use text::{TextFile, line_ends};

@@ -5,9 +5,13 @@ mod delimited;
 mod file_format;
 #[cfg(feature = "python")]
 pub mod frame;
+mod mcap;
+mod mdf;
 mod parquet;
+mod scalar;
 mod sktime;
 mod ucr;
+mod ulog;
 
 use std::collections::HashMap;
 
@@ -28,6 +32,9 @@ use crate::base::table::Table;
 const FORMATS: &[&dyn FileFormat] = &[
     // A signature is surer than an extension, so the formats that have one come first.
     &parquet::Parquet,
+    &mdf::Mdf,
+    &ulog::Ulog,
+    &mcap::Mcap,
     &sktime::Sktime,
     &ucr::Ucr,
 ];

@@ -1,0 +1,104 @@
+//! The numbers and texts that messages in a binary log are made of.
+
+use std::borrow::Cow;
+
+use crate::data::channels::ChannelKind;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ByteOrder {
+    Little,
+    Big,
+}
+
+impl ByteOrder {
+    /// The number in at most eight bytes.
+    #[inline]
+    pub fn unsigned(self, bytes: &[u8]) -> u64 {
+        match self {
+            Self::Little => bytes.iter().rfold(0, push_byte),
+            Self::Big => bytes.iter().fold(0, push_byte),
+        }
+    }
+}
+
+fn push_byte(number: u64, byte: &u8) -> u64 {
+    number << 8 | u64::from(*byte)
+}
+
+/// The little-endian number in so many bytes at an offset, if they are there.
+#[inline]
+pub fn little(bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
+    Some(ByteOrder::Little.unsigned(bytes.get(offset..)?.get(..size)?))
+}
+
+/// The lowest so many bits of a number, from 1 to 64, in two's complement.
+#[inline]
+pub fn signed(number: u64, bits: u32) -> i64 {
+    (number << (64 - bits)) as i64 >> (64 - bits)
+}
+
+/// Each number has its size in bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    Bool,
+    Unsigned(usize),
+    Signed(usize),
+    Single,
+    Double,
+}
+
+impl Scalar {
+    /// For `uint8` to `int64`, as several formats call them.
+    pub fn integer(name: &str) -> Option<Self> {
+        let (kind, bits) = name.split_once("int")?;
+        let size = ["8", "16", "32", "64"].iter().position(|it| *it == bits)?;
+        match kind {
+            "u" => Some(Self::Unsigned(1 << size)),
+            "" => Some(Self::Signed(1 << size)),
+            _ => None,
+        }
+    }
+
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool => 1,
+            Self::Unsigned(size) | Self::Signed(size) => size,
+            Self::Single => 4,
+            Self::Double => 8,
+        }
+    }
+
+    pub fn kind(self) -> ChannelKind {
+        match self {
+            Self::Bool => ChannelKind::Bool,
+            _ => ChannelKind::Real,
+        }
+    }
+
+    /// The number that some bytes start with, if there are enough.
+    #[inline]
+    pub fn read(self, bytes: &[u8], order: ByteOrder) -> Option<f64> {
+        let bits = order.unsigned(bytes.get(..self.size())?);
+        Some(match self {
+            Self::Bool => f64::from(bits != 0),
+            Self::Unsigned(_) => bits as f64,
+            Self::Signed(size) => signed(bits, 8 * size as u32) as f64,
+            Self::Single => f32::from_bits(bits as u32).into(),
+            Self::Double => f64::from_bits(bits),
+        })
+    }
+}
+
+/// The text before any zero byte, without outer spaces. What is not UTF-8 is taken for Latin-1.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
+    let bytes = bytes[..end].trim_ascii();
+    match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(_) => {
+            encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0
+        }
+    }
+}
