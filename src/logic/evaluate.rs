@@ -24,6 +24,8 @@ pub struct Samples<'a> {
     pub origin: i64,
     /// The last instant, at or after the last row.
     pub end: i64,
+    /// For a window that ends between two rows of its trace, the tick of the later. Else 0.
+    pub next_tick: i64,
     pub tick: Tick,
     /// A value for each row, for each input.
     pub columns: Vec<&'a [f64]>,

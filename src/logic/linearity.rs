@@ -12,9 +12,9 @@ impl Term {
     pub fn is_linear(&self) -> bool {
         match self.kind() {
             TermKind::Signal(signal) => signal.interpolation == Interpolation::Linear,
-            TermKind::Time(_)
+            TermKind::Time
             | TermKind::Age { .. }
-            | TermKind::Integral { .. }
+            | TermKind::Integral(_)
             | TermKind::Duration(_) => true,
 
             TermKind::Moving {

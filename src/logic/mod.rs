@@ -55,11 +55,12 @@ pub use spelling::{one_line, spelled};
 pub use template::{Argument, Kind, Order, Parameter, Range, Search, Sort, Template};
 pub use threshold::Threshold;
 pub use time::{
-    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, MEANS_PER_WIDTH, REGULAR_STEPS,
-    SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through, ticks,
+    FARTHEST, FINEST_SPAN_DIGITS, FLOAT_NOISE, INSTANT_EXPONENT, LOWPASS_PARTS, LOWPASS_TIMES,
+    MEANS_PER_WIDTH, REGULAR_STEPS, SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through,
+    ticks,
 };
 pub use tree::Part;
 pub use unit::TimeUnit;
 pub use written::{
-    Formula, FormulaKind, Interpolation, Origin, Signal, Statistic, Term, TermKind, WrittenPart,
+    Formula, FormulaKind, Interpolation, Signal, Statistic, Term, TermKind, WrittenPart,
 };

@@ -140,7 +140,7 @@ fn term_slope(term: &Term, operand: usize, ranges: &[Extent]) -> Pull {
         ) => Err("it is inside `deriv` or `moving_average`; move it outside"),
         (TermKind::Moving { .. }, 1) => Err("it is the width of a moving function"),
         (TermKind::Moving { .. }, _) => Err("it is inside a moving function; move it outside"),
-        (TermKind::Integral { .. }, _) => Err("it is inside `integral`; move it outside"),
+        (TermKind::Integral(_), _) => Err("it is inside `integral`; move it outside"),
         (TermKind::Duration(_), _) => {
             Err("it is inside `duration`; for `duration(p) >= d`, write `historically[0, d] p`")
         }

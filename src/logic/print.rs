@@ -150,8 +150,8 @@ impl Printer<'_> {
             TermKind::Age { .. } => "age",
             TermKind::Gaps(_) => "gaps",
             TermKind::Approached(_) => "approached",
-            TermKind::Time(_) => "time",
-            TermKind::Integral { .. } => "integral",
+            TermKind::Time => "time",
+            TermKind::Integral(_) => "integral",
             TermKind::Duration(_) => "duration",
             TermKind::Latch { .. } => "latch",
 

@@ -1,5 +1,7 @@
 //! Time as a count of ticks. A trace's tick is about twelve digits below its span.
 
+use std::ops::RangeInclusive;
+
 use crate::base::decimal::nearest_f64;
 
 /// The digits of a trace's span in ticks, and the most that it may be given to keep close times apart.
@@ -15,6 +17,9 @@ pub const FARTHEST: i64 = 1 << 59;
 
 /// A moving average follows a log of events with this many means in each width of its window.
 pub const MEANS_PER_WIDTH: i64 = 100;
+/// In a long step, `lowpass` is taken k² / `LOWPASS_PARTS` time constants in, for each of these k.
+pub const LOWPASS_TIMES: RangeInclusive<i64> = 3..=48;
+pub const LOWPASS_PARTS: i64 = 64;
 /// A step is regular if it is like this many before it.
 pub const REGULAR_STEPS: usize = 3;
 /// A slope is stale in a step that is over this many times the one that it was measured over.

@@ -4,10 +4,9 @@
 //! caller says which core term stands in for each signal, `shift`, `deriv`, `moving_average` and
 //! `age`.
 
-use super::function::Function;
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::{Choice, Literal};
-use super::written::{Formula, FormulaKind, Origin, Term, TermKind};
+use super::written::{Formula, FormulaKind, Term, TermKind};
 
 type StandIn<'a> = &'a mut dyn FnMut(&Term) -> CoreTerm;
 
@@ -24,22 +23,7 @@ impl Term {
 
     /// It has no labels either, so that equal inputs read alike.
     pub(super) fn without_sugar(&self) -> Self {
-        let from_trace = match self.kind() {
-            TermKind::Time(Origin::Window) => TermKind::Time(Origin::Trace),
-            TermKind::Integral {
-                term,
-                origin: Origin::Window,
-            } => TermKind::Integral {
-                term: term.without_sugar(),
-                origin: Origin::Trace,
-            },
-            _ => return self.map(Self::without_sugar, Formula::without_sugar),
-        };
-
-        // What counts from the start of a window is the growth of what counts from that of its trace.
-        let now = Self::new(from_trace, self.span());
-        let first = Self::new(TermKind::Initial(now.clone()), self.span());
-        now.binary(Function::Subtract, &first)
+        self.map(Self::without_sugar, Formula::without_sugar)
     }
 }
 
@@ -109,8 +93,8 @@ fn core_term(term: &Term, input: StandIn) -> CoreTerm {
         | TermKind::Deriv(_)
         | TermKind::Moving { .. }
         | TermKind::Approached(_)
-        | TermKind::Time(_)
-        | TermKind::Integral { .. }
+        | TermKind::Time
+        | TermKind::Integral(_)
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
         | TermKind::Age { .. }

@@ -45,15 +45,6 @@ pub enum Statistic {
     Lowpass,
 }
 
-/// Where `time` and `integral` count from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    /// The start of the trace or window, as a script means it.
-    Window,
-    /// The start of the whole trace, so that all its windows can share one input.
-    Trace,
-}
-
 impl Statistic {
     pub const fn spelling(self) -> &'static str {
         match self {
@@ -110,11 +101,10 @@ pub enum TermKind {
     Gaps(Term),
     /// In each row, the value that a linear term approaches at the next. No script can write it.
     Approached(Term),
-    Time(Origin),
-    Integral {
-        term: Term,
-        origin: Origin,
-    },
+    /// The time since the start of the trace or window.
+    Time,
+    /// The area under the term since then.
+    Integral(Term),
     /// How long the condition has held without a break.
     Duration(Formula),
     /// The term as it was when the condition last became true.
@@ -165,7 +155,7 @@ impl NodeKind for TermKind {
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
-            | Self::Time(_)
+            | Self::Time
             | Self::Unknown => Vec::new(),
 
             Self::Unary(_, term)
@@ -173,7 +163,7 @@ impl NodeKind for TermKind {
             | Self::Final(term)
             | Self::Deriv(term)
             | Self::Age { term, limit: None }
-            | Self::Integral { term, .. }
+            | Self::Integral(term)
             | Self::Approached(term)
             | Self::Gaps(term) => vec![Part::Term(term)],
 
@@ -199,7 +189,7 @@ impl NodeKind for TermKind {
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
-            | Self::Time(_)
+            | Self::Time
             | Self::Unknown => self.clone(),
 
             Self::Unary(function, term) => Self::Unary(*function, terms(term)),
@@ -231,10 +221,7 @@ impl NodeKind for TermKind {
             Self::Gaps(term) => Self::Gaps(terms(term)),
             Self::Approached(term) => Self::Approached(terms(term)),
 
-            Self::Integral { term, origin } => Self::Integral {
-                term: terms(term),
-                origin: *origin,
-            },
+            Self::Integral(term) => Self::Integral(terms(term)),
             Self::Duration(condition) => Self::Duration(formulas(condition)),
             Self::Latch { condition, term } => Self::Latch {
                 condition: formulas(condition),
@@ -250,8 +237,8 @@ impl NodeKind for TermKind {
                 self,
                 Self::Signal(_)
                     | Self::SignalParameter(_)
-                    | Self::Time(_)
-                    | Self::Integral { .. }
+                    | Self::Time
+                    | Self::Integral(_)
                     | Self::Duration(_)
                     | Self::Latch { .. }
             ),
@@ -429,7 +416,7 @@ impl Term {
             TermKind::Deriv(_)
                 | TermKind::Moving { .. }
                 | TermKind::Age { .. }
-                | TermKind::Integral { .. }
+                | TermKind::Integral(_)
                 | TermKind::Duration(_)
                 | TermKind::Latch { .. }
         )

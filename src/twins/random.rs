@@ -81,6 +81,7 @@ impl Trace {
         Samples {
             ticks: &self.ticks,
             origin: self.origin,
+            next_tick: 0,
             end: self.end,
             tick: Tick::decimal(-3),
             columns: columns.collect(),

@@ -10,8 +10,9 @@
 //! age    0   2   3   3 + a tick   all but 5    0
 //! ```
 
+use super::linear::Breakpoint;
 use super::sampling::starts_late;
-use super::series::Series;
+use super::series::{Series, union};
 use crate::data::traces::Clock;
 
 /// `samples` are the ticks at which the signal was sampled, in a trace with this clock.
@@ -31,10 +32,34 @@ pub fn age<'a>(samples: &[i64], clock: &Clock, limit: Option<i64>) -> Series<'a>
     });
 
     let before_the_first = starts_late(samples).then_some(0..samples[0]);
+    let ages: Vec<f64> = ages.collect();
     Series {
-        values: ages.collect(),
-        ticks: ticks.into(),
         gaps: Vec::from_iter(before_the_first),
+        ..Series::held(ticks, ages)
+    }
+}
+
+/// The sawtooth itself.
+pub fn linear_age<'a>(samples: &[i64], clock: &Clock) -> Series<'a> {
+    let ticks = union(samples.into(), clock.ticks[..].into());
+
+    let mut latest = 0;
+    let breakpoints = ticks.iter().map(|&tick| {
+        let before = clock.tick.time((tick - samples[latest]).max(0));
+        let is_sample = samples.get(latest + 1) == Some(&tick);
+        latest += usize::from(is_sample);
+        let value = if is_sample { 0.0 } else { before };
+        Breakpoint {
+            tick,
+            before,
+            value,
+        }
+    });
+
+    let before_the_first = starts_late(samples).then_some(0..samples[0]);
+    Series {
+        gaps: Vec::from_iter(before_the_first),
+        ..breakpoints.collect()
     }
 }
 

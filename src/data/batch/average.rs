@@ -1,6 +1,7 @@
-//! `moving_average`: the mean of a held signal over the last `width` of time.
+//! `moving_average`, `moving_rms` and `moving_std`: means over the last `width` of time.
 //!
-//! Between regular samples the mean is held, as they are. But a log of events says nothing for as
+//! Between regular samples the mean is held or joined, as they are.
+//! But a log of events says nothing for as
 //! long as nothing happens, while the mean moves on. So across any other step it is also taken
 //! `MEANS_PER_WIDTH` times in each width, until the step's first sample fills the whole window.
 //! After `x` falls from 20 to 0 at t = 50, its mean over 10 is 19.8 at 50.1, and 0 from 60.
@@ -20,29 +21,66 @@
 
 use std::ops::Range;
 
+use super::moments::Summary;
 use super::selection::Spacing;
-use super::series::Series;
+use super::series::{Series, known_stretches};
 use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, Tick, are_alike};
 
-pub struct Average {
+pub struct Average<S> {
+    /// The statistic of a window, from its summary and its duration.
+    pub statistic: fn(S, f64) -> f64,
     /// At least 1.
     pub width: i64,
     pub tick: Tick,
     pub spacing: Spacing,
 }
 
-impl Average {
+impl<S: Summary> Average<S> {
     /// The mean starts afresh after each gap, as it does at the start of a trace that ends at `end`.
     /// `None` if that takes more than `max_rows`.
     pub fn of<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
-        let series = series.known_samples();
+        if series.is_linear() {
+            self.of_lines(series, end, max_rows)
+        } else {
+            self.of_samples(series.known_samples(), end, max_rows)
+        }
+    }
 
+    fn of_lines<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
+        let mut rows_left = max_rows;
+        series.try_by_parts(end, |part| {
+            let mut ticks = Vec::with_capacity(part.ticks.len());
+            for (row, tick) in part.ticks.iter().enumerate() {
+                ticks.push(*tick);
+                if let Some(&next) = part.ticks.get(row + 1)
+                    && !self.is_regular(&part.ticks[..=row], Some(next), end)
+                {
+                    push_times(*tick..next, self.width, &mut ticks);
+                }
+                if ticks.len() > rows_left.max(part.ticks.len()) {
+                    return None;
+                }
+            }
+            rows_left = rows_left.saturating_sub(ticks.len());
+
+            let part = if ticks.len() == part.ticks.len() {
+                part
+            } else {
+                part.resampled(ticks)
+            };
+            let mut means = Vec::with_capacity(part.ticks.len());
+            self.push_means(&part, &mut means);
+            Some(Series::continuous(part.ticks, means))
+        })
+    }
+
+    fn of_samples<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
         let mut ticks = Vec::new();
         let mut means = Vec::with_capacity(series.ticks.len());
-        for stretch in series.known_stretches(end) {
+        for stretch in known_stretches(&series.gaps, end) {
             let rows_left = max_rows.saturating_sub(ticks.len());
             let part = self.subdivided(&series, &stretch, rows_left)?;
-            push_means(&part, self.width, self.tick, &mut means);
+            self.push_means(&part, &mut means);
             ticks.extend_from_slice(&part.ticks);
         }
 
@@ -58,9 +96,8 @@ impl Average {
             ticks.into()
         };
         Some(Series {
-            ticks,
-            values: means.into(),
             gaps: series.gaps,
+            ..Series::held(ticks, means)
         })
     }
 
@@ -95,11 +132,7 @@ impl Average {
                 return None;
             }
         }
-        Some(Series {
-            ticks: ticks.into(),
-            values: values.into(),
-            gaps: Vec::new(),
-        })
+        Some(Series::held(ticks, values))
     }
 
     /// Whether the step from the last of some samples is like those before it, and fits in the
@@ -115,6 +148,55 @@ impl Average {
             && step <= self.width
             && earlier.all(|other| are_alike(step, other) || (next.is_none() && step < other))
     }
+
+    /// The mean at each sample.
+    fn push_means(&self, series: &Series, means: &mut Vec<f64>) {
+        let ticks = &*series.ticks;
+
+        // The window starts within the step of `oldest`. The later steps are wholly inside it: first those
+        // of `front`, then those of `back`.
+        let mut oldest = 0;
+        let mut front = Vec::<S>::new();
+        let mut back = S::NOTHING;
+
+        let first = series.values[0];
+        means.push((self.statistic)(S::of(first, first, 1.0), 1.0));
+        for row in 1..ticks.len() {
+            // At first the window is only as wide as the signal is old.
+            let from = (ticks[row] - self.width).max(ticks[0]);
+            if row - 1 > oldest {
+                back = back.and(self.summary(series, row - 1, ticks[row - 1]));
+            }
+
+            while ticks[oldest + 1] <= from {
+                if front.is_empty() {
+                    for inside in (oldest + 1..row).rev() {
+                        let later = front.last().copied().unwrap_or(S::NOTHING);
+                        front.push(self.summary(series, inside, ticks[inside]).and(later));
+                    }
+                    back = S::NOTHING;
+                }
+                front.pop();
+                oldest += 1;
+            }
+
+            let inside = front.last().copied().unwrap_or(S::NOTHING);
+            let window = self.summary(series, oldest, from).and(inside).and(back);
+            means.push((self.statistic)(window, self.tick.time(ticks[row] - from)));
+        }
+    }
+
+    /// What is left of the step after a row, from some tick on.
+    #[inline]
+    fn summary(&self, series: &Series, row: usize, from: i64) -> S {
+        let stretch = series.stretch(row);
+        // In units of time, the sums round alike whatever the tick.
+        S::of(
+            stretch.at(from),
+            stretch.to,
+            self.tick.time(stretch.end - from),
+        )
+    }
 }
 
 /// The times within a step at which the mean is taken.
@@ -128,108 +210,6 @@ fn push_times(step: Range<i64>, width: i64, ticks: &mut Vec<i64>) {
         // In a width of very few ticks, several of these times fall together.
         if ticks.last() != Some(&tick) {
             ticks.push(tick);
-        }
-    }
-}
-
-/// The mean at each sample.
-fn push_means(series: &Series, width: i64, tick: Tick, means: &mut Vec<f64>) {
-    let ticks = &*series.ticks;
-    let steps = Steps {
-        ticks,
-        values: &series.values,
-        tick,
-    };
-
-    // The window starts within the step of `oldest`. The later steps are wholly inside it: first those
-    // of `front`, then those of `back`.
-    let mut oldest = 0;
-    let mut front = Vec::<Summary>::new();
-    let mut back = Summary::NOTHING;
-
-    means.push(series.values[0]);
-    for row in 1..ticks.len() {
-        // At first the window is only as wide as the signal is old.
-        let from = (ticks[row] - width).max(ticks[0]);
-        if row - 1 > oldest {
-            back = back.and(steps.whole(row - 1));
-        }
-
-        while ticks[oldest + 1] <= from {
-            if front.is_empty() {
-                for inside in (oldest + 1..row).rev() {
-                    let later = front.last().copied().unwrap_or(Summary::NOTHING);
-                    front.push(steps.whole(inside).and(later));
-                }
-                back = Summary::NOTHING;
-            }
-            front.pop();
-            oldest += 1;
-        }
-
-        let inside = front.last().copied().unwrap_or(Summary::NOTHING);
-        let window = steps.rest(oldest, from).and(inside).and(back);
-        means.push(window.mean(tick.time(ticks[row] - from)));
-    }
-}
-
-/// A signal as the steps from each sample to the next.
-struct Steps<'a> {
-    ticks: &'a [i64],
-    values: &'a [f64],
-    tick: Tick,
-}
-
-impl Steps<'_> {
-    fn whole(&self, row: usize) -> Summary {
-        self.rest(row, self.ticks[row])
-    }
-
-    /// What is left of a step from some tick on.
-    fn rest(&self, row: usize, from: i64) -> Summary {
-        // In units of time, the sums round alike whatever the tick.
-        Summary::of(self.values[row], self.tick.time(self.ticks[row + 1] - from))
-    }
-}
-
-/// The integral and the range of a signal over some steps.
-#[derive(Clone, Copy)]
-struct Summary {
-    area: f64,
-    min: f64,
-    max: f64,
-}
-
-impl Summary {
-    const NOTHING: Self = Self {
-        area: 0.0,
-        min: f64::INFINITY,
-        max: f64::NEG_INFINITY,
-    };
-
-    fn of(value: f64, duration: f64) -> Self {
-        Self {
-            area: value * duration,
-            min: value,
-            max: value,
-        }
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self {
-            area: self.area + other.area,
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
-    }
-
-    fn mean(self, duration: f64) -> f64 {
-        let mean = self.area / duration;
-        // Rounding must not take the mean of a constant off that constant.
-        if mean.is_nan() {
-            mean
-        } else {
-            mean.max(self.min).min(self.max)
         }
     }
 }

@@ -13,6 +13,7 @@ pub struct Copied {
     columns: Vec<Vec<f64>>,
     origin: i64,
     end: i64,
+    next_tick: i64,
     tick: Tick,
 }
 
@@ -24,6 +25,7 @@ impl Copied {
             columns: columns.collect(),
             origin: samples.origin,
             end: samples.end,
+            next_tick: samples.next_tick,
             tick: samples.tick,
         }
     }
@@ -37,17 +39,21 @@ impl Copied {
         samples.ticks = &self.ticks;
         samples.origin = self.origin;
         samples.end = self.end;
+        samples.next_tick = self.next_tick;
         samples.tick = self.tick;
     }
 }
 
 /// Whether there is room for copies of some traces with this many inputs.
 pub fn fit_in_memory(context: &Context, traces: &Traces, inputs: usize) -> bool {
-    let rows: usize = (0..traces.len())
-        .map(|trace| traces.size(trace) + OVERHEAD_ROWS)
+    let bytes: usize = (0..traces.len())
+        .map(|trace| bytes(traces, trace, inputs))
         .sum();
-    let row_bytes = size_of::<i64>() + inputs * size_of::<f64>();
-
     // One trace has to be in memory to be read at all.
-    traces.len() <= 1 || rows * row_bytes <= context.memory().max_at_once()
+    traces.len() <= 1 || bytes <= context.memory().max_at_once()
+}
+
+/// What the copy of one trace takes.
+pub fn bytes(traces: &Traces, trace: usize, inputs: usize) -> usize {
+    (traces.size(trace) + OVERHEAD_ROWS) * (size_of::<i64>() + inputs * size_of::<f64>())
 }

@@ -12,28 +12,49 @@
 //! 2       7
 //! ```
 //!
-//! Empty cells have been filled, and `shift`, `deriv`, `moving_average` and `age` computed. A signal
-//! that needs none of that is borrowed from the dataset, and a window is only a range of rows.
+//! Empty cells have been filled, and `shift`, `integral` and their like computed. A signal that needs
+//! none of that is borrowed from the dataset, and a window is only a range of rows. A linear input has
+//! a second column, of the values that it approaches.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `selection`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
+//! | `signals`, `sampling` | a signal's real samples and its gaps |
+//! | `series`, `linear`, `arithmetic`, `condition` | values and truths over time |
+//! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
+//! | `resident`, `resampled`, `windowed`, `copied`, `waves`, `passes` | where the rows are kept |
 
 mod age;
+mod arithmetic;
 mod average;
 mod classes;
+mod condition;
 mod copied;
 mod epoch;
+mod extremes;
 mod facts;
+mod integral;
+mod linear;
 mod listing;
+mod lowpass;
 mod merging;
+mod moments;
+mod onsets;
 mod passes;
 mod resampled;
 mod resident;
 pub mod sampling;
 mod selection;
 mod series;
+mod signals;
 mod slope;
 mod terms;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod twin;
 mod waves;
+mod windowed;
 mod windows;
 
 use std::sync::Arc;
@@ -41,7 +62,7 @@ use std::sync::Arc;
 use copied::Copied;
 pub use epoch::lengths;
 use rayon::prelude::*;
-use resident::Resident;
+use resident::{InputSummary, Resident};
 pub use selection::Traces;
 
 use crate::base::context::Context;
@@ -77,25 +98,19 @@ pub struct Batch {
 
 enum Storage {
     Resident(Arc<Resident>),
-    /// A few traces from files that are too large to hold.
+    /// A few traces from files that are too large to hold, or windows with inputs of their own.
     Copies(Vec<Arc<Copied>>),
-    /// Only the inputs are kept, and each pass reads the files again.
+    /// Only the inputs are kept, and each pass reads the files or computes the windows again.
     OnDisk(Arc<[Term]>),
-}
-
-/// What is known of one input over all the traces.
-#[derive(Clone, Copy)]
-struct InputSummary {
-    extent: Extent,
-    /// Whether it is unknown at some time of some trace.
-    has_gaps: bool,
 }
 
 impl Batch {
     /// The inputs of a core. If some are at times unknown, the core is lowered again to heed that,
     /// and the batch has the further inputs that mark their gaps.
     pub fn of(context: &Context, traces: &Traces, core: &mut Core) -> Result<Self> {
-        if traces.is_in_memory() {
+        // Marking gaps adds rows, on which lines would be interpolated a second time.
+        let are_held = !core.inputs().iter().any(Term::is_linear);
+        if traces.is_in_memory() && are_held && !windowed::is_needed(traces, core.inputs()) {
             let mut resident = Resident::new(context, traces, core.inputs())?;
             let inputs = 0..core.inputs().len();
             let with_gaps: Vec<usize> = inputs.filter(|input| resident.has_gaps(*input)).collect();
@@ -106,27 +121,49 @@ impl Batch {
             return Ok(Self::resident(context, traces, resident));
         }
 
-        let batch = Self::on_disk(context, traces, core.inputs())?;
+        let batch = Self::new(context, traces, core.inputs())?;
         let inputs = 0..core.inputs().len();
         let with_gaps: Vec<usize> = inputs.filter(|at| batch.summaries[*at].has_gaps).collect();
         if with_gaps.is_empty() {
             return Ok(batch);
         }
 
-        // Which inputs have gaps is known only after the last file, so marking them takes another pass.
+        // Which inputs have gaps is known only after the last trace, so marking them takes another pass.
         drop(batch);
         *core = core.with_gaps(with_gaps);
-        Self::on_disk(context, traces, core.inputs())
+        Self::new(context, traces, core.inputs())
     }
 
     /// Exactly these inputs. Gaps are filled, and only an input that asks for them marks them.
     pub fn new(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
-        if traces.is_in_memory() {
-            let resident = Resident::new(context, traces, inputs)?;
-            Ok(Self::resident(context, traces, resident))
+        let is_too_large = windowed::is_needed(traces, inputs)
+            && !copied::fit_in_memory(context, traces, inputs.len());
+        if traces.is_in_memory() && !is_too_large {
+            Self::at_once(context, traces, inputs)
         } else {
             Self::on_disk(context, traces, inputs)
         }
+    }
+
+    /// A batch in memory, of traces that are.
+    fn at_once(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
+        if !windowed::is_needed(traces, inputs) {
+            let resident = Resident::new(context, traces, inputs)?;
+            return Ok(Self::resident(context, traces, resident));
+        }
+
+        let mut summaries = vec![InputSummary::NOTHING; inputs.len()];
+        let mut copies = Vec::with_capacity(traces.len());
+        for window in windowed::compute(context, traces, inputs)? {
+            InputSummary::add_all(&mut summaries, &window.summaries);
+            copies.push(Arc::new(window.copy));
+        }
+        Ok(Self {
+            traces: traces.clone(),
+            context: context.clone(),
+            storage: Storage::Copies(copies),
+            summaries,
+        })
     }
 
     /// For files that have been checked elsewhere. Nothing is read until a pass needs it.
@@ -162,20 +199,13 @@ impl Batch {
     /// if they are few.
     fn on_disk(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
         let keeps_copies = copied::fit_in_memory(context, traces, inputs.len());
-        let nothing = InputSummary {
-            extent: Extent::EMPTY,
-            has_gaps: false,
-        };
-        let mut summaries = vec![nothing; inputs.len()];
+        let mut summaries = vec![InputSummary::NOTHING; inputs.len()];
         let mut copies = Vec::new();
 
         let all = (0..traces.len()).map(|trace| (trace, trace)).collect();
-        waves::for_each_wave(traces, all, |wave, numbers| {
-            let part = Self::new(context, wave, inputs)?;
-            for (summary, own) in summaries.iter_mut().zip(&part.summaries) {
-                summary.extent = summary.extent.hull(own.extent);
-                summary.has_gaps |= own.has_gaps;
-            }
+        waves::for_each_wave(context, traces, inputs, all, |wave, numbers| {
+            let part = Self::at_once(context, wave, inputs)?;
+            InputSummary::add_all(&mut summaries, &part.summaries);
             if keeps_copies {
                 let numbered = numbers.into_par_iter().enumerate();
                 copies.par_extend(numbered.map(|(index, trace)| (trace, part.copy(index))));

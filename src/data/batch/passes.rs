@@ -84,8 +84,8 @@ impl Batch {
         let Storage::OnDisk(inputs) = &self.storage else {
             unreachable!("a batch in memory is not read again")
         };
-        waves::for_each_wave(&self.traces, items, |wave, items| {
-            visit(&Self::new(&self.context, wave, inputs)?, items)
+        waves::for_each_wave(&self.context, &self.traces, inputs, items, |wave, items| {
+            visit(&Self::at_once(&self.context, wave, inputs)?, items)
         })
     }
 

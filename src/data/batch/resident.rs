@@ -7,17 +7,43 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::resampled::{Raw, Resampled};
+use super::resampled::{Raw, Resampled, owner};
 use super::selection::Traces;
-use super::terms::Signals;
+use super::signals::Signals;
+use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
 use crate::data::traces::{Column, range_and_gaps};
 use crate::logic::{Extent, Samples, Term, rows_through};
 
+/// What is known of one input over some traces.
+#[derive(Clone, Copy)]
+pub struct InputSummary {
+    pub extent: Extent,
+    /// Whether it is unknown at some time of some trace.
+    pub has_gaps: bool,
+}
+
+impl InputSummary {
+    pub const NOTHING: Self = Self {
+        extent: Extent::EMPTY,
+        has_gaps: false,
+    };
+
+    /// Takes in the summaries of the same inputs over more traces.
+    pub fn add_all(summaries: &mut [Self], more: &[Self]) {
+        for (summary, other) in summaries.iter_mut().zip(more) {
+            summary.extent = summary.extent.hull(other.extent);
+            summary.has_gaps |= other.has_gaps;
+        }
+    }
+}
+
 pub struct Resident {
     /// For each input, its column if it is a plain signal.
     columns: Vec<Option<Arc<Column>>>,
+    /// For each input, the one that approaches it, if any does.
+    owners: Vec<Option<usize>>,
     /// For each trace of the dataset, unless the batch has no part of it. It is empty when every
     /// column can be read as it is.
     resampled: Vec<Option<Resampled>>,
@@ -32,13 +58,21 @@ impl Resident {
             columns.push(found.map(|found| found.column.clone()));
         }
 
+        let owners: Vec<_> = (0..inputs.len())
+            .map(|input| owner(inputs, input))
+            .collect();
+
         // This is the usual case, and it copies nothing.
-        let are_plain = columns
-            .iter()
-            .all(|column| column.as_deref().is_some_and(is_always_known));
+        let are_plain = (0..inputs.len()).all(|input| match owners[input] {
+            Some(owner) => columns[owner]
+                .as_ref()
+                .is_some_and(|it| is_continuous(it, traces)),
+            None => columns[input].as_deref().is_some_and(is_always_known),
+        });
         if are_plain && !has_early_window(traces) {
             return Ok(Self {
                 columns,
+                owners,
                 resampled: Vec::new(),
             });
         }
@@ -47,13 +81,18 @@ impl Resident {
         let resampled = asked.map(|(source, asked)| {
             let Some(asked) = asked else { return Ok(None) };
             let raw = raw(traces, &columns, source);
-            Resampled::new(&signals.in_trace(source), &raw, inputs, &asked).map(Some)
+            let trace = signals.in_trace(source);
+            trace.check_no_silence(&asked)?;
+
+            let lead = (-asked.start).max(0);
+            Resampled::new(&Terms::of_trace(&trace), &raw, inputs, lead).map(Some)
         });
         // Every result is collected first, so that the error is the same on any number of threads.
         let resampled: Vec<Result<_>> = resampled.collect();
         Ok(Self {
             resampled: resampled.into_iter().collect::<Result<_>>()?,
             columns,
+            owners,
         })
     }
 
@@ -74,6 +113,7 @@ impl Resident {
 
         // No column of the dataset stands behind the new inputs.
         self.columns.extend(inputs.iter().map(|_| None));
+        self.owners.resize(self.columns.len(), None);
         Ok(())
     }
 
@@ -96,9 +136,18 @@ impl Resident {
 
         let traces = self.resampled.par_iter().flatten();
         let columns = traces.filter_map(|trace| trace.columns[input].as_deref());
-        columns
+        let own = columns
             .map(extent_of)
-            .reduce(|| Extent::EMPTY, Extent::hull)
+            .reduce(|| Extent::EMPTY, Extent::hull);
+        self.owners[input].map_or(own, |owner| own.hull(self.extent(owner)))
+    }
+
+    /// The values of an input in a whole trace of the dataset, unless they are another input's.
+    #[inline]
+    fn values(&self, source: usize, input: usize) -> Option<&[f64]> {
+        let resampled = self.resampled.get(source).and_then(Option::as_ref);
+        let own = resampled.and_then(|trace| trace.columns[input].as_deref());
+        own.or_else(|| Some(self.columns[input].as_ref()?.values(source)))
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
@@ -120,12 +169,19 @@ impl Resident {
         };
 
         samples.columns.clear();
-        for (input, column) in self.columns.iter().enumerate() {
-            let own = resampled.and_then(|trace| trace.columns[input].as_deref());
-            if let Some(values) = own.or_else(|| Some(column.as_ref()?.values(part.source))) {
-                samples.columns.push(&values[rows.clone()]);
+        for (input, owner) in self.owners.iter().enumerate() {
+            let own = self.values(part.source, input);
+            if let Some(values) = own.or_else(|| Some(&self.values(part.source, (*owner)?)?[1..])) {
+                // Nothing is approached from the trace's last row.
+                samples
+                    .columns
+                    .push(&values[rows.start..rows.end.min(values.len())]);
             }
         }
+
+        let ends_between_rows = ticks[rows.end - 1] < end;
+        let next_tick = ticks.get(rows.end).filter(|_| ends_between_rows);
+        samples.next_tick = next_tick.copied().unwrap_or(0);
         samples.ticks = &ticks[rows];
         samples.origin = origin;
         samples.end = end;
@@ -143,7 +199,7 @@ fn raw<'a>(traces: &'a Traces, columns: &'a [Option<Arc<Column>>], source: usize
     }
 }
 
-fn extent_of(values: &[f64]) -> Extent {
+pub fn extent_of(values: &[f64]) -> Extent {
     let ((low, high), may_be_nan) = range_and_gaps(values);
     Extent {
         low,
@@ -156,6 +212,13 @@ fn is_always_known(column: &Column) -> bool {
     !column.has_gaps() && column.max_gap().is_none_or(f64::is_infinite)
 }
 
+/// Whether each line between its samples leads to the next one.
+fn is_continuous(column: &Column, traces: &Traces) -> bool {
+    let (low, high) = column.range();
+    let mut sources = 0..traces.dataset.len();
+    low.is_finite() && high.is_finite() && sources.all(|source| column.jumps(source).is_empty())
+}
+
 /// Whether some window starts before its trace does.
 fn has_early_window(traces: &Traces) -> bool {
     let mut windows = traces.parts.iter().filter_map(|part| part.window);
@@ -163,7 +226,7 @@ fn has_early_window(traces: &Traces) -> bool {
 }
 
 /// For each trace of the dataset, the ticks from the start of its first window to the end of its last.
-fn asked_ticks(traces: &Traces) -> Vec<Option<Range<i64>>> {
+pub fn asked_ticks(traces: &Traces) -> Vec<Option<Range<i64>>> {
     let mut asked = vec![None; traces.dataset.len()];
     for index in 0..traces.len() {
         let (start, end) = traces.span(index);

@@ -11,7 +11,7 @@
 
 use std::ops::Range;
 
-use super::series::{FOREVER, Series, joined};
+use super::series::{FOREVER, Series, Shape, joined};
 use crate::logic::are_alike;
 
 /// A signal that is silent for more than this many of its steps has stopped being measured.
@@ -45,11 +45,7 @@ pub fn sampled<'a>(
         let samples = rows.iter().copied().zip(cells.iter().copied());
         samples.filter(|(_, cell)| !cell.is_nan()).collect()
     } else {
-        Series {
-            ticks: rows.into(),
-            values: cells.into(),
-            gaps: Vec::new(),
-        }
+        Series::held(rows, cells)
     };
 
     let mut gaps = Vec::new();
@@ -71,6 +67,36 @@ pub fn sampled<'a>(
         gaps: joined(gaps, end),
         ..series
     })
+}
+
+/// A signal's samples, joined by lines. None crosses a gap: the value holds until that starts.
+/// `jumps` has each tick that the file gives twice, with the first of its values.
+pub fn linear(samples: Series, jumps: impl Iterator<Item = (i64, f64)>) -> Series {
+    let mut jumps = jumps.peekable();
+    if samples.gaps.is_empty() && jumps.peek().is_none() {
+        return Series {
+            shape: Shape::Continuous,
+            ..samples
+        };
+    }
+
+    let mut approached = samples.values[1..].to_vec();
+    for (tick, from) in jumps.filter(|(_, from)| !from.is_nan()) {
+        if let Ok(row @ 1..) = samples.ticks.binary_search(&tick) {
+            approached[row - 1] = from;
+        }
+    }
+    for gap in &samples.gaps {
+        let rows = samples.rows_before(gap.start);
+        if (1..samples.ticks.len()).contains(&rows) {
+            approached[rows - 1] = samples.values[rows - 1];
+        }
+    }
+
+    Series {
+        shape: Shape::linear(&samples.values, approached),
+        ..samples
+    }
 }
 
 /// Sensors that start together take their first samples up to a step apart, and that is not late.

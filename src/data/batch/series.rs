@@ -1,6 +1,6 @@
 //! The samples of one signal or term, on a clock of its own, and the times at which it is unknown.
 //!
-//! A value holds until the next sample. `shift` moves the samples, and holds the first and last value
+//! A value holds until the next sample, or is joined to it. `shift` moves the samples, and holds the first and last value
 //! where it looks past an end of the trace:
 //!
 //! ```text
@@ -11,6 +11,7 @@
 //! ```
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::ops::Range;
 
 /// The end of a gap that lasts to the end of the trace.
@@ -20,28 +21,83 @@ pub const FOREVER: i64 = i64::MAX;
 pub struct Series<'a> {
     pub ticks: Cow<'a, [i64]>,
     pub values: Cow<'a, [f64]>,
+    pub shape: Shape,
     /// The ticks at which it is unknown: in order, apart, and none of them empty.
     pub gaps: Vec<Range<i64>>,
+}
+
+/// What a series does from each row to the next.
+#[derive(Clone)]
+pub enum Shape {
+    Held,
+    /// It goes straight to the next value.
+    Continuous,
+    /// It goes straight to these, one for each row but the last, and then jumps.
+    Jumping(Vec<f64>),
 }
 
 /// Several series on one clock.
 pub struct Aligned<'a> {
     pub ticks: Cow<'a, [i64]>,
-    pub columns: Vec<Cow<'a, [f64]>>,
+    pub columns: Vec<AlignedColumn<'a>>,
 }
 
-impl FromIterator<(i64, f64)> for Series<'_> {
-    fn from_iter<I: IntoIterator<Item = (i64, f64)>>(samples: I) -> Self {
-        let (ticks, values): (Vec<i64>, Vec<f64>) = samples.into_iter().unzip();
-        Self {
+pub struct AlignedColumn<'a> {
+    pub values: Cow<'a, [f64]>,
+    pub shape: Shape,
+}
+
+impl Shape {
+    pub fn approached<'a>(&'a self, values: &'a [f64]) -> &'a [f64] {
+        match self {
+            Self::Held => &values[..values.len() - 1],
+            Self::Continuous => &values[1..],
+            Self::Jumping(approached) => approached,
+        }
+    }
+
+    /// That of a series which approaches these values at its rows after the first.
+    pub fn linear(values: &[f64], approached: Vec<f64>) -> Self {
+        if values[1..] == approached {
+            Self::Continuous
+        } else {
+            Self::Jumping(approached)
+        }
+    }
+}
+
+impl<'a> AlignedColumn<'a> {
+    pub fn on(self, ticks: &'a [i64]) -> Series<'a> {
+        Series {
             ticks: ticks.into(),
-            values: values.into(),
+            values: self.values,
+            shape: self.shape,
             gaps: Vec::new(),
         }
     }
 }
 
+impl FromIterator<(i64, f64)> for Series<'_> {
+    fn from_iter<I: IntoIterator<Item = (i64, f64)>>(samples: I) -> Self {
+        let (ticks, values): (Vec<i64>, Vec<f64>) = samples.into_iter().unzip();
+        Self::held(ticks, values)
+    }
+}
+
 impl<'a> Series<'a> {
+    pub fn held(ticks: impl Into<Cow<'a, [i64]>>, values: impl Into<Cow<'a, [f64]>>) -> Self {
+        Self {
+            ticks: ticks.into(),
+            values: values.into(),
+            shape: Shape::Held,
+            gaps: Vec::new(),
+        }
+    }
+
+    pub fn constant(value: f64) -> Self {
+        Self::held(vec![0], vec![value])
+    }
+
     /// The series that is k in the kth of some gaps, and 0 between them.
     pub fn marking(gaps: &[Range<i64>]) -> Self {
         let mut samples = Vec::new();
@@ -63,6 +119,7 @@ impl<'a> Series<'a> {
         Series {
             ticks: Cow::Borrowed(&self.ticks),
             values: Cow::Borrowed(&self.values),
+            shape: self.shape.clone(),
             gaps: self.gaps.clone(),
         }
     }
@@ -71,20 +128,12 @@ impl<'a> Series<'a> {
         self.ticks.iter().copied().zip(self.values.iter().copied())
     }
 
-    fn is_known_at(&self, tick: i64) -> bool {
+    pub fn is_known_at(&self, tick: i64) -> bool {
         let next = self.gaps.partition_point(|gap| gap.end <= tick);
         self.gaps.get(next).is_none_or(|gap| tick < gap.start)
     }
 
-    /// The stretches between its gaps, in a trace whose last tick is `end`.
-    pub fn known_stretches(&self, end: i64) -> Vec<Range<i64>> {
-        let starts = [0].into_iter().chain(self.gaps.iter().map(|gap| gap.end));
-        let ends = self.gaps.iter().map(|gap| gap.start).chain([end + 1]);
-        let stretches = starts.zip(ends).map(|(start, end)| start..end);
-        stretches.filter(|stretch| !stretch.is_empty()).collect()
-    }
-
-    /// Drops the samples that lie in gaps.
+    /// Drops the samples of a held series that lie in gaps.
     pub fn known_samples(self) -> Self {
         if self.gaps.is_empty() {
             return self;
@@ -106,9 +155,12 @@ impl<'a> Series<'a> {
 
     /// Gives each gap the value that ends it, which is what `initial` finds in a window that starts
     /// there.
-    pub fn filled(self) -> Self {
+    pub fn filled(self, end: i64) -> Self {
         if self.gaps.is_empty() {
             return self;
+        }
+        if self.is_linear() {
+            return self.by_parts(end, |part| part);
         }
 
         let known = self.known_samples();
@@ -141,13 +193,36 @@ impl<'a> Series<'a> {
 
         Self {
             ticks: self.ticks.iter().map(|tick| tick + lead).collect(),
-            values: self.values,
             gaps: joined(gaps, end + lead),
+            ..self
         }
     }
 
     /// The series at t + `by`, clamped to a trace whose last tick is `end`.
     pub fn shifted<'b>(&self, by: i64, end: i64) -> Series<'b> {
+        let moved = if self.is_linear() {
+            self.shifted_lines(by, end)
+        } else {
+            self.shifted_samples(by, end)
+        };
+
+        let gaps = self.gaps.iter();
+        let gaps = gaps.map(|gap| shifted_edge(gap.start, by)..shifted_edge(gap.end, by));
+        Series {
+            gaps: joined(gaps.collect(), end),
+            ..moved
+        }
+    }
+
+    fn shifted_lines<'b>(&self, by: i64, end: i64) -> Series<'b> {
+        let mut moved = self.cropped(by, by + end);
+        for tick in moved.ticks.to_mut() {
+            *tick -= by;
+        }
+        moved
+    }
+
+    fn shifted_samples<'b>(&self, by: i64, end: i64) -> Series<'b> {
         // Of the samples that move to time 0 or before it, only the last is still seen.
         let passed = self.ticks.partition_point(|tick| *tick <= by.max(0));
         let first = passed.saturating_sub(1);
@@ -160,19 +235,13 @@ impl<'a> Series<'a> {
         let later = self.samples().skip(first + 1);
         let later = later.map(|(tick, value)| (tick - by, value));
         let samples = [(start, self.values[first])].into_iter().chain(later);
-
-        let gaps = self.gaps.iter();
-        let gaps = gaps.map(|gap| shifted_edge(gap.start, by)..shifted_edge(gap.end, by));
-        Series {
-            gaps: joined(gaps.collect(), end),
-            ..samples.take_while(|(tick, _)| *tick <= end).collect()
-        }
+        samples.take_while(|(tick, _)| *tick <= end).collect()
     }
 
     /// The values of several series on the union of their clocks.
     pub fn align(series: Vec<Self>) -> Aligned<'a> {
         let ticks = union_of_clocks(&series);
-        let columns = series.into_iter().map(|each| each.held_at(&ticks));
+        let columns = series.into_iter().map(|each| each.aligned_to(&ticks));
         Aligned {
             columns: columns.collect(),
             ticks,
@@ -180,18 +249,41 @@ impl<'a> Series<'a> {
     }
 
     /// Its values on a clock that has all of its own ticks.
-    fn held_at(self, ticks: &[i64]) -> Cow<'a, [f64]> {
+    pub fn aligned_to(self, ticks: &[i64]) -> AlignedColumn<'a> {
         // A clock that has all of its ticks and no more is its own.
-        if self.ticks.len() == ticks.len() {
-            return self.values;
-        }
+        let Self { values, shape, .. } = match self.shape {
+            _ if self.ticks.len() == ticks.len() => self,
+            Shape::Held => {
+                return AlignedColumn {
+                    values: self.held_at(ticks).into(),
+                    shape: Shape::Held,
+                };
+            }
+            Shape::Continuous | Shape::Jumping(_) => self.resampled(ticks.iter().copied()),
+        };
+        AlignedColumn { values, shape }
+    }
 
+    fn held_at(&self, ticks: &[i64]) -> Vec<f64> {
         let mut row = 0;
         let held = ticks.iter().map(|tick| {
             row += usize::from(self.ticks.get(row + 1) == Some(tick));
             self.values[row]
         });
         held.collect()
+    }
+
+    /// The same with a row at each of some more ticks.
+    pub fn with_rows(mut self, rows: &'a [i64]) -> Self {
+        let ticks = union(self.ticks.clone(), rows.into());
+        let gaps = std::mem::take(&mut self.gaps);
+        let AlignedColumn { values, shape } = self.aligned_to(&ticks);
+        Self {
+            ticks,
+            values,
+            shape,
+            gaps,
+        }
     }
 }
 
@@ -203,27 +295,51 @@ fn shifted_edge(tick: i64, by: i64) -> i64 {
     }
 }
 
-fn union_of_clocks<'a>(series: &[Series<'a>]) -> Cow<'a, [i64]> {
-    let Some((first, rest)) = series.split_first() else {
-        return Cow::Borrowed(&[0]);
+pub fn union_of_clocks<'a>(series: &[Series<'a>]) -> Cow<'a, [i64]> {
+    let clocks = series.iter().map(|each| each.ticks.clone());
+    clocks.reduce(union).unwrap_or(Cow::Borrowed(&[0]))
+}
+
+/// The ticks of two clocks. One that has all of the other's is kept as it is, borrowed or not.
+pub fn union<'a>(one: Cow<'a, [i64]>, other: Cow<'a, [i64]>) -> Cow<'a, [i64]> {
+    let is_other_better = match other.len().cmp(&one.len()) {
+        Ordering::Equal => matches!(other, Cow::Borrowed(_)),
+        order => order.is_gt(),
+    };
+    let [longer, shorter] = if is_other_better {
+        [other, one]
+    } else {
+        [one, other]
     };
 
     // Most series borrow the clock of their trace, and then not a tick need be compared.
-    let mut union = Vec::new();
-    for other in rest {
-        if !std::ptr::eq(&*other.ticks, &*first.ticks) && other.ticks != first.ticks {
-            union.extend_from_slice(&other.ticks);
-        }
-    }
-    if union.is_empty() {
-        return first.ticks.clone();
+    if std::ptr::eq(&*longer, &*shorter) || longer.starts_with(&shorter) {
+        return longer;
     }
 
     // The stable sort merges runs that are in order already.
-    union.extend_from_slice(&first.ticks);
-    union.sort();
-    union.dedup();
-    union.into()
+    let mut all = [&*longer, &*shorter].concat();
+    all.sort();
+    all.dedup();
+    if all.len() == longer.len() {
+        longer
+    } else {
+        all.into()
+    }
+}
+
+/// The stretches between some gaps, in a trace whose last tick is `end`.
+pub fn known_stretches(gaps: &[Range<i64>], end: i64) -> Vec<Range<i64>> {
+    let starts = [0].into_iter().chain(gaps.iter().map(|gap| gap.end));
+    let ends = gaps.iter().map(|gap| gap.start).chain([end + 1]);
+    let stretches = starts.zip(ends).map(|(start, end)| start..end);
+    stretches.filter(|stretch| !stretch.is_empty()).collect()
+}
+
+/// The ticks at which some gaps start and end.
+pub fn edges(gaps: &[Range<i64>]) -> Vec<i64> {
+    let edges = gaps.iter().flat_map(|gap| [gap.start, gap.end]);
+    edges.filter(|tick| *tick != FOREVER).collect()
 }
 
 /// Any gaps as a series keeps them, in a trace whose last tick is `end`.

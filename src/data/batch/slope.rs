@@ -1,4 +1,5 @@
-//! `deriv`: the backward difference quotient, with its first value repeated.
+//! `deriv`: the slope of a linear series, or the backward difference quotient of a held one, with its
+//! first value repeated.
 //!
 //! A slope says nothing of the long wait that may follow it in a log of events. So where a step is
 //! over `STALE_SLOPE_STEPS` times the one before, the slope lasts as long as it was measured over,
@@ -18,18 +19,22 @@ use crate::logic::{STALE_SLOPE_STEPS, Tick};
 
 /// `end` is the last tick of the trace.
 pub fn deriv(series: Series, tick: Tick, end: i64) -> Series {
+    if series.is_linear() {
+        return series.by_parts(end, |part| slopes_of_lines(part, tick));
+    }
+
     let Series {
         ticks,
         values,
         gaps,
+        ..
     } = series.known_samples();
     let slopes = slopes(&ticks, &values, tick);
 
     if (0..ticks.len()).all(|row| stale_from(&ticks, row, end).is_none()) {
         return Series {
-            ticks,
-            values: slopes.into(),
             gaps,
+            ..Series::held(ticks, slopes)
         };
     }
 
@@ -47,10 +52,19 @@ pub fn deriv(series: Series, tick: Tick, end: i64) -> Series {
         }
     }
     Series {
-        ticks: new_ticks.into(),
-        values: new_slopes.into(),
         gaps,
+        ..Series::held(new_ticks, new_slopes)
     }
+}
+
+/// A jump has no slope, and the last instant has that of the line which leads to it.
+fn slopes_of_lines(series: Series, tick: Tick) -> Series {
+    let slopes = series
+        .stretches()
+        .map(|it| (it.to - it.from) / tick.time(it.ticks()));
+    let mut slopes: Vec<f64> = slopes.collect();
+    slopes.push(slopes.last().copied().unwrap_or(0.0));
+    Series::held(series.ticks, slopes)
 }
 
 fn slopes(ticks: &[i64], values: &[f64], tick: Tick) -> Vec<f64> {

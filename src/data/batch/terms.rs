@@ -1,128 +1,126 @@
-//! The terms that depend on when signals were sampled, on one whole trace.
+//! The terms that depend on when signals were sampled, on one trace.
 //!
 //! An empty cell is no sample, so these see each signal's real samples. The samples of a term are
 //! those of all its signals, and it is unknown wherever one of them is.
 
-use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::age::age;
+use super::age::{age, linear_age};
+use super::arithmetic::{binary, unary};
 use super::average::Average;
-use super::sampling::{Silence, sampled, silence};
-use super::selection::{Spacing, Traces};
-use super::series::{Aligned, Series, joined};
+use super::condition::Condition;
+use super::extremes::{moving_max, moving_min};
+use super::integral::integral;
+use super::lowpass::lowpass;
+use super::moments::{Area, Moments, Summary};
+use super::onsets::{duration, latch};
+use super::series::{Aligned, FOREVER, Series, joined};
+use super::signals::Trace;
 use super::slope::deriv;
-use crate::base::context::Context;
-use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::data::traces::{Clock, Column};
-use crate::logic::{CorePart, CoreTermKind, Lowered, Part, Samples, Term, TermKind, WrittenPart};
+use crate::logic::{
+    CorePart, CoreTermKind, Formula, FormulaKind, Function, Lowered, Part, Relation, Samples,
+    Statistic, Term, TermKind,
+};
 
-/// A signal that some inputs read.
-pub struct SignalColumn {
-    pub signal: Term,
-    pub column: Arc<Column>,
-    /// Whether a long silence in it is an error.
-    must_not_fall_silent: bool,
+/// It computes terms on a whole trace, or on a window that stands for one.
+pub struct Terms<'a, 'traces> {
+    trace: &'a Trace<'traces>,
+    /// The times of its rows, from 0 to its last.
+    rows: &'a [i64],
+    /// For a window: the terms that it shares with its trace, counted from its own start.
+    given: Option<&'a HashMap<&'a Term, Series<'a>>>,
 }
 
-/// What the traces of a batch share.
-pub struct Signals<'a> {
-    context: &'a Context,
-    traces: &'a Traces,
-    pub columns: Vec<SignalColumn>,
-    /// The rows of the whole dataset, once a moving average has needed them.
-    total_rows: std::sync::OnceLock<usize>,
-}
-
-impl<'a> Signals<'a> {
-    /// Finds the column of each signal in some inputs, and checks that the inputs suit the traces.
-    pub fn read(context: &'a Context, traces: &'a Traces, inputs: &[Term]) -> Result<Self> {
-        let mut columns: Vec<SignalColumn> = Vec::new();
-        for signal in inputs.iter().flat_map(Term::signals) {
-            if columns.iter().any(|known| known.signal == *signal) {
-                continue;
-            }
-
-            // With a `max_gap`, the script has said what a silence means.
-            let column = traces.column(signal)?;
-            let must_not_fall_silent = column.max_gap().is_none()
-                && column.has_gaps()
-                && inputs.iter().any(|it| reads_value(it.as_part(), signal));
-            columns.push(SignalColumn {
-                signal: signal.clone(),
-                column,
-                must_not_fall_silent,
-            });
-        }
-
-        traces.check_distinct(columns.iter().map(|each| &each.signal))?;
-        if traces.spacing == Spacing::Events {
-            for input in inputs {
-                check_needs_no_samples(input.as_part())?;
-            }
-        }
-        Ok(Self {
-            context,
-            traces,
-            columns,
-            total_rows: Default::default(),
-        })
-    }
-
-    /// The signals in one trace of the dataset.
-    pub fn in_trace(&self, source: usize) -> Trace<'_> {
-        Trace {
-            signals: self,
-            source,
-            clock: self.traces.dataset.clock(source),
-            samples: self.columns.iter().map(|_| OnceCell::new()).collect(),
+impl<'a, 'traces> Terms<'a, 'traces> {
+    pub fn of_trace(trace: &'a Trace<'traces>) -> Self {
+        Self {
+            trace,
+            rows: &trace.clock.ticks,
+            given: None,
         }
     }
-}
 
-/// One whole trace.
-pub struct Trace<'a> {
-    signals: &'a Signals<'a>,
-    source: usize,
-    clock: &'a Clock,
-    /// The samples of each signal, gathered when first needed. `None` if all its cells are empty.
-    samples: Vec<OnceCell<Option<Series<'a>>>>,
-}
+    pub fn of_window(
+        trace: &'a Trace<'traces>,
+        rows: &'a [i64],
+        given: &'a HashMap<&'a Term, Series<'a>>,
+    ) -> Self {
+        Self {
+            trace,
+            rows,
+            given: Some(given),
+        }
+    }
 
-impl Trace<'_> {
     /// The last tick.
     pub fn end(&self) -> i64 {
-        self.clock.ticks[self.clock.ticks.len() - 1]
+        self.rows[self.rows.len() - 1]
     }
 
-    pub fn series(&self, term: &Term) -> Result<Series<'_>> {
-        self.signals.context.checkpoint()?;
-        let columns = &self.signals.columns;
-        if let Some(index) = columns.iter().position(|each| each.signal == *term) {
-            return Ok(self.signal(index)?.borrowed());
+    pub fn series(&self, term: &Term) -> Result<Series<'a>> {
+        self.trace.signals.context.checkpoint()?;
+        if let Some(given) = self.given.and_then(|given| given.get(term)) {
+            return Ok(given.borrowed());
+        }
+        if let Some(samples) = self.trace.samples(term)? {
+            return Ok(samples);
         }
 
+        let tick = self.trace.clock.tick;
+        let end = self.end();
+        // Each operator of a linear term has rows of its own, and any operand may be given to a window.
+        let is_one_by_one = term.is_linear() || self.given.is_some();
+
         Ok(match term.kind() {
-            TermKind::Shift { term, by } => self.series(term)?.shifted(self.ticks(by), self.end()),
-            TermKind::Deriv(term) => deriv(self.series(term)?, self.clock.tick, self.end()),
+            TermKind::Shift { term, by } => self.series(term)?.shifted(self.ticks(by), end),
+            TermKind::Deriv(term) => deriv(self.series(term)?, tick, end),
             TermKind::Moving {
-                term: of, width, ..
-            } => self.moving_average(term, of, width)?,
+                statistic,
+                term: of,
+                width,
+            } => self.moving(term, *statistic, of, width)?,
+            TermKind::Age { term, .. } if self.trace.signals.has_lines => {
+                linear_age(&self.series(term)?.ticks, self.trace.clock)
+            }
             TermKind::Age { term, limit } => {
                 let limit = limit.as_ref().map(|limit| self.ticks(limit));
-                age(&self.series(term)?.ticks, self.clock, limit)
+                age(&self.series(term)?.ticks, self.trace.clock, limit)
             }
             TermKind::Gaps(term) => Series::marking(&self.series(term)?.gaps),
-            TermKind::Approached(_)
-            | TermKind::Time(_)
-            | TermKind::Integral { .. }
-            | TermKind::Duration(_)
-            | TermKind::Latch { .. } => {
-                let message = format!("`{}` cannot be computed", term.reading());
-                return Err(Diagnostic::error(term.span(), message));
+
+            TermKind::Time => {
+                let times = self.rows.iter().map(|row| tick.time(*row));
+                Series::continuous(self.rows.into(), times.collect())
             }
+            TermKind::Integral(term) => {
+                integral(self.series(term)?.with_rows(self.rows), tick, end)
+            }
+            TermKind::Duration(condition) => {
+                duration(&self.condition(condition)?.with_rows(self.rows), tick, end)
+            }
+            TermKind::Latch { condition, term } => {
+                latch(&self.condition(condition)?, &self.series(term)?, end)
+            }
+
+            TermKind::Unary(function, operand) if is_one_by_one => {
+                unary(*function, self.operand(operand)?, end)
+            }
+            TermKind::Binary(function, left, right) if is_one_by_one => {
+                binary(*function, self.operand(left)?, self.operand(right)?, end)
+            }
+            TermKind::If(choice) if is_one_by_one => {
+                let condition = self.condition(&choice.condition)?;
+                condition.choose(
+                    self.operand(&choice.then)?,
+                    self.operand(&choice.otherwise)?,
+                    end,
+                )
+            }
+
+            TermKind::Initial(_) | TermKind::Final(_) if is_one_by_one => self.operand(term)?,
+
             TermKind::Number(_)
             | TermKind::Parameter(_)
             | TermKind::SignalParameter(_)
@@ -133,84 +131,67 @@ impl Trace<'_> {
             | TermKind::If(_)
             | TermKind::Initial(_)
             | TermKind::Final(_) => self.pointwise(&term.lower())?,
+            TermKind::Approached(_) => unreachable!("it comes with the term that approaches it"),
         })
     }
 
-    /// Refuses a signal that stops being measured within some ticks. To hold its last value through
-    /// that would give verdicts on data that is not there.
-    pub fn check_no_silence(&self, within: &Range<i64>) -> Result<()> {
-        for (index, each) in self.signals.columns.iter().enumerate() {
-            if !each.must_not_fall_silent {
-                continue;
+    /// An operand of a linear term. `initial` and `final` are numbers, and bring no rows.
+    fn operand(&self, term: &Term) -> Result<Series<'a>> {
+        let (series, tick) = match term.kind() {
+            TermKind::Initial(term) => (self.series(term)?.filled(self.end()), 0),
+            TermKind::Final(term) => (self.series(term)?, self.end()),
+            _ => return self.series(term),
+        };
+
+        let is_unknown = matches!(term.kind(), TermKind::Final(_)) && !series.is_known_at(tick);
+        Ok(Series {
+            gaps: Vec::from_iter(is_unknown.then_some(0..FOREVER)),
+            ..Series::constant(series.value_at(tick))
+        })
+    }
+
+    fn condition(&self, condition: &Formula) -> Result<Condition> {
+        let end = self.end();
+        Ok(match condition.kind() {
+            FormulaKind::Truth(holds) => {
+                Condition::comparison(Relation::Greater, Series::constant(f64::from(*holds)), end)
             }
-            let Some(silence) = self.silence(index, within)? else {
-                continue;
-            };
+            FormulaKind::Flag(term) => {
+                Condition::comparison(Relation::Equal, self.operand(term)?, end).not()
+            }
+            FormulaKind::Compare(relation, left, right) => {
+                let margin = binary(
+                    Function::Subtract,
+                    self.operand(left)?,
+                    self.operand(right)?,
+                    end,
+                );
+                Condition::comparison(*relation, margin, end)
+            }
 
-            let [step, from, to] = [silence.step, silence.ticks.start, silence.ticks.end]
-                .map(|ticks| shortest(self.clock.tick.time(ticks)));
-            let message = format!(
-                "`{}` is sampled every {step}, but has a gap from t = {from} to {to} in trace `{}`",
-                each.signal.reading(),
-                self.name()
-            );
-            return Err(Diagnostic::error(each.signal.span(), message).hint(
-                "give `load` a `max_gap:`, the time after which a sample is too old to count; \
-                 `max_gap: inf` holds it for ever",
-            ));
-        }
-        Ok(())
-    }
+            FormulaKind::Not(operand) => self.condition(operand)?.not(),
+            FormulaKind::And(left, right) => self.condition(left)?.and(self.condition(right)?, end),
+            FormulaKind::Or(left, right) => self.condition(left)?.or(self.condition(right)?, end),
+            FormulaKind::Implies(premise, conclusion) => {
+                self.condition(&premise.not().or(conclusion))?
+            }
+            FormulaKind::Rise(operand) => self.condition(operand)?.rise(),
+            FormulaKind::Whole(operand) | FormulaKind::Clipped(operand) => {
+                self.condition(operand)?
+            }
 
-    fn silence(&self, index: usize, within: &Range<i64>) -> Result<Option<Silence>> {
-        let SignalColumn { signal, column, .. } = &self.signals.columns[index];
-        let samples = &self.signal(index)?.ticks;
-        if !column.is_apart(self.source) {
-            return Ok(silence(samples, &self.clock.ticks, within));
-        }
-
-        // A logger stops its channels one after another, in the last hundredth of the log.
-        let within = within.start..within.end.min(self.end() - self.end() / 100);
-        // Only a pause that may be a silence is worth reading the log's other clocks for.
-        if silence(samples, &[0, self.end()], &within).is_none() {
-            return Ok(None);
-        }
-        let others = self.signals.traces.dataset.all_ticks(self.source);
-        let others = others.map_err(|error| error.at_span(signal.span()))?;
-        Ok(silence(samples, &others, &within))
-    }
-
-    fn name(&self) -> &str {
-        self.signals.traces.dataset.name(self.source)
+            FormulaKind::Parameter(_) | FormulaKind::Window(_) | FormulaKind::Until(_) => {
+                unreachable!("checking refuses these in a condition")
+            }
+        })
     }
 
     fn ticks(&self, duration: &Term) -> i64 {
-        self.clock.tick.count(duration.decimal_value(&[]))
+        self.trace.clock.tick.count(duration.decimal_value(&[]))
     }
 
-    fn signal(&self, index: usize) -> Result<&Series<'_>> {
-        let SignalColumn { signal, column, .. } = &self.signals.columns[index];
-        let samples = self.samples[index].get_or_init(|| {
-            let max_gap = column.max_gap().filter(|max_gap| max_gap.is_finite());
-            // A sample counts at least at its own instant, however short the limit.
-            let max_gap = max_gap.map(|max_gap| self.clock.tick.count(max_gap).max(1));
-            let ticks = column.ticks(self.source, self.clock);
-            sampled(ticks, column.values(self.source), self.end(), max_gap)
-        });
-
-        match samples {
-            Some(samples) => Ok(samples),
-            None => {
-                let name = signal.reading();
-                let message = format!("`{name}` has no value in trace `{}`", self.name());
-                Err(Diagnostic::error(signal.span(), message)
-                    .hint("all of its cells there are empty"))
-            }
-        }
-    }
-
-    /// A term that is computed from the values that its inputs have at the same moment.
-    fn pointwise(&self, lowered: &Lowered) -> Result<Series<'_>> {
+    /// A held term that is computed from the values that its inputs have at the same moment.
+    fn pointwise(&self, lowered: &Lowered) -> Result<Series<'a>> {
         let inputs = lowered.inputs.iter().map(|input| self.series(input));
         let inputs: Vec<Series> = inputs.collect::<Result<_>>()?;
 
@@ -221,14 +202,13 @@ impl Trace<'_> {
         let Aligned { ticks, columns } = Series::align(inputs);
         let samples = Samples {
             ticks: &ticks,
-            columns: columns.iter().map(|column| &**column).collect(),
+            columns: columns.iter().map(|column| &*column.values).collect(),
             ..Samples::default()
         };
         let values = lowered.term.values(&samples, &[], 0..ticks.len());
         Ok(Series {
-            ticks,
-            values: values.into(),
             gaps: joined(gaps, self.end()),
+            ..Series::held(ticks, values)
         })
     }
 
@@ -258,80 +238,53 @@ impl Trace<'_> {
         }
     }
 
-    fn moving_average(&self, whole: &Term, term: &Term, width: &Term) -> Result<Series<'_>> {
-        let average = Average {
-            // A window of no width would have no time to divide by.
-            width: self.ticks(width).max(1),
-            tick: self.clock.tick,
-            spacing: self.signals.traces.spacing,
+    fn moving(
+        &self,
+        whole: &Term,
+        statistic: Statistic,
+        term: &Term,
+        width: &Term,
+    ) -> Result<Series<'a>> {
+        let series = self.series(term)?;
+        // A window of no width would have no time to divide by.
+        let width = self.ticks(width).max(1);
+
+        let result = match statistic {
+            Statistic::Mean => self.average(series, width, Area::mean),
+            Statistic::Rms => self.average(series, width, Moments::rms),
+            Statistic::Std => self.average(series, width, Moments::std),
+            Statistic::Min => Some(moving_min(series, width, self.end())),
+            Statistic::Max => Some(moving_max(series, width, self.end())),
+            Statistic::Lowpass if !term.has_signal() => Some(series),
+            Statistic::Lowpass => lowpass(
+                series.with_rows(self.rows),
+                width,
+                self.end(),
+                self.trace.max_rows(),
+            ),
         };
 
-        let means = average.of(self.series(term)?, self.end(), self.max_rows());
-        means.ok_or_else(|| {
+        result.ok_or_else(|| {
             let message = format!(
                 "following this mean between the uneven samples of trace `{}` needs too much memory",
-                self.name()
+                self.trace.name()
             );
             Diagnostic::error(whole.span(), message).hint("take a wider window")
         })
     }
 
-    /// This trace's part of a quarter of the memory.
-    fn max_rows(&self) -> usize {
-        // A row has a tick and a value, here and in a copy.
-        let row_bytes = 2 * (size_of::<i64>() + size_of::<f64>());
-        let rows = self.signals.context.memory().available() / 4 / row_bytes;
-
-        let traces = self.signals.traces;
-        let total = *self.signals.total_rows.get_or_init(|| traces.samples());
-        let share = self.clock.ticks.len() as f64 / total as f64;
-        (rows as f64 * share) as usize
+    fn average<S: Summary>(
+        &self,
+        series: Series<'a>,
+        width: i64,
+        statistic: fn(S, f64) -> f64,
+    ) -> Option<Series<'a>> {
+        let average = Average {
+            statistic,
+            width,
+            tick: self.trace.clock.tick,
+            spacing: self.trace.signals.traces.spacing,
+        };
+        average.of(series, self.end(), self.trace.max_rows())
     }
-}
-
-/// `age` reads only when a signal was sampled, and is the way to ask about its silences.
-fn reads_value(part: WrittenPart, signal: &Term) -> bool {
-    match part {
-        Part::Term(term) if term == signal => true,
-        Part::Term(term) if matches!(term.kind(), TermKind::Age { .. }) => false,
-        _ => part.operands().iter().any(|it| reads_value(*it, signal)),
-    }
-}
-
-/// A count that jumps has no slope, and the time between two events is no sampling step.
-fn check_needs_no_samples(part: WrittenPart) -> Result<()> {
-    if let Part::Term(term) = part {
-        match term.kind() {
-            TermKind::Deriv(operand) if jumps(operand.as_part()) => {
-                let message = "a model's counts jump, so they have no `deriv`";
-                return Err(Diagnostic::error(term.span(), message).hint(
-                    "`(X - shift(X, -d)) / d` is the rate of change over a time d; \
-                     or sample the runs, with the `every:` of `simulate`",
-                ));
-            }
-            TermKind::Age { .. } => {
-                let message = "a model's run is not sampled, so its signals have no `age`";
-                return Err(Diagnostic::error(term.span(), message)
-                    .hint("sample the runs, with the `every:` of `simulate`"));
-            }
-            _ => {}
-        }
-    }
-
-    let mut operands = part.operands().into_iter();
-    operands.try_for_each(check_needs_no_samples)
-}
-
-/// Whether a term jumps when a signal does.
-fn jumps(part: WrittenPart) -> bool {
-    if let Part::Term(term) = part {
-        match term.kind() {
-            TermKind::Signal(_) => return true,
-            TermKind::Moving { .. } | TermKind::Initial(_) | TermKind::Final(_) => {
-                return false;
-            }
-            _ => {}
-        }
-    }
-    part.operands().into_iter().any(jumps)
 }

@@ -9,9 +9,9 @@ use crate::data::traces::{Dataset, TraceSlices};
 use crate::logic::{Core, Interpolation, Signal, Term, TermKind};
 use crate::twins::Random;
 
-const EMPTY: f64 = f64::NAN;
+pub const EMPTY: f64 = f64::NAN;
 
-fn trace(times: &[f64], x: &[f64], y: &[f64], max_gap: Option<f64>) -> Traces {
+pub fn trace(times: &[f64], x: &[f64], y: &[f64], max_gap: Option<f64>) -> Traces {
     let slices = TraceSlices {
         name: "log",
         label: None,
@@ -34,19 +34,19 @@ fn signal(name: &str) -> Term {
     Term::signal(signal, Span::default())
 }
 
-fn x() -> Term {
+pub fn x() -> Term {
     signal("x")
 }
 
-fn y() -> Term {
+pub fn y() -> Term {
     signal("y")
 }
 
-fn term(kind: TermKind) -> Term {
+pub fn term(kind: TermKind) -> Term {
     Term::new(kind, Span::default())
 }
 
-fn shift(of: Term, by: f64) -> Term {
+pub fn shift(of: Term, by: f64) -> Term {
     term(TermKind::Shift {
         term: of,
         by: Term::number(by, Span::default()),

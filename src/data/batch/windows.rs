@@ -71,6 +71,31 @@ impl Traces {
         Ok(self.with_parts(parts))
     }
 
+    /// The same, where each ends with its trace or just before the next of those ticks. That instant
+    /// is left out, since a set point already has its next value there.
+    pub fn windows_between(
+        &self,
+        context: &Context,
+        moments: &[Vec<i64>],
+        before: f64,
+        span: Span,
+    ) -> Result<Self> {
+        let mut stretches = Vec::with_capacity(moments.len());
+        for (index, moments) in moments.iter().enumerate() {
+            let lead = self.ticks(index, before);
+            let (_, last) = self.span(index);
+
+            let ends = moments.iter().skip(1).map(|next| next - 1).chain([last]);
+            let pairs = moments.iter().zip(ends);
+            stretches.push(
+                pairs
+                    .map(|(moment, end)| moment - lead..=end.max(*moment))
+                    .collect(),
+            );
+        }
+        self.windows_over(context, &stretches, span)
+    }
+
     /// A window for each of some stretches of ticks, given for each trace.
     pub fn windows_over(
         &self,

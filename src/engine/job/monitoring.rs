@@ -84,6 +84,18 @@ impl Runner<'_> {
         traces.windows_from(self.context, &onsets, size, before, span)
     }
 
+    /// The same, where each runs up to the next such moment.
+    pub fn windows_between(
+        self,
+        traces: &Traces,
+        trigger: &Formula,
+        before: f64,
+        span: Span,
+    ) -> Result<Traces> {
+        let onsets = self.onsets(traces, trigger)?;
+        traces.windows_between(self.context, &onsets, before, span)
+    }
+
     /// A window for each stretch of time in which a formula holds, with both of its ends.
     pub fn episodes(self, traces: &Traces, formula: &Formula, span: Span) -> Result<Traces> {
         let job = self.job(traces, formula, Question::VerdictOverTime)?;

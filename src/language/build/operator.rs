@@ -6,8 +6,8 @@ use crate::base::diagnostic::{Result, Span};
 use crate::language::syntax::ast::Connective;
 use crate::language::value::Value::{self, Formula, Term};
 use crate::logic::{
-    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Origin, Quantifier,
-    Statistic, TermKind, Until, Window,
+    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Quantifier, Statistic,
+    TermKind, Until, Window,
 };
 
 #[derive(Clone, Copy)]
@@ -73,10 +73,7 @@ impl Operator {
                 term: x.clone(),
                 limit: None,
             },
-            (Self::Integral, [Term(x)]) => TermKind::Integral {
-                term: x.clone(),
-                origin: Origin::Window,
-            },
+            (Self::Integral, [Term(x)]) => TermKind::Integral(x.clone()),
             (Self::Duration, [Formula(p)]) => TermKind::Duration(p.clone()),
             (Self::Latch, [Formula(p), Term(x)]) => TermKind::Latch {
                 condition: p.clone(),

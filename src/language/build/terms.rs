@@ -1,7 +1,7 @@
 //! Terms, and the rules about them that types alone do not keep.
 
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Function, Term, TermKind};
+use crate::logic::{Formula, Function, Statistic, Term, TermKind};
 
 /// `-3` is one literal, so that it prints and compares as a number does.
 pub fn negate(term: &Term, span: Span) -> Term {
@@ -27,16 +27,36 @@ pub fn validate(term: &Term) -> Result<()> {
         TermKind::Shift { by, .. } if constant(by).is_some_and(f64::is_nan) => {
             Err(Diagnostic::error(by.span(), "this shift is NaN"))
         }
-        TermKind::Moving { width, .. }
-            if constant(width).is_some_and(|width| width.is_nan() || width <= 0.0) =>
-        {
+        TermKind::Moving {
+            statistic, width, ..
+        } if constant(width).is_some_and(|width| width.is_nan() || width <= 0.0) => {
+            let what = match statistic {
+                Statistic::Mean => "the width of a moving average".into(),
+                Statistic::Lowpass => "the time constant of `lowpass`".into(),
+                _ => format!("the width of `{}`", statistic.spelling()),
+            };
             Err(Diagnostic::error(
                 width.span(),
-                "the width of a moving average must be above 0",
+                format!("{what} must be above 0"),
             ))
         }
+        TermKind::Duration(condition) => check_has_no_window(condition, "duration"),
+        TermKind::Latch { condition, .. } => check_has_no_window(condition, "latch"),
         _ => Ok(()),
     }
+}
+
+/// A term is computed before any formula is, so its condition can only be about the present.
+fn check_has_no_window(condition: &Formula, name: &str) -> Result<()> {
+    let windows = condition.find_formulas(|formula| formula.interval().is_some());
+    let Some(window) = windows.first() else {
+        return Ok(());
+    };
+
+    let message =
+        format!("the condition of `{name}` can have no temporal operator but `rise` and `fall`");
+    Err(Diagnostic::error(window.span(), message)
+        .hint("`duration(p) >= d` says that p has held for d, and `duration(not p) <= d` that it held within d"))
 }
 
 /// The value of a duration, unless it waits for a parameter or for the run.

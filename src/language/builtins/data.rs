@@ -76,6 +76,10 @@ builtins! {
         every: Positive, start: NonNegative = 0, at: Formula, before: NonNegative = 0
     ) -> Traces = windows;
 
+    /// With no `size`, each window runs up to the next moment that `at` becomes true, without that
+    /// instant, or to the end of the trace.
+    "windows"(traces: Traces, at: Formula; before: NonNegative = 0) -> Traces = windows_between;
+
     /// Cuts out each stretch of time in which a formula holds, named `trace@start`. Nothing is copied.
     "episodes"(traces: Traces, formula: Formula) -> Traces = episodes;
 }
@@ -181,6 +185,8 @@ fn filter_rows(runtime: &mut Runtime, call: filter_rows::Call) -> Result<Table> 
     Ok(table.take(&rows_where(runtime, &table, None, &call.condition)?))
 }
 
+const NO_TRIGGER: &str = "no window starts in any trace";
+
 fn windows(runtime: &mut Runtime, call: windows::Call) -> Result<Traces> {
     check_windows(&call)?;
     let traces = &call.traces;
@@ -189,7 +195,7 @@ fn windows(runtime: &mut Runtime, call: windows::Call) -> Result<Traces> {
         Some(trigger) => {
             let runner = runtime.runner();
             let windows = runner.windows_at(traces, trigger, call.size, call.before, call.span)?;
-            (windows, "no window starts in any trace")
+            (windows, NO_TRIGGER)
         }
         None => {
             let every = call.every.unwrap_or(call.size);
@@ -202,6 +208,19 @@ fn windows(runtime: &mut Runtime, call: windows::Call) -> Result<Traces> {
     // No error, since a script may go on to count them.
     if windows.len() == 0 {
         runtime.warn(&Diagnostic::warning(call.span, if_none));
+    }
+    Ok(windows)
+}
+
+fn windows_between(runtime: &mut Runtime, call: windows_between::Call) -> Result<Traces> {
+    if call.given.before {
+        call.traces.check_length(call.before, call.spans.before)?;
+    }
+
+    let runner = runtime.runner();
+    let windows = runner.windows_between(&call.traces, &call.at, call.before, call.span)?;
+    if windows.len() == 0 {
+        runtime.warn(&Diagnostic::warning(call.span, NO_TRIGGER));
     }
     Ok(windows)
 }

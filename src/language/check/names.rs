@@ -1,7 +1,7 @@
 //! Defines names and resolves them, and guesses what an unknown one was meant to be.
 
 use super::checker::{Checker, Surroundings};
-use super::primitives::callees;
+use super::primitives::{NAMED_TERMS, callees, named_term};
 use crate::base::diagnostic::{Diagnostic, Span, nearest};
 use crate::language::build::Operation;
 use crate::language::program::{Binding, Operand};
@@ -9,7 +9,6 @@ use crate::language::stdlib;
 use crate::language::syntax::ast::Name;
 use crate::language::syntax::foreign_word;
 use crate::language::value::Type;
-use crate::logic::Term;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
@@ -43,9 +42,8 @@ impl Checker<'_> {
     pub(super) fn name(&mut self, name: &str, span: Span) -> Option<Operand> {
         let value = match self.scope.value(name) {
             Some(binding) => binding.clone()?,
-            // It is no reserved word, so a column may have that name.
-            None if name == "inf" => {
-                return Some(Operand::constant(Term::number(f64::INFINITY, span)));
+            None if let Some(term) = named_term(name, span) => {
+                return Some(Operand::constant(term));
             }
             None => return self.unknown_name(name, span, Usage::Value),
         };
@@ -115,7 +113,7 @@ impl Checker<'_> {
         const MAX_SEARCHES: usize = 100;
 
         let mut known = match usage {
-            Usage::Value => vec!["inf"],
+            Usage::Value => NAMED_TERMS.to_vec(),
             Usage::Call => callees(self.builtins)
                 .map(|callee| callee.signature().name)
                 .collect(),

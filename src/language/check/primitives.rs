@@ -1,9 +1,12 @@
 //! The built-ins that make terms, formulas and orders. They need no data.
 
+use std::f64::consts::PI;
+
+use crate::base::diagnostic::Span;
 use crate::language::build::Operator;
 use crate::language::program::{Builtin, Section};
 use crate::language::signature::{Expected, Parameter, Signature};
-use crate::logic::{Function, Statistic};
+use crate::logic::{Function, Statistic, Term, TermKind};
 
 pub struct Primitive {
     pub signature: Signature,
@@ -70,10 +73,32 @@ const fn operator(
     primitive(name, required, Meaning::Operator(operator), doc)
 }
 
+const fn moving(statistic: Statistic, doc: &'static str) -> Primitive {
+    operator(
+        statistic.spelling(),
+        &[X, W],
+        Operator::Moving(statistic),
+        doc,
+    )
+}
+
+const W: Parameter = Parameter::new("w", Expected::Duration);
 const X: Parameter = Parameter::new("x", Expected::Term);
 const Y: Parameter = Parameter::new("y", Expected::Term);
 const P: Parameter = Parameter::new("p", Expected::Formula);
 const MORE: Parameter = Parameter::new("...", Expected::Order);
+
+/// The built-in terms that are not called. None is a reserved word, so a signal may take its name.
+pub const NAMED_TERMS: [&str; 3] = ["inf", "pi", "time"];
+
+pub fn named_term(name: &str, span: Span) -> Option<Term> {
+    match name {
+        "inf" => Some(Term::number(f64::INFINITY, span)),
+        "pi" => Some(Term::number(PI, span).labelled(name)),
+        "time" => Some(Term::new(TermKind::Time, span)),
+        _ => None,
+    }
+}
 
 pub static PRIMITIVES: &[Primitive] = &[
     function("abs", Function::Abs, "The absolute value."),
@@ -94,11 +119,29 @@ pub static PRIMITIVES: &[Primitive] = &[
         Function::Floor,
         "The greatest whole number not above `x`.",
     ),
+    function(
+        "ceil",
+        Function::Ceil,
+        "The least whole number not below `x`.",
+    ),
+    function(
+        "round",
+        Function::Round,
+        "The nearest whole number. A half goes away from 0.",
+    ),
+    function("sign", Function::Sign, "1, 0 or -1."),
     function("sqrt", Function::Sqrt, "The square root."),
     function("exp", Function::Exp, "e to the power `x`."),
     function("log", Function::Log, "The natural logarithm."),
     function("sin", Function::Sin, "The sine, in radians."),
     function("cos", Function::Cos, "The cosine, in radians."),
+    function("tan", Function::Tan, "The tangent, in radians."),
+    operator(
+        "atan2",
+        &[Y, X],
+        Operator::Function(Function::Atan2),
+        "The angle of the point (`x`, `y`), from -pi to pi.",
+    ),
     operator(
         "if",
         &[
@@ -119,14 +162,50 @@ pub static PRIMITIVES: &[Primitive] = &[
         "deriv",
         &[X],
         Operator::Deriv,
-        "The slope from each sample's predecessor to it, its first value repeated. \
-         It does not outlast a jump in a log of events.",
+        "The slope. For a held signal it is that from each sample's predecessor to it, its first \
+         value repeated, and it does not outlast a jump in a log of events.",
+    ),
+    moving(
+        Statistic::Mean,
+        "The mean of `x` over the last `w` of time.",
+    ),
+    moving(
+        Statistic::Min,
+        "The least value of `x` in the last `w` of time.",
+    ),
+    moving(
+        Statistic::Max,
+        "The greatest value of `x` in the last `w` of time.",
+    ),
+    moving(
+        Statistic::Rms,
+        "The root mean square of `x` over the last `w` of time.",
+    ),
+    moving(
+        Statistic::Std,
+        "The standard deviation of `x` over the last `w` of time.",
+    ),
+    moving(
+        Statistic::Lowpass,
+        "`x` through a first-order filter with the time constant `w`.",
     ),
     operator(
-        "moving_average",
-        &[X, Parameter::new("w", Expected::Duration)],
-        Operator::Moving(Statistic::Mean),
-        "The mean of `x` over the last `w` of time.",
+        "integral",
+        &[X],
+        Operator::Integral,
+        "The area under `x` since the start of the trace or window.",
+    ),
+    operator(
+        "duration",
+        &[P],
+        Operator::Duration,
+        "How long `p` has held without a break, and 0 where it is false.",
+    ),
+    operator(
+        "latch",
+        &[P, X],
+        Operator::Latch,
+        "`x` as it was when `p` last became true. It is unknown before that.",
     ),
     operator(
         "age",

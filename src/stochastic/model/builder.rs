@@ -98,8 +98,8 @@ fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
         | TermKind::Deriv(_)
         | TermKind::Moving { .. }
         | TermKind::Approached(_)
-        | TermKind::Time(_)
-        | TermKind::Integral { .. }
+        | TermKind::Time
+        | TermKind::Integral(_)
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
         | TermKind::Age { .. }

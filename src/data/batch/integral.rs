@@ -1,0 +1,50 @@
+//! `integral`: the area under a series since the start of the trace.
+//!
+//! It is exact at each row, by the trapezoid rule, and joined between them. The running sum carries
+//! what each addition rounds away (Neumaier's form of Kahan summation), so a long trace is as accurate
+//! as a short one.
+
+use super::series::Series;
+use crate::logic::Tick;
+
+#[derive(Default)]
+struct CompensatedSum {
+    sum: f64,
+    lost: f64,
+}
+
+/// A gap adds nothing. `end` is the last tick of the trace.
+pub fn integral(series: Series, tick: Tick, end: i64) -> Series {
+    let mut area = CompensatedSum::default();
+
+    series.by_parts(end, |part| {
+        let mut values = Vec::with_capacity(part.ticks.len());
+        values.push(area.total());
+        for stretch in part.stretches() {
+            area.add(stretch.from.midpoint(stretch.to) * tick.time(stretch.ticks()));
+            values.push(area.total());
+        }
+        Series::continuous(part.ticks, values)
+    })
+}
+
+impl CompensatedSum {
+    fn add(&mut self, value: f64) {
+        let sum = self.sum + value;
+        self.lost += if self.sum.abs() >= value.abs() {
+            (self.sum - sum) + value
+        } else {
+            (value - sum) + self.sum
+        };
+        self.sum = sum;
+    }
+
+    fn total(&self) -> f64 {
+        // Beside an infinity, what was lost is NaN.
+        if self.sum.is_finite() {
+            self.sum + self.lost
+        } else {
+            self.sum
+        }
+    }
+}
