@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::context::Cancelled;
-use crate::logic::{Core, Samples};
+use crate::logic::{Core, Samples, interpolate};
 
 /// A question that a monitor is built to answer. All but the last two are about time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,22 +35,57 @@ pub struct Request<'a> {
     pub questions: &'a [Question],
 }
 
-/// A value that holds from a position until the next step's. The instant at tick t is position
-/// 2t, and the open stretch after it is 2t + 1.
+/// A signal from a position until the next step's. The instant at tick t is position 2t, and the open
+/// stretch after it is 2t + 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
 pub struct Step {
     pub start: i64,
     pub value: f64,
+    /// What it reaches, in a straight line, at the tick of the next step. Only a robustness slopes,
+    /// and never in its last step.
+    pub end_value: f64,
 }
 
-/// The least value that a robustness over time takes at some positions of its trace.
+impl Step {
+    pub fn level(start: i64, value: f64) -> Self {
+        Self {
+            start,
+            value,
+            end_value: value,
+        }
+    }
+}
+
+/// The value of one of some steps at the tick of a position, or at its end that is nearer to that.
+pub fn value_in(steps: &[Step], index: usize, position: i64) -> f64 {
+    let step = steps[index];
+    let end = steps.get(index + 1).unwrap_or(&step).start;
+    let first_tick = step.start / 2;
+    interpolate(
+        step.value,
+        step.end_value,
+        position / 2 - first_tick,
+        end / 2 - first_tick,
+    )
+}
+
+/// The least value that a robustness over time takes, or approaches, at some positions of its trace.
 pub fn least(steps: &[Step], positions: Range<i64>) -> f64 {
     let first = steps.partition_point(|step| step.start <= positions.start) - 1;
     let end = steps.partition_point(|step| step.start < positions.end);
 
-    let values = steps[first..end].iter().map(|step| step.value);
+    let values = (first..end)
+        .flat_map(|index| [positions.start, positions.end].map(|at| value_in(steps, index, at)));
     values.fold(f64::INFINITY, f64::min)
+}
+
+/// A robustness, or 0 if the rounding of a crossing has left it on the wrong side for its verdict.
+pub fn on_side_of(holds: bool, robustness: f64) -> f64 {
+    if holds == (robustness > 0.0) {
+        robustness
+    } else {
+        0.0
+    }
 }
 
 /// Where a formula stops holding as one parameter moves and the rest stay.
@@ -59,8 +94,16 @@ pub fn least(steps: &[Step], positions: Range<i64>) -> f64 {
 #[derive(Clone, Copy, Debug)]
 pub struct Limit<Float = f64, Int = i64> {
     pub turn: Turn<Float, Int>,
-    /// If not, the turn is only a good guess.
-    pub exact: bool,
+    pub precision: Precision,
+}
+
+/// How far a turn can be trusted, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    Guess,
+    /// It is right but for rounding, and may be wrong about the turn itself.
+    Close,
+    Exact,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -90,6 +90,8 @@ impl<'a, L: Leaves<'a>> Terms<'a, L> {
     fn compute(&mut self, term: &CoreTerm) -> Float<'a> {
         match term.kind() {
             CoreTermKind::Number(Literal(value)) => self.number(*value),
+            // At its row, a line has its first value.
+            CoreTermKind::Line(start, _) => self.term(start),
             CoreTermKind::Unary(function, operand) => {
                 arithmetic(*function, term, &[self.term(operand)])
             }

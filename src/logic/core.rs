@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::extent::Extent;
 use super::function::Function;
+use super::joining::is_approached;
 use super::known::{is_gaps, known};
 use super::lowered::{CoreFormula, CoreFormulaKind, CorePart, CoreTerm, CoreTermKind, Leaf};
 use super::lowering::Lowering;
@@ -12,6 +13,9 @@ use super::reading::Surroundings;
 use super::tree::Part;
 use super::written::{Formula, Term};
 use crate::base::diagnostic::Span;
+
+/// The share of its range that a margin is taken to move by, at most, in a few ticks.
+const ROUNDING: f64 = 1e-6;
 
 /// A lowered formula with what its leaves stand for. Each bound in it is a number or a bare argument.
 #[derive(Clone, Debug)]
@@ -82,7 +86,7 @@ impl Core {
     }
 
     /// What each input holds: a signal, a term that depends on when signals were sampled, or the
-    /// gaps of another input.
+    /// gaps of another input, or the values that a linear one approaches.
     pub fn inputs(&self) -> &[Term] {
         &self.inputs
     }
@@ -136,7 +140,8 @@ impl Core {
 
     /// The core for data on which some of these inputs are at times unknown.
     pub fn with_gaps(&self, inputs: impl IntoIterator<Item = usize>) -> Self {
-        let gaps = inputs.into_iter().map(|input| self.inputs[input].gaps());
+        let inputs = inputs.into_iter().map(|input| &self.inputs[input]);
+        let gaps = inputs.filter(|input| !is_approached(input)).map(Term::gaps);
         let all = self.inputs.iter().cloned().chain(gaps).collect();
         self.with_inputs(all)
             .part(&self.source, Surroundings::default())
@@ -243,6 +248,22 @@ impl Core {
             }
         }
         found
+    }
+
+    /// A robustness within this of zero may not have the sign of its verdict, since crossings are
+    /// rounded to ticks. It is 0 if nothing slopes.
+    pub fn rounding(&self, extent_of_input: impl Fn(usize) -> Extent) -> f64 {
+        let sloping = self.comparisons().into_iter().filter(|it| it.slopes());
+        let widths = sloping.filter_map(CoreFormula::margin).map(|margin| {
+            let extent = margin.extent(&|leaf| match leaf {
+                Leaf::Parameter(index) => self.parameters[index],
+                Leaf::Input(input) => extent_of_input(input),
+            });
+            extent.high - extent.low
+        });
+
+        // An infinite robustness is never in doubt.
+        (widths.fold(0.0, f64::max) * ROUNDING).min(f64::MAX)
     }
 
     /// Arguments that put the parameters of a part at every combination of their ends.

@@ -5,9 +5,10 @@
 use std::ops::Range;
 
 use super::function::Function;
+use super::lines::interpolate;
 use super::lowered::{CoreFormula, CoreFormulaKind, CorePart, CoreTerm, CoreTermKind};
 use super::operators::Choice;
-use super::time::Tick;
+use super::time::{Tick, rows_through};
 use super::translate::unsampled;
 use super::tree::{NodeKind, Part, Tree};
 use super::written::{Formula, Term};
@@ -27,19 +28,35 @@ pub struct Samples<'a> {
     /// For a window that ends between two rows of its trace, the tick of the later. Else 0.
     pub next_tick: i64,
     pub tick: Tick,
-    /// A value for each row, for each input.
+    /// A value for each row, for each input. One that says what a line approaches needs a value only
+    /// for each of the `stretches`.
     pub columns: Vec<&'a [f64]>,
+}
+
+impl Samples<'_> {
+    /// How many rows have another after them, in the whole trace.
+    pub fn stretches(&self) -> usize {
+        let has_next = self.ticks.last().is_none_or(|last| *last < self.next_tick);
+        self.ticks.len() - usize::from(!has_next)
+    }
 }
 
 struct Evaluator<'a, Arithmetic> {
     samples: &'a Samples<'a>,
     arguments: &'a [f64],
     apply: Arithmetic,
+    /// A row before this tick is read at it.
+    earliest: i64,
 }
 
 impl<K: NodeKind<Term = CoreTermKind, Formula = CoreFormulaKind>> Tree<K> {
     pub fn values(&self, samples: &Samples, arguments: &[f64], rows: Range<usize>) -> Vec<f64> {
         self.as_part().values(samples, arguments, rows)
+    }
+
+    /// The value at a tick of the trace, which may lie between rows.
+    pub fn value_at(&self, samples: &Samples, arguments: &[f64], tick: i64) -> f64 {
+        self.as_part().value_at(samples, arguments, tick)
     }
 
     /// The values at every row, computed a block at a time.
@@ -53,11 +70,28 @@ impl<K: NodeKind<Term = CoreTermKind, Formula = CoreFormulaKind>> Tree<K> {
 }
 
 impl CorePart<'_> {
+    /// The first row is read at time 0, if it lies before that.
     pub fn values(self, samples: &Samples, arguments: &[f64], rows: Range<usize>) -> Vec<f64> {
+        self.values_from(samples, arguments, rows, samples.origin)
+    }
+
+    pub fn value_at(self, samples: &Samples, arguments: &[f64], tick: i64) -> f64 {
+        let row = rows_through(samples.ticks, tick) - 1;
+        self.values_from(samples, arguments, row..row + 1, tick)[0]
+    }
+
+    fn values_from(
+        self,
+        samples: &Samples,
+        arguments: &[f64],
+        rows: Range<usize>,
+        earliest: i64,
+    ) -> Vec<f64> {
         let evaluator = Evaluator {
             samples,
             arguments,
             apply: Function::apply,
+            earliest,
         };
 
         match self {
@@ -79,6 +113,7 @@ impl CoreTerm {
             samples: &Samples::default(),
             arguments,
             apply: Function::apply_in_decimals,
+            earliest: 0,
         };
         evaluator.term(self, 0..1)[0]
     }
@@ -110,12 +145,19 @@ impl Formula {
     }
 }
 
-impl<Arithmetic: Fn(Function, f64, f64) -> f64> Evaluator<'_, Arithmetic> {
+impl<Arithmetic: Copy + Fn(Function, f64, f64) -> f64> Evaluator<'_, Arithmetic> {
     fn term(&self, term: &CoreTerm, rows: Range<usize>) -> Vec<f64> {
         match term.kind() {
             CoreTermKind::Number(literal) => vec![literal.0; rows.len()],
             CoreTermKind::Parameter(index) => vec![self.arguments[*index]; rows.len()],
-            CoreTermKind::Input(index) => self.samples.columns[*index][rows].to_vec(),
+            CoreTermKind::Input(index) => {
+                // The last row may have no value that it approaches.
+                let column = self.samples.columns[*index];
+                let mut values = column[rows.start..rows.end.min(column.len())].to_vec();
+                values.resize(rows.len(), f64::NAN);
+                values
+            }
+            CoreTermKind::Line(start, end) => self.line(start, end, rows),
 
             CoreTermKind::Unary(function, operand) => {
                 let operand = self.term(operand, rows);
@@ -128,16 +170,35 @@ impl<Arithmetic: Fn(Function, f64, f64) -> f64> Evaluator<'_, Arithmetic> {
             }
             CoreTermKind::If(choice) => self.choice(choice, rows),
 
-            CoreTermKind::Initial(operand) => vec![self.at_row(operand, 0); rows.len()],
+            CoreTermKind::Initial(operand) => {
+                vec![self.at(operand, 0, self.samples.origin); rows.len()]
+            }
             CoreTermKind::Final(operand) => {
                 let last = self.samples.ticks.len().saturating_sub(1);
-                vec![self.at_row(operand, last); rows.len()]
+                vec![self.at(operand, last, self.samples.end); rows.len()]
             }
         }
     }
 
-    fn at_row(&self, term: &CoreTerm, row: usize) -> f64 {
-        self.term(term, row..row + 1)[0]
+    /// The value at a tick, which is in the stretch of a row.
+    fn at(&self, term: &CoreTerm, row: usize, earliest: i64) -> f64 {
+        Self { earliest, ..*self }.term(term, row..row + 1)[0]
+    }
+
+    fn line(&self, start: &CoreTerm, end: &CoreTerm, rows: Range<usize>) -> Vec<f64> {
+        let Samples { ticks, .. } = self.samples;
+        let row = rows.start;
+        let mut values = self.term(start, rows);
+
+        if let Some(first) = values.first_mut()
+            && row < self.samples.stretches()
+            && ticks[row] < self.earliest
+        {
+            let next = ticks.get(row + 1).unwrap_or(&self.samples.next_tick);
+            let last = self.term(end, row..row + 1)[0];
+            *first = interpolate(*first, last, self.earliest - ticks[row], next - ticks[row]);
+        }
+        values
     }
 
     fn choice(&self, choice: &Choice<CoreTerm, CoreFormula>, rows: Range<usize>) -> Vec<f64> {

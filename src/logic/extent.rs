@@ -101,6 +101,14 @@ impl CoreTerm {
                 applied(*function, left.extent(of_leaf), right.extent(of_leaf))
             }
 
+            // A line whose end is NaN keeps its first value.
+            CoreTermKind::Line(start, end) => {
+                let start = start.extent(of_leaf);
+                Extent {
+                    may_be_nan: start.may_be_nan,
+                    ..start.hull(end.extent(of_leaf))
+                }
+            }
             CoreTermKind::If(choice) => chosen(choice, of_leaf),
             CoreTermKind::Initial(term) | CoreTermKind::Final(term) => term.extent(of_leaf),
         }

@@ -41,6 +41,10 @@ fn collect(inputs: &[Term], part: CorePart, moment: Moment, conditions: &mut Vec
             let known = gaps_of(inputs, *input, part).map(|gaps| unknown(&gaps, moment).not());
             return conditions.extend(known.filter(|known| !conditions.contains(known)));
         }
+        // Its end is known where its start is.
+        Some(CoreTermKind::Line(start, _)) => {
+            return collect(inputs, Part::Term(start), moment, conditions);
+        }
         Some(CoreTermKind::Initial(_)) => Moment::Initial,
         Some(CoreTermKind::Final(_)) => Moment::Final,
         _ => moment,

@@ -16,6 +16,8 @@ pub enum CoreTermKind {
     Parameter(usize),
     /// A column of `Samples`.
     Input(usize),
+    /// A straight line, from the first term's value at each row to the second's just before the next.
+    Line(CoreTerm, CoreTerm),
     Unary(Function, CoreTerm),
     Binary(Function, CoreTerm, CoreTerm),
     If(Choice<CoreTerm, CoreFormula>),
@@ -36,6 +38,8 @@ pub enum CoreFormulaKind {
     Until(Until<CoreTerm, CoreFormula>),
     /// The formula just before now; false at the start.
     Before(CoreFormula),
+    /// The formula just after now; false at the end.
+    After(CoreFormula),
     /// True where now plus the bound is after the end of the trace.
     Cut(CoreTerm),
 }
@@ -69,7 +73,9 @@ impl NodeKind for CoreTermKind {
             Self::Unary(_, term) | Self::Initial(term) | Self::Final(term) => {
                 vec![Part::Term(term)]
             }
-            Self::Binary(_, left, right) => vec![Part::Term(left), Part::Term(right)],
+            Self::Binary(_, left, right) | Self::Line(left, right) => {
+                vec![Part::Term(left), Part::Term(right)]
+            }
             Self::If(choice) => choice.operands(),
         }
     }
@@ -77,6 +83,7 @@ impl NodeKind for CoreTermKind {
     fn map(&self, terms: Change<CoreTerm>, formulas: Change<CoreFormula>) -> Self {
         match self {
             Self::Number(_) | Self::Parameter(_) | Self::Input(_) => self.clone(),
+            Self::Line(start, end) => Self::Line(terms(start), terms(end)),
             Self::Unary(function, term) => Self::Unary(*function, terms(term)),
             Self::Binary(function, left, right) => {
                 Self::Binary(*function, terms(left), terms(right))
@@ -91,6 +98,7 @@ impl NodeKind for CoreTermKind {
         Contents {
             signal: matches!(self, Self::Input(_)),
             parameter: matches!(self, Self::Parameter(_)),
+            line: matches!(self, Self::Line(..)),
             ..Contents::default()
         }
     }
@@ -125,7 +133,9 @@ impl NodeKind for CoreFormulaKind {
             Self::Flag(term) | Self::Cut(term) => vec![Part::Term(term)],
             Self::Compare(_, left, right) => vec![Part::Term(left), Part::Term(right)],
 
-            Self::Not(operand) | Self::Before(operand) => vec![Part::Formula(operand)],
+            Self::Not(operand) | Self::Before(operand) | Self::After(operand) => {
+                vec![Part::Formula(operand)]
+            }
             Self::And(left, right) | Self::Or(left, right) => {
                 vec![Part::Formula(left), Part::Formula(right)]
             }
@@ -150,13 +160,16 @@ impl NodeKind for CoreFormulaKind {
             Self::Window(window) => Self::Window(window.map(terms, formulas)),
             Self::Until(until) => Self::Until(until.map(terms, formulas)),
             Self::Before(operand) => Self::Before(formulas(operand)),
+            Self::After(operand) => Self::After(formulas(operand)),
             Self::Cut(bound) => Self::Cut(terms(bound)),
         }
     }
 
     fn contents(&self) -> Contents {
         let temporal = match self {
-            Self::Window(_) | Self::Until(_) | Self::Before(_) | Self::Cut(_) => true,
+            Self::Window(_) | Self::Until(_) | Self::Before(_) | Self::After(_) | Self::Cut(_) => {
+                true
+            }
             Self::Truth(_)
             | Self::Flag(_)
             | Self::Compare(..)

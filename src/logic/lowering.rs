@@ -12,6 +12,7 @@
 //! | `x > 0` | not refuted | `x > 0 or not known(x)` |
 
 use super::function::Function;
+use super::joining::{joined_condition, joined_term};
 use super::known::{known, provided};
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::{Interval, Quantifier, Until, Window};
@@ -39,11 +40,11 @@ pub struct Lowered {
 }
 
 impl Term {
-    /// The term by itself, on inputs of its own.
+    /// The term by itself at each row, on inputs of its own.
     pub fn lower(&self) -> Lowered {
-        let mut lowering = Lowering::default();
-        let term = lowering.term(self);
-        let inputs = lowering.inputs;
+        let mut inputs = Vec::new();
+        let term = settled_term(&self.without_sugar())
+            .to_core(|input| CoreTerm::input(intern(&mut inputs, input), input.span()));
         Lowered { term, inputs }
     }
 }
@@ -86,16 +87,13 @@ impl Lowering {
     }
 
     pub fn term(&mut self, term: &Term) -> CoreTerm {
-        settled_term(&term.without_sugar()).to_core(|input| self.input(input))
+        joined_term(&settled_term(&term.without_sugar()), &mut self.inputs)
     }
 
     /// A formula with no temporal operator, whether its values are known or not.
     pub fn condition(&mut self, condition: &Formula) -> CoreFormula {
-        settled_condition(&condition.without_sugar()).to_core(|input| self.input(input))
-    }
-
-    fn input(&mut self, input: &Term) -> CoreTerm {
-        CoreTerm::input(intern(&mut self.inputs, input), input.span())
+        let settled = settled_condition(&condition.without_sugar());
+        joined_condition(&settled, &mut self.inputs)
     }
 
     fn comparison(&mut self, comparison: &Formula, reading: Reading) -> CoreFormula {
@@ -116,7 +114,17 @@ impl Lowering {
         let absent = self.formula(operand, around.negated()).not();
 
         let span = absent.span();
-        now.and(&CoreFormula::new(CoreFormulaKind::Before(absent), span))
+        let before = CoreFormula::new(CoreFormulaKind::Before(absent.clone()), span);
+        let at_first_instant = now.and(&before);
+        if !now.slopes() {
+            return at_first_instant;
+        }
+
+        // A line that passes a strict bound has no first instant beyond it, so it rises at the bound.
+        let after = CoreFormula::new(CoreFormulaKind::After(now), span);
+        let has_begun = CoreFormulaKind::Before(CoreFormula::truth(true, span));
+        let at_last_instant = absent.and(&after).and(&CoreFormula::new(has_begun, span));
+        at_first_instant.or(&at_last_instant)
     }
 
     fn window(

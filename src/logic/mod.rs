@@ -15,8 +15,10 @@ mod evaluate;
 mod extent;
 mod function;
 mod grid;
+mod joining;
 mod known;
 mod linearity;
+mod lines;
 mod lowered;
 mod lowering;
 mod operators;
@@ -34,6 +36,7 @@ mod threshold;
 mod time;
 mod translate;
 mod tree;
+mod unfolding;
 mod unit;
 mod written;
 
@@ -42,6 +45,8 @@ pub use evaluate::Samples;
 pub use extent::Extent;
 pub use function::Function;
 pub use grid::Grid;
+pub use joining::is_approached;
+pub use lines::{TICK_SCALE, interpolate};
 pub use lowered::{CoreFormula, CoreFormulaKind, CorePart, CoreTerm, CoreTermKind, Leaf};
 pub use lowering::Lowered;
 pub use operators::{

@@ -311,6 +311,7 @@ fn raised_term(term: &CoreTerm, name: &dyn Fn(Leaf) -> String) -> Term {
             signal.labelled(&name(Leaf::Input(*index)))
         }
 
+        CoreTermKind::Line(start, _) => raised_term(start, name),
         CoreTermKind::Unary(function, operand) => raised_term(operand, name).unary(*function),
         CoreTermKind::Binary(function, left, right) => {
             raised_term(left, name).binary(*function, &raised_term(right, name))
@@ -357,6 +358,10 @@ fn raised_formula(formula: &CoreFormula, name: &dyn Fn(Leaf) -> String) -> Formu
         CoreFormulaKind::Before(operand) => {
             let operand = raised_formula(operand, name).reading();
             Formula::truth(true, span).labelled(&format!("before({operand})"))
+        }
+        CoreFormulaKind::After(operand) => {
+            let operand = raised_formula(operand, name).reading();
+            Formula::truth(true, span).labelled(&format!("after({operand})"))
         }
         CoreFormulaKind::Cut(bound) => {
             let bound = raised_term(bound, name).reading();

@@ -8,12 +8,29 @@ use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::{Choice, Literal};
 use super::written::{Formula, FormulaKind, Term, TermKind};
 
-type StandIn<'a> = &'a mut dyn FnMut(&Term) -> CoreTerm;
+/// What takes the place of the parts that read samples of their own.
+struct Inputs<'a> {
+    /// Picks arithmetic that counts as such a part.
+    is_input: fn(&Term) -> bool,
+    stand_in: &'a mut dyn FnMut(&Term) -> CoreTerm,
+}
+
+type StandIn<'s, 'a> = &'s mut Inputs<'a>;
 
 impl Term {
     /// The core term, with `input` for each part that reads samples of its own.
-    pub fn to_core(&self, mut input: impl FnMut(&Term) -> CoreTerm) -> CoreTerm {
-        core_term(&self.without_sugar(), &mut input)
+    pub fn to_core(&self, input: impl FnMut(&Term) -> CoreTerm) -> CoreTerm {
+        self.to_core_with(|_| false, input)
+    }
+
+    /// The same, where `input` also stands in for the outermost parts that `is_input` picks.
+    pub(super) fn to_core_with(
+        &self,
+        is_input: fn(&Term) -> bool,
+        mut input: impl FnMut(&Term) -> CoreTerm,
+    ) -> CoreTerm {
+        let stand_in = &mut input;
+        core_term(&self.without_sugar(), &mut Inputs { is_input, stand_in })
     }
 
     /// The core term for when there are no samples. A part that reads a signal is NaN.
@@ -29,8 +46,17 @@ impl Term {
 
 impl Formula {
     /// The same for a condition. A temporal operator in it is NaN.
-    pub fn to_core(&self, mut input: impl FnMut(&Term) -> CoreTerm) -> CoreFormula {
-        core_condition(&self.without_sugar(), &mut input)
+    pub fn to_core(&self, input: impl FnMut(&Term) -> CoreTerm) -> CoreFormula {
+        self.to_core_with(|_| false, input)
+    }
+
+    pub(super) fn to_core_with(
+        &self,
+        is_input: fn(&Term) -> bool,
+        mut input: impl FnMut(&Term) -> CoreTerm,
+    ) -> CoreFormula {
+        let stand_in = &mut input;
+        core_condition(&self.without_sugar(), &mut Inputs { is_input, stand_in })
     }
 
     pub(super) fn without_sugar(&self) -> Self {
@@ -70,6 +96,7 @@ pub fn intern<T: Clone + PartialEq>(known: &mut Vec<T>, item: &T) -> usize {
 
 fn core_term(term: &Term, input: StandIn) -> CoreTerm {
     let kind = match term.kind() {
+        _ if (input.is_input)(term) => return (input.stand_in)(term),
         TermKind::Number(literal) => CoreTermKind::Number(*literal),
         TermKind::Unknown => CoreTermKind::Number(Literal(f64::NAN)),
         TermKind::Parameter(index) | TermKind::SignalParameter(index) => {
@@ -98,7 +125,7 @@ fn core_term(term: &Term, input: StandIn) -> CoreTerm {
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
         | TermKind::Age { .. }
-        | TermKind::Gaps(_) => return input(term),
+        | TermKind::Gaps(_) => return (input.stand_in)(term),
     };
     CoreTerm::new(kind, term.span())
 }

@@ -30,6 +30,7 @@ pub struct Contents {
     pub parameter: bool,
     pub temporal: bool,
     pub unknown: bool,
+    pub line: bool,
 }
 
 /// An operand, which may be a term or a formula.
@@ -85,6 +86,7 @@ impl Contents {
             parameter: self.parameter || other.parameter,
             temporal: self.temporal || other.temporal,
             unknown: self.unknown || other.unknown,
+            line: self.line || other.line,
         }
     }
 }
@@ -165,6 +167,11 @@ impl<K: NodeKind> Tree<K> {
 
     pub fn has_unknown(&self) -> bool {
         self.0.contents.unknown
+    }
+
+    /// Whether it reads a linear input, if only at the start or the end.
+    pub fn has_line(&self) -> bool {
+        self.0.contents.line
     }
 
     pub fn is_temporal(&self) -> bool {

@@ -244,7 +244,7 @@ impl NodeKind for TermKind {
             ),
             parameter: self.parameter().is_some(),
             unknown: matches!(self, Self::Unknown),
-            temporal: false,
+            ..Contents::default()
         }
     }
 

@@ -35,7 +35,7 @@ fn term_reach(core: &Core, term: &CoreTerm) -> f64 {
         // A stream puts a constant in place of this one, so it need not wait for the end.
         Final(_) if is_last_gap(core, term) => 0.0,
         Final(_) => f64::INFINITY,
-        Number(_) | Parameter(_) | Unary(..) | Binary(..) | If(_) | Initial(_) => 0.0,
+        Number(_) | Parameter(_) | Line(..) | Unary(..) | Binary(..) | If(_) | Initial(_) => 0.0,
     }
 }
 

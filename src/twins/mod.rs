@@ -8,6 +8,8 @@ mod evidence;
 #[cfg(test)]
 mod exports;
 #[cfg(test)]
+mod linear;
+#[cfg(test)]
 mod models;
 mod random;
 pub mod searches;

@@ -17,15 +17,21 @@ pub struct Random {
     /// Parameters that formulas have yet to use.
     pub values: Vec<usize>,
     pub times: Vec<usize>,
+    /// How many of `x` and `y` are linear.
+    pub linear_signals: usize,
 }
 
-/// The signals `x`, `y` and `b`, with a tick of 0.001.
+/// The signals `x`, `y` and `b`, with a tick of 0.001 unless it has been refined.
 #[derive(Debug)]
 pub struct Trace {
     pub ticks: Vec<i64>,
-    origin: i64,
-    end: i64,
+    pub origin: i64,
+    pub end: i64,
+    next_tick: i64,
+    tick: Tick,
     pub columns: [Vec<f64>; 3],
+    /// Each input of a core that has lines. It is empty if the columns are the inputs.
+    inputs: Vec<Vec<f64>>,
 }
 
 pub fn number(value: f64) -> Term {
@@ -55,7 +61,7 @@ pub fn named_signal(column: usize) -> Term {
 }
 
 /// A signal that knows the number of its column in a `Trace`.
-fn signal(column: usize) -> Term {
+pub fn signal(column: usize) -> Term {
     let named = named_signal(column);
     let signal = Signal {
         column_number: Some(column),
@@ -71,20 +77,47 @@ pub fn text(formula: &Formula) -> String {
     })
 }
 
+fn column_of(signal: &Term) -> usize {
+    signal.as_signal().unwrap().column_number.unwrap()
+}
+
 impl Trace {
     pub fn samples(&self, core: &Core) -> Samples<'_> {
-        let columns = core.inputs().iter().map(|input| {
-            let column = input.as_signal().unwrap().column_number.unwrap();
-            &self.columns[column][..]
-        });
+        if self.inputs.is_empty() {
+            let inputs = core.inputs().iter();
+            self.with_columns(inputs.map(|input| &self.columns[column_of(input)]))
+        } else {
+            self.with_columns(&self.inputs)
+        }
+    }
 
+    /// The same times, in ticks so fine that rounding to them is far below any difference of values.
+    pub fn refined(mut self) -> Self {
+        let times = [&mut self.origin, &mut self.end, &mut self.next_tick];
+        for time in self.ticks.iter_mut().chain(times) {
+            *time *= 1_000_000_000;
+        }
+        self.tick = Tick::decimal(-12);
+        self
+    }
+
+    /// A term at each row, given the values of the signals there.
+    fn values(&self, term: &Term, signals: &[Vec<f64>]) -> Vec<f64> {
+        let lowered = term.lower();
+        let inputs = lowered.inputs.iter();
+        let samples = self.with_columns(inputs.map(|input| &signals[column_of(input)]));
+        lowered.term.values(&samples, &[], 0..self.ticks.len())
+    }
+
+    fn with_columns<'a>(&'a self, columns: impl IntoIterator<Item = &'a Vec<f64>>) -> Samples<'a> {
         Samples {
             ticks: &self.ticks,
             origin: self.origin,
             next_tick: 0,
             end: self.end,
-            tick: Tick::decimal(-3),
-            columns: columns.collect(),
+            next_tick: self.next_tick,
+            tick: self.tick,
+            columns: columns.into_iter().map(Vec::as_slice).collect(),
         }
     }
 }
@@ -97,6 +130,7 @@ impl Random {
             choices: Default::default(),
             values: Vec::new(),
             times: Vec::new(),
+            linear_signals: 0,
         }
     }
 
@@ -153,8 +187,55 @@ impl Random {
             end: ticks[rows - 1] + self.pick(&[0, 0, 0, 30]),
             ticks,
             origin,
+            next_tick: 0,
+            tick: Tick::decimal(-3),
             columns,
+            inputs: Vec::new(),
         }
+    }
+
+    /// A trace with the inputs of a core, whose lines at times jump.
+    pub fn trace_for(&mut self, core: &Core, max_rows: usize) -> Trace {
+        let mut trace = self.trace(max_rows);
+        if !core.formula().has_line() {
+            return trace;
+        }
+
+        let rows = trace.ticks.len();
+        let is_window = trace.end > trace.ticks[rows - 1];
+        if is_window {
+            trace.next_tick = trace.end + self.pick(&[1, 70]);
+        }
+
+        let mut approached = trace.columns.clone();
+        let jumps = self.one_in(3);
+        for column in &mut approached[..self.linear_signals] {
+            column.rotate_left(1);
+            for value in column.iter_mut().filter(|_| jumps) {
+                *value *= self.pick(&[1.0, 1.0, 0.5, -1.0]);
+            }
+        }
+
+        let inputs = core.inputs().iter().map(|input| match input.kind() {
+            TermKind::Approached(line) => {
+                let mut values = trace.values(line, &approached);
+                values.truncate(rows - usize::from(!is_window));
+                values
+            }
+            _ => trace.values(input, &trace.columns),
+        });
+        trace.inputs = inputs.collect();
+        trace
+    }
+
+    /// `x` or `y`.
+    pub fn real_signal(&mut self) -> Term {
+        let column = self.below(2);
+        let mut signal = Signal::clone(signal(column).as_signal().unwrap());
+        if column < self.linear_signals {
+            signal.interpolation = Interpolation::Linear;
+        }
+        Term::signal(signal, Span::default())
     }
 
     fn levels(&mut self, rows: usize, drifts: bool, is_fine: bool) -> Vec<f64> {
@@ -177,7 +258,7 @@ impl Random {
         levels
     }
 
-    fn constant(&mut self) -> Term {
+    pub fn constant(&mut self) -> Term {
         number(self.below(9) as f64 / 2.0 - 2.0)
     }
 
@@ -185,7 +266,7 @@ impl Random {
     fn term(&mut self, depth: usize) -> Term {
         use Function::*;
         if depth == 0 {
-            return signal(self.below(2));
+            return self.real_signal();
         }
 
         let inner = self.term(depth - 1);
@@ -253,7 +334,7 @@ impl Random {
         }
     }
 
-    fn interval(&mut self) -> Interval<Term> {
+    pub fn interval(&mut self) -> Interval<Term> {
         let open = Openness {
             low: self.one_in(4),
             high: self.one_in(4),

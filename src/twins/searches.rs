@@ -1,6 +1,6 @@
 //! Each search, on the native engine, against a scan of the whole grid on the reference.
 
-use super::random::{Random, text};
+use super::random::{Random, Trace, text};
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::job::Engine;
@@ -73,6 +73,20 @@ fn searches_over_windows_that_are_cut_do_too() {
     }
 }
 
+#[test]
+fn searches_over_linear_signals_do_too() {
+    for mut random in super::cases(200) {
+        random.linear_signals = 1 + random.below(2);
+        let space = match random.below(3) {
+            0 => space_of(&mut random, Random::nested_windows),
+            _ => space(&mut random),
+        };
+        if let Some(space) = space {
+            agree_on(random, &space);
+        }
+    }
+}
+
 pub fn agree(mut random: Random) {
     if let Some(space) = space(&mut random) {
         agree_on(random, &space);
@@ -90,7 +104,10 @@ fn agree_on(mut random: Random, space: &Space) {
     });
 
     // One probe serves every trace, so what it keeps from one to the next is tested too.
-    let traces: Vec<_> = (0..3).map(|_| random.trace(8)).collect();
+    let mut traces: Vec<_> = (0..3).map(|_| random.trace_for(&core, 8)).collect();
+    if core.formula().has_line() {
+        traces = traces.into_iter().map(Trace::refined).collect();
+    }
     let mut fast = Probe::new(&context, native.monitor(), &core, &space.axes);
     let mut plain = Probe::new(&context, reference.monitor(), &core, &space.axes);
 

@@ -49,6 +49,7 @@ impl<'a> Values<'_, 'a> {
             CoreTermKind::Initial(operand) => Some(Self { now: first, ..self }.of(operand)),
             CoreTermKind::Final(operand) => Some(Self { now: last, ..self }.of(operand)),
             CoreTermKind::Number(_)
+            | CoreTermKind::Line(..)
             | CoreTermKind::Unary(..)
             | CoreTermKind::Binary(..)
             | CoreTermKind::If(_) => None,

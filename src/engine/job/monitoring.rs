@@ -10,7 +10,7 @@ use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Span};
 use crate::base::table::{Column, Table};
 use crate::data::batch::Traces;
-use crate::engine::monitor::{Question, Step};
+use crate::engine::monitor::{Question, Step, on_side_of};
 use crate::logic::{Formula, Surroundings};
 
 /// A formula at time 0 of each trace.
@@ -44,10 +44,15 @@ impl Monitored {
 impl Runner<'_> {
     pub fn monitor(self, traces: &Traces, formula: &Formula) -> Result<Monitored> {
         let job = self.job(traces, formula, Question::Robustness)?;
-        let robustness = job.robustness()?;
+        let mut robustness = job.robustness()?;
         // The sign gives nearly every verdict, which spares a second pass.
         let holds = job.verdicts_given(&robustness)?;
         let pending = job.pending(&holds)?;
+        if job.core.formula().slopes() {
+            for (margin, holds) in robustness.iter_mut().zip(&holds) {
+                *margin = on_side_of(*holds, *margin);
+            }
+        }
 
         Ok(Monitored {
             traces: traces.clone(),
@@ -145,14 +150,15 @@ impl Job {
     /// The verdicts that go with each trace's robustness.
     pub fn verdicts_given(&self, robustness: &[f64]) -> Result<Vec<bool>> {
         let mut verdicts: Vec<bool> = robustness.iter().map(|margin| *margin > 0.0).collect();
-        if !robustness.contains(&0.0) {
+        let rounding = self.core.rounding(|input| self.batch.extent(input));
+        if robustness.iter().all(|margin| margin.abs() > rounding) {
             return Ok(verdicts);
         }
 
         // A zero goes with both verdicts, as `x > x` and `x >= x` show.
         let job = self.asking(self.core.clone(), &[Question::Verdict])?;
         let all = verdicts.par_iter_mut().enumerate();
-        let undecided = all.filter(|(trace, _)| robustness[*trace] == 0.0);
+        let undecided = all.filter(|(trace, _)| robustness[*trace].abs() <= rounding);
         job.for_each(undecided, |probe, verdict| {
             *verdict = probe.monitor.holds()?;
             Ok(())

@@ -1,9 +1,9 @@
 //! Runs an operator over a whole trace, from signals in memory or straight from the samples.
 
-use super::buffer::{Buffer, Order, walk};
+use super::buffer::{Buffer, walk};
 use super::columns::Columns;
 use super::frame::{FrameRef, PIECE, SlotRef};
-use crate::engine::operators::{Boundary, Change, Operator, Workings};
+use crate::engine::operators::{Boundary, Change, Operator, Order, Workings};
 use crate::ir::{Float, Int};
 use crate::logic::CoreTerm;
 
@@ -17,7 +17,7 @@ pub fn on_pieces<'a>(
     // Each change is the start of some piece of an input.
     let none = frame.code.int(0);
     let bytes = inputs.iter().fold(none, |sum, input| sum + input.bytes());
-    let order = order_of(operator);
+    let order = operator.order();
 
     run(frame, operator, out, bytes, |workings| {
         walk(frame, inputs, order, |span| {
@@ -44,7 +44,7 @@ pub fn on_terms<'a>(
 ) {
     let code = frame.code;
     let columns = Columns::new(frame, inputs.iter().map(|term| term.as_part()));
-    let order = order_of(operator);
+    let order = operator.order();
 
     // A sample starts at an instant and ends in a stretch.
     let (first_row, stride, boundary) = match order {
@@ -73,14 +73,6 @@ pub fn on_terms<'a>(
     });
 }
 
-fn order_of(operator: Operator) -> Order {
-    if operator.walks_backward() {
-        Order::Backward
-    } else {
-        Order::Forward
-    }
-}
-
 /// All that surrounds the loop over the changes, which come to some bytes of pieces at most.
 fn run<'a>(
     frame: FrameRef<'a>,
@@ -91,7 +83,7 @@ fn run<'a>(
 ) {
     let code = frame.code;
     let bytes = bytes + operator.extra_pieces() * PIECE;
-    let sink = Buffer::new(frame, out, bytes, order_of(operator));
+    let sink = Buffer::new(frame, out, bytes, operator.order());
 
     // One call sees the whole trace, so what the operator keeps can stay in registers.
     let mut memory = Vec::new();

@@ -1,7 +1,7 @@
 //! Reading and writing signals that lie whole in memory.
 
 use super::frame::{FrameRef, PIECE, SlotRef};
-use crate::engine::operators::Sink;
+use crate::engine::operators::{Order, Sink};
 use crate::ir::{Bool, Float, Int, Var, WORD};
 
 /// The address of a piece.
@@ -39,30 +39,6 @@ impl<'a> Piece<'a> for Int<'a> {
 /// The bytes of one piece if the condition holds, else none. Noise makes a branch here costly.
 pub fn piece_if(condition: Bool) -> Int {
     condition.bits() * PIECE
-}
-
-/// The order in which time is walked.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Order {
-    Forward,
-    Backward,
-}
-
-impl Order {
-    /// The piece that is some bytes further on in this order.
-    fn step<'a>(self, piece: Int<'a>, bytes: Int<'a>) -> Int<'a> {
-        match self {
-            Self::Forward => piece + bytes,
-            Self::Backward => piece - bytes,
-        }
-    }
-
-    fn reversed(self) -> Self {
-        match self {
-            Self::Forward => Self::Backward,
-            Self::Backward => Self::Forward,
-        }
-    }
 }
 
 /// A range of positions in which some signals are all constant.

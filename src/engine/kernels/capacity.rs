@@ -1,6 +1,7 @@
 //! How much workspace the kernels can claim, for a caller that must know before it calls.
 
-use crate::engine::plan::{Id, Node, Plan};
+use crate::engine::operators::linear::max_spans;
+use crate::engine::plan::{Id, Node, Plan, Shape};
 
 /// A kernel claims a few more pieces than it can write.
 const SLACK: i64 = 4;
@@ -18,6 +19,13 @@ impl PieceCount {
         Self {
             per_sample: self.per_sample.saturating_add(other.per_sample),
             extra: self.extra.saturating_add(other.extra),
+        }
+    }
+
+    fn times(self, factor: i64) -> Self {
+        Self {
+            per_sample: self.per_sample.saturating_mul(factor),
+            extra: self.extra.saturating_mul(factor),
         }
     }
 
@@ -40,7 +48,14 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
     let mut total = PieceCount::default();
 
     for id in graph.schedule(answer) {
+        let slopes = graph.shape(id) == Shape::Linear;
         counts[id] = match &graph[id] {
+            // A row may jump, and then cross zero.
+            Node::Crossings(..) => one_for_each_row.times(2),
+            Node::Sample(term, _) if slopes => {
+                one_for_each_row.times(max_spans(term.lines().len()))
+            }
+
             // A pulse has a piece before it and one after it.
             Node::Constant(_) | Node::Pulse(..) => PieceCount::default().plus(3),
             Node::Term(_) | Node::Scan(_) | Node::Sample(..) => one_for_each_row,
@@ -50,7 +65,16 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
                     Some(_) => one_for_each_row,
                     None => inputs.fold(PieceCount::default(), |sum, it| sum.and(counts[*it])),
                 };
-                changes.plus(application.operator.extra_pieces())
+
+                let operator = application.operator;
+                let lines = graph.count_lines(&application.inputs);
+                let spans = max_spans(lines.unwrap_or(operator.arity()));
+                let growth = if slopes {
+                    spans * operator.segments_per_span()
+                } else {
+                    1
+                };
+                changes.times(growth).plus(operator.extra_pieces())
             }
             // A number lies in its slot.
             Node::Reduce { .. } | Node::Gap { .. } | Node::Combine(..) => continue,
@@ -58,7 +82,10 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
                 unreachable!("a plan of answers is for whole traces")
             }
         };
-        total = total.and(counts[id]).plus(SLACK);
+
+        // A segment takes more room than a piece, and less than two.
+        let claim = counts[id].plus(SLACK);
+        total = total.and(claim.times(if slopes { 2 } else { 1 }));
     }
     total
 }

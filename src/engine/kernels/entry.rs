@@ -16,9 +16,9 @@ use std::collections::HashMap;
 use super::frame::{FrameRef, SlotRef, field};
 use super::kernel::Kernel;
 use super::samples::Thinner;
-use super::{apply, samples, scan};
+use super::{apply, linear, samples, scan};
 use crate::engine::operators::{Operator, Reach, View};
-use crate::engine::plan::{Application, Graph, Id, Node, Pass, Plan};
+use crate::engine::plan::{Application, Graph, Id, Node, Pass, Plan, Shape};
 use crate::ir::{Float, FunctionId, Int, Module, Sense, Type};
 use crate::logic::{CoreTerm, CoreTermKind};
 
@@ -108,7 +108,22 @@ impl Linker<'_> {
     }
 
     fn method(&mut self, id: Id) -> Method {
+        let slopes = self.graph.shape(id) == Shape::Linear;
+
         match &self.graph[id] {
+            Node::Crossings(margin, relation) => {
+                self.own(id, |frame, out| linear::scan(frame, out, margin, *relation))
+            }
+            Node::Sample(term, _) if slopes => {
+                self.own(id, |frame, out| linear::sample(frame, out, term))
+            }
+            Node::Apply(application) if slopes => self.application_to_lines(id, application),
+            Node::Reduce {
+                sense,
+                input,
+                demand,
+            } if slopes => self.reduction_of_lines(id, *sense, *input, *demand),
+
             Node::Constant(sense) => Method::OfTop(self.kernel(Kernel::Constant), *sense),
             Node::Pulse(sense, _) => Method::OfTop(self.kernel(Kernel::Pulse), *sense),
             Node::Scan(condition) => self.own(id, |frame, out| scan::scan(frame, out, condition)),
@@ -176,6 +191,46 @@ impl Linker<'_> {
             Kernel::Reduce(sense)
         };
         Method::OnSlots(self.kernel(kernel))
+    }
+
+    fn application_to_lines(&mut self, id: Id, application: &Application) -> Method {
+        let graph = self.graph;
+        let operator = application.operator;
+        let inputs = &application.inputs;
+
+        let terms: Option<Vec<&CoreTerm>> = inputs.iter().map(|it| graph.as_term(*it)).collect();
+        match (operator, terms) {
+            (Operator::Window(sense), Some(terms)) if Pass::Thinning.is_on() => {
+                let records = self.kernel(Kernel::RecordLines(sense));
+                self.own(id, |frame, out| {
+                    linear::window_on_term(frame, sense, out, terms[0], records)
+                })
+            }
+            (_, Some(terms)) => self.own(id, |frame, out| {
+                linear::on_terms(frame, operator, out, &terms)
+            }),
+            (_, None) => {
+                let shapes = [inputs[0], inputs[inputs.len() - 1]].map(|it| graph.shape(it));
+                Method::OnSlots(self.kernel(Kernel::ApplyToLines(operator, shapes)))
+            }
+        }
+    }
+
+    fn reduction_of_lines(&mut self, id: Id, sense: Sense, input: Id, demand: Id) -> Method {
+        let graph = self.graph;
+        let shapes = [input, demand].map(|it| graph.shape(it));
+        let Some(term) = graph.as_term(input) else {
+            return Method::OnSlots(self.kernel(Kernel::ReduceLines(sense, shapes)));
+        };
+
+        let locate = self.kernel(Kernel::Locate);
+        self.own(id, |frame, out| {
+            let demand = linear::Signal {
+                slot: frame.slot(demand),
+                shape: shapes[1],
+            };
+            out.set_value(linear::reduce_term(frame, sense, term, demand, locate));
+        })
     }
 
     fn kernel(&mut self, kernel: Kernel) -> FunctionId {

@@ -35,6 +35,10 @@ pub struct Frame {
     pub limit: u64,
     /// The `View` that the next kernel looks through.
     pub view: [i64; 4],
+    /// For a window that ends between two rows, the tick of its end and that of the later row. Only
+    /// lines need them, and 0 will do for a trace that ends at a row.
+    pub last_tick: i64,
+    pub next_tick: i64,
 }
 
 #[repr(C)]

@@ -1,9 +1,9 @@
 //! The kernels that are the same in every plan, and how each takes its arguments.
 
 use super::frame::{FrameRef, SlotRef, field};
-use super::{apply, constants, locate, reduce, slide, thinning};
+use super::{apply, constants, linear, locate, reduce, slide, thinning};
 use crate::engine::operators::{Operator, View, in_ticks};
-use crate::engine::plan::Gap;
+use crate::engine::plan::{Gap, Shape};
 use crate::ir::{Int, Sense};
 use crate::logic::{Direction, Openness};
 
@@ -17,6 +17,9 @@ pub enum Kernel {
     /// Under a demand of few pieces.
     ReduceWhere(Sense),
     Gap(Gap),
+    /// These two are for inputs of which some slope. A second shape is ignored if there is one input.
+    ApplyToLines(Operator, [Shape; 2]),
+    ReduceLines(Sense, [Shape; 2]),
 
     // These do the same with a slot and a value.
     Constant,
@@ -27,15 +30,17 @@ pub enum Kernel {
     Locate,
     AllRows,
     Records(Sense),
+    RecordLines(Sense),
 }
 
 impl Kernel {
     /// The number of its arguments, the frame included.
     pub fn arity(self) -> usize {
         match self {
-            Self::Apply(operator) => 2 + operator.arity(),
+            Self::Apply(operator) | Self::ApplyToLines(operator, _) => 2 + operator.arity(),
             Self::Slide(_) | Self::Constant | Self::Pulse | Self::Aim(..) | Self::Locate => 3,
             Self::Reduce(_) | Self::ReduceWhere(_) | Self::Gap(_) | Self::AllRows => 4,
+            Self::ReduceLines(..) | Self::RecordLines(_) => 4,
             Self::Records(_) => 5,
         }
     }
@@ -57,6 +62,13 @@ impl Kernel {
                 out.set_value(reduce::reduce_where(frame, sense, [slots[1], slots[2]]));
             }
             Self::Gap(gap) => out.set_value(reduce::gap(frame, gap, [slots[1], slots[2]])),
+            Self::ApplyToLines(operator, shapes) => {
+                linear::on_pieces(frame, operator, out, &signals(&slots[1..], shapes));
+            }
+            Self::ReduceLines(sense, shapes) => {
+                let inputs = signals(&slots[1..], shapes);
+                out.set_value(linear::reduce_pieces(frame, sense, [inputs[0], inputs[1]]));
+            }
             Self::Constant => constants::constant(frame, out, given[1].bits_as_float()),
             Self::Pulse => constants::pulse(frame, out, given[1].bits_as_float()),
 
@@ -71,7 +83,17 @@ impl Kernel {
                 let peak = given[3].bits_as_float();
                 return thinning::records(frame, sense, given[0], [given[1], given[2]], peak);
             }
+            Self::RecordLines(sense) => {
+                return linear::records(frame, sense, given[0], given[1].bits_as_float(), given[2]);
+            }
         }
         code.int(1)
     }
+}
+
+fn signals<'a>(slots: &[SlotRef<'a>], shapes: [Shape; 2]) -> Vec<linear::Signal<'a>> {
+    let pairs = slots.iter().copied().zip(shapes);
+    pairs
+        .map(|(slot, shape)| linear::Signal { slot, shape })
+        .collect()
 }

@@ -1,7 +1,8 @@
 //! Kernels that turn two signals into one number.
 
-use super::buffer::{Order, Piece, piece_if, walk};
+use super::buffer::{Piece, piece_if, walk};
 use super::frame::{FrameRef, PIECE, SlotRef};
+use crate::engine::operators::Order;
 use crate::engine::plan::{Gap, GapWidth};
 use crate::ir::{Float, Sense};
 use crate::logic::{Direction, FARTHEST};

@@ -27,7 +27,8 @@ pub fn sample<'a>(
     let code = frame.code;
     // Only thinning uses the peak, so without it either sense will do.
     let sense = thinner.map_or(Sense::Max, |thinner| thinner.sense);
-    let reader = Reader::new(frame, term, sense);
+    let columns = Columns::new(frame, [term.as_part()]);
+    let reader = Reader::new(&columns, term, sense);
     let chunks = thinner.map(|_| Chunks::new(frame));
 
     let region = frame.reserve(out, frame.count() * PIECE);
@@ -68,7 +69,8 @@ pub fn reduce<'a>(
     locate: FunctionId,
 ) -> Float<'a> {
     let code = frame.code;
-    let reader = Reader::new(frame, term, sense);
+    let columns = Columns::new(frame, [term.as_part()]);
+    let reader = Reader::new(&columns, term, sense);
     let best = code.var(code.float(sense.bottom()));
     let last_row = code.var(code.int(0));
     let piece = code.var(demand.first());
@@ -94,23 +96,23 @@ pub fn reduce<'a>(
     best.get()
 }
 
-struct Reader<'t, 'a> {
-    columns: Columns<'a>,
+pub struct Reader<'t, 'a> {
+    columns: &'t Columns<'a>,
     term: &'t CoreTerm,
     sense: Sense,
 }
 
 impl<'t, 'a> Reader<'t, 'a> {
-    fn new(frame: FrameRef<'a>, term: &'t CoreTerm, sense: Sense) -> Self {
+    pub fn new(columns: &'t Columns<'a>, term: &'t CoreTerm, sense: Sense) -> Self {
         Self {
-            columns: Columns::new(frame, [term.as_part()]),
+            columns,
             term,
             sense,
         }
     }
 
     /// The best value at the rows `from..to`. Each is also left in the array `copy`, if there is one.
-    fn best(&self, from: Int<'a>, to: Int<'a>, copy: Option<Int<'a>>) -> Float<'a> {
+    pub fn best(&self, from: Int<'a>, to: Int<'a>, copy: Option<Int<'a>>) -> Float<'a> {
         let code = from.code();
         let sense = self.sense;
         let bottom = code.float(sense.bottom());

@@ -15,7 +15,7 @@ use super::frame::{FrameRef, PIECE, SlotRef};
 use crate::ir::{Int, WORD};
 use crate::logic::CoreFormula;
 
-const ROWS_PER_WORD: i64 = 64;
+pub const ROWS_PER_WORD: i64 = 64;
 
 pub fn scan<'a>(frame: FrameRef<'a>, out: SlotRef<'a>, condition: &CoreFormula) {
     let code = frame.code;
@@ -62,7 +62,7 @@ pub fn scan<'a>(frame: FrameRef<'a>, out: SlotRef<'a>, condition: &CoreFormula) 
 }
 
 /// A bit for each of the rows `from..to`, where `from` is a multiple of 64.
-fn verdicts<'a>(
+pub fn verdicts<'a>(
     columns: &Columns<'a>,
     condition: &CoreFormula,
     from: Int<'a>,

@@ -11,9 +11,9 @@
 //! one more         4  4  |              the back is turned over, from its right
 //! ```
 
-use super::buffer::{Buffer, Order, Piece};
+use super::buffer::{Buffer, Piece};
 use super::frame::{FrameRef, PIECE, SlotRef};
-use crate::engine::operators::{Sink, View};
+use crate::engine::operators::{Order, Sink, View};
 use crate::ir::{Float, Int, Sense, Var};
 
 /// What `Operator::Window` gives. It overwrites the values of its input.

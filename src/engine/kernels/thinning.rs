@@ -11,8 +11,9 @@
 //! as pieces       2  .  5  .  9  7  .  6  .     a maximum cannot tell these from the values
 //! ```
 
-use super::buffer::{Order, Piece, piece_if};
+use super::buffer::{Piece, piece_if};
 use super::frame::{CHUNK, FrameRef, PIECE};
+use crate::engine::operators::Order;
 use crate::ir::{Bool, Float, Int, Sense, Var, WORD};
 
 /// The vectors in a *group*, which is passed over in one look if it has no record.
@@ -22,8 +23,18 @@ const MIN_ROWS: i64 = 40;
 /// The rows that are taken as they are, before thinning is tried again.
 const UNTHINNED_ROWS: i64 = 128;
 
-fn group_rows(frame: FrameRef) -> i64 {
+pub fn group_rows(frame: FrameRef) -> i64 {
     (GROUP_VECTORS * frame.code.lanes()) as i64
+}
+
+/// Whether any of the group of values at an address beats a value.
+pub fn group_beats<'a>(address: Int<'a>, value: Float<'a>, sense: Sense) -> Bool<'a> {
+    let vector_bytes = WORD * address.code().lanes() as i32;
+    let [a, b, c, d]: [Float; GROUP_VECTORS] =
+        std::array::from_fn(|vector| address.load_vector(vector_bytes * vector as i32));
+
+    let best = a.best(b, sense).best(c.best(d, sense), sense);
+    best.beats(value.splat(), sense).any()
 }
 
 /// Cuts a trace for the frame's window.
@@ -33,6 +44,7 @@ pub struct Chunks<'a> {
     width: Int<'a>,
     /// The rows of a window, were they evenly spaced.
     usual_rows: Int<'a>,
+    min_rows: i64,
 }
 
 pub struct Chunk<'a> {
@@ -43,6 +55,11 @@ pub struct Chunk<'a> {
 
 impl<'a> Chunks<'a> {
     pub fn new(frame: FrameRef<'a>) -> Self {
+        Self::of_at_least(frame, MIN_ROWS)
+    }
+
+    /// A chunk of fewer rows is not thinned.
+    pub fn of_at_least(frame: FrameRef<'a>, min_rows: i64) -> Self {
         let view = frame.view();
         // Each open end may take one position off.
         let width = view.end_offset - view.start_offset - 2;
@@ -51,6 +68,7 @@ impl<'a> Chunks<'a> {
             frame,
             width,
             usual_rows: (share * frame.count().to_float()).to_int().min(CHUNK),
+            min_rows,
         }
     }
 
@@ -58,7 +76,7 @@ impl<'a> Chunks<'a> {
         let frame = self.frame;
         let code = frame.code;
         // A group, and the row that a climb starts from, must fit in the chunk.
-        let min_rows = MIN_ROWS.max(group_rows(frame) + 1);
+        let min_rows = self.min_rows.max(group_rows(frame) + 1);
 
         // Where rows are sparser than usual, fewer of them fit in a window.
         let rows = code.var(self.usual_rows.min(frame.count() - from));
@@ -195,7 +213,8 @@ impl<'a> Climb<'a> {
                     Order::Forward => stop - (group - 1),
                     Order::Backward => stop,
                 };
-                code.when(self.group_has_record(group_start), || {
+                let values = self.address(group_start);
+                code.when(group_beats(values, self.best.get(), self.sense), || {
                     code.repeat(|| {
                         step();
                         self.row.get().ne(stop)
@@ -204,16 +223,5 @@ impl<'a> Climb<'a> {
                 self.row.set(stop);
             },
         );
-    }
-
-    fn group_has_record(&self, start: Int<'a>) -> Bool<'a> {
-        let sense = self.sense;
-        let vector_bytes = WORD * self.frame.code.lanes() as i32;
-        let address = self.address(start);
-        let [a, b, c, d]: [Float; GROUP_VECTORS] =
-            std::array::from_fn(|vector| address.load_vector(vector_bytes * vector as i32));
-
-        let best = a.best(b, sense).best(c.best(d, sense), sense);
-        best.beats(self.best.get().splat(), sense).any()
     }
 }

@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 
 use super::workspace::Workspace;
 use crate::base::context::Cancelled;
-use crate::engine::kernels::{Argument, Frame, PIECE, SCRATCH, Slot};
+use crate::engine::kernels::{Argument, Frame, PIECE, SCRATCH, SEGMENT, Slot};
 use crate::engine::monitor::{Limit, Monitor, Question, Request, Step};
-use crate::engine::plan::Answer;
-use crate::logic::{CoreFormula, Samples, ticks};
+use crate::engine::plan::{Answer, Shape};
+use crate::logic::{CoreFormula, Samples, is_approached, ticks};
 
 /// The most bytes that are set aside before the kernels have asked for any.
 const MAX_FIRST_WORKSPACE: usize = 1 << 30;
@@ -34,9 +34,12 @@ struct Answers {
 /// A plan's entry points, and the shape of the memory that they expect.
 pub struct Compiled {
     cores: Vec<Answers>,
-    inputs: usize,
+    /// Whether each input is the values that a line approaches.
+    are_approached: Vec<bool>,
     arguments: usize,
     nodes: usize,
+    /// The pieces that a node is likely to claim for each row.
+    pieces_per_row: usize,
     /// Samples after this time are never read.
     pub horizon: f64,
 }
@@ -51,9 +54,10 @@ impl Compiled {
 
         Self {
             cores: vec![unanswered; requests.len()],
-            inputs: core.inputs().len(),
+            are_approached: core.inputs().iter().map(is_approached).collect(),
             arguments: core.arguments(),
             nodes,
+            pieces_per_row: if core.formula().has_line() { 4 } else { 1 },
             horizon: f64::INFINITY,
         }
     }
@@ -77,6 +81,28 @@ fn asked(answer: Option<&CompiledAnswer>) -> &CompiledAnswer {
 
 fn address<T>(pointer: *const T) -> u64 {
     pointer.expose_provenance() as u64
+}
+
+/// Reads the pieces of a signal whose positions stop at `end`.
+fn steps_of(words: &[u64], shape: Shape, end: i64) -> Vec<Step> {
+    let bytes = match shape {
+        Shape::Held => PIECE,
+        Shape::Linear => SEGMENT,
+    };
+    let pieces = words.chunks_exact(bytes as usize / size_of::<u64>());
+    let steps = pieces.map(|piece| Step {
+        start: piece[0] as i64,
+        value: f64::from_bits(piece[1]),
+        end_value: f64::from_bits(piece[piece.len() - 1]),
+    });
+    let mut steps: Vec<Step> = steps.collect();
+
+    // Nothing tells where the last step ends, so it must be level.
+    if let Some(last) = steps.last().copied().filter(|it| it.value != it.end_value) {
+        steps.pop_if(|last| last.start == end - 1);
+        steps.push(Step::level(end - 1, last.end_value));
+    }
+    steps
 }
 
 pub struct Instance<'a> {
@@ -127,8 +153,7 @@ impl<'a> Instance<'a> {
         let rows = self.frame.count as usize;
         assert!(rows > 0, "a monitor is loaded before it is asked");
         if self.frame.scratch == 0 {
-            // A piece for each row of each node is nearly always enough.
-            let pieces = (rows + 8) * self.compiled.nodes;
+            let pieces = (rows + 8) * self.compiled.nodes * self.compiled.pieces_per_row;
             self.allocate((pieces * PIECE as usize).min(MAX_FIRST_WORKSPACE));
         }
 
@@ -152,12 +177,16 @@ impl<'a> Monitor<'a> for Instance<'a> {
     fn load(&mut self, samples: &Samples<'a>) {
         // Generated code checks no index, so these two checks are what make it safe to call.
         let rows = samples.ticks.len();
+        let are_approached = &self.compiled.are_approached;
         assert!(
-            rows > 0 && samples.columns.len() == self.compiled.inputs,
+            rows > 0 && samples.columns.len() == are_approached.len(),
             "the samples are those of this formula"
         );
+        let mut columns = samples.columns.iter().zip(are_approached);
         assert!(
-            samples.columns.iter().all(|column| column.len() == rows),
+            columns.all(|(column, is_approached)| {
+                column.len() == rows || (*is_approached && column.len() == samples.stretches())
+            }),
             "a column has a value for each row"
         );
 
@@ -185,6 +214,8 @@ impl<'a> Monitor<'a> for Instance<'a> {
         frame.begin = 2 * samples.origin;
         frame.end = 2 * horizon.min(samples.end) + 1;
         frame.ticks_per_unit = ticks_per_unit;
+        frame.last_tick = samples.end;
+        frame.next_tick = samples.next_tick;
         frame.stamp = self.clock;
     }
 
@@ -217,11 +248,11 @@ impl<'a> Monitor<'a> for Instance<'a> {
         self.call(compiled.entry);
 
         let slot = self.slots[compiled.answer.node];
-        let first = std::ptr::with_exposed_provenance::<Step>(slot.first as usize);
-        let count = (slot.last - slot.first) as usize / PIECE as usize;
-        // SAFETY: the call has just written these pieces, which are laid out as `Step` is, in the
-        // workspace that `self` owns.
-        Ok(unsafe { std::slice::from_raw_parts(first, count) }.to_vec())
+        let first = std::ptr::with_exposed_provenance::<u64>(slot.first as usize);
+        let count = (slot.last - slot.first) as usize / size_of::<u64>();
+        // SAFETY: the call has just written these words, in the workspace that `self` owns.
+        let words = unsafe { std::slice::from_raw_parts(first, count) };
+        Ok(steps_of(words, compiled.answer.shape, self.frame.end))
     }
 
     fn limit(&mut self, parameter: usize) -> Option<Limit> {

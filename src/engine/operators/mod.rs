@@ -12,10 +12,14 @@
 //! `Sink`. It does not know where either lies. `kernels` runs it over buffers that hold a whole
 //! trace, and `stream` over rings, a few pieces at a time.
 //!
+//! `linear` has the same operators for signals that slope.
+//!
 //! To add a core operator, say what it is made of in `plan/lowering.rs`. If the steps here cannot
 //! make it, add one to `operator.rs`.
 
+pub mod linear;
 mod operator;
+mod order;
 mod reach;
 mod sink;
 mod until;
@@ -23,6 +27,7 @@ mod view;
 mod window;
 
 pub use operator::{Change, Operator, Workings};
+pub use order::Order;
 pub use reach::Reach;
 pub use sink::{Level, Sink};
 pub use until::{Boundary, UntilStep};

@@ -1,5 +1,6 @@
 //! The steps that every temporal operator is made of, and all that their runners need to know of them.
 
+use super::order::Order;
 use super::reach::Reach;
 use super::sink::Sink;
 use super::until::{Boundary, UntilStep};
@@ -58,6 +59,14 @@ impl Operator {
     /// Whether it takes the latest change first, which a stream cannot offer.
     pub fn walks_backward(self) -> bool {
         matches!(self, Self::Until(_, Direction::Future))
+    }
+
+    pub fn order(self) -> Order {
+        if self.walks_backward() {
+            Order::Backward
+        } else {
+            Order::Forward
+        }
     }
 
     /// The most pieces that it writes, beyond one for each change.

@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use super::lowering::{Goal, lower};
-use super::node::{Id, Solved};
+use super::node::{Id, Shape, Solved};
 use super::passes::Pass;
 use super::solving::solve;
 use crate::engine::monitor::{Question, Request};
@@ -22,6 +22,7 @@ pub struct Answer {
     pub question: Question,
     /// A number, or a signal if the question is over time.
     pub node: Id,
+    pub shape: Shape,
     /// How to read the number, if the question is a limit.
     pub solved: Option<Solved>,
 }
@@ -55,6 +56,7 @@ fn answer(graph: &mut Graph, index: usize, core: &Core, question: Question) -> O
                 core: index,
                 question,
                 node,
+                shape: graph.shape(node),
                 solved: Some(solved),
             });
         }
@@ -71,6 +73,7 @@ fn answer(graph: &mut Graph, index: usize, core: &Core, question: Question) -> O
         core: index,
         question,
         node,
+        shape: graph.shape(node),
         solved: None,
     })
 }

@@ -14,8 +14,8 @@
 //!
 //! A demand stops at any operator that it has no rule for, which is then computed in full.
 
-use super::graph::{Graph, Merge, Window};
-use super::node::{Application, Id, Node, Thinning};
+use super::graph::{Graph, MAX_LINES, Merge, Window};
+use super::node::{Application, Id, Node, Shape, Thinning};
 use super::passes::Pass;
 use crate::engine::operators::{Operator, Reach};
 use crate::ir::Sense;
@@ -53,6 +53,14 @@ impl Graph {
 
     fn inputs_for_kernel(&mut self, application: &Application) -> Vec<Id> {
         let inputs = &application.inputs;
+
+        // The kernels for lines read a few terms directly, and thin them as they go.
+        if inputs.iter().any(|it| self.shape(*it) == Shape::Linear) {
+            return match self.count_lines(inputs) {
+                Some(..=MAX_LINES) => inputs.clone(),
+                _ => inputs.iter().map(|input| self.in_pieces(*input)).collect(),
+            };
+        }
 
         // Most samples cannot show through a wide window, and need never become pieces.
         if let (Operator::Window(sense), Some(reach)) = (application.operator, &application.reach)

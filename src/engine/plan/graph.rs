@@ -1,12 +1,15 @@
 //! The nodes of a plan, and the ways to add one that fold what is plain to see.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Index;
 
-use super::node::{Application, Id, Node};
+use super::node::{Application, Id, Node, Shape};
 use crate::engine::operators::{Operator, Reach};
 use crate::ir::Sense;
 use crate::logic::{CorePart, CoreTerm, CoreTermKind, Function, Part};
+
+/// A kernel looks for the crossing of each pair of its lines, so it takes only a few.
+pub const MAX_LINES: usize = 4;
 
 /// Nodes come after their inputs, and no two are equal.
 #[derive(Default)]
@@ -21,6 +24,9 @@ struct Entry {
     node: Node,
     arguments: BTreeSet<usize>,
     is_boolean: bool,
+    /// Whether it is a verdict with no temporal operator.
+    is_condition: bool,
+    shape: Shape,
 }
 
 /// A node that applies `Operator::Merge`.
@@ -60,6 +66,20 @@ impl Graph {
         self.entries[id].is_boolean
     }
 
+    /// Whether a signal slopes, or for a number, whether one that it comes from does.
+    pub fn shape(&self, id: Id) -> Shape {
+        self.entries[id].shape
+    }
+
+    /// The distinct lines of some nodes, if they are all terms.
+    pub fn count_lines(&self, ids: &[Id]) -> Option<usize> {
+        let mut lines = HashSet::new();
+        for id in ids {
+            lines.extend(self.as_term(*id)?.lines());
+        }
+        Some(lines.len())
+    }
+
     pub fn as_term(&self, id: Id) -> Option<&CoreTerm> {
         match &self[id] {
             Node::Term(term) => Some(term),
@@ -67,8 +87,10 @@ impl Graph {
         }
     }
 
+    /// A condition on lines is merged from their verdicts, but counts as one atom as a held one does.
     pub(super) fn as_merge(&self, id: Id) -> Option<Merge> {
         match &self[id] {
+            _ if self.entries[id].is_condition => None,
             Node::Apply(Application {
                 operator: Operator::Merge(sense),
                 inputs,
@@ -128,14 +150,42 @@ impl Graph {
             collect_arguments(part, &mut arguments);
         }
 
+        let is_condition = self.is_condition(&node);
+        let shape = self.shape_of(&node);
+
         let id = self.entries.len();
         self.ids.insert(node.clone(), id);
         self.entries.push(Entry {
             node,
             arguments,
             is_boolean,
+            is_condition,
+            shape,
         });
         id
+    }
+
+    fn is_condition(&self, node: &Node) -> bool {
+        match node {
+            Node::Scan(_) | Node::Crossings(..) => true,
+            Node::Apply(Application {
+                operator: Operator::Merge(_),
+                inputs,
+                ..
+            }) => inputs.iter().all(|it| self.entries[*it].is_condition),
+            _ => false,
+        }
+    }
+
+    fn shape_of(&self, node: &Node) -> Shape {
+        let slopes = match node {
+            Node::Term(term) | Node::Sample(term, _) => term.slopes(),
+            _ => node
+                .inputs()
+                .iter()
+                .any(|it| self.shape(*it) == Shape::Linear),
+        };
+        if slopes { Shape::Linear } else { Shape::Held }
     }
 
     pub(super) fn constant(&mut self, sense: Sense) -> Id {
@@ -157,6 +207,10 @@ impl Graph {
             // A constant either wins everywhere or counts nowhere.
             (Node::Constant(top), ..) => return if *top == sense { left } else { right },
             (_, Node::Constant(top), _) => return if *top == sense { right } else { left },
+
+            _ if self.count_lines(&[left, right]) > Some(MAX_LINES) => {
+                return self.apply(Operator::Merge(sense), None, &[left, right]);
+            }
 
             // Two of a kind are read in one loop over the samples.
             (Node::Term(a), Node::Term(b), Sense::Max) => Node::Term(a.binary(Function::Max, b)),

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::answers::Plan;
 use super::graph::Graph;
-use super::node::{GapWidth, Id, Node, Thinning};
+use super::node::{GapWidth, Id, Node, Shape, Thinning};
 use crate::engine::monitor::Question;
 use crate::engine::operators::Reach;
-use crate::logic::Leaf;
+use crate::logic::{CoreTerm, Leaf};
 
 impl Plan {
     /// `name` spells the inputs and the arguments.
@@ -20,7 +20,11 @@ impl Plan {
 
         let mut text = String::new();
         for id in used {
-            text += &format!("%{id} = {}\n", describe(&self.graph, id, name));
+            let shape = match self.graph.shape(id) {
+                Shape::Held => "",
+                Shape::Linear => ", on lines",
+            };
+            text += &format!("%{id} = {}{shape}\n", describe(&self.graph, id, name));
         }
 
         for answer in &self.answers {
@@ -58,6 +62,11 @@ fn describe(graph: &Graph, id: Id, name: &impl Fn(Leaf) -> String) -> String {
             format!("sample {term}, thinned for {sense:?} {reach}")
         }
         Node::Scan(condition) => format!("scan {}", condition.source(name)),
+        Node::Crossings(margin, relation) => {
+            let zero = CoreTerm::number(0.0, margin.span());
+            let comparison = margin.compare(*relation, &zero);
+            format!("scan {} between rows", comparison.source(name))
+        }
         Node::Constant(sense) => format!("constant {}", sense.top()),
         Node::Pulse(sense, _) => format!("{} where {reach} sees time 0", sense.top()),
         Node::Apply(application) => application.operator.describe(&reach, &inputs),

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 
 use super::graph::Graph;
 use super::node::{Id, Node, Solved, Trailing};
+use crate::engine::monitor::Precision;
 use crate::engine::operators::{Operator, Reach};
 use crate::ir::Sense;
 use crate::logic::{
@@ -107,6 +108,7 @@ impl Lowering<'_> {
             Goal::Stream if let Some(dual) = self.known.get(&(formula.clone(), or.dual())) => {
                 self.graph.add(Node::Negation(*dual))
             }
+            _ if let Some(unfolded) = formula.unfolded() => self.formula(&unfolded, or)?,
             _ => self.operator(formula, or)?,
         };
         self.known.insert(key, id);
@@ -156,6 +158,11 @@ impl Lowering<'_> {
                 let input = self.formula(operand, or)?;
                 self.graph
                     .window(or, Reach::Adjacent(Direction::Past), input)
+            }
+            CoreFormulaKind::After(operand) => {
+                let input = self.formula(operand, or)?;
+                self.graph
+                    .window(or, Reach::Adjacent(Direction::Future), input)
             }
             CoreFormulaKind::Cut(length) => {
                 let length = self.bound(length)?;
@@ -292,6 +299,17 @@ impl Lowering<'_> {
                 Node::Term(self.turning_point(atom, parameter, or)?)
             }
             // Any other atom just holds or fails, whatever is asked.
+            (goal, CoreFormulaKind::Compare(relation, left, right))
+                if goal != Goal::Stream && atom.slopes() =>
+            {
+                // A negation is the opposite margin, with the other verdict at zero.
+                let with_zero = match (relation, or) {
+                    (_, Sense::Max) => *relation,
+                    (Relation::Greater, Sense::Min) => Relation::AtLeast,
+                    (_, Sense::Min) => Relation::Greater,
+                };
+                Node::Crossings(margin(*relation, left, right, or), with_zero)
+            }
             _ => Node::Scan(match or {
                 Sense::Max => atom.clone(),
                 Sense::Min => atom.not(),
@@ -320,7 +338,13 @@ impl Lowering<'_> {
             Sense::Max => (threshold.slope.signum(), holds_at_turn),
             Sense::Min => (-threshold.slope.signum(), !holds_at_turn),
         };
-        self.note_threshold(-polarity, inclusive, threshold.exact)?;
+        let precision = match threshold.exact {
+            false => Precision::Guess,
+            // A line may be at its best between rows, or only approach its best.
+            true if atom.slopes() => Precision::Close,
+            true => Precision::Exact,
+        };
+        self.note_threshold(-polarity, inclusive, precision)?;
 
         // Dividing by 1 or -1 would be exact too, but would cost a division at each sample.
         let rest = threshold.rest;
@@ -332,23 +356,31 @@ impl Lowering<'_> {
     }
 
     /// Every atom must pull the same way. If they differ on the turn itself, probes must settle it.
-    fn note_threshold(&mut self, factor: f64, inclusive: bool, mut exact: bool) -> Option<()> {
+    fn note_threshold(
+        &mut self,
+        factor: f64,
+        inclusive: bool,
+        mut precision: Precision,
+    ) -> Option<()> {
         if let Some(Solved::Threshold {
             factor: earlier_factor,
             inclusive: earlier_inclusive,
-            exact: earlier_exact,
+            precision: earlier_precision,
         }) = self.solved
         {
             if earlier_factor != factor {
                 return None;
             }
-            exact &= earlier_exact && earlier_inclusive == inclusive;
+            precision = precision.min(earlier_precision);
+            if earlier_inclusive != inclusive {
+                precision = Precision::Guess;
+            }
         }
 
         self.solved = Some(Solved::Threshold {
             factor,
             inclusive,
-            exact,
+            precision,
         });
         Some(())
     }

@@ -16,5 +16,5 @@ mod solving;
 pub use answers::{Answer, Plan};
 pub use graph::Graph;
 pub use lowering::lower_for_stream;
-pub use node::{Application, Gap, GapWidth, Id, Node, Solved};
+pub use node::{Application, Gap, GapWidth, Id, Node, Shape, Solved};
 pub use passes::Pass;

@@ -2,20 +2,23 @@
 
 use std::ops::Mul;
 
-use crate::engine::monitor::{Limit, Turn};
+use crate::engine::monitor::{Limit, Precision, Turn};
 use crate::engine::operators::{Operator, Reach};
 use crate::ir::Sense;
-use crate::logic::{CoreFormula, CorePart, CoreTerm, Direction, Interval};
+use crate::logic::{CoreFormula, CorePart, CoreTerm, Direction, Interval, Relation};
 
 /// A node's place in its graph.
 pub type Id = usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    /// A term at each sample. It is computed inside the loop of whichever node reads it.
+    /// A term at each sample. It is computed inside the loop of whichever node reads it. If it slopes,
+    /// it is a nest of `min` and `max` over a few lines.
     Term(CoreTerm),
     /// A formula with no temporal operator, as `±inf`. In a stream it has its robustness too.
     Scan(CoreFormula),
+    /// The verdict of a line that is compared with zero, as `±inf`.
+    Crossings(CoreTerm, Relation),
     /// The sense's top at all times.
     Constant(Sense),
     Apply(Application),
@@ -44,6 +47,13 @@ pub enum Node {
     },
     /// The better of two numbers.
     Combine(Sense, Id, Id),
+}
+
+/// What a signal does between its changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Held,
+    Linear,
 }
 
 /// An operator on some signals.
@@ -98,10 +108,10 @@ pub enum Solved {
     Threshold {
         factor: f64,
         inclusive: bool,
-        exact: bool,
+        precision: Precision,
     },
     /// A number of ticks.
-    Reach { exact: bool },
+    Reach { precision: Precision },
 }
 
 impl Solved {
@@ -116,18 +126,18 @@ impl Solved {
             Self::Threshold {
                 factor,
                 inclusive,
-                exact,
+                precision,
             } => {
                 let value = number * factor;
                 let turn = Turn::Threshold { value, inclusive };
-                Limit { turn, exact }
+                Limit { turn, precision }
             }
-            Self::Reach { exact } => {
+            Self::Reach { precision } => {
                 let turn = Turn::Reach {
                     ticks: bits,
                     ticks_per_unit,
                 };
-                Limit { turn, exact }
+                Limit { turn, precision }
             }
         }
     }
@@ -145,6 +155,7 @@ impl Node {
             Self::Gap { source, target, .. } => vec![source, target],
             Self::Term(_)
             | Self::Scan(_)
+            | Self::Crossings(..)
             | Self::Constant(_)
             | Self::Sample(..)
             | Self::Pulse(..) => Vec::new(),
@@ -163,7 +174,9 @@ impl Node {
     /// The terms and conditions that it computes itself, bounds included.
     pub(super) fn parts(&self) -> Vec<CorePart<'_>> {
         let mut parts = match self {
-            Self::Term(term) | Self::Sample(term, _) => vec![term.as_part()],
+            Self::Term(term) | Self::Sample(term, _) | Self::Crossings(term, _) => {
+                vec![term.as_part()]
+            }
             Self::Scan(condition) => vec![condition.as_part()],
             _ => Vec::new(),
         };

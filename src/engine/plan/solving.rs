@@ -16,6 +16,7 @@
 use super::graph::{Graph, Window};
 use super::lowering::{Goal, cut, lower};
 use super::node::{Gap, GapWidth, Id, Node, Solved};
+use crate::engine::monitor::Precision;
 use crate::engine::operators::Reach;
 use crate::ir::Sense;
 use crate::logic::{Core, CoreTerm, Direction, Openness};
@@ -49,7 +50,12 @@ fn solve_width(graph: &mut Graph, verdict: Id, parameter: usize) -> Option<(Id, 
         Node::Combine(_, left, right) => {
             let (gap, _) = solve_width(graph, left, parameter)
                 .or_else(|| solve_width(graph, right, parameter))?;
-            return Some((gap, Solved::Reach { exact: false }));
+            return Some((
+                gap,
+                Solved::Reach {
+                    precision: Precision::Guess,
+                },
+            ));
         }
         _ => return None,
     };
@@ -97,8 +103,12 @@ fn solve_width(graph: &mut Graph, verdict: Id, parameter: usize) -> Option<(Id, 
         target,
     });
     // An open end may need one more tick than the gap, which a probe will tell.
-    let exact = interval.open == Openness::default();
-    Some((node, Solved::Reach { exact }))
+    let precision = if interval.open == Openness::default() {
+        Precision::Exact
+    } else {
+        Precision::Guess
+    };
+    Some((node, Solved::Reach { precision }))
 }
 
 /// A pulse is a window over the instant at time 0.

@@ -24,11 +24,14 @@
 //! A window simply stops at the ends of the trace. What that means for a verdict has been settled by
 //! lowering, which leaves the atom `Cut` where it matters.
 //!
+//! Where signals slope, `linear` has the robustness.
+//!
 //! A window costs its whole width at every cell, and intervals keep explicit open and closed ends.
 //! The native engine does neither, so the two cannot share a fault. The robustness is that of Donzé
 //! and Maler, "Robust satisfaction of temporal logic over real-valued signals" (2010).
 
 mod evaluation;
+mod linear;
 mod program;
 mod semantics;
 mod time;

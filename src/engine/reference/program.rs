@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::evaluation::Evaluation;
 use super::semantics::Truth;
-use super::time::{TICK, time_of};
+use super::time::{Interval, TICK, time_of};
 use crate::base::context::{Cancelled, Context};
 use crate::engine::monitor::{Monitor, Program, Question, Step};
 use crate::logic::{Core, Samples};
@@ -56,6 +56,7 @@ impl Evaluator<'_> {
             samples: &self.samples,
             arguments: &self.arguments,
             timelines: HashMap::new(),
+            profiles: HashMap::new(),
         }
     }
 
@@ -85,24 +86,44 @@ impl<'a> Monitor<'a> for Evaluator<'a> {
     }
 
     fn robustness(&mut self) -> Result<f64, Cancelled> {
-        Ok(self.truth()?.robustness)
+        if !self.core.formula().slopes() {
+            return Ok(self.truth()?.robustness);
+        }
+
+        let robustness = self.evaluation().robustness(self.core.formula())?;
+        let time_zero = Interval::instant(time_of(self.samples.origin));
+        Ok(robustness.profile(&self.program.context, time_zero)?.lines[0].from)
     }
 
     fn steps(&mut self, question: Question) -> Result<Vec<Step>, Cancelled> {
-        let timeline = self.evaluation().timeline(self.core.formula())?;
+        let formula = self.core.formula();
+        if question == Question::RobustnessOverTime && formula.slopes() {
+            let profile = self.evaluation().profile(formula)?;
+            let lines = profile.cells.0.iter().zip(&profile.lines);
+            let steps = lines.map(|(cell, line)| Step {
+                start: position(*cell),
+                value: line.from,
+                end_value: line.to,
+            });
+            return Ok(steps.collect());
+        }
 
+        let timeline = self.evaluation().timeline(formula)?;
         let mut steps = Vec::with_capacity(timeline.truths.len());
         for (cell, truth) in timeline.cells.0.iter().zip(&timeline.truths) {
-            // The instant at tick t is position 2t, and the stretch after it is 2t + 1.
-            let start = 2 * (cell.low.time / TICK) as i64 + i64::from(cell.low.is_open);
             let value = match question {
                 Question::VerdictOverTime => Truth::certain(truth.holds).robustness,
                 _ => truth.robustness,
             };
-            steps.push(Step { start, value });
+            steps.push(Step::level(position(*cell), value));
         }
         Ok(steps)
     }
+}
+
+/// The instant at tick t is position 2t, and the stretch after it is 2t + 1.
+fn position(cell: Interval) -> i64 {
+    2 * (cell.low.time / TICK) as i64 + i64::from(cell.low.is_open)
 }
 
 #[cfg(test)]

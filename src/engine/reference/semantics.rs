@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::linear::Margin;
 use super::time::{Cells, Interval, Time, Window};
 use crate::logic::{Direction, Quantifier, Relation};
 
@@ -67,10 +68,13 @@ pub enum Definition {
         times: Vec<Time>,
         truths: Vec<Truth>,
     },
+    /// A comparison of two lines. Only its verdict counts here.
+    Crossing(Relation, Margin),
     Not(Rc<Timeline>),
     And(Rc<Timeline>, Rc<Timeline>),
     Or(Rc<Timeline>, Rc<Timeline>),
     Before(Rc<Timeline>),
+    After(Rc<Timeline>),
     Cut {
         /// The last moment from which a window of the given length fits in the trace.
         last_whole: Time,
@@ -89,13 +93,17 @@ impl Definition {
 
             // A row holds until the next.
             Self::Atom { times, truths } => truths[times.partition_point(|time| *time <= now) - 1],
+            Self::Crossing(relation, margin) => {
+                Truth::certain(relation.holds(margin.sign_at(now), 0.0))
+            }
 
             Self::Not(operand) => operand.at(now).not(),
             Self::And(left, right) => left.at(now).and(right.at(now)),
             Self::Or(left, right) => left.at(now).or(right.at(now)),
 
-            // Nothing changes within a tenth of a tick, so this is the limit from the left.
+            // Nothing changes within a tenth of a tick, so these are the limits from each side.
             Self::Before(operand) => operand.at(now - 1),
+            Self::After(operand) => operand.at(now + 1),
             Self::Cut { last_whole } => Truth::certain(now > *last_whole),
 
             // The best moment of the window. One that holds no time of the trace has no witness.
@@ -117,7 +125,10 @@ impl Definition {
         match self {
             Self::Constant(_) => Vec::new(),
             Self::Atom { times, .. } => times.clone(),
-            Self::Not(operand) | Self::Before(operand) => operand.cells.instants().collect(),
+            Self::Crossing(_, margin) => margin.changes(),
+            Self::Not(operand) | Self::Before(operand) | Self::After(operand) => {
+                operand.cells.instants().collect()
+            }
             Self::And(left, right) | Self::Or(left, right) => instants_of_both(left, right),
             Self::Cut { last_whole } => vec![*last_whole],
             Self::Window(_, window, operand) => window.crossings(&operand.cells),

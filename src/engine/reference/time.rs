@@ -140,6 +140,7 @@ impl Window {
 }
 
 /// A whole trace, in order: an instant, the stretch after it, and so on to the last instant.
+#[derive(Clone)]
 pub struct Cells(pub Vec<Interval>);
 
 impl Cells {

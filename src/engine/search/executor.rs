@@ -53,7 +53,7 @@ pub trait Executor: Copy {
     type Int: Integer<Self::Bool> + Shr<i64, Output = Self::Int>;
     /// A weighted sum, which must be exact.
     type Cost: Integer<Self::Bool>;
-    type Float: Ordered<Self::Bool> + Div<Output = Self::Float>;
+    type Float: Ordered<Self::Bool> + Sub<Output = Self::Float> + Div<Output = Self::Float>;
     type Variable: Variable<Self::Int>;
     type Ranks: Ranks<Self::Int> + ?Sized;
 

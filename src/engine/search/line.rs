@@ -11,12 +11,17 @@
 //! ```
 //!
 //! Where the engine only guesses, probes gallop from that rank. Where it cannot tell, they bisect.
+//! A line may reach its limit between rows, or only approach it, so there probes settle a tie.
 
 use super::axis::Axis;
 use super::bisection::{bisect, gallop};
-use super::executor::{Executor, Integer, Ordered};
-use crate::engine::monitor::{Limit, Turn};
+use super::executor::{Executor, Integer, Ordered, Variable};
+use crate::engine::monitor::{Limit, Precision, Turn};
 use crate::logic::Polarity;
+
+/// A turn that is right but for rounding is trusted if it is further from the grid than one part in
+/// this many of a step.
+const PARTS_OF_A_STEP: usize = 1000;
 
 /// The least rank below `end` that holds, or `end`.
 #[inline]
@@ -27,7 +32,7 @@ pub fn least_rank<E: Executor>(
     end: E::Int,
     holds: impl FnMut(E::Int) -> Result<E::Bool, E::Error>,
 ) -> Result<E::Int, E::Error> {
-    let Some(Limit { turn, exact }) = limit else {
+    let Some(Limit { turn, precision }) = limit else {
         return bisect(executor, end, holds);
     };
 
@@ -39,14 +44,44 @@ pub fn least_rank<E: Executor>(
         Ok(admits(executor, turn, candidate, axis.polarity))
     })?;
 
-    if exact {
+    if precision == Precision::Exact {
         return Ok(admitted);
     }
 
     // From the rank below, a right guess is the last to be probed. What the engine computed there
     // then serves the next axis.
     let below = (admitted - executor.int(1)).max(executor.int(0));
-    gallop(executor, below, end, holds)
+    if precision == Precision::Guess || axis.weakest() == 0 {
+        return gallop(executor, below, end, holds);
+    }
+
+    let rank = executor.var(admitted);
+    let value = value_of(executor, turn);
+    executor.when(is_tie(executor, axis, value, admitted, end), || {
+        rank.set(gallop(executor, below, end, holds)?);
+        Ok(())
+    })?;
+    Ok(rank.get())
+}
+
+/// Whether a turn is so near the first rank that it admits, or the one below, that probes must tell.
+#[inline]
+fn is_tie<E: Executor>(
+    executor: E,
+    axis: &Axis,
+    turn: E::Float,
+    admitted: E::Int,
+    end: E::Int,
+) -> E::Bool {
+    let [zero, one] = [0, 1].map(|rank| executor.int(rank));
+    let step = axis.value_on(executor, one) - axis.value_on(executor, zero);
+    let near = executor.to_float(one) / executor.to_float(executor.int(PARTS_OF_A_STEP));
+
+    let above = axis.value_on(executor, admitted.min(executor.int(axis.weakest())));
+    let below = axis.value_on(executor, (admitted - one).max(zero));
+    let is_near_above = admitted.lt(end) & ((above - turn) / step).le(near);
+    let is_near_below = zero.lt(admitted) & ((turn - below) / step).le(near);
+    is_near_above | is_near_below
 }
 
 #[inline]

@@ -275,17 +275,18 @@ impl<F: FactSource> Inquiry<'_, F> {
 fn measure_turns(batch: &Batch, rest: Scan, slope: f64) -> Result<Ends> {
     let of_traces = batch.map(|_, samples| {
         let mut ends = Ends::EMPTY;
-        rest.for_each(samples, |rest| {
-            let turn = -rest / slope;
-
-            // An unknown value is NaN here, and no grid can reach an infinite one.
-            if turn.is_finite() {
-                ends = ends.hull(Ends::new(turn, turn));
-            }
-        })?;
+        rest.for_each(samples, |rest| widen(&mut ends, -rest / slope))?;
+        rest.for_each_end(samples, |rest| widen(&mut ends, -rest / slope))?;
         Ok(ends)
     })?;
     Ok(of_traces.into_iter().fold(Ends::EMPTY, Ends::hull))
+}
+
+fn widen(ends: &mut Ends, turn: f64) {
+    // An unknown value is NaN here, and no grid can reach an infinite one.
+    if turn.is_finite() {
+        *ends = ends.hull(Ends::new(turn, turn));
+    }
 }
 
 /// Whether some finite margin has yet to turn, where it changes by `slope` as its end moves outward.

@@ -34,6 +34,29 @@ impl Scan<'_> {
         Ok(None)
     }
 
+    /// Visits the values that a term which slopes approaches, at each row and at the end.
+    pub fn for_each_end(
+        self,
+        samples: &Samples,
+        mut visit: impl FnMut(f64),
+    ) -> Result<(), Cancelled> {
+        if !self.term.slopes() {
+            return Ok(());
+        }
+
+        let term = &self.term.at_end();
+        let mut rows_left = samples.ticks.len();
+        Scan { term, ..self }.for_each(samples, |value| {
+            // The trace may end before the last row does.
+            rows_left -= 1;
+            if rows_left > 0 {
+                visit(value);
+            }
+        })?;
+        visit(self.term.value_at(samples, self.arguments, samples.end));
+        Ok(())
+    }
+
     pub fn for_each(self, samples: &Samples, mut visit: impl FnMut(f64)) -> Result<(), Cancelled> {
         self.position(samples, |value| {
             visit(value);

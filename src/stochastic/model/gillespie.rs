@@ -185,7 +185,9 @@ impl<'t, 'a> Terms<'t, 'a> {
                 let mask = self.mask(&choice.condition);
                 select(mask, self.term(&choice.then), self.term(&choice.otherwise))
             }
-            CoreTermKind::Initial(_) | CoreTermKind::Final(_) => self.number(f64::NAN),
+            CoreTermKind::Line(..) | CoreTermKind::Initial(_) | CoreTermKind::Final(_) => {
+                self.number(f64::NAN)
+            }
         }
     }
 

@@ -60,7 +60,7 @@ impl<'a> Valuation<'a> {
             CoreTermKind::If(choice) if self.holds(&choice.condition) => self.value(&choice.then),
             CoreTermKind::If(choice) => self.value(&choice.otherwise),
             // A state has no past and no future.
-            CoreTermKind::Initial(_) | CoreTermKind::Final(_) => f64::NAN,
+            CoreTermKind::Line(..) | CoreTermKind::Initial(_) | CoreTermKind::Final(_) => f64::NAN,
         }
     }
 
