@@ -80,6 +80,12 @@ impl CorePart<'_> {
         self.values_from(samples, arguments, row..row + 1, tick)[0]
     }
 
+    /// The value that is approached at a tick, which is not the first.
+    pub fn value_before(self, samples: &Samples, arguments: &[f64], tick: i64) -> f64 {
+        let row = rows_through(samples.ticks, tick - 1) - 1;
+        self.values_from(samples, arguments, row..row + 1, tick)[0]
+    }
+
     fn values_from(
         self,
         samples: &Samples,

@@ -12,7 +12,6 @@
 
 use super::function::Function;
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
-use super::resampling::is_unsettled;
 use super::translate::intern;
 use super::written::{Formula, Term, TermKind};
 
@@ -48,7 +47,7 @@ fn read(input: &Term, inputs: &mut Vec<Term>) -> CoreTerm {
 
 /// Whether some arithmetic is computed ahead of the engines.
 fn is_input(term: &Term) -> bool {
-    if !term.is_linear() || is_unsettled(term.as_part()) {
+    if !term.is_linear() || term.has_parameter() {
         return false;
     }
 
@@ -59,9 +58,9 @@ fn is_input(term: &Term) -> bool {
 /// Where an `if` cannot be an input, its condition may be one, which has a row wherever it turns.
 fn with_switches(term: &Term) -> Term {
     match term.kind() {
-        _ if !is_unsettled(term.as_part()) => term.clone(),
+        _ if !term.has_parameter() => term.clone(),
         TermKind::If(choice)
-            if choice.condition.is_linear() && !is_unsettled(choice.condition.as_part()) =>
+            if choice.condition.is_linear() && !choice.condition.has_parameter() =>
         {
             let [yes, no] = [1.0, 0.0].map(|value| Term::number(value, term.span()));
             let switch = Term::choice(&choice.condition, &yes, &no).flag();

@@ -28,7 +28,7 @@ pub fn settled_condition(condition: &Formula) -> Formula {
 }
 
 /// Whether a part is not known until a search or a window says more, and so cannot be an input.
-pub fn is_unsettled(part: WrittenPart) -> bool {
+fn is_unsettled(part: WrittenPart) -> bool {
     match part.term().map(Term::kind) {
         Some(TermKind::Initial(_) | TermKind::Final(_)) => true,
         _ if part.term().is_some_and(Term::has_memory) => false,

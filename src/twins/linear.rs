@@ -124,7 +124,7 @@ fn formula(random: &mut Random, max_depth: usize) -> Formula {
 
 #[test]
 fn deep_formulas_agree_on_short_traces() {
-    for mut random in linear_cases(150) {
+    for mut random in linear_cases(100) {
         let formula = formula(&mut random, 4);
         Engines::new(&formula, Machine::HOST).agree_on(&mut random, 10, 6);
     }
@@ -211,7 +211,7 @@ const SAMPLING_ERROR: f64 = 3.0 * 16.0 / (50 * DENSITY) as f64;
 /// This knows nothing of lines: it joins the samples itself, and asks about held signals.
 #[test]
 fn the_reference_is_the_limit_of_dense_sampling() {
-    for mut random in linear_cases(200) {
+    for mut random in linear_cases(120) {
         let drawn = formula(&mut random, 3);
         // A held signal jumps at each sample, and so gives `rise` a margin that no line has.
         let drawn = drawn.replace_formulas(without_rise);

@@ -113,7 +113,6 @@ impl Trace {
         Samples {
             ticks: &self.ticks,
             origin: self.origin,
-            next_tick: 0,
             end: self.end,
             next_tick: self.next_tick,
             tick: self.tick,

@@ -14,6 +14,7 @@ mod data {
 mod engine {
     mod evidence;
     mod explaining;
+    mod linear;
     mod search;
 }
 

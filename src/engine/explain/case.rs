@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::clock::Clock;
+use super::joining::joined;
 use super::pieces::Pieces;
 use crate::base::diagnostic::Result;
 use crate::data::batch::{Batch, Traces};
@@ -28,8 +29,11 @@ impl<'a> Case<'a> {
         let (core, batch) = runner.batch(trace, formula)?;
         Ok(Self {
             runner,
+            clock: Clock {
+                slopes: core.formula().slopes(),
+                ..Clock::of(&samples(&batch))
+            },
             core,
-            clock: Clock::of(&samples(&batch)),
             batch: Arc::new(batch),
             known: HashMap::new(),
         })
@@ -49,7 +53,7 @@ impl<'a> Case<'a> {
         let mut answers = job.map(|probe, _| {
             let verdicts = probe.monitor.steps(Question::VerdictOverTime)?;
             let margins = probe.monitor.steps(Question::RobustnessOverTime)?;
-            Ok(Pieces::new(&verdicts, &margins, end))
+            Ok(Pieces(joined(&verdicts, &margins, end)))
         })?;
 
         let pieces = Arc::new(answers.remove(0));
@@ -62,6 +66,11 @@ impl<'a> Case<'a> {
         let showing = self.core.showing(holds);
         let shown = self.pieces(showing.source(), Surroundings::default())?;
         Ok(!shown.at(self.clock.begin).truth.holds)
+    }
+
+    /// Two robustnesses that differ by less than this may be one, but for the rounding of crossings.
+    pub fn rounding(&self) -> f64 {
+        self.core.rounding(|input| self.batch.extent(input))
     }
 
     /// The values of a comparison's left and right side at a position.
@@ -84,9 +93,12 @@ impl<'a> Case<'a> {
 
     fn value(&self, part: CorePart, position: i64) -> f64 {
         let samples = samples(&self.batch);
-        // A row holds from its own instant until that of the next.
-        let row = samples.ticks.partition_point(|tick| 2 * tick <= position) - 1;
-        part.values(&samples, &[], row..row + 1)[0]
+        let tick = self.clock.tick_at(position);
+        if self.clock.is_just_before(position) {
+            part.value_before(&samples, &[], tick)
+        } else {
+            part.value_at(&samples, &[], tick)
+        }
     }
 }
 

@@ -12,6 +12,9 @@ use crate::logic::{Direction, Interval, Openness, Samples, Term, Tick};
 
 pub type Positions = Range<i64>;
 
+/// A time that is a multiple of this many ticks was written so, and is no crossing.
+const ROUND_TICKS: i64 = 1000;
+
 pub fn only(position: i64) -> Positions {
     position..position + 1
 }
@@ -32,7 +35,9 @@ pub struct Clock {
     pub begin: i64,
     /// One past the last position.
     pub end: i64,
-    tick: Tick,
+    pub tick: Tick,
+    /// Whether signals slope, and so may be at their best just before a moment.
+    pub slopes: bool,
 }
 
 impl Clock {
@@ -41,28 +46,45 @@ impl Clock {
             begin: 2 * samples.origin,
             end: 2 * samples.end + 1,
             tick: samples.tick,
+            slopes: false,
         }
+    }
+
+    /// The stretch between two ticks is just after the one and just before the other. It is named for
+    /// the earlier, unless the later is a round number that a line approaches.
+    pub fn is_just_before(self, position: i64) -> bool {
+        self.slopes && (position + 1 - self.begin) % (2 * ROUND_TICKS) == 0
+    }
+
+    pub fn tick_at(self, position: i64) -> i64 {
+        position / 2 + i64::from(self.is_just_before(position))
     }
 
     /// The time between two positions.
     pub fn between(self, from: i64, to: i64) -> f64 {
-        self.tick.time(to / 2 - from / 2)
+        self.tick.time(self.tick_at(to) - self.tick_at(from))
     }
 
     pub fn time(self, position: i64) -> f64 {
         self.between(self.begin, position)
     }
 
-    /// `3.4`, or `3.4+` for the stretch just after it.
+    /// `3.4`, or `3.4+` for the stretch just after it, or `3.4-` for that just before.
     pub fn moment(self, position: i64) -> String {
-        let mark = if is_between_ticks(position) { "+" } else { "" };
+        let mark = match is_between_ticks(position) {
+            true if self.is_just_before(position) => "-",
+            true => "+",
+            false => "",
+        };
         shortest(self.time(position)) + mark
     }
 
     /// `at t = 3.4`, or `just after t = 3.4`.
     pub fn phrase(self, position: i64) -> String {
         let time = shortest(self.time(position));
-        if is_between_ticks(position) {
+        if self.is_just_before(position) {
+            format!("just before t = {time}")
+        } else if is_between_ticks(position) {
             format!("just after t = {time}")
         } else {
             format!("at t = {time}")
@@ -80,8 +102,8 @@ impl Clock {
 
         // The range stops before its end, so one that stops before an instant is open there.
         let open = Openness {
-            low: is_between_ticks(positions.start),
-            high: positions.end % 2 == 0,
+            low: is_between_ticks(positions.start) && !self.is_just_before(positions.start),
+            high: positions.end % 2 == 0 || self.is_just_before(positions.end),
         };
         let [low, high] = [positions.start, positions.end].map(|end| shortest(self.time(end)));
         open.around(low, high)

@@ -50,7 +50,7 @@ impl Case<'_> {
         let mut node = Node {
             formula: formula.clone(),
             position,
-            truth: pieces.at(position).truth,
+            truth: pieces.truth_at(position),
             stretch: only(position),
             operands: Vec::new(),
             cause: Cause::Itself,
@@ -125,7 +125,7 @@ impl Case<'_> {
             }
         }
 
-        let decisive = decisive_operand(node);
+        let decisive = decisive_operand(node, self.rounding());
         node.cause = Cause::Operand(decisive);
         node.stretch = node.operands[decisive].stretch.clone();
         Ok(())
@@ -228,6 +228,7 @@ impl Case<'_> {
             window,
             left: &left,
             right: &right,
+            rounding: self.rounding(),
         };
 
         let Some(decision) = walk.decide(node.truth) else {
@@ -264,7 +265,7 @@ impl Case<'_> {
 }
 
 /// The last operand whose margin is that of its connective.
-fn decisive_operand(node: &Node) -> usize {
+fn decisive_operand(node: &Node, rounding: f64) -> usize {
     let kind = node.formula.kind();
 
     // Where `event and F effect` holds, or `event -> F effect` fails, the effect is the point.
@@ -276,12 +277,13 @@ fn decisive_operand(node: &Node) -> usize {
     let decisive = node.operands.iter().enumerate().rposition(|(index, it)| {
         // An implication is `not premise or conclusion`.
         let is_premise = index == 0 && matches!(kind, FormulaKind::Implies(..));
-        node.truth
-            == if is_premise {
-                it.truth.negated()
-            } else {
-                it.truth
-            }
+        let truth = if is_premise {
+            it.truth.negated()
+        } else {
+            it.truth
+        };
+        let is_near = (truth.robustness - node.truth.robustness).abs() < rounding;
+        truth == node.truth || (is_near && truth.holds == node.truth.holds)
     });
     decisive.unwrap_or(0)
 }
@@ -304,6 +306,8 @@ struct Walk<'a> {
     path: Positions,
     left: &'a Pieces,
     right: &'a Pieces,
+    /// As `Case::rounding`.
+    rounding: f64,
 }
 
 /// What decides an until, and where to show each of its sides.
@@ -355,11 +359,11 @@ impl Walk<'_> {
 
     /// Where the left side gives way: where it first fails, or falls below the margin that was kept.
     fn lapse(&self, truth: Truth) -> Option<Piece> {
-        let mut lapses = self.left.during(&self.path).filter(|piece| {
+        let mut lapses = self.left.during(&self.path).filter_map(|piece| {
             if truth.holds {
-                piece.truth < truth
+                piece.below(truth, self.rounding)
             } else {
-                !piece.truth.holds
+                (!piece.truth.holds).then_some(piece)
             }
         });
         match self.direction {

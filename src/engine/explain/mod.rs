@@ -7,6 +7,7 @@ mod case;
 mod clock;
 mod decide;
 mod explanation;
+mod joining;
 mod pieces;
 mod sentence;
 mod timeline;

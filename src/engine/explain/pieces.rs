@@ -1,7 +1,9 @@
-//! A formula's verdict and robustness over one trace, as the pieces in which neither changes.
+//! A formula's verdict and robustness over one trace, as pieces in which the verdict stays and
+//! the robustness is a line.
 
-use super::clock::Positions;
-use crate::engine::monitor::Step;
+use super::clock::{Positions, is_between_ticks, only};
+use crate::ir::Sense;
+use crate::logic::interpolate;
 
 /// Ordered from the most false to the most true. The verdict only breaks a tie at zero.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -22,40 +24,101 @@ impl Truth {
 #[derive(Clone)]
 pub struct Piece {
     pub positions: Positions,
+    /// At its start.
     pub truth: Truth,
+    /// What its robustness reaches or approaches at its end, in a straight line.
+    pub end_robustness: f64,
 }
 
-/// They cover the trace, and no two neighbours are equal.
-pub struct Pieces(Vec<Piece>);
-
-impl Pieces {
-    /// Joins an engine's two answers over time, for a trace whose positions stop at `end`.
-    pub fn new(verdicts: &[Step], margins: &[Step], end: i64) -> Self {
-        // Either may change without the other, since a margin of zero goes with both verdicts.
-        let steps = verdicts.iter().chain(margins);
-        let mut starts: Vec<i64> = steps.map(|step| step.start).collect();
-        starts.sort();
-
-        let mut pieces: Vec<Piece> = Vec::new();
-        for start in starts {
-            let truth = Truth {
-                // Adding 0 turns -0 into 0, which is what a table should show.
-                robustness: value_at(margins, start) + 0.0,
-                holds: value_at(verdicts, start) > 0.0,
-            };
-            match pieces.last_mut() {
-                Some(last) if last.truth == truth => continue,
-                Some(last) => last.positions.end = start,
-                None => {}
-            }
-            pieces.push(Piece {
-                positions: start..end,
-                truth,
-            });
-        }
-        Self(pieces)
+impl Piece {
+    pub fn slopes(&self) -> bool {
+        self.truth.robustness != self.end_robustness
     }
 
+    pub fn ticks(&self) -> i64 {
+        self.positions.end / 2 - self.positions.start / 2
+    }
+
+    /// At the tick of a position.
+    pub fn robustness_at(&self, position: i64) -> f64 {
+        let elapsed = position / 2 - self.positions.start / 2;
+        interpolate(
+            self.truth.robustness,
+            self.end_robustness,
+            elapsed,
+            self.ticks(),
+        )
+    }
+
+    /// Its last position stands for the end that it approaches.
+    pub fn truth_at(&self, position: i64) -> Truth {
+        let is_last = position + 1 == self.positions.end && position > self.positions.start;
+        Truth {
+            robustness: self.robustness_at(position + i64::from(is_last)),
+            ..self.truth
+        }
+    }
+
+    /// The same on some of its positions.
+    fn within(&self, positions: Positions) -> Self {
+        Self {
+            truth: Truth {
+                robustness: self.robustness_at(positions.start),
+                ..self.truth
+            },
+            end_robustness: self.robustness_at(positions.end),
+            positions,
+        }
+    }
+
+    /// All of it if it is level, and else the one position at which it is the most, or the least, true.
+    fn extreme(self, sense: Sense) -> Self {
+        if !self.slopes() {
+            return self;
+        }
+
+        let rises = self.end_robustness > self.truth.robustness;
+        let position = if rises == (sense == Sense::Max) {
+            self.positions.end - 1
+        } else {
+            self.positions.start
+        };
+        let truth = self.truth_at(position);
+        Self {
+            positions: only(position),
+            truth,
+            end_robustness: truth.robustness,
+        }
+    }
+
+    /// The part of it that is less true than something, if that is by more than `tolerance`.
+    pub fn below(self, truth: Truth, tolerance: f64) -> Option<Self> {
+        let least = self.clone().extreme(Sense::Min).truth;
+        if least >= truth || (least.holds && truth.robustness - least.robustness < tolerance) {
+            return None;
+        }
+
+        let first = self.truth.robustness - truth.robustness;
+        let last = self.end_robustness - truth.robustness;
+        if !(self.slopes() && first * last < 0.0) {
+            return Some(self);
+        }
+
+        let Positions { start, end } = self.positions;
+        let elapsed = (first / (first - last) * self.ticks() as f64).round() as i64;
+        let crossing = (2 * (start / 2 + elapsed)).clamp(start, end - 1);
+        Some(self.within(if first < 0.0 {
+            start..crossing + 1
+        } else {
+            crossing..end
+        }))
+    }
+}
+
+/// They cover the trace, and no two neighbours are one line with one verdict.
+pub struct Pieces(pub Vec<Piece>);
+
+impl Pieces {
     pub fn all(&self) -> &[Piece] {
         &self.0
     }
@@ -63,6 +126,10 @@ impl Pieces {
     /// The piece that holds a position.
     pub fn at(&self, position: i64) -> &Piece {
         &self.0[self.index_of(position)]
+    }
+
+    pub fn truth_at(&self, position: i64) -> Truth {
+        self.at(position).truth_at(position)
     }
 
     fn index_of(&self, position: i64) -> usize {
@@ -80,10 +147,7 @@ impl Pieces {
 
         self.0[first..end.max(first)].iter().map(|piece| {
             let Positions { start, end } = piece.positions;
-            Piece {
-                positions: start.max(range.start)..end.min(range.end),
-                truth: piece.truth,
-            }
+            piece.within(start.max(range.start)..end.min(range.end))
         })
     }
 
@@ -97,18 +161,28 @@ impl Pieces {
 
     /// The first of the pieces in a range that are the most true.
     pub fn best(&self, range: &Positions) -> Option<Piece> {
-        self.during(range)
-            .reduce(|best, next| if next.truth > best.truth { next } else { best })
+        self.extreme(range, Sense::Max)
     }
 
     /// The first of the pieces in a range that are the most false.
     pub fn worst(&self, range: &Positions) -> Option<Piece> {
-        self.during(range).reduce(|worst, next| {
-            if next.truth < worst.truth {
-                next
-            } else {
-                worst
-            }
+        self.extreme(range, Sense::Min)
+    }
+
+    fn extreme(&self, range: &Positions, sense: Sense) -> Option<Piece> {
+        let extremes = self.during(range).map(|piece| piece.extreme(sense));
+        extremes.reduce(|kept, next| {
+            let beats = match sense {
+                Sense::Max => next.truth > kept.truth,
+                Sense::Min => next.truth < kept.truth,
+            };
+
+            // The instant at which a line gets there is plainer than the moment just before.
+            let is_arrival = is_between_ticks(kept.positions.start)
+                && kept.positions == only(next.positions.start - 1)
+                && self.at(kept.positions.start).slopes()
+                && next.truth == kept.truth;
+            if beats || is_arrival { next } else { kept }
         })
     }
 
@@ -124,8 +198,4 @@ impl Pieces {
         let end = next_other.map_or(within.end, |piece| piece.positions.start);
         start..end
     }
-}
-
-fn value_at(steps: &[Step], position: i64) -> f64 {
-    steps[steps.partition_point(|step| step.start <= position) - 1].value
 }

@@ -13,6 +13,9 @@ use super::tree::{Cause, Node, is_timed_by_event};
 use crate::base::decimal::{readable, shortest};
 use crate::logic::{Formula, FormulaKind, Relation, Term};
 
+/// The positions by which a line is looked back along, to tell which way it moves.
+const LEAD_OF_A_LINE: i64 = 100;
+
 /// What the way down the deciding parts passes.
 struct Descent<'a> {
     /// Where it ends.
@@ -231,7 +234,8 @@ impl Case<'_> {
         }
 
         // A window looks for its moment, so a move that led there is worth telling.
-        let just_before = (leaf.position - 1).max(self.clock.begin);
+        let lead = if self.clock.slopes { LEAD_OF_A_LINE } else { 1 };
+        let just_before = (leaf.position - lead).max(self.clock.begin);
         let earlier = self.sides(comparison, just_before)[side];
         let verb = match is_high {
             _ if descent.window.is_none() || is_equality => "was",

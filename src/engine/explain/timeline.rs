@@ -8,8 +8,10 @@ use crate::engine::job::Runner;
 use crate::logic::{Formula, Surroundings};
 
 pub struct Timeline {
-    /// In order of time. No two neighbours have the same verdict and robustness.
+    /// In order of time. No two neighbours have the same verdict, and robustnesses on one line.
     pub stretches: Vec<Stretch>,
+    /// Whether the formula reads a linear signal, so that a robustness may slope.
+    pub slopes: bool,
 }
 
 pub struct Stretch {
@@ -18,7 +20,9 @@ pub struct Stretch {
     pub start: f64,
     pub end: f64,
     pub holds: bool,
+    /// At the start. It runs in a straight line to `end_robustness`.
     pub robustness: f64,
+    pub end_robustness: f64,
 }
 
 /// `trace` must be a single trace or window.
@@ -32,9 +36,11 @@ pub fn timeline(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Tim
         end: case.clock.time(piece.positions.end),
         holds: piece.truth.holds,
         robustness: piece.truth.robustness,
+        end_robustness: piece.end_robustness,
     });
     Ok(Timeline {
         stretches: stretches.collect(),
+        slopes: case.clock.slopes,
     })
 }
 
@@ -44,14 +50,20 @@ impl Timeline {
         let robustness = self.numbers(|stretch| stretch.robustness);
         let starts = self.numbers(|stretch| stretch.start);
         let ends = self.numbers(|stretch| stretch.end);
+        let end_robustness = self.numbers(|stretch| stretch.end_robustness);
         let times = self.stretches.into_iter().map(|stretch| stretch.time);
 
-        Table::default()
+        let table = Table::default()
             .with("time", Column::texts(times))
             .with("holds", Column::Truths(holds))
             .with("robustness", robustness)
             .with("start", starts)
-            .with("end", ends)
+            .with("end", ends);
+        if self.slopes {
+            table.with("end_robustness", end_robustness)
+        } else {
+            table
+        }
     }
 
     fn numbers(&self, number: impl Fn(&Stretch) -> f64) -> Column {
