@@ -7,6 +7,7 @@ pub mod api;
 pub mod cli;
 mod engine;
 mod explore;
+mod falsify;
 #[cfg(feature = "python")]
 mod python;
 mod repl;

@@ -16,6 +16,7 @@
 //! | `sentence` | A formula in English |
 //! | `clustering` | `Clusters`: groups with their formulas, and the questions that they answer |
 //! | `discovery` | `discover`, `learn` and `anomalies` on real traces: it samples them for the searches, and measures what those find |
+//! | `falsification` | The input on which a simulator breaks a formula |
 //! | `saved` | The `.clusters` file |
 //! | `statistics` | What some traces hold, before any formula |
 //! | `tables` | Sorts, filters, joins and groups any result, and finds the facts that go with it |
@@ -27,6 +28,7 @@ mod behaviours;
 mod clusterers;
 mod clustering;
 mod discovery;
+pub mod falsification;
 mod grammar;
 mod induction;
 mod named_term;

@@ -51,6 +51,8 @@ mod frontends {
     mod api;
     mod command_line;
     mod explore;
+    #[cfg(unix)]
+    mod falsify;
     #[cfg(target_os = "linux")]
     mod limits;
     #[cfg(unix)]

@@ -9,13 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import stlc
 
 
-def test_the_page_runs(repository):
-    blocks = re.findall(
-        r"```(\w+)\n(.*?)```", (repository / "docs/python.md").read_text(), re.DOTALL
-    )
+@pytest.mark.parametrize("page", ["python.md", "falsifying.md"])
+def test_the_page_runs(repository, page):
+    text = (repository / "docs" / page).read_text()
+    blocks = re.findall(r"^```(\w[^\n]*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     shutil.copytree(repository / "examples/data", "examples/data")
     code = "".join(text for tag, text in blocks if tag == "python")
     # With no file of its own, as in a notebook, it is not run again by each worker.

@@ -9,6 +9,7 @@ use crate::base::context::Limits;
 use crate::data::traces::{ColumnRef, LoadOptions};
 use crate::frontends::engine::EngineName;
 use crate::frontends::explore::ExploreOptions;
+use crate::frontends::falsify::FalsifyArguments;
 use crate::ir::Target;
 use crate::mining::MAX_K;
 use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
@@ -46,6 +47,15 @@ pub enum Command {
     Check {
         #[command(flatten)]
         source: Source,
+    },
+    /// Search for the inputs on which a command prints a trace that breaks a requirement
+    Falsify {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        search: FalsifyArguments,
+        #[command(flatten)]
+        options: Options,
     },
     /// Run a script, and write what it exports as a library for C and Python
     Build {
@@ -187,6 +197,7 @@ impl Cli {
         let options = match command {
             Command::Explore { options, .. }
             | Command::Run { options, .. }
+            | Command::Falsify { options, .. }
             | Command::Build { options, .. }
             | Command::Repl { options, .. } => options,
             _ => self.options,

@@ -12,6 +12,7 @@ use crate::base::context::Context;
 use crate::base::diagnostic::{Severity, Sources};
 use crate::engine::job::Runner;
 use crate::frontends::explore::{self, ExploreOptions};
+use crate::frontends::falsify::{self, FalsifyArguments};
 use crate::frontends::repl;
 use crate::frontends::terminal::Terminal;
 use crate::language::{Reporter, Session, help, manual};
@@ -52,6 +53,9 @@ fn execute(context: &Context, command: Command, options: Options) -> Result<(), 
         }
         Command::Run { source, .. } => run(&mut session, &mut terminal, &source),
         Command::Check { source } => check(&mut session, &mut terminal, &source),
+        Command::Falsify { source, search, .. } => {
+            falsify(&mut session, &mut terminal, &source, &search)
+        }
         Command::Build {
             source, library, ..
         } => build(&mut session, &mut terminal, &source, &library.into()),
@@ -86,6 +90,23 @@ fn check(session: &mut Session, terminal: &mut Terminal, source: &Source) -> Res
     let signatures = session.check_file(&source.file, &source.settings, terminal)?;
     let lines = signatures.into_iter().map(|signature| signature + "\n");
     terminal.say(Ok(lines.collect()))
+}
+
+fn falsify(
+    session: &mut Session,
+    terminal: &mut Terminal,
+    source: &Source,
+    arguments: &FalsifyArguments,
+) -> Result<(), Severity> {
+    run(session, terminal, source)?;
+
+    // The simulator is in a process group of its own, which Ctrl-C does not reach.
+    cancel_on_interrupt(session.context().clone());
+    let outcome = falsify::falsify(session, terminal, arguments);
+    if session.context().is_cancelled() {
+        std::process::exit(INTERRUPTED_STATUS);
+    }
+    outcome
 }
 
 fn build(

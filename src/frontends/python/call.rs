@@ -9,6 +9,7 @@ use super::results::{Listener, Output};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::data::batch::Traces;
+use crate::data::traces::frame::{self, Frame};
 use crate::data::traces::{self, Dataset};
 use crate::engine::job::Runner;
 use crate::language::{Reporter, Session, Value};
@@ -87,6 +88,12 @@ impl Call<'_> {
 
         self.session.bind(name, traces.clone());
         Ok(traces)
+    }
+
+    /// Traces that get no name in the session. An error is the caller's to report.
+    pub fn frames_as_traces(&self, origin: &str, frames: &[Frame], load: &Load) -> Result<Traces> {
+        let dataset = frame::load(self.context(), origin, frames, &load.options)?;
+        Ok(Traces::new(dataset, load.columns.clone()))
     }
 
     pub fn traces(&mut self, name: &str) -> Reported<Arc<Traces>> {

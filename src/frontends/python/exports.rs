@@ -10,6 +10,7 @@ use pyo3::pybacked::PyBackedBytes;
 
 use super::behaviours::{self, Subject};
 use super::call::Ranges;
+use super::falsification::{Falsification, Range, Simulated};
 use super::options::Arguments;
 use super::results::Note;
 use super::shards::{self, Request, Share};
@@ -111,6 +112,27 @@ impl Session {
             .call(py, |call| behaviours::robustness(call, traces, saved))
     }
 
+    fn falsification(
+        &self,
+        py: Python,
+        formula: Option<&str>,
+        ranges: Vec<Range>,
+        budget: usize,
+        seed: u64,
+    ) -> Outcome {
+        self.0.call(py, |call| {
+            Falsification::new(call, formula, ranges, budget, seed)
+        })
+    }
+
+    fn record(&self, py: Python, search: &Falsification, simulated: Simulated) -> Outcome {
+        self.0.call(py, |call| search.record(call, simulated))
+    }
+
+    fn conclude(&self, py: Python, search: &Falsification) -> Outcome {
+        self.0.call(py, |call| search.conclude(call))
+    }
+
     fn project_shard(&self, py: Python, request: Request, shard: &str, known: Facts) -> Outcome {
         self.0
             .call(py, |call| shards::project(call, &request, shard, &known))
@@ -159,7 +181,10 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use super::{Session, find_shards, main};
+    use super::{Falsification, Session, find_shards, main};
+
+    #[pymodule_export]
+    const MAX_BUDGET: usize = crate::mining::falsification::MAX_BUDGET;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

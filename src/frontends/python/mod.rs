@@ -7,6 +7,7 @@ mod arrays;
 mod behaviours;
 mod call;
 mod exports;
+mod falsification;
 mod options;
 mod results;
 mod shards;

@@ -75,6 +75,25 @@ impl Session {
         }
     }
 
+    /// The formula that some text stands for or, with no text, that every requirement holds.
+    pub fn formula_or_requirements(
+        &mut self,
+        text: Option<&str>,
+        reporter: &mut dyn Reporter,
+    ) -> Result<Formula, Severity> {
+        if let Some(text) = text {
+            return self.formula(text, reporter);
+        }
+
+        let formulas = self.requirements().map(|each| each.formula.clone());
+        formulas.reduce(|all, next| all.and(&next)).ok_or_else(|| {
+            let error =
+                Diagnostic::unplaced("the script has no requirement, and no formula is given");
+            reporter.diagnostic(&error, &self.sources);
+            error.severity
+        })
+    }
+
     /// Takes what `project` does after its traces: a template, perhaps with an order, or a list of them.
     pub fn searches(
         &mut self,

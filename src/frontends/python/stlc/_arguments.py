@@ -61,6 +61,17 @@ class Subject:
     labels: list[str] | None = None
 
 
+@dataclass(frozen=True)
+class Range:
+    """What one input of a simulator may be. See `falsification.rs`."""
+
+    name: str
+    low: float
+    high: float
+    step: float | None
+    pieces: int
+
+
 def check_name(name: str) -> str:
     if not isinstance(name, str) or not name.isprintable() or not name or "`" in name:
         raise ValueError(f"a name is one line of text with no backtick, not {name!r}")

@@ -1,13 +1,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, final
 
-from ._arguments import Facts, Plain, Request, Subject
+from ._arguments import Facts, Plain, Range, Request, Subject
 from ._errors import Note
 from ._frames import Frame
 
-__all__ = ["VERSION", "Session", "find_shards", "main"]
+__all__ = ["MAX_BUDGET", "VERSION", "Falsification", "Session", "find_shards", "main"]
 
+MAX_BUDGET: int
 VERSION: str
+
+@final
+class Falsification:
+    def attempt(self) -> tuple[list[float], float] | None: ...
 
 @final
 class Session:
@@ -33,6 +38,13 @@ class Session:
     def anomalies(self, subject: Subject) -> tuple[dict[str, Any], list[Note]]: ...
     def predict(self, traces: str, saved: str) -> tuple[list[int], list[Note]]: ...
     def robustness(self, traces: str, saved: str) -> tuple[list[list[float]], list[Note]]: ...
+    def falsification(
+        self, formula: str | None, ranges: Sequence[Range], budget: int, seed: int
+    ) -> tuple[Falsification, list[Note]]: ...
+    def record(
+        self, search: Falsification, simulated: str | tuple[Sequence[Frame], Mapping[str, Plain]]
+    ) -> tuple[dict[str, Any], list[Note]]: ...
+    def conclude(self, search: Falsification) -> tuple[int, list[Note]]: ...
     def project_shard(
         self, request: Request, shard: str, known: Facts
     ) -> tuple[tuple[bytes | None, Facts], list[Note]]: ...

@@ -1,0 +1,8 @@
+//! `stlc falsify`: the search of `mining::falsification`, around a command that prints a trace.
+
+mod arguments;
+mod command;
+mod simulator;
+
+pub use arguments::FalsifyArguments;
+pub use command::falsify;
