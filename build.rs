@@ -9,6 +9,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("cargo:rerun-if-changed=grammar");
     lalrpop.process_file("grammar/stlc.lalrpop")?;
+    lalrpop.process_file("grammar/imported.lalrpop")?;
 
     // One grammar cannot import another, so the rules that these share are appended to each.
     let expressions = fs::read_to_string("grammar/model_expressions.lalrpop")?;

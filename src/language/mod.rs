@@ -12,6 +12,7 @@ pub mod build;
 mod builtins;
 mod check;
 mod host;
+pub mod import;
 mod manual;
 mod program;
 mod run;

@@ -46,6 +46,8 @@ pub enum Expected {
     /// A whole number from 0.
     Index,
     Whole,
+    /// Such a number, or a length of time whose seconds are one.
+    Time(&'static Expected),
     Text,
     Choice(&'static [&'static str]),
     Column,
@@ -171,6 +173,7 @@ impl Expected {
             Self::Properties | Self::Requirements => "a formula or a list of them",
             Self::Table => "a table",
 
+            Self::Time(number) => return number.noun(),
             Self::Several(item) => return format!("{}, or a list of them", item.noun()),
             Self::Choice(words) => {
                 return listed(words.iter().map(|word| format!("\"{word}\"")), "or");
@@ -228,6 +231,7 @@ impl Expected {
             Self::Count | Self::Column => is_index(number) && number >= 1.0,
             Self::Index => is_index(number),
             Self::Whole => is_index(number.abs()),
+            Self::Time(plain) => return plain.takes_number(number),
             _ => return None,
         })
     }

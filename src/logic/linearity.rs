@@ -30,6 +30,7 @@ impl Term {
             TermKind::Number(_)
             | TermKind::Parameter(_)
             | TermKind::SignalParameter(_)
+            | TermKind::Length(_)
             | TermKind::Unknown
             | TermKind::Initial(_)
             | TermKind::Final(_)

@@ -9,14 +9,17 @@
 //! All four are a `tree` over their own kinds of node, so a term never stands where a formula must,
 //! and no engine meets sugar.
 
+mod binding;
 mod construct;
 mod core;
+mod dimension;
 mod evaluate;
 mod extent;
 mod function;
 mod grid;
 mod joining;
 mod known;
+mod length;
 mod linearity;
 mod lines;
 mod lowered;
@@ -38,14 +41,18 @@ mod translate;
 mod tree;
 mod unfolding;
 mod unit;
+mod weak;
 mod written;
 
+pub use binding::{Bindable, Binding};
 pub use core::Core;
+pub use dimension::Dimension;
 pub use evaluate::Samples;
 pub use extent::Extent;
 pub use function::Function;
 pub use grid::Grid;
 pub use joining::is_approached;
+pub use length::{Length, Timescale};
 pub use lines::{TICK_SCALE, interpolate};
 pub use lowered::{CoreFormula, CoreFormulaKind, CorePart, CoreTerm, CoreTermKind, Leaf};
 pub use lowering::Lowered;
@@ -66,6 +73,7 @@ pub use time::{
 };
 pub use tree::Part;
 pub use unit::TimeUnit;
+pub use weak::{Weak, WeakOperator};
 pub use written::{
     Formula, FormulaKind, Interpolation, Signal, Statistic, Term, TermKind, WrittenPart,
 };

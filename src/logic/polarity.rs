@@ -9,6 +9,7 @@ use super::extent::Extent;
 use super::function::Function;
 use super::operators::{Quantifier, Relation};
 use super::tree::Part;
+use super::weak::WeakOperator;
 use super::written::{Formula, FormulaKind, Statistic, Term, TermKind, WrittenPart};
 use crate::base::diagnostic::Span;
 use Polarity::{Negative, Positive};
@@ -66,6 +67,24 @@ fn collect(part: WrittenPart, pull: Pull, ranges: &[Extent], found: &mut Vec<Use
             pull,
         };
         return record(new, found);
+    }
+
+    // In `p U[a, b] q or G[0, b] p`, a witness that only a later `b` reaches has `p` last past this one.
+    if let Some(weak) = part.formula().and_then(Formula::as_weak)
+        && weak.operator == WeakOperator::Unless
+    {
+        for bound in [&weak.interval.low, &weak.interval.high] {
+            collect(
+                Part::Term(bound),
+                pull.map(Polarity::opposite),
+                ranges,
+                found,
+            );
+        }
+        for side in [weak.left, weak.right] {
+            collect(Part::Formula(side), pull, ranges, found);
+        }
+        return;
     }
 
     for (index, operand) in part.operands().into_iter().enumerate() {

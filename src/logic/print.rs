@@ -130,6 +130,7 @@ impl Printer<'_> {
                 let level = if literal.0 < 0.0 { Sign } else { Atom };
                 return Text(level, shortest(literal.0));
             }
+            TermKind::Length(length) => return Text(Power, length.to_string()),
             TermKind::Unary(Function::Negate, operand) => {
                 return Text(Sign, format!("-{}", self.term(operand).at(Power)));
             }
@@ -170,6 +171,10 @@ impl Printer<'_> {
 
         let head = self.head(formula);
         match formula.kind() {
+            _ if let Some(weak) = formula.as_weak() => {
+                let left = self.formula(weak.left).at(Prefix);
+                Text::infix(Until, left, &head, self.formula(weak.right).at(Until))
+            }
             FormulaKind::Flag(term) => self.term(term),
             // The signal goes first, as people write it.
             FormulaKind::Compare(_, left, right) if !left.has_signal() && right.has_signal() => {
@@ -198,6 +203,10 @@ impl Printer<'_> {
     }
 
     fn head(&self, formula: &Formula) -> String {
+        if let Some(weak) = formula.as_weak() {
+            return self.with_interval(weak.operator.word(), Some(weak.interval));
+        }
+
         let word = match formula.kind() {
             FormulaKind::Truth(true) => "true",
             FormulaKind::Truth(false) => "false",
@@ -223,8 +232,11 @@ impl Printer<'_> {
             FormulaKind::Whole(_) => "whole",
             FormulaKind::Clipped(_) => "clipped",
         };
+        self.with_interval(word, formula.interval())
+    }
 
-        match formula.interval().filter(|interval| !is_all_time(interval)) {
+    fn with_interval(&self, word: &str, interval: Option<&Interval<Term>>) -> String {
+        match interval.filter(|interval| !is_all_time(interval)) {
             Some(Interval { low, high, open }) => {
                 format!("{word}{}", open.around(self.term(low).1, self.term(high).1))
             }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::extent::Extent;
+use super::grid::Grid;
 use super::polarity::{Polarity, Use, uses};
 use super::replace::Rules;
 use super::tree::Part;
 use super::written::{Formula, FormulaKind, Term, TermKind};
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Result, Span};
 
 #[derive(Clone, Debug)]
 pub struct Template {
@@ -16,7 +17,12 @@ pub struct Template {
     /// The arguments that such a call has given already, as `name: text`.
     pub bound: Vec<String>,
     pub parameters: Vec<Parameter>,
+    /// `Formula`, or else `Signal` for a template that stands for a term.
+    pub result: Sort,
+    /// A term is held as its flag.
     body: Formula,
+    /// One for each parameter, or none. Each may use the parameters before its own.
+    defaults: Vec<Option<Argument>>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +55,43 @@ pub enum Argument {
 pub struct Range {
     pub ends: Option<(f64, f64)>,
     pub step: Option<f64>,
+    /// Whether the low end, the high end and the step were written with a unit of time. Such a
+    /// number is in seconds until the template is bound to traces.
+    pub in_seconds: [bool; 3],
+}
+
+impl Range {
+    pub fn has_length(&self) -> bool {
+        self.in_seconds.contains(&true)
+    }
+
+    /// Refuses ends and a step that make no grid.
+    pub fn check(&self, span: Span) -> Result<()> {
+        // Ends that come from the data, from the run or from binding are checked then.
+        let Some((low, high)) = self.ends.filter(|_| !self.is_mixed()) else {
+            return Ok(());
+        };
+        if low.is_nan() || high.is_nan() || self.step.is_some_and(f64::is_nan) {
+            return Ok(());
+        }
+
+        // The grid is only made to see that it can be. A search makes its own.
+        let grid = match self.step {
+            Some(step) => Grid::new(low, high, step),
+            None => Grid::with_default_step(low, high, Grid::new),
+        };
+        grid.map(drop)
+            .map_err(|problem| Diagnostic::error(span, problem))
+    }
+
+    /// Whether it has both a length of time and a plain number other than 0.
+    fn is_mixed(&self) -> bool {
+        let (low, high) = self.ends.unwrap_or_default();
+        let mut numbers = [low, high, self.step.unwrap_or(0.0)]
+            .into_iter()
+            .zip(self.in_seconds);
+        self.has_length() && numbers.any(|(number, in_seconds)| number != 0.0 && !in_seconds)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,8 +123,33 @@ impl Template {
             name: name.into(),
             bound: Vec::new(),
             parameters,
+            result: Sort::Formula,
             body,
+            defaults: Vec::new(),
         }
+    }
+
+    pub fn of_term(name: impl Into<String>, parameters: Vec<Parameter>, term: &Term) -> Self {
+        Self {
+            result: Sort::Signal,
+            ..Self::new(name, parameters, term.flag())
+        }
+    }
+
+    /// The term that it stands for, if it does not stand for a formula.
+    pub fn term(&self) -> Option<&Term> {
+        match self.body.kind() {
+            FormulaKind::Flag(term) if self.result == Sort::Signal => Some(term),
+            _ => None,
+        }
+    }
+
+    pub fn with_defaults(self, defaults: Vec<Option<Argument>>) -> Self {
+        Self { defaults, ..self }
+    }
+
+    pub fn default(&self, parameter: usize) -> Option<&Argument> {
+        self.defaults.get(parameter)?.as_ref()
     }
 
     /// A template with no parameters.
@@ -144,6 +212,10 @@ impl Template {
     fn assumed_extent(&self, index: usize) -> Extent {
         let parameter = &self.parameters[index];
         match parameter.range.ends {
+            // Which end is the greater is not known yet, but their signs are.
+            Some((low, high)) if parameter.range.is_mixed() && low >= 0.0 && high >= 0.0 => {
+                Extent::new(0.0, f64::MAX)
+            }
             Some((low, high)) if low <= high => Extent::new(low, high),
             // The data gives a duration a range that starts at 0.
             None if parameter.sort == Sort::Number && self.kind(index) == Kind::Time => {
@@ -170,6 +242,28 @@ impl Template {
         first.filter(|_| pulls.all(|pull| pull == first))
     }
 
+    /// Like `bind`, but a parameter that is not given takes its default, unless it is to stay free.
+    pub fn call(&self, arguments: &[Option<Argument>], stays_free: impl Fn(usize) -> bool) -> Self {
+        let mut arguments = arguments.to_vec();
+        let mut body = self.body.clone();
+
+        // A default may bring in earlier parameters, so the last goes first.
+        for index in (0..arguments.len()).rev() {
+            let is_left_out = arguments[index].is_none() && !stays_free(index);
+            let Some(default) = self.default(index).filter(|_| is_left_out) else {
+                continue;
+            };
+
+            body = with_parameter_as(&body, index, default);
+            arguments[index] = Some(default.clone());
+            // Defaults can double a body again and again. Whoever asked will refuse this one.
+            if body.is_too_large() {
+                return self.with_body(body);
+            }
+        }
+        self.with_body(body).bind(&arguments)
+    }
+
     /// The template that is left when some parameters are given. With none left, its body is a
     /// formula, whose parameters are those of the arguments.
     pub fn bind(&self, arguments: &[Option<Argument>]) -> Template {
@@ -183,6 +277,7 @@ impl Template {
         Template {
             body,
             parameters: free.map(|(parameter, _)| parameter.clone()).collect(),
+            defaults: Vec::new(),
             ..self.clone()
         }
     }
@@ -190,6 +285,17 @@ impl Template {
     /// The formula at one value of each parameter.
     pub fn instance(&self, values: &[f64]) -> Formula {
         self.body.with_values(values)
+    }
+}
+
+/// The other parameters keep their numbers.
+fn with_parameter_as(body: &Formula, index: usize, value: &Argument) -> Formula {
+    match value {
+        Argument::Term(value) => body
+            .replace_terms(|it| (it.as_part().parameter() == Some(index)).then(|| value.clone())),
+        Argument::Formula(value) => body.replace_formulas(|it| {
+            (it.as_part().parameter() == Some(index)).then(|| value.clone())
+        }),
     }
 }
 

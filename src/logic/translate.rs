@@ -40,7 +40,10 @@ impl Term {
 
     /// It has no labels either, so that equal inputs read alike.
     pub(super) fn without_sugar(&self) -> Self {
-        self.map(Self::without_sugar, Formula::without_sugar)
+        match self.kind() {
+            TermKind::Length(length) => Self::number(length.value(), self.span()),
+            _ => self.map(Self::without_sugar, Formula::without_sugar),
+        }
     }
 }
 
@@ -98,6 +101,7 @@ fn core_term(term: &Term, input: StandIn) -> CoreTerm {
     let kind = match term.kind() {
         _ if (input.is_input)(term) => return (input.stand_in)(term),
         TermKind::Number(literal) => CoreTermKind::Number(*literal),
+        TermKind::Length(length) => CoreTermKind::Number(Literal(length.value())),
         TermKind::Unknown => CoreTermKind::Number(Literal(f64::NAN)),
         TermKind::Parameter(index) | TermKind::SignalParameter(index) => {
             CoreTermKind::Parameter(*index)

@@ -31,6 +31,9 @@ pub struct Contents {
     pub temporal: bool,
     pub unknown: bool,
     pub line: bool,
+    /// A length of time with a unit, and one of those that has yet to be bound to traces.
+    pub length: bool,
+    pub unbound_length: bool,
 }
 
 /// An operand, which may be a term or a formula.
@@ -87,6 +90,8 @@ impl Contents {
             temporal: self.temporal || other.temporal,
             unknown: self.unknown || other.unknown,
             line: self.line || other.line,
+            length: self.length || other.length,
+            unbound_length: self.unbound_length || other.unbound_length,
         }
     }
 }
@@ -148,6 +153,14 @@ impl<K: NodeKind> Tree<K> {
         }))
     }
 
+    /// With the label of another, if that has one.
+    pub(super) fn named_as(self, other: &Self) -> Self {
+        match other.label() {
+            Some(label) => self.labelled(label),
+            None => self,
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.0.size as usize
     }
@@ -174,12 +187,24 @@ impl<K: NodeKind> Tree<K> {
         self.0.contents.line
     }
 
+    pub fn has_length(&self) -> bool {
+        self.0.contents.length
+    }
+
+    pub fn has_unbound_length(&self) -> bool {
+        self.0.contents.unbound_length
+    }
+
     pub fn is_temporal(&self) -> bool {
         self.0.contents.temporal
     }
 
     pub fn is_constant(&self) -> bool {
-        self.0.contents == Contents::default()
+        let without_length = Contents {
+            length: false,
+            ..self.0.contents
+        };
+        without_length == Contents::default()
     }
 
     pub fn mentions(&self, parameter: usize) -> bool {

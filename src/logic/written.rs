@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::function::Function;
+use super::length::Length;
 use super::operators::{Choice, Literal, Relation, Until, Window};
 use super::tree::{Change, Contents, NodeKind, Part, Tree};
 use crate::base::diagnostic::Span;
@@ -70,6 +71,8 @@ impl Statistic {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TermKind {
     Number(Literal),
+    /// `200 ms`
+    Length(Length),
     /// A template's parameter that stands for a number.
     Parameter(usize),
     /// A template's parameter that stands for a signal.
@@ -152,6 +155,7 @@ impl NodeKind for TermKind {
     fn operands(&self) -> Vec<WrittenPart<'_>> {
         match self {
             Self::Number(_)
+            | Self::Length(_)
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
@@ -186,6 +190,7 @@ impl NodeKind for TermKind {
     fn map(&self, terms: Change<Term>, formulas: Change<Formula>) -> Self {
         match self {
             Self::Number(_)
+            | Self::Length(_)
             | Self::Parameter(_)
             | Self::SignalParameter(_)
             | Self::Signal(_)
@@ -244,6 +249,8 @@ impl NodeKind for TermKind {
             ),
             parameter: self.parameter().is_some(),
             unknown: matches!(self, Self::Unknown),
+            length: matches!(self, Self::Length(_)),
+            unbound_length: matches!(self, Self::Length(length) if !length.is_bound()),
             ..Contents::default()
         }
     }

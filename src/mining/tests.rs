@@ -78,6 +78,7 @@ fn parameter(name: &str, high: f64) -> Parameter {
         range: Range {
             ends: Some((0.0, high)),
             step: Some(1.0),
+            ..Range::default()
         },
         span: SPAN,
     }

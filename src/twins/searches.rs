@@ -48,6 +48,7 @@ pub fn space_of(random: &mut Random, body: impl FnOnce(&mut Random) -> Formula) 
             range: Range {
                 ends: Some((low, high)),
                 step: Some(step),
+                ..Range::default()
             },
             span: Span::default(),
         });

@@ -42,9 +42,12 @@ mod ship {
 }
 
 mod language {
+    mod declarations;
+    mod importing;
     mod meaning;
     mod mistakes;
     mod stdlib;
+    mod units;
 }
 
 mod frontends {

@@ -43,7 +43,8 @@ impl Traces {
             return Ok(());
         }
 
-        for length in lengths(core) {
+        // One with a unit is surely meant as it is.
+        for length in lengths(core).into_iter().filter(|it| !it.has_length()) {
             self.check_length(length.extent(&core.parameters).high, length.span())?;
         }
         Ok(())

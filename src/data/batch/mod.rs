@@ -19,6 +19,7 @@
 //! | Files | Job |
 //! |---|---|
 //! | `selection`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
+//! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `linear`, `arithmetic`, `condition` | values and truths over time |
 //! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
@@ -27,6 +28,7 @@
 mod age;
 mod arithmetic;
 mod average;
+mod binding;
 mod classes;
 mod condition;
 mod copied;
@@ -108,6 +110,11 @@ impl Batch {
     /// The inputs of a core. If some are at times unknown, the core is lowered again to heed that,
     /// and the batch has the further inputs that mark their gaps.
     pub fn of(context: &Context, traces: &Traces, core: &mut Core) -> Result<Self> {
+        debug_assert!(
+            !core.source().has_unbound_length(),
+            "`Traces::bind` comes first"
+        );
+
         // Marking gaps adds rows, on which lines would be interpolated a second time.
         let are_held = !core.inputs().iter().any(Term::is_linear);
         if traces.is_in_memory() && are_held && !windowed::is_needed(traces, core.inputs()) {

@@ -125,6 +125,7 @@ impl<'a, 'traces> Terms<'a, 'traces> {
             | TermKind::Parameter(_)
             | TermKind::SignalParameter(_)
             | TermKind::Signal(_)
+            | TermKind::Length(_)
             | TermKind::Unknown
             | TermKind::Unary(..)
             | TermKind::Binary(..)

@@ -24,6 +24,7 @@ pub fn load(
     request: &LoadRequest,
 ) -> Result<LoadedFile> {
     refuse_table_options(file, request)?;
+    let (request, timescale) = &request.converting(catalog.time_unit);
     let listed = catalog.names();
     let mut warnings = catalog.warnings;
 
@@ -56,10 +57,11 @@ pub fn load(
         label: None,
         timeline,
     };
-    Ok(LoadedFile {
+    let file = LoadedFile {
         traces: vec![trace],
         columns: Box::new(columns),
-    })
+    };
+    Ok(file.counting_in(*timescale))
 }
 
 fn refuse_table_options(file: &str, request: &LoadRequest) -> Result<()> {

@@ -21,6 +21,7 @@ use super::error::Result;
 use super::options::{Layout, LoadRequest};
 use super::samples::LoadedFile;
 use super::table::open::OpenTable;
+use crate::logic::TimeUnit;
 
 pub fn arrange(table: OpenTable, request: &LoadRequest) -> Result<LoadedFile> {
     let options = &request.options;
@@ -28,17 +29,26 @@ pub fn arrange(table: OpenTable, request: &LoadRequest) -> Result<LoadedFile> {
         readings_hints::refuse_unannounced(&table)?;
     }
 
+    let written_unit = table.written_time_unit();
     let table = stacked::reshape(table, options)?;
     let mut table = readings::reshape(table, options)?;
 
     // Dates count in seconds, whatever unit their numbers had.
+    let factor = numeric_dates::convert(&mut table, options, request.unit)?;
+    let own_unit = table
+        .has_timestamps()
+        .then_some(TimeUnit::Second)
+        .or(written_unit);
+    let scaling = options.scaling(own_unit, factor);
+
     let request = &LoadRequest {
-        unit: numeric_dates::convert(&mut table, options, request.unit)?,
+        unit: scaling.factor,
         ..request.clone()
     };
-    match options.layout {
+    let file = match options.layout {
         Some(Layout::Columns) => wide::by_column(table, request),
         Some(Layout::Rows) => wide::by_row(table, request),
         Some(Layout::Long | Layout::Readings) | None => long::arrange(table, request),
-    }
+    };
+    Ok(file?.counting_in(scaling.timescale))
 }

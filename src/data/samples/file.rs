@@ -9,7 +9,7 @@ use crate::data::table::names;
 use crate::data::table::units::RawColumn;
 use crate::data::table::words::Words;
 use crate::data::time::timeline::Timeline;
-use crate::logic::TimeUnit;
+use crate::logic::{TimeUnit, Timescale};
 
 pub struct Trace {
     /// Empty for a trace that is a whole file, until the load names it for that file.
@@ -24,6 +24,13 @@ pub struct LoadedFile {
 }
 
 impl LoadedFile {
+    pub fn counting_in(mut self, timescale: Option<Timescale>) -> Self {
+        for trace in &mut self.traces {
+            trace.timeline.timescale = timescale;
+        }
+        self
+    }
+
     /// About what it takes in memory, once a query has read a few of its columns.
     pub fn bytes(&self) -> usize {
         let samples = self.traces.iter().map(|trace| trace.timeline.len()).sum();
@@ -93,6 +100,11 @@ pub trait FileColumns: Send + Sync {
     /// `None` unless the column is a channel of a log.
     fn outline(&self, _index: usize) -> Option<ChannelOutline<'_>> {
         None
+    }
+
+    /// Whether its columns are channels.
+    fn is_log(&self) -> bool {
+        !self.names().is_empty() && self.outline(0).is_some()
     }
 
     /// Whether a column is a continuous variable of a solver.

@@ -10,6 +10,7 @@ pub mod raw;
 pub mod roles;
 pub mod time_column;
 pub mod time_names;
+pub mod time_unit;
 pub mod typed;
 pub mod units;
 pub mod words;

@@ -9,6 +9,8 @@ use crate::data::cells::number::is_numeral;
 use crate::data::cells::visit::Flow;
 use crate::data::error::Result;
 use crate::data::options::ColumnKind;
+use crate::data::time::parse::Form;
+use crate::logic::TimeUnit;
 
 pub struct OpenTable {
     pub raw: Box<dyn RawTable>,
@@ -24,6 +26,24 @@ impl OpenTable {
     /// The columns that hold samples.
     pub fn value_columns(&self) -> Vec<usize> {
         self.roles.value_columns(self.width())
+    }
+
+    /// The unit that the file gives its times, if it gives all its time columns the same.
+    pub fn written_time_unit(&self) -> Option<TimeUnit> {
+        let columns = self.roles.time.last().into_iter().chain(&self.roles.clocks);
+        let mut units = columns.map(|column| self.raw.time_unit(*column));
+        let first = units.next()?;
+        first.filter(|_| units.all(|unit| unit == first))
+    }
+
+    /// Whether its times are dates or times of day, which are read as seconds.
+    pub fn has_timestamps(&self) -> bool {
+        let column = self
+            .roles
+            .time
+            .last()
+            .map(|column| &self.parsed.columns[*column]);
+        matches!(column, Some(ParsedColumn::Times { form: Some(form), .. }) if *form != Form::Number)
     }
 
     /// The name of each row's trace. Several columns make one name, with slashes between them.

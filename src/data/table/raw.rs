@@ -1,11 +1,12 @@
 //! What every format of rows and columns gives: its cells, a column at a time.
 
-use super::names;
 use super::words::{WordKind, Words};
+use super::{names, time_unit};
 use crate::data::cells::number::Notation;
 use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result};
 use crate::data::options::ColumnKind;
+use crate::logic::TimeUnit;
 
 /// Numbers that belong to another program.
 pub type BorrowedValues = Box<dyn AsRef<[f64]> + Send + Sync>;
@@ -41,6 +42,11 @@ pub trait RawTable: Send + Sync {
     /// How its numbers are written, if its cells are text.
     fn notation(&self) -> Option<Notation> {
         None
+    }
+
+    /// The unit that a column of times is said to have, by its name or otherwise.
+    fn time_unit(&self, column: usize) -> Option<TimeUnit> {
+        time_unit::in_name(&self.names()[column])
     }
 
     /// The run of each row, if the file's format marks them.

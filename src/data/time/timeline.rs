@@ -18,7 +18,7 @@ use super::clock::Clock;
 use super::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, rounded, shifted};
 use super::instants::Instants;
 use crate::base::decimal::{Decimal, nearest_f64};
-use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS, Tick};
+use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS, Tick, Timescale};
 
 /// A trace's clock, with what it takes to give back the times it was made from.
 #[derive(Clone)]
@@ -26,6 +26,8 @@ pub struct Timeline {
     pub clock: Clock,
     /// The first time, on the file's own clock.
     pub origin: Decimal,
+    /// What it counts in, if that is known.
+    pub timescale: Option<Timescale>,
     /// The time since the origin, kept only if the ticks lost digits of it.
     unrounded: Option<Arc<Instants>>,
 }
@@ -92,6 +94,7 @@ impl Alignment {
         let timeline = Timeline {
             clock: Clock::new(ticks, Tick { exponent, divisor }),
             origin: product(instants.get(0), unit),
+            timescale: None,
             unrounded: loses_digits.then(|| Arc::new(elapsed.select(&kept))),
         };
         Self { timeline, samples }
@@ -156,6 +159,7 @@ impl Timeline {
         Self {
             clock: Clock::new(ticks, tick),
             origin: Decimal::new(0, 0),
+            timescale: None,
             unrounded: None,
         }
     }
@@ -206,6 +210,7 @@ impl Timeline {
         Some(Self {
             clock,
             origin: product(Decimal::new(first.into(), 0), unit),
+            timescale: None,
             unrounded: None,
         })
     }

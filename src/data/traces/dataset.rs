@@ -16,6 +16,7 @@ use crate::data::samples::{Block, FileColumns, LoadedFile, Trace};
 use crate::data::table::units;
 use crate::data::time::clock::Clock;
 use crate::data::time::epoch::EpochUnit;
+use crate::logic::Timescale;
 
 /// One or more traces that share their columns.
 pub struct Dataset {
@@ -88,6 +89,7 @@ impl Dataset {
         storage: Storage,
         options: &LoadOptions,
     ) -> Self {
+        let stated_timescale = options.stated_timescale(None);
         let mut traces: Vec<Trace> = Vec::new();
         let mut positions = Vec::new();
         for (file, members) in traces_by_file.into_iter().enumerate() {
@@ -96,6 +98,8 @@ impl Dataset {
                 if let Some(previous) = traces.last() {
                     trace.timeline.clock.share_with(&previous.timeline.clock);
                 }
+                // Some formats have no times of their own to give a unit.
+                trace.timeline.timescale = trace.timeline.timescale.or(stated_timescale);
                 let end = start + trace.timeline.len();
                 positions.push(Position {
                     file,
@@ -107,12 +111,19 @@ impl Dataset {
             }
         }
 
-        // Whoever gives a scale has thought about the unit already.
-        let epoch_unit = match options.time_scale {
-            Some(_) => None,
-            None => traces
+        // Whoever gives a scale or a unit has thought about it already.
+        let epoch_unit = match (options.time_scale, options.time_unit) {
+            (None, None) => traces
                 .iter()
                 .find_map(|trace| EpochUnit::of(trace.timeline.origin)),
+            _ => None,
+        };
+
+        // `load` refuses a length with a unit, unless all the traces count in the same.
+        let timescale = traces.first().and_then(|trace| trace.timeline.timescale);
+        let max_gap = match timescale.filter(|_| options.is_max_gap_in_seconds) {
+            Some(timescale) => options.max_gap.map(|seconds| timescale.count(seconds)),
+            None => options.max_gap,
         };
         Self {
             context: context.clone(),
@@ -121,7 +132,7 @@ impl Dataset {
             positions: positions.into(),
             storage,
             other_files: OtherFiles::None,
-            max_gap: options.max_gap,
+            max_gap,
             epoch_unit,
             columns: Mutex::default(),
         }
@@ -142,6 +153,11 @@ impl Dataset {
 
     pub fn clock(&self, trace: usize) -> &Clock {
         &self.traces[trace].timeline.clock
+    }
+
+    /// What a trace's clock counts in, if that is known.
+    pub fn timescale(&self, trace: usize) -> Option<Timescale> {
+        self.traces[trace].timeline.timescale
     }
 
     /// The first and last time of a trace, on the clock of its file.
@@ -181,11 +197,7 @@ impl Dataset {
 
     /// Reads the files on disk that hold some traces, which are in rising order, a group at a time.
     pub fn reread(&self, traces: &[usize]) -> impl Iterator<Item = Result<FileGroup>> {
-        let files = match &self.storage {
-            Storage::InMemory(_) => None,
-            Storage::OnDisk(files) => Some(files),
-        };
-        files.into_iter().flat_map(move |files| {
+        self.disk_files().into_iter().flat_map(move |files| {
             let groups = files.groups_holding(traces).into_iter();
             groups.map(move |entries| self.read_group(files, &entries))
         })
@@ -208,6 +220,13 @@ impl Dataset {
             Self::of_files(&self.context, &self.origin, loaded, &files.request.options);
         dataset.other_files = OtherFiles::OnDisk(files.clone());
         Ok(FileGroup { dataset, sources })
+    }
+
+    pub(super) fn disk_files(&self) -> Option<&Arc<DiskFiles>> {
+        match &self.storage {
+            Storage::InMemory(_) => None,
+            Storage::OnDisk(files) => Some(files),
+        }
     }
 
     /// The files that are in memory, which are all or none.
@@ -334,8 +353,7 @@ impl Dataset {
 
     /// Whether its columns are channels, each of which has a name of its own.
     pub fn is_of_logs(&self) -> bool {
-        let first = self.files().first();
-        first.is_some_and(|file| !file.names().is_empty() && file.outline(0).is_some())
+        self.files().first().is_some_and(|file| file.is_log())
     }
 
     /// The columns that a signal could read, each with a name to show.

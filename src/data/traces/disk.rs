@@ -3,7 +3,7 @@
 //! Only what each trace is called and how long it lasts is kept. Whenever samples are needed, the
 //! files are read again, in groups that fit in memory.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -40,12 +40,14 @@ pub struct FileSize {
     pub bytes: usize,
     /// The samples of each trace.
     pub rows: Vec<usize>,
+    pub is_log: bool,
 }
 
 impl FileSize {
     pub fn of(file: &LoadedFile) -> Self {
         Self {
             bytes: file.bytes(),
+            is_log: file.columns.is_log(),
             rows: file
                 .traces
                 .iter()
@@ -72,6 +74,10 @@ pub struct DiskFiles {
     pub column_names: Vec<String>,
     /// The words that some file has been seen to hold, each with its column.
     found_words: Mutex<HashSet<(ColumnRef, String)>>,
+    /// The index of the first file that is a log of channels.
+    first_log: Option<usize>,
+    /// What that file has said of some columns.
+    continuous: Mutex<HashMap<ColumnRef, bool>>,
 }
 
 impl DiskFiles {
@@ -81,6 +87,7 @@ impl DiskFiles {
         sizes: Vec<FileSize>,
         column_names: Vec<String>,
     ) -> Self {
+        let first_log = sizes.iter().position(|size| size.is_log);
         let mut entries = Vec::new();
         let mut rows = Vec::new();
         for (source, size) in paths.into_iter().zip(sizes) {
@@ -99,6 +106,8 @@ impl DiskFiles {
             rows,
             column_names,
             found_words: Mutex::default(),
+            first_log,
+            continuous: Mutex::default(),
         }
     }
 
@@ -158,6 +167,27 @@ impl DiskFiles {
             }
         }
         Ok(false)
+    }
+
+    /// Whether a column is a solver's continuous variable. One log is read, and speaks for all.
+    pub fn is_continuous(&self, column: &ColumnRef) -> Result<bool> {
+        let Some(log) = self.first_log else {
+            return Ok(false);
+        };
+        if let Some(known) = self.continuous().get(column) {
+            return Ok(*known);
+        }
+
+        let file = formats::load(&self.entries[log].source.path, &self.request)?;
+        let is_continuous = file.columns.is_continuous(column);
+        self.continuous().insert(column.clone(), is_continuous);
+        Ok(is_continuous)
+    }
+
+    fn continuous(&self) -> MutexGuard<'_, HashMap<ColumnRef, bool>> {
+        self.continuous
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn found_words(&self) -> MutexGuard<'_, HashSet<(ColumnRef, String)>> {

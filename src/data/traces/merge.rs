@@ -24,6 +24,7 @@ use crate::data::table::names;
 use crate::data::time::digits::are_distinct;
 use crate::data::time::instants::Instants;
 use crate::data::time::timeline::Alignment;
+use crate::logic::Timescale;
 
 /// Two programs reach one instant by different sums, so their floats stray further than one
 /// program's do. Those that land on the same tick are taken as equal.
@@ -94,6 +95,26 @@ struct Source {
     samples: Vec<usize>,
 }
 
+/// Two traces that are joined on their clocks count alike, so one that gives no unit has the other's.
+fn shared_timescale(
+    first: &Dataset,
+    left: usize,
+    second: &Dataset,
+    right: usize,
+) -> Result<Option<Timescale>> {
+    match (first.timescale(left), second.timescale(right)) {
+        (Some(own), Some(other)) if own != other => {
+            let problem = format!(
+                "its times count in {other}, and those of {} in {own}",
+                first.origin
+            );
+            Err(DataError::new(&second.origin, problem)
+                .with_hint("give each `load` the same `time_unit:`, which converts them"))
+        }
+        (own, other) => Ok(own.or(other)),
+    }
+}
+
 /// Joins the trace `left` of the first dataset with the trace `right` of the second.
 fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<(Trace, Join)> {
     first.context.checkpoint()?;
@@ -107,9 +128,10 @@ fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<
         .chain(right_trace.timeline.times())
         .collect();
     let Alignment {
-        timeline,
+        mut timeline,
         mut samples,
     } = Alignment::new(&Instants::of(&times), Decimal::new(1, 0), FLOAT_NOISE);
+    timeline.timescale = shared_timescale(first, left, second, right)?;
     let right_samples = samples.split_off(left_trace.timeline.len());
 
     let sources = [
@@ -248,6 +270,12 @@ impl FileColumns for MergedColumns {
 
     fn has_fixed_order(&self) -> bool {
         false
+    }
+
+    fn is_continuous(&self, column: &ColumnRef) -> bool {
+        let found = self.locate(column);
+        let answer = found.and_then(|it| self.sides[it.side].is_continuous(&it.column));
+        answer.unwrap_or(false)
     }
 
     fn max_gap(&self, column: &ColumnRef) -> Option<f64> {

@@ -4,6 +4,7 @@
 //! large to hold. A `merge` joins two datasets. Nothing here knows of formulas or scripts.
 
 mod column;
+mod continuous;
 mod dataset;
 mod disk;
 #[cfg(feature = "python")]

@@ -21,7 +21,7 @@ use crate::data::formats;
 use crate::data::options::{Layout, LoadOptions, LoadRequest, Reading};
 use crate::data::samples::{LoadedFile, Trace};
 use crate::data::time::timeline::Timeline;
-use crate::logic::Tick;
+use crate::logic::{Tick, Timescale};
 
 /// A file's name as the user would write it.
 pub type Shard = String;
@@ -30,6 +30,7 @@ pub type Shard = String;
 pub struct Outline {
     columns: Vec<String>,
     bytes: usize,
+    is_log: bool,
     traces: Vec<Identity>,
     clocks: Vec<SharedEnds>,
     spellings: Vec<Spelling>,
@@ -55,6 +56,7 @@ struct Ends {
     origin_exponent: i32,
     last: i64,
     tick: Tick,
+    timescale: Option<Timescale>,
     step: Option<i64>,
     rows: usize,
 }
@@ -74,6 +76,7 @@ impl Outline {
         let mut outline = Self {
             columns: file.columns.names().to_vec(),
             bytes: file.bytes(),
+            is_log: file.columns.is_log(),
             ..Self::default()
         };
 
@@ -124,6 +127,7 @@ impl Outline {
             .flat_map(|clock| repeat_n(clock.ends.rows, clock.traces));
         FileSize {
             bytes: self.bytes,
+            is_log: self.is_log,
             rows: rows.collect(),
         }
     }
@@ -152,6 +156,7 @@ impl Ends {
             origin_exponent: timeline.origin.exponent(),
             last: timeline.clock.ticks[rows - 1],
             tick: timeline.clock.tick,
+            timescale: timeline.timescale,
             step: timeline.clock.step,
             rows,
         }
@@ -162,6 +167,7 @@ impl Ends {
         let mut timeline = Timeline::of_ticks(ticks.into(), self.tick);
         // Any two ticks look evenly spaced, so the step is that of the whole clock.
         timeline.clock.step = self.step;
+        timeline.timescale = self.timescale;
         timeline.origin = Decimal::new(self.origin_mantissa, self.origin_exponent);
         timeline
     }

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::dataset::Dataset;
 use crate::data::error::{DataError, quoted};
 use crate::data::options::LoadOptions;
+use crate::logic::TimeUnit;
 
 pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
     let mut warnings = Vec::new();
@@ -20,10 +21,25 @@ pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
         .iter()
         .filter_map(|trace| trace.label.as_deref());
     warnings.extend(look_alikes("labels", labels));
+    warnings.extend(doubtful_unit(data, options));
 
     let placed = warnings.into_iter().map(|warning| warning.at(&data.origin));
     let of_files = data.files().iter().flat_map(|file| file.warnings());
     placed.chain(of_files.cloned()).collect()
+}
+
+/// Only with milliseconds could either reading be meant: microseconds times 0.001 are milliseconds too.
+fn doubtful_unit(data: &Dataset, options: &LoadOptions) -> Option<DataError> {
+    let is_doubtful = options.time_unit == Some(TimeUnit::Millisecond)
+        && options.scales_to_seconds()
+        && data.timescale(0) == Some(TimeUnit::Second.into());
+
+    is_doubtful.then(|| {
+        DataError::unplaced(
+            "the file is taken to be in ms, so after `time_scale` the traces count in s",
+        )
+        .with_hint("to say so outright, give the unit that they end up in: `time_unit: \"s\"`")
+    })
 }
 
 /// A name without its case, its form in Unicode, or a stray mark at its end.

@@ -67,7 +67,8 @@ impl Explanation {
         });
         self.vacuities.extend(case.vacuity_note(node));
 
-        let Some((last, others)) = node.operands.split_last() else {
+        let shown = node.written_operands();
+        let Some((last, others)) = shown.split_last() else {
             return;
         };
         for operand in others {

@@ -2,7 +2,7 @@
 
 use super::clock::{Positions, is_extended};
 use super::pieces::Truth;
-use crate::logic::{Formula, FormulaKind};
+use crate::logic::{Formula, FormulaKind, WeakOperator};
 
 pub struct Node {
     pub formula: Formula,
@@ -41,6 +41,22 @@ pub struct Vacuity {
 }
 
 impl Node {
+    /// Its operands, without the operators that `unless` and `release` are defined by.
+    pub fn written_operands(&self) -> Vec<&Node> {
+        let (Some(weak), Cause::Operand(decisive)) = (self.formula.as_weak(), self.cause) else {
+            return self.operands.iter().collect();
+        };
+
+        let sides = self.operands[decisive].operands.iter();
+        match weak.operator {
+            WeakOperator::Unless => sides.collect(),
+            // A negated equality is an atom, and is shown as it is.
+            WeakOperator::Release => sides
+                .map(|negation| negation.operands.first().unwrap_or(negation))
+                .collect(),
+        }
+    }
+
     /// Whether it is decided by a whole stretch of time, and not by one moment.
     pub fn is_spread(&self) -> bool {
         matches!(self.cause, Cause::Throughout(_)) && is_extended(&self.stretch)

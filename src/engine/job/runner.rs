@@ -38,14 +38,18 @@ impl<'a> Runner<'a> {
 
     /// A formula with no parameters, and its data, which has been checked for NaN.
     pub fn batch(self, traces: &Traces, formula: &Formula) -> Result<(Core, Batch)> {
-        let mut core = Core::new(formula, Vec::new());
+        let mut core = Core::new(&traces.bind(formula)?, Vec::new());
         let batch = self.checked_batch(traces, &mut core)?;
         Ok((core, batch))
     }
 
     /// Some terms as they read a batch, and the batch. Each is NaN where it is unknown.
     pub fn terms(self, traces: &Traces, terms: &[Term]) -> Result<(Vec<CoreTerm>, Batch)> {
-        let mut core = Core::of_terms(terms);
+        let terms: Vec<Term> = terms
+            .iter()
+            .map(|it| traces.bind(it))
+            .collect::<Result<_>>()?;
+        let mut core = Core::of_terms(&terms);
         let batch = self.checked_batch(traces, &mut core)?;
         Ok((terms.iter().map(|term| core.term(term)).collect(), batch))
     }
@@ -71,6 +75,8 @@ impl<'a> Runner<'a> {
 
     /// A template's grids on some traces, and a job that searches them.
     pub fn search(self, traces: &Traces, template: &Template) -> Result<(Space, Job)> {
+        let template = &traces.bind(template)?;
+
         // The grids may come from the data, so the data is read before the parameters have ranges.
         let parameters = vec![Extent::ANY; template.parameters.len()];
         let mut core = Core::new(template.body(), parameters);

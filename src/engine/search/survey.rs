@@ -36,6 +36,7 @@ impl<'a> Survey<'a> {
 
     /// `None` if another round is needed. `number` tells the templates of one survey apart.
     pub fn grids(&mut self, number: usize, template: &Template) -> Result<Option<Vec<Grid>>> {
+        let template = &self.traces.bind(template)?;
         let parameters = &template.parameters;
         let mut core = Core::new(template.body(), vec![Extent::ANY; parameters.len()]);
         core.parameters = template.extents();

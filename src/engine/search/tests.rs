@@ -86,6 +86,7 @@ fn template(ends: &[Option<(f64, f64)>], body: Formula) -> Template {
             range: Range {
                 ends: *ends,
                 step: ends.and(Some(1.0)),
+                ..Range::default()
             },
             span: Span::default(),
         });

@@ -11,7 +11,7 @@ use crate::base::diagnostic::Span;
 use crate::language::Value;
 use crate::language::build::{Link, Operation, Operator, SignalKind, WELL_TYPED};
 use crate::language::syntax::ast::{Connective, Relation};
-use crate::logic::{self, Direction, Openness, Quantifier};
+use crate::logic::{self, Direction, Openness, Quantifier, WeakOperator};
 
 /// A formula of Signal Temporal Logic. It prints as a script would write it, and `!` negates it.
 ///
@@ -125,6 +125,22 @@ impl Formula {
         let interval = interval.into();
         let operator = Operator::Until(Direction::Future, interval.open);
         interval.apply(operator, &[&self.0, &goal.0])
+    }
+
+    /// `self unless goal`: as [`until`](Self::until), or else this holds to the end of the interval.
+    #[track_caller]
+    pub fn unless(&self, interval: impl Into<Interval>, goal: &Formula) -> Self {
+        let interval = interval.into();
+        let operator = Operator::Weak(WeakOperator::Unless, interval.open);
+        interval.apply(operator, &[&self.0, &goal.0])
+    }
+
+    /// `self release duty`: the duty holds all through the interval, or at least until this has held.
+    #[track_caller]
+    pub fn release(&self, interval: impl Into<Interval>, duty: &Formula) -> Self {
+        let interval = interval.into();
+        let operator = Operator::Weak(WeakOperator::Release, interval.open);
+        interval.apply(operator, &[&self.0, &duty.0])
     }
 
     /// `historically self`: [`always`](Self::always), looking back.

@@ -1,12 +1,14 @@
 //! Terms, built in code.
 
+use std::time::Duration;
 use std::{fmt, ops};
 
 use super::handle::{Handle, check_name};
+use crate::base::decimal::Decimal;
 use crate::base::diagnostic::Span;
 use crate::language::Expected;
 use crate::language::build::{Operation, Operator, SignalKind, signal_value};
-use crate::logic::{Function, Statistic};
+use crate::logic::{self, Function, Length, Statistic};
 
 /// A number that may change over time: a signal, a constant, or arithmetic on those.
 ///
@@ -89,6 +91,15 @@ pub(super) fn signal(name: &str, kind: SignalKind) -> Handle {
 impl From<f64> for Term {
     fn from(number: f64) -> Self {
         Self(Handle::free(number))
+    }
+}
+
+/// A length of time, such as a script's `200 ms`. The traces that it is asked of need a unit.
+impl From<Duration> for Term {
+    fn from(duration: Duration) -> Self {
+        let seconds = Decimal::new(duration.as_nanos() as i128, -9).to_f64();
+        let length = logic::Term::length(Length::of_seconds(seconds), Span::default());
+        Self(Handle::free(length))
     }
 }
 

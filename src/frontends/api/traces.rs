@@ -8,10 +8,11 @@ use std::sync::Arc;
 use super::error::{Error, Result};
 use super::handle::SessionId;
 use super::session::Session;
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Span, listed};
 use crate::data::batch;
 use crate::data::traces::{self, ColumnRef, Dataset, LoadOptions, TraceSlices};
 use crate::language::Value;
+use crate::logic::TimeUnit;
 
 /// A set of traces, each with a name, a clock and some signals. Cloning copies no samples.
 #[derive(Clone)]
@@ -38,6 +39,8 @@ pub struct Trace<'a> {
 pub struct Load {
     path: PathBuf,
     options: LoadOptions,
+    /// It is checked when the files are loaded.
+    time_unit: Option<String>,
 }
 
 impl Session {
@@ -47,7 +50,10 @@ impl Session {
             let path = files.path.display();
             return Err(Error::refusal(format!("{path}: the path is not UTF-8")));
         };
-        let options = &files.options;
+        let options = &LoadOptions {
+            time_unit: files.time_unit.as_deref().map(time_unit).transpose()?,
+            ..files.options.clone()
+        };
         if options
             .max_gap
             .is_some_and(|gap| gap.is_nan() || gap <= 0.0)
@@ -106,6 +112,13 @@ impl Session {
             owner: self.id,
         }
     }
+}
+
+fn time_unit(symbol: &str) -> Result<TimeUnit> {
+    TimeUnit::from_symbol(symbol).ok_or_else(|| {
+        let units = listed(TimeUnit::SYMBOLS, "or");
+        Error::refusal(format!("`time_unit` must be {units}, not `{symbol}`"))
+    })
 }
 
 impl Traces {
@@ -179,6 +192,7 @@ impl Load {
         Self {
             path: path.into(),
             options: LoadOptions::default(),
+            time_unit: None,
         }
     }
 
@@ -197,6 +211,13 @@ impl Load {
     /// Multiplies every time.
     pub fn time_scale(mut self, factor: f64) -> Self {
         self.options.time_scale = Some(factor);
+        self
+    }
+
+    /// What the traces count in: `"ns"`, `"us"`, `"ms"`, `"s"`, `"min"`, `"h"` or `"d"`. The times of a
+    /// file that gives another unit are converted.
+    pub fn time_unit(mut self, unit: &str) -> Self {
+        self.time_unit = Some(unit.into());
         self
     }
 

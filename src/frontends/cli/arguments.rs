@@ -11,6 +11,7 @@ use crate::frontends::engine::EngineName;
 use crate::frontends::explore::ExploreOptions;
 use crate::frontends::falsify::FalsifyArguments;
 use crate::ir::Target;
+use crate::language::import::Period;
 use crate::mining::MAX_K;
 use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
 
@@ -72,6 +73,18 @@ pub enum Command {
         source: Source,
         #[command(flatten)]
         rows: Rows,
+    },
+    /// Print a Breach or an RTAMT file as a script with the same meaning
+    Import {
+        /// The requirements, such as spec.stl
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+        /// For RTAMT: the time between samples, such as 0.1 or 100ms [default: 1, or less if a bound needs it]
+        #[arg(long, value_name = "TIME")]
+        period: Option<Period>,
+        /// For RTAMT: take the meaning of its dense-time monitor, and not of its discrete-time one
+        #[arg(long, conflicts_with = "period")]
+        dense: bool,
     },
     /// Run statements as they are typed or piped in
     Repl {

@@ -15,6 +15,7 @@ use crate::frontends::explore::{self, ExploreOptions};
 use crate::frontends::falsify::{self, FalsifyArguments};
 use crate::frontends::repl;
 use crate::frontends::terminal::Terminal;
+use crate::language::import::{Monitor, import};
 use crate::language::{Reporter, Session, help, manual};
 use crate::ship::{self, BuildOptions, Style, Watch, WatchOptions};
 
@@ -60,6 +61,19 @@ fn execute(context: &Context, command: Command, options: Options) -> Result<(), 
             source, library, ..
         } => build(&mut session, &mut terminal, &source, &library.into()),
         Command::Watch { source, rows } => watch(&mut session, &mut terminal, &source, rows.into()),
+        Command::Import {
+            file,
+            period,
+            dense,
+        } => {
+            let monitor = if dense {
+                Monitor::Dense
+            } else {
+                Monitor::Discrete(period)
+            };
+            let script = import(&file, monitor, &mut terminal)?;
+            terminal.say(Ok(script))
+        }
         Command::Repl { file, .. } => repl::start(session, terminal, file.as_deref()),
         Command::Doc { name: Some(name) } => terminal.say(help(&name)),
         Command::Doc { name: None } => terminal.say(Ok(manual())),

@@ -9,6 +9,7 @@ use pyo3::types::{PyDict, PyList};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, listed};
 use crate::data::traces::{ColumnRef, Format, Layout, LoadOptions, Missing, Repeats};
+use crate::logic::TimeUnit;
 
 /// Beyond this a double does not hold every whole number.
 const MAX_WHOLE: f64 = 9e15;
@@ -70,8 +71,12 @@ impl Arguments {
             id: self.get("id", Argument::columns)?.unwrap_or_default(),
             time: self.get("time", Argument::columns)?.unwrap_or_default(),
             time_scale: self.get("time_scale", Argument::positive)?,
+            time_unit: self.get("time_unit", |it| {
+                it.choice(&TimeUnit::SYMBOLS, TimeUnit::from_symbol)
+            })?,
             dt: self.get("dt", Argument::positive)?,
             max_gap: self.get("max_gap", Argument::limit)?,
+            is_max_gap_in_seconds: false,
             label: self.get("label", Argument::column)?,
             layout: self.get("layout", |it| it.choice(&Layout::NAMES, Layout::from_name))?,
             name: self.get("name_column", Argument::column)?,

@@ -2,12 +2,12 @@
 
 use super::models::{check_ranged, check_runnable};
 use super::polarity::check_searchable;
-use super::templates::{plain_search, unbound};
+use super::templates::{search_of, searchable, without_call};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::signature::Expected;
 use crate::language::value::{Type, Value};
-use crate::logic::{Formula, FormulaKind, Sort, Template, Term};
+use crate::logic::{Dimension, Formula, FormulaKind, Sort, Template, Term};
 
 /// A place in a script, and what it expects. A list is converted an item at a time.
 struct Conversion<'a> {
@@ -29,17 +29,19 @@ pub fn convert(value: &Value, expected: Expected, place: &str, span: Span) -> Re
         (Value::Formula(formula), _) => conversion.of_formula(formula),
         (Value::Text(text), _) => conversion.of_text(text),
         (Value::Template(template), Expected::Search) => {
-            let search = plain_search(template, span);
+            let search = search_of(template, span)?;
             check_searchable(&search)?;
             Ok(Value::Search(search))
         }
-        // `template ok() = ...` has nothing left to give, so it needs no call.
-        (Value::Template(template), Expected::Formula) if template.parameters.is_empty() => {
-            Ok(Value::Formula(template.body().clone()))
+        (Value::Template(template), Expected::Property | Expected::Pool) => {
+            let template = searchable(template, span)?;
+            conversion.check_template(&template)?;
+            Ok(Value::Template(template))
         }
-        (Value::Template(template), _) => {
-            conversion.check_template(template)?;
-            Ok(value.clone())
+        (Value::Template(template), _)
+            if expected == Expected::Formula || template.term().is_some() =>
+        {
+            convert(&without_call(template, span)?, expected, place, span)
         }
 
         (Value::Search(search), Expected::Search) => {
@@ -84,6 +86,9 @@ impl Conversion<'_> {
         let number = term.decimal_value(&[]);
         match self.expected.takes_number(number) {
             None => Err(self.mismatch(Type::Number)),
+            Some(_) if term.has_length() && term.dimension() != Dimension::NUMBER => {
+                self.of_length(term, number)
+            }
             // The run converts it again, once it is known.
             Some(_) if term.has_unknown() => Ok(Value::Term(term.clone())),
             // A literal, so that a built-in gets `0.1 + 0.2` as the decimal 0.3.
@@ -92,11 +97,35 @@ impl Conversion<'_> {
         }
     }
 
+    /// It stays a length, since what it comes to depends on the traces.
+    fn of_length(&self, term: &Term, seconds: f64) -> Result<Value> {
+        if !matches!(self.expected, Expected::Time(_)) {
+            let hint =
+                "a unit stands where a length of time on traces does; a model's time has none";
+            return Err(self.refuse("a length of time").hint(hint));
+        }
+        if term.dimension().with(Dimension::TIME) != Dimension::TIME {
+            let error = self.refuse("neither a plain number nor a length of time");
+            return Err(error.hint("give each part of a sum its unit, as in `1 s + 200 ms`"));
+        }
+
+        if term.has_unknown() || self.expected.takes_number(seconds) == Some(true) {
+            Ok(Value::Term(term.clone()))
+        } else {
+            Err(self.refuse(&term.reading()))
+        }
+    }
+
     fn of_formula(&self, formula: &Formula) -> Result<Value> {
         match self.expected {
             Expected::Condition if formula.has_signal() || formula.is_temporal() => Err(self
                 .refuse("a formula about signals")
                 .hint("say which traces must satisfy it: `assert(traces, formula)`")),
+            Expected::Condition if formula.has_mixed_comparison() => Err(self
+                .refuse("a comparison of a length of time with a plain number")
+                .hint(
+                    "a result is a plain number in its traces' own unit, so compare it with one",
+                )),
             Expected::Formula | Expected::Condition => Ok(Value::Formula(formula.clone())),
             // A formula is a template with no ranges, so that a query on a model has one case.
             Expected::Property => Ok(Template::of_formula(formula).into()),
@@ -123,7 +152,6 @@ impl Conversion<'_> {
 
     fn check_template(&self, template: &Template) -> Result<()> {
         match self.expected {
-            Expected::Formula => Err(unbound(template, self.span)),
             Expected::Property => check_ranged(template, self.span),
             Expected::Pool => {
                 // A pool's templates are tried on each signal, but nothing supplies formulas.

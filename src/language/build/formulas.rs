@@ -7,7 +7,9 @@ use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::syntax::ast::{self, Connective};
 use crate::language::value::Value;
-use crate::logic::{Formula, FormulaKind, Interpolation, Relation, Signal, Term};
+use crate::logic::{
+    Dimension, Formula, FormulaKind, Interpolation, Length, Relation, Signal, Term,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SignalKind {
@@ -136,8 +138,9 @@ pub fn connect(connective: Connective, left: &Formula, right: &Formula, span: Sp
 
 /// Refuses an interval that is wrong as it is written. A bound with a parameter may take any value.
 pub fn check_interval(low: &Term, high: &Term, span: Span) -> Result<()> {
-    let low = constant(low);
-    let high = constant(high);
+    let ends = [low, high];
+    let are_comparable = low.dimension().with(high.dimension()) != Dimension::Mixed;
+    let [low, high] = ends.map(constant);
     // One known end can be wrong by itself, whatever the other comes to.
     let known: Vec<f64> = low.into_iter().chain(high).collect();
 
@@ -148,14 +151,21 @@ pub fn check_interval(low: &Term, high: &Term, span: Span) -> Result<()> {
             return Err(error.hint("`once`, `historically` and `since` look back in time"));
         }
         (Some(f64::INFINITY), _) => "starts at `inf`".into(),
-        (Some(low), Some(high)) if low > high => format!(
+        (Some(low), Some(high)) if are_comparable && low > high => format!(
             "is backwards: {} comes after {}",
-            shortest(low),
-            shortest(high)
+            describe_bound(ends[0], low),
+            describe_bound(ends[1], high)
         ),
         _ => return Ok(()),
     };
 
     let error = Diagnostic::error(span, format!("this interval {problem}"));
     Err(error.hint("write the nearer time first, as in `[0, 5]`"))
+}
+
+fn describe_bound(bound: &Term, value: f64) -> String {
+    match bound.dimension() {
+        Dimension::TIME => Length::of_seconds(value).to_string(),
+        _ => shortest(value),
+    }
 }

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::language::signature::Expected;
 use crate::language::value::Value;
 use crate::logic::CoreTerm;
-use crate::logic::{Formula, Sort, Template, Term};
+use crate::logic::{Bindable, Formula, Sort, Template, Term};
 use crate::stochastic::model::{Amount, Constancy, Instance, ModelBuilder, Setting, check_bounded};
 
 /// A model as a script declares it, apart from its terms.
@@ -57,6 +57,7 @@ impl ModelDeclaration {
 
     /// `terms` are the defaults, the initial counts and the rates, in that order.
     pub(super) fn build(&self, terms: &[&Term], span: Span) -> Result<Instance, Errors> {
+        refuse_length(terms.iter().find_map(|term| term.first_length()))?;
         let mut terms = terms.iter().copied();
         let mut builder = ModelBuilder::new(&self.name);
 
@@ -92,17 +93,32 @@ impl ModelDeclaration {
 }
 
 /// The same model with a value or a range for some parameters.
-pub fn with_settings(instance: &Instance, given: &[GivenArgument], values: &[Value]) -> Instance {
+pub fn with_settings(
+    instance: &Instance,
+    given: &[GivenArgument],
+    values: &[Value],
+) -> Result<Instance> {
     // What is not given keeps its setting, so calls can be chained through names.
     let mut instance = instance.clone();
     for (argument, value) in given.iter().zip(values) {
         instance.settings[argument.parameter] = match value {
             Value::Term(number) => Setting::Value(number.decimal_value(&[])),
+            Value::Range(range) if range.has_length() => return Err(unit_in_model(argument.span)),
             Value::Range(range) => Setting::Range(*range, argument.span),
             _ => unreachable!("{WELL_TYPED}"),
         };
     }
-    instance
+    Ok(instance)
+}
+
+/// `length` is where something that is said of a model has a unit of time, if it does.
+fn refuse_length(length: Option<Span>) -> Result<()> {
+    length.map(unit_in_model).map_or(Ok(()), Err)
+}
+
+fn unit_in_model(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this length has a unit, but a model's time has none")
+        .hint("write a plain number, in the unit that the model's rates are per")
 }
 
 /// A model must have one value of each parameter, unless its place takes ranges.
@@ -152,6 +168,8 @@ fn has_nan(term: &CoreTerm) -> bool {
 
 /// Each parameter of a template that is asked of a model must be a number with a range.
 pub fn check_ranged(template: &Template, span: Span) -> Result<()> {
+    refuse_length(template.first_length())?;
+
     let open: Vec<&str> = template
         .parameters
         .iter()
@@ -174,6 +192,7 @@ pub fn check_property(
     horizon: Horizon,
     span: Span,
 ) -> Result<()> {
+    refuse_length(formula.first_length())?;
     instance.model.check_signals(&written_part(formula))?;
     match horizon {
         Horizon::FromFormula => check_bounded(formula, span),

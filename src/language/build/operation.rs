@@ -30,7 +30,7 @@ pub enum Operation {
     Requirement { name: String, text: String },
     /// Operands: the two ends if they are given, and then the step if it is.
     Range,
-    /// Operands: the body, and each parameter's range.
+    /// Operands: the body, each parameter's range, and perhaps then the default of each.
     Template {
         name: String,
         parameters: Vec<Parameter>,
@@ -90,9 +90,10 @@ impl Operation {
             }
             .into(),
 
-            (Self::Range, _) => range(&as_numbers(operands), span)?,
-            (Self::Template { name, parameters }, [Value::Formula(body), ranges @ ..]) => {
-                templates::declare(name, parameters, ranges, body)?.into()
+            (Self::Range, _) => Value::Range(templates::range(&as_terms(operands), span)?),
+            (Self::Template { name, parameters }, [body, rest @ ..]) => {
+                let (ranges, defaults) = rest.split_at(parameters.len());
+                templates::declare(name, parameters, ranges, defaults, body)?.into()
             }
             (Self::CallTemplate(call), [Value::Template(callee), arguments @ ..]) => {
                 call.apply(callee, arguments, span, budget)?
@@ -104,11 +105,11 @@ impl Operation {
             (Self::By, [Value::Template(template), Value::Order(order)]) => {
                 Value::Search(templates::ordered_search(template, order, span)?)
             }
-            (Self::As(name), [value]) => rename(value, name, span),
+            (Self::As(name), [value]) => rename(value, name, span)?,
 
             (Self::Model(declaration), _) => declaration.build(&as_terms(operands), span)?.into(),
             (Self::CallModel(given), [Value::Model(instance), arguments @ ..]) => {
-                models::with_settings(instance, given, arguments).into()
+                models::with_settings(instance, given, arguments)?.into()
             }
             (Self::MassAction(reactants), [Value::Term(k)]) => {
                 mass_action(k, reactants).at(span).into()
@@ -155,33 +156,23 @@ fn as_numbers(operands: &[Value]) -> Vec<f64> {
     terms.map(|term| term.decimal_value(&[])).collect()
 }
 
-fn range(numbers: &[f64], span: Span) -> Result<Value> {
-    let range = match *numbers {
-        [low, high, ref step @ ..] => {
-            templates::range(Some((low, high)), step.first().copied(), span)
-        }
-        _ => templates::range(None, numbers.first().copied(), span),
-    };
-    range.map(Value::Range)
-}
-
-fn rename(value: &Value, name: &str, span: Span) -> Value {
+fn rename(value: &Value, name: &str, span: Span) -> Result<Value> {
     let search = match value {
-        Value::Template(template) => templates::plain_search(template, span),
+        Value::Template(template) => templates::search_of(template, span)?,
         Value::Search(search) => search.clone(),
         column => {
-            return Value::Renamed {
+            return Ok(Value::Renamed {
                 column: Box::new(column.clone()),
                 signal: name.into(),
-            };
+            });
         }
     };
 
-    Value::Search(Search {
+    Ok(Value::Search(Search {
         alias: Some(name.into()),
         span,
         ..search
-    })
+    }))
 }
 
 pub fn define(value: &Value, name: &str) -> Value {

@@ -7,7 +7,7 @@ use crate::language::syntax::ast::Connective;
 use crate::language::value::Value::{self, Formula, Term};
 use crate::logic::{
     self, Choice, Direction, FormulaKind, Function, Interval, Openness, Quantifier, Statistic,
-    TermKind, Until, Window,
+    TermKind, Until, Weak, WeakOperator, Window,
 };
 
 #[derive(Clone, Copy)]
@@ -30,6 +30,8 @@ pub enum Operator {
     Window(Quantifier, Direction, Openness),
     /// Operands: the two bounds and two formulas.
     Until(Direction, Openness),
+    /// The same.
+    Weak(WeakOperator, Openness),
     Rise,
     Fall,
     Whole,
@@ -105,6 +107,18 @@ impl Operator {
                     interval: interval(low, high, open),
                     operand: p.clone(),
                 })
+            }
+            (
+                Self::Weak(operator, open),
+                [Term(low), Term(high), Formula(left), Formula(right)],
+            ) => {
+                let weak = Weak {
+                    operator,
+                    interval: &interval(low, high, open),
+                    left,
+                    right,
+                };
+                return Some(weak.formula(span));
             }
             (Self::Until(direction, open), [Term(low), Term(high), Formula(p), Formula(q)]) => {
                 FormulaKind::Until(Until {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::errors::{Errors, too_large};
+use super::errors::{Errors, WELL_TYPED, too_large};
 use super::polarity::contradictions;
 use super::terms;
 use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::language::value::Value;
-use crate::logic::{Argument, Formula, Grid, Order, Parameter, Range, Search, Template, spelled};
+use crate::logic::{Argument, Dimension, Order, Parameter, Range, Search, Template, Term, spelled};
 
 /// Checks on a template visit each corner of its ranges.
 const MAX_PARAMETERS: usize = 16;
@@ -52,26 +52,23 @@ impl ExpansionBudget {
     }
 }
 
-/// Refuses ends and a step that make no grid. A number that only the run will give is NaN.
-pub fn range(ends: Option<(f64, f64)>, step: Option<f64>, span: Span) -> Result<Range> {
-    let range = Range { ends, step };
-    // The ends will come from the data, and are checked with it.
-    let Some((low, high)) = ends else {
-        return Ok(range);
+/// `terms` are the two ends if they are given, and then the step if it is. A number that only the run
+/// will give is NaN.
+pub fn range(terms: &[&Term], span: Span) -> Result<Range> {
+    let (ends, step) = match *terms {
+        [low, high, ref step @ ..] => (Some([low, high]), step.first()),
+        _ => (None, terms.first()),
     };
-    if low.is_nan() || high.is_nan() || step.is_some_and(f64::is_nan) {
-        return Ok(range);
-    }
+    let parts = [ends.map(|it| it[0]), ends.map(|it| it[1]), step.copied()];
 
-    // The grid is only made to see that it can be. A search makes its own.
-    let grid = match step {
-        Some(step) => Grid::new(low, high, step),
-        None => Grid::with_default_step(low, high, Grid::new),
+    let [low, high, step] = parts.map(|part| part.map(|term| term.decimal_value(&[])));
+    let range = Range {
+        ends: low.zip(high),
+        step,
+        in_seconds: parts.map(|part| part.is_some_and(|term| term.dimension() == Dimension::TIME)),
     };
-    match grid {
-        Ok(_) => Ok(range),
-        Err(problem) => Err(Diagnostic::error(span, problem)),
-    }
+    range.check(span)?;
+    Ok(range)
 }
 
 pub fn check_parameter_count(count: usize, span: Span) -> Result<()> {
@@ -98,7 +95,8 @@ pub fn declare(
     name: &str,
     parameters: &[Parameter],
     ranges: &[Value],
-    body: &Formula,
+    defaults: &[Value],
+    body: &Value,
 ) -> Result<Template, Errors> {
     let mut parameters = parameters.to_vec();
     for (parameter, range) in parameters.iter_mut().zip(ranges) {
@@ -107,13 +105,82 @@ pub fn declare(
         }
     }
 
-    let template = Template::new(name, parameters, body.clone());
+    let template = match body {
+        Value::Term(term) => Template::of_term(name, parameters, term),
+        Value::Formula(formula) => Template::new(name, parameters, formula.clone()),
+        _ => unreachable!("{WELL_TYPED}"),
+    };
+    let template = template.with_defaults(defaults.iter().map(as_argument).collect());
     Errors::check(contradictions(&template))?;
     Ok(template)
 }
 
+fn as_argument(value: &Value) -> Option<Argument> {
+    match value {
+        Value::Term(term) => Some(Argument::Term(term.clone())),
+        Value::Formula(formula) => Some(Argument::Formula(formula.clone())),
+        _ => None,
+    }
+}
+
+/// What a template with no free parameter stands for.
+fn result_of(template: &Template, span: Span) -> Value {
+    match template.term() {
+        Some(term) => Value::Term(term.at(span)),
+        None => Value::Formula(template.body().at(span)),
+    }
+}
+
+/// The body was valid with parameters, but an argument may be a width of 0, for example.
+fn check_body(template: &Template, span: Span) -> Result<()> {
+    let body = template.body();
+    if body.is_too_large() {
+        return Err(too_large(span));
+    }
+
+    for term in body.find_terms(|term| terms::validate(term).is_err()) {
+        terms::validate(term).map_err(|error| error.label(span, "in this call"))?;
+    }
+    Ok(())
+}
+
+/// A template that stands where a term or a formula must needs no call, if it has nothing left to give.
+pub fn without_call(template: &Template, span: Span) -> Result<Value> {
+    let called = template.call(&vec![None; template.parameters.len()], |_| false);
+    check_body(&called, span)?;
+
+    if called.parameters.is_empty() {
+        Ok(result_of(&called, called.body().span()))
+    } else {
+        Err(unbound(&called, span))
+    }
+}
+
+/// A template as it is searched: a parameter that has a default and no range takes the default.
+pub fn searchable(template: &Arc<Template>, span: Span) -> Result<Arc<Template>> {
+    if template.term().is_some() {
+        let message = format!(
+            "`{}` stands for a term, and not for a formula",
+            template.name
+        );
+        let hint = "declare a template that compares it with something";
+        return Err(Diagnostic::error(span, message).hint(hint));
+    }
+
+    let count = template.parameters.len();
+    if (0..count).all(|index| template.default(index).is_none()) {
+        return Ok(template.clone());
+    }
+    let called = template.call(&vec![None; count], |index| {
+        let range = template.parameters[index].range;
+        range.ends.is_some() || range.step.is_some()
+    });
+    check_body(&called, span)?;
+    Ok(called.into())
+}
+
 impl TemplateCall {
-    /// The formula that the call stands for, or a template of the parameters that it leaves free.
+    /// The term or formula that the call stands for, or a template of the parameters that it leaves free.
     pub fn apply(
         &self,
         callee: &Template,
@@ -124,22 +191,15 @@ impl TemplateCall {
         budget.spend(callee, span)?;
         let template = self.bind(callee, values);
 
+        check_body(&template, span)?;
+
         // A free parameter would take an index that the enclosing template already uses.
         if self.is_inside_template && !template.parameters.is_empty() {
             return Err(unbound(&template, span).into());
         }
-        let body = template.body();
-        if body.is_too_large() {
-            return Err(too_large(span).into());
-        }
-
-        // The body was valid with parameters, but an argument may be a width of 0, for example.
-        for term in body.find_terms(|term| terms::validate(term).is_err()) {
-            terms::validate(term).map_err(|error| error.label(span, "in this call"))?;
-        }
         if template.parameters.is_empty() {
             // It stands at the call, which is what it prints as and where its errors point.
-            return Ok(Value::Formula(body.at(span)));
+            return Ok(result_of(&template, span));
         }
 
         // A new range or a negative factor can turn a polarity round.
@@ -155,11 +215,7 @@ impl TemplateCall {
 
         for (argument, value) in self.arguments.iter().zip(values) {
             let parameter = &mut template.parameters[argument.parameter];
-            bound[argument.parameter] = match value {
-                Value::Term(term) => Some(Argument::Term(term.clone())),
-                Value::Formula(formula) => Some(Argument::Formula(formula.clone())),
-                _ => None,
-            };
+            bound[argument.parameter] = as_argument(value);
 
             if let Value::Range(range) = value {
                 parameter.range = *range;
@@ -171,20 +227,29 @@ impl TemplateCall {
                 template.bound.push(format!("{name}: {}", argument.text));
             }
         }
-        template.bind(&bound)
+
+        // One that is given a range has no value, and yet does not take its default.
+        template.call(&bound, |index| {
+            self.arguments.iter().any(|it| it.parameter == index)
+        })
     }
 }
 
 /// The error of a template that stands where a formula must.
-pub fn unbound(template: &Template, span: Span) -> Diagnostic {
+fn unbound(template: &Template, span: Span) -> Diagnostic {
     let names: Vec<&str> = template
         .parameters
         .iter()
         .map(|parameter| parameter.name.as_str())
         .collect();
 
+    let result = if template.term().is_some() {
+        "a term"
+    } else {
+        "a formula"
+    };
     let message = format!(
-        "`{}` is not a formula until it has a value for {}",
+        "`{}` is not {result} until it has a value for {}",
         template.name,
         listed(&names, "and")
     );
@@ -202,12 +267,20 @@ pub fn plain_search(template: &Arc<Template>, span: Span) -> Search {
     }
 }
 
+/// The same for any template that a script may name.
+pub fn search_of(template: &Arc<Template>, span: Span) -> Result<Search> {
+    Ok(plain_search(&searchable(template, span)?, span))
+}
+
 /// `template by order`
 pub fn ordered_search(
     template: &Arc<Template>,
     order: &Order,
     span: Span,
 ) -> Result<Search, Errors> {
+    let search = search_of(template, span)?;
+    let template = &search.template;
+
     let mut errors = Vec::new();
     for (name, name_span) in &order.names {
         if template.position(name).is_some() {
@@ -222,6 +295,6 @@ pub fn ordered_search(
 
     Ok(Search {
         order: order.clone(),
-        ..plain_search(template, span)
+        ..search
     })
 }

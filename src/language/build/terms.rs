@@ -1,7 +1,7 @@
 //! Terms, and the rules about them that types alone do not keep.
 
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Formula, Function, Statistic, Term, TermKind};
+use crate::logic::{Dimension, Formula, Function, Statistic, Term, TermKind};
 
 /// `-3` is one literal, so that it prints and compares as a number does.
 pub fn negate(term: &Term, span: Span) -> Term {
@@ -59,7 +59,9 @@ fn check_has_no_window(condition: &Formula, name: &str) -> Result<()> {
         .hint("`duration(p) >= d` says that p has held for d, and `duration(not p) <= d` that it held within d"))
 }
 
-/// The value of a duration, unless it waits for a parameter or for the run.
+/// The value of a duration, unless it waits for a parameter, for the run or for traces. That of a
+/// length with a unit is in seconds.
 pub fn constant(duration: &Term) -> Option<f64> {
-    duration.is_constant().then(|| duration.decimal_value(&[]))
+    let waits = duration.has_signal() || duration.has_parameter() || duration.has_unknown();
+    (!waits && duration.dimension() != Dimension::Mixed).then(|| duration.decimal_value(&[]))
 }

@@ -48,6 +48,14 @@ pub fn truths(
     for value in &condition.given {
         given.push(match (value, traces) {
             (Value::Text(text), _) => Column::Categories(vec![text.clone()], vec![0; rows]),
+            (Value::Term(length), Some(traces)) => {
+                Column::Numbers(vec![traces.bind(length)?.decimal_value(&[]); rows])
+            }
+            (Value::Term(length), None) if length.has_length() => {
+                let message = "this length has a unit, but the numbers of a table have none";
+                let hint = "write a plain number: a result is in its traces' own unit";
+                return Err(Diagnostic::error(length.span(), message).hint(hint));
+            }
             (Value::Term(number), _) => Column::Numbers(vec![number.decimal_value(&[]); rows]),
             (Value::Formula(formula), _) if formula.is_constant() => {
                 Column::Truths(vec![formula.value(&[]) == 1.0; rows])

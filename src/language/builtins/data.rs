@@ -3,15 +3,16 @@
 use super::conditions::{rows_where, verdicts};
 use super::declare::builtins;
 use super::parameters::{
-    AnyTable, Columns, DataPath, Index, Limit, Name, NonNegative, Positive, Several, Text, choice,
+    AnyTable, Columns, DataPath, Index, Limit, Name, NonNegative, Positive, Several, Text, Time,
+    UnboundTime, choice,
 };
-use crate::base::diagnostic::{Diagnostic, Result, Severity};
+use crate::base::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::data::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing, Repeats};
 use crate::language::host::Runtime;
 use crate::language::value::{RowCondition, Spanned};
-use crate::logic::Formula;
+use crate::logic::{Formula, Term, TimeUnit, Timescale};
 
 const NO_TRACE_LEFT: &str = "no trace satisfies this, so none is left";
 
@@ -20,12 +21,14 @@ pub type Decimal = char;
 
 choice!(Decimal { "." => '.', "," => ',' });
 choice!(Layout, &Layout::NAMES, Layout::from_name);
+choice!(TimeUnit, &TimeUnit::SYMBOLS, TimeUnit::from_symbol);
 choice!(Repeats, &Repeats::NAMES, Repeats::from_name);
 
 builtins! {
     /// Reads traces from a CSV or Parquet file, from each file that a glob matches, from a list of
     /// those, or from standard input (`"-"`). `id` is the column that tells a file's traces apart, `time_scale` multiplies the
-    /// `time` column, and `dt` stands in for one. `label` keeps a column of known classes.
+    /// `time` column, and `dt` stands in for one. `time_unit` is what the traces count in, for lengths such as
+    /// `200 ms`: a file that gives another unit is converted. `label` keeps a column of known classes.
     /// `columns: ["v_Vel" as speed]` gives signals other columns than their declared ones. A wide
     /// `layout` has a trace in each of its columns or rows. The rest take the place of guesses:
     /// `header` is the line of the names or 0, `skip` counts the lines from there to the data, `missing`
@@ -37,7 +40,8 @@ builtins! {
         id: Several<ColumnRef>,
         time: Several<ColumnRef>,
         time_scale: Positive,
-        dt: Positive,
+        time_unit: TimeUnit,
+        dt: UnboundTime<Positive>,
         label: ColumnRef,
         columns: Columns,
         layout: Layout,
@@ -48,7 +52,7 @@ builtins! {
         decimal: Decimal,
         missing: Several<Name>,
         encoding: Spanned<Text>,
-        max_gap: Limit,
+        max_gap: UnboundTime<Limit>,
         repeats: Repeats,
         name: ColumnRef,
         value: ColumnRef,
@@ -72,13 +76,13 @@ builtins! {
     /// and then `every` apart (by default `size`). Or else one starts at each moment that the formula
     /// `at` becomes true, less `before`, and the end of the trace may cut it short. Nothing is copied.
     "windows"(
-        traces: Traces, size: Positive;
-        every: Positive, start: NonNegative = 0, at: Formula, before: NonNegative = 0
+        traces: Traces, size: Time<Positive>;
+        every: Time<Positive>, start: Time<NonNegative> = 0, at: Formula, before: Time<NonNegative> = 0
     ) -> Traces = windows;
 
     /// With no `size`, each window runs up to the next moment that `at` becomes true, without that
     /// instant, or to the end of the trace.
-    "windows"(traces: Traces, at: Formula; before: NonNegative = 0) -> Traces = windows_between;
+    "windows"(traces: Traces, at: Formula; before: Time<NonNegative> = 0) -> Traces = windows_between;
 
     /// Cuts out each stretch of time in which a formula holds, named `trace@start`. Nothing is copied.
     "episodes"(traces: Traces, formula: Formula) -> Traces = episodes;
@@ -123,12 +127,14 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Traces> {
         missing: call.missing,
         encoding: call.encoding,
     };
-    let options = LoadOptions {
+    let mut options = LoadOptions {
         id: call.id.unwrap_or_default(),
         time: call.time.unwrap_or_default(),
         time_scale: call.time_scale,
-        dt: call.dt,
-        max_gap: call.max_gap,
+        time_unit: call.time_unit,
+        dt: call.dt.as_ref().map(|dt| dt.decimal_value(&[])),
+        max_gap: call.max_gap.as_ref().map(|gap| gap.decimal_value(&[])),
+        is_max_gap_in_seconds: call.max_gap.as_ref().is_some_and(Term::has_length),
         label: call.label,
         layout: call.layout,
         name: call.name,
@@ -137,6 +143,10 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Traces> {
         time_format: call.time_format,
         format: format.parse()?,
     };
+
+    if call.dt.as_ref().is_some_and(Term::has_length) {
+        count_dt_in_own_unit(&mut options, call.spans.dt)?;
+    }
 
     let folder = runtime.folder(call.span);
     let dataset = traces::load_all(runtime.context, folder, &call.path, &options)
@@ -150,10 +160,26 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Traces> {
 
     let traces = Traces::new(dataset, call.columns.into_iter().flatten().collect());
     // Whether a length suits the clock is known only once the clock has been read.
-    if let Some(max_gap) = call.max_gap {
-        traces.check_length(max_gap, call.spans.max_gap)?;
+    match &call.max_gap {
+        Some(max_gap) if max_gap.has_length() => drop(traces.bind(max_gap)?),
+        Some(max_gap) => traces.check_length(max_gap.decimal_value(&[]), call.spans.max_gap)?,
+        None => {}
     }
     Ok(traces)
+}
+
+/// `dt: 10 ms`, which is in seconds so far, gives the traces a unit too.
+fn count_dt_in_own_unit(options: &mut LoadOptions, span: Span) -> Result<()> {
+    if options.time_scale.is_some() {
+        let error = Diagnostic::error(span, "a `dt` that has a unit needs no `time_scale`");
+        return Err(error.hint("`time_unit:` chooses what the traces count in"));
+    }
+
+    let unit = *options.time_unit.get_or_insert(TimeUnit::Second);
+    options.dt = options
+        .dt
+        .map(|seconds| Timescale::from(unit).count(seconds));
+    Ok(())
 }
 
 fn merge(_: &mut Runtime, call: merge::Call) -> Result<Traces> {

@@ -1,7 +1,7 @@
 //! Built-ins that run stochastic models.
 
 use super::declare::{Site, builtins};
-use super::parameters::{AnyTable, Chance, Count, Model, Positive, RunCount, Seed, Terms};
+use super::parameters::{AnyTable, Chance, Count, Model, Positive, RunCount, Seed, Terms, Time};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
@@ -22,7 +22,7 @@ builtins! {
     ) -> Traces = simulate;
 
     /// The mean and standard deviation of some signals across any traces, at times `every` apart.
-    "moments"(traces: Traces, signals: Terms; every: Positive) -> Tabulated = moments;
+    "moments"(traces: Traces, signals: Terms; every: Time<Positive>) -> Tabulated = moments;
 
     /// The share of a model's runs that satisfy a formula, with an interval and their mean robustness.
     /// It takes some `runs`, or as many as bring both ends of the interval within `tolerance` of the

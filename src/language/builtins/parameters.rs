@@ -104,6 +104,30 @@ parameter_types! {
     NamedPrior: Expected::OneOf(&[Type::Prior]) => Arc<NamedPrior>, Value::Prior(prior) => prior;
 }
 
+/// A length of time on the traces of the call, in their own unit. `T` says which numbers it may be.
+pub struct Time<T>(PhantomData<T>);
+
+impl<T: ParameterType> ParameterType for Time<T> {
+    const EXPECTED: Expected = Expected::Time(&T::EXPECTED);
+    type Value = f64;
+
+    fn from_value(value: Value, _: Span) -> Option<f64> {
+        Some(value.as_term()?.decimal_value(&[]))
+    }
+}
+
+/// The same for a call that has no traces yet.
+pub struct UnboundTime<T>(PhantomData<T>);
+
+impl<T: ParameterType> ParameterType for UnboundTime<T> {
+    const EXPECTED: Expected = Time::<T>::EXPECTED;
+    type Value = Term;
+
+    fn from_value(value: Value, span: Span) -> Option<Term> {
+        Term::from_value(value, span)
+    }
+}
+
 /// A path or a glob of the user's data. The session will write over nothing that it matches.
 pub struct DataPath;
 

@@ -9,7 +9,9 @@ use crate::language::syntax::ast::{
     Arithmetic, Connective, Expr, ExprKind, Interval, Modality, Name, Relation,
 };
 use crate::language::value::{Spanned, Type, Value};
-use crate::logic::{Direction, Formula, Function, Openness, Quantifier, Term, spelled};
+use crate::logic::{
+    Direction, Formula, Function, Length, Openness, Quantifier, Term, WeakOperator, spelled,
+};
 
 impl Checker<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> Option<Operand> {
@@ -27,6 +29,10 @@ impl Checker<'_> {
     fn expression_kind(&mut self, kind: &ExprKind, span: Span) -> Option<Operand> {
         match kind {
             ExprKind::Number(number) => Some(Operand::constant(Term::number(*number, span))),
+            ExprKind::Length(amount, unit) => Some(Operand::constant(Term::length(
+                Length::new(*amount, *unit),
+                span,
+            ))),
             ExprKind::Text(text) => Some(Operand::constant(text.clone())),
             ExprKind::Truth(holds) => Some(Operand::constant(Formula::truth(*holds, span))),
             ExprKind::Name(name) => self.name(name, span),
@@ -50,10 +56,26 @@ impl Checker<'_> {
                 self.window(*modality, interval.as_ref(), operand, span)
             }
             ExprKind::Until(interval, left, right) => {
-                self.until(Direction::Future, interval.as_ref(), [left, right], span)
+                let operator = Operator::Until(Direction::Future, openness(interval.as_ref()));
+                self.binary(operator, "`U`", interval.as_ref(), [left, right], span)
             }
             ExprKind::Since(interval, left, right) => {
-                self.until(Direction::Past, interval.as_ref(), [left, right], span)
+                let operator = Operator::Until(Direction::Past, openness(interval.as_ref()));
+                self.binary(operator, "`since`", interval.as_ref(), [left, right], span)
+            }
+            ExprKind::Unless(interval, left, right) => {
+                let operator = Operator::Weak(WeakOperator::Unless, openness(interval.as_ref()));
+                self.binary(operator, "`unless`", interval.as_ref(), [left, right], span)
+            }
+            ExprKind::Release(interval, left, right) => {
+                let operator = Operator::Weak(WeakOperator::Release, openness(interval.as_ref()));
+                self.binary(
+                    operator,
+                    "`release`",
+                    interval.as_ref(),
+                    [left, right],
+                    span,
+                )
             }
         }
     }
@@ -179,19 +201,15 @@ impl Checker<'_> {
         )
     }
 
-    fn until(
+    /// A temporal operator that has two sides.
+    fn binary(
         &mut self,
-        direction: Direction,
+        operator: Operator,
+        place: &str,
         interval: Option<&Interval>,
         sides: [&Expr; 2],
         span: Span,
     ) -> Option<Operand> {
-        let place = match direction {
-            Direction::Future => "`U`",
-            Direction::Past => "`since`",
-        };
-        let operator = Operator::Until(direction, openness(interval));
-
         let bounds = self.bounds(interval, span);
         let formulas = self.all_typed(&sides, Expected::Formula, place);
         self.build(

@@ -239,7 +239,11 @@ impl Translation<'_, '_> {
             {
                 self.call(function, &positional(arguments))?
             }
-            ExprKind::Temporal(..) | ExprKind::Until(..) | ExprKind::Since(..) => {
+            ExprKind::Temporal(..)
+            | ExprKind::Until(..)
+            | ExprKind::Since(..)
+            | ExprKind::Unless(..)
+            | ExprKind::Release(..) => {
                 let error = Diagnostic::error(expr.span, "the rows of a table have no time");
                 return self
                     .checker

@@ -5,7 +5,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::language::program::Operand;
 use crate::language::syntax::ast::{Expr, Name, Statement, StatementKind};
 use crate::language::syntax::parse;
-use crate::language::value::Type;
+use crate::language::value::{Type, Value};
 
 impl Checker<'_> {
     pub(super) fn parse(&mut self, file: usize) -> Vec<Statement> {
@@ -120,6 +120,17 @@ impl Checker<'_> {
         let Some(value) = self.name(&name.text, name.span) else {
             return;
         };
+
+        if let Some(Value::Template(template)) = self.outline(&value)
+            && template.term().is_some()
+        {
+            let message = format!(
+                "`{}` stands for a term, which cannot be exported",
+                name.text
+            );
+            let hint = "export a formula that compares it with something";
+            return self.note(Diagnostic::error(name.span, message).hint(hint));
+        }
 
         let can_be_exported = matches!(
             value.ty(),

@@ -4,12 +4,12 @@ use super::arguments::Parameters;
 use super::checker::{Checker, Surroundings};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::language::build::{
-    GivenArgument, Operation, TemplateCall, check_parameter_count, check_parameter_name,
+    GivenArgument, Operation, TemplateCall, check_parameter_count, check_parameter_name, mismatch,
 };
 use crate::language::program::{Names, Operand};
 use crate::language::signature::Expected;
 use crate::language::syntax::ast::{self, Argument, Expr, ExprKind, Name};
-use crate::language::value::Value;
+use crate::language::value::{Type, Value};
 use crate::logic::{
     Formula, FormulaKind, Parameter, Polarity, Range, Sort, Template, Term, TermKind, one_line,
 };
@@ -37,15 +37,22 @@ impl Checker<'_> {
             parameters.push(parameter);
         }
 
-        let body = self.template_body(&parameters, body)?;
-        self.warn_of_unused(name, &parameters, &body);
+        self.surroundings = Surroundings::TemplateBody;
+        let defaults = self.define_parameters(&parameters, written);
+        let body = self.template_body(body);
+        self.surroundings = Surroundings::Statement;
+        self.scope.parameters = Names::default();
+
+        let body = body?;
+        self.warn_of_unused(name, &parameters, [&body].into_iter().chain(&defaults));
 
         // It is built even after an error in a parameter, so that wrong signs are reported too.
         let operation = Operation::Template {
             name: name.text.clone(),
             parameters,
         };
-        let template = self.build(operation, [vec![body], ranges].concat(), name.span);
+        let operands = [vec![body], ranges, defaults].concat();
+        let template = self.build(operation, operands, name.span);
         template.filter(|_| self.error_count == errors_before)
     }
 
@@ -98,18 +105,33 @@ impl Checker<'_> {
 
         let mut numbers = Vec::new();
         for end in range.ends.iter().flat_map(|(low, high)| [low, high]) {
-            numbers.push(self.typed(end, Expected::Number, "the end of a range"));
+            numbers.push(self.typed(end, Expected::Time(&Expected::Number), "the end of a range"));
         }
         if let Some(step) = &range.step {
-            numbers.push(self.typed(step, Expected::Positive, "the step of a range"));
+            numbers.push(self.typed(
+                step,
+                Expected::Time(&Expected::Positive),
+                "the step of a range",
+            ));
         }
 
         let numbers = numbers.into_iter().collect::<Option<_>>()?;
         self.build(Operation::Range, numbers, name.span)
     }
 
-    fn template_body(&mut self, parameters: &[Parameter], body: &Expr) -> Option<Operand> {
+    /// Gives the default of each, or `Value::Nothing`. A default sees the parameters before its own.
+    fn define_parameters(
+        &mut self,
+        parameters: &[Parameter],
+        written: &[ast::Parameter],
+    ) -> Vec<Operand> {
+        let mut defaults = Vec::new();
         for (index, parameter) in parameters.iter().enumerate() {
+            let place = format!("the default of `{}`", parameter.name);
+            let default = written[index].default.as_ref();
+            let default = default.and_then(|it| self.typed(it, expected_for(parameter), &place));
+            defaults.push(default.unwrap_or(Operand::Constant(Value::Nothing)));
+
             let span = parameter.span;
             let leaf: Value = match parameter.sort {
                 Sort::Number => Term::parameter(index, span).into(),
@@ -119,22 +141,40 @@ impl Checker<'_> {
             let text = parameter.name.clone();
             self.define_parameter(&Name { text, span }, Operand::Constant(leaf));
         }
-
-        self.surroundings = Surroundings::TemplateBody;
-        let body = self.typed(body, Expected::Formula, "the body of a template");
-        self.surroundings = Surroundings::Statement;
-
-        self.scope.parameters = Names::default();
-        body
+        defaults
     }
 
-    fn warn_of_unused(&mut self, name: &Name, parameters: &[Parameter], body: &Operand) {
-        let Some(Value::Formula(body)) = self.outline(body) else {
-            return;
-        };
+    /// A term, or else a formula.
+    fn template_body(&mut self, body: &Expr) -> Option<Operand> {
+        let value = self.expression(body)?;
+        if value.ty().is_term() {
+            return Some(value);
+        }
+        self.coerce(
+            value,
+            body.span,
+            Expected::Formula,
+            "the body of a template",
+        )
+    }
+
+    /// `parts` are the body and the defaults.
+    fn warn_of_unused<'a>(
+        &mut self,
+        name: &Name,
+        parameters: &[Parameter],
+        parts: impl Iterator<Item = &'a Operand>,
+    ) {
+        let parts: Vec<Formula> = parts
+            .filter_map(|part| match self.outline(part)? {
+                Value::Formula(formula) => Some(formula),
+                Value::Term(term) => Some(term.flag()),
+                _ => None,
+            })
+            .collect();
 
         for (index, parameter) in parameters.iter().enumerate() {
-            if !body.mentions(index) {
+            if !parts.iter().any(|part| part.mentions(index)) {
                 let message = format!(
                     "`{}` does not use its parameter `{}`",
                     name.text, parameter.name
@@ -191,16 +231,14 @@ impl Checker<'_> {
         argument: &Argument,
     ) -> Option<Operand> {
         let parameter = &template.parameters[index];
-        let expected = match parameter.sort {
-            Sort::Number => Expected::Duration,
-            Sort::Signal => Expected::Term,
-            Sort::Formula => Expected::Formula,
-        };
-
         match argument {
             Argument::Positional(value) | Argument::Named(_, value) => {
                 let place = format!("the `{}` of `{}`", parameter.name, template.name);
-                self.typed(value, expected, &place)
+                let operand = self.expression(value)?;
+                if parameter.sort == Sort::Number && operand.ty() == Type::Signal {
+                    return self.fail(signal_for_number(parameter, &place, value.span));
+                }
+                self.coerce(operand, value.span, expected_for(parameter), &place)
             }
             Argument::Range(name, range) => self.range(range, parameter.sort, name),
         }
@@ -217,6 +255,22 @@ impl Checker<'_> {
             text: one_line(self.sources.text(span)),
         }
     }
+}
+
+fn expected_for(parameter: &Parameter) -> Expected {
+    match parameter.sort {
+        Sort::Number => Expected::Duration,
+        Sort::Signal => Expected::Term,
+        Sort::Formula => Expected::Formula,
+    }
+}
+
+fn signal_for_number(parameter: &Parameter, place: &str, span: Span) -> Diagnostic {
+    let hint = format!(
+        "to take signals, the template declares `{}: signal`",
+        parameter.name
+    );
+    mismatch(Type::Signal, Expected::Duration, place, span).hint(hint)
 }
 
 /// `a by 0.1` parses as an ordered template, but as an argument it gives a parameter its step.

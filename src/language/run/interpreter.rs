@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::binding::bind_arguments;
 use super::store::Store;
 use crate::base::diagnostic::{Result, Span};
 use crate::language::build::{Errors, ExpansionBudget, check_size};
@@ -134,6 +135,7 @@ impl Interpreter<'_, '_> {
             });
         }
 
+        bind_arguments(&mut values)?;
         let value = (call.builtin.run)(self.runtime, Arguments { span, values })?;
 
         // A learned formula is held to the limits of a written one.

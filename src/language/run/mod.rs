@@ -1,5 +1,6 @@
 //! Runs a typed program. It sees no syntax tree, looks up no name and checks no type.
 
+mod binding;
 mod interpreter;
 mod store;
 

@@ -78,7 +78,7 @@ fn parameters_of_builtin(name: &str) -> Vec<String> {
         let numbers = signature.required.iter().filter(|parameter| {
             matches!(
                 parameter.expected,
-                Expected::Count | Expected::Positive | Expected::Chance
+                Expected::Count | Expected::Positive | Expected::Chance | Expected::Time(_)
             )
         });
         names.extend(

@@ -65,6 +65,7 @@ fn replacement(value: &Expr, text: &str) -> Result<String, String> {
         }
         Some(Literal::Truth) if matches!(text, "true" | "false") => Ok(text.into()),
         Some(Literal::Truth) => Err("is `true` or `false`".into()),
+        Some(Literal::Number) if is_length(text) => Ok(text.into()),
         Some(Literal::Number) => match text.parse::<f64>() {
             Ok(number) if !number.is_nan() => Ok(shortest(number)),
             _ => Err(format!("is a number, and `{text}` is not")),
@@ -73,11 +74,24 @@ fn replacement(value: &Expr, text: &str) -> Result<String, String> {
     }
 }
 
+/// Whether some text is a number with a unit of time, and no more.
+fn is_length(text: &str) -> bool {
+    match &parse(0, text).statements[..] {
+        [
+            Statement {
+                kind: StatementKind::Query(value),
+                ..
+            },
+        ] => matches!(*value.kind, ExprKind::Length(..)),
+        _ => false,
+    }
+}
+
 fn literal(value: &Expr) -> Option<Literal> {
     match &*value.kind {
         ExprKind::Text(_) => Some(Literal::Text),
         ExprKind::Truth(_) => Some(Literal::Truth),
-        ExprKind::Number(_) => Some(Literal::Number),
+        ExprKind::Number(_) | ExprKind::Length(..) => Some(Literal::Number),
         ExprKind::Negate(operand) if matches!(*operand.kind, ExprKind::Number(_)) => {
             Some(Literal::Number)
         }

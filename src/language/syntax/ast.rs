@@ -3,6 +3,7 @@
 //! Brackets, comments and spellings are in the lossless tree of `tree.rs`. Spans join the two.
 
 use crate::base::diagnostic::Span;
+use crate::logic::TimeUnit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
@@ -69,6 +70,7 @@ pub struct Parameter {
     pub name: Name,
     pub kind: Option<Name>,
     pub range: Range,
+    pub default: Option<Expr>,
 }
 
 /// What stands between two commas or line ends in a model.
@@ -117,6 +119,8 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Number(f64),
+    /// `200 ms`
+    Length(f64, TimeUnit),
     Text(String),
     Truth(bool),
     Name(String),
@@ -134,6 +138,8 @@ pub enum ExprKind {
     Temporal(Modality, Option<Interval>, Expr),
     Until(Option<Interval>, Expr, Expr),
     Since(Option<Interval>, Expr, Expr),
+    Unless(Option<Interval>, Expr, Expr),
+    Release(Option<Interval>, Expr, Expr),
 }
 
 #[derive(Clone, Debug)]

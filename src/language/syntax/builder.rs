@@ -122,6 +122,7 @@ fn statement_node(kind: &StatementKind) -> NodeKind {
 fn expression_node(kind: &ExprKind) -> NodeKind {
     match kind {
         ExprKind::Number(..) => NodeKind::Number,
+        ExprKind::Length(..) => NodeKind::Length,
         ExprKind::Text(..) => NodeKind::Text,
         ExprKind::Truth(..) => NodeKind::Truth,
         ExprKind::Name(..) => NodeKind::Name,
@@ -137,5 +138,7 @@ fn expression_node(kind: &ExprKind) -> NodeKind {
         ExprKind::Temporal(..) => NodeKind::Temporal,
         ExprKind::Until(..) => NodeKind::Until,
         ExprKind::Since(..) => NodeKind::Since,
+        ExprKind::Unless(..) => NodeKind::Unless,
+        ExprKind::Release(..) => NodeKind::Release,
     }
 }

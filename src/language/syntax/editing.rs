@@ -20,6 +20,14 @@ pub enum Class {
 /// Every token and comment, in order.
 pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
     let mut lexemes = layout::lexemes(text);
+    // Only in its statement does a word such as `unless` show what it is.
+    for settled in layout::split(text, &lexemes).into_iter().flatten() {
+        if let Ok(index) =
+            lexemes.binary_search_by_key(&(settled.start, settled.end), |it| (it.start, it.end))
+        {
+            lexemes[index] = settled;
+        }
+    }
     // Line ends stay for now, so that no word is judged by the line after it.
     lexemes.retain(|lexeme| lexeme.token != Token::Space);
 
@@ -49,7 +57,7 @@ fn class(text: &str, lexeme: Lexeme, next: Option<Token>) -> Class {
         Name => Class::Name,
         Iff | Implies | Or | And | Not => Class::Logic,
         token if token.is_temporal() => Class::Logic,
-        Number | True | False => Class::Literal,
+        Number | Unit(_) | True | False => Class::Literal,
         // Text that is still being typed is an invalid token, but should look like text.
         _ if word.starts_with('"') => Class::Text,
         _ => Class::Mark,
@@ -67,8 +75,16 @@ pub fn is_unfinished(text: &str) -> bool {
 
 /// Whether a line is indented and starts with an operator, so that it can only continue another.
 pub fn is_continuation(line: &str) -> bool {
-    let first = statements(line).into_iter().flatten().next();
-    line.starts_with([' ', '\t']) && first.is_some_and(|lexeme| lexeme.token.is_infix())
+    let tokens = statements(line).into_iter().next().unwrap_or_default();
+    let starts_with_operator = match tokens[..] {
+        // Alone or before an operator, such a word is a name.
+        [first, second, ..] if ["unless", "release"].contains(&first.spelling(line)) => {
+            !second.token.is_infix() && second.token != Token::Minus
+        }
+        [first, ..] => first.token.is_infix(),
+        [] => false,
+    };
+    line.starts_with([' ', '\t']) && starts_with_operator
 }
 
 /// Whether `line` belongs to the last statement of `text`, as it would in a file.

@@ -15,6 +15,7 @@
 //! Each statement is then parsed alone, so one syntax error does not hide the next.
 
 use super::token::{Keyword, Lexeme, Token, lex};
+use crate::logic::TimeUnit;
 
 const TAB_WIDTH: usize = 4;
 
@@ -67,8 +68,8 @@ pub fn split(text: &str, lexemes: &[Lexeme]) -> Vec<Vec<Lexeme>> {
             continue;
         };
         match statements.last_mut() {
-            Some(statement) if statement.goes_on_with(&line) => statement.add_line(line),
-            _ => statements.push(OpenStatement::new(line)),
+            Some(statement) if statement.goes_on_with(&line) => statement.add_line(text, line),
+            _ => statements.push(OpenStatement::new(text, line)),
         }
     }
 
@@ -122,12 +123,12 @@ struct OpenStatement {
 }
 
 impl OpenStatement {
-    fn new(line: Line) -> Self {
+    fn new(text: &str, line: Line) -> Self {
         let mut statement = Self {
             indent: line.indent,
             ..Self::default()
         };
-        statement.append(line.tokens);
+        statement.append(text, line.tokens);
         statement
     }
 
@@ -154,11 +155,11 @@ impl OpenStatement {
         self.brackets > 0 || line.indent > self.indent || ends_in_operator(&self.tokens)
     }
 
-    fn add_line(&mut self, line: Line) {
+    fn add_line(&mut self, text: &str, line: Line) {
         if self.is_between_entries() {
             self.separate_entries(&line);
         }
-        self.append(line.tokens);
+        self.append(text, line.tokens);
     }
 
     /// Puts a separator before a line that starts an entry, unless one was written.
@@ -189,8 +190,9 @@ impl OpenStatement {
         }
     }
 
-    fn append(&mut self, tokens: Vec<Lexeme>) {
-        for lexeme in &tokens {
+    fn append(&mut self, text: &str, tokens: Vec<Lexeme>) {
+        for mut lexeme in tokens {
+            lexeme.token = self.in_context(text, lexeme);
             match lexeme.token {
                 Token::OpenParen | Token::OpenBracket => self.brackets += 1,
                 // A bracket that closes nothing is for the parser to report.
@@ -201,8 +203,28 @@ impl OpenStatement {
                 Token::CloseBrace => self.braces = self.braces.saturating_sub(1),
                 _ => {}
             }
+            self.tokens.push(lexeme);
         }
-        self.tokens.extend(tokens);
+    }
+
+    /// What the next lexeme is, where it stands. No name can follow an operand, so there some words
+    /// can mean more. In a model one can, as in `2 release -> 0`.
+    fn in_context(&self, text: &str, lexeme: Lexeme) -> Token {
+        if lexeme.token != Token::Name || self.tokens.is_empty() || is_model(&self.tokens) {
+            return lexeme.token;
+        }
+
+        let last = self.last();
+        let follows_number =
+            last.token == Token::Number && !text[last.end..lexeme.start].contains('\n');
+        match lexeme.spelling(text) {
+            word if follows_number && let Some(unit) = TimeUnit::from_symbol(word) => {
+                Token::Unit(unit)
+            }
+            "unless" if !ends_in_operator(&self.tokens) => Token::Unless,
+            "release" if !ends_in_operator(&self.tokens) => Token::Release,
+            _ => Token::Name,
+        }
     }
 }
 

@@ -5,7 +5,8 @@
 
 use super::layout::{is_model, open_brackets};
 use super::token::{Keyword, Lexeme, Token};
-use crate::base::diagnostic::{Diagnostic, nearest};
+use crate::base::diagnostic::{Diagnostic, listed, nearest};
+use crate::logic::TimeUnit;
 
 /// How stlc says what another tool's word or name says.
 pub fn foreign_word(word: &str) -> Option<String> {
@@ -31,6 +32,8 @@ fn our_spelling(word: &str) -> Option<&'static str> {
         "alw" | "always" | "globally" => "`G` or `always`, as in `G[0, 5] x > 0`",
         "ev" | "eventually" | "finally" => "`F` or `eventually`, as in `F[0, 5] x > 0`",
         "until" => "`U` or `until`, as in `p U[0, 5] q`",
+        "weak_until" | "weakuntil" => "`unless`, as in `p unless[0, 5] q`",
+        "releases" => "`release`, as in `p release[0, 5] q`",
         "hist" | "historically" => "`historically`",
         "once" => "`once`",
         "since" => "`since`",
@@ -243,6 +246,16 @@ impl Stop<'_> {
                 );
                 self.mistake(-1, "this template lists no parameters", hint)
             }
+            (Token::Keyword(Keyword::Template), Some(Token::In)) if self.follows_default() => {
+                let hint = "write `tau in [0, 5] = 1`";
+                self.mistake(0, "a parameter's range goes before its default", hint)
+            }
+            (Token::Keyword(Keyword::Template), Some(Token::Number))
+                if previous == ":" && wants_name =>
+            {
+                let hint = format!("write `{} = {found}`", self.word(-2));
+                self.mistake(-1, "a parameter's default follows `=`", hint)
+            }
             // `step` is an ordinary name, so it is a mistake only right after a range.
             _ if (previous, found) == ("]", "step") && self.expects("by") => {
                 self.mistake(0, "the step of a range follows `by`", RANGE)
@@ -259,6 +272,13 @@ impl Stop<'_> {
             ),
             _ => None,
         }
+    }
+
+    /// Whether the stop is among a template's parameters, in one that has had its `=`.
+    fn follows_default(&self) -> bool {
+        let taken = &self.tokens[..self.at];
+        let mut parameter = taken.iter().rev().take_while(|it| it.token != Token::Comma);
+        open_brackets(taken) == [2] && parameter.any(|it| it.token == Token::Assign)
     }
 
     /// Another tool's operator that is made of marks. The lexer may have cut it in two.
@@ -326,6 +346,8 @@ impl Stop<'_> {
             let word = self.word(offset);
             let meaning = match (word, offset) {
                 ("S", 0) => "since",
+                ("W" | "W_", 0) => "weak_until",
+                ("R" | "R_", 0) => "releases",
                 ("H", -1) => "historically",
                 ("O", -1) => "once",
                 ("X", -1) => "next",
@@ -358,11 +380,12 @@ impl Stop<'_> {
                 "the ends of an interval are separated by a comma",
                 "write `[0, 5]`",
             ),
-            "s" | "ms" | "us" | "ns" | "sec" | "min" | "h" if after_number => self.mistake(
-                0,
-                "numbers have no units",
-                "time is in the units of the time column; `time_scale:` in `load` converts it",
-            ),
+            _ if self.is_name(0)
+                && self.expects("*")
+                && let Some(unit) = TimeUnit::from_word(found) =>
+            {
+                self.misplaced_unit(unit)
+            }
             "]" if in_interval && self.word(-2) == "[" => {
                 let hint = format!(
                     "write `[0, {previous}]` for up to then, or `[{previous}, {previous}]` for exactly then"
@@ -383,6 +406,32 @@ impl Stop<'_> {
                 let hint = format!("write `{previous} * {found}`");
                 self.mistake(0, "a product needs `*`", hint)
             }
+            _ => None,
+        }
+    }
+
+    /// The stop is at a word for this unit of time, after an operand.
+    fn misplaced_unit(&self, unit: TimeUnit) -> Option<Diagnostic> {
+        let previous = self.word(-1);
+        match self.token(-1)? {
+            Token::Number if is_model(self.tokens) => {
+                self.mistake(0, "a model's time has no unit", "write a plain number")
+            }
+            Token::Number => self.mistake(
+                0,
+                format!("`{}` is not a unit of stlc", self.word(0)),
+                format!(
+                    "write `{previous} {unit}`; the units are {}",
+                    listed(TimeUnit::SYMBOLS, "and")
+                ),
+            ),
+            Token::Name => self.mistake(
+                0,
+                "a unit follows only a number",
+                format!(
+                    "write `{previous} * 1 {unit}`, or give `{previous}` a value that has the unit"
+                ),
+            ),
             _ => None,
         }
     }

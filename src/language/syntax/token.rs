@@ -5,6 +5,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use crate::base::diagnostic::Span;
+use crate::logic::TimeUnit;
 
 /// What kind of thing some text is. Its value is read from the text, which keeps its spelling.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +127,11 @@ pub enum Token {
 
     /// A word that opens a declaration. Elsewhere it is a name, so only the layout makes these.
     Keyword(Keyword),
+    /// Each is an operator only after an operand, where no name can stand. The layout makes these too.
+    Unless,
+    Release,
+    /// And a unit of time is one only right after a number.
+    Unit(TimeUnit),
     /// Text that is no token.
     Invalid,
 }
@@ -159,7 +165,7 @@ impl Keyword {
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
 pub const WORDS: &str = "always and as bool by const eventually experiment export false from historically iff implies in inf let \
-                         model not once or order real requirement signal since species template text true until use";
+                         model not once or order real release requirement signal since species template text true unless until use";
 
 impl Token {
     /// Whether the grammar never sees this.
@@ -171,14 +177,17 @@ impl Token {
         use Token::*;
         matches!(
             self,
-            Eventually | Always | Once | Historically | Until | Since
+            Eventually | Always | Once | Historically | Until | Since | Unless | Release
         )
     }
 
     /// Whether this operator needs an operand on its left.
     pub fn is_infix(self) -> bool {
         use Token::*;
-        let is_logical = matches!(self, Iff | Implies | Or | And | Until | Since);
+        let is_logical = matches!(
+            self,
+            Iff | Implies | Or | And | Until | Since | Unless | Release
+        );
         let is_relation = matches!(self, Less | AtMost | Greater | AtLeast | Equal | Unequal);
         // A minus sign can also open an expression.
         let is_arithmetic = matches!(self, Plus | Star | Slash | Caret);
@@ -189,7 +198,10 @@ impl Token {
     /// Whether a line that ends in this token must go on.
     pub fn needs_more(self) -> bool {
         use Token::*;
-        let is_operand = matches!(self, Name | Number | Text | True | False | Invalid);
+        let is_operand = matches!(
+            self,
+            Name | Number | Unit(_) | Text | True | False | Invalid
+        );
         !is_operand && !matches!(self, CloseParen | CloseBracket | CloseBrace)
     }
 }

@@ -57,6 +57,7 @@ pub enum NodeKind {
     Interval,
 
     Number,
+    Length,
     Text,
     Truth,
     Name,
@@ -76,6 +77,8 @@ pub enum NodeKind {
     Temporal,
     Until,
     Since,
+    Unless,
+    Release,
 }
 
 /// The bytes that the parser has recognised as a node.

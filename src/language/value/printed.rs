@@ -7,7 +7,7 @@ use super::template::template_signature;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Sources, Span};
 use crate::base::table::{Column, Table};
-use crate::logic::one_line;
+use crate::logic::{Dimension, Length, one_line};
 use crate::render::plot::Figure;
 
 pub enum Printed {
@@ -29,6 +29,11 @@ impl Printed {
             Value::Figure(figure) => return Ok(Self::Figure(figure.clone())),
 
             Value::Term(number) if number.is_constant() => Column::Numbers(vec![number.value(&[])]),
+            Value::Term(length)
+                if !length.has_signal() && length.dimension() == Dimension::TIME =>
+            {
+                Column::texts([Length::of_seconds(length.decimal_value(&[])).to_string()])
+            }
             Value::Term(term) => as_written(term.span(), sources, || term.definition()),
             // A condition on NaN is neither true nor false, so it prints as its text.
             Value::Formula(formula) if formula.is_constant() && !formula.value(&[]).is_nan() => {

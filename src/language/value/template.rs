@@ -1,15 +1,41 @@
 //! A template as `stlc check`, `:type` and a query show it.
 
 use crate::base::decimal::shortest;
-use crate::logic::{Kind, Polarity, Sort, Template, spelled};
+use crate::logic::{Argument, Kind, Length, Name, Polarity, Sort, Template, spelled};
 
 /// A template's name and parameters, with the kind and polarity of each.
 pub fn template_signature(template: &Template) -> String {
     let polarities = template.polarities().into_iter().enumerate();
     let parameters: Vec<String> = polarities
-        .map(|(index, polarity)| describe_parameter(template, index, polarity))
+        .map(|(index, polarity)| {
+            describe_parameter(template, index, polarity) + &describe_default(template, index)
+        })
         .collect();
-    format!("{}({})", spelled(&template.name), parameters.join(", "))
+
+    let result = template.term().map_or("", |_| ": term");
+    format!(
+        "{}({}){result}",
+        spelled(&template.name),
+        parameters.join(", ")
+    )
+}
+
+/// ` = 0.5`, or nothing.
+fn describe_default(template: &Template, index: usize) -> String {
+    match template.default(index) {
+        Some(Argument::Term(term)) => format!(" = {}", term.source(&|it| spell(template, it))),
+        Some(Argument::Formula(formula)) => {
+            format!(" = {}", formula.source(&|it| spell(template, it)))
+        }
+        None => String::new(),
+    }
+}
+
+fn spell(template: &Template, name: Name) -> String {
+    match name {
+        Name::Parameter(index) => spelled(&template.parameters[index].name),
+        Name::Signal(signal) => spelled(&signal.name),
+    }
 }
 
 /// `+tau: time in [0, 2] by 0.5`
@@ -27,19 +53,24 @@ fn describe_parameter(template: &Template, index: usize, polarity: Option<Polari
         Some(polarity) => format!("{}{name}: {kind}", polarity.symbol()),
         None => format!("{name}: mixed {kind}"),
     };
+    let in_seconds = parameter.range.in_seconds;
     if let Some((low, high)) = parameter.range.ends {
-        text += &format!(" in [{}, {}]", if_known(low), if_known(high));
+        let low = if_known(low, in_seconds[0]);
+        let high = if_known(high, in_seconds[1]);
+        text += &format!(" in [{low}, {high}]");
     }
     if let Some(step) = parameter.range.step {
-        text += &format!(" by {}", if_known(step));
+        text += &format!(" by {}", if_known(step, in_seconds[2]));
     }
     text
 }
 
 /// Before the run, a measured number is NaN.
-fn if_known(number: f64) -> String {
+fn if_known(number: f64, is_in_seconds: bool) -> String {
     if number.is_nan() {
         "?".into()
+    } else if is_in_seconds {
+        Length::of_seconds(number).to_string()
     } else {
         shortest(number)
     }

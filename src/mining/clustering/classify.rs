@@ -19,6 +19,7 @@ impl Clusters {
         let mut matches = vec![Vec::new(); traces.len()];
         for cluster in 0..self.len() {
             let described = self.formula(cluster, shape, span)?;
+            self.check_timescale(&described.formula, traces, span)?;
             let verdicts = runner.verdicts(traces, &described.formula)?;
             for (matches, holds) in matches.iter_mut().zip(verdicts) {
                 if holds {

@@ -8,7 +8,7 @@ use super::subjects::Subjects;
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::data::batch::Traces;
 use crate::engine::search::Space;
-use crate::logic::{Formula, Term};
+use crate::logic::{Formula, Term, Timescale};
 use crate::mining::clusterers::labels_of;
 use crate::mining::naming::{Description, Scores};
 use crate::mining::projection::Points;
@@ -43,6 +43,8 @@ pub struct Clusters {
     pub(in crate::mining) ambiguous: usize,
     pub(in crate::mining) trials: Vec<BicTrial>,
     pub(in crate::mining) learned: Option<Learned>,
+    /// What the clustered traces counted in, and so the plain numbers of the formulas do.
+    pub(in crate::mining) timescale: Option<Timescale>,
 }
 
 #[derive(Clone)]
@@ -108,6 +110,7 @@ impl Clusters {
     pub(in crate::mining) fn new(subjects: Subjects, mut groups: Vec<Vec<usize>>) -> Self {
         sort_by_size(&mut groups);
         Self {
+            timescale: subjects.traces().and_then(Traces::timescale),
             subjects,
             groups,
             coordinates: None,
@@ -122,6 +125,32 @@ impl Clusters {
         }
     }
 
+    /// Refuses traces on which a plain bound of one of these formulas would mean another length.
+    pub(super) fn check_timescale(
+        &self,
+        formula: &Formula,
+        traces: &Traces,
+        span: Span,
+    ) -> Result<()> {
+        let Some(own) = self.timescale else {
+            return Ok(());
+        };
+        let Some(other) = traces.timescales().find(|other| *other != own) else {
+            return Ok(());
+        };
+        if !formula.counts_in_own_unit() {
+            return Ok(());
+        }
+
+        let message =
+            format!("the formulas of these clusters count in {own}, but these traces in {other}");
+        let hint = match own.unit() {
+            Some(unit) => format!("load them with `time_unit: \"{unit}\"`, which converts them"),
+            None => "load them with the `time_scale` that the clustered traces had".into(),
+        };
+        Err(Diagnostic::error(span, message).hint(hint))
+    }
+
     /// The number of clusters.
     pub fn len(&self) -> usize {
         self.groups.len()
@@ -133,10 +162,7 @@ impl Clusters {
     }
 
     pub fn traces(&self) -> Option<&Traces> {
-        match &self.subjects {
-            Subjects::Traces(traces) => Some(traces),
-            Subjects::Named { .. } | Subjects::Rows => None,
-        }
+        self.subjects.traces()
     }
 
     /// The traces of one cluster.

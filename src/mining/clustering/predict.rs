@@ -95,6 +95,9 @@ impl Clusters {
     pub fn predict(&self, runner: Runner, traces: &Traces, span: Span) -> Result<Predictions> {
         self.check_has_formulas(span)?;
         let formulas = self.formulas.iter().map(|scored| &scored.formula);
+        for formula in formulas.clone() {
+            self.check_timescale(formula, traces, span)?;
+        }
         let evaluations = Evaluation::of_each(runner, traces, formulas)?;
 
         let choices = (0..traces.len()).map(|trace| Choice::among(&evaluations, trace));

@@ -28,6 +28,13 @@ pub struct Classes {
 }
 
 impl Subjects {
+    pub fn traces(&self) -> Option<&Traces> {
+        match self {
+            Self::Traces(traces) => Some(traces),
+            Self::Named { .. } | Self::Rows => None,
+        }
+    }
+
     pub fn name(&self, index: usize) -> String {
         match self {
             Self::Traces(traces) => traces.name(index),

@@ -23,7 +23,7 @@ impl Points {
     ) -> Result<Self> {
         let mut projections = Vec::new();
         for (index, search) in searches.iter().enumerate() {
-            let space = fixed_space(search, grids.get(index))?;
+            let space = fixed_space(traces, search, grids.get(index))?;
             let mut core = lowered(&space);
             let batch = Batch::of(runner.context, traces, &mut core)?;
             check_defined(runner.context, &batch, &core, &space.axes, runner.sources)?;
@@ -58,7 +58,7 @@ impl Points {
     ) -> Result<Self> {
         let mut projections = Vec::new();
         for (index, search) in searches.iter().enumerate() {
-            let space = fixed_space(search, grids.get(index))?;
+            let space = fixed_space(traces, search, grids.get(index))?;
             let of_shards = shards.iter().filter_map(|shard| shard.get(index));
             let ranks: Vec<usize> = of_shards.flatten().copied().collect();
             if !are_points_of(&space, &ranks, traces.len()) {
@@ -87,11 +87,12 @@ impl Points {
     }
 }
 
-fn fixed_space(search: &Search, grids: Option<&Vec<Grid>>) -> Result<Space> {
+fn fixed_space(traces: &Traces, search: &Search, grids: Option<&Vec<Grid>>) -> Result<Space> {
     match grids {
-        Some(grids) if grids.len() == search.template.parameters.len() => {
-            Ok(Space::on_grids(&search.template, grids.iter().cloned()))
-        }
+        Some(grids) if grids.len() == search.template.parameters.len() => Ok(Space::on_grids(
+            &traces.bind(&*search.template)?,
+            grids.iter().cloned(),
+        )),
         _ => {
             let message = "the grids were fixed for another template";
             Err(Diagnostic::error(search.span, message))

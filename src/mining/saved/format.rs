@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::stored::Format;
+use crate::logic::Timescale;
 use crate::mining::clustering::BicTrial;
 use crate::mining::naming::Scores;
 
@@ -25,6 +26,9 @@ pub struct File {
     pub trials: Vec<BicTrial>,
     pub held_out: Option<usize>,
     pub held_out_accuracy: Option<f64>,
+    /// The seconds that 1 stood for on the clock of the traces, if that was known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_unit: Option<Timescale>,
 }
 
 #[derive(Serialize, Deserialize)]

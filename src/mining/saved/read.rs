@@ -84,6 +84,7 @@ fn clusters(
         spaces,
         formulas,
         learned: learned(&file),
+        timescale: file.time_unit,
         ambiguous: file.ambiguous,
         trials: file.trials,
         prefixes: file.templates.into_iter().map(|it| it.prefix).collect(),

@@ -20,6 +20,7 @@ impl Clusters {
             trials: self.trials.clone(),
             held_out: self.learned.as_ref().map(|learned| learned.held_out),
             held_out_accuracy: self.learned.as_ref().and_then(|learned| learned.accuracy),
+            time_unit: self.timescale,
         };
         FORMAT
             .write(&file)

@@ -86,6 +86,7 @@ fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
         TermKind::Signal(_) => species_of(term, species).is_none(),
         TermKind::Number(_)
         | TermKind::Parameter(_)
+        | TermKind::Length(_)
         | TermKind::Unknown
         | TermKind::Unary(..)
         | TermKind::Binary(..)

@@ -123,6 +123,7 @@ fn a_cancelled_query_fails_with_the_bare_cancellation() {
     let range = Range {
         ends: Some((0.1, 2.0)),
         step: None,
+        ..Range::default()
     };
     instance.settings[0] = Setting::Range(range, Span::default());
     let property = Property {

@@ -52,7 +52,7 @@ mistakes! {
     single_ampersand: "monitor(runs, x > 0 & x < 9)",
     matlab_not_equal: "monitor(runs, G x ~= 0)",
     rtamt_interval: "monitor(runs, always[0:5] x > 0)",
-    rtamt_units: "monitor(runs, eventually[0, 5s] x > 0)",
+    unit_that_the_traces_lack: "monitor(runs, eventually[0, 5s] x > 0)",
     rtamt_not_equal: "monitor(runs, G x !== 0)",
     rtamt_since: "monitor(runs, x > 0 S brake)",
     rtamt_previous: "monitor(runs, G prev(brake))",

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::first_rows::{Wanted, mode};
+use super::first_rows::{Row, Wanted, mode};
 use super::header::Header;
 use super::preamble::Preamble;
 use super::records::{Records, clean};
@@ -12,6 +12,8 @@ use crate::data::cells::number::Notation;
 use crate::data::cells::quantity::Quantity;
 use crate::data::files::line_ends;
 use crate::data::options::Format;
+use crate::data::table::time_unit;
+use crate::logic::TimeUnit;
 
 /// The header must come within this many lines.
 const SAMPLE_LINES: usize = 1000;
@@ -24,6 +26,8 @@ pub struct Dialect {
     pub separator: u8,
     /// One for each column, empty where it has no name.
     pub names: Vec<String>,
+    /// For each column, the unit of time that a row under the names gives it.
+    pub time_units: Vec<Option<TimeUnit>>,
     /// Where the rows of data lie in the text.
     pub body: Range<usize>,
     pub notation: Notation,
@@ -60,12 +64,33 @@ impl Dialect {
         let preamble_end = if skips_data { header.end } else { data_start };
         Self {
             separator,
+            time_units: time_units(&rows, &header, data_start),
             names: header.names,
             body,
             notation,
             preamble: Preamble::new(&text[..preamble_end], separator),
         }
     }
+
+    /// The unit that the header gives a column of times.
+    pub fn time_unit(&self, column: usize) -> Option<TimeUnit> {
+        let below = self.time_units.get(column).copied().flatten();
+        below.or_else(|| time_unit::in_name(&self.names[column]))
+    }
+}
+
+fn time_units(rows: &[Row], header: &Header, data_start: usize) -> Vec<Option<TimeUnit>> {
+    let mut units = vec![None; header.names.len()];
+    let under_names = rows
+        .iter()
+        .filter(|row| header.end > 0 && (header.end..data_start).contains(&row.span.start));
+
+    for row in under_names {
+        for (unit, cell) in units.iter_mut().zip(&row.cells) {
+            *unit = unit.or(time_unit::in_cell(cell.text.trim_start_matches('#')));
+        }
+    }
+    units
 }
 
 /// Excel takes a first line such as `sep=;` to name the separator.

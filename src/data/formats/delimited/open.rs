@@ -29,7 +29,10 @@ pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Resu
         options.time.push(ColumnRef::Number(1));
     }
 
-    let dialect = Dialect::of(&plain.file.text, &wanted(&options), &options.format);
+    let mut dialect = Dialect::of(&plain.file.text, &wanted(&options), &options.format);
+    if let Some(first) = dialect.time_units.first_mut() {
+        *first = first.or(plain.time_unit);
+    }
     let mut table = DelimitedTable::new(context, plain.file, dialect, &options.format.missing)?;
     table.runs = plain.runs;
     if table.body().is_empty() || table.width() == 0 {

@@ -14,13 +14,14 @@ use crate::base::context::Context;
 use crate::base::decimal::Decimal;
 use crate::data::cells::markers::word_sample;
 use crate::data::error::{DataError, Result, quoted};
-use crate::data::options::{ColumnRef, LoadOptions, Reading};
+use crate::data::options::{ColumnRef, LoadOptions, Reading, Scaling};
 use crate::data::table::names;
 use crate::data::table::time_column::{Header, TimeColumns};
 use crate::data::table::units::SampleReader;
 use crate::data::time::epoch::EpochUnit;
 use crate::data::time::leap::LeapSeconds;
 use crate::data::time::parse::{self, Form, WrittenTime};
+use crate::logic::{TimeUnit, Timescale};
 
 const NAME: &str = "<stdin>";
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -32,7 +33,7 @@ pub struct RowStream<R> {
     /// The rows that settled the dialect, and then the rest.
     input: Chain<Cursor<String>, R>,
     parser: RowParser,
-    unit: Decimal,
+    scaling: Scaling,
     lines: usize,
     rows: i128,
     /// The first row's time.
@@ -48,7 +49,7 @@ impl<R: BufRead> RowStream<R> {
         options: &LoadOptions,
         columns: &[(ColumnRef, Reading)],
     ) -> Result<Self> {
-        let unit = options.unit().map_err(|error| error.at(NAME))?;
+        let factor = options.unit().map_err(|error| error.at(NAME))?;
 
         let mut text = String::new();
         let mut lines = 0;
@@ -70,8 +71,8 @@ impl<R: BufRead> RowStream<R> {
         Ok(Self {
             context: context.clone(),
             input: Cursor::new(first_rows).chain(input),
+            scaling: options.scaling(parser.time_unit, factor),
             parser,
-            unit,
             lines: text.matches('\n').count(),
             rows: 0,
             origin: None,
@@ -116,8 +117,13 @@ impl<R: BufRead> RowStream<R> {
         self.rows += 1;
         let elapsed = value
             .minus(origin.value)
-            .and_then(|elapsed| elapsed.times(self.unit));
+            .and_then(|elapsed| elapsed.times(self.scaling.factor));
         elapsed.ok_or_else(|| self.error("this time has too many digits"))
+    }
+
+    /// What the times that `read` gives count in, if that is known.
+    pub fn timescale(&self) -> Option<Timescale> {
+        self.scaling.timescale
     }
 
     /// The line of the latest row.
@@ -143,7 +149,7 @@ impl<R: BufRead> RowStream<R> {
     pub fn on_own_clock(&self, elapsed: f64) -> f64 {
         let origin = self
             .numeric_origin()
-            .and_then(|origin| origin.times(self.unit));
+            .and_then(|origin| origin.times(self.scaling.factor));
         // The sum is decimal, so that 0.1 after 0.2 is shown as 0.3.
         let time = origin.and_then(|origin| origin.plus(Decimal::from_f64(elapsed)?));
         time.map_or(elapsed, Decimal::to_f64)
@@ -180,6 +186,8 @@ struct RowParser {
     columns: Vec<WantedColumn>,
     /// `None` if the rows are evenly spaced.
     time: Option<usize>,
+    /// That which the header or the first row gives the times.
+    time_unit: Option<TimeUnit>,
 }
 
 struct WantedColumn {
@@ -241,15 +249,18 @@ impl RowParser {
             .collect::<Result<_>>()?;
 
         let mut parser = Self {
+            time_unit: time.and_then(|column| dialect.time_unit(column)),
             dialect,
             columns,
             time,
         };
-        parser.check_first_row(text)?;
+        if parser.first_time(text)?.form != Form::Number {
+            parser.time_unit = Some(TimeUnit::Second);
+        }
         Ok(parser)
     }
 
-    fn check_first_row(&mut self, text: &str) -> Result<()> {
+    fn first_time(&mut self, text: &str) -> Result<WrittenTime> {
         let (above, body) = text.split_at(self.dialect.body.start);
         let first_number = above.matches('\n').count() + 1;
 
@@ -258,8 +269,8 @@ impl RowParser {
             let time = self
                 .parse(line, 0, &mut samples)
                 .map_err(|error| error.at(&place(number)))?;
-            if time.is_some() {
-                return Ok(());
+            if let Some(time) = time {
+                return Ok(time);
             }
         }
         Err(DataError::new(NAME, "there is no row of data"))

@@ -21,6 +21,7 @@ use crate::data::table::roles::Roles;
 use crate::data::table::units::SampleReader;
 use crate::data::table::words::Words;
 use crate::data::time::calendar::Calendar;
+use crate::logic::TimeUnit;
 
 pub struct DelimitedTable {
     pub context: Context,
@@ -243,6 +244,11 @@ impl RawTable for DelimitedTable {
 
     fn notation(&self) -> Option<Notation> {
         Some(self.dialect.notation)
+    }
+
+    fn time_unit(&self, column: usize) -> Option<TimeUnit> {
+        let in_cells = self.time_unit.as_deref().and_then(TimeUnit::from_word);
+        in_cells.or(self.dialect.time_unit(column))
     }
 
     fn runs(&self) -> Option<Words> {

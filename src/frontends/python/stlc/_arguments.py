@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     id: ColumnName | Sequence[ColumnName] | None
     time: ColumnName | Sequence[ColumnName] | None
     time_scale: float | None
+    time_unit: Literal["ns", "us", "ms", "s", "min", "h", "d"] | None
     dt: float | None
     label: ColumnName | None
     columns: Mapping[str, ColumnName] | None

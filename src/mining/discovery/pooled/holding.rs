@@ -100,6 +100,7 @@ fn pinned(template: &Template, number: &Term, value: f64) -> Template {
     pinned.parameters[0].range = Range {
         ends: Some((value, value)),
         step: Some(1.0),
+        ..Range::default()
     };
     pinned
 }

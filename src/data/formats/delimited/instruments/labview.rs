@@ -11,6 +11,7 @@ use crate::base::decimal::Decimal;
 use crate::data::cells::markers::is_missing;
 use crate::data::error::{Result, quoted};
 use crate::data::files::TextFile;
+use crate::logic::TimeUnit;
 
 const END_OF_HEADER: &str = "***End_of_Header***";
 const TIME: &str = "X_Value";
@@ -40,6 +41,8 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
         ..
     } = reader;
 
+    let is_over_time = head_contains(&file.text, &format!("X_Dimension{separator}Time"));
+    plain.time_unit = is_over_time.then_some(TimeUnit::Second);
     plain.format.header = Some(names.number);
     plain.format.separator = Some(separator as u8);
     plain.format.decimal = plain.format.decimal.or(decimal);

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::lines::{head_contains, lines};
 use super::plain::{PlainText, Run};
+use crate::logic::TimeUnit;
 
 const MARK: &str = "Step Information:";
 
@@ -38,6 +39,8 @@ pub fn rewrite(plain: &mut PlainText) {
         }
     }
 
+    // A sweep of frequencies or voltages has another first column.
+    plain.time_unit = text.starts_with("time").then_some(TimeUnit::Second);
     plain.file.text = text;
     plain.runs = runs;
 }

@@ -21,6 +21,7 @@ pub fn to_plain(file: TextFile, format: &Format) -> Result<PlainText> {
         file,
         format: format.clone(),
         starts_with_time: false,
+        time_unit: None,
         runs: Vec::new(),
     };
     // A script that says where the header and the data are takes the lines as they stand.

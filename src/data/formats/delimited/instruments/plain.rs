@@ -2,6 +2,7 @@
 
 use crate::data::files::TextFile;
 use crate::data::options::Format;
+use crate::logic::TimeUnit;
 
 /// A plain table, and what its format says about reading it.
 pub struct PlainText {
@@ -9,6 +10,8 @@ pub struct PlainText {
     pub format: Format,
     /// Whether the first column is the time, whatever its name.
     pub starts_with_time: bool,
+    /// That of the first column, if the instrument always writes the same.
+    pub time_unit: Option<TimeUnit>,
     pub runs: Vec<Run>,
 }
 

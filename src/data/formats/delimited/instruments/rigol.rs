@@ -13,6 +13,7 @@ use crate::data::cells::number::is_numeral;
 use crate::data::error::{Result, quoted};
 use crate::data::files::TextFile;
 use crate::data::formats::delimited::records::clean;
+use crate::logic::TimeUnit;
 
 struct Header<'a> {
     names: Line<'a>,
@@ -109,5 +110,6 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
     plain.format.header = Some(header.names.number);
     plain.file.text = text;
     plain.starts_with_time = true;
+    plain.time_unit = Some(TimeUnit::Second);
     Ok(())
 }
