@@ -1,7 +1,7 @@
 //! Answers for a core formula.
 //!
 //! ```text
-//! core formula -+-> plan -+-> kernels -+-> native ----+-> monitor -> search -> job -> explain
+//! core formula -+-> plan -+-> kernels -+-> native ----+-> monitor -> search -> job -> explain -> campaign
 //!               |         |            +-> export     |
 //!               |         +-> stream ----> export     |
 //!               +-> reference ------------------------+
@@ -10,6 +10,7 @@
 //! `kernels` and `stream` write IR for the same `operators` and `terms`. `reference` is their plain
 //! twin, and shares none of that.
 
+pub mod campaign;
 pub mod explain;
 pub mod export;
 pub mod job;

@@ -92,6 +92,8 @@ pub enum Expected {
     Property,
     /// A property, or a list of them.
     Properties,
+    /// Traces, which a `load` may leave unread for the built-in to read file by file.
+    Logs,
     /// A table, or any result that prints as one.
     Table,
     /// A value of one of these opaque types.
@@ -171,6 +173,7 @@ impl Expected {
             Self::Order => "an order",
             Self::Model | Self::RangedModel => "a model",
             Self::Properties | Self::Requirements => "a formula or a list of them",
+            Self::Logs => "traces",
             Self::Table => "a table",
 
             Self::Time(number) => return number.noun(),
@@ -213,6 +216,7 @@ impl Expected {
     /// Whether every value of an opaque type may stand here.
     pub fn takes_opaque(self, ty: Type) -> bool {
         match self {
+            Self::Logs => ty == Type::Traces,
             Self::Table => ty.is_table(),
             Self::OneOf(types) => types.contains(&ty),
             _ => false,

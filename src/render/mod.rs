@@ -7,8 +7,10 @@
 //! | `figures` | traces, projections, clusters and other results | a `Figure` |
 //! | `plot` | a `Figure` | the terminal, SVG and PNG |
 //! | `page` | clusters | the HTML page of `report` |
+//! | `campaign` | the findings of `test` | the text, JSON, JUnit and HTML of `stlc test` |
 //! | `exploration` | behaviours and anomalies | the text and the HTML page of `stlc explore` |
 
+pub mod campaign;
 pub mod diagnostics;
 mod document;
 mod escaping;

@@ -229,7 +229,7 @@ impl Log {
     }
 }
 
-fn formula(random: &mut Random, depth: usize) -> Formula {
+pub fn formula(random: &mut Random, depth: usize) -> Formula {
     if depth == 0 {
         return named_signal(random.below(2)).compare(Relation::Greater, &number(0.5));
     }

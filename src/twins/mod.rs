@@ -2,6 +2,8 @@
 //!
 //! `STLC_ROUNDS=100 cargo test twins` runs a hundred times as many cases.
 
+#[cfg(test)]
+mod campaign;
 pub mod engines;
 #[cfg(test)]
 mod evidence;

@@ -12,6 +12,7 @@ mod data {
 }
 
 mod engine {
+    mod campaigns;
     mod evidence;
     mod explaining;
     mod linear;
@@ -62,6 +63,7 @@ mod frontends {
     mod overwriting;
     #[cfg(unix)]
     mod repl;
+    mod testing;
 }
 
 mod repository {

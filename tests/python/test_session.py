@@ -193,3 +193,20 @@ def test_the_command_keeps_its_exit_statuses():
 def test_optional_packages_are_not_imported():
     program = "import sys, stlc; print({'pandas', 'polars', 'pyarrow', 'sklearn', 'dask'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_requirements_are_tested_on_frames_and_past_a_bad_file(session, tmp_path):
+    session.traces("runs", {"t": [100.0, 101.0, 103.0], "x": [1.0, 7.0, 2.0]})
+    session.run("requirement low = G x < 5")
+    assert session.run("test(runs)").to_numpy()["outcome"].tolist() == ["fail"]
+
+    (violation,) = session.run("violations(runs, low)").to_numpy()
+    assert (violation["start"], violation["end"], violation["file_time"]) == (1, 3, 101)
+
+    (tmp_path / "a.csv").write_text("")
+    (tmp_path / "b.csv").write_text("t,x\n0,1\n")
+    with pytest.warns(stlc.Warning, match="a.csv"):
+        session.run('let logs = load("*.csv")')
+    assert session.run("test(logs)").to_numpy()["outcome"].tolist() == ["error", "pass"]
+    with pytest.raises(stlc.Error, match="a.csv"):
+        session.run("monitor(logs, low)")

@@ -18,7 +18,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `selection`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
+//! | `selection`, `logs`, `parts`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
 //! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `linear`, `arithmetic`, `condition` | values and truths over time |
@@ -38,10 +38,12 @@ mod facts;
 mod integral;
 mod linear;
 mod listing;
+mod logs;
 mod lowpass;
 mod merging;
 mod moments;
 mod onsets;
+mod parts;
 mod passes;
 mod resampled;
 mod resident;
@@ -63,6 +65,7 @@ use std::sync::Arc;
 
 use copied::Copied;
 pub use epoch::lengths;
+pub use logs::Logs;
 use rayon::prelude::*;
 use resident::{InputSummary, Resident};
 pub use selection::Traces;

@@ -9,6 +9,7 @@ use crate::data::error::{DataError, Result};
 /// The path that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 
+#[derive(Clone)]
 pub struct FilePath {
     pub full: PathBuf,
     /// The path as the user would write it.

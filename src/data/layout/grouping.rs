@@ -1,12 +1,19 @@
 //! Sorts the rows of a table into traces, each in time order.
 
+use std::sync::Arc;
+
 use super::clocks::{ClockBuilder, TraceClock};
 use super::placement::{Placement, TraceRows};
+use crate::base::decimal::Decimal;
+use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::LoadRequest;
 use crate::data::samples::Trace;
 use crate::data::table::open::OpenTable;
+use crate::data::table::parsed::ParsedColumn;
 use crate::data::table::words::Words;
+use crate::data::time::file_time::TimeStyle;
+use crate::data::time::parse::Form;
 use crate::data::time::timeline::Timeline;
 
 pub struct Grouping {
@@ -20,6 +27,7 @@ pub fn group_rows(table: &mut OpenTable, request: &LoadRequest) -> Result<Groupi
     let ids = table.take_ids()?;
     let rows_by_trace = rows_by_trace(ids.as_ref(), table.parsed.rows);
     let clocks = ClockBuilder::new(table, request);
+    let style = time_style(table, request.unit).map(Arc::new);
 
     let mut traces: Vec<Trace> = Vec::with_capacity(rows_by_trace.len());
     let mut placement = Placement::new(table.parsed.rows);
@@ -38,7 +46,7 @@ pub fn group_rows(table: &mut OpenTable, request: &LoadRequest) -> Result<Groupi
             (Some(clocks), _) => clocks.build(rows, previous)?,
         };
 
-        let timeline = match clock {
+        let mut timeline = match clock {
             TraceClock::InOrder(timeline) => {
                 placement.push_in_order(rows);
                 rows_in_order = Some(rows);
@@ -50,6 +58,8 @@ pub fn group_rows(table: &mut OpenTable, request: &LoadRequest) -> Result<Groupi
                 alignment.timeline
             }
         };
+
+        timeline.style.clone_from(&style);
 
         let name = ids
             .as_ref()
@@ -65,6 +75,36 @@ pub fn group_rows(table: &mut OpenTable, request: &LoadRequest) -> Result<Groupi
         });
     }
     Ok(Grouping { traces, placement })
+}
+
+/// `None` if the times are plain numbers that the load does not scale, or if there are none.
+fn time_style(table: &OpenTable, unit: Decimal) -> Option<TimeStyle> {
+    let ParsedColumn::Times {
+        form: Some(form),
+        calendar,
+        ..
+    } = &table.parsed.columns[*table.roles.time.last()?]
+    else {
+        return None;
+    };
+    if *form == Form::Number && unit == Decimal::new(1, 0) {
+        return None;
+    }
+
+    let mut first_cells = Vec::new();
+    for column in table.roles.time.iter().filter(|_| *form != Form::Number) {
+        // With no example, a time is written as ISO 8601 has it.
+        _ = table.raw.each_text(*column, &mut |cell| {
+            first_cells.push(cell.to_string());
+            Ok(Flow::Stop)
+        });
+    }
+    Some(TimeStyle {
+        unit,
+        form: *form,
+        calendar: calendar.clone(),
+        example: first_cells.join(" "),
+    })
 }
 
 /// In the order in which the ids first appear. Without ids, all rows are one trace.

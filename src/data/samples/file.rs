@@ -11,6 +11,7 @@ use crate::data::table::words::Words;
 use crate::data::time::timeline::Timeline;
 use crate::logic::{TimeUnit, Timescale};
 
+#[derive(Clone)]
 pub struct Trace {
     /// Empty for a trace that is a whole file, until the load names it for that file.
     pub name: String,

@@ -9,6 +9,7 @@ pub mod cycle;
 pub mod digits;
 mod directives;
 pub mod epoch;
+pub mod file_time;
 mod format;
 pub mod instants;
 pub mod leap;

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, rounded, shifted};
+use super::file_time::{FileTime, TimeStyle};
 use super::instants::Instants;
 use crate::base::decimal::{Decimal, nearest_f64};
 use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS, Tick, Timescale};
@@ -30,6 +31,8 @@ pub struct Timeline {
     pub timescale: Option<Timescale>,
     /// The time since the origin, kept only if the ticks lost digits of it.
     unrounded: Option<Arc<Instants>>,
+    /// How the file writes its times, unless they are plain numbers in the trace's unit.
+    pub style: Option<Arc<TimeStyle>>,
 }
 
 /// A timeline, and which of its samples each of the instants that it was made from became.
@@ -96,6 +99,7 @@ impl Alignment {
             origin: product(instants.get(0), unit),
             timescale: None,
             unrounded: loses_digits.then(|| Arc::new(elapsed.select(&kept))),
+            style: None,
         };
         Self { timeline, samples }
     }
@@ -161,6 +165,7 @@ impl Timeline {
             origin: Decimal::new(0, 0),
             timescale: None,
             unrounded: None,
+            style: None,
         }
     }
 
@@ -212,6 +217,7 @@ impl Timeline {
             origin: product(Decimal::new(first.into(), 0), unit),
             timescale: None,
             unrounded: None,
+            style: None,
         })
     }
 
@@ -261,13 +267,28 @@ impl Timeline {
         (0..self.len()).map(|sample| sum(self.origin, self.elapsed(sample)))
     }
 
+    /// The moment so many ticks after the first sample, as the file would write it.
+    pub fn file_time(&self, ticks: i64) -> FileTime {
+        let time = sum(self.origin, self.duration(ticks));
+        match &self.style {
+            Some(style) => style.write(time),
+            None => FileTime::Number(time),
+        }
+    }
+
     fn elapsed(&self, sample: usize) -> Decimal {
-        let Clock { ticks, tick, .. } = &self.clock;
         match &self.unrounded {
             Some(elapsed) => elapsed.get(sample),
-            None if tick.divisor == 1 => Decimal::new(ticks[sample].into(), tick.exponent),
+            None => self.duration(self.clock.ticks[sample]),
+        }
+    }
+
+    fn duration(&self, ticks: i64) -> Decimal {
+        let tick = self.clock.tick;
+        match tick.divisor {
+            1 => Decimal::new(ticks.into(), tick.exponent),
             // A third has no decimal, so the nearest float stands for it.
-            None => Decimal::from_f64(tick.time(ticks[sample])).unwrap_or(Decimal::new(0, 0)),
+            _ => Decimal::from_f64(tick.time(ticks)).unwrap_or(Decimal::new(0, 0)),
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::data::samples::{Block, FileColumns, LoadedFile, Trace};
 use crate::data::table::units;
 use crate::data::time::clock::Clock;
 use crate::data::time::epoch::EpochUnit;
+use crate::data::time::file_time::FileTime;
 use crate::logic::Timescale;
 
 /// One or more traces that share their columns.
@@ -27,6 +28,7 @@ pub struct Dataset {
     pub(super) positions: Arc<[Position]>,
     storage: Storage,
     pub(super) other_files: OtherFiles,
+    options: LoadOptions,
     max_gap: Option<f64>,
     pub(super) epoch_unit: Option<EpochUnit>,
     columns: Mutex<ColumnCache>,
@@ -36,7 +38,7 @@ type ColumnCache = HashMap<(ColumnRef, Reading), Arc<Column>>;
 
 enum Storage {
     /// One or more files.
-    InMemory(Vec<Box<dyn FileColumns>>),
+    InMemory(Vec<Arc<dyn FileColumns>>),
     OnDisk(Arc<DiskFiles>),
 }
 
@@ -65,7 +67,7 @@ impl Dataset {
     ) -> Self {
         let (traces, columns) = files
             .into_iter()
-            .map(|file| (file.traces, file.columns))
+            .map(|file| (file.traces, Arc::from(file.columns)))
             .unzip();
         Self::new(context, origin, traces, Storage::InMemory(columns), options)
     }
@@ -133,6 +135,7 @@ impl Dataset {
             storage,
             other_files: OtherFiles::None,
             max_gap,
+            options: options.clone(),
             epoch_unit,
             columns: Mutex::default(),
         }
@@ -229,8 +232,32 @@ impl Dataset {
         }
     }
 
+    pub fn file_of(&self, trace: usize) -> usize {
+        self.positions[trace].file
+    }
+
+    /// One of several files in memory, as a dataset of its own. `None` if there are no such others.
+    pub fn only_file(&self, file: usize) -> Option<FileGroup> {
+        let columns = self.files().get(file).filter(|_| self.files().len() > 1)?;
+        let first = self.positions.partition_point(|it| it.file < file);
+        let end = self.positions.partition_point(|it| it.file <= file);
+
+        let traces = vec![self.traces[first..end].to_vec()];
+        let storage = Storage::InMemory(vec![columns.clone()]);
+        let dataset = Self::new(&self.context, &self.origin, traces, storage, &self.options);
+        Some(FileGroup {
+            dataset,
+            sources: (first..end).collect(),
+        })
+    }
+
+    /// The moment so many ticks into a trace, as its file would write it.
+    pub fn file_time(&self, trace: usize, ticks: i64) -> FileTime {
+        self.traces[trace].timeline.file_time(ticks)
+    }
+
     /// The files that are in memory, which are all or none.
-    pub(super) fn files(&self) -> &[Box<dyn FileColumns>] {
+    pub(super) fn files(&self) -> &[Arc<dyn FileColumns>] {
         match &self.storage {
             Storage::InMemory(files) => files,
             Storage::OnDisk(_) => &[],

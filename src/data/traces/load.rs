@@ -1,16 +1,16 @@
 //! Reads the files that a path or a pattern names.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::dataset::Dataset;
 use super::disk::{self, DiskFiles, FileSize, VersionedPath};
+use super::file_set::FileSet;
 use super::naming::name_traces;
 use crate::base::context::Context;
 use crate::base::table::Table;
-use crate::data::error::{DataError, Result, in_order};
+use crate::data::error::{Result, in_order};
 use crate::data::files::{self, FilePath};
 use crate::data::formats;
 use crate::data::options::{Format, LoadOptions, LoadRequest};
@@ -36,50 +36,53 @@ pub fn load_all(
     patterns: &[String],
     options: &LoadOptions,
 ) -> Result<Dataset> {
-    let pattern = &match patterns {
-        [] => return Err(DataError::unplaced("there is no file to load")),
-        [only] => only.clone(),
-        [first, rest @ ..] => format!("{first} and {} more", rest.len()),
-    };
-    let request = LoadRequest::new(context, pattern, options)?;
+    FileSet::find(context, folder, patterns, options)?.read()
+}
 
-    let mut paths = Vec::new();
-    for pattern in patterns {
-        paths.extend(files::find(folder, pattern)?);
-    }
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(path.full.clone()));
+impl FileSet {
+    /// Fails on the first file that cannot be read.
+    pub fn read(&self) -> Result<Dataset> {
+        let Self {
+            origin,
+            request,
+            stems,
+            ..
+        } = self;
+        let LoadRequest {
+            context, options, ..
+        } = request;
+        let paths: Vec<VersionedPath> =
+            self.paths.iter().cloned().map(VersionedPath::now).collect();
 
-    // A name must tell its file from all the others, so the names are settled first.
-    let stems = files::trace_names(&paths);
-    let paths: Vec<VersionedPath> = paths.into_iter().map(VersionedPath::now).collect();
-
-    // Only reading a file shows what it takes, so they are read in groups and the total is watched.
-    let mut progress = Progress::default();
-    for group in disk::groups(context, &paths, estimated_bytes) {
-        for file in in_order(
-            group
-                .par_iter()
-                .map(|source| formats::load(&source.path, &request)),
-        )? {
-            progress.add(file);
+        // Only reading a file shows what it takes, so they are read in groups and the total is watched.
+        let mut progress = Progress::default();
+        for group in disk::groups(context, &paths, estimated_bytes) {
+            for file in in_order(
+                group
+                    .par_iter()
+                    .map(|source| formats::load(&source.path, request)),
+            )? {
+                progress.add(file);
+            }
+            // A single file would have to be held whole by each query, so dropping it gains nothing.
+            if paths.len() > 1 && progress.bytes > context.memory().max_resident() {
+                progress.drop_samples();
+            }
         }
-        // A single file would have to be held whole by each query, so dropping it gains nothing.
-        if paths.len() > 1 && progress.bytes > context.memory().max_resident() {
-            progress.drop_samples();
-        }
-    }
 
-    if progress.dropped.is_empty() {
-        name_traces(
-            progress.held.iter_mut().map(|file| &mut file.traces),
-            &stems,
+        if progress.dropped.is_empty() {
+            name_traces(progress.held.iter_mut().map(|file| &mut file.traces), stems);
+            return Ok(Dataset::of_files(context, origin, progress.held, options));
+        }
+        name_traces(&mut progress.dropped, stems);
+        let files = DiskFiles::new(
+            request.clone(),
+            paths,
+            progress.sizes,
+            progress.column_names,
         );
-        return Ok(Dataset::of_files(context, pattern, progress.held, options));
+        Ok(Dataset::on_disk(origin, progress.dropped, files))
     }
-    name_traces(&mut progress.dropped, &stems);
-    let files = DiskFiles::new(request, paths, progress.sizes, progress.column_names);
-    Ok(Dataset::on_disk(pattern, progress.dropped, files))
 }
 
 fn estimated_bytes(source: &VersionedPath) -> usize {

@@ -7,6 +7,7 @@ mod column;
 mod continuous;
 mod dataset;
 mod disk;
+mod file_set;
 #[cfg(feature = "python")]
 pub mod frame;
 mod in_memory;
@@ -24,6 +25,7 @@ mod warnings;
 
 pub use column::Column;
 pub use dataset::{Dataset, FileGroup};
+pub use file_set::FileSet;
 pub use in_memory::{ComputedTraces, TraceSlices};
 pub use load::{column_names, load, load_all, read_table};
 pub use merge::merge;
@@ -40,3 +42,4 @@ pub use super::samples::{ChannelOutline, Jump, range_and_gaps};
 pub use super::table::time_column::TimeColumns;
 pub use super::time::clock::Clock;
 pub use super::time::epoch::EpochUnit;
+pub use super::time::file_time::FileTime;

@@ -69,6 +69,11 @@ impl Clock {
         self.between(self.begin, position)
     }
 
+    /// Whether the trace ends before so much time has passed.
+    pub fn is_shorter_than(self, duration: f64) -> bool {
+        self.end / 2 - self.begin / 2 < self.tick.count(duration)
+    }
+
     /// `3.4`, or `3.4+` for the stretch just after it, or `3.4-` for that just before.
     pub fn moment(self, position: i64) -> String {
         let mark = match is_between_ticks(position) {

@@ -13,5 +13,6 @@ mod sentence;
 mod timeline;
 mod tree;
 
+pub use clock::{Clock, Positions};
 pub use explanation::why;
 pub use timeline::timeline;

@@ -12,6 +12,7 @@
 mod engine;
 mod evidence;
 mod monitoring;
+mod programs;
 mod runner;
 mod set;
 
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub use engine::Engine;
 pub use evidence::short_traces_warning;
+pub use programs::Programs;
 use rayon::prelude::*;
 pub use runner::Runner;
 pub use set::Set;

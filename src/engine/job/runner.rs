@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Job;
 use super::engine::Engine;
+use super::programs::Programs;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Sources};
 use crate::data::batch::{Batch, Traces};
-use crate::engine::monitor::Question;
+use crate::engine::monitor::{Program, Question, Request};
 use crate::engine::search::{Space, check_defined};
 use crate::logic::{Core, CoreTerm, Extent, Formula, Template, Term};
 
@@ -20,6 +21,8 @@ pub struct Runner<'a> {
     pub engine: Engine,
     /// The text that spans point into, so that a message can quote a term as it was written.
     pub sources: &'a Sources,
+    /// Where `program` and `part` keep what they compile.
+    programs: Option<&'a Programs>,
 }
 
 impl<'a> Runner<'a> {
@@ -29,11 +32,25 @@ impl<'a> Runner<'a> {
             context,
             engine,
             sources: &NO_SOURCES,
+            programs: None,
         }
     }
 
     pub fn with_sources(self, sources: &'a Sources) -> Self {
         Self { sources, ..self }
+    }
+
+    /// A runner for asking the same of many sets of traces. One that keeps its programs goes on so.
+    pub fn with_programs(self, programs: &'a Programs) -> Self {
+        let programs = self.programs.or(Some(programs));
+        Self { programs, ..self }
+    }
+
+    /// One program for some cores on the same inputs, which have no parameters.
+    pub fn program(self, requests: &[Request]) -> Result<Arc<dyn Program + Send>> {
+        let unshared = Programs::default();
+        let programs = self.programs.unwrap_or(&unshared);
+        programs.get(self.context, self.engine, requests)
     }
 
     /// A formula with no parameters, and its data, which has been checked for NaN.
@@ -70,7 +87,22 @@ impl<'a> Runner<'a> {
 
     /// A job for one core on a batch that has its inputs.
     pub fn part(self, core: Core, batch: Arc<Batch>, questions: &[Question]) -> Result<Job> {
-        Job::new(self.engine, core, Vec::new(), batch, questions)
+        if self.programs.is_none() {
+            return Job::new(self.engine, core, Vec::new(), batch, questions);
+        }
+
+        // A program that is kept must suit any traces, so it is not fitted to these.
+        let program = self.program(&[Request {
+            core: &core,
+            questions,
+        }])?;
+        Ok(Job {
+            engine: self.engine,
+            core,
+            axes: Vec::new(),
+            batch,
+            program,
+        })
     }
 
     /// A template's grids on some traces, and a job that searches them.

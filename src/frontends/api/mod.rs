@@ -10,7 +10,7 @@
 //! | `session` | Threads, limits and cancellation, and the way of each call through them |
 //! | `term`, `formula`, `template` | Logic, built in code or parsed |
 //! | `traces`, `table` | What goes in, and what comes out |
-//! | `monitoring`, `clustering`, `stream`, `script` | The questions |
+//! | `monitoring`, `testing`, `clustering`, `stream`, `script` | The questions |
 
 mod clustering;
 mod error;
@@ -23,6 +23,7 @@ mod stream;
 mod table;
 mod template;
 mod term;
+mod testing;
 mod traces;
 
 pub use clustering::{Cluster, Clusters, Method, Points};
@@ -35,4 +36,5 @@ pub use stream::{Stream, Stretch};
 pub use table::Table;
 pub use template::{Parameter, Template};
 pub use term::Term;
+pub use testing::{Finding, Outcome, Requirement, Violation};
 pub use traces::{Load, Trace, Traces};

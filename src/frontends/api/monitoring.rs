@@ -4,6 +4,7 @@ use super::error::Result;
 use super::formula::Formula;
 use super::session::Session;
 use super::traces::Traces;
+use crate::engine::campaign::monitor_all;
 use crate::engine::job::short_traces_warning;
 
 /// What a formula says at the start of one trace.
@@ -34,6 +35,40 @@ impl Session {
                 pending: monitored.pending[trace],
             });
             Ok(verdicts.collect())
+        })
+    }
+
+    /// For each formula, the verdict of each trace. The data is read once, and what the formulas
+    /// have in common is computed once.
+    pub fn monitor_all(
+        &mut self,
+        traces: &Traces,
+        formulas: &[Formula],
+    ) -> Result<Vec<Vec<Verdict>>> {
+        let traces = traces.claim(self.id)?;
+        let formulas = formulas.iter().map(|formula| formula.claim(self.id));
+        let formulas: Vec<_> = formulas.collect::<Result<_>>()?;
+        if formulas.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        self.query(|runner, warnings| {
+            let by_trace = monitor_all(runner, traces, &formulas)?;
+
+            let mut by_formula = Vec::new();
+            for (index, formula) in formulas.iter().enumerate() {
+                warnings.extend(short_traces_warning(
+                    formula.span(),
+                    by_trace.too_short(index),
+                ));
+                let verdicts = by_trace.0.iter().map(|own| Verdict {
+                    holds: own[index].holds,
+                    robustness: own[index].robustness,
+                    pending: own[index].pending,
+                });
+                by_formula.push(verdicts.collect());
+            }
+            Ok(by_formula)
         })
     }
 }

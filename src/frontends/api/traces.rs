@@ -9,10 +9,10 @@ use super::error::{Error, Result};
 use super::handle::SessionId;
 use super::session::Session;
 use crate::base::diagnostic::{Span, listed};
-use crate::data::batch;
-use crate::data::traces::{self, ColumnRef, Dataset, LoadOptions, TraceSlices};
+use crate::data::batch::{self, Logs};
+use crate::data::traces::{ColumnRef, Dataset, FileSet, LoadOptions, TraceSlices};
 use crate::language::Value;
-use crate::logic::TimeUnit;
+use crate::logic::{Term, TimeUnit};
 
 /// A set of traces, each with a name, a clock and some signals. Cloning copies no samples.
 #[derive(Clone)]
@@ -46,6 +46,12 @@ pub struct Load {
 impl Session {
     /// Reads a file of traces, or each file that a glob matches.
     pub fn load(&mut self, files: &Load) -> Result<Traces> {
+        let logs = self.find_logs(files)?;
+        let traces = self.query(|_, warnings| logs.traces(&mut |it| warnings.push(it)))?;
+        Ok(self.own_traces(traces))
+    }
+
+    pub(super) fn find_logs(&mut self, files: &Load) -> Result<Logs> {
         let Some(pattern) = files.path.to_str() else {
             let path = files.path.display();
             return Err(Error::refusal(format!("{path}: the path is not UTF-8")));
@@ -65,20 +71,11 @@ impl Session {
         let folder = Path::new("");
         self.inner.note_loaded(folder, pattern);
 
-        let traces = self.query(|runner, warnings| {
-            let dataset = traces::load(runner.context, folder, pattern, options)?;
-            for warning in traces::warnings(&dataset, options) {
-                warnings.push(warning.into());
-            }
-
-            // Whether a length suits the clock is known only once the clock has been read.
-            let traces = batch::Traces::new(dataset, HashMap::new());
-            if let Some(max_gap) = options.max_gap {
-                traces.check_length(max_gap, Span::default())?;
-            }
-            Ok(traces)
-        })?;
-        Ok(self.own_traces(traces.into()))
+        self.query(|runner, _| {
+            let files = FileSet::find(runner.context, folder, &[pattern.into()], options)?;
+            let max_gap = options.max_gap.map(|it| Term::number(it, Span::default()));
+            Ok(Logs::new(files, HashMap::new(), Span::default(), max_gap))
+        })
     }
 
     /// Copies some traces. Their names must differ, and all need the same signals.

@@ -19,7 +19,7 @@ use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
 #[derive(Parser)]
 #[command(name = "stlc", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "The exit status is 0, 1 for a failed `assert` or a violation in `watch`, and 2 for any error."
+    after_help = "The exit status is 0, 1 for a failed `assert` or `test` or a violation in `watch`, and 2 for any error."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -41,6 +41,15 @@ pub enum Command {
     Run {
         #[command(flatten)]
         source: Source,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Run a script, and sum up its `test` queries: what failed, where, and what is new
+    Test {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        reports: Reports,
         #[command(flatten)]
         options: Options,
     },
@@ -152,6 +161,22 @@ pub struct Options {
 }
 
 #[derive(Args)]
+pub struct Reports {
+    /// Also fail the vacuous and the inconclusive
+    #[arg(long)]
+    pub strict: bool,
+    /// Write a JUnit report, for a CI server
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub junit: Option<PathBuf>,
+    /// Write a page with the matrix of outcomes, and a plot and an explanation of each failure
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub html: Option<PathBuf>,
+    /// Say what has changed since an earlier run, whose `--json` is in this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Library {
     /// The folder to write into
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -210,6 +235,7 @@ impl Cli {
         let options = match command {
             Command::Explore { options, .. }
             | Command::Run { options, .. }
+            | Command::Test { options, .. }
             | Command::Falsify { options, .. }
             | Command::Build { options, .. }
             | Command::Repl { options, .. } => options,

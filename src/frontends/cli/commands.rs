@@ -8,6 +8,7 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use super::arguments::{Cli, Command, Options, Source};
+use super::testing;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Severity, Sources};
 use crate::engine::job::Runner;
@@ -53,6 +54,9 @@ fn execute(context: &Context, command: Command, options: Options) -> Result<(), 
             explore(runner, &mut terminal, &logs.into())
         }
         Command::Run { source, .. } => run(&mut session, &mut terminal, &source),
+        Command::Test {
+            source, reports, ..
+        } => testing::test(&mut session, &mut terminal, &source, &reports),
         Command::Check { source } => check(&mut session, &mut terminal, &source),
         Command::Falsify { source, search, .. } => {
             falsify(&mut session, &mut terminal, &source, &search)

@@ -2,5 +2,6 @@
 
 mod arguments;
 mod commands;
+mod testing;
 
 pub use commands::main;

@@ -73,7 +73,15 @@ impl Terminal {
     }
 
     pub fn write(&self, text: &str) -> Result<(), Diagnostic> {
-        self.print(|out| out.write_all(text.as_bytes()))
+        self.stream(|out| out.write_all(text.as_bytes()))
+    }
+
+    /// Prints something that may be too long to hold as one text.
+    pub fn stream(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Diagnostic> {
+        self.print(write)
             .map_err(|error| Diagnostic::unplaced(error.to_string()))
     }
 

@@ -6,10 +6,10 @@ use super::parameters::{
     AnyTable, Columns, DataPath, Index, Limit, Name, NonNegative, Positive, Several, Text, Time,
     UnboundTime, choice,
 };
-use crate::base::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
-use crate::data::batch::Traces;
-use crate::data::traces::{self, ColumnRef, Format, Layout, LoadOptions, Missing, Repeats};
+use crate::data::batch::{Logs, Traces};
+use crate::data::traces::{ColumnRef, FileSet, Format, Layout, LoadOptions, Missing, Repeats};
 use crate::language::host::Runtime;
 use crate::language::value::{RowCondition, Spanned};
 use crate::logic::{Formula, Term, TimeUnit, Timescale};
@@ -56,7 +56,7 @@ builtins! {
         repeats: Repeats,
         name: ColumnRef,
         value: ColumnRef,
-    ) -> Traces = load;
+    ) -> Logs = load;
 
     /// Joins two loads on their own clocks, before time is moved to 0.
     "merge"(first: Traces, second: Traces) -> Traces = merge;
@@ -118,7 +118,8 @@ impl FormatArguments {
     }
 }
 
-fn load(runtime: &mut Runtime, call: load::Call) -> Result<Traces> {
+/// This only finds the files. The interpreter decides when they are read.
+fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
     let format = FormatArguments {
         separator: call.separator,
         header: call.header,
@@ -149,23 +150,11 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Traces> {
     }
 
     let folder = runtime.folder(call.span);
-    let dataset = traces::load_all(runtime.context, folder, &call.path, &options)
+    let files = FileSet::find(runtime.context, folder, &call.path, &options)
         .map_err(|error| error.at_span(call.span))?;
-    for warning in traces::warnings(&dataset, &options) {
-        runtime.warn(&Diagnostic {
-            severity: Severity::Warning,
-            ..warning.at_span(call.span)
-        });
-    }
-
-    let traces = Traces::new(dataset, call.columns.into_iter().flatten().collect());
-    // Whether a length suits the clock is known only once the clock has been read.
-    match &call.max_gap {
-        Some(max_gap) if max_gap.has_length() => drop(traces.bind(max_gap)?),
-        Some(max_gap) => traces.check_length(max_gap.decimal_value(&[]), call.spans.max_gap)?,
-        None => {}
-    }
-    Ok(traces)
+    let overrides = call.columns.into_iter().flatten().collect();
+    let max_gap = call.max_gap.map(|it| it.at(call.spans.max_gap));
+    Ok(Logs::new(files, overrides, call.span, max_gap))
 }
 
 /// `dt: 10 ms`, which is in seconds so far, gives the traces a unit too.

@@ -18,5 +18,6 @@ mod rows;
 mod sections;
 mod surfaces;
 mod tables;
+mod testing;
 
 pub use sections::SECTIONS;

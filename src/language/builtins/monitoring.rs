@@ -2,21 +2,23 @@
 
 use super::conditions::verdicts;
 use super::declare::builtins;
-use super::parameters::{Condition, Searches};
+use super::parameters::{Condition, Searches, Several};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Span, counted, listed};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
+use crate::engine::campaign::monitor_all;
 use crate::engine::job::short_traces_warning;
 use crate::language::host::Runtime;
 use crate::language::value::{Origin, Tabulated};
-use crate::logic::{Formula, FormulaKind, Search};
+use crate::logic::{Formula, FormulaKind, Requirement, Search};
 use crate::mining::{self, Fronts, Points};
 
 builtins! {
     /// For each trace, whether the formula `holds` at time 0, its `robustness`, and whether that
     /// verdict is `pending`: whether it rests on a window that the trace's end cuts, or on an unknown value.
-    "monitor"(traces: Traces, formula: Formula) -> Table = monitor;
+    /// A list of formulas gives a row for each trace and `formula`, and the data is read once.
+    "monitor"(traces: Traces, formula: Several<Requirement>) -> Table = monitor;
 
     /// Fails the run, with exit status 1, unless every trace satisfies the formula.
     "assert"(traces: Traces, formula: Formula) -> () = assert_all;
@@ -41,12 +43,27 @@ builtins! {
 }
 
 fn monitor(runtime: &mut Runtime, call: monitor::Call) -> Result<Table> {
-    let monitored = runtime.runner().monitor(&call.traces, &call.formula)?;
-    runtime.warn_of_all(short_traces_warning(
-        call.spans.formula,
-        monitored.too_short,
-    ));
-    monitored.table(runtime.context)
+    let span = call.spans.formula;
+    match &call.formula[..] {
+        // A list has the same columns whatever its length.
+        [only] if only.span == span => {
+            let monitored = runtime.runner().monitor(&call.traces, &only.formula)?;
+            runtime.warn_of_all(short_traces_warning(span, monitored.too_short));
+            monitored.table(runtime.context)
+        }
+        list => monitor_list(runtime, &call.traces, list),
+    }
+}
+
+fn monitor_list(runtime: &Runtime, traces: &Traces, list: &[Requirement]) -> Result<Table> {
+    let formulas: Vec<&Formula> = list.iter().map(|item| &item.formula).collect();
+    let verdicts = monitor_all(runtime.runner(), traces, &formulas)?;
+    for (index, item) in list.iter().enumerate() {
+        runtime.warn_of_all(short_traces_warning(item.span, verdicts.too_short(index)));
+    }
+
+    let names = list.iter().map(|item| item.name.clone()).collect();
+    verdicts.table(runtime.context, traces, names)
 }
 
 fn failure(span: Span, message: &str) -> Diagnostic {

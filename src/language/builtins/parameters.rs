@@ -9,6 +9,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::data::traces::ColumnRef;
+use crate::engine::campaign::Subject;
 use crate::language::signature::{Expected, FileKind};
 use crate::language::value::{Clusterer, RowCondition, Spanned, Type, Value};
 use crate::logic::{Formula, Requirement, Search, Template, Term};
@@ -95,6 +96,9 @@ parameter_types! {
     RangedModel: Expected::RangedModel => Arc<Instance>, Value::Model(instance) => instance;
 
     Traces: Expected::OneOf(&[Type::Traces]) => Arc<Traces>, Value::Traces(traces) => traces;
+    Subject: Expected::Logs => Subject,
+        Value::Traces(traces) => Subject::Traces(traces),
+        Value::Logs(logs) => Subject::of(logs);
     Clusters: Expected::OneOf(&[Type::Clusters]) => Arc<Clusters>,
         Value::Clusters(clusters) => clusters;
     Candidates: Expected::OneOf(&[Type::Candidates]) => Arc<Candidates>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::diagnostic::Span;
 use crate::base::table::Table;
-use crate::data::batch::Traces;
+use crate::data::batch::{Logs, Traces};
 use crate::language::program::Returns;
 use crate::language::value::{Clusterer, Saved, Tabulated, Type, Value};
 use crate::logic::{Formula, Term};
@@ -34,6 +34,7 @@ macro_rules! result_types {
 result_types! {
     Formula => Returns::Always(Type::Formula);
     Traces => Returns::Always(Type::Traces);
+    Logs => Returns::Always(Type::Traces);
     Table => Returns::Always(Type::Table);
     Tabulated => Returns::Always(Type::Table);
     Points => Returns::Always(Type::Points);

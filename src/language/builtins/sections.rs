@@ -2,12 +2,14 @@
 
 use super::{
     behaviours, clusters, data, explaining, models, monitoring, pictures, rows, surfaces, tables,
+    testing,
 };
 use crate::language::program::{Builtin, Section};
 
 pub static SECTIONS: &[Section] = &[
     section("Data", data::BUILTINS),
     section("Monitoring and search", monitoring::BUILTINS),
+    section("Testing requirements", testing::BUILTINS),
     section("Explaining", explaining::BUILTINS),
     section("Clusters", clusters::BUILTINS),
     section("Behaviours with no template", behaviours::BUILTINS),

@@ -9,5 +9,5 @@ mod transcript;
 pub use files::{Disk, ScriptFile, ScriptReader, read_saved};
 pub use inputs::{Content, Inputs};
 pub use reporter::Reporter;
-pub use runtime::Runtime;
+pub use runtime::{Input, Runtime};
 pub use transcript::Transcript;

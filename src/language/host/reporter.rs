@@ -1,8 +1,10 @@
 //! Where a session's output goes.
 
 use std::io;
+use std::sync::Arc;
 
 use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::engine::campaign::Campaign;
 use crate::language::value::Printed;
 
 pub trait Reporter {
@@ -17,6 +19,9 @@ pub trait Reporter {
     fn result(&mut self, _title: &str, _printed: &Printed, _seconds: f64) -> io::Result<()> {
         Ok(())
     }
+
+    /// A `test` has run, whatever the script goes on to do with its table.
+    fn tested(&mut self, _campaign: &Arc<Campaign>) {}
 
     /// A statement has started, or ended.
     fn busy(&mut self, _is_busy: bool) {}

@@ -13,7 +13,17 @@ use crate::engine::job::{Engine, Runner};
 use crate::language::value::{Printed, Value};
 use crate::logic::one_line;
 
+/// What is being run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Input {
+    /// A file, which says all that it means to do.
+    Script,
+    /// Text, which later inputs may build on.
+    Text,
+}
+
 pub struct Runtime<'a> {
+    pub input: Input,
     pub context: &'a Context,
     pub engine: Engine,
     /// Learned formulas and opened files add their text to these.

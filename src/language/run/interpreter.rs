@@ -1,8 +1,10 @@
 //! Takes a program's steps in order, and prints what its queries give.
 
 use std::time::Instant;
+use std::vec;
 
 use super::binding::bind_arguments;
+use super::loading::{self, Demand};
 use super::store::Store;
 use crate::base::diagnostic::{Result, Span};
 use crate::language::build::{Errors, ExpansionBudget, check_size};
@@ -10,7 +12,7 @@ use crate::language::host::Runtime;
 use crate::language::program::{
     Action, Argument, Arguments, Call, Export, Program, Scope, Statement, Step,
 };
-use crate::language::signature::FileKind;
+use crate::language::signature::{Expected, FileKind};
 use crate::language::value::Value;
 
 /// What a program leaves.
@@ -25,6 +27,8 @@ pub struct Outcome {
 struct Interpreter<'a, 'r> {
     runtime: &'a mut Runtime<'r>,
     store: Store,
+    /// For each step that is yet to be taken, what the program asks of its value.
+    demands: vec::IntoIter<Demand>,
     budget: ExpansionBudget,
 }
 
@@ -34,6 +38,7 @@ pub fn run(program: Program, runtime: &mut Runtime) -> Result<Outcome, Errors> {
     let mut interpreter = Interpreter {
         runtime,
         store: Store::new(&program),
+        demands: loading::demands(&program).into_iter(),
         budget: ExpansionBudget::default(),
     };
 
@@ -82,13 +87,15 @@ impl Interpreter<'_, '_> {
 
         for step in &statement.steps {
             let value = self.step(step)?;
-            self.store.push(value);
+            let demand = self.demands.next().unwrap_or_default();
+            self.store
+                .push(loading::settle(self.runtime, value, demand)?);
         }
 
         let Some(output) = &statement.output else {
             return Ok(None);
         };
-        let value = self.store.read(&output.value);
+        let value = loading::read(self.runtime, self.store.read(&output.value))?;
         // The time is that of the work, and not of making and writing the table.
         let seconds = start.elapsed().as_secs_f64();
         self.runtime.print(&output.title, &value, seconds)?;
@@ -128,10 +135,16 @@ impl Interpreter<'_, '_> {
 
     fn call(&mut self, call: &Call, span: Span) -> Result<Value> {
         let mut values = Vec::new();
-        for Argument { value, span } in &call.arguments {
+        for (parameter, argument) in call.builtin.signature.parameters().zip(&call.arguments) {
+            let value = argument.value.as_ref().map(|it| self.store.read(it));
             values.push(Argument {
-                value: value.as_ref().map(|operand| self.store.read(operand)),
-                span: *span,
+                value: match value {
+                    Some(value) if parameter.expected != Expected::Logs => {
+                        Some(loading::read(self.runtime, value)?)
+                    }
+                    other => other,
+                },
+                span: argument.span,
             });
         }
 

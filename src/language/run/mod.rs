@@ -2,6 +2,7 @@
 
 mod binding;
 mod interpreter;
+mod loading;
 mod store;
 
 pub use interpreter::{Outcome, run};

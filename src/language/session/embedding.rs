@@ -6,7 +6,7 @@ use super::state::Session;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::language::build::{WELL_TYPED, define};
 use crate::language::check::check_expression;
-use crate::language::host::Reporter;
+use crate::language::host::{Input, Reporter};
 use crate::language::program::Operand;
 use crate::language::signature::Expected;
 #[cfg(feature = "python")]
@@ -123,7 +123,7 @@ impl Session {
         let scope = self.scope.clone();
         let checked = check_expression(file, place, self.environment_with(scope));
 
-        let outcome = self.execute(checked, &mut WithoutResults(reporter));
+        let outcome = self.execute(checked, Input::Text, &mut WithoutResults(reporter));
         let outcome = outcome.inspect_err(|_| self.sources.truncate(file))?;
         Ok(outcome.last.unwrap_or(Value::Nothing))
     }

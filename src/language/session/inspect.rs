@@ -108,6 +108,7 @@ impl Session {
             Value::Formula(formula) if bool_signal(formula).is_some() => "bool signal".into(),
             Value::Term(term) if term.as_signal().is_some() => "real signal".into(),
             Value::Traces(traces) => counted(traces.len(), "trace"),
+            Value::Logs(logs) => format!("traces in {}", counted(logs.file_count(), "file")),
 
             Value::Formula(formula) => format!("{ty} = {}", formula.definition()),
             Value::Term(term) => format!("{ty} = {}", term.definition()),

@@ -1,6 +1,7 @@
 //! A session's state, and the way of an input through checking and running.
 
 use std::cell::RefCell;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::settings;
@@ -10,7 +11,9 @@ use crate::engine::job::Engine;
 use crate::language::build::Errors;
 use crate::language::builtins::SECTIONS;
 use crate::language::check::{Checked, Environment, check_script};
-use crate::language::host::{Content, Inputs, Reporter, Runtime, ScriptReader, Transcript};
+use crate::language::host::{
+    Content, Input, Inputs, Reporter, Runtime, ScriptReader, Transcript, read_saved,
+};
 use crate::language::program::{Export, Program, Scope};
 use crate::language::run::{Outcome, run};
 use crate::language::value::{Value, template_signature};
@@ -118,7 +121,13 @@ impl Session {
         reporter: &mut dyn Reporter,
     ) -> Result<Option<Value>, Severity> {
         let source = self.read(path, reporter)?;
-        self.run_input(source, settings, self.scope.clone(), reporter)
+        self.run_input(
+            source,
+            Input::Script,
+            settings,
+            self.scope.clone(),
+            reporter,
+        )
     }
 
     /// Runs text whose relative paths start at `folder`.
@@ -128,7 +137,8 @@ impl Session {
         text: &str,
         reporter: &mut dyn Reporter,
     ) -> Result<Option<Value>, Severity> {
-        self.run_input(self.input(text, folder), &[], self.scope.clone(), reporter)
+        let source = self.input(text, folder);
+        self.run_input(source, Input::Text, &[], self.scope.clone(), reporter)
     }
 
     /// Runs typed text, which `amend` may then replace.
@@ -161,10 +171,24 @@ impl Session {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let folder = path.parent().unwrap_or(Path::new(""));
         let script = self.transcript.script(&self.sources, folder);
+        self.write_file(path, |file| file.write_all(script.as_bytes()))
+    }
+
+    /// Writes a file, unless that would destroy an input.
+    pub fn write_file(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.inputs
-            .write(&self.context, path, Content::Other, |file| {
-                file.write_all(script.as_bytes())
-            })
+            .write(&self.context, path, Content::Other, write)
+    }
+
+    /// The text of a file that stlc once wrote. The session will not write over it.
+    pub fn read_input(&mut self, path: &Path) -> io::Result<String> {
+        self.inputs
+            .note_loaded(Path::new(""), &path.to_string_lossy());
+        read_saved(path)
     }
 
     fn read(&mut self, path: &Path, reporter: &mut dyn Reporter) -> Result<SourceFile, Severity> {
@@ -211,7 +235,7 @@ impl Session {
         reporter: &mut dyn Reporter,
     ) -> Result<Option<Value>, Severity> {
         let source = self.input(text, Path::new(""));
-        let last = self.run_input(source, &[], scope.clone(), reporter)?;
+        let last = self.run_input(source, Input::Text, &[], scope.clone(), reporter)?;
         self.previous_scope = Some(scope);
         Ok(last)
     }
@@ -219,6 +243,7 @@ impl Session {
     fn run_input(
         &mut self,
         source: SourceFile,
+        input: Input,
         settings: &[String],
         scope: Scope,
         reporter: &mut dyn Reporter,
@@ -228,7 +253,7 @@ impl Session {
 
         // A report quotes the script that makes it, so the input is recorded before it runs.
         self.transcript.inputs.push(file);
-        let outcome = self.execute(checked, reporter).inspect_err(|_| {
+        let outcome = self.execute(checked, input, reporter).inspect_err(|_| {
             self.transcript.inputs.pop();
             self.sources.truncate(file);
         })?;
@@ -249,12 +274,13 @@ impl Session {
     pub(super) fn execute(
         &mut self,
         checked: Checked,
+        input: Input,
         reporter: &mut dyn Reporter,
     ) -> Result<Outcome, Severity> {
         self.announce(&checked.diagnostics, reporter)?;
         let program = checked.program.ok_or(Severity::Error)?;
 
-        let outcome = self.run_program(program, reporter);
+        let outcome = self.run_program(program, input, reporter);
         reporter.busy(false);
 
         outcome.map_err(|Errors(mut errors)| {
@@ -270,9 +296,11 @@ impl Session {
     fn run_program(
         &mut self,
         program: Program,
+        input: Input,
         reporter: &mut dyn Reporter,
     ) -> Result<Outcome, Errors> {
         let mut runtime = Runtime {
+            input,
             context: &self.context,
             engine: self.engine,
             sources: &mut self.sources,

@@ -6,7 +6,7 @@ use super::types::Type;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Span};
 use crate::base::table::Table;
-use crate::data::batch::Traces;
+use crate::data::batch::{Logs, Traces};
 use crate::logic::{Formula, Order, Range, Requirement, Search, Signal, Template, Term};
 use crate::mining::tables::Expression;
 use crate::mining::{Candidates, Clusters, Dtw, Fronts, Method, Moments, Points, Representatives};
@@ -41,6 +41,8 @@ pub enum Value {
     List(Vec<Spanned<Value>>),
 
     Traces(Arc<Traces>),
+    /// Traces whose files are yet to be read. Only `test` is ever given them so.
+    Logs(Arc<Logs>),
     Table(Tabulated),
     Points(Arc<Points>),
     Clusters(Arc<Clusters>),
@@ -111,7 +113,7 @@ impl Value {
             Self::RowCondition(_) => Type::RowCondition,
             Self::Model(_) => Type::Model,
             Self::List(_) => Type::List,
-            Self::Traces(_) => Type::Traces,
+            Self::Traces(_) | Self::Logs(_) => Type::Traces,
             Self::Table(_) => Type::Table,
             Self::Points(_) => Type::Points,
             Self::Clusters(_) => Type::Clusters,
@@ -216,6 +218,7 @@ value_from! {
     Search: Search;
     Model: Instance;
     Traces: Traces, Arc<Traces>;
+    Logs: Logs;
     Table: Table, Tabulated;
     Points: Points, Arc<Points>;
     Clusters: Clusters, Arc<Clusters>;

@@ -28,6 +28,9 @@ runs
 assert(1 < 2)
 summary(runs)
 monitor(runs, G x > 0)
+monitor(runs, [G x > 0])
+test(runs, G x > 0)
+violations(runs, G x > 1)
 points
 project(runs, [peak as first, peak(a: 1) as second])
 boundary(runs, peak)
@@ -246,6 +249,31 @@ fn results(project: &Project) -> Vec<String> {
     lines
 }
 
+/// What `stlc test` prints, which is also a stored format. It reads the fixture of every version so far.
+fn campaigns(project: &Project) -> Vec<String> {
+    let script = "signal x: real\ntest(load(\"runs.csv\", id: \"run\"), G x < 5)";
+    project.write("t.stlc", script);
+    let outcome = project.stlc(&["test", "t.stlc", "--json"]);
+    let report: Value = serde_json::from_str(&outcome.out).unwrap();
+
+    let mut lines = vec![format!("status of a failure in test: {}", outcome.status)];
+    for version in 1..=report["version"].as_u64().unwrap() {
+        let fixture = source(&format!("tests/fixtures/version{version}_test.json"));
+        project.write("baseline.json", &fixture);
+        let compared = project.stlc(&["test", "t.stlc", "--json", "--baseline", "baseline.json"]);
+
+        lines.push(format!(
+            "stored test is {} version {version}",
+            report["format"]
+        ));
+        lines.extend(keys(
+            "json test ",
+            &serde_json::from_str(&compared.out).unwrap(),
+        ));
+    }
+    lines
+}
+
 fn exports(project: &Project) -> Vec<String> {
     let more = "template odd(a) = final(x) == a and gear == \"D\"\nexport points, kinds, odd";
     project.write("f.stlc", &format!("{HEAD}{more}"));
@@ -416,9 +444,11 @@ fn the_public_surface_is_as_listed() {
     let project = project();
     let mut lines = language();
     lines.extend(
-        [library, commands, results, exports, module, stored]
-            .iter()
-            .flat_map(|part| part(&project)),
+        [
+            library, commands, results, campaigns, exports, module, stored,
+        ]
+        .iter()
+        .flat_map(|part| part(&project)),
     );
     lines.extend(rust());
 

@@ -3,6 +3,7 @@
 mod logic;
 mod queries;
 mod sessions;
+mod testing;
 
 use stlc::{Session, Trace, Traces};
 

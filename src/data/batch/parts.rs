@@ -1,0 +1,66 @@
+//! Traces taken apart: into what is in memory at one time, and into their files.
+
+use std::collections::BTreeMap;
+
+use super::selection::Traces;
+use super::waves::for_each_wave;
+use crate::base::context::Context;
+use crate::base::diagnostic::Result;
+use crate::data::traces::FileTime;
+
+impl Traces {
+    /// An answer for each trace. `answer` is given traces in memory, and each file is read once.
+    pub fn map_in_memory<T>(
+        &self,
+        context: &Context,
+        answer: impl Fn(&Self) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        if self.is_in_memory() {
+            return answer(self);
+        }
+
+        let mut answers = Vec::new();
+        let all = (0..self.len()).map(|trace| (trace, trace)).collect();
+        for_each_wave(context, self, &[], all, |wave, traces| {
+            answers.extend(traces.into_iter().zip(answer(wave)?));
+            Ok(())
+        })?;
+
+        // The waves come in the order of the files.
+        answers.sort_by_key(|(trace, _)| *trace);
+        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+    }
+
+    /// The traces of each file in memory, with their places among these. What is wrong with a column
+    /// of one file is then no error for the others.
+    pub fn by_file(&self) -> Vec<(Self, Vec<usize>)> {
+        let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for trace in 0..self.len() {
+            let file = self.dataset.file_of(self.source(trace));
+            members.entry(file).or_default().push(trace);
+        }
+
+        let files = members.into_iter();
+        files
+            .map(|(file, traces)| (self.in_file(file, &traces), traces))
+            .collect()
+    }
+
+    /// One trace, which no fault of another file can touch.
+    pub fn alone(&self, trace: usize) -> Self {
+        self.in_file(self.dataset.file_of(self.source(trace)), &[trace])
+    }
+
+    fn in_file(&self, file: usize, traces: &[usize]) -> Self {
+        match self.dataset.only_file(file) {
+            Some(group) => self.within(group, traces),
+            None => self.subset(traces.iter().copied()),
+        }
+    }
+
+    /// The moment so many ticks into a trace or window, as its file would write it.
+    pub fn file_time(&self, trace: usize, elapsed: i64) -> FileTime {
+        let (start, _) = self.span(trace);
+        self.dataset.file_time(self.source(trace), start + elapsed)
+    }
+}
