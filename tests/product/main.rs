@@ -9,6 +9,7 @@ mod data {
     mod batches;
     mod files;
     mod numbers;
+    mod parquet;
 }
 
 mod engine {

@@ -12,7 +12,14 @@ use crate::base::decimal::{nearest_f64, shortest};
 pub enum Meaning {
     Truth,
     Float,
-    Integer { is_signed: bool, place: i32 },
+    Integer {
+        is_signed: bool,
+        place: i32,
+    },
+    /// An integer of 128 bits, with its least byte first.
+    Wide {
+        is_signed: bool,
+    },
     Date,
     Timestamp(i32),
     TimeOfDay(i32),
@@ -42,8 +49,18 @@ impl Meaning {
         match (self, bytes) {
             (Self::Float, &[low, high]) => Cell::Half(f16::from_le_bytes([low, high])),
             (Self::Integer { place, .. }, [first, rest @ ..]) => big_endian(*first, rest, place),
+            (Self::Wide { is_signed }, _) if let Ok(bytes) = bytes.try_into() => {
+                wide(bytes, is_signed)
+            }
             _ => Cell::Bytes(bytes),
         }
+    }
+}
+
+fn wide(bytes: [u8; 16], is_signed: bool) -> Cell<'static> {
+    match i128::from_le_bytes(bytes) {
+        ..0 if !is_signed => Cell::Double(u128::from_le_bytes(bytes) as f64),
+        digits => Cell::Exact(digits, 0),
     }
 }
 

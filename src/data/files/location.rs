@@ -28,6 +28,14 @@ impl FileVersion {
     pub fn at(path: &Path) -> Option<Self> {
         path.metadata().ok().as_ref().map(Self::of)
     }
+
+    /// That of two files together.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            size: self.size + other.size,
+            modified: self.modified.max(other.modified),
+        }
+    }
 }
 
 pub enum Location {

@@ -2,6 +2,7 @@
 
 mod data_file;
 mod location;
+mod partitions;
 mod paths;
 mod reader;
 mod snapshot;
@@ -9,8 +10,7 @@ mod text;
 
 pub use data_file::DataFile;
 pub use location::{DiskFile, FileVersion, Location};
-pub use paths::{
-    FilePath, STANDARD_INPUT, find, has_extension, matching_paths, trace_names, without_extension,
-};
+pub use partitions::{PartitionKey, find_table, find_tables, matching_paths, partition_keys};
+pub use paths::{FilePath, STANDARD_INPUT, find, has_extension, trace_names, without_extension};
 pub use reader::Reader;
 pub use text::{TextFile, line_ends};

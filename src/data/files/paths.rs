@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::location::FileVersion;
 use crate::base::natural::natural_key;
 use crate::data::error::{DataError, Result};
 
@@ -14,6 +15,10 @@ pub struct FilePath {
     pub full: PathBuf,
     /// The path as the user would write it.
     shown: String,
+    /// The files of a table that is kept in parts, of which `full` is the first. A plain file has none.
+    pub parts: Vec<FilePath>,
+    /// What the keys of a partition call its trace.
+    trace: Option<String>,
 }
 
 impl FilePath {
@@ -21,7 +26,27 @@ impl FilePath {
         Self {
             full: folder.join(path),
             shown: path.into(),
+            parts: Vec::new(),
+            trace: None,
         }
+    }
+
+    /// There must be a part.
+    pub(super) fn of_parts(shown: String, trace: Option<String>, parts: Vec<Self>) -> Self {
+        Self {
+            full: parts[0].full.clone(),
+            shown,
+            parts,
+            trace,
+        }
+    }
+
+    /// That of all its parts together.
+    pub fn version(&self) -> Option<FileVersion> {
+        let mut others = self.parts.iter().skip(1);
+        others.try_fold(FileVersion::at(&self.full)?, |all, part| {
+            Some(all.with(part.version()?))
+        })
     }
 
     /// What messages call it.
@@ -109,19 +134,21 @@ fn glob_matches(folder: &Path, pattern: &str) -> Result<Vec<FilePath>> {
             _ => &full,
         };
         let shown = shown.to_string_lossy().into_owned();
-        paths.push(FilePath { full, shown });
+        paths.push(FilePath {
+            full,
+            ..FilePath::new(folder, &shown)
+        });
     }
     Ok(paths)
 }
 
-/// The files that `load` would read. A pattern that it would refuse has none.
-pub fn matching_paths(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    let paths = find(folder, pattern).unwrap_or_default();
-    paths.into_iter().map(|path| path.full).collect()
-}
-
 /// Each file's stem, with as much of its path as it takes to tell the files apart.
 pub fn trace_names(paths: &[FilePath]) -> Vec<String> {
+    let by_keys: Option<Vec<String>> = paths.iter().map(|path| path.trace.clone()).collect();
+    if let Some(names) = by_keys.filter(|names| are_distinct(names)) {
+        return names;
+    }
+
     let depths = paths
         .iter()
         .map(|path| Path::new(&path.shown).iter().count());

@@ -60,7 +60,10 @@ fn open(context: &Context, path: &FilePath) -> Result<DataFile> {
 }
 
 pub fn load(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
-    let loaded = open(&request.context, path).and_then(|file| format_of(&file).load(file, request));
+    let loaded = match path.parts[..] {
+        [] => open(&request.context, path).and_then(|file| format_of(&file).load(file, request)),
+        _ => parquet::load_parts(path, request),
+    };
     // A guess that was cut short may have led to a wrong result, or to a wrong error.
     request.context.checkpoint()?;
     loaded
@@ -73,8 +76,12 @@ pub fn read_table(
     origin: &str,
     format: &Format,
 ) -> Result<Table> {
-    let columns =
-        open(context, path).and_then(|file| format_of(&file).read_table(context, file, format));
+    let columns = match path.parts[..] {
+        [] => {
+            open(context, path).and_then(|file| format_of(&file).read_table(context, file, format))
+        }
+        _ => parquet::read_parts(context, path, format),
+    };
     context.checkpoint()?;
 
     let mut named = Vec::new();

@@ -106,7 +106,7 @@ impl<C: TypedCells> TypedTable<C> {
             .each(column, 0..self.cells.row_groups().len(), visit)
     }
 
-    fn roles(&self, options: &LoadOptions) -> Result<Roles> {
+    pub fn roles(&self, options: &LoadOptions) -> Result<Roles> {
         Roles::find(self.file(), self.names(), options, &|column| {
             self.content(column)
         })

@@ -25,13 +25,13 @@ pub struct VersionedPath {
 impl VersionedPath {
     pub fn now(path: FilePath) -> Self {
         Self {
-            version: FileVersion::at(&path.full),
+            version: path.version(),
             path,
         }
     }
 
     fn has_changed(&self) -> bool {
-        FileVersion::at(&self.path.full) != self.version
+        self.path.version() != self.version
     }
 }
 

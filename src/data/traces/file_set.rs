@@ -1,6 +1,5 @@
 //! The files that a load names. They are read all together, or else a few at a time.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,7 +9,7 @@ use super::dataset::Dataset;
 use super::naming::{name_ids, name_traces};
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result};
-use crate::data::files::{self, FilePath, FileVersion};
+use crate::data::files::{self, FilePath};
 use crate::data::formats;
 use crate::data::options::{LoadOptions, LoadRequest};
 use crate::data::samples::LoadedFile;
@@ -51,12 +50,7 @@ impl FileSet {
         };
         let request = LoadRequest::new(context, &origin, options)?;
 
-        let mut paths = Vec::new();
-        for pattern in patterns {
-            paths.extend(files::find(folder, pattern)?);
-        }
-        let mut seen = HashSet::new();
-        paths.retain(|path| seen.insert(path.full.clone()));
+        let paths = files::find_tables(folder, patterns, &options.id)?;
 
         Ok(Self {
             origin,
@@ -100,7 +94,7 @@ impl FileSet {
         let mut waves: Vec<Range<usize>> = Vec::new();
         let mut bytes = 0usize;
         for (file, path) in self.paths.iter().enumerate() {
-            let size = FileVersion::at(&path.full).map_or(0, |version| version.size as usize);
+            let size = path.version().map_or(0, |version| version.size as usize);
             bytes = bytes.saturating_add(size);
             match waves.last_mut() {
                 Some(wave) if wave.len() < MAX_WAVE_FILES && bytes <= max_bytes => wave.end += 1,

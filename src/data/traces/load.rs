@@ -11,7 +11,7 @@ use super::naming::name_traces;
 use crate::base::context::Context;
 use crate::base::table::Table;
 use crate::data::error::{Result, in_order};
-use crate::data::files::{self, FilePath};
+use crate::data::files;
 use crate::data::formats;
 use crate::data::options::{Format, LoadOptions, LoadRequest};
 use crate::data::samples::{LoadedFile, Trace};
@@ -128,7 +128,7 @@ impl Progress {
 
 /// A plain table, whose rows are not samples in time. An unnamed column is `x` and its number.
 pub fn read_table(context: &Context, folder: &Path, path: &str, format: &Format) -> Result<Table> {
-    formats::read_table(context, &FilePath::new(folder, path), path, format)
+    formats::read_table(context, &files::find_table(folder, path), path, format)
 }
 
 /// The names of the columns in the first file that a pattern matches, from its first few lines.

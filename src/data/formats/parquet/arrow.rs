@@ -1,9 +1,11 @@
-//! Parquet has no type for a duration. Arrow's writers store a plain integer, and keep its unit in
+//! Parquet has no type for a duration or for an integer of 128 bits. Arrow's writers keep those types in
 //! their own schema: a FlatBuffer, in base64, among the file's metadata.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use parquet::schema::types::Type;
+
+use crate::data::cells::typed::Meaning;
 
 /// Comes before the length of a message, except from the oldest writers.
 const CONTINUATION: [u8; 4] = [0xff; 4];
@@ -15,18 +17,21 @@ const FIELD_TYPE_TAG: usize = 2;
 const FIELD_TYPE: usize = 3;
 const FIELD_CHILDREN: usize = 5;
 const DURATION_UNIT: usize = 0;
+const INT_WIDTH: usize = 0;
+const INT_IS_SIGNED: usize = 1;
 
 // Tags of the union `Type`.
+const INT: u8 = 2;
 const STRUCT: u8 = 13;
 const DURATION: u8 = 18;
 
-/// For each column that is a duration, the power of ten of a second that it counts.
-pub fn duration_places(encoded: &str, root: &Type) -> Vec<Option<i32>> {
-    // A schema that cannot be read shows no durations, and its columns stay integers.
+/// What each column stands for, if it is of one of those types.
+pub fn meanings(encoded: &str, root: &Type) -> Vec<Option<Meaning>> {
+    // A schema that cannot be read shows none, and its columns stay as they are stored.
     let bytes = STANDARD.decode(encoded).unwrap_or_default();
-    let mut places = Vec::new();
-    add_group(root, schema(&bytes), SCHEMA_FIELDS, &mut places);
-    places
+    let mut meanings = Vec::new();
+    add_group(root, schema(&bytes), SCHEMA_FIELDS, &mut meanings);
+    meanings
 }
 
 fn schema(bytes: &[u8]) -> Option<Table<'_>> {
@@ -40,31 +45,40 @@ fn schema(bytes: &[u8]) -> Option<Table<'_>> {
 }
 
 /// Walks the two schemas side by side. Parquet's leads, so a damaged buffer cannot make a loop.
-fn add_group(group: &Type, parent: Option<Table>, children: usize, places: &mut Vec<Option<i32>>) {
+fn add_group(
+    group: &Type,
+    parent: Option<Table>,
+    children: usize,
+    meanings: &mut Vec<Option<Meaning>>,
+) {
     for (index, column) in group.get_fields().iter().enumerate() {
         let field = parent.and_then(|parent| parent.element(children, index));
         if column.is_group() {
             // The fields of a struct are columns of their own. Those of a list are never read.
             let structure = field.filter(|field| field.byte(FIELD_TYPE_TAG) == Some(STRUCT));
-            add_group(column, structure, FIELD_CHILDREN, places);
+            add_group(column, structure, FIELD_CHILDREN, meanings);
         } else {
-            places.push(field.and_then(duration_place));
+            meanings.push(field.and_then(meaning));
         }
     }
 }
 
-fn duration_place(field: Table) -> Option<i32> {
+fn meaning(field: Table) -> Option<Meaning> {
     const MILLISECONDS: u8 = 1;
 
-    if field.byte(FIELD_TYPE_TAG)? != DURATION {
-        return None;
+    // A field with its default value is left out.
+    let details = field.table(FIELD_TYPE)?;
+    match field.byte(FIELD_TYPE_TAG)? {
+        DURATION => {
+            // The units go from seconds to nanoseconds.
+            let unit = details.byte(DURATION_UNIT).unwrap_or(MILLISECONDS);
+            (unit <= 3).then(|| Meaning::TimeOfDay(-3 * i32::from(unit)))
+        }
+        INT if details.byte(INT_WIDTH) == Some(128) => Some(Meaning::Wide {
+            is_signed: details.byte(INT_IS_SIGNED) == Some(1),
+        }),
+        _ => None,
     }
-    // The units go from seconds to nanoseconds. A field with its default value is left out.
-    let unit = field
-        .table(FIELD_TYPE)?
-        .byte(DURATION_UNIT)
-        .unwrap_or(MILLISECONDS);
-    (unit <= 3).then(|| -3 * i32::from(unit))
 }
 
 /// A table of a FlatBuffer. Whatever is absent or out of bounds is `None`.

@@ -35,6 +35,15 @@ pub struct ParquetFile {
 
 impl ParquetFile {
     pub fn open(context: &Context, file: DataFile) -> Result<Self> {
+        let file = Self::open_part(context, file)?;
+        if file.rows() == 0 || file.names.is_empty() {
+            return Err(DataError::no_rows(&file.name));
+        }
+        Ok(file)
+    }
+
+    /// One part of a table may have no rows.
+    pub fn open_part(context: &Context, file: DataFile) -> Result<Self> {
         let name = file.name().to_owned();
         let location = file.into_location();
         // The footer is written last, so it is what an unfinished file lacks.
@@ -59,9 +68,6 @@ impl ParquetFile {
             .iter()
             .map(|column| schema::name(column))
             .collect();
-        if rows == 0 || names.is_empty() {
-            return Err(DataError::no_rows(&name));
-        }
         let index = schema::note(footer, "pandas")
             .map(Index::parse)
             .unwrap_or_default();

@@ -6,16 +6,19 @@ mod damage;
 mod file;
 mod headers;
 mod pandas;
+mod parts;
 mod schema;
 
 use file::ParquetFile;
+use parts::{Part, Parts};
+use rayon::prelude::*;
 
 use super::file_format::{FileFormat, TableColumn};
 use crate::base::context::Context;
 use crate::base::table::Column;
 use crate::data::cells::typed::Meaning;
-use crate::data::error::Result;
-use crate::data::files::DataFile;
+use crate::data::error::{Result, in_order};
+use crate::data::files::{DataFile, FilePath, partition_keys};
 use crate::data::layout;
 use crate::data::options::{ColumnKind, Format, LoadRequest};
 use crate::data::samples::LoadedFile;
@@ -49,21 +52,7 @@ impl FileFormat for Parquet {
         format: &Format,
     ) -> Result<Vec<TableColumn>> {
         let table = open(context, file, format)?;
-
-        let mut columns = Vec::new();
-        for (index, name) in table.names().iter().enumerate() {
-            // Lists have no place in a table, and nor have the row numbers of a pandas frame.
-            let is_integer = matches!(table.cells.meaning(index), Meaning::Integer { .. });
-            if table.cells.holds_lists(index) || (is_integer && table.is_unnamed_index(index)) {
-                continue;
-            }
-            columns.push(TableColumn {
-                index,
-                name: name.clone(),
-                cells: cells(&table, index)?,
-            });
-        }
-        Ok(columns)
+        columns(&table, |column| table.cells.holds_lists(column))
     }
 
     fn column_names(&self, context: &Context, file: DataFile) -> Result<Vec<String>> {
@@ -78,9 +67,65 @@ fn open(context: &Context, file: DataFile, format: &Format) -> Result<TypedTable
     })
 }
 
-fn cells(table: &TypedTable<ParquetFile>, column: usize) -> Result<Column> {
+/// The traces of a table that is kept in parts.
+pub fn load_parts(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
+    let options = &request.options;
+    let mut table = open_parts(&request.context, path, &options.format)?;
+
+    // Where a stored column tells traces apart, a part's first time says nothing of the others in it.
+    if let Ok(roles) = table.roles(options)
+        && let [time] = roles.time[..]
+        && roles.id.iter().all(|id| table.cells.is_key(*id))
+    {
+        table.cells = table.cells.in_order_of(time)?;
+    }
+    layout::arrange(table.open(options)?, request)
+}
+
+pub fn read_parts(context: &Context, path: &FilePath, format: &Format) -> Result<Vec<TableColumn>> {
+    let table = open_parts(context, path, format)?;
+    columns(&table, |column| table.cells.holds_lists(column))
+}
+
+fn open_parts(context: &Context, path: &FilePath, format: &Format) -> Result<TypedTable<Parts>> {
+    let parts = in_order(path.parts.par_iter().map(|path| {
+        context.checkpoint()?;
+        let file = DataFile::open(context, path)?.unpacked(context)?;
+        Ok(Part {
+            file: ParquetFile::open_part(context, file)?,
+            keys: partition_keys(path),
+        })
+    }))?;
+
+    Ok(TypedTable {
+        cells: Parts::new(path.name(), parts)?,
+        missing: format.missing.clone(),
+    })
+}
+
+fn columns(
+    table: &TypedTable<impl TypedCells>,
+    holds_lists: impl Fn(usize) -> bool,
+) -> Result<Vec<TableColumn>> {
+    let mut columns = Vec::new();
+    for (index, name) in table.names().iter().enumerate() {
+        // Lists have no place in a table, and nor have the row numbers of a pandas frame.
+        let is_integer = matches!(table.cells.meaning(index), Meaning::Integer { .. });
+        if holds_lists(index) || (is_integer && table.is_unnamed_index(index)) {
+            continue;
+        }
+        columns.push(TableColumn {
+            index,
+            name: name.clone(),
+            cells: cells(table, index)?,
+        });
+    }
+    Ok(columns)
+}
+
+fn cells(table: &TypedTable<impl TypedCells>, column: usize) -> Result<Column> {
     match table.cells.meaning(column) {
-        Meaning::Float | Meaning::Integer { .. } | Meaning::TimeOfDay(_) => {
+        Meaning::Float | Meaning::Integer { .. } | Meaning::Wide { .. } | Meaning::TimeOfDay(_) => {
             table.numbers(column, ColumnKind::Real).map(Column::Numbers)
         }
         // These are text in a table from a CSV file too.

@@ -40,14 +40,14 @@ pub fn meanings(metadata: &FileMetaData) -> Vec<Meaning> {
         .map(|column| meaning(column))
         .collect();
 
-    // Parquet stores a duration as a plain integer, and only Arrow's own schema has its unit.
+    // Parquet stores a duration as a plain integer, and one of 128 bits as plain bytes.
     let arrow_schema = note(metadata, "ARROW:schema").unwrap_or_default();
-    let places = arrow::duration_places(arrow_schema, schema.root_schema());
-    for (meaning, place) in meanings.iter_mut().zip(places) {
-        if let Meaning::Integer { place: 0, .. } = *meaning
-            && let Some(place) = place
+    let noted = arrow::meanings(arrow_schema, schema.root_schema());
+    for (meaning, noted) in meanings.iter_mut().zip(noted) {
+        if let (Meaning::Integer { place: 0, .. }, Some(noted @ Meaning::TimeOfDay(_)))
+        | (Meaning::Text, Some(noted @ Meaning::Wide { .. })) = (*meaning, noted)
         {
-            *meaning = Meaning::TimeOfDay(place);
+            *meaning = noted;
         }
     }
     meanings
