@@ -5,7 +5,7 @@
 use std::fmt;
 
 /// `mantissa × 10^exponent`, with no trailing zeros in the mantissa.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Decimal {
     mantissa: i128,
     exponent: i32,

@@ -296,6 +296,8 @@ pub struct Format {
     pub decimal: Option<char>,
     pub encoding: Option<&'static Encoding>,
     pub missing: Missing,
+    /// Of a workbook, by its name or its number from 1.
+    pub sheet: Option<ColumnRef>,
 }
 
 impl Format {

@@ -1,6 +1,7 @@
 //! The fuzz targets. They are compiled into the library under `cfg(fuzzing)`, since they call its
 //! private items. `docs/limits.md` says how to run them.
 
+use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -8,6 +9,8 @@ use std::{env, fs, io};
 
 use rayon::ThreadPool;
 use tempfile::TempDir;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 use crate::base::context::{Context, Limits};
 use crate::base::diagnostic::{Diagnostic, Sources};
@@ -38,6 +41,12 @@ const LAYOUTS: [&str; 12] = [
     ", header: 2, skip: 1, decimal: \",\"",
     ", time: 1, missing: [\"-999\", \"x\"], encoding: \"latin1\"",
 ];
+
+/// The options of `load` for a binary log.
+const LOG_OPTIONS: [&str; 4] = ["", ", time: 1", ", dt: 1 / 30", ", repeats: \"spread\""];
+
+/// In a workbook that is given as its parts, this comes before each one's name and a line break.
+const PART_MARK: &[u8] = b"\n=part=";
 
 /// How long an input may run before it is cancelled.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -130,6 +139,52 @@ fn table(context: &Context, input: &[u8], names: &[&str], layouts: &[&str]) {
     session(context, &files, &load, &queries);
 }
 
+/// The first byte chooses how the rest is loaded. `summary` decodes every channel.
+fn log(context: &Context, input: &[u8], name: &str) {
+    let Some((&choice, bytes)) = input.split_first() else {
+        return;
+    };
+    let options = LOG_OPTIONS[usize::from(choice) % LOG_OPTIONS.len()];
+    let column = usize::from(choice) / LOG_OPTIONS.len() + 1;
+
+    let load = format!(
+        "signal x: real from {column}\nsignal word: text from {column}\n\
+         let log = load(\"{name}\"{options})"
+    );
+    let queries = [
+        "summary(log)",
+        "monitor(log, G[0, 1] x > deriv(x))",
+        "monitor(log, F word == \"run\")",
+    ];
+    session(context, &[(name, bytes)], &load, &queries);
+}
+
+/// A change to a packed part would only fail its checksum, so the parts are packed here.
+fn workbook(context: &Context, input: &[u8]) {
+    let layouts = [&LAYOUTS[..], &[", time: 1, sheet: 1"]].concat();
+    let starts: Vec<usize> = memchr::memmem::find_iter(input, PART_MARK).collect();
+    let Some(&first) = starts.first() else {
+        return table(context, input, &["t.xls"], &layouts);
+    };
+
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    let ends = starts[1..].iter().copied().chain([input.len()]);
+    for (start, end) in starts.iter().zip(ends) {
+        let mut lines = input[start + PART_MARK.len()..end].splitn(2, |byte| *byte == b'\n');
+        let name = String::from_utf8_lossy(lines.next().unwrap_or_default());
+        // A name that comes twice is refused.
+        if archive.start_file(name, stored).is_ok() {
+            _ = archive.write_all(lines.next().unwrap_or_default());
+        }
+    }
+
+    if let Ok(packed) = archive.finish() {
+        let input = [&input[..first.min(1)], packed.get_ref()].concat();
+        table(context, &input, &["t.xlsx"], &layouts);
+    }
+}
+
 fn surface(context: &Context, input: &[u8]) {
     let open = "let s = open(\"f.surface\")\ns";
     let queries = [
@@ -177,6 +232,10 @@ fn target(context: &Context, input: &[u8]) {
         "script" => script(context, input),
         "csv" => table(context, input, &text_names, &LAYOUTS),
         "parquet" => table(context, input, &["t.parquet"], &LAYOUTS[..8]),
+        "workbook" => workbook(context, input),
+        "mdf" | "ulog" | "mcap" | "mat" | "hdf5" | "tdms" => {
+            log(context, input, &format!("t.{}", *TARGET))
+        }
         "saved" if memchr::memmem::find(input, b"stlc-surface").is_some() => {
             surface(context, input)
         }

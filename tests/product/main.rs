@@ -6,6 +6,7 @@
 mod project;
 
 mod data {
+    mod arrays;
     mod batches;
     mod files;
     mod numbers;

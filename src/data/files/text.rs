@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 use super::snapshot::{Snapshot, Writer};
 use crate::data::error::{DataError, Result};
 
+#[derive(Clone)]
 pub struct TextFile {
     pub name: String,
     pub text: String,

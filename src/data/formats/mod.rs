@@ -1,17 +1,22 @@
 //! The file formats. Each is a module with a `FileFormat`, and a line in `FORMATS`.
 
 mod archive;
+mod arrays;
 mod delimited;
 mod file_format;
 #[cfg(feature = "python")]
 pub mod frame;
+mod hdf5;
+mod mat;
 mod mcap;
 mod mdf;
 mod parquet;
 mod scalar;
 mod sktime;
+mod tdms;
 mod ucr;
 mod ulog;
+mod workbook;
 
 use std::collections::HashMap;
 
@@ -35,6 +40,10 @@ const FORMATS: &[&dyn FileFormat] = &[
     &mdf::Mdf,
     &ulog::Ulog,
     &mcap::Mcap,
+    &workbook::Workbook,
+    &mat::Mat,
+    &tdms::Tdms,
+    &hdf5::Hdf5,
     &sktime::Sktime,
     &ucr::Ucr,
 ];
@@ -54,14 +63,17 @@ pub fn extensions() -> impl Iterator<Item = &'static str> {
         .copied()
 }
 
-fn open(context: &Context, path: &FilePath) -> Result<DataFile> {
+fn open(context: &Context, path: &FilePath, format: &Format) -> Result<DataFile> {
     context.checkpoint()?;
-    DataFile::open(context, path)?.unpacked(context)
+    let file = DataFile::open(context, path)?.unpacked(context)?;
+    workbook::check_sheet_option(&file, format)?;
+    Ok(file)
 }
 
 pub fn load(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
     let loaded = match path.parts[..] {
-        [] => open(&request.context, path).and_then(|file| format_of(&file).load(file, request)),
+        [] => open(&request.context, path, &request.options.format)
+            .and_then(|file| format_of(&file).load(file, request)),
         _ => parquet::load_parts(path, request),
     };
     // A guess that was cut short may have led to a wrong result, or to a wrong error.
@@ -77,9 +89,8 @@ pub fn read_table(
     format: &Format,
 ) -> Result<Table> {
     let columns = match path.parts[..] {
-        [] => {
-            open(context, path).and_then(|file| format_of(&file).read_table(context, file, format))
-        }
+        [] => open(context, path, format)
+            .and_then(|file| format_of(&file).read_table(context, file, format)),
         _ => parquet::read_parts(context, path, format),
     };
     context.checkpoint()?;

@@ -19,6 +19,19 @@ impl ByteOrder {
             Self::Big => bytes.iter().fold(0, push_byte),
         }
     }
+
+    pub fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
+        Some(self.unsigned(bytes.get(offset..)?.get(..4)?) as u32)
+    }
+
+    /// The bytes of one number, with the least significant first.
+    #[inline]
+    pub fn to_little<const N: usize>(self, mut bytes: [u8; N]) -> [u8; N] {
+        if self == Self::Big {
+            bytes.reverse();
+        }
+        bytes
+    }
 }
 
 fn push_byte(number: u64, byte: &u8) -> u64 {
@@ -43,6 +56,7 @@ pub enum Scalar {
     Bool,
     Unsigned(usize),
     Signed(usize),
+    Half,
     Single,
     Double,
 }
@@ -63,9 +77,14 @@ impl Scalar {
         match self {
             Self::Bool => 1,
             Self::Unsigned(size) | Self::Signed(size) => size,
+            Self::Half => 2,
             Self::Single => 4,
             Self::Double => 8,
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Single | Self::Double)
     }
 
     pub fn kind(self) -> ChannelKind {
@@ -83,6 +102,7 @@ impl Scalar {
             Self::Bool => f64::from(bits != 0),
             Self::Unsigned(_) => bits as f64,
             Self::Signed(size) => signed(bits, 8 * size as u32) as f64,
+            Self::Half => half::f16::from_bits(bits as u16).into(),
             Self::Single => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         })

@@ -35,6 +35,7 @@ builtins! {
     /// lists marks for no value, and `time_format` is as for `strptime`. A signal is unknown from
     /// `max_gap` after each sample until the next. `repeats` says what becomes of rows that share an
     /// instant. With `layout: "readings"`, a row has the `name` of one signal and its `value`.
+    /// `sheet` is the name or the number of a workbook's sheet.
     "load"(
         path: Several<DataPath>;
         id: Several<ColumnRef>,
@@ -56,6 +57,7 @@ builtins! {
         repeats: Repeats,
         name: ColumnRef,
         value: ColumnRef,
+        sheet: ColumnRef,
     ) -> Logs = load;
 
     /// Joins two loads on their own clocks, before time is moved to 0.
@@ -96,6 +98,7 @@ pub struct FormatArguments {
     pub decimal: Option<char>,
     pub missing: Option<Vec<String>>,
     pub encoding: Option<Spanned<String>>,
+    pub sheet: Option<ColumnRef>,
 }
 
 impl FormatArguments {
@@ -114,6 +117,7 @@ impl FormatArguments {
             decimal: self.decimal,
             encoding: encoding.transpose()?,
             missing: Missing::new(self.missing.unwrap_or_default()),
+            sheet: self.sheet,
         })
     }
 }
@@ -127,6 +131,7 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
         decimal: call.decimal,
         missing: call.missing,
         encoding: call.encoding,
+        sheet: call.sheet,
     };
     let mut options = LoadOptions {
         id: call.id.unwrap_or_default(),

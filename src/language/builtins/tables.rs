@@ -12,7 +12,7 @@ use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Sources, counted};
 use crate::base::table::{Column, Table};
 use crate::data::batch::Traces;
-use crate::data::traces;
+use crate::data::traces::{self, ColumnRef};
 use crate::language::check::clusters_in;
 use crate::language::host::{Content, Runtime, read_saved};
 use crate::language::value::{Saved, Spanned, Tabulated, Type, Value};
@@ -32,7 +32,7 @@ one_of! {
 }
 
 builtins! {
-    /// Reads a plain table from a CSV or Parquet file. The options are those of `load`.
+    /// Reads a plain table from a CSV or Parquet file, or from a workbook. The options are those of `load`.
     "table"(
         path: DataPath;
         separator: Spanned<Text>,
@@ -41,6 +41,7 @@ builtins! {
         decimal: Decimal,
         missing: Several<Name>,
         encoding: Spanned<Text>,
+        sheet: ColumnRef,
     ) -> Table = table;
 
     /// The number in one column of a table of one row, or of the `row` given, counted from 0.
@@ -66,6 +67,7 @@ fn table(runtime: &mut Runtime, call: table::Call) -> Result<Table> {
         decimal: call.decimal,
         missing: call.missing,
         encoding: call.encoding,
+        sheet: call.sheet,
     };
 
     let folder = runtime.folder(call.span);

@@ -27,6 +27,7 @@ use dialect::Dialect;
 use first_rows::Wanted;
 pub use records::clean;
 pub use stream::RowStream;
+pub use untimed::read as read_untimed;
 
 use super::file_format::{FileFormat, TableColumn};
 use crate::base::context::Context;
@@ -57,7 +58,7 @@ impl FileFormat for Delimited {
         file: DataFile,
         format: &Format,
     ) -> Result<Vec<TableColumn>> {
-        untimed::read(context, file.into_text(format.encoding)?, format)
+        read_untimed(context, file.into_text(format.encoding)?, format)
     }
 
     fn column_names(&self, _context: &Context, file: DataFile) -> Result<Vec<String>> {

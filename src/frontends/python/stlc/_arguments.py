@@ -40,6 +40,7 @@ class FileOptions(Options, total=False):
     skip: int | None
     decimal: Literal[".", ","] | None
     encoding: str | None
+    sheet: str | int | None
 
 
 @dataclass(frozen=True)
