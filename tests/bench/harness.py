@@ -85,14 +85,14 @@ def noisy_waves(samples=1_000_000, jitter=0):
     return t, x, y
 
 
-def responses(count=50_000, samples=100):
+def responses(count=50_000, samples=100, noise=0.01):
     """Damped responses to a step, one in each row. They are also written to responses.csv."""
     random, t = np.random.default_rng(12), np.arange(samples) / round(1 / STEP)
     since = t - t[random.integers(5, 30, (count, 1))]
     decay, speed = random.uniform(2, 15, (count, 1)), random.uniform(6, 30, (count, 1))
     x_ref = (since >= 0) * 1.0
     x = x_ref * (1 - np.exp(-decay * since) * np.cos(speed * since))
-    x = np.round(x * random.uniform(0.7, 1.2, (count, 1)) + random.normal(0, 0.01, x.shape), 6)
+    x = np.round(x * random.uniform(0.7, 1.2, (count, 1)) + random.normal(0, noise, x.shape), 6)
     columns = {"step": (since == 0) * 1.0, "x": x, "x_ref": x_ref}
     table = {"run": np.repeat(np.arange(count), samples), "t": np.tile(t, count)}
     table.update({name: column.ravel() for name, column in columns.items()})
