@@ -8,9 +8,9 @@
 //! ```
 
 use super::function::Function;
-use super::lowered::{CoreFormulaKind, CorePart, CoreTerm, CoreTermKind};
+use super::lowered::{CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::Relation;
-use super::tree::{NodeKind, Part, Tree};
+use super::tree::{NodeKind, Tree};
 
 /// Ticks times this are below 1, so that a product with them cannot overflow. It changes no digit.
 pub const TICK_SCALE: f64 = 1.0 / (1_u64 << 62) as f64;
@@ -30,11 +30,6 @@ pub fn interpolate(from: f64, to: f64, elapsed: i64, length: i64) -> f64 {
 }
 
 impl<K: NodeKind<Term = CoreTermKind, Formula = CoreFormulaKind>> Tree<K> {
-    /// Whether it reads a line as time passes, and not only at the start or the end.
-    pub fn slopes(&self) -> bool {
-        slopes(self.as_part())
-    }
-
     /// Its value at each row.
     pub fn at_start(&self) -> Self {
         self.with_ends(|start, _| start)
@@ -61,7 +56,7 @@ impl CoreTerm {
     /// The value that it approaches at the next row.
     pub fn at_end(&self) -> Self {
         let end = self.at_any_end();
-        if stays_finite(self.as_part()) {
+        if stays_finite(self) {
             return end;
         }
 
@@ -110,28 +105,16 @@ impl CoreTerm {
     }
 }
 
-fn slopes(part: CorePart) -> bool {
-    let has_line = match part {
-        Part::Term(term) => match term.kind() {
-            CoreTermKind::Line(..) => return true,
-            CoreTermKind::Initial(_) | CoreTermKind::Final(_) => return false,
-            _ => term.has_line(),
-        },
-        Part::Formula(formula) => formula.has_line(),
-    };
-    has_line && part.operands().into_iter().any(slopes)
-}
-
 /// Whether its ends are both finite or else equal, as those of an input are.
-fn stays_finite(part: CorePart) -> bool {
-    let own = match part.term().map(CoreTerm::kind) {
-        _ if !slopes(part) => return true,
-        Some(CoreTermKind::Line(start, _)) => matches!(start.kind(), CoreTermKind::Input(_)),
-        Some(CoreTermKind::Binary(Function::Multiply | Function::Divide, left, right)) => {
+fn stays_finite(term: &CoreTerm) -> bool {
+    let own = match term.kind() {
+        _ if !term.slopes() => return true,
+        CoreTermKind::Line(start, _) => matches!(start.kind(), CoreTermKind::Input(_)),
+        CoreTermKind::Binary(Function::Multiply | Function::Divide, left, right) => {
             let factor = left.literal().or(right.literal());
             factor.is_some_and(f64::is_normal)
         }
         _ => true,
     };
-    own && part.operands().into_iter().all(stays_finite)
+    own && term.terms().into_iter().all(stays_finite)
 }

@@ -99,6 +99,7 @@ impl NodeKind for CoreTermKind {
             signal: matches!(self, Self::Input(_)),
             parameter: matches!(self, Self::Parameter(_)),
             line: matches!(self, Self::Line(..)),
+            slope: matches!(self, Self::Line(..)),
             ..Contents::default()
         }
     }
@@ -108,6 +109,10 @@ impl NodeKind for CoreTermKind {
             Self::Parameter(index) => Some(*index),
             _ => None,
         }
+    }
+
+    fn is_fixed(&self) -> bool {
+        matches!(self, Self::Initial(_) | Self::Final(_))
     }
 }
 

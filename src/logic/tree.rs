@@ -31,6 +31,8 @@ pub struct Contents {
     pub temporal: bool,
     pub unknown: bool,
     pub line: bool,
+    /// A line that is read as time passes.
+    pub slope: bool,
     /// A length of time with a unit, and one of those that has yet to be bound to traces.
     pub length: bool,
     pub unbound_length: bool,
@@ -80,6 +82,11 @@ pub trait NodeKind: Clone + Eq + Hash + 'static {
     fn repeated(&self) -> Option<&FormulaOf<Self>> {
         None
     }
+
+    /// Whether it reads its operands at one fixed moment.
+    fn is_fixed(&self) -> bool {
+        false
+    }
 }
 
 impl Contents {
@@ -90,6 +97,7 @@ impl Contents {
             temporal: self.temporal || other.temporal,
             unknown: self.unknown || other.unknown,
             line: self.line || other.line,
+            slope: self.slope || other.slope,
             length: self.length || other.length,
             unbound_length: self.unbound_length || other.unbound_length,
         }
@@ -123,6 +131,7 @@ impl<K: NodeKind> Tree<K> {
                 Part::Formula(formula) => node.count(&formula.0),
             }
         }
+        node.contents.slope &= !kind.is_fixed();
         Self(Arc::new(node))
     }
 
@@ -193,6 +202,11 @@ impl<K: NodeKind> Tree<K> {
 
     pub fn has_unbound_length(&self) -> bool {
         self.0.contents.unbound_length
+    }
+
+    /// Whether it reads one as time passes, and so may change between two rows.
+    pub fn slopes(&self) -> bool {
+        self.0.contents.slope
     }
 
     pub fn is_temporal(&self) -> bool {

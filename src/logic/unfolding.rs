@@ -15,8 +15,8 @@ use super::operators::Relation;
 
 /// A term as the greater or the lesser of two simpler ones.
 struct Fork {
-    /// Where it is the greater. This does not slope.
-    is_max: CoreFormula,
+    /// 1 where it is the greater, and -1 where it is the lesser. This does not slope.
+    sign: CoreTerm,
     branches: [CoreTerm; 2],
 }
 
@@ -86,8 +86,9 @@ fn fork(term: &CoreTerm) -> Option<Fork> {
 
 impl Fork {
     fn new(function: Function, left: &CoreTerm, right: &CoreTerm) -> Self {
+        let sign = if function == Function::Max { 1.0 } else { -1.0 };
         Self {
-            is_max: CoreFormula::truth(function == Function::Max, left.span()),
+            sign: CoreTerm::number(sign, left.span()),
             branches: [left.clone(), right.clone()],
         }
     }
@@ -100,28 +101,23 @@ impl Fork {
     }
 
     fn flipped(self) -> Self {
-        let is_max = match self.is_max.kind() {
-            CoreFormulaKind::Truth(holds) => CoreFormula::truth(!holds, self.is_max.span()),
-            _ => self.is_max.not(),
-        };
-        Self { is_max, ..self }
+        Self {
+            sign: self.sign.unary(Function::Negate),
+            ..self
+        }
     }
 
     /// A negative factor makes the greater branch the lesser.
     fn times(self, factor: &CoreTerm) -> Self {
+        let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|it| CoreTerm::number(it, factor.span()));
         // The reciprocal tells -0 from 0, as a division by them does.
-        let [zero, one] = [0.0, 1.0].map(|value| CoreTerm::number(value, factor.span()));
-        let sign = factor.binary(Function::Add, &one.binary(Function::Divide, factor));
-        let is_negative = zero.compare(Relation::Greater, &sign);
+        let away_from_zero = factor.binary(Function::Add, &one.binary(Function::Divide, factor));
+        let is_negative = zero.compare(Relation::Greater, &away_from_zero);
 
-        if !factor.is_constant() {
-            let kept = self.is_max.and(&is_negative.not());
-            let is_max = kept.or(&self.is_max.not().and(&is_negative));
-            Self { is_max, ..self }
-        } else if is_negative.value(&[]) == 1.0 {
-            self.flipped()
-        } else {
-            self
+        let own = CoreTerm::choice(&is_negative, &minus_one, &one);
+        Self {
+            sign: self.sign.binary(Function::Multiply, &own),
+            ..self
         }
     }
 
@@ -131,15 +127,15 @@ impl Fork {
         let either = first.or(&second);
         let both = first.and(&second);
 
-        match self.is_max.kind() {
-            CoreFormulaKind::Truth(true) => either,
-            CoreFormulaKind::Truth(false) => both,
-            _ => {
-                // As a flag, so that the condition's own robustness does not show.
-                let [yes, no] = [1.0, 0.0].map(|value| CoreTerm::number(value, both.span()));
-                let is_max = CoreTerm::choice(&self.is_max, &yes, &no).flag();
-                is_max.and(&either).or(&is_max.not().and(&both))
-            }
+        if !self.sign.is_constant() {
+            // A flag has no robustness of its own to show.
+            let one = CoreTerm::number(1.0, both.span());
+            let is_max = self.sign.binary(Function::Add, &one).flag();
+            is_max.and(&either).or(&is_max.not().and(&both))
+        } else if self.sign.value(&[]) > 0.0 {
+            either
+        } else {
+            both
         }
     }
 }

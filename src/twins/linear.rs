@@ -1,7 +1,8 @@
 //! Linear signals: the native engine against the reference, and the reference against held signals
 //! that are sampled densely.
 
-use super::random::{Random, Trace, number, signal, text};
+use super::random::{Random, number, signal, text};
+use super::trace::Trace;
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::monitor::{Monitor, Program, Question, Request, Step, value_in};
@@ -9,7 +10,8 @@ use crate::engine::native::Native;
 use crate::engine::reference::Reference;
 use crate::ir::Machine;
 use crate::logic::{
-    Core, Formula, FormulaKind, Function, Interpolation, Samples, Signal, Term, TermKind, Tick,
+    Core, Formula, FormulaKind, Function, Interpolation, Relation, Samples, Signal, Term, TermKind,
+    Tick,
 };
 
 /// Far more than a line moves in a few fine ticks, and far less than values differ.
@@ -153,6 +155,23 @@ fn wide_windows_agree() {
         let window = random.wide_window();
         let formula = with_kinks(&mut random, &window);
         Engines::new(&formula, machine).agree_on(&mut random, 500, 1);
+    }
+}
+
+/// A row counts for a window over a band if it crosses the band, wherever its ends lie.
+#[test]
+fn windows_over_two_lines_that_cross_agree() {
+    for mut random in linear_cases(20) {
+        let distance = exact_term(&mut random, 0).binary(Function::Subtract, &random.constant());
+        let bent = match random.below(2) {
+            0 => distance.unary(Function::Abs),
+            _ => distance.binary(Function::Min, &random.real_signal()),
+        };
+        let comparison = bent.compare(Relation::Greater, &random.constant());
+
+        let window = random.wide_window();
+        let formula = window.map_formulas(|_| comparison.clone());
+        Engines::new(&formula, Machine::HOST).agree_on(&mut random, 300, 1);
     }
 }
 

@@ -15,6 +15,7 @@ mod linear;
 mod models;
 mod random;
 pub mod searches;
+mod trace;
 
 pub use random::Random;
 

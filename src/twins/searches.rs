@@ -1,6 +1,7 @@
 //! Each search, on the native engine, against a scan of the whole grid on the reference.
 
-use super::random::{Random, Trace, text};
+use super::random::{Random, text};
+use super::trace::Trace;
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::job::Engine;

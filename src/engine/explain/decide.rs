@@ -50,7 +50,7 @@ impl Case<'_> {
         let mut node = Node {
             formula: formula.clone(),
             position,
-            truth: pieces.truth_at(position),
+            truth: pieces.truth_at(position, self.clock),
             stretch: only(position),
             operands: Vec::new(),
             cause: Cause::Itself,

@@ -1,7 +1,7 @@
 //! A formula's verdict and robustness over one trace, as pieces in which the verdict stays and
 //! the robustness is a line.
 
-use super::clock::{Positions, is_between_ticks, only};
+use super::clock::{Clock, Positions, is_between_ticks, only};
 use crate::ir::Sense;
 use crate::logic::interpolate;
 
@@ -51,7 +51,7 @@ impl Piece {
     }
 
     /// Its last position stands for the end that it approaches.
-    pub fn truth_at(&self, position: i64) -> Truth {
+    fn truth_at(&self, position: i64) -> Truth {
         let is_last = position + 1 == self.positions.end && position > self.positions.start;
         Truth {
             robustness: self.robustness_at(position + i64::from(is_last)),
@@ -128,8 +128,15 @@ impl Pieces {
         &self.0[self.index_of(position)]
     }
 
-    pub fn truth_at(&self, position: i64) -> Truth {
-        self.at(position).truth_at(position)
+    pub fn truth_at(&self, position: i64, clock: Clock) -> Truth {
+        let piece = self.at(position);
+        if !clock.is_just_before(position) {
+            return piece.truth_at(position);
+        }
+        Truth {
+            robustness: piece.robustness_at(position + 1),
+            ..piece.truth
+        }
     }
 
     fn index_of(&self, position: i64) -> usize {

@@ -23,14 +23,14 @@ impl Asked {
         }
     }
 
-    pub fn outcome(self, monitor: &mut dyn Monitor) -> Result<Outcome, Cancelled> {
+    pub fn outcome(self, core: &Core, monitor: &mut dyn Monitor) -> Result<Outcome, Cancelled> {
         let robustness = match self {
             Self::Verdict => f64::NAN,
             Self::VerdictAndRobustness => monitor.robustness()?,
         };
 
-        // The sign gives the verdict, which spares a pass.
-        let holds = if robustness.abs() > 0.0 {
+        // The sign gives the verdict, which spares a pass. The rounding of a crossing could turn it.
+        let holds = if robustness.abs() > 0.0 && !core.formula().slopes() {
             robustness > 0.0
         } else {
             monitor.holds()?

@@ -166,7 +166,8 @@ impl<'a> Point<'a> {
         let first = outcomes.len();
         outcomes.resize(first + runs.len() * formulas, Outcome::default());
         for (formula, source) in sources.iter().enumerate() {
-            let mut monitor = self.sampler.formulas[formula].program.monitor();
+            let compiled = &self.sampler.formulas[formula];
+            let mut monitor = compiled.program.monitor();
             for (argument, value) in self.bindings[formula].arguments.iter().enumerate() {
                 monitor.set(argument, *value);
             }
@@ -182,7 +183,7 @@ impl<'a> Point<'a> {
                 }
                 monitor.load(&samples);
                 outcomes[first + position * formulas + formula] =
-                    self.sampler.asked.outcome(&mut *monitor)?;
+                    self.sampler.asked.outcome(&compiled.core, &mut *monitor)?;
             }
         }
         Ok(())

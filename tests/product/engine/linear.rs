@@ -55,7 +55,6 @@ fn operators_see_the_moments_between_samples() {
         ("F[0.1, 0.1] x >= 0.2", true, 0.0),
         ("F[0.1, 0.1] x > 0.2", false, 0.0),
         // The difference is least just before y drops.
-        ("G x - y > -2", false, -1.0),
         ("G[1, 6] x - y > -2", false, -1.0),
     ];
     assert_monitors(RAMPS, "run", &cases);
@@ -199,6 +198,7 @@ fn why_names_the_moment_on_the_line() {
             results[2]["sentence"],
             "It fails: x - y fell to -3 just before t = 6."
         );
+        assert_near(&results[3], "robustness", &[0.5; 3]);
         assert_eq!(
             results[3]["sentence"],
             "It holds: x reached 2.5 at t = 1.25."

@@ -6,7 +6,7 @@ use crate::engine::kernels::samples::Reader;
 use crate::engine::operators::linear::Segment;
 use crate::engine::terms::Terms;
 use crate::ir::{Float, Int, Sense};
-use crate::logic::{CoreTerm, Function};
+use crate::logic::{CoreTerm, CoreTermKind, Function, Relation};
 
 /// Some terms, each a nest of `min` and `max` over lines.
 pub struct Stretches<'a> {
@@ -141,11 +141,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn new(term: &CoreTerm, sense: Sense) -> Self {
-        let better = match sense {
-            Sense::Max => Function::Max,
-            Sense::Min => Function::Min,
-        };
-
+        let better = better(sense);
         let utmost = term.map_lines(&mut |line| better_end(line, better));
         if term.is_nest_of(better) {
             return Self {
@@ -158,6 +154,43 @@ impl Bounds {
             attained: term.at_start().binary(better, &at_end),
             utmost: Some(utmost),
         }
+    }
+
+    /// The same, but one bound that is exact for two lines, such as the sides of an `abs`. It costs a
+    /// division, and spares following each row at which they cross.
+    pub fn tight(term: &CoreTerm, sense: Sense) -> Self {
+        let bounds = Self::new(term, sense);
+        let CoreTermKind::Binary(_, one, other) = term.kind() else {
+            return bounds;
+        };
+        if bounds.utmost.is_none() || term.lines() != [one.clone(), other.clone()] {
+            return bounds;
+        }
+
+        let first_lead = one.at_start().binary(Function::Subtract, &other.at_start());
+        let last_lead = one.at_end().binary(Function::Subtract, &other.at_end());
+        let zero = CoreTerm::number(0.0, term.span());
+        let product = first_lead.binary(Function::Multiply, &last_lead);
+        let crosses = zero.compare(Relation::Greater, &product);
+
+        let change = first_lead.binary(Function::Subtract, &last_lead);
+        let share = first_lead.binary(Function::Divide, &change);
+        let rise = other.at_end().binary(Function::Subtract, &other.at_start());
+        let so_far = rise.binary(Function::Multiply, &share);
+        let meeting = other.at_start().binary(Function::Add, &so_far);
+
+        let with_meeting = bounds.attained.binary(better(sense), &meeting);
+        Self {
+            attained: CoreTerm::choice(&crosses, &with_meeting, &bounds.attained),
+            utmost: None,
+        }
+    }
+}
+
+fn better(sense: Sense) -> Function {
+    match sense {
+        Sense::Max => Function::Max,
+        Sense::Min => Function::Min,
     }
 }
 

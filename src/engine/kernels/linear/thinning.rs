@@ -34,7 +34,7 @@ impl<'a> Thinner<'a> {
         Self {
             frame,
             sense,
-            bounds: Bounds::new(term, sense),
+            bounds: Bounds::tight(term, sense),
             records,
         }
     }

@@ -137,7 +137,8 @@ impl Profile {
         let mut lines: Vec<Line> = Vec::new();
 
         for (mut cell, mut line) in self.cells.0.into_iter().zip(self.lines) {
-            if let ([.., earlier_cell, _], [.., earlier, instant]) = (&cells[..], &lines[..])
+            if let [.., earlier_cell, _] = cells[..]
+                && let [.., earlier, instant] = lines[..]
                 && !cell.is_instant()
             {
                 let both = Interval::open(earlier_cell.low.time, cell.high.time);
