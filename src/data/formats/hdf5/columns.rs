@@ -104,6 +104,7 @@ fn columns_at(
                 Encoding::VariableText => place.width == 1 && size == place.record_bytes,
                 _ => place.width > 0 && size > 0 && end <= place.record_bytes,
             };
+
             let field = Field {
                 size,
                 encoding,

@@ -110,6 +110,7 @@ fn length_before_cut(
             let Ok(chunks) = dataset.chunks() else {
                 return Ok(0);
             };
+
             let lost = chunks
                 .iter()
                 .filter(|chunk| chunk.address.saturating_add(chunk.storage_size) > file_size);

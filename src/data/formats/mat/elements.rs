@@ -72,10 +72,7 @@ impl<'a> Elements<'a> {
             return Err(too_short());
         }
 
-        self.range.start = match data_type {
-            COMPRESSED => data.end,
-            _ => start + (data.end - start).next_multiple_of(TAG_BYTES),
-        };
+        self.range.start = start + (data.end - start).next_multiple_of(TAG_BYTES);
         Ok(Element { data_type, data })
     }
 

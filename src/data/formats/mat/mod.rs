@@ -10,9 +10,11 @@
 //! | `solver` | The results of Dymola and OpenModelica, which are level 4 files |
 //! | `v5` | Level 5, which MATLAB calls versions 6 and 7 |
 //! | `elements` | Its tagged elements, and their compression |
+//! | `classes` | The arrays within one of its variables |
 //! | `v73` | Version 7.3 |
-//! | `variables` | What the last two share: names, objects, and the structs that Simulink logs to |
+//! | `variables` | What those two versions share: names, objects, and the structs that Simulink logs to |
 
+mod classes;
 mod elements;
 mod solver;
 mod v4;
@@ -70,9 +72,7 @@ fn open(context: &Context, file: DataFile) -> Result<Opened> {
     let name = file.name().to_owned();
     match Version::of(&file) {
         Some(Version::Hdf5) => v73::list(context, file).map(Opened::Arrays),
-        Some(Version::Five(order)) => {
-            v5::list(context, name, file.into_bytes()?, order).map(Opened::Arrays)
-        }
+        Some(Version::Five(order)) => v5::list(context, file, order).map(Opened::Arrays),
         Some(Version::OctaveText) => {
             let error = DataError::new(&name, "this is Octave's text format, not a MAT-file");
             Err(error.with_hint("write it with `save -v7`"))

@@ -110,6 +110,7 @@ impl Results {
         let is_plain = class.text(class.row(1)) == "1.0";
         let names = required(file, matrices, if is_plain { "names" } else { "name" })?;
         let count = orientation.series(names, 0).count.min(names.elements());
+        channels::check_channels(file, count)?;
         for index in 0..count {
             let pointer = if is_plain {
                 Pointer {

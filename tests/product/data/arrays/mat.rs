@@ -23,6 +23,23 @@ fn a_solvers_results_have_aliases_parameters_and_events() {
 }
 
 #[test]
+fn only_a_continuous_variable_is_joined_by_lines() {
+    for (name, channel, time, value) in [
+        ("dymola.mat", "a.f", 0.05, 5.0),
+        ("dymola.mat", "a.f", 0.2, 16.0),
+        ("dymola.mat", "held", 0.05, 0.5),
+        ("killed.mat", "x", 1.5, 2.5),
+        ("killed.mat", "gear", 3.5, 1.0),
+    ] {
+        let script =
+            format!("signal x: real from {channel:?}\nmonitor(log, F[{time}, {time}] x > 0)");
+        let table = fixture(name).run(&script).unwrap().table;
+        let found = table.numbers("robustness").unwrap()[0];
+        assert!((found - value).abs() < 1e-9, "{channel} is {found}");
+    }
+}
+
+#[test]
 fn a_simulation_that_was_stopped_gives_its_whole_steps() {
     let killed = fixture("killed.mat");
     assert_eq!(killed.samples("x"), "0:0 1:1 2:4 3:9 4:16 5:25");
