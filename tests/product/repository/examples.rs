@@ -101,8 +101,12 @@ fn every_script_has_a_test_here() {
 fn the_committed_data_is_what_the_generator_writes() {
     let folder = examples().join("data");
     let files = generate::files(generate::SEED);
+
+    // The binary logs come from the scripts that write the tests' fixtures.
+    let mut committed = file_names(&folder);
+    committed.retain(|name| name.ends_with(".csv"));
     assert_eq!(
-        file_names(&folder),
+        committed,
         files.iter().map(|(name, _)| name.to_string()).collect()
     );
     for (name, text) in files {
