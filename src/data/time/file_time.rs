@@ -64,8 +64,9 @@ pub struct TimeStyle {
 
 impl TimeStyle {
     pub fn write(&self, scaled: Decimal) -> FileTime {
-        let rounded = || Decimal::from_f64(scaled.to_f64() / self.unit.to_f64());
-        let time = scaled.over(self.unit).or_else(rounded).unwrap_or(scaled);
+        let exact = scaled.over(self.unit);
+        let rounded = Decimal::from_f64(scaled.to_f64() / self.unit.to_f64());
+        let time = exact.or(rounded).unwrap_or(scaled);
 
         let nanoseconds = time.floor_in(-9).filter(|_| self.form != Form::Number);
         let stamp = nanoseconds.and_then(|nanoseconds| {

@@ -132,6 +132,7 @@ fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<
         mut samples,
     } = Alignment::new(&Instants::of(&times), Decimal::new(1, 0), FLOAT_NOISE);
     timeline.timescale = shared_timescale(first, left, second, right)?;
+    timeline.style.clone_from(&left_trace.timeline.style);
     let right_samples = samples.split_off(left_trace.timeline.len());
 
     let sources = [

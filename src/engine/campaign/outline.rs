@@ -139,7 +139,8 @@ impl Outline {
         match place.formula.kind() {
             FormulaKind::Window(window) => return self.add_invariant(place, window, excuses),
             FormulaKind::Until(_) | FormulaKind::Rise(_) => return,
-            _ if !place.formula.is_temporal() => return,
+            // The `G` that `unless` is written with need not hold once its right side has.
+            _ if !place.formula.is_temporal() || place.formula.as_weak().is_some() => return,
             _ => {}
         }
 

@@ -171,6 +171,9 @@ pub struct Reports {
     /// Write a page with the matrix of outcomes, and a plot and an explanation of each failure
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub html: Option<PathBuf>,
+    /// Write what `--json` would print, as the baseline of a later run
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub results: Option<PathBuf>,
     /// Say what has changed since an earlier run, whose `--json` is in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub baseline: Option<PathBuf>,

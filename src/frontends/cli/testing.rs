@@ -1,5 +1,6 @@
 //! `stlc test`: runs a script, and sums up its `test` queries.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -89,14 +90,22 @@ pub fn test(
 }
 
 fn check_paths(reports: &Reports) -> Result<()> {
-    let [junit, html] = [&reports.junit, &reports.html].map(|path| {
-        let path = path.as_ref()?;
-        std::path::absolute(path).ok()
-    });
-    if junit.is_some() && junit == html {
-        return Err(Diagnostic::unplaced(
-            "`--junit` and `--html` name the same file",
-        ));
+    let flags = [
+        ("--baseline", &reports.baseline),
+        ("--results", &reports.results),
+        ("--junit", &reports.junit),
+        ("--html", &reports.html),
+    ];
+
+    let mut flags_by_path = HashMap::new();
+    for (flag, path) in flags {
+        if let Some(Ok(path)) = path.as_ref().map(std::path::absolute)
+            && let Some(earlier) = flags_by_path.insert(path, flag)
+        {
+            let message = format!("`{earlier}` and `{flag}` name the same file");
+            return Err(Diagnostic::unplaced(message)
+                .hint("what the first holds would be lost, so write to another file"));
+        }
     }
     Ok(())
 }
@@ -106,10 +115,8 @@ fn read_baseline(session: &mut Session, path: &Path) -> Result<Baseline> {
     text.and_then(|text| Baseline::parse(&text))
         .map_err(|problem| {
             let message = format!("cannot use {} as a baseline: {problem}", path.display());
-            Diagnostic::unplaced(message).hint(
-                "make one with `stlc test FILE --json > baseline.json`; \
-             send a run's output to another file than its baseline",
-            )
+            Diagnostic::unplaced(message)
+                .hint("make one with `stlc test FILE --results baseline.json`")
         })
 }
 
@@ -140,6 +147,11 @@ fn publish(
         Style::Json => campaign::write_json(&context, out, report, comparison),
     })?;
 
+    if let Some(path) = &reports.results {
+        write(session, path, |out| {
+            campaign::write_json(&context, out, report, comparison)
+        })?;
+    }
     if let Some(path) = &reports.junit {
         write(session, path, |out| campaign::write_junit(out, report))?;
     }

@@ -76,7 +76,9 @@ impl Comparison {
     fn transitions(&self, report: &Report) -> Vec<String> {
         let mut changed: BTreeMap<[Outcome; 2], Vec<&Entry>> = BTreeMap::new();
         for (index, entry) in report.entries.iter().enumerate() {
-            if let (Change::Changed, Some(before)) = (self.changes[index], self.before[index]) {
+            if self.changes[index] == Change::Changed
+                && let Some(before) = self.before[index]
+            {
                 changed
                     .entry([entry.finding.outcome, before])
                     .or_default()

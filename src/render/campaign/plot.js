@@ -71,7 +71,8 @@ function outline(line, bottom, top) {
 function band(svg, kind, [start, end], range, y, height) {
   const [from, to] = [start, end].map((time) => scaled(time, range, LEFT, RIGHT));
   const width = Math.max(to - from, 3);
-  shape(svg, "rect", { class: kind, x: (from + to - width) / 2, y, width, height });
+  const box = shape(svg, "rect", { class: kind, x: (from + to - width) / 2, y, width, height });
+  box.classList.toggle("thin", to - from < 6);
 }
 
 // Gives the y of the panel's lower edge.

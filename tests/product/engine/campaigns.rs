@@ -98,6 +98,7 @@ fn a_requirement_is_vacuous_if_any_trigger_under_its_outer_g_never_holds() {
         // These have no trigger.
         ("G (x > 9 <-> x > 10)", json!([["pass", null]])),
         ("x > 9 -> G x < 5", json!([["pass", null]])),
+        ("(x > 9 -> reply) unless x > 9", json!([["pass", null]])),
         ("F (x > 9 -> reply)", json!([["pass", null]])),
     ];
     check_each(&one_log(), "test", &["outcome", "triggers"], &cases);
@@ -168,6 +169,7 @@ test(run, [G x < 10, F x > 10])",
 #[test]
 fn a_violation_has_the_time_of_its_window_and_that_of_its_file() {
     let project = Project::new(&[
+        ("more.csv", "time,y\n2024-03-01T23:00:00Z,1\n"),
         ("ms.csv", "t,x\n5000,1\n6000,1\n7500,9\n8000,1\n9000,1\n"),
         (
             "iso.csv",
@@ -185,7 +187,7 @@ fn a_violation_has_the_time_of_its_window_and_that_of_its_file() {
     let results = project.results(
         "signal x: real
 violations(load(\"ms.csv\", time_scale: 0.001) |> windows(2), G x < 5)
-violations(load(\"iso.csv\"), G x < 5)
+violations(merge(load(\"iso.csv\"), load(\"more.csv\")), G x < 5)
 violations(load(\"two.csv\"), G x < 5)
 violations(load(\"ns.csv\", time_scale: 1e-9), G x < 5)",
     );

@@ -160,6 +160,13 @@ fn logs_with_new_names_are_compared_by_requirement() {
 }
 
 #[test]
+fn one_run_gives_both_the_summary_and_the_next_baseline() {
+    let project = project(&[("a", 9)]);
+    assert_has!(test(&project, &["--results", "today.json"]).out, "FAIL low");
+    assert_eq!(project.read("today.json"), test(&project, &["--json"]).out);
+}
+
+#[test]
 fn a_bad_baseline_is_refused_before_anything_runs() {
     let project = project(&[("a", 4)]);
     let good = test(&project, &["--json"]).out;
@@ -186,7 +193,7 @@ fn a_report_replaces_an_earlier_one_but_never_an_input() {
     let project = project(&[("a", 9)]);
     project.write("old.json", &test(&project, &["--json"]).out);
 
-    for flag in ["--junit", "--html"] {
+    for flag in ["--results", "--junit", "--html"] {
         for input in ["t.stlc", "logs/a.csv", "old.json"] {
             let before = project.read(input);
             let outcome = test(&project, &["--baseline", "old.json", flag, input]);
