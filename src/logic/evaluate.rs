@@ -108,6 +108,26 @@ impl CorePart<'_> {
 }
 
 impl CoreTerm {
+    /// The values of a term with no parameter at some rising ticks of the trace.
+    pub fn values_at(&self, samples: &Samples, ticks: &[i64]) -> Vec<f64> {
+        if self.slopes() {
+            return ticks
+                .iter()
+                .map(|tick| self.value_at(samples, &[], *tick))
+                .collect();
+        }
+
+        let at_rows: Vec<f64> = self.stream(samples, &[]).collect();
+        let mut row = 0;
+        let held = ticks.iter().map(|tick| {
+            while samples.ticks.get(row + 1).is_some_and(|next| next <= tick) {
+                row += 1;
+            }
+            at_rows[row]
+        });
+        held.collect()
+    }
+
     /// The value of a term with no input, in `f64`.
     pub fn value(&self, arguments: &[f64]) -> f64 {
         self.values(&Samples::default(), arguments, 0..1)[0]

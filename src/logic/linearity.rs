@@ -1,9 +1,8 @@
-//! Which terms slope between their samples, and where they turn.
+//! Which terms slope between their samples.
 //!
 //! A linear term is a straight line from each of its breakpoints to the next. It may also jump at a
 //! breakpoint, so each has two values there: the one that it approached, and the one that it takes.
 
-use super::function::Function;
 use super::tree::Part;
 use super::written::{Formula, Interpolation, Statistic, Term, TermKind, WrittenPart};
 
@@ -38,17 +37,6 @@ impl Term {
             | TermKind::Latch { .. }
             | TermKind::Gaps(_)
             | TermKind::Approached(_) => false,
-        }
-    }
-
-    /// For `abs`, `min` and `max`: the term at whose zeros this one turns.
-    pub fn turning_margin(&self) -> Option<Self> {
-        match self.kind() {
-            TermKind::Unary(Function::Abs, operand) => Some(operand.clone()),
-            TermKind::Binary(Function::Min | Function::Max, left, right) => {
-                Some(left.binary(Function::Subtract, right))
-            }
-            _ => None,
         }
     }
 }

@@ -11,6 +11,7 @@ mod data {
     mod files;
     mod numbers;
     mod parquet;
+    mod signals;
 }
 
 mod engine {

@@ -65,6 +65,7 @@ use std::sync::Arc;
 
 use copied::Copied;
 pub use epoch::lengths;
+pub use linear::Stretch;
 pub use logs::Logs;
 use rayon::prelude::*;
 use resident::{InputSummary, Resident};

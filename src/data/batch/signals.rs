@@ -164,7 +164,7 @@ impl Trace<'_> {
                 return Some(samples);
             }
 
-            let jumps = column.jumps(self.source).iter();
+            let jumps = column.jumps(self.source).into_iter();
             Some(linear(samples, jumps.map(|it| (ticks[it.sample], it.from))))
         });
 

@@ -51,12 +51,16 @@ fn placed_block(column: ParsedColumn, placement: &Placement) -> Option<Arc<Block
     else {
         return None;
     };
-    let values = placement.apply(values);
     Some(if has_truth_words {
-        Block::with_truth_words(values)
+        Block::with_truth_words(placement.apply(values))
     } else {
-        Block::new(values)
+        placed_numbers(values, placement)
     })
+}
+
+fn placed_numbers(values: Vec<f64>, placement: &Placement) -> Arc<Block> {
+    let jumps = placement.jumps(&values);
+    Block::with_jumps(placement.apply(values), jumps)
 }
 
 struct LongColumns {
@@ -102,7 +106,7 @@ impl LongColumns {
 
         // This is also what finds and reports a cell of the wrong kind.
         let values = self.raw.numbers(index, kind)?;
-        Ok(Block::new(self.placement.apply(values)))
+        Ok(placed_numbers(values, &self.placement))
     }
 
     fn words_at(&self, index: usize) -> Result<Arc<Words>> {

@@ -10,6 +10,8 @@
 
 use std::ops::Range;
 
+use crate::data::samples::Jump;
+
 /// The rows of one trace, in the order of the file.
 #[derive(Clone, Default)]
 pub struct TraceRows {
@@ -91,6 +93,28 @@ impl Placement {
 
     pub fn moves_nothing(&self) -> bool {
         self.slots.is_empty()
+    }
+
+    /// The first value of each sample that several rows give different ones, in the order of the samples.
+    pub fn jumps(&self, values: &[f64]) -> Vec<Jump> {
+        if self.samples == self.rows {
+            return Vec::new();
+        }
+
+        let mut firsts = vec![f64::NAN; self.samples];
+        let mut jumps = Vec::new();
+        for (&sample, &value) in self.slots.iter().zip(values) {
+            let from = firsts[sample];
+            if from.is_nan() {
+                firsts[sample] = value;
+            } else if !value.is_nan() && value != from {
+                jumps.push(Jump { sample, from });
+            }
+        }
+
+        jumps.sort_by_key(|jump| jump.sample);
+        jumps.dedup();
+        jumps
     }
 
     /// Where rows share a sample, the last that has a value wins.

@@ -46,7 +46,7 @@ impl OwnSamples {
 /// An instant with two values, as at a solver's event. The sample has the later one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Jump {
-    /// Among those of its trace.
+    /// Among those of its trace, or of its block if the block lists it.
     pub sample: usize,
     pub from: f64,
 }
@@ -55,6 +55,8 @@ pub struct Block {
     pub values: Values,
     /// One for each trace, or none if the column is a table's.
     pub own_samples: Vec<OwnSamples>,
+    /// Those of a table's column, in order.
+    pub jumps: Vec<Jump>,
     /// Whether its samples may be at other times than the rows of their traces.
     pub is_apart: bool,
     pub has_gaps: bool,
@@ -67,6 +69,13 @@ pub struct Block {
 impl Block {
     pub fn new(values: Vec<f64>) -> Arc<Self> {
         Arc::new(Self::of(Values::Owned(values)))
+    }
+
+    pub fn with_jumps(values: Vec<f64>, jumps: Vec<Jump>) -> Arc<Self> {
+        Arc::new(Self {
+            jumps,
+            ..Self::of(Values::Owned(values))
+        })
     }
 
     pub fn borrowed(values: BorrowedValues) -> Arc<Self> {
@@ -105,6 +114,7 @@ impl Block {
         Self {
             values,
             own_samples: Vec::new(),
+            jumps: Vec::new(),
             is_apart: false,
             has_gaps,
             range,

@@ -48,8 +48,20 @@ impl Column {
     }
 
     /// The samples that were not the first value at their instants, in order.
-    pub fn jumps(&self, trace: usize) -> &[Jump] {
-        self.own_samples(trace).map_or(&[], |own| &own.jumps)
+    pub fn jumps(&self, trace: usize) -> Vec<Jump> {
+        if let Some(own) = self.own_samples(trace) {
+            return own.jumps.clone();
+        }
+
+        let Position { file, samples, .. } = &self.positions[trace];
+        let all = &self.blocks[*file].jumps;
+        let later = &all[all.partition_point(|jump| jump.sample < samples.start)..];
+        let own = later.iter().take_while(|jump| jump.sample < samples.end);
+        own.map(|jump| Jump {
+            sample: jump.sample - samples.start,
+            ..*jump
+        })
+        .collect()
     }
 
     fn own_samples(&self, trace: usize) -> Option<&OwnSamples> {

@@ -89,6 +89,18 @@ impl Formula {
         Self(signal(name, SignalKind::Bool))
     }
 
+    /// `duration(self)`: how long it has held without a break.
+    #[track_caller]
+    pub fn duration(&self) -> Term {
+        Term::apply(Operator::Duration, &[&self.0])
+    }
+
+    /// `latch(self, term)`: the term as it was when this last became true.
+    #[track_caller]
+    pub fn latch(&self, term: impl Into<Term>) -> Term {
+        Term::apply(Operator::Latch, &[&self.0, &term.into().0])
+    }
+
     /// `self and other`
     #[track_caller]
     pub fn and(&self, other: &Formula) -> Self {

@@ -8,7 +8,7 @@ use crate::base::decimal::Decimal;
 use crate::base::diagnostic::Span;
 use crate::language::Expected;
 use crate::language::build::{Operation, Operator, SignalKind, signal_value};
-use crate::logic::{self, Function, Length, Statistic};
+use crate::logic::{self, Function, Length, Statistic, TermKind};
 
 /// A number that may change over time: a signal, a constant, or arithmetic on those.
 ///
@@ -23,6 +23,26 @@ impl Term {
     #[track_caller]
     pub fn signal(name: &str) -> Self {
         Self(signal(name, SignalKind::Real))
+    }
+
+    /// The same, with its samples joined by straight lines.
+    #[track_caller]
+    pub fn linear_signal(name: &str) -> Self {
+        Self(signal(name, SignalKind::Linear))
+    }
+
+    /// The same, with each sample held until the next, even in a solver's result file.
+    #[track_caller]
+    pub fn held_signal(name: &str) -> Self {
+        Self(signal(name, SignalKind::Held))
+    }
+
+    /// `time`, since the start of the trace or window.
+    pub fn time() -> Self {
+        Self(Handle::free(logic::Term::new(
+            TermKind::Time,
+            Span::default(),
+        )))
     }
 
     /// `abs(self)`
@@ -59,8 +79,49 @@ impl Term {
     /// `moving_average(self, width)`
     #[track_caller]
     pub fn moving_average(&self, width: impl Into<Term>) -> Self {
-        let width = width.into().duration("`moving_average`");
-        Self::apply(Operator::Moving(Statistic::Mean), &[&self.0, &width])
+        self.moving(Statistic::Mean, width.into())
+    }
+
+    /// `moving_min(self, width)`
+    #[track_caller]
+    pub fn moving_min(&self, width: impl Into<Term>) -> Self {
+        self.moving(Statistic::Min, width.into())
+    }
+
+    /// `moving_max(self, width)`
+    #[track_caller]
+    pub fn moving_max(&self, width: impl Into<Term>) -> Self {
+        self.moving(Statistic::Max, width.into())
+    }
+
+    /// `moving_rms(self, width)`
+    #[track_caller]
+    pub fn moving_rms(&self, width: impl Into<Term>) -> Self {
+        self.moving(Statistic::Rms, width.into())
+    }
+
+    /// `moving_std(self, width)`
+    #[track_caller]
+    pub fn moving_std(&self, width: impl Into<Term>) -> Self {
+        self.moving(Statistic::Std, width.into())
+    }
+
+    /// `lowpass(self, time_constant)`
+    #[track_caller]
+    pub fn lowpass(&self, time_constant: impl Into<Term>) -> Self {
+        self.moving(Statistic::Lowpass, time_constant.into())
+    }
+
+    /// `integral(self)`, since the start of the trace or window.
+    #[track_caller]
+    pub fn integral(&self) -> Self {
+        Self::apply(Operator::Integral, &[&self.0])
+    }
+
+    #[track_caller]
+    fn moving(&self, statistic: Statistic, width: Self) -> Self {
+        let width = width.duration(&format!("`{}`", statistic.spelling()));
+        Self::apply(Operator::Moving(statistic), &[&self.0, &width])
     }
 
     /// This term as a length of time, which may not depend on a signal.
@@ -75,7 +136,7 @@ impl Term {
     }
 
     #[track_caller]
-    fn apply(operator: Operator, operands: &[&Handle]) -> Self {
+    pub(super) fn apply(operator: Operator, operands: &[&Handle]) -> Self {
         Self(Handle::apply(Operation::Operator(operator), operands))
     }
 }

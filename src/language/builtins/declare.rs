@@ -120,6 +120,12 @@ pub const fn parameter<T: ParameterType>(
     name: &'static str,
     default: &[&'static str],
 ) -> Parameter {
+    // A parameter whose name is a keyword of Rust is declared as `r#name`.
+    let name = match name.as_bytes() {
+        [b'r', b'#', ..] => name.split_at(2).1,
+        _ => name,
+    };
+
     Parameter {
         name,
         expected: T::EXPECTED,

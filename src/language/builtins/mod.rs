@@ -13,6 +13,7 @@ mod monitoring;
 mod parameters;
 mod pictures;
 mod positions;
+mod responses;
 mod results;
 mod rows;
 mod sections;

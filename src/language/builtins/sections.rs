@@ -1,8 +1,8 @@
 //! Every built-in that works on data, in the order of the manual.
 
 use super::{
-    behaviours, clusters, data, explaining, models, monitoring, pictures, rows, surfaces, tables,
-    testing,
+    behaviours, clusters, data, explaining, models, monitoring, pictures, responses, rows,
+    surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -10,6 +10,7 @@ pub static SECTIONS: &[Section] = &[
     section("Data", data::BUILTINS),
     section("Monitoring and search", monitoring::BUILTINS),
     section("Testing requirements", testing::BUILTINS),
+    section("Step responses", responses::BUILTINS),
     section("Explaining", explaining::BUILTINS),
     section("Clusters", clusters::BUILTINS),
     section("Behaviours with no template", behaviours::BUILTINS),

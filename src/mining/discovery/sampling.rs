@@ -1,4 +1,4 @@
-//! Copies traces into a `Panel`: each signal as it is held at every multiple of one step.
+//! Copies traces into a `Panel`: each signal as it is at every multiple of one step.
 //!
 //! ```text
 //! t   0    0.4   2.1   3          by a step of 1
@@ -12,7 +12,7 @@ use crate::base::decimal::{Decimal, nearest_f64};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
-use crate::logic::{CoreTerm, Samples, Term, spelled};
+use crate::logic::{CoreTerm, Samples, Term, rows_through, spelled};
 use crate::mining::clusterers::even_sample;
 use crate::mining::grammar::{Panel, PanelSignal, SignalKind};
 use crate::mining::named_term::NamedTerm;
@@ -92,8 +92,8 @@ impl<'a> Sampler<'a> {
         let chosen = self.traces.subset(indices.iter().copied());
         let (lowered, batch) = self.runner.terms(&chosen, &self.terms)?;
         let values = batch.map(|_, samples| {
-            let rows = held_rows(samples, self.step);
-            let signals = lowered.iter().map(|term| values_at(term, samples, &rows));
+            let ticks = multiples(samples, self.step);
+            let signals = lowered.iter().map(|term| values_at(term, samples, &ticks));
             Ok(signals.collect())
         })?;
 
@@ -116,27 +116,31 @@ fn with_spelled_names(term: &Term) -> Term {
     })
 }
 
-/// The row that holds at each multiple of the step.
-fn held_rows(samples: &Samples, step: f64) -> Vec<usize> {
+/// The tick of each multiple of the step.
+fn multiples(samples: &Samples, step: f64) -> Vec<i64> {
     let stride = samples.tick.count(step).max(1) as usize;
     let ticks = (samples.origin..=samples.end).step_by(stride);
-    let rows = ticks.map(|tick| samples.ticks.partition_point(|&row| row <= tick));
 
     // The bound only guards against a clock that is too coarse to count the step.
-    let rows = rows.take(2 * MAX_STEPS as usize);
-    rows.map(|after| after.saturating_sub(1)).collect()
+    ticks.take(2 * MAX_STEPS as usize).collect()
 }
 
-fn values_at(term: &CoreTerm, samples: &Samples, rows: &[usize]) -> Vec<f64> {
-    // No threshold lies beyond an infinity, and means would be lost in one.
-    let all: Vec<f64> = term
-        .stream(samples, &[])
-        .map(|value| if value.is_finite() { value } else { f64::NAN })
-        .collect();
+fn values_at(term: &CoreTerm, samples: &Samples, ticks: &[i64]) -> Vec<f64> {
+    let all: Vec<f64> = term.stream(samples, &[]).map(finite).collect();
+    let rows = Vec::from_iter(
+        ticks
+            .iter()
+            .map(|tick| rows_through(samples.ticks, *tick) - 1),
+    );
 
-    let mut values = Vec::from_iter(rows.iter().map(|&row| all[row]));
-    keep_spikes(&mut values, &all, rows);
+    let mut values = Vec::from_iter(term.values_at(samples, ticks).into_iter().map(finite));
+    keep_spikes(&mut values, &all, &rows);
     values
+}
+
+/// No threshold lies beyond an infinity, and means would be lost in one.
+fn finite(value: f64) -> f64 {
+    if value.is_finite() { value } else { f64::NAN }
 }
 
 /// The furthest that a signal goes, within one step, beyond its values at both ends.
@@ -170,9 +174,9 @@ fn keep_spikes(values: &mut [f64], all: &[f64], rows: &[usize]) {
         let end = if step + 1 == rows.len() {
             all.len()
         } else {
-            rows[step]
+            rows[step] + 1
         };
-        let within = &all[rows[step - 1]..end];
+        let within = &all[rows[step - 1] + 1..end];
         excursions.push(Excursion::within(within, values[step - 1], values[step]));
     }
 

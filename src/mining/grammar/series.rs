@@ -62,6 +62,17 @@ impl Series {
         }
     }
 
+    fn is_linear(&self, panel: &Panel) -> bool {
+        let signals = panel.signals();
+        match self.source {
+            Source::Signal(signal) => signals[signal].term.is_linear(),
+            Source::Difference(left, right) => {
+                signals[left].term.is_linear() || signals[right].term.is_linear()
+            }
+            Source::Running => false,
+        }
+    }
+
     pub fn is_allowed(&self, panel: &Panel) -> bool {
         match self.source {
             Source::Difference(..) => self.baseline != Baseline::Initial,
@@ -113,6 +124,7 @@ impl Series {
             Source::Running => vec![1.0; panel.length(trace)],
         };
 
+        let is_linear = self.is_linear(panel);
         let mut values = match self.baseline {
             Baseline::Zero => source,
             Baseline::Initial => {
@@ -123,14 +135,16 @@ impl Series {
             Baseline::Earlier(lag) => (0..source.len())
                 .map(|time| source[time] - source[time.saturating_sub(lag)])
                 .collect(),
-            Baseline::Average(width) => differences(&source, &moving_average(&source, width)),
+            Baseline::Average(width) => {
+                differences(&source, &moving_average(&source, width, is_linear))
+            }
         };
         if self.is_absolute {
             values = values.into_iter().map(f64::abs).collect();
         }
 
         match self.smoothing {
-            Some(width) => moving_average(&values, width),
+            Some(width) => moving_average(&values, width, is_linear),
             None => values,
         }
     }
@@ -153,21 +167,16 @@ fn earlier(term: &Term, lag: f64) -> Term {
 }
 
 fn averaged(term: &Term, width: Term) -> Term {
-    let kind = TermKind::Moving {
-        statistic: Statistic::Mean,
-        term: term.clone(),
-        width,
-    };
-    Term::new(kind, term.span())
+    term.moving(Statistic::Mean, &width)
 }
 
 fn differences(left: &[f64], right: &[f64]) -> Vec<f64> {
     left.iter().zip(right).map(|(a, b)| a - b).collect()
 }
 
-/// A sample has been held for no time at its own instant, so a mean is of the samples before it.
-/// It starts afresh after an unknown value.
-fn moving_average(values: &[f64], width: usize) -> Vec<f64> {
+/// A sample has been held for no time at its own instant, so a mean is of the samples before it. Of a
+/// linear signal it takes half of each end. It starts afresh after an unknown value.
+fn moving_average(values: &[f64], width: usize, is_linear: bool) -> Vec<f64> {
     let mut means = Vec::with_capacity(values.len());
     let mut known_since = 0;
 
@@ -178,7 +187,11 @@ fn moving_average(values: &[f64], width: usize) -> Vec<f64> {
 
         let start = time.saturating_sub(width).max(known_since);
         if start < time {
-            means.push(values[start..time].iter().sum::<f64>() / (time - start) as f64);
+            let mut sum: f64 = values[start..time].iter().sum();
+            if is_linear {
+                sum += (value - values[start]) / 2.0;
+            }
+            means.push(sum / (time - start) as f64);
         } else {
             means.push(value);
         }

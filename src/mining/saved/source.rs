@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use crate::engine::search::Space;
-use crate::logic::{Formula, Interpolation, Name, Signal, Template, spelled};
+use crate::logic::{Formula, Interpolation, Name, Signal, Template, TermKind, spelled};
 
 pub fn formula_script(formula: &Formula) -> String {
     script(&Space::on_grids(&Template::of_formula(formula), []))
@@ -18,9 +18,15 @@ pub fn formula_script(formula: &Formula) -> String {
 pub fn script(space: &Space) -> String {
     let body = space.template.body();
 
-    // A signal must not take the name of a parameter, or of the one number that has a name.
+    // A signal must not take the name of a parameter, or of a built-in term that is printed by name.
     let mut taken = Vec::from_iter(space.axes.iter().map(|axis| axis.name.clone()));
     taken.push("inf".into());
+    if !body
+        .find_terms(|term| *term.kind() == TermKind::Time)
+        .is_empty()
+    {
+        taken.push("time".into());
+    }
 
     let mut script = String::new();
     let mut names: HashMap<Signal, String> = HashMap::new();

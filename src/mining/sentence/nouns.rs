@@ -113,11 +113,35 @@ pub fn noun(term: &Term) -> String {
 
         TermKind::Deriv(term) => format!("the slope of {}", operand(term)),
         TermKind::Moving {
-            statistic: Statistic::Mean,
+            statistic,
             term,
             width,
         } => {
-            format!("the average of {} over {}", operand(term), width.reading())
+            let statistic = match statistic {
+                Statistic::Mean => "average",
+                Statistic::Min => "minimum",
+                Statistic::Max => "maximum",
+                Statistic::Rms => "root mean square",
+                Statistic::Std => "standard deviation",
+                Statistic::Lowpass => "smoothed value",
+            };
+            format!(
+                "the {statistic} of {} over {}",
+                operand(term),
+                width.reading()
+            )
+        }
+        TermKind::Time => "the time".into(),
+        TermKind::Integral(term) => format!("the integral of {}", operand(term)),
+        TermKind::Duration(condition) => {
+            format!("the time for which {} has held", condition.reading())
+        }
+        TermKind::Latch { condition, term } => {
+            format!(
+                "the value of {} when {} last became true",
+                operand(term),
+                condition.reading()
+            )
         }
         TermKind::Initial(term) => format!("the initial value of {}", operand(term)),
         TermKind::Final(term) => format!("the final value of {}", operand(term)),

@@ -2,8 +2,10 @@
 
 mod channels;
 mod moments;
+mod step;
 mod summary;
 mod welford;
 
 pub use moments::{Moments, moments};
+pub use step::step_response;
 pub use summary::summary;

@@ -46,17 +46,15 @@ pub fn moments(
     // Traces are added in turn, so that the last digits do not depend on the threads.
     let mut counts = vec![0; times.len()];
     let mut running = vec![vec![Welford::EMPTY; times.len()]; terms.len()];
-    let mut rows = Vec::new();
     batch.for_each_in_turn(|_, samples| {
-        find_rows(samples, &times, &mut rows);
-        for count in &mut counts[..rows.len()] {
+        let ticks = ticks_reached(samples, &times);
+        for count in &mut counts[..ticks.len()] {
             *count += 1;
         }
 
         for (term, running) in terms.iter().zip(&mut running) {
-            let values: Vec<f64> = term.stream(samples, &[]).collect();
-            for (running, &row) in running.iter_mut().zip(&rows) {
-                running.add(values[row]);
+            for (running, value) in running.iter_mut().zip(term.values_at(samples, &ticks)) {
+                running.add(value);
             }
         }
         Ok(())
@@ -145,21 +143,11 @@ fn default_step(traces: &Traces, longest: f64) -> f64 {
         .unwrap_or_else(|| nearest_f64(10, exponent))
 }
 
-/// Sets `rows` to the row in force at each of the `times` that the trace reaches.
-fn find_rows(samples: &Samples, times: &[f64], rows: &mut Vec<usize>) {
+/// The tick of each of the `times` that the trace reaches.
+fn ticks_reached(samples: &Samples, times: &[f64]) -> Vec<i64> {
     let ticks_per_unit = samples.tick.per_unit();
-    let mut row = 0;
-
-    rows.clear();
-    for &time in times {
-        let tick = samples.origin + ticks(time, ticks_per_unit);
-        if tick > samples.end {
-            break;
-        }
-        // Times rise, so the search goes on from the last row.
-        while samples.ticks.get(row + 1).is_some_and(|&next| next <= tick) {
-            row += 1;
-        }
-        rows.push(row);
-    }
+    let all = times
+        .iter()
+        .map(|time| samples.origin + ticks(*time, ticks_per_unit));
+    all.take_while(|tick| *tick <= samples.end).collect()
 }

@@ -4,7 +4,7 @@ use crate::base::context::Cancelled;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::Runner;
 use crate::engine::monitor::{Monitor, Program, Question};
-use crate::logic::{Core, Extent, Interpolation, Leaf, Signal, Template, Term, TermKind};
+use crate::logic::{Core, Extent, Leaf, Signal, Template, Term, TermKind};
 use crate::stochastic::model::Model;
 use crate::stochastic::outcome::Outcome;
 
@@ -78,6 +78,8 @@ impl CompiledFormula {
     ) -> Result<Self> {
         // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
         let core = Core::new(template.body(), vec![Extent::ANY; axes.len()]);
+        // A latch is unknown until it is first set, however complete a run is.
+        let core = with_gaps_of(&core, |input| !input.find_terms(is_latch).is_empty());
         Ok(Self {
             program: compile(runner, &core, asked)?,
             core,
@@ -88,7 +90,7 @@ impl CompiledFormula {
 
     /// Compiles it again, for runs on which any input may at times be unknown.
     pub fn allow_gaps(&mut self, runner: Runner, asked: Asked) -> Result<()> {
-        self.core = self.core.with_gaps(0..self.core.inputs().len());
+        self.core = with_gaps_of(&self.core, |_| true);
         self.program = compile(runner, &self.core, asked)?;
         Ok(())
     }
@@ -154,10 +156,25 @@ impl CompiledFormula {
             column_name: String::new(),
             column_number: Some(self.column_of(term)? + 1),
             word: None,
-            interpolation: Interpolation::Unstated,
+            interpolation: term.as_signal()?.interpolation,
         };
         Some(Term::signal(signal, term.span()))
     }
+}
+
+/// The core for runs on which some more of its inputs may at times be unknown.
+fn with_gaps_of(core: &Core, may_be_unknown: impl Fn(&Term) -> bool) -> Core {
+    let inputs = core.inputs();
+    let unmarked = (0..inputs.len()).filter(|index| {
+        let input = &inputs[*index];
+        let is_companion = matches!(input.kind(), TermKind::Gaps(_) | TermKind::Approached(_));
+        !is_companion && may_be_unknown(input) && !inputs.contains(&input.gaps())
+    });
+    core.with_gaps(unmarked)
+}
+
+fn is_latch(term: &Term) -> bool {
+    matches!(term.kind(), TermKind::Latch { .. })
 }
 
 fn compile(runner: Runner, core: &Core, asked: Asked) -> Result<Box<dyn Program + Send>> {
@@ -168,8 +185,5 @@ fn compile(runner: Runner, core: &Core, asked: Asked) -> Result<Box<dyn Program 
 
 /// Whether this operator reads when its operand was sampled.
 pub fn depends_on_rows(term: &Term) -> bool {
-    matches!(
-        term.kind(),
-        TermKind::Deriv(_) | TermKind::Moving { .. } | TermKind::Age { .. }
-    )
+    term.has_memory() || term.is_linear()
 }

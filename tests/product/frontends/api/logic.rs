@@ -31,6 +31,20 @@ fn each_operator_is_that_of_the_language() {
     let high = x().above(0.5);
 
     let cases = [
+        (x().integral().above(Term::time()), "integral(x) > time"),
+        (
+            high.duration().above(on.latch(&y)),
+            "duration(x > 0.5) > latch(on, y)",
+        ),
+        (
+            x().moving_max(2.0).above(y.moving_min(1.0)),
+            "moving_max(x, 2) > moving_min(y, 1)",
+        ),
+        (
+            x().moving_rms(2.0).above(y.moving_std(1.0)),
+            "moving_rms(x, 2) > moving_std(y, 1)",
+        ),
+        (x().lowpass(2.0).above(&y), "lowpass(x, 2) > y"),
         ((x() + &y).at_least(1.0), "x + y >= 1"),
         (((x() - 1.0) * &y / 2.0).below(-&y), "(x - 1) * y / 2 < -y"),
         (
