@@ -127,7 +127,12 @@ impl<K: NodeKind> Tree<K> {
         let repeated = kind.repeated().map(Part::Formula);
         for operand in kind.operands().into_iter().chain(repeated) {
             match operand {
-                Part::Term(term) => node.count(&term.0),
+                Part::Term(term) => {
+                    // A `rise` inside `latch` is computed with its term, and is no operator of this.
+                    let temporal = node.contents.temporal;
+                    node.count(&term.0);
+                    node.contents.temporal = temporal;
+                }
                 Part::Formula(formula) => node.count(&formula.0),
             }
         }

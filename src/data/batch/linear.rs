@@ -12,6 +12,7 @@
 use std::borrow::Cow;
 
 use super::series::{Series, Shape, known_stretches};
+use crate::logic::interpolate;
 
 /// A row, with the value that the series approached there.
 #[derive(Clone, Copy)]
@@ -56,22 +57,7 @@ impl Stretch {
     }
 
     pub fn at(self, tick: i64) -> f64 {
-        if tick == self.end {
-            return self.to;
-        }
-        if self.from == self.to || tick == self.start {
-            return self.from;
-        }
-
-        let elapsed = (tick - self.start) as f64;
-        let value = self.from + (self.to - self.from) * elapsed / self.ticks() as f64;
-        if value.is_finite() || self.from.is_nan() {
-            return value;
-        }
-
-        // The ends are so large that their difference, or its product with the time, overflowed.
-        let share = elapsed / self.ticks() as f64;
-        self.from * (1.0 - share) + self.to * share
+        interpolate(self.from, self.to, tick - self.start, self.ticks())
     }
 
     /// The tick inside it that is nearest to where it changes sign.

@@ -26,7 +26,6 @@ pub struct Signals<'a> {
     pub context: &'a Context,
     pub traces: &'a Traces,
     pub columns: Vec<SignalColumn>,
-    pub has_lines: bool,
     /// The rows of the whole dataset, once a moving average has needed them.
     total_rows: std::sync::OnceLock<usize>,
 }
@@ -62,9 +61,6 @@ impl<'a> Signals<'a> {
             context,
             traces,
             columns,
-            has_lines: inputs
-                .iter()
-                .any(|it| matches!(it.kind(), TermKind::Approached(_))),
             total_rows: Default::default(),
         })
     }

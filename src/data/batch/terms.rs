@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::age::{age, linear_age};
+use super::age::age;
 use super::arithmetic::{binary, unary};
 use super::average::Average;
 use super::condition::Condition;
@@ -81,13 +81,7 @@ impl<'a, 'traces> Terms<'a, 'traces> {
                 term: of,
                 width,
             } => self.moving(term, *statistic, of, width)?,
-            TermKind::Age { term, .. } if self.trace.signals.has_lines => {
-                linear_age(&self.series(term)?.ticks, self.trace.clock)
-            }
-            TermKind::Age { term, limit } => {
-                let limit = limit.as_ref().map(|limit| self.ticks(limit));
-                age(&self.series(term)?.ticks, self.trace.clock, limit)
-            }
+            TermKind::Age { term, .. } => age(&self.series(term)?.ticks, self.trace.clock),
             TermKind::Gaps(term) => Series::marking(&self.series(term)?.gaps),
 
             TermKind::Time => {

@@ -31,7 +31,7 @@ struct Line {
 impl Curve {
     fn new(traces: &Traces, of: &Term) -> Self {
         let context = Context::default();
-        let signals = Signals::read(&context, traces, &[of.approached()]).unwrap();
+        let signals = Signals::read(&context, traces, std::slice::from_ref(of)).unwrap();
         let trace = signals.in_trace(0);
         let series = Terms::of_trace(&trace).series(of).unwrap();
 

@@ -80,6 +80,9 @@ impl Checker<'_> {
                 builtin.usage()
             );
         }
+        if NAMED_TERMS.contains(&name) {
+            return format!("`{name}` is not called: leave out the brackets");
+        }
         if name == "_" {
             return "`_` is the last result, and there has been none".into();
         }

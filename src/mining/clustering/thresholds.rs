@@ -100,9 +100,24 @@ fn parts(formula: &Formula) -> Vec<&Formula> {
 
 /// Frees the number in the last comparison that has one.
 fn with_free_threshold(part: &Formula) -> Option<Formula> {
-    let comparisons = part.find_formulas(|formula| freed(formula).is_some());
-    let last = *comparisons.last()?;
-    Some(part.replace_formulas(|formula| freed(formula).filter(|_| formula == last)))
+    let last = last_with_a_number(part)?;
+    Some(part.replace_formulas(|formula| match formula.kind() {
+        _ if formula == last => freed(formula),
+        // A condition inside a term belongs to the signal, and is left alone.
+        FormulaKind::Compare(..) | FormulaKind::Flag(_) => Some(formula.clone()),
+        _ => None,
+    }))
+}
+
+fn last_with_a_number(formula: &Formula) -> Option<&Formula> {
+    match freed(formula) {
+        Some(_) => Some(formula),
+        None => formula
+            .formulas()
+            .into_iter()
+            .rev()
+            .find_map(last_with_a_number),
+    }
 }
 
 fn freed(comparison: &Formula) -> Option<Formula> {

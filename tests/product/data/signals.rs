@@ -53,6 +53,7 @@ fn terms_follow_a_line_between_its_samples() {
             ("duration(max(x - 1, 0) > 0)", 1.0, &[0.5]),
             ("latch(x == 3, time)", 4.0, &[2.5]),
             ("latch(fall(x > 1), time)", 4.0, &[3.5]),
+            ("if(latch(rise(x > 1), time) > 0, 1, -1)", 1.0, &[1.0]),
             ("if(x > 0, 1, -1)", 0.0, &[-1.0]),
             ("if(time > 0.5, x, 7)", 0.25, &[7.0]),
             ("age(x)", 3.5, &[1.5]),
@@ -217,6 +218,25 @@ fn other_readers_of_a_linear_signal_interpolate_it() {
         project.results("predict(open(\"kinds.clusters\"), load(\"t.csv\", id: \"run\"))");
     let clusters = numbers(&results[0], "cluster");
     assert!(clusters.windows(2).all(|pair| pair[0] != pair[1]));
+}
+
+#[test]
+fn a_pool_may_have_a_parameter_inside_a_duration() {
+    let text = csv("x,kind", 20, [0.0, 4.0].into_iter(), |run, time| {
+        format!("{},{}", time * [1.0, 5.0][run % 2], run % 2)
+    });
+    let project = Project::new(&[("t.csv", &text)]);
+    let script = "signal x: linear\ntemplate long(a in [1, 3] by 1, d) = F duration(x > a) >= d\n\
+        learn(load(\"t.csv\", id: \"run\", label: \"kind\"), x, pool: long)";
+
+    assert_eq!(
+        numbers(&project.results_with(script, &[])[0], "accuracy"),
+        [1.0, 1.0]
+    );
+    assert_has!(
+        project.error(&script.replace(" in [1, 3] by 1", "")),
+        "the range of `a`"
+    );
 }
 
 #[test]

@@ -8,11 +8,13 @@
 //! ```
 
 use crate::base::decimal::shortest;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::{Batch, Traces};
 use crate::engine::job::Runner;
 use crate::engine::search::Space;
-use crate::logic::{Argument, Core, Extent, Grid, Range, Template, Term, TermKind, spelled};
+use crate::logic::{
+    Argument, Core, Extent, Grid, Parameter, Range, Template, Term, TermKind, spelled,
+};
 
 /// The mixed parameters of a template share about this many combinations of values.
 const COMBINATIONS: f64 = 64.0;
@@ -35,6 +37,18 @@ pub fn monotone_variants(
     traces: &Traces,
     template: Template,
 ) -> Result<Vec<Template>> {
+    let mixed = mixed_parameters(&template).len().max(1);
+    let count = COMBINATIONS.powf(1.0 / mixed as f64).round() as usize;
+    variants(runner, traces, template, count.max(MIN_VALUES))
+}
+
+/// Each mixed parameter takes `count` values.
+fn variants(
+    runner: Runner,
+    traces: &Traces,
+    template: Template,
+    count: usize,
+) -> Result<Vec<Template>> {
     let mixed = mixed_parameters(&template);
     if mixed.is_empty() {
         return Ok(vec![template]);
@@ -44,20 +58,54 @@ pub fn monotone_variants(
         template.body(),
         vec![Extent::ANY; template.parameters.len()],
     );
+
+    // No data can be read until a parameter inside `duration` or its like has a value.
+    let mut indices = mixed.iter().copied();
+    if let Some(index) =
+        indices.find(|index| core.inputs().iter().any(|input| input.mentions(*index)))
+    {
+        let mut all = Vec::new();
+        for value in spread_values(&written_grid(&template.parameters[index])?, count) {
+            all.extend(variants(
+                runner,
+                traces,
+                held(&template, index, value),
+                count,
+            )?);
+        }
+        return Ok(all);
+    }
+
     let batch = Batch::of(runner.context, traces, &mut core)?;
     let space = Space::new(runner.context, &template, &mut core, &batch)?;
-    let count = COMBINATIONS.powf(1.0 / mixed.len() as f64).round() as usize;
 
     // Holding a parameter renumbers those after it, so the last goes first.
     let mut variants = vec![template];
     for &index in mixed.iter().rev() {
-        let values = spread_values(&space.axes[index].grid, count.max(MIN_VALUES));
+        let values = spread_values(&space.axes[index].grid, count);
         variants = variants
             .iter()
             .flat_map(|variant| values.iter().map(|&value| held(variant, index, value)))
             .collect();
     }
     Ok(variants)
+}
+
+fn written_grid(parameter: &Parameter) -> Result<Grid> {
+    let Some((low, high)) = parameter.range.ends else {
+        let name = spelled(&parameter.name);
+        let error = Diagnostic::error(
+            parameter.span,
+            format!("the data cannot tell the range of `{name}`"),
+        );
+        return Err(error.hint(format!("give it one, as in `{name} in [0, 10]`")));
+    };
+
+    let grid = match parameter.range.step {
+        Some(step) => Grid::new(low, high, step),
+        None => Grid::with_default_step(low, high, Grid::new),
+    };
+    grid.map_err(|problem| Diagnostic::error(parameter.span, problem))
 }
 
 /// The roundest value in each of `count` equal stretches of a grid.
