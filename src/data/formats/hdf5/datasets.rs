@@ -22,7 +22,7 @@ pub struct Datasets {
     is_cut_short: bool,
     /// One for each array, unless it is refused.
     sources: Vec<Option<Source>>,
-    /// The bytes of the last table or matrix that was read, whose other columns may follow.
+    /// The last that was read. A table's other columns may follow, and a load reads times twice.
     last: Mutex<Option<Unpacked>>,
 }
 
@@ -142,7 +142,7 @@ impl Datasets {
         Ok(source)
     }
 
-    fn read(&self, source: &Source, lane: Lane) -> Result<Arc<Vec<u8>>> {
+    fn read(&self, source: &Source) -> Result<Arc<Vec<u8>>> {
         let stored = &source.stored;
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(last) = last.as_ref().filter(|it| Arc::ptr_eq(&it.stored, stored)) {
@@ -158,18 +158,16 @@ impl Datasets {
                     .read_raw_region(&vec![0; stored.shape.len()], &stored.shape),
             })?,
         );
-        if lane.count * source.field.size < bytes.len() {
-            *last = Some(Unpacked {
-                stored: stored.clone(),
-                bytes: bytes.clone(),
-            });
-        }
+        *last = Some(Unpacked {
+            stored: stored.clone(),
+            bytes: bytes.clone(),
+        });
         Ok(bytes)
     }
 
     fn words(&self, source: &Source, lane: Lane) -> Result<Words> {
         if let Encoding::FixedText = source.field.encoding {
-            return Ok(source.field.fixed_words(&self.read(source, lane)?, lane));
+            return Ok(source.field.fixed_words(&self.read(source)?, lane));
         }
 
         let _visit = self.parts.visit()?;
@@ -194,7 +192,7 @@ impl Store for Datasets {
         let Encoding::Numbers(numeric) = &source.field.encoding else {
             return self.words(source, lane).map(Values::Words);
         };
-        Ok(numeric.values(source.field.cells(&self.read(source, lane)?, lane)))
+        Ok(numeric.values(source.field.cells(&self.read(source)?, lane)))
     }
 
     fn times(&self, array: usize, lane: Lane) -> Result<Times> {
@@ -203,7 +201,7 @@ impl Store for Datasets {
             let words = self.words(source, lane)?;
             return written_times(&words).map_err(|error| error.at(&self.parts.name));
         };
-        Ok(numeric.times(source.field.cells(&self.read(source, lane)?, lane)))
+        Ok(numeric.times(source.field.cells(&self.read(source)?, lane)))
     }
 
     fn bytes(&self) -> usize {
