@@ -1,7 +1,7 @@
 //! Random traces. Values and times are few and coarse, so that ties are common.
 
 use super::random::Random;
-use crate::logic::{Core, Samples, Term, TermKind, Tick};
+use crate::logic::{Core, Samples, Term, TermKind, Tick, is_approached};
 
 /// The signals `x`, `y` and `b`, with a tick of 0.001 unless it has been refined.
 #[derive(Debug)]
@@ -101,7 +101,7 @@ impl Random {
     /// A trace with the inputs of a core, whose lines at times jump.
     pub fn trace_for(&mut self, core: &Core, max_rows: usize) -> Trace {
         let mut trace = self.trace(max_rows);
-        if !core.formula().has_line() {
+        if !core.inputs().iter().any(is_approached) {
             return trace;
         }
 

@@ -38,8 +38,7 @@ pub struct Compiled {
     are_approached: Vec<bool>,
     arguments: usize,
     nodes: usize,
-    /// The pieces that a node is likely to claim for each row.
-    pieces_per_row: usize,
+    has_lines: bool,
     /// Samples after this time are never read.
     pub horizon: f64,
 }
@@ -57,7 +56,7 @@ impl Compiled {
             are_approached: core.inputs().iter().map(is_approached).collect(),
             arguments: core.arguments(),
             nodes,
-            pieces_per_row: if core.formula().has_line() { 4 } else { 1 },
+            has_lines: core.inputs().iter().any(is_approached),
             horizon: f64::INFINITY,
         }
     }
@@ -153,7 +152,9 @@ impl<'a> Instance<'a> {
         let rows = self.frame.count as usize;
         assert!(rows > 0, "a monitor is loaded before it is asked");
         if self.frame.scratch == 0 {
-            let pieces = (rows + 8) * self.compiled.nodes * self.compiled.pieces_per_row;
+            // A piece for each row of each node is nearly always enough, or a few for lines.
+            let per_row = if self.compiled.has_lines { 4 } else { 1 };
+            let pieces = (rows + 8) * self.compiled.nodes * per_row;
             self.allocate((pieces * PIECE as usize).min(MAX_FIRST_WORKSPACE));
         }
 
@@ -193,12 +194,18 @@ impl<'a> Monitor<'a> for Instance<'a> {
         // Each nested window may round its bound up by half a tick.
         let ticks_per_unit = samples.tick.per_unit();
         let reach = ticks(self.compiled.horizon * (1.0 + 1e-9), ticks_per_unit);
-        let horizon = samples.origin + reach + i64::from(CoreFormula::MAX_DEPTH);
-        let count = if horizon < samples.end {
+        let mut horizon = samples.origin + reach + i64::from(CoreFormula::MAX_DEPTH);
+        let mut count = if horizon < samples.end {
             samples.ticks.partition_point(|tick| *tick <= horizon)
         } else {
             rows
         };
+
+        // A line that was cut short would give its values with one more rounding.
+        if self.compiled.has_lines {
+            horizon = samples.ticks.get(count).copied().unwrap_or(samples.end);
+            count = rows.min(count + 1);
+        }
 
         let columns = samples.columns.iter();
         self.columns.clear();
