@@ -9,8 +9,9 @@
 //! abs(x)    1   0   3
 //! ```
 
+use super::gaps::{edges, joined};
 use super::linear::{Breakpoint, Stretch};
-use super::series::{Series, Shape, edges, joined, union};
+use super::series::{Series, Shape, union};
 use crate::logic::Function;
 
 pub fn unary<'a>(function: Function, operand: Series<'a>, end: i64) -> Series<'a> {

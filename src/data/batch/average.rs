@@ -21,9 +21,10 @@
 
 use std::ops::Range;
 
+use super::gaps::known_stretches;
 use super::moments::Summary;
 use super::selection::Spacing;
-use super::series::{Series, known_stretches};
+use super::series::Series;
 use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, Tick, are_alike};
 
 pub struct Average<S> {

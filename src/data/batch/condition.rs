@@ -14,7 +14,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::series::{FOREVER, Series, Shape, edges, joined, union, union_of_clocks};
+use super::gaps::{FOREVER, edges, joined};
+use super::series::{Series, Shape, union, union_of_clocks};
 use crate::logic::Relation;
 
 /// Its first row is at time 0.
@@ -33,6 +34,16 @@ pub struct Truth {
 }
 
 impl Truth {
+    /// That of a comparison, from its margin at a tick and the sign of its margin after it.
+    fn new(relation: Relation, tick: i64, at: f64, after: f64) -> Self {
+        Self {
+            tick,
+            at: relation.holds(at, 0.0),
+            after: relation.holds(after, 0.0),
+            is_nan: at.is_nan(),
+        }
+    }
+
     /// Whether it becomes true at this instant or just after, given its truth just before.
     pub fn is_onset(self, before: bool) -> bool {
         if self.at { !before } else { self.after }
@@ -57,12 +68,6 @@ impl Condition {
         } else {
             margin
         };
-        let row = |tick, at: f64, after: f64| Truth {
-            tick,
-            at: relation.holds(at, 0.0),
-            after: relation.holds(after, 0.0),
-            is_nan: at.is_nan(),
-        };
 
         let mut rows = Vec::with_capacity(margin.ticks.len());
         for stretch in margin.stretches() {
@@ -71,12 +76,17 @@ impl Condition {
             } else {
                 stretch.from
             };
-            rows.push(row(stretch.start, stretch.from, after));
-            rows.extend(stretch.crossing().map(|tick| row(tick, 0.0, stretch.to)));
+            rows.push(Truth::new(relation, stretch.start, stretch.from, after));
+            rows.extend(
+                stretch
+                    .crossing()
+                    .map(|tick| Truth::new(relation, tick, 0.0, stretch.to)),
+            );
         }
 
         let last = margin.ticks.len() - 1;
-        rows.push(row(
+        rows.push(Truth::new(
+            relation,
             margin.ticks[last],
             margin.values[last],
             margin.values[last],

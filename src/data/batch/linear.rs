@@ -11,7 +11,8 @@
 
 use std::borrow::Cow;
 
-use super::series::{Series, Shape, known_stretches};
+use super::gaps::known_stretches;
+use super::series::{Series, Shape};
 use crate::logic::interpolate;
 
 /// A row, with the value that the series approached there.

@@ -21,7 +21,7 @@
 //! | `selection`, `logs`, `parts`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
 //! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
-//! | `series`, `linear`, `arithmetic`, `condition` | values and truths over time |
+//! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
 //! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
 //! | `resident`, `resampled`, `windowed`, `copied`, `waves`, `passes` | where the rows are kept |
 
@@ -35,6 +35,7 @@ mod copied;
 mod epoch;
 mod extremes;
 mod facts;
+mod gaps;
 mod integral;
 mod linear;
 mod listing;

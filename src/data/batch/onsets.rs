@@ -11,8 +11,9 @@
 use std::ops::Range;
 
 use super::condition::Condition;
+use super::gaps::{FOREVER, joined, known_stretches};
 use super::linear::Breakpoint;
-use super::series::{FOREVER, Series, joined, known_stretches};
+use super::series::Series;
 use crate::logic::Tick;
 
 /// It starts again after each gap. `end` is the last tick of the trace.

@@ -11,7 +11,8 @@
 
 use std::ops::Range;
 
-use super::series::{FOREVER, Series, Shape, joined};
+use super::gaps::{FOREVER, joined};
+use super::series::{Series, Shape};
 use crate::logic::are_alike;
 
 /// A signal that is silent for more than this many of its steps has stopped being measured.

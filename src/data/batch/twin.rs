@@ -105,22 +105,30 @@ impl Curve {
         sum
     }
 
+    fn mean(&self, times: Range<f64>, integrand: impl Fn(f64) -> f64) -> f64 {
+        match times.end - times.start {
+            ..1e-9 => integrand(self.at(times.start)),
+            length => self.integral(times, |_, value| integrand(value)) / length,
+        }
+    }
+
+    fn is_above(&self, piece: &Range<f64>) -> bool {
+        self.at(piece.start.midpoint(piece.end)) > LEVEL
+    }
+
     fn moving(&self, statistic: Statistic, width: f64, time: f64) -> f64 {
         let since = self.known_since(time);
         let start = since.max(time - width);
-        let mean = |integrand: &dyn Fn(f64) -> f64| match time - start {
-            ..1e-9 => integrand(self.at(start)),
-            length => self.integral(start..time, |_, value| integrand(value)) / length,
-        };
         let pieces = self.pieces(start..time).into_iter();
         let ends = pieces.flat_map(|it| [self.at(it.start + 1e-10), self.at(it.end - 1e-10)]);
 
         match statistic {
-            Statistic::Mean => mean(&|value| value),
-            Statistic::Rms => mean(&|value| value * value).sqrt(),
+            Statistic::Mean => self.mean(start..time, |value| value),
+            Statistic::Rms => self.mean(start..time, |value| value * value).sqrt(),
             Statistic::Std => {
-                let centre = mean(&|value| value);
-                mean(&|value| (value - centre).powi(2)).sqrt()
+                let centre = self.mean(start..time, |value| value);
+                self.mean(start..time, |value| (value - centre).powi(2))
+                    .sqrt()
             }
             Statistic::Min => ends.fold(self.at(time), f64::min),
             Statistic::Max => ends.fold(self.at(time), f64::max),
@@ -135,9 +143,16 @@ impl Curve {
     /// The start of the last run above `LEVEL` since it was last unknown.
     fn onset(&self, time: f64) -> Option<f64> {
         let pieces = self.pieces(self.known_since(time)..time);
-        let is_above = |piece: &&Range<f64>| self.at(piece.start.midpoint(piece.end)) > LEVEL;
-        let from_last_run = pieces.iter().rev().skip_while(|piece| !is_above(piece));
-        Some(from_last_run.take_while(is_above).last()?.start)
+        let from_last_run = pieces
+            .iter()
+            .rev()
+            .skip_while(|piece| !self.is_above(piece));
+        Some(
+            from_last_run
+                .take_while(|piece| self.is_above(piece))
+                .last()?
+                .start,
+        )
     }
 
     /// Times that are no row's.

@@ -9,10 +9,11 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::copied::Copied;
+use super::gaps::joined;
 use super::resampled::{Raw, Resampled, owner};
 use super::resident::{InputSummary, asked_ticks, extent_of};
 use super::selection::Traces;
-use super::series::{Series, joined};
+use super::series::Series;
 use super::signals::{Signals, Trace};
 use super::terms::Terms;
 use crate::base::context::Context;

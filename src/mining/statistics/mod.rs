@@ -2,6 +2,7 @@
 
 mod channels;
 mod moments;
+mod progress;
 mod step;
 mod summary;
 mod welford;
