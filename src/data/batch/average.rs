@@ -160,6 +160,7 @@ impl<S: Summary> Average<S> {
         let mut front = Vec::<S>::new();
         let mut back = S::NOTHING;
 
+        let whole_width = self.tick.time(self.width);
         let first = series.values[0];
         means.push((self.statistic)(S::of(first, first, 1.0), 1.0));
         for row in 1..ticks.len() {
@@ -183,20 +184,26 @@ impl<S: Summary> Average<S> {
 
             let inside = front.last().copied().unwrap_or(S::NOTHING);
             let window = self.summary(series, oldest, from).and(inside).and(back);
-            means.push((self.statistic)(window, self.tick.time(ticks[row] - from)));
+            let duration = if from > ticks[0] {
+                whole_width
+            } else {
+                self.tick.time(ticks[row] - from)
+            };
+            means.push((self.statistic)(window, duration));
         }
     }
 
     /// What is left of the step after a row, from some tick on.
     #[inline]
     fn summary(&self, series: &Series, row: usize, from: i64) -> S {
-        let stretch = series.stretch(row);
         // In units of time, the sums round alike whatever the tick.
-        S::of(
-            stretch.at(from),
-            stretch.to,
-            self.tick.time(stretch.end - from),
-        )
+        let duration = self.tick.time(series.ticks[row + 1] - from);
+        if !series.is_linear() {
+            return S::of(series.values[row], series.values[row], duration);
+        }
+
+        let stretch = series.stretch(row);
+        S::of(stretch.at(from), stretch.to, duration)
     }
 }
 
