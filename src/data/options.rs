@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use super::error::{DataError, Result};
 use crate::base::context::Context;
 use crate::base::decimal::{Decimal, shortest};
-use crate::logic::{TimeUnit, Timescale};
+use crate::logic::TimeUnit;
 
 /// A column, by its name or by its number from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,38 +101,6 @@ impl LoadOptions {
             .ok_or_else(|| DataError::unplaced("`dt` times `time_scale` is out of range"))
     }
 
-    /// Whether `time_scale` is just what makes seconds of `time_unit`, as 0.001 is of "ms". Whoever
-    /// writes that has named the unit of the file, and not that of the traces.
-    pub(super) fn scales_to_seconds(&self) -> bool {
-        let pair = self.time_unit.zip(self.time_scale);
-        pair.is_some_and(|(unit, scale)| Timescale::from(unit).seconds() == scale)
-    }
-
-    /// What the traces count in, by `time_unit`, if their file's times are in `own` or do not say.
-    pub(super) fn stated_timescale(&self, own: Option<TimeUnit>) -> Option<Timescale> {
-        let stated = self.time_unit?;
-        if self.scales_to_seconds() && own.is_none_or(|own| own == stated) {
-            return Some(TimeUnit::Second.into());
-        }
-        Some(stated.into())
-    }
-
-    /// For a file whose times are in `own`, or do not say, and would be multiplied by `factor`.
-    pub(super) fn scaling(&self, own: Option<TimeUnit>, factor: Decimal) -> Scaling {
-        let timescale = self.stated_timescale(own);
-        match (own, timescale) {
-            (Some(own), None) => Scaling {
-                factor,
-                timescale: Some(Timescale::from(own).scaled(factor.to_f64())),
-            },
-            (Some(own), Some(wanted)) if self.time_scale.is_none() => Scaling {
-                factor: Decimal::from_f64(wanted.count(own.seconds().to_f64())).unwrap_or(factor),
-                timescale,
-            },
-            _ => Scaling { factor, timescale },
-        }
-    }
-
     /// Refuses options that contradict each other.
     fn check(&self) -> Result<()> {
         if !self.time.is_empty() && self.dt.is_some() {
@@ -176,12 +144,6 @@ impl LoadOptions {
     }
 }
 
-/// What a file's times are multiplied by, and what they then count in.
-pub struct Scaling {
-    pub factor: Decimal,
-    pub timescale: Option<Timescale>,
-}
-
 fn refuse(problem: &str, hint: &str) -> Result<()> {
     Err(DataError::unplaced(problem).with_hint(hint))
 }
@@ -219,22 +181,6 @@ impl LoadRequest {
             options: options.clone(),
             unit: options.unit().map_err(|error| error.at(origin))?,
         })
-    }
-
-    /// The request for a log whose times are in `own`, with any conversion as its `time_scale`,
-    /// and what the trace then counts in.
-    pub fn converting(&self, own: Option<TimeUnit>) -> (Self, Option<Timescale>) {
-        let given = self.options.time_scale.and_then(Decimal::from_f64);
-        let given = given.unwrap_or(Decimal::new(1, 0));
-        let Scaling { factor, timescale } = self.options.scaling(own, given);
-
-        let mut request = self.clone();
-        if factor != given {
-            request.options.time_scale = Some(factor.to_f64());
-            // `dt` is in the traces' unit already.
-            request.options.dt = self.options.dt.map(|dt| dt / factor.to_f64());
-        }
-        (request, timescale)
     }
 }
 

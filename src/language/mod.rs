@@ -7,6 +7,7 @@
 //! ```
 //!
 //! `check` reads no data, and `run` sees no syntax. `session` joins them, and keeps what they leave.
+//! `import` writes a script from another tool's file.
 
 pub mod build;
 mod builtins;

@@ -134,6 +134,17 @@ def test_the_options_are_those_of_load(session):
         assert repr(session.run(query.format("runs"))) == repr(session.run(query.format("file")))
 
 
+def test_a_frame_has_the_unit_of_its_times(session):
+    x = [1.0, 4.0, 9.0]
+    times = [0, 150, 250]
+    session.traces("stated", pd.DataFrame({"t": times, "x": x}), time_unit="ms")
+    session.traces("named", pd.DataFrame({"time_ms": times, "x": x}))
+    session.traces("typed", pd.DataFrame({"t": pd.to_timedelta(times, unit="ms"), "x": x}))
+    for name in ("stated", "named", "typed"):
+        result = session.run(f"monitor({name}, F[0, 0.2 s] x > 0)")
+        assert result.to_pandas()["robustness"].tolist() == [4.0]
+
+
 @pytest.mark.parametrize("make", [pd.DataFrame, dict])
 def test_a_number_that_is_another_columns_label_is_refused(session, make):
     frame = make({0: [5.0, 6.0], 1: [0, 10]})

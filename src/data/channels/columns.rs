@@ -12,7 +12,6 @@ use crate::data::samples::{
     Block, ChannelOutline, FileColumns, LoadedFile, OwnSamples, Trace, is_bool,
 };
 use crate::data::table::words::Words;
-use crate::logic::TimeUnit;
 
 /// About how many channels a query reads.
 const TYPICAL_CHANNELS: usize = 4;
@@ -47,7 +46,6 @@ pub fn load(
         rows: timeline.clock.ticks.clone(),
         clocks,
         decoder,
-        time_unit: catalog.time_unit,
         repeats: request.options.repeats.or(catalog.repeats),
         missing: request.options.format.missing.clone(),
         warnings,
@@ -88,7 +86,6 @@ struct LogColumns {
     rows: Arc<[i64]>,
     clocks: Clocks,
     decoder: Box<dyn Decoder>,
-    time_unit: Option<TimeUnit>,
     repeats: Option<Repeats>,
     missing: Missing,
     warnings: Vec<DataError>,
@@ -248,10 +245,6 @@ impl FileColumns for LogColumns {
         self.find(column).is_ok_and(|channel| {
             self.index.channels[channel].is_continuous || self.decoder.is_continuous(channel)
         })
-    }
-
-    fn time_unit(&self) -> Option<TimeUnit> {
-        self.time_unit
     }
 
     fn all_ticks(&self) -> Result<Option<Arc<[i64]>>> {

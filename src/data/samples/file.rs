@@ -9,7 +9,7 @@ use crate::data::table::names;
 use crate::data::table::units::RawColumn;
 use crate::data::table::words::Words;
 use crate::data::time::timeline::Timeline;
-use crate::logic::{TimeUnit, Timescale};
+use crate::logic::Timescale;
 
 #[derive(Clone)]
 pub struct Trace {
@@ -111,11 +111,6 @@ pub trait FileColumns: Send + Sync {
     /// Whether a column is a continuous variable of a solver.
     fn is_continuous(&self, _column: &ColumnRef) -> bool {
         false
-    }
-
-    /// The unit of the file's own times, before any `time_scale`, if it says.
-    fn time_unit(&self) -> Option<TimeUnit> {
-        None
     }
 
     /// The ticks at which any column has a sample, if those are more than the rows of its one trace.

@@ -15,6 +15,7 @@ pub mod instants;
 pub mod leap;
 pub mod parse;
 pub mod restart;
+pub mod scaling;
 pub mod spellings;
 pub mod timeline;
 pub mod times;

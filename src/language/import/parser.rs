@@ -17,6 +17,8 @@ lalrpop_util::lalrpop_mod!(
 /// These bound every recursion over a statement's tree, the one that drops it included.
 const MAX_TOKENS: usize = 10_000;
 const MAX_DEPTH: usize = 400;
+/// Translating one may look at all those before it.
+const MAX_STATEMENTS: usize = 5_000;
 
 pub struct Parsed {
     pub tool: Tool,
@@ -50,6 +52,14 @@ pub fn parse(file: usize, text: &str) -> Parsed {
         comments: comments.into_iter().map(Comment::new).collect(),
         errors: Vec::new(),
     };
+    if let Some(excess) = split.get(MAX_STATEMENTS) {
+        let message = format!("this statement is past the limit of {MAX_STATEMENTS} in a file");
+        parsed
+            .errors
+            .push(Diagnostic::error(span_of(excess[0], file), message));
+        return parsed;
+    }
+
     for tokens in split {
         match statement(file, text, tool, &tokens) {
             Ok(statement) => parsed.statements.push(statement),

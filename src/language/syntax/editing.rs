@@ -121,3 +121,20 @@ pub fn open_call(text: &str) -> Option<OpenCall<'_>> {
             .collect(),
     })
 }
+
+#[test]
+fn a_word_is_coloured_for_what_it_is_where_it_stands() {
+    use Class::*;
+    let text = "requirement r = release unless\n  F[0, 2 s] s";
+    let mut classes: Vec<Class> = classify(text).into_iter().map(|(_, class)| class).collect();
+    classes.retain(|class| *class != Mark);
+
+    assert_eq!(
+        classes,
+        [
+            Keyword, Name, Name, Logic, Logic, Literal, Literal, Literal, Name
+        ]
+    );
+    assert!(is_unfinished("p unless[0, 1]") && !is_unfinished("F[0, 1] unless"));
+    assert!(is_continuation("  release q") && !is_continuation("  release > 1"));
+}

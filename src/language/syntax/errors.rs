@@ -3,7 +3,7 @@
 use lalrpop_util::ParseError;
 
 use super::layout::open_brackets;
-use super::mistakes::Stop;
+use super::stop::Stop;
 use super::token::{Lexeme, Token};
 use crate::base::diagnostic::{Diagnostic, listed};
 

@@ -7,11 +7,13 @@
 
 pub mod ast;
 mod builder;
+mod declaration_mistakes;
 mod editing;
 mod errors;
 mod layout;
 mod mistakes;
 mod parser;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -34,6 +34,9 @@ impl Printed {
             {
                 Column::texts([Length::of_seconds(length.decimal_value(&[])).to_string()])
             }
+            Value::Term(ratio) if !ratio.has_signal() && ratio.dimension() == Dimension::NUMBER => {
+                Column::Numbers(vec![ratio.decimal_value(&[])])
+            }
             Value::Term(term) => as_written(term.span(), sources, || term.definition()),
             // A condition on NaN is neither true nor false, so it prints as its text.
             Value::Formula(formula) if formula.is_constant() && !formula.value(&[]).is_nan() => {

@@ -14,13 +14,14 @@ use crate::base::context::Context;
 use crate::base::decimal::Decimal;
 use crate::data::cells::markers::word_sample;
 use crate::data::error::{DataError, Result, quoted};
-use crate::data::options::{ColumnRef, LoadOptions, Reading, Scaling};
+use crate::data::options::{ColumnRef, LoadOptions, Reading};
 use crate::data::table::names;
 use crate::data::table::time_column::{Header, TimeColumns};
 use crate::data::table::units::SampleReader;
 use crate::data::time::epoch::EpochUnit;
 use crate::data::time::leap::LeapSeconds;
 use crate::data::time::parse::{self, Form, WrittenTime};
+use crate::data::time::scaling::Scaling;
 use crate::logic::{TimeUnit, Timescale};
 
 const NAME: &str = "<stdin>";

@@ -1,8 +1,11 @@
 //! Formulas and templates that are built in code mean what their text does, and obey its rules.
 
-use stlc::{Error, Formula, Interval, Parameter, Template, Term};
+use std::time::Duration;
+
+use stlc::{Error, Formula, Interval, Load, Parameter, Template, Term};
 
 use super::{runs, session};
+use crate::project::Project;
 
 fn x() -> Term {
     Term::signal("x")
@@ -255,4 +258,22 @@ fn parsed_text_is_blamed_at_its_own_place() {
     let error = session.monitor(&runs, &parsed.always(..)).unwrap_err();
     assert_eq!(error.place(), Some("<input 4>:1:10"));
     assert!(error.report().contains("x > 0 or absent > 0"));
+}
+
+#[test]
+fn a_duration_is_a_length_with_a_unit() {
+    let project = Project::new(&[("t.csv", "t,x\n0,1\n150,4\n250,9\n")]);
+    let window = Duration::ZERO..=Duration::from_millis(200);
+    let soon = x().above(0.0).eventually(window.clone());
+    let low = x().below(5.0).unless(window, &x().above(20.0));
+    assert_eq!(low.to_string(), "x < 5 unless[0 s, 200 ms] x > 20");
+
+    let mut session = session();
+    let load = Load::new(project.path("t.csv"));
+    let traces = session.load(&load.clone().time_unit("ms")).unwrap();
+    assert_eq!(session.monitor(&traces, &soon).unwrap()[0].robustness, 4.0);
+    assert_eq!(session.monitor(&traces, &low).unwrap()[0].robustness, 1.0);
+
+    assert!(error_of(&soon).message().contains("have none"));
+    assert!(session.load(&load.time_unit("weeks")).is_err());
 }
