@@ -9,7 +9,11 @@ impl Dataset {
     /// It cannot speak for a plain table.
     pub fn is_continuous(&self, column: &ColumnRef) -> Result<bool> {
         if let Some(files) = self.disk_files() {
-            return files.is_continuous(column);
+            let is_continuous = files.is_continuous(column)?;
+            return match files.log_and_table().filter(|_| is_continuous) {
+                Some([result, table]) => Err(disagreement(column, result, table)),
+                None => Ok(is_continuous),
+            };
         }
 
         let files = self.files();
@@ -21,14 +25,13 @@ impl Dataset {
             .find(|file| !file.is_log() && !file.is_continuous(column))
         {
             None => Ok(true),
-            Some(table) => {
-                let problem = format!(
-                    "`{column}` is a continuous variable of a solver here, but not in {}",
-                    table.file()
-                );
-                Err(DataError::new(result.file(), problem)
-                    .with_hint("declare its signal `linear` or `held`"))
-            }
+            Some(table) => Err(disagreement(column, result.file(), table.file())),
         }
     }
+}
+
+fn disagreement(column: &ColumnRef, result: &str, table: &str) -> DataError {
+    let problem =
+        format!("`{column}` is a continuous variable of a solver here, but not in {table}");
+    DataError::new(result, problem).with_hint("declare its signal `linear` or `held`")
 }

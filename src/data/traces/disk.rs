@@ -74,9 +74,10 @@ pub struct DiskFiles {
     pub column_names: Vec<String>,
     /// The words that some file has been seen to hold, each with its column.
     found_words: Mutex<HashSet<(ColumnRef, String)>>,
-    /// The index of the first file that is a log of channels.
+    /// The index of the first file that is a log of channels, and of the first that is not.
     first_log: Option<usize>,
-    /// What that file has said of some columns.
+    first_table: Option<usize>,
+    /// What that log has said of some columns.
     continuous: Mutex<HashMap<ColumnRef, bool>>,
 }
 
@@ -88,6 +89,7 @@ impl DiskFiles {
         column_names: Vec<String>,
     ) -> Self {
         let first_log = sizes.iter().position(|size| size.is_log);
+        let first_table = sizes.iter().position(|size| !size.is_log);
         let mut entries = Vec::new();
         let mut rows = Vec::new();
         for (source, size) in paths.into_iter().zip(sizes) {
@@ -107,6 +109,7 @@ impl DiskFiles {
             column_names,
             found_words: Mutex::default(),
             first_log,
+            first_table,
             continuous: Mutex::default(),
         }
     }
@@ -182,6 +185,12 @@ impl DiskFiles {
         let is_continuous = file.columns.is_continuous(column);
         self.continuous().insert(column.clone(), is_continuous);
         Ok(is_continuous)
+    }
+
+    /// The names of a log and of a plain table, if there are both.
+    pub fn log_and_table(&self) -> Option<[&str; 2]> {
+        let files = [self.first_log?, self.first_table?];
+        Some(files.map(|file| self.entries[file].source.path.name()))
     }
 
     fn continuous(&self) -> MutexGuard<'_, HashMap<ColumnRef, bool>> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::assert_has;
-use crate::project::{Project, column, csv, number, numbers};
+use crate::project::{Project, column, csv, in_repository, number, numbers};
 
 /// x is 1, then 4 from 150 ms, and 9 from 250 ms.
 const MILLISECONDS: &str = "Time [ms],x\n0,1\n150,4\n250,9\n1000,0\n";
@@ -243,4 +243,31 @@ fn saved_clusters_follow_another_unit_or_refuse_it() {
         "count in ms, but these traces in s",
         "time_unit: \"ms\""
     );
+}
+
+#[test]
+fn a_real_signal_is_linear_on_a_solvers_continuous_variable() {
+    let project = Project::new(&[("table.csv", "t,a.f\n0,0\n0.1,12\n0.3,20\n")]);
+    for copy in ["one.mat", "two.mat"] {
+        let result = in_repository("tests/fixtures/arrays/dymola.mat");
+        std::fs::copy(result, project.path(copy)).unwrap();
+    }
+    let signals = "signal f: real from \"a.f\"\nsignal kept: held from \"a.f\"\n";
+
+    // The force goes from 12 to 20 between 0.1 s and 0.3 s.
+    let script = format!(
+        "{signals}let runs = load(\"*.mat\")\n\
+         assert(runs, F[200 ms, 200 ms] (abs(f - 16) < 1e-9 and kept == 12))\n\
+         assert(load(\"table.csv\"), F[0.2, 0.2] f == 12)"
+    );
+    for memory in ["1", "1GB"] {
+        let outcome = project.run(&script, &["--memory", memory]);
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+    }
+
+    let mixed = format!("{signals}monitor(load([\"one.mat\", \"table.csv\"]), f > 0)");
+    for memory in ["1", "1GB"] {
+        let outcome = project.run(&mixed, &["--memory", memory]);
+        assert_has!(outcome.err, "`linear` or `held`");
+    }
 }
