@@ -6,6 +6,7 @@ mod damage;
 mod dialects;
 mod instruments;
 mod layouts;
+mod logs;
 mod options;
 mod parquet;
 mod sktime;
