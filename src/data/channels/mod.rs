@@ -37,5 +37,5 @@ pub use catalog::{
     damaged, refuse_time,
 };
 pub use columns::load;
-pub use recent::Recent;
+pub use recent::{Cost, Recent};
 pub use times::{Times, widened};

@@ -13,8 +13,21 @@ pub struct Recent(Mutex<Option<Kept>>);
 
 struct Kept {
     group: usize,
-    pieces: Vec<Bytes>,
+    /// How often in a row it has been read.
+    reads: usize,
+    pieces: Option<Vec<Bytes>>,
 }
+
+/// What reading a group again would take.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cost {
+    /// Filling fresh memory takes longer than a copy does, so it pays only for several channels.
+    Copying,
+    Unpacking,
+}
+
+/// One channel's values and its times.
+const READS_OF_ONE_CHANNEL: usize = 2;
 
 impl Recent {
     /// A larger group is read again for each channel.
@@ -26,38 +39,37 @@ impl Recent {
         context: &Context,
         group: usize,
         pieces: &[P],
+        cost: Cost,
         read: impl Fn(&P) -> Result<Bytes> + Sync,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let kept = self
-            .lock()
-            .as_ref()
-            .filter(|it| it.group == group)
-            .map(|it| it.pieces.clone());
+        let (reads, kept) = match &*self.lock() {
+            Some(last) if last.group == group => (last.reads + 1, last.pieces.clone()),
+            _ => (1, None),
+        };
         if let Some(pieces) = kept {
             return pieces.iter().try_for_each(|piece| visit(piece));
         }
 
-        let mut kept = Vec::new();
+        let mut kept = (cost == Cost::Unpacking || reads > READS_OF_ONE_CHANNEL).then(Vec::new);
         let mut bytes = 0;
-        for batch in pieces.chunks(2 * rayon::current_num_threads()) {
+        for batch in pieces.chunks(rayon::current_num_threads()) {
             context.checkpoint()?;
-            for piece in in_order(batch.par_iter().map(&read))? {
-                visit(&piece)?;
-                bytes += piece.len();
-                kept.push(piece);
-            }
-            if bytes > Self::MAX_BYTES {
-                kept.clear();
+            let batch = in_order(batch.par_iter().map(&read))?;
+            batch.iter().try_for_each(|piece| visit(piece))?;
+
+            bytes += batch.iter().map(Bytes::len).sum::<usize>();
+            match &mut kept {
+                Some(kept) if bytes <= Self::MAX_BYTES => kept.extend(batch),
+                _ => kept = None,
             }
         }
 
-        if bytes <= Self::MAX_BYTES {
-            *self.lock() = Some(Kept {
-                group,
-                pieces: kept,
-            });
-        }
+        *self.lock() = Some(Kept {
+            group,
+            reads,
+            pieces: kept,
+        });
         Ok(())
     }
 

@@ -42,6 +42,13 @@ impl Column {
         }
     }
 
+    /// Whether it is a channel of a log, in any trace.
+    pub fn is_channel(&self) -> bool {
+        self.blocks
+            .iter()
+            .any(|block| !block.own_samples.is_empty())
+    }
+
     /// Whether it has ticks of its own in a trace.
     pub fn is_apart(&self, trace: usize) -> bool {
         self.blocks[self.positions[trace].file].is_apart

@@ -326,6 +326,8 @@ impl Dataset {
 
     /// Refuses a column whose cells have one unit in one file, and another in the next.
     fn check_units(&self, column: &ColumnRef) -> Result<()> {
+        self.check_channel_units(column)?;
+
         let mut columns = Vec::new();
         let mut are_plain = true;
         for file in self.files() {

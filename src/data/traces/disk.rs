@@ -41,6 +41,7 @@ pub struct FileSize {
     /// The samples of each trace.
     pub rows: Vec<usize>,
     pub is_log: bool,
+    pub warnings: Vec<DataError>,
 }
 
 impl FileSize {
@@ -48,6 +49,7 @@ impl FileSize {
         Self {
             bytes: file.bytes(),
             is_log: file.columns.is_log(),
+            warnings: file.columns.warnings().to_vec(),
             rows: file
                 .traces
                 .iter()
@@ -72,6 +74,8 @@ pub struct DiskFiles {
     pub rows: Vec<usize>,
     /// Those of the first file.
     pub column_names: Vec<String>,
+    /// Those of all the files.
+    pub warnings: Vec<DataError>,
     /// The words that some file has been seen to hold, each with its column.
     found_words: Mutex<HashSet<(ColumnRef, String)>>,
     /// The index of the first file that is a log of channels, and of the first that is not.
@@ -92,9 +96,11 @@ impl DiskFiles {
         let first_table = sizes.iter().position(|size| !size.is_log);
         let mut entries = Vec::new();
         let mut rows = Vec::new();
+        let mut warnings = Vec::new();
         for (source, size) in paths.into_iter().zip(sizes) {
             let first_trace = rows.len();
             rows.extend(size.rows);
+            warnings.extend(size.warnings);
             entries.push(DiskEntry {
                 source,
                 bytes: size.bytes,
@@ -107,6 +113,7 @@ impl DiskFiles {
             entries,
             rows,
             column_names,
+            warnings,
             found_words: Mutex::default(),
             first_log,
             first_table,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::dataset::Dataset;
-use crate::data::error::Result;
+use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::ColumnRef;
 use crate::data::samples::ChannelOutline;
 
@@ -26,16 +26,38 @@ impl Dataset {
         Some(channels)
     }
 
-    /// What each file says of a column, if it has it as a channel.
-    fn outlines(&self, column: &ColumnRef) -> impl Iterator<Item = ChannelOutline<'_>> {
-        let files = self.files().iter();
-        files.filter_map(|file| file.outline(file.find(column).ok()?))
+    /// What the first file says of a column, if it has it as a channel.
+    pub fn outline(&self, column: &ColumnRef) -> Option<ChannelOutline<'_>> {
+        let file = self.files().first()?;
+        file.outline(file.find(column).ok()?)
     }
 
     /// A column's unit, if the first file gives one.
     pub fn unit(&self, column: &ColumnRef) -> Option<String> {
-        let unit = self.outlines(column).next()?.unit;
+        let unit = self.outline(column)?.unit;
         (!unit.is_empty()).then(|| unit.into())
+    }
+
+    /// Refuses a channel that has one unit in one file, and another in the next.
+    pub(super) fn check_channel_units(&self, column: &ColumnRef) -> Result<()> {
+        let logs = self.files().iter().filter(|file| file.is_log());
+        let mut units = logs.filter_map(|file| {
+            let unit = file.outline(file.find(column).ok()?)?.unit;
+            (!unit.is_empty()).then(|| (file.file(), unit))
+        });
+
+        let Some((first_file, first)) = units.next() else {
+            return Ok(());
+        };
+        let Some((file, unit)) = units.find(|(_, unit)| *unit != first) else {
+            return Ok(());
+        };
+        let problem = format!(
+            "channel `{column}` is in {} here, but in {} in {first_file}",
+            quoted(unit),
+            quoted(first)
+        );
+        Err(DataError::new(file, problem).with_hint("load these files apart"))
     }
 
     /// The ticks of a trace at which any column has a sample. A log reads all its clocks for this.

@@ -16,11 +16,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::dataset::Dataset;
+use super::retimed::{Retiming, retimed};
 use crate::base::decimal::Decimal;
 use crate::data::error::{DataError, Result, in_order, quoted};
 use crate::data::options::{ColumnRef, LoadOptions, Reading};
-use crate::data::samples::{Block, FileColumns, LoadedFile, Trace};
+use crate::data::samples::{Block, ChannelOutline, FileColumns, LoadedFile, Trace};
 use crate::data::table::names;
+use crate::data::time::clock::Clock;
 use crate::data::time::digits::are_distinct;
 use crate::data::time::instants::Instants;
 use crate::data::time::timeline::Alignment;
@@ -83,7 +85,7 @@ fn partners(own: &Dataset, other: &Dataset) -> Result<Vec<usize>> {
 
 /// What a joined trace was made from.
 struct Join {
-    length: usize,
+    clock: Clock,
     /// One for each side.
     sources: [Source; 2],
 }
@@ -149,7 +151,7 @@ fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<
     check_apart(second, &sources[1], first)?;
 
     let join = Join {
-        length: timeline.len(),
+        clock: timeline.clock.clone(),
         sources,
     };
     let trace = Trace {
@@ -210,15 +212,13 @@ impl MergedColumns {
     }
 
     fn locate(&self, column: &ColumnRef) -> Result<SideColumn> {
-        // A name that no column has goes to a side that answers to any, unless both do.
+        // A name that no column has goes to a side that answers to it, unless both do.
         let is_unknown = column
             .name()
             .is_some_and(|name| !self.names.iter().any(|own| names::same(own, name)));
-        let side = match self
-            .sides
-            .each_ref()
-            .map(|side| is_unknown && side.answers_to_any_name())
-        {
+        let side = match self.sides.each_ref().map(|side| {
+            is_unknown && (side.answers_to_any_name() || side.outline(column).is_some())
+        }) {
             [true, false] => 0,
             [false, true] => 1,
             _ => usize::from(names::find(&self.origin, &self.names, column)? >= self.first_width()),
@@ -245,12 +245,21 @@ impl FileColumns for MergedColumns {
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>> {
         let SideColumn { side, column } = self.locate(column)?;
         let own = self.sides[side].column(&column, reading.clone())?;
+        if own.is_channel() {
+            let traces = self.joins.iter().map(|join| Retiming {
+                trace: join.sources[side].trace,
+                own: self.sides[side].clock(join.sources[side].trace),
+                joined: &join.clock,
+                samples: &join.sources[side].samples,
+            });
+            return Ok(retimed(&own, traces));
+        }
 
         let mut values = Vec::new();
         for join in &self.joins {
             let source = &join.sources[side];
             let start = values.len();
-            values.resize(start + join.length, f64::NAN);
+            values.resize(start + join.clock.ticks.len(), f64::NAN);
 
             // Where two samples became one, a gap must not replace a value.
             for (sample, &value) in source.samples.iter().zip(own.values(source.trace)) {
@@ -267,6 +276,11 @@ impl FileColumns for MergedColumns {
             Some(index) => self.sides[1].is_signal(index),
             None => self.sides[0].is_signal(index),
         }
+    }
+
+    fn outline(&self, index: usize) -> Option<ChannelOutline<'_>> {
+        let SideColumn { side, column } = self.locate(&ColumnRef::Number(index + 1)).ok()?;
+        self.sides[side].outline(&column)
     }
 
     fn has_fixed_order(&self) -> bool {

@@ -15,6 +15,7 @@ mod load;
 mod logs;
 mod merge;
 mod naming;
+mod retimed;
 #[cfg(feature = "python")]
 pub mod shard;
 mod spelling;

@@ -37,7 +37,11 @@ pub fn retimed<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) 
         let mut own_jumps = column.jumps(retiming.trace).iter().peekable();
 
         let own_ticks = column.ticks(retiming.trace, retiming.own);
-        for (sample, (own, value)) in own_ticks.iter().zip(column.values(retiming.trace)).enumerate() {
+        for (sample, (own, value)) in own_ticks
+            .iter()
+            .zip(column.values(retiming.trace))
+            .enumerate()
+        {
             if value.is_nan() {
                 continue;
             }
@@ -49,12 +53,19 @@ pub fn retimed<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) 
                 jumps.pop_if(|last: &mut Jump| last.sample == ticks.len());
             }
             if let Some(jump) = own_jumps.next_if(|jump| jump.sample == sample) {
-                jumps.push(Jump { sample: ticks.len(), ..*jump });
+                jumps.push(Jump {
+                    sample: ticks.len(),
+                    ..*jump
+                });
             }
             ticks.push(tick);
             values.push(*value);
         }
-        own_samples.push(OwnSamples { start, ticks: ticks.into(), jumps });
+        own_samples.push(OwnSamples {
+            start,
+            ticks: ticks.into(),
+            jumps,
+        });
     }
     Block::apart(values, own_samples)
 }

@@ -31,6 +31,7 @@ pub struct Outline {
     columns: Vec<String>,
     bytes: usize,
     is_log: bool,
+    warnings: Vec<DataError>,
     traces: Vec<Identity>,
     clocks: Vec<SharedEnds>,
     spellings: Vec<Spelling>,
@@ -77,6 +78,7 @@ impl Outline {
             columns: file.columns.names().to_vec(),
             bytes: file.bytes(),
             is_log: file.columns.is_log(),
+            warnings: file.columns.warnings().to_vec(),
             ..Self::default()
         };
 
@@ -128,6 +130,7 @@ impl Outline {
         FileSize {
             bytes: self.bytes,
             is_log: self.is_log,
+            warnings: self.warnings.clone(),
             rows: rows.collect(),
         }
     }

@@ -44,7 +44,7 @@ impl Survey {
             Ok(file) => {
                 // A trace that is a whole file has no name yet.
                 let has_traces = file.traces.iter().any(|trace| !trace.name.is_empty());
-                let shape = if has_traces {
+                let shape = if has_traces || file.columns.is_log() {
                     Shape::Traces
                 } else {
                     Shape::Instants

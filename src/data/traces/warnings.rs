@@ -25,7 +25,8 @@ pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
 
     let placed = warnings.into_iter().map(|warning| warning.at(&data.origin));
     let of_files = data.files().iter().flat_map(|file| file.warnings());
-    placed.chain(of_files.cloned()).collect()
+    let on_disk = data.disk_files().into_iter().flat_map(|it| &it.warnings);
+    placed.chain(of_files.chain(on_disk).cloned()).collect()
 }
 
 /// Only with milliseconds could either reading be meant: microseconds times 0.001 are milliseconds too.

@@ -66,16 +66,22 @@ pub fn read(
         check_values(dataset, &heading, column)?;
     }
 
+    let interpolation = if dataset.is_continuous(reference)? {
+        Interpolation::Linear
+    } else {
+        Interpolation::Unstated
+    };
+
     let name = fresh_name(&heading, names);
     let signals = columns.into_iter().map(|(word, column)| Chosen {
         heading: heading.clone(),
         signal: Arc::new(Signal {
             name: name.clone(),
-            boolean: column.is_bool(),
+            boolean: column.is_bool() && interpolation != Interpolation::Linear,
             column_name: heading.clone(),
             column_number: number_if_needed(dataset, &heading, reference),
             word,
-            interpolation: Interpolation::Unstated,
+            interpolation,
         }),
         column,
     });
@@ -88,16 +94,24 @@ fn readings(
     reference: &ColumnRef,
 ) -> Result<Vec<(Option<String>, Arc<Column>)>> {
     let numbers = dataset.column(reference, ColumnKind::Real);
-    let error =
-        match numbers.or_else(|error| dataset.column(reference, ColumnKind::Bool).or(Err(error))) {
-            Ok(column) => return Ok(vec![(None, column)]),
-            Err(error) => error,
-        };
+    let numbers =
+        numbers.or_else(|error| dataset.column(reference, ColumnKind::Bool).or(Err(error)));
+    // A log may have words for its numbers, and they say more.
+    let has_words = dataset
+        .outline(reference)
+        .is_some_and(|it| it.kind.is_none());
+    let words = (has_words || numbers.is_err()).then(|| dataset.words(reference, MAX_WORDS + 1));
 
-    let mut words = dataset.words(reference, MAX_WORDS + 1).ok_or(error)?;
-    if words.len() > MAX_WORDS || words.iter().any(|word| word.contains(char::is_control)) {
-        return Err(Diagnostic::unplaced("too many words to be states"));
-    }
+    let mut words = match (words.flatten(), numbers) {
+        (Some(words), _)
+            if words.len() <= MAX_WORDS && !words.concat().contains(char::is_control) =>
+        {
+            words
+        }
+        (_, Ok(column)) => return Ok(vec![(None, column)]),
+        (Some(_), Err(_)) => return Err(Diagnostic::unplaced("too many words to be states")),
+        (None, Err(error)) => return Err(error.into()),
+    };
     // Of two words, one says it all. The first is likelier to be the state of rest.
     if words.len() == 2 {
         words.remove(0);

@@ -17,6 +17,7 @@ const LABELS: [&str; 7] = [
     "outcome",
 ];
 const CLOCKS: [&str; 5] = ["time", "timestamp", "datetime", "date", "clock"];
+const COVARIANCES: [&str; 2] = ["covariance", "covariances"];
 const COUNTERS: [&str; 7] = ["index", "idx", "row", "frame", "seq", "sequence", "counter"];
 
 /// A name without its unit: `Speed` for `Speed (m/s)`. The index of `q[0]` is no unit.
@@ -84,6 +85,22 @@ pub fn names_a_clock(name: &str) -> bool {
     before_unit
         .take(1)
         .any(|word| CLOCKS.contains(&word.as_str()))
+}
+
+/// `header.stamp.nanosec`, which is part of a time in a ROS message, and starts again each second.
+pub fn names_a_stamp(name: &str) -> bool {
+    name.rsplit('.').nth(1) == Some("stamp")
+}
+
+/// `/tf.transforms[0].transform.translation.x`, which is of another pair of frames in each message.
+pub fn names_a_transform(name: &str) -> bool {
+    name.contains("/tf.transforms")
+}
+
+/// `pose.covariance[7]`, which says how sure an estimate is.
+pub fn names_a_covariance(name: &str) -> bool {
+    let array = name.strip_suffix(']').and_then(|it| it.rsplit_once('['));
+    array.is_some_and(|(array, _)| ends_in(array.rsplit('.').next().unwrap_or(array), &COVARIANCES))
 }
 
 pub fn names_a_counter(name: &str) -> bool {

@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::base::decimal::shortest;
 use crate::data::traces::{ColumnRef, Layout, Repeats, matching_paths};
 use crate::language::syntax::quoted;
-use crate::logic::Signal;
+use crate::logic::{Interpolation, Signal};
 
 /// A list that is longer goes on over several lines.
 const LINE_WIDTH: usize = 100;
@@ -56,6 +56,7 @@ fn kind(signal: &Signal) -> &'static str {
     match signal.word {
         Some(_) => "text",
         None if signal.boolean => "bool",
+        None if signal.interpolation == Interpolation::Linear => "linear",
         None => "real",
     }
 }

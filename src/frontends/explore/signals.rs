@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use super::columns::{Chosen, Samples, TAKEN_NAMES, heading, read};
 use super::files::LeftOut;
-use super::headings::{names_a_clock, names_a_counter, names_a_label, names_an_id};
+use super::headings::{
+    names_a_clock, names_a_counter, names_a_covariance, names_a_label, names_a_stamp,
+    names_a_transform, names_an_id,
+};
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::data::batch::sampling::{SILENT_STEPS, median_step, silence};
@@ -28,6 +31,8 @@ enum Objection {
     Label,
     Counter,
     Clock,
+    Transform,
+    Covariance,
     /// It may only be a ramp.
     InStepWithTime,
     ConstantInEachTrace,
@@ -41,6 +46,8 @@ impl Objection {
             Self::Label => "a label",
             Self::Counter => "a counter",
             Self::Clock => "a clock",
+            Self::Transform => "of several frames in turn",
+            Self::Covariance => "a covariance",
             Self::InStepWithTime => "a counter or a clock",
             Self::ConstantInEachTrace => "constant in each trace",
         }
@@ -48,7 +55,10 @@ impl Objection {
 
     /// Whether the column is better than none.
     fn is_weak(self) -> bool {
-        matches!(self, Self::InStepWithTime | Self::ConstantInEachTrace)
+        matches!(
+            self,
+            Self::Transform | Self::Covariance | Self::InStepWithTime | Self::ConstantInEachTrace
+        )
     }
 }
 
@@ -74,8 +84,14 @@ impl Chosen {
             }
         }
 
-        if names_a_clock(name) && traces.clone().all(|it| it.values.is_sorted()) {
+        if names_a_stamp(name)
+            || (names_a_clock(name) && traces.clone().all(|it| it.values.is_sorted()))
+        {
             Some(Objection::Clock)
+        } else if names_a_transform(name) {
+            Some(Objection::Transform)
+        } else if names_a_covariance(name) {
+            Some(Objection::Covariance)
         } else if traces
             .clone()
             .all(|it| it.values.iter().all(|value| *value == it.values[0]))
@@ -179,7 +195,8 @@ pub fn max_gap(dataset: &Dataset, signals: &[Chosen]) -> Option<f64> {
         for trace in 0..dataset.len() {
             let clock = dataset.clock(trace);
             let ticks = chosen.samples(dataset, trace).ticks;
-            if let Some(silence) = silence(&ticks, &clock.ticks, &(0..i64::MAX)) {
+            let rows = dataset.all_ticks(trace).unwrap_or(clock.ticks.clone());
+            if let Some(silence) = silence(&ticks, &rows, &(0..i64::MAX)) {
                 falls_silent = true;
                 longest_step = longest_step.max(clock.tick.time(silence.step));
             } else if ticks.len() > SILENT_STEPS as usize {

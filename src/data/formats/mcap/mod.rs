@@ -25,7 +25,7 @@ use super::file_format::FileFormat;
 use super::scalar;
 use crate::base::context::Context;
 use crate::data::channels::{
-    self, Catalog, Channel, ChannelKind, Decoder, Naming, Recent, Times, Values,
+    self, Catalog, Channel, ChannelKind, Cost, Decoder, Naming, Recent, Times, Values,
 };
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::files::{DataFile, Location, Reader};
@@ -246,6 +246,7 @@ impl Decoder for Bag {
             &self.context,
             topic,
             &self.topics[topic].pieces,
+            Cost::Unpacking,
             |piece| self.messages(topic, *piece),
             |mut messages| {
                 while let Some(message) = topics::take(&mut messages) {

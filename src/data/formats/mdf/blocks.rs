@@ -36,7 +36,7 @@ impl Fault {
         match self {
             Self::Cut => DataError::new(
                 file,
-                "the file is cut short within the description of its channels",
+                "the file is cut short before it has described its channels",
             ),
             Self::Other(error) => error,
         }

@@ -60,6 +60,7 @@ impl Measurement {
             &self.context,
             key,
             &records.stream.pieces,
+            records.stream.cost(),
             |piece| piece.read(&mut self.reader()?),
             |mut bytes| {
                 if !begun.is_empty() {

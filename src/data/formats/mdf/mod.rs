@@ -28,7 +28,7 @@ mod v4;
 
 use std::collections::HashMap;
 
-use self::blocks::{Blocks, Purpose, Version};
+use self::blocks::{Blocks, Fault, Purpose, Version};
 use self::group::{Group, Master, Signal, Source};
 use self::identification::{FINALISED, Identification, UNFINALISED};
 use self::measurement::{Measurement, Place};
@@ -86,6 +86,9 @@ fn open(context: &Context, file: DataFile, purpose: Purpose) -> Result<(Catalog,
         ..Catalog::default()
     };
     let places = list(&groups, &mut catalog);
+    if places.is_empty() && blocks.is_cut {
+        return Err(Fault::Cut.into_error(&name));
+    }
     for group in &groups {
         channels::check_size(context, &name, group.records.count)?;
     }

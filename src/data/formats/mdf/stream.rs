@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use crate::data::channels::damaged;
+use crate::data::channels::{Cost, damaged};
 use crate::data::error::Result;
 use crate::data::files::Reader;
 
@@ -79,6 +79,15 @@ impl Stream {
             .iter()
             .filter(|it| matches!(it.content, Content::Held(_)));
         held.map(|piece| piece.length as usize).sum()
+    }
+
+    pub fn cost(&self) -> Cost {
+        let mut contents = self.pieces.iter().map(|piece| &piece.content);
+        if contents.any(|content| matches!(content, Content::Packed(_))) {
+            Cost::Unpacking
+        } else {
+            Cost::Copying
+        }
     }
 
     pub fn whole(&self, reader: &mut Reader) -> Result<Vec<u8>> {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::SIGNATURE;
 use super::fields::{Declaration, Formats, Layout};
 use crate::base::context::Context;
 use crate::base::diagnostic::counted;
@@ -11,6 +10,7 @@ use crate::data::channels::{check_channels, cut_short, damaged};
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::formats::scalar::{self, ByteOrder, little};
 
+pub const SIGNATURE: &[u8] = b"ULog\x01\x12\x35";
 const HEADER_BYTES: usize = 16;
 /// A size and a type.
 const MESSAGE_HEADER_BYTES: usize = 3;
@@ -220,8 +220,11 @@ impl<'a> Scan<'a> {
             .and_then(|offset| little(fields, offset, 8));
         let written = written.and_then(|time| i64::try_from(time).ok());
         let time = match written {
-            // Some modules never set their timestamps.
-            Some(0) if self.start > STALE_MICROSECONDS => self.now.unwrap_or(0),
+            // Some modules never set their timestamps. Each of their messages still comes after the last.
+            Some(0) if self.start > STALE_MICROSECONDS => {
+                let previous = topic.times.last().map(|time| time.saturating_add(1));
+                self.now.max(previous).unwrap_or(0)
+            }
             Some(time) => time,
             None => {
                 return Err(format!(

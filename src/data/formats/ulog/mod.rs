@@ -10,7 +10,7 @@ mod messages;
 use bytes::Bytes;
 
 use self::fields::{Field, FieldKind};
-use self::messages::{Contents, Parameter, Topic};
+use self::messages::{Contents, Parameter, SIGNATURE, Topic};
 use super::file_format::FileFormat;
 use super::scalar::{self, ByteOrder};
 use crate::base::context::Context;
@@ -22,7 +22,6 @@ use crate::data::samples::LoadedFile;
 use crate::data::table::words::Words;
 use crate::logic::TimeUnit;
 
-const SIGNATURE: &[u8] = b"ULog\x01\x12\x35";
 /// Times are in microseconds.
 const TIME_EXPONENT: i32 = -6;
 /// Completion reads this much. Topics are announced at the start, or soon after.

@@ -1,0 +1,119 @@
+"""The time from a binary log to the greatest value of one channel, beside the format's usual reader.
+
+stlc's time is that of its whole process. The other reader's leaves out Python's start and its imports.
+"""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+from harness import least, main, run
+
+RANDOM = np.random.default_rng(0)
+
+
+def compare(title, path, channel, reader, read):
+    """`read` gives the channel's values by way of the usual `reader`."""
+    script = f'signal x: real from "{channel}"\nmonitor(load("{path}"), F x > 0)\n'
+    greatest = run(script)[-1]["rows"][0]["robustness"]
+    assert np.isclose(greatest, max(np.asarray(read()).flat)), title
+
+    own = least(lambda: run(script), 3)
+    other = least(lambda: np.max(read()), 3)
+    megabytes = Path(path).stat().st_size / 1e6
+    print(f"{title}, {megabytes:.0f} MB: stlc {own:.3f} s, {reader} {other:.3f} s", flush=True)
+
+
+def walk(samples):
+    return np.cumsum(RANDOM.normal(size=samples)) + 1
+
+
+def mdf():
+    """Ten groups of 40 channels, at 1 kHz down to 100 Hz, for five minutes."""
+    from asammdf import MDF, Signal
+
+    def read(path):
+        with MDF(path) as file:
+            return file.get("g1_c3").samples
+
+    for title, version, compression in [
+        ("MDF 3", "3.30", 0),
+        ("MDF 4", "4.10", 0),
+        ("MDF 4, packed", "4.10", 2),
+    ]:
+        with MDF(version=version) as file:
+            for group in range(10):
+                times = np.arange(0, 300, (group + 1) / 1000)
+                scale = {"a": 0.1, "b": 5}
+                columns = [walk(len(times)).astype("i2") for _ in range(40)]
+                file.append(
+                    [
+                        Signal(it, times, name=f"g{group}_c{n}", conversion=dict(scale))
+                        for n, it in enumerate(columns)
+                    ]
+                )
+            path = file.save("log.mf4", overwrite=True, compression=compression)
+        compare(title, path, "g1_c3", "asammdf", lambda path=path: read(path))
+
+
+def ulog():
+    """Twenty topics of 16 fields, at 100 Hz, for five minutes."""
+    from pyulog import ULog
+
+    def message(kind, body):
+        return struct.pack("<Hc", len(body), kind) + body
+
+    layout = [("size", "<u2"), ("kind", "S1"), ("id", "<u2"), ("time", "<u8"), ("x", "<f4", 16)]
+    rows = np.zeros(20 * 30_000, layout)
+    rows["size"] = rows.itemsize - 3
+    rows["kind"] = b"D"
+    rows["id"] = np.arange(len(rows)) % 20
+    rows["time"] = np.arange(len(rows)) * 500
+    rows["x"] = RANDOM.normal(size=rows["x"].shape)
+
+    formats = [message(b"F", b"topic%d:uint64_t timestamp;float[16] x;" % it) for it in range(20)]
+    topics = [message(b"A", struct.pack("<BH", 0, it) + b"topic%d" % it) for it in range(20)]
+    Path("log.ulg").write_bytes(
+        b"".join([b"ULog\x01\x12\x35\x00", bytes(8), *formats, *topics, rows.tobytes()])
+    )
+    compare(
+        "ULog",
+        "log.ulg",
+        "topic1.x[3]",
+        "pyulog",
+        lambda: ULog("log.ulg", ["topic1"]).data_list[0].data["x[3]"],
+    )
+
+
+def mcap():
+    """Five topics at 100 Hz and a scan at 10 Hz, for five minutes, in zstd chunks."""
+    from mcap.reader import make_reader
+    from mcap.writer import Writer
+    from mcap_ros2.decoder import DecoderFactory
+
+    def read():
+        with open("log.mcap", "rb") as file:
+            reader = make_reader(file, decoder_factories=[DecoderFactory()])
+            return [it.decoded_message.x[3] for it in reader.iter_decoded_messages(["/topic1"])]
+
+    with open("log.mcap", "wb") as file:
+        writer = Writer(file)
+        writer.start()
+        state = writer.register_schema("rig/msg/State", "ros2msg", b"float64[12] x")
+        scan = writer.register_schema("rig/msg/Scan", "ros2msg", b"float32[] ranges")
+        topics = [writer.register_channel(f"/topic{it}", "cdr", state) for it in range(5)]
+        scans = writer.register_channel("/scan", "cdr", scan)
+
+        for row in range(30_000):
+            time = row * 10_000_000
+            for topic in topics:
+                writer.add_message(topic, time, b"\0\1\0\0" + walk(12).tobytes(), time)
+            if row % 10 == 0:
+                ranges = struct.pack("<I", 720) + walk(720).astype("<f4").tobytes()
+                writer.add_message(scans, time, b"\0\1\0\0" + ranges, time)
+        writer.finish()
+    compare("MCAP", "log.mcap", "/topic1.x[3]", "mcap-ros2-support", read)
+
+
+if __name__ == "__main__":
+    main(mdf, ulog, mcap)
