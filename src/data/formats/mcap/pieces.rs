@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use mcap::records::op;
 use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
@@ -108,7 +109,7 @@ impl Pieces {
                 op::SCHEMA | op::CHANNEL | op::MESSAGE => pieces.add_record(offset..end),
                 op::MESSAGE_INDEX => pieces.add_index(&reader.read(end - length, length)?),
                 op::FOOTER => {
-                    pieces.is_cut = false;
+                    pieces.is_cut = !is_closed;
                     break;
                 }
                 _ => {}
@@ -175,6 +176,20 @@ impl Pieces {
     }
 }
 
+/// The crate panics on a record that runs past the stated size of a chunk that is not packed.
+fn end_at_stated_size(chunk: &mut Bytes) {
+    // After the two times, the unpacked size and the checksum come the method's name and the size.
+    const NAME_LENGTH: usize = RECORD_HEADER_BYTES as usize + 28;
+    const RECORDS: u64 = NAME_LENGTH as u64 + 12;
+
+    if let (Some(0), Some(size)) = (
+        little(chunk, NAME_LENGTH, 4),
+        little(chunk, NAME_LENGTH + 4, 8),
+    ) {
+        chunk.truncate(size.saturating_add(RECORDS) as usize);
+    }
+}
+
 impl Piece {
     /// Shows the opcode and body of each record to `visit`, which gives `None` for one that is damaged.
     pub fn each_record(
@@ -183,6 +198,10 @@ impl Piece {
         mut visit: impl FnMut(u8, &[u8]) -> Option<()>,
     ) -> Result<()> {
         let mut unread = reader.read(self.range.start, self.range.end - self.range.start)?;
+        if self.kind != PieceKind::Records {
+            end_at_stated_size(&mut unread);
+        }
+
         let limit = self.unpacked_bytes.min(MAX_UNPACKED_RECORD_BYTES) as usize + unread.len();
         let options = LinearReaderOptions::default()
             .with_skip_start_magic(true)
