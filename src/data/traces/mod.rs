@@ -39,7 +39,7 @@ pub use super::formats::{RowStream, extensions};
 pub use super::options::{
     ColumnKind, ColumnRef, Format, Layout, LoadOptions, Missing, Reading, Repeats,
 };
-pub use super::samples::{ChannelOutline, Jump, range_and_gaps};
+pub use super::samples::{ChannelOutline, range_and_gaps};
 pub use super::table::time_column::TimeColumns;
 pub use super::time::clock::Clock;
 pub use super::time::epoch::EpochUnit;
