@@ -26,9 +26,9 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// `ends` has the earliest and latest time of each clock, and `densest` all the times of one.
+    /// `ends` has the earliest and latest time of each clock, and `leading` all the times of one.
     /// `None` if they are out of range.
-    pub fn new(ends: &[Times], densest: &Times, scale: Decimal) -> Option<Self> {
+    pub fn new(ends: &[Times], leading: &Times, scale: Decimal) -> Option<Self> {
         let origin = earliest(ends)?;
         let lasts = ends.iter().map(|times| times.get(times.len() - 1));
         let last = lasts
@@ -40,7 +40,7 @@ impl Axis {
         let tick = if span == 0.0 {
             Tick::decimal(INSTANT_EXPONENT)
         } else {
-            choose_tick(span, ends, divisor(densest, scale), scale)?
+            choose_tick(span, ends, divisor(leading, scale), scale)?
         };
         let rate = scale.times(Decimal::new(tick.divisor.into(), -tick.exponent))?;
         Some(Self {

@@ -1,4 +1,4 @@
-//! The clocks of one log. Loading reads the densest, and only the ends of the others.
+//! The clocks of one log. Loading reads one, for the rows of the trace, and only the ends of the others.
 
 use std::sync::{Arc, OnceLock};
 
@@ -39,13 +39,12 @@ impl Clocks {
         decoder: &dyn Decoder,
     ) -> Result<(Self, Timeline)> {
         let mut outline = Outline::read(file, request, &counts, decoder)?;
-        let places = (0..outline.timed.len()).rev();
-        let place = places.max_by_key(|place| counts[outline.timed[*place]]);
+        let place = leading(&outline.timed, &counts);
         let place = place.ok_or_else(|| no_times(file, &counts))?;
-        let densest = outline.timed[place];
+        let clock = outline.timed[place];
 
         let start = axis::earliest(&outline.ends).ok_or_else(|| out_of_range(file))?;
-        let times = spaced(decoder.times(densest)?, start, request);
+        let times = spaced(decoder.times(clock)?, start, request);
         outline.ends[place] = times.ends();
         let scale = request.options.time_scale.and_then(Decimal::from_f64);
         let scale = scale.unwrap_or(Decimal::new(1, 0));
@@ -75,7 +74,7 @@ impl Clocks {
             .origin
             .times(scale)
             .ok_or_else(|| out_of_range(file))?;
-        clocks.read[densest] = Arc::new(instants).into();
+        clocks.read[clock] = Arc::new(instants).into();
         Ok((clocks, timeline))
     }
 
@@ -198,6 +197,19 @@ impl Outline {
         }
         Ok(outline)
     }
+}
+
+/// The place of the clock that gives the trace its rows: the densest, unless a shorter one is enough.
+fn leading(timed: &[usize], counts: &[usize]) -> Option<usize> {
+    // No signal is read at the rows. They guide estimates, such as that of a step to search by.
+    const ENOUGH_ROWS: usize = 20_000;
+
+    let places = 0..timed.len();
+    let long = places
+        .clone()
+        .filter(|it| counts[timed[*it]] >= ENOUGH_ROWS);
+    long.min_by_key(|place| counts[timed[*place]])
+        .or_else(|| places.rev().max_by_key(|place| counts[timed[*place]]))
 }
 
 /// Gives samples that have no times those of `dt:`, from the start of the log.

@@ -7,7 +7,7 @@
 //! ```text
 //! speed    at 10.0 10.1 10.2 10.3 10.4        ticks 0 1 2 3 4
 //! gear     at 10.25 10.6                      ticks 2.5 6
-//! trace    the densest clock, and both ends   ticks 0 1 2 3 4 6
+//! trace    one dense clock, and both ends     ticks 0 1 2 3 4 6
 //! ```
 //!
 //! | Part | Its job |

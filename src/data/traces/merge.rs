@@ -20,7 +20,7 @@ use super::retimed::{Retiming, retimed};
 use crate::base::decimal::Decimal;
 use crate::data::error::{DataError, Result, in_order, quoted};
 use crate::data::options::{ColumnRef, LoadOptions, Reading};
-use crate::data::samples::{Block, ChannelOutline, FileColumns, LoadedFile, Trace};
+use crate::data::samples::{Block, ChannelOutline, FileColumns, Jump, LoadedFile, Trace};
 use crate::data::table::names;
 use crate::data::time::clock::Clock;
 use crate::data::time::digits::are_distinct;
@@ -256,6 +256,7 @@ impl FileColumns for MergedColumns {
         }
 
         let mut values = Vec::new();
+        let mut jumps = Vec::new();
         for join in &self.joins {
             let source = &join.sources[side];
             let start = values.len();
@@ -267,8 +268,14 @@ impl FileColumns for MergedColumns {
                     values[start + sample] = value;
                 }
             }
+            jumps.extend(own.jumps(source.trace).into_iter().map(|jump| Jump {
+                sample: start + source.samples[jump.sample],
+                ..jump
+            }));
         }
-        Ok(Block::new(values))
+
+        jumps.dedup_by_key(|jump| jump.sample);
+        Ok(Block::with_jumps(values, jumps))
     }
 
     fn is_signal(&self, index: usize) -> bool {

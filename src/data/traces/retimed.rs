@@ -34,7 +34,7 @@ pub fn retimed<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) 
         let start = values.len();
         let mut ticks = Vec::new();
         let mut jumps = Vec::new();
-        let mut own_jumps = column.jumps(retiming.trace).iter().peekable();
+        let mut own_jumps = column.jumps(retiming.trace).into_iter().peekable();
 
         let own_ticks = column.ticks(retiming.trace, retiming.own);
         for (sample, (own, value)) in own_ticks
@@ -55,7 +55,7 @@ pub fn retimed<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) 
             if let Some(jump) = own_jumps.next_if(|jump| jump.sample == sample) {
                 jumps.push(Jump {
                     sample: ticks.len(),
-                    ..*jump
+                    ..jump
                 });
             }
             ticks.push(tick);

@@ -111,6 +111,17 @@ fn a_channel_falls_silent_only_if_the_others_go_on() {
 }
 
 #[test]
+fn a_channel_keeps_every_sample_when_a_sparser_clock_gives_the_rows() {
+    let (project, setup) = with_log(&[
+        topic("fast", 0..=40_000, |time| f64::from(time == 12_345)),
+        topic("slow", (0..=40_000).step_by(2), seconds),
+    ]);
+    let formula = "G[12.345, 12.345] (fast == 1 and slow == 12.344)";
+    let result = &project.results(&format!("{setup}monitor(log, {formula})"))[0];
+    assert_eq!(column(result, "holds"), json!([true]));
+}
+
+#[test]
 fn summary_counts_each_sample_of_overlapping_windows_once() {
     let (project, setup) = with_log(&[
         topic("fast", (0..=4000).step_by(10), seconds),
