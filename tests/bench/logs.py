@@ -115,5 +115,76 @@ def mcap():
     compare("MCAP", "log.mcap", "/topic1.x[3]", "mcap-ros2-support", read)
 
 
+def columns(count, samples):
+    """Channels that are named `c0`, `c1` and so on, and their `time`."""
+    channels = {f"c{number}": walk(samples) for number in range(count)}
+    return {"time": np.arange(samples) / 1000} | channels
+
+
+def mat():
+    """A solver's 2,000 variables at 10,000 steps, and workspaces of 20 vectors of 500,000 values."""
+    from scipy.io import loadmat, savemat
+
+    def characters(lines):
+        return np.array([list(line.ljust(12).encode()) for line in lines], "u1")
+
+    series = columns(2000, 10_000)
+    result = {
+        "Aclass": characters(["Atrajectory", "1.1", "", "binTrans"]),
+        "name": characters(series).T,
+        "dataInfo": np.array([[2 * (it > 0), it + 1, 0, -1] for it in range(len(series))], "i4").T,
+        "data_2": np.array(list(series.values()), "f4"),
+    }
+    savemat("result.mat", result, format="4")
+    compare("Dymola", "result.mat", "c3", "SciPy", lambda: loadmat("result.mat")["data_2"][4])
+
+    def read():
+        return loadmat("log.mat", variable_names=["time", "c3"])["c3"]
+
+    for title, is_packed in [("MAT 6", False), ("MAT 7", True)]:
+        savemat("log.mat", columns(20, 500_000), do_compression=is_packed)
+        compare(title, "log.mat", "c3", "SciPy", read)
+
+
+def hdf5():
+    """Twenty datasets of 500,000 values, and their time."""
+    import h5py
+
+    def read():
+        with h5py.File("log.h5") as file:
+            file["time"][:]
+            return file["c3"][:]
+
+    for title, compression in [("HDF5", None), ("HDF5, packed", "gzip")]:
+        with h5py.File("log.h5", "w") as file:
+            for name, values in columns(20, 500_000).items():
+                file.create_dataset(name, data=values, compression=compression)
+        compare(title, "log.h5", "c3", "h5py", read)
+
+
+def tdms():
+    """Twenty waveforms of 500,000 values, in 500 segments."""
+    from nptdms import ChannelObject, TdmsFile, TdmsWriter
+
+    def read():
+        with TdmsFile.open("log.tdms") as file:
+            return file["rig"]["c3"][:]
+
+    timing = {"wf_increment": 0.001}
+    with TdmsWriter("log.tdms") as writer:
+        for _ in range(500):
+            pieces = [ChannelObject("rig", f"c{it}", walk(1000), timing) for it in range(20)]
+            writer.write_segment(pieces)
+    compare("TDMS", "log.tdms", "c3", "npTDMS", read)
+
+
+def excel():
+    """A sheet of 20,000 rows of ten values and their time."""
+    import pandas as pd
+
+    pd.DataFrame(columns(10, 20_000)).to_excel("log.xlsx", index=False)
+    compare("Excel", "log.xlsx", "c3", "pandas", lambda: pd.read_excel("log.xlsx")["c3"])
+
+
 if __name__ == "__main__":
-    main(mdf, ulog, mcap)
+    main(mdf, ulog, mcap, mat, hdf5, tdms, excel)
