@@ -33,6 +33,8 @@ pub enum FileKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Expected {
     Number,
+    /// A number that may be infinite.
+    Extended,
     Positive,
     /// Above 0, and perhaps infinite.
     Limit,
@@ -66,6 +68,8 @@ pub enum Expected {
     Observable,
     /// One of those, or a list of them.
     Observables,
+    /// The same. If it is left out, it is the signals that are declared linear.
+    Shown,
     /// A number that may depend on parameters.
     Duration,
     Formula,
@@ -149,7 +153,7 @@ impl Parameter {
 impl Expected {
     pub fn noun(self) -> String {
         let noun = match self {
-            Self::Number | Self::Duration => "a number",
+            Self::Number | Self::Extended | Self::Duration => "a number",
             Self::Positive => "a number above 0",
             Self::Limit => "a number above 0, or `inf`",
             Self::NonNegative => "a number from 0",
@@ -164,7 +168,7 @@ impl Expected {
             Self::Columns => "a list of `\"column\" as signal`",
             Self::Term | Self::Observable => "a number or a signal",
             Self::Signal => "a `real` or `bool` signal",
-            Self::Terms | Self::Observables => "a signal or a list of them",
+            Self::Terms | Self::Observables | Self::Shown => "a signal or a list of them",
             Self::Formula | Self::Property | Self::Requirement => "a formula",
             Self::Condition => "a condition on plain numbers",
             Self::RowCondition => "a condition",
@@ -194,7 +198,7 @@ impl Expected {
         match self {
             Self::Several(item) => Some(*item),
             Self::Terms => Some(Self::Term),
-            Self::Observables => Some(Self::Observable),
+            Self::Observables | Self::Shown => Some(Self::Observable),
             Self::Searches => Some(Self::Search),
             Self::Properties => Some(Self::Property),
             Self::Requirements => Some(Self::Requirement),
@@ -227,6 +231,7 @@ impl Expected {
     pub fn takes_number(self, number: f64) -> Option<bool> {
         Some(match self {
             Self::Number | Self::Name => number.is_finite(),
+            Self::Extended => !number.is_nan(),
             Self::Positive => number > 0.0 && number.is_finite(),
             Self::Limit => number > 0.0,
             Self::NonNegative => number >= 0.0 && number.is_finite(),

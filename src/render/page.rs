@@ -178,10 +178,10 @@ impl Page<'_> {
         let summary = summary(self.request.runner.context, traces, self.request.span)?;
         self.html.table(&summary, &[]);
 
-        // Clusters with no points have had their traces drawn already, in the overview.
-        if clusters.coordinates.is_some()
-            && let Some(figure) = self.optional(self.request.of_members(clusters, traces))?
-        {
+        // Clusters with no points have had the first of these drawn already, in the overview.
+        let figures = self.optional(self.request.of_members(clusters, traces))?;
+        let drawn = usize::from(clusters.coordinates.is_none());
+        for figure in figures.into_iter().flatten().skip(drawn) {
             self.html.figure(figure, TRACES_CAPTION);
         }
         Ok(())

@@ -12,6 +12,7 @@ mod data {
     mod logs;
     mod numbers;
     mod parquet;
+    mod saving;
     mod signals;
 }
 
@@ -38,6 +39,7 @@ mod stochastic {
 
 mod render {
     mod pictures;
+    mod signals;
 }
 
 mod ship {

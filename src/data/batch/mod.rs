@@ -30,6 +30,7 @@ mod arithmetic;
 mod average;
 mod binding;
 mod classes;
+mod columns;
 mod condition;
 mod copied;
 mod epoch;

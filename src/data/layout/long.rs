@@ -162,6 +162,15 @@ impl FileColumns for LongColumns {
         !is_stray && !self.roles.has(index)
     }
 
+    fn unit(&self, column: &ColumnRef) -> Option<String> {
+        let index = self.index(column).ok()?;
+        let unit = self
+            .raw
+            .unit(index)
+            .or(names::unit_in(&self.names()[index]));
+        unit.map(String::from)
+    }
+
     fn answers_to_any_name(&self) -> bool {
         self.raw.only_signal().is_some()
     }

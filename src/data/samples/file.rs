@@ -103,6 +103,15 @@ pub trait FileColumns: Send + Sync {
         None
     }
 
+    /// The unit that the file gives a column.
+    fn unit(&self, column: &ColumnRef) -> Option<String> {
+        let index = self.find(column).ok()?;
+        match self.outline(index) {
+            Some(channel) => (!channel.unit.is_empty()).then(|| channel.unit.into()),
+            None => names::unit_in(&self.names()[index]).map(String::from),
+        }
+    }
+
     /// Whether its columns are channels.
     fn is_log(&self) -> bool {
         !self.names().is_empty() && self.outline(0).is_some()

@@ -12,6 +12,17 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
     name.trim().chars().flat_map(char::to_lowercase)
 }
 
+/// The unit at the end of a name such as `speed (km/h)` or `speed[m/s]`. `V(out)` and `x[0]` have none.
+pub fn unit_in(name: &str) -> Option<&str> {
+    let name = name.trim_end();
+    let (_, unit) = match name.strip_suffix(']') {
+        Some(rest) => rest.rsplit_once('[')?,
+        None => name.strip_suffix(')')?.rsplit_once(" (")?,
+    };
+    unit.contains(|c: char| !c.is_ascii_digit() && !" ,-".contains(c))
+        .then_some(unit.trim())
+}
+
 /// How a message refers to the column at `index`.
 pub fn describe(names: &[String], index: usize) -> String {
     match names[index].as_str() {

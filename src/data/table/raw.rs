@@ -49,6 +49,11 @@ pub trait RawTable: Send + Sync {
         time_unit::in_name(&self.names()[column])
     }
 
+    /// The unit that a row under the names gives a column.
+    fn unit(&self, _column: usize) -> Option<&str> {
+        None
+    }
+
     /// The run of each row, if the file's format marks them.
     fn runs(&self) -> Option<Words> {
         None

@@ -34,8 +34,7 @@ impl Dataset {
 
     /// A column's unit, if the first file gives one.
     pub fn unit(&self, column: &ColumnRef) -> Option<String> {
-        let unit = self.outline(column)?.unit;
-        (!unit.is_empty()).then(|| unit.into())
+        self.files().first()?.unit(column)
     }
 
     /// Refuses a channel that has one unit in one file, and another in the next.

@@ -290,6 +290,11 @@ impl FileColumns for MergedColumns {
         self.sides[side].outline(&column)
     }
 
+    fn unit(&self, column: &ColumnRef) -> Option<String> {
+        let SideColumn { side, column } = self.locate(column).ok()?;
+        self.sides[side].unit(&column)
+    }
+
     fn has_fixed_order(&self) -> bool {
         false
     }

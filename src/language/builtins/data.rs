@@ -1,5 +1,7 @@
 //! Built-ins that give traces.
 
+use std::sync::Arc;
+
 use super::conditions::{rows_where, verdicts};
 use super::declare::builtins;
 use super::parameters::{
@@ -62,6 +64,9 @@ builtins! {
 
     /// Joins two loads on their own clocks, before time is moved to 0.
     "merge"(first: Traces, second: Traces) -> Traces = merge;
+
+    /// The same for any number of loads, which may be given as a list. Of one load, it joins the files.
+    "merge"(loads: Several<Traces>) -> Traces = merge_all;
 
     /// The traces that satisfy a formula.
     "where"(traces: Traces, formula: Formula) -> Traces = filter;
@@ -179,6 +184,11 @@ fn count_dt_in_own_unit(options: &mut LoadOptions, span: Span) -> Result<()> {
 fn merge(_: &mut Runtime, call: merge::Call) -> Result<Traces> {
     let merged = call.first.merge(&call.second);
     merged.map_err(|error| error.at_span(call.span))
+}
+
+fn merge_all(_: &mut Runtime, call: merge_all::Call) -> Result<Traces> {
+    let loads = call.loads.into_iter().map(Arc::unwrap_or_clone);
+    Traces::merge_all(loads.collect()).map_err(|error| error.at_span(call.span))
 }
 
 fn filter(runtime: &mut Runtime, call: filter::Call) -> Result<Traces> {

@@ -33,5 +33,9 @@ fn why(runtime: &mut Runtime, call: why::Call) -> Result<Table> {
 
 fn timeline(runtime: &mut Runtime, call: timeline::Call) -> Result<Table> {
     call.trace.check_single(call.spans.trace)?;
-    Ok(explain::timeline(runtime.runner(), &call.trace, &call.formula)?.table())
+    let mut table = explain::timeline(runtime.runner(), &call.trace, &call.formula)?.table();
+    if let Some(unit) = call.trace.time_symbol() {
+        table.extras.insert("time_unit".into(), unit.into());
+    }
+    Ok(table)
 }

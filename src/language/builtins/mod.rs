@@ -17,6 +17,7 @@ mod responses;
 mod results;
 mod rows;
 mod sections;
+mod signals;
 mod surfaces;
 mod tables;
 mod testing;

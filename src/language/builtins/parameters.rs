@@ -58,6 +58,7 @@ numbers! {
     Number: Number => f64;
     Positive: Positive => f64;
     Limit: Limit => f64;
+    Extended: Extended => f64;
     NonNegative: NonNegative => f64;
     Share: Share => f64;
     Chance: Chance => f64;
@@ -228,6 +229,7 @@ macro_rules! lists {
 lists! {
     Terms: Spanned<Term>;
     Observables: Spanned<Term>;
+    Shown: Spanned<Term>;
     Searches: Search;
     Pool: Property;
     Properties: Spanned<Property>;

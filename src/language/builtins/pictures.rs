@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::declare::builtins;
-use super::parameters::{OutputPath, Terms, one_of};
+use super::parameters::{Condition, Extended, OutputPath, Several, Shown, Text, one_of};
+use super::signals::Chosen;
 use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::language::host::{Content, Runtime};
-use crate::language::value::{Origin, Spanned, Tabulated};
-use crate::logic::Term;
+use crate::language::value::{Origin, Tabulated};
 use crate::mining::{self, Clusters, Points};
-use crate::render::figures::{Request, Subject};
+use crate::render::figures::{Arrangement, Request, Subject};
 use crate::render::page::page;
-use crate::render::plot::{self, Figure};
+use crate::render::plot::{self, Figure, Ranges};
 use crate::stochastic::Histogram;
 use crate::stochastic::Surface;
 
@@ -34,15 +34,64 @@ builtins! {
 
     /// Draws a value in the terminal: traces, a projection, clusters, a surface, or the table of `representatives`,
     /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram` or `optimize`.
-    /// `signals` draws those terms of its traces against time.
-    "plot"(value: Drawable; signals: Terms) -> Figure = plot_here;
+    /// `signals` draws those terms of its traces against time, and `overlay: true` puts them in one panel.
+    /// `group` colours traces by their `label` or a fact. `x` and `y` are ranges such as `[0, 5]`, and
+    /// `label` names the y axis.
+    "plot"(
+        value: Drawable;
+        signals: Shown, overlay: Condition, group: Text, title: Text, label: Text,
+        x: Several<Extended>, y: Several<Extended>
+    ) -> Figure = plot_here;
 
     /// Draws a value to a `.svg` or `.png` file.
-    "plot"(value: Drawable, path: OutputPath; signals: Terms) -> () = plot_to_file;
+    "plot"(
+        value: Drawable, path: OutputPath;
+        signals: Shown, overlay: Condition, group: Text, title: Text, label: Text,
+        x: Several<Extended>, y: Several<Extended>
+    ) -> () = plot_to_file;
 
     /// Writes one `.html` page that needs no other file: each cluster's formula, scores and
     /// representatives, the plots, the overlaps, a summary of the data, and the script.
     "report"(clusters: Clusters, path: OutputPath) -> () = report;
+}
+
+/// The two forms of `plot` have the same options, in calls of two types.
+macro_rules! request_of {
+    ($runtime:ident, $call:ident) => {{
+        let chosen = Chosen::new($runtime, $call.signals, $call.given.signals);
+        let is_overlaid = $call.overlay.is_some_and(|it| it.value(&[]) == 1.0);
+        Request {
+            signals: chosen.named,
+            linear: chosen.linear,
+            arrangement: if is_overlaid {
+                Arrangement::Overlaid
+            } else {
+                Arrangement::Apart
+            },
+            group: $call.group.map(|fact| (fact, $call.spans.group)),
+            title: $call.title,
+            label: $call.label,
+            ranges: Ranges {
+                x: range($call.x, $call.spans.x)?,
+                y: range($call.y, $call.spans.y)?,
+            },
+            ..Request::new($runtime.runner(), $call.spans.value)
+        }
+    }};
+}
+
+fn range(ends: Option<Vec<f64>>, span: Span) -> Result<Option<[f64; 2]>> {
+    match ends.as_deref() {
+        None => Ok(None),
+        Some(&[low, high]) if low < high => Ok(Some([low, high])),
+        Some(_) => {
+            let error = Diagnostic::error(
+                span,
+                "the range of an axis is two numbers, the lesser first",
+            );
+            Err(error.hint("write `[0, 5]`, or `[0, inf]` to leave one end to the data"))
+        }
+    }
 }
 
 fn summary(runtime: &mut Runtime, call: summary::Call) -> Result<Table> {
@@ -50,19 +99,13 @@ fn summary(runtime: &mut Runtime, call: summary::Call) -> Result<Table> {
 }
 
 fn plot_here(runtime: &mut Runtime, call: plot_here::Call) -> Result<Figure> {
-    figure(
-        &request(runtime, call.signals, call.spans.value),
-        &call.value,
-    )
+    figure(&request_of!(runtime, call), &call.value)
 }
 
 fn plot_to_file(runtime: &mut Runtime, call: plot_to_file::Call) -> Result<()> {
     // Drawing may take long, so a wrong name is refused first.
     let ending = ending(&call.path, &[".svg", ".png"], call.spans.path)?;
-    let figure = figure(
-        &request(runtime, call.signals, call.spans.value),
-        &call.value,
-    )?;
+    let figure = figure(&request_of!(runtime, call), &call.value)?;
 
     let bytes = match ending {
         ".png" => plot::png(&figure),
@@ -81,7 +124,7 @@ fn report(runtime: &mut Runtime, call: report::Call) -> Result<()> {
         .transcript
         .script(runtime.sources, runtime.folder(call.span));
     let html = page(
-        &request(runtime, None, call.spans.clusters),
+        &Request::new(runtime.runner(), call.spans.clusters),
         &call.clusters,
         &script,
     )?;
@@ -89,22 +132,6 @@ fn report(runtime: &mut Runtime, call: report::Call) -> Result<()> {
     runtime.write(&call.path, call.spans.path, Content::Other, |file| {
         file.write_all(html.as_bytes())
     })
-}
-
-/// `span` is where the value to draw is written.
-fn request<'a>(
-    runtime: &'a Runtime,
-    signals: Option<Vec<Spanned<Term>>>,
-    span: Span,
-) -> Request<'a> {
-    let signals = signals.into_iter().flatten();
-    Request {
-        runner: runtime.runner(),
-        signals: signals
-            .map(|signal| (runtime.text(signal.span), signal.value.at(signal.span)))
-            .collect(),
-        span,
-    }
 }
 
 fn figure(request: &Request, value: &Drawable) -> Result<Figure> {

@@ -1,7 +1,7 @@
 //! Every built-in that works on data, in the order of the manual.
 
 use super::{
-    behaviours, clusters, data, explaining, models, monitoring, pictures, responses, rows,
+    behaviours, clusters, data, explaining, models, monitoring, pictures, responses, rows, signals,
     surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
@@ -17,6 +17,7 @@ pub static SECTIONS: &[Section] = &[
     section("Stochastic models", models::BUILTINS),
     section("Ranges of parameters", surfaces::BUILTINS),
     section("Tables", tables::BUILTINS),
+    section("Saving signals", signals::BUILTINS),
     section("Sorting, joining and grouping", rows::BUILTINS),
     section("Pictures", pictures::BUILTINS),
 ];

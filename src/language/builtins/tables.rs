@@ -122,14 +122,11 @@ fn count(runtime: &mut Runtime, call: count::Call) -> Result<f64> {
 
 fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
     let path = &call.path;
-    let extension = Path::new(path).extension().unwrap_or_default();
-    let extension = extension.to_string_lossy().to_ascii_lowercase();
+    if let Some(write) = table_writer(path) {
+        return save_table(runtime, &call, write);
+    }
 
-    let problem = match (extension.as_str(), &call.table.0) {
-        ("csv", _) => return save_table(runtime, &call, tables::write_csv),
-        ("json", _) => return save_table(runtime, &call, write_json),
-        ("parquet", _) => return save_table(runtime, &call, tables::write_parquet),
-
+    let problem = match (extension(path).as_str(), &call.table.0) {
         ("clusters", Value::Clusters(clusters)) => {
             let json = clusters.to_json(runtime.context)?;
             return save_for_open(runtime, &call, &Saved::Clusters(clusters.clone()), Ok(json));
@@ -149,16 +146,29 @@ fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
     Err(Diagnostic::error(call.spans.path, problem))
 }
 
+type TableWriter = fn(&Context, &mut dyn Write, &Table) -> io::Result<()>;
+
+/// What writes a table in the format that a path's ending names.
+pub fn table_writer(path: &str) -> Option<TableWriter> {
+    match extension(path).as_str() {
+        "csv" => Some(tables::write_csv),
+        "json" => Some(write_json),
+        "parquet" => Some(tables::write_parquet),
+        _ => None,
+    }
+}
+
+fn extension(path: &str) -> String {
+    let extension = Path::new(path).extension().unwrap_or_default();
+    extension.to_string_lossy().to_ascii_lowercase()
+}
+
 /// A file has no timing, so that it is the same on every run.
 fn write_json(context: &Context, file: &mut dyn Write, table: &Table) -> io::Result<()> {
     tables::write_json(context, file, table, None)
 }
 
-fn save_table(
-    runtime: &mut Runtime,
-    call: &save::Call,
-    write: fn(&Context, &mut dyn Write, &Table) -> io::Result<()>,
-) -> Result<()> {
+fn save_table(runtime: &mut Runtime, call: &save::Call, write: TableWriter) -> Result<()> {
     let context = runtime.context;
     let table = call.table.rows(context)?;
     let content = Content::Table(&table);

@@ -43,6 +43,12 @@ impl Checker<'_> {
             return self.filter(first, second, span);
         }
 
+        if name.text == "merge"
+            && let Some(list) = as_one_list(arguments)
+        {
+            return self.call(name, &[list], span);
+        }
+
         let Some(callee) = self.overload(&name.text, arguments) else {
             return self.unknown_name(&name.text, name.span, Usage::Call);
         };
@@ -51,7 +57,7 @@ impl Checker<'_> {
             Callee::Builtin(_) => None,
         };
 
-        let matched = match meaning {
+        let mut matched = match meaning {
             Some(Meaning::Lex) => return self.lex(arguments, span),
             Some(Meaning::Weighted) => return self.weighted(arguments, span),
             Some(Meaning::Variadic(_)) if arguments.len() > 2 => {
@@ -63,6 +69,8 @@ impl Checker<'_> {
             _ => self.match_call(callee.signature(), arguments, span),
         };
         let callee = self.overload_by_type(callee, arguments, &matched);
+        let count = callee.signature().parameters().count();
+        matched.arguments.resize(count, Argument::ABSENT);
         self.invoke(callee, matched, span)
     }
 
@@ -83,7 +91,7 @@ impl Checker<'_> {
         knowing.or(fitting.next()).or(overloads.first()).copied()
     }
 
-    /// Forms with equally many parameters are told apart by the type of the first argument.
+    /// Forms that take the same arguments are told apart by the type of the first argument.
     fn overload_by_type(
         &self,
         callee: Callee,
@@ -94,10 +102,12 @@ impl Checker<'_> {
             return callee;
         };
 
+        // With no option given, the forms need not have the same ones.
+        let has_no_options = written.len() == callee.signature().required.len();
         let by_type = callees(self.builtins).find(|other| {
             let signature = other.signature();
             signature.name == callee.signature().name
-                && signature.parameters().count() == call.arguments.len()
+                && (signature.parameters().count() == call.arguments.len() || has_no_options)
                 && fits(signature, written)
                 && has_names(signature, written)
                 && signature
@@ -187,6 +197,7 @@ impl Checker<'_> {
             let Some(written) = argument.span else {
                 argument.value = match parameter.expected {
                     Expected::Requirements => self.every_requirement(signature.name, span),
+                    Expected::Shown => Some(self.linear_signals(span)),
                     _ => default_of(parameter, span),
                 };
                 continue;
@@ -210,6 +221,17 @@ impl Checker<'_> {
                 self.build(operation, operands.collect(), span)
             }
         }
+    }
+
+    fn linear_signals(&self, span: Span) -> Operand {
+        let constants = self.scope.constants().into_values();
+        let terms = constants.filter_map(Value::as_term);
+        let linear = terms.filter(|term| term.as_signal().is_some() && term.is_linear());
+        Operand::List(
+            linear
+                .map(|term| Spanned::new(Operand::constant(term.clone()), span))
+                .collect(),
+        )
     }
 
     fn operation_of(&mut self, meaning: Meaning, span: Span) -> Option<Operation> {
@@ -346,6 +368,24 @@ fn as_one_argument(callee: &Name, arguments: &[ast::Argument], span: Span) -> as
     }
     let call = ExprKind::Call(callee.clone(), arguments.to_vec());
     ast::Argument::Positional(Expr::new(call, span))
+}
+
+/// More than two arguments with no names, as a list of them.
+fn as_one_list(arguments: &[ast::Argument]) -> Option<ast::Argument> {
+    let exprs = arguments.iter().map(|argument| match argument {
+        ast::Argument::Positional(expr) => Some(expr.clone()),
+        _ => None,
+    });
+    let exprs: Vec<Expr> = exprs.collect::<Option<_>>()?;
+
+    let [first, _, .., last] = &exprs[..] else {
+        return None;
+    };
+    let span = first.span.to(last.span);
+    Some(ast::Argument::Positional(Expr::new(
+        ExprKind::List(exprs),
+        span,
+    )))
 }
 
 fn missing_argument(signature: &Signature, parameter: &Parameter, span: Span) -> Diagnostic {

@@ -8,7 +8,7 @@ use super::subjects::Subjects;
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::data::batch::Traces;
 use crate::engine::search::Space;
-use crate::logic::{Formula, Term, Timescale};
+use crate::logic::{Formula, Term, TermKind, Timescale, WrittenPart};
 use crate::mining::clusterers::labels_of;
 use crate::mining::naming::{Description, Scores};
 use crate::mining::projection::Points;
@@ -192,12 +192,18 @@ impl Clusters {
         Some(self.learned.as_ref()?.classes.get(cluster)?)
     }
 
-    /// The signals that the clusters were found by, in the order of their first use.
+    /// The derived terms that the clusters were found by, and then the signals, in the order of their first use.
     pub fn signals(&self) -> Vec<Term> {
         let bodies = self.spaces.iter().map(|space| space.template.body());
         let formulas = bodies.chain(self.formulas.iter().map(|scored| &scored.formula));
-        let mut used: Vec<&Term> = formulas.flat_map(Formula::signals).collect();
+        let mut used = Vec::new();
+        for formula in formulas.clone() {
+            add_derived(formula.as_part(), &mut used);
+        }
+        used.extend(formulas.flat_map(Formula::signals));
+
         if used.is_empty() {
+            used.extend(&self.compared);
             used.extend(self.compared.iter().flat_map(Term::signals));
         }
 
@@ -241,4 +247,22 @@ pub(super) fn not_projected(span: Span) -> Diagnostic {
     let message = "this needs clusters that this script made from a projection";
     let hint = "those from `open`, `learn`, `dtw` or a plain table have no projected traces";
     Diagnostic::error(span, message).hint(hint)
+}
+
+/// Adds the largest terms of a part that vary in time and have no parameter, unless they are plain signals.
+fn add_derived<'a>(part: WrittenPart<'a>, derived: &mut Vec<&'a Term>) {
+    match part.term() {
+        Some(term) if !term.has_signal() || term.as_signal().is_some() => {}
+        Some(term)
+            if matches!(
+                term.kind(),
+                TermKind::Initial(_) | TermKind::Final(_) | TermKind::Time
+            ) => {}
+        Some(term) if !term.has_parameter() => derived.push(term),
+        _ => {
+            for operand in part.operands() {
+                add_derived(operand, derived);
+            }
+        }
+    }
 }

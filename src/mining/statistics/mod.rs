@@ -3,10 +3,12 @@
 mod channels;
 mod moments;
 mod progress;
+mod samples;
 mod step;
 mod summary;
 mod welford;
 
 pub use moments::{Moments, moments};
+pub use samples::{Sampler, samples};
 pub use step::step_response;
 pub use summary::summary;

@@ -46,12 +46,16 @@ pub fn group(table: &Table, by: &[String], of: &[String], span: Span) -> Result<
 }
 
 fn summarised_by_default(table: &Table, by: &[String]) -> Vec<String> {
+    let is_test = table.column("outcome").is_some() && table.column("requirement").is_some();
+
     let mut names = Vec::new();
     for (name, column) in &table.columns {
         let is_measure = match name.as_str() {
             "outcome" | "status" => true,
             // These may be numbers, but they only name things.
             "trace" | "run" | "id" | "cluster" => false,
+            // Its other numbers would bury the counts.
+            _ if is_test => name == "robustness",
             _ => column.numbers().is_some() || matches!(column, Column::Truths(_)),
         };
         if is_measure && !by.contains(name) {

@@ -9,7 +9,7 @@ use crate::data::batch::Traces;
 use crate::engine::job::Runner;
 use crate::logic::{Formula, Term};
 use crate::mining::NamedTerm;
-use crate::render::figures::{Curve, stepped};
+use crate::render::figures::{Curve, with_unit};
 use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Swatch, Weight};
 
 /// Of one group, and of all the others.
@@ -189,14 +189,22 @@ impl Painter<'_> {
         let signal = self.signals.iter().find(|signal| signal.term == view.term);
         let name = signal.map_or_else(|| view.term.reading(), |it| it.name.clone());
         let curve = Curve::of_term(self.runner, drawn, name, &view.term)?;
-        let lines = (0..drawn.len()).map(|it| curve.samples(self.runner.context, drawn, it));
+        let longest = drawn.longest();
+        let weights = layers
+            .iter()
+            .flat_map(|layer| layer.traces.iter().map(|_| layer.weight));
+        let lines = weights
+            .enumerate()
+            .map(|(trace, weight)| curve.line(self.runner.context, drawn, trace, weight, longest));
         let lines: Vec<Vec<Point>> = lines.collect();
 
-        let longest = drawn.longest();
         let values = lines.iter().flatten().map(|[_, value]| *value);
         let levels = view.regions.iter().flat_map(thresholds);
-        let x = Axis::over("time", [0.0, longest / 2.0, longest]);
-        let y = Axis::over(&curve.name, values.chain(levels)).padded();
+        let x = Axis::over(
+            with_unit("time", drawn.time_symbol()),
+            [0.0, longest / 2.0, longest],
+        );
+        let y = Axis::over(curve.label(), values.chain(levels)).padded();
         let mut panel = Panel::new(x, y, layout.columns, layout.height);
         panel.title = view.title;
 
@@ -206,9 +214,7 @@ impl Painter<'_> {
         let mut lines = lines.iter();
         for layer in layers {
             let own: Vec<&Vec<Point>> = lines.by_ref().take(layer.traces.len()).collect();
-            panel.lines(layer.ink, layer.weight, own.len(), |it| {
-                stepped(own[it], longest)
-            });
+            panel.lines(layer.ink, layer.weight, own.len(), |it| own[it].clone());
         }
         for region in &view.regions {
             draw_thresholds(&mut panel, region, longest);

@@ -3,135 +3,162 @@
 use std::sync::Arc;
 
 use crate::base::context::Context;
-use crate::base::diagnostic::{Result, Span};
-use crate::data::batch::{Batch, Traces};
+use crate::base::diagnostic::Result;
+use crate::data::batch::Traces;
 use crate::data::traces::Column;
 use crate::engine::job::Runner;
-use crate::logic::{CoreTerm, Samples, Term};
-use crate::render::plot::Point;
+use crate::logic::{Term, rows_through};
+use crate::mining::Sampler;
+use crate::render::plot::{Point, Weight};
 
 /// Two samples that are less than this share of the panel apart may be joined by a slope.
 const CLOSE: f64 = 0.03;
 
 pub struct Curve {
     pub name: String,
+    pub unit: Option<String>,
     source: Source,
 }
 
 enum Source {
     Column(Arc<Column>),
-    /// A term, and a batch in memory that has its inputs.
-    Term(CoreTerm, Batch),
+    /// It has one term.
+    Term(Sampler),
 }
 
 impl Curve {
-    /// One for each column of numbers. `span` is where the traces are written.
-    pub fn of_columns(context: &Context, traces: &Traces, span: Span) -> Result<Vec<Self>> {
-        let in_memory = traces.check_in_memory();
-        in_memory.map_err(|error| error.at_span(span))?;
-
-        let mut curves = Vec::new();
-        for (name, column) in traces.columns() {
-            // A column of words is passed over, but a cancelled read must not be taken for one.
-            context.checkpoint()?;
-            if let Ok(column) = column {
-                let source = Source::Column(column);
-                curves.push(Self { name, source });
-            }
-        }
-        Ok(curves)
-    }
-
     pub fn of_term(runner: Runner, traces: &Traces, name: String, term: &Term) -> Result<Self> {
-        let span = term.span();
-        let terms = std::slice::from_ref(term);
+        let term = &traces.bind(term)?;
+        let is_column = term.as_signal().is_some() && traces.is_in_memory();
+        let column = is_column.then(|| traces.column(term)).transpose()?;
 
-        // Lines are drawn in no order, so a batch must be in memory.
-        let source = if term.as_signal().is_none() {
-            let (mut lowered, batch) = runner.terms(traces, terms)?;
-            Source::Term(lowered.remove(0), batch.in_memory(span)?)
-        } else if traces.is_in_memory() {
-            // A column can be drawn even where some traces have no value in it.
-            Source::Column(traces.column(term)?)
-        } else {
-            let batch = Batch::new(runner.context, traces, terms)?;
-            Source::Term(CoreTerm::input(0, span), batch.in_memory(span)?)
+        let source = match column {
+            Some(column) if !term.is_linear() && column.max_gap().is_none() => {
+                Source::Column(column)
+            }
+            _ => match Sampler::new(runner, traces, std::slice::from_ref(term), term.span()) {
+                Ok(sampler) => Source::Term(sampler),
+                // A column can be drawn even where a query would refuse it, and the picture shows why.
+                Err(error) => Source::Column(column.ok_or(error)?),
+            },
         };
-        Ok(Self { name, source })
+        Ok(Self {
+            name,
+            unit: traces.unit(term),
+            source,
+        })
     }
 
-    /// The times and values of one trace. The last value holds to its end.
+    pub fn label(&self) -> String {
+        with_unit(self.bare_name(), self.unit.as_deref())
+    }
+
+    /// The name of a column may end in its unit, which a label must not give twice.
+    pub fn bare_name(&self) -> &str {
+        let opened = self.name.trim_end_matches([')', ']']);
+        let before_unit = self
+            .unit
+            .as_ref()
+            .and_then(|unit| opened.strip_suffix(unit));
+        let bare = before_unit.and_then(|rest| rest.strip_suffix(['(', '[']));
+        // In `abs(m)` the letter is a signal.
+        let is_unit = bare.is_some_and(|bare| bare.ends_with(' ') || self.name.ends_with(']'));
+        bare.filter(|_| is_unit).map_or(&self.name, str::trim_end)
+    }
+
+    /// The line of one trace, to its end. It is NaN where the value is unknown.
     ///
-    /// A cancelled context gets none, so that a figure that is not wanted is soon done.
-    pub fn samples(&self, context: &Context, traces: &Traces, trace: usize) -> Vec<Point> {
+    /// A linear term is joined straight, and a held one steps. `longest` is the time that the panel spans.
+    /// A cancelled context gets no line, so that a figure that is not wanted is soon done.
+    pub fn line(
+        &self,
+        context: &Context,
+        traces: &Traces,
+        trace: usize,
+        weight: Weight,
+        longest: f64,
+    ) -> Vec<Point> {
         if context.is_cancelled() {
             return Vec::new();
         }
 
         let ticks_per_unit = traces.clock(trace).tick.per_unit();
-        let mut points = match &self.source {
+        let samples = match &self.source {
             Source::Column(column) => column_samples(column, traces, trace),
-            Source::Term(term, batch) => term_samples(term, batch, trace),
+            Source::Term(sampler) => {
+                let points = sampler.breakpoints(0, trace).into_iter();
+                let timed = points.map(|point| (point.tick as f64 / ticks_per_unit, point));
+                if sampler.is_linear(0) {
+                    return timed
+                        .flat_map(|(time, point)| [[time, point.approached], [time, point.taken]])
+                        .collect();
+                }
+                timed.map(|(time, point)| [time, point.taken]).collect()
+            }
         };
 
-        if let Some(&[time, value]) = points.last() {
-            let (start, end) = traces.span(trace);
-            let duration = (end - start) as f64 / ticks_per_unit;
-            if time != duration {
-                points.push([duration, value]);
-            }
-        }
-        points
+        // In a crowd of lines, small steps look like noise.
+        let closest_step = match weight {
+            Weight::Heavy => 0.0,
+            Weight::Light => CLOSE * longest,
+        };
+        stepped(&samples, closest_step)
+    }
+}
+
+/// `speed (km/h)`
+pub fn with_unit(name: &str, unit: Option<&str>) -> String {
+    match unit {
+        Some(unit) => format!("{name} ({unit})"),
+        None => name.into(),
     }
 }
 
 fn column_samples(column: &Column, traces: &Traces, trace: usize) -> Vec<Point> {
-    let values = column.values(traces.source(trace));
+    let source = traces.source(trace);
     let clock = traces.clock(trace);
+    let values = column.values(source);
+    let ticks = column.ticks(source, clock);
     let ticks_per_unit = clock.tick.per_unit();
-    let ticks = column.ticks(traces.source(trace), clock);
     let (start, end) = traces.span(trace);
 
     // A window starts with the value that was last given.
-    let begun = ticks.partition_point(|tick| *tick <= start);
+    let begun = rows_through(ticks, start);
     let latest = values[..begun].iter().rposition(|value| !value.is_nan());
-    let rows = latest.unwrap_or(begun)..ticks.partition_point(|tick| *tick <= end);
+    let rows = latest.unwrap_or(begun)..rows_through(ticks, end);
 
     let given = rows.filter(|row| !values[*row].is_nan());
-    let points = given.map(|row| [elapsed(ticks[row], start, ticks_per_unit), values[row]]);
-    points.collect()
+    let points = given.map(|row| {
+        [
+            (ticks[row] - start).max(0) as f64 / ticks_per_unit,
+            values[row],
+        ]
+    });
+    let mut points: Vec<Point> = points.collect();
+
+    let duration = (end - start) as f64 / ticks_per_unit;
+    if let Some(&[time, value]) = points.last()
+        && time != duration
+    {
+        points.push([duration, value]);
+    }
+    points
 }
 
-fn term_samples(term: &CoreTerm, batch: &Batch, trace: usize) -> Vec<Point> {
-    let mut samples = Samples::default();
-    batch.view(trace, &mut samples);
-    let ticks_per_unit = samples.tick.per_unit();
-
-    // A term is NaN where it is unknown.
-    let rows = samples.ticks.iter().zip(term.stream(&samples, &[]));
-    let known = rows.filter(|(_, value)| !value.is_nan());
-    let points = known.map(|(tick, value)| [elapsed(*tick, samples.origin, ticks_per_unit), value]);
-    points.collect()
-}
-
-/// A sample from before the start holds at the start.
-fn elapsed(tick: i64, start: i64, ticks_per_unit: f64) -> f64 {
-    (tick - start).max(0) as f64 / ticks_per_unit
-}
-
-/// Draws each sample as held until the next, on a panel that spans the time `longest`.
-///
-/// Samples so close that a slope looks much the same are joined straight, since a crowd of small steps
-/// looks like noise.
-pub fn stepped(samples: &[Point], longest: f64) -> Vec<Point> {
+/// Draws each sample as held until the next, unless the two are no further apart than `closest_step`.
+fn stepped(samples: &[Point], closest_step: f64) -> Vec<Point> {
     let mut line = Vec::from_iter(samples.first().copied());
     for index in 1..samples.len() {
         let [before, held] = samples[index - 1];
         let [time, value] = samples[index];
 
         // Flags and counts always step, and so does a set point that goes from one level to another.
-        let is_far = time - before > CLOSE * longest;
-        if is_far || (is_whole(held) && is_whole(value)) || changes_level(samples, index) {
+        let is_far = time - before > closest_step;
+        if is_far
+            || value.is_nan()
+            || (is_whole(held) && is_whole(value))
+            || changes_level(samples, index)
+        {
             line.push([time, held]);
         }
         line.push([time, value]);

@@ -6,11 +6,11 @@ use super::staircase::Staircase;
 use crate::base::diagnostic::counted;
 use crate::engine::search;
 use crate::mining::Fronts;
-use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Swatch, Weight};
+use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Ranges, Swatch, Weight};
 
-pub fn figure(fronts: &Fronts) -> Figure {
+pub fn figure(fronts: &Fronts, ranges: Ranges) -> Figure {
     let axes = &fronts.space.axes;
-    let mut grid = PairGrid::new(axes.len());
+    let mut grid = PairGrid::new(axes.len(), ranges);
     for Pair { x, y } in grid.pairs() {
         let across = axis(&axes[x]);
         match y {

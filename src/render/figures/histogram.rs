@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use crate::render::plot::{Axis, Corners, Figure, Ink, Key, Panel, Swatch, Weight};
+use crate::render::plot::{Axis, Corners, Figure, Ink, Key, Panel, Ranges, Swatch, Weight};
 use crate::stochastic::Bin;
 
 /// The tallest bar stands this far clear of the frame.
 const HEADROOM: f64 = 1.04;
 
-pub fn figure(bins: &[Bin]) -> Figure {
+pub fn figure(bins: &[Bin], ranges: Ranges) -> Figure {
     let edges = bins.iter().flat_map(|bin| [bin.low, bin.high]);
     // The true runs are on top, so their bar ends where the whole bin does.
     let tops = bins.iter().map(|bin| heights(bin, true).end as f64);
     let runs = Axis::over("runs", tops.flat_map(|top| [0.0, top * HEADROOM]));
-    let mut panel = Panel::new(Axis::over("robustness", edges), runs, 1, 300.0);
+    let robustness = Axis::over("robustness", edges).within(ranges.x);
+    let mut panel = Panel::new(robustness, runs.within(ranges.y), 1, 300.0);
 
     let mut figure = Figure::titled("Robustness of the runs");
     for (verdict, ink) in [(false, Ink::Alarm), (true, Ink::Lettered(0))] {

@@ -3,6 +3,7 @@
 mod captions;
 mod curve;
 mod fronts;
+mod grid;
 mod histogram;
 mod moments;
 mod pairs;
@@ -15,5 +16,6 @@ mod timeline;
 mod traces;
 
 pub(super) use captions::{cluster_class, clusters_title};
-pub(super) use curve::{Curve, stepped};
+pub(super) use curve::{Curve, with_unit};
 pub use request::{Request, Subject};
+pub use traces::Arrangement;

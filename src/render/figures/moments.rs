@@ -2,11 +2,11 @@
 
 use super::captions::shown;
 use crate::mining::Moments;
-use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Swatch, Weight};
+use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Ranges, Swatch, Weight};
 
 const MAX_SIGNALS: usize = 8;
 
-pub fn figure(moments: &Moments) -> Figure {
+pub fn figure(moments: &Moments, ranges: Ranges) -> Figure {
     let mut figure = Figure::titled("Mean and standard deviation");
     let count = shown(
         moments.terms.len(),
@@ -15,12 +15,14 @@ pub fn figure(moments: &Moments) -> Figure {
         &mut figure.notes,
     );
     let height = (420.0 / count as f32).clamp(140.0, 320.0);
-    let time = Axis::over("time", moments.times.iter().copied());
+    let time = Axis::over("time", moments.times.iter().copied()).within(ranges.x);
 
     for term in 0..count {
         let edges = [line(moments, term, -1.0), line(moments, term, 1.0)];
         let values = edges.iter().flatten().map(|[_, value]| *value);
-        let axis = Axis::over(&moments.terms[term].name, values).padded();
+        let axis = Axis::over(&moments.terms[term].name, values)
+            .padded()
+            .within(ranges.y);
 
         let mut panel = Panel::new(time.clone(), axis, 1, height);
         panel.lines(Ink::Guide, Weight::Light, 2, |edge| edges[edge].clone());

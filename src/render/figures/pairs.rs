@@ -1,7 +1,7 @@
 //! A figure with a panel for each pair of some parameters, or with one panel for one parameter.
 
 use super::captions::shown;
-use crate::render::plot::{Axis, Figure, Panel};
+use crate::render::plot::{Axis, Figure, Panel, Ranges};
 
 /// Six parameters make fifteen panels.
 const MAX_PARAMETERS: usize = 6;
@@ -17,12 +17,13 @@ pub struct Pair {
 pub struct PairGrid {
     pub figure: Figure,
     parameters: usize,
+    ranges: Ranges,
     height: f32,
 }
 
 impl PairGrid {
     /// A grid with no panels yet.
-    pub fn new(parameters: usize) -> Self {
+    pub fn new(parameters: usize, ranges: Ranges) -> Self {
         let mut figure = Figure::default();
         let parameters = shown(parameters, MAX_PARAMETERS, "parameters", &mut figure.notes);
 
@@ -35,6 +36,7 @@ impl PairGrid {
         Self {
             figure,
             parameters,
+            ranges,
             height,
         }
     }
@@ -54,6 +56,8 @@ impl PairGrid {
 
     /// Adds the next panel, to be drawn on.
     pub fn add(&mut self, x: Axis, y: Axis) -> &mut Panel {
+        let x = x.within(self.ranges.x);
+        let y = y.within(self.ranges.y);
         let panel = Panel::new(x, y, self.figure.columns, self.height);
         self.figure.panels.push_mut(panel)
     }

@@ -9,12 +9,12 @@ use crate::base::diagnostic::counted;
 use crate::base::ranks;
 use crate::engine::search::Space;
 use crate::mining::{Clusters, Coordinates, Description, Points, Scaling};
-use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Swatch, Weight};
+use crate::render::plot::{Axis, Figure, Ink, Key, Panel, Point, Ranges, Swatch, Weight};
 
 /// The most clusters that get a key and a region.
 const MAX_NAMED: usize = 24;
 
-pub fn of_points(points: &Points) -> Figure {
+pub fn of_points(points: &Points, ranges: Ranges) -> Figure {
     let spaces: Vec<Space> = points.grids().map(|(_, space)| space.clone()).collect();
     let coordinates = Coordinates::of_points(points, Scaling::None);
     let all = Group {
@@ -23,12 +23,12 @@ pub fn of_points(points: &Points) -> Figure {
         formula: None,
     };
 
-    let mut figure = Scatter::new(&coordinates, &spaces).figure(&[all]);
+    let mut figure = Scatter::new(&coordinates, &spaces).figure(&[all], ranges);
     figure.title = counted(points.traces.len(), "trace") + &projected_by(&spaces);
     figure
 }
 
-pub fn of_clusters(clusters: &Clusters, coordinates: &Coordinates) -> Figure {
+pub fn of_clusters(clusters: &Clusters, coordinates: &Coordinates, ranges: Ranges) -> Figure {
     let spaces = &clusters.spaces;
     let mut groups = Vec::new();
     for (cluster, rows) in clusters.groups.iter().enumerate() {
@@ -39,7 +39,7 @@ pub fn of_clusters(clusters: &Clusters, coordinates: &Coordinates) -> Figure {
         });
     }
 
-    let mut figure = Scatter::new(coordinates, spaces).figure(&groups);
+    let mut figure = Scatter::new(coordinates, spaces).figure(&groups, ranges);
     figure.title = clusters_title(clusters);
     if !spaces.is_empty() {
         figure.title += &projected_by(spaces);
@@ -140,8 +140,8 @@ impl<'a> Scatter<'a> {
         }
     }
 
-    fn figure(&self, groups: &[Group]) -> Figure {
-        let mut grid = PairGrid::new(self.coordinates.names.len());
+    fn figure(&self, groups: &[Group], ranges: Ranges) -> Figure {
+        let mut grid = PairGrid::new(self.coordinates.names.len(), ranges);
         for pair in grid.pairs() {
             let up = match pair.y {
                 Some(column) => self.axis(column),

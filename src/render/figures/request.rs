@@ -1,14 +1,15 @@
 //! What can be drawn, and which figure it gets.
 
 use super::curve::Curve;
-use super::{fronts, histogram, moments, plane, surface, timeline, traces};
+use super::traces::{Arrangement, MAX_COLUMNS, Signals};
+use super::{fronts, histogram, moments, plane, surface, timeline};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
 use crate::logic::{Term, one_line};
-use crate::mining::{Clusters, Fronts, Moments, Points, Representatives};
-use crate::render::plot::Figure;
+use crate::mining::{Clusters, Fronts, Moments, NamedTerm, Points, Representatives};
+use crate::render::plot::{Figure, Ranges};
 use crate::stochastic::surface::Surface;
 use crate::stochastic::{Bin, Optimum};
 
@@ -31,42 +32,93 @@ pub enum Subject<'a> {
 /// What a figure is asked for with, beside its subject.
 pub struct Request<'a> {
     pub runner: Runner<'a>,
-    /// The terms to draw against time, with their names. There may be none.
-    pub signals: Vec<(String, Term)>,
+    /// The terms to draw against time. There may be none.
+    pub signals: Vec<NamedTerm>,
+    /// With none, the declared signals that say which columns are linear.
+    pub linear: Vec<Term>,
+    pub arrangement: Arrangement,
+    /// The fact that colours the traces, and where it is named.
+    pub group: Option<(String, Span)>,
+    pub title: Option<String>,
+    /// For the y axis.
+    pub label: Option<String>,
+    pub ranges: Ranges,
     /// Where the subject is written.
     pub span: Span,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn new(runner: Runner<'a>, span: Span) -> Self {
+        Self {
+            runner,
+            signals: Vec::new(),
+            linear: Vec::new(),
+            arrangement: Arrangement::default(),
+            group: None,
+            title: None,
+            label: None,
+            ranges: Ranges::default(),
+            span,
+        }
+    }
+
     pub fn figure(&self, subject: Subject) -> Result<Figure> {
+        let mut figure = match (&self.group, subject) {
+            (None, _) => self.of_subject(subject)?,
+            (Some((fact, span)), Subject::Traces(traces)) => {
+                self.signals(traces, &[])?.of_groups(fact, *span)?
+            }
+            (Some((_, span)), _) => {
+                return Err(Diagnostic::error(*span, "`group:` goes only with traces"));
+            }
+        };
+
+        if let Some(title) = &self.title {
+            figure.title.clone_from(title);
+        }
+        if let Some(label) = &self.label {
+            figure
+                .panels
+                .iter_mut()
+                .for_each(|panel| panel.set_label(label));
+        }
+        Ok(figure)
+    }
+
+    fn of_subject(&self, subject: Subject) -> Result<Figure> {
         let context = self.runner.context;
+        let ranges = self.ranges;
         match subject {
-            Subject::Traces(traces) => self.of_traces(traces),
-            Subject::Points(points) if self.signals.is_empty() => Ok(plane::of_points(points)),
-            Subject::Points(points) => self.of_traces(&points.traces),
+            Subject::Traces(traces) => self.signals(traces, &[])?.of_traces(),
+            Subject::Points(points) if self.signals.is_empty() => {
+                Ok(plane::of_points(points, ranges))
+            }
+            Subject::Points(points) => self.signals(&points.traces, &[])?.of_traces(),
             Subject::Clusters(clusters) => self.of_clusters(clusters),
             Subject::Representatives(chosen) => self.of_representatives(chosen),
 
             // The rest are not drawn from traces, so they have no signals to choose among.
             Subject::Fronts(fronts) => {
                 self.refuse_signals("a boundary")?;
-                Ok(fronts::figure(fronts))
+                Ok(fronts::figure(fronts, ranges))
             }
             Subject::Moments(moments) => {
                 self.refuse_signals("moments")?;
-                Ok(moments::figure(moments))
+                Ok(moments::figure(moments, ranges))
             }
             Subject::Surface(surface) => {
                 self.refuse_signals("a surface")?;
+                self.refuse_ranges()?;
                 surface::figure(context, surface, None)
             }
             Subject::Optimum(best) => {
                 self.refuse_signals("an optimum")?;
+                self.refuse_ranges()?;
                 surface::figure(context, &best.surface, Some(&best.values))
             }
             Subject::Bins(bins) => {
                 self.refuse_signals("a histogram")?;
-                Ok(histogram::figure(bins))
+                Ok(histogram::figure(bins, ranges))
             }
             Subject::Table(table) => self.of_table(table),
         }
@@ -77,15 +129,13 @@ impl Request<'_> {
         one_line(self.runner.sources.get(self.span).unwrap_or(fallback))
     }
 
-    fn of_traces(&self, traces: &Traces) -> Result<Figure> {
-        traces::of_traces(self.runner.context, traces, &self.curves(traces, &[])?)
-    }
-
     /// Clusters are drawn as points where they have any, unless signals are asked for.
     fn of_clusters(&self, clusters: &Clusters) -> Result<Figure> {
         let wants_traces = clusters.coordinates.is_none() || !self.signals.is_empty();
         if let Some(traces) = clusters.traces().filter(|_| wants_traces) {
-            return self.of_members(clusters, traces);
+            return self
+                .signals(traces, &clusters.signals())?
+                .of_clusters(clusters);
         }
 
         let Some(coordinates) = &clusters.coordinates else {
@@ -95,17 +145,21 @@ impl Request<'_> {
             ));
         };
         self.refuse_signals("clusters from a file or a table")?;
-        Ok(plane::of_clusters(clusters, coordinates))
+        Ok(plane::of_clusters(clusters, coordinates, self.ranges))
     }
 
-    /// The traces of each cluster, against time.
+    /// The traces of each cluster against time, in as many figures as their signals need.
     pub(in crate::render) fn of_members(
         &self,
         clusters: &Clusters,
         traces: &Traces,
-    ) -> Result<Figure> {
-        let curves = self.curves(traces, &clusters.signals())?;
-        traces::of_clusters(self.runner.context, clusters, traces, &curves)
+    ) -> Result<Vec<Figure>> {
+        const MAX_FIGURES: usize = 3;
+
+        let signals = clusters.signals();
+        let some = signals.chunks(MAX_COLUMNS).take(MAX_FIGURES);
+        some.map(|some| self.signals(traces, some)?.of_clusters(clusters))
+            .collect()
     }
 
     fn of_representatives(&self, chosen: &Representatives) -> Result<Figure> {
@@ -115,8 +169,8 @@ impl Request<'_> {
             return Err(Diagnostic::error(self.span, message).hint("plot the clusters instead"));
         };
 
-        let curves = self.curves(traces, &chosen.signals)?;
-        traces::of_representatives(self.runner.context, traces, &chosen.members, &curves)
+        self.signals(traces, &chosen.signals)?
+            .of_representatives(&chosen.members)
     }
 
     fn of_table(&self, table: &Table) -> Result<Figure> {
@@ -130,44 +184,64 @@ impl Request<'_> {
         };
 
         self.refuse_signals("a timeline")?;
-        Ok(timeline.figure(self.title_or("Timeline")))
+        Ok(timeline.figure(self.title_or("Timeline"), self.ranges))
     }
 
     /// The signals that were asked for, or else the `usual` ones, or else every column of numbers.
-    fn curves(&self, traces: &Traces, usual: &[Term]) -> Result<Vec<Curve>> {
+    fn signals<'t>(&'t self, traces: &'t Traces, usual: &[Term]) -> Result<Signals<'t>> {
         let mut curves = Vec::new();
         if !self.signals.is_empty() {
-            for (name, term) in &self.signals {
+            for NamedTerm { name, term } in &self.signals {
                 curves.push(Curve::of_term(self.runner, traces, name.clone(), term)?);
             }
         } else if !usual.is_empty() {
-            for signal in usual {
-                curves.push(Curve::of_term(
-                    self.runner,
-                    traces,
-                    signal.reading(),
-                    signal,
-                )?);
+            for term in usual {
+                // A formula may guard a part that has no value by itself, as `sqrt(x)` may not.
+                match Curve::of_term(self.runner, traces, term.reading(), term) {
+                    Err(_) if term.as_signal().is_none() => {}
+                    curve => curves.push(curve?),
+                }
             }
         } else {
-            curves = Curve::of_columns(self.runner.context, traces, self.span)?;
+            traces
+                .check_in_memory()
+                .map_err(|error| error.at_span(self.span))?;
+            for (name, term) in traces.column_signals(&self.linear, self.span) {
+                curves.push(Curve::of_term(self.runner, traces, name, &term)?);
+            }
         }
 
+        // A column of words is passed over, but a cancelled read must not be taken for one.
+        self.runner.context.checkpoint()?;
         if curves.is_empty() {
             let message = "these traces have no column of numbers to draw";
             let hint = "`summary` shows what each column holds";
             return Err(Diagnostic::error(self.span, message).hint(hint));
         }
-        Ok(curves)
+        Ok(Signals {
+            context: self.runner.context,
+            traces,
+            curves,
+            arrangement: self.arrangement,
+            ranges: self.ranges,
+        })
     }
 
     fn refuse_signals(&self, subject: &str) -> Result<()> {
-        let Some((_, signal)) = self.signals.first() else {
+        let Some(signal) = self.signals.first() else {
             return Ok(());
         };
 
         let message = format!("`signals:` does not go with {subject}");
         let hint = "it names terms to draw against time, so it needs traces";
-        Err(Diagnostic::error(signal.span(), message).hint(hint))
+        Err(Diagnostic::error(signal.term.span(), message).hint(hint))
+    }
+
+    fn refuse_ranges(&self) -> Result<()> {
+        if self.ranges.x.or(self.ranges.y).is_none() {
+            return Ok(());
+        }
+        let error = Diagnostic::error(self.span, "`x:` and `y:` do not go with a surface");
+        Err(error.hint("it is drawn over the ranges of its parameters"))
     }
 }

@@ -4,7 +4,7 @@ use super::pairs::{Pair, PairGrid};
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, counted};
-use crate::render::plot::{Axis, Figure, Ink, Key, Levels, Panel, Point, Swatch, Weight};
+use crate::render::plot::{Axis, Figure, Ink, Key, Levels, Panel, Point, Ranges, Swatch, Weight};
 use crate::stochastic::surface::{Estimate, Range, Scale, Surface, grid};
 
 /// How many points are estimated along a curve, and along each side of a large and a small map.
@@ -136,7 +136,7 @@ impl View<'_> {
         }
         let levels = Levels::over(maps.iter().flatten().flatten().copied());
 
-        let mut grid = PairGrid::new(ranges.len());
+        let mut grid = PairGrid::new(ranges.len(), Ranges::default());
         for Pair { x, y } in grid.pairs() {
             let Some(y) = y else { continue };
             let panel = grid.add(axis(&ranges[x]), axis(&ranges[y]));

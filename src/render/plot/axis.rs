@@ -18,6 +18,15 @@ pub struct Axis {
     above: Option<&'static str>,
     /// The share of the side that each margin takes.
     pub(super) margin: f32,
+    /// Whether a user has chosen its ends, so that some values may lie beyond them.
+    pub(super) is_limited: bool,
+}
+
+/// The ends that a user has chosen for the axes. An infinite end is left to the data.
+#[derive(Clone, Copy, Default)]
+pub struct Ranges {
+    pub x: Option<[f64; 2]>,
+    pub y: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +70,7 @@ impl Axis {
             below: None,
             above: None,
             margin: 0.0,
+            is_limited: false,
         }
     }
 
@@ -117,6 +127,54 @@ impl Axis {
     pub fn padded(self) -> Self {
         let room = self.half_span() / 10.0;
         self.widened(room)
+    }
+
+    /// Takes the finite ends of a range, if there is one.
+    pub fn within(mut self, range: Option<[f64; 2]>) -> Self {
+        const MIN_WHOLE_TICKS: f64 = 4.0;
+
+        let Some([low, high]) = range else {
+            return self;
+        };
+        if low.is_finite() {
+            self.low = low;
+            self.high = self.high.max(low);
+            self.below = None;
+        }
+        if high.is_finite() {
+            self.high = high;
+            self.low = self.low.min(high);
+            self.above = None;
+        }
+
+        self.is_limited = true;
+        if self.high - self.low < MIN_WHOLE_TICKS {
+            self = self.fractional();
+        }
+        self.with_room_for_ticks()
+    }
+
+    pub fn ends(&self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
+    /// Whether any of the values from one to another can be seen.
+    pub(super) fn shows(&self, from: f64, to: f64) -> bool {
+        let is_below = from.max(to) < self.low && self.below.is_none();
+        let is_above = from.min(to) > self.high && self.above.is_none();
+        !self.is_limited || !(is_below || is_above)
+    }
+
+    /// Where a vertex of a line lies, which on a limited axis may be outside the frame.
+    pub(super) fn reach(&self, value: f64) -> f64 {
+        /// A line that goes further than this many frames leaves this one at the same place.
+        const FAR: f64 = 1e9;
+
+        if self.shows(value, value) {
+            return self.place(value, 0.5).into();
+        }
+        let share = (value / 2.0 - self.low / 2.0) / self.half_span();
+        f64::from(self.start()) + f64::from(self.end() - self.start()) * share.clamp(-FAR, FAR)
     }
 
     /// Allows ticks between whole numbers, even if the values were all whole.

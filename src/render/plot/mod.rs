@@ -9,6 +9,7 @@
 //! the PNG are drawn from one scene, so the two files look alike.
 
 mod axis;
+mod clip;
 mod figure;
 mod fitting;
 mod font;
@@ -25,7 +26,8 @@ mod terminal;
 mod thin;
 mod ticks;
 
-pub use axis::Axis;
+pub use axis::{Axis, Ranges};
+pub use clip::clipped;
 pub use figure::{Figure, Key, Swatch};
 pub use heat::Levels;
 pub use ink::Ink;

@@ -1,6 +1,7 @@
 //! One pair of axes, and the marks on it.
 
 use super::axis::Axis;
+use super::clip::clipped;
 use super::heat::{Heat, Levels};
 use super::ink::Ink;
 use super::mark::{Mark, Spot, Weight};
@@ -67,7 +68,7 @@ impl Panel {
         let mut count = 0;
         for (ink, group) in groups.into_iter().rev() {
             let mut spots = Vec::new();
-            for [x, y] in group.filter(is_given) {
+            for [x, y] in group.filter(|point| self.shows([*point; 2])) {
                 count += 1;
                 let spot = [
                     self.x.place(x, depth_in_margin(count, GOLDEN)),
@@ -91,6 +92,7 @@ impl Panel {
 
     /// Adds `count` lines. An even sample of them is drawn whole. Of the others only the stretches
     /// are drawn that go where no line has gone, so every outlier and every spike shows.
+    /// A line is broken where it is NaN.
     pub fn lines(
         &mut self,
         ink: Ink,
@@ -104,20 +106,56 @@ impl Panel {
 
         let mut lines = Vec::new();
         for index in evenly_shuffled(count) {
-            let given = points(index).into_iter().filter(is_given);
-            let spots = given.map(|[x, y]| [self.x.place(x, 0.5), self.y.place(y, 0.5)]);
-            let line = simplified(spots, self.size);
-
-            // Whole lines claim their cells too, so that later ones add only what is new.
-            let fresh = cells.claim_line(&line);
-            if budget <= 0.0 {
-                lines.extend(fresh.into_iter().map(|stretch| line[stretch].to_vec()));
-            } else if !line.is_empty() {
-                budget -= self.cost(&line);
-                lines.push(line);
+            let points = points(index);
+            for line in points
+                .split(|point| !is_given(point))
+                .flat_map(|known| self.visible(known))
+            {
+                // Whole lines claim their cells too, so that later ones add only what is new.
+                let fresh = cells.claim_line(&line);
+                if budget <= 0.0 {
+                    lines.extend(fresh.into_iter().map(|stretch| line[stretch].to_vec()));
+                } else if !line.is_empty() {
+                    budget -= self.cost(&line);
+                    lines.push(line);
+                }
             }
         }
         self.layers.push((ink, Mark::Lines { lines, weight }));
+    }
+
+    /// The pieces of a line that lie in the frame, with few vertices.
+    fn visible(&self, line: &[Point]) -> Vec<Vec<Spot>> {
+        const FRAME: [f64; 2] = [0.0, 1.0];
+
+        let places = line
+            .iter()
+            .map(|[x, y]| [self.x.reach(*x), self.y.reach(*y)]);
+        if !self.x.is_limited && !self.y.is_limited {
+            return vec![simplified(places.map(to_spot), self.size)];
+        }
+
+        // Noise may cross the top many times in one pixel, so it is cut only once it has been thinned.
+        let mut pieces = Vec::new();
+        for across in clipped(&Vec::from_iter(places), 0, FRAME) {
+            let thinned = simplified(across.into_iter().map(to_spot), self.size);
+            let thinned: Vec<Point> = thinned
+                .into_iter()
+                .map(|spot| spot.map(f64::from))
+                .collect();
+            for piece in clipped(&thinned, 1, FRAME) {
+                pieces.push(piece.into_iter().map(to_spot).collect());
+            }
+        }
+        pieces
+    }
+
+    fn shows(&self, [a, b]: Corners) -> bool {
+        is_given(&a) && is_given(&b) && self.x.shows(a[0], b[0]) && self.y.shows(a[1], b[1])
+    }
+
+    pub fn set_label(&mut self, label: &str) {
+        self.y.label = label.into();
     }
 
     /// A vertex costs bytes, and a long stroke costs time.
@@ -133,7 +171,7 @@ impl Panel {
         let [width, height] = self.size;
 
         let mut boxes: Vec<[Spot; 2]> = Vec::new();
-        for [a, b] in given.filter(|corners| corners.iter().all(is_given)) {
+        for [a, b] in given.filter(|corners| self.shows(*corners)) {
             let [left, right] = in_whole_pixels(&self.x, width, a[0], b[0]);
             let [bottom, top] = in_whole_pixels(&self.y, height, a[1], b[1]);
             match boxes.last_mut() {
@@ -170,7 +208,9 @@ impl Panel {
 
     /// Marks one value of y, right across.
     pub fn rule(&mut self, y: f64) {
-        self.layers.push((Ink::Guide, Mark::Rule(self.y.edge(y))));
+        if self.y.shows(y, y) {
+            self.layers.push((Ink::Guide, Mark::Rule(self.y.edge(y))));
+        }
     }
 
     /// Adds a few straight edges. Those that run along the frame or have no length are left out.
@@ -193,6 +233,10 @@ impl Panel {
 
 fn is_given([x, y]: &Point) -> bool {
     !x.is_nan() && !y.is_nan()
+}
+
+fn to_spot(place: Point) -> Spot {
+    place.map(|side| side as f32)
 }
 
 fn is_on_frame(from: f32, to: f32) -> bool {

@@ -135,6 +135,10 @@ fn a_wrong_condition_says_what_was_meant() {
             "compares text with a number",
         ),
         ("where(facts, load in [1, 2])", "among(x, [a, b])"),
+        (
+            "where(facts, load > 200 ms)",
+            "the numbers of a table have none",
+        ),
         ("where(facts, load)", "not a condition"),
         ("where(margins, G x > 0)", "no time"),
         ("where(join(runs, facts), lood > 3)", "did you mean `load`?"),

@@ -7,6 +7,7 @@ use super::header::Header;
 use super::preamble::Preamble;
 use super::records::{Records, clean};
 use super::separator::Split;
+use super::unit_words::is_type;
 use crate::data::cells::evidence::Evidence;
 use crate::data::cells::number::Notation;
 use crate::data::cells::quantity::Quantity;
@@ -26,6 +27,8 @@ pub struct Dialect {
     pub separator: u8,
     /// One for each column, empty where it has no name.
     pub names: Vec<String>,
+    /// For each column, the unit that the first row under the names gives it.
+    pub units: Vec<Option<String>>,
     /// For each column, the unit of time that a row under the names gives it.
     pub time_units: Vec<Option<TimeUnit>>,
     /// Where the rows of data lie in the text.
@@ -64,6 +67,10 @@ impl Dialect {
         let preamble_end = if skips_data { header.end } else { data_start };
         Self {
             separator,
+            units: under_names(&rows, &header, data_start)
+                .next()
+                .map(units)
+                .unwrap_or_default(),
             time_units: time_units(&rows, &header, data_start),
             names: header.names,
             body,
@@ -79,13 +86,30 @@ impl Dialect {
     }
 }
 
+fn under_names<'a>(
+    rows: &'a [Row],
+    header: &Header,
+    data_start: usize,
+) -> impl Iterator<Item = &'a Row> + use<'a> {
+    let between = (header.end > 0)
+        .then_some(header.end..data_start)
+        .unwrap_or_default();
+    rows.iter()
+        .filter(move |row| between.contains(&row.span.start))
+}
+
+fn units(row: &Row) -> Vec<Option<String>> {
+    let cells = row.cells.iter().map(|cell| {
+        let unit = cell.text.trim_matches(['#', ' ', '(', ')', '[', ']']);
+        let is_rule = unit.chars().all(|c| "-=_".contains(c));
+        (row.is_mostly_units() && !is_rule && !is_type(unit)).then(|| unit.into())
+    });
+    cells.collect()
+}
+
 fn time_units(rows: &[Row], header: &Header, data_start: usize) -> Vec<Option<TimeUnit>> {
     let mut units = vec![None; header.names.len()];
-    let under_names = rows
-        .iter()
-        .filter(|row| header.end > 0 && (header.end..data_start).contains(&row.span.start));
-
-    for row in under_names {
+    for row in under_names(rows, header, data_start) {
         for (unit, cell) in units.iter_mut().zip(&row.cells) {
             *unit = unit.or(time_unit::in_cell(cell.text.trim_start_matches('#')));
         }

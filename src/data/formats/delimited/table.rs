@@ -246,6 +246,10 @@ impl RawTable for DelimitedTable {
         Some(self.dialect.notation)
     }
 
+    fn unit(&self, column: usize) -> Option<&str> {
+        self.dialect.units.get(column)?.as_deref()
+    }
+
     fn time_unit(&self, column: usize) -> Option<TimeUnit> {
         let in_cells = self.time_unit.as_deref().and_then(TimeUnit::from_word);
         in_cells.or(self.dialect.time_unit(column))

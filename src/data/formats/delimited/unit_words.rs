@@ -5,11 +5,12 @@ use crate::data::cells::markers::is_placeholder;
 /// In lower case. Each may follow one of the `PREFIXES`.
 const SYMBOLS: &str = "s m g l v a w j n k c f t h d hz pa bar ohm mol wh ah nm rad sec";
 const PREFIXES: [char; 9] = ['p', 'n', 'u', 'µ', 'μ', 'm', 'c', 'k', 'h'];
-/// Units and the names of types. Each may be in the plural.
+/// Each may be in the plural.
 const WORDS: &str = "min hr minute hour day week year second millisecond microsecond nanosecond \
     volt amp ampere watt meter metre kelvin celsius newton deg degree degc degf radian rpm psi \
-    mph kph kmh mps ft in lb db dbm ppm ppb pct percent count unit utc ts date datetime timestamp \
-    bool boolean int integer float double real number string text";
+    mph kph kmh mps ft in lb db dbm ppm ppb pct percent count unit";
+const TYPES: &str =
+    "utc ts date datetime timestamp bool boolean int integer float double real number string text";
 
 /// Whether a cell is a unit, the name of a type, or a rule drawn under the header.
 pub fn is_unit(cell: &str) -> bool {
@@ -43,8 +44,13 @@ fn is_simple_unit(word: &str) -> bool {
 
     is_among(SYMBOLS, word)
         || is_among(WORDS, word)
-        || singular.is_some_and(|singular| is_among(WORDS, singular))
+        || is_type(word)
+        || singular.is_some_and(|singular| is_among(WORDS, singular) || is_type(singular))
         || unprefixed.is_some_and(|symbol| is_among(SYMBOLS, symbol))
+}
+
+pub fn is_type(word: &str) -> bool {
+    is_among(TYPES, &word.to_lowercase())
 }
 
 fn is_among(list: &str, word: &str) -> bool {
