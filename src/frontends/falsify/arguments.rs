@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 
 use crate::data::traces::{ColumnRef, LoadOptions};
+use crate::logic::TimeUnit;
 use crate::mining::falsification::Input;
 
 #[derive(Args)]
@@ -30,6 +31,9 @@ pub struct FalsifyArguments {
     /// The time between rows, in place of a time column
     #[arg(long, value_name = "STEP")]
     dt: Option<f64>,
+    /// The unit of time, for bounds such as `200 ms` [default: from the time column's name]
+    #[arg(long, value_name = "UNIT", value_parser = time_unit)]
+    time_unit: Option<TimeUnit>,
     /// The simulator. `{NAME}` stands for an input's value; one with no such place is added as `NAME=VALUE`
     #[arg(last = true, required = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<String>,
@@ -40,6 +44,7 @@ impl FalsifyArguments {
         LoadOptions {
             time: self.time.iter().cloned().map(ColumnRef::Name).collect(),
             dt: self.dt,
+            time_unit: self.time_unit,
             ..LoadOptions::default()
         }
     }
@@ -71,4 +76,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0);
     let seconds = seconds.ok_or("it must be a number above 0, or `inf`")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn time_unit(text: &str) -> Result<TimeUnit, &'static str> {
+    TimeUnit::from_word(text).ok_or("it is `ns`, `us`, `ms`, `s`, `min`, `h` or `d`")
 }

@@ -67,6 +67,7 @@ impl Finding {
     }
 
     /// The word that `test` has for it.
+    #[cfg(feature = "python")]
     pub fn outcome(&self) -> &'static str {
         match self {
             Self::Holds(_) => "pass",
