@@ -1,27 +1,54 @@
 """The time from a binary log to the greatest value of one channel, beside the format's usual reader.
 
-stlc's time is that of its whole process. The other reader's leaves out Python's start and its imports.
+Times are those of the processor, in user and system mode. Each reader is timed twice: as a call in a
+Python that has imported it, and as a whole process, as stlc is.
 """
 
+import resource
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
+import log_readers
 import numpy as np
-from harness import least, main, run
+from harness import HERE, main, run
 
 RANDOM = np.random.default_rng(0)
+REPEATS = 5
 
 
-def compare(title, path, channel, reader, read):
-    """`read` gives the channel's values by way of the usual `reader`."""
+def least_time(job, whose):
+    """The least of some calls, in milliseconds."""
+    times = []
+    for _ in range(REPEATS):
+        before = resource.getrusage(whose)
+        job()
+        after = resource.getrusage(whose)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return 1000 * min(times)
+
+
+def compare(title, path, channel, read):
     script = f'signal x: real from "{channel}"\nmonitor(load("{path}"), F x > 0)\n'
     greatest = run(script)[-1]["rows"][0]["robustness"]
-    assert np.isclose(greatest, max(np.asarray(read()).flat)), title
+    assert np.isclose(greatest, log_readers.greatest(read, path)), title
 
-    own = least(lambda: run(script), 3)
-    other = least(lambda: np.max(read()), 3)
+    command = [sys.executable, HERE / "log_readers.py", read.__name__, path]
+    own = least_time(lambda: run(script), resource.RUSAGE_CHILDREN)
+    call = least_time(lambda: log_readers.greatest(read, path), resource.RUSAGE_SELF)
+    whole = least_time(lambda: subprocess.run(command, check=True), resource.RUSAGE_CHILDREN)
+
     megabytes = Path(path).stat().st_size / 1e6
-    print(f"{title}, {megabytes:.0f} MB: stlc {own:.3f} s, {reader} {other:.3f} s", flush=True)
+    times = f"stlc {own:.1f} ms, the reader's call {call:.1f}, its process {whole:.1f}"
+    print(f"{title}, {megabytes:.0f} MB: {times}", flush=True)
+
+
+def start():
+    """What stlc takes to start and to compile the formula, whatever the file."""
+    Path("short.csv").write_text("t,x\n0,1\n1,2\n")
+    script = 'signal x: real\nmonitor(load("short.csv"), F x > 0)\n'
+    print(f"Two rows: stlc {least_time(lambda: run(script), resource.RUSAGE_CHILDREN):.1f} ms")
 
 
 def walk(samples):
@@ -31,10 +58,6 @@ def walk(samples):
 def mdf():
     """Ten groups of 40 channels, at 1 kHz down to 100 Hz, for five minutes."""
     from asammdf import MDF, Signal
-
-    def read(path):
-        with MDF(path) as file:
-            return file.get("g1_c3").samples
 
     for title, version, compression in [
         ("MDF 3", "3.30", 0),
@@ -53,12 +76,11 @@ def mdf():
                     ]
                 )
             path = file.save("log.mf4", overwrite=True, compression=compression)
-        compare(title, path, "g1_c3", "asammdf", lambda path=path: read(path))
+        compare(title, path, "g1_c3", log_readers.mdf)
 
 
 def ulog():
     """Twenty topics of 16 fields, at 100 Hz, for five minutes."""
-    from pyulog import ULog
 
     def message(kind, body):
         return struct.pack("<Hc", len(body), kind) + body
@@ -76,25 +98,12 @@ def ulog():
     Path("log.ulg").write_bytes(
         b"".join([b"ULog\x01\x12\x35\x00", bytes(8), *formats, *topics, rows.tobytes()])
     )
-    compare(
-        "ULog",
-        "log.ulg",
-        "topic1.x[3]",
-        "pyulog",
-        lambda: ULog("log.ulg", ["topic1"]).data_list[0].data["x[3]"],
-    )
+    compare("ULog", "log.ulg", "topic1.x[3]", log_readers.ulog)
 
 
 def mcap():
     """Five topics at 100 Hz and a scan at 10 Hz, for five minutes, in zstd chunks."""
-    from mcap.reader import make_reader
     from mcap.writer import Writer
-    from mcap_ros2.decoder import DecoderFactory
-
-    def read():
-        with open("log.mcap", "rb") as file:
-            reader = make_reader(file, decoder_factories=[DecoderFactory()])
-            return [it.decoded_message.x[3] for it in reader.iter_decoded_messages(["/topic1"])]
 
     with open("log.mcap", "wb") as file:
         writer = Writer(file)
@@ -112,7 +121,7 @@ def mcap():
                 ranges = struct.pack("<I", 720) + walk(720).astype("<f4").tobytes()
                 writer.add_message(scans, time, b"\0\1\0\0" + ranges, time)
         writer.finish()
-    compare("MCAP", "log.mcap", "/topic1.x[3]", "mcap-ros2-support", read)
+    compare("MCAP", "log.mcap", "/topic1.x[3]", log_readers.mcap)
 
 
 def columns(count, samples):
@@ -123,7 +132,7 @@ def columns(count, samples):
 
 def mat():
     """A solver's 2,000 variables at 10,000 steps, and workspaces of 20 vectors of 500,000 values."""
-    from scipy.io import loadmat, savemat
+    from scipy.io import savemat
 
     def characters(lines):
         return np.array([list(line.ljust(12).encode()) for line in lines], "u1")
@@ -136,46 +145,34 @@ def mat():
         "data_2": np.array(list(series.values()), "f4"),
     }
     savemat("result.mat", result, format="4")
-    compare("Dymola", "result.mat", "c3", "SciPy", lambda: loadmat("result.mat")["data_2"][4])
-
-    def read():
-        return loadmat("log.mat", variable_names=["time", "c3"])["c3"]
+    compare("Dymola", "result.mat", "c3", log_readers.dymola)
 
     for title, is_packed in [("MAT 6", False), ("MAT 7", True)]:
         savemat("log.mat", columns(20, 500_000), do_compression=is_packed)
-        compare(title, "log.mat", "c3", "SciPy", read)
+        compare(title, "log.mat", "c3", log_readers.mat)
 
 
 def hdf5():
     """Twenty datasets of 500,000 values, and their time."""
     import h5py
 
-    def read():
-        with h5py.File("log.h5") as file:
-            file["time"][:]
-            return file["c3"][:]
-
     for title, compression in [("HDF5", None), ("HDF5, packed", "gzip")]:
         with h5py.File("log.h5", "w") as file:
             for name, values in columns(20, 500_000).items():
                 file.create_dataset(name, data=values, compression=compression)
-        compare(title, "log.h5", "c3", "h5py", read)
+        compare(title, "log.h5", "c3", log_readers.hdf5)
 
 
 def tdms():
     """Twenty waveforms of 500,000 values, in 500 segments."""
-    from nptdms import ChannelObject, TdmsFile, TdmsWriter
+    from nptdms import ChannelObject, TdmsWriter
 
-    def read():
-        with TdmsFile.open("log.tdms") as file:
-            return file["rig"]["c3"][:]
-
-    timing = {"wf_increment": 0.001}
+    timing = {"wf_increment": 0.001, "wf_start_offset": 0.0}
     with TdmsWriter("log.tdms") as writer:
         for _ in range(500):
             pieces = [ChannelObject("rig", f"c{it}", walk(1000), timing) for it in range(20)]
             writer.write_segment(pieces)
-    compare("TDMS", "log.tdms", "c3", "npTDMS", read)
+    compare("TDMS", "log.tdms", "c3", log_readers.tdms)
 
 
 def excel():
@@ -183,8 +180,8 @@ def excel():
     import pandas as pd
 
     pd.DataFrame(columns(10, 20_000)).to_excel("log.xlsx", index=False)
-    compare("Excel", "log.xlsx", "c3", "pandas", lambda: pd.read_excel("log.xlsx")["c3"])
+    compare("Excel", "log.xlsx", "c3", log_readers.excel)
 
 
 if __name__ == "__main__":
-    main(mdf, ulog, mcap, mat, hdf5, tdms, excel)
+    main(start, mdf, ulog, mcap, mat, hdf5, tdms, excel)

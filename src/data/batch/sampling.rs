@@ -145,11 +145,18 @@ pub fn silence(samples: &[i64], rows: &[i64], within: &Range<i64>) -> Option<Sil
         return None;
     }
 
-    let step = regular_step(samples)?;
-    let longest = step.saturating_mul(SILENT_STEPS);
     let last_sample = samples[samples.len() - 1];
     let after_the_last = last_sample..rows[rows.len() - 1];
 
+    // Finding the usual step takes a copy of them all. None is shorter than the shortest.
+    let shortest = steps(samples).min()?;
+    let longest_pause = steps(samples).fold(after_the_last.end - last_sample, i64::max);
+    if longest_pause <= shortest.saturating_mul(SILENT_STEPS) {
+        return None;
+    }
+
+    let step = regular_step(samples)?;
+    let longest = step.saturating_mul(SILENT_STEPS);
     let pauses = samples.windows(2).map(|pair| pair[0]..pair[1]);
     for pause in pauses.chain([after_the_last]) {
         let length = pause.end - pause.start;

@@ -133,8 +133,7 @@ impl Trace<'_> {
             return Ok(silence(samples, &self.clock.ticks, within));
         }
 
-        // A logger stops its channels one after another, in the last hundredth of the log.
-        let within = within.start..within.end.min(self.end() - self.end() / 100);
+        let within = within.start..within.end.min(self.end() - self.shutdown());
         // Only a pause that may be a silence is worth reading the log's other clocks for.
         if silence(samples, &[0, self.end()], &within).is_none() {
             return Ok(None);
@@ -142,6 +141,18 @@ impl Trace<'_> {
         let others = self.signals.traces.dataset.all_ticks(self.source);
         let others = others.map_err(|error| error.at_span(signal.span()))?;
         Ok(silence(samples, &others, &within))
+    }
+
+    /// The ticks at the end of a log in which its logger may be stopping one channel after another.
+    fn shutdown(&self) -> i64 {
+        // A hundredth of a long log is minutes, and a sensor that is dead for so long has failed.
+        const MAX_SECONDS: f64 = 2.0;
+
+        let hundredth = self.end() / 100;
+        let timescale = self.signals.traces.dataset.timescale(self.source);
+        timescale.map_or(hundredth, |timescale| {
+            hundredth.min(self.clock.tick.count(timescale.count(MAX_SECONDS)))
+        })
     }
 
     pub fn name(&self) -> &str {

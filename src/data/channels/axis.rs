@@ -4,10 +4,11 @@
 //! of them are never read. One time gives one tick, whichever clock it is on.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::times::Times;
 use crate::base::decimal::{Decimal, nearest_f64};
-use crate::data::time::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, rounded};
+use crate::data::time::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, rounded, shifted};
 use crate::data::time::instants::Instants;
 use crate::logic::{INSTANT_EXPONENT, SPAN_DIGITS, Tick};
 
@@ -53,7 +54,7 @@ impl Axis {
     }
 
     /// `None` if a time is not finite.
-    pub fn ticks(&self, times: &Times) -> Option<Vec<i64>> {
+    pub fn ticks(&self, times: &Times) -> Option<Arc<[i64]>> {
         match times {
             Times::Floats(times) => self.of_floats(times),
             Times::Integers { counts, exponent } => {
@@ -72,7 +73,8 @@ impl Axis {
             Times::Even { start, step, count } => self.of_steps(*start, *step, count - 1..*count),
             _ => self.ticks(times),
         }?
-        .pop()
+        .last()
+        .copied()
     }
 
     fn of_steps(
@@ -80,7 +82,7 @@ impl Axis {
         start: Decimal,
         step: Decimal,
         indices: std::ops::Range<usize>,
-    ) -> Option<Vec<i64>> {
+    ) -> Option<Arc<[i64]>> {
         let length = step.times(Decimal::new(indices.end as i128, 0))?;
         // The whole length is among them, so that no sum can overflow.
         let Instants { units, exponent } = Instants::of(&[start, step, length]);
@@ -89,7 +91,7 @@ impl Axis {
         Some(times.map(|time| conversion.tick(time)).collect())
     }
 
-    fn of_floats(&self, times: &[f64]) -> Option<Vec<i64>> {
+    fn of_floats(&self, times: &[f64]) -> Option<Arc<[i64]>> {
         if !times.iter().all(|time| time.is_finite()) {
             return None;
         }
@@ -114,18 +116,23 @@ impl Axis {
     }
 
     fn of_float(&self, time: f64) -> i64 {
-        ((time - self.rough_origin) * self.rough_rate).round() as i64
+        // `round` is a call to the C library on x86-64, which costs more than all the rest.
+        let ticks = (time - self.rough_origin) * self.rough_rate;
+        (ticks + 0.5f64.copysign(ticks)) as i64
     }
 
     fn conversion(&self, exponent: i32) -> Conversion<'_> {
         let common = exponent.min(self.origin.exponent());
-        Conversion {
+        let mut conversion = Conversion {
             axis: self,
             exponent,
             factor: Decimal::new(1, exponent).floor_in(common),
             origin: self.origin.floor_in(common),
             places: -(common + self.rate.exponent()),
-        }
+            narrow: None,
+        };
+        conversion.narrow = Narrow::of(&conversion);
+        conversion
     }
 }
 
@@ -138,10 +145,42 @@ struct Conversion<'a> {
     origin: Option<i128>,
     /// The digits to drop at the end.
     places: i32,
+    narrow: Option<Narrow>,
+}
+
+/// The fast twin of `Conversion::exact`, for one that drops no digits and fits in 64 bits.
+#[derive(Clone, Copy)]
+struct Narrow {
+    factor: i64,
+    origin: i64,
+    rate: i64,
+}
+
+impl Narrow {
+    fn of(conversion: &Conversion) -> Option<Self> {
+        let mantissa = conversion.axis.rate.mantissa().try_into().ok()?;
+        Some(Self {
+            factor: conversion.factor?.try_into().ok()?,
+            origin: conversion.origin?.try_into().ok()?,
+            rate: shifted(mantissa, -conversion.places)?,
+        })
+    }
+
+    #[inline]
+    fn tick(self, count: i128) -> Option<i64> {
+        let time = i64::try_from(count).ok()?.checked_mul(self.factor)?;
+        time.checked_sub(self.origin)?.checked_mul(self.rate)
+    }
 }
 
 impl Conversion<'_> {
+    #[inline]
     fn tick(&self, count: i128) -> i64 {
+        let narrow = self.narrow.and_then(|narrow| narrow.tick(count));
+        narrow.unwrap_or_else(|| self.wide_tick(count))
+    }
+
+    fn wide_tick(&self, count: i128) -> i64 {
         self.exact(count)
             .unwrap_or_else(|| self.axis.of_float(nearest_f64(count, self.exponent)))
     }
@@ -209,4 +248,36 @@ fn divisor(times: &Times, scale: Decimal) -> u32 {
     let mut instants = Instants::of(&first);
     instants.units.sort_unstable();
     instants.elapsed(scale).divisor()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+    use super::*;
+
+    #[test]
+    fn ticks_in_64_bits_agree_with_those_in_128() {
+        let mut random = Random::seed_from_u64(1);
+        let mut narrow = 0;
+        for _ in 0..500 {
+            let first = random.random::<i64>() >> random.random_range(2..64);
+            let last = first + 1 + (random.random_range(0..i64::MAX) >> random.random_range(2..63));
+            let exponent = random.random_range(-9..1);
+            let ends = [Times::Integers {
+                counts: vec![first, last],
+                exponent,
+            }];
+            let scale = Decimal::new(random.random_range(1..4), 0);
+            let axis = Axis::new(&ends, &ends[0], scale).unwrap();
+
+            let conversion = axis.conversion(exponent + random.random_range(-1..2));
+            for count in [first, last, random.random_range(first..last)].map(i128::from) {
+                assert_eq!(conversion.tick(count), conversion.wide_tick(count));
+            }
+            narrow += usize::from(conversion.narrow.is_some());
+        }
+        assert!(narrow > 100);
+    }
 }

@@ -17,6 +17,7 @@ pub struct Catalog {
     /// That of all the clocks, if the file says.
     pub time_unit: Option<TimeUnit>,
     pub naming: Naming,
+    pub order: Order,
     /// What becomes of several samples at one time, if the format means them.
     pub repeats: Option<Repeats>,
     pub warnings: Vec<DataError>,
@@ -30,6 +31,16 @@ pub enum Naming {
     Own,
     /// As `group.channel`, since a name such as `x` says little alone.
     Qualified,
+}
+
+/// That of a clock's records in the file.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Order {
+    /// A few may be late, but a clock that starts again is an error.
+    #[default]
+    Rising,
+    /// Several publishers may share a topic.
+    Any,
 }
 
 #[derive(Clone, Default)]

@@ -14,12 +14,15 @@ use crate::data::error::{DataError, Result, in_order};
 use crate::data::options::{LoadRequest, Repeats};
 use crate::data::time::timeline::Timeline;
 
+pub const TIMES_HINT: &str =
+    "give the time between samples with `dt:`, or name their times with `time:`";
+
 pub struct Clocks {
     file: String,
     request: LoadRequest,
     /// How many records each has.
     pub counts: Vec<usize>,
-    /// Those that have records, and times for them.
+    /// Those that have records and times for them, in order, and then those that `dt:` spaces.
     timed: Vec<usize>,
     axis: Axis,
     /// The log's last tick.
@@ -28,6 +31,8 @@ pub struct Clocks {
     union: OnceLock<Arc<[i64]>>,
     /// Whether `dt:` spaces the samples of any.
     pub uses_dt: bool,
+    /// How many records, at the ends of the clocks, were never given a time.
+    pub unwritten: usize,
 }
 
 impl Clocks {
@@ -44,8 +49,14 @@ impl Clocks {
         let clock = outline.timed[place];
 
         let start = axis::earliest(&outline.ends).ok_or_else(|| out_of_range(file))?;
-        let times = spaced(decoder.times(clock)?, start, request);
-        outline.ends[place] = times.ends();
+        let times = match outline.kept.take() {
+            Some(kept) if kept.clock == clock => kept.times,
+            _ => {
+                let times = spaced(decoder.times(clock)?.written(), start, request);
+                outline.ends[place] = times.ends();
+                times
+            }
+        };
         let scale = request.options.time_scale.and_then(Decimal::from_f64);
         let scale = scale.unwrap_or(Decimal::new(1, 0));
         let axis = Axis::new(&outline.ends, &times, scale).ok_or_else(|| out_of_range(file))?;
@@ -61,6 +72,7 @@ impl Clocks {
             axis,
             union: OnceLock::new(),
             uses_dt: outline.uses_dt,
+            unwritten: outline.unwritten,
         };
 
         // Spreading the last instant makes the log longer.
@@ -87,17 +99,31 @@ impl Clocks {
         self.timed.len() == 1
     }
 
+    /// Whether it has records, but no times for them.
+    pub fn is_untimed(&self, clock: usize) -> bool {
+        self.counts[clock] > 0 && !self.uses_dt && self.timed.binary_search(&clock).is_err()
+    }
+
+    /// The time of a tick, from the start of the log.
+    pub fn time(&self, tick: i64) -> f64 {
+        self.axis.tick.time(tick)
+    }
+
     pub fn instants(&self, clock: usize, decoder: &dyn Decoder) -> Result<Arc<Instants>> {
         if let Some(known) = self.read[clock].get() {
             return Ok(known.clone());
         }
         if self.counts[clock] == 0 {
-            return Ok(Arc::new(Instants::new(Vec::new())));
+            return Ok(Arc::new(Instants::new(Arc::default())));
         }
 
-        let times = spaced(decoder.times(clock)?, self.axis.origin, &self.request);
+        let times = spaced(
+            decoder.times(clock)?.written(),
+            self.axis.origin,
+            &self.request,
+        );
         let mut ticks = self.ticks(&times)?;
-        for tick in &mut ticks {
+        for tick in Arc::make_mut(&mut ticks) {
             *tick = self.end.min(*tick);
         }
         let instants = Arc::new(Instants::new(ticks));
@@ -127,7 +153,7 @@ impl Clocks {
     }
 
     /// One for each record.
-    fn ticks(&self, times: &Times) -> Result<Vec<i64>> {
+    fn ticks(&self, times: &Times) -> Result<Arc<[i64]>> {
         if let Times::Absent { count } = times {
             return Err(no_times(&self.file, &[*count]));
         }
@@ -140,7 +166,7 @@ impl Clocks {
         }
 
         if self.request.options.repeats == Some(Repeats::Spread) {
-            instants::spread(&mut ticks);
+            instants::spread(Arc::make_mut(&mut ticks));
         }
         Ok(ticks)
     }
@@ -151,6 +177,31 @@ struct Outline {
     timed: Vec<usize>,
     ends: Vec<Times>,
     uses_dt: bool,
+    unwritten: usize,
+    kept: Option<Kept>,
+}
+
+/// What loading sees of a clock.
+struct Glance {
+    times: Times,
+    unwritten: usize,
+}
+
+impl Glance {
+    fn of(times: Times) -> Self {
+        let records = times.len();
+        let times = times.written();
+        Self {
+            unwritten: records - times.len(),
+            times,
+        }
+    }
+}
+
+/// All the times of the clock that is likely to give the rows, so that they are read only once.
+struct Kept {
+    clock: usize,
+    times: Times,
 }
 
 impl Outline {
@@ -161,26 +212,38 @@ impl Outline {
         decoder: &dyn Decoder,
     ) -> Result<Self> {
         let filled: Vec<usize> = (0..counts.len()).filter(|it| counts[*it] > 0).collect();
+        let likely = leading(&filled, counts).map(|place| filled[place]);
         let all = in_order(filled.par_iter().map(|clock| {
             request.context.checkpoint()?;
             check_size(&request.context, file, counts[*clock])?;
-            Ok(decoder.ends(*clock)?.ends())
+            if Some(*clock) == likely {
+                return Ok(Glance::of(decoder.times(*clock)?));
+            }
+            let mut glance = Glance::of(decoder.ends(*clock)?);
+            glance.times = glance.times.ends();
+            Ok(glance)
         }))?;
 
         let mut outline = Self {
             timed: Vec::new(),
             ends: Vec::new(),
             uses_dt: false,
+            unwritten: 0,
+            kept: None,
         };
         let mut absent = Vec::new();
-        for (clock, ends) in filled.into_iter().zip(all) {
-            match ends {
+        for (clock, Glance { times, unwritten }) in filled.into_iter().zip(all) {
+            outline.unwritten += unwritten;
+            match times {
                 Times::Absent { .. } => absent.push(clock),
                 Times::Even { step, .. } if step.mantissa() < 0 => return Err(out_of_range(file)),
-                _ if ends.len() == 0 => {}
+                _ if times.len() == 0 => {}
                 _ => {
                     outline.timed.push(clock);
-                    outline.ends.push(ends);
+                    outline.ends.push(times.ends());
+                    if Some(clock) == likely {
+                        outline.kept = Some(Kept { clock, times });
+                    }
                 }
             }
         }
@@ -233,8 +296,7 @@ fn no_times(file: &str, counts: &[usize]) -> DataError {
     if counts.iter().all(|count| *count == 0) {
         return DataError::new(file, "the file has no samples");
     }
-    DataError::new(file, "the file gives no times for these samples")
-        .with_hint("give the time between them with `dt:`, or name their times with `time:`")
+    DataError::new(file, "the file gives no times for its samples").with_hint(TIMES_HINT)
 }
 
 fn out_of_range(file: &str) -> DataError {

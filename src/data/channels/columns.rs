@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::catalog::{Catalog, ChannelKind, Decoder, Values};
-use super::clocks::Clocks;
+use super::catalog::{Catalog, ChannelKind, Decoder, Order, Values};
+use super::clocks::{Clocks, TIMES_HINT};
+use super::instants::Instants;
 use super::naming::Index;
+use crate::base::decimal::shortest;
+use crate::base::diagnostic::counted;
 use crate::data::cells::markers::word_sample;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::{ColumnKind, ColumnRef, LoadRequest, Missing, Reading, Repeats};
@@ -39,6 +42,11 @@ pub fn load(
         let problem = "`dt` is not used, since the file has the times of its samples";
         warnings.push(DataError::new(file, problem).with_hint("`time_scale:` stretches them"));
     }
+    if clocks.unwritten > 0 {
+        let samples = counted(clocks.unwritten, "sample");
+        let problem = format!("its times end in 0 or NaN for {samples}, as if never written");
+        warnings.push(DataError::new(file, problem).with_hint("what comes before has been read"));
+    }
 
     let columns = LogColumns {
         file: file.into(),
@@ -46,6 +54,7 @@ pub fn load(
         rows: timeline.clock.ticks.clone(),
         clocks,
         decoder,
+        order: catalog.order,
         repeats: request.options.repeats.or(catalog.repeats),
         missing: request.options.format.missing.clone(),
         warnings,
@@ -86,6 +95,7 @@ struct LogColumns {
     rows: Arc<[i64]>,
     clocks: Clocks,
     decoder: Box<dyn Decoder>,
+    order: Order,
     repeats: Option<Repeats>,
     missing: Missing,
     warnings: Vec<DataError>,
@@ -154,6 +164,24 @@ impl LogColumns {
         values
     }
 
+    fn instants(&self, channel: usize, clock: usize) -> Result<Arc<Instants>> {
+        if self.clocks.is_untimed(clock) {
+            return Err(self.error(channel, "has no times").with_hint(TIMES_HINT));
+        }
+
+        let instants = self.clocks.instants(clock, &*self.decoder)?;
+        if self.order == Order::Rising
+            && let Some(ticks) = instants.restart()
+        {
+            let [from, to] = ticks.map(|tick| shortest(self.clocks.time(tick)));
+            let problem =
+                format!("steps back from t = {from} to {to}, as if its clock started again");
+            let error = self.error(channel, &problem);
+            return Err(error.with_hint("save each run in a file of its own"));
+        }
+        Ok(instants)
+    }
+
     fn constant(&self, value: f64) -> Arc<Block> {
         if self.clocks.is_single() {
             return Block::new(vec![value; self.rows.len()]);
@@ -177,12 +205,16 @@ impl FileColumns for LogColumns {
 
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>> {
         let channel = self.find(column)?;
-        let records = self.records(channel, reading)?;
+        let mut records = self.records(channel, reading)?;
         let Some(clock) = self.index.channels[channel].clock else {
             return Ok(self.constant(records.last().copied().unwrap_or(f64::NAN)));
         };
 
-        let instants = self.clocks.instants(clock, &*self.decoder)?;
+        let instants = self.instants(channel, clock)?;
+        // Records that were never written have values, but no times.
+        if records.len() == self.clocks.counts[clock] {
+            records.truncate(instants.records());
+        }
         if records.len() != instants.records() {
             let problem = format!(
                 "has {} values for {} times",

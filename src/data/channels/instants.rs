@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use crate::data::layout::repeats::{self, Loss};
 use crate::data::samples::Jump;
+use crate::data::time::restart::{self, Origin};
 
 pub struct Instants {
     /// Strictly rising.
@@ -30,10 +31,10 @@ pub struct Placed {
 }
 
 impl Instants {
-    pub fn new(records: Vec<i64>) -> Self {
+    pub fn new(records: Arc<[i64]>) -> Self {
         if records.is_sorted_by(|earlier, later| earlier < later) {
             return Self {
-                ticks: records.into(),
+                ticks: records,
                 samples: None,
             };
         }
@@ -54,6 +55,14 @@ impl Instants {
 
     pub fn records(&self) -> usize {
         self.samples.as_ref().map_or(self.ticks.len(), Vec::len)
+    }
+
+    /// The ticks on both sides of the step at which the clock starts again, if it does.
+    pub fn restart(&self) -> Option<[i64; 2]> {
+        let samples = self.samples.as_ref().filter(|it| !it.is_sorted())?;
+        let records: Vec<i128> = samples.iter().map(|it| self.ticks[*it].into()).collect();
+        let record = restart::find(&records, Origin::Arbitrary)?;
+        Some([record - 1, record].map(|record| self.ticks[samples[record]]))
     }
 
     /// Takes a value for each record.

@@ -33,8 +33,8 @@ mod tests;
 mod times;
 
 pub use catalog::{
-    Catalog, Channel, ChannelKind, Decoder, Naming, Values, check_channels, check_size, cut_short,
-    damaged, refuse_time,
+    Catalog, Channel, ChannelKind, Decoder, Naming, Order, Values, check_channels, check_size,
+    cut_short, damaged, refuse_time,
 };
 pub use columns::load;
 pub use recent::{Cost, Recent};

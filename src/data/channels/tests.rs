@@ -155,6 +155,53 @@ fn records_are_sorted_and_an_event_keeps_both_sides() {
 }
 
 #[test]
+fn a_clock_that_starts_again_is_not_woven_into_one_run() {
+    let channels = [
+        ("twice", floats(&[0.0, 1.0, 2.0, 3.0, 0.5, 1.5, 2.5])),
+        ("once", floats(&[0.0, 3.0])),
+        ("never", Times::Absent { count: 2 }),
+    ];
+    let log = log(&channels, &LoadOptions::default()).unwrap();
+    assert!(
+        log.show("twice")
+            .contains("`twice` steps back from t = 3 to 0.5")
+    );
+    assert!(log.show("never").contains("`never` has no times"));
+    assert_eq!(log.show("once"), "0:1 3:2");
+}
+
+#[test]
+fn the_end_of_a_buffer_that_was_never_filled_is_left_out() {
+    let counts = Times::Integers {
+        counts: vec![100, 101, 0],
+        exponent: 0,
+    };
+    let channels = [
+        ("zeros", floats(&[100.0, 102.0, 0.0, 0.0])),
+        ("blanks", floats(&[100.0, 103.0, f64::NAN])),
+        ("counts", counts),
+    ];
+    let unfilled = log(&channels, &LoadOptions::default()).unwrap();
+    assert_eq!(unfilled.show("zeros"), "0:1 2:2");
+    assert_eq!(unfilled.show("blanks"), "0:1 3:2");
+    assert_eq!(unfilled.show("counts"), "0:1 1:2");
+    assert!(
+        unfilled.file.columns.warnings()[0]
+            .message
+            .contains("4 samples")
+    );
+
+    let to_zero = [
+        ("rising", floats(&[-2.0, -1.0, 0.0])),
+        ("falling", floats(&[2.0, 1.0, 0.0])),
+    ];
+    let whole = log(&to_zero, &LoadOptions::default()).unwrap();
+    assert_eq!(whole.show("rising"), "0:1 1:2 2:3");
+    assert_eq!(whole.show("falling"), "2:3 3:2 4:1");
+    assert!(whole.file.columns.warnings().is_empty());
+}
+
+#[test]
 fn a_coarse_clock_needs_repeats_and_a_missing_one_needs_dt() {
     let coarse = [("x", floats(&[0.0, 0.0, 1.0, 1.0, 2.0, 2.0]))];
     let mut options = LoadOptions::default();

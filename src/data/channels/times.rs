@@ -1,6 +1,7 @@
 //! A clock's times, as its file has them.
 
 use crate::base::decimal::{Decimal, nearest_f64};
+use crate::data::samples::range_and_gaps;
 
 #[derive(Clone)]
 pub enum Times {
@@ -47,13 +48,23 @@ impl Times {
         }
     }
 
+    /// Without the end of a buffer that was never filled, which holds zeros or NaN.
+    pub(super) fn written(mut self) -> Self {
+        match &mut self {
+            Self::Floats(times) => drop_unwritten(times, |time| time == 0.0 || time.is_nan()),
+            Self::Integers { counts, .. } => drop_unwritten(counts, |count| count == 0),
+            Self::Even { .. } | Self::Absent { .. } => {}
+        }
+        self
+    }
+
     /// The earliest and the latest alone. Even times stay as they are, since they take no room.
     pub(super) fn ends(&self) -> Self {
         match *self {
+            Self::Floats(ref times) if times.is_empty() => Self::Floats(Vec::new()),
             Self::Floats(ref times) => {
-                let times = times.iter().copied();
-                let ends = [times.clone().reduce(f64::min), times.reduce(f64::max)];
-                Self::Floats(ends.into_iter().flatten().collect())
+                let ((earliest, latest), _) = range_and_gaps(times);
+                Self::Floats(vec![earliest, latest])
             }
             Self::Integers {
                 ref counts,
@@ -68,6 +79,16 @@ impl Times {
             Self::Even { start, step, count } => Self::Even { start, step, count },
             Self::Absent { count } => Self::Absent { count },
         }
+    }
+}
+
+fn drop_unwritten<T: Copy + Default + PartialOrd>(times: &mut Vec<T>, is_blank: fn(T) -> bool) {
+    let Some(last) = times.iter().rposition(|time| !is_blank(*time)) else {
+        return;
+    };
+    // Times may also rise to 0, or fall to it.
+    if times[last] > T::default() && times[last] > times[0] {
+        times.truncate(last + 1);
     }
 }
 

@@ -14,6 +14,20 @@ impl ByteOrder {
     /// The number in at most eight bytes.
     #[inline]
     pub fn unsigned(self, bytes: &[u8]) -> u64 {
+        // Each of the usual sizes is one instruction.
+        if let Ok(bytes) = bytes.try_into() {
+            u64::from_le_bytes(self.to_little(bytes))
+        } else if let Ok(bytes) = bytes.try_into() {
+            u32::from_le_bytes(self.to_little(bytes)).into()
+        } else if let Ok(bytes) = bytes.try_into() {
+            u16::from_le_bytes(self.to_little(bytes)).into()
+        } else {
+            self.byte_by_byte(bytes)
+        }
+    }
+
+    #[inline]
+    fn byte_by_byte(self, bytes: &[u8]) -> u64 {
         match self {
             Self::Little => bytes.iter().rfold(0, push_byte),
             Self::Big => bytes.iter().fold(0, push_byte),
@@ -119,6 +133,22 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
             encoding_rs::WINDOWS_1252
                 .decode_without_bom_handling(bytes)
                 .0
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_of_any_size_is_what_its_bytes_make() {
+        let bytes = [0x81, 2, 0x93, 4, 0xa5, 6, 0xb7, 0xf8];
+        for order in [ByteOrder::Little, ByteOrder::Big] {
+            for size in 0..=8 {
+                let bytes = &bytes[..size];
+                assert_eq!(order.unsigned(bytes), order.byte_by_byte(bytes));
+            }
         }
     }
 }

@@ -111,6 +111,18 @@ fn a_channel_falls_silent_only_if_the_others_go_on() {
 }
 
 #[test]
+fn a_channel_may_stop_just_before_its_log_does_but_no_sooner_in_a_long_one() {
+    let other = || topic("other", (0..=600_000).step_by(1000), seconds);
+    let (project, setup) = with_log(&[topic("fast", (0..=598_000).step_by(50), seconds), other()]);
+    let result = &project.results(&format!("{setup}monitor(log, F fast > 0)"))[0];
+    assert_eq!(number(result, "robustness"), 598.0);
+
+    let (project, setup) = with_log(&[topic("fast", (0..=595_000).step_by(50), seconds), other()]);
+    let error = project.error(&format!("{setup}monitor(log, F fast > 0)"));
+    assert!(error.contains("from t = 595 to 600"), "{error}");
+}
+
+#[test]
 fn a_channel_keeps_every_sample_when_a_sparser_clock_gives_the_rows() {
     let (project, setup) = with_log(&[
         topic("fast", 0..=40_000, |time| f64::from(time == 12_345)),
@@ -180,4 +192,12 @@ fn explore_finds_the_behaviours_in_a_folder_of_logs() {
     let again = project.stlc(&["run", "--json", "found/explore.stlc"]);
     let behaviours = &crate::project::json_lines(&again.out)[0];
     assert_eq!(column(behaviours, "size"), json!([6, 6]));
+}
+
+#[test]
+fn a_folder_gets_the_pattern_of_its_logs() {
+    let project = flights();
+    fs::write(project.path("logs/metadata.yaml"), "version: 9").unwrap();
+    let error = project.error("summary(load(\"logs\"))");
+    assert!(error.contains("*.ulg"), "{error}");
 }

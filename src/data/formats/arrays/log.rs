@@ -182,8 +182,12 @@ impl Plan {
         let untimed: Vec<String> = untimed.map(|(_, name)| name).take(6).collect();
         if let Some(first) = untimed.first() {
             let shown: Vec<String> = untimed.iter().map(|name| quoted(name)).collect();
+            let subject = match listing.is_cut_short {
+                true => "the file is cut short, and what is left",
+                false => "the file",
+            };
             let problem = format!(
-                "the file does not say which times go with its channels, such as {}",
+                "{subject} does not say which times go with its channels, such as {}",
                 shown.join(", ")
             );
             let hint = format!(

@@ -75,6 +75,13 @@ impl<'a> Strided<'a> {
 
     /// `convert` is given each value's bytes with the least significant first.
     pub fn map_to<const N: usize, T>(self, values: &mut Vec<T>, convert: impl Fn([u8; N]) -> T) {
+        // Values that lie end to end need no check of bounds each, so the loop runs on vectors.
+        if self.stride == N && self.order == ByteOrder::Little {
+            let cells = self.bytes.as_chunks().0;
+            let cells = &cells[..cells.len().min(self.count)];
+            return values.extend(cells.iter().map(|cell| convert(*cell)));
+        }
+
         let cells = self.cells(N);
         values.extend(cells.map(|cell| {
             let bytes = cell.try_into().unwrap_or([0; N]);
@@ -116,7 +123,7 @@ mod tests {
                 let bytes: Vec<u8> = (0..length).map(|_| random.random()).collect();
                 let cells = Strided {
                     bytes: &bytes,
-                    stride: random.random_range(1..12),
+                    stride: [number.size(), random.random_range(1..12)][length % 2],
                     count: random.random_range(0..12),
                     order,
                 };

@@ -22,7 +22,7 @@ pub struct Datasets {
     is_cut_short: bool,
     /// One for each array, unless it is refused.
     sources: Vec<Option<Source>>,
-    /// The last that was read. A table's other columns may follow, and a load reads times twice.
+    /// The last that was read. A table's other columns may follow.
     last: Mutex<Option<Unpacked>>,
 }
 
@@ -149,6 +149,8 @@ impl Datasets {
             return Ok(last.bytes.clone());
         }
 
+        // Its memory is freed first, to serve again.
+        *last = None;
         let _visit = self.parts.visit()?;
         let bytes = Arc::new(
             self.check(match stored.lost {

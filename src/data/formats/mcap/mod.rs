@@ -25,7 +25,7 @@ use super::file_format::FileFormat;
 use super::scalar;
 use crate::base::context::Context;
 use crate::data::channels::{
-    self, Catalog, Channel, ChannelKind, Cost, Decoder, Naming, Recent, Times, Values,
+    self, Catalog, Channel, ChannelKind, Cost, Decoder, Naming, Order, Recent, Times, Values,
 };
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::files::{DataFile, Location, Reader};
@@ -94,6 +94,7 @@ impl Bag {
             clocks: topics.iter().map(|topic| topic.times.len()).collect(),
             time_unit: Some(TimeUnit::Second),
             naming: Naming::Qualified,
+            order: Order::Any,
             warnings: Vec::from_iter(pieces.is_cut.then(|| channels::cut_short(&name))),
             ..Catalog::default()
         };

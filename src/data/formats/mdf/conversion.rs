@@ -156,6 +156,10 @@ impl Conversion {
 
     #[inline]
     pub fn number(&self, value: f64, raw: Raw) -> f64 {
+        // Nearly every conversion is this one, and `apply` is too long to inline.
+        if let Self::Linear { offset, factor } = self {
+            return value * factor + offset;
+        }
         match self.apply(value, raw) {
             Physical::Number(number) => number,
             Physical::Word(_) if self.scales() => f64::NAN,

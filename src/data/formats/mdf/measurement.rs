@@ -6,7 +6,8 @@ use encoding_rs::Encoding;
 
 use super::conversion::{Conversion, Physical, Raw};
 use super::group::{Group, Master, Number, NumberKind, Records, Signal, Source, Validity};
-use super::stream::Stream;
+use super::splitter::Splitter;
+use super::stream::{Piece, Stream};
 use super::times;
 use crate::base::context::Context;
 use crate::data::channels::{Decoder, Recent, Times, Values};
@@ -40,9 +41,14 @@ impl Measurement {
         Reader::open(&self.name, &self.location)
     }
 
-    /// What `decode` makes of each record of a group.
-    fn map_records<T>(&self, group: usize, decode: impl FnMut(&[u8]) -> T) -> Result<Vec<T>> {
-        self.map(group, &self.groups[group].records, decode)
+    /// What `decode` makes of each record of a group. It may look only at the `wanted` bytes.
+    fn map_records<T>(
+        &self,
+        group: usize,
+        wanted: Range<usize>,
+        decode: impl FnMut(&[u8]) -> T,
+    ) -> Result<Vec<T>> {
+        self.map(group, &self.groups[group].records, wanted, decode)
     }
 
     /// `key` tells these records from all others in the file.
@@ -50,31 +56,22 @@ impl Measurement {
         &self,
         key: usize,
         records: &Records,
+        wanted: Range<usize>,
         mut decode: impl FnMut(&[u8]) -> T,
     ) -> Result<Vec<T>> {
-        let mut results = Vec::new();
-        // The start of a record that goes on in the next piece.
-        let mut begun = Vec::new();
+        let mut results = Vec::with_capacity(records.count);
+        let mut splitter = Splitter::new(records.size, wanted);
+        let mut columns = records.stream.pieces.iter().map(Piece::columns);
 
         self.recent.each_piece(
             &self.context,
             key,
             &records.stream.pieces,
             records.stream.cost(),
-            |piece| piece.read(&mut self.reader()?),
-            |mut bytes| {
-                if !begun.is_empty() {
-                    let (head, rest) = bytes.split_at(bytes.len().min(records.size - begun.len()));
-                    begun.extend_from_slice(head);
-                    bytes = rest;
-                }
-                if begun.len() == records.size {
-                    results.push(decode(&std::mem::take(&mut begun)));
-                }
-
-                let whole = bytes.chunks_exact(records.size);
-                begun.extend_from_slice(whole.remainder());
-                results.extend(whole.map(&mut decode));
+            |piece| piece.unpacked(&mut self.reader()?),
+            |bytes| {
+                let columns = columns.next().unwrap_or(1);
+                splitter.split(bytes, columns, |record| results.push(decode(record)));
                 Ok(())
             },
         )?;
@@ -117,7 +114,10 @@ impl Measurement {
             group
         };
         let marks = invalidation.as_ref().unwrap_or(records);
-        self.map(key, marks, |record| record[bit / 8] >> (bit % 8) & 1 == 1)
+        let byte = bit / 8;
+        self.map(key, marks, byte..byte + 1, |record| {
+            record[byte] >> (bit % 8) & 1 == 1
+        })
     }
 
     fn fixed_texts(
@@ -127,7 +127,7 @@ impl Measurement {
         encoding: &'static Encoding,
     ) -> Result<Words> {
         let mut words = Words::default();
-        self.map_records(group, |record| {
+        self.map_records(group, bytes.clone(), |record| {
             push_text(&mut words, &record[bytes.clone()], encoding)
         })?;
         Ok(words)
@@ -142,7 +142,9 @@ impl Measurement {
     ) -> Result<Words> {
         let texts = texts.whole(&mut self.reader()?)?;
         let offsets = match offset {
-            Some(offset) => self.map_records(group, |record| offset.raw(record) as usize)?,
+            Some(offset) => {
+                self.map_records(group, offset.bytes(), |record| offset.raw(record) as usize)?
+            }
             None => Vec::new(),
         };
 
@@ -184,7 +186,7 @@ impl Measurement {
             }
         };
         let bits = match extent {
-            Extent::All => self.map_records(clock, |record| number.raw(record))?,
+            Extent::All => self.map_records(clock, number.bytes(), |record| number.raw(record))?,
             Extent::Ends => vec![
                 self.raw_at(records, number, 0)?,
                 self.raw_at(records, number, records.count - 1)?,
@@ -227,7 +229,9 @@ impl Decoder for Measurement {
 
         let words = match &signal.source {
             Source::Number(number) => {
-                let numbers = self.map_records(group, |record| number.value(number.raw(record)))?;
+                let numbers = self.map_records(group, number.bytes(), |record| {
+                    number.value(number.raw(record))
+                })?;
                 let raw = if number.kind == NumberKind::Float {
                     Raw::Float
                 } else {

@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `identification`, `blocks` | The version, and the blocks as they lie in the file |
 //! | `stream`, `unsorted` | The bytes of a group's records |
+//! | `splitter` | Those bytes, a record at a time |
 //! | `formula`, `conversion` | Raw values to physical ones |
 //! | `group` | What a file comes to, whichever its version |
 //! | `v3`, `v4` | Blocks to groups |
@@ -20,6 +21,7 @@ mod formula;
 mod group;
 mod identification;
 mod measurement;
+mod splitter;
 mod stream;
 mod times;
 mod unsorted;
@@ -81,7 +83,7 @@ fn open(context: &Context, file: DataFile, purpose: Purpose) -> Result<(Catalog,
     let groups = groups.map_err(|fault| fault.into_error(&name))?;
 
     let mut catalog = Catalog {
-        time_unit: Some(TimeUnit::Second),
+        time_unit: Some(time_unit(&name, &groups)?),
         warnings: Vec::from_iter(warning(&name, &identification, &blocks)),
         ..Catalog::default()
     };
@@ -102,6 +104,24 @@ fn open(context: &Context, file: DataFile, purpose: Purpose) -> Result<(Catalog,
         recent: Recent::default(),
     };
     Ok((catalog, measurement))
+}
+
+/// The standard asks for seconds, but some writers count in another unit, and say so.
+fn time_unit(file: &str, groups: &[Group]) -> Result<TimeUnit> {
+    let filled = groups.iter().filter(|group| group.records.count > 0);
+    let mut units = filled.filter_map(|group| match &group.master {
+        Master::Own(master) => Some(TimeUnit::from_word(&master.unit).unwrap_or(TimeUnit::Second)),
+        Master::Remote(_) | Master::Absent => None,
+    });
+
+    let first = units.next().unwrap_or(TimeUnit::Second);
+    match units.find(|unit| *unit != first) {
+        None => Ok(first),
+        Some(other) => {
+            let problem = format!("one group counts its time in {first}, and another in {other}");
+            Err(DataError::new(file, problem).with_hint("MDF asks for seconds in every group"))
+        }
+    }
 }
 
 fn warning(file: &str, identification: &Identification, blocks: &Blocks) -> Option<DataError> {

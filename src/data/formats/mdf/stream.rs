@@ -16,8 +16,8 @@ use crate::data::channels::{Cost, damaged};
 use crate::data::error::Result;
 use crate::data::files::Reader;
 
-/// A long block is read in pieces of this size.
-const STORED_PIECE_BYTES: u64 = 1 << 20;
+/// A long block is read in pieces of this size, which stay in the processor's cache.
+const STORED_PIECE_BYTES: u64 = 1 << 18;
 
 #[derive(Default)]
 pub struct Stream {
@@ -128,14 +128,30 @@ impl Stream {
 
 impl Piece {
     pub fn read(&self, reader: &mut Reader) -> Result<Bytes> {
+        let bytes = self.unpacked(reader)?;
+        Ok(match self.columns() {
+            1 => bytes,
+            columns => transposed_back(&bytes, columns).into(),
+        })
+    }
+
+    /// 1 if it is not transposed.
+    pub fn columns(&self) -> usize {
+        match &self.content {
+            Content::Packed(packed) => packed.columns as usize,
+            _ => 1,
+        }
+    }
+
+    /// Its bytes, which may still be transposed.
+    pub fn unpacked(&self, reader: &mut Reader) -> Result<Bytes> {
         match &self.content {
             Content::Stored(address) => reader.read(*address, self.length),
             Content::Held(bytes) => Ok(bytes.clone()),
             Content::Zeros => Ok(vec![0; self.length as usize].into()),
             Content::Packed(packed) => {
                 // Asking for one more has the checksum at the end read too.
-                let bytes = packed.unpack(reader, self.length, self.length + 1)?;
-                Ok(transposed_back(bytes, packed.columns as usize).into())
+                Ok(packed.unpack(reader, self.length, self.length + 1)?.into())
             }
         }
     }
@@ -162,7 +178,8 @@ impl Piece {
 impl Packed {
     /// Asks for `limit` bytes, and must get `length`.
     fn unpack(&self, reader: &mut Reader, length: u64, limit: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        // Writers keep to blocks of 4 MiB. The length of a longer one is not taken on trust.
+        let mut bytes = Vec::with_capacity(limit.min(8 << 20) as usize);
         let problem = match self.unpack_into(&self.read(reader)?, limit, &mut bytes) {
             Ok(count) if count as u64 == length => return Ok(bytes),
             Ok(_) => "a packed block has the wrong length".into(),
@@ -204,16 +221,16 @@ fn transposed_place(place: u64, length: u64, columns: u64) -> u64 {
     place % columns * rows + place / columns
 }
 
-fn transposed_back(bytes: Vec<u8>, columns: usize) -> Vec<u8> {
+pub fn transposed_back(bytes: &[u8], columns: usize) -> Vec<u8> {
     // So many rows stay in the cache while each column is copied into them.
     const TILE_ROWS: usize = 128;
 
     let rows = bytes.len() / columns;
     if columns == 1 || rows == 0 {
-        return bytes;
+        return bytes.into();
     }
 
-    let mut plain = bytes.clone();
+    let mut plain = bytes.to_vec();
     let tiles = plain[..rows * columns].chunks_mut(TILE_ROWS * columns);
     for (first_row, tile) in (0..).step_by(TILE_ROWS).zip(tiles) {
         for (column, cells) in bytes.chunks_exact(rows).take(columns).enumerate() {
@@ -244,7 +261,7 @@ mod tests {
                 (0..length).map(|place| bytes[transposed_place(place, length, columns) as usize]);
             assert_eq!(
                 Vec::from_iter(plain),
-                transposed_back(bytes.clone(), columns as usize)
+                transposed_back(&bytes, columns as usize)
             );
         }
     }

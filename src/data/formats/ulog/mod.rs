@@ -14,7 +14,9 @@ use self::messages::{Contents, Parameter, SIGNATURE, Topic};
 use super::file_format::FileFormat;
 use super::scalar::{self, ByteOrder};
 use crate::base::context::Context;
-use crate::data::channels::{self, Catalog, Channel, ChannelKind, Decoder, Naming, Times, Values};
+use crate::data::channels::{
+    self, Catalog, Channel, ChannelKind, Decoder, Naming, Order, Times, Values,
+};
 use crate::data::error::Result;
 use crate::data::files::DataFile;
 use crate::data::options::LoadRequest;
@@ -75,6 +77,7 @@ fn open(context: &Context, file: &str, bytes: Bytes) -> Result<(Catalog, Log)> {
     let mut catalog = Catalog {
         time_unit: Some(TimeUnit::Second),
         naming: Naming::Qualified,
+        order: Order::Any,
         warnings: contents.warnings,
         ..Catalog::default()
     };

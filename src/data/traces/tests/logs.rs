@@ -10,6 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::Value;
 
 use super::*;
+use crate::logic::TimeUnit;
 
 /// Each with the file that says what it holds.
 const LOGS: [(&str, &str); 12] = [
@@ -143,6 +144,18 @@ fn an_mdf_channel_has_its_unit_and_the_numbers_behind_its_words() {
         samples(&data, "u1", ColumnKind::Bool),
         &["a.mf4", "more than 0 and 1"],
     );
+}
+
+#[test]
+fn an_mdf_file_counts_time_in_the_unit_of_its_masters() {
+    let mut bytes = fixture("library.mf4");
+    let seconds = b"##TX\0\0\0\0\x20\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0s\0";
+    for start in Vec::from_iter(memchr::memmem::find_iter(&bytes, seconds)) {
+        bytes[start + 24..start + 26].copy_from_slice(b"ms");
+    }
+
+    let data = open(&folder(&[]), "a.mf4", &bytes).unwrap();
+    assert_eq!(data.timescale(0), Some(TimeUnit::Millisecond.into()));
 }
 
 #[test]

@@ -76,3 +76,18 @@ fn sensors_give_the_values_of_their_tables() {
     assert_has!(file.refusal("circular"), "circle");
     assert_has!(file.refusal("unknown"), "`Magic`");
 }
+
+#[test]
+fn a_cut_that_may_have_taken_the_step_of_time_is_named() {
+    // NI's driver writes the step last.
+    let mut bytes = bytes_of("daqmx.tdms");
+    for start in Vec::from_iter(memchr::memmem::find_iter(&bytes, "wf_increment")) {
+        bytes[start] = b'_';
+    }
+    bytes.pop();
+    let refusal = Fixture::holding("t.tdms", &bytes).refusal("pressure");
+    assert_has!(
+        refusal,
+        "cut short, and what is left does not say which times"
+    );
+}
