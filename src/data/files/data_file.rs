@@ -3,6 +3,7 @@
 //! A regular file stays on disk until its format asks for it, since a binary format may need only
 //! a small part. A pipe can be read just once, so it is read at once.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek};
 use std::path::Path;
@@ -136,6 +137,16 @@ fn read_start(mut handle: &File, count: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// That of the largest file in a folder, such as the `mcap` of a ROS 2 bag.
+fn main_extension(folder: &Path) -> OsString {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let files = entries.filter_map(|entry| {
+        let metadata = entry.metadata().ok().filter(|it| it.is_file())?;
+        Some((metadata.len(), entry.path().extension()?.to_owned()))
+    });
+    files.max().map_or("csv".into(), |(_, extension)| extension)
+}
+
 fn open_path(context: &Context, path: &FilePath) -> Result<Contents> {
     let name = path.name();
     let metadata = path.full.metadata().map_err(|error| match error.kind() {
@@ -144,7 +155,9 @@ fn open_path(context: &Context, path: &FilePath) -> Result<Contents> {
     })?;
 
     if metadata.is_dir() {
-        let pattern = Path::new(name).join("*.csv");
+        let pattern = Path::new(name)
+            .join("*")
+            .with_extension(main_extension(&path.full));
         let hint = format!(
             "name its files with a pattern, such as \"{}\"",
             pattern.display()

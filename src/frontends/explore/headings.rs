@@ -20,11 +20,13 @@ const CLOCKS: [&str; 5] = ["time", "timestamp", "datetime", "date", "clock"];
 const COVARIANCES: [&str; 2] = ["covariance", "covariances"];
 const COUNTERS: [&str; 7] = ["index", "idx", "row", "frame", "seq", "sequence", "counter"];
 
-/// A name without its unit: `Speed` for `Speed (m/s)`. The index of `q[0]` is no unit.
+/// A name without its unit: `Speed` for `Speed (m/s)`. `q[0]`, `y(:,2)` and Modelica's `der(x)` have none.
 pub fn without_unit(name: &str) -> &str {
     match name.split_once(['(', '[']) {
-        Some((bare, unit)) if !bare.is_empty() && !unit.starts_with(char::is_numeric) => bare,
-        _ => name,
+        None | Some(("", _)) => name,
+        Some((_, index)) if index.starts_with(|it: char| it.is_numeric() || it == ':') => name,
+        Some((bare, _)) if bare == "der" || bare.ends_with(".der") => name,
+        Some((bare, _)) => bare,
     }
 }
 
@@ -105,4 +107,17 @@ pub fn names_a_covariance(name: &str) -> bool {
 
 pub fn names_a_counter(name: &str) -> bool {
     ends_in(name, &COUNTERS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_index_or_a_derivative_is_no_unit() {
+        for name in ["q[0]", "y(:,2)", "der(m.v)", "cap.der(T)", "(x)"] {
+            assert_eq!(without_unit(name), name);
+        }
+        assert_eq!(without_unit("rudder(deg)"), "rudder");
+    }
 }
