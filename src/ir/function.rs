@@ -205,6 +205,8 @@ pub enum Comparison {
 pub enum Math {
     Pow,
     Exp,
+    /// e^x - 1, with all its digits near 0.
+    Expm1,
     Log,
     Sin,
     Cos,
@@ -221,6 +223,7 @@ impl Math {
             Self::Log => "log",
             Self::Sin => "sin",
             Self::Cos => "cos",
+            Self::Expm1 => "expm1",
             Self::Tan => "tan",
             Self::Atan2 => "atan2",
         }

@@ -24,6 +24,7 @@ _EXPORTS: dict[str, _Export] = {}
 _THREAD = _threading.local()
 _NAN = float("nan")
 _NANOSECONDS = 10**9
+_NUMPY_UNITS = [(_NANOSECONDS, "s"), (10**6, "ms"), (10**3, "us"), (1, "ns")]
 
 
 class MonitorError(ValueError):
@@ -33,7 +34,10 @@ class MonitorError(ValueError):
 
 
 class Verdict(_typing.NamedTuple):
-    """A stretch of time with one verdict and one robustness. An open end is not part of it."""
+    """A stretch of time with one verdict. An open end is not part of it.
+
+    Where the robustness slopes, this has its least, or under an outer `F` its greatest.
+    """
 
     start: float
     end: float
@@ -135,7 +139,8 @@ def _number(time: _typing.Any) -> _typing.Any:
 class _Clock:
     """Turns times into doubles with no loss, by counting from the first where that is needed."""
 
-    def __init__(self, first: _typing.Any) -> None:
+    def __init__(self, first: _typing.Any, unit: int) -> None:
+        self._unit = unit
         self._start = _nanoseconds(first)
         number = _number(first)
         is_long = isinstance(number, int) and abs(number) > 2**52
@@ -144,7 +149,7 @@ class _Clock:
     def read(self, time: _typing.Any) -> _typing.Any:
         nanoseconds = _nanoseconds(time)
         if nanoseconds is not None and self._start is not None:
-            return (nanoseconds - self._start) / _NANOSECONDS
+            return (nanoseconds - self._start) / self._unit
         if nanoseconds is None and self._start is None:
             return _number(time) - self.origin if self.origin else _number(time)
         raise TypeError(
@@ -152,8 +157,8 @@ class _Clock:
         )
 
 
-def _elapsed(times: _typing.Any) -> _typing.Any:
-    """Times that a double holds with no loss. Dates and durations count in seconds."""
+def _elapsed(times: _typing.Any, unit: int) -> _typing.Any:
+    """Times that a double holds with no loss. Dates and durations count in `unit` nanoseconds."""
     if hasattr(times, "__array__"):
         numpy = _importlib.import_module("numpy")
         if getattr(getattr(times, "dtype", None), "tz", None):
@@ -163,7 +168,9 @@ def _elapsed(times: _typing.Any) -> _typing.Any:
             # Months and years have no one length, but their first days do have dates.
             held = held.astype(numpy.promote_types(held.dtype, "M8[D]"), copy=False)
         if held.dtype.kind in "mM":
-            return (held - held[:1]) / numpy.timedelta64(1, "s")
+            # numpy's nanoseconds reach only 292 years, so the unit is as coarse as it can be.
+            size, name = next(each for each in _NUMPY_UNITS if unit % each[0] == 0)
+            return (held - held[:1]) / numpy.timedelta64(unit // size, name)
         if held.dtype.kind in "iu":
             return held.astype("i8") - held[:1].astype("i8")
         if held.dtype.kind == "f" and held.itemsize < 8:
@@ -181,7 +188,7 @@ def _elapsed(times: _typing.Any) -> _typing.Any:
         return listed
     if kinds == {int}:
         return [time - listed[0] for time in listed]
-    return list(map(_Clock(listed[0]).read, listed))
+    return list(map(_Clock(listed[0], unit).read, listed))
 
 
 def _doubles(values: _typing.Any, what: str) -> _ctypes.Array[_ctypes.c_double]:
@@ -248,14 +255,18 @@ class _Export:
         formulas: tuple[str, ...],
         classes: tuple[str, ...],
         is_sparse: bool,
+        time_unit: float | None,
         lacking: dict[str, str],
     ) -> None:
         self.name = name
         self.parameters = parameters
         self.formulas = formulas
+        # The seconds that 1 stands for in its times, if that is known.
+        self.time_unit = time_unit
         # A text signal is an input for each word that it is compared with.
         self.signals = tuple(dict(inputs))
 
+        self._unit = max(1, round((time_unit or 1) * _NANOSECONDS))
         self._inputs = inputs
         self._classes = classes
         self._library = library
@@ -324,7 +335,7 @@ class _Export:
         kind: _typing.Any = _DOUBLE,
     ) -> tuple[list[int], list[float]]:
         function = self._function(name)
-        times = _doubles(_elapsed(times), "times")
+        times = _doubles(_elapsed(times, self._unit), "times")
         columns = self._columns(signals, len(times))
         pointers = (_ADDRESS * len(columns))(*map(_ctypes.addressof, columns))
         trace = (times, pointers, _SIZE(len(times)))
@@ -338,7 +349,7 @@ class _Export:
             code = function(*trace, *parameters, _THREAD.workspace, _SIZE(size), flags, values)
             if not size or _STATUSES[code][0] != "STLC_TOO_SMALL":
                 break
-            size *= 4  # A mean adds rows across uneven steps.
+            size *= 4  # A moving function adds rows across uneven steps.
 
         self._check(code)
         return list(flags), list(values)
@@ -441,7 +452,7 @@ class Stream:
     def push(self, time: _typing.Any, signals: _Columns, /) -> list[Verdict]:
         """Takes each signal's value at a later time, and gives the verdicts that are now certain.
 
-        Dates and durations count in seconds from the first.
+        Dates and durations count from the first, in the `time_unit` or else in seconds.
         """
         numbers = [
             given if word is None else _holds_word(given, word, name, last)
@@ -449,7 +460,7 @@ class Stream:
         ]
         values = (_DOUBLE * len(numbers))(*numbers)
 
-        clock = self._clock or _Clock(time)
+        clock = self._clock or _Clock(time, self._formula._unit)
         elapsed = _DOUBLE(clock.read(time))
         code = self._push(self._state, elapsed, values, _ctypes.byref(self._update))
 

@@ -2,30 +2,64 @@
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::export::Cells;
-use crate::logic::{Core, Term, TermKind};
+use crate::engine::export::cells::needs_every_sample;
+use crate::engine::export::sampled::Pipeline;
+use crate::logic::{Core, Function, Part, Term, TermKind, WrittenPart};
+
+pub const AGE_OF_A_TERM: &str = "the `age` of a term";
 
 /// The core that reads where its inputs are unknown, if they can be.
-pub fn lowered(core: Core, cells: Cells) -> Result<Core> {
+pub fn lowered(core: Core, signals: &[Term], cells: Cells) -> Result<Core> {
     check_ages(&core)?;
-
-    match cells {
-        Cells::Full => return Ok(core),
-        Cells::Sparse { .. } => check_sparse(&core)?,
-        // A watch refuses only the row in which a sample that is needed is missing.
-        Cells::Watched { .. } => {}
+    // A watch refuses only the row in which a sample that is needed is missing.
+    if let Cells::Sparse { .. } = cells {
+        check_sparse(&core, signals, cells)?;
     }
 
-    let inputs = core.inputs();
-    let sparse = (0..inputs.len()).filter(|index| may_be_unknown(&core, &inputs[*index]));
-    Ok(core.with_gaps(sparse))
+    let mut pipeline = Pipeline::new(&core, signals, cells);
+    let mut gapped = Vec::new();
+    for (index, input) in core.inputs().iter().enumerate() {
+        if matches!(input.kind(), TermKind::Approached(_)) {
+            continue;
+        }
+        let id = pipeline.term(input);
+        if pipeline.nodes[id].has_gaps {
+            gapped.push(index);
+        }
+    }
+
+    Ok(if gapped.is_empty() {
+        core
+    } else {
+        core.with_gaps(gapped)
+    })
 }
 
 /// The operator, if any, that needs a sample of a signal in every row, as a message names it.
-pub fn needs_every_sample(core: &Core, signal: &Term) -> Option<&'static str> {
-    core.inputs()
-        .iter()
-        .filter(|input| input.signals().contains(&signal))
-        .find_map(dense_operator)
+pub fn dense_operator(core: &Core, signal: &Term, cells: Cells) -> Option<&'static str> {
+    Some(match needs_every_sample(core, signal, cells)?.kind() {
+        TermKind::Shift { .. } => "`shift`",
+        TermKind::Deriv(_) => "`deriv`",
+        TermKind::Moving { .. } => "`moving_average`",
+        _ => AGE_OF_A_TERM,
+    })
+}
+
+/// Whether anything but `age` reads a signal.
+pub fn reads_value(core: &Core, signal: &Term) -> bool {
+    let mut inputs = core.inputs().iter();
+    inputs.any(|input| part_reads_value(input.as_part(), signal))
+}
+
+fn part_reads_value(part: WrittenPart, signal: &Term) -> bool {
+    match part {
+        Part::Term(term) if term == signal => true,
+        Part::Term(term) if matches!(term.kind(), TermKind::Age { .. }) => false,
+        _ => part
+            .operands()
+            .iter()
+            .any(|it| part_reads_value(*it, signal)),
+    }
 }
 
 fn check_ages(core: &Core) -> Result<()> {
@@ -44,40 +78,25 @@ fn check_ages(core: &Core) -> Result<()> {
     Ok(())
 }
 
-fn check_sparse(core: &Core) -> Result<()> {
-    for input in core.inputs() {
-        if let Some(operator) = dense_operator(input) {
-            let message = format!("{operator} cannot be exported with `--max-gap`");
-            let hint = "it needs a sample in every row; build it from a script of its own";
-            return Err(Diagnostic::error(input.span(), message).hint(hint));
+fn check_sparse(core: &Core, signals: &[Term], cells: Cells) -> Result<()> {
+    for signal in signals {
+        if let Some(age) = needs_every_sample(core, signal, cells) {
+            let message = format!("{AGE_OF_A_TERM} cannot be exported with `--max-gap`");
+            let error = Diagnostic::error(age.span(), message);
+            return Err(error.hint("take the `age` of a signal"));
         }
     }
     Ok(())
 }
 
-fn may_be_unknown(core: &Core, input: &Term) -> bool {
-    // A signal that some operator needs in every row is never unknown, wherever else it is read.
-    let mut signals = input.signals().into_iter();
-    dense_operator(input).is_none()
-        && signals.all(|signal| needs_every_sample(core, signal).is_none())
-}
-
-/// The operator of an input, if it needs a sample in every row.
-fn dense_operator(input: &Term) -> Option<&'static str> {
-    match input.kind() {
-        TermKind::Signal(_) | TermKind::Gaps(_) => None,
-        TermKind::Age { term, .. } if term.as_signal().is_some() => None,
-        TermKind::Shift { .. } => Some("`shift`"),
-        TermKind::Deriv(_) => Some("`deriv`"),
-        TermKind::Moving { .. } => Some("`moving_average`"),
-        _ => Some("the `age` of a term"),
-    }
-}
-
 fn has_own_clock(term: &Term) -> bool {
-    use TermKind::*;
-    matches!(
+    let may_turn = matches!(
         term.kind(),
-        Shift { .. } | Deriv(_) | Moving { .. } | Age { .. }
-    )
+        TermKind::Unary(Function::Abs, _)
+            | TermKind::Binary(Function::Min | Function::Max, ..)
+            | TermKind::If(_)
+    );
+    term.has_memory()
+        || matches!(term.kind(), TermKind::Shift { .. })
+        || (may_turn && term.is_linear())
 }

@@ -4,13 +4,14 @@ use std::slice;
 use std::sync::Arc;
 
 use super::cells;
+use super::units::Unit;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::export::{Cells, GridSearch, Routine};
 use crate::engine::search::{Ranking, Space};
-use crate::engine::stream::Graph;
+use crate::engine::stream::{Graph, Wanted};
 use crate::logic::{
     Core, Extent, Formula, Grid, Name, Order, Parameter, Polarity, Quantifier, Search, Signal,
-    Sort, Template, Term, spelled,
+    Sort, Template, Term, Timescale, spelled,
 };
 use crate::mining::{Clusters, MAX_STEPS, Points, Shape};
 
@@ -22,10 +23,23 @@ pub enum Exportable {
     Clusters(Arc<Clusters>),
 }
 
+impl Exportable {
+    /// That of the traces that it was found on.
+    fn timescale(&self) -> Option<Timescale> {
+        match self {
+            Self::Formula(_) | Self::Search(_) => None,
+            Self::Projection(points) => points.traces.timescale(),
+            Self::Clusters(clusters) => clusters.timescale(),
+        }
+    }
+}
+
 pub struct Export {
     pub name: String,
     pub span: Span,
     pub routine: Routine,
+    /// What its times count in, if that is known.
+    pub timescale: Option<Timescale>,
     /// The source text of each formula.
     pub texts: Vec<String>,
     pub parameters: Vec<FreeParameter>,
@@ -54,6 +68,7 @@ struct Heading<'a> {
     name: &'a str,
     span: Span,
     cells: Cells,
+    unit: Unit,
 }
 
 impl Export {
@@ -64,12 +79,15 @@ impl Export {
         span: Span,
         value: &Exportable,
         cells: Cells,
+        unit: Unit,
     ) -> Result<Self> {
+        let unit = unit.shared_with(value.timescale(), name, span)?;
         let heading = Heading {
             library,
             name,
             span,
             cells,
+            unit,
         };
 
         let mut export = match value {
@@ -77,6 +95,7 @@ impl Export {
                 Self::of_formulas(heading, slice::from_ref(formula), Vec::new())?
             }
             Exportable::Search(search) => {
+                let search = unit.bind_search(search)?;
                 let space = declared_space(&search.template);
                 Self::of_template(heading, &search.template, &search.order, space)?
             }
@@ -87,7 +106,12 @@ impl Export {
 
         // A formula that cannot be streamed is still of use on whole traces.
         let routine = &mut export.routine;
-        match Graph::new(&routine.formulas[0], &routine.signals, cells.max_gap()) {
+        match Graph::new(
+            &routine.formulas[0],
+            &routine.signals,
+            cells,
+            Wanted::Robustness,
+        ) {
             Ok(graph) => routine.stream = Some(graph),
             Err(reason) => export.unstreamed = Some(reason.label(span, "exported here")),
         }
@@ -99,16 +123,20 @@ impl Export {
         formulas: &[Formula],
         parameters: Vec<FreeParameter>,
     ) -> Result<Self> {
+        let signals = sorted_signals(formulas);
         let mut cores = Vec::new();
         for formula in formulas {
             // A caller of `monitor` may pass any value, on a grid or not.
-            let core = Core::new(formula, vec![Extent::ANY; parameters.len()]);
-            cores.push(cells::lowered(core, heading.cells)?);
+            let core = Core::new(
+                &heading.unit.bind(formula)?,
+                vec![Extent::ANY; parameters.len()],
+            );
+            cores.push(cells::lowered(core, &signals, heading.cells)?);
         }
 
         let routine = Routine {
             symbol: format!("{}_{}", heading.library, heading.name),
-            signals: sorted_signals(formulas),
+            signals,
             cells: heading.cells,
             parameters: parameters.len(),
             formulas: cores,
@@ -121,6 +149,7 @@ impl Export {
             name: heading.name.into(),
             span: heading.span,
             routine,
+            timescale: heading.unit.timescale(),
             texts: formulas
                 .iter()
                 .map(|formula| text(formula, &parameters))

@@ -13,6 +13,7 @@ mod json;
 mod library;
 mod script;
 mod stream;
+mod units;
 mod watch;
 
 #[cfg(test)]
@@ -23,4 +24,5 @@ pub use horizon::horizon;
 pub use library::{BuildOptions, build};
 pub use script::{Exported, Script};
 pub use stream::{Sample, Settled, Stream, StreamError, StreamOptions};
+pub use units::Unit;
 pub use watch::{Style, Watch, WatchOptions};

@@ -1,6 +1,7 @@
 //! What a script hands over to be shipped.
 
 use super::export::{Export, Exportable};
+use super::units::Unit;
 use crate::base::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::engine::export::Cells;
 
@@ -15,17 +16,25 @@ pub struct Script<'a> {
     pub sources: &'a Sources,
 }
 
+impl Exported {
+    pub(super) fn export(&self, library: &str, cells: Cells, unit: Unit) -> Result<Export> {
+        Export::new(library, &self.name, self.span, &self.value, cells, unit)
+    }
+}
+
 impl Script<'_> {
-    pub(super) fn exports(&self, library: &str, cells: Cells) -> Result<Vec<Export>> {
+    /// There must be some.
+    pub(super) fn exported(&self) -> Result<&[Exported]> {
         if self.exported.is_empty() {
             let hint =
                 "add a line such as `export overshoot` for a formula, a template or clusters";
             return Err(Diagnostic::unplaced("the script exports nothing").hint(hint));
         }
+        Ok(&self.exported)
+    }
 
-        self.exported
-            .iter()
-            .map(|each| Export::new(library, &each.name, each.span, &each.value, cells))
-            .collect()
+    pub(super) fn exports(&self, library: &str, cells: Cells, unit: Unit) -> Result<Vec<Export>> {
+        let exported = self.exported()?.iter();
+        exported.map(|it| it.export(library, cells, unit)).collect()
     }
 }

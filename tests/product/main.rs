@@ -43,6 +43,7 @@ mod render {
 }
 
 mod ship {
+    mod lines;
     mod python_inputs;
     mod shipping;
     mod watch;

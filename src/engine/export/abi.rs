@@ -46,6 +46,7 @@ statuses!(
     TooFast "STLC_TOO_FAST" "samples come faster than the stated rate",
     NotOpen "STLC_NOT_OPEN" "the stream has not been started, or has ended",
     Unbounded "STLC_UNBOUNDED" "an upper bound is infinite, where the formula was compiled for a finite one",
+    Overdue "STLC_OVERDUE" "the stream has waited for a signal's next sample for more rows than its state can hold",
 );
 
 impl<'a> Operand<'a> for Status {

@@ -15,7 +15,7 @@ use super::layout::Doubles;
 use super::project::{EndCheck, Projector};
 use super::routine::Routine;
 use super::unbounded::refuse_unbounded;
-use super::workspace::Workspace;
+use super::workspace::{HEADER, Workspace};
 use crate::engine::monitor::Question;
 use crate::ir::Type::{Address, Size};
 use crate::ir::{Code, Int, Module, Type, WORD};
@@ -28,7 +28,7 @@ const WITHOUT_PARAMETERS: &[Type] = &[Address, Address, Size, Address, Size, Add
 
 pub fn define(module: &mut Module, routine: &Routine) -> Vec<Exported> {
     let cores = Cores::new(routine);
-    let signals = routine.signals.len();
+    let signals = &routine.signals;
     let mut workspace = Workspace::new(signals, routine.parameters, cores.max_arguments(routine));
     let results = Doubles::new(&mut workspace.layout, 2 * routine.formulas.len());
 
@@ -300,17 +300,26 @@ impl Calls<'_> {
             formula.start(base);
             pass_on(formula.check(base));
 
-            // Adding zero turns -0 into 0. The sign of any other robustness is the verdict.
-            let robustness = formula.robustness(base) + 0.0;
-            let verdict = code.var(robustness);
-            code.when(robustness.eq(code.float(0.0)), || {
+            // Adding zero turns -0 into 0. The sign of any other robustness is the verdict, unless
+            // crossings have been rounded to ticks.
+            let zero = code.float(0.0);
+            let robustness = code.var(formula.robustness(base) + 0.0);
+            let verdict = code.var(robustness.get());
+            if self.routine.formulas[index].formula().slopes() {
                 verdict.set(formula.verdict(base));
-            });
+                let agrees = zero.lt(verdict.get() * robustness.get());
+                robustness.set(agrees.choose(robustness.get(), zero));
+            } else {
+                code.when(robustness.get().eq(zero), || {
+                    verdict.set(formula.verdict(base))
+                });
+            }
             base.store(self.results.field(2 * index), verdict.get());
-            base.store(self.results.field(2 * index + 1), robustness);
+            base.store(self.results.field(2 * index + 1), robustness.get());
         }
 
         // Only now is it certain that the call works.
+        pass_on(base.load(HEADER.fault));
         for (index, pair) in (0..).zip(self.results.values(base).chunks(2)) {
             let holds = code.float(0.0).lt(pair[0]);
             call.first.store_c_int(C_INT * index, holds.bits());
@@ -336,6 +345,7 @@ fn pending(call: Call, formula: &Formula, showings: &[Showing]) {
         });
     }
 
+    pass_on(base.load(HEADER.fault));
     call.first.store_c_int(0, holds);
     call.second.store_c_int(0, is_pending.get());
 }

@@ -8,7 +8,7 @@ use super::values::each_row;
 use super::workspace::{HEADER, MAX_ORDINARY};
 use crate::engine::kernels::field;
 use crate::ir::{Float, Int};
-use crate::logic::{Core, CoreTerm, Extent, Leaf, TermKind};
+use crate::logic::{Core, CoreTerm, Extent, Leaf, Term, TermKind};
 
 pub const ORDINARY: Extent = Extent::new(-MAX_ORDINARY, MAX_ORDINARY);
 
@@ -44,8 +44,13 @@ fn ordinary_extent(core: &Core, leaf: Leaf) -> Extent {
         return ORDINARY;
     };
 
-    match core.inputs()[input].kind() {
-        TermKind::Signal(_) | TermKind::Gaps(_) | TermKind::Age { .. } => ORDINARY,
+    input_extent(&core.inputs()[input])
+}
+
+fn input_extent(input: &Term) -> Extent {
+    match input.kind() {
+        TermKind::Approached(term) => input_extent(term),
+        TermKind::Signal(_) | TermKind::Gaps(_) | TermKind::Age { .. } | TermKind::Time => ORDINARY,
         // Nothing has looked at an input that was computed here.
         _ => Extent {
             may_be_nan: true,

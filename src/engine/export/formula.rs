@@ -6,7 +6,7 @@
 use super::abi::{Status, pass_on};
 use super::defined::refuse_undefined;
 use super::layout::{Doubles, clear};
-use super::resample::{Aligned, Resampler};
+use super::resample::{Aligned, resample};
 use super::routine::Routine;
 use super::values::duration;
 use super::workspace::{HEADER, Workspace, last_tick};
@@ -63,11 +63,12 @@ impl Formula {
         let mut rows_per_sample = 1;
         let load = with_status(module, "load", |base| {
             let parameters = fields.parameters.values(base);
-            let inputs = Resampler::new(base, workspace, routine, &parameters).align(core.inputs());
+            let inputs = resample(base, workspace, routine, core, &parameters);
             rows_per_sample = inputs.ticks.rows_per_sample();
             fields.load(base, workspace, &inputs);
         });
 
+        workspace.may_overflow |= core.formula().slopes();
         let mut answers = Vec::new();
         for (answer, entry) in plan.answers.iter().zip(entries) {
             workspace.make_room(kernels::max_pieces(&plan, answer.node, rows_per_sample));
@@ -221,11 +222,17 @@ impl Fields {
         let code = base.code();
         let answer = code.var(code.call(entry, &[base]));
 
-        // Earlier questions may have used up the room. Any one fits once they are forgotten.
+        // Earlier questions may have used up the room. Any one on held signals fits once they are
+        // forgotten.
         let free = base.load(field!(Frame.free));
         code.when(free.gt(base.load(field!(Frame.limit))), || {
             self.forget(base, workspace);
             answer.set(code.call(entry, &[base]));
+
+            let free = base.load(field!(Frame.free));
+            code.rarely(free.gt(base.load(field!(Frame.limit))), || {
+                base.store(HEADER.fault, code.int(Status::TooSmall as i64));
+            });
         });
         answer.get()
     }

@@ -6,7 +6,7 @@ use super::routine::Routine;
 use super::workspace::{
     FIRST_SIGNAL_ARRAY, HEADER, KEPT_ARRAY, MAX_ORDINARY, TICKS_ARRAY, Workspace, array,
 };
-use crate::ir::{FunctionId, Int, Module, Type, WORD};
+use crate::ir::{Float, FunctionId, Int, Module, Type, WORD};
 
 /// The first three arguments of each call on a whole trace.
 #[derive(Clone, Copy)]
@@ -73,6 +73,47 @@ fn take_in<'a>(base: Int<'a>, trace: Trace<'a>, routine: &Routine, workspace: &W
         let address = has_repeats.choose(copy, column);
         base.at(signal).store(workspace.signals, address);
     });
+
+    // A line jumps where several of its samples share an instant.
+    let count = routine.signals.len();
+    let lines = (0..count).filter(|signal| routine.signals[*signal].is_linear());
+    for (place, signal) in (count as i64..).zip(lines) {
+        let column = trace.columns.address_at(code.int(signal as i64));
+        let copy = array(base, code.int(FIRST_SIGNAL_ARRAY + place));
+        let has_repeats = counted.instants.lt(trace.samples);
+        code.when(has_repeats, || {
+            first_cells(base, column, copy, clock.kept, counted.instants);
+        });
+
+        let field = workspace.befores + WORD * signal as i32;
+        base.store(field, has_repeats.choose(copy, column));
+    }
+}
+
+/// Of the cells at one instant, the first that is not empty is the one that a line approaches. No
+/// line leads to the first instant.
+fn first_cells<'a>(
+    base: Int<'a>,
+    column: Int<'a>,
+    copy: Int<'a>,
+    kept: Int<'a>,
+    instants: Int<'a>,
+) {
+    let code = column.code();
+    let first = code.var(kept.load(0));
+
+    code.each(code.int(0), instants, |row| {
+        let end = kept.at(row).load(0) + 1;
+        let value = code.var(code.float(f64::NAN));
+        code.each(first.get(), end, |sample| {
+            let cell = column.at(sample).load_float(0);
+            value.set(value.get().is_nan().choose(cell, value.get()));
+        });
+
+        copy.at(row).store(0, value.get());
+        first.set(end);
+        note_size(base, value.get().abs());
+    });
 }
 
 /// Of the cells at one instant, the last that is not empty counts.
@@ -113,7 +154,11 @@ pub fn check_column<'a>(base: Int<'a>, column: Int<'a>, samples: Int<'a>) {
     let total = sums.get().lanes().fold(rest.get(), |sum, lane| sum + lane);
 
     code.return_if(total.is_nan(), Status::Nan);
-    let is_huge = code.float(MAX_ORDINARY).lt(total);
+    note_size(base, total);
+}
+
+fn note_size<'a>(base: Int<'a>, size: Float<'a>) {
+    let is_huge = base.code().float(MAX_ORDINARY).lt(size);
     let has_huge_samples = base.load(HEADER.has_huge_samples) | is_huge.bits();
     base.store(HEADER.has_huge_samples, has_huge_samples);
 }

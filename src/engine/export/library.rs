@@ -2,7 +2,8 @@
 
 use super::abi::{ABI_VERSION, Exported};
 use super::calls;
-use super::routine::{Cells, Routine};
+use super::cells::Cells;
+use super::routine::Routine;
 use crate::base::context::Context;
 use crate::engine::stream;
 use crate::ir::{CompileError, Module, Target, Type};

@@ -15,7 +15,9 @@
 
 pub mod abi;
 mod calls;
+pub mod cells;
 pub mod clock;
+mod column;
 pub mod decimal;
 mod defined;
 mod emitter;
@@ -35,7 +37,8 @@ pub mod values;
 mod workspace;
 
 pub use abi::{ABI_VERSION, Status};
+pub use cells::Cells;
 pub use grid_search::GridSearch;
 pub use library::object;
 pub use loaded::{Loaded, Stream, Update, Verdict};
-pub use routine::{Cells, Routine};
+pub use routine::Routine;

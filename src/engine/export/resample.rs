@@ -1,21 +1,25 @@
 //! A formula's inputs over a whole trace, on one clock.
 //!
-//! `sampled` defines the terms that depend on sampling. This feeds each its operand, row by row, and
-//! gives it arrays to write in.
+//! `sampled` defines the terms. This runs each of its nodes over the whole trace in turn, and gives it
+//! arrays to write in.
 
 use std::collections::HashMap;
 
 use super::abi::Status;
+use super::column::{SparseColumn, each_full_cell};
 use super::decimal::Wide;
-use super::intake::check_column;
 use super::routine::Routine;
-use super::sampled::{Cell, Follower, KEPT_WORDS, LATE, PUNCTUAL, Site};
-use super::series::{Output, Series, TickSet, Ticks};
-use super::values::{each_row, written_duration};
+use super::sampled::{
+    Cell, Cursor, KEPT_WORDS, Node, NodeId, Origin, Pipeline, Sink, Site, Source, Step, Track,
+    Walk, or_zero,
+};
+use super::series::{Link, Output, Series, TickSet, Ticks};
+use super::values::{Values, written_duration};
 use super::workspace::{HEADER, Workspace, last_tick};
 use crate::engine::operators::in_ticks;
+use crate::engine::plan::Shape;
 use crate::ir::{Float, Int, WORD};
-use crate::logic::{Term, TermKind};
+use crate::logic::{Core, Term, TermKind};
 
 /// Several series on one clock.
 pub struct Aligned<'a> {
@@ -23,67 +27,202 @@ pub struct Aligned<'a> {
     pub columns: Vec<Int<'a>>,
 }
 
-pub struct Resampler<'w, 'a> {
+/// The addresses of a series on a clock that others share.
+#[derive(Clone, Copy)]
+struct Columns<'a> {
+    values: Int<'a>,
+    /// What each row approaches at the next. The last row has none.
+    approached: Int<'a>,
+}
+
+struct Resampler<'w, 'a> {
     base: Int<'a>,
     workspace: &'w mut Workspace,
     parameters: &'w [Float<'a>],
-    routine: &'w Routine,
+    pipeline: &'w Pipeline,
     /// The trace's ticks.
     own: Ticks<'a>,
-    known: HashMap<Term, Series<'a>>,
+    sparse: HashMap<usize, SparseColumn<'a>>,
+    /// That of each node so far.
+    series: Vec<Series<'a>>,
 }
 
-impl<'w, 'a> Resampler<'w, 'a> {
-    pub fn new(
-        base: Int<'a>,
-        workspace: &'w mut Workspace,
-        routine: &'w Routine,
-        parameters: &'w [Float<'a>],
-    ) -> Self {
-        let own = Ticks {
+/// The values of a core's inputs on the union of their clocks.
+pub fn resample<'a>(
+    base: Int<'a>,
+    workspace: &mut Workspace,
+    routine: &Routine,
+    core: &Core,
+    parameters: &[Float<'a>],
+) -> Aligned<'a> {
+    let mut pipeline = Pipeline::new(core, &routine.signals, routine.cells);
+    let inputs = core.inputs().iter();
+    let ids: Vec<NodeId> = inputs.map(|input| pipeline.backfilled(input)).collect();
+
+    let mut resampler = Resampler {
+        base,
+        workspace,
+        parameters,
+        pipeline: &pipeline,
+        own: Ticks {
             address: base.load(HEADER.arrays),
             rows: base.load(HEADER.rows),
             sets: vec![TickSet::new()],
+        },
+        sparse: HashMap::new(),
+        series: Vec::new(),
+    };
+    for (id, node) in pipeline.nodes.iter().enumerate() {
+        let series = match &node.origin {
+            Origin::Source(source) => resampler.read(id, source),
+            Origin::Step(step, operands) => resampler.follow(id, step, operands),
         };
-        Self {
-            base,
-            workspace,
-            parameters,
-            routine,
-            own,
-            known: HashMap::new(),
+        resampler.series.push(series);
+    }
+    resampler.align(core.inputs(), &ids)
+}
+
+impl<'a> Resampler<'_, 'a> {
+    fn read(&mut self, id: NodeId, source: &Source) -> Series<'a> {
+        let code = self.base.code();
+        let shape = self.pipeline.nodes[id].shape;
+        let sparse = source.signal().and_then(|signal| self.sparse(signal));
+
+        // The caller's own array will do.
+        if let Source::Column(signal) = *source {
+            let values = sparse.map_or_else(|| self.column(signal), |it| it.filled);
+            return Series {
+                ticks: self.own.clone(),
+                values,
+                befores: (shape == Shape::Linear).then(|| self.befores(signal)),
+            };
         }
+
+        let sets = match source {
+            Source::Constant(_) => added_sets(id, 1).collect(),
+            Source::Samples(_) => added_sets(id, 2).collect(),
+            Source::Gaps(_) => added_sets(id, 1).chain([TickSet::new()]).collect(),
+            _ => self.own.sets.clone(),
+        };
+        let output = self.output(sets, shape);
+
+        let max_gap = code.float(self.pipeline.cells.max_gap().unwrap_or(f64::INFINITY));
+        let max_gap = in_ticks(max_gap, self.base.load_float(HEADER.ticks_per_unit));
+        let tick_length = self.tick_length();
+        let write = |cell: Cell<'a>| cell.write(source, max_gap, tick_length, &output);
+
+        match (source, sparse) {
+            (Source::Constant(term), _) => {
+                let value = Values::without_inputs(code, self.parameters).of(term);
+                write(Cell::full(code.int(-1), code.int(0), value));
+            }
+            (Source::Samples(signal), Some(column)) if shape == Shape::Linear => {
+                let befores = self.befores(*signal);
+                column.each_cell(&self.own, |row, cell| {
+                    let approached = befores.at(row).load_float(0);
+                    write(Cell { approached, ..cell });
+                });
+            }
+            (_, Some(column)) => column.each_cell(&self.own, |_, cell| write(cell)),
+            (_, None) => each_full_cell(&self.own, None, |_, cell| write(cell)),
+        }
+        if shape == Shape::Linear {
+            output.end_at(last_tick(self.base));
+        }
+        output.series()
     }
 
-    /// The values of some terms on the union of their clocks.
-    pub fn align(&mut self, terms: &[Term]) -> Aligned<'a> {
-        let all: Vec<Series> = terms.iter().map(|term| self.series(term)).collect();
+    /// The caller's samples of a signal.
+    fn column(&self, signal: usize) -> Int<'a> {
+        self.base
+            .load(self.workspace.signals + WORD * signal as i32)
+    }
 
+    /// What a linear signal approaches at each of them.
+    fn befores(&self, signal: usize) -> Int<'a> {
+        self.base
+            .load(self.workspace.befores + WORD * signal as i32)
+    }
+
+    /// `None` if no cell may be empty.
+    fn sparse(&mut self, signal: usize) -> Option<SparseColumn<'a>> {
+        self.pipeline.cells.max_gap()?;
+        if !self.sparse.contains_key(&signal) {
+            let filled = self.arrays(1);
+            let column = SparseColumn::new(self.base, &self.own, self.column(signal), filled);
+            self.sparse.insert(signal, column);
+        }
+        self.sparse.get(&signal).copied()
+    }
+
+    fn follow(&mut self, id: NodeId, step: &Step, operands: &[NodeId]) -> Series<'a> {
+        let base = self.base;
+        let code = base.code();
+        let node = &self.pipeline.nodes[id];
+        let operands: Vec<Series> = operands.iter().map(|it| self.series[*it].clone()).collect();
+
+        let read = union_of_sets(operands.iter().map(|operand| &operand.ticks));
+        let are_in_step = operands.iter().all(|it| it.ticks.sets.len() == read.len());
+        let mut output = self.output(written_sets(id, node, step, read), node.shape);
+        let arrays = output.sets.len() as i64;
+
+        if step.rows_in_long_step().is_some() {
+            // Room for many rows in every step would seldom be used, so there is one array for them.
+            // A row is kept before it is written, so one place stays free.
+            self.workspace.can_grow = true;
+            let array_rows = base.load(HEADER.array_bytes) / i64::from(WORD);
+            output.max_rows = Some(array_rows * arrays - 1);
+        }
+        let kept = step
+            .keeps_window()
+            .then(|| self.arrays(KEPT_WORDS * arrays));
+
+        let site = Site {
+            base,
+            arguments: self.parameters,
+            length: step.length().map_or(code.int(0), |it| self.ticks_in(it)),
+            tick_length: self.tick_length(),
+            kept: &|row| kept.expect("only a mean keeps rows").at(row * KEPT_WORDS),
+            sink: &output,
+        };
+        let walk = Walk {
+            cursors: operands.into_iter().map(cursor).collect(),
+            are_in_step,
+        };
+
+        let end = last_tick(base);
+        let follower = step.follower(&mut self.workspace.layout, node.shape, node.has_gaps);
+        follower.start(base);
+        walk.each_row(end + 1, |row| follower.push(site, row));
+        follower.finish(site, end);
+        output.series()
+    }
+
+    fn align(&mut self, inputs: &[Term], ids: &[NodeId]) -> Aligned<'a> {
         // A formula that reads no signal still needs one row.
         let mut ticks = Ticks {
             address: self.own.address,
             rows: self.base.code().int(1),
             sets: Vec::new(),
         };
-        for series in &all {
-            ticks = self.union(ticks, &series.ticks);
+        for id in ids {
+            ticks = self.union(ticks, &self.series[*id].ticks.clone());
         }
 
+        let mut known = HashMap::new();
         let mut columns = Vec::new();
-        for series in &all {
-            columns.push(if series.ticks.sets.len() == ticks.sets.len() {
-                series.values
-            } else {
-                series.held_at(&ticks, self.arrays(ticks.rows_per_sample()))
+        for (input, id) in inputs.iter().zip(ids) {
+            let own = *known.entry(id).or_insert_with(|| self.on(*id, &ticks));
+            columns.push(match input.kind() {
+                TermKind::Approached(_) => own.approached,
+                _ => own.values,
             });
         }
         Aligned { ticks, columns }
     }
 
     fn union(&mut self, first: Ticks<'a>, second: &Ticks<'a>) -> Ticks<'a> {
-        let mut sets = first.sets.clone();
-        let more = second.sets.iter().filter(|set| !first.sets.contains(set));
-        sets.extend(more.cloned());
+        let sets = union_of_sets([&first, second]);
 
         // A clock that has all of the other's sets has all of its ticks.
         if sets.len() == first.sets.len() {
@@ -101,243 +240,66 @@ impl<'w, 'a> Resampler<'w, 'a> {
         }
     }
 
-    fn series(&mut self, term: &Term) -> Series<'a> {
-        // A term that is used twice must not take its arrays twice.
-        if let Some(known) = self.known.get(term) {
-            return known.clone();
-        }
-
-        let series = match term.kind() {
-            _ if let Some(column) = self.column(term) => Series {
-                ticks: self.own.clone(),
-                values: self.filled(column),
-            },
-            TermKind::Gaps(operand) => self.gaps(term, operand),
-            TermKind::Age { term: of, limit } => self.age(term, of, limit.as_ref()),
-            TermKind::Shift { term: operand, by } => self.shift(operand, by),
-            TermKind::Deriv(operand) => self.deriv(term, operand),
-            TermKind::Moving {
-                term: of, width, ..
-            } => self.mean(term, of, width),
-            _ => self.pointwise(term),
-        };
-        self.known.insert(term.clone(), series.clone());
-        series
-    }
-
-    fn pointwise(&mut self, term: &Term) -> Series<'a> {
-        let lowered = term.lower();
-        let Aligned { ticks, columns } = self.align(&lowered.inputs);
-
-        let output = self.arrays(ticks.rows_per_sample());
-        each_row(&columns, ticks.rows, self.parameters, |row, values| {
-            output.at(row).store(0, values.of(&lowered.term));
-        });
-        Series {
-            ticks,
-            values: output,
-        }
-    }
-
-    fn shift(&mut self, operand: &Term, by: &Term) -> Series<'a> {
-        let operand = self.series(operand);
-        let mut sets = operand.ticks.sets.clone();
-        for set in &mut sets {
-            set.push(by.clone());
-        }
-
-        let output = self.output(sets);
-        self.follow(Follower::Shift, &operand, self.ticks_in(by), None, &output);
-
-        // A shift backwards moves the last samples past the end of the trace.
-        output.drop_rows_after(last_tick(self.base));
-        output.finish()
-    }
-
-    fn deriv(&mut self, term: &Term, operand: &Term) -> Series<'a> {
-        // Each step may get one more row, where its slope turns stale.
-        let operand = self.series(operand);
-        let output = self.extended(&operand.ticks, term, operand.ticks.rows_per_sample());
-
-        let follower = Follower::deriv(&mut self.workspace.layout);
-        self.follow(follower, &operand, self.base.code().int(0), None, &output);
-        output.finish()
-    }
-
-    fn mean(&mut self, term: &Term, operand: &Term, width: &Term) -> Series<'a> {
-        let operand = self.series(operand);
-        let mut output = self.extended(&operand.ticks, term, 1);
-        let kept = self.arrays(KEPT_WORDS * output.sets.len() as i64);
-
-        // Room for a hundred rows in every step would seldom be used, so there is one array for them.
-        // A row is kept before it is written, so one place stays free.
-        self.workspace.can_grow = true;
-        let array_rows = self.base.load(HEADER.array_bytes) / i64::from(WORD);
-        output.max_rows = Some(operand.ticks.rows + array_rows - 1);
-
-        let follower = Follower::mean(&mut self.workspace.layout);
-        self.follow(
-            follower,
-            &operand,
-            self.ticks_in(width),
-            Some(kept),
-            &output,
-        );
-        output.finish()
-    }
-
-    /// `kept` is the memory for the rows that a mean keeps.
-    fn follow(
-        &self,
-        follower: Follower,
-        operand: &Series<'a>,
-        length: Int<'a>,
-        kept: Option<Int<'a>>,
-        output: &Output<'a>,
-    ) {
-        let site = Site {
-            base: self.base,
-            length,
-            tick_length: self.tick_length(),
-            kept: &|row| kept.expect("only a mean keeps rows").at(row * KEPT_WORDS),
-            sink: output,
-        };
-
-        follower.start(self.base);
-        operand.each_sample(|sample| follower.push(site, sample));
-        follower.finish(site, last_tick(self.base));
-    }
-
-    fn gaps(&mut self, term: &Term, operand: &Term) -> Series<'a> {
-        // An `age` is known from its signal's first sample on.
-        let (signal, max_gap) = match operand.kind() {
-            TermKind::Age { term, .. } => (term, None),
-            _ => (operand, self.routine.cells.max_gap()),
-        };
-        let max_gap = self.base.code().float(max_gap.unwrap_or(f64::INFINITY));
-        let max_gap = in_ticks(max_gap, self.base.load_float(HEADER.ticks_per_unit));
-
-        let output = self.extended(&self.own.clone(), term, 1);
-        self.each_cell(signal, |cell| cell.gaps(max_gap, &output));
-        output.finish()
-    }
-
-    fn age(&mut self, term: &Term, operand: &Term, limit: Option<&Term>) -> Series<'a> {
-        let limit = limit.map(|limit| self.ticks_in(limit));
-        let tick_length = self.tick_length();
-
-        // A step gets a row for its peak, and two more around a limit.
-        let added = if limit.is_some() { 3 } else { 1 };
-        let output = self.extended(&self.own.clone(), term, added);
-        self.each_cell(operand, |cell| cell.ages(limit, tick_length, &output));
-        output.finish()
-    }
-
-    /// Visits a term's cell in each row of the trace. Only a signal's can be empty.
-    fn each_cell(&self, term: &Term, visit: impl FnOnce(Cell<'a>)) {
+    /// A node's values on a clock that has all of its ticks. The kernels get 0 where it is unknown.
+    fn on(&mut self, id: NodeId, ticks: &Ticks<'a>) -> Columns<'a> {
         let code = self.base.code();
-        let column = self.routine.cells.max_gap().and(self.column(term));
-        let previous = code.var(code.int(-1));
-        let latest = code.var(match column {
-            Some(column) => self.start_of(column),
-            None => code.int(PUNCTUAL),
-        });
+        let node = &self.pipeline.nodes[id];
+        let series = self.series[id].clone();
+        let as_it_is = Columns {
+            values: series.values,
+            approached: series.befores.unwrap_or(series.values) + i64::from(WORD),
+        };
 
-        code.each(code.int(0), self.own.rows, |row| {
-            let mut cell = Cell::full(previous.get(), self.own.at(row));
-            if let Some(column) = column {
-                cell.before = latest.get();
-                cell.is_sample = column.at(row).load_float(0).is_nan().negated();
+        // Sets that differ often come to the same ticks, as after a shift by a whole number of steps.
+        let has_other_ticks = series.ticks.rows.ne(ticks.rows);
+        let has_other_sets = series.ticks.sets.len() != ticks.sets.len();
+        let needs_copy = match (&node.origin, node.shape) {
+            (_, Shape::Held) if !node.has_gaps && !has_other_sets => return as_it_is,
+            (_, Shape::Held) if !node.has_gaps => has_other_ticks,
+            // No line leads to an infinity, and only a huge sample can be one.
+            (Origin::Source(Source::Column(_)), Shape::Linear) => {
+                has_other_ticks | self.base.load(HEADER.has_huge_samples).ne(0)
             }
+            _ => code.int(0).eq(0),
+        };
 
-            visit(cell);
-            previous.set(cell.now);
-            latest.set(cell.latest());
-        });
-    }
-
-    /// The caller's samples of a signal.
-    fn column(&self, term: &Term) -> Option<Int<'a>> {
-        let signals = &self.routine.signals;
-        let index = signals.iter().position(|signal| signal == term)?;
-        Some(self.base.load(self.workspace.signals + WORD * index as i32))
-    }
-
-    /// A column with the last sample in each empty cell, or the first in those before it.
-    fn filled(&mut self, column: Int<'a>) -> Int<'a> {
-        if self.routine.cells.max_gap().is_none() {
-            return column;
-        }
-
-        let code = self.base.code();
-        let filled = self.arrays(1);
-
-        // Where the signal is unknown its gaps say so, but the kernels still need a number there.
-        let held = code.var(column.at(self.first_sample(column)).load_float(0));
-        code.each(code.int(0), self.own.rows, |row| {
-            let cell = column.at(row).load_float(0);
-            held.set(cell.is_nan().choose(held.get(), cell));
-            filled.at(row).store(0, held.get());
-        });
-
-        check_column(self.base, filled, self.own.rows);
-        filled
-    }
-
-    fn first_sample(&self, column: Int<'a>) -> Int<'a> {
-        let code = self.base.code();
-        let row = code.var(code.int(0));
-        code.while_(
-            || column.at(row.get()).load_float(0).is_nan(),
-            || {
-                row.advance(1);
-                code.return_if(row.get().eq(self.own.rows), Status::NoSamples);
-            },
-        );
-        row.get()
-    }
-
-    /// `LATE` if the wait for a column's first sample is longer than its median step.
-    fn start_of(&self, column: Int<'a>) -> Int<'a> {
-        let code = self.base.code();
-        let first = self.first_sample(column);
-        let wait = self.own.at(first);
-
-        // Counting the steps that are shorter than the wait, less the others, spares sorting them.
-        let lead = code.var(code.int(0));
-        let latest = code.var(wait);
-        code.each(first + 1, self.own.rows, |row| {
-            code.when(column.at(row).load_float(0).is_nan().negated(), || {
-                let tick = self.own.at(row);
-                lead.advance((tick - latest.get()).lt(wait).bits() * 2 - 1);
-                latest.set(tick);
+        let values = self.arrays(ticks.rows_per_sample());
+        let befores = series.befores.map(|_| self.arrays(ticks.rows_per_sample()));
+        code.when(needs_copy, || {
+            let cursor = cursor(series);
+            code.each(code.int(0), ticks.rows, |row| {
+                let reading = cursor.move_to(ticks.at(row));
+                values.at(row).store(0, or_zero(reading.value));
+                if let Some(befores) = befores {
+                    befores.at(row).store(0, or_zero(reading.before));
+                }
             });
         });
-        lead.get().ge(0).choose(code.int(LATE), code.int(PUNCTUAL))
+
+        let approached = befores.unwrap_or(values) + i64::from(WORD);
+        Columns {
+            values: needs_copy.choose(values, as_it_is.values),
+            approached: needs_copy.choose(approached, as_it_is.approached),
+        }
     }
 
     fn arrays(&mut self, count: i64) -> Int<'a> {
         self.workspace.take_arrays(self.base, count)
     }
 
-    fn output(&mut self, sets: Vec<TickSet>) -> Output<'a> {
+    fn output(&mut self, sets: Vec<TickSet>, shape: Shape) -> Output<'a> {
         let code = self.base.code();
-        let arrays = sets.len().max(1) as i64;
-        Output {
+        let arrays = sets.len() as i64;
+        let output = Output {
             ticks: self.arrays(arrays),
             values: self.arrays(arrays),
+            befores: (shape == Shape::Linear).then(|| self.arrays(arrays)),
             sets,
             rows: code.var(code.int(0)),
             max_rows: None,
-        }
-    }
-
-    /// Room for a term that adds some arrays of rows to its operand's ticks.
-    fn extended(&mut self, ticks: &Ticks, term: &Term, added: i64) -> Output<'a> {
-        // The number of links only tells the new sets apart.
-        let mut sets = ticks.sets.clone();
-        sets.extend((1..=added as usize).map(|links| vec![term.clone(); links]));
-        self.output(sets)
+        };
+        output.start();
+        output
     }
 
     fn ticks_in(&self, length: &Term) -> Int<'a> {
@@ -350,4 +312,48 @@ impl<'w, 'a> Resampler<'w, 'a> {
     fn tick_length(&self) -> Wide<'a> {
         Wide::power_of_ten(self.base.load(HEADER.exponent))
     }
+}
+
+fn cursor(series: Series<'_>) -> Cursor<'_, Series<'_>> {
+    let before_the_first = series.values.code().int(-series.stride());
+    Cursor::new(series, before_the_first)
+}
+
+fn union_of_sets<'t, 'a: 't>(clocks: impl IntoIterator<Item = &'t Ticks<'a>>) -> Vec<TickSet> {
+    let mut sets = Vec::new();
+    for set in clocks.into_iter().flat_map(|ticks| &ticks.sets) {
+        if !sets.contains(set) {
+            sets.push(set.clone());
+        }
+    }
+    sets
+}
+
+fn added_sets(node: NodeId, count: i64) -> impl Iterator<Item = TickSet> {
+    (0..count).map(move |index| vec![Link::Added { node, index }])
+}
+
+/// The sets of a step's ticks, given those that it reads.
+fn written_sets(id: NodeId, node: &Node, step: &Step, mut sets: Vec<TickSet>) -> Vec<TickSet> {
+    if let (Step::Shift(by), Shape::Held) = (step, node.shape) {
+        for set in &mut sets {
+            set.push(Link::Shift(by.clone()));
+        }
+        return sets;
+    }
+
+    let read = sets.len() as i64;
+    let count = match step {
+        Step::Initial | Step::Final => 1,
+        // These add a row at each end at most, and an array has room for two.
+        Step::Shift(_) | Step::Spanning | Step::Backfilled => read + 1,
+        _ => read * step.rows_per_row(node.shape) + i64::from(step.rows_in_long_step().is_some()),
+    };
+    if !node.keeps_rows {
+        sets.clear();
+    }
+
+    let added = count - sets.len() as i64;
+    sets.extend(added_sets(id, added));
+    sets
 }

@@ -12,13 +12,21 @@
 //! Two series with the same sets have the same ticks, so nothing need be merged at run time.
 
 use super::abi::Status;
-use super::sampled::{Sample, Sink};
-use crate::ir::{Float, Int, Var};
+use super::sampled::{NodeId, Sample, Sink, Track};
+use crate::engine::plan::Shape;
+use crate::ir::{Bool, Int, Var, WORD};
 use crate::logic::Term;
 
-/// How a set of ticks comes from the trace's own, for which it is empty. Each link is the length of
-/// a shift, or a term that adds ticks.
-pub type TickSet = Vec<Term>;
+/// How a set of ticks comes from the trace's own, for which it is empty.
+pub type TickSet = Vec<Link>;
+
+#[derive(Clone, PartialEq)]
+pub enum Link {
+    /// By a shift of this length.
+    Shift(Term),
+    /// It is one of the sets that a node adds.
+    Added { node: NodeId, index: i64 },
+}
 
 #[derive(Clone)]
 pub struct Ticks<'a> {
@@ -68,43 +76,47 @@ impl<'a> Ticks<'a> {
     }
 }
 
-/// There is at least one row, and the first is at tick 0.
+/// There is at least one row.
 #[derive(Clone)]
 pub struct Series<'a> {
     pub ticks: Ticks<'a>,
     pub values: Int<'a>,
+    /// For a linear series, the value that it approaches at each row.
+    pub befores: Option<Int<'a>>,
 }
 
-impl<'a> Series<'a> {
-    pub fn each_sample(&self, visit: impl FnOnce(Sample<'a>)) {
-        let code = self.values.code();
-        code.each(code.int(0), self.ticks.rows, |row| {
-            visit(Sample {
-                tick: self.ticks.at(row),
-                value: self.values.at(row).load_float(0),
-            });
-        });
+fn shape(befores: Option<Int>) -> Shape {
+    Shape::linear_if(befores.is_some())
+}
+
+impl<'a> Track<'a> for Series<'a> {
+    fn shape(&self) -> Shape {
+        shape(self.befores)
     }
 
-    /// Its values on a clock that has all of its own ticks. They are written to `output` if need be.
-    pub fn held_at(&self, union: &Ticks<'a>, output: Int<'a>) -> Int<'a> {
-        let code = output.code();
-        let own = &self.ticks;
+    fn stride(&self) -> i64 {
+        WORD.into()
+    }
 
-        // Sets that differ often come to the same ticks, as after a shift by a whole number of steps.
-        let is_same = own.rows.eq(union.rows);
-        let source = code.var(code.int(0));
-        code.when(is_same.negated(), || {
-            code.each(code.int(0), union.rows, |row| {
-                let next = (source.get() + 1).min(own.rows - 1);
-                let is_reached = own.at(next).le(union.at(row));
-                source.set(is_reached.choose(next, source.get()));
+    fn first(&self) -> i64 {
+        0
+    }
 
-                let value = self.values.at(source.get()).load(0);
-                output.at(row).store(0, value);
-            });
-        });
-        is_same.choose(self.values, output)
+    fn last(&self) -> Int<'a> {
+        (self.ticks.rows - 1) * self.stride()
+    }
+
+    fn sample(&self, row: Int<'a>) -> Sample<'a> {
+        let value = (self.values + row).load_float(0);
+        Sample {
+            tick: self.tick(row),
+            before: self.befores.map_or(value, |it| (it + row).load_float(0)),
+            value,
+        }
+    }
+
+    fn tick(&self, row: Int<'a>) -> Int<'a> {
+        (self.ticks.address + row).load(0)
     }
 }
 
@@ -112,6 +124,7 @@ impl<'a> Series<'a> {
 pub struct Output<'a> {
     pub ticks: Int<'a>,
     pub values: Int<'a>,
+    pub befores: Option<Int<'a>>,
     pub sets: Vec<TickSet>,
     pub rows: Var<'a, i64>,
     /// `None` if the sets are sure to be room enough.
@@ -119,42 +132,63 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn drop_rows_after(&self, end: Int<'a>) {
-        // The first row is at tick 0, so it stays.
-        end.code().while_(
-            || self.ticks.at(self.rows.get() - 1).load(0).gt(end),
-            || self.rows.advance(-1),
-        );
+    /// Fills in the first row, which `last` reads while there are none.
+    pub fn start(&self) {
+        let code = self.ticks.code();
+        self.put(code.int(0), Sample::new(code.int(-1), code.float(0.0)));
     }
 
-    pub fn finish(self) -> Series<'a> {
+    pub fn series(&self) -> Series<'a> {
         let ticks = Ticks {
             address: self.ticks,
             rows: self.rows.get(),
-            sets: self.sets,
+            sets: self.sets.clone(),
         };
         Series {
             ticks,
             values: self.values,
+            befores: self.befores,
+        }
+    }
+
+    fn put(&self, row: Int<'a>, sample: Sample<'a>) {
+        self.ticks.at(row).store(0, sample.tick);
+        self.values.at(row).store(0, sample.value);
+        if let Some(befores) = self.befores {
+            befores.at(row).store(0, sample.before);
         }
     }
 }
 
 impl<'a> Sink<'a> for Output<'a> {
-    fn push(&self, tick: Int<'a>, value: Float<'a>) {
+    fn shape(&self) -> Shape {
+        shape(self.befores)
+    }
+
+    fn push(&self, sample: Sample<'a>) {
         let row = self.rows.get();
         if let Some(max_rows) = self.max_rows {
             row.code().return_if(row.ge(max_rows), Status::TooSmall);
         }
 
-        self.ticks.at(row).store(0, tick);
-        self.values.at(row).store(0, value);
+        self.put(row, sample);
         self.rows.advance(1);
     }
 
-    fn replace(&self, tick: Int<'a>, value: Float<'a>) {
-        let first_row = tick.code().int(0);
-        self.rows.set(tick.eq(0).choose(first_row, self.rows.get()));
-        self.push(tick, value);
+    fn is_empty(&self) -> Bool<'a> {
+        self.rows.get().eq(0)
+    }
+
+    fn last(&self) -> Sample<'a> {
+        let series = self.series();
+        let last = series.sample(series.last().max(0));
+        Sample {
+            tick: self.is_empty().choose(last.tick.code().int(-1), last.tick),
+            ..last
+        }
+    }
+
+    fn retract(&self, count: Int<'a>) {
+        self.rows.set(self.rows.get() - count);
     }
 }

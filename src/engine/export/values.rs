@@ -16,6 +16,17 @@ pub struct Values<'v, 'a> {
 }
 
 impl<'a> Values<'_, 'a> {
+    /// For terms over the arguments alone.
+    pub fn without_inputs<'v>(code: &'a Code, arguments: &'v [Float<'a>]) -> Values<'v, 'a> {
+        Values {
+            code,
+            arguments,
+            now: &no_input,
+            first: &no_input,
+            last: &no_input,
+        }
+    }
+
     /// NaN if any part of the term that counts is NaN.
     pub fn of(self, term: &CoreTerm) -> Float<'a> {
         self.terms(term.as_part()).term_or_nan(term)
@@ -46,15 +57,20 @@ impl<'a> Values<'_, 'a> {
         match term.kind() {
             CoreTermKind::Parameter(index) => Some(self.arguments[*index]),
             CoreTermKind::Input(index) => Some((self.now)(*index)),
+            // At its row a line has its first value, and the last row has no other.
+            CoreTermKind::Line(start, _) => Some(self.of(start)),
             CoreTermKind::Initial(operand) => Some(Self { now: first, ..self }.of(operand)),
             CoreTermKind::Final(operand) => Some(Self { now: last, ..self }.of(operand)),
             CoreTermKind::Number(_)
-            | CoreTermKind::Line(..)
             | CoreTermKind::Unary(..)
             | CoreTermKind::Binary(..)
             | CoreTermKind::If(_) => None,
         }
     }
+}
+
+fn no_input<'a>(_: usize) -> Float<'a> {
+    unreachable!("the term reads no signal")
 }
 
 /// Visits each row of some columns, which are the inputs.
@@ -83,21 +99,12 @@ pub fn each_row<'a>(
 /// a + 0.2, at a = 0.1     0.30000000000000004 in doubles, which is snapped to 0.3
 /// ```
 pub fn duration<'a>(code: &'a Code, parameters: &[Float<'a>], term: &CoreTerm) -> Float<'a> {
-    let no_input: &dyn Fn(usize) -> Float<'a> = &|_| code.float(f64::NAN);
-    let values = Values {
-        code,
-        arguments: parameters,
-        now: no_input,
-        first: no_input,
-        last: no_input,
-    };
-
-    let mut terms = values.terms(term.as_part());
+    let mut terms = Values::without_inputs(code, parameters).terms(term.as_part());
     bind_decimals(code, &mut terms, term.as_part());
     terms.term_or_nan(term)
 }
 
-/// The same for the length of a `shift` or a `moving_average`, or the limit of an `age`.
+/// The same for the length of a `shift`, or the width of a moving function.
 pub fn written_duration<'a>(code: &'a Code, parameters: &[Float<'a>], term: &Term) -> Float<'a> {
     duration(code, parameters, &timeless(term))
 }

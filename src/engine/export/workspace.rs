@@ -11,6 +11,7 @@
 use super::layout::{Doubles, Layout, clear, max_bytes, record};
 use crate::engine::kernels::{Argument, Frame, PIECE, PieceCount, SCRATCH, field};
 use crate::ir::{Int, WORD};
+use crate::logic::Term;
 
 record!(
     /// What follows the kernels' frame.
@@ -27,7 +28,8 @@ record!(
         has_huge_samples,
         /// Rises with each change of an argument.
         stamp,
-        /// The status of a point of a search at which something was NaN.
+        /// The status of a point of a search at which something was NaN, or of a question that had
+        /// no room.
         fault,
     }
 );
@@ -36,7 +38,8 @@ pub const HEADER: Header = Header::new(&mut Layout(size_of::<Frame>() as i32));
 /// The size up to which numbers are so ordinary that no sum or product of a few can overflow.
 pub const MAX_ORDINARY: f64 = 1e30;
 
-/// The trace's own arrays: its ticks, the sample that each instant keeps, and a copy of each signal.
+/// The trace's own arrays: its ticks, the sample that each instant keeps, a copy of each signal,
+/// and a second of each that is linear.
 pub const TICKS_ARRAY: i64 = 0;
 pub const KEPT_ARRAY: i64 = 1;
 pub const FIRST_SIGNAL_ARRAY: i64 = 2;
@@ -52,10 +55,14 @@ pub struct Workspace {
     pub arguments: i32,
     /// The address of each signal's samples.
     pub signals: i32,
+    /// The address of what each signal approaches at its samples. Only a linear one's is set.
+    pub befores: i32,
     /// There is room for as many again, since with its cuts apart a formula has each twice.
     pub parameters: Doubles,
     /// Whether a trace may need more than the least workspace, as a mean over uneven steps does.
     pub can_grow: bool,
+    /// Whether the pieces may need more than was set aside, as those of lines may.
+    pub may_overflow: bool,
     arrays_in_use: i64,
     trace_arrays: i64,
     /// The most that any question needs: in arrays, with the pieces that grow with the trace counted
@@ -65,23 +72,27 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(signals: usize, parameters: usize, max_arguments: usize) -> Self {
+    pub fn new(signals: &[Term], parameters: usize, max_arguments: usize) -> Self {
         let mut layout = Layout(size_of::<Frame>() as i32);
         Header::new(&mut layout);
         let arguments = layout.take_array::<Argument>(max_arguments);
-        let addresses = layout.take(signals);
+        let addresses = layout.take(signals.len());
+        let befores = layout.take(signals.len());
         let parameters = Doubles {
             offset: layout.take(2 * parameters),
             count: parameters,
         };
 
-        let trace_arrays = FIRST_SIGNAL_ARRAY + signals as i64;
+        let lines = signals.iter().filter(|signal| signal.is_linear()).count();
+        let trace_arrays = FIRST_SIGNAL_ARRAY + (signals.len() + lines) as i64;
         Self {
             layout,
             arguments,
             signals: addresses,
+            befores,
             parameters,
             can_grow: false,
+            may_overflow: false,
             arrays_in_use: trace_arrays,
             trace_arrays,
             max_arrays: trace_arrays,
@@ -137,7 +148,11 @@ impl Workspace {
 
         let array_bytes = self.array_bytes(samples, size);
         base.store(field!(Frame.scratch), base + self.scratch());
-        base.store(field!(Frame.limit), memory + self.bytes_with(array_bytes));
+        let mut bytes = self.bytes_with(array_bytes);
+        if self.may_overflow {
+            bytes = bytes.max(size.min(max_bytes(base.code().machine()) as i64));
+        }
+        base.store(field!(Frame.limit), memory + bytes);
         base.store(HEADER.arrays, base + (self.scratch() + SCRATCH));
         base.store(HEADER.array_bytes, array_bytes);
         base.store(HEADER.stamp, base.code().int(1));

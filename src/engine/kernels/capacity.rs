@@ -38,6 +38,9 @@ impl PieceCount {
 }
 
 /// The most pieces that are claimed for one answer, if the inputs have some rows for each sample.
+///
+/// Each operator on lines may double their segments, but not again and again, since the same lines can
+/// cross only so often. So there this is an estimate, which a caller must check.
 pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
     let graph = &plan.graph;
     let one_for_each_row = PieceCount {
@@ -49,7 +52,8 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
 
     for id in graph.schedule(answer) {
         let slopes = graph.shape(id) == Shape::Linear;
-        counts[id] = match &graph[id] {
+        let mut likely = None;
+        let most = match &graph[id] {
             // A row may jump, and then cross zero.
             Node::Crossings(..) => one_for_each_row.times(2),
             Node::Sample(term, _) if slopes => {
@@ -70,6 +74,7 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
                 let lines = graph.count_lines(&application.inputs);
                 let spans = max_spans(lines.unwrap_or(operator.arity()));
                 let growth = if slopes {
+                    likely = Some(changes.and(one_for_each_row.times(spans)));
                     spans * operator.segments_per_span()
                 } else {
                     1
@@ -83,8 +88,10 @@ pub fn max_pieces(plan: &Plan, answer: Id, rows_per_sample: i64) -> PieceCount {
             }
         };
 
+        counts[id] = likely.unwrap_or(most);
+
         // A segment takes more room than a piece, and less than two.
-        let claim = counts[id].plus(SLACK);
+        let claim = most.plus(SLACK);
         total = total.and(claim.times(if slopes { 2 } else { 1 }));
     }
     total

@@ -14,7 +14,7 @@
 use std::collections::HashMap;
 
 use super::graph::Graph;
-use super::node::{Id, Node, Solved, Trailing};
+use super::node::{Id, Node, Shape, Solved, Trailing};
 use crate::engine::monitor::Precision;
 use crate::engine::operators::{Operator, Reach};
 use crate::ir::Sense;
@@ -30,8 +30,17 @@ pub enum Goal {
     Robustness,
     /// The value of a parameter at which the verdict turns.
     Threshold(usize),
-    /// The verdict and the robustness at once, looking no further ahead than the bounds say.
+    /// The verdict, looking no further ahead than the bounds say. A part that does not slope has its
+    /// robustness too.
     Stream,
+    /// The same for the robustness of a formula that slopes.
+    StreamRobustness,
+}
+
+impl Goal {
+    fn is_stream(self) -> bool {
+        matches!(self, Self::Stream | Self::StreamRobustness)
+    }
 }
 
 pub struct Lowered {
@@ -57,8 +66,8 @@ pub fn lower(graph: &mut Graph, formula: &CoreFormula, goal: Goal) -> Option<Low
 
 /// Fills a graph for a stream, and gives the formula's node. Each operator that looks ahead must
 /// have a bound.
-pub fn lower_for_stream(graph: &mut Graph, formula: &CoreFormula) -> Id {
-    let lowered = lower(graph, formula, Goal::Stream);
+pub fn lower_for_stream(graph: &mut Graph, formula: &CoreFormula, goal: Goal) -> Id {
+    let lowered = lower(graph, formula, goal);
     lowered.expect("only a threshold is given up on").signal
 }
 
@@ -66,9 +75,10 @@ pub fn lower_for_stream(graph: &mut Graph, formula: &CoreFormula) -> Id {
 pub fn cut(graph: &mut Graph, sense: Sense, length: &CoreTerm, goal: Goal) -> Id {
     // The window is cut if nothing lies at its far end or beyond. A stream cannot look beyond, and
     // need not, since time has no holes.
-    let beyond = match goal {
-        Goal::Stream => length.binary(Function::Max, &CoreTerm::number(0.0, length.span())),
-        _ => CoreTerm::number(f64::INFINITY, length.span()),
+    let beyond = if goal.is_stream() {
+        length.binary(Function::Max, &CoreTerm::number(0.0, length.span()))
+    } else {
+        CoreTerm::number(f64::INFINITY, length.span())
     };
     let reach = Reach::closed(length, &beyond, Direction::Future);
 
@@ -101,13 +111,14 @@ impl Lowering<'_> {
             return Some(*id);
         }
 
-        let id = match self.goal {
+        let is_stream = self.goal.is_stream();
+        let id = match self.known.get(&(formula.clone(), or.dual())) {
             // A stream computes all of this at once as each sample comes, with no ring between.
-            Goal::Stream if !formula.is_temporal() => self.atom(formula, or)?,
-            // `rise` wants its operand both ways, and one set of rings serves both.
-            Goal::Stream if let Some(dual) = self.known.get(&(formula.clone(), or.dual())) => {
-                self.graph.add(Node::Negation(*dual))
+            _ if is_stream && !formula.is_temporal() && !formula.slopes() => {
+                self.atom(formula, or)?
             }
+            // `rise` wants its operand both ways, and one set of rings serves both.
+            Some(dual) if is_stream => self.graph.add(Node::Negation(*dual)),
             _ if let Some(unfolded) = formula.unfolded() => self.formula(&unfolded, or)?,
             _ => self.operator(formula, or)?,
         };
@@ -196,8 +207,9 @@ impl Lowering<'_> {
         } = *until;
 
         let starts_now = !interval.open.low && interval.low.literal() == Some(0.0);
-        let is_plain_since = direction == Direction::Past && starts_now;
-        let from_near_end = if self.goal == Goal::Stream && !is_plain_since {
+        let slopes = [until.p, until.q].map(|side| self.graph.shape(side) == Shape::Linear);
+        let is_plain_since = direction == Direction::Past && (starts_now || slopes.contains(&true));
+        let from_near_end = if self.goal.is_stream() && !is_plain_since {
             self.until_in_one_stage(until)
         } else {
             self.until_from_near_end(until)
@@ -283,6 +295,10 @@ impl Lowering<'_> {
         let (Node::Scan(condition), Node::Term(_)) = (&self.graph[id], &self.graph[other]) else {
             return id;
         };
+        // In a stream it has its robustness too, which a term of `±inf` would lose.
+        if self.goal.is_stream() {
+            return id;
+        }
 
         let truth = CoreTerm::number(f64::INFINITY, condition.span());
         let falsehood = CoreTerm::number(f64::NEG_INFINITY, condition.span());
@@ -295,13 +311,16 @@ impl Lowering<'_> {
             (Goal::Robustness, CoreFormulaKind::Compare(relation, left, right)) => {
                 Node::Term(margin(*relation, left, right, or))
             }
+            (Goal::StreamRobustness, CoreFormulaKind::Compare(relation, left, right))
+                if atom.slopes() =>
+            {
+                Node::Term(margin(*relation, left, right, or))
+            }
             (Goal::Threshold(parameter), _) if atom.mentions(parameter) => {
                 Node::Term(self.turning_point(atom, parameter, or)?)
             }
             // Any other atom just holds or fails, whatever is asked.
-            (goal, CoreFormulaKind::Compare(relation, left, right))
-                if goal != Goal::Stream && atom.slopes() =>
-            {
+            (_, CoreFormulaKind::Compare(relation, left, right)) if atom.slopes() => {
                 // A negation is the opposite margin, with the other verdict at zero.
                 let with_zero = match (relation, or) {
                     (_, Sense::Max) => *relation,

@@ -15,6 +15,6 @@ mod solving;
 
 pub use answers::{Answer, Plan};
 pub use graph::Graph;
-pub use lowering::lower_for_stream;
+pub use lowering::{Goal, lower_for_stream};
 pub use node::{Application, Gap, GapWidth, Id, Node, Shape, Solved};
 pub use passes::Pass;

@@ -56,6 +56,12 @@ pub enum Shape {
     Linear,
 }
 
+impl Shape {
+    pub fn linear_if(is_linear: bool) -> Self {
+        if is_linear { Self::Linear } else { Self::Held }
+    }
+}
+
 /// An operator on some signals.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Application {

@@ -1,13 +1,18 @@
 //! Brings each stage up to date with a new row, or with the end of the stream.
 
-use super::dimensions::KEPT_BYTES;
-use super::inputs::Source;
+use super::capacity::KEPT_BYTES;
+use super::inputs::Supply;
 use super::intake::Row;
-use super::ring::{Reader, Writer, read};
+use super::ring::{Reader, Writer, all_settled, read};
+use super::segments::read_segments;
 use super::stage::{Applying, Computation, Following, Stage, Work};
 use super::state::State;
-use crate::engine::export::sampled::{Sample, Site};
-use crate::engine::operators::{Boundary, Change, View, Workings};
+use super::terms::{read_rows, settled_rows};
+use crate::engine::export::sampled::{self, Cell, Reading, Sink, Site, Source};
+use crate::engine::export::values::Values;
+use crate::engine::operators::linear::{LinearWorkings, uncrossed};
+use crate::engine::operators::{Boundary, Change, Order, View, Workings};
+use crate::engine::plan::Shape;
 use crate::ir::{Float, Int};
 
 #[derive(Clone, Copy)]
@@ -18,8 +23,9 @@ pub enum Event<'r, 'a> {
 
 pub fn advance<'a>(stream: &State, state: Int<'a>, event: Event<'_, 'a>) {
     let end = state.load(stream.header.end);
-    for stage in &stream.stages {
-        let settled = stage.ring.writing(state, |sink| {
+    for (index, stage) in stream.stages.iter().enumerate() {
+        let check = stream.room_check(state, index);
+        let settled = stage.ring.writing(state, check, |sink| {
             let turn = Turn {
                 stream,
                 state,
@@ -55,36 +61,37 @@ impl<'a> Turn<'_, 'a> {
     fn take(&self, stage: &Stage) -> Int<'a> {
         let state = self.state;
         match &stage.work {
-            Work::Column(column) => {
-                self.with_row(|row| self.sink.append(self.end - 1, row.values[*column]))
-            }
-            Work::Gaps { signal, max_gap } => {
-                self.with_row(|row| row.cells[*signal].gaps(state.load_fixed(*max_gap), self.sink))
-            }
-            Work::Age { signal, limit } => self.with_row(|row| {
-                // If no cell may be empty, every signal is as old as the last row.
-                let cell = signal.and_then(|signal| row.cells.get(signal));
-                let limit = limit.map(|limit| state.load_fixed(limit.field));
-                let tick_length = self.stream.clock.tick_length(state);
-                cell.unwrap_or(&row.full)
-                    .ages(limit, tick_length, self.sink);
-            }),
+            Work::Read(source, max_gap) => self.read_cells(source, *max_gap),
             Work::Follow(following) => self.follow(following),
-            Work::Compute(computation) => self.compute(computation),
+            Work::Compute(computation) if computation.lines.is_empty() => self.compute(computation),
+            Work::Compute(computation) => self.compute_lines(computation),
 
             Work::Constant(_) => self.end,
-            Work::Apply(applying) => self.apply(applying),
+            Work::Apply(applying) => match applying.known {
+                Some(known) => self.apply_to_lines(applying, known),
+                None => self.apply(applying),
+            },
             Work::Since(_, fields) => fields.advance(state, self.readers, self.sink),
             Work::LookAhead(_, fields) => {
-                let answerable = fields.take_in(state, self.readers);
-                // Once the stream has ended, there is no more of the future to wait for.
-                let settled = match self.event {
-                    Event::Row(_) => answerable,
-                    Event::End => self.end,
-                };
+                let answerable = fields.take_in(state, self.readers, self.stream.overflow());
+                let settled = self.or_all(answerable);
                 fields.answer(state, self.sink, state.load(stage.ring.settled), settled);
                 settled
             }
+            Work::SlopingUntil(_, fields) => {
+                let failure = self.stream.overflow().expect("what slopes is checked");
+                let settled = self.or_all(fields.take_in(state, self.readers, failure));
+                fields.answer(state, self.sink, state.load(stage.ring.settled), settled);
+                settled
+            }
+        }
+    }
+
+    /// Once the stream has ended, there is no more of the future to wait for.
+    fn or_all(&self, answerable: Int<'a>) -> Int<'a> {
+        match self.event {
+            Event::Row(_) => answerable,
+            Event::End => self.end,
         }
     }
 
@@ -96,11 +103,46 @@ impl<'a> Turn<'_, 'a> {
         self.end
     }
 
+    fn read_cells(&self, source: &Source, max_gap: Option<i32>) -> Int<'a> {
+        let Self { state, sink, .. } = *self;
+        let code = state.code();
+        let Event::Row(row) = self.event else {
+            self.close_source(source);
+            return self.end;
+        };
+
+        let mut cell = row.cell(source);
+        if let Source::Constant(term) = source {
+            let arguments = self.stream.arguments.values(state);
+            let value = Values::without_inputs(code, &arguments).of(term);
+            cell = Cell { value, ..cell };
+        }
+        let max_gap = max_gap.map_or(code.int(0), |field| state.load_fixed(field));
+        cell.write(source, max_gap, self.stream.clock.tick_length(state), sink);
+
+        match source {
+            // A signal that starts in time has no row until its first sample.
+            Source::Samples(_) => {
+                let settled = settled_rows(sink, self.end);
+                sink.is_empty().choose(code.int(0), settled)
+            }
+            _ => self.end,
+        }
+    }
+
+    /// A line is flat after its last sample.
+    fn close_source(&self, source: &Source) {
+        if matches!(source, Source::Samples(_)) && self.sink.shape() == Shape::Linear {
+            self.sink.end_at(self.end >> 1);
+        }
+    }
+
     fn follow(&self, following: &Following) -> Int<'a> {
         let state = self.state;
-        let follower = following.follower;
+        let follower = &following.follower;
         let site = Site {
             base: state,
+            arguments: &self.stream.arguments.values(state),
             length: match following.length {
                 Some(length) => state.load_fixed(length.field),
                 None => state.code().int(0),
@@ -113,17 +155,12 @@ impl<'a> Turn<'_, 'a> {
             sink: self.sink,
         };
 
-        let settled = read(state, self.readers, |start, bits| {
-            let sample = Sample {
-                tick: start >> 1,
-                value: bits[0].bits_as_float(),
-            };
-            follower.push(site, sample);
-        });
+        let settled = read_rows(state, self.readers, None, |row| follower.push(site, row));
         if let Event::End = self.event {
             follower.finish(site, self.end >> 1);
+            return self.end;
         }
-        follower.settled(site, settled)
+        settled_rows(self.sink, follower.settle(site, settled))
     }
 
     fn compute(&self, computation: &Computation) -> Int<'a> {
@@ -133,23 +170,70 @@ impl<'a> Turn<'_, 'a> {
             sink,
             ..
         } = *self;
-        let code = state.code();
 
-        match &computation.operands.source {
-            Source::Columns(columns) => self.with_row(|row| {
-                let values: Vec<Float> = columns.iter().map(|at| row.values[*at]).collect();
+        match &computation.operands.from {
+            Supply::Cells(sources) => self.with_row(|row| {
+                let values: Vec<Float> = sources.iter().map(|it| row.value(it)).collect();
                 stream.compute(state, computation, sink, self.end - 1, &values);
             }),
-            // A term that reads nothing has just one sample.
-            Source::Inputs(inputs) if inputs.is_empty() => self.with_row(|_| {
-                code.rarely(sink.is_empty(), || {
-                    stream.compute(state, computation, sink, code.int(0), &[]);
-                });
-            }),
-            Source::Inputs(_) => read(state, self.readers, |start, bits| {
+            Supply::Rings(_) => read(state, self.readers, |start, bits| {
                 let values: Vec<Float> = bits.iter().map(|bits| bits.bits_as_float()).collect();
                 stream.compute(state, computation, sink, start, &values);
             }),
+        }
+    }
+
+    fn compute_lines(&self, computation: &Computation) -> Int<'a> {
+        let Self {
+            stream,
+            state,
+            sink,
+            ..
+        } = *self;
+
+        if let Supply::Cells(sources) = &computation.operands.from {
+            return self.with_row(|row| {
+                let row = self.readings(computation, sources, row);
+                stream.compute_lines(state, computation, sink, &row);
+            });
+        }
+
+        // Row 0 is every operand's own, so the frontier cannot come before it.
+        let (_, previous) = computation.lines[0];
+        let latest: &dyn Fn() -> Int<'a> = &|| previous.get(state).tick;
+        let frontier = computation.follows_frontier.then_some(latest);
+        let settled = read_rows(state, self.readers, frontier, |row| {
+            stream.compute_lines(state, computation, sink, row);
+        });
+        settled.min(latest() * 2 + 1)
+    }
+
+    /// A line approaches each of its samples, and a held signal the one before.
+    fn readings(
+        &self,
+        computation: &Computation,
+        sources: &[Source],
+        row: &Row<'a>,
+    ) -> sampled::Row<'a> {
+        let mut operands = Vec::new();
+        for (place, source) in sources.iter().enumerate() {
+            let value = row.value(source);
+            let mut before = value;
+            if self.stream.graph.pipeline.shape_of(source) == Shape::Held {
+                let last = computation.lasts.field(place);
+                before = self.state.load_float(last);
+                self.state.store(last, value);
+            }
+
+            operands.push(Reading {
+                before,
+                value,
+                is_own: row.full.is_sample,
+            });
+        }
+        sampled::Row {
+            tick: row.full.now,
+            operands,
         }
     }
 
@@ -165,7 +249,7 @@ impl<'a> Turn<'_, 'a> {
         let workings = Workings {
             sink: self.sink,
             memory: &memory,
-            view: applying.sight.map(|sight| View::load(state, sight.fields)),
+            view: applying.view(state),
         };
 
         let settled = read(state, self.readers, |start, values| {
@@ -183,10 +267,46 @@ impl<'a> Turn<'_, 'a> {
             state.store(*field, value.get());
         }
 
-        // A change that is yet to come can alter only what sees it.
-        match workings.view {
-            Some(view) => view.seen_from(settled).max(0),
-            None => settled,
+        settled_through(workings.view, settled)
+    }
+
+    /// `known` is the field that holds how far it has read.
+    fn apply_to_lines(&self, applying: &Applying, known: i32) -> Int<'a> {
+        let state = self.state;
+        let operator = applying.operator;
+
+        let mut memory = Vec::new();
+        for field in &applying.memory {
+            memory.push(state.code().var(state.load_float(*field)));
         }
+        let workings = LinearWorkings {
+            sink: self.sink,
+            memory: &memory,
+            view: applying.view(state),
+        };
+
+        let settled = all_settled(state, self.readers);
+        read_segments(state, self.readers, [state.load(known), settled], |parts| {
+            uncrossed(parts, Order::Forward, |span| {
+                operator.advance_linear(&workings, span);
+            });
+        });
+        state.store(known, settled);
+
+        if let Event::End = self.event {
+            operator.finish_linear(&workings);
+        }
+        for (field, value) in applying.memory.iter().zip(&memory) {
+            state.store(*field, value.get());
+        }
+        settled_through(workings.view, settled)
+    }
+}
+
+/// A change that is yet to come can alter only what sees it.
+fn settled_through<'a>(view: Option<View<'a>>, settled: Int<'a>) -> Int<'a> {
+    match view {
+        Some(view) => view.seen_from(settled).max(0),
+        None => settled,
     }
 }

@@ -1,33 +1,19 @@
-//! What the arguments of `init` come to: the tick, each window in ticks, and the size of each ring.
-//!
-//! A piece is kept until the slowest stage has read it. That is no longer after the sample that caused
-//! it than the formula looks ahead and back together, and the rate bounds the samples in that time.
-//!
-//! ```text
-//! once[0, 1] p and F[0, 2] q, at a rate of 10
-//!
-//!     it looks back 1 and ahead 2, so at most 32 samples matter
-//!     p and q may each have a piece for every one of them, and so may their windows
-//!     the merge may have the pieces of both
-//! ```
+//! What the arguments of `init` come to: the tick, each window in ticks, and where each ring lies.
 
+use super::capacity::{Capacity, KEPT_BYTES};
 use super::look_ahead::{Ends, ROW_BYTES};
 use super::ring::{NEVER, Region};
-use super::stage::{Following, Length, Sight, Stage, Work};
+use super::stage::{Following, Length, Sight, Work};
 use super::state::State;
 use crate::engine::export::abi::VerdictFields;
 use crate::engine::export::clock::ticks_per_unit;
 use crate::engine::export::decimal::{Wide, decade};
 use crate::engine::export::layout::max_bytes;
-use crate::engine::export::sampled::{Follower, KEPT_WORDS};
+use crate::engine::export::sampled::Step;
 use crate::engine::export::values::{duration, written_duration};
-use crate::engine::kernels::PIECE;
 use crate::engine::operators::{Reach, View, in_ticks};
 use crate::ir::{Bool, Code, Float, Int, Sense, WORD};
-use crate::logic::{CoreTerm, Direction, FARTHEST, Interval, MEANS_PER_WIDTH};
-
-/// The room for what a mean keeps of each row, rounded up to a power of two.
-pub const KEPT_BYTES: i64 = (KEPT_WORDS as u64 * WORD as u64).next_power_of_two() as i64;
+use crate::logic::{CoreTerm, Direction, FARTHEST, Interval};
 
 pub struct Dimensions<'a> {
     /// Whether the rate and the tick will do.
@@ -82,17 +68,6 @@ fn near_and_far([low, high]: [Int; 2]) -> [Int; 2] {
     [low.max(0), high.max(low).max(0)]
 }
 
-/// The pieces that a ring holds besides those that samples cause.
-fn spare_pieces(work: &Work) -> i64 {
-    // Any signal may have one at each end, and an operator may ask for more.
-    let at_ends = match work {
-        Work::Apply(applying) => applying.operator.extra_pieces().max(2),
-        _ => 2,
-    };
-    // The others are the guard and the piece that is being read.
-    at_ends + 2
-}
-
 impl<'a> Dimensions<'a> {
     /// A `tick` of 0 asks for the usual one.
     pub fn new(stream: &State, parameters: &[Float<'a>], rate: Float<'a>, tick: Float<'a>) -> Self {
@@ -116,7 +91,8 @@ impl<'a> Dimensions<'a> {
         sizer.set(stream.header.window, window);
         sizer.set(stream.header.max_samples, max_samples);
 
-        let pieces = sizer.count_pieces(max_samples, window);
+        let capacity = Capacity::new(stream, max_samples, window, rate);
+        let pieces = capacity.pieces(stream, &mut |width| sizer.length(width));
         sizer.place_memory(max_samples, &pieces);
         let fits = window.lt(FARTHEST) & sizer.rough_bytes.lt(limit);
 
@@ -217,6 +193,9 @@ impl<'s, 'a> Sizer<'s, 'a> {
             Work::LookAhead(interval, fields) => {
                 return self.aim_until(interval, Direction::Future, fields.ends);
             }
+            Work::SlopingUntil(interval, fields) => {
+                return self.aim_until(interval, Direction::Future, fields.queue.ends);
+            }
             Work::Since(interval, fields) => {
                 return self.aim_until(interval, Direction::Past, fields.ends);
             }
@@ -224,19 +203,12 @@ impl<'s, 'a> Sizer<'s, 'a> {
                 return self.aim_window(sight);
             }
 
-            Work::Gaps { max_gap, .. } => {
+            Work::Read(_, Some(max_gap)) => {
                 let length = self.stream.routine.cells.max_gap();
                 let ticks = self.ticks(self.code.float(length.unwrap_or(f64::INFINITY)));
                 self.set(*max_gap, ticks);
             }
-            Work::Age {
-                limit: Some(limit), ..
-            } => _ = self.set_length(*limit),
-            Work::Age { .. }
-            | Work::Apply(_)
-            | Work::Column(_)
-            | Work::Compute(_)
-            | Work::Constant(_) => {}
+            Work::Read(..) | Work::Apply(_) | Work::Compute(_) | Work::Constant(_) => {}
         }
         Range::none(self.code)
     }
@@ -247,10 +219,12 @@ impl<'s, 'a> Sizer<'s, 'a> {
         };
 
         let ticks = self.set_length(length);
-        let ahead = match following.follower {
-            Follower::Shift => ticks,
-            // A mean looks back, and a shift looks either way by its sign.
-            Follower::Deriv(_) | Follower::Mean(_) => ticks.max(1) * -1,
+        let ahead = match following.step {
+            // A shift looks either way by its sign, and a window looks back.
+            Step::Shift(_) => ticks,
+            // A filter has all of the past in one value.
+            Step::Lowpass(_) => self.code.int(0),
+            _ => ticks.max(1) * -1,
         };
         Range {
             ahead: ahead.max(0),
@@ -317,62 +291,33 @@ impl<'s, 'a> Sizer<'s, 'a> {
         self.set(stream.header.to, to);
     }
 
-    /// The most pieces that each stage keeps, if `max_samples` lie within a `window` of ticks.
-    fn count_pieces(&mut self, max_samples: Int<'a>, window: Int<'a>) -> Vec<Float<'a>> {
-        // A wait for a sample may have a whole window on either side of it.
-        let windows = (1 + self.stream.graph.waiting_inputs()) as f64;
-        // The samples of each window, the one before it, and the one that is arriving.
-        let samples = (max_samples + 2).to_float() * windows;
-
-        let mut counts: Vec<Float> = Vec::new();
-        for Stage { work, readers, .. } in &self.stream.stages {
-            let read = readers.iter().map(|reader| counts[reader.source]);
-            let read = read.fold(self.code.float(0.0), |sum, count| sum + count);
-
-            let caused = match work {
-                Work::Column(_) => samples,
-                // These may also change between two rows: a gap once, and an age three times.
-                Work::Gaps { .. } => samples * 2.0,
-                Work::Age { .. } => samples * 4.0,
-                Work::Compute(computation) if computation.reads_rows() => samples,
-                Work::Compute(_) | Work::Constant(_) | Work::Apply(_) | Work::Since(..) => read,
-                // Its value can change wherever a sample has settled it.
-                Work::LookAhead(..) => read + samples,
-                Work::Follow(following) => match (following.follower, following.length) {
-                    // A slope may go stale once in each step.
-                    (Follower::Deriv(_), _) => read * 2.0,
-                    (Follower::Mean(_), Some(width)) => {
-                        // It is followed for one width at most in a step, and so in those around a window.
-                        let width = self.length(width).max(1).to_float();
-                        let widths = (window.to_float() / width + 2.0) * windows;
-                        read + widths.best(read, Sense::Min) * MEANS_PER_WIDTH as f64
-                    }
-                    _ => read,
-                },
-            };
-            counts.push(caused + spare_pieces(work) as f64);
-        }
-        counts
-    }
-
     /// Places all that grows with the rate, given the pieces of each stage.
     fn place_memory(&mut self, max_samples: Int<'a>, pieces: &[Float<'a>]) {
         let stream = self.stream;
         let recent = (max_samples + 2).to_float();
         self.place_array(stream.header.recent, recent, WORD.into());
-        // One call may settle all that the subject holds.
-        let verdicts = pieces[stream.body.source];
+        // One call may settle all that the subject holds. Where rings are checked, that is all that
+        // fits in its ring.
+        let fullness = if stream.overflow().is_some() {
+            2.0
+        } else {
+            1.0
+        };
+        let verdicts = pieces[stream.body.verdict.source] * fullness;
         self.place_array(stream.header.verdicts, verdicts, VerdictFields::BYTES);
 
         for (stage, &count) in stream.stages.iter().zip(pieces) {
             match stage.work {
                 Work::LookAhead(_, fields) => self.place_region(fields.rows, count, ROW_BYTES),
+                Work::SlopingUntil(_, fields) => {
+                    self.place_region(fields.queue.rows, count * 2.0, ROW_BYTES);
+                }
                 Work::Follow(Following {
                     kept: Some(kept), ..
                 }) => self.place_region(kept, count, KEPT_BYTES),
                 _ => {}
             }
-            self.place_region(stage.ring.region, count, PIECE);
+            self.place_region(stage.ring.region, count, stage.ring.piece_bytes());
         }
     }
 

@@ -1,12 +1,22 @@
-//! All that a stream computes: the plan of its formula, and the inputs below that.
+//! All that a stream computes: the plan of its formula, and the terms below that.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::inputs::{Input, InputId, Inputs};
+use super::inputs::{Atom, Operands, initial_inputs};
 use super::subject::{Outer, Subject};
 use crate::base::diagnostic::Result;
-use crate::engine::plan::{self, Id, Node, lower_for_stream};
-use crate::logic::{Core, CoreFormula, CoreFormulaKind, CoreTermKind, Quantifier, Term};
+use crate::engine::export::Cells;
+use crate::engine::export::sampled::Pipeline;
+use crate::engine::plan::{self, Goal, Id, Node, lower_for_stream};
+use crate::logic::{Core, CoreFormula, CoreFormulaKind, Quantifier, Term};
+
+/// What a stream is asked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    /// Its robustness then has the right sign, and no more.
+    Verdict,
+    Robustness,
+}
 
 pub struct Graph {
     /// What the verdicts are about: the formula, less an outer `G` or `F`.
@@ -15,86 +25,100 @@ pub struct Graph {
     pub initials: Vec<usize>,
     pub(super) outer: Option<Outer>,
     pub(super) plan: plan::Graph,
-    /// The subject's node in the plan.
+    /// The subject's node in the plan, and that of its robustness if that travels apart.
     pub(super) body: Id,
-    pub(super) inputs: Vec<Input>,
-    /// The input behind each `Node::Scan` of the plan.
-    pub(super) atoms: HashMap<Id, Atom>,
+    pub(super) robustness: Option<Id>,
+    /// The nodes that those need, in an order in which they can run.
+    pub(super) schedule: Vec<Id>,
+    pub(super) pipeline: Pipeline,
+    pub(super) atoms: Vec<(Atom, Operands)>,
+    /// The atom behind each leaf of the plan.
+    pub(super) leaves: HashMap<Id, Leaf>,
 }
 
 /// An atom and its negation share one ring.
 #[derive(Clone, Copy)]
-pub struct Atom {
-    pub input: InputId,
+pub struct Leaf {
+    pub atom: usize,
     pub is_negated: bool,
 }
 
 impl Graph {
-    /// `signals` are in the order of a row's values. `max_gap` is `None` if no cell may be empty.
-    pub fn new(core: &Core, signals: &[Term], max_gap: Option<f64>) -> Result<Self> {
+    /// `signals` are in the order of a row's values.
+    pub fn new(core: &Core, signals: &[Term], cells: Cells, wanted: Wanted) -> Result<Self> {
         let Subject {
             outer,
             body: subject,
         } = Subject::of(core)?;
+
         let mut plan = plan::Graph::default();
-        let body = lower_for_stream(&mut plan, &subject);
+        let body = lower_for_stream(&mut plan, &subject, Goal::Stream);
+        let robustness = (wanted == Wanted::Robustness && subject.slopes())
+            .then(|| lower_for_stream(&mut plan, &subject, Goal::StreamRobustness));
+        let roots = [body].into_iter().chain(robustness);
+        let schedule: BTreeSet<Id> = roots.flat_map(|root| plan.schedule(root)).collect();
 
-        // An atom that the plan has folded away is computed too, since a NaN in it is still an error.
-        let mut inputs = Inputs::new(core, signals, max_gap);
-        let mut atoms = HashMap::new();
-        for id in 0..plan.node_count() {
-            if let Node::Scan(formula) = &plan[id] {
-                atoms.insert(id, atom(&mut inputs, formula));
-            }
-        }
+        let pipeline = Pipeline::new(core, signals, cells);
+        let initials = initial_inputs(subject.as_part()).into_iter();
+        let initials = initials.filter_map(|index| pipeline.signal(&core.inputs()[index]));
 
-        let mut initials = Vec::new();
-        for initial in subject.find_terms(|term| matches!(term.kind(), CoreTermKind::Initial(_))) {
-            initials.extend(inputs.signals_of(initial.as_part()));
-        }
-
-        Ok(Self {
+        let mut graph = Self {
+            initials: initials.collect(),
             subject,
-            initials,
             outer,
             plan,
             body,
-            inputs: inputs.list,
-            atoms,
-        })
+            robustness,
+            schedule: schedule.into_iter().collect(),
+            pipeline,
+            atoms: Vec::new(),
+            leaves: HashMap::new(),
+        };
+        graph.add_atoms(core);
+        Ok(graph)
+    }
+
+    fn add_atoms(&mut self, core: &Core) {
+        let read = self.schedule.iter().flat_map(|id| self.plan[*id].inputs());
+        let read: BTreeSet<Id> = read.chain(self.robustness).collect();
+
+        // A verdict that the plan has folded away is computed too, since a NaN in it is still an error.
+        for id in 0..self.plan.node_count() {
+            let (atom, is_negated) = match &self.plan[id] {
+                Node::Scan(condition) => without_negations(condition),
+                Node::Crossings(line, relation) => {
+                    (Atom::Crossings(line.clone(), *relation), false)
+                }
+                Node::Term(lines) if read.contains(&id) => (Atom::Lines(lines.clone()), false),
+                _ => continue,
+            };
+
+            let known = self.atoms.iter().position(|(each, _)| *each == atom);
+            let place = known.unwrap_or(self.atoms.len());
+            if known.is_none() {
+                let operands = Operands::new(core, &mut self.pipeline, &atom);
+                self.atoms.push((atom, operands));
+            }
+            let leaf = Leaf {
+                atom: place,
+                is_negated,
+            };
+            self.leaves.insert(id, leaf);
+        }
     }
 
     /// That of the outer `G` or `F`, if there is one.
     pub fn quantifier(&self) -> Option<Quantifier> {
         self.outer.as_ref().map(|outer| outer.quantifier)
     }
-
-    /// The number of inputs that may wait for their operand's next sample after later rows have come,
-    /// as they do when a shift has moved it.
-    pub(super) fn waiting_inputs(&self) -> usize {
-        let mut is_shifted: Vec<bool> = Vec::new();
-        let mut waiting = 0;
-
-        for input in &self.inputs {
-            let reads_shifted = input.operands().iter().any(|operand| is_shifted[*operand]);
-            is_shifted.push(reads_shifted || matches!(input, Input::Shift { .. }));
-            if reads_shifted && matches!(input, Input::Deriv(_) | Input::Mean { .. }) {
-                waiting += 1;
-            }
-        }
-        waiting
-    }
 }
 
-fn atom(inputs: &mut Inputs, mut formula: &CoreFormula) -> Atom {
+/// The atom under a condition's `not`s, and whether there is an odd number of them.
+fn without_negations(mut condition: &CoreFormula) -> (Atom, bool) {
     let mut is_negated = false;
-    while let CoreFormulaKind::Not(operand) = formula.kind() {
-        formula = operand;
+    while let CoreFormulaKind::Not(operand) = condition.kind() {
+        condition = operand;
         is_negated = !is_negated;
     }
-
-    Atom {
-        input: inputs.atom(formula),
-        is_negated,
-    }
+    (Atom::Condition(condition.clone()), is_negated)
 }

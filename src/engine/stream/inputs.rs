@@ -3,199 +3,138 @@
 //! For a whole trace these terms are columns, made before any kernel runs. A stream computes them as
 //! the rows come, and each may settle at its own pace.
 
-use std::collections::HashMap;
+use crate::engine::export::sampled::{NodeId, Pipeline, Source};
+use crate::logic::{Core, CoreFormula, CorePart, CoreTerm, CoreTermKind, Relation, Term, TermKind};
 
-use crate::engine::export::values::timeless;
-use crate::logic::{Core, CoreFormula, CorePart, CoreTerm, CoreTermKind, Term, TermKind};
-
-/// An index into `Inputs::list`.
-pub type InputId = usize;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Input {
-    /// One of a row's values. After the signals, each has one that says if it is still to start.
-    Column(usize),
-    /// Where a signal is unknown, if its samples count only for some time.
-    Gaps(usize),
-    /// The age of a signal, or else of the last row, and the number that it is compared with.
-    Age {
-        signal: Option<usize>,
-        limit: Option<Term>,
-    },
-    Shift {
-        operand: InputId,
-        by: Term,
-    },
-    Deriv(InputId),
-    Mean {
-        operand: InputId,
-        width: Term,
-    },
-    Term(CoreTerm, Operands),
-    /// A formula with no temporal operator, as keys.
-    Atom(CoreFormula, Operands),
+#[derive(Clone, PartialEq)]
+pub enum Atom {
+    /// A formula that has no temporal operator and does not slope, as keys.
+    Condition(CoreFormula),
+    /// The verdict of a line that is compared with zero.
+    Crossings(CoreTerm, Relation),
+    /// A nest of `min` and `max` over lines, as segments.
+    Lines(CoreTerm),
 }
 
-/// Where the `CoreTermKind::Input`s of a term or an atom come from.
-#[derive(Clone, PartialEq, Eq, Hash)]
+impl Atom {
+    pub fn part(&self) -> CorePart<'_> {
+        match self {
+            Self::Condition(condition) => condition.as_part(),
+            Self::Crossings(term, _) | Self::Lines(term) => term.as_part(),
+        }
+    }
+}
+
+/// Where the `CoreTermKind::Input`s of an atom come from.
 pub struct Operands {
-    /// The indices that it mentions. `source` has an entry for each.
+    /// The indices that it reads. `from` has an entry for each.
     pub indices: Vec<usize>,
-    pub source: Source,
+    pub from: Supply,
+    /// Whether it is joined from row to row, so that a further row would change it.
+    pub is_joined: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum Supply {
     /// They are all in each row as it comes, and so need no rings.
-    Columns(Vec<usize>),
-    Inputs(Vec<InputId>),
+    Cells(Vec<Source>),
+    Rings(Vec<NodeId>),
 }
 
 impl Operands {
+    pub fn new(core: &Core, pipeline: &mut Pipeline, atom: &Atom) -> Self {
+        let inputs = core.inputs();
+        let part = atom.part();
+
+        // A script joins it at the rows of all its inputs.
+        let is_joined = !joined_terms(part).is_empty();
+        let mut indices = if is_joined {
+            (0..inputs.len()).collect()
+        } else {
+            inputs_of(part)
+        };
+        // What a line approaches comes with its own rows.
+        indices.retain(|index| !matches!(inputs[*index].kind(), TermKind::Approached(_)));
+
+        let terms = indices.iter().map(|index| &inputs[*index]);
+        let from = match terms.map(|term| in_cell(pipeline, term)).collect() {
+            // The usual atom reads only plain signals, and then costs no ring but its own.
+            Some(sources) => Supply::Cells(sources),
+            None => {
+                let initials = initial_inputs(part);
+                let ids = indices.iter().map(|index| {
+                    if initials.contains(index) && !starts_at_zero(&inputs[*index]) {
+                        pipeline.backfilled(&inputs[*index])
+                    } else {
+                        pipeline.input(&inputs[*index])
+                    }
+                });
+                Supply::Rings(ids.collect())
+            }
+        };
+
+        Self {
+            indices,
+            from,
+            is_joined,
+        }
+    }
+
     /// Which of them an index stands for.
     pub fn place_of(&self, index: usize) -> usize {
         let place = self.indices.iter().position(|each| *each == index);
         place.expect("every index that is mentioned is listed")
     }
-}
 
-impl Input {
-    pub fn operands(&self) -> &[InputId] {
-        match self {
-            Self::Column(_) | Self::Gaps(_) | Self::Age { .. } => &[],
-            Self::Shift { operand, .. } | Self::Deriv(operand) | Self::Mean { operand, .. } => {
-                std::slice::from_ref(operand)
-            }
-            Self::Term(_, operands) | Self::Atom(_, operands) => match &operands.source {
-                Source::Columns(_) => &[],
-                Source::Inputs(inputs) => inputs,
-            },
+    pub fn nodes(&self) -> &[NodeId] {
+        match &self.from {
+            Supply::Cells(_) => &[],
+            Supply::Rings(ids) => ids,
         }
     }
 }
 
-/// Collects inputs, each after its operands, with no two equal.
-pub struct Inputs<'c> {
-    core: &'c Core,
-    signals: &'c [Term],
-    max_gap: Option<f64>,
-    pub list: Vec<Input>,
-    ids: HashMap<Input, InputId>,
+/// The source of an input, if it changes only with the rows and is one value of a cell.
+fn in_cell(pipeline: &Pipeline, input: &Term) -> Option<Source> {
+    let source = pipeline.input_source(input)?;
+    matches!(source, Source::Column(_) | Source::Lateness(_)).then_some(source)
 }
 
-impl<'c> Inputs<'c> {
-    pub fn new(core: &'c Core, signals: &'c [Term], max_gap: Option<f64>) -> Self {
-        Self {
-            core,
-            signals,
-            max_gap,
-            list: Vec::new(),
-            ids: HashMap::new(),
-        }
-    }
+/// Whether its first known value is sure to be 0, so that `initial` need not wait for it.
+fn starts_at_zero(input: &Term) -> bool {
+    matches!(
+        input.kind(),
+        TermKind::Integral(_) | TermKind::Duration(_) | TermKind::Age { .. }
+    )
+}
 
-    pub fn atom(&mut self, atom: &CoreFormula) -> InputId {
-        let indices = inputs_of(atom.as_part());
-        let inputs = self.core.inputs();
-        let terms = indices.iter().map(|index| &inputs[*index]);
+/// The lines of a part that are no input's own.
+fn joined_terms(part: CorePart<'_>) -> Vec<&CoreTerm> {
+    found(part, |term| match term.kind() {
+        CoreTermKind::Line(start, _) => !matches!(start.kind(), CoreTermKind::Input(_)),
+        _ => false,
+    })
+}
 
-        // The usual atom reads only plain signals, and then costs no ring but its own.
-        let source = match terms.clone().map(|term| self.column(term)).collect() {
-            Some(columns) => Source::Columns(columns),
-            None => Source::Inputs(terms.map(|term| self.term(term)).collect()),
-        };
-        self.add(Input::Atom(atom.clone(), Operands { indices, source }))
-    }
-
-    /// The signals that a part of the core reads as they are.
-    pub fn signals_of(&self, part: CorePart) -> Vec<usize> {
-        let inputs = inputs_of(part).into_iter();
-        inputs
-            .filter_map(|index| self.signal(&self.core.inputs()[index]))
-            .collect()
-    }
-
-    fn term(&mut self, term: &Term) -> InputId {
-        if let Some(column) = self.column(term) {
-            return self.add(Input::Column(column));
-        }
-        // Such a term has one sample, and a `deriv` in it would wait for a second.
-        if !term.has_signal() {
-            return self.computed(timeless(term), &[]);
-        }
-
-        let input = match term.kind() {
-            TermKind::Gaps(operand) if let Some(signal) = self.signal(operand) => {
-                Input::Gaps(signal)
-            }
-            TermKind::Age { term, limit } => Input::Age {
-                signal: self.signal(term),
-                limit: limit.clone(),
-            },
-            TermKind::Shift { term, by } => Input::Shift {
-                operand: self.term(term),
-                by: by.clone(),
-            },
-            TermKind::Deriv(operand) => Input::Deriv(self.term(operand)),
-            TermKind::Moving { term, width, .. } => Input::Mean {
-                operand: self.term(term),
-                width: width.clone(),
-            },
-            _ => {
-                let lowered = term.lower();
-                return self.computed(lowered.term, &lowered.inputs);
-            }
-        };
-        self.add(input)
-    }
-
-    fn computed(&mut self, term: CoreTerm, inputs: &[Term]) -> InputId {
-        let operands = Operands {
-            indices: (0..inputs.len()).collect(),
-            source: Source::Inputs(inputs.iter().map(|input| self.term(input)).collect()),
-        };
-        self.add(Input::Term(term, operands))
-    }
-
-    fn signal(&self, term: &Term) -> Option<usize> {
-        self.signals.iter().position(|signal| signal == term)
-    }
-
-    /// Where a term lies among a row's values, if it changes only with the rows.
-    fn column(&self, term: &Term) -> Option<usize> {
-        let TermKind::Gaps(operand) = term.kind() else {
-            return self.signal(term);
-        };
-
-        // These are unknown only until the signal starts.
-        let signal = match operand.kind() {
-            TermKind::Age { term, .. } => term,
-            _ if self.max_gap == Some(f64::INFINITY) => operand,
-            _ => return None,
-        };
-        Some(self.signals.len() + self.signal(signal)?)
-    }
-
-    fn add(&mut self, input: Input) -> InputId {
-        *self.ids.entry(input).or_insert_with_key(|input| {
-            self.list.push(input.clone());
-            self.list.len() - 1
-        })
-    }
+/// The index of each input of the core that a part reads under `initial`.
+pub fn initial_inputs(part: CorePart) -> Vec<usize> {
+    let initials = found(part, |term| matches!(term.kind(), CoreTermKind::Initial(_)));
+    let inputs = initials.into_iter().map(|term| inputs_of(term.as_part()));
+    inputs.flatten().collect()
 }
 
 /// The index of each input of the core that a part mentions, once.
 fn inputs_of(part: CorePart) -> Vec<usize> {
-    let mut indices = Vec::new();
-    let mut pending = vec![part];
-    while let Some(part) = pending.pop() {
-        if let CorePart::Term(term) = part
-            && let CoreTermKind::Input(index) = term.kind()
-            && !indices.contains(index)
-        {
-            indices.push(*index);
-        }
-        pending.extend(part.operands());
+    let inputs = found(part, |term| matches!(term.kind(), CoreTermKind::Input(_)));
+    let indices = inputs.into_iter().filter_map(|term| match term.kind() {
+        CoreTermKind::Input(index) => Some(*index),
+        _ => None,
+    });
+    indices.collect()
+}
+
+fn found(part: CorePart<'_>, wanted: fn(&CoreTerm) -> bool) -> Vec<&CoreTerm> {
+    match part {
+        CorePart::Term(term) => term.find_terms(wanted),
+        CorePart::Formula(formula) => formula.find_terms(wanted),
     }
-    indices
 }

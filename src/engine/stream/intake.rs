@@ -3,16 +3,30 @@
 use super::state::State;
 use crate::engine::export::abi::{Status, refuse_null};
 use crate::engine::export::layout::Doubles;
-use crate::engine::export::sampled::Cell;
+use crate::engine::export::sampled::{Cell, Source};
 use crate::ir::{Float, Int};
 
 pub struct Row<'a> {
-    /// Each signal's latest value, and then each one's lateness if cells may be empty.
-    pub values: Vec<Float<'a>>,
-    /// Each signal's cell, if it may be empty.
+    /// One for each signal.
     pub cells: Vec<Cell<'a>>,
-    /// The cell of a signal that has a sample in every row.
+    /// The cell of a signal that has a sample in every row, with no value.
     pub full: Cell<'a>,
+}
+
+impl<'a> Row<'a> {
+    pub fn cell(&self, source: &Source) -> Cell<'a> {
+        source
+            .signal()
+            .map_or(self.full, |signal| self.cells[signal])
+    }
+
+    /// That of a source which has one value in each row.
+    pub fn value(&self, source: &Source) -> Float<'a> {
+        match source {
+            Source::Lateness(_) => self.cell(source).lateness(),
+            _ => self.cell(source).value,
+        }
+    }
 }
 
 impl State<'_> {
@@ -34,27 +48,21 @@ impl State<'_> {
 
         // Before the first row the end is 0, which gives -1.
         let previous = (state.load(self.header.end) - 1).signed_shift(1);
-        let full = Cell::full(previous, self.admit(state, time));
+        let full = Cell::full(previous, self.admit(state, time), code.float(0.0));
+        let cells = values
+            .iter()
+            .map(|&value| Cell::full(previous, full.now, value));
+        let mut cells: Vec<Cell> = cells.collect();
 
         // Nothing can be refused from here on, so the state may change.
-        let mut cells = Vec::new();
         for (signal, held) in self.held.iter().enumerate() {
-            let cell = Cell {
-                before: state.load(held.tick),
-                is_sample: given[signal].is_nan().negated(),
-                ..full
-            };
+            let cell = &mut cells[signal];
+            cell.before = state.load(held.tick);
+            cell.is_sample = given[signal].is_nan().negated();
             state.store(held.tick, cell.latest());
-            state.store(held.value, values[signal]);
-            values.push(cell.lateness());
-            cells.push(cell);
+            state.store(held.value, cell.value);
         }
-
-        Row {
-            values,
-            cells,
-            full,
-        }
+        Row { cells, full }
     }
 
     /// Refuses a time that comes too early or too fast. Otherwise it moves the end up to it, and gives

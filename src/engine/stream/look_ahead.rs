@@ -13,7 +13,7 @@
 //! ```
 
 use super::key::{BOTTOM, TOP};
-use super::ring::{NEVER, Reader, Region, Writer, read};
+use super::ring::{Failure, NEVER, Reader, Region, RoomCheck, Writer, read};
 use crate::engine::export::layout::{Layout, record};
 use crate::engine::operators::{Boundary, Level, Sink, UntilStep};
 use crate::ir::{Code, Int, Sense, WORD};
@@ -50,11 +50,9 @@ impl<'a> Clamp<'a> {
     }
 
     /// That of one row, as the row before it sees it.
-    fn of_row(sense: Sense, start: Int<'a>, sides: [Int<'a>; 2]) -> Self {
-        // An earlier row meets this one at its start.
-        let boundary = Boundary::after(start);
+    fn of_row(sense: Sense, boundary: Boundary<'a>, sides: [Int<'a>; 2]) -> Self {
         let [floor, ceiling] = [BOTTOM, TOP].map(|carry| {
-            let step = UntilStep::new(sense, sides, start.code().int(carry));
+            let step = UntilStep::new(sense, sides, sides[0].code().int(carry));
             boundary.choose(|| step.value, || step.through)
         });
         Self { floor, ceiling }
@@ -119,6 +117,12 @@ record!(
 );
 
 impl Ends {
+    /// The first position whose near end, looking ahead, has reached another.
+    pub fn seen_from<'a>(self, state: Int<'a>, position: Int<'a>) -> Int<'a> {
+        // With an open end, an instant takes the value of the stretch after it.
+        (position & (state.load_fixed(self.is_open) ^ -1)) - state.load_fixed(self.near)
+    }
+
     pub fn value_at_near_end<'a>(self, state: Int<'a>, step: &UntilStep<'a, i64>) -> Int<'a> {
         // An open end meets the piece in a stretch, whatever the position.
         let is_open = state.load_fixed(self.is_open).ne(0);
@@ -135,7 +139,7 @@ record!(
 /// The fields of a `plan::Trailing` that looks ahead.
 #[derive(Clone, Copy)]
 pub struct LookAheadState {
-    sense: Sense,
+    pub sense: Sense,
     pub ends: Ends,
     pub rows: Region,
     queue: Queue,
@@ -162,29 +166,76 @@ impl LookAheadState {
     }
 
     /// Queues what is new, and gives the position up to which enough of the future is known.
-    pub fn take_in<'a>(self, state: Int<'a>, readers: &[Reader]) -> Int<'a> {
+    pub fn take_in<'a>(
+        self,
+        state: Int<'a>,
+        readers: &[Reader],
+        failure: Option<Failure>,
+    ) -> Int<'a> {
+        let check = failure.map(|failure| self.room_check(state, failure));
         let known = read(state, readers, |start, keys| {
-            let tail = state.load(self.queue.tail) + ROW_BYTES;
-            state.store(self.queue.tail, tail);
-
-            let row = self.rows.at(state, tail);
-            let own = Clamp::of_row(self.sense, start, [keys[0], keys[1]]);
-            row.store(ROW.start, start);
-            row.store(ROW.sides[0], keys[0]);
-            row.store(ROW.sides[1], keys[1]);
-            own.store(row, ROW.own);
-
-            let back = Clamp::load(state, self.back).then(own);
-            back.store(state, self.back);
+            // An earlier row meets this one at its start.
+            let boundary = Boundary::after(start);
+            self.enqueue(state, check, start, boundary, [keys[0], keys[1]]);
         });
         (known - state.load_fixed(self.ends.far)).max(0)
+    }
+
+    pub fn room_check(self, state: Int, failure: Failure) -> RoomCheck {
+        RoomCheck {
+            oldest: self.head(state),
+            failure,
+        }
+    }
+
+    pub fn enqueue<'a>(
+        self,
+        state: Int<'a>,
+        check: Option<RoomCheck<'a>>,
+        start: Int<'a>,
+        boundary: Boundary<'a>,
+        sides: [Int<'a>; 2],
+    ) {
+        let tail = self.tail(state) + ROW_BYTES;
+        if let Some(check) = check {
+            check.before_writing(state, self.rows, tail);
+        }
+        state.store(self.queue.tail, tail);
+
+        let row = self.rows.at(state, tail);
+        let own = Clamp::of_row(self.sense, boundary, sides);
+        row.store(ROW.start, start);
+        row.store(ROW.sides[0], sides[0]);
+        row.store(ROW.sides[1], sides[1]);
+        own.store(row, ROW.own);
+
+        let back = Clamp::load(state, self.back).then(own);
+        back.store(state, self.back);
+    }
+
+    pub fn head(self, state: Int) -> Int {
+        state.load(self.queue.head)
+    }
+
+    pub fn set_head<'a>(self, state: Int<'a>, head: Int<'a>) {
+        state.store(self.queue.head, head);
+    }
+
+    pub fn tail(self, state: Int) -> Int {
+        state.load(self.queue.tail)
+    }
+
+    /// The start and the sides that a row was queued with.
+    pub fn row<'a>(self, state: Int<'a>, row: Int<'a>) -> (Int<'a>, [Int<'a>; 2]) {
+        let row = self.rows.at(state, row);
+        (row.load(ROW.start), ROW.sides.map(|side| row.load(side)))
     }
 
     /// Writes the pieces of the positions `from..to`.
     pub fn answer<'a>(self, state: Int<'a>, sink: &Writer<'a>, from: Int<'a>, to: Int<'a>) {
         let code = state.code();
-        let tail = state.load(self.queue.tail);
-        let head = code.var(state.load(self.queue.head));
+        let tail = self.tail(state);
+        let head = code.var(self.head(state));
         let position = code.var(from);
 
         code.while_(
@@ -194,25 +245,29 @@ impl LookAheadState {
                     || self.seen_until(state, head.get(), tail).le(position.get()),
                     || head.advance(ROW_BYTES),
                 );
-                // Each row is turned over once, which keeps the cost constant on average.
-                code.when(head.get().gt(state.load(self.queue.split)), || {
-                    self.turn_over(state, head.get(), tail);
-                });
+                self.bring_to_front(state, head.get(), tail);
 
                 sink.write(position.get(), self.value(state, head.get()));
                 position.set(self.seen_until(state, head.get(), tail));
             },
         );
-        state.store(self.queue.head, head.get());
+        self.set_head(state, head.get());
     }
 
     /// The first position whose near end lies past a row.
     fn seen_until<'a>(self, state: Int<'a>, row: Int<'a>, tail: Int<'a>) -> Int<'a> {
         let next = self.rows.at(state, (row + ROW_BYTES).min(tail));
-        // With an open end, an instant takes the value of the stretch after it.
-        let end = next.load(ROW.start) & (state.load_fixed(self.ends.is_open) ^ -1);
-        let moved = end - state.load_fixed(self.ends.near);
+        let moved = self.ends.seen_from(state, next.load(ROW.start));
         row.lt(tail).choose(moved, state.code().int(NEVER))
+    }
+
+    pub fn bring_to_front<'a>(self, state: Int<'a>, head: Int<'a>, tail: Int<'a>) {
+        // Each row is turned over once, which keeps the cost constant on average.
+        state
+            .code()
+            .when(head.gt(state.load(self.queue.split)), || {
+                self.turn_over(state, head, tail);
+            });
     }
 
     /// Makes all the rows from `head` on the front stack.
@@ -235,15 +290,17 @@ impl LookAheadState {
         Clamp::identity(code).store(state, self.back);
     }
 
-    /// The until at a row of the front stack. What is not known yet has no witness.
-    fn value<'a>(self, state: Int<'a>, row: Int<'a>) -> Int<'a> {
-        let row = self.rows.at(state, row);
+    /// What the rows after one of the front stack come to. What is not known yet has no witness.
+    pub fn carry<'a>(self, state: Int<'a>, row: Int<'a>) -> Int<'a> {
         let beyond = i64::bottom(state.code(), self.sense);
         let after_front = Clamp::load(state, self.back).apply(beyond);
-        let carry = Clamp::load(row, ROW.front).apply(after_front);
+        Clamp::load(self.rows.at(state, row), ROW.front).apply(after_front)
+    }
 
-        let sides = ROW.sides.map(|side| row.load(side));
-        let step = UntilStep::new(self.sense, sides, carry);
+    /// The until at a row of the front stack.
+    fn value<'a>(self, state: Int<'a>, row: Int<'a>) -> Int<'a> {
+        let (_, sides) = self.row(state, row);
+        let step = UntilStep::new(self.sense, sides, self.carry(state, row));
         self.ends.value_at_near_end(state, &step)
     }
 }

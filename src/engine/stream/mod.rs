@@ -13,26 +13,35 @@
 //!     merge                settled through 3, which is how far verdicts are reported
 //! ```
 //!
+//! A piece of a held signal has its verdict and its robustness. Where a formula slopes the two travel
+//! apart: verdicts as such pieces, and the robustness as segments, through stages of its own.
+//!
 //! `graph` says what is computed, `stage` and `state` where it lies, and `dimensions` how large it
 //! is. `calls` has the C functions, which are made of the other files.
 
 mod advance;
 mod atoms;
 mod calls;
+mod capacity;
 mod dimensions;
 mod graph;
 mod inputs;
 mod intake;
 mod key;
+mod lines;
 mod look_ahead;
 mod report;
 mod ring;
+mod segments;
 mod since;
+mod sloping;
 mod stage;
 mod start;
 mod state;
 mod subject;
+mod terms;
+mod waits;
 
 pub use calls::define;
-pub use graph::Graph;
+pub use graph::{Graph, Wanted};
 pub use subject::is_last_gap;

@@ -2,11 +2,12 @@
 
 use super::advance::Event;
 use super::key;
-use super::ring::NEVER;
+use super::ring::{NEVER, Reader, all_settled};
+use super::segments::read_segments;
 use super::state::State;
 use crate::engine::export::abi::{UpdateFields, VerdictFields};
 use crate::engine::kernels::PIECE;
-use crate::ir::{Int, Var};
+use crate::ir::{Int, Sense, Var};
 use crate::logic::Quantifier;
 
 /// Writes the verdicts into the state, and fills in the caller's update.
@@ -15,7 +16,11 @@ pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event)
     let header = stream.header;
     let from = state.load_fixed(header.from);
     let to = state.load_fixed(header.to);
-    let settled = state.load(stream.body.ring.settled);
+    let body = [stream.body.verdict].into_iter();
+    let settled = all_settled(
+        state,
+        &body.chain(stream.body.robustness).collect::<Vec<_>>(),
+    );
 
     // With no outer operator the answer is about time 0, and the verdicts are about every time.
     let stop = match stream.graph.outer {
@@ -40,6 +45,12 @@ pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event)
             count.advance(1);
         },
     );
+    // No verdict follows the outer interval, and a ring that is checked must not fill meanwhile.
+    if stream.graph.outer.is_some() && stream.overflow().is_some() {
+        code.rarely(progress.position.get().ge(to), || {
+            progress.pass_over(settled)
+        });
+    }
     progress.store();
 
     // One failure decides a `G`. So does the end of its interval, or an interval that is empty.
@@ -79,7 +90,7 @@ impl<'s, 'a> Progress<'s, 'a> {
             state,
             position: code.var(state.load(stream.header.reported)),
             time: code.var(state.load_float(stream.header.reported_time)),
-            piece: code.var(state.load(stream.body.cursor)),
+            piece: code.var(state.load(stream.body.verdict.cursor)),
             least: code.var(state.load(stream.header.least)),
         }
     }
@@ -88,12 +99,16 @@ impl<'s, 'a> Progress<'s, 'a> {
         let header = self.stream.header;
         self.state.store(header.reported, self.position.get());
         self.state.store(header.reported_time, self.time.get());
-        self.state.store(self.stream.body.cursor, self.piece.get());
+        self.state
+            .store(self.stream.body.verdict.cursor, self.piece.get());
         self.state.store(header.least, self.least.get());
     }
 
     fn next_start(&self) -> Int<'a> {
-        self.stream.body.next_start(self.state, self.piece.get())
+        self.stream
+            .body
+            .verdict
+            .next_start(self.state, self.piece.get())
     }
 
     /// `F p` is `not G not p`, so only a least key need be kept. This is its own inverse.
@@ -106,10 +121,21 @@ impl<'s, 'a> Progress<'s, 'a> {
     fn skip_to(&self, from: Int<'a>, settled: Int<'a>) {
         self.position.set(from);
         self.time.set(self.stream.clock.time(self.state, from >> 1));
+        self.pass_over(from.min(settled));
+    }
+
+    /// Moves on to the last pieces that start before a position, up to which all is settled.
+    fn pass_over(&self, position: Int<'a>) {
         self.state.code().while_(
-            || self.next_start().lt(from.min(settled)),
+            || self.next_start().lt(position),
             || self.piece.advance(PIECE),
         );
+
+        if let Some(reader) = self.stream.body.robustness {
+            let piece = self.state.code().var(self.state.load(reader.cursor));
+            reader.move_to(self.state, &piece, position - 1);
+            self.state.store(reader.cursor, piece.get());
+        }
     }
 
     /// The verdict from the current position to the end of its piece, or to `stop`. Only positions
@@ -121,8 +147,14 @@ impl<'s, 'a> Progress<'s, 'a> {
         // The last call may have stopped in the middle of a piece.
         let is_in_next_piece = self.next_start().le(position);
         self.piece.advance(is_in_next_piece.bits() * PIECE);
-        let key = stream.body.value(self.state, self.piece.get());
-        let until = self.next_start().min(stop);
+        let mut key = stream.body.verdict.value(self.state, self.piece.get());
+        let mut until = self.next_start().min(stop);
+
+        if let Some(reader) = stream.body.robustness {
+            // With no outer operator, time 0 has a verdict to itself.
+            until = position.lt(to).choose(until.min(to), until);
+            key = self.with_robustness(key, reader, [position, until]);
+        }
 
         let verdict = VerdictFields {
             from: self.time.get(),
@@ -142,5 +174,24 @@ impl<'s, 'a> Progress<'s, 'a> {
             None => position.lt(to).choose(least, self.least.get()),
         });
         verdict
+    }
+
+    /// The key of a verdict with the least robustness at some positions, or under an outer `F` the
+    /// greatest.
+    fn with_robustness(&self, verdict: Int<'a>, reader: Reader, range: [Int<'a>; 2]) -> Int<'a> {
+        let code = verdict.code();
+        let sense = match self.stream.graph.quantifier() {
+            Some(Quantifier::Exists) => Sense::Max,
+            Some(Quantifier::ForAll) | None => Sense::Min,
+        };
+
+        let best = code.var(code.float(sense.bottom()));
+        read_segments(self.state, &[reader], range, |parts| {
+            best.set(best.get().best(parts[0].best(sense), sense));
+        });
+
+        // The rounding of a crossing may have left it on the wrong side of zero.
+        let key = key::at_least_zero(best.get());
+        key::holds(verdict).choose(key.max(0), key.min(-1))
     }
 }

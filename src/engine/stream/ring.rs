@@ -1,11 +1,12 @@
 //! Reading and writing signals of which only the latest pieces are kept.
 
 use super::key;
+use crate::engine::export::abi::Status;
 use crate::engine::export::layout::{Layout, record};
-use crate::engine::export::sampled;
 use crate::engine::kernels::PIECE;
 use crate::engine::operators::Sink;
-use crate::ir::{Bool, Float, Int, Var, WORD};
+use crate::engine::plan::Shape;
+use crate::ir::{Bool, Int, Var, WORD};
 
 /// Beyond every position of a stream.
 pub const NEVER: i64 = 1 << 60;
@@ -23,44 +24,65 @@ impl Region {
 }
 
 /// Pieces, each a start and a key or the bits of a double. They are counted in bytes, after a guard
-/// at 0.
+/// at 0. Those of a linear signal have two more words.
 #[derive(Clone, Copy)]
 pub struct Ring {
     pub region: Region,
+    pub shape: Shape,
     /// The field that holds the last piece.
-    top: i32,
+    pub top: i32,
     /// The field that holds the position before which nothing will change.
     pub settled: i32,
 }
 
 impl Ring {
-    pub fn new(layout: &mut Layout) -> Self {
+    pub fn new(layout: &mut Layout, shape: Shape) -> Self {
         Self {
             region: Region::new(layout),
+            shape,
             top: layout.take(1),
             settled: layout.take(1),
         }
     }
 
-    /// Puts the guard into a ring whose fields are clear.
+    pub fn piece_bytes(self) -> i64 {
+        match self.shape {
+            Shape::Held => PIECE,
+            Shape::Linear => 2 * PIECE,
+        }
+    }
+
+    /// Puts the guard into a ring whose fields are clear. It ends where time starts, and its
+    /// values are like no others.
     pub fn start(self, state: Int) {
         let code = state.code();
         self.put(state, code.int(0), code.int(-1), code.int(i64::MAX));
+        if self.shape == Shape::Linear {
+            let guard = self.region.at(state, code.int(0));
+            guard.store(2 * WORD, code.int(i64::MAX));
+            guard.store(3 * WORD, code.int(0));
+        }
     }
 
     /// Lends the ring to `write`, with its top in a variable meanwhile.
-    pub fn writing<'a, R>(self, state: Int<'a>, write: impl FnOnce(&Writer<'a>) -> R) -> R {
+    pub fn writing<'a, R>(
+        self,
+        state: Int<'a>,
+        check: Option<RoomCheck<'a>>,
+        write: impl FnOnce(&Writer<'a>) -> R,
+    ) -> R {
         let writer = Writer {
             ring: self,
             state,
             top: state.code().var(state.load(self.top)),
+            check,
         };
         let result = write(&writer);
         state.store(self.top, writer.top.get());
         result
     }
 
-    fn start_of<'a>(self, state: Int<'a>, piece: Int<'a>) -> Int<'a> {
+    pub fn start_of<'a>(self, state: Int<'a>, piece: Int<'a>) -> Int<'a> {
         self.region.at(state, piece).load(0)
     }
 
@@ -75,22 +97,63 @@ impl Ring {
     }
 }
 
+/// How a stream ends if it cannot go on.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    /// The field that says that it is open.
+    pub phase: i32,
+    pub status: Status,
+}
+
+impl Failure {
+    /// Other stages may have taken the row already, so the stream cannot go on without it.
+    pub fn end_if<'a>(self, state: Int<'a>, has_failed: Bool<'a>) {
+        let code = state.code();
+        code.rarely(has_failed, || {
+            state.store(self.phase, code.int(0));
+            code.return_if(has_failed, self.status);
+        });
+    }
+}
+
+/// For a region whose size the rate alone does not make safe.
+#[derive(Clone, Copy)]
+pub struct RoomCheck<'a> {
+    /// The first byte that is still needed.
+    pub oldest: Int<'a>,
+    pub failure: Failure,
+}
+
+impl<'a> RoomCheck<'a> {
+    pub fn before_writing(self, state: Int<'a>, region: Region, byte: Int<'a>) {
+        let is_full = (byte - self.oldest).gt(state.load_fixed(region.mask));
+        self.failure.end_if(state, is_full);
+    }
+}
+
 pub struct Writer<'a> {
-    ring: Ring,
-    state: Int<'a>,
-    top: Var<'a, i64>,
+    pub ring: Ring,
+    pub state: Int<'a>,
+    pub top: Var<'a, i64>,
+    check: Option<RoomCheck<'a>>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn is_empty(&self) -> Bool<'a> {
-        self.top.get().eq(0)
+    pub fn last_address(&self) -> Int<'a> {
+        self.ring.region.at(self.state, self.top.get())
     }
 
-    /// Adds a sample of a term. It counts even if it is like the last, as `deriv` can tell.
-    pub fn append(&self, start: Int<'a>, value: Float<'a>) {
-        self.top.advance(PIECE);
-        self.ring
-            .put(self.state, self.top.get(), start, value.bits());
+    /// That of the piece after the last, which is free to be written.
+    pub fn next_address(&self) -> Int<'a> {
+        let next = self.top.get() + self.ring.piece_bytes();
+        if let Some(check) = self.check {
+            check.before_writing(self.state, self.ring.region, next);
+        }
+        self.ring.region.at(self.state, next)
+    }
+
+    pub fn advance(&self, pieces: Int<'a>) {
+        self.top.advance(pieces * self.ring.piece_bytes());
     }
 }
 
@@ -108,9 +171,10 @@ impl<'a> Sink<'a> for Writer<'a> {
     fn write(&self, start: Int<'a>, key: Int<'a>) {
         // It is stored either way, so that no branch depends on a value.
         let is_new = self.last_value().ne(key);
-        self.ring
-            .put(self.state, self.top.get() + PIECE, start, key);
-        self.top.advance(is_new.bits() * PIECE);
+        let next = self.next_address();
+        next.store(0, start);
+        next.store(WORD, key);
+        self.advance(is_new.bits());
     }
 
     fn last_start(&self) -> Int<'a> {
@@ -123,17 +187,6 @@ impl<'a> Sink<'a> for Writer<'a> {
 
     fn retract(&self, count: Int<'a>) {
         self.top.set(self.top.get() - count * PIECE);
-    }
-}
-
-impl<'a> sampled::Sink<'a> for Writer<'a> {
-    fn push(&self, tick: Int<'a>, value: Float<'a>) {
-        self.append(tick * 2, value);
-    }
-
-    fn replace(&self, tick: Int<'a>, value: Float<'a>) {
-        self.retract(self.last_start().eq(tick * 2).bits());
-        self.append(tick * 2, value);
     }
 }
 
@@ -164,7 +217,9 @@ impl Reader {
     pub fn next_start<'a>(self, state: Int<'a>, piece: Int<'a>) -> Int<'a> {
         let top = state.load(self.ring.top);
         // Memory past the top may never have been written, so it is not read.
-        let start = self.ring.start_of(state, (piece + PIECE).min(top));
+        let start = self
+            .ring
+            .start_of(state, (piece + self.ring.piece_bytes()).min(top));
         piece.lt(top).choose(start, state.code().int(NEVER))
     }
 }
@@ -185,7 +240,7 @@ pub fn read<'a>(
 ) -> Int<'a> {
     let code = state.code();
     // A change counts only once every signal is known there.
-    let settled = earliest(readers.iter().map(|reader| state.load(reader.ring.settled)));
+    let settled = all_settled(state, readers);
 
     let mut cursors = Vec::new();
     for &reader in readers {
@@ -211,11 +266,15 @@ pub fn read<'a>(
     settled
 }
 
+pub fn all_settled<'a>(state: Int<'a>, readers: &[Reader]) -> Int<'a> {
+    earliest(readers.iter().map(|reader| state.load(reader.ring.settled)))
+}
+
 impl<'a> Cursor<'a> {
     /// Moves on if this signal changes at `start`, and gives its value there.
     fn move_to(&self, state: Int<'a>, start: Int<'a>) -> Int<'a> {
         let changes = self.next_start.get().eq(start);
-        let piece = self.piece.get() + changes.bits() * PIECE;
+        let piece = self.piece.get() + changes.bits() * self.reader.ring.piece_bytes();
 
         self.piece.set(piece);
         self.next_start.set(self.reader.next_start(state, piece));
@@ -228,6 +287,6 @@ fn next_change<'a>(cursors: &[Cursor<'a>]) -> Int<'a> {
     earliest(cursors.iter().map(|cursor| cursor.next_start.get()))
 }
 
-fn earliest<'a>(positions: impl Iterator<Item = Int<'a>>) -> Int<'a> {
+pub fn earliest<'a>(positions: impl Iterator<Item = Int<'a>>) -> Int<'a> {
     positions.reduce(Int::min).expect("some signal is read")
 }

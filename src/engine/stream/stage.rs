@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use super::graph::Graph;
-use super::inputs::{Input, Operands, Source};
+use super::inputs::{Atom, Operands, Supply};
 use super::look_ahead::LookAheadState;
 use super::ring::{Reader, Region, Ring};
 use super::since::SinceState;
+use super::sloping::SlopingUntil;
 use crate::engine::export::layout::{Doubles, Layout};
-use crate::engine::export::sampled::Follower;
-use crate::engine::operators::{Operator, Reach};
-use crate::engine::plan::{Application, Id, Node};
-use crate::ir::Sense;
-use crate::logic::{CorePart, CoreTerm, Direction, Interval, Term};
+use crate::engine::export::sampled::{self, Follower, Origin, Previous, Source, Step};
+use crate::engine::operators::{Operator, Reach, View};
+use crate::engine::plan::{Application, Id, Node, Shape};
+use crate::ir::{Int, Sense};
+use crate::logic::{CoreTerm, Direction, Interval, Term};
 
 pub struct Stage<'g> {
     pub work: Work<'g>,
@@ -21,22 +22,15 @@ pub struct Stage<'g> {
 }
 
 pub enum Work<'g> {
-    Column(usize),
-    Gaps {
-        signal: usize,
-        /// The field that holds the ticks of the `max_gap`.
-        max_gap: i32,
-    },
-    Age {
-        signal: Option<usize>,
-        limit: Option<Length<'g>>,
-    },
+    /// With the field that holds the ticks of the `max_gap`, if it reads that.
+    Read(&'g Source, Option<i32>),
     Follow(Following<'g>),
     Compute(Computation<'g>),
 
     Constant(Sense),
     Apply(Applying<'g>),
     LookAhead(&'g Interval<CoreTerm>, LookAheadState),
+    SlopingUntil(&'g Interval<CoreTerm>, SlopingUntil),
     Since(&'g Interval<CoreTerm>, SinceState),
 }
 
@@ -47,28 +41,26 @@ pub struct Length<'g> {
     pub field: i32,
 }
 
-/// A `shift`, a `deriv` or a mean.
+/// A step of a term.
 pub struct Following<'g> {
-    pub follower: Follower,
-    /// That of a shift or of a mean.
+    pub step: &'g Step,
+    pub follower: Box<dyn Follower>,
     pub length: Option<Length<'g>>,
     /// What a mean keeps for each of its rows.
     pub kept: Option<Region>,
 }
 
-/// A term or an atom.
 pub struct Computation<'g> {
-    pub part: CorePart<'g>,
+    pub atom: &'g Atom,
     pub operands: &'g Operands,
     /// The first value of each operand, for `initial`.
     pub firsts: Doubles,
-}
-
-impl Computation<'_> {
-    /// Whether it takes its operands from each row, and not from rings.
-    pub fn reads_rows(&self) -> bool {
-        matches!(self.operands.source, Source::Columns(_))
-    }
+    /// If it slopes: each of its lines with its last row.
+    pub lines: Vec<(CoreTerm, Previous)>,
+    /// If it slopes and reads cells: the last value of each.
+    pub lasts: Doubles,
+    /// Whether it is also taken at the last instant that is settled, which may be no row's.
+    pub follows_frontier: bool,
 }
 
 pub struct Applying<'g> {
@@ -76,6 +68,14 @@ pub struct Applying<'g> {
     pub sight: Option<Sight<'g>>,
     /// The fields that hold the operator's memory between calls.
     pub memory: Vec<i32>,
+    /// If it slopes: the field that holds the position up to which it has read.
+    pub known: Option<i32>,
+}
+
+impl Applying<'_> {
+    pub fn view<'a>(&self, state: Int<'a>) -> Option<View<'a>> {
+        self.sight.map(|sight| View::load(state, sight.fields))
+    }
 }
 
 /// A reach, and the fields that hold its `View`.
@@ -85,8 +85,16 @@ pub struct Sight<'g> {
     pub fields: [i32; 4],
 }
 
-/// Gives the stages in an order in which they can run, and a reader of the subject.
-pub fn lay_out<'g>(graph: &'g Graph, layout: &mut Layout) -> (Vec<Stage<'g>>, Reader) {
+/// The readers of the subject.
+#[derive(Clone, Copy)]
+pub struct Body {
+    pub verdict: Reader,
+    /// `None` if the keys of the verdict have it.
+    pub robustness: Option<Reader>,
+}
+
+/// Gives the stages in an order in which they can run.
+pub fn lay_out<'g>(graph: &'g Graph, layout: &mut Layout) -> (Vec<Stage<'g>>, Body) {
     let mut stages = Stages {
         graph,
         layout,
@@ -94,15 +102,21 @@ pub fn lay_out<'g>(graph: &'g Graph, layout: &mut Layout) -> (Vec<Stage<'g>>, Re
         of_nodes: HashMap::new(),
     };
 
-    // The inputs come first, so each one's id is the index of its stage.
-    for input in &graph.inputs {
-        stages.add_input(input);
+    // The terms come first, so each one's id is the index of its stage. The atoms follow.
+    for node in &graph.pipeline.nodes {
+        stages.add_term(node);
     }
-    for id in graph.plan.schedule(graph.body) {
-        stages.add_node(id);
+    for (atom, operands) in &graph.atoms {
+        stages.add_atom(atom, operands);
+    }
+    for id in &graph.schedule {
+        stages.add_node(*id);
     }
 
-    let body = stages.node_reader(graph.body);
+    let body = Body {
+        verdict: stages.node_reader(graph.body),
+        robustness: graph.robustness.map(|id| stages.node_reader(id)),
+    };
     (stages.list, body)
 }
 
@@ -115,52 +129,68 @@ struct Stages<'g, 'l> {
 }
 
 impl<'g> Stages<'g, '_> {
-    fn add_input(&mut self, input: &'g Input) {
-        let work = match input {
-            Input::Column(column) => Work::Column(*column),
-            Input::Gaps(signal) => Work::Gaps {
-                signal: *signal,
-                max_gap: self.layout.take(1),
-            },
-            Input::Age { signal, limit } => Work::Age {
-                signal: *signal,
-                limit: limit.as_ref().map(|limit| self.length(limit)),
-            },
-
-            Input::Shift { by, .. } => Work::Follow(Following {
-                follower: Follower::Shift,
-                length: Some(self.length(by)),
-                kept: None,
+    fn add_term(&mut self, node: &'g sampled::Node) {
+        let work = match &node.origin {
+            Origin::Source(source) => {
+                Work::Read(source, source.reads_max_gap().then(|| self.layout.take(1)))
+            }
+            Origin::Step(step, _) => Work::Follow(Following {
+                step,
+                follower: step.follower(self.layout, node.shape, node.has_gaps),
+                length: step.length().map(|term| Length {
+                    term,
+                    field: self.layout.take(1),
+                }),
+                kept: step.keeps_window().then(|| Region::new(self.layout)),
             }),
-            Input::Deriv(_) => Work::Follow(Following {
-                follower: Follower::deriv(self.layout),
-                length: None,
-                kept: None,
-            }),
-            Input::Mean { width, .. } => Work::Follow(Following {
-                follower: Follower::mean(self.layout),
-                length: Some(self.length(width)),
-                kept: Some(Region::new(self.layout)),
-            }),
-
-            Input::Term(term, operands) => self.computation(term.as_part(), operands),
-            Input::Atom(atom, operands) => self.computation(atom.as_part(), operands),
         };
 
-        let operands = input.operands().iter();
-        let readers = operands.map(|operand| self.reader(*operand)).collect();
-        self.add(work, readers);
+        let readers = node.operands().iter().map(|id| self.reader(*id)).collect();
+        self.add(work, readers, node.shape);
+    }
+
+    fn add_atom(&mut self, atom: &'g Atom, operands: &'g Operands) {
+        let lines = match atom {
+            Atom::Condition(_) => Vec::new(),
+            Atom::Crossings(line, _) => vec![line.clone()],
+            Atom::Lines(term) => term.lines(),
+        };
+        let keeps_lasts = !lines.is_empty() && matches!(operands.from, Supply::Cells(_));
+        let count = operands.indices.len();
+
+        let nodes = &self.graph.pipeline.nodes;
+        let has_other_rows = operands.nodes().iter().any(|id| !nodes[*id].has_every_row);
+        let computation = Computation {
+            atom,
+            operands,
+            firsts: Doubles::new(self.layout, count),
+            lasts: Doubles::new(self.layout, if keeps_lasts { count } else { 0 }),
+            follows_frontier: !lines.is_empty() && has_other_rows && !operands.is_joined,
+            lines: lines
+                .into_iter()
+                .map(|line| (line, Previous::new(self.layout)))
+                .collect(),
+        };
+
+        let readers = operands.nodes().iter().map(|id| self.reader(*id)).collect();
+        let shape = Shape::linear_if(matches!(atom, Atom::Lines(_)));
+        self.add(Work::Compute(computation), readers, shape);
     }
 
     fn add_node(&mut self, id: Id) {
         let node = &self.graph.plan[id];
+        let shape = self.graph.plan.shape(id);
         let work = match node {
             // The readers of these go to a stage that is there already.
-            Node::Scan(_) | Node::Negation(_) => return,
+            Node::Scan(_) | Node::Crossings(..) | Node::Negation(_) => return,
             Node::Constant(sense) => Work::Constant(*sense),
-            Node::Apply(application) => Work::Apply(self.applying(application)),
+            Node::Apply(application) => Work::Apply(self.applying(application, shape)),
             Node::Trailing(since) if since.direction == Direction::Past => {
                 Work::Since(&since.interval, SinceState::new(self.layout, since.sense))
+            }
+            Node::Trailing(until) if shape == Shape::Linear => {
+                let fields = SlopingUntil::new(self.layout, until.sense);
+                Work::SlopingUntil(&until.interval, fields)
             }
             Node::Trailing(until) => {
                 let fields = LookAheadState::new(self.layout, until.sense);
@@ -172,11 +202,11 @@ impl<'g> Stages<'g, '_> {
         let inputs = node.inputs().into_iter();
         let readers = inputs.map(|input| self.node_reader(input)).collect();
         self.of_nodes.insert(id, self.list.len());
-        self.add(work, readers);
+        self.add(work, readers, shape);
     }
 
-    fn add(&mut self, work: Work<'g>, readers: Vec<Reader>) {
-        let ring = Ring::new(self.layout);
+    fn add(&mut self, work: Work<'g>, readers: Vec<Reader>, shape: Shape) {
+        let ring = Ring::new(self.layout, shape);
         self.list.push(Stage {
             work,
             readers,
@@ -184,22 +214,7 @@ impl<'g> Stages<'g, '_> {
         });
     }
 
-    fn length(&mut self, term: &'g Term) -> Length<'g> {
-        Length {
-            term,
-            field: self.layout.take(1),
-        }
-    }
-
-    fn computation(&mut self, part: CorePart<'g>, operands: &'g Operands) -> Work<'g> {
-        Work::Compute(Computation {
-            part,
-            operands,
-            firsts: Doubles::new(self.layout, operands.indices.len()),
-        })
-    }
-
-    fn applying(&mut self, application: &'g Application) -> Applying<'g> {
+    fn applying(&mut self, application: &'g Application, shape: Shape) -> Applying<'g> {
         let operator = application.operator;
         assert!(
             !operator.walks_backward(),
@@ -215,6 +230,7 @@ impl<'g> Stages<'g, '_> {
             operator,
             sight,
             memory: memory.map(|_| self.layout.take(1)).collect(),
+            known: (shape == Shape::Linear).then(|| self.layout.take(1)),
         }
     }
 
@@ -229,9 +245,9 @@ impl<'g> Stages<'g, '_> {
 
     fn node_reader(&mut self, id: Id) -> Reader {
         match self.graph.plan[id] {
-            Node::Scan(_) => {
-                let atom = self.graph.atoms[&id];
-                self.reader(atom.input).negated_if(atom.is_negated)
+            _ if let Some(leaf) = self.graph.leaves.get(&id) => {
+                let source = self.graph.pipeline.nodes.len() + leaf.atom;
+                self.reader(source).negated_if(leaf.is_negated)
             }
             Node::Negation(input) => self.node_reader(input).negated_if(true),
             _ => self.reader(self.of_nodes[&id]),

@@ -2,11 +2,14 @@
 
 use super::dimensions::Dimensions;
 use super::key::TOP;
-use super::stage::{Stage, Work};
+use super::ring::Writer;
+use super::stage::{Applying, Stage, Work};
 use super::state::{OPEN, State};
 use crate::engine::export::layout::clear;
 use crate::engine::export::sampled::{LATE, PUNCTUAL};
+use crate::engine::operators::linear::LinearWorkings;
 use crate::engine::operators::{Level, Sink};
+use crate::engine::plan::Shape;
 use crate::ir::{Int, WORD};
 
 impl State<'_> {
@@ -59,21 +62,41 @@ fn start_stage(state: Int, stage: &Stage) {
     let code = state.code();
     stage.ring.start(state);
 
-    match &stage.work {
-        Work::Constant(sense) => stage.ring.writing(state, |sink| {
-            sink.write(sink.begin(), i64::top(code, *sense));
-        }),
-        Work::Apply(applying) => {
-            for (field, sense) in applying.memory.iter().zip(applying.operator.memory()) {
-                state.store(*field, i64::bottom(code, sense));
+    stage.ring.writing(state, None, |sink| match &stage.work {
+        Work::Follow(following) => following.follower.start(state),
+        Work::Compute(computation) => {
+            for (_, previous) in &computation.lines {
+                previous.start(state);
             }
-            let operator = applying.operator;
-            stage.ring.writing(state, |sink| operator.start(sink));
         }
 
-        Work::Follow(following) => following.follower.start(state),
-        Work::Since(_, fields) => stage.ring.writing(state, |sink| fields.start(state, sink)),
+        Work::Constant(sense) => sink.write(code.int(0), i64::top(code, *sense)),
+        Work::Apply(applying) => start_operator(state, applying, sink),
+        Work::Since(_, fields) => fields.start(state, sink),
         Work::LookAhead(_, fields) => fields.start(state),
-        Work::Column(_) | Work::Gaps { .. } | Work::Age { .. } | Work::Compute(_) => {}
+        Work::SlopingUntil(_, fields) => fields.queue.start(state),
+        Work::Read(..) => {}
+    });
+}
+
+fn start_operator<'a>(state: Int<'a>, applying: &Applying, sink: &Writer<'a>) {
+    let code = state.code();
+    let operator = applying.operator;
+    let memory = applying.memory.iter().zip(operator.memory());
+
+    if sink.ring.shape == Shape::Held {
+        for (field, sense) in memory {
+            state.store(*field, i64::bottom(code, sense));
+        }
+        return operator.start(sink);
     }
+
+    for (field, sense) in memory {
+        state.store(*field, f64::bottom(code, sense));
+    }
+    operator.start_linear(&LinearWorkings {
+        sink,
+        memory: &[],
+        view: applying.view(state),
+    });
 }

@@ -4,11 +4,14 @@
 //! verdicts of one call, and the rings.
 
 use super::graph::Graph;
-use super::ring::Reader;
-use super::stage::{Stage, lay_out};
+use super::ring::{Failure, RoomCheck, earliest};
+use super::stage::{Body, Stage, lay_out};
+use super::waits::Waits;
+use crate::engine::export::abi::Status;
 use crate::engine::export::clock::StreamClock;
 use crate::engine::export::layout::{Doubles, Layout, record};
 use crate::engine::export::routine::Routine;
+use crate::ir::Int;
 
 record!(Header {
     /// `OPEN` from `init` until the end or a fault.
@@ -49,8 +52,8 @@ pub struct State<'g> {
     /// One for each signal if cells may be empty, and else none.
     pub held: Vec<Held>,
     pub stages: Vec<Stage<'g>>,
-    /// Reads the subject, for the verdicts.
-    pub body: Reader,
+    pub body: Body,
+    pub waits: Waits,
     pub fixed_bytes: i64,
 }
 
@@ -76,7 +79,42 @@ impl<'g> State<'g> {
             held,
             stages,
             body,
+            waits: Waits::of(graph),
             fixed_bytes: layout.0.into(),
         }
+    }
+
+    pub fn failure(&self, status: Status) -> Failure {
+        Failure {
+            phase: self.header.phase,
+            status,
+        }
+    }
+
+    /// What a full ring comes to. `None` if the rate makes sure that none can be.
+    pub fn overflow(&self) -> Option<Failure> {
+        if self.waits.may_be_long() {
+            Some(self.failure(Status::Overdue))
+        } else if self.graph.subject.slopes() || self.waits.has_lines {
+            Some(self.failure(Status::TooFast))
+        } else {
+            None
+        }
+    }
+
+    /// The check that a stage leaves what its readers still need.
+    pub fn room_check<'a>(&self, state: Int<'a>, stage: usize) -> Option<RoomCheck<'a>> {
+        let failure = self.overflow()?;
+        let readers = self.stages.iter().flat_map(|each| &each.readers);
+        let readers = readers
+            .chain([&self.body.verdict])
+            .chain(&self.body.robustness);
+
+        let own = readers.filter(|reader| reader.source == stage);
+        let cursors: Vec<Int> = own.map(|reader| state.load(reader.cursor)).collect();
+        (!cursors.is_empty()).then(|| RoomCheck {
+            oldest: earliest(cursors.into_iter()),
+            failure,
+        })
     }
 }

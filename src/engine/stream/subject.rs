@@ -3,7 +3,7 @@
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{
     Core, CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Direction, Interval, Quantifier,
-    TermKind,
+    Term, TermKind,
 };
 
 /// A `G` or an `F` around the whole formula. It needs no ring, since only its answer so far is kept.
@@ -39,6 +39,10 @@ impl Subject {
 
         if let Some(span) = first_final(core, &subject.body) {
             let reason = "`final` is not known until the stream has ended";
+            return Err(refusal(span, reason));
+        }
+        if let Some(span) = first_initial_latch(core) {
+            let reason = "the `initial` value of a `latch` may not be known until the end";
             return Err(refusal(span, reason));
         }
         check_bounded(&subject.body)?;
@@ -109,6 +113,19 @@ fn first_final(core: &Core, body: &CoreFormula) -> Option<Span> {
 
     let finals = body.find_terms(|term| matches!(term.kind(), CoreTermKind::Final(_)));
     finals.first().map(|first| first.span())
+}
+
+fn first_initial_latch(core: &Core) -> Option<Span> {
+    let source = core.source();
+    let mut initials = source
+        .find_terms(|term| matches!(term.kind(), TermKind::Initial(_)))
+        .into_iter();
+    let first = initials.find(|initial| !initial.find_terms(is_latch).is_empty());
+    first.map(Term::span)
+}
+
+fn is_latch(term: &Term) -> bool {
+    matches!(term.kind(), TermKind::Latch { .. })
 }
 
 /// Blames the innermost operator at fault.

@@ -6,8 +6,9 @@ use super::error::{Error, Result};
 use super::formula::Formula;
 use super::monitoring::Verdict;
 use super::session::Session;
+use super::traces::time_unit;
 use crate::logic::Signal;
-use crate::ship::{self, Sample, Settled, StreamError, StreamOptions};
+use crate::ship::{self, Sample, Settled, StreamError, StreamOptions, Unit};
 
 /// Checks one formula on samples as they come, in bounded memory and on the caller's thread.
 ///
@@ -33,22 +34,46 @@ pub struct Stretch {
     pub to_open: bool,
     /// The verdict, all through it.
     pub holds: bool,
-    /// The robustness, all through it.
+    /// The robustness, all through it. Where that slopes, this is its least, or under an outer `F` its
+    /// greatest.
     pub robustness: f64,
 }
 
 impl Session {
     /// Compiles a formula for streaming. `max_gap` is as in [`Session::load_slices`].
     ///
-    /// A formula that would need unbounded memory, such as `G F x > 0`, is refused.
+    /// A formula that would need unbounded memory, such as `G F x > 0`, is refused. So is one with a
+    /// length such as `200 ms`, which needs [`Session::stream_in`].
     pub fn stream(&mut self, formula: &Formula, max_gap: Option<f64>) -> Result<Stream> {
+        let unit = Unit::Unknown("say what they count in, with `Session::stream_in`");
+        self.open_stream(formula, max_gap, unit)
+    }
+
+    /// The same for times that count in a unit: `ns`, `us`, `ms`, `s`, `min`, `h` or `d`.
+    pub fn stream_in(
+        &mut self,
+        formula: &Formula,
+        max_gap: Option<f64>,
+        unit: &str,
+    ) -> Result<Stream> {
+        let unit = Unit::Known(time_unit(unit)?.into());
+        self.open_stream(formula, max_gap, unit)
+    }
+
+    fn open_stream(
+        &mut self,
+        formula: &Formula,
+        max_gap: Option<f64>,
+        unit: Unit,
+    ) -> Result<Stream> {
         let formula = formula.claim(self.id)?;
         let options = StreamOptions {
             max_gap,
             ..StreamOptions::default()
         };
 
-        let inner = self.query(|runner, _| ship::Stream::new(runner.context, formula, options))?;
+        let inner =
+            self.query(|runner, _| ship::Stream::new(runner.context, formula, options, unit))?;
         Ok(Stream {
             signals: inner.signals().map(signal_name).collect(),
             inner,

@@ -111,7 +111,7 @@ impl Session {
     }
 }
 
-fn time_unit(symbol: &str) -> Result<TimeUnit> {
+pub(super) fn time_unit(symbol: &str) -> Result<TimeUnit> {
     TimeUnit::from_symbol(symbol).ok_or_else(|| {
         let units = listed(TimeUnit::SYMBOLS, "or");
         Error::refusal(format!("`time_unit` must be {units}, not `{symbol}`"))

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
@@ -12,6 +13,7 @@ use crate::frontends::explore::ExploreOptions;
 use crate::frontends::falsify::FalsifyArguments;
 use crate::ir::Target;
 use crate::language::import::Period;
+use crate::logic::TimeUnit;
 use crate::mining::MAX_K;
 use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
 
@@ -199,6 +201,9 @@ pub struct Library {
     /// Read NaN as an empty cell, and a signal as unknown from this long after each sample; `inf` holds it
     #[arg(long, value_name = "DURATION", value_parser = max_gap)]
     max_gap: Option<f64>,
+    /// What the times that callers pass count in, for lengths such as `200 ms`
+    #[arg(long, value_name = "UNIT", value_parser = time_unit())]
+    time_unit: Option<TimeUnit>,
 }
 
 #[derive(Args)]
@@ -209,6 +214,9 @@ pub struct Rows {
     /// What the time column is multiplied by
     #[arg(long, value_name = "FACTOR")]
     time_scale: Option<f64>,
+    /// What times count in, for lengths such as `200 ms` [default: that of timestamps or the header]
+    #[arg(long, value_name = "UNIT", value_parser = time_unit())]
+    time_unit: Option<TimeUnit>,
     /// The time between rows, in place of a time column
     #[arg(long, value_name = "STEP")]
     dt: Option<f64>,
@@ -283,6 +291,7 @@ impl From<Library> for BuildOptions {
             linker: library.linker,
             requires_streams: library.stream,
             max_gap: library.max_gap,
+            time_unit: library.time_unit,
         }
     }
 }
@@ -293,6 +302,7 @@ impl From<Rows> for WatchOptions {
             rows: LoadOptions {
                 time: rows.time.into_iter().map(column).collect(),
                 time_scale: rows.time_scale,
+                time_unit: rows.time_unit,
                 dt: rows.dt,
                 ..LoadOptions::default()
             },
@@ -315,6 +325,11 @@ fn column(text: String) -> ColumnRef {
         Ok(number) => ColumnRef::Number(number),
         Err(_) => ColumnRef::Name(text),
     }
+}
+
+fn time_unit() -> impl TypedValueParser<Value = TimeUnit> {
+    PossibleValuesParser::new(TimeUnit::SYMBOLS)
+        .map(|symbol| TimeUnit::from_symbol(&symbol).expect("it is one of the symbols"))
 }
 
 fn max_gap(text: &str) -> Result<f64, &'static str> {

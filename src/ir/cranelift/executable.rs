@@ -38,6 +38,7 @@ impl Executable {
         builder.symbols([
             (Math::Pow.symbol(), pow as *const u8),
             (Math::Exp.symbol(), exp as *const u8),
+            (Math::Expm1.symbol(), expm1 as *const u8),
             (Math::Log.symbol(), log as *const u8),
             (Math::Sin.symbol(), sin as *const u8),
             (Math::Cos.symbol(), cos as *const u8),
@@ -95,6 +96,10 @@ extern "C" fn sin(x: f64) -> f64 {
 
 extern "C" fn cos(x: f64) -> f64 {
     Function::Cos.apply(x, 0.0)
+}
+
+extern "C" fn expm1(x: f64) -> f64 {
+    x.exp_m1()
 }
 
 extern "C" fn tan(x: f64) -> f64 {

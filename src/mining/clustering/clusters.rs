@@ -151,6 +151,11 @@ impl Clusters {
         Err(Diagnostic::error(span, message).hint(hint))
     }
 
+    /// What the clustered traces counted in, if that is known.
+    pub fn timescale(&self) -> Option<Timescale> {
+        self.timescale
+    }
+
     /// The number of clusters.
     pub fn len(&self) -> usize {
         self.groups.len()

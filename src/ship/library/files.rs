@@ -9,8 +9,10 @@ use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::base::replace::replace;
 use crate::engine::export::{self, Cells};
 use crate::ir::{Format, Target};
+use crate::logic::{TimeUnit, Timescale};
 use crate::ship::export::Export;
 use crate::ship::script::Script;
+use crate::ship::units::Unit;
 
 pub struct BuildOptions {
     /// The folder to write into.
@@ -24,12 +26,19 @@ pub struct BuildOptions {
     pub requires_streams: bool,
     /// With this NaN is an empty cell, and a signal is unknown from so long after each sample.
     pub max_gap: Option<f64>,
+    /// What the times that callers pass count in.
+    pub time_unit: Option<TimeUnit>,
 }
 
 impl BuildOptions {
     pub fn target(&self) -> Result<Target> {
         Target::new(self.target.as_deref(), &self.cpu)
             .map_err(|error| Diagnostic::unplaced(error.to_string()))
+    }
+
+    fn unit(&self) -> Unit {
+        let hint = "say what they count in, as in `stlc build --time-unit s`";
+        Unit::new(self.time_unit.map(Timescale::from), hint)
     }
 
     fn cells(&self) -> Cells {
@@ -78,7 +87,7 @@ pub fn build(
     let name = names::library(&file.file_stem().unwrap_or_default().to_string_lossy());
     let library = Library {
         target: options.target()?,
-        exports: script.exports(&name, options.cells())?,
+        exports: script.exports(&name, options.cells(), options.unit())?,
         name,
         sources: script.sources,
         options,

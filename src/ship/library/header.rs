@@ -3,7 +3,7 @@
 use super::names::{self, Member};
 use crate::base::decimal::shortest;
 use crate::engine::export::{ABI_VERSION, Status};
-use crate::logic::Quantifier;
+use crate::logic::{Interpolation, Quantifier};
 use crate::ship::export::Export;
 
 /// The arguments that the functions on whole traces share.
@@ -79,6 +79,19 @@ fn description(export: &Export) -> String {
         text += "\n";
     }
 
+    if let Some(timescale) = export.timescale {
+        text += &format!("/* Times count in {timescale}. */\n");
+    }
+    let linear = export
+        .signals()
+        .filter(|it| it.interpolation == Interpolation::Linear);
+    for signal in linear {
+        text += &comment(&format!(
+            "The samples of {} are joined by lines.",
+            signal.name
+        ));
+        text += "\n";
+    }
     if let Some(max_gap) = export.routine.cells.max_gap() {
         let max_gap = shortest(max_gap);
         text += &format!("/* NaN is an empty cell, and max_gap is {max_gap}. */\n");

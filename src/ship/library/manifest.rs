@@ -8,7 +8,7 @@ use crate::engine::export::ABI_VERSION;
 use crate::engine::search::{Axis, Space};
 use crate::engine::stream::Graph;
 use crate::ir::Target;
-use crate::logic::{self, Core, Polarity, Quantifier, one_line};
+use crate::logic::{self, Core, Interpolation, Polarity, Quantifier, Timescale, one_line};
 use crate::ship::export::Export;
 use crate::ship::horizon::horizon;
 use crate::ship::json::Extended;
@@ -32,6 +32,8 @@ struct Entry<'a> {
     horizon: Extended,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_gap: Option<Extended>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_unit: Option<Timescale>,
     #[serde(flatten)]
     details: Details<'a>,
 }
@@ -171,6 +173,7 @@ impl<'a> Entry<'a> {
             parameters: parameters.collect(),
             horizon: Extended(horizons.fold(0.0, f64::max)),
             max_gap: routine.cells.max_gap().map(Extended),
+            time_unit: export.timescale,
             details,
         }
     }
@@ -227,6 +230,7 @@ impl<'a> Signal<'a> {
         let r#type = match (&signal.word, signal.boolean) {
             (Some(_), _) => "text",
             (None, true) => "bool",
+            (None, false) if signal.interpolation == Interpolation::Linear => "linear",
             (None, false) => "real",
         };
         Self {

@@ -55,6 +55,8 @@ fn object(export: &Export, sources: &Sources) -> String {
     let inputs: Vec<String> = export.signals().map(input).collect();
     let parameters = export.parameters.iter().map(|free| &free.name);
     let is_sparse = routine.cells.max_gap().map_or("False", |_| "True");
+    let time_unit = export.timescale.map(|it| format!("{:?}", it.seconds()));
+    let time_unit = time_unit.unwrap_or("None".into());
 
     let arguments = [
         "_LIBRARY".into(),
@@ -65,6 +67,7 @@ fn object(export: &Export, sources: &Sources) -> String {
         format!("formulas={}", tuple(&export.texts)),
         format!("classes={}", tuple(&export.classes)),
         format!("is_sparse={is_sparse}"),
+        format!("time_unit={time_unit}"),
         format!("lacking={}", lacking(export, sources)),
     ];
 

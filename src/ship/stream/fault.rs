@@ -97,6 +97,9 @@ fn refusal(status: Status) -> &'static str {
         Status::TooFast => "the rows come too fast for the memory that was set aside",
         Status::BadRate => "the formula's windows cannot be held at this rate and tick",
         Status::TimeRange => "this time is too many ticks after the first",
+        Status::Overdue => {
+            "a signal's next sample is overdue, and the rows since its last fill the memory"
+        }
         Status::Undefined => "a term of the formula is NaN",
         Status::NoSamples => "the rows end before the first is whole",
         other => other.meaning(),

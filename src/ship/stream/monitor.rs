@@ -14,8 +14,9 @@ use crate::data::batch::sampling::{Silence, median_step, starts_late};
 use crate::data::traces::EpochUnit;
 use crate::engine::export::{Status, Update, Verdict};
 use crate::logic::{Formula, Signal, Tick};
-use crate::ship::cells::needs_every_sample;
+use crate::ship::cells::{dense_operator, reads_value};
 use crate::ship::export::{Export, Exportable};
+use crate::ship::units::Unit;
 
 /// How many steps a usual one is judged from.
 const STEPS_SEEN: usize = 8;
@@ -103,7 +104,12 @@ struct Findings {
 }
 
 impl Stream {
-    pub fn new(context: &Context, formula: &Formula, options: StreamOptions) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        formula: &Formula,
+        options: StreamOptions,
+        unit: Unit,
+    ) -> Result<Self> {
         if options
             .max_gap
             .is_some_and(|gap| gap.is_nan() || gap <= 0.0)
@@ -121,6 +127,7 @@ impl Stream {
             Span::default(),
             &value,
             options.cells(),
+            unit,
         )?;
         Self::of_export(context, export, options)
     }
@@ -138,9 +145,9 @@ impl Stream {
         let core = &export.routine.formulas[0];
         let columns = export.routine.signals.iter().map(|signal| Column {
             name: signal.reading(),
-            operator: needs_every_sample(core, signal),
-            // A signal that is no input is read only by `age`, which is the way to ask about silences.
-            may_be_silent: options.max_gap.is_some() || !core.inputs().contains(signal),
+            operator: dense_operator(core, signal, options.cells()),
+            // `age` is the way to ask about silences.
+            may_be_silent: options.max_gap.is_some() || !reads_value(core, signal),
             pauses: Pauses::default(),
         });
 

@@ -3,11 +3,11 @@
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::export::{self, Cells, Loaded, Routine, Status};
-use crate::engine::stream::Graph;
+use crate::engine::stream::{Graph, Wanted};
 use crate::logic::{CoreFormula, CoreFormulaKind};
 use crate::ship::export::Export;
 
-/// With no stated rate, a formula gets the greatest that fits in this many bytes.
+/// With no stated rate, a formula gets the greatest that adds at most this many bytes to its state.
 const STATE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct StreamOptions {
 impl StreamOptions {
     pub(in crate::ship) fn cells(self) -> Cells {
         Cells::Watched {
-            max_gap: self.max_gap.unwrap_or(f64::INFINITY),
+            max_gap: self.max_gap,
         }
     }
 }
@@ -67,9 +67,8 @@ impl Program {
     pub fn start(&self, starts: &[f64], rate: Option<f64>, tick: f64) -> Result<Running, Status> {
         // A high rate costs only address space, since pages that no sample reaches are never
         // touched.
-        let mut powers_of_two = (-100..100).rev().map(|power| 2f64.powi(power));
         let rate = rate
-            .or_else(|| powers_of_two.find(|rate| self.fits(starts, *rate, tick)))
+            .or_else(|| self.greatest_rate(starts, tick))
             .ok_or(Status::BadRate)?;
 
         let own = self.own.stream(starts, rate, tick)?;
@@ -81,18 +80,29 @@ impl Program {
         })
     }
 
-    fn fits(&self, starts: &[f64], rate: f64, tick: f64) -> bool {
+    fn greatest_rate(&self, starts: &[f64], tick: f64) -> Option<f64> {
+        let mut rates = (-100..100).map(|power| 2f64.powi(power));
+
+        // The room to wait for a sample is there at any rate.
+        let least = self.bytes(starts, rates.next()?, tick)?;
+        rates.rfind(|rate| {
+            let bytes = self.bytes(starts, *rate, tick);
+            bytes.is_some_and(|bytes| bytes.saturating_sub(least) <= STATE_BYTES)
+        })
+    }
+
+    /// `None` if no memory would do.
+    fn bytes(&self, starts: &[f64], rate: f64, tick: f64) -> Option<usize> {
         let showings = self.showings.iter().map(|showing| &showing.loaded);
         let mut total: usize = 0;
 
         for loaded in showings.chain([&self.own]) {
             match loaded.state_size(starts, rate, tick) {
-                // No memory would do.
-                0 => return false,
+                0 => return None,
                 size => total = total.saturating_add(size),
             }
         }
-        total <= STATE_BYTES
+        Some(total)
     }
 }
 
@@ -108,7 +118,7 @@ impl Showing {
         let routine = Routine {
             symbol: own.symbol.clone(),
             signals: own.signals.clone(),
-            stream: Some(Graph::new(&core, &own.signals, own.cells.max_gap())?),
+            stream: Some(Graph::new(&core, &own.signals, own.cells, Wanted::Verdict)?),
             formulas: vec![core],
             search: None,
             ..*own

@@ -41,7 +41,13 @@ fn stream() -> Stream {
     let soon = window(Quantifier::Exists, 1.0, positive);
     let always = window(Quantifier::ForAll, f64::INFINITY, soon);
 
-    Stream::new(&Context::default(), &always, StreamOptions::default()).unwrap()
+    Stream::new(
+        &Context::default(),
+        &always,
+        StreamOptions::default(),
+        crate::ship::Unit::Pending,
+    )
+    .unwrap()
 }
 
 fn sample(time: f64, values: &[f64]) -> Sample<'_> {

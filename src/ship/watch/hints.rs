@@ -2,6 +2,7 @@
 
 use crate::base::decimal::shortest;
 use crate::engine::export::Status;
+use crate::ship::cells::AGE_OF_A_TERM;
 use crate::ship::stream::Fault;
 
 pub fn hint(fault: &Fault) -> Option<String> {
@@ -9,8 +10,12 @@ pub fn hint(fault: &Fault) -> Option<String> {
         Fault::Refused(status) => of_status(*status)?,
         Fault::NoValue { .. } => "all of its cells are empty",
         Fault::NoInitialValue => "start the rows where it has one",
+        Fault::Missing {
+            operator: AGE_OF_A_TERM,
+            ..
+        } => "take the `age` of a signal",
         Fault::Missing { .. } => {
-            "its cell is empty, or this row is more than `--max-gap` after the last"
+            "its cell is empty; give `--max-gap`, the time after which a sample is too old to count"
         }
         Fault::Silent { .. } => {
             "give `--max-gap`, the time after which a sample is too old to count; `--max-gap inf` holds it for ever"
@@ -34,6 +39,9 @@ fn of_status(status: Status) -> Option<&'static str> {
         Status::TooFast => "raise `--rate`",
         Status::BadRate => {
             "`--rate` is one over the shortest time between rows, and `--tick` a power of ten up to 1"
+        }
+        Status::Overdue => {
+            "give `--max-gap`, the time after which a sample is too old to count, or a shorter one"
         }
         Status::TimeRange => "give a coarser `--tick`",
         Status::Undefined => "`if(condition, term, other)` can guard a term",

@@ -12,8 +12,9 @@ use crate::base::diagnostic::{Diagnostic, Result, Severity, Span, listed};
 use crate::data::traces::{LoadOptions, RowStream};
 use crate::logic::{SPAN_DIGITS, Signal};
 use crate::ship::export::Export;
-use crate::ship::script::Script;
+use crate::ship::script::{Exported, Script};
 use crate::ship::stream::{Sample, Stream, StreamError, StreamOptions};
+use crate::ship::units::Unit;
 
 pub struct WatchOptions {
     /// Where the rows have their time.
@@ -41,19 +42,30 @@ impl<R: BufRead> Watch<R> {
         input: R,
         warn: &mut dyn FnMut(&Diagnostic),
     ) -> Result<Self> {
-        let mut columns = Vec::new();
+        // What can be refused is, before any row is waited for.
+        let formulas = formulas(script, options.stream, warn)?;
+        // A column that two formulas read is read twice, so that each gets a slice of its own.
+        let signals = formulas.iter().flat_map(|(_, export)| export.signals());
+        let columns: Vec<_> = signals.map(Signal::source).collect();
+        let rows = RowStream::open(context, input, &options.rows, &columns)?;
+
+        // Only the rows can say what a length such as `200 ms` comes to.
+        let hint =
+            "say what they count in, as in `--time-unit s`, or in a header such as `Time [ms]`";
+        let unit = Unit::new(rows.timescale(), hint);
         let mut watchers = Vec::new();
-        for export in formulas(script, options.stream, warn)? {
+        let mut first_cell = 0;
+        for (exported, _) in formulas {
+            let export = exported.export("watch", options.stream.cells(), unit)?;
             let stream = Stream::of_export(context, export, options.stream)?;
-            // A column that two formulas read is read twice, so that each gets a slice of its own.
-            let first_cell = columns.len();
-            columns.extend(stream.signals().map(Signal::source));
+            let width = stream.signals().count();
             watchers.push(Watcher::new(stream, first_cell));
+            first_cell += width;
         }
 
         Ok(Self {
             context: context.clone(),
-            rows: RowStream::open(context, input, &options.rows, &columns)?,
+            rows,
             options,
             width: columns.len(),
             watchers,
@@ -68,8 +80,13 @@ impl<R: BufRead> Watch<R> {
         // The first row shows whether the clock counts from 1970.
         let mut time = self.read(&mut cells)?;
 
-        // Whoever gives a scale knows what the times count.
-        if let (Some(unit), None) = (self.rows.epoch_unit(), self.options.rows.time_scale) {
+        // Whoever gives a scale or a unit knows what the times count.
+        let LoadOptions {
+            time_scale,
+            time_unit,
+            ..
+        } = self.options.rows;
+        if let (Some(unit), None, None) = (self.rows.epoch_unit(), time_scale, time_unit) {
             for watcher in &mut self.watchers {
                 watcher.stream.set_epoch(unit);
             }
@@ -191,16 +208,18 @@ fn last_place(time: Decimal) -> Option<i32> {
     is_written.then(|| time.exponent())
 }
 
-/// The exports that can be watched. Each of the others gets a warning.
-fn formulas(
-    script: &Script,
+/// The exports that can be watched, with their lengths of time still in seconds. Each of the others
+/// gets a warning.
+fn formulas<'s>(
+    script: &'s Script,
     options: StreamOptions,
     warn: &mut dyn FnMut(&Diagnostic),
-) -> Result<Vec<Export>> {
+) -> Result<Vec<(&'s Exported, Export)>> {
     let mut watched = Vec::new();
 
-    for export in script.exports("watch", options.cells())? {
-        let Export { name, span, .. } = &export;
+    for exported in script.exported()? {
+        let Exported { name, span, .. } = exported;
+        let export = exported.export("watch", options.cells(), Unit::Pending)?;
         if export.routine.classifies || !export.parameters.is_empty() {
             let message = format!("`{name}` is not a formula, so it is not watched");
             let hint = "give a template all its parameters, or take a cluster's `formula`, and export that";
@@ -218,7 +237,7 @@ fn formulas(
             let hint = "put `G` in front to check it at every time";
             warn(&Diagnostic::warning(*span, message).hint(hint));
         }
-        watched.push(export);
+        watched.push((exported, export));
     }
 
     if watched.is_empty() {

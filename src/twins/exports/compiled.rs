@@ -5,7 +5,7 @@ use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::export::{Cells, Loaded, Status};
 use crate::logic::{Core, Term};
-use crate::ship::{Export, Exportable};
+use crate::ship::{Export, Exportable, Unit};
 
 pub struct Compiled {
     pub export: Export,
@@ -14,7 +14,8 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn new(value: &Exportable, cells: Cells) -> Self {
-        let export = Export::new("twin", "shape", Span::default(), value, cells).unwrap();
+        let unit = Unit::Pending;
+        let export = Export::new("twin", "shape", Span::default(), value, cells, unit).unwrap();
         let loaded = Loaded::new(&Context::default(), &export.routine).unwrap();
         Self { export, loaded }
     }

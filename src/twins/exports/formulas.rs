@@ -78,24 +78,27 @@ fn agree_on_empty_cells(mut random: Random) -> usize {
     let mut streams = 0;
     for _ in 0..4 {
         let rows = match max_gap {
-            Some(max_gap) => Rows::sparse(&mut random, max_gap),
+            Some(max_gap) => Rows::sparse(&mut random, 14, Times::Distinct, max_gap),
             None => Rows::new(&mut random, 14, Times::Distinct),
         };
         let case = format!("{}, with {max_gap:?}", rows.case(&random, &formula));
         let expected = rows.answer(&formula);
-        assert_eq!(compiled.answer(&rows, &[]), expected, "{case}");
+        let found = compiled.answer(&rows, &[]);
+        match (found, expected) {
+            // The two engines may round a point of a line differently.
+            (Ok(found), Ok(expected)) if compiled.core().formula().slopes() => {
+                assert!(found.is_within(1e-12, expected), "{found:?}, {case}");
+            }
+            _ => assert_eq!(found, expected, "{case}"),
+        }
         check_pending(&rows, &formula, &compiled, &case);
 
         // A stream cannot know that a signal which is yet to start will do so in time.
-        let starts_whole = compiled.columns(&rows).iter().all(|each| !each[0].is_nan());
-        if compiled.has_stream() && starts_whole {
+        if compiled.has_stream() && rows.start_whole(&formula) {
             let found = compiled.stream(&rows, &[], 1e-9).unwrap().answer;
-            let expected = expected.unwrap();
-            assert_eq!(found.holds, expected.holds, "streamed, {case}");
 
-            // An age passes its limit by one tick.
-            let error = (found.robustness - expected.robustness).abs();
-            let is_near = found.robustness == expected.robustness || error < 1e-8;
+            // Where an age crosses another line is rounded to a tick.
+            let is_near = found.is_within(1e-8, expected.unwrap());
             assert!(is_near, "streamed {found:?}, {case}");
             streams += 1;
         }
@@ -103,12 +106,12 @@ fn agree_on_empty_cells(mut random: Random) -> usize {
     streams
 }
 
-fn compile(formula: &Formula, cells: Cells) -> Compiled {
+pub fn compile(formula: &Formula, cells: Cells) -> Compiled {
     Compiled::new(&Exportable::Formula(formula.clone()), cells)
 }
 
 /// Holds `pending` to the script, where that has an answer.
-fn check_pending(rows: &Rows, formula: &Formula, compiled: &Compiled, case: &str) {
+pub fn check_pending(rows: &Rows, formula: &Formula, compiled: &Compiled, case: &str) {
     let runner = rows.runner(formula);
     let Ok(job) = runner.job(&rows.traces, formula, Question::Verdict) else {
         return;

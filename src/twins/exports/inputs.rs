@@ -34,7 +34,7 @@ pub fn with_ages(random: &mut Random, formula: &Formula) -> Formula {
     })
 }
 
-fn by_name(signal: &Signal) -> Term {
+pub fn by_name(signal: &Signal) -> Term {
     let signal = Signal {
         column_number: None,
         ..signal.clone()
@@ -55,7 +55,7 @@ fn resampled(random: &mut Random, term: Term) -> Term {
     }
 }
 
-fn shifted(term: Term, by: f64) -> Term {
+pub fn shifted(term: Term, by: f64) -> Term {
     let by = number(by);
     Term::new(TermKind::Shift { term, by }, Span::default())
 }

@@ -3,6 +3,8 @@
 mod compiled;
 mod formulas;
 mod inputs;
+mod lines;
 mod rows;
 mod streams;
 mod templates;
+mod terms;

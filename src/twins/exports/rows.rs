@@ -8,7 +8,7 @@ use crate::data::traces::{self, LoadOptions, Repeats};
 use crate::engine::export::Status;
 use crate::engine::job::{Engine, Runner};
 use crate::engine::monitor::Question;
-use crate::logic::{Formula, TermKind};
+use crate::logic::{Formula, Term, TermKind};
 use crate::twins::random::{Random, text};
 
 const NAMES: [&str; 3] = ["x", "y", "b"];
@@ -21,9 +21,19 @@ pub struct Answer {
     pub robustness: f64,
 }
 
+impl Answer {
+    /// Whether it has the same verdict, and a robustness that is no further off.
+    pub fn is_within(self, error: f64, other: Self) -> bool {
+        let is_near = (self.robustness - other.robustness).abs() < error;
+        self.holds == other.holds && (is_near || self.robustness == other.robustness)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Times {
     Distinct,
+    /// They are also so near zero that a double tells the finest ticks apart.
+    NearZero,
     SomeRepeated,
 }
 
@@ -41,7 +51,8 @@ impl Rows {
         let mut trace = random.trace(max_rows);
 
         // The last is so far from zero that its times must be read as decimals.
-        let epoch = random.pick(&[0, 0, 700, -3210, 1_700_000_000_123]);
+        let epochs = [0, 0, 700, -3210, 1_700_000_000_123];
+        let epoch = random.pick(&epochs[..epochs.len() - usize::from(times == Times::NearZero)]);
         for row in 1..trace.ticks.len() {
             if times == Times::SomeRepeated && random.below(12) == 0 {
                 trace.ticks[row] = trace.ticks[row - 1];
@@ -55,8 +66,8 @@ impl Rows {
     }
 
     /// The same with empty cells, though each signal keeps a sample.
-    pub fn sparse(random: &mut Random, max_gap: f64) -> Self {
-        let mut full = Self::new(random, 14, Times::Distinct);
+    pub fn sparse(random: &mut Random, max_rows: usize, times: Times, max_gap: f64) -> Self {
+        let mut full = Self::new(random, max_rows, times);
         for column in &mut full.columns {
             let start = random.pick(&[0, 0, 1, 4]).min(column.len() - 1);
             for (row, cell) in column.iter_mut().enumerate() {
@@ -108,6 +119,20 @@ impl Rows {
 
     pub fn column(&self, name: &str) -> &[f64] {
         &self.columns[NAMES.iter().position(|each| *each == name).unwrap()]
+    }
+
+    /// The length of the script's tick. A lone row has no span to choose one by.
+    pub fn tick(&self) -> f64 {
+        match self.times.len() {
+            1 => 1e-9,
+            _ => self.traces.clock(0).tick.time(1),
+        }
+    }
+
+    /// Whether every signal that is read has a sample in the first row.
+    pub fn start_whole(&self, formula: &Formula) -> bool {
+        let mut signals = formula.signals().into_iter().filter_map(Term::as_signal);
+        signals.all(|signal| !self.column(&signal.name)[0].is_nan())
     }
 
     /// The position of an instant, in half `PARTS`.

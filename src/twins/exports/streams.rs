@@ -16,13 +16,13 @@ const LATEST_SECOND_SAMPLE: i64 = 170_000;
 
 pub struct Streamed {
     pub answer: Answer,
-    verdicts: Vec<Reported>,
+    pub verdicts: Vec<Reported>,
 }
 
-struct Reported {
-    verdict: Verdict,
+pub struct Reported {
+    pub verdict: Verdict,
     /// The row that brought it. The end comes after the last row.
-    row: usize,
+    pub row: usize,
 }
 
 impl Compiled {
@@ -51,13 +51,20 @@ impl Compiled {
 
         for (row, time) in rows.times.iter().enumerate() {
             let values: Vec<f64> = columns.iter().map(|column| column[row]).collect();
-            let update = stream.push(*time, &values)?;
+            let update = match stream.push(*time, &values) {
+                Ok(update) => update,
+                Err(status) => {
+                    // A row that comes too fast is refused, but a ring that fills ends the stream.
+                    let has_ended = matches!(stream.finish(), Err(Status::NotOpen));
+                    return Err(if has_ended { ended(status) } else { status });
+                }
+            };
             verdicts.extend(update.verdicts().map(|verdict| Reported { verdict, row }));
             decision = decision.or(update.decided.then_some(update.holds));
         }
 
         let row = rows.times.len();
-        let update = stream.finish()?;
+        let update = stream.finish().map_err(ended)?;
         verdicts.extend(update.verdicts().map(|verdict| Reported { verdict, row }));
         assert_ne!(decision, Some(!update.holds), "a decided verdict changed");
 
@@ -123,6 +130,14 @@ impl Compiled {
     }
 }
 
+/// A higher rate must not be tried, since it would hide a ring that is too small.
+fn ended(status: Status) -> Status {
+    match status {
+        Status::TooFast => Status::TooSmall,
+        _ => status,
+    }
+}
+
 fn is_shift(term: &Term) -> bool {
     matches!(term.kind(), TermKind::Shift { .. })
 }
@@ -143,17 +158,10 @@ struct Timeline {
 
 impl Timeline {
     fn new(rows: &Rows, core: Core) -> Self {
-        let runner = rows.runner(core.source());
-        let batch = Batch::new(runner.context, &rows.traces, core.inputs()).unwrap();
-        let questions = [Question::VerdictOverTime, Question::RobustnessOverTime];
-        let job = runner.part(core, Arc::new(batch), &questions).unwrap();
-
         // The script's tick is far finer than a part, and each of its times is a whole number of parts.
         let digits = (-5 - rows.traces.clock(0).tick.exponent).max(0);
         let ticks_per_part = 10i64.saturating_pow(digits as u32);
-        let [verdict, robustness] = questions.map(|question| {
-            let of_traces = job.map(|probe, _| Ok(probe.monitor.steps(question)?));
-            let mut steps = of_traces.unwrap().remove(0);
+        let [verdict, robustness] = over_time(rows, core).map(|mut steps| {
             for step in &mut steps {
                 step.start = (step.start >> 1) / ticks_per_part * 2 + (step.start & 1);
             }
@@ -175,6 +183,19 @@ impl Timeline {
         is_constant(&self.verdict, from, until, truth)
             && is_constant(&self.robustness, from, until, verdict.robustness)
     }
+}
+
+/// A script's verdict and its robustness, in its own ticks.
+pub fn over_time(rows: &Rows, core: Core) -> [Vec<Step>; 2] {
+    let runner = rows.runner(core.source());
+    let batch = Batch::new(runner.context, &rows.traces, core.inputs()).unwrap();
+    let questions = [Question::VerdictOverTime, Question::RobustnessOverTime];
+    let job = runner.part(core, Arc::new(batch), &questions).unwrap();
+
+    questions.map(|question| {
+        let of_traces = job.map(|probe, _| Ok(probe.monitor.steps(question)?));
+        of_traces.unwrap().remove(0)
+    })
 }
 
 fn is_constant(steps: &[Step], from: i64, until: i64, value: f64) -> bool {

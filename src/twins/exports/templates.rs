@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::compiled::Compiled;
 use super::inputs::with_resampling;
 use super::rows::{Rows, Times};
+use super::terms::named;
 use crate::base::diagnostic::Span;
 use crate::engine::export::{Cells, Status};
 use crate::engine::search::{Ranking, Space};
-use crate::logic::{Order, Search};
+use crate::logic::{Formula, Order, Search};
 use crate::mining::Projection;
 use crate::ship::Exportable;
 use crate::twins::cases;
@@ -30,6 +31,25 @@ fn templates_export_their_projections() {
 }
 
 #[test]
+fn templates_on_lines_export_their_projections() {
+    for mut random in cases(60) {
+        random.linear_signals = 1 + random.below(2);
+        let Some(space) = space(&mut random) else {
+            continue;
+        };
+
+        let body = named(space.template.body());
+        let search = search(&mut random, &space, &body);
+        let compiled = Compiled::new(&Exportable::Search(search.clone()), Cells::Full);
+        for _ in 0..4 {
+            let rows = Rows::new(&mut random, 12, Times::Distinct);
+            let case = format!("{}, by {:?}", rows.case(&random, &body), search.order);
+            check_projection(&rows, &search, &compiled, &case);
+        }
+    }
+}
+
+#[test]
 fn points_that_owe_their_place_to_the_end_are_searched_again() {
     let mut searched_again = 0;
     for mut random in cases(200) {
@@ -43,12 +63,7 @@ fn points_that_owe_their_place_to_the_end_are_searched_again() {
 /// Gives the number of traces that were searched again under `whole`.
 fn agree(mut random: Random, space: &Space) -> usize {
     let body = with_resampling(&mut random, space.template.body());
-    let search = Search {
-        template: space.template.with_body(body.clone()).into(),
-        order: random_order(&mut random, space),
-        alias: None,
-        span: Span::default(),
-    };
+    let search = search(&mut random, space, &body);
     let compiled = Compiled::new(&Exportable::Search(search.clone()), Cells::Full);
 
     let mut searched_again = 0;
@@ -71,6 +86,15 @@ fn agree(mut random: Random, space: &Space) -> usize {
         searched_again += usize::from(check_projection(&rows, &search, &compiled, &case));
     }
     searched_again
+}
+
+fn search(random: &mut Random, space: &Space, body: &Formula) -> Search {
+    Search {
+        template: space.template.with_body(body.clone()).into(),
+        order: random_order(random, space),
+        alias: None,
+        span: Span::default(),
+    }
 }
 
 fn random_order(random: &mut Random, space: &Space) -> Order {

@@ -24,7 +24,7 @@ impl Project {
         self.stlc(&[&["build", "f.stlc", "--out", "out"], options].concat())
     }
 
-    fn built(script: &str, options: &[&str]) -> Self {
+    pub fn built(script: &str, options: &[&str]) -> Self {
         let project = Self::new(&[]);
         let outcome = project.try_to_build(script, options);
         assert_eq!((outcome.status, outcome.err.as_str()), (0, ""));
@@ -75,7 +75,7 @@ impl Project {
         );
     }
 
-    fn python(&self, program: &str) -> String {
+    pub fn python(&self, program: &str) -> String {
         self.tool(&["python3", "-B", "-W", "error", "-c", program])
     }
 }
@@ -525,8 +525,20 @@ fn what_cannot_be_shipped_is_refused() {
         "`final` is not known"
     );
     assert_has!(
-        refusal("let p = G deriv(x) > 0\nexport p", &["--max-gap", "1"]),
-        "`deriv` cannot be exported with `--max-gap`"
+        refusal("let p = G age(2 * x) < 2\nexport p", &["--max-gap", "1"]),
+        "the `age` of a term cannot be exported with `--max-gap`"
+    );
+    assert_has!(
+        refusal(
+            "let p = G x > initial(latch(x > 1, x))\nexport p",
+            &["--stream"]
+        ),
+        "the `initial` value of a `latch`"
+    );
+    assert_has!(
+        refusal("let p = F[0, 200 ms] x > 0\nexport p", &[]),
+        "this length has a unit",
+        "--time-unit"
     );
     assert_has!(
         refusal("let p = G age(shift(x, 1)) < 2\nexport p", &[]),

@@ -13,7 +13,7 @@ use crate::project::{Outcome, Project, json_lines};
 const RESPONDS: &str =
     "signal x, y: real\nlet responds = G (x > 0 -> F[0, 0.2] y > 0)\nexport responds\n";
 
-fn watch(script: &str, options: &[&str], rows: &str) -> Outcome {
+pub fn watch(script: &str, options: &[&str], rows: &str) -> Outcome {
     Project::new(&[("f.stlc", script)])
         .stlc_with_input(&[&["watch", "f.stlc"], options].concat(), rows)
 }
@@ -217,7 +217,7 @@ fn a_signal_that_falls_silent_is_an_error_without_max_gap() {
     assert_has!(watch(RESPONDS, &["--max-gap", "inf"], &rows).out, "holds");
 
     let fresh = "signal y: real\nlet fresh = G age(y) <= 2.5\nexport fresh\n";
-    assert_has!(watch(fresh, &[], &rows).out, "violated at t = 11.5");
+    assert_has!(watch(fresh, &[], &rows).out, "violated just after t = 11.5");
     let steady = "signal y: real\nlet steady = G deriv(y) < 1\nexport steady\n";
     assert_has!(
         watch(steady, &[], &rows).err,
@@ -261,7 +261,7 @@ fn sparse_rows(random: &mut Xoshiro256PlusPlus) -> String {
     rows
 }
 
-/// An answer to six decimals, since an age passes its limit by one tick.
+/// An answer to six decimals, since a crossing is rounded to a tick.
 fn parts(answer: &Value) -> Value {
     let robustness = &answer["robustness"];
     let robustness = robustness
@@ -272,7 +272,7 @@ fn parts(answer: &Value) -> Value {
 
 #[test]
 fn the_answers_are_those_of_monitor() {
-    const FORMULAS: [&str; 8] = [
+    const FORMULAS: [&str; 12] = [
         "G (x > 0 -> F[0, 3] y > 0)",
         "G[1, 9] x > -2 and not F[1, 9] y > 1",
         "F[0, 12] (x > 0 and G[0, 2] y < 1)",
@@ -281,6 +281,10 @@ fn the_answers_are_those_of_monitor() {
         "F (age(x) > 1.5 and y != 0)",
         "G x - initial(y) < 2",
         "whole(G[0, 4] once[0, 1] x + y < 3)",
+        "G integral(x) - duration(y > 0) < 2.5",
+        "G (moving_average(x, 2) < 0.7 or deriv(y) < 0.3)",
+        "F moving_max(y, 3) - latch(x > 0, y) > 0.5",
+        "G (lowpass(x, 2) < 0.3 unless[0, 3] time > 4.5)",
     ];
     let mut script = String::from("signal x, y: real\n");
     let mut queries = String::new();

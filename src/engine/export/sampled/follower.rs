@@ -1,77 +1,53 @@
-//! `shift`, `deriv` and `moving_average` behind one interface: each follows another term's samples.
+//! What every step does: it follows the rows of its operands, and writes its own.
 //!
-//! What `deriv` or a mean does across a step is known only when the step has ended. So each sample
-//! first closes the step before it, which may add rows, and `finish` closes the last.
+//! What a term does across a stretch may be known only when that has ended. So each row first closes
+//! the stretch before it, which may add rows, and `finish` closes the last.
 
-use super::deriv::Deriv;
-use super::mean::Mean;
-use super::site::{Sample, Site};
-use crate::engine::export::layout::Layout;
-use crate::ir::Int;
+use super::sample::Sink;
+use super::walk::Row;
+use crate::engine::export::decimal::Wide;
+use crate::ir::{Float, Int};
 
+/// Where a step works, and where its rows go.
 #[derive(Clone, Copy)]
-pub enum Follower {
-    Shift,
-    Deriv(Deriv),
-    Mean(Mean),
+pub struct Site<'s, 'a> {
+    /// The address that the step's own fields are counted from.
+    pub base: Int<'a>,
+    pub arguments: &'s [Float<'a>],
+    /// The ticks of its `Step::length`.
+    pub length: Int<'a>,
+    pub tick_length: Wide<'a>,
+    /// The address of the `KEPT_WORDS` that a mean keeps for its nth row.
+    pub kept: &'s dyn Fn(Int<'a>) -> Int<'a>,
+    pub sink: &'s dyn Sink<'a>,
 }
 
-impl Follower {
-    pub fn deriv(layout: &mut Layout) -> Self {
-        Self::Deriv(Deriv::new(layout))
+impl<'a> Site<'_, 'a> {
+    /// A window of no width would have no time to divide by.
+    pub fn width(self) -> Int<'a> {
+        self.length.max(1)
     }
+}
 
-    pub fn mean(layout: &mut Layout) -> Self {
-        Self::Mean(Mean::new(layout))
-    }
+/// A step, with the offsets of what it remembers.
+pub trait Follower {
+    fn start(&self, _base: Int) {}
 
-    pub fn start(self, base: Int) {
-        match self {
-            Self::Shift => {}
-            Self::Deriv(deriv) => deriv.start(base),
-            Self::Mean(mean) => mean.start(base),
-        }
-    }
-
-    /// Takes the operand's next sample. The first is at tick 0.
-    pub fn push<'a>(self, site: Site<'_, 'a>, sample: Sample<'a>) {
-        match self {
-            Self::Shift => {
-                let tick = shifted(sample.tick, site.length);
-                site.sink.replace(tick, sample.value);
-            }
-            Self::Deriv(deriv) => deriv.push(site, sample),
-            Self::Mean(mean) => mean.push(site, sample),
-        }
-    }
+    fn push<'a>(&self, site: Site<'_, 'a>, row: &Row<'a>);
 
     /// `end` is the last tick of the trace.
-    pub fn finish<'a>(self, site: Site<'_, 'a>, end: Int<'a>) {
-        match self {
-            Self::Shift => {}
-            Self::Deriv(deriv) => deriv.finish(site, end),
-            Self::Mean(mean) => mean.finish(site, end),
-        }
-    }
+    fn finish<'a>(&self, _site: Site<'_, 'a>, _end: Int<'a>) {}
 
-    /// The position before which no later sample can change the result, given that of the operand.
-    pub fn settled<'a>(self, site: Site<'_, 'a>, operand: Int<'a>) -> Int<'a> {
-        match self {
-            // There are two positions to a tick.
-            Self::Shift => shifted(operand, site.length * 2),
-            Self::Deriv(deriv) => operand.min(deriv.settled(site.base)),
-            Self::Mean(mean) => operand.min(mean.settled(site.base)),
-        }
+    /// For a stream: gives the position before which no later row can change the result, given that of
+    /// the operands. There are two positions to a tick.
+    fn settle<'a>(&self, _site: Site<'_, 'a>, operands: Int<'a>) -> Int<'a> {
+        operands
     }
 }
 
-/// Where `shift` moves a time to.
-///
-/// ```text
-/// ticks      0   10   20   30
-/// by 15      0    0    5   15      the later of the two at 0 counts
-/// by -15     0   25   35   45      the first value also stands for all earlier times
-/// ```
-fn shifted<'a>(time: Int<'a>, by: Int<'a>) -> Int<'a> {
-    time.eq(0).choose(time, (time - by).max(0))
+/// `width × count / parts`, though that product could overflow.
+pub fn share_of<'a>(width: Int<'a>, count: Int<'a>, parts: i64) -> Int<'a> {
+    let whole = width / parts;
+    let rest = width - whole * parts;
+    whole * count + rest * count / parts
 }

@@ -1,4 +1,4 @@
-//! The mean over a sliding window, from two stacks.
+//! A statistic over a sliding window, from two stacks.
 //!
 //! Subtracting what leaves the window would let a huge value spoil every later mean. So the rows that
 //! lie wholly inside are split in two. Each of the *front* holds the sum from itself to the split, and
@@ -13,25 +13,25 @@
 //!
 //! The sums are taken in the same order as those of `data::batch`, so the two agree to the last bit.
 
-use super::site::{Sample, Site};
-use crate::engine::export::layout::{Layout, record};
-use crate::ir::{Code, Float, Int, Sense};
+use super::follower::Site;
+use super::sample::{Sample, Stretch};
+use super::summary::{SUMMARY_WORDS, Summary};
+use crate::engine::export::layout::Layout;
+use crate::engine::plan::Shape;
+use crate::ir::{Float, Int};
+use crate::logic::Statistic;
 
 /// The words that are kept for each row.
-pub const KEPT_WORDS: i64 = 5;
-
-record!(SummaryFields {
-    area,
-    least,
-    greatest
-});
+pub const KEPT_WORDS: i64 = 3 + SUMMARY_WORDS as i64;
 
 /// What is kept for a row.
 struct Kept {
     tick: i32,
     value: i32,
+    /// Only for a line.
+    before: i32,
     /// For a row of the front, the summary from there to the split.
-    front: SummaryFields,
+    front: i32,
 }
 
 const KEPT: Kept = {
@@ -39,27 +39,35 @@ const KEPT: Kept = {
     Kept {
         tick: layout.take(1),
         value: layout.take(1),
-        front: SummaryFields::new(&mut layout),
+        before: layout.take(1),
+        front: layout.take(SUMMARY_WORDS),
     }
 };
 
 #[derive(Clone, Copy)]
 pub struct Sums {
+    statistic: Statistic,
+    shape: Shape,
     rows: i32,
+    /// The tick of the first row.
+    origin: i32,
     /// The row that the window starts in.
     oldest: i32,
     /// The last row of the front.
     split: i32,
-    back: SummaryFields,
+    back: i32,
 }
 
 impl Sums {
-    pub fn new(layout: &mut Layout) -> Self {
+    pub fn new(layout: &mut Layout, statistic: Statistic, shape: Shape) -> Self {
         Self {
+            statistic,
+            shape,
             rows: layout.take(1),
+            origin: layout.take(1),
             oldest: layout.take(1),
             split: layout.take(1),
-            back: SummaryFields::new(layout),
+            back: layout.take(SUMMARY_WORDS),
         }
     }
 
@@ -68,31 +76,45 @@ impl Sums {
         for field in [self.rows, self.oldest, self.split] {
             base.store(field, code.int(0));
         }
-        Summary::nothing(code).store(base, self.back);
+        Summary::nothing(self.statistic, code).store(base, self.back);
     }
 
-    /// Takes a sample and gives the mean there.
+    /// Takes a sample and gives the statistic there.
     pub fn push<'a>(self, site: Site<'_, 'a>, sample: Sample<'a>) -> Float<'a> {
         let base = site.base;
         let code = base.code();
 
         let newest = base.load(self.rows);
-        (site.kept)(newest).store(KEPT.tick, sample.tick);
-        (site.kept)(newest).store(KEPT.value, sample.value);
+        let kept = (site.kept)(newest);
+        kept.store(KEPT.tick, sample.tick);
+        kept.store(KEPT.value, sample.value);
+        if self.shape == Shape::Linear {
+            kept.store(KEPT.before, sample.before);
+        }
         base.store(self.rows, newest + 1);
 
-        // At the first sample the window has no length, and the mean is the value.
-        let mean = code.var(sample.value);
-        code.when(newest.gt(0), || {
-            let from = (sample.tick - site.length.max(1)).max(0);
-            let oldest = self.slide(site, newest, from);
+        let result = code.var(sample.value);
+        code.either(
+            newest.gt(0),
+            || {
+                let from = (sample.tick - site.width()).max(base.load(self.origin));
+                let oldest = self.slide(site, newest, from);
 
-            let front = front_after(site, oldest, base.load(self.split));
-            let back = Summary::load(base, self.back);
-            let window = held(site, oldest, from).and(front).and(back);
-            mean.set(window.mean(site.tick_length.of(sample.tick - from)));
-        });
-        mean.get()
+                let front = self.front_after(site, oldest, base.load(self.split));
+                let back = Summary::load(self.statistic, base, self.back);
+                let window = self.rest(site, oldest, Some(from)).and(front).and(back);
+                let duration = site.tick_length.of(sample.tick - from);
+                result.set(window.value(self.statistic, duration));
+            },
+            || {
+                // At the first sample the window has no length, and any will do.
+                let one = code.float(1.0);
+                let level = Summary::of_level(self.statistic, sample.value, one);
+                result.set(level.value(self.statistic, one));
+                base.store(self.origin, sample.tick);
+            },
+        );
+        result.get()
     }
 
     /// Takes in the step that has just ended, and drops the rows that end by `from`. Gives the oldest.
@@ -104,13 +126,13 @@ impl Sums {
         // The oldest row is summed apart, since only part of it is in the window.
         let ended = newest - 1;
         code.when(ended.gt(oldest.get()), || {
-            let step = held(site, ended, tick(site, ended));
-            let back = Summary::load(base, self.back).and(step);
-            back.store(base, self.back);
+            let back = Summary::load(self.statistic, base, self.back);
+            back.and(self.rest(site, ended, None))
+                .store(base, self.back);
         });
 
         code.while_(
-            || tick(site, oldest.get() + 1).le(from),
+            || (site.kept)(oldest.get() + 1).load(KEPT.tick).le(from),
             || {
                 let is_front_empty = base.load(self.split).le(oldest.get());
                 code.when(is_front_empty, || self.flip(site, oldest.get(), newest));
@@ -130,96 +152,52 @@ impl Sums {
         // From the end, so that each row adds itself to the summary of the next.
         code.each(code.int(1), newest - oldest, |steps| {
             let row = newest - steps;
-            let summary = held(site, row, tick(site, row)).and(front_after(site, row, split));
+            let later = self.front_after(site, row, split);
+            let summary = self.rest(site, row, None).and(later);
             summary.store((site.kept)(row), KEPT.front);
         });
 
         site.base.store(self.split, split);
-        Summary::nothing(code).store(site.base, self.back);
+        Summary::nothing(self.statistic, code).store(site.base, self.back);
     }
-}
 
-fn tick<'a>(site: Site<'_, 'a>, row: Int<'a>) -> Int<'a> {
-    (site.kept)(row).load(KEPT.tick)
-}
+    /// The step after a row, or what is left of it from some tick on.
+    fn rest<'a>(self, site: Site<'_, 'a>, row: Int<'a>, from: Option<Int<'a>>) -> Summary<'a> {
+        let kept = (site.kept)(row);
+        let next = (site.kept)(row + 1);
+        let start = kept.load(KEPT.tick);
+        let end = next.load(KEPT.tick);
+        let value = kept.load_float(KEPT.value);
 
-/// A row's value, held from some tick until the next row.
-fn held<'a>(site: Site<'_, 'a>, row: Int<'a>, from: Int<'a>) -> Summary<'a> {
-    // In units of time, the sums round alike whatever the tick.
-    let duration = site.tick_length.of(tick(site, row + 1) - from);
-    let value = (site.kept)(row).load_float(KEPT.value);
-    Summary {
-        area: value * duration,
-        least: value,
-        greatest: value,
-    }
-}
-
-/// The rows after one, up to the split.
-fn front_after<'a>(site: Site<'_, 'a>, row: Int<'a>, split: Int<'a>) -> Summary<'a> {
-    let code = row.code();
-    let nothing = Summary::nothing(code);
-    let area = code.var(nothing.area);
-    let least = code.var(nothing.least);
-    let greatest = code.var(nothing.greatest);
-
-    // Beyond the split nothing has been written, so it must not even be read.
-    code.when(row.lt(split), || {
-        let stored = Summary::load((site.kept)(row + 1), KEPT.front);
-        area.set(stored.area);
-        least.set(stored.least);
-        greatest.set(stored.greatest);
-    });
-
-    Summary {
-        area: area.get(),
-        least: least.get(),
-        greatest: greatest.get(),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Summary<'a> {
-    area: Float<'a>,
-    least: Float<'a>,
-    greatest: Float<'a>,
-}
-
-impl<'a> Summary<'a> {
-    fn nothing(code: &'a Code) -> Self {
-        Self {
-            area: code.float(0.0),
-            least: code.float(f64::INFINITY),
-            greatest: code.float(f64::NEG_INFINITY),
+        // In units of time, the sums round alike whatever the tick.
+        let duration = site.tick_length.of(end - from.unwrap_or(start));
+        if self.shape == Shape::Held {
+            return Summary::of_level(self.statistic, value, duration);
         }
+
+        let stretch = Stretch {
+            start,
+            end,
+            from: value,
+            to: next.load_float(KEPT.before),
+        };
+        let first = from.map_or(value, |tick| stretch.at(tick));
+        Summary::of_line(self.statistic, first, stretch.to, duration)
     }
 
-    fn and(self, other: Self) -> Self {
-        Self {
-            area: self.area + other.area,
-            least: self.least.best(other.least, Sense::Min),
-            greatest: self.greatest.best(other.greatest, Sense::Max),
-        }
-    }
+    /// The rows after one, up to the split.
+    fn front_after<'a>(self, site: Site<'_, 'a>, row: Int<'a>, split: Int<'a>) -> Summary<'a> {
+        let code = row.code();
+        let nothing = Summary::nothing(self.statistic, code);
+        let words = nothing.words().map(|word| code.var(word));
 
-    fn mean(self, duration: Float<'a>) -> Float<'a> {
-        // Rounding must not take the mean of a constant off that constant.
-        (self.area / duration)
-            .best(self.least, Sense::Max)
-            .best(self.greatest, Sense::Min)
-    }
-
-    fn load(address: Int<'a>, fields: SummaryFields) -> Self {
-        Self {
-            area: address.load_float(fields.area),
-            least: address.load_float(fields.least),
-            greatest: address.load_float(fields.greatest),
-        }
-    }
-
-    fn store(self, address: Int<'a>, fields: SummaryFields) {
-        address.store(fields.area, self.area);
-        address.store(fields.least, self.least);
-        address.store(fields.greatest, self.greatest);
+        // Beyond the split nothing has been written, so it must not even be read.
+        code.when(row.lt(split), || {
+            let stored = Summary::load(self.statistic, (site.kept)(row + 1), KEPT.front);
+            for (word, value) in words.iter().zip(stored.words()) {
+                word.set(value);
+            }
+        });
+        Summary::from_words(self.statistic, words.map(|word| word.get()))
     }
 }

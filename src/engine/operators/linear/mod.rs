@@ -23,3 +23,4 @@ mod window;
 pub use crossing::{max_spans, turn, uncrossed};
 pub use operator::LinearWorkings;
 pub use segment::{Segment, SegmentSink, interpolate};
+pub use until::advance as advance_until;

@@ -59,7 +59,13 @@ impl Operator {
                 let last_through = &memory[1];
                 let carry = boundary.choose(|| last_value.get(), || last_through.get());
 
-                let step = until::advance(sink, sense, order, [span[0], span[1]], carry);
+                let step = until::advance(
+                    &|it| sink.write(it),
+                    sense,
+                    order,
+                    [span[0], span[1]],
+                    carry,
+                );
                 last_value.set(step.value);
                 last_through.set(step.through);
             }

@@ -13,14 +13,14 @@
 //! ```
 
 use super::crossing::ticks_to_zero;
-use super::segment::{Segment, SegmentSink, tick};
+use super::segment::{Segment, tick};
 use crate::engine::operators::order::Order;
 use crate::engine::operators::until::UntilStep;
 use crate::ir::{Float, Sense};
 
 /// Writes one span, and gives what the until comes to at the end where the walk leaves it.
 pub fn advance<'a>(
-    sink: &impl SegmentSink<'a>,
+    write: &dyn Fn(Segment<'a>),
     sense: Sense,
     order: Order,
     [p, q]: [Segment<'a>; 2],
@@ -50,11 +50,11 @@ pub fn advance<'a>(
             code.when(elapsed.gt(0), || match order {
                 Order::Forward => {
                     start.set((tick(p.start) + elapsed) * 2);
-                    sink.write(Segment::level(p.start, start.get(), level));
+                    write(Segment::level(p.start, start.get(), level));
                 }
                 Order::Backward => {
                     end.set((tick(p.end) - elapsed) * 2);
-                    sink.write(Segment::level(end.get(), p.end, level));
+                    write(Segment::level(end.get(), p.end, level));
                 }
             });
         });
@@ -64,7 +64,7 @@ pub fn advance<'a>(
         Order::Forward => (level, near.value),
         Order::Backward => (near.value, level),
     };
-    sink.write(Segment {
+    write(Segment {
         start: start.get(),
         end: end.get(),
         from,

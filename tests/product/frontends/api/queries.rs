@@ -165,6 +165,21 @@ fn a_stream_ends_with_the_verdict_of_the_whole_trace() {
 }
 
 #[test]
+fn a_stream_needs_a_unit_for_a_length_of_time() {
+    let mut session = session();
+    let formula = session.formula("F[0, 0.2 s] x > 0").unwrap();
+    let error = session.stream(&formula, None).unwrap_err();
+    assert!(error.message().contains("has a unit"), "{error}");
+    assert!(session.stream_in(&formula, None, "weeks").is_err());
+
+    let mut stream = session.stream_in(&formula, None, "ms").unwrap();
+    for (time, x) in [(0.0, -2.0), (200.0, 1.0), (300.0, 3.0)] {
+        stream.push(time, &[x]).unwrap();
+    }
+    assert_eq!(stream.finish().unwrap().robustness, 1.0);
+}
+
+#[test]
 fn a_bad_sample_ends_a_stream_with_its_number() {
     let mut session = session();
     let formula = Term::signal("x").above(0.0).always(..);
