@@ -16,7 +16,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn new(context: &Context, core: Core) -> Self {
         Self::of_all(context, vec![core])
     }

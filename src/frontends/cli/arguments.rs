@@ -21,7 +21,7 @@ use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
 #[derive(Parser)]
 #[command(name = "stlc", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "The exit status is 0, 1 for a failed `assert` or `test` or a violation in `watch`, and 2 for any error."
+    after_help = "The exit status is 0, 1 for a failed `assert` or `test`, a counterexample in `falsify` or a violation in `watch`, and 2 for any error."
 )]
 pub struct Cli {
     #[command(subcommand)]
