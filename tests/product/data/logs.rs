@@ -201,3 +201,19 @@ fn a_folder_gets_the_pattern_of_its_logs() {
     let error = project.error("summary(load(\"logs\"))");
     assert!(error.contains("*.ulg"), "{error}");
 }
+
+#[test]
+fn messages_that_waited_in_a_queue_do_not_start_the_log() {
+    let mut bytes = ulog(&[
+        topic("command", [0, 1000, 2000, 60_500], seconds),
+        topic("fast", (60_000..=61_000).step_by(10), seconds),
+    ]);
+    bytes[8..16].copy_from_slice(&67_000_000u64.to_le_bytes());
+    let project = Project::new(&[]);
+    fs::write(project.path("log.ulg"), bytes).unwrap();
+
+    let result = &project.results("summary(load(\"log.ulg\"))")[0];
+    assert_eq!(column(result, "min"), json!([2, 60]));
+    assert_eq!(column(result, "start"), json!([0, 0]));
+    assert_eq!(column(result, "end"), json!([0.5, 1]));
+}

@@ -16,6 +16,8 @@ const HEADER_BYTES: usize = 16;
 const MESSAGE_HEADER_BYTES: usize = 3;
 /// A sample from over a second before logging began was only the topic's latest at that moment.
 const STALE_MICROSECONDS: i64 = 1_000_000;
+/// More than any topic's queue holds.
+const MAX_QUEUED: usize = 32;
 
 pub struct Contents {
     /// Those that have messages, in the order of their names.
@@ -30,6 +32,15 @@ pub struct Topic {
     pub layout: Layout,
     pub offsets: Vec<usize>,
     pub times: Vec<i64>,
+}
+
+impl Topic {
+    /// How many of its first messages had waited in its queue since before some time.
+    fn queued_before(&self, limit: i64) -> usize {
+        let count = self.times.iter().take_while(|time| **time < limit).count();
+        let are_queued = count <= MAX_QUEUED && self.times[..count].is_sorted_by(|a, b| a < b);
+        if are_queued { count } else { 0 }
+    }
 }
 
 #[derive(Default)]
@@ -267,7 +278,7 @@ impl<'a> Scan<'a> {
         let mut first = i64::MAX;
         for topic in &self.topics {
             let opening = topic.times[0];
-            let times = topic.times.iter().copied();
+            let times = topic.times[topic.queued_before(limit)..].iter().copied();
             let fresh = times.filter(|time| *time >= limit || *time != opening);
             first = first.min(fresh.min().unwrap_or(i64::MAX));
         }
@@ -276,6 +287,12 @@ impl<'a> Scan<'a> {
         if first < limit || first == i64::MAX {
             let times = self.topics.iter().flat_map(|topic| &topic.times);
             first = times.min().copied().unwrap_or(0);
+        } else {
+            for topic in &mut self.topics {
+                let outdated = topic.queued_before(limit).saturating_sub(1);
+                topic.times.drain(..outdated);
+                topic.offsets.drain(..outdated);
+            }
         }
 
         let of_topics = self.topics.iter_mut().flat_map(|topic| &mut topic.times);
