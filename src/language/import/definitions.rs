@@ -246,6 +246,7 @@ impl<'a> Definitions<'a> {
         let text = match role {
             Role::Part(asked) if translator.tool == Tool::Rtamt => translator.either(body, asked),
             Role::Part(asked) => translator.formula(body, asked),
+            Role::Unused => translator.either(body, Asked::AtSamples),
             Role::Requirement => translator.formula(body, Asked::AtSamples),
         };
 
@@ -261,6 +262,14 @@ impl<'a> Definitions<'a> {
         }
 
         let mut text = text?;
+        if let Some(name) = name.filter(|_| role == Role::Unused && text.sort == Sort::Formula) {
+            let message = format!(
+                "`{}` is not tested: RTAMT's result is the last formula, which does not use it",
+                name.text
+            );
+            let hint = "to test it, change its `let` to `requirement` in the script";
+            translator.warn(name.span, &message, hint);
+        }
         if translator.looks_ahead {
             text = Text::call(Sort::Formula, "clipped", &[&text]);
         }
@@ -268,7 +277,7 @@ impl<'a> Definitions<'a> {
 
         let (keyword, mark) = match role {
             Role::Requirement => ("requirement", "##"),
-            Role::Part(_) => ("let", "#"),
+            Role::Part(_) | Role::Unused => ("let", "#"),
         };
         self.add_lead(lead, mark);
         Ok(format!("{keyword} {own_name} = {}", text.source))

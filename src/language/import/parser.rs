@@ -128,6 +128,10 @@ fn refuse_breach_extensions(file: usize, tokens: &[Lexeme]) -> Result<()> {
                 "`av_ev`, the averaged eventually,",
                 "`ev` has its verdict, and `moving_average` gives the mean of a term",
             ),
+            ("G_" | "F_" | "U_", "[") if starts_interval(tokens, pair[1]) => (
+                "`G_`, `F_` or `U_`, as an operator,",
+                "write `alw_`, `ev_` or `until_`",
+            ),
             ("ddt", "{") => (
                 "`ddt`, which asks the model for a derivative,",
                 "`deriv(x)` is the slope of the samples",
@@ -147,6 +151,13 @@ fn refuse_breach_extensions(file: usize, tokens: &[Lexeme]) -> Result<()> {
         return Err(Diagnostic::error(span_of(pair[0], file), message).hint(hint));
     }
     Ok(())
+}
+
+/// Whether a `[` opens an interval, and not the time of a signal.
+fn starts_interval(tokens: &[Lexeme], bracket: Lexeme) -> bool {
+    let later = tokens.iter().skip_while(|it| it.start <= bracket.start);
+    let mut inside = later.take_while(|it| it.token != Token::CloseBracket);
+    inside.any(|it| it.token == Token::Comma)
 }
 
 fn is_within_line(tokens: &[Lexeme], lexeme: Lexeme) -> bool {
@@ -186,12 +197,16 @@ fn breach_hint(word: &str) -> Option<&'static str> {
         "[" => "an interval follows `_`, as in `until_[0, 5]`, and a parameter is no MATLAB array",
         "%" => "a comment starts with `#`",
         "->" => "an implication is `=>`",
+        "!=" => "write `~=`",
+        ";" | "." => "a formula goes on up to the next `:=`, with no `;` or `...`",
+        "<" | "<=" | ">" | ">=" | "==" => "join two comparisons with `and`",
         _ => return None,
     })
 }
 
 fn rtamt_hint(word: &str) -> Option<&'static str> {
     Some(match word {
+        "&&" | "||" => "write `and` and `or`",
         "^" => "a power is `pow(x, 2)`",
         "=>" => "an implication is `->`; a file is taken for Breach's if it has a `:=`",
         "<" | "<=" | ">" | ">=" | "==" => "join two comparisons with `and`",

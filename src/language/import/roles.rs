@@ -9,6 +9,8 @@ use super::tree::{Expr, Kind, Statement, StatementKind, Tool};
 pub enum Role {
     Requirement,
     Part(Asked),
+    /// One of RTAMT's that is not the result, and that nothing uses.
+    Unused,
 }
 
 /// One for each statement. It means nothing for one that is no definition.
@@ -29,9 +31,11 @@ pub fn roles(tool: Tool, statements: &[Statement]) -> Vec<Role> {
             .as_ref()
             .and_then(|name| uses.remove(name.text.as_str()));
         let is_result = tool == Tool::Breach || is_last || name.is_none();
-        if asked.is_some() || !is_result {
-            *role = Role::Part(asked.unwrap_or(Asked::AtSamples));
-        }
+        *role = match asked {
+            Some(asked) => Role::Part(asked),
+            None if is_result => Role::Requirement,
+            None => Role::Unused,
+        };
 
         note_uses(body, asked.unwrap_or(Asked::AtSamples), &mut uses);
         is_last = false;

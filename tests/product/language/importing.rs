@@ -207,6 +207,8 @@ fn what_cannot_be_translated_is_refused_by_name_and_place() {
     let cases = [
         ("a := x[t] > 0\nb := av_ev_[0, 1] a", "`av_ev`", "2:6"),
         ("a := ddt{x}[t] > 0", "`ddt`", "1:6"),
+        ("a := G_[0, 1] (F_[t] > 0)", "`G_`", "1:6"),
+        ("a := 0 < x[t] < 1", "join two comparisons", "1:15"),
         ("a := norm(x[t]) > 0", "`norm`", "1:6"),
         ("a := x[2 * t] > 0", "plus or minus", "1:8"),
         ("a := alw b", "`b` is not defined", "1:10"),
@@ -229,4 +231,11 @@ fn what_cannot_be_translated_is_refused_by_name_and_place() {
         import("rise(x > 0)", &["--dense"]).err,
         "in dense time, `rise`"
     );
+}
+
+#[test]
+fn an_rtamt_formula_that_is_left_untested_gets_a_warning() {
+    let outcome = import("gap = x - y\nsafe = G x > 0\nlow = x < 9\nout = G low", &[]);
+    assert_has!(outcome.err, "`safe` is not tested");
+    assert_eq!(outcome.err.matches("is not tested").count(), 1);
 }
