@@ -7,6 +7,7 @@ mod paths;
 mod reader;
 mod snapshot;
 mod text;
+mod wildcards;
 
 pub use data_file::DataFile;
 pub use location::{DiskFile, FileVersion, Location};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::location::FileVersion;
+use super::wildcards::{has_wildcard, matching_files};
 use crate::base::natural::natural_key;
 use crate::data::error::{DataError, Result};
 
@@ -99,7 +100,7 @@ fn ends_in(path: &Path, extension: &str) -> bool {
 pub fn find(folder: &Path, pattern: &str) -> Result<Vec<FilePath>> {
     // A file's own name may hold brackets.
     let literal = FilePath::new(folder, pattern);
-    if literal.full.exists() || !pattern.contains(['*', '?', '[']) {
+    if literal.full.exists() || !has_wildcard(pattern) {
         return Ok(vec![literal]);
     }
 
@@ -112,23 +113,8 @@ pub fn find(folder: &Path, pattern: &str) -> Result<Vec<FilePath>> {
 }
 
 fn glob_matches(folder: &Path, pattern: &str) -> Result<Vec<FilePath>> {
-    // The folder is no part of the pattern, whatever its name.
-    let escaped_folder = glob::Pattern::escape(&folder.to_string_lossy());
-    let anchored = Path::new(&escaped_folder).join(pattern);
-    let options = glob::MatchOptions {
-        // As in a shell, `*` passes over hidden files.
-        require_literal_leading_dot: true,
-        ..Default::default()
-    };
-    let matches = glob::glob_with(&anchored.to_string_lossy(), options)
-        .map_err(|error| DataError::new(pattern, format!("not a valid pattern: {}", error.msg)))?;
-
     let mut paths = Vec::new();
-    for found in matches {
-        let full = found.map_err(|error| DataError::new(pattern, error))?;
-        if full.is_dir() {
-            continue;
-        }
+    for full in matching_files(folder, pattern)? {
         let shown = match full.strip_prefix(folder) {
             Ok(relative) if Path::new(pattern).is_relative() => relative,
             _ => &full,

@@ -1,6 +1,6 @@
 //! `stlc test`: runs a script, and sums up its `test` queries.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -67,6 +67,10 @@ pub fn test(
         Ok(_) => {}
     }
 
+    if let Some(warning) = declared_too_late(session, &campaigns).filter(|_| ran.is_ok()) {
+        terminal.diagnostic(&warning, session.sources());
+    }
+
     let strictness = match reports.strict {
         true => Strictness::Strict,
         false => Strictness::Lenient,
@@ -118,6 +122,23 @@ fn read_baseline(session: &mut Session, path: &Path) -> Result<Baseline> {
             Diagnostic::unplaced(message)
                 .hint("make one with `stlc test FILE --results baseline.json`")
         })
+}
+
+/// A requirement that is added at the foot of a script, below its `test`, would else seem to pass.
+fn declared_too_late(session: &Session, campaigns: &[Arc<Campaign>]) -> Option<Diagnostic> {
+    let tested = campaigns.iter().flat_map(|it| &it.requirements);
+    let tested: HashSet<&str> = tested.map(|it| it.name.as_str()).collect();
+
+    let declared: Vec<_> = session.requirements().collect();
+    let last_tested = declared.iter().rposition(|it| tested.contains(&*it.name))?;
+    let untested = declared.get(last_tested + 1)?;
+
+    let message = format!(
+        "`{}` and any requirements below it are not tested",
+        untested.name
+    );
+    let hint = "`test` takes those above it, or those that it is given";
+    Some(Diagnostic::warning(untested.span, message).hint(hint))
 }
 
 /// To test nothing must not look like a pass.

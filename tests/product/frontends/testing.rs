@@ -228,3 +228,42 @@ fn the_page_is_the_same_on_both_engines_and_any_number_of_threads() {
     );
     assert!(project.read("native.html") == project.read("plain.html"));
 }
+
+#[test]
+fn a_requirement_below_the_last_test_gets_a_warning() {
+    let project = project(&[("a", 4)]);
+    assert_eq!(test(&project, &[]).err, "");
+
+    project.write("t.stlc", &format!("{SCRIPT}requirement late = G x < 0"));
+    assert_has!(test(&project, &[]).err, "`late`", "not tested");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_log_whose_name_is_not_utf8_is_tested() {
+    let project = project(&[("a", 4), ("b", 9)]);
+    project.shell(r#"mv logs/b.csv "$(printf 'logs/caf\351.csv')""#);
+
+    let outcome = test(&project, &[]);
+    assert_eq!(outcome.status, 1, "{}", outcome.err);
+    assert_has!(outcome.out, "caf\u{fffd}", "on 2 traces");
+}
+
+#[test]
+fn a_pattern_finds_each_log_once_and_no_hidden_one() {
+    let names = ["a", "x/b", "x/y/c", ".d", ".z/e", "f.csv/g"];
+    let project = project(&names.map(|name| (name, 4)));
+    #[cfg(unix)]
+    project.shell("ln -s . logs/x/here; ln -s .. logs/x/y/up");
+
+    for (pattern, traces) in [
+        ("./logs/*.csv", json!(["a"])),
+        ("logs/*/b.csv", json!(["b"])),
+        ("logs/.*.csv", json!([".d"])),
+        ("l?gs/x/../[a-c].csv", json!(["a"])),
+        ("**/logs/**/**/*.csv", json!(["a", "g", "b", "c"])),
+    ] {
+        let query = format!("signal x: real\ntest(load(\"{pattern}\"), G x < 5)");
+        assert_eq!(column(&project.results(&query)[0], "trace"), traces);
+    }
+}
