@@ -51,11 +51,17 @@ def test_a_seed_repeats_its_points():
 
 def test_with_no_formula_every_requirement_counts():
     script = f"{SCRIPT}\nrequirement low = G x < 9\nrequirement lower = G x < 0.99"
-    assert stlc.falsify(bump, script, None, SQUARE, budget=100).found
+    result = stlc.falsify(bump, script, None, SQUARE, budget=100)
+    assert (result.found, result.requirement) == (True, "lower")
     assert not stlc.falsify(bump, script, "low", SQUARE, budget=20).found
 
 
-@pytest.mark.parametrize("fault", [RuntimeError("diverged"), SystemExit(3), None, {"t": T}])
+DIVERGED = {"t": T, "x": np.where(T < T[-1], 0, np.nan)}
+
+
+@pytest.mark.parametrize(
+    "fault", [RuntimeError("diverged"), SystemExit(3), GeneratorExit(), None, {"t": T}, DIVERGED]
+)
 def test_a_failure_does_not_end_the_search(fault):
     def simulate(a, b):
         if a < 0.6:
@@ -128,6 +134,12 @@ def test_a_trace_that_ends_too_soon_is_no_counterexample():
         stlc.falsify(bump, SCRIPT, "F[0, 50] x > 2", SQUARE, budget=5)
     with pytest.warns(stlc.Warning, match="ended before"):
         assert not stlc.falsify(bump, SCRIPT, "G[0, 50] x < 2", SQUARE, budget=5).found
+
+
+def test_a_trigger_that_never_fires_is_no_pass():
+    with pytest.warns(stlc.Warning, match="`x > 9` never held"):
+        result = stlc.falsify(bump, SCRIPT, "G (x > 9 -> x < 0)", SQUARE, budget=5)
+    assert {trial.outcome for trial in result.history} == {"vacuous"}
 
 
 def test_whole_numbers_and_steps_are_each_tried_once():

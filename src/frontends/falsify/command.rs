@@ -20,12 +20,12 @@ pub fn falsify(
     arguments: &FalsifyArguments,
 ) -> Result<(), Severity> {
     let start = Instant::now();
-    let formula = session.formula_or_requirements(arguments.formula.as_deref(), terminal)?;
+    let requirements = session.formula_or_requirements(arguments.formula.as_deref(), terminal)?;
     let sources = session.sources();
     let runner = Runner::new(session.context(), session.engine()).with_sources(sources);
 
     let inputs = &arguments.inputs;
-    let falsifier = Falsifier::new(&formula, inputs, arguments.budget, arguments.seed);
+    let falsifier = Falsifier::new(requirements, inputs, arguments.budget, arguments.seed);
     let mut falsifier = terminal.report(falsifier, sources)?;
     let simulator = terminal.report(Simulator::new(&arguments.command, inputs), sources)?;
 
@@ -69,7 +69,7 @@ fn search(
         let trace = finished.and_then(|()| simulator.trace(runner.context, &options));
 
         // If the cause is a mistake, a slow simulator should not have to repeat it first.
-        if let Some(reason) = falsifier.record(runner, attempt, trace)?.error()
+        if let Some(reason) = &falsifier.record(runner, attempt, trace)?.error
             && !has_warned
         {
             let warning = warning(format!(
@@ -89,14 +89,18 @@ fn search(
 fn outcome(falsifier: &Falsifier, simulator: &Simulator, inputs: &[Input]) -> Result<Table> {
     let trials = falsifier.trials();
     let best = &trials[falsifier.best()?];
-    let errors = trials.iter().filter_map(|trial| trial.finding.error());
+    let errors = trials
+        .iter()
+        .filter_map(|trial| trial.finding.error.as_ref());
     let robustness = best.finding.robustness().into_iter().collect();
+    let requirement = best.finding.margin.iter().map(|it| it.requirement.as_str());
 
     let mut table = Table::default()
         .with("found", Column::Truths(vec![falsifier.has_found()]))
         .with("robustness", Column::Numbers(robustness))
         .with("simulations", Column::counts([trials.len()]))
-        .with("errors", Column::counts([errors.count()]));
+        .with("errors", Column::counts([errors.count()]))
+        .with("requirement", Column::texts(requirement));
 
     let command = simulator.command_line(&best.values);
     let lead = match falsifier.has_found() {

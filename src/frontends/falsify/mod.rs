@@ -2,6 +2,8 @@
 
 mod arguments;
 mod command;
+#[cfg(unix)]
+mod group;
 mod simulator;
 
 pub use arguments::FalsifyArguments;

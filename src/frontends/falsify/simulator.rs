@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+#[cfg(unix)]
+use super::group::Group;
 use crate::base::context::Context;
 use crate::base::decimal::{readable, shortest};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -31,6 +33,8 @@ pub struct Simulator<'a> {
 /// A command that has started. To drop it is to end it, with whatever it has started.
 pub struct Running {
     child: Child,
+    #[cfg(unix)]
+    _group: Group,
     /// Files and not pipes, which would block while any process that it left behind has them open.
     output: File,
     errors: File,
@@ -82,10 +86,12 @@ impl<'a> Simulator<'a> {
         command.stdout(output.try_clone()?);
         command.stderr(errors.try_clone()?);
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let group = Group::around(&mut command)?;
 
         Ok(Running {
             child: command.spawn()?,
+            #[cfg(unix)]
+            _group: group,
             output,
             errors,
         })
@@ -154,12 +160,6 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         // These fail only if all has ended already.
-        #[cfg(unix)]
-        {
-            use nix::sys::signal::{Signal, killpg};
-            let group = nix::unistd::Pid::from_raw(self.child.id().cast_signed());
-            _ = killpg(group, Signal::SIGKILL);
-        }
         _ = self.child.kill();
         _ = self.child.wait();
     }

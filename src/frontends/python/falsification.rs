@@ -32,6 +32,7 @@ pub struct Judged {
     outcome: &'static str,
     robustness: Option<f64>,
     error: Option<String>,
+    requirement: Option<String>,
 }
 
 #[pyclass(frozen, module = "stlc._native")]
@@ -62,9 +63,9 @@ impl Falsification {
         budget: usize,
         seed: u64,
     ) -> Reported<Self> {
-        let formula = (call.session).formula_or_requirements(formula, &mut call.listener)?;
+        let requirements = (call.session).formula_or_requirements(formula, &mut call.listener)?;
         let inputs: Vec<Input> = ranges.into_iter().map(Input::from).collect();
-        let falsifier = call.report(Falsifier::new(&formula, &inputs, budget, seed))?;
+        let falsifier = call.report(Falsifier::new(requirements, &inputs, budget, seed))?;
 
         let attempt = None;
         Ok(Self(Mutex::new(State { falsifier, attempt })))
@@ -90,9 +91,10 @@ impl Falsification {
         let finding = call.report(finding)?;
 
         Ok(Judged {
-            outcome: finding.outcome(),
+            outcome: finding.outcome.word(),
             robustness: finding.robustness(),
-            error: finding.error().map(String::from),
+            error: finding.error,
+            requirement: finding.margin.map(|margin| margin.requirement),
         })
     }
 

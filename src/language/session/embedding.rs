@@ -75,23 +75,30 @@ impl Session {
         }
     }
 
-    /// The formula that some text stands for or, with no text, that every requirement holds.
+    /// The formula that some text stands for or, with no text, every requirement. There is at least one.
     pub fn formula_or_requirements(
         &mut self,
         text: Option<&str>,
         reporter: &mut dyn Reporter,
-    ) -> Result<Formula, Severity> {
+    ) -> Result<Vec<Requirement>, Severity> {
         if let Some(text) = text {
-            return self.formula(text, reporter);
+            let formula = self.formula(text, reporter)?;
+            return Ok(vec![Requirement {
+                name: text.trim().into(),
+                text: String::new(),
+                span: formula.span(),
+                formula,
+            }]);
         }
 
-        let formulas = self.requirements().map(|each| each.formula.clone());
-        formulas.reduce(|all, next| all.and(&next)).ok_or_else(|| {
+        let requirements: Vec<Requirement> = self.requirements().cloned().collect();
+        if requirements.is_empty() {
             let error =
                 Diagnostic::unplaced("the script has no requirement, and no formula is given");
             reporter.diagnostic(&error, &self.sources);
-            error.severity
-        })
+            return Err(error.severity);
+        }
+        Ok(requirements)
     }
 
     /// Takes what `project` does after its traces: a template, perhaps with an order, or a list of them.

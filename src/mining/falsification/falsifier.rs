@@ -1,15 +1,18 @@
 //! A search from its start to its end: what was tried, what came of it, and when to stop.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::examiner::{Examiner, Finding};
 use super::inputs::{Axes, Indices, Input};
 use super::parts::parts;
 use super::search::Search;
-use crate::base::diagnostic::{Diagnostic, Result, counted};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::Traces;
+use crate::engine::campaign::Outcome;
 use crate::engine::job::Runner;
 use crate::engine::monitor::Question;
-use crate::logic::Formula;
+use crate::logic::{Formula, Requirement};
 
 pub const MAX_BUDGET: usize = 1_000_000;
 
@@ -22,15 +25,13 @@ const MIN_TIME_LIMIT: Duration = Duration::from_secs(10);
 const SLOWNESS: u32 = 20;
 
 pub struct Falsifier {
-    formula: Formula,
+    examiner: Examiner,
     parts: Vec<Formula>,
     search: Search,
     budget: usize,
     trials: Vec<Trial>,
     /// The longest that a simulation took to give a trace.
     slowest: Option<Duration>,
-    /// How many traces kept the formula, but ended before its windows did.
-    too_short: usize,
 }
 
 /// A point that is being simulated.
@@ -47,60 +48,28 @@ pub struct Trial {
     pub finding: Finding,
 }
 
-/// The numbers are robustness.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Finding {
-    Holds(f64),
-    Breaks(f64),
-    /// False, but only for want of more of the trace.
-    Inconclusive,
-    /// There was no trace to judge, for this reason.
-    Error(String),
-}
-
-impl Finding {
-    pub fn robustness(&self) -> Option<f64> {
-        match self {
-            Self::Holds(robustness) | Self::Breaks(robustness) => Some(*robustness),
-            Self::Inconclusive | Self::Error(_) => None,
-        }
-    }
-
-    /// The word that `test` has for it.
-    #[cfg(feature = "python")]
-    pub fn outcome(&self) -> &'static str {
-        match self {
-            Self::Holds(_) => "pass",
-            Self::Breaks(_) => "fail",
-            Self::Inconclusive => "inconclusive",
-            Self::Error(_) => "error",
-        }
-    }
-
-    pub fn error(&self) -> Option<&str> {
-        match self {
-            Self::Error(reason) => Some(reason),
-            _ => None,
-        }
-    }
-}
-
 impl Falsifier {
-    pub fn new(formula: &Formula, inputs: &[Input], budget: usize, seed: u64) -> Result<Self> {
+    /// There must be a requirement. It is enough to break one.
+    pub fn new(
+        requirements: Vec<Requirement>,
+        inputs: &[Input],
+        budget: usize,
+        seed: u64,
+    ) -> Result<Self> {
         if !(1..=MAX_BUDGET).contains(&budget) {
             let message = format!("the budget is from 1 to {MAX_BUDGET} simulations, not {budget}");
             return Err(Diagnostic::unplaced(message));
         }
 
-        let parts = parts(formula);
+        let examiner = Examiner::new(requirements);
+        let parts = parts(&examiner.conjunction());
         Ok(Self {
-            formula: formula.clone(),
+            examiner,
             search: Search::new(Axes::new(inputs)?, parts.len(), seed),
             parts,
             budget,
             trials: Vec::new(),
             slowest: None,
-            too_short: 0,
         })
     }
 
@@ -132,7 +101,7 @@ impl Falsifier {
         trace: Result<Traces>,
     ) -> Result<&Finding> {
         let taken = attempt.start.elapsed();
-        let judged = trace.and_then(|trace| self.judge(runner, &trace));
+        let judged = trace.and_then(|trace| self.judge(runner, &Arc::new(trace)));
         runner.context.checkpoint()?;
 
         let (finding, margins) = match judged {
@@ -142,7 +111,7 @@ impl Falsifier {
             }
             Err(error) => {
                 let none = vec![f64::INFINITY; self.parts.len()];
-                (Finding::Error(reason(error)), none)
+                (Finding::of_error(error), none)
             }
         };
 
@@ -151,28 +120,16 @@ impl Falsifier {
         Ok(&self.trials.push_mut(Trial { values, finding }).finding)
     }
 
-    fn judge(&mut self, runner: Runner, trace: &Traces) -> Result<(Finding, Vec<f64>)> {
-        if trace.len() != 1 {
-            let traces = counted(trace.len(), "trace");
-            return Err(Diagnostic::unplaced(format!("it gave {traces}, not one")));
-        }
-
-        let monitored = runner.monitor(trace, &self.formula)?;
-        let robustness = monitored.robustness[0];
-        let finding = match (monitored.holds[0], monitored.pending[0]) {
-            (true, _) => Finding::Holds(robustness),
-            (false, false) => Finding::Breaks(robustness),
-            (false, true) => Finding::Inconclusive,
-        };
-
-        if monitored.holds[0] {
-            self.too_short += monitored.too_short;
-        }
+    fn judge(&mut self, runner: Runner, trace: &Arc<Traces>) -> Result<(Finding, Vec<f64>)> {
+        let finding = self.examiner.examine(runner, trace)?;
 
         let mut margins = Vec::new();
         for part in &self.parts {
-            let margin = match self.parts.len() {
-                1 => robustness,
+            let margin = match finding.robustness() {
+                // A failure ends the search, and some other part may not be readable.
+                Some(robustness) if self.parts.len() == 1 || finding.outcome == Outcome::Fail => {
+                    robustness
+                }
                 _ => runner
                     .job(trace, part, Question::Robustness)?
                     .robustness()?[0],
@@ -193,7 +150,7 @@ impl Falsifier {
 
     pub fn has_found(&self) -> bool {
         let last = self.trials.last();
-        last.is_some_and(|trial| matches!(trial.finding, Finding::Breaks(_)))
+        last.is_some_and(|trial| trial.finding.outcome == Outcome::Fail)
     }
 
     /// The trial that broke the formula, or else came nearest. It is an error if none gave a verdict,
@@ -217,8 +174,7 @@ impl Falsifier {
     /// A sentence for each way in which some simulations tested less than was asked.
     pub fn shortfalls(&self) -> Vec<String> {
         let findings = self.trials.iter().map(|trial| &trial.finding);
-        let errors: Vec<&str> = findings.clone().filter_map(Finding::error).collect();
-        let inconclusive = findings.filter(|it| **it == Finding::Inconclusive).count();
+        let errors: Vec<&str> = findings.filter_map(|it| it.error.as_deref()).collect();
         let total = self.trials.len();
 
         let mut shortfalls = Vec::new();
@@ -228,25 +184,9 @@ impl Falsifier {
                 "{count} of {total} simulations failed, the first with: {first}"
             ));
         }
-        if inconclusive > 0 {
-            shortfalls.push(format!(
-                "{inconclusive} of {total} traces were inconclusive: the formula is false only because the \
-                 trace ends or lacks a value, so simulate for longer, or wrap it in `clipped`"
-            ));
-        }
-        if self.too_short > 0 && !self.has_found() {
-            let count = self.too_short;
-            shortfalls.push(format!(
-                "{count} of {total} traces ended before the formula's windows do, so the rest is untested"
-            ));
+        if !self.has_found() {
+            shortfalls.extend(self.examiner.shortfalls(total));
         }
         shortfalls
-    }
-}
-
-fn reason(error: Diagnostic) -> String {
-    match error.hint {
-        Some(hint) => format!("{} ({hint})", error.message),
-        None => error.message,
     }
 }

@@ -3,12 +3,13 @@
 //! ```text
 //! Falsifier --attempt--> the caller's simulator --record--> Falsifier
 //!     |                                                         |
-//!   search -> descent -> moves, surrogate      parts <----------+
+//!   search -> descent -> moves, surrogate      examiner, parts <+
 //! ```
 //!
 //! The caller runs the simulator, so one search serves a Python function and a command.
 
 mod descent;
+mod examiner;
 mod falsifier;
 mod inputs;
 mod moves;

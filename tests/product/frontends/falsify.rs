@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::assert_has;
 use crate::project::{Outcome, Project, json_lines, number};
 
 const SCRIPT: &str = "signal x: real\nrequirement low = G x < 0.99\nrequirement sane = G x > -9";
@@ -89,6 +90,11 @@ fn a_search_that_tests_nothing_is_an_error() {
         ("exit 1", "", "20 of 20 simulations failed"),
         ("echo t,y; echo 0,1", "--budget 2", "`x`"),
         (BUMP, "--budget 2 --formula F[0,9]x>5", "inconclusive"),
+        (
+            r"printf 't,x\n0,0\n1,nan\n'",
+            "--budget 2",
+            "NaN or empty from row 2",
+        ),
         (BUMP, "--formula sanee", "did you mean `sane`"),
         (BUMP, "--range a=0..2", "given twice"),
         (BUMP, "--range c=2..1", "backwards"),
@@ -104,4 +110,45 @@ fn a_search_that_tests_nothing_is_an_error() {
     let project = Project::new(&[("rig.stlc", SCRIPT)]);
     let outcome = project.stlc(&["falsify", "rig.stlc", "--range", "a=0..1", "--", "./none"]);
     assert!(outcome.err.contains("cannot run `./none`"));
+}
+
+#[test]
+fn a_slower_signal_has_not_diverged_and_one_that_broke_first_is_found() {
+    let (_, slower) = falsify(r"printf 't,x\n0,0\n1,\n2,0\n3,\n'", "--budget 2");
+    assert_eq!(number(&result(&slower, 0), "errors"), 0.0);
+
+    let (_, broken) = falsify(r"printf 't,x\n0,0\n1,-99\n2,nan\n'", "");
+    assert_eq!(result(&broken, 1)["rows"][0]["requirement"], "sane");
+}
+
+#[test]
+fn each_requirement_is_judged_by_itself() {
+    let more = "requirement late = F[0, 9] x > 50\nrequirement idle = G (x > 50 -> x < 0)";
+    let project = Project::new(&[("rig.stlc", &format!("{SCRIPT}\n{more}"))]);
+    let search = ["falsify", "rig.stlc", "--json", "--range"];
+    let simulator = ["--", "printf", r"t,x\n0,0\n1,{a}\n"];
+
+    let kept = project.stlc(&[&search[..], &["a=0..0.5:0.5"], &simulator].concat());
+    assert_eq!(result(&kept, 0)["rows"][0]["requirement"], "low");
+    assert_has!(
+        kept.err,
+        "2 of 2 traces were inconclusive: `late`",
+        "`idle` held only vacuously: `x > 50` never held"
+    );
+
+    let broken = project.stlc(&[&search[..], &["a=1.99..1.99"], &simulator].concat());
+    assert_eq!(number(&result(&broken, 1), "robustness"), -1.0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_simulator_ends_when_the_search_is_killed() {
+    // It kills the search, and keeps a pipe open for as long as it lives.
+    let simulator = "exec 3> alive; kill $PPID; sleep 60; echo outlived >&3";
+    let project = Project::new(&[("rig.stlc", SCRIPT), ("rig.sh", simulator)]);
+    let search = "TMPDIR=$PWD stlc falsify rig.stlc --range a=0..1 -- sh rig.sh";
+    assert_eq!(
+        project.shell(&format!("mkfifo alive; {search} & cat alive")),
+        ""
+    );
 }

@@ -75,5 +75,7 @@ def _serve(calls: SimpleQueue[Any]) -> None:
 def _settle(outcome: Future[Any], function: Callable[[], Any]) -> None:
     try:
         outcome.set_result(function())
-    except (Exception, SystemExit, KeyboardInterrupt) as error:  # noqa: BLE001
+    except Overdue:
+        raise
+    except BaseException as error:  # noqa: BLE001
         outcome.set_exception(error)

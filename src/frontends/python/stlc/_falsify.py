@@ -29,9 +29,10 @@ class Trial:
     """One simulation. `robustness` is None if it gave no verdict, and `error` says why it failed."""
 
     point: dict[str, Any]
-    outcome: Literal["pass", "fail", "inconclusive", "error"]
+    outcome: Literal["pass", "fail", "vacuous", "inconclusive", "error"]
     robustness: float | None
     error: str | None
+    requirement: str | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Falsification:
     point: dict[str, Any]
     robustness: float
     simulations: int
+    requirement: str
     history: list[Trial] = field(repr=False)
 
 
@@ -95,8 +97,11 @@ def falsify(
         best = history[checked(session.conclude(search))]
     except Error as error:
         raise error from raised
-    assert best.robustness is not None
-    return Falsification(best.outcome == "fail", best.point, best.robustness, len(history), history)
+    assert best.robustness is not None and best.requirement is not None
+    found = best.outcome == "fail"
+    return Falsification(
+        found, best.point, best.robustness, len(history), best.requirement, history
+    )
 
 
 def _check(simulate: object, budget: int, seed: int, timeout: float | None) -> None:
@@ -154,6 +159,8 @@ def _simulate(
         if data is None or isinstance(data, str | os.PathLike):
             return f"it gave {data!r}, and not a frame or a dict of arrays", None
         all_frames, settled = frames("the simulator's trace", data, options)
-    except (Exception, SystemExit) as error:  # noqa: BLE001
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # noqa: BLE001
         return traceback.format_exception_only(error)[0].strip(), error
     return (all_frames, plain_options(settled, Options.__optional_keys__)), None
