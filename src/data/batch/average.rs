@@ -1,8 +1,7 @@
 //! `moving_average`, `moving_rms` and `moving_std`: means over the last `width` of time.
 //!
-//! Between regular samples the mean is held or joined, as they are.
-//! But a log of events says nothing for as
-//! long as nothing happens, while the mean moves on. So across any other step it is also taken
+//! Between regular samples the mean is held or joined, as they are. But a log of events says nothing
+//! for as long as nothing happens, while the mean moves on. So across any other step it is also taken
 //! `MEANS_PER_WIDTH` times in each width, until the step's first sample fills the whole window.
 //! After `x` falls from 20 to 0 at t = 50, its mean over 10 is 19.8 at 50.1, and 0 from 60.
 //!
@@ -153,6 +152,8 @@ impl<S: Summary> Average<S> {
     /// The mean at each sample.
     fn push_means(&self, series: &Series, means: &mut Vec<f64>) {
         let ticks = &*series.ticks;
+        let mut whole_steps = Steps::new(series, self.tick);
+        let mut oldest_steps = Steps::new(series, self.tick);
 
         // The window starts within the step of `oldest`. The later steps are wholly inside it: first those
         // of `front`, then those of `back`.
@@ -162,19 +163,19 @@ impl<S: Summary> Average<S> {
 
         let whole_width = self.tick.time(self.width);
         let first = series.values[0];
-        means.push((self.statistic)(S::of(first, first, 1.0), 1.0));
+        means.push((self.statistic)(S::flat(first, 1.0), 1.0));
         for row in 1..ticks.len() {
             // At first the window is only as wide as the signal is old.
             let from = (ticks[row] - self.width).max(ticks[0]);
             if row - 1 > oldest {
-                back = back.and(self.summary(series, row - 1, ticks[row - 1]));
+                back = back.and(whole_steps.rest(row - 1, ticks[row - 1]));
             }
 
             while ticks[oldest + 1] <= from {
                 if front.is_empty() {
                     for inside in (oldest + 1..row).rev() {
                         let later = front.last().copied().unwrap_or(S::NOTHING);
-                        front.push(self.summary(series, inside, ticks[inside]).and(later));
+                        front.push(whole_steps.rest::<S>(inside, ticks[inside]).and(later));
                     }
                     back = S::NOTHING;
                 }
@@ -183,7 +184,7 @@ impl<S: Summary> Average<S> {
             }
 
             let inside = front.last().copied().unwrap_or(S::NOTHING);
-            let window = self.summary(series, oldest, from).and(inside).and(back);
+            let window = oldest_steps.rest::<S>(oldest, from).and(inside).and(back);
             let duration = if from > ticks[0] {
                 whole_width
             } else {
@@ -192,18 +193,44 @@ impl<S: Summary> Average<S> {
             means.push((self.statistic)(window, duration));
         }
     }
+}
+
+/// A series as the steps from each row to the next.
+struct Steps<'a> {
+    series: &'a Series<'a>,
+    tick: Tick,
+    /// The last length that was asked for, in ticks and in units of time. Most are the same, and
+    /// converting one costs a division.
+    length: i64,
+    duration: f64,
+}
+
+impl<'a> Steps<'a> {
+    fn new(series: &'a Series<'a>, tick: Tick) -> Self {
+        Self {
+            series,
+            tick,
+            length: 0,
+            duration: 0.0,
+        }
+    }
 
     /// What is left of the step after a row, from some tick on.
-    #[inline]
-    fn summary(&self, series: &Series, row: usize, from: i64) -> S {
-        // In units of time, the sums round alike whatever the tick.
-        let duration = self.tick.time(series.ticks[row + 1] - from);
-        if !series.is_linear() {
-            return S::of(series.values[row], series.values[row], duration);
+    #[inline(always)]
+    fn rest<S: Summary>(&mut self, row: usize, from: i64) -> S {
+        let length = self.series.ticks[row + 1] - from;
+        if length != self.length {
+            self.length = length;
+            // In units of time, the sums round alike whatever the tick.
+            self.duration = self.tick.time(length);
         }
 
-        let stretch = series.stretch(row);
-        S::of(stretch.at(from), stretch.to, duration)
+        if self.series.is_linear() {
+            let stretch = self.series.stretch(row);
+            S::of(stretch.at(from), stretch.to, self.duration)
+        } else {
+            S::flat(self.series.values[row], self.duration)
+        }
     }
 }
 

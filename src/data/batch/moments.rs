@@ -9,6 +9,11 @@ pub trait Summary: Copy {
     /// That of a line.
     fn of(from: f64, to: f64, duration: f64) -> Self;
 
+    /// That of a held value.
+    fn flat(value: f64, duration: f64) -> Self {
+        Self::of(value, value, duration)
+    }
+
     fn and(self, other: Self) -> Self;
 }
 
@@ -41,6 +46,14 @@ impl Summary for Area {
             area: from.midpoint(to) * duration,
             min: from.min(to),
             max: from.max(to),
+        }
+    }
+
+    fn flat(value: f64, duration: f64) -> Self {
+        Self {
+            area: value * duration,
+            min: value,
+            max: value,
         }
     }
 
