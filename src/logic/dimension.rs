@@ -70,6 +70,14 @@ impl Term {
         }
     }
 
+    /// Whether its value is the time since something happened.
+    pub fn is_elapsed_time(&self) -> bool {
+        matches!(
+            self.kind(),
+            TermKind::Time | TermKind::Duration(_) | TermKind::Age { .. }
+        )
+    }
+
     /// Whether it is the same length of time on any traces.
     fn is_absolute_length(&self) -> bool {
         matches!(self.dimension(), Dimension::Any | Dimension::TIME)

@@ -17,6 +17,7 @@ mod evaluate;
 mod extent;
 mod function;
 mod grid;
+mod guards;
 mod joining;
 mod known;
 mod length;

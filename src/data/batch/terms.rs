@@ -107,11 +107,8 @@ impl<'a, 'traces> Terms<'a, 'traces> {
             }
             TermKind::If(choice) if is_one_by_one => {
                 let condition = self.condition(&choice.condition)?;
-                condition.choose(
-                    self.operand(&choice.then)?,
-                    self.operand(&choice.otherwise)?,
-                    end,
-                )
+                let [then, otherwise] = choice.guarded_branches();
+                condition.choose(self.operand(&then)?, self.operand(&otherwise)?, end)
             }
 
             TermKind::Initial(_) | TermKind::Final(_) if is_one_by_one => self.operand(term)?,

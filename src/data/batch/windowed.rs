@@ -44,14 +44,21 @@ fn differs(part: WrittenPart) -> bool {
 }
 
 /// The greatest terms that read a signal and are the same in every window.
-fn collect_shared<'a>(part: WrittenPart<'a>, shared: &mut Vec<&'a Term>) {
+fn collect_shared(part: WrittenPart, shared: &mut Vec<Term>) {
     match part {
         Part::Term(term)
             if !differs(part)
                 && !matches!(term.kind(), TermKind::Gaps(_) | TermKind::Approached(_)) =>
         {
-            if term.has_signal() && !shared.contains(&term) {
-                shared.push(term);
+            if term.has_signal() && !shared.contains(term) {
+                shared.push(term.clone());
+            }
+        }
+        // Its branches are computed with their guards.
+        Part::Term(term) if let TermKind::If(choice) = term.kind() => {
+            collect_shared(choice.condition.as_part(), shared);
+            for branch in choice.guarded_branches() {
+                collect_shared(branch.as_part(), shared);
             }
         }
         _ => {
@@ -91,7 +98,7 @@ pub fn compute(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Ve
 fn of_trace(
     trace: &Trace,
     windows: &[usize],
-    shared: &[&Term],
+    shared: &[Term],
     inputs: &[Term],
 ) -> Result<Vec<Windowed>> {
     let mut wholes = Vec::with_capacity(shared.len());
@@ -111,7 +118,6 @@ fn of_trace(
 
         let given = shared
             .iter()
-            .copied()
             .zip(wholes.iter().map(|whole| cut(whole, start, end)));
         let given: HashMap<&Term, Series> = given.collect();
         let raw = Raw {

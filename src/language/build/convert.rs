@@ -3,6 +3,7 @@
 use super::models::{check_ranged, check_runnable};
 use super::polarity::check_searchable;
 use super::templates::{search_of, searchable, without_call};
+use super::terms::check_is_length;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::signature::Expected;
@@ -104,6 +105,7 @@ impl Conversion<'_> {
                 "a unit stands where a length of time on traces does; a model's time has none";
             return Err(self.refuse("a length of time").hint(hint));
         }
+        check_is_length(term)?;
         if term.dimension().with(Dimension::TIME) != Dimension::TIME {
             let error = self.refuse("neither a plain number nor a length of time");
             return Err(error.hint("give each part of a sum its unit, as in `1 s + 200 ms`"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::terms::constant;
+use super::terms::{check_is_length, constant};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::syntax::ast::{self, Connective};
@@ -65,15 +65,20 @@ pub fn signal_value(name: &str, kind: SignalKind, column: Option<&Value>, span: 
 }
 
 /// The conjunction of each side's comparison with the next.
-pub fn compare(links: &[Link], sides: &[&Term], span: Span) -> Formula {
+pub fn compare(links: &[Link], sides: &[&Term], span: Span) -> Result<Formula> {
+    for pair in sides.windows(2) {
+        if pair.iter().any(|side| side.is_elapsed_time()) {
+            pair.iter().copied().try_for_each(check_is_length)?;
+        }
+    }
+
     let comparisons = links
         .iter()
         .zip(sides.windows(2))
         .map(|(link, pair)| comparison(link, pair[0], pair[1]));
 
-    comparisons
-        .reduce(|all, next| all.and(&next).at(span))
-        .unwrap_or_else(|| Formula::truth(true, span))
+    let all = comparisons.reduce(|all, next| all.and(&next).at(span));
+    Ok(all.unwrap_or_else(|| Formula::truth(true, span)))
 }
 
 fn comparison(link: &Link, left: &Term, right: &Term) -> Formula {
@@ -139,6 +144,8 @@ pub fn connect(connective: Connective, left: &Formula, right: &Formula, span: Sp
 /// Refuses an interval that is wrong as it is written. A bound with a parameter may take any value.
 pub fn check_interval(low: &Term, high: &Term, span: Span) -> Result<()> {
     let ends = [low, high];
+    ends.into_iter().try_for_each(check_is_length)?;
+
     let are_comparable = low.dimension().with(high.dimension()) != Dimension::Mixed;
     let [low, high] = ends.map(constant);
     // One known end can be wrong by itself, whatever the other comes to.

@@ -74,7 +74,9 @@ impl Operation {
     ) -> Result<Value, Errors> {
         let value = match (self, operands) {
             (Self::Operator(operator), _) => operator.apply(operands, span)?,
-            (Self::Compare(links), _) => formulas::compare(links, &as_terms(operands), span).into(),
+            (Self::Compare(links), _) => {
+                formulas::compare(links, &as_terms(operands), span)?.into()
+            }
             (Self::TestWord(relation), [Value::Words(words), Value::Text(word)]) => {
                 formulas::test_word(words, *relation, word, span)?.into()
             }

@@ -19,6 +19,11 @@ pub fn validated(kind: TermKind, span: Span) -> Result<Term> {
 
 /// Checks a term's outermost operator. A template's arguments can break these rules too.
 pub fn validate(term: &Term) -> Result<()> {
+    if let TermKind::Shift { by: length, .. } | TermKind::Moving { width: length, .. } = term.kind()
+    {
+        check_is_length(length)?;
+    }
+
     match term.kind() {
         TermKind::If(choice) if choice.condition.is_temporal() => Err(Diagnostic::error(
             choice.condition.span(),
@@ -44,6 +49,20 @@ pub fn validate(term: &Term) -> Result<()> {
         TermKind::Latch { condition, .. } => check_has_no_window(condition, "latch"),
         _ => Ok(()),
     }
+}
+
+/// Refuses `1/2 s` where a length of time must stand, since that is `1 / (2 s)`.
+pub fn check_is_length(length: &Term) -> Result<()> {
+    let what = match length.dimension() {
+        _ if length.has_signal() || length.has_parameter() => return Ok(()),
+        Dimension::Power(-1) => "a rate",
+        Dimension::Power(..0 | 2..) => "a power of time",
+        _ => return Ok(()),
+    };
+
+    let message = format!("`{}` is {what}, and not a length of time", length.reading());
+    Err(Diagnostic::error(length.span(), message)
+        .hint("a unit belongs to the one number before it, so half a second is `1 s / 2`"))
 }
 
 /// A term is computed before any formula is, so its condition can only be about the present.

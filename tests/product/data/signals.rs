@@ -332,3 +332,40 @@ fn a_response_that_falls_short_says_how() {
     );
     assert_has!(outcome.err, "in trace `t`, there is no step");
 }
+
+#[test]
+fn an_if_guards_a_function_of_a_line_up_to_the_crossing() {
+    // x crosses 0 between two ticks, at 2/3 and at 10/3.
+    let log = "t,x\n0,-2\n2,4\n4,-2\n";
+    check_linear(
+        log,
+        &[
+            ("if(x >= 0, sqrt(x), 0)", 1.0, &[0.5]),
+            ("if(x < 0, 0, x ^ 0.5)", 3.0, &[0.5]),
+            ("if(x > 1, 8 / x, 0)", 1.5, &[5.0]),
+            ("if(x > 1, 8 / x, 0)", 2.5, &[5.0]),
+            ("if(x <= 1, 0, if(x < 9, log(x), 0))", 1.5, &[2_f64.ln()]),
+        ],
+    );
+
+    // A window computes what reads its own time, from what it shares with its trace.
+    let head = "signal x: linear\nlet runs = windows(load(\"t.csv\"), size: 2, start: 1)";
+    let case = ("if(time > 0.5, 1 / x, 0)", 0.75, &[0.325][..]);
+    check_values(&Project::new(&[("t.csv", log)]), head, &[case]);
+}
+
+#[test]
+fn a_search_says_that_it_cannot_move_a_parameter_inside_a_term_with_memory() {
+    let project = Project::new(&[("t.csv", TRIANGLE)]);
+    for (term, hint) in [
+        ("duration(x > c)", "historically[0, d] p"),
+        ("integral(x - c)", "move it outside"),
+        ("latch(x > c, time)", "move it outside"),
+        ("moving_max(x, c)", "give `c` a value"),
+    ] {
+        let script = format!(
+            "signal x: linear\n{LOAD}template t(c in [1, 3]) = F {term} > 1\nproject(runs, t)"
+        );
+        assert_has!(project.error(&script), "a search cannot move `c`", hint);
+    }
+}

@@ -271,3 +271,21 @@ fn a_real_signal_is_linear_on_a_solvers_continuous_variable() {
         assert_has!(outcome.err, "`linear` or `held`");
     }
 }
+
+#[test]
+fn a_fraction_before_a_unit_is_not_taken_for_a_length() {
+    let head = "signal x: real\nlet runs = load(\"a.csv\")\n";
+    for query in [
+        "monitor(runs, F[0, 1/2 s] x > 3)",
+        "monitor(runs, shift(x, -1/2 s) > 3)",
+        "monitor(runs, moving_max(x, 1/2 s) > 3)",
+        "monitor(runs, F 1/2 s < duration(x > 3))",
+        "windows(runs, size: 1/2 s)",
+    ] {
+        let error = logs().error(&format!("{head}{query}"));
+        assert_has!(error, "is a rate", "`1 s / 2`");
+    }
+
+    let meant = "assert(runs, F[0, 1 s / 2] x > 3 and G deriv(x) < 500 / 2 s)";
+    assert_eq!(logs().run(&format!("{head}{meant}"), &[]).status, 0);
+}
