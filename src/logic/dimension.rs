@@ -74,7 +74,7 @@ impl Term {
     pub fn is_elapsed_time(&self) -> bool {
         matches!(
             self.kind(),
-            TermKind::Time | TermKind::Duration(_) | TermKind::Age { .. }
+            TermKind::Time | TermKind::Duration(_) | TermKind::Age(_)
         )
     }
 
@@ -131,7 +131,7 @@ fn has_time_in_value(side: &Term, other: &Term) -> bool {
         use TermKind::*;
         matches!(
             term.kind(),
-            Deriv(_) | Integral(_) | Time | Duration(_) | Age { .. }
+            Deriv(_) | Integral(_) | Time | Duration(_) | Age(_)
         )
     });
     !timed.is_empty() && !other.has_length() && other.dimension() != Dimension::Any

@@ -11,10 +11,9 @@ impl Term {
     pub fn is_linear(&self) -> bool {
         match self.kind() {
             TermKind::Signal(signal) => signal.interpolation == Interpolation::Linear,
-            TermKind::Time
-            | TermKind::Age { .. }
-            | TermKind::Integral(_)
-            | TermKind::Duration(_) => true,
+            TermKind::Time | TermKind::Age(_) | TermKind::Integral(_) | TermKind::Duration(_) => {
+                true
+            }
 
             TermKind::Moving {
                 statistic: Statistic::Lowpass,

@@ -164,7 +164,7 @@ fn term_slope(term: &Term, operand: usize, ranges: &[Extent]) -> Pull {
             Err("it is inside `duration`; for `duration(p) >= d`, write `historically[0, d] p`")
         }
         (TermKind::Latch { .. }, _) => Err("it is inside `latch`; move it outside"),
-        (TermKind::Age { .. }, _) => Err("it is inside `age`; move it outside"),
+        (TermKind::Age(_), _) => Err("it is inside `age`; move it outside"),
 
         (TermKind::Unary(function, inner), _) => unary_slope(*function, inner.extent(ranges)),
         (TermKind::Binary(function, left, right), _) => {

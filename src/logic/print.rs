@@ -148,7 +148,7 @@ impl Printer<'_> {
             TermKind::Shift { .. } => "shift",
             TermKind::Deriv(_) => "deriv",
             TermKind::Moving { statistic, .. } => statistic.spelling(),
-            TermKind::Age { .. } => "age",
+            TermKind::Age(_) => "age",
             TermKind::Gaps(_) => "gaps",
             TermKind::Approached(_) => "approached",
             TermKind::Time => "time",

@@ -1,14 +1,9 @@
 //! Rewrites terms so that each part which reads samples of its own can be computed ahead of a search.
 //!
-//! | Written | Becomes | Because |
-//! |---|---|---|
-//! | `shift(x + p, 1)` | `shift(x, 1) + p` | an input cannot depend on a parameter or a window |
-//! | `age(x) > 2` | the same, with 2 as the age's limit | it must be sampled as it passes 2 |
+//! An input cannot depend on a parameter or a window, so `shift(x + p, 1)` becomes `shift(x, 1) + p`.
 
-use super::lowered::CoreTerm;
-use super::translate::unsampled;
 use super::tree::Part;
-use super::written::{Formula, FormulaKind, Term, TermKind, WrittenPart};
+use super::written::{Formula, Term, TermKind, WrittenPart};
 
 pub fn settled_term(term: &Term) -> Term {
     match term.kind() {
@@ -22,8 +17,6 @@ pub fn settled_term(term: &Term) -> Term {
 }
 
 pub fn settled_condition(condition: &Formula) -> Formula {
-    let timed = with_age_limit(condition);
-    let condition = timed.as_ref().unwrap_or(condition);
     condition.map(settled_term, settled_condition)
 }
 
@@ -59,36 +52,4 @@ fn shifted(term: &Term, by: &Term) -> Term {
 
 fn shifted_condition(condition: &Formula, by: &Term) -> Formula {
     condition.map(|it| shifted(it, by), |it| shifted_condition(it, by))
-}
-
-/// A comparison of one `age` with numbers, in which the age has the value at which it turns.
-fn with_age_limit(comparison: &Formula) -> Option<Formula> {
-    if !matches!(comparison.kind(), FormulaKind::Compare(..)) || comparison.has_parameter() {
-        return None;
-    }
-
-    let ages = comparison.find_terms(|term| matches!(term.kind(), TermKind::Age { .. }));
-    let [age] = ages[..] else {
-        return None;
-    };
-    let TermKind::Age { term, limit: None } = age.kind() else {
-        return None;
-    };
-
-    // With the age as a parameter, solving the comparison is finding a threshold.
-    let equation = comparison.to_core(|input| match input {
-        _ if input == age => CoreTerm::parameter(0, input.span()),
-        _ if input.has_signal() => CoreTerm::input(0, input.span()),
-        _ => unsampled(input),
-    });
-    let threshold = equation.threshold(0).filter(|it| it.rest.is_constant())?;
-
-    // Adding 0 turns -0 into 0.
-    let turn = -threshold.rest.value(&[]) / threshold.slope + 0.0;
-    let limited = TermKind::Age {
-        term: term.clone(),
-        limit: Some(Term::number(turn, comparison.span())),
-    };
-    let limited = Term::new(limited, age.span());
-    Some(comparison.replace_terms(|term| (term == age).then(|| limited.clone())))
 }

@@ -75,13 +75,6 @@ fn a_shift_moves_past_a_parameter() {
 }
 
 #[test]
-fn an_age_is_sampled_where_its_comparison_turns() {
-    let doubled = x().age().binary(Function::Multiply, &number(2.0));
-    let core = Core::new(&above(&doubled, &number(3.0)), Vec::new());
-    assert_eq!(lowered(&core), "age(x, 1.5) * 2 > 3");
-}
-
-#[test]
 fn negation_turns_each_polarity() {
     let formula = above(&x(), &parameter(1))
         .within(Quantifier::Exists, up_to(parameter(0)))

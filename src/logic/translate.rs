@@ -128,7 +128,7 @@ fn core_term(term: &Term, input: StandIn) -> CoreTerm {
         | TermKind::Integral(_)
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
-        | TermKind::Age { .. }
+        | TermKind::Age(_)
         | TermKind::Gaps(_) => return (input.stand_in)(term),
     };
     CoreTerm::new(kind, term.span())

@@ -95,11 +95,8 @@ pub enum TermKind {
         term: Term,
         width: Term,
     },
-    /// The time since the term's last sample. Lowering adds the number that it is compared with.
-    Age {
-        term: Term,
-        limit: Option<Term>,
-    },
+    /// The time since the term's last sample.
+    Age(Term),
     /// 0 where the term is known, and k in the kth stretch where it is not. No script can write it.
     Gaps(Term),
     /// In each row, the value that a linear term approaches at the next. No script can write it.
@@ -166,7 +163,7 @@ impl NodeKind for TermKind {
             | Self::Initial(term)
             | Self::Final(term)
             | Self::Deriv(term)
-            | Self::Age { term, limit: None }
+            | Self::Age(term)
             | Self::Integral(term)
             | Self::Approached(term)
             | Self::Gaps(term) => vec![Part::Term(term)],
@@ -175,10 +172,6 @@ impl NodeKind for TermKind {
             | Self::Shift { term, by: other }
             | Self::Moving {
                 term, width: other, ..
-            }
-            | Self::Age {
-                term,
-                limit: Some(other),
             } => vec![Part::Term(term), Part::Term(other)],
 
             Self::If(choice) => choice.operands(),
@@ -219,10 +212,7 @@ impl NodeKind for TermKind {
                 term: terms(term),
                 width: terms(width),
             },
-            Self::Age { term, limit } => Self::Age {
-                term: terms(term),
-                limit: limit.as_ref().map(terms),
-            },
+            Self::Age(term) => Self::Age(terms(term)),
             Self::Gaps(term) => Self::Gaps(terms(term)),
             Self::Approached(term) => Self::Approached(terms(term)),
 
@@ -398,8 +388,7 @@ impl Term {
     }
 
     pub fn age(&self) -> Self {
-        let term = self.clone();
-        Self::new(TermKind::Age { term, limit: None }, self.span())
+        Self::new(TermKind::Age(self.clone()), self.span())
     }
 
     pub fn moving(&self, statistic: Statistic, width: &Self) -> Self {
@@ -422,7 +411,7 @@ impl Term {
             self.kind(),
             TermKind::Deriv(_)
                 | TermKind::Moving { .. }
-                | TermKind::Age { .. }
+                | TermKind::Age(_)
                 | TermKind::Integral(_)
                 | TermKind::Duration(_)
                 | TermKind::Latch { .. }

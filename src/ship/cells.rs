@@ -54,7 +54,7 @@ pub fn reads_value(core: &Core, signal: &Term) -> bool {
 fn part_reads_value(part: WrittenPart, signal: &Term) -> bool {
     match part {
         Part::Term(term) if term == signal => true,
-        Part::Term(term) if matches!(term.kind(), TermKind::Age { .. }) => false,
+        Part::Term(term) if matches!(term.kind(), TermKind::Age(_)) => false,
         _ => part
             .operands()
             .iter()
@@ -65,7 +65,7 @@ fn part_reads_value(part: WrittenPart, signal: &Term) -> bool {
 fn check_ages(core: &Core) -> Result<()> {
     let ages = core
         .source()
-        .find_terms(|term| matches!(term.kind(), TermKind::Age { .. }));
+        .find_terms(|term| matches!(term.kind(), TermKind::Age(_)));
 
     for age in ages {
         // An export knows when a row has a cell, but not when a resampled term has a sample.

@@ -71,7 +71,7 @@ impl Traces {
             TermKind::Signal(signal) if signal.word.is_none() => {
                 self.dataset.unit(&self.column_of(signal))
             }
-            TermKind::Time | TermKind::Age { .. } | TermKind::Duration(_) => {
+            TermKind::Time | TermKind::Age(_) | TermKind::Duration(_) => {
                 self.time_symbol().map(String::from)
             }
 

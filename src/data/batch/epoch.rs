@@ -4,12 +4,12 @@ use super::sampling::median_step;
 use super::selection::Traces;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Core, Part, Term, TermKind};
+use crate::logic::{Core, Formula, FormulaKind, Part, Term, TermKind};
 
 /// How many rows show the usual step of a trace.
 const ROWS_READ: usize = 1000;
 
-/// Each length of time in a formula.
+/// Each length of time in a formula that is a plain number. One with a unit is surely meant as it is.
 pub fn lengths(core: &Core) -> Vec<&Term> {
     let mut lengths = Vec::new();
     core.source().walk(&mut |part| match part {
@@ -17,6 +17,7 @@ pub fn lengths(core: &Core) -> Vec<&Term> {
             if let Some(interval) = formula.interval() {
                 lengths.extend([&interval.low, &interval.high]);
             }
+            lengths.extend(compared_length(formula));
         }
         Part::Term(term) => {
             if let TermKind::Shift { by: length, .. } | TermKind::Moving { width: length, .. } =
@@ -27,13 +28,18 @@ pub fn lengths(core: &Core) -> Vec<&Term> {
         }
     });
 
-    // Only lowering works out the number that an `age` is compared with.
-    for input in core.inputs() {
-        if let TermKind::Age { limit, .. } = input.kind() {
-            lengths.extend(limit);
-        }
-    }
+    lengths.retain(|length| !length.has_length());
     lengths
+}
+
+/// The 2 of `age(x) < 2`.
+fn compared_length(formula: &Formula) -> Option<&Term> {
+    let other = match formula.kind() {
+        FormulaKind::Compare(_, elapsed, other) if elapsed.is_elapsed_time() => other,
+        FormulaKind::Compare(_, other, elapsed) if elapsed.is_elapsed_time() => other,
+        _ => return None,
+    };
+    other.is_constant().then_some(other)
 }
 
 impl Traces {
@@ -43,8 +49,7 @@ impl Traces {
             return Ok(());
         }
 
-        // One with a unit is surely meant as it is.
-        for length in lengths(core).into_iter().filter(|it| !it.has_length()) {
+        for length in lengths(core) {
             self.check_length(length.extent(&core.parameters).high, length.span())?;
         }
         Ok(())

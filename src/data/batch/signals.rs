@@ -203,7 +203,7 @@ impl Trace<'_> {
 fn reads_value(part: WrittenPart, signal: &Term) -> bool {
     match part {
         Part::Term(term) if term == signal => true,
-        Part::Term(term) if matches!(term.kind(), TermKind::Age { .. }) => false,
+        Part::Term(term) if matches!(term.kind(), TermKind::Age(_)) => false,
         _ => part.operands().iter().any(|it| reads_value(*it, signal)),
     }
 }
@@ -219,7 +219,7 @@ fn check_needs_no_samples(part: WrittenPart) -> Result<()> {
                      or sample the runs, with the `every:` of `simulate`",
                 ));
             }
-            TermKind::Age { .. } => {
+            TermKind::Age(_) => {
                 let message = "a model's run is not sampled, so its signals have no `age`";
                 return Err(Diagnostic::error(term.span(), message)
                     .hint("sample the runs, with the `every:` of `simulate`"));

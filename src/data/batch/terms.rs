@@ -82,7 +82,7 @@ impl<'a, 'traces> Terms<'a, 'traces> {
                 term: of,
                 width,
             } => self.moving(term, *statistic, of, width)?,
-            TermKind::Age { term, .. } => age(&self.series(term)?.ticks, self.trace.clock),
+            TermKind::Age(term) => age(&self.series(term)?.ticks, self.trace.clock),
             TermKind::Gaps(term) => Series::marking(&self.series(term)?.gaps),
 
             TermKind::Time => {

@@ -38,7 +38,7 @@ fn differs(part: WrittenPart) -> bool {
             TermKind::Time | TermKind::Integral(_) | TermKind::Initial(_) | TermKind::Final(_),
         ) => true,
         // These look back before the window, so all that is in them is the whole trace's.
-        Some(TermKind::Deriv(_) | TermKind::Moving { .. } | TermKind::Age { .. }) => false,
+        Some(TermKind::Deriv(_) | TermKind::Moving { .. } | TermKind::Age(_)) => false,
         _ => part.operands().into_iter().any(differs),
     }
 }

@@ -36,7 +36,7 @@ pub fn needs_every_sample<'c>(core: &'c Core, signal: &Term, cells: Cells) -> Op
 fn is_dense(term: &Term, cells: Cells) -> bool {
     match term.kind() {
         // An export knows when a signal has a sample, but not when a term has.
-        TermKind::Age { term, .. } => term.as_signal().is_none(),
+        TermKind::Age(term) => term.as_signal().is_none(),
         // Being ready for empty cells makes these slower, so a watch must be asked to be.
         TermKind::Shift { .. }
         | TermKind::Deriv(_)

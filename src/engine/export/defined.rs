@@ -50,7 +50,7 @@ fn ordinary_extent(core: &Core, leaf: Leaf) -> Extent {
 fn input_extent(input: &Term) -> Extent {
     match input.kind() {
         TermKind::Approached(term) => input_extent(term),
-        TermKind::Signal(_) | TermKind::Gaps(_) | TermKind::Age { .. } | TermKind::Time => ORDINARY,
+        TermKind::Signal(_) | TermKind::Gaps(_) | TermKind::Age(_) | TermKind::Time => ORDINARY,
         // Nothing has looked at an input that was computed here.
         _ => Extent {
             may_be_nan: true,

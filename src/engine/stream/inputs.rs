@@ -103,7 +103,7 @@ fn in_cell(pipeline: &Pipeline, input: &Term) -> Option<Source> {
 fn starts_at_zero(input: &Term) -> bool {
     matches!(
         input.kind(),
-        TermKind::Integral(_) | TermKind::Duration(_) | TermKind::Age { .. }
+        TermKind::Integral(_) | TermKind::Duration(_) | TermKind::Age(_)
     )
 }
 

@@ -70,11 +70,7 @@ impl Operator {
                 term: x.clone(),
                 width: width.clone(),
             },
-            // Lowering fills in the limit, from the comparison around it.
-            (Self::Age, [Term(x)]) => TermKind::Age {
-                term: x.clone(),
-                limit: None,
-            },
+            (Self::Age, [Term(x)]) => TermKind::Age(x.clone()),
             (Self::Integral, [Term(x)]) => TermKind::Integral(x.clone()),
             (Self::Duration, [Formula(p)]) => TermKind::Duration(p.clone()),
             (Self::Latch, [Formula(p), Term(x)]) => TermKind::Latch {

@@ -103,7 +103,7 @@ fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
         | TermKind::Integral(_)
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
-        | TermKind::Age { .. }
+        | TermKind::Age(_)
         | TermKind::Gaps(_) => true,
     });
     let Some(fault) = faults.first() else {
@@ -134,7 +134,7 @@ fn constant(term: &Term) -> CoreTerm {
         TermKind::Moving {
             statistic, term, ..
         } => constant(&statistic.of_constant(term)),
-        TermKind::Deriv(_) | TermKind::Age { .. } => CoreTerm::number(0.0, input.span()),
+        TermKind::Deriv(_) | TermKind::Age(_) => CoreTerm::number(0.0, input.span()),
         _ => CoreTerm::number(f64::NAN, input.span()),
     })
 }

@@ -114,3 +114,24 @@ fn a_watch_finds_a_rate_for_a_term_of_many_steps() {
     let outcome = watch(script, &[], "t,x\n0,1\n1,2\n2,0\n3,1\n");
     assert_eq!(outcome.out, "p: holds, with robustness 1\n");
 }
+
+#[test]
+fn an_if_guards_a_function_of_a_line_as_in_a_script() {
+    let script = "signal x: linear\nlet p = G if(x > 1, 8 / x, 3) > 1\n\
+        let q = G if(x >= 0, sqrt(x), 0) < 3\nexport p, q\n";
+    assert_has!(
+        watch(script, &[], "t,x\n0,-2\n2,4\n4,-2\n").out,
+        "p: holds, with robustness 1\n",
+        "q: holds, with robustness 1\n"
+    );
+
+    let program = "import f\nprint(f.q.monitor([0, 2, 4], {'x': [-2, 4, -2]}))";
+    assert_eq!(Project::built(script, &[]).python(program), "(True, 1.0)\n");
+}
+
+#[test]
+fn a_length_with_a_unit_may_be_shorter_than_a_step_of_an_epoch() {
+    let rows = "t,x\n1700000000000,1\n1700000001000,1\n1700000002000,1\n";
+    let watched = watch(SOON, &["--time-unit", "ms"], rows);
+    assert_eq!(watched.status, 0, "{}", watched.err);
+}

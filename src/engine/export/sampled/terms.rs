@@ -42,7 +42,7 @@ impl Pipeline {
             TermKind::Approached(term) => self.input_source(term),
             TermKind::Gaps(term) => match term.kind() {
                 // An `age` is known from its signal's first sample on.
-                TermKind::Age { term, .. } => self.signal(term).map(Source::Lateness),
+                TermKind::Age(term) => self.signal(term).map(Source::Lateness),
                 _ if self.cells.max_gap() == Some(f64::INFINITY) => {
                     self.signal(term).map(Source::Lateness)
                 }
@@ -94,7 +94,7 @@ impl Pipeline {
 
         match term.kind() {
             TermKind::Time => self.source(Source::Time),
-            TermKind::Age { term, .. } => self.source(Source::Age(self.signal(term))),
+            TermKind::Age(term) => self.source(Source::Age(self.signal(term))),
             TermKind::Shift { term, by } => {
                 let operand = self.term(term);
                 self.then(operand, Step::Shift(by.clone()))
@@ -235,8 +235,8 @@ impl Pipeline {
             TermKind::If(choice) => {
                 let condition = self.condition(&choice.condition);
                 operands.push(self.then(condition, Step::Indicator));
-                let branches = [&choice.then, &choice.otherwise];
-                Step::Choice(branches.map(|branch| self.inlined(branch, &mut operands)))
+                let branches = choice.guarded_branches();
+                Step::Choice(branches.map(|branch| self.inlined(&branch, &mut operands)))
             }
             _ => {
                 let term = self.applied(term, &mut operands);

@@ -147,6 +147,7 @@ fn a_bound_in_seconds_on_an_epoch_in_milliseconds_is_refused() {
         "template t(w in [0, 3]) = F[0, w] x > 0\nproject(runs, t)",
         "windows(runs, size: 2)",
         "monitor(runs, G age(x) < 2)",
+        "monitor(runs, F duration(x > 0) > 2)",
     ] {
         assert_has!(
             project.error(&(head("x", "") + query)),
