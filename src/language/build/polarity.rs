@@ -1,7 +1,7 @@
 //! The errors about polarity: a written sign that is wrong, and a template that cannot be searched.
 
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{Polarity, Search, Sort, Template, Term, TermKind, Use};
+use crate::logic::{Polarity, Search, Sort, Template, Use};
 
 /// Whether a sign may depend on a number that only the run will give.
 fn is_undecided(template: &Template) -> bool {
@@ -88,15 +88,13 @@ fn check_monotone(template: &Template, span: Span) -> Result<()> {
     };
 
     let name = &template.parameters[index].name;
+    let uses = uses_of(template, index);
     let body = template.body();
-    if let Some(term) = body
-        .find_terms(|term| term.has_memory() && term.mentions(index))
-        .first()
-    {
-        return Err(immovable(name, term, span));
+    let precomputed = body.find_terms(|term| term.has_memory() && term.mentions(index));
+    if !precomputed.is_empty() {
+        return Err(immovable(name, &uses, span));
     }
 
-    let uses = uses_of(template, index);
     let message = format!(
         "`{}` is not monotone in `{name}`, so `{name}` has no tightest value",
         template.name
@@ -114,21 +112,15 @@ fn check_monotone(template: &Template, span: Span) -> Result<()> {
 }
 
 /// The template may well be monotone in such a parameter, so the error does not deny that.
-fn immovable(name: &str, term: &Term, search: Span) -> Diagnostic {
-    let hint = match term.kind() {
-        TermKind::Duration(_) => {
-            format!(
-                "give `{name}` a value, or for `duration(p) >= d` search `historically[0, d] p`"
-            )
+fn immovable(name: &str, uses: &[Use], search: Span) -> Diagnostic {
+    let message = format!("a search cannot move `{name}`: its term is computed once, beforehand");
+    let mut error = Diagnostic::error(search, message).label(search, "searched here");
+    for usage in uses {
+        if let Err(reason) = usage.pull {
+            error = error.label(usage.span, reason.to_string());
         }
-        _ => format!("give `{name}` a value, or move it outside"),
-    };
-
-    let message = format!("a search cannot move `{name}` inside a term that remembers the past");
-    Diagnostic::error(search, message)
-        .label(search, "searched here")
-        .label(term.span(), "this is computed once, before the search")
-        .hint(hint)
+    }
+    error.hint(format!("give `{name}` a value"))
 }
 
 pub fn check_searchable(search: &Search) -> Result<()> {
