@@ -64,8 +64,8 @@ fn with_switches(term: &Term) -> Term {
         {
             let [yes, no] = [1.0, 0.0].map(|value| Term::number(value, term.span()));
             let switch = Term::choice(&choice.condition, &yes, &no).flag();
-            let then = with_switches(&choice.then);
-            Term::choice(&switch, &then, &with_switches(&choice.otherwise)).at(term.span())
+            let [then, otherwise] = choice.guarded_branches().map(|it| with_switches(&it));
+            Term::choice(&switch, &then, &otherwise).at(term.span())
         }
         _ => term.map(with_switches, condition_with_switches),
     }

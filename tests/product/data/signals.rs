@@ -348,6 +348,13 @@ fn an_if_guards_a_function_of_a_line_up_to_the_crossing() {
         ],
     );
 
+    let script = format!(
+        "signal x: linear\n{LOAD}template t(k in [0.5, 3] by 0.5) = G if(x > 0, k * sqrt(x), 0) < 3.5\n\
+         project(runs, t)"
+    );
+    let results = Project::new(&[("t.csv", log)]).results(&script);
+    assert_eq!(number(&results[0], "k"), 1.5);
+
     // A window computes what reads its own time, from what it shares with its trace.
     let head = "signal x: linear\nlet runs = windows(load(\"t.csv\"), size: 2, start: 1)";
     let case = ("if(time > 0.5, 1 / x, 0)", 0.75, &[0.325][..]);
