@@ -59,7 +59,8 @@ fn rows(batch: &Batch) -> Vec<Vec<Vec<f64>>> {
         let mut rows = Vec::new();
         for (row, tick) in samples.ticks.iter().enumerate() {
             let mut cells = vec![samples.tick.time(tick - samples.origin)];
-            cells.extend(samples.columns.iter().map(|column| column[row]));
+            // What a line approaches at the next row has no cell in the last one.
+            cells.extend(samples.columns.iter().filter_map(|column| column.get(row)));
             rows.push(cells);
         }
         Ok(rows)

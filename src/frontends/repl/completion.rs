@@ -197,7 +197,7 @@ mod tests {
             ("signal v: real from \"v", &["v (m/s)"]),
             ("why(trace(runs, \"", &["a"]),
             ("signal sp", &["speed"]),
-            ("decay(lo", &["load", "log", "loss: "]),
+            ("decay(lo", &["load", "log", "loss: ", "lowpass"]),
             ("probability(decay, F[0, 1] Ato", &["Atoms"]),
             (&format!("model m from \"{start_of_file}"), &[&file]),
             ("use std.c", &["control"]),

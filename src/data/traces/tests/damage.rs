@@ -64,23 +64,26 @@ fn damaged_files_load_soundly_or_are_refused() {
 
 #[test]
 fn a_binary_file_is_called_one() {
-    let starts: [&[u8]; 4] = [
-        b"PK\x03\x04\x14\0\0\0\x08\0",
-        b"\x89HDF\r\n\x1a\n\0\0\0\0\0\x08\x08\0",
-        b"MDF     4.10    \0\0\0\0##HD\0\0\0\0\n1,2\n",
-        &[0; 1000],
+    let starts: [(&[u8], &str); 5] = [
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
+        (&[0; 1000], "not a text file"),
+        // These have a reader of their own.
+        (b"PK\x03\x04\x14\0\0\0\x08\0", "cut short"),
+        (b"\x89HDF\r\n\x1a\n\0\0\0\0\0\x08\x08\0", "HDF5 file cannot be read"),
+        (b"MDF     4.10    \0\0\0\0##HD\0\0\0\0\n1,2\n", "no MDF header"),
     ];
     let folder = folder(&[]);
-    for bytes in starts {
+    for (bytes, words) in starts {
         std::fs::write(folder.path().join("t.bin"), bytes).unwrap();
         for settings in ["", "dt=1"] {
             let data = load_in(folder.path(), "t.bin", &options(settings));
-            assert_says(data, &["t.bin:", "not a text file"]);
+            assert_says(data, &["t.bin:", words]);
         }
-        assert_says(
-            table_in(folder.path(), "t.bin"),
-            &["t.bin:", "not a text file"],
-        );
+    }
+
+    for (bytes, words) in &starts[..3] {
+        std::fs::write(folder.path().join("t.bin"), bytes).unwrap();
+        assert_says(table_in(folder.path(), "t.bin"), &["t.bin:", words]);
     }
 }
 
