@@ -91,9 +91,10 @@ fn under_names<'a>(
     header: &Header,
     data_start: usize,
 ) -> impl Iterator<Item = &'a Row> + use<'a> {
-    let between = (header.end > 0)
-        .then_some(header.end..data_start)
-        .unwrap_or_default();
+    let between = match header.end {
+        0 => 0..0,
+        end => end..data_start,
+    };
     rows.iter()
         .filter(move |row| between.contains(&row.span.start))
 }
