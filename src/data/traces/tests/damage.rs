@@ -69,8 +69,14 @@ fn a_binary_file_is_called_one() {
         (&[0; 1000], "not a text file"),
         // These have a reader of their own.
         (b"PK\x03\x04\x14\0\0\0\x08\0", "cut short"),
-        (b"\x89HDF\r\n\x1a\n\0\0\0\0\0\x08\x08\0", "HDF5 file cannot be read"),
-        (b"MDF     4.10    \0\0\0\0##HD\0\0\0\0\n1,2\n", "no MDF header"),
+        (
+            b"\x89HDF\r\n\x1a\n\0\0\0\0\0\x08\x08\0",
+            "HDF5 file cannot be read",
+        ),
+        (
+            b"MDF     4.10    \0\0\0\0##HD\0\0\0\0\n1,2\n",
+            "no MDF header",
+        ),
     ];
     let folder = folder(&[]);
     for (bytes, words) in starts {
