@@ -117,7 +117,7 @@ def test_clusters_get_the_same_formulas(client, ending):
 @pytest.mark.filterwarnings("ignore::stlc.Warning")
 def test_lengths_take_the_unit_of_the_shards(client):
     template = "stays(tau in [0, 0.002 s] by 100 us)"
-    assert_as_in_one_process(client, template, write_shards(), time_unit="ms")
+    assert_as_in_one_process(client, template, write_shards(), id="run", time_unit="ms")
 
 
 def test_without_the_files_there_are_points_but_no_formulas(client):
