@@ -42,34 +42,43 @@ pub fn on_terms<'a>(
     out: SlotRef<'a>,
     inputs: &[&CoreTerm],
 ) {
-    let code = frame.code;
     let columns = Columns::new(frame, inputs.iter().map(|term| term.as_part()));
     let order = operator.order();
 
     // A sample starts at an instant and ends in a stretch.
-    let (first_row, stride, boundary) = match order {
-        Order::Forward => (code.int(0), 1_i64, Boundary::Stretch),
-        Order::Backward => (frame.count() - 1, -1, Boundary::Instant),
+    let boundary = match order {
+        Order::Forward => Boundary::Stretch,
+        Order::Backward => Boundary::Instant,
     };
 
     run(frame, operator, out, frame.count() * PIECE, |workings| {
-        let row = code.var(first_row);
-        code.repeat(|| {
-            let mut terms = columns.at(row.get());
+        each_row(frame, order, |row| {
+            let mut terms = columns.at(row);
             let values: Vec<Float> = inputs.iter().map(|term| terms.term(term)).collect();
             let change = Change {
-                start: frame.position(row.get()),
+                start: frame.position(row),
                 boundary,
                 values: &values,
             };
             operator.advance(workings, &change);
-
-            row.advance(stride);
-            match order {
-                Order::Forward => row.get().lt(frame.count()),
-                Order::Backward => row.get().ge(0),
-            }
         });
+    });
+}
+
+pub fn each_row<'a>(frame: FrameRef<'a>, order: Order, visit: impl FnOnce(Int<'a>)) {
+    let code = frame.code;
+    let row = code.var(match order {
+        Order::Forward => code.int(0),
+        Order::Backward => frame.count() - 1,
+    });
+
+    code.repeat(|| {
+        visit(row.get());
+        row.advance(order.sign());
+        match order {
+            Order::Forward => row.get().lt(frame.count()),
+            Order::Backward => row.get().ge(0),
+        }
     });
 }
 

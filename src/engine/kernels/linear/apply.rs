@@ -3,6 +3,7 @@
 use super::buffer::{Buffer, Signal, walk};
 use super::stretches::Stretches;
 use super::thinning::Thinner;
+use crate::engine::kernels::apply::each_row;
 use crate::engine::kernels::frame::{FrameRef, SlotRef};
 use crate::engine::operators::linear::{LinearWorkings, SegmentSink, max_spans, uncrossed};
 use crate::engine::operators::{Operator, Order};
@@ -92,23 +93,6 @@ pub fn sample<'a>(frame: FrameRef<'a>, out: SlotRef<'a>, term: &CoreTerm) {
 /// The most spans that the rows can be parted into.
 fn spans<'a>(frame: FrameRef<'a>, stretches: &Stretches) -> Int<'a> {
     frame.count() * max_spans(stretches.line_count())
-}
-
-fn each_row<'a>(frame: FrameRef<'a>, order: Order, visit: impl FnOnce(Int<'a>)) {
-    let code = frame.code;
-    let row = code.var(match order {
-        Order::Forward => code.int(0),
-        Order::Backward => frame.count() - 1,
-    });
-
-    code.repeat(|| {
-        visit(row.get());
-        row.advance(order.sign());
-        match order {
-            Order::Forward => row.get().lt(frame.count()),
-            Order::Backward => row.get().ge(0),
-        }
-    });
 }
 
 /// All that surrounds the loop over some spans.
