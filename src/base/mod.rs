@@ -6,6 +6,7 @@
 //! | `decimal` | Exact numbers, for time and for grids |
 //! | `diagnostic` | Errors and warnings, with their places |
 //! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
+//! | `vector` | Arithmetic on short lists of numbers |
 //! | `table` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
 
@@ -19,3 +20,4 @@ pub mod ranks;
 pub mod replace;
 pub mod stored;
 pub mod table;
+pub mod vector;

@@ -8,6 +8,8 @@ use std::cmp::Ordering;
 use faer::linalg::solvers::{DenseSolveCore, Llt};
 use faer::{Mat, Side};
 
+use crate::base::vector::dot;
+
 /// Margins have kinks and jumps, which a smooth process can only take for noise.
 const NUGGET: f64 = 1e-3;
 
@@ -153,8 +155,4 @@ fn product(matrix: &Mat<f64>, vector: &[f64]) -> Vec<f64> {
     columns
         .map(|column| dot(matrix.col_as_slice(column), vector))
         .collect()
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -14,8 +14,8 @@ use super::probit::Trials;
 use super::process::{FitError, Process, Site};
 use super::propagation::{Conditioned, propagate};
 use super::ranges::Place;
-use super::vector::{difference, dot};
 use crate::base::context::{Cancelled, Context};
+use crate::base::vector::{difference, dot};
 
 /// How much of an earlier fit, to the first of the same places, is kept.
 #[derive(Clone, Copy)]

@@ -17,8 +17,8 @@ use statrs::function::erf::erfc_inv;
 use super::design::halton;
 use super::normal::log_pdf;
 use super::ranges::Place;
-use super::vector::{dot, last_argmax, squared_distance};
 use crate::base::context::Cancelled;
+use crate::base::vector::{dot, last_argmax, squared_distance};
 
 pub struct Particles {
     pub places: Vec<Place>,

@@ -16,7 +16,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::ranges::Place;
-use super::vector::squared_distance;
+use crate::base::vector::squared_distance;
 
 /// The variance of the unknown overall level.
 const LEVEL_VARIANCE: f64 = 4.0;

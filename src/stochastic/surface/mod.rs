@@ -28,7 +28,6 @@ mod smooth;
 mod stairs;
 #[cfg(test)]
 mod tests;
-mod vector;
 
 pub use design::{grid, grid_side};
 pub use fitted::{Estimate, MAX_POINTS, MAX_RUNS, Surface};

@@ -19,9 +19,9 @@ use faer::{Accum, Mat, Par, Side};
 use super::kernel::{Kernel, closeness};
 use super::normal::Normal;
 use super::ranges::Place;
-use super::vector::dot;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::vector::dot;
 
 /// An observation with normal noise, or the one that stands in for some trials.
 #[derive(Clone, Copy, Debug)]

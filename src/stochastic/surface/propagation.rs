@@ -18,8 +18,8 @@ use super::normal::Normal;
 use super::probit::Trials;
 use super::process::{FitError, Process, Site};
 use super::ranges::Place;
-use super::vector::dot;
 use crate::base::context::Context;
+use crate::base::vector::dot;
 
 const MAX_SWEEPS: usize = 100;
 

@@ -9,8 +9,8 @@
 //! ```
 
 use super::ranges::Place;
-use super::vector::first_argmax;
 use crate::base::context::Cancelled;
+use crate::base::vector::first_argmax;
 
 const MAX_ROUNDS: usize = 200;
 const FIRST_STEP: f64 = 1.0 / 16.0;

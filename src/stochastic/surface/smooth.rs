@@ -23,9 +23,9 @@ use super::probit::Trials;
 use super::process::Process;
 use super::ranges::{Place, Range};
 use super::sampling::{Allocation, Sampler, Samples};
-use super::vector::{dot, last_argmax};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
+use crate::base::vector::{dot, last_argmax};
 
 pub struct Smoothing {
     pub points: usize,
