@@ -27,7 +27,7 @@ choice!(TimeUnit, &TimeUnit::SYMBOLS, TimeUnit::from_symbol);
 choice!(Repeats, &Repeats::NAMES, Repeats::from_name);
 
 builtins! {
-    /// Reads traces from a CSV or Parquet file, from each file that a glob matches, from a list of
+    /// Reads traces from a table or a binary log, from each file that a glob matches, from a list of
     /// those, or from standard input (`"-"`). `id` is the column that tells a file's traces apart, `time_scale` multiplies the
     /// `time` column, and `dt` stands in for one. `time_unit` is what the traces count in, for lengths such as
     /// `200 ms`: a file that gives another unit is converted. `label` keeps a column of known classes.
