@@ -12,6 +12,7 @@ use crate::mining::{Candidates, Clusters, Points};
 use crate::render::plot::Figure;
 use crate::stochastic::NamedPrior;
 use crate::stochastic::Surface;
+use crate::stochastic::model::Instance;
 
 pub trait ResultType {
     const RETURNS: Returns;
@@ -46,6 +47,7 @@ result_types! {
     NamedPrior => Returns::Always(Type::Prior);
     Figure => Returns::Always(Type::Nothing);
     Saved => Returns::Saved;
+    Instance => Returns::Model(Instance::clone);
 }
 
 impl ResultType for f64 {

@@ -274,7 +274,18 @@ impl Checker<'_> {
             Returns::Always(ty) => ty,
             // The file may not exist until an earlier line has run.
             Returns::Saved => Type::saved_in(call.value_of(signature, "path")?.as_text()?),
+            Returns::Model(_) => Type::Model,
         };
+        let outline = match builtin.returns {
+            Returns::Model(outline_from) => {
+                let Value::Model(given) = self.outline(call.arguments[0].value.as_ref()?)? else {
+                    return None;
+                };
+                Some(outline_from(&given).into())
+            }
+            Returns::Always(_) | Returns::Saved => outline_of(ty, span),
+        };
+
         let mut operands = call.arguments.iter().flat_map(|argument| &argument.value);
         let is_joined = signature.name == "join" || operands.any(|it| self.may_have_facts(it));
 
@@ -282,7 +293,7 @@ impl Checker<'_> {
             builtin,
             arguments: call.arguments,
         });
-        let result = self.add_step(Step { action, span }, ty, outline_of(ty, span));
+        let result = self.add_step(Step { action, span }, ty, outline);
         if is_joined {
             self.joined_slots.extend(result.slots());
         }

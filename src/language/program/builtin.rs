@@ -4,6 +4,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::language::host::Runtime;
 use crate::language::signature::Signature;
 use crate::language::value::{Type, Value};
+use crate::stochastic::model::Instance;
 
 pub struct Builtin {
     pub signature: Signature,
@@ -17,6 +18,9 @@ pub enum Returns {
     Always(Type),
     /// That which the name of its file says.
     Saved,
+    /// A model. This makes its outline from that of the first argument, and need get right only the
+    /// parameters and the signals.
+    Model(fn(&Instance) -> Instance),
 }
 
 /// Some built-ins, under their heading in the manual.
