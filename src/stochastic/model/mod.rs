@@ -31,5 +31,5 @@ pub use reaction::Update;
 pub use reaction::{Amount, Reaction};
 #[cfg(test)]
 pub use signals::indicator;
-pub use state::{Paths, Recipe, Setup, State, Stop};
+pub use state::{Goal, Paths, Recipe, Setup, State, Stop};
 pub use stepper::Stepper;

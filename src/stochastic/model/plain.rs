@@ -13,7 +13,7 @@
 
 use super::network::Model;
 use super::reaction::Reaction;
-use super::state::{Paths, Recipe, Setup, State, Stop};
+use super::state::{Goal, Paths, Recipe, Setup, State, Stop};
 use crate::base::context::{Cancelled, Context};
 use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Literal};
 
@@ -90,18 +90,18 @@ impl<'a> Valuation<'a> {
     }
 }
 
-/// Takes up to some events, and records them.
+/// Takes events up to a goal within the run, and records them.
 pub fn advance(
     context: &Context,
     recipe: &Recipe,
     setup: &Setup,
     state: &mut State,
     paths: &mut Paths,
-    steps: usize,
+    goal: Goal,
 ) -> Result<Stop, Cancelled> {
-    for _ in 0..steps {
+    for _ in 0..goal.events {
         context.checkpoint()?;
-        let next = match step(&recipe.model, setup, state) {
+        let next = match step(&recipe.model, setup, state, goal.tick) {
             Ok(Some(next)) => next,
             Ok(None) => return Ok(Stop::Ended),
             // Generated code cannot say why, so the cause is worked out later for both.
@@ -119,8 +119,13 @@ pub fn advance(
     Ok(Stop::Paused)
 }
 
-/// The state after the next event, unless that comes after the end.
-pub fn step(model: &Model, setup: &Setup, state: &State) -> Result<Option<State>, Fault> {
+/// The state after the next event, unless that comes after the tick `until`.
+pub fn step(
+    model: &Model,
+    setup: &Setup,
+    state: &State,
+    until: i64,
+) -> Result<Option<State>, Fault> {
     let valuation = Valuation::of(setup, &state.counts);
     let sums = running_sums(model, valuation)?;
     let total = sums.last().copied().unwrap_or(0.0);
@@ -129,7 +134,7 @@ pub fn step(model: &Model, setup: &Setup, state: &State) -> Result<Option<State>
     let mut stream = state.stream;
     let time = state.time + stream.exponential() * setup.clock.ticks_per_unit / total;
     let tick = (time.round_ties_even() as i64).max(state.tick + 1);
-    if total == 0.0 || time > setup.clock.end as f64 || tick > setup.clock.end {
+    if total == 0.0 || time > until as f64 || tick > until {
         return Ok(None);
     }
 
@@ -142,6 +147,7 @@ pub fn step(model: &Model, setup: &Setup, state: &State) -> Result<Option<State>
         stream,
         time,
         tick,
+        events: state.events + 1,
     }))
 }
 

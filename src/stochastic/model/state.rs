@@ -17,6 +17,45 @@ pub struct State {
     pub time: f64,
     /// The tick that it was given. An event whose tick is taken gets the next, so none is hidden.
     pub tick: i64,
+    /// How many have been taken.
+    pub events: usize,
+}
+
+impl State {
+    /// Moves the time on to a tick, before which a stepper has found no further event.
+    pub fn wait_until(&mut self, tick: i64) {
+        // The wait that overshot is known to be long, so it would bias the run to draw it again.
+        self.stream.exponential();
+        self.time = self.time.max(tick as f64);
+    }
+
+    /// The tick of the present moment.
+    pub fn now(&self) -> i64 {
+        (self.time.round_ties_even() as i64).max(self.tick)
+    }
+}
+
+/// How far a run is to go: for so many more events, but not past a tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    pub tick: i64,
+    pub events: usize,
+}
+
+impl Goal {
+    pub fn tick(tick: i64) -> Self {
+        Self {
+            tick,
+            events: usize::MAX,
+        }
+    }
+
+    pub fn events(events: usize) -> Self {
+        Self {
+            tick: i64::MAX,
+            events,
+        }
+    }
 }
 
 /// The recorded rows of some runs, end to end. The vectors are longer, to leave room for more.
@@ -25,6 +64,8 @@ pub struct Paths {
     pub ticks: Vec<i64>,
     pub columns: Vec<Vec<f64>>,
     pub rows: usize,
+    /// Where generated code is told that the columns lie. It is here to spare an allocation.
+    pub(super) addresses: Vec<u64>,
 }
 
 impl Paths {
@@ -33,6 +74,7 @@ impl Paths {
             ticks: Vec::new(),
             columns: vec![Vec::new(); columns],
             rows: 0,
+            addresses: Vec::new(),
         }
     }
 
@@ -77,7 +119,7 @@ impl Paths {
 pub enum Stop {
     /// It has taken all the steps that it was asked for.
     Paused,
-    /// The next event would come after the end, or never.
+    /// The next event would come after the goal's tick, or never. The state is as it was.
     Ended,
     /// The next step cannot be taken, and the state is as it was before it.
     Faulted,

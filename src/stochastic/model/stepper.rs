@@ -3,7 +3,7 @@
 
 use super::gillespie::{self, Frame};
 use super::random::{LOGARITHMS, Stream};
-use super::state::{Paths, Recipe, Setup, State, Stop};
+use super::state::{Goal, Paths, Recipe, Setup, State, Stop};
 use crate::base::context::Context;
 use crate::ir::{CompileError, Executable, Machine, Module, Type};
 
@@ -44,14 +44,9 @@ impl Stepper {
         })
     }
 
-    /// Takes up to some events. The last row of `paths` is that of `state`.
-    pub fn advance(
-        &self,
-        setup: &Setup,
-        state: &mut State,
-        paths: &mut Paths,
-        steps: usize,
-    ) -> Stop {
+    /// Takes events up to a goal within the run. The last row of `paths` is that of `state`.
+    pub fn advance(&self, setup: &Setup, state: &mut State, paths: &mut Paths, goal: Goal) -> Stop {
+        let steps = goal.events;
         let parameters = &setup.values.parameters;
         let sizes = Sizes {
             parameters: parameters.len(),
@@ -63,21 +58,23 @@ impl Stepper {
         assert!(steps > 0 && paths.rows > 0, "a run starts with a row");
         paths.make_room(steps);
 
-        let columns = paths.columns.iter_mut();
-        let columns: Vec<u64> = columns.map(|it| address(it.as_mut_ptr())).collect();
+        paths.addresses.clear();
+        for column in &mut paths.columns {
+            paths.addresses.push(address(column.as_mut_ptr()));
+        }
         let mut frame = Frame {
             parameters: address(parameters.as_ptr()),
             counts: address(state.counts.as_mut_ptr()),
             logarithms: address(LOGARITHMS.as_ptr()),
             ticks: address(paths.ticks.as_mut_ptr()),
-            columns: address(columns.as_ptr()),
+            columns: address(paths.addresses.as_ptr()),
             rows: paths.rows as u64,
             steps: steps as u64,
             stream: state.stream.0,
             time: state.time,
             tick: state.tick,
             ticks_per_unit: setup.clock.ticks_per_unit,
-            end: setup.clock.end,
+            end: goal.tick,
         };
 
         // SAFETY: the frame points at live memory of the sizes checked above, with room for a row
@@ -87,6 +84,7 @@ impl Stepper {
         state.stream = Stream(frame.stream);
         state.time = frame.time;
         state.tick = frame.tick;
+        state.events += steps - frame.steps as usize;
         paths.rows = frame.rows as usize;
         [Stop::Paused, Stop::Ended, Stop::Faulted][stop as usize]
     }

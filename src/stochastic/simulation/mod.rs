@@ -9,4 +9,4 @@ mod simulator;
 pub use blocks::in_blocks;
 pub use limits::{Limits, MAX_NUMBERS};
 pub use recorded::{Recorded, RunTraces};
-pub use simulator::{RunId, Simulator};
+pub use simulator::{Progress, Run, RunId, Simulator};

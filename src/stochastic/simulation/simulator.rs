@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::{Engine, Runner};
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
-use crate::stochastic::model::{Paths, Recipe, Setup, State, Stepper, Stop};
+use crate::stochastic::model::{Goal, Paths, Recipe, Setup, State, Stepper, Stop};
 
 const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
 
@@ -18,6 +18,23 @@ const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
 pub struct RunId {
     pub seed: u64,
     pub index: u64,
+}
+
+/// A run under way. A copy with another stream goes its own way from here.
+#[derive(Clone)]
+pub struct Run {
+    pub state: State,
+    pub index: u64,
+}
+
+/// Why a run has stopped where it stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress {
+    /// It has taken the goal's number of events.
+    Paused,
+    /// It has no more events up to the goal's tick, which is before its end.
+    Reached,
+    Ended,
 }
 
 pub struct Simulator<'a> {
@@ -41,48 +58,106 @@ impl<'a> Simulator<'a> {
         })
     }
 
-    /// Adds the rows of one run, from time 0 to its last event. `counts` is only a buffer, and
-    /// `on_pause` may take away all rows but the last as a long run goes on.
+    /// Adds the rows of one run, from time 0 to its last event. `counts` is left with the last
+    /// state, and `on_pause` may take away all rows but the last as a long run goes on.
     pub fn run(
         &self,
         setup: &Setup,
-        run: RunId,
+        id: RunId,
         counts: &mut Vec<f64>,
         paths: &mut Paths,
         mut on_pause: impl FnMut(&mut Paths),
     ) -> Result<Range<usize>> {
+        let first_row = paths.rows;
+        let mut run = self.start_in(setup, id, std::mem::take(counts), paths)?;
+
+        let stretch = Goal::events(STEPS_BETWEEN_CHECKPOINTS);
+        while self.advance(setup, &mut run, paths, stretch)? != Progress::Ended {
+            on_pause(paths);
+        }
+
+        // The buffer goes back to the caller, so the next run allocates nothing.
+        *counts = run.state.counts;
+        Ok(first_row..paths.rows)
+    }
+
+    /// Begins a run, and adds its row at time 0.
+    pub fn start(&self, setup: &Setup, id: RunId, paths: &mut Paths) -> Result<Run> {
+        self.start_in(setup, id, Vec::new(), paths)
+    }
+
+    fn start_in(
+        &self,
+        setup: &Setup,
+        id: RunId,
+        mut counts: Vec<f64>,
+        paths: &mut Paths,
+    ) -> Result<Run> {
         counts.clone_from(&setup.values.initial);
-        let mut state = State {
-            counts: std::mem::take(counts),
-            stream: Stream::new(run.seed, run.index),
+        let state = State {
+            counts,
+            stream: Stream::new(id.seed, id.index),
             time: 0.0,
             tick: 0,
+            events: 0,
         };
-        let first_row = paths.rows;
-        let initial = Valuation::of(setup, &state.counts);
-        paths.push(0, |column| initial.value(&self.recipe.recorded[column]));
 
+        self.add_row(setup, &state, paths);
+        Ok(Run {
+            state,
+            index: id.index,
+        })
+    }
+
+    /// Takes a run on to a goal, and adds its rows. The last row of `paths` is that of its state.
+    pub fn advance(
+        &self,
+        setup: &Setup,
+        run: &mut Run,
+        paths: &mut Paths,
+        goal: Goal,
+    ) -> Result<Progress> {
+        let progress = self.look_ahead(setup, run, paths, goal)?;
+        if progress == Progress::Reached {
+            run.state.wait_until(goal.tick);
+        }
+        Ok(progress)
+    }
+
+    /// The same for a caller that will only read the counts. The run stays at its last event, so
+    /// it goes on just as if it had not been stopped.
+    pub fn look_ahead(
+        &self,
+        setup: &Setup,
+        run: &mut Run,
+        paths: &mut Paths,
+        goal: Goal,
+    ) -> Result<Progress> {
+        let until = goal.tick.min(setup.clock.end);
+        let last_event = run.state.events.saturating_add(goal.events);
         // It takes one more step to see that there is no further event.
-        let mut steps_left = self.limits.max_events.saturating_add(1);
+        let first_refused = self.limits.max_events.saturating_add(1);
+
         let cause = loop {
             self.context.checkpoint()?;
-            let steps = steps_left.min(STEPS_BETWEEN_CHECKPOINTS);
-            steps_left -= steps;
+            let events_left = last_event.min(first_refused) - run.state.events;
+            let stretch = Goal {
+                tick: until,
+                events: events_left.min(STEPS_BETWEEN_CHECKPOINTS),
+            };
 
-            match self.advance(setup, &mut state, paths, steps)? {
-                Stop::Ended => {
-                    // The buffer goes back to the caller, so the next run allocates nothing.
-                    *counts = state.counts;
-                    return Ok(first_row..paths.rows);
-                }
+            match self.take_steps(setup, run, paths, stretch)? {
+                Stop::Ended if until == setup.clock.end => return Ok(Progress::Ended),
+                Stop::Ended => return Ok(Progress::Reached),
                 // Generated code says only that a step fails, so the plain twin takes it again.
-                Stop::Faulted => match plain::step(&self.recipe.model, setup, &state) {
+                Stop::Faulted => match plain::step(&self.recipe.model, setup, &run.state, until) {
                     Err(fault) => break Cause::Fault(fault),
                     Ok(_) => unreachable!("both simulators fail at the same steps"),
                 },
-                Stop::Paused if steps_left == 0 => break Cause::TooManyEvents,
+                Stop::Paused if run.state.events == first_refused => break Cause::TooManyEvents,
                 Stop::Paused if paths.numbers() > MAX_NUMBERS => break Cause::TooManyRows,
-                Stop::Paused => on_pause(paths),
+                Stop::Paused if run.state.events == last_event => return Ok(Progress::Paused),
+                Stop::Paused => {}
             }
         };
 
@@ -90,22 +165,50 @@ impl<'a> Simulator<'a> {
             cause,
             model: &self.recipe.model,
             setup,
-            state: &state,
+            state: &run.state,
             run: run.index,
         };
         Err(failure.diagnostic(self.limits))
     }
 
-    fn advance(
+    /// Changes the counts of a run at its present time, and records that.
+    pub fn change(
         &self,
         setup: &Setup,
-        state: &mut State,
+        run: &mut Run,
         paths: &mut Paths,
-        steps: usize,
+        edit: impl FnOnce(&mut [f64]),
+    ) {
+        let state = &mut run.state;
+        edit(&mut state.counts);
+        state.tick = state.now();
+
+        // A state that lasted no time gives up its row.
+        if paths.ticks[paths.rows - 1] == state.tick {
+            paths.rows -= 1;
+        }
+        self.add_row(setup, state, paths);
+    }
+
+    /// Adds a row for a state, as a copy of a run needs in paths of its own.
+    pub fn add_row(&self, setup: &Setup, state: &State, paths: &mut Paths) {
+        let valuation = Valuation::of(setup, &state.counts);
+        let recorded = &self.recipe.recorded;
+        paths.push(state.tick, |column| valuation.value(&recorded[column]));
+    }
+
+    /// The one place where a stepper is called.
+    fn take_steps(
+        &self,
+        setup: &Setup,
+        run: &mut Run,
+        paths: &mut Paths,
+        goal: Goal,
     ) -> Result<Stop, Cancelled> {
+        let state = &mut run.state;
         match &self.native {
-            Some(native) => Ok(native.advance(setup, state, paths, steps)),
-            None => plain::advance(self.context, &self.recipe, setup, state, paths, steps),
+            Some(native) => Ok(native.advance(setup, state, paths, goal)),
+            None => plain::advance(self.context, &self.recipe, setup, state, paths, goal),
         }
     }
 }
