@@ -7,12 +7,14 @@
 //! | `diagnostic` | Errors and warnings, with their places |
 //! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
 //! | `vector` | Arithmetic on short lists of numbers |
+//! | `graph` | Named places, and the edges between them |
 //! | `table` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
 
 pub mod context;
 pub mod decimal;
 pub mod diagnostic;
+pub mod graph;
 pub mod memory;
 pub mod natural;
 pub mod progress;

@@ -1,6 +1,6 @@
 //! Traces: reading them from files, and giving a formula its inputs on them.
 //!
-//! Each part imports only from those above it. The last two are the public ones.
+//! Each part imports only from those above it. The last three are the public ones.
 //!
 //! | Part | Its job |
 //! |---|---|
@@ -14,11 +14,13 @@
 //! | `channels` | A log whose channels keep their own clocks, to one trace |
 //! | `formats` | A module for each file format, behind one trait |
 //! | `traces` | Loads of one or many files, merges, and the `Dataset` that they give |
+//! | `edges` | A table to a graph |
 //! | `batch` | A formula's inputs on some traces |
 
 pub mod batch;
 mod cells;
 mod channels;
+pub mod edges;
 mod error;
 mod files;
 mod formats;

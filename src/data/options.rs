@@ -244,6 +244,16 @@ pub struct Format {
     pub missing: Missing,
     /// Of a workbook, by its name or its number from 1.
     pub sheet: Option<ColumnRef>,
+    pub rows: Rows,
+}
+
+/// What the rows of a plain table are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Rows {
+    #[default]
+    Any,
+    /// The edges of a graph. There may be none, and `from` and `to` are names whatever they look like.
+    Edges,
 }
 
 impl Format {

@@ -85,6 +85,13 @@ impl Traces {
             ));
         }
 
+        if self.graph().is_some() {
+            return Err(refusal(
+                "merging would lose the graph that `on` gave",
+                "merge first, then put the traces on the graph",
+            ));
+        }
+
         if self.has_facts() {
             return Err(refusal(
                 "merging would lose the facts that `join` gave",

@@ -18,7 +18,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `selection`, `logs`, `parts`, `windows`, `merging`, `classes`, `listing` | which traces are meant |
+//! | `selection`, `logs`, `parts`, `windows`, `merging`, `classes`, `places`, `listing` | which traces are meant |
 //! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
@@ -47,6 +47,7 @@ mod moments;
 mod onsets;
 mod parts;
 mod passes;
+mod places;
 mod resampled;
 mod resident;
 pub mod sampling;

@@ -52,7 +52,12 @@ impl Traces {
     }
 
     fn in_file(&self, file: usize, traces: &[usize]) -> Self {
-        match self.dataset.only_file(file) {
+        // A place needs its neighbours, whichever files they are in.
+        match self
+            .dataset
+            .only_file(file)
+            .filter(|_| self.places.is_none())
+        {
             Some(group) => self.within(group, traces),
             None => self.subset(traces.iter().copied()),
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::graph::Graph;
 use crate::base::table::Table;
 use crate::data::traces::{
     ChannelOutline, Clock, Column, ColumnKind, ColumnRef, DataError, Dataset, FileGroup, Reading,
@@ -23,6 +24,17 @@ pub struct Traces {
     /// Classes that take the place of those that the load kept.
     pub(super) classes: Option<Arc<HashMap<Part, String>>>,
     pub(super) facts: Option<Arc<Facts>>,
+    pub(super) places: Option<Arc<Places>>,
+}
+
+/// Where some traces of a dataset lie on a graph. A *field* is one trace for each of its places, on
+/// one clock. A load is one field, and so is each run of a model.
+pub(super) struct Places {
+    pub graph: Arc<Graph>,
+    /// The trace of the dataset at each place, field after field.
+    pub sources: Vec<usize>,
+    /// For each trace of the dataset, where it is in `sources`.
+    pub indices: Vec<Option<usize>>,
 }
 
 /// What a table says of some traces or windows.
@@ -83,6 +95,7 @@ impl Traces {
             spacing: Spacing::Samples,
             classes: None,
             facts: None,
+            places: None,
         }
     }
 

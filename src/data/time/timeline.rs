@@ -254,6 +254,17 @@ impl Timeline {
         self.clock.ticks.len()
     }
 
+    /// Some of its samples, in order, of which the first is one.
+    pub fn select(&self, samples: &[usize]) -> Self {
+        let ticks = samples.iter().map(|sample| self.clock.ticks[*sample]);
+        let unrounded = self.unrounded.as_ref();
+        Self {
+            clock: Clock::new(ticks.collect(), self.clock.tick),
+            unrounded: unrounded.map(|elapsed| Arc::new(elapsed.select(samples))),
+            ..self.clone()
+        }
+    }
+
     /// Forgets all times but the first and the last.
     pub fn keep_ends(&mut self) {
         if let [first, .., last] = self.clock.ticks[..] {

@@ -20,7 +20,7 @@ use super::retimed::{Retiming, retimed};
 use crate::base::decimal::Decimal;
 use crate::data::error::{DataError, Result, in_order, quoted};
 use crate::data::options::{ColumnRef, LoadOptions, Reading};
-use crate::data::samples::{Block, ChannelOutline, FileColumns, Jump, LoadedFile, Trace};
+use crate::data::samples::{Block, ChannelOutline, FileColumns, LoadedFile, Trace};
 use crate::data::table::names;
 use crate::data::time::clock::Clock;
 use crate::data::time::digits::are_distinct;
@@ -30,7 +30,7 @@ use crate::logic::Timescale;
 
 /// Two programs reach one instant by different sums, so their floats stray further than one
 /// program's do. Those that land on the same tick are taken as equal.
-const FLOAT_NOISE: f64 = 1e-12;
+pub(super) const FLOAT_NOISE: f64 = 1e-12;
 
 /// Joins two single traces, or traces of the same name. The result has the context of the `first`.
 pub fn merge(first: Arc<Dataset>, second: Arc<Dataset>) -> Result<Dataset> {
@@ -91,10 +91,10 @@ struct Join {
 }
 
 /// Where a trace of one side went.
-struct Source {
-    trace: usize,
+pub(super) struct Source {
+    pub trace: usize,
     /// The joined sample that each of its samples became.
-    samples: Vec<usize>,
+    pub samples: Vec<usize>,
 }
 
 /// Two traces that are joined on their clocks count alike, so one that gives no unit has the other's.
@@ -147,8 +147,8 @@ fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<
             samples: right_samples,
         },
     ];
-    check_apart(first, &sources[0], second)?;
-    check_apart(second, &sources[1], first)?;
+    check_apart(first, &sources[0], &second.origin)?;
+    check_apart(second, &sources[1], &first.origin)?;
 
     let join = Join {
         clock: timeline.clock.clone(),
@@ -166,7 +166,7 @@ fn join(first: &Dataset, left: usize, second: &Dataset, right: usize) -> Result<
 }
 
 /// Refuses a join so long that the samples of one side's trace have fallen together.
-fn check_apart(own: &Dataset, source: &Source, other: &Dataset) -> Result<()> {
+pub(super) fn check_apart(own: &Dataset, source: &Source, other: &str) -> Result<()> {
     let samples = &source.samples;
     if samples.is_sorted_by(|earlier, later| earlier < later) {
         return Ok(());
@@ -183,7 +183,7 @@ fn check_apart(own: &Dataset, source: &Source, other: &Dataset) -> Result<()> {
 
     let problem = format!(
         "the times of {} are so far off that {} and {} would be one instant",
-        other.origin,
+        other,
         times[later - 1],
         times[later]
     );
@@ -245,37 +245,13 @@ impl FileColumns for MergedColumns {
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>> {
         let SideColumn { side, column } = self.locate(column)?;
         let own = self.sides[side].column(&column, reading.clone())?;
-        if own.is_channel() {
-            let traces = self.joins.iter().map(|join| Retiming {
-                trace: join.sources[side].trace,
-                own: self.sides[side].clock(join.sources[side].trace),
-                joined: &join.clock,
-                samples: &join.sources[side].samples,
-            });
-            return Ok(retimed(&own, traces));
-        }
-
-        let mut values = Vec::new();
-        let mut jumps = Vec::new();
-        for join in &self.joins {
-            let source = &join.sources[side];
-            let start = values.len();
-            values.resize(start + join.clock.ticks.len(), f64::NAN);
-
-            // Where two samples became one, a gap must not replace a value.
-            for (sample, &value) in source.samples.iter().zip(own.values(source.trace)) {
-                if !value.is_nan() {
-                    values[start + sample] = value;
-                }
-            }
-            jumps.extend(own.jumps(source.trace).into_iter().map(|jump| Jump {
-                sample: start + source.samples[jump.sample],
-                ..jump
-            }));
-        }
-
-        jumps.dedup_by_key(|jump| jump.sample);
-        Ok(Block::with_jumps(values, jumps))
+        let traces = self.joins.iter().map(|join| Retiming {
+            trace: join.sources[side].trace,
+            own: self.sides[side].clock(join.sources[side].trace),
+            joined: &join.clock,
+            samples: &join.sources[side].samples,
+        });
+        Ok(retimed(&own, traces))
     }
 
     fn is_signal(&self, index: usize) -> bool {

@@ -18,6 +18,7 @@ mod naming;
 mod retimed;
 #[cfg(feature = "python")]
 pub mod shard;
+mod shared_clock;
 mod spelling;
 mod survey;
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub use file_set::FileSet;
 pub use in_memory::{ComputedTraces, TraceSlices};
 pub use load::{column_names, load, load_all, read_table};
 pub use merge::merge;
+pub use shared_clock::on_shared_clock;
 pub use survey::{Cells, Shape, Survey};
 pub use warnings::warnings;
 

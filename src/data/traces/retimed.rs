@@ -1,4 +1,4 @@
-//! A channel of a log in a merge. It keeps ticks of its own, now counted on the joined clock.
+//! A column on a clock that its trace shares with others, as in a merge.
 
 use std::sync::Arc;
 
@@ -28,6 +28,39 @@ impl Retiming<'_> {
 }
 
 pub fn retimed<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) -> Arc<Block> {
+    if column.is_channel() {
+        retimed_channel(column, traces)
+    } else {
+        retimed_cells(column, traces)
+    }
+}
+
+/// A column of a table has an empty cell in each row that is new to it.
+fn retimed_cells<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) -> Arc<Block> {
+    let mut values = Vec::new();
+    let mut jumps = Vec::new();
+    for retiming in traces {
+        let start = values.len();
+        values.resize(start + retiming.joined.ticks.len(), f64::NAN);
+
+        // Where two samples became one, a gap must not replace a value.
+        for (sample, &value) in retiming.samples.iter().zip(column.values(retiming.trace)) {
+            if !value.is_nan() {
+                values[start + sample] = value;
+            }
+        }
+        jumps.extend(column.jumps(retiming.trace).into_iter().map(|jump| Jump {
+            sample: start + retiming.samples[jump.sample],
+            ..jump
+        }));
+    }
+
+    jumps.dedup_by_key(|jump| jump.sample);
+    Block::with_jumps(values, jumps)
+}
+
+/// A channel of a log keeps ticks of its own, now counted on the joined clock.
+fn retimed_channel<'a>(column: &Column, traces: impl Iterator<Item = Retiming<'a>>) -> Arc<Block> {
     let mut values: Vec<f64> = Vec::new();
     let mut own_samples = Vec::new();
     for retiming in traces {

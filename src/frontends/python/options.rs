@@ -103,6 +103,7 @@ impl Arguments {
             encoding: self.get("encoding", |it| Ok(Format::parse_encoding(it.text()?)?))?,
             missing: Missing::new(self.get("missing", Argument::marks)?.unwrap_or_default()),
             sheet: self.get("sheet", Argument::column)?,
+            ..Format::default()
         })
     }
 

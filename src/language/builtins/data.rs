@@ -123,6 +123,7 @@ impl FormatArguments {
             encoding: encoding.transpose()?,
             missing: Missing::new(self.missing.unwrap_or_default()),
             sheet: self.sheet,
+            ..Format::default()
         })
     }
 }

@@ -18,6 +18,7 @@ mod results;
 mod rows;
 mod sections;
 mod signals;
+mod space;
 mod surfaces;
 mod tables;
 mod testing;

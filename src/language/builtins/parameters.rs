@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, Span};
+use crate::base::graph::Graph;
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::data::traces::ColumnRef;
@@ -97,6 +98,7 @@ parameter_types! {
     RangedModel: Expected::RangedModel => Arc<Instance>, Value::Model(instance) => instance;
 
     Traces: Expected::OneOf(&[Type::Traces]) => Arc<Traces>, Value::Traces(traces) => traces;
+    Graph: Expected::OneOf(&[Type::Graph]) => Arc<Graph>, Value::Graph(graph) => graph;
     Subject: Expected::Logs => Subject,
         Value::Traces(traces) => Subject::Traces(traces),
         Value::Logs(logs) => Subject::of(logs);

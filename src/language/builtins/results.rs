@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::diagnostic::Span;
+use crate::base::graph::Graph;
 use crate::base::table::Table;
 use crate::data::batch::{Logs, Traces};
 use crate::language::program::Returns;
@@ -36,6 +37,7 @@ result_types! {
     Formula => Returns::Always(Type::Formula);
     Traces => Returns::Always(Type::Traces);
     Logs => Returns::Always(Type::Traces);
+    Graph => Returns::Always(Type::Graph);
     Table => Returns::Always(Type::Table);
     Tabulated => Returns::Always(Type::Table);
     Points => Returns::Always(Type::Points);

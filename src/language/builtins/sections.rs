@@ -2,7 +2,7 @@
 
 use super::{
     behaviours, clusters, data, explaining, models, monitoring, pictures, responses, rows, signals,
-    surfaces, tables, testing,
+    space, surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -10,6 +10,7 @@ pub static SECTIONS: &[Section] = &[
     section("Data", data::BUILTINS),
     section("Monitoring and search", monitoring::BUILTINS),
     section("Testing requirements", testing::BUILTINS),
+    section("Graphs and places", space::BUILTINS),
     section("Step responses", responses::BUILTINS),
     section("Explaining", explaining::BUILTINS),
     section("Clusters", clusters::BUILTINS),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::types::Type;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Span};
+use crate::base::graph::Graph;
 use crate::base::table::Table;
 use crate::data::batch::{Logs, Traces};
 use crate::logic::{Formula, Order, Range, Requirement, Search, Signal, Template, Term};
@@ -43,6 +44,7 @@ pub enum Value {
     Traces(Arc<Traces>),
     /// Traces whose files are yet to be read. Only `test` is ever given them so.
     Logs(Arc<Logs>),
+    Graph(Arc<Graph>),
     Table(Tabulated),
     Points(Arc<Points>),
     Clusters(Arc<Clusters>),
@@ -114,6 +116,7 @@ impl Value {
             Self::Model(_) => Type::Model,
             Self::List(_) => Type::List,
             Self::Traces(_) | Self::Logs(_) => Type::Traces,
+            Self::Graph(_) => Type::Graph,
             Self::Table(_) => Type::Table,
             Self::Points(_) => Type::Points,
             Self::Clusters(_) => Type::Clusters,
@@ -146,6 +149,7 @@ impl Value {
         let table = match self {
             Self::Table(tabulated) => return Ok(Some(tabulated.table.clone())),
             Self::Traces(traces) => traces.listing(context)?,
+            Self::Graph(graph) => graph.table(),
             Self::Points(points) => points.table(context)?,
             Self::Clusters(clusters) => clusters.table(),
             Self::Candidates(candidates) => candidates.table(),
@@ -219,6 +223,7 @@ value_from! {
     Model: Instance;
     Traces: Traces, Arc<Traces>;
     Logs: Logs;
+    Graph: Graph;
     Table: Table, Tabulated;
     Points: Points, Arc<Points>;
     Clusters: Clusters, Arc<Clusters>;

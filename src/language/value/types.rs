@@ -23,6 +23,7 @@ pub enum Type {
 
     List,
     Traces,
+    Graph,
     Table,
     Points,
     Clusters,
@@ -53,6 +54,7 @@ impl Type {
             Self::Model => "a model",
             Self::List => "a list",
             Self::Traces => "traces",
+            Self::Graph => "a graph",
             Self::Table => "a table",
             Self::Points => "a projection",
             Self::Clusters => "clusters",
@@ -72,7 +74,12 @@ impl Type {
     pub fn is_table(self) -> bool {
         matches!(
             self,
-            Self::Table | Self::Points | Self::Clusters | Self::Candidates | Self::Surface
+            Self::Graph
+                | Self::Table
+                | Self::Points
+                | Self::Clusters
+                | Self::Candidates
+                | Self::Surface
         )
     }
 

@@ -123,6 +123,7 @@ fn the_tour_that_feeds_help_runs() {
     let project = beside_the_examples();
     project.write("attitude.csv", "t,x\n0,1\n1,2\n");
     project.write("outbreaks.csv", "large\n1\n0\n1\n");
+    project.write("roads.csv", "from,to,length\n1,2,1.5\n2,3,1\n");
     project.write("setpoint.csv", "t,x_ref\n0.5,1\n1,2\n");
     let outcome = project.run(
         &fs::read_to_string(in_repository("docs/tour.stlc")).unwrap(),

@@ -13,7 +13,8 @@ use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result};
 use crate::data::files::TextFile;
 use crate::data::formats::file_format::TableColumn;
-use crate::data::options::{ColumnKind, Format};
+use crate::data::options::{ColumnKind, Format, Rows};
+use crate::data::table::names::same;
 use crate::data::table::raw::RawTable;
 
 /// A column with one of these in its name holds names, though some may look like numbers.
@@ -23,6 +24,7 @@ const NAMING_WORDS: [&str; 16] = [
 ];
 
 pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<TableColumn>> {
+    let format = &with_header_of_edges(&file.text, format);
     let dialect = Dialect::of(&file.text, &Wanted::default(), format);
     let table = DelimitedTable::new(context, file, dialect, &format.missing)?;
     table
@@ -30,10 +32,12 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
         .check_padding(count_lines(table.body()), table.width())?;
 
     let texts = texts_by_column(&table)?;
-    if texts.first().is_none_or(Vec::is_empty) {
-        return Err(DataError::no_rows(table.file()));
+    if format.rows == Rows::Any {
+        if texts.first().is_none_or(Vec::is_empty) {
+            return Err(DataError::no_rows(table.file()));
+        }
+        table.refuse_totals()?;
     }
-    table.refuse_totals()?;
 
     let mut columns = Vec::new();
     for (index, cells) in texts.into_iter().enumerate() {
@@ -42,10 +46,35 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
         if name.is_empty() && cells.iter().all(String::is_empty) {
             continue;
         }
-        let cells = typed(&table, index, cells)?;
+        let is_place = format.rows == Rows::Edges && (same(&name, "from") || same(&name, "to"));
+        let cells = if is_place {
+            Column::Texts(cells)
+        } else {
+            typed(&table, index, cells)?
+        };
         columns.push(TableColumn { index, name, cells });
     }
     Ok(columns)
+}
+
+/// A row of edges may be all words, as a header is, so the header is the line that names their ends.
+fn with_header_of_edges(text: &str, format: &Format) -> Format {
+    if format.rows != Rows::Edges || format.header.is_some() {
+        return format.clone();
+    }
+
+    let line = text.lines().position(names_both_ends);
+    Format {
+        header: line.map(|line| line + 1),
+        skip: format.skip.or(line.and(Some(0))),
+        ..format.clone()
+    }
+}
+
+fn names_both_ends(line: &str) -> bool {
+    let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).collect();
+    let has_both = ["from", "to"].map(|end| words.iter().any(|word| same(word, end)));
+    has_both == [true; 2] && !line.starts_with('#')
 }
 
 fn texts_by_column(table: &DelimitedTable) -> Result<Vec<Vec<String>>> {
