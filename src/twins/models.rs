@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::engine::job::{Engine, Runner};
 use crate::logic::{CoreFormula, CoreTerm, Function, Relation};
 use crate::stochastic::model::{
-    Amount, Clock, Model, Parameter, Paths, Reaction, Recipe, Setup, Species, Update, Values,
+    Amount, Clock, Model, Parameter, Paths, Reaction, Recipe, Role, Setup, Species, Update, Values,
     indicator,
 };
 use crate::stochastic::simulation::{Limits, RunId, Simulator};
@@ -125,6 +125,7 @@ fn model(random: &mut Random) -> Model {
     });
     let species = (0..SPECIES).map(|index| Species {
         name: format!("x{index}"),
+        role: Role::Count,
         boolean: false,
         initial: number(0.0),
         range: (index == 2).then(|| [number(-2.0), number(60.0)]),

@@ -12,6 +12,7 @@
 //! ```
 
 mod convert;
+mod declaration;
 mod errors;
 mod formulas;
 mod models;
@@ -23,11 +24,14 @@ mod templates;
 mod terms;
 
 pub use convert::{bool_signal, mismatch};
+pub use declaration::{
+    ActionDeclaration, DrawDeclaration, EventDeclaration, ModelDeclaration, OperandIndex,
+    ParameterDeclaration, ReactionDeclaration, SignalDeclaration, SpeciesDeclaration,
+    TriggerDeclaration,
+};
 pub use errors::{Errors, WELL_TYPED, check_size, too_large};
 pub use formulas::{Link, SignalKind, named_signal, signal_value};
-pub use models::{
-    Horizon, ModelDeclaration, ParameterDeclaration, ReactionDeclaration, SpeciesDeclaration,
-};
+pub use models::Horizon;
 pub use operation::{Operation, define};
 pub use operator::Operator;
 pub use outline::{depends_on_data, outline_of};

@@ -1,41 +1,16 @@
 //! Models, the settings of their parameters, and the formulas that may be asked of them.
 
-use super::errors::{Errors, WELL_TYPED};
+use std::sync::Arc;
+
+use super::errors::WELL_TYPED;
 use super::outline::written_part;
 use super::templates::GivenArgument;
 use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
 use crate::language::signature::Expected;
 use crate::language::value::Value;
 use crate::logic::CoreTerm;
-use crate::logic::{Bindable, Formula, Sort, Template, Term};
-use crate::stochastic::model::{Amount, Constancy, Instance, ModelBuilder, Setting, check_bounded};
-
-/// A model as a script declares it, apart from its terms.
-pub struct ModelDeclaration {
-    pub name: String,
-    pub parameters: Vec<ParameterDeclaration>,
-    pub species: Vec<SpeciesDeclaration>,
-    pub reactions: Vec<ReactionDeclaration>,
-}
-
-pub struct ParameterDeclaration {
-    pub name: String,
-    pub has_default: bool,
-    pub span: Span,
-}
-
-pub struct SpeciesDeclaration {
-    pub name: String,
-    pub constancy: Constancy,
-    pub span: Span,
-}
-
-pub struct ReactionDeclaration {
-    pub name: String,
-    pub reactants: Vec<Amount>,
-    pub products: Vec<Amount>,
-    pub span: Span,
-}
+use crate::logic::{Bindable, Formula, Sort, Template};
+use crate::stochastic::model::{Instance, Setting, check_bounded};
 
 /// What says how long a model's runs last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,51 +20,11 @@ pub enum Horizon {
     Given,
 }
 
-impl ModelDeclaration {
-    pub fn new(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            parameters: Vec::new(),
-            species: Vec::new(),
-            reactions: Vec::new(),
-        }
-    }
-
-    /// `terms` are the defaults, the initial counts and the rates, in that order.
-    pub(super) fn build(&self, terms: &[&Term], span: Span) -> Result<Instance, Errors> {
-        refuse_length(terms.iter().find_map(|term| term.first_length()))?;
-        let mut terms = terms.iter().copied();
-        let mut builder = ModelBuilder::new(&self.name);
-
-        for parameter in &self.parameters {
-            let default = parameter.has_default.then(|| terms.next()).flatten();
-            builder.parameter(&parameter.name, default, parameter.span);
-        }
-        for (species, initial) in self.species.iter().zip(&mut terms) {
-            builder.species(&species.name, initial, species.constancy, species.span);
-        }
-
-        // A reaction with a bad rate is left out, so that the others are checked too.
-        let mut errors = Vec::new();
-        for (reaction, rate) in self.reactions.iter().zip(terms) {
-            let ReactionDeclaration {
-                name,
-                reactants,
-                products,
-                span,
-            } = reaction;
-            errors.extend(
-                builder
-                    .reaction(name, reactants, products, rate, *span)
-                    .err(),
-            );
-        }
-
-        let model = builder.finish();
-        errors.extend(model.check_size(span).err());
-        Errors::check(errors)?;
-        Ok(Instance::new(model))
-    }
+/// The same model, which always takes the action with this index.
+pub fn with_action(instance: &Instance, action: usize) -> Instance {
+    let mut instance = instance.clone();
+    instance.model = Arc::new(instance.model.under_action(action));
+    instance
 }
 
 /// The same model with a value or a range for some parameters.
@@ -112,7 +47,7 @@ pub fn with_settings(
 }
 
 /// `length` is where something that is said of a model has a unit of time, if it does.
-fn refuse_length(length: Option<Span>) -> Result<()> {
+pub(super) fn refuse_length(length: Option<Span>) -> Result<()> {
     length.map(unit_in_model).map_or(Ok(()), Err)
 }
 
@@ -129,6 +64,7 @@ pub fn check_runnable(
     span: Span,
 ) -> Result<()> {
     instance.check_complete(span)?;
+    instance.check_decided(span)?;
 
     match instance.ranges().next() {
         Some(_) if expected == Expected::RangedModel => Ok(()),

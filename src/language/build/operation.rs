@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::convert::convert;
+use super::declaration::ModelDeclaration;
 use super::errors::{Errors, WELL_TYPED, check_size};
 use super::formulas::{self, Link, SignalKind};
-use super::models::{self, Horizon, ModelDeclaration};
+use super::models::{self, Horizon};
 use super::operator::Operator;
 use super::templates::{self, ExpansionBudget, GivenArgument, TemplateCall};
 use crate::base::diagnostic::{Result, Span};
@@ -43,10 +44,12 @@ pub enum Operation {
     By,
     /// Operands: a template, a search or a column.
     As(String),
-    /// Operands: the defaults, the initial counts and the rates.
+    /// Operands: the terms and formulas that the declaration points at.
     Model(ModelDeclaration),
     /// Operands: the model, and a number or a range for each of these parameters.
     CallModel(Vec<GivenArgument>),
+    /// Operands: a model that has the action with this index.
+    UnderAction(usize),
     /// Operands: the rate constant.
     MassAction(Vec<Amount<Term>>),
     /// Operands: the values that the condition is given.
@@ -109,9 +112,12 @@ impl Operation {
             }
             (Self::As(name), [value]) => rename(value, name, span)?,
 
-            (Self::Model(declaration), _) => declaration.build(&as_terms(operands), span)?.into(),
+            (Self::Model(declaration), _) => declaration.build(operands, span)?.into(),
             (Self::CallModel(given), [Value::Model(instance), arguments @ ..]) => {
                 models::with_settings(instance, given, arguments)?.into()
+            }
+            (Self::UnderAction(action), [Value::Model(instance)]) => {
+                models::with_action(instance, *action).into()
             }
             (Self::MassAction(reactants), [Value::Term(k)]) => {
                 mass_action(k, reactants).at(span).into()

@@ -14,6 +14,8 @@ use crate::logic::{
 pub enum Operator {
     Function(Function),
     If,
+    /// Operands: the level, the level of half the effect, and the coefficient.
+    Hill,
     Shift,
     Deriv,
     Moving(Statistic),
@@ -54,6 +56,16 @@ impl Operator {
             (Self::Function(function), [Term(x)]) => TermKind::Unary(function, x.clone()),
             (Self::Function(function), [Term(x), Term(y)]) => {
                 TermKind::Binary(function, x.clone(), y.clone())
+            }
+            // In this form no power overflows, and a level of 0 gives 0.
+            (Self::Hill, [Term(x), Term(k), Term(n)]) => {
+                let one = logic::Term::number(1.0, x.span());
+                let odds = k.binary(Function::Divide, x).binary(Function::Power, n);
+                TermKind::Binary(
+                    Function::Divide,
+                    one.clone(),
+                    one.binary(Function::Add, &odds),
+                )
             }
             (Self::If, [Formula(condition), Term(then), Term(otherwise)]) => TermKind::If(Choice {
                 condition: condition.clone(),

@@ -217,6 +217,9 @@ impl Checker<'_> {
             Callee::Primitive(_) if !call.is_sound => None,
             Callee::Primitive(primitive) => {
                 let operands = call.arguments.into_iter().flat_map(|each| each.value);
+                if let Meaning::Draw(distribution) = primitive.meaning {
+                    return self.random_number(distribution, operands.collect(), span);
+                }
                 let operation = self.operation_of(primitive.meaning, span)?;
                 self.build(operation, operands.collect(), span)
             }
@@ -248,6 +251,7 @@ impl Checker<'_> {
                 let hint = "write it after `@`, as in `A + B -> C @ mass_action(k)`";
                 self.fail(Diagnostic::error(span, message).hint(hint))
             }
+            (Meaning::Draw(_), _) => unreachable!("a random number is a signal of its own"),
             (Meaning::Lex | Meaning::Weighted, _) => {
                 unreachable!("the arguments of an order are names, and are never matched")
             }

@@ -11,7 +11,7 @@ use crate::language::program::{
 };
 use crate::language::value::{Type, Value};
 use crate::logic::Term;
-use crate::stochastic::model::Amount;
+use crate::stochastic::model::{Amount, Distribution};
 
 /// Everything that checking needs from outside.
 pub struct Environment<'a> {
@@ -60,6 +60,15 @@ pub enum Surroundings {
     TemplateBody,
     /// The rate of a reaction with these reactants.
     Rate(Vec<Amount<Term>>),
+    /// The size of a burst or what an event assigns, with the random numbers found in it so far.
+    Change(Vec<RandomNumber>),
+}
+
+/// A call such as `geometric(b)`.
+pub struct RandomNumber {
+    pub distribution: Distribution,
+    pub arguments: Vec<Operand>,
+    pub span: Span,
 }
 
 impl<'a> Checker<'a> {

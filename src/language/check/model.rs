@@ -1,26 +1,26 @@
 //! Models: their declarations, their files, and the calls that set their parameters.
 
 use super::arguments::Parameters;
-use super::checker::{Checker, Surroundings};
-use crate::base::decimal::shortest;
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use super::checker::Checker;
+use super::model_draft::Draft;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::language::build::{
-    ModelDeclaration, Operation, ParameterDeclaration, ReactionDeclaration, SignalKind,
-    SpeciesDeclaration, named_signal, signal_value,
+    ActionDeclaration, Operation, ParameterDeclaration, SignalDeclaration, SignalKind,
+    SpeciesDeclaration, signal_value,
 };
 use crate::language::program::{FileUse, Names, Operand};
 use crate::language::signature::{Expected, FileKind};
-use crate::language::syntax::ast::{self, Argument, Entry, Expr, Name};
-use crate::logic::{Sort, Term, one_line};
-use crate::stochastic::model::{Amount, Constancy, Instance, Language, Model, ModelFile};
+use crate::language::syntax::ast::{Argument, Declared, Entry, Expr, ExprKind, Name};
+use crate::language::value::{Type, Value};
+use crate::logic::{Sort, Term};
+use crate::stochastic::model::{Constancy, Instance, Language, Model, ModelFile};
 
-/// A model as far as it has been checked.
-struct Draft {
-    declaration: ModelDeclaration,
-    /// The defaults, the initial counts and the rates.
-    operands: Vec<Operand>,
-    /// False if a part was left out. It may have used a name whose own error was reported earlier.
-    is_complete: bool,
+/// What the words before a name say that it is.
+#[derive(Clone, Copy)]
+enum Kind {
+    Species(Constancy),
+    Action,
+    Let,
 }
 
 impl Checker<'_> {
@@ -31,30 +31,27 @@ impl Checker<'_> {
         entries: &[Entry],
     ) -> Option<Operand> {
         let errors_before = self.error_count;
-        let mut draft = Draft {
-            declaration: ModelDeclaration::new(&name.text),
-            operands: Vec::new(),
-            is_complete: true,
-        };
+        let mut draft = Draft::new(&name.text);
 
         for (parameter, default) in parameters {
             self.model_parameter(&mut draft, parameter, default.as_ref());
         }
 
         // A reaction may use a species that is declared below it.
-        self.species(&mut draft, entries);
+        self.declarations(&mut draft, entries);
         for entry in entries {
-            if let Entry::Reaction(reaction) = entry {
-                draft.is_complete &= self.reaction(&mut draft, reaction).is_some();
-            }
+            let checked = match entry {
+                Entry::Reaction(reaction) => self.reaction(&mut draft, reaction),
+                Entry::Event(event) => self.event(&mut draft, event),
+                Entry::Declared(_) => Some(()),
+            };
+            draft.is_complete &= checked.is_some();
         }
         self.scope.parameters = Names::default();
 
-        // The species are declared even if the model has an error, so that formulas about them
+        // The signals are declared even if the model has an error, so that formulas about them
         // raise no more.
-        for species in &draft.declaration.species {
-            self.define_species(name, &species.name, SignalKind::Real, species.span);
-        }
+        self.define_signals(name, &draft);
         let operation = Operation::Model(draft.declaration);
         let model = self.build(operation, draft.operands, name.span);
         model.filter(|_| draft.is_complete && self.error_count == errors_before)
@@ -66,70 +63,162 @@ impl Checker<'_> {
             default.and_then(|expr| self.typed(expr, Expected::Duration, "a parameter's default"));
         draft.is_complete &= value.is_some() == default.is_some();
 
-        let parameters = &mut draft.declaration.parameters;
-        let leaf = Term::parameter(parameters.len(), name.span);
+        let leaf = Term::parameter(draft.declaration.parameters.len(), name.span);
         self.define_inside_model(name, Operand::constant(leaf));
 
-        parameters.push(ParameterDeclaration {
+        let default = value.map(|value| draft.add(value));
+        draft.declaration.parameters.push(ParameterDeclaration {
             name: name.text.clone(),
-            has_default: value.is_some(),
+            default,
             span: name.span,
         });
-        draft.operands.extend(value);
     }
 
-    fn species(&mut self, draft: &mut Draft, entries: &[Entry]) {
+    /// The species, the actions and the `let`s, each of which sees those above it.
+    fn declarations(&mut self, draft: &mut Draft, entries: &[Entry]) {
         // That of the entry before, which `species A = 1, B = 2` carries over its comma.
         let mut previous = None;
 
         for entry in entries {
-            let Entry::Species {
-                words,
-                name,
-                count,
-                starts_line,
-            } = entry
-            else {
+            let Entry::Declared(declared) = entry else {
                 previous = None;
                 continue;
             };
-            let constancy = self.constancy(words, name, previous.filter(|_| !starts_line));
-            previous = Some(constancy);
+            let kind = self.kind(declared, previous.filter(|_| !declared.starts_line));
+            previous = Some(kind);
 
-            // A species whose count is wrong is still declared, or each use would be an error too.
-            let initial = self.typed(count, Expected::Duration, "the initial count of a species");
-            draft.is_complete &= initial.is_some();
-            let initial = initial.unwrap_or(Operand::constant(Term::number(0.0, count.span)));
-            draft.operands.push(initial);
-
-            let signal = signal_value(&name.text, SignalKind::Real, None, name.span);
-            self.define_inside_model(name, Operand::Constant(signal));
-            draft.declaration.species.push(SpeciesDeclaration {
-                name: name.text.clone(),
-                constancy,
-                span: name.span.to(count.span),
-            });
+            let name = &declared.name;
+            match (kind, &declared.value) {
+                (Kind::Species(constancy), value) => {
+                    self.species(draft, name, value.as_ref(), constancy)
+                }
+                (Kind::Action, value) => self.action(draft, name, value.as_ref()),
+                (Kind::Let, Some(value)) => {
+                    draft.is_complete &= self.model_let(draft, name, value).is_some()
+                }
+                (Kind::Let, None) => {
+                    let error = Diagnostic::error(name.span, "this `let` has no value");
+                    self.note(error.hint(format!("write `let {} = ...`", name.text)));
+                }
+            }
         }
     }
 
-    /// What the `words` before the `name` of a species say.
-    fn constancy(&mut self, words: &[Name], name: &Name, carried: Option<Constancy>) -> Constancy {
-        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    fn kind(&mut self, declared: &Declared, carried: Option<Kind>) -> Kind {
+        let texts: Vec<&str> = declared.words.iter().map(|word| &*word.text).collect();
         match (&texts[..], carried) {
-            (["species"], _) => Constancy::Variable,
-            (["const", "species"], _) => Constancy::Constant,
+            (["species"], _) => Kind::Species(Constancy::Variable),
+            (["const", "species"], _) => Kind::Species(Constancy::Constant),
+            (["action"], _) => Kind::Action,
+            (["let"], _) => Kind::Let,
             ([], Some(carried)) => carried,
             _ => {
-                let text = &name.text;
-                let span = words.first().unwrap_or(name).span;
+                let text = &declared.name.text;
+                let span = declared.words.first().unwrap_or(&declared.name).span;
+                let message = "a model holds only species, actions, `let`s, reactions and events";
                 let hint = format!(
-                    "write `species {text} = ...` or `const species {text} = ...`; \
-                     a parameter goes between the model's parentheses"
+                    "write `species {text} = ...`, `const species {text} = ...`, `let {text} = ...` \
+                     or `action {text}`; a parameter goes between the model's parentheses"
                 );
-                let error = Diagnostic::error(span, "a model holds only species and reactions");
-                self.note(error.hint(hint));
-                Constancy::Variable
+                self.note(Diagnostic::error(span, message).hint(hint));
+                match declared.value {
+                    Some(_) => Kind::Species(Constancy::Variable),
+                    None => Kind::Action,
+                }
             }
+        }
+    }
+
+    fn species(
+        &mut self,
+        draft: &mut Draft,
+        name: &Name,
+        count: Option<&Expr>,
+        constancy: Constancy,
+    ) {
+        let initial = match count {
+            Some(count) => self.typed(count, Expected::Duration, "the initial count of a species"),
+            None => {
+                let error = Diagnostic::error(name.span, "this species has no initial count");
+                self.fail(error.hint(format!("write `{} = 0`", name.text)))
+            }
+        };
+
+        // A species whose count is wrong is still declared, or each use would be an error too.
+        draft.is_complete &= initial.is_some();
+        let span = count.map_or(name.span, |count| name.span.to(count.span));
+        let initial = draft.add(initial.unwrap_or(Operand::constant(Term::number(0.0, span))));
+
+        let signal = signal_value(&name.text, SignalKind::Real, None, name.span);
+        self.define_inside_model(name, Operand::Constant(signal));
+        draft.declaration.species.push(SpeciesDeclaration {
+            name: name.text.clone(),
+            constancy,
+            initial,
+            span,
+        });
+    }
+
+    fn action(&mut self, draft: &mut Draft, name: &Name, value: Option<&Expr>) {
+        if let Some(value) = value {
+            let error = Diagnostic::error(value.span, "an action has no value");
+            self.note(error.hint("list the names, as in `action wait, treat`"));
+        }
+
+        let signal = signal_value(&name.text, SignalKind::Bool, None, name.span);
+        self.define_inside_model(name, Operand::Constant(signal));
+        draft.declaration.actions.push(ActionDeclaration {
+            name: name.text.clone(),
+            span: name.span,
+        });
+    }
+
+    fn model_let(&mut self, draft: &mut Draft, name: &Name, value: &Expr) -> Option<()> {
+        let operand = self.expression(value);
+        let operand = operand.and_then(|operand| match operand.ty() {
+            Type::Formula => Some(operand),
+            _ => self.coerce(operand, value.span, Expected::Term, "a model's `let`"),
+        });
+        let Some(operand) = operand else {
+            self.scope.parameters.define(&name.text, None);
+            return None;
+        };
+        self.define_inside_model(name, operand.clone());
+
+        // One that reads only parameters stays inside the model, as they do.
+        let is_signal = match self.outline(&operand)? {
+            Value::Formula(formula) => formula.has_signal(),
+            outline => outline.as_term()?.has_signal(),
+        };
+        if is_signal {
+            let value = draft.add(operand);
+            draft.declaration.signals.push(SignalDeclaration {
+                name: name.text.clone(),
+                value,
+                span: name.span,
+            });
+        }
+        Some(())
+    }
+
+    fn define_signals(&mut self, model: &Name, draft: &Draft) {
+        let declaration = &draft.declaration;
+        for species in &declaration.species {
+            self.define_species(model, &species.name, SignalKind::Real, species.span);
+        }
+        for action in &declaration.actions {
+            self.define_species(model, &action.name, SignalKind::Bool, action.span);
+        }
+        for variable in &declaration.variables {
+            let parameter = &declaration.parameters[*variable];
+            self.define_species(model, &parameter.name, SignalKind::Real, parameter.span);
+        }
+        for signal in &declaration.signals {
+            let kind = match draft.operands[signal.value.0].ty() {
+                Type::Formula => SignalKind::Bool,
+                _ => SignalKind::Real,
+            };
+            self.define_species(model, &signal.name, kind, signal.span);
         }
     }
 
@@ -155,33 +244,6 @@ impl Checker<'_> {
             let message = format!("`{species}` names both this model and one of its species");
             self.note(Diagnostic::error(model.span, message).hint("give the model another name"));
         }
-    }
-
-    fn reaction(&mut self, draft: &mut Draft, written: &ast::Reaction) -> Option<()> {
-        let reactants = self.report(side(&written.reactants, &draft.declaration));
-        let products = self.report(side(&written.products, &draft.declaration));
-        let (reactants, products) = reactants.zip(products)?;
-
-        // `mass_action` may stand anywhere in the rate, and needs the reactants there.
-        let counts = reactants.iter().map(|reactant| {
-            let name = &draft.declaration.species[reactant.species].name;
-            Amount {
-                species: Term::signal(named_signal(name, SignalKind::Real), written.rate.span),
-                coefficient: reactant.coefficient,
-            }
-        });
-        self.surroundings = Surroundings::Rate(counts.collect());
-        let rate = self.typed(&written.rate, Expected::Term, "a rate");
-        self.surroundings = Surroundings::Statement;
-
-        draft.operands.push(rate?);
-        draft.declaration.reactions.push(ReactionDeclaration {
-            name: one_line(self.sources.text(written.scheme)),
-            reactants,
-            products,
-            span: written.scheme.to(written.rate.span),
-        });
-        Some(())
     }
 
     /// `model queue from "tandem.sm"`, where `word` should be `from`.
@@ -242,9 +304,13 @@ impl Checker<'_> {
     ) -> Option<Operand> {
         let errors_before = self.error_count;
         let model = &instance.model;
+        let mut names: Vec<&str> = model.parameters.iter().map(|each| &*each.name).collect();
+        if !model.actions.is_empty() {
+            names.push("action");
+        }
         let parameters = Parameters {
             callee: &model.name,
-            names: model.parameters.iter().map(|each| &*each.name).collect(),
+            names,
             positional: model.parameters.len(),
         };
 
@@ -253,6 +319,10 @@ impl Checker<'_> {
         let matched = self.match_arguments(&parameters, written);
         for (index, argument) in matched.into_iter().enumerate() {
             let Some(argument) = argument else { continue };
+            if index == model.parameters.len() {
+                operands[0] = self.under_action(operands[0].clone(), model, argument);
+                continue;
+            }
             operands.push(self.model_argument(model, index, argument));
             given.push(self.given_argument(index, argument));
         }
@@ -260,6 +330,29 @@ impl Checker<'_> {
         let operands = operands.into_iter().collect::<Option<_>>()?;
         let instance = self.build(Operation::CallModel(given), operands, span);
         instance.filter(|_| self.error_count == errors_before)
+    }
+
+    /// `action: treat`, with or without quotes.
+    fn under_action(
+        &mut self,
+        callee: Option<Operand>,
+        model: &Model,
+        argument: &Argument,
+    ) -> Option<Operand> {
+        let (word, span) = match argument {
+            Argument::Positional(value) | Argument::Named(_, value) => match &*value.kind {
+                ExprKind::Name(word) | ExprKind::Text(word) => (word.as_str(), value.span),
+                _ => ("", value.span),
+            },
+            Argument::Range(name, _) => ("", name.span),
+        };
+
+        let names = model.action_names();
+        let Some(action) = names.iter().position(|name| *name == word) else {
+            let error = Diagnostic::error(span, format!("this is no action of `{}`", model.name));
+            return self.fail(error.choices(word, "its actions are", names));
+        };
+        self.build(Operation::UnderAction(action), vec![callee?], span)
     }
 
     fn model_argument(
@@ -283,51 +376,4 @@ impl Checker<'_> {
             Argument::Range(name, range) => self.range(range, Sort::Number, name),
         }
     }
-}
-
-/// How many of each species one side of a reaction has.
-fn side(written: &[ast::Amount], model: &ModelDeclaration) -> Result<Vec<Amount>> {
-    // `0` alone is the side with nothing on it.
-    if let [only] = written
-        && only.species.is_none()
-        && only.count == 0.0
-    {
-        return Ok(Vec::new());
-    }
-
-    let mut amounts: Vec<Amount> = Vec::new();
-    for term in written {
-        let Some(name) = &term.species else {
-            let error = Diagnostic::error(term.span, "this number has no species");
-            return Err(error.hint("write `2 A`, or `0` alone for a side with nothing on it"));
-        };
-        let species = species_index(name, model)?;
-
-        // `A + A` is `2 A`.
-        let earlier = amounts.iter().position(|amount| amount.species == species);
-        let earlier = earlier.map_or(0, |index| amounts.remove(index).coefficient);
-        let total = term.count + f64::from(earlier);
-
-        let max = Model::MAX_COEFFICIENT;
-        if term.count < 1.0 || term.count.fract() != 0.0 || total > f64::from(max) {
-            let total = shortest(total);
-            let message = format!("a reaction cannot have {total} of `{}`", name.text);
-            let hint = format!("a coefficient is a whole number from 1 to {max}");
-            return Err(Diagnostic::error(term.span, message).hint(hint));
-        }
-        amounts.push(Amount {
-            species,
-            coefficient: total as u32,
-        });
-    }
-    Ok(amounts)
-}
-
-fn species_index(name: &Name, model: &ModelDeclaration) -> Result<usize> {
-    let index = model.species.iter().position(|each| each.name == name.text);
-    index.ok_or_else(|| {
-        let message = format!("`{}` is not a species of `{}`", name.text, model.name);
-        let hint = format!("declare it with `species {} = 0`", name.text);
-        Diagnostic::error(name.span, message).hint(hint)
-    })
 }

@@ -104,7 +104,11 @@ impl Checker<'_> {
             (Usage::Call, None, None) => {
                 "a template must be declared before it is called, and cannot call itself".into()
             }
-            _ if matches!(self.surroundings, Surroundings::Rate(_)) => {
+            _ if matches!(
+                self.surroundings,
+                Surroundings::Rate(_) | Surroundings::Change(_)
+            ) =>
+            {
                 "a rate can use the model's species and parameters, and numbers named with `let`"
                     .into()
             }

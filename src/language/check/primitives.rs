@@ -7,6 +7,7 @@ use crate::language::build::Operator;
 use crate::language::program::{Builtin, Section};
 use crate::language::signature::{Expected, Parameter, Signature};
 use crate::logic::{Function, Statistic, Term, TermKind};
+use crate::stochastic::model::Distribution;
 
 pub struct Primitive {
     pub signature: Signature,
@@ -19,6 +20,7 @@ pub enum Meaning {
     /// A function of two terms that may be given more.
     Variadic(Function),
     MassAction,
+    Draw(Distribution),
     Lex,
     Weighted,
 }
@@ -86,6 +88,7 @@ const W: Parameter = Parameter::new("w", Expected::Duration);
 const X: Parameter = Parameter::new("x", Expected::Term);
 const Y: Parameter = Parameter::new("y", Expected::Term);
 const P: Parameter = Parameter::new("p", Expected::Formula);
+const MEAN: Parameter = Parameter::new("mean", Expected::Term);
 const MORE: Parameter = Parameter::new("...", Expected::Order);
 
 /// The built-in terms that are not called. None is a reserved word, so a signal may take its name.
@@ -141,6 +144,17 @@ pub static PRIMITIVES: &[Primitive] = &[
         &[Y, X],
         Operator::Function(Function::Atan2),
         "The angle of the point (`x`, `y`), from -pi to pi.",
+    ),
+    operator(
+        "hill",
+        &[
+            X,
+            Parameter::new("k", Expected::Term),
+            Parameter::new("n", Expected::Term),
+        ],
+        Operator::Hill,
+        "The Hill function `x^n / (k^n + x^n)`, which is a half where `x` is `k`. \
+         It falls if `n` is negative.",
     ),
     operator(
         "if",
@@ -254,6 +268,27 @@ pub static PRIMITIVES: &[Primitive] = &[
         &[Parameter::new("k", Expected::Term)],
         Meaning::MassAction,
         "In the rate of a reaction: `k` times the number of ways to choose its reactants.",
+    ),
+    primitive(
+        "geometric",
+        &[MEAN],
+        Meaning::Draw(Distribution::Geometric),
+        "In a burst or an event of a model: a random count from 0, geometric with this mean.",
+    ),
+    primitive(
+        "poisson",
+        &[MEAN],
+        Meaning::Draw(Distribution::Poisson),
+        "In a burst or an event of a model: a random count, Poisson with this mean.",
+    ),
+    primitive(
+        "binomial",
+        &[
+            Parameter::new("n", Expected::Term),
+            Parameter::new("p", Expected::Term),
+        ],
+        Meaning::Draw(Distribution::Binomial),
+        "In a burst or an event of a model: how many of `n` trials succeed, each with chance `p`.",
     ),
     primitive(
         "lex",

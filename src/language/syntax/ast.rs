@@ -76,23 +76,69 @@ pub struct Parameter {
 /// What stands between two commas or line ends in a model.
 #[derive(Debug)]
 pub enum Entry {
-    /// `const species A = 1`. With no words before its name, it goes on from the entry before.
-    Species {
-        words: Vec<Name>,
-        name: Name,
-        count: Expr,
-        starts_line: bool,
-    },
+    Declared(Declared),
     Reaction(Reaction),
+    Event(Event),
+}
+
+/// `const species A = 1`, `let n = A + B` or `action wait`. With no words before its name, it goes
+/// on from the entry before.
+#[derive(Debug)]
+pub struct Declared {
+    pub words: Vec<Name>,
+    pub name: Name,
+    pub value: Option<Expr>,
+    pub starts_line: bool,
 }
 
 #[derive(Debug)]
 pub struct Reaction {
     pub reactants: Vec<Amount>,
     pub products: Vec<Amount>,
+    pub bursts: Vec<Burst>,
     /// Everything before the `@`.
     pub scheme: Span,
     pub rate: Expr,
+    /// That from right to left, if the arrow goes both ways.
+    pub back_rate: Option<Expr>,
+}
+
+/// A product whose number is a term: `geometric(b) P` or `(n) P`.
+#[derive(Debug)]
+pub struct Burst {
+    pub size: Expr,
+    pub species: Name,
+}
+
+/// `at 10 every 24: D += 50, N = 0`
+#[derive(Debug)]
+pub struct Event {
+    pub clauses: Vec<Clause>,
+    /// Everything before the colon.
+    pub header: Span,
+    pub assignments: Vec<Assignment>,
+}
+
+/// `every 24`
+#[derive(Debug)]
+pub struct Clause {
+    pub word: Name,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: Name,
+    pub operator: Sign,
+    pub value: Expr,
+}
+
+/// `=`, `+=` or `-=`.
+#[derive(Clone, Copy, Debug)]
+pub enum Sign {
+    Assign,
+    Add,
+    Subtract,
 }
 
 /// `2 A`, `A` or `0`.

@@ -1,6 +1,8 @@
 //! What the grammar's actions call, to build both trees in one pass.
 
-use super::ast::{Argument, Entry, Expr, ExprKind, Name, Statement, StatementKind};
+use super::ast::{
+    Amount, Argument, Burst, Entry, Expr, ExprKind, Name, Reaction, Statement, StatementKind,
+};
 use super::token::name_value;
 use super::tree::{Mark, NodeKind};
 use crate::base::diagnostic::Span;
@@ -83,7 +85,7 @@ impl<'text> Builder<'text> {
     }
 }
 
-/// Tells each species whether it starts a line, which only the separator before it knows.
+/// Tells each declaration whether it starts a line, which only the separator before it knows.
 pub fn model_entries(ended: Vec<(Entry, Separator)>, last: Option<Entry>) -> Vec<Entry> {
     let last = last.map(|entry| (entry, Separator::LineEnd));
     // The opening brace counts as the end of a line.
@@ -91,13 +93,43 @@ pub fn model_entries(ended: Vec<(Entry, Separator)>, last: Option<Entry>) -> Vec
     let mut entries = Vec::new();
 
     for (mut entry, separator) in ended.into_iter().chain(last) {
-        if let Entry::Species { starts_line, .. } = &mut entry {
-            *starts_line = previous == Separator::LineEnd;
+        if let Entry::Declared(declared) = &mut entry {
+            declared.starts_line = previous == Separator::LineEnd;
         }
         entries.push(entry);
         previous = separator;
     }
     entries
+}
+
+/// One term on the right of a reaction's arrow.
+pub enum Product {
+    Fixed(Amount),
+    Burst(Burst),
+}
+
+pub fn reaction(
+    reactants: Vec<Amount>,
+    products: Vec<Product>,
+    scheme: Span,
+    rate: Expr,
+    back_rate: Option<Expr>,
+) -> Entry {
+    let mut reaction = Reaction {
+        reactants,
+        products: Vec::new(),
+        bursts: Vec::new(),
+        scheme,
+        rate,
+        back_rate,
+    };
+    for product in products {
+        match product {
+            Product::Fixed(amount) => reaction.products.push(amount),
+            Product::Burst(burst) => reaction.bursts.push(burst),
+        }
+    }
+    Entry::Reaction(reaction)
 }
 
 fn statement_node(kind: &StatementKind) -> NodeKind {

@@ -38,13 +38,24 @@ impl Stop<'_> {
         let line = &self.tokens[start..self.at];
         let last = line.last().map(|lexeme| lexeme.token);
 
+        let ends_entry = matches!(found, Newline | Comma | CloseBrace);
+        let taken: Vec<Token> = line.iter().map(|lexeme| lexeme.token).collect();
+        if taken.contains(&Clause) {
+            return self.in_event(ends_entry, taken.contains(&Colon));
+        }
+        if taken.contains(&Iff) && taken.contains(&At) && ends_entry && self.expects(",") {
+            let hint = "write both after `@`, as in `A <-> B @ kf * A, kr * B`";
+            return self.mistake(-1, "this reaction has no rate for its way back", hint);
+        }
+
         // A rate or a count is an expression, which has the mistakes of any other.
         if line.iter().any(|lexeme| lexeme.token == At) || last == Some(Assign) {
             return None;
         }
 
-        let has_arrow = line.iter().any(|lexeme| lexeme.token == Implies);
-        let ends_entry = matches!(found, Newline | Comma | CloseBrace);
+        let has_arrow = line
+            .iter()
+            .any(|lexeme| matches!(lexeme.token, Implies | Iff));
         // The word may follow `const`.
         let mut first_words = self.tokens[start..].iter().take(2);
         let is_species = first_words.any(|lexeme| lexeme.spelling(self.text) == "species");
@@ -56,20 +67,10 @@ impl Stop<'_> {
                 "this reaction has no rate",
                 "write it after `@`, as in `A -> 0 @ k * A`",
             ),
-            _ if ends_entry && is_species && self.expects("=") => self.mistake(
-                -1,
-                "this species has no initial count",
-                format!("write `{} = 0`", self.word(-1)),
-            ),
             At | Implies if matches!(last, None | Some(Implies)) => self.mistake(
                 0,
                 "a side of this reaction is empty",
                 "write `0` for nothing, as in `A -> 0`",
-            ),
-            Iff => self.mistake(
-                0,
-                "a reaction goes one way",
-                "write each way as a reaction, with its own rate",
             ),
             Star if !is_species => self.mistake(0, "a coefficient has no `*`", "write `2 A`"),
             Colon if has_arrow => self.mistake(0, "a rate follows `@`", "write `A -> 0 @ k * A`"),
@@ -79,6 +80,21 @@ impl Stop<'_> {
                 "put the name in a comment, after `#`",
             ),
             _ => None,
+        }
+    }
+
+    fn in_event(&self, ends_entry: bool, has_colon: bool) -> Option<Diagnostic> {
+        const FORM: &str = "write `at 10: A += 5`, or `when A > 10: A = 0, B = B + 1`";
+        if !has_colon && self.expects(":") {
+            self.mistake(
+                -1,
+                "a colon ends the time or the condition of an event",
+                FORM,
+            )
+        } else if self.expects("+=") || (ends_entry && self.word(-1) == ":") {
+            self.mistake(0, "an event assigns with `=`, `+=` or `-=`", FORM)
+        } else {
+            None
         }
     }
 

@@ -107,7 +107,7 @@ impl Line {
     fn is_reaction(&self) -> bool {
         let mut tokens = self.tokens.iter().map(|lexeme| lexeme.token);
         matches!(tokens.next(), Some(Token::Name | Token::Number))
-            && tokens.any(|token| token == Token::Implies)
+            && tokens.any(|token| matches!(token, Token::Implies | Token::Iff))
     }
 }
 
@@ -120,12 +120,17 @@ struct OpenStatement {
     /// How many round and square brackets are open. An interval may open with one and close with the other.
     brackets: usize,
     braces: usize,
+    /// The indentation of its first line.
+    margin: usize,
+    /// Whether it stands between the first word of a model's event and its colon.
+    is_in_header: bool,
 }
 
 impl OpenStatement {
     fn new(text: &str, line: Line) -> Self {
         let mut statement = Self {
             indent: line.indent,
+            margin: line.indent,
             ..Self::default()
         };
         statement.append(text, line.tokens);
@@ -141,6 +146,9 @@ impl OpenStatement {
     }
 
     fn goes_on_with(&self, line: &Line) -> bool {
+        if self.is_inner_let(line) {
+            return true;
+        }
         // This wins even over an open bracket, so that a missing `)` spoils one statement only.
         if matches!(line.tokens[0].token, Token::Keyword(_)) {
             return false;
@@ -155,15 +163,27 @@ impl OpenStatement {
         self.brackets > 0 || line.indent > self.indent || ends_in_operator(&self.tokens)
     }
 
-    fn add_line(&mut self, text: &str, line: Line) {
+    /// Whether a line is a `let` of this model. One that goes back to the margin after indented
+    /// entries more likely follows a missing `}`.
+    fn is_inner_let(&self, line: &Line) -> bool {
+        line.tokens[0].token == Token::Keyword(Keyword::Let)
+            && is_model(&self.tokens)
+            && self.is_between_entries()
+            && (line.indent > self.margin || self.indent <= self.margin)
+    }
+
+    fn add_line(&mut self, text: &str, mut line: Line) {
+        if self.is_inner_let(&line) {
+            line.tokens[0].token = Token::Name;
+        }
         if self.is_between_entries() {
-            self.separate_entries(&line);
+            self.separate_entries(text, &line);
         }
         self.append(text, line.tokens);
     }
 
     /// Puts a separator before a line that starts an entry, unless one was written.
-    fn separate_entries(&mut self, line: &Line) {
+    fn separate_entries(&mut self, text: &str, line: &Line) {
         let last = self.last();
         if matches!(last.token, Token::OpenBrace | Token::Comma) {
             self.indent = line.indent;
@@ -174,7 +194,7 @@ impl OpenStatement {
         let in_model = is_model(&self.tokens);
         let starts_entry = line.indent <= self.indent
             || line.starts_with_label()
-            || (in_model && line.is_reaction());
+            || (in_model && (line.is_reaction() || opens_event(text, &line.tokens)));
 
         if starts_entry && !ends_in_operator(&self.tokens) {
             self.indent = line.indent;
@@ -191,9 +211,14 @@ impl OpenStatement {
     }
 
     fn append(&mut self, text: &str, tokens: Vec<Lexeme>) {
-        for mut lexeme in tokens {
-            lexeme.token = self.in_context(text, lexeme);
+        for (index, mut lexeme) in tokens.iter().copied().enumerate() {
+            lexeme.token = match self.is_clause(text, &tokens[index..]) {
+                true => Token::Clause,
+                false => self.in_context(text, lexeme),
+            };
             match lexeme.token {
+                Token::Clause => self.is_in_header = true,
+                Token::Colon if self.brackets == 0 => self.is_in_header = false,
                 Token::OpenParen | Token::OpenBracket => self.brackets += 1,
                 // A bracket that closes nothing is for the parser to report.
                 Token::CloseParen | Token::CloseBracket => {
@@ -204,6 +229,22 @@ impl OpenStatement {
                 _ => {}
             }
             self.tokens.push(lexeme);
+        }
+    }
+
+    /// Whether the rest of a line starts with a word of an event's header.
+    fn is_clause(&self, text: &str, rest: &[Lexeme]) -> bool {
+        if !self.is_between_entries() || !is_model(&self.tokens) {
+            return false;
+        }
+
+        match self.last().token {
+            Token::OpenBrace | Token::Newline | Token::Comma => opens_event(text, rest),
+            _ => {
+                self.is_in_header
+                    && matches!(rest[0].spelling(text), "every" | "times" | "until")
+                    && !ends_in_operator(&self.tokens)
+            }
         }
     }
 
@@ -226,6 +267,19 @@ impl OpenStatement {
             _ => Token::Name,
         }
     }
+}
+
+/// Whether an entry of a model is an event. A species may be named `at`, but no operand follows it.
+fn opens_event(text: &str, entry: &[Lexeme]) -> bool {
+    use Token::*;
+    let [first, second, ..] = entry else {
+        return false;
+    };
+    matches!(first.spelling(text), "at" | "when" | "every")
+        && matches!(
+            second.token,
+            Name | Number | OpenParen | OpenBracket | Minus | Not | True | False
+        )
 }
 
 pub fn is_model(statement: &[Lexeme]) -> bool {

@@ -46,6 +46,10 @@ pub enum Token {
     Dot,
     #[token("=")]
     Assign,
+    #[token("+=")]
+    AddAssign,
+    #[token("-=")]
+    SubtractAssign,
     #[token("@")]
     At,
     #[token("|>")]
@@ -130,6 +134,8 @@ pub enum Token {
     /// Each is an operator only after an operand, where no name can stand. The layout makes these too.
     Unless,
     Release,
+    /// So is each word of an event's header, such as `at` or `every`.
+    Clause,
     /// And a unit of time is one only right after a number.
     Unit(TimeUnit),
     /// Text that is no token.
@@ -164,8 +170,8 @@ impl Keyword {
 }
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
-pub const WORDS: &str = "always and as bool by const eventually experiment export false from historically iff implies in inf let \
-                         model not once or order real release requirement signal since species template text true unless until use";
+pub const WORDS: &str = "action always and as at bool by const eventually every experiment export false from historically iff implies in inf let \
+                         model not once or order real release requirement signal since species template text times true unless until use when";
 
 impl Token {
     /// Whether the grammar never sees this.

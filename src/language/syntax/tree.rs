@@ -49,9 +49,12 @@ pub enum NodeKind {
     Parameter,
     /// `name: value` in an experiment.
     Field,
+    /// A species, an action or a `let` of a model.
     Species,
     Reaction,
     Amount,
+    Event,
+    Assignment,
     NamedArgument,
     RangeArgument,
     Interval,

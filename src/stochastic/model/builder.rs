@@ -1,9 +1,13 @@
 //! Makes a model from terms as a script writes them, where a species is a signal of its name.
 
-use super::network::{Model, Parameter, Species};
-use super::reaction::{Amount, Reaction};
+use std::collections::HashMap;
+
+use super::draw::{Distribution, Draw};
+use super::event::{Condition, Event, Timetable, Trigger};
+use super::network::{Label, Model, NamedTerm, Parameter, Role, Species};
+use super::reaction::{Amount, Reaction, Update};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{CoreTerm, Function, Term, TermKind};
+use crate::logic::{CoreFormula, CoreTerm, Formula, Function, Term, TermKind};
 
 /// Whether reactions change the count of a species.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,10 +16,20 @@ pub enum Constancy {
     Constant,
 }
 
+/// A slot, and a term for it: its new value in an event, or what a burst adds to it.
+pub struct Change<T> {
+    pub slot: usize,
+    pub term: T,
+}
+
+/// Species, actions and variables are added before anything else that has a slot or reads one.
 pub struct ModelBuilder {
     model: Model,
-    /// One for each species.
-    constancies: Vec<Constancy>,
+    /// The slots that reactions leave as they are.
+    constants: Vec<usize>,
+    slots: HashMap<String, usize>,
+    /// The slot of each parameter that events assign.
+    variables: HashMap<usize, usize>,
 }
 
 impl ModelBuilder {
@@ -25,7 +39,9 @@ impl ModelBuilder {
                 name: name.into(),
                 ..Model::default()
             },
-            constancies: Vec::new(),
+            constants: Vec::new(),
+            slots: HashMap::new(),
+            variables: HashMap::new(),
         }
     }
 
@@ -41,17 +57,72 @@ impl ModelBuilder {
 
     /// `initial` reads no signal.
     pub fn species(&mut self, name: &str, initial: &Term, constancy: Constancy, span: Span) {
-        self.constancies.push(constancy);
-        self.model.species.push(Species {
-            name: name.into(),
-            boolean: false,
-            initial: constant(initial),
-            range: None,
-            span,
-        });
+        let slot = self.add(Species::new(name, Role::Count, constant(initial), span));
+        if constancy == Constancy::Constant {
+            self.constants.push(slot);
+        }
     }
 
-    /// The species of the amounts and of the rate have been added already.
+    pub fn action(&mut self, name: &str, span: Span) {
+        let is_first = CoreTerm::number(self.model.actions.is_empty().into(), span);
+        let slot = self.add(Species::new(name, Role::Action, is_first, span));
+        self.model.actions.push(slot);
+    }
+
+    /// Lets events assign a parameter, whose value is then only that at the start.
+    pub fn variable(&mut self, parameter: usize) {
+        let Parameter { name, span, .. } = &self.model.parameters[parameter];
+        let initial = CoreTerm::parameter(parameter, *span);
+        let slot = self.add(Species::new(name, Role::Variable, initial, *span));
+        self.variables.insert(parameter, slot);
+    }
+
+    /// Later terms read the random number as a signal of this name.
+    pub fn draw(
+        &mut self,
+        name: &str,
+        distribution: Distribution,
+        arguments: &[&Term],
+        span: Span,
+    ) -> Result<()> {
+        // The slot is there even if an argument is wrong, so that its use raises no more errors.
+        let slot = self.add(Species::hidden(Role::Internal, span));
+        self.slots.insert(name.into(), slot);
+
+        let arguments = arguments.iter().map(|it| self.term(it, "a random number"));
+        let arguments = arguments.collect::<Result<_>>()?;
+        self.model.draws.push(Draw {
+            slot,
+            distribution,
+            arguments,
+            span,
+        });
+        Ok(())
+    }
+
+    fn add(&mut self, species: Species) -> usize {
+        let slot = self.model.species.len();
+        if species.role.is_signal() {
+            self.slots.insert(species.name.clone(), slot);
+        }
+        self.model.species.push(species);
+        slot
+    }
+
+    pub fn named_term(&mut self, name: &str, term: &Term) -> Result<()> {
+        let term = self.term(term, "a model's `let`")?;
+        let name = name.into();
+        self.model.terms.push(NamedTerm { name, term });
+        Ok(())
+    }
+
+    pub fn label(&mut self, name: &str, condition: &Formula) -> Result<()> {
+        let condition = self.condition(condition, "a model's `let`")?;
+        let name = name.into();
+        self.model.labels.push(Label { name, condition });
+        Ok(())
+    }
+
     pub fn reaction(
         &mut self,
         name: &str,
@@ -60,37 +131,125 @@ impl ModelBuilder {
         rate: &Term,
         span: Span,
     ) -> Result<()> {
-        let names: Vec<&str> = self.model.species.iter().map(|it| &*it.name).collect();
-        check_rate(rate, &self.model.name, &names)?;
-        let rate = rate.to_core(|signal| {
-            let species = species_of(signal, &names).expect("the rate has been checked");
-            CoreTerm::input(species, signal.span())
-        });
+        let rate = self.term(rate, "a rate")?;
 
         // A constant species is still needed, so it stays in the guard.
         let mut reaction = Reaction::of_species(name.into(), reactants, products, rate, span);
         let updates = &mut reaction.updates;
-        updates.retain(|update| self.constancies[update.species] == Constancy::Variable);
+        updates.retain(|update| !self.constants.contains(&update.species));
         self.model.reactions.push(reaction);
+        Ok(())
+    }
+
+    /// Makes the latest reaction add some more of a species.
+    pub fn burst(&mut self, burst: &Change<&Term>) -> Result<()> {
+        let size = self.term(burst.term, "the size of a burst")?;
+        if !self.constants.contains(&burst.slot) {
+            let latest = self.model.reactions.len() - 1;
+            self.model.add_burst(latest, burst.slot, &size);
+        }
+        Ok(())
+    }
+
+    pub fn timetable(&self, timetable: &Timetable<&Term>) -> Trigger {
+        Trigger::At(timetable.map(|term| constant(term)))
+    }
+
+    pub fn when(&mut self, condition: &Formula) -> Result<Trigger> {
+        let formula = self.condition(condition, "the condition of an event")?;
+        Ok(Trigger::When(Condition::new(formula)))
+    }
+
+    pub fn event(
+        &mut self,
+        name: &str,
+        trigger: Trigger,
+        assignments: &[Change<&Term>],
+        span: Span,
+    ) -> Result<()> {
+        let mut updates = Vec::new();
+        for assignment in assignments {
+            updates.push(Update {
+                species: assignment.slot,
+                count: self.term(assignment.term, "what an event assigns")?,
+            });
+        }
+
+        self.model.events.push(Event {
+            name: name.into(),
+            trigger,
+            updates,
+            span,
+        });
         Ok(())
     }
 
     pub fn finish(self) -> Model {
         self.model
     }
+
+    /// `place` is what messages call the term.
+    fn term(&mut self, term: &Term, place: &str) -> Result<CoreTerm> {
+        self.check_present(&term.find_terms(|_| true), place)?;
+        let core = term.to_core(|input| self.input(input));
+        Ok(core.replace_terms(|part| self.as_variable(part)))
+    }
+
+    fn condition(&mut self, condition: &Formula, place: &str) -> Result<CoreFormula> {
+        if condition.is_temporal() {
+            return Err(not_present(condition.span(), place));
+        }
+
+        self.check_present(&condition.find_terms(|_| true), place)?;
+        let core = condition.to_core(|input| self.input(input));
+        Ok(core.replace_terms(|part| self.as_variable(part)))
+    }
+
+    fn input(&mut self, input: &Term) -> CoreTerm {
+        match input.as_signal() {
+            Some(signal) => CoreTerm::input(self.slots[&signal.column_name], input.span()),
+            None => self.model.time(input.span()),
+        }
+    }
+
+    fn as_variable(&self, term: &CoreTerm) -> Option<CoreTerm> {
+        let slot = self.variables.get(&term.as_part().parameter()?)?;
+        Some(CoreTerm::input(*slot, term.span()))
+    }
+
+    /// Fails unless some parts of a term read only the present state and the time. The outermost
+    /// comes first, so `shift(y, 1)` is refused for its shift and not for `y`.
+    fn check_present(&self, parts: &[&Term], place: &str) -> Result<()> {
+        for part in parts {
+            if !is_about_the_present(part) {
+                return Err(not_present(part.span(), place));
+            }
+            if let Some(signal) = part.as_signal()
+                && !self.slots.contains_key(&signal.column_name)
+            {
+                let message = format!(
+                    "`{}` is not a species of `{}`",
+                    signal.name, self.model.name
+                );
+                let hint = format!("declare it with `species {} = 0`", signal.name);
+                return Err(Diagnostic::error(part.span(), message).hint(hint));
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Fails unless a rate reads only the present counts of a model's `species`.
-fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
-    let faults = rate.find_terms(|term| match term.kind() {
-        TermKind::Signal(_) => species_of(term, species).is_none(),
-        TermKind::Number(_)
+fn is_about_the_present(term: &Term) -> bool {
+    match term.kind() {
+        TermKind::If(choice) => !choice.condition.is_temporal(),
+        TermKind::Signal(_)
+        | TermKind::Time
+        | TermKind::Number(_)
         | TermKind::Parameter(_)
         | TermKind::Length(_)
         | TermKind::Unknown
         | TermKind::Unary(..)
-        | TermKind::Binary(..)
-        | TermKind::If(_) => false,
+        | TermKind::Binary(..) => true,
         // The next event of a Markov chain can depend on neither the past nor the future.
         TermKind::SignalParameter(_)
         | TermKind::Initial(_)
@@ -99,32 +258,17 @@ fn check_rate(rate: &Term, model: &str, species: &[&str]) -> Result<()> {
         | TermKind::Deriv(_)
         | TermKind::Moving { .. }
         | TermKind::Approached(_)
-        | TermKind::Time
         | TermKind::Integral(_)
         | TermKind::Duration(_)
         | TermKind::Latch { .. }
         | TermKind::Age(_)
-        | TermKind::Gaps(_) => true,
-    });
-    let Some(fault) = faults.first() else {
-        return Ok(());
-    };
-
-    // The outermost comes first, so `shift(y, 1)` is refused for its shift and not for `y`.
-    Err(match fault.as_signal() {
-        Some(signal) => {
-            let message = format!("`{}` is not a species of `{model}`", signal.name);
-            Diagnostic::error(fault.span(), message)
-                .hint(format!("declare it with `species {} = 0`", signal.name))
-        }
-        None => Diagnostic::error(fault.span(), "a rate depends only on the present state")
-            .hint("it can use species, parameters and numbers"),
-    })
+        | TermKind::Gaps(_) => false,
+    }
 }
 
-fn species_of(term: &Term, species: &[&str]) -> Option<usize> {
-    let signal = term.as_signal()?;
-    species.iter().position(|name| *name == signal.column_name)
+fn not_present(span: Span, place: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("{place} depends only on the present state"))
+        .hint("it can use species, parameters, numbers and `time`")
 }
 
 /// A term that reads no signal, and so does not change with time.

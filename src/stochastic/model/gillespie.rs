@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::f64::consts::LN_2;
 use std::mem::offset_of;
 
-use super::network::Model;
+use super::network::{Model, Role};
 use super::random::{
     EXPONENT_OF_SCALE, GAMMA, LAST_SHIFT, MANTISSA_BITS, ROUNDS, TABLE_BITS, UPPER_BITS, series,
 };
@@ -306,17 +306,37 @@ impl<'a> Writer<'_, 'a> {
         self.stop_unless(tick.le(end), Stop::Ended);
 
         let stream = stream + GAMMA as i64;
-        let uniform = from_one_to_two(mix(stream) >> i64::from(UPPER_BITS)) - 1.0;
+        let target = uniform(stream) * total;
+        let stream = self.fill_scratch(stream, time);
         self.fire(Draw {
             reactions: &self.model.reactions,
             sums: &sums,
-            target: uniform * total,
+            target,
         });
 
         frame.store(field!(stream), stream);
         frame.store(field!(time), time);
         frame.store(field!(tick), tick);
         tick
+    }
+
+    /// `plain::fill_scratch`, which gives the stream after it.
+    fn fill_scratch(&self, mut stream: Int<'a>, time: Float<'a>) -> Int<'a> {
+        for (slot, role) in self.model.scratch() {
+            let value = if role == Role::Time {
+                time / self
+                    .frame
+                    .load_fixed(field!(ticks_per_unit))
+                    .bits_as_float()
+            } else {
+                stream = stream + GAMMA as i64;
+                uniform(stream)
+            };
+            self.frame
+                .load_fixed(field!(counts))
+                .store(item(slot), value);
+        }
+        stream
     }
 
     /// The running sums of the rates. The function stops unless all is well and some rate is not 0.
@@ -416,6 +436,10 @@ fn mix(mut bits: Int) -> Int {
         bits = (bits ^ (bits >> i64::from(round.shift))) * round.multiplier as i64;
     }
     bits ^ (bits >> i64::from(LAST_SHIFT))
+}
+
+fn uniform(stream: Int) -> Float {
+    from_one_to_two(mix(stream) >> i64::from(UPPER_BITS)) - 1.0
 }
 
 fn from_one_to_two(mantissa: Int) -> Float {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::network::{Model, Parameter, Species};
+use super::network::{Model, Parameter, Role, Species};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted, listed};
 use crate::logic::Range;
@@ -73,15 +73,24 @@ impl Instance {
             .map(|((parameter, setting), value)| setting_text(&parameter.name, setting, value))
             .collect();
 
-        let species: Vec<&str> = model.species.iter().map(|it| &*it.name).collect();
+        let counts = model.species.iter().filter(|it| it.role == Role::Count);
+        let species: Vec<&str> = counts.map(|it| &*it.name).collect();
         let reactions = model.reactions.iter().filter(|it| !it.is_failure());
-        format!(
+        let mut text = format!(
             "{}({}), with {} among {}",
             model.name,
             parameters.join(", "),
             counted(reactions.count(), "reaction"),
             species.join(", ")
-        )
+        );
+
+        if !model.events.is_empty() {
+            text += &format!(", and {}", counted(model.events.len(), "event"));
+        }
+        if !model.actions.is_empty() {
+            text += &format!("; its actions are {}", model.action_names().join(", "));
+        }
+        text
     }
 
     /// Fails if a parameter has no value, no range and no default.
@@ -170,7 +179,12 @@ fn initial_count(species: &Species, parameters: &[f64]) -> Result<f64> {
         None => [0.0, Model::MAX_COUNT],
     };
 
-    let hint = if count.fract() != 0.0 {
+    let hint = if species.role == Role::Variable {
+        if count.is_finite() {
+            return Ok(count);
+        }
+        "it must be a finite number".into()
+    } else if count.fract() != 0.0 {
         "a count is a whole number; `floor` rounds down".into()
     } else if count.abs() > Model::MAX_COUNT {
         format!("the limit is {}", shortest(Model::MAX_COUNT))

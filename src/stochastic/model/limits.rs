@@ -1,5 +1,6 @@
 //! How large a model may be.
 
+use super::event::Event;
 use super::network::Model;
 use super::reaction::Reaction;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
@@ -9,6 +10,7 @@ impl Model {
     pub const MAX_PARAMETERS: usize = 2_000;
     pub const MAX_SPECIES: usize = 1_000;
     pub const MAX_REACTIONS: usize = 2_000;
+    pub const MAX_EVENTS: usize = 1_000;
     /// In all its expressions together, with every name written out.
     pub const MAX_OPERATORS: usize = 200_000;
     /// Far enough below 2^53 that a run's counts stay exact.
@@ -28,11 +30,12 @@ impl Model {
         }
 
         // A label is recorded as a species is, and costs as much.
-        let signals = self.species.len() + self.labels.len();
+        let signals = self.species.len() + self.labels.len() + self.terms.len();
         let sizes = [
             (self.parameters.len(), Self::MAX_PARAMETERS, "parameters"),
             (signals, Self::MAX_SPECIES, "species"),
             (self.reactions.len(), Self::MAX_REACTIONS, "reactions"),
+            (self.events.len(), Self::MAX_EVENTS, "events"),
             (operators, Self::MAX_OPERATORS, "operators"),
         ];
         for (size, limit, what) in sizes {
@@ -41,13 +44,13 @@ impl Model {
             }
         }
 
-        if self.species.is_empty() {
+        if self.visible_species().is_empty() {
             return Err(Diagnostic::error(span, "this model has no species"));
         }
         Ok(())
     }
 
-    fn expressions(&self) -> Vec<CorePart<'_>> {
+    pub fn expressions(&self) -> Vec<CorePart<'_>> {
         let defaults = self.parameters.iter().flat_map(|it| &it.default);
         let mut all: Vec<CorePart> = defaults.map(CoreTerm::as_part).collect();
         for species in &self.species {
@@ -56,6 +59,10 @@ impl Model {
         }
         all.extend(self.labels.iter().map(|label| label.condition.as_part()));
         all.extend(self.reactions.iter().flat_map(Reaction::expressions));
+        all.extend(self.terms.iter().map(|named| named.term.as_part()));
+        all.extend(self.events.iter().flat_map(Event::expressions));
+        let arguments = self.draws.iter().flat_map(|draw| &draw.arguments);
+        all.extend(arguments.map(CoreTerm::as_part));
         all
     }
 }

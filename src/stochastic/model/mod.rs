@@ -1,8 +1,11 @@
 //! Continuous-time Markov chains, and what a step of one means. As `logic` is for formulas, this
 //! part is below both engines, and knows nothing of a script's syntax.
 
+mod actions;
 mod builder;
 mod clock;
+mod draw;
+mod event;
 mod files;
 mod gillespie;
 mod horizon;
@@ -16,14 +19,16 @@ mod signals;
 mod state;
 mod stepper;
 
-pub use builder::{Constancy, ModelBuilder, mass_action};
+pub use builder::{Change, Constancy, ModelBuilder, mass_action};
 pub use clock::Clock;
+pub use draw::Distribution;
+pub use event::Timetable;
 pub use files::{Language, ModelFile};
 pub use horizon::{check_bounded, reach, unbounded};
 #[cfg(test)]
 pub use instance::Values;
 pub use instance::{Instance, Setting};
-pub use network::Model;
+pub use network::{Model, Role};
 #[cfg(test)]
 pub use network::{Parameter, Species};
 #[cfg(test)]

@@ -1,24 +1,32 @@
 //! A model as guarded reactions, whichever language it was written in.
 //!
-//! In its terms a `Parameter` is one of its parameters, and an `Input` is the count of a species.
-//! None has a temporal operator.
+//! In its terms a `Parameter` is one of its parameters, and an `Input` is the value of a slot
+//! of the state, such as the count of a species. None has a temporal operator.
 
-use super::reaction::Reaction;
+use super::draw::Draw;
+use super::event::Event;
+use super::reaction::{Reaction, Update};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::Span;
-use crate::logic::{CoreFormula, CoreTerm};
+use crate::logic::{CoreFormula, CoreTerm, Function};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     pub name: String,
     /// A default mentions only the parameters before its own.
     pub parameters: Vec<Parameter>,
+    /// The slots of the state. Those that are signals come first.
     pub species: Vec<Species>,
     pub reactions: Vec<Reaction>,
     pub labels: Vec<Label>,
+    pub terms: Vec<NamedTerm>,
+    /// The slots of the actions among which a policy has yet to choose. One of them is 1.
+    pub actions: Vec<usize>,
+    pub events: Vec<Event>,
+    pub draws: Vec<Draw>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
     pub default: Option<CoreTerm>,
@@ -27,9 +35,28 @@ pub struct Parameter {
     pub span: Span,
 }
 
-#[derive(Debug)]
+/// What a slot of the state holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// A whole number.
+    Count,
+    /// 1 while the action is taken, and otherwise 0.
+    Action,
+    /// Any finite number, which only events change.
+    Variable,
+    /// The time. A stepper writes it just before the updates of a reaction.
+    Time,
+    /// A number from 0 and below 1, which a stepper draws at the same point.
+    Uniform,
+    /// Anything else that a run must keep.
+    Internal,
+}
+
+/// A slot of the state.
+#[derive(Clone, Debug)]
 pub struct Species {
     pub name: String,
+    pub role: Role,
     pub boolean: bool,
     pub initial: CoreTerm,
     /// The least and greatest count. With none it is a count from 0, which guards keep there.
@@ -38,18 +65,81 @@ pub struct Species {
 }
 
 /// A named condition on the state, which is a signal as a species is.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Label {
     pub name: String,
     pub condition: CoreFormula,
 }
 
+/// A `let` or an assignment rule, which is a signal too. Other terms have it written out.
+#[derive(Clone, Debug)]
+pub struct NamedTerm {
+    pub name: String,
+    pub term: CoreTerm,
+}
+
+impl Role {
+    pub fn is_signal(self) -> bool {
+        matches!(self, Self::Count | Self::Action | Self::Variable)
+    }
+}
+
 impl Model {
+    /// Whether it has only reactions, whose rates and updates follow from the state alone.
+    pub fn is_homogeneous(&self) -> bool {
+        self.events.is_empty() && self.draws.is_empty() && self.time_slot().is_none()
+    }
+
+    /// The slots that are signals.
+    pub fn visible_species(&self) -> &[Species] {
+        &self.species[..self.species.partition_point(|it| it.role.is_signal())]
+    }
+
+    /// The slots that a stepper fills before the updates of a reaction, in that order.
+    pub fn scratch(&self) -> impl Iterator<Item = (usize, Role)> {
+        let roles = self.species.iter().map(|it| it.role).enumerate();
+        let hidden = roles.skip(self.visible_species().len());
+        hidden.filter(|(_, role)| matches!(role, Role::Time | Role::Uniform))
+    }
+
+    pub fn time_slot(&self) -> Option<usize> {
+        let mut scratch = self.scratch();
+        scratch.find_map(|(slot, role)| (role == Role::Time).then_some(slot))
+    }
+
+    /// The term that reads the time. Its slot is added if there is none.
+    pub fn time(&mut self, span: Span) -> CoreTerm {
+        let slot = self.time_slot();
+        let slot = slot.unwrap_or_else(|| self.add_hidden(Role::Time, span));
+        CoreTerm::input(slot, span)
+    }
+
+    /// Adds a slot that is no signal and starts at 0.
+    pub fn add_hidden(&mut self, role: Role, span: Span) -> usize {
+        self.species.push(Species::hidden(role, span));
+        self.species.len() - 1
+    }
+
+    /// Makes a reaction add some more of a species.
+    pub fn add_burst(&mut self, reaction: usize, species: usize, size: &CoreTerm) {
+        let span = size.span();
+        let reaction = &mut self.reactions[reaction];
+        let unchanged = CoreTerm::input(species, span);
+        let count = reaction.update_of(species).unwrap_or(&unchanged);
+        let count = count.binary(Function::Add, size);
+        reaction.updates.retain(|update| update.species != species);
+        reaction.updates.push(Update { species, count });
+
+        // No guard keeps this count whole and from 0, so a run must check it.
+        let ends = [0.0, Self::MAX_COUNT].map(|end| CoreTerm::number(end, span));
+        self.species[species].range.get_or_insert(ends);
+    }
+
     /// `S = 95, I = 5`, with the species of one reaction first if there are many.
     pub fn state_text(&self, counts: &[f64], reaction: &Reaction) -> String {
         const MAX_SHOWN: usize = 12;
 
-        let mut order: Vec<usize> = (0..counts.len()).collect();
+        let mut order: Vec<usize> = (0..self.visible_species().len()).collect();
         let is_cut = order.len() > MAX_SHOWN;
         if is_cut {
             let involved = reaction.species();
@@ -70,6 +160,21 @@ impl Model {
 }
 
 impl Species {
+    pub fn new(name: &str, role: Role, initial: CoreTerm, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            boolean: role == Role::Action,
+            initial,
+            range: None,
+            span,
+        }
+    }
+
+    pub fn hidden(role: Role, span: Span) -> Self {
+        Self::new("", role, CoreTerm::number(0.0, span), span)
+    }
+
     fn text_at(&self, count: f64) -> String {
         if self.boolean {
             format!("{} = {}", self.name, count != 0.0)

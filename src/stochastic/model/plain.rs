@@ -11,7 +11,8 @@
 //! uniform 0.3        0.3 × 8 = 2.4 lies between 2 and 3, so the second reaction fires
 //! ```
 
-use super::network::Model;
+use super::network::{Model, Role};
+use super::random::Stream;
 use super::reaction::Reaction;
 use super::state::{Goal, Paths, Recipe, Setup, State, Stop};
 use crate::base::context::{Cancelled, Context};
@@ -141,7 +142,10 @@ pub fn step(
     // Rounding can bring the target up to the total itself.
     let target = stream.uniform() * total;
     let reaction = sums.partition_point(|sum| *sum <= target);
-    let counts = fire(model, reaction.min(sums.len() - 1), valuation)?;
+    let mut before = state.counts.clone();
+    fill_scratch(model, setup, &mut before, &mut stream, time);
+    let before = Valuation::of(setup, &before);
+    let counts = fire(model, reaction.min(sums.len() - 1), before)?;
     Ok(Some(State {
         counts,
         stream,
@@ -149,6 +153,22 @@ pub fn step(
         tick,
         events: state.events + 1,
     }))
+}
+
+/// Fills the slots that only updates read. `time` is that of the event, in ticks and unrounded.
+pub fn fill_scratch(
+    model: &Model,
+    setup: &Setup,
+    counts: &mut [f64],
+    stream: &mut Stream,
+    time: f64,
+) {
+    for (slot, role) in model.scratch() {
+        counts[slot] = match role {
+            Role::Time => time / setup.clock.ticks_per_unit,
+            _ => stream.uniform(),
+        };
+    }
 }
 
 fn running_sums(model: &Model, valuation: Valuation) -> Result<Vec<f64>, Fault> {

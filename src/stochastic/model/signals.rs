@@ -12,10 +12,10 @@ pub struct ModelSignal<'a> {
 }
 
 impl Model {
-    /// Each species, and then each label.
+    /// Each species, then each label, and then each named term.
     pub fn signals(&self) -> Vec<ModelSignal<'_>> {
         let mut signals = Vec::new();
-        for (index, species) in self.species.iter().enumerate() {
+        for (index, species) in self.visible_species().iter().enumerate() {
             signals.push(ModelSignal {
                 name: &species.name,
                 boolean: species.boolean,
@@ -27,6 +27,13 @@ impl Model {
                 name: &label.name,
                 boolean: true,
                 term: indicator(&label.condition),
+            });
+        }
+        for named in &self.terms {
+            signals.push(ModelSignal {
+                name: &named.name,
+                boolean: false,
+                term: named.term.clone(),
             });
         }
         signals

@@ -63,7 +63,7 @@ impl Logs {
     ) -> Result<Self> {
         let mut columns = Vec::new();
         let mut species = Vec::new();
-        for index in 0..model.species.len() {
+        for index in 0..model.visible_species().len() {
             if let Some(column) = species_column(context, traces, signals, model, index)? {
                 columns.push(column);
                 species.push(index);

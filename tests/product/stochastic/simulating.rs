@@ -335,7 +335,7 @@ fn mistakes_name_their_cause() {
         ),
         (
             "model m() {\n species A = 1\n A <-> 0 @ 1\n}",
-            "goes one way",
+            "no rate for its way back",
         ),
         ("model m() {\n species A = 1\n 2 * A -> 0 @ 1\n}", "no `*`"),
         (

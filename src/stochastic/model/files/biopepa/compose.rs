@@ -19,7 +19,7 @@ use crate::stochastic::model::files::scope::{Meaning, defined_twice};
 use crate::stochastic::model::files::tokens::Token;
 use crate::stochastic::model::files::value::Type;
 use crate::stochastic::model::limits::past_limit;
-use crate::stochastic::model::network::{Model, Species};
+use crate::stochastic::model::network::{self, Model, Species};
 use crate::stochastic::model::reaction::{Amount, Reaction};
 
 pub fn compose<'a>(file: &'a File<'a>) -> Result<Model> {
@@ -117,6 +117,7 @@ fn species<'a>(count: &Definition<'a>, lowering: &mut Lowering<'a>) -> Result<Sp
     }
     Ok(Species {
         name: count.name.text.into(),
+        role: network::Role::Count,
         boolean: false,
         initial: lowering.constant(&count.value, Type::Int)?,
         range: None,

@@ -15,7 +15,7 @@ use crate::stochastic::model::files::scope::Meaning;
 use crate::stochastic::model::files::tokens::Token;
 use crate::stochastic::model::files::value::Type;
 use crate::stochastic::model::limits::past_limit;
-use crate::stochastic::model::network::{Label, Model, Species};
+use crate::stochastic::model::network::{Label, Model, Role, Species};
 use crate::stochastic::model::reaction::{Reaction, Update};
 
 type ByAction<'a> = BTreeMap<&'a str, Vec<Transition>>;
@@ -176,6 +176,7 @@ impl<'a> Composer<'a> {
 
         self.model.species.push(Species {
             name: self.lowering.scope.renamed(variable.name).text.into(),
+            role: Role::Count,
             boolean: declared == Type::Bool,
             initial,
             range: Some(range),
