@@ -70,6 +70,8 @@ pub enum Expected {
     Observables,
     /// The same. If it is left out, it is the signals that are declared linear.
     Shown,
+    /// A term on a model's runs, or a condition, which becomes a term that is 1 or 0.
+    Measurable,
     /// A number that may depend on parameters.
     Duration,
     Formula,
@@ -167,6 +169,7 @@ impl Expected {
             Self::Name => "a name",
             Self::Columns => "a list of `\"column\" as signal`",
             Self::Term | Self::Observable => "a number or a signal",
+            Self::Measurable => "a term or a condition",
             Self::Signal => "a `real` or `bool` signal",
             Self::Terms | Self::Observables | Self::Shown => "a signal or a list of them",
             Self::Formula | Self::Property | Self::Requirement => "a formula",

@@ -2,9 +2,11 @@
 //!
 //! ```text
 //! model -> simulation -> sampling -> statistics ---> queries
+//!                                |-> expectation --|
 //!                                \-> surface -----/
 //! ```
 
+mod expectation;
 pub mod model;
 mod outcome;
 mod queries;
@@ -13,6 +15,7 @@ pub(crate) mod simulation;
 mod statistics;
 pub mod surface;
 
+pub use expectation::{Observable, Source, When};
 pub use queries::*;
 pub use sampling::Recording;
 pub use statistics::{Bin, Histogram};

@@ -31,6 +31,7 @@ mod mining {
 }
 
 mod stochastic {
+    mod expectations;
     mod inferring;
     mod model_files;
     mod simulating;

@@ -1,6 +1,6 @@
 //! Turns a value into what its place expects, or says why it cannot stand there.
 
-use super::models::{check_ranged, check_runnable};
+use super::models::{check_ranged, check_runnable, refuse_length};
 use super::polarity::check_searchable;
 use super::templates::{search_of, searchable, without_call};
 use super::terms::check_is_length;
@@ -8,7 +8,7 @@ use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::signature::Expected;
 use crate::language::value::{Type, Value};
-use crate::logic::{Dimension, Formula, FormulaKind, Sort, Template, Term};
+use crate::logic::{Bindable, Dimension, Formula, FormulaKind, Sort, Template, Term};
 
 /// A place in a script, and what it expects. A list is converted an item at a time.
 struct Conversion<'a> {
@@ -78,6 +78,10 @@ impl Conversion<'_> {
             (Expected::Term | Expected::Observable, _)
             | (Expected::Signal, Type::Signal)
             | (Expected::Duration, Type::Number | Type::Parameter) => Ok(Value::Term(term.clone())),
+            (Expected::Measurable, _) => {
+                refuse_length(term.first_length())?;
+                Ok(Value::Term(term.clone()))
+            }
             (_, Type::Number) => self.of_number(term),
             _ => Err(self.mismatch(ty)),
         }
@@ -137,6 +141,13 @@ impl Conversion<'_> {
             }
             Expected::Observable if let FormulaKind::Flag(signal) = formula.kind() => {
                 Ok(Value::Term(signal.clone()))
+            }
+            Expected::Measurable if formula.is_temporal() => Err(self
+                .refuse("a formula with a temporal operator")
+                .hint("`probability` gives the share of the runs that satisfy it")),
+            Expected::Measurable => {
+                let [zero, one] = [0.0, 1.0].map(|value| Term::number(value, self.span));
+                self.of_term(&Term::choice(formula, &one, &zero), Type::Signal)
             }
             _ => Err(self.mismatch(Type::Formula)),
         }

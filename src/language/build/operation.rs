@@ -144,6 +144,10 @@ impl Operation {
                 models::check_property(instance, template.body(), *horizon, span)?;
                 Value::Nothing
             }
+            (Self::CheckProperty(_), [Value::Model(instance), Value::Term(term)]) => {
+                models::check_property(instance, &term.flag(), Horizon::Given, span)?;
+                Value::Nothing
+            }
             _ => unreachable!("{WELL_TYPED}"),
         };
 

@@ -7,6 +7,7 @@ mod clusters;
 mod conditions;
 mod data;
 mod declare;
+mod expectations;
 mod explaining;
 mod models;
 mod monitoring;

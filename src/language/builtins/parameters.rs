@@ -76,6 +76,7 @@ pub struct Condition;
 pub struct Model;
 pub struct RangedModel;
 pub struct Property;
+pub struct Measurable;
 
 parameter_types! {
     Text: Expected::Text => String, Value::Text(text) => text;
@@ -87,6 +88,7 @@ parameter_types! {
         Value::Term(number) => ColumnRef::Number(number.literal()? as usize);
 
     Term: Expected::Term => Term, Value::Term(term) => term;
+    Measurable: Expected::Measurable => Term, Value::Term(term) => term;
     Formula: Expected::Formula => Formula, Value::Formula(formula) => formula;
     Requirement: Expected::Requirement => Requirement,
         Value::Requirement(requirement) => Arc::unwrap_or_clone(requirement);

@@ -336,7 +336,7 @@ impl Checker<'_> {
                 parameter.expected,
                 Expected::Formula | Expected::Property | Expected::Properties
             );
-            if !is_property {
+            if !is_property && parameter.expected.item() != Some(Expected::Measurable) {
                 continue;
             }
             for Spanned { value, span } in argument.value.as_ref()?.items(argument.span?) {

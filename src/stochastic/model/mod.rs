@@ -22,7 +22,7 @@ mod stepper;
 pub use builder::{Change, Constancy, ModelBuilder, mass_action};
 pub use clock::Clock;
 pub use draw::Distribution;
-pub use event::Timetable;
+pub use event::{Timetable, Trigger};
 pub use files::{Language, ModelFile};
 pub use horizon::{check_bounded, reach, unbounded};
 #[cfg(test)]

@@ -5,6 +5,17 @@ use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
 use crate::stochastic::surface::Surface;
 
+/// The estimate of an observable's mean.
+#[derive(Clone, Debug)]
+pub struct Mean {
+    pub name: String,
+    pub mean: f64,
+    pub low: f64,
+    pub high: f64,
+    /// Of the observable itself, and not of the estimate.
+    pub deviation: f64,
+}
+
 /// The decimals that show some `digits` of a number.
 fn decimals(number: f64, digits: i32) -> usize {
     // Zero, infinity and NaN have no leading digit.
@@ -66,4 +77,32 @@ pub fn estimates_table(
     }
     table.columns.rotate_right(surface.ranges.len());
     Ok(table)
+}
+
+/// A row for each mean, with the decimals that show two digits of the narrowest interval's width.
+pub fn means_table(means: &[Mean]) -> Table {
+    let needed = means.iter().map(|it| match it.high - it.low {
+        0.0 => decimals(it.mean, 5),
+        width => decimals(width / 2.0, 2),
+    });
+    let decimals = needed.max().unwrap_or(0);
+
+    let values = means.iter().map(|it| it.mean).collect();
+    let lows = means.iter().map(|it| it.low).collect();
+    let highs = means.iter().map(|it| it.high).collect();
+    let deviations = means.iter().map(|it| it.deviation).collect();
+    let mut table = Table::default()
+        .with("term", Column::texts(means.iter().map(|it| &it.name)))
+        .with("mean", Column::Rounded(values, decimals))
+        .with("low", Column::Rounded(lows, decimals))
+        .with("high", Column::Rounded(highs, decimals))
+        .with("deviation", Column::Rounded(deviations, decimals));
+
+    for mean in means.iter().filter(|it| it.low == it.high) {
+        table.notes.push(format!(
+            "every run gave the same `{}`; its interval does not allow for a rarer outcome",
+            mean.name
+        ));
+    }
+    table
 }

@@ -5,6 +5,7 @@
 
 mod caller;
 mod columns;
+mod expected;
 mod explorer;
 mod hypothesis;
 mod infer;
@@ -19,12 +20,16 @@ mod ranges;
 mod runs;
 mod simulate;
 mod smooth;
+mod steady;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod tolerance;
 mod verdict_table;
 
 pub use caller::{Argument, Caller};
+pub use columns::Mean;
+pub use expected::{Expectations, ExpectedOptions, expected};
 pub use hypothesis::{BayesOptions, WaldOptions, bayes_test, wald_test};
 pub use infer::{InferOptions, infer};
 pub use observed::Observed;
@@ -35,3 +40,4 @@ pub use priors::{NamedPrior, prior};
 pub use probability::{ProbabilityOptions, histogram, probability, table_of_bins};
 pub use simulate::{SimulateOptions, simulate};
 pub use smooth::{SmoothOptions, smooth};
+pub use steady::{SteadyOptions, SteadyState, steady_state};

@@ -6,25 +6,22 @@ use super::caller::{Argument, Caller};
 use super::columns::{estimate, share_decimals};
 use super::options::RunOptions;
 use super::runs::{MAX_AT_ONCE, Runs, sampler};
+use super::tolerance::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
 use crate::engine::job::Runner;
 use crate::logic::Formula;
 use crate::stochastic::model::Instance;
 use crate::stochastic::sampling::Asked;
-use crate::stochastic::statistics::{Bin, Histogram, Tally};
-use crate::stochastic::surface::MAX_RUNS;
+use crate::stochastic::statistics::{Bin, Histogram, Look, Precision, Tally};
 
 const DEFAULT_RUNS: u64 = 1000;
-
-/// With a tolerance, these show how many more it will take.
-const PILOT_RUNS: u64 = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ProbabilityOptions {
     /// With neither this nor a tolerance, there are 1,000.
     pub runs: Option<u64>,
-    /// Runs are made until both ends of the interval are this near to the estimate.
+    /// As many runs are made as bring both ends of the interval this near to the estimate.
     pub tolerance: Option<f64>,
     pub confidence: f64,
     pub run: RunOptions,
@@ -56,13 +53,29 @@ pub fn probability(
     formula: &Formula,
     options: &ProbabilityOptions,
 ) -> Result<Probability> {
-    let mut target = first_target(caller, options)?;
+    check_options(caller, options)?;
     let asked = Asked::VerdictAndRobustness;
     let sampler = sampler(runner, caller, instance, formula, options.run, asked)?;
     let mut runs = Runs::new(&sampler, options.run.seed)?;
     let mut histogram = Histogram::default();
 
-    while runs.tally.runs() < target {
+    let confidence = options.confidence;
+    let plan = options.tolerance.map(|tolerance| {
+        let precision = Precision {
+            tolerance,
+            confidence,
+        };
+        Plan::new(caller, &sampler, options.run.seed, precision)
+    });
+    let mut plan = plan.transpose()?;
+    let fixed = Look {
+        runs: options.runs.unwrap_or(DEFAULT_RUNS),
+        confidence,
+    };
+    let mut look = plan.as_ref().map_or(fixed, |plan| plan.look);
+
+    while runs.tally.runs() < look.runs {
+        let target = look.runs;
         // Some 50 steps show progress, and each is long enough to keep the threads busy.
         let end = target.min(runs.tally.runs() + (target / 50).clamp(256, MAX_AT_ONCE));
         runs.extend_to(end, |outcome, _| {
@@ -70,17 +83,15 @@ pub fn probability(
             ControlFlow::Continue(())
         })?;
 
-        match options.tolerance {
-            None => caller.progress(end as usize, target as usize),
-            Some(tolerance) if end == target => {
-                target = next_target(caller, &runs.tally, tolerance, options.confidence)?;
-            }
-            Some(_) => {}
+        caller.progress(end as usize, target as usize);
+        if let Some(plan) = &mut plan {
+            plan.review(caller, &runs.tally)?;
+            look = plan.look;
         }
     }
 
     let tally = runs.finish(caller);
-    let [low, high] = tally.interval(options.confidence);
+    let [low, high] = tally.interval(look.confidence);
     Ok(Probability {
         estimate: tally.probability(),
         low,
@@ -90,7 +101,7 @@ pub fn probability(
     })
 }
 
-fn first_target(caller: &dyn Caller, options: &ProbabilityOptions) -> Result<u64> {
+fn check_options(caller: &dyn Caller, options: &ProbabilityOptions) -> Result<()> {
     match (options.runs, options.tolerance) {
         // Either would silently override the other.
         (Some(_), Some(_)) => Err(caller
@@ -99,26 +110,9 @@ fn first_target(caller: &dyn Caller, options: &ProbabilityOptions) -> Result<u64
                 "`tolerance` decides the number of runs",
             )
             .hint("give `runs:` or `tolerance:`, not both")),
-        (Some(runs), None) => caller.check_runs(Argument::Runs, runs).map(|()| runs),
-        (None, Some(_)) => Ok(PILOT_RUNS),
-        (None, None) => Ok(DEFAULT_RUNS),
+        (Some(runs), None) => caller.check_runs(Argument::Runs, runs),
+        (None, _) => Ok(()),
     }
-}
-
-/// The number of runs at which to look at the interval again, or the present one if it will do.
-fn next_target(caller: &dyn Caller, tally: &Tally, tolerance: f64, confidence: f64) -> Result<u64> {
-    let done = tally.runs();
-    let Some(needed) = tally.runs_needed(tolerance, confidence) else {
-        return Ok(done);
-    };
-    if needed.at_least > MAX_RUNS as f64 || done == MAX_RUNS {
-        let message = format!("this tolerance needs more than the limit of {MAX_RUNS} runs");
-        return Err(caller.error(Argument::Tolerance, message));
-    }
-
-    // An early estimate may be far off, so it is trusted for only four times the runs so far.
-    let target = (needed.likely as u64).clamp(done + done / 32, 4 * done);
-    Ok(target.min(MAX_RUNS))
 }
 
 impl Probability {

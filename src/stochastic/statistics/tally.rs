@@ -8,10 +8,6 @@
 //! at p = 0.067, 3 or more successes have a chance of 2.5%; at p = 0.652, 3 or fewer have
 //! ```
 
-use std::f64::consts::SQRT_2;
-
-use statrs::function::erf::erf_inv;
-
 use super::beta::Beta;
 use crate::stochastic::outcome::Outcome;
 
@@ -33,13 +29,6 @@ pub struct Group {
     scaled_robustness: f64,
 }
 
-/// How many runs some tolerance would take in all.
-pub struct RunsNeeded {
-    pub at_least: f64,
-    /// If the estimate stays as it is.
-    pub likely: f64,
-}
-
 impl Group {
     /// NaN if there is no run, or if runs have robustness `inf` and `-inf`.
     pub fn mean_robustness(self) -> f64 {
@@ -52,7 +41,7 @@ impl Group {
 }
 
 impl Tally {
-    #[cfg(test)]
+    /// Of runs whose robustness is not known.
     pub fn of_counts(failed: u64, satisfied: u64) -> Self {
         let mut tally = Self::default();
         tally.failed.runs = failed;
@@ -96,25 +85,6 @@ impl Tally {
             lower_limit(self.satisfied.runs, self.failed.runs, tail),
             1.0 - lower_limit(self.failed.runs, self.satisfied.runs, tail),
         ]
-    }
-
-    /// `None` if both ends of the interval are within `tolerance` of the estimate.
-    pub fn runs_needed(&self, tolerance: f64, confidence: f64) -> Option<RunsNeeded> {
-        let estimate = self.probability();
-        let [low, high] = self.interval(confidence);
-        let is_too_wide = (estimate - low).max(high - estimate) > tolerance;
-
-        // The normal approximation is good enough to plan by.
-        let deviations = SQRT_2 * erf_inv(confidence);
-        let [at_low, at_estimate, at_high] =
-            [low, estimate, high].map(|p| p * (1.0 - p) * (deviations / tolerance).powi(2));
-
-        // Even a formula that never holds needs this many.
-        let at_zero = (2.0 / (1.0 - confidence)).ln() / -(1.0 - tolerance).ln();
-        is_too_wide.then_some(RunsNeeded {
-            at_least: at_low.min(at_high).max(at_zero),
-            likely: at_estimate.max(at_zero),
-        })
     }
 }
 

@@ -121,7 +121,7 @@ probability(poisson, G[0, 1] N < 0, tolerance: 0.005)",
     );
     for (result, (tolerance, runs)) in found
         .iter()
-        .zip([(0.02, 3800.0..4500.0), (0.005, 735.0..770.0)])
+        .zip([(0.02, 3800.0..4500.0), (0.005, 735.0..2200.0)])
     {
         let [p, low, high] = ["probability", "low", "high"].map(|name| number(result, name));
         assert!(

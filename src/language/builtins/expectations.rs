@@ -1,0 +1,121 @@
+//! Built-ins for the expected values of terms on a model's runs.
+
+use super::declare::builtins;
+use super::models::{ScriptCaller, run_options};
+use super::parameters::{
+    Chance, Count, Measurable, Model, NonNegative, Positive, RunCount, Seed, Several,
+};
+use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::table::Table;
+use crate::language::host::Runtime;
+use crate::language::value::Spanned;
+use crate::logic::{Term, one_line};
+use crate::stochastic::{
+    self, ExpectedOptions, Observable, RunOptions, Source, SteadyOptions, When,
+};
+
+builtins! {
+    /// The `mean` of each of some terms over a model's runs, with its interval. It is of the value `at` a time, or of
+    /// the `average` or the `total` (the integral) over a stretch such as `[5, 20]`. A condition counts as 1 or 0.
+    "expected"(
+        model: Model, terms: Several<Spanned<Measurable>>;
+        at: NonNegative,
+        average: Several<NonNegative>,
+        total: Several<NonNegative>,
+        runs: RunCount = 1000,
+        confidence: Chance = 0.95,
+        max_events: Count = 2e7,
+        seed: Seed = 0,
+    ) -> Table = expected;
+
+    /// The `mean` of each of some terms in the long run, with its interval, and whether the model has `settled`.
+    /// Runs grow until it has or until they reach `max_events`, unless a `duration` is given. The first quarter
+    /// of each is dropped.
+    "steady_state"(
+        model: Model, terms: Several<Spanned<Measurable>>;
+        runs: RunCount = 100,
+        confidence: Chance = 0.95,
+        duration: Positive,
+        max_events: Count = 1e6,
+        seed: Seed = 0,
+    ) -> Table = steady_state;
+}
+
+/// The one of `at`, `average` and `total` that a call gives.
+macro_rules! when {
+    ($call:ident) => {
+        match ($call.at, &$call.average, &$call.total) {
+            (Some(time), None, None) => Ok(When::At(time)),
+            (None, Some(ends), None) => stretch(ends, $call.spans.average).map(When::Average),
+            (None, None, Some(ends)) => stretch(ends, $call.spans.total).map(When::Total),
+            _ => Err(no_time($call.span)),
+        }
+    };
+}
+
+fn stretch(ends: &[f64], span: Span) -> Result<[f64; 2]> {
+    match *ends {
+        [end] if end > 0.0 => Ok([0.0, end]),
+        [start, end] if start < end => Ok([start, end]),
+        _ => {
+            let message = "a stretch of time is its end, or its start and a later end";
+            Err(Diagnostic::error(span, message).hint("write `20` or `[5, 20]`"))
+        }
+    }
+}
+
+fn no_time(span: Span) -> Diagnostic {
+    let message = "`expected` needs exactly one of `at:`, `average:` and `total:`";
+    Diagnostic::error(span, message).hint("`steady_state` gives the mean in the long run")
+}
+
+fn observable(runtime: &Runtime, term: &Spanned<Term>) -> Observable {
+    Observable {
+        name: one_line(&runtime.text(term.span)).trim_matches('`').into(),
+        source: Source::Term(term.value.clone()),
+        span: term.span,
+    }
+}
+
+fn observables(runtime: &Runtime, terms: &[Spanned<Term>]) -> Vec<Observable> {
+    terms.iter().map(|term| observable(runtime, term)).collect()
+}
+
+fn expected(runtime: &mut Runtime, call: expected::Call) -> Result<Table> {
+    let options = ExpectedOptions {
+        runs: call.runs,
+        confidence: call.confidence,
+        run: RunOptions {
+            max_events: call.max_events,
+            seed: call.seed,
+            ..RunOptions::default()
+        },
+    };
+
+    let found = stochastic::expected(
+        runtime.runner(),
+        &ScriptCaller::new(runtime, &call.site),
+        &call.model,
+        &observables(runtime, &call.terms),
+        when!(call)?,
+        &options,
+    )?;
+    Ok(found.table())
+}
+
+fn steady_state(runtime: &mut Runtime, call: steady_state::Call) -> Result<Table> {
+    let options = SteadyOptions {
+        runs: call.runs,
+        confidence: call.confidence,
+        run: run_options!(call),
+    };
+
+    let found = stochastic::steady_state(
+        runtime.runner(),
+        &ScriptCaller::new(runtime, &call.site),
+        &call.model,
+        &observables(runtime, &call.terms),
+        &options,
+    )?;
+    Ok(found.table())
+}
