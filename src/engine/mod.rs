@@ -4,6 +4,7 @@
 //! core formula -+-> plan -+-> kernels -+-> native ----+-> monitor -> search -> job -> explain -> campaign
 //!               |         |            +-> export     |
 //!               |         +-> stream ----> export     |
+//!               +-> periodic                          |
 //!               +-> reference ------------------------+
 //! ```
 //!
@@ -18,6 +19,7 @@ pub mod kernels;
 pub mod monitor;
 pub mod native;
 pub mod operators;
+pub mod periodic;
 pub mod plan;
 pub mod reference;
 pub mod search;

@@ -49,6 +49,13 @@ impl<'a, T> Typed<'a, T> {
         self.kind().has_lanes()
     }
 
+    /// Says what it is, for those who read the code as C.
+    pub fn named(self, label: &'static str) -> Self {
+        let labels = &mut self.code.function.borrow_mut().labels;
+        labels.values.insert(self.value, label);
+        self
+    }
+
     pub(super) fn value(self) -> Value {
         self.value
     }
@@ -66,6 +73,13 @@ pub struct Var<'a, T> {
 }
 
 impl<'a, T> Var<'a, T> {
+    /// As `Typed::named`.
+    pub fn named(self, label: &'static str) -> Self {
+        let labels = &mut self.code.function.borrow_mut().labels;
+        labels.variables.insert(self.variable, label);
+        self
+    }
+
     pub fn get(&self) -> Typed<'a, T> {
         let kind = self.code.function.borrow().variables[self.variable.0];
         self.code.define(kind, Operation::Get(self.variable))
@@ -270,7 +284,7 @@ impl Code {
 
     /// Runs `body` for each of `from..to`.
     pub fn each<'a>(&'a self, from: Int<'a>, to: Int<'a>, body: impl FnOnce(Int<'a>)) {
-        let index = self.var(from);
+        let index = self.var(from).named("i");
         self.while_(
             || index.get().lt(to),
             || {
@@ -291,7 +305,7 @@ impl Code {
     ) {
         let stride = (self.lanes() * VECTORS) as i64;
         let aheads = std::array::from_fn(|vector| (self.lanes() * vector) as i32);
-        let row = self.var(from);
+        let row = self.var(from).named("row");
 
         // A vector never reads past `to`, so arrays need no padding.
         let last_round = to - stride;

@@ -4,6 +4,8 @@
 //! used wherever its definition is sure to have run, which includes the code after its loop. What
 //! changes lives in a variable. No operation traps: its writer rules out bad addresses and divisors.
 
+use std::collections::BTreeMap;
+
 /// The bytes of an `Int` or a `Float` in memory, on every machine.
 pub const WORD: i32 = 8;
 
@@ -41,11 +43,11 @@ impl Type {
 }
 
 /// An index into `Function::values`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Value(pub(super) usize);
 
 /// An index into `Function::variables`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variable(pub(super) usize);
 
 /// An index into a module's functions.
@@ -63,6 +65,14 @@ pub struct Function {
     pub variables: Vec<Type>,
     /// It ends with a `Return`.
     pub body: Block,
+    pub labels: Labels,
+}
+
+/// Names for those who read the function. They need not be unique.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    pub values: BTreeMap<Value, &'static str>,
+    pub variables: BTreeMap<Variable, &'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +90,20 @@ pub struct Block {
     pub statements: Vec<Statement>,
     /// A hint to keep it out of the usual path.
     pub is_rare: bool,
+}
+
+impl Block {
+    pub fn callees(&self) -> Vec<FunctionId> {
+        let of_each = self.statements.iter().map(|statement| match statement {
+            Statement::Define(_, Operation::Call(callee, _)) => vec![*callee],
+            Statement::If {
+                then, otherwise, ..
+            } => [then.callees(), otherwise.callees()].concat(),
+            Statement::Repeat { body, .. } => body.callees(),
+            _ => Vec::new(),
+        });
+        of_each.flatten().collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,6 +171,25 @@ pub enum Operation {
     Call(FunctionId, Vec<Value>),
     /// On single floats.
     Math(Math, Vec<Value>),
+}
+
+impl Operation {
+    pub fn operands(&self) -> Vec<Value> {
+        match *self {
+            Self::Int(_) | Self::Float(_) | Self::Parameter(_) | Self::Get(_) => Vec::new(),
+            Self::Load(place) | Self::LoadFixed(place) => vec![place.address],
+            Self::Unary(_, only) | Self::Splat(only) | Self::Bits(only) => vec![only],
+            Self::Lane { vector, .. } => vec![vector],
+            Self::WithLane { vector, value, .. } => vec![vector, value],
+            Self::Binary(_, left, right) | Self::Compare(_, left, right) => vec![left, right],
+            Self::Select {
+                condition,
+                then,
+                otherwise,
+            } => vec![condition, then, otherwise],
+            Self::Call(_, ref operands) | Self::Math(_, ref operands) => operands.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

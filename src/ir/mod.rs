@@ -16,6 +16,7 @@
 //! branches were. A back end is a walk over that data, and says in a `Machine` how many lanes and how
 //! wide an address it wants. Nothing outside `cranelift` names Cranelift.
 
+pub mod c;
 mod code;
 mod cranelift;
 mod error;

@@ -8,6 +8,13 @@ use super::machine::Machine;
 pub struct Module {
     machine: Machine,
     functions: Vec<Function>,
+    headings: Vec<Heading>,
+}
+
+/// What the functions from one on are for.
+struct Heading {
+    first: FunctionId,
+    text: String,
 }
 
 impl Module {
@@ -15,6 +22,7 @@ impl Module {
         Self {
             machine,
             functions: Vec::new(),
+            headings: Vec::new(),
         }
     }
 
@@ -24,6 +32,19 @@ impl Module {
 
     pub(super) fn functions(&self) -> &[Function] {
         &self.functions
+    }
+
+    /// Says what the next functions are for, to those who read them as C. It may be any text.
+    pub fn add_heading(&mut self, text: impl Into<String>) {
+        self.headings.push(Heading {
+            first: FunctionId(self.functions.len()),
+            text: text.into(),
+        });
+    }
+
+    pub(super) fn headings(&self, first: FunctionId) -> impl Iterator<Item = &str> {
+        let before = self.headings.iter().filter(move |it| it.first == first);
+        before.map(|heading| heading.text.as_str())
     }
 
     /// Adds a function for use within the module. `write` gives its result.
@@ -75,6 +96,7 @@ impl Module {
             values: Vec::new(),
             variables: Vec::new(),
             body: Default::default(),
+            labels: Default::default(),
         };
         let code = Code::new(self.machine, empty);
         let returned = write(&code).value();

@@ -224,6 +224,10 @@ impl<'a> Int<'a> {
         self.code().define(Type::Int, load)
     }
 
+    pub fn load_c_int(self, offset: i32) -> Self {
+        self.read(offset, Type::CInt)
+    }
+
     pub fn load_float(self, offset: i32) -> Float<'a> {
         self.read(offset, Type::Float)
     }

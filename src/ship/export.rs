@@ -4,9 +4,11 @@ use std::slice;
 use std::sync::Arc;
 
 use super::cells;
+use super::sizes::Sizes;
 use super::units::Unit;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::export::{Cells, GridSearch, Routine};
+use crate::engine::periodic;
 use crate::engine::search::{Ranking, Space};
 use crate::engine::stream::{Graph, Wanted};
 use crate::logic::{
@@ -52,6 +54,10 @@ pub struct Export {
     pub unprojected: Option<Diagnostic>,
     /// Why a formula or a template has no stream.
     pub unstreamed: Option<Diagnostic>,
+    /// Known if it is built for one rate.
+    pub sizes: Option<Sizes>,
+    /// What it is instead, if it is built for a fixed period.
+    pub periodic: Option<periodic::Monitor>,
 }
 
 /// A number that the caller gives.
@@ -160,6 +166,8 @@ impl Export {
             classes: Vec::new(),
             unprojected: None,
             unstreamed: None,
+            sizes: None,
+            periodic: None,
         })
     }
 
@@ -258,8 +266,31 @@ impl Export {
         self.routine.stream.as_ref()?.quantifier()
     }
 
+    /// The size of its state, if that is known when it is built.
+    pub fn state_bytes(&self) -> Option<usize> {
+        match &self.periodic {
+            Some(monitor) => Some(monitor.state_bytes as usize),
+            None => self.sizes?.state,
+        }
+    }
+
+    /// Each formula, after what it is called.
+    pub fn labelled_formulas(&self) -> impl Iterator<Item = String> {
+        let name = &self.name;
+        let texts = self.texts.iter().enumerate();
+        texts.map(move |(index, formula)| match self.classes.get(index) {
+            Some(class) => format!("{name} {index} ({class}): {formula}"),
+            None if self.routine.classifies => format!("{name} {index}: {formula}"),
+            None => format!("{name}: {formula}"),
+        })
+    }
+
     /// The ends of the names of its C functions.
     pub fn functions(&self) -> Vec<&'static str> {
+        if self.periodic.is_some() {
+            return vec!["init", "step", "finish", "verdict"];
+        }
+
         let mut functions = vec!["workspace_size"];
         if self.routine.classifies {
             functions.push("classify");

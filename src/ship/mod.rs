@@ -1,7 +1,7 @@
 //! Ships formulas: as a library for other programs, or as a stream in this one.
 //!
 //! ```text
-//! script -> export -> library    stlc build: header, manifest, Python module, object code
+//! script -> export -> library    stlc build: header, manifest, Python module, object code or C
 //!                 \-> stream     a sample in, settled verdicts out
 //!                       \-> watch    stlc watch: CSV rows in, lines out
 //! ```
@@ -12,6 +12,7 @@ mod horizon;
 mod json;
 mod library;
 mod script;
+mod sizes;
 mod stream;
 mod units;
 mod watch;
@@ -21,7 +22,7 @@ pub use export::Export;
 pub use export::Exportable;
 #[cfg(test)]
 pub use horizon::horizon;
-pub use library::{BuildOptions, build};
+pub use library::{BuildOptions, Emit, build};
 pub use script::{Exported, Script};
 pub use stream::{Sample, Settled, Stream, StreamError, StreamOptions};
 pub use units::Unit;

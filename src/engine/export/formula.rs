@@ -73,7 +73,7 @@ impl Formula {
         for (answer, entry) in plan.answers.iter().zip(entries) {
             workspace.make_room(kernels::max_pieces(&plan, answer.node, rows_per_sample));
             let function = module.add("ask", &[Type::Int], Type::Int, |code| {
-                fields.ask(code.parameter(0), workspace, entry)
+                fields.ask(code.parameter(0).named("workspace"), workspace, entry)
             });
             answers.push(Answer {
                 question: answer.question,
@@ -142,7 +142,7 @@ impl Formula {
 /// A function of the workspace that gives `Status::Ok`, unless it has returned with another.
 fn with_status(module: &mut Module, name: &str, write: impl FnOnce(Int)) -> FunctionId {
     module.add(name, &[Type::Int], Type::Int, |code| {
-        write(code.parameter(0));
+        write(code.parameter(0).named("workspace"));
         code.int(Status::Ok as i64)
     })
 }

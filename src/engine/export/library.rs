@@ -1,12 +1,11 @@
-//! Puts routines into a module, and a library's module into an object file.
+//! Puts routines into a module, as the functions of a library.
 
 use super::abi::{ABI_VERSION, Exported};
 use super::calls;
 use super::cells::Cells;
 use super::routine::Routine;
-use crate::base::context::Context;
 use crate::engine::stream;
-use crate::ir::{CompileError, Module, Target, Type};
+use crate::ir::{Machine, Module, Type};
 
 /// Defines every function of a routine.
 pub fn define(module: &mut Module, routine: &Routine) -> Vec<Exported> {
@@ -21,15 +20,9 @@ pub fn define(module: &mut Module, routine: &Routine) -> Vec<Exported> {
     functions
 }
 
-/// An object file with every routine, and two functions that say which build it is.
-pub fn object<'r>(
-    context: &Context,
-    target: &Target,
-    library: &str,
-    fingerprint: u32,
-    routines: impl IntoIterator<Item = &'r Routine>,
-) -> Result<Vec<u8>, CompileError> {
-    let mut module = Module::new(target.machine());
+/// The start of a library: two functions that say which build it is.
+pub fn new_module(machine: Machine, library: &str, fingerprint: u32) -> Module {
+    let mut module = Module::new(machine);
 
     let constants = [
         ("abi_version", ABI_VERSION),
@@ -39,10 +32,5 @@ pub fn object<'r>(
         let symbol = format!("{library}_{name}");
         module.export(&symbol, &[], Type::CInt, |code| code.int(value));
     }
-
-    for routine in routines {
-        context.checkpoint()?;
-        define(&mut module, routine);
-    }
-    target.object(context, library, &module)
+    module
 }

@@ -39,6 +39,6 @@ mod workspace;
 pub use abi::{ABI_VERSION, Status};
 pub use cells::Cells;
 pub use grid_search::GridSearch;
-pub use library::object;
+pub use library::{define, new_module};
 pub use loaded::{Loaded, Stream, Update, Verdict};
 pub use routine::Routine;

@@ -90,7 +90,7 @@ impl<'a> FrameRef<'a> {
     pub fn new(code: &'a Code) -> Self {
         Self {
             code,
-            address: code.parameter(0),
+            address: code.parameter(0).named("frame"),
         }
     }
 

@@ -44,4 +44,4 @@ mod waits;
 
 pub use calls::define;
 pub use graph::{Graph, Wanted};
-pub use subject::is_last_gap;
+pub use subject::{Subject, is_last_gap};

@@ -8,14 +8,17 @@ use clap_complete::Shell;
 
 use crate::base::context::Limits;
 use crate::data::traces::{ColumnRef, LoadOptions};
+use crate::engine::periodic;
+use crate::engine::stream::Wanted;
 use crate::frontends::engine::EngineName;
 use crate::frontends::explore::ExploreOptions;
 use crate::frontends::falsify::FalsifyArguments;
 use crate::ir::Target;
+use crate::ir::c::Precision;
 use crate::language::import::Period;
 use crate::logic::TimeUnit;
 use crate::mining::MAX_K;
-use crate::ship::{BuildOptions, StreamOptions, Style, WatchOptions};
+use crate::ship::{BuildOptions, Emit, StreamOptions, Style, WatchOptions};
 
 /// Finds logical structure in time series, with Signal Temporal Logic. With no command it starts the REPL.
 #[derive(Parser)]
@@ -186,6 +189,9 @@ pub struct Library {
     /// The folder to write into
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
+    /// Machine code, or one C99 file for any machine [default: object, or with --period c]
+    #[arg(long, value_parser = ["object", "c"])]
+    emit: Option<String>,
     /// `x86_64`, `aarch64` or a whole triple [default: this machine]
     #[arg(long)]
     target: Option<String>,
@@ -204,6 +210,18 @@ pub struct Library {
     /// What the times that callers pass count in, for lengths such as `200 ms`
     #[arg(long, value_name = "UNIT", value_parser = time_unit())]
     time_unit: Option<TimeUnit>,
+    /// Put sizes in the header as constants, for streams of at most this many samples in a unit of time
+    #[arg(long, value_parser = positive_ratio)]
+    rate: Option<f64>,
+    /// Write small C monitors for samples that come exactly this far apart, such as 0.01 or 1/30
+    #[arg(long, value_name = "DURATION", value_parser = positive_ratio, conflicts_with_all = ["rate", "max_gap"])]
+    period: Option<f64>,
+    /// With --period: take and compute `float`s in place of `double`s
+    #[arg(long, requires = "period")]
+    float: bool,
+    /// With --period: give verdicts only, which takes bits where a robustness takes floats
+    #[arg(long, requires = "period")]
+    no_robustness: bool,
 }
 
 #[derive(Args)]
@@ -284,8 +302,29 @@ impl From<Logs> for ExploreOptions {
 
 impl From<Library> for BuildOptions {
     fn from(library: Library) -> Self {
+        let emit = match (library.emit.as_deref(), library.period) {
+            (Some("object"), _) | (None, None) => Emit::Object,
+            _ => Emit::C,
+        };
+        let periodic = library.period.map(|period| periodic::Options {
+            period,
+            precision: if library.float {
+                Precision::Single
+            } else {
+                Precision::Double
+            },
+            wanted: if library.no_robustness {
+                Wanted::Verdict
+            } else {
+                Wanted::Robustness
+            },
+        });
+
         Self {
             out: library.out,
+            emit,
+            rate: library.rate,
+            periodic,
             target: library.target,
             cpu: library.cpu,
             linker: library.linker,
@@ -330,6 +369,15 @@ fn column(text: String) -> ColumnRef {
 fn time_unit() -> impl TypedValueParser<Value = TimeUnit> {
     PossibleValuesParser::new(TimeUnit::SYMBOLS)
         .map(|symbol| TimeUnit::from_symbol(&symbol).expect("it is one of the symbols"))
+}
+
+/// A number, or one over another.
+fn positive_ratio(text: &str) -> Result<f64, &'static str> {
+    let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+    let [top, bottom] = [top, bottom].map(|part| part.trim().parse().unwrap_or(f64::NAN));
+    Some(top / bottom)
+        .filter(|ratio| ratio.is_normal() && *ratio > 0.0)
+        .ok_or("it must be a number above 0, such as 0.01 or 1/30")
 }
 
 fn max_gap(text: &str) -> Result<f64, &'static str> {

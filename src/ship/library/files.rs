@@ -1,53 +1,20 @@
 //! Makes each file of a library, and writes them once none would replace a file of the user's.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::code::Code;
+use super::options::BuildOptions;
 use super::ownership::{check_replaceable, unwritable};
-use super::{header, linking, manifest, names, python};
+use super::{header, linking, manifest, names, periodic, python};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::base::replace::replace;
-use crate::engine::export::{self, Cells};
+use crate::engine::periodic::Monitor;
+use crate::ir::c::Dialect;
 use crate::ir::{Format, Target};
-use crate::logic::{TimeUnit, Timescale};
 use crate::ship::export::Export;
 use crate::ship::script::Script;
-use crate::ship::units::Unit;
-
-pub struct BuildOptions {
-    /// The folder to write into.
-    pub out: PathBuf,
-    /// An architecture or a whole triple. `None` is this machine.
-    pub target: Option<String>,
-    /// One of `Target::CPUS`.
-    pub cpu: String,
-    pub linker: Option<PathBuf>,
-    /// Whether a formula or a template that cannot be streamed is an error.
-    pub requires_streams: bool,
-    /// With this NaN is an empty cell, and a signal is unknown from so long after each sample.
-    pub max_gap: Option<f64>,
-    /// What the times that callers pass count in.
-    pub time_unit: Option<TimeUnit>,
-}
-
-impl BuildOptions {
-    pub fn target(&self) -> Result<Target> {
-        Target::new(self.target.as_deref(), &self.cpu)
-            .map_err(|error| Diagnostic::unplaced(error.to_string()))
-    }
-
-    fn unit(&self) -> Unit {
-        let hint = "say what they count in, as in `stlc build --time-unit s`";
-        Unit::new(self.time_unit.map(Timescale::from), hint)
-    }
-
-    fn cells(&self) -> Cells {
-        match self.max_gap {
-            Some(max_gap) => Cells::Sparse { max_gap },
-            None => Cells::Full,
-        }
-    }
-}
+use crate::ship::sizes::Sizes;
 
 struct File {
     name: String,
@@ -72,7 +39,8 @@ struct Library<'a> {
     name: String,
     exports: Vec<Export>,
     sources: &'a Sources,
-    target: Target,
+    /// `None` if it is written as C.
+    target: Option<Target>,
     options: &'a BuildOptions,
 }
 
@@ -85,7 +53,7 @@ pub fn build(
     warn: &mut dyn FnMut(&Diagnostic),
 ) -> Result<String> {
     let name = names::library(&file.file_stem().unwrap_or_default().to_string_lossy());
-    let library = Library {
+    let mut library = Library {
         target: options.target()?,
         exports: script.exports(&name, options.cells(), options.unit())?,
         name,
@@ -94,6 +62,7 @@ pub fn build(
     };
 
     library.check()?;
+    library.fit(context)?;
     for warning in library.warnings() {
         warn(&as_warning(warning));
     }
@@ -125,15 +94,36 @@ impl Library<'_> {
         }
     }
 
+    /// Fits each export to the period or the rate, if one is given.
+    fn fit(&mut self, context: &Context) -> Result<()> {
+        for export in &mut self.exports {
+            if let Some(options) = self.options.periodic {
+                export.periodic = Some(Monitor::new(&export.routine, export.span, options)?);
+                export.unprojected = None;
+            }
+            if let Some(rate) = self.options.rate {
+                export.sizes = Some(Sizes::new(context, &export.routine, export.span, rate)?);
+            }
+        }
+        Ok(())
+    }
+
     fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
-        for Export {
-            name, unprojected, ..
-        } in &self.exports
-        {
-            if let Some(cause) = unprojected.clone() {
+        for export in &self.exports {
+            let name = &export.name;
+            if let Some(cause) = export.unprojected.clone() {
                 let message = format!("`{name}` is exported with no projection: {}", cause.message);
                 warnings.push(Diagnostic { message, ..cause });
+            }
+
+            let is_unsized = export.sizes.is_some_and(|sizes| sizes.state.is_none());
+            if is_unsized && export.routine.stream.is_some() {
+                let message = format!(
+                    "`{name}` gets no `_state_bytes`, since its size rests on a parameter that has no range"
+                );
+                let hint = "give each parameter a range, or call `_state_size`";
+                warnings.push(Diagnostic::warning(export.span, message).hint(hint));
             }
         }
 
@@ -155,32 +145,64 @@ impl Library<'_> {
             target,
             options,
         } = self;
-        // The object and the Python module both hold its checksum, so the manifest comes first.
-        let manifest = manifest::write(name, target, exports, sources);
-        let fingerprint = fingerprint(&manifest);
+        // The code and the Python module both hold its checksum, so the manifest comes first.
+        let manifest = manifest::write(name, target.as_ref(), exports, sources);
+        let code = Code {
+            library: name,
+            fingerprint: fingerprint(&manifest),
+            exports,
+        };
+        let (header, dialect) = match options.periodic {
+            Some(it) => (
+                periodic::header(name, exports, it),
+                Dialect::Small(it.precision),
+            ),
+            None => (header::write(name, exports), Dialect::Exact),
+        };
 
-        let routines = exports.iter().map(|export| &export.routine);
-        let object = export::object(context, target, name, fingerprint, routines)
+        let mut compiled = Compiled {
+            files: vec![File::new(format!("{name}.h"), header.as_str())],
+            unlinked: None,
+        };
+        if let Some(target) = target {
+            self.add_objects(context, &code, target, &mut compiled)?;
+        } else {
+            let source = code.in_c(context, &header, dialect);
+            let source = source.map_err(|error| error.diagnostic(uncompiled))?;
+            compiled.files.push(File::new(format!("{name}.c"), source));
+        }
+
+        let files = &mut compiled.files;
+        if options.periodic.is_none() {
+            let module = python::write(name, code.fingerprint, exports, sources);
+            files.push(File::new(format!("{name}.py"), module));
+        }
+        files.push(File::new(format!("{name}.json"), manifest));
+        Ok(compiled)
+    }
+
+    fn add_objects(
+        &self,
+        context: &Context,
+        code: &Code,
+        target: &Target,
+        Compiled { files, unlinked }: &mut Compiled,
+    ) -> Result<()> {
+        let name = &self.name;
+        let object = target
+            .object(context, name, &code.module(context, target.machine())?)
             .map_err(|error| error.diagnostic(uncompiled))?;
         let archive = linking::archive(name, &object, target.format)
             .map_err(|error| uncompiled(error.to_string()))?;
-        let shared = linking::shared(name, &object, target, options.linker.as_deref());
+        let shared = linking::shared(name, &object, target, self.options.linker.as_deref());
 
-        let mut files = vec![
-            File::new(format!("{name}.h"), header::write(name, exports)),
-            File::new(linking::object_name(name), object),
-            File::new(format!("lib{name}.a"), archive),
-        ];
-        let mut unlinked = None;
+        files.push(File::new(linking::object_name(name), object));
+        files.push(File::new(format!("lib{name}.a"), archive));
         match shared {
             Ok(bytes) => files.push(File::new(linking::shared_name(name), bytes)),
-            Err(cause) => unlinked = Some(cause.to_string()),
+            Err(cause) => *unlinked = Some(cause.to_string()),
         }
-
-        let module = python::write(name, fingerprint, exports, sources);
-        files.push(File::new(format!("{name}.py"), module));
-        files.push(File::new(format!("{name}.json"), manifest));
-        Ok(Compiled { files, unlinked })
+        Ok(())
     }
 
     fn write(&self, files: &[File]) -> Result<()> {
@@ -188,7 +210,8 @@ impl Library<'_> {
 
         // The shared library counts even if it was not linked, since an earlier one is then removed.
         let shared = linking::shared_name(&self.name);
-        for name in files.iter().map(|file| &file.name).chain([&shared]) {
+        let shared = self.target.as_ref().map(|_| &shared);
+        for name in files.iter().map(|file| &file.name).chain(shared) {
             check_replaceable(&out.join(name), &self.name)?;
         }
 
@@ -210,11 +233,9 @@ impl Library<'_> {
             Err(_) => "",
         };
 
-        let advice = match self.target.format {
-            Format::Coff => "link the object into your own program or DLL",
-            Format::Elf | Format::MachO => {
-                "for Python, install a C compiler for the target or name one with `--linker`"
-            }
+        let advice = match self.target.as_ref().map(|target| target.format) {
+            Some(Format::Coff) => "link the object into your own program or DLL",
+            _ => "for Python, install a C compiler for the target or name one with `--linker`",
         };
         Diagnostic::unplaced(format!("{shared} is not written{removal}: {cause}"))
             .hint(format!("the other files are complete; {advice}"))
@@ -226,7 +247,11 @@ impl Library<'_> {
             let mut functions = export.functions();
             // Those that give a size only serve the others.
             functions.retain(|function| !function.ends_with("_size"));
-            summary += &format!("{}: {}\n", export.name, functions.join(", "));
+            summary += &format!("{}: {}", export.name, functions.join(", "));
+            if let Some(bytes) = export.state_bytes() {
+                summary += &format!(", with a state of {bytes} bytes");
+            }
+            summary += "\n";
 
             if let Some(cause) = &export.unstreamed {
                 summary += &format!("  {}\n", manifest::reason(cause, self.sources));
@@ -235,11 +260,20 @@ impl Library<'_> {
 
         let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
         let out = self.options.out.display();
-        format!(
-            "{summary}wrote {} in {out}, for {}\n",
-            names.join(", "),
-            self.target.triple
-        )
+        let machine = self
+            .target
+            .as_ref()
+            .map_or("any C99 compiler", |it| it.triple);
+        summary += &format!("wrote {} in {out}, for {machine}\n", names.join(", "));
+
+        if self.target.is_none() && self.options.periodic.is_none() {
+            let name = &self.name;
+            let shared = linking::shared_name(name);
+            summary += &format!(
+                "before Python imports it, run there: cc -O2 -shared -fPIC {name}.c -o {shared} -lm\n"
+            );
+        }
+        summary
     }
 }
 

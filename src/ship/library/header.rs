@@ -1,18 +1,33 @@
 //! The C header.
 
-use super::names::{self, Member};
+use super::names;
 use crate::base::decimal::shortest;
 use crate::engine::export::{ABI_VERSION, Status};
+use crate::ir::c::comment;
 use crate::logic::{Interpolation, Quantifier};
 use crate::ship::export::Export;
+use crate::ship::sizes::Sizes;
 
 /// The arguments that the functions on whole traces share.
 const TRACE: &str = "const double *times, const double *const *signals, size_t samples";
 const WORKSPACE: &str = "void *workspace, size_t workspace_size";
 
-const MAX_COMMENT_LENGTH: usize = 400;
-
 pub fn write(library: &str, exports: &[Export]) -> String {
+    let mut parts = Vec::new();
+    if let Some(sizes) = exports.iter().find_map(|export| export.sizes) {
+        let rate = shortest(sizes.rate);
+        parts.push(format!(
+            "/* The rate that each `_state_bytes` is for, with a tick of 0. */\n\
+             #define {library}_rate ((double){rate})\n"
+        ));
+    }
+
+    parts.extend(exports.iter().map(declarations));
+    around(library, &parts)
+}
+
+/// The header that has some declarations.
+pub fn around(library: &str, declarations: &[String]) -> String {
     let mut statuses = String::new();
     let mut messages = String::new();
     for (number, status) in Status::ALL.iter().enumerate() {
@@ -29,14 +44,13 @@ pub fn write(library: &str, exports: &[Export]) -> String {
         messages += &format!("    case {name}: return \"{meaning}\";\n");
     }
 
-    let exports: Vec<String> = exports.iter().map(declarations).collect();
     format!(
         include_str!("../header.h.in"),
         library = library,
         version = ABI_VERSION,
         statuses = statuses,
         messages = messages,
-        exports = exports.join("\n")
+        exports = declarations.join("\n")
     )
 }
 
@@ -45,10 +59,9 @@ fn declarations(export: &Export) -> String {
     let symbol = &routine.symbol;
 
     let mut text = description(export);
-    text += &positions(&names::signals(export), &routine.name("signals"));
-    // A formula takes NULL for its parameters, so it needs no positions.
-    if !export.parameters.is_empty() {
-        text += &positions(&names::parameters(export), &routine.name("parameters"));
+    text += &names::enumerations(export);
+    if let Some(sizes) = export.sizes {
+        text += &constants(symbol, sizes);
     }
     text += &format!("\nsize_t {symbol}_workspace_size(size_t samples);\n");
 
@@ -67,15 +80,10 @@ fn declarations(export: &Export) -> String {
 }
 
 /// Comments that give each formula, and say what a sample may be.
-fn description(export: &Export) -> String {
+pub fn description(export: &Export) -> String {
     let mut text = String::new();
-    for (index, formula) in export.texts.iter().enumerate() {
-        let label = match export.classes.get(index) {
-            Some(class) => format!("{} {index} ({class})", export.name),
-            None if export.routine.classifies => format!("{} {index}", export.name),
-            None => export.name.clone(),
-        };
-        text += &comment(&format!("{label}: {formula}"));
+    for formula in export.labelled_formulas() {
+        text += &comment(&formula);
         text += "\n";
     }
 
@@ -99,13 +107,16 @@ fn description(export: &Export) -> String {
     text
 }
 
-/// The positions in an array, and then its length.
-fn positions(members: &[Member], length: &str) -> String {
-    let mut text = String::from("enum {\n");
-    for member in members {
-        text += &format!("    {},\n", member.symbol);
+/// What the functions that give sizes would, for memory that is declared and not allocated.
+fn constants(symbol: &str, sizes: Sizes) -> String {
+    let mut text = format!(
+        "\n#define {symbol}_workspace_bytes(samples) ({} + (size_t)(samples) / 2 * {})\n",
+        sizes.workspace, sizes.workspace_per_pair
+    );
+    if let Some(bytes) = sizes.state {
+        text += &format!("#define {symbol}_state_bytes {bytes}\n");
     }
-    format!("{text}    {length}\n}};\n")
+    text
 }
 
 fn classifier(symbol: &str, clusters: usize) -> String {
@@ -153,32 +164,4 @@ fn stream(symbol: &str, outer: Option<Quantifier>) -> String {
          int {symbol}_push(void *state, double time, const double *signals, stlc_update *update);\n\
          int {symbol}_finish(void *state, stlc_update *update);\n"
     )
-}
-
-/// Text that can neither end a comment, nor start one, nor upset a compiler inside one.
-fn comment(text: &str) -> String {
-    let mut characters = text.chars();
-    let mut safe = String::new();
-
-    for character in characters.by_ref().take(MAX_COMMENT_LENGTH) {
-        // `??` starts a trigraph.
-        let pair = (safe.chars().next_back(), character);
-        if matches!(pair, (Some('*'), '/') | (Some('/'), '*') | (Some('?'), '?')) {
-            safe.push(' ');
-        }
-
-        // Control characters and marks of direction could break the line or draw a warning.
-        if matches!(character, ' '..='~') || character.is_alphanumeric() {
-            safe.push(character);
-        } else {
-            safe.extend(character.escape_unicode());
-        }
-    }
-
-    let ellipsis = if characters.next().is_some() {
-        " ..."
-    } else {
-        ""
-    };
-    format!("/* {safe}{ellipsis} */")
 }

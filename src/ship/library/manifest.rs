@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::engine::export::ABI_VERSION;
+use crate::engine::periodic::Monitor;
 use crate::engine::search::{Axis, Space};
-use crate::engine::stream::Graph;
+use crate::engine::stream::{Graph, Wanted};
 use crate::ir::Target;
 use crate::logic::{self, Core, Interpolation, Polarity, Quantifier, Timescale, one_line};
 use crate::ship::export::Export;
@@ -34,6 +35,12 @@ struct Entry<'a> {
     max_gap: Option<Extended>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time_unit: Option<Timescale>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rate: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state_bytes: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    periodic: Option<Periodic>,
     #[serde(flatten)]
     details: Details<'a>,
 }
@@ -113,12 +120,26 @@ struct Stream {
     horizon: Extended,
 }
 
-pub fn write(library: &str, target: &Target, exports: &[Export], sources: &Sources) -> String {
+#[derive(Serialize)]
+struct Periodic {
+    period: f64,
+    real: &'static str,
+    robustness: bool,
+    delay: i64,
+}
+
+/// With no target it is that of C.
+pub fn write(
+    library: &str,
+    target: Option<&Target>,
+    exports: &[Export],
+    sources: &Sources,
+) -> String {
     let manifest = Manifest {
         abi_version: ABI_VERSION,
         library,
-        target: target.triple,
-        cpu: &target.cpu,
+        target: target.map_or("c99", |target| target.triple),
+        cpu: target.map_or(Target::CPUS[0], |target| &target.cpu),
         exports: exports
             .iter()
             .map(|export| Entry::new(export, sources))
@@ -174,6 +195,9 @@ impl<'a> Entry<'a> {
             horizon: Extended(horizons.fold(0.0, f64::max)),
             max_gap: routine.cells.max_gap().map(Extended),
             time_unit: export.timescale,
+            rate: export.sizes.map(|sizes| sizes.rate),
+            state_bytes: export.state_bytes(),
+            periodic: export.periodic.as_ref().map(Periodic::new),
             details,
         }
     }
@@ -269,6 +293,17 @@ impl<'a> Template<'a> {
         Self {
             name: space.partial_call(),
             parameters: parameters.collect(),
+        }
+    }
+}
+
+impl Periodic {
+    fn new(monitor: &Monitor) -> Self {
+        Self {
+            period: monitor.options.period,
+            real: monitor.options.precision.c_type(),
+            robustness: monitor.options.wanted == Wanted::Robustness,
+            delay: monitor.delay_in_periods(),
         }
     }
 }

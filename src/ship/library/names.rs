@@ -8,7 +8,13 @@ use crate::logic::{Signal, spelled};
 use crate::ship::export::Export;
 
 /// The ends of the C names that an export may have, besides those of its signals and parameters.
-const OWN_NAMES: [&str; 13] = [
+const OWN_NAMES: &[&str] = &[
+    "workspace_bytes",
+    "state_bytes",
+    "state",
+    "step",
+    "verdict",
+    "delay",
     "workspace_size",
     "monitor",
     "pending",
@@ -25,11 +31,11 @@ const OWN_NAMES: [&str; 13] = [
 ];
 
 /// A signal or a parameter of an export.
-pub struct Member {
+struct Member {
     /// As a message gives it.
     name: String,
     /// The C constant for its position.
-    pub symbol: String,
+    symbol: String,
 }
 
 impl Member {
@@ -41,14 +47,33 @@ impl Member {
     }
 }
 
-pub fn signals(export: &Export) -> Vec<Member> {
+/// The C that names the position of each signal and each parameter.
+pub fn enumerations(export: &Export) -> String {
+    let mut text = positions(&signals(export), &export.routine.name("signals"));
+    // A formula takes NULL for its parameters, so it needs no positions.
+    if !export.parameters.is_empty() {
+        text += &positions(&parameters(export), &export.routine.name("parameters"));
+    }
+    text
+}
+
+/// The positions in an array, and then its length.
+fn positions(members: &[Member], length: &str) -> String {
+    let mut text = String::from("enum {\n");
+    for member in members {
+        text += &format!("    {},\n", member.symbol);
+    }
+    format!("{text}    {length}\n}};\n")
+}
+
+fn signals(export: &Export) -> Vec<Member> {
     let names = export.signals().map(signal_name);
     names
         .map(|name| Member::new(export, "signal", name))
         .collect()
 }
 
-pub fn parameters(export: &Export) -> Vec<Member> {
+fn parameters(export: &Export) -> Vec<Member> {
     let names = export.parameters.iter().map(|free| free.name.clone());
     names
         .map(|name| Member::new(export, "parameter", name))
@@ -157,7 +182,7 @@ struct Claim {
 fn claims(export: &Export) -> Vec<Claim> {
     let name = &export.name;
     // It claims even the functions that it lacks, so that gaining one never makes a clash.
-    let own = OWN_NAMES.map(|end| Claim {
+    let own = OWN_NAMES.iter().map(|end| Claim {
         symbol: export.routine.name(end),
         owner: format!("`{name}`"),
     });
@@ -167,5 +192,5 @@ fn claims(export: &Export) -> Vec<Claim> {
         symbol: member.symbol,
         owner: format!("`{}` of `{name}`", member.name),
     });
-    own.into_iter().chain(of_members).collect()
+    own.chain(of_members).collect()
 }

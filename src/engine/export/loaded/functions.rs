@@ -31,6 +31,12 @@ impl Loaded {
         })
     }
 
+    /// The least bytes for a trace. The routine must take whole traces.
+    pub fn workspace_size(&self, samples: usize) -> usize {
+        // SAFETY: this is its declaration.
+        unsafe { self.function::<unsafe extern "C" fn(usize) -> usize>("workspace_size")(samples) }
+    }
+
     /// The routine must have a function of this name.
     ///
     /// # Safety

@@ -6,7 +6,6 @@ use crate::engine::export::abi::Status;
 
 type Doubles = *const f64;
 type Columns = *const Doubles;
-type WorkspaceSize = unsafe extern "C" fn(usize) -> usize;
 type WithParameters<T> =
     unsafe extern "C" fn(Doubles, Columns, usize, Doubles, *mut u8, usize, *mut i32, *mut T) -> i32;
 type Project =
@@ -109,8 +108,7 @@ impl Loaded {
         samples: usize,
         mut call: impl FnMut(*mut u8, usize) -> i32,
     ) -> Result<(), Status> {
-        // SAFETY: this is its declaration.
-        let least = unsafe { self.function::<WorkspaceSize>("workspace_size")(samples) };
+        let least = self.workspace_size(samples);
 
         for doublings in 0..12 {
             let size = least << doublings;
