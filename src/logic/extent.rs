@@ -37,6 +37,11 @@ impl Extent {
             .or_nan(self.may_be_nan || other.may_be_nan)
     }
 
+    /// The values of a function. One of one operand ignores `b`.
+    pub fn applied(function: Function, a: Self, b: Self) -> Self {
+        applied(function, a, b)
+    }
+
     pub fn has_zero(self) -> bool {
         self.low <= 0.0 && 0.0 <= self.high
     }

@@ -31,9 +31,11 @@ mod mining {
 }
 
 mod stochastic {
+    mod dynamics;
     mod expectations;
     mod inferring;
     mod model_files;
+    mod model_language;
     mod simulating;
     mod surfaces;
 }

@@ -120,12 +120,6 @@ impl ModelDeclaration {
 
         let model = builder.finish();
         errors.extend(model.check_size(span).err());
-        if !model.is_homogeneous() {
-            errors.push(crate::base::diagnostic::Diagnostic::error(
-                span,
-                "events, bursts and `time` cannot be simulated yet",
-            ));
-        }
         Errors::check(errors)?;
         Ok(Instance::new(model))
     }

@@ -276,10 +276,11 @@ fn opens_event(text: &str, entry: &[Lexeme]) -> bool {
         return false;
     };
     matches!(first.spelling(text), "at" | "when" | "every")
-        && matches!(
-            second.token,
-            Name | Number | OpenParen | OpenBracket | Minus | Not | True | False
-        )
+        && (second.token.is_temporal()
+            || matches!(
+                second.token,
+                Name | Number | OpenParen | OpenBracket | Minus | Not | True | False
+            ))
 }
 
 pub fn is_model(statement: &[Lexeme]) -> bool {

@@ -15,6 +15,8 @@ impl Model {
     pub const MAX_OPERATORS: usize = 200_000;
     /// Far enough below 2^53 that a run's counts stay exact.
     pub const MAX_COUNT: f64 = 1e15;
+    pub const COUNT_HINT: &str =
+        "a count is a whole number from 0 to 1e15; `floor` and `max(0, ...)` can keep it one";
     /// Of one species on one side of a reaction.
     pub const MAX_COEFFICIENT: u32 = 1_000;
 

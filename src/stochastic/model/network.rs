@@ -3,6 +3,8 @@
 //! In its terms a `Parameter` is one of its parameters, and an `Input` is the value of a slot
 //! of the state, such as the count of a species. None has a temporal operator.
 
+use std::collections::BTreeSet;
+
 use super::draw::Draw;
 use super::event::Event;
 use super::reaction::{Reaction, Update};
@@ -137,12 +139,16 @@ impl Model {
 
     /// `S = 95, I = 5`, with the species of one reaction first if there are many.
     pub fn state_text(&self, counts: &[f64], reaction: &Reaction) -> String {
+        self.counts_text(counts, &reaction.species())
+    }
+
+    /// The same, with any species first.
+    pub fn counts_text(&self, counts: &[f64], involved: &BTreeSet<usize>) -> String {
         const MAX_SHOWN: usize = 12;
 
         let mut order: Vec<usize> = (0..self.visible_species().len()).collect();
         let is_cut = order.len() > MAX_SHOWN;
         if is_cut {
-            let involved = reaction.species();
             // The sort is stable, so each group stays in the model's order.
             order.sort_by_key(|species| !involved.contains(species));
             order.truncate(MAX_SHOWN);

@@ -35,6 +35,9 @@ impl Reaction {
     pub const FAILURE_HINT: &str =
         "PRISM refuses this too; guard it, or for a power write `2.0` for `2`";
 
+    pub const RATE_HINT: &str =
+        "a rate is a finite number from 0; `max(0, ...)` or a condition can guard it";
+
     /// A reaction that needs and uses up some species, and makes others.
     pub fn of_species(
         name: String,

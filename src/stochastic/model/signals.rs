@@ -1,8 +1,12 @@
 //! A model's species and labels, as the signals that formulas read.
 
-use super::network::Model;
+use std::sync::Arc;
+
+use super::dynamics::varies_between_events;
+use super::network::{Model, NamedTerm};
+use super::reaction::Reaction;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{CoreFormula, CoreTerm, Formula, Signal};
+use crate::logic::{CoreFormula, CoreTerm, Extent, Formula, Function, Relation, Signal};
 
 pub struct ModelSignal<'a> {
     pub name: &'a str,
@@ -39,6 +43,22 @@ impl Model {
         signals
     }
 
+    /// The model whose runs fail where a named term that is `recorded` is no finite number, since a
+    /// monitor takes its columns on trust.
+    pub fn checking(self: &Arc<Self>, recorded: &[CoreTerm]) -> Arc<Self> {
+        let read = self
+            .terms
+            .iter()
+            .filter(|named| recorded.contains(&named.term));
+        let checks: Vec<Reaction> = read.filter_map(NamedTerm::check).collect();
+
+        let mut model = self.clone();
+        if !checks.is_empty() {
+            Arc::make_mut(&mut model).reactions.extend(checks);
+        }
+        model
+    }
+
     /// Fails unless a formula reads only this model's signals.
     pub fn check_signals(&self, formula: &Formula) -> Result<()> {
         for term in formula.signals() {
@@ -62,6 +82,15 @@ impl Model {
             return Err(error.choices(signal.column_name.trim(), "its species are", names));
         };
 
+        if varies_between_events(self, &signals[index].term) {
+            let message = format!(
+                "`{name}` changes between the events of `{model}`, where no formula can follow it"
+            );
+            return Err(Diagnostic::error(span, message).hint(format!(
+                "compare it inside the model, as in `let high = {name} > 1`, which is exact"
+            )));
+        }
+
         // A truth may be read as a number, but a count may not be read as a truth.
         let message = if signal.word.is_some() {
             format!("`{name}` is declared `text`, but `{model}` holds no text")
@@ -71,6 +100,28 @@ impl Model {
             return Ok(index);
         };
         Err(Diagnostic::error(span, message).hint("declare it `real`, and compare it"))
+    }
+}
+
+impl NamedTerm {
+    /// The reaction that stops a run where it is not finite, if that can be.
+    fn check(&self) -> Option<Reaction> {
+        let moderate = Extent::new(-Model::MAX_COUNT, Model::MAX_COUNT);
+        let values = self.term.extent(&|_| moderate);
+        if values.low.is_finite() && values.high.is_finite() && !values.may_be_nan {
+            return None;
+        }
+
+        let span = self.term.span();
+        let size = self.term.unary(Function::Abs);
+        let is_finite = CoreTerm::number(f64::INFINITY, span).compare(Relation::Greater, &size);
+        Some(Reaction {
+            name: format!("`{}` is not a finite number", self.name),
+            guard: is_finite.not(),
+            rate: CoreTerm::number(f64::NAN, span),
+            updates: Vec::new(),
+            span,
+        })
     }
 }
 

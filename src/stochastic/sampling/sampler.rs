@@ -44,7 +44,7 @@ impl<'a> Sampler<'a> {
 
         // A formula that depends on the rows must see those that `simulate` would give.
         let recipe = Recipe {
-            model: instance.model.clone(),
+            model: instance.model.checking(&recorded),
             recorded,
             every_event: formulas.iter().any(CompiledFormula::depends_on_rows),
         };

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::failure::{Cause, Failure};
+use super::failure::{Cause, Failure, Place, too_many_moments};
 use super::limits::{Limits, MAX_NUMBERS};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::{Engine, Runner};
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
-use crate::stochastic::model::{Goal, Paths, Recipe, Setup, State, Stepper, Stop};
+use crate::stochastic::model::{Dynamics, Goal, Halt, Paths, Recipe, Setup, State, Stepper, Stop};
 
 const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
 
@@ -39,13 +39,16 @@ pub enum Progress {
 
 pub struct Simulator<'a> {
     context: &'a Context,
+    /// As the steppers take it, with no events and no rate that reads the time.
     pub recipe: Recipe,
+    dynamics: Option<Dynamics>,
     limits: Limits,
     native: Option<Stepper>,
 }
 
 impl<'a> Simulator<'a> {
-    pub fn new(runner: Runner<'a>, recipe: Recipe, limits: Limits) -> Result<Self> {
+    pub fn new(runner: Runner<'a>, mut recipe: Recipe, limits: Limits) -> Result<Self> {
+        let dynamics = Dynamics::lower(&mut recipe);
         let native = match runner.engine {
             Engine::Native => Some(compile(runner.context, &recipe, limits)?),
             Engine::Interp => None,
@@ -53,6 +56,7 @@ impl<'a> Simulator<'a> {
         Ok(Self {
             context: runner.context,
             recipe,
+            dynamics,
             limits,
             native,
         })
@@ -102,11 +106,17 @@ impl<'a> Simulator<'a> {
             events: 0,
         };
 
-        self.add_row(setup, &state, paths);
-        Ok(Run {
+        let mut run = Run {
             state,
             index: id.index,
-        })
+        };
+        if let Some(dynamics) = &self.dynamics {
+            let started = dynamics.start(setup, &mut run.state);
+            started.map_err(|halt| self.halted(setup, &run, halt))?;
+        }
+
+        self.add_row(setup, &run.state, paths);
+        Ok(run)
     }
 
     /// Takes a run on to a goal, and adds its rows. The last row of `paths` is that of its state.
@@ -146,7 +156,7 @@ impl<'a> Simulator<'a> {
                 events: events_left.min(STEPS_BETWEEN_CHECKPOINTS),
             };
 
-            match self.take_steps(setup, run, paths, stretch)? {
+            match self.drive(setup, run, paths, stretch)? {
                 Stop::Ended if until == setup.clock.end => return Ok(Progress::Ended),
                 Stop::Ended => return Ok(Progress::Reached),
                 // Generated code says only that a step fails, so the plain twin takes it again.
@@ -161,14 +171,40 @@ impl<'a> Simulator<'a> {
             }
         };
 
-        let failure = Failure {
-            cause,
+        let is_busiest = self
+            .dynamics
+            .as_ref()
+            .is_some_and(|it| it.is_busiest(&run.state));
+        if is_busiest && !matches!(cause, Cause::Fault(_)) {
+            return Err(self.halted(setup, run, too_many_moments(cause, self.limits)));
+        }
+        let place = self.place(setup, run);
+        Err(Failure { cause, place }.diagnostic(self.limits))
+    }
+
+    /// Takes steps, with the model's events and the changes of its rates between them.
+    fn drive(&self, setup: &Setup, run: &mut Run, paths: &mut Paths, goal: Goal) -> Result<Stop> {
+        let Some(dynamics) = &self.dynamics else {
+            return Ok(self.take_steps(setup, run, paths, goal)?);
+        };
+
+        let before = dynamics.idle_steps(&run.state);
+        let stop = self.take_steps(setup, run, paths, dynamics.stretch(&run.state, goal))?;
+        let resumed = dynamics.resume(setup, &mut run.state, paths, goal, stop, before);
+        resumed.map_err(|halt| self.halted(setup, run, halt))
+    }
+
+    fn halted(&self, setup: &Setup, run: &Run, halt: Halt) -> Diagnostic {
+        self.place(setup, run).diagnostic(halt, None, self.limits)
+    }
+
+    fn place<'p>(&'p self, setup: &'p Setup, run: &'p Run) -> Place<'p> {
+        Place {
             model: &self.recipe.model,
             setup,
             state: &run.state,
             run: run.index,
-        };
-        Err(failure.diagnostic(self.limits))
+        }
     }
 
     /// Changes the counts of a run at its present time, and records that.
