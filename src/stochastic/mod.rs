@@ -6,6 +6,7 @@
 //!                                \-> surface -----/
 //! ```
 
+mod abstraction;
 mod expectation;
 pub mod model;
 mod outcome;
@@ -15,6 +16,7 @@ pub(crate) mod simulation;
 mod statistics;
 pub mod surface;
 
+pub use abstraction::abstracted;
 pub use expectation::{Observable, Source, When};
 pub use queries::*;
 pub use sampling::Recording;

@@ -31,11 +31,13 @@ mod mining {
 }
 
 mod stochastic {
+    mod abstracting;
     mod dynamics;
     mod expectations;
     mod inferring;
     mod model_files;
     mod model_language;
+    mod rewards;
     mod simulating;
     mod surfaces;
 }

@@ -3,15 +3,15 @@
 use super::declare::builtins;
 use super::models::{ScriptCaller, run_options};
 use super::parameters::{
-    Chance, Count, Measurable, Model, NonNegative, Positive, RunCount, Seed, Several,
+    Chance, Count, Measurable, Model, Name, NonNegative, Positive, RunCount, Seed, Several,
 };
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::language::host::Runtime;
 use crate::language::value::Spanned;
-use crate::logic::{Term, one_line};
+use crate::logic::{Formula, Term, one_line};
 use crate::stochastic::{
-    self, ExpectedOptions, Observable, RunOptions, Source, SteadyOptions, When,
+    self, Earning, ExpectedOptions, Observable, RunOptions, Source, SteadyOptions, When,
 };
 
 builtins! {
@@ -39,6 +39,19 @@ builtins! {
         max_events: Count = 1e6,
         seed: Seed = 0,
     ) -> Table = steady_state;
+
+    /// The `mean` of a reward of a PRISM model, with its interval: added up over a `duration` or until the
+    /// condition `goal` first holds, or the reward of the state `at` a time.
+    "reward"(
+        model: Model, name: Name;
+        duration: Positive,
+        at: NonNegative,
+        goal: Formula,
+        runs: RunCount = 1000,
+        confidence: Chance = 0.95,
+        max_events: Count = 2e7,
+        seed: Seed = 0,
+    ) -> Table = reward;
 }
 
 /// The one of `at`, `average` and `total` that a call gives.
@@ -117,5 +130,31 @@ fn steady_state(runtime: &mut Runtime, call: steady_state::Call) -> Result<Table
         &observables(runtime, &call.terms),
         &options,
     )?;
+    Ok(found.table())
+}
+
+fn reward(runtime: &mut Runtime, call: reward::Call) -> Result<Table> {
+    let earning = match (call.duration, call.at, &call.goal) {
+        (Some(duration), None, None) => Earning::Through(duration),
+        (None, Some(time), None) => Earning::At(time),
+        (None, None, Some(goal)) => Earning::Until(goal),
+        _ => {
+            let message = "`reward` needs exactly one of `duration:`, `at:` and `goal:`";
+            return Err(Diagnostic::error(call.span, message));
+        }
+    };
+    let options = ExpectedOptions {
+        runs: call.runs,
+        confidence: call.confidence,
+        run: RunOptions {
+            max_events: call.max_events,
+            seed: call.seed,
+            ..RunOptions::default()
+        },
+    };
+
+    let caller = ScriptCaller::new(runtime, &call.site);
+    let runner = runtime.runner();
+    let found = stochastic::reward(runner, &caller, &call.model, &call.name, earning, &options)?;
     Ok(found.table())
 }

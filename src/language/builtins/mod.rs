@@ -14,6 +14,7 @@ mod monitoring;
 mod parameters;
 mod pictures;
 mod positions;
+mod reducing;
 mod responses;
 mod results;
 mod rows;

@@ -1,13 +1,15 @@
 //! Built-ins that run stochastic models.
 
 use super::declare::{Site, builtins};
-use super::parameters::{AnyTable, Chance, Count, Model, Positive, RunCount, Seed, Terms, Time};
+use super::parameters::{
+    AnyTable, Chance, Count, Model, NonNegative, Positive, RunCount, Seed, Terms, Time,
+};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::language::host::Runtime;
 use crate::language::value::{Origin, Tabulated, Value};
-use crate::logic::Formula;
+use crate::logic::{Formula, Term};
 use crate::mining::{self, NamedTerm};
 use crate::stochastic::{
     self, Argument, BayesOptions, Caller, ProbabilityOptions, RunOptions, SimulateOptions,
@@ -39,6 +41,11 @@ builtins! {
 
     /// The runs of a result of `probability` by their robustness, in at most some `bins` of a round width.
     "histogram"(result: AnyTable; bins: Count = 30) -> Tabulated = histogram;
+
+    /// The runs of a model, or any traces, by the value of a signal `at` some time or else at their end.
+    "histogram"(
+        traces: Traces, signal: Term; at: Time<NonNegative>, bins: Count = 30
+    ) -> Tabulated = frequencies;
 
     /// Wald's sequential test of whether a formula's probability exceeds `threshold`. Where they are at
     /// least `margin` apart, it wrongly says true with a chance of at most `alpha`, and false of at
@@ -175,7 +182,7 @@ fn histogram(runtime: &mut Runtime, call: histogram::Call) -> Result<Tabulated> 
         _ => None,
     };
     let Some(Origin::Probability(runs)) = origin else {
-        let message = "`histogram` needs a result of `probability`";
+        let message = "`histogram` needs a result of `probability`, or traces and a signal";
         return Err(Diagnostic::error(call.spans.result, message));
     };
 
@@ -184,6 +191,21 @@ fn histogram(runtime: &mut Runtime, call: histogram::Call) -> Result<Tabulated> 
     Ok(Tabulated::with_origin(
         stochastic::table_of_bins(&bins),
         Origin::Bins(bins),
+    ))
+}
+
+fn frequencies(runtime: &mut Runtime, call: frequencies::Call) -> Result<Tabulated> {
+    let term = NamedTerm {
+        name: runtime.text(call.spans.signal).trim_matches('`').into(),
+        term: call.signal.at(call.spans.signal),
+    };
+
+    let caller = ScriptCaller::new(runtime, &call.site);
+    let runner = runtime.runner();
+    let found = stochastic::frequencies(runner, &caller, &call.traces, &term, call.at, call.bins)?;
+    Ok(Tabulated::with_origin(
+        found.table(),
+        Origin::Frequencies(found),
     ))
 }
 

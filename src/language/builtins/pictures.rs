@@ -154,6 +154,7 @@ fn figure_of_table(request: &Request, rows: &Tabulated) -> Result<Figure> {
             request.figure(Subject::Bins(&runs.bins(Histogram::BINS)))
         }
         Some(Origin::Bins(bins)) => request.figure(Subject::Bins(bins)),
+        Some(Origin::Frequencies(found)) => request.figure(Subject::Frequencies(found)),
         // A timeline is told by its columns, so one that was saved and read again draws too.
         None => request.figure(Subject::Table(&rows.table)),
     }

@@ -1,8 +1,8 @@
 //! Every built-in that works on data, in the order of the manual.
 
 use super::{
-    behaviours, clusters, data, expectations, explaining, models, monitoring, pictures, responses,
-    rows, signals, space, surfaces, tables, testing,
+    behaviours, clusters, data, expectations, explaining, models, monitoring, pictures, reducing,
+    responses, rows, signals, space, surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -18,6 +18,7 @@ pub static SECTIONS: &[Section] = &[
     section("Stochastic models", models::BUILTINS),
     section("Expected values", expectations::BUILTINS),
     section("Ranges of parameters", surfaces::BUILTINS),
+    section("Reducing a model", reducing::BUILTINS),
     section("Tables", tables::BUILTINS),
     section("Saving signals", signals::BUILTINS),
     section("Sorting, joining and grouping", rows::BUILTINS),

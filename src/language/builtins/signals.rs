@@ -36,7 +36,8 @@ fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
     }
 
     let context = runtime.context;
-    runtime.write(&call.path, call.spans.path, Content::Other, |file| {
+    let content = Content::Table(&table);
+    runtime.write(&call.path, call.spans.path, content, |file| {
         write(context, file, &table)
     })
 }

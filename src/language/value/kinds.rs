@@ -12,6 +12,7 @@ use crate::logic::{Formula, Order, Range, Requirement, Search, Signal, Template,
 use crate::mining::tables::Expression;
 use crate::mining::{Candidates, Clusters, Dtw, Fronts, Method, Moments, Points, Representatives};
 use crate::render::plot::Figure;
+use crate::stochastic::Frequencies;
 use crate::stochastic::model::Instance;
 
 use crate::stochastic::{Bin, Histogram, NamedPrior, Optimum, Surface};
@@ -84,6 +85,7 @@ pub enum Origin {
     Optimum(Optimum),
     Probability(Histogram),
     Bins(Vec<Bin>),
+    Frequencies(Frequencies),
 }
 
 pub enum Clusterer {

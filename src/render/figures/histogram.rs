@@ -1,21 +1,40 @@
-//! The robustness of some runs as a histogram, coloured by verdict.
+//! A histogram of the robustness of some runs, or of a signal.
 
 use std::ops::Range;
 
+use crate::base::decimal::shortest;
 use crate::render::plot::{Axis, Corners, Figure, Ink, Key, Panel, Ranges, Swatch, Weight};
-use crate::stochastic::Bin;
+use crate::stochastic::{Bin, Frequencies};
 
 /// The tallest bar stands this far clear of the frame.
 const HEADROOM: f64 = 1.04;
 
-pub fn figure(bins: &[Bin], ranges: Ranges) -> Figure {
+fn panel(bins: &[Bin], [x, y]: [&str; 2], ranges: Ranges) -> Panel {
     let edges = bins.iter().flat_map(|bin| [bin.low, bin.high]);
     // The true runs are on top, so their bar ends where the whole bin does.
     let tops = bins.iter().map(|bin| heights(bin, true).end as f64);
-    let runs = Axis::over("runs", tops.flat_map(|top| [0.0, top * HEADROOM]));
-    let robustness = Axis::over("robustness", edges).within(ranges.x);
-    let mut panel = Panel::new(robustness, runs.within(ranges.y), 1, 300.0);
+    let counts = Axis::over(y, tops.flat_map(|top| [0.0, top * HEADROOM]));
+    let values = Axis::over(x, edges).within(ranges.x);
+    Panel::new(values, counts.within(ranges.y), 1, 300.0)
+}
 
+pub fn of_signal(frequencies: &Frequencies, ranges: Ranges) -> Figure {
+    let Frequencies { name, time, bins } = frequencies;
+    let mut panel = panel(bins, [name, "traces"], ranges);
+    let bars = bins.iter().filter_map(|bin| bar(bin, true));
+    panel.shade(Ink::Lettered(0), Weight::Heavy, bars);
+
+    let mut figure = Figure::titled(match time {
+        Some(time) => format!("{name} at time {}", shortest(*time)),
+        None => format!("{name} at the end"),
+    });
+    figure.panels.push(panel);
+    figure
+}
+
+/// Coloured by verdict.
+pub fn of_robustness(bins: &[Bin], ranges: Ranges) -> Figure {
+    let mut panel = panel(bins, ["robustness", "runs"], ranges);
     let mut figure = Figure::titled("Robustness of the runs");
     for (verdict, ink) in [(false, Ink::Alarm), (true, Ink::Lettered(0))] {
         let bars = bins.iter().filter_map(|bin| bar(bin, verdict));

@@ -11,7 +11,7 @@ use crate::logic::{Term, one_line};
 use crate::mining::{Clusters, Fronts, Moments, NamedTerm, Points, Representatives};
 use crate::render::plot::{Figure, Ranges};
 use crate::stochastic::surface::Surface;
-use crate::stochastic::{Bin, Optimum};
+use crate::stochastic::{Bin, Frequencies, Optimum};
 
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -25,6 +25,7 @@ pub enum Subject<'a> {
     Optimum(&'a Optimum),
     /// A histogram of the robustness of some runs.
     Bins(&'a [Bin]),
+    Frequencies(&'a Frequencies),
     /// Any table with the columns of a timeline, even one that was filtered or read from a file.
     Table(&'a Table),
 }
@@ -118,7 +119,11 @@ impl<'a> Request<'a> {
             }
             Subject::Bins(bins) => {
                 self.refuse_signals("a histogram")?;
-                Ok(histogram::figure(bins, ranges))
+                Ok(histogram::of_robustness(bins, ranges))
+            }
+            Subject::Frequencies(found) => {
+                self.refuse_signals("a histogram")?;
+                Ok(histogram::of_signal(found, ranges))
             }
             Subject::Table(table) => self.of_table(table),
         }

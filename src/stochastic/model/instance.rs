@@ -90,7 +90,11 @@ impl Instance {
         if !model.actions.is_empty() {
             text += &format!("; its actions are {}", model.action_names().join(", "));
         }
-        text
+        if !model.rewards.is_empty() {
+            let names: Vec<&str> = model.rewards.iter().map(|it| &*it.name).collect();
+            text += &format!("; its rewards are {}", names.join(", "));
+        }
+        text + &model.abstraction_text()
     }
 
     /// Fails if a parameter has no value, no range and no default.

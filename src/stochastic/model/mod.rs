@@ -6,7 +6,9 @@ mod builder;
 mod clock;
 mod draw;
 mod dynamics;
+mod echelon;
 mod event;
+mod fast;
 mod files;
 mod gillespie;
 mod horizon;
@@ -24,12 +26,15 @@ pub use builder::{Change, Constancy, ModelBuilder, mass_action};
 pub use clock::Clock;
 pub use draw::Distribution;
 pub use dynamics::{Dynamics, Halt};
+pub use echelon::Echelon;
 pub use event::{Timetable, Trigger};
+pub use fast::FixedChange;
 pub use files::{Language, ModelFile};
 pub use horizon::{check_bounded, reach, unbounded};
 #[cfg(test)]
 pub use instance::Values;
 pub use instance::{Instance, Setting};
+pub use network::{Fast, Reward};
 pub use network::{Model, Role};
 #[cfg(test)]
 pub use network::{Parameter, Species};

@@ -9,7 +9,7 @@ use super::draw::Draw;
 use super::event::Event;
 use super::reaction::{Reaction, Update};
 use crate::base::decimal::shortest;
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Result, Span};
 use crate::logic::{CoreFormula, CoreTerm, Function};
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +26,9 @@ pub struct Model {
     pub actions: Vec<usize>,
     pub events: Vec<Event>,
     pub draws: Vec<Draw>,
+    pub rewards: Vec<Reward>,
+    /// With these it is an abstraction.
+    pub fast: Option<Fast>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +81,25 @@ pub struct Label {
 pub struct NamedTerm {
     pub name: String,
     pub term: CoreTerm,
+}
+
+/// A fault in a reward stops only the query that asks for it.
+#[derive(Clone, Debug)]
+pub struct Reward {
+    pub name: String,
+    pub in_state: Result<CoreTerm>,
+    /// What is earned in a unit of time, on average, by the state and by the firings from it.
+    pub over_time: Result<CoreTerm>,
+}
+
+/// The reactions that are taken to be always at their equilibrium.
+#[derive(Clone, Debug)]
+pub struct Fast {
+    pub reactions: Vec<usize>,
+    /// The greatest share by which the rate of another reaction may be off.
+    pub tolerance: f64,
+    /// The call that made the abstraction.
+    pub span: Span,
 }
 
 impl Role {

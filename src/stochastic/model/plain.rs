@@ -193,7 +193,7 @@ fn running_sums(model: &Model, valuation: Valuation) -> Result<Vec<f64>, Fault> 
 }
 
 /// The counts after a reaction. All of its updates read the counts from before.
-fn fire(model: &Model, reaction: usize, before: Valuation) -> Result<Vec<f64>, Fault> {
+pub fn fire(model: &Model, reaction: usize, before: Valuation) -> Result<Vec<f64>, Fault> {
     let mut counts = before.counts.to_vec();
     for update in &model.reactions[reaction].updates {
         let species = update.species;

@@ -5,6 +5,7 @@
 
 mod caller;
 mod columns;
+mod distribution;
 mod expected;
 mod explorer;
 mod hypothesis;
@@ -17,6 +18,7 @@ mod predict;
 mod priors;
 mod probability;
 mod ranges;
+mod reward;
 mod runs;
 mod simulate;
 mod smooth;
@@ -29,6 +31,7 @@ mod verdict_table;
 
 pub use caller::{Argument, Caller};
 pub use columns::Mean;
+pub use distribution::{Frequencies, frequencies};
 pub use expected::{Expectations, ExpectedOptions, expected};
 pub use hypothesis::{BayesOptions, WaldOptions, bayes_test, wald_test};
 pub use infer::{InferOptions, infer};
@@ -38,6 +41,7 @@ pub use options::{Property, RunOptions, Scales};
 pub use predict::{predict, predict_rows};
 pub use priors::{NamedPrior, prior};
 pub use probability::{ProbabilityOptions, histogram, probability, table_of_bins};
+pub use reward::{Earning, reward};
 pub use simulate::{SimulateOptions, simulate};
 pub use smooth::{SmoothOptions, smooth};
 pub use steady::{SteadyOptions, SteadyState, steady_state};

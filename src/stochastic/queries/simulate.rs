@@ -48,6 +48,9 @@ pub fn simulate(
     let span = caller.span();
     let signals = instance.model.signals();
     check_size(caller, duration, signals.len(), options)?;
+    if let Some(warning) = instance.model.fast_species_warning(span) {
+        caller.warn(warning);
+    }
 
     let clock = Clock::new(duration, span)?;
     let setup = Setup {

@@ -131,6 +131,8 @@ fn record_signals(
     formula: &Formula,
     recorded: &mut Vec<CoreTerm>,
 ) -> Result<Vec<RecordedSignal>> {
+    model.check_slow(formula)?;
+
     let available = model.signals();
     let mut signals = Vec::new();
     for term in formula.signals() {

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::failure::{Cause, Failure, Place, too_many_moments};
 use super::limits::{Limits, MAX_NUMBERS};
-use crate::base::context::{Cancelled, Context};
+use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::{Engine, Runner};
+use crate::stochastic::abstraction::SlowStepper;
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
 use crate::stochastic::model::{Dynamics, Goal, Halt, Paths, Recipe, Setup, State, Stepper, Stop};
@@ -44,14 +45,16 @@ pub struct Simulator<'a> {
     dynamics: Option<Dynamics>,
     limits: Limits,
     native: Option<Stepper>,
+    slow: Option<SlowStepper>,
 }
 
 impl<'a> Simulator<'a> {
     pub fn new(runner: Runner<'a>, mut recipe: Recipe, limits: Limits) -> Result<Self> {
         let dynamics = Dynamics::lower(&mut recipe);
+        let slow = SlowStepper::of(&recipe.model);
         let native = match runner.engine {
-            Engine::Native => Some(compile(runner.context, &recipe, limits)?),
-            Engine::Interp => None,
+            Engine::Native if slow.is_none() => Some(compile(runner.context, &recipe, limits)?),
+            Engine::Native | Engine::Interp => None,
         };
         Ok(Self {
             context: runner.context,
@@ -59,6 +62,7 @@ impl<'a> Simulator<'a> {
             dynamics,
             limits,
             native,
+            slow,
         })
     }
 
@@ -240,11 +244,21 @@ impl<'a> Simulator<'a> {
         run: &mut Run,
         paths: &mut Paths,
         goal: Goal,
-    ) -> Result<Stop, Cancelled> {
+    ) -> Result<Stop> {
         let state = &mut run.state;
+        if let Some(slow) = &self.slow {
+            return slow.advance(self.context, &self.recipe, setup, state, paths, goal);
+        }
         match &self.native {
             Some(native) => Ok(native.advance(setup, state, paths, goal)),
-            None => plain::advance(self.context, &self.recipe, setup, state, paths, goal),
+            None => Ok(plain::advance(
+                self.context,
+                &self.recipe,
+                setup,
+                state,
+                paths,
+                goal,
+            )?),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::project::{json_lines, rows};
+use crate::project::{Project, json_lines, rows};
 
 #[path = "../../../examples/generate.rs"]
 #[allow(dead_code, reason = "its `main` is not called here")]
@@ -95,6 +95,26 @@ fn every_script_has_a_test_here() {
     // `rig` is built and run by the tests of `ship`.
     let tested = ON_DATA.iter().chain(&["epidemic", "rig", "schlogl"]);
     assert_eq!(scripts, tested.map(|name| format!("{name}.stlc")).collect());
+}
+
+#[test]
+fn the_examples_of_models_hold_what_they_assert() {
+    // Some write a file beside themselves, so they run from a copy.
+    let folder = examples().join("models");
+    let copy = Project::new(&[]);
+    let names = file_names(&folder);
+    for name in &names {
+        fs::copy(folder.join(name), copy.path(name)).unwrap();
+    }
+
+    for name in names.iter().filter(|name| name.ends_with(".stlc")) {
+        assert!(
+            copy.read(name).contains("assert("),
+            "{name} asserts nothing"
+        );
+        let (_, warnings) = stlc(&copy.path(name), &[]);
+        assert_eq!(warnings, "", "{name}");
+    }
 }
 
 #[test]

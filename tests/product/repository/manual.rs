@@ -11,7 +11,12 @@ use crate::project::{Project, in_repository};
 
 fn beside_the_examples() -> Project {
     let project = Project::new(&[]);
-    for folder in ["examples", "examples/cruise", "examples/data"] {
+    for folder in [
+        "examples",
+        "examples/cruise",
+        "examples/data",
+        "examples/models",
+    ] {
         fs::create_dir(project.path(folder)).unwrap();
         for entry in fs::read_dir(in_repository(folder))
             .unwrap()

@@ -60,6 +60,7 @@ group(monitor(runs, G x > 0), "pending")
 associations(kinds, runs)
 probability(decay, gone)
 histogram(probability(decay, gone))
+histogram(runs, x)
 wald_test(decay, gone, 0.1)
 bayes_test(decay, gone, 0.1)
 curve

@@ -279,7 +279,7 @@ fn what_bio_pepa_files_cannot_have_is_refused_at_its_line() {
 }
 
 #[test]
-fn a_file_says_its_language_and_its_unused_rewards() {
+fn a_file_says_its_language() {
     let text = "ctmc module a x : bool; endmodule\nrewards \"r\" [go] x : 1; endrewards";
     let project = Project::new(&[
         ("m.sm", text),
@@ -288,13 +288,7 @@ fn a_file_says_its_language_and_its_unused_rewards() {
         ("mdp.sm", &text[5..]),
     ]);
     let outcome = project.run("model m from \"m.sm\"", &[]);
-    assert_eq!(
-        (
-            outcome.status,
-            outcome.err.matches("rewards are not used").count()
-        ),
-        (0, 1)
-    );
+    assert_eq!((outcome.status, outcome.err.as_str()), (0, ""));
     for (name, cause) in [
         ("m.txt", "`.biopepa`"),
         ("empty.sm", "no model"),

@@ -476,3 +476,36 @@ fn text_rounds_a_probability_but_never_to_zero_or_one() {
         assert!(number(result, "low").to_string().len() > 12, "{result}");
     }
 }
+
+#[test]
+fn a_histogram_counts_the_runs_by_a_species() {
+    let found = results(
+        "let runs = simulate(poisson, duration: 2, runs: 3000)
+histogram(runs, N, at: 1)
+histogram(runs, N)
+histogram(runs, N / 2, at: 0)",
+    );
+
+    for (result, mean) in found.iter().zip([2.0, 4.0]) {
+        let below: f64 = numbers(result, "share")[..4].iter().sum();
+        assert_eq!(numbers(result, "low")[..4], [0.0, 1.0, 2.0, 3.0]);
+        assert!((below - below_four(mean)).abs() < 0.03, "{result}");
+    }
+    assert_eq!(numbers(&found[2], "traces"), [3000.0]);
+
+    let late = error("histogram(simulate(poisson, duration: 2), N, at: 3)");
+    assert_has!(late, "no trace has a value of `N` at time 3");
+}
+
+#[test]
+fn saved_runs_give_the_same_answers() {
+    for file in ["runs.csv", "runs.parquet"] {
+        let found = results(&format!(
+            "let runs = simulate(poisson, duration: 9, runs: 50)
+save(runs, \"{file}\")
+monitor(runs, F[1, 2] N - shift(N, 0.5) >= 0)
+monitor(load(\"{file}\", id: \"trace\"), F[1, 2] N - shift(N, 0.5) >= 0)"
+        ));
+        assert_eq!(found[1]["rows"], found[2]["rows"]);
+    }
+}

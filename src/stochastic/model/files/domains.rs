@@ -39,6 +39,11 @@ impl Failure {
         }
     }
 
+    /// A term, but NaN where this happens.
+    pub fn as_nan_in(&self, term: &CoreTerm) -> CoreTerm {
+        CoreTerm::choice(&self.when, &CoreTerm::number(f64::NAN, self.span), term)
+    }
+
     /// A reaction that stops a run, or an error now if no run could escape it.
     pub fn into_reaction(self) -> Result<Reaction> {
         let Self { when, cause, span } = self;

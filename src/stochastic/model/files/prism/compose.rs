@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::modules::{ResolvedModule, resolve_modules};
+use super::rewards::Block;
 use super::syntax::{Choice, Command, Domain, File, Variable};
 use super::transitions::{Transition, product, reactions};
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::logic::CoreTerm;
 use crate::stochastic::model::files::domains::Failure;
 use crate::stochastic::model::files::expression::Definition;
@@ -31,6 +32,7 @@ struct Composer<'a> {
     independent: Vec<Transition>,
     /// For each action, the ways in which all the modules so far can take it together.
     synchronised: ByAction<'a>,
+    rewards: Vec<Block<'a>>,
 }
 
 pub fn compose<'a>(file: &'a File<'a>) -> Result<ModelFile> {
@@ -42,6 +44,7 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<ModelFile> {
         failures: Vec::new(),
         independent: Vec::new(),
         synchronised: ByAction::new(),
+        rewards: Vec::new(),
     };
 
     // The modules come last, so that no renaming applies to the definitions of constants.
@@ -53,14 +56,8 @@ pub fn compose<'a>(file: &'a File<'a>) -> Result<ModelFile> {
 
     Ok(ModelFile {
         model: composer.finish()?,
-        warning: file.first_rewards.map(unused_rewards),
+        warning: None,
     })
-}
-
-fn unused_rewards(span: Span) -> Diagnostic {
-    Diagnostic::warning(span, "this model's rewards are not used").hint(
-        "they change no run, and no query reads them; `signal` names a term over the variables",
-    )
 }
 
 impl<'a> Composer<'a> {
@@ -122,12 +119,10 @@ impl<'a> Composer<'a> {
         }
         self.keep_failures();
 
-        // Rewards are checked, but no run evaluates one.
-        for reward in &file.rewards {
-            self.lowering.condition(&reward.guard)?;
-            self.lowering.number(&reward.value)?;
+        for (index, block) in file.rewards.iter().enumerate() {
+            let block = Block::read(block, index, &mut self.lowering)?;
+            self.rewards.push(block);
         }
-        self.lowering.take_failures();
         Ok(())
     }
 
@@ -284,9 +279,16 @@ impl<'a> Composer<'a> {
     fn finish(self) -> Result<Model> {
         let mut transitions = self.independent;
         transitions.extend(self.synchronised.into_values().flatten());
+        let reactions = reactions(transitions, self.failures)?;
+
         Ok(Model {
             parameters: self.lowering.parameters,
-            reactions: reactions(transitions, self.failures)?,
+            rewards: self
+                .rewards
+                .iter()
+                .map(|it| it.finish(&reactions))
+                .collect(),
+            reactions,
             ..self.model
         })
     }

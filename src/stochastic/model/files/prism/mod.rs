@@ -3,6 +3,7 @@
 mod compose;
 mod modules;
 mod parse;
+mod rewards;
 mod syntax;
 mod transitions;
 

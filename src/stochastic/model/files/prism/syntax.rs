@@ -14,9 +14,7 @@ pub struct File<'a> {
     pub labels: Vec<Definition<'a>>,
     pub globals: Vec<Variable<'a>>,
     pub modules: Vec<Module<'a>>,
-    pub rewards: Vec<Reward<'a>>,
-    /// The keyword of the first block of rewards.
-    pub first_rewards: Option<Span>,
+    pub rewards: Vec<RewardBlock<'a>>,
 }
 
 pub struct Constant<'a> {
@@ -84,7 +82,23 @@ pub struct Choice<'a> {
     pub updates: Vec<Definition<'a>>,
 }
 
-pub struct Reward<'a> {
+pub struct RewardBlock<'a> {
+    /// With its quotes.
+    pub name: Option<Token<'a>>,
+    pub items: Vec<RewardItem<'a>>,
+    /// Its keyword.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum Earned<'a> {
+    InState,
+    /// At each firing of a command with this action, or with none.
+    OnAction(Option<Token<'a>>),
+}
+
+pub struct RewardItem<'a> {
+    pub earned: Earned<'a>,
     pub guard: Expression<'a>,
     pub value: Expression<'a>,
 }
