@@ -9,7 +9,7 @@
 //! ```
 //!
 //! `kernels` and `stream` write IR for the same `operators` and `terms`. `reference` is their plain
-//! twin, and shares none of that.
+//! twin, and shares none of that. `space` cuts a spatial formula into parts that either can run.
 
 pub mod campaign;
 pub mod explain;
@@ -23,5 +23,6 @@ pub mod periodic;
 pub mod plan;
 pub mod reference;
 pub mod search;
+pub mod space;
 pub mod stream;
 pub mod terms;

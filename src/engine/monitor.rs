@@ -1,8 +1,10 @@
 //! What a search needs of an engine.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::base::context::Cancelled;
+use crate::data::batch::{Batch, Fields, Spot};
 use crate::logic::{Core, Samples, interpolate};
 
 /// A question that a monitor is built to answer. All but the last two are about time 0.
@@ -119,6 +121,19 @@ pub enum Turn<Float = f64, Int = i64> {
 /// An engine whose single answer can take long holds a `Context`, and fails once that is cancelled.
 pub trait Monitor<'a>: Send {
     fn load(&mut self, samples: &Samples<'a>);
+
+    /// Says where the loaded trace lies among others. Only a spatial formula needs that.
+    fn locate(&mut self, _fields: &'a Arc<Fields>, _spot: Spot) {}
+
+    /// Turns to a trace of a batch in memory, and leaves its rows in `samples`.
+    #[inline]
+    fn visit(&mut self, batch: &'a Batch, trace: usize, samples: &mut Samples<'a>) {
+        batch.view(trace, samples);
+        self.load(samples);
+        if let Some((fields, spot)) = batch.spot(trace) {
+            self.locate(fields, spot);
+        }
+    }
 
     /// Turns to another of the cores that the program was made for. A new monitor is on the first.
     fn select(&mut self, core: usize);

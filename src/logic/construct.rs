@@ -5,8 +5,9 @@
 use super::function::Function;
 use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind};
 use super::operators::{Choice, Direction, Interval, Literal, Quantifier, Relation, Until, Window};
+use super::spatial::Spatial;
 use super::written::{Formula, FormulaKind, Term, TermKind};
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Result, Span};
 
 macro_rules! constructors {
     ($Term:ident of $TermKind:ident, $Formula:ident of $FormulaKind:ident) => {
@@ -91,6 +92,13 @@ macro_rules! constructors {
                 }
             }
 
+            pub fn as_spatial(&self) -> Option<&Spatial<$Term, Self>> {
+                match self.kind() {
+                    $FormulaKind::Spatial(spatial) => Some(spatial),
+                    _ => None,
+                }
+            }
+
             /// Whether this is `F`, `G` or `U`.
             pub fn is_future(&self) -> bool {
                 match self.kind() {
@@ -114,6 +122,27 @@ macro_rules! constructors {
 
 constructors!(Term of TermKind, Formula of FormulaKind);
 constructors!(CoreTerm of CoreTermKind, CoreFormula of CoreFormulaKind);
+
+impl Formula {
+    /// Its spatial operators, outermost first.
+    pub fn spatial_parts(&self) -> Vec<&Self> {
+        if !self.is_spatial() {
+            return Vec::new();
+        }
+        self.find_formulas(|part| part.as_spatial().is_some())
+    }
+
+    /// Refuses a spatial operator, where there are no other places to look at. `reason` ends the message.
+    pub fn refuse_spatial(&self, reason: &str, hint: &str) -> Result<()> {
+        let Some(part) = self.spatial_parts().first().copied() else {
+            return Ok(());
+        };
+
+        let word = part.as_spatial().map_or("", |it| it.operator.word());
+        let message = format!("`{word}` is a spatial operator, {reason}");
+        Err(Diagnostic::error(part.span(), message).hint(hint))
+    }
+}
 
 impl CoreFormula {
     /// A comparison's `left - right`.

@@ -308,13 +308,19 @@ impl Core {
     }
 
     fn longest(&self, bound: &CoreTerm) -> f64 {
+        self.lengths(bound).high
+    }
+
+    /// The lengths that a bound may have.
+    pub fn lengths(&self, bound: &CoreTerm) -> Extent {
         // Decimal arithmetic can land on the other side of a `floor`, so nothing is assumed of a
         // bound that is computed.
-        let longest = match bound.kind() {
-            CoreTermKind::Parameter(argument) => self.parameters.get(*argument).map(|it| it.high),
-            _ => bound.literal(),
+        let values = match bound.kind() {
+            CoreTermKind::Parameter(argument) => self.parameters.get(*argument).copied(),
+            _ => bound.literal().map(|length| Extent::new(length, length)),
         };
-        longest.map_or(f64::INFINITY, |duration| duration.max(0.0))
+        let Extent { low, high, .. } = values.unwrap_or(Extent::ANY);
+        Extent::new(low.max(0.0), high.max(0.0))
     }
 }
 

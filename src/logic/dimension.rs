@@ -5,7 +5,7 @@ use super::length::Length;
 use super::operators::Literal;
 use super::tree::Part;
 use super::written::{Formula, FormulaKind, Term, TermKind, WrittenPart};
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Result, Span};
 
 /// The power of time that a term is: 1 for `200 ms`, and 0 for `3` and for `1 s / 200 ms`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +76,15 @@ impl Term {
             self.kind(),
             TermKind::Time | TermKind::Duration(_) | TermKind::Age(_)
         )
+    }
+
+    /// Refuses a distance that is written with a unit of time.
+    pub fn check_is_distance(&self) -> Result<()> {
+        if !self.has_length() || self.dimension() == Dimension::NUMBER {
+            return Ok(());
+        }
+        let error = Diagnostic::error(self.span(), "this is a length of time, and not a distance");
+        Err(error.hint("a distance is a plain number, in the unit of the graph's lengths"))
     }
 
     /// Whether it is the same length of time on any traces.

@@ -2,6 +2,7 @@
 
 use super::function::Function;
 use super::operators::{Choice, Literal, Relation, Until, Window};
+use super::spatial::Spatial;
 use super::tree::{Change, Contents, NodeKind, Part, Tree};
 use crate::base::diagnostic::Span;
 
@@ -36,6 +37,8 @@ pub enum CoreFormulaKind {
     Or(CoreFormula, CoreFormula),
     Window(Window<CoreTerm, CoreFormula>),
     Until(Until<CoreTerm, CoreFormula>),
+    /// `engine::space` takes these out, and gives the other engines only what is left.
+    Spatial(Spatial<CoreTerm, CoreFormula>),
     /// The formula just before now; false at the start.
     Before(CoreFormula),
     /// The formula just after now; false at the end.
@@ -147,6 +150,7 @@ impl NodeKind for CoreFormulaKind {
 
             Self::Window(window) => window.operands(),
             Self::Until(until) => until.operands(),
+            Self::Spatial(spatial) => spatial.operands(),
         }
     }
 
@@ -164,6 +168,7 @@ impl NodeKind for CoreFormulaKind {
 
             Self::Window(window) => Self::Window(window.map(terms, formulas)),
             Self::Until(until) => Self::Until(until.map(terms, formulas)),
+            Self::Spatial(spatial) => Self::Spatial(spatial.map(terms, formulas)),
             Self::Before(operand) => Self::Before(formulas(operand)),
             Self::After(operand) => Self::After(formulas(operand)),
             Self::Cut(bound) => Self::Cut(terms(bound)),
@@ -172,6 +177,7 @@ impl NodeKind for CoreFormulaKind {
 
     fn contents(&self) -> Contents {
         let temporal = match self {
+            Self::Spatial(_) => return Contents::spatial(),
             Self::Window(_) | Self::Until(_) | Self::Before(_) | Self::After(_) | Self::Cut(_) => {
                 true
             }

@@ -78,6 +78,12 @@ impl Lowering {
             FormulaKind::Rise(operand) => self.rise(operand, around),
             FormulaKind::Window(window) => self.window(formula, window, around),
             FormulaKind::Until(until) => self.until(formula, until, around),
+            FormulaKind::Spatial(spatial) => {
+                let distances = spatial.distances.map(|bound| self.bound(bound));
+                let sides = spatial.sides.iter().map(|side| self.formula(side, around));
+                let kind = CoreFormulaKind::Spatial(spatial.over(distances, sides.collect()));
+                CoreFormula::new(kind, formula.span())
+            }
 
             FormulaKind::Truth(_)
             | FormulaKind::Parameter(_)

@@ -8,6 +8,7 @@
 use super::extent::Extent;
 use super::function::Function;
 use super::operators::{Quantifier, Relation};
+use super::spatial::SpatialOperator;
 use super::tree::Part;
 use super::weak::WeakOperator;
 use super::written::{Formula, FormulaKind, Statistic, Term, TermKind, WrittenPart};
@@ -130,6 +131,10 @@ fn formula_slope(formula: &Formula, operand: usize) -> Pull {
         Window(window) => match window.quantifier {
             Quantifier::Exists => operand == 0,
             Quantifier::ForAll => operand == 1,
+        },
+        Spatial(spatial) => match spatial.operator {
+            SpatialOperator::Everywhere => operand == 1,
+            _ => operand == 0,
         },
 
         Truth(_) | Parameter(_) | Flag(_) | And(..) | Or(..) | Whole(_) | Clipped(_) => false,

@@ -1,7 +1,6 @@
 //! Writes terms and formulas back as source text, with no more brackets than the grammar needs.
 
 use super::function::Function;
-use super::lowered::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Leaf};
 use super::operators::{Direction, Interval, Quantifier, Relation};
 use super::tree::{NodeKind, Part, Tree};
 use super::written::{Formula, FormulaKind, Signal, Term, TermKind, WrittenPart};
@@ -67,18 +66,6 @@ impl Formula {
     /// The outermost operator, with its interval if it has one.
     pub fn head(&self) -> String {
         FAMILIAR.head(self)
-    }
-}
-
-impl CoreTerm {
-    pub fn source(&self, name: &impl Fn(Leaf) -> String) -> String {
-        raised_term(self, name).reading()
-    }
-}
-
-impl CoreFormula {
-    pub fn source(&self, name: &impl Fn(Leaf) -> String) -> String {
-        raised_formula(self, name).reading()
     }
 }
 
@@ -194,6 +181,10 @@ impl Printer<'_> {
                 self.connective(formula, [Implication, Disjunction, Implication])
             }
             FormulaKind::Until(_) => self.connective(formula, [Until, Prefix, Until]),
+            FormulaKind::Spatial(spatial) => match &spatial.sides[..] {
+                [operand] => self.prefix(&head, operand),
+                _ => self.connective(formula, [Until, Prefix, Until]),
+            },
 
             FormulaKind::Rise(operand) if matches!(operand.kind(), FormulaKind::Not(_)) => {
                 self.call("fall", operand.operands())
@@ -228,6 +219,10 @@ impl Printer<'_> {
             },
             FormulaKind::Until(until) if until.direction == Direction::Future => "U",
             FormulaKind::Until(_) => "since",
+            // Only its interval makes the word an operator.
+            FormulaKind::Spatial(spatial) => {
+                return self.bounded(spatial.operator.word(), &spatial.distances);
+            }
             FormulaKind::Rise(_) => "rise",
             FormulaKind::Whole(_) => "whole",
             FormulaKind::Clipped(_) => "clipped",
@@ -237,11 +232,13 @@ impl Printer<'_> {
 
     fn with_interval(&self, word: &str, interval: Option<&Interval<Term>>) -> String {
         match interval.filter(|interval| !is_all_time(interval)) {
-            Some(Interval { low, high, open }) => {
-                format!("{word}{}", open.around(self.term(low).1, self.term(high).1))
-            }
+            Some(interval) => self.bounded(word, interval),
             None => word.into(),
         }
+    }
+
+    fn bounded(&self, word: &str, Interval { low, high, open }: &Interval<Term>) -> String {
+        format!("{word}{}", open.around(self.term(low).1, self.term(high).1))
     }
 
     fn call(&self, name: &str, operands: Vec<WrittenPart>) -> Text {
@@ -308,76 +305,4 @@ fn is_all_time(interval: &Interval<Term>) -> bool {
     !interval.open.low
         && interval.low.literal() == Some(0.0)
         && interval.high.literal() == Some(f64::INFINITY)
-}
-
-/// A written term that reads as a core one. What no script can write is a leaf with a label.
-fn raised_term(term: &CoreTerm, name: &dyn Fn(Leaf) -> String) -> Term {
-    let span = term.span();
-    match term.kind() {
-        CoreTermKind::Number(literal) => Term::number(literal.0, span),
-        CoreTermKind::Parameter(index) => {
-            Term::parameter(*index, span).labelled(&name(Leaf::Parameter(*index)))
-        }
-        CoreTermKind::Input(index) => {
-            let signal = Term::new(TermKind::SignalParameter(*index), span);
-            signal.labelled(&name(Leaf::Input(*index)))
-        }
-
-        CoreTermKind::Line(start, _) => raised_term(start, name),
-        CoreTermKind::Unary(function, operand) => raised_term(operand, name).unary(*function),
-        CoreTermKind::Binary(function, left, right) => {
-            raised_term(left, name).binary(*function, &raised_term(right, name))
-        }
-        CoreTermKind::If(choice) => Term::choice(
-            &raised_formula(&choice.condition, name),
-            &raised_term(&choice.then, name),
-            &raised_term(&choice.otherwise, name),
-        ),
-        CoreTermKind::Initial(term) => Term::new(TermKind::Initial(raised_term(term, name)), span),
-        CoreTermKind::Final(term) => Term::new(TermKind::Final(raised_term(term, name)), span),
-    }
-}
-
-fn raised_formula(formula: &CoreFormula, name: &dyn Fn(Leaf) -> String) -> Formula {
-    let span = formula.span();
-    match formula.kind() {
-        CoreFormulaKind::Truth(holds) => Formula::truth(*holds, span),
-        CoreFormulaKind::Flag(term) => raised_term(term, name).flag(),
-        CoreFormulaKind::Compare(relation, left, right) => {
-            raised_term(left, name).compare(*relation, &raised_term(right, name))
-        }
-
-        CoreFormulaKind::Not(operand) => raised_formula(operand, name).not(),
-        CoreFormulaKind::And(left, right) => {
-            raised_formula(left, name).and(&raised_formula(right, name))
-        }
-        CoreFormulaKind::Or(left, right) => {
-            raised_formula(left, name).or(&raised_formula(right, name))
-        }
-
-        CoreFormulaKind::Window(window) => {
-            let interval = window.interval.map(|bound| raised_term(bound, name));
-            let operand = raised_formula(&window.operand, name);
-            Formula::new(FormulaKind::Window(window.over(interval, operand)), span)
-        }
-        CoreFormulaKind::Until(until) => {
-            let interval = until.interval.map(|bound| raised_term(bound, name));
-            let left = raised_formula(&until.left, name);
-            let right = raised_formula(&until.right, name);
-            Formula::new(FormulaKind::Until(until.over(interval, left, right)), span)
-        }
-
-        CoreFormulaKind::Before(operand) => {
-            let operand = raised_formula(operand, name).reading();
-            Formula::truth(true, span).labelled(&format!("before({operand})"))
-        }
-        CoreFormulaKind::After(operand) => {
-            let operand = raised_formula(operand, name).reading();
-            Formula::truth(true, span).labelled(&format!("after({operand})"))
-        }
-        CoreFormulaKind::Cut(bound) => {
-            let bound = raised_term(bound, name).reading();
-            Formula::truth(true, span).labelled(&format!("cut({bound})"))
-        }
-    }
 }

@@ -98,6 +98,7 @@ impl Range {
 pub enum Kind {
     Value,
     Time,
+    Distance,
 }
 
 /// `lex` or `weighted`, before it meets a template.
@@ -188,8 +189,15 @@ impl Template {
             Part::Formula(_) => {}
         });
 
+        let mut distances = self
+            .body
+            .spatial_parts()
+            .into_iter()
+            .flat_map(Formula::terms);
         if durations.iter().any(|it| it.mentions(parameter)) {
             Kind::Time
+        } else if distances.any(|it| it.mentions(parameter)) {
+            Kind::Distance
         } else {
             Kind::Value
         }
@@ -217,8 +225,8 @@ impl Template {
                 Extent::new(0.0, f64::MAX)
             }
             Some((low, high)) if low <= high => Extent::new(low, high),
-            // The data gives a duration a range that starts at 0.
-            None if parameter.sort == Sort::Number && self.kind(index) == Kind::Time => {
+            // The data gives a duration or a distance a range that starts at 0.
+            None if parameter.sort == Sort::Number && self.kind(index) != Kind::Value => {
                 Extent::new(0.0, f64::MAX)
             }
             _ => Extent::ANY,

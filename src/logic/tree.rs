@@ -28,7 +28,9 @@ struct Node<K> {
 pub struct Contents {
     pub signal: bool,
     pub parameter: bool,
+    /// An operator that looks at other moments, or at other places.
     pub temporal: bool,
+    pub spatial: bool,
     pub unknown: bool,
     pub line: bool,
     /// A line that is read as time passes.
@@ -90,11 +92,21 @@ pub trait NodeKind: Clone + Eq + Hash + 'static {
 }
 
 impl Contents {
+    /// Those of a spatial operator. Like a temporal one, it has no value at one sample.
+    pub fn spatial() -> Self {
+        Self {
+            temporal: true,
+            spatial: true,
+            ..Self::default()
+        }
+    }
+
     fn union(self, other: Self) -> Self {
         Self {
             signal: self.signal || other.signal,
             parameter: self.parameter || other.parameter,
             temporal: self.temporal || other.temporal,
+            spatial: self.spatial || other.spatial,
             unknown: self.unknown || other.unknown,
             line: self.line || other.line,
             slope: self.slope || other.slope,
@@ -214,8 +226,14 @@ impl<K: NodeKind> Tree<K> {
         self.0.contents.slope
     }
 
+    /// Whether one sample is not enough to decide it. That is so of a spatial formula too.
     pub fn is_temporal(&self) -> bool {
         self.0.contents.temporal
+    }
+
+    /// Whether it looks at other places, and so needs a graph.
+    pub fn is_spatial(&self) -> bool {
+        self.0.contents.spatial
     }
 
     pub fn is_constant(&self) -> bool {

@@ -132,6 +132,11 @@ impl Export {
         let signals = sorted_signals(formulas);
         let mut cores = Vec::new();
         for formula in formulas {
+            formula.refuse_spatial(
+                "but an export or a stream sees one trace, with no places around it",
+                "ask a spatial formula in a script, of `traces |> on(graph)`",
+            )?;
+
             // A caller of `monitor` may pass any value, on a grid or not.
             let core = Core::new(
                 &heading.unit.bind(formula)?,

@@ -150,7 +150,10 @@ impl Log {
             FormulaKind::Window(window) => self.window(window, now, rule),
             FormulaKind::Until(until) => self.until(until, now, rule),
 
-            FormulaKind::Truth(_) | FormulaKind::Flag(_) | FormulaKind::Parameter(_) => {
+            FormulaKind::Truth(_)
+            | FormulaKind::Flag(_)
+            | FormulaKind::Parameter(_)
+            | FormulaKind::Spatial(_) => {
                 unreachable!("no such formula is generated")
             }
         }

@@ -23,7 +23,7 @@
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
 //! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
-//! | `resident`, `resampled`, `windowed`, `copied`, `waves`, `passes` | where the rows are kept |
+//! | `resident`, `resampled`, `windowed`, `copied`, `waves`, `passes`, `fields` | where the rows are kept |
 
 mod age;
 mod arithmetic;
@@ -36,6 +36,7 @@ mod copied;
 mod epoch;
 mod extremes;
 mod facts;
+mod fields;
 mod gaps;
 mod integral;
 mod linear;
@@ -76,6 +77,7 @@ pub use selection::Traces;
 
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::graph::Graph;
 use crate::data::traces::DataError;
 use crate::logic::{Core, Extent, Samples, Term};
 
@@ -111,6 +113,22 @@ enum Storage {
     Copies(Vec<Arc<Copied>>),
     /// Only the inputs are kept, and each pass reads the files or computes the windows again.
     OnDisk(Arc<[Term]>),
+    /// For a spatial formula, with the spot of each trace.
+    Places(Arc<Fields>, Vec<Spot>),
+}
+
+/// Every place of some fields, or of some windows of them.
+pub struct Fields {
+    pub graph: Arc<Graph>,
+    /// One field after another.
+    all: Batch,
+    asked: Vec<Vec<usize>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub field: usize,
+    pub place: usize,
 }
 
 impl Batch {
@@ -122,6 +140,14 @@ impl Batch {
             "`Traces::bind` comes first"
         );
 
+        if core.source().is_spatial() {
+            Self::of_places(context, traces, core)
+        } else {
+            Self::of_traces(context, traces, core)
+        }
+    }
+
+    fn of_traces(context: &Context, traces: &Traces, core: &mut Core) -> Result<Self> {
         // Marking gaps adds rows, on which lines would be interpolated a second time.
         let are_held = !core.inputs().iter().any(Term::is_linear);
         if traces.is_in_memory() && are_held && !windowed::is_needed(traces, core.inputs()) {
@@ -259,6 +285,10 @@ impl Batch {
             Storage::Copies(all) => {
                 Storage::Copies(indices.iter().map(|index| all[*index].clone()).collect())
             }
+            Storage::Places(fields, spots) => Storage::Places(
+                fields.clone(),
+                indices.iter().map(|index| spots[*index]).collect(),
+            ),
             // So few may now be left that they can be copied.
             Storage::OnDisk(inputs) => return Self::on_disk(&self.context, &traces, inputs),
         };
@@ -302,6 +332,7 @@ impl Batch {
         match &self.storage {
             Storage::Resident(resident) => resident.view(&self.traces, index, samples),
             Storage::Copies(copies) => copies[index].view(samples),
+            Storage::Places(fields, spots) => fields.view(spots[index], samples),
             Storage::OnDisk(_) => unreachable!("only a batch in memory is viewed"),
         }
     }

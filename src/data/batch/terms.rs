@@ -173,7 +173,10 @@ impl<'a, 'traces> Terms<'a, 'traces> {
                 self.condition(operand)?
             }
 
-            FormulaKind::Parameter(_) | FormulaKind::Window(_) | FormulaKind::Until(_) => {
+            FormulaKind::Parameter(_)
+            | FormulaKind::Window(_)
+            | FormulaKind::Until(_)
+            | FormulaKind::Spatial(_) => {
                 unreachable!("checking refuses these in a condition")
             }
         })

@@ -155,7 +155,7 @@ impl Traces {
     }
 }
 
-fn check_count(context: &Context, windows: usize, span: Span) -> Result<()> {
+pub(super) fn check_count(context: &Context, windows: usize, span: Span) -> Result<()> {
     // The other half is for the samples, the threads and compiled code.
     let fitting = context.memory().available() / 2 / WINDOW_BYTES;
 

@@ -30,7 +30,15 @@ pub fn judge(runner: Runner, traces: &Traces, formulas: &[&Formula]) -> Result<F
     let files = traces.by_file();
     let mut findings = vec![Vec::new(); traces.len()];
     for formula in formulas {
-        if let Ok(own) = together(runner, traces, &[formula])? {
+        let own = match together(runner, traces, &[formula])? {
+            Ok(own) => Some(own),
+            // Each place reads the others, so the error cannot be confined.
+            Err(error) if formula.is_spatial() => {
+                Some(vec![vec![Finding::error(&error)]; traces.len()])
+            }
+            Err(_) => None,
+        };
+        if let Some(own) = own {
             append(&mut findings, 0..traces.len(), own);
             continue;
         }

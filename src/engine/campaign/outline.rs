@@ -138,7 +138,7 @@ impl Outline {
     fn find_invariants(&mut self, place: Place, excuses: &[Claim]) {
         match place.formula.kind() {
             FormulaKind::Window(window) => return self.add_invariant(place, window, excuses),
-            FormulaKind::Until(_) | FormulaKind::Rise(_) => return,
+            FormulaKind::Until(_) | FormulaKind::Rise(_) | FormulaKind::Spatial(_) => return,
             // The `G` that `unless` is written with need not hold once its right side has.
             _ if !place.formula.is_temporal() || place.formula.as_weak().is_some() => return,
             _ => {}
@@ -208,7 +208,8 @@ impl Outline {
                     &scope.through(&until.interval, until.direction),
                 );
             }
-            FormulaKind::Rise(_) => {}
+            // Their operands are asked at other moments, or at other places.
+            FormulaKind::Rise(_) | FormulaKind::Spatial(_) => {}
             _ => {
                 for operand in operands {
                     self.find_triggers(operand, scope);

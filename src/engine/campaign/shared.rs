@@ -166,8 +166,7 @@ fn sit_all<T: Send>(
             context.checkpoint()?;
             pass.visit(index);
 
-            batch.view(index, samples);
-            monitor.load(samples);
+            monitor.visit(batch, index, samples);
             examine(&mut Sitting {
                 monitor: &mut **monitor,
                 clock: Clock::of(samples),

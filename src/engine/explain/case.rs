@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::joining::joined;
-use super::pieces::Pieces;
+use super::pieces::{Pieces, Truth};
 use crate::base::diagnostic::Result;
+use crate::base::graph::Graph;
 use crate::data::batch::{Batch, Traces};
 use crate::engine::job::Runner;
 use crate::engine::monitor::Question;
@@ -17,10 +18,13 @@ const QUESTIONS: [Question; 2] = [Question::VerdictOverTime, Question::Robustnes
 pub struct Case<'a> {
     runner: Runner<'a>,
     core: Core,
+    /// That of the trace that the whole formula is about.
     batch: Arc<Batch>,
+    /// The place that parts are being asked about. It is 0 unless the formula is spatial.
+    pub place: usize,
     pub clock: Clock,
     /// Each is costly, since its formula is compiled for it.
-    known: HashMap<CoreFormula, Arc<Pieces>>,
+    known: HashMap<(CoreFormula, usize), Arc<Pieces>>,
 }
 
 impl<'a> Case<'a> {
@@ -34,6 +38,7 @@ impl<'a> Case<'a> {
                 ..Clock::of(&samples(&batch))
             },
             core,
+            place: batch.spot(0).map_or(0, |(_, spot)| spot.place),
             batch: Arc::new(batch),
             known: HashMap::new(),
         })
@@ -43,22 +48,58 @@ impl<'a> Case<'a> {
     pub fn pieces(&mut self, part: &Formula, around: Surroundings) -> Result<Arc<Pieces>> {
         let core = self.core.part(part, around);
         // One part can mean different things in different surroundings, so its lowering is the key.
-        let key = core.formula().clone();
+        let key = (core.formula().clone(), self.place);
         if let Some(known) = self.known.get(&key) {
             return Ok(known.clone());
         }
 
-        let job = self.runner.part(core, self.batch.clone(), &QUESTIONS)?;
-        let end = self.clock.end;
-        let mut answers = job.map(|probe, _| {
-            let verdicts = probe.monitor.steps(Question::VerdictOverTime)?;
-            let margins = probe.monitor.steps(Question::RobustnessOverTime)?;
-            Ok(Pieces(joined(&verdicts, &margins, end)))
-        })?;
-
-        let pieces = Arc::new(answers.remove(0));
+        let pieces = Arc::new(
+            self.at_places(core, &[self.place], |pieces| pieces)?
+                .remove(0),
+        );
         self.known.insert(key, pieces.clone());
         Ok(pieces)
+    }
+
+    /// The truth of one part at a position, at every place.
+    pub fn truths(
+        &self,
+        part: &Formula,
+        around: Surroundings,
+        position: i64,
+    ) -> Result<Vec<Truth>> {
+        let places = Vec::from_iter(0..self.graph().map_or(1, Graph::len));
+        let clock = self.clock;
+        self.at_places(self.core.part(part, around), &places, |pieces| {
+            pieces.truth_at(position, clock)
+        })
+    }
+
+    fn at_places<T: Send>(
+        &self,
+        core: Core,
+        places: &[usize],
+        take: impl Fn(Pieces) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let job = self.runner.part(core, self.batch_of(places), &QUESTIONS)?;
+        let end = self.clock.end;
+        job.map(|probe, _| {
+            let verdicts = probe.monitor.steps(Question::VerdictOverTime)?;
+            let margins = probe.monitor.steps(Question::RobustnessOverTime)?;
+            Ok(take(Pieces(joined(&verdicts, &margins, end))))
+        })
+    }
+
+    fn batch_of(&self, places: &[usize]) -> Arc<Batch> {
+        match self.batch.spot(0) {
+            Some((fields, spot)) => Arc::new(Batch::of_field(fields, spot.field, places)),
+            None => self.batch.clone(),
+        }
+    }
+
+    /// The graph, if the formula is spatial.
+    pub fn graph(&self) -> Option<&Graph> {
+        Some(&self.batch.spot(0)?.0.graph)
     }
 
     /// Whether a verdict of the whole formula is pending.
@@ -74,10 +115,10 @@ impl<'a> Case<'a> {
     }
 
     /// The values of a comparison's left and right side at a position.
-    pub fn sides(&self, comparison: &Formula, position: i64) -> [f64; 2] {
+    pub fn sides(&self, comparison: &Formula, place: usize, position: i64) -> [f64; 2] {
         let lowered = self.core.condition(comparison);
         let sides = lowered.operands();
-        [0, 1].map(|side| self.value(sides[side], position))
+        [0, 1].map(|side| self.value(sides[side], place, position))
     }
 
     /// Whether this is a comparison that reads a value which is unknown at a position.
@@ -88,11 +129,12 @@ impl<'a> Case<'a> {
 
         let lowered = self.core.condition(formula);
         let known = self.core.known(lowered.as_part());
-        known.is_some_and(|known| self.value(known.as_part(), position) != 1.0)
+        known.is_some_and(|known| self.value(known.as_part(), self.place, position) != 1.0)
     }
 
-    fn value(&self, part: CorePart, position: i64) -> f64 {
-        let samples = samples(&self.batch);
+    fn value(&self, part: CorePart, place: usize, position: i64) -> f64 {
+        let batch = self.batch_of(&[place]);
+        let samples = samples(&batch);
         let tick = self.clock.tick_at(position);
         if self.clock.is_just_before(position) {
             part.value_before(&samples, &[], tick)

@@ -14,42 +14,43 @@
 
 use super::case::Case;
 use super::clock::{Positions, is_between_ticks, is_extended, only};
-use super::pieces::{Piece, Pieces, Truth};
+use super::pieces::Pieces;
+use super::places::Scene;
 use super::tree::{Cause, Node, Vacuity, is_atom, is_timed_by_event};
+use super::walk::{LEFT, Walk, up_to};
 use crate::base::diagnostic::Result;
+use crate::engine::space::Distances;
 use crate::logic::{
-    Direction, Formula, FormulaKind, Interval, Quantifier, Surroundings, Term, Until, Window,
+    Direction, Formula, FormulaKind, Interval, Quantifier, Spatial, Surroundings, Term, Until,
+    Window,
 };
 
 /// Where a part is asked.
-struct Place {
+struct Asking {
     position: i64,
     /// All the positions at which the whole formula could ask about it.
     scope: Positions,
     around: Surroundings,
 }
 
-/// The operands of an until, as `Cause` numbers them.
-const LEFT: usize = 0;
-const RIGHT: usize = 1;
-
 impl Case<'_> {
     /// The tree of a formula at time 0.
     pub fn decide(&mut self, formula: &Formula) -> Result<Node> {
-        let place = Place {
+        let asking = Asking {
             position: self.clock.begin,
             scope: only(self.clock.begin),
             around: Surroundings::default(),
         };
-        self.node(formula, &place)
+        self.node(formula, &asking)
     }
 
-    fn node(&mut self, formula: &Formula, place: &Place) -> Result<Node> {
-        let position = place.position;
-        let pieces = self.pieces(formula, place.around)?;
+    fn node(&mut self, formula: &Formula, asking: &Asking) -> Result<Node> {
+        let position = asking.position;
+        let pieces = self.pieces(formula, asking.around)?;
         let mut node = Node {
             formula: formula.clone(),
             position,
+            place: self.place,
             truth: pieces.truth_at(position, self.clock),
             stretch: only(position),
             operands: Vec::new(),
@@ -63,24 +64,25 @@ impl Case<'_> {
         }
         match formula.kind() {
             FormulaKind::Window(window) => {
-                self.window(&mut node, place, window)?;
+                self.window(&mut node, asking, window)?;
                 self.trim_far_end(&mut node, &window.interval, window.direction);
             }
             FormulaKind::Until(until) => {
-                self.until(&mut node, place, until)?;
+                self.until(&mut node, asking, until)?;
                 self.trim_far_end(&mut node, &until.interval, until.direction);
             }
+            FormulaKind::Spatial(spatial) => self.spatial(&mut node, asking, spatial)?,
             FormulaKind::Implies(premise, conclusion) => {
-                self.connective(&mut node, place)?;
-                node.vacuity = self.vacuity(formula, premise, conclusion, place)?;
+                self.connective(&mut node, asking)?;
+                node.vacuity = self.vacuity(formula, premise, conclusion, asking)?;
             }
             FormulaKind::Not(_)
             | FormulaKind::And(..)
             | FormulaKind::Or(..)
             | FormulaKind::Whole(_)
-            | FormulaKind::Clipped(_) => self.connective(&mut node, place)?,
+            | FormulaKind::Clipped(_) => self.connective(&mut node, asking)?,
             // A rise is about two moments, so its operand at one of them is no cause.
-            FormulaKind::Rise(_) => node.operands = self.operands(formula, place)?,
+            FormulaKind::Rise(_) => node.operands = self.operands(formula, asking)?,
             FormulaKind::Truth(_)
             | FormulaKind::Parameter(_)
             | FormulaKind::Flag(_)
@@ -100,21 +102,21 @@ impl Case<'_> {
     }
 
     /// Each operand, asked where its formula is.
-    fn operands(&mut self, formula: &Formula, place: &Place) -> Result<Vec<Node>> {
+    fn operands(&mut self, formula: &Formula, asking: &Asking) -> Result<Vec<Node>> {
         let mut nodes = Vec::new();
         for (index, operand) in formula.formulas().into_iter().enumerate() {
-            let inside = Place {
-                position: place.position,
-                scope: place.scope.clone(),
-                around: place.around.inside(formula, index),
+            let inside = Asking {
+                position: asking.position,
+                scope: asking.scope.clone(),
+                around: asking.around.inside(formula, index),
             };
             nodes.push(self.node(operand, &inside)?);
         }
         Ok(nodes)
     }
 
-    fn connective(&mut self, node: &mut Node, place: &Place) -> Result<()> {
-        node.operands = self.operands(&node.formula, place)?;
+    fn connective(&mut self, node: &mut Node, asking: &Asking) -> Result<()> {
+        node.operands = self.operands(&node.formula, asking)?;
 
         // The two halves of a `<->` stand where it does, and are no implications of the user's.
         if let FormulaKind::And(..) = node.formula.kind() {
@@ -131,22 +133,58 @@ impl Case<'_> {
         Ok(())
     }
 
+    /// Only the side that decides is shown, at the place where it does.
+    fn spatial(
+        &mut self,
+        node: &mut Node,
+        asking: &Asking,
+        spatial: &Spatial<Term, Formula>,
+    ) -> Result<()> {
+        let graph = self.graph().expect("the formula is spatial");
+        let written = &spatial.distances;
+        let [low, high] = [&written.low, &written.high].map(|it| it.decimal_value(&[]));
+        let sides = spatial.sides.iter();
+        let sides = sides.map(|side| self.truths(side, asking.around, node.position));
+
+        let scene = Scene {
+            graph,
+            operator: spatial.operator,
+            distances: Distances::new(graph, low, high, written.open),
+            centre: node.place,
+            truth: node.truth,
+            sides: sides.collect::<Result<_>>()?,
+            rounding: self.rounding(),
+        };
+        let Some(decider) = scene.decider() else {
+            node.cause = Cause::Nowhere;
+            return Ok(());
+        };
+
+        self.place = decider.place;
+        let operand = self.node(&spatial.sides[decider.side], asking)?;
+        self.place = node.place;
+
+        node.cause = Cause::Operand(0);
+        node.operands.push(operand);
+        Ok(())
+    }
+
     fn vacuity(
         &mut self,
         implication: &Formula,
         premise: &Formula,
         conclusion: &Formula,
-        place: &Place,
+        asking: &Asking,
     ) -> Result<Option<Vacuity>> {
-        let premise = self.pieces(premise, place.around.inside(implication, 0))?;
-        if premise.ever_holds(&place.scope) {
+        let premise = self.pieces(premise, asking.around.inside(implication, 0))?;
+        if premise.ever_holds(&asking.scope) {
             return Ok(None);
         }
 
-        let conclusion = self.pieces(conclusion, place.around)?;
+        let conclusion = self.pieces(conclusion, asking.around)?;
         Ok(Some(Vacuity {
-            scope: place.scope.clone(),
-            is_needed: conclusion.ever_fails(&place.scope),
+            scope: asking.scope.clone(),
+            is_needed: conclusion.ever_fails(&asking.scope),
         }))
     }
 
@@ -170,11 +208,11 @@ impl Case<'_> {
     fn window(
         &mut self,
         node: &mut Node,
-        place: &Place,
+        asking: &Asking,
         operator: &Window<Term, Formula>,
     ) -> Result<()> {
         let window = self.seen(&operator.interval, operator.direction, &only(node.position));
-        let around = place.around.inside(&node.formula, 0);
+        let around = asking.around.inside(&node.formula, 0);
         let pieces = self.pieces(&operator.operand, around)?;
 
         // One moment with the sought verdict settles the window: a witness, or a counterexample.
@@ -198,9 +236,9 @@ impl Case<'_> {
         };
 
         if let Some(piece) = extreme {
-            let inside = Place {
+            let inside = Asking {
                 position: piece.positions.start,
-                scope: self.seen(&operator.interval, operator.direction, &place.scope),
+                scope: self.seen(&operator.interval, operator.direction, &asking.scope),
                 around,
             };
             node.operands.push(self.node(&operator.operand, &inside)?);
@@ -211,11 +249,11 @@ impl Case<'_> {
     fn until(
         &mut self,
         node: &mut Node,
-        place: &Place,
+        asking: &Asking,
         operator: &Until<Term, Formula>,
     ) -> Result<()> {
         let direction = operator.direction;
-        let around = place.around.inside(&node.formula, LEFT);
+        let around = asking.around.inside(&node.formula, LEFT);
         let left = self.pieces(&operator.left, around)?;
         let right = self.pieces(&operator.right, around)?;
 
@@ -245,21 +283,21 @@ impl Case<'_> {
         node.stretch = decision.stretch;
 
         // The left side is asked about all the way to the window, and the right only within it.
-        let right_scope = self.seen(&operator.interval, direction, &place.scope);
-        let left_scope = up_to(direction, &place.scope, &right_scope);
-        let left_place = Place {
+        let right_scope = self.seen(&operator.interval, direction, &asking.scope);
+        let left_scope = up_to(direction, &asking.scope, &right_scope);
+        let left_asking = Asking {
             position: decision.left_position,
             scope: self.clock.clip(&left_scope),
             around,
         };
-        let right_place = Place {
+        let right_asking = Asking {
             position: decision.right_position,
             scope: right_scope,
             around,
         };
-        node.operands.push(self.node(&operator.left, &left_place)?);
+        node.operands.push(self.node(&operator.left, &left_asking)?);
         node.operands
-            .push(self.node(&operator.right, &right_place)?);
+            .push(self.node(&operator.right, &right_asking)?);
         Ok(())
     }
 }
@@ -286,119 +324,4 @@ fn decisive_operand(node: &Node, rounding: f64) -> usize {
         truth == node.truth || (is_near && truth.holds == node.truth.holds)
     });
     decisive.unwrap_or(0)
-}
-
-/// All the time from some positions to the far end of others.
-fn up_to(direction: Direction, from: &Positions, to: &Positions) -> Positions {
-    match direction {
-        Direction::Future => from.start..to.end,
-        Direction::Past => to.start..from.end,
-    }
-}
-
-/// An until at one moment: a walk away from now, for as long as the left side lasts.
-struct Walk<'a> {
-    now: i64,
-    direction: Direction,
-    /// Where a witness may lie.
-    window: Positions,
-    /// From now to the far end of the window.
-    path: Positions,
-    left: &'a Pieces,
-    right: &'a Pieces,
-    /// As `Case::rounding`.
-    rounding: f64,
-}
-
-/// What decides an until, and where to show each of its sides.
-struct Decision {
-    cause: Cause,
-    stretch: Positions,
-    left_position: i64,
-    right_position: i64,
-}
-
-impl Walk<'_> {
-    /// `truth` is that of the until. `None` if its window holds no time of the trace.
-    fn decide(&self, truth: Truth) -> Option<Decision> {
-        let lapse = self.lapse(truth);
-        let best = self.right.best(&self.window)?;
-        // If the left side lapses before the window begins, the best there is still worth showing.
-        let witness = self.right.best(&self.reached(lapse.as_ref()));
-        let witness = witness.unwrap_or_else(|| best.clone());
-
-        let right_position = witness.positions.start;
-        let mut decision = Decision {
-            cause: Cause::Operand(RIGHT),
-            stretch: up_to(self.direction, &only(self.now), &only(right_position)),
-            left_position: self.weakest_before(&witness),
-            right_position,
-        };
-
-        match lapse {
-            _ if truth.holds && witness.truth.holds => {}
-            // It holds with no witness, so the left side lasts to the end of the trace.
-            _ if truth.holds => {
-                decision.cause = Cause::Cut;
-                decision.stretch = self.path.clone();
-            }
-            // There is a witness, but the left side fails on the way to it.
-            Some(lapse) if self.right.ever_holds(&self.window) => {
-                decision.cause = Cause::Operand(LEFT);
-                decision.stretch = self.left.run(lapse.positions.start, &self.path);
-                decision.left_position = lapse.positions.start;
-            }
-            _ => {
-                decision.cause = Cause::Throughout(RIGHT);
-                decision.stretch = self.window.clone();
-                decision.right_position = best.positions.start;
-            }
-        }
-        Some(decision)
-    }
-
-    /// Where the left side gives way: where it first fails, or falls below the margin that was kept.
-    fn lapse(&self, truth: Truth) -> Option<Piece> {
-        let mut lapses = self.left.during(&self.path).filter_map(|piece| {
-            if truth.holds {
-                piece.below(truth, self.rounding)
-            } else {
-                (!piece.truth.holds).then_some(piece)
-            }
-        });
-        match self.direction {
-            Direction::Future => lapses.next(),
-            Direction::Past => lapses.next_back(),
-        }
-    }
-
-    /// The part of the window that comes before a lapse of the left side.
-    fn reached(&self, lapse: Option<&Piece>) -> Positions {
-        let Positions { start, end } = self.window;
-        let Some(lapse) = lapse else {
-            return start..end;
-        };
-        let edge = match self.direction {
-            Direction::Future => lapse.positions.start,
-            Direction::Past => lapse.positions.end - 1,
-        };
-
-        // A witness at the edge needs nothing of the left side there, if that is an instant or now.
-        let spare = i64::from(!is_between_ticks(edge) || edge == self.now);
-        match self.direction {
-            Direction::Future => start..end.min(edge + spare),
-            Direction::Past => start.max(edge + 1 - spare)..end,
-        }
-    }
-
-    /// Where the left side is weakest on the way to a witness.
-    fn weakest_before(&self, witness: &Piece) -> i64 {
-        let now = self.now;
-        let way = match self.direction {
-            Direction::Future => now..witness.positions.start.max(now + 1),
-            Direction::Past => witness.positions.end.min(now)..now + 1,
-        };
-        let weakest = self.left.worst(&way);
-        weakest.map_or(now, |piece| piece.positions.start)
-    }
 }

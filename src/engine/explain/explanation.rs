@@ -28,6 +28,8 @@ pub struct ExplainedPart {
     pub text: String,
     /// The moment at which it is asked: `3.4`, or `3.4+` for just after that.
     pub at: String,
+    /// The place at which it is asked, if the formula is spatial.
+    pub place: Option<String>,
     pub holds: bool,
     pub robustness: f64,
     /// The moment or the interval that gives it its verdict.
@@ -61,6 +63,7 @@ impl Explanation {
         self.parts.push(ExplainedPart {
             text: format!("{branch}{}", caption(node)),
             at: case.clock.moment(node.position),
+            place: case.graph().map(|graph| graph.names()[node.place].clone()),
             holds: node.truth.holds,
             robustness: node.truth.robustness,
             decided_by: case.clock.stretch(&node.stretch),
@@ -81,9 +84,11 @@ impl Explanation {
         let parts = self.parts.iter();
         let holds = parts.clone().map(|part| part.holds).collect();
         let robustness = parts.clone().map(|part| part.robustness).collect();
+        let places: Option<Vec<String>> = parts.clone().map(|part| part.place.clone()).collect();
         let mut table = Table::default()
             .with("part", Column::texts(parts.clone().map(|part| &part.text)))
             .with("at", Column::texts(parts.clone().map(|part| &part.at)))
+            .with_all(places.map(|places| ("place".into(), Column::Texts(places))))
             .with("holds", Column::Truths(holds))
             .with("robustness", Column::Numbers(robustness))
             .with("decided_by", Column::texts(parts.map(|it| &it.decided_by)));

@@ -9,9 +9,11 @@ mod decide;
 mod explanation;
 mod joining;
 mod pieces;
+mod places;
 mod sentence;
 mod timeline;
 mod tree;
+mod walk;
 
 pub use clock::{Clock, Positions};
 pub use explanation::why;

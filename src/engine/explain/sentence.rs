@@ -11,6 +11,7 @@ use super::case::Case;
 use super::clock::is_extended;
 use super::tree::{Cause, Node, is_timed_by_event};
 use crate::base::decimal::{readable, shortest};
+use crate::base::graph::UNBOUNDED;
 use crate::logic::{Formula, FormulaKind, Relation, Term};
 
 /// The positions by which a line is looked back along, to tell which way it moves.
@@ -122,7 +123,24 @@ impl Case<'_> {
 
         let verdict = if root.truth.holds { "holds" } else { "fails" };
         let (Fact::Moment(fact) | Fact::Stretch(fact)) = fact;
-        format!("It {verdict}: {}{fact}{timing}.", descent.lead())
+        let place = self.whereabouts(root, descent.leaf);
+        format!("It {verdict}: {}{place}{fact}{timing}.", descent.lead())
+    }
+
+    /// Where a leaf is, if that is not where the whole formula is asked.
+    fn whereabouts(&self, root: &Node, leaf: &Node) -> String {
+        let Some(graph) = self.graph().filter(|_| leaf.place != root.place) else {
+            return String::new();
+        };
+
+        let ball = graph.ball(root.place, UNBOUNDED);
+        let found = ball.distances().find(|(place, _)| *place == leaf.place);
+        let distance = graph.length(found.map_or(0, |(_, distance)| distance));
+        format!(
+            "at `{}`, {} away, ",
+            graph.names()[leaf.place],
+            shortest(distance)
+        )
     }
 
     /// How a fact about a leaf stands in time to an event.
@@ -191,6 +209,10 @@ impl Case<'_> {
                 "{} reads a value that is unknown {when}, so {so}",
                 leaf.formula.reading()
             )),
+            Cause::Nowhere => Some(format!(
+                "{} finds no place or route that suits its distances",
+                leaf.formula.head()
+            )),
             Cause::Itself | Cause::Operand(_) | Cause::Throughout(_) => None,
         }
     }
@@ -214,7 +236,7 @@ impl Case<'_> {
         }
 
         let when = self.clock.phrase(leaf.position);
-        let values = self.sides(comparison, leaf.position);
+        let values = self.sides(comparison, leaf.place, leaf.position);
         if left.has_signal() && right.has_signal() {
             return Some(format!("{} {when}", both_values([left, right], values)));
         }
@@ -236,7 +258,7 @@ impl Case<'_> {
         // A window looks for its moment, so a move that led there is worth telling.
         let lead = if self.clock.slopes { LEAD_OF_A_LINE } else { 1 };
         let just_before = (leaf.position - lead).max(self.clock.begin);
-        let earlier = self.sides(comparison, just_before)[side];
+        let earlier = self.sides(comparison, leaf.place, just_before)[side];
         let verb = match is_high {
             _ if descent.window.is_none() || is_equality => "was",
             true if earlier < values[side] => "reached",

@@ -8,6 +8,8 @@ pub struct Node {
     pub formula: Formula,
     /// Where it is asked.
     pub position: i64,
+    /// The place of the graph at which it is asked. It is 0 unless the formula is spatial.
+    pub place: usize,
     pub truth: Truth,
     /// The time that gives it its verdict.
     pub stretch: Positions,
@@ -31,6 +33,8 @@ pub enum Cause {
     Cut,
     /// The comparison reads a value that is unknown.
     Unknown,
+    /// A spatial operator has no place to look at.
+    Nowhere,
 }
 
 pub struct Vacuity {

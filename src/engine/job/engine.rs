@@ -5,6 +5,7 @@ use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::monitor::{Program, Question, Request};
 use crate::engine::native::Native;
 use crate::engine::reference::Reference;
+use crate::engine::space::{Algorithms, SpatialProgram};
 use crate::logic::Core;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -35,6 +36,17 @@ impl Engine {
         requests: &[Request],
         span: Span,
     ) -> Result<Box<dyn Program + Send>> {
+        if requests.iter().any(|it| it.core.formula().is_spatial()) {
+            let algorithms = match self {
+                Self::Native => Algorithms::Fast,
+                Self::Interp => Algorithms::Plain,
+            };
+            let program = SpatialProgram::new(context, requests, algorithms, &|parts| {
+                self.program_of_all(context, parts, span)
+            })?;
+            return Ok(Box::new(program));
+        }
+
         match self {
             Self::Interp => {
                 let cores = requests.iter().map(|request| request.core.clone());

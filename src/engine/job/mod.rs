@@ -189,8 +189,7 @@ impl Job {
                 self.context().checkpoint()?;
                 pass.visit(trace);
 
-                batch.view(trace, samples);
-                probe.monitor.load(samples);
+                probe.monitor.visit(batch, trace, samples);
                 ask(probe, item)
             },
         )

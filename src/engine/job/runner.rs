@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Result, Sources};
 use crate::data::batch::{Batch, Traces};
 use crate::engine::monitor::{Program, Question, Request};
 use crate::engine::search::{Space, check_defined};
+use crate::engine::space::check_routes;
 use crate::logic::{Core, CoreTerm, Extent, Formula, Template, Term};
 
 static NO_SOURCES: Sources = Sources::new();
@@ -74,6 +75,7 @@ impl<'a> Runner<'a> {
     fn checked_batch(self, traces: &Traces, core: &mut Core) -> Result<Batch> {
         let batch = Batch::of(self.context, traces, core)?;
         traces.check_lengths(core)?;
+        check_routes(traces, core)?;
         // No engine is ever given a NaN, so both refuse one in the same words.
         check_defined(self.context, &batch, core, &[], self.sources)?;
         Ok(batch)
@@ -123,6 +125,7 @@ impl<'a> Runner<'a> {
     pub fn searching(self, space: Space, core: Core, batch: Batch) -> Result<(Space, Job)> {
         // Only now is the greatest value of each bound known.
         batch.traces.check_lengths(&core)?;
+        check_routes(&batch.traces, &core)?;
 
         let questions = Question::of_search(space.axes.len());
         let axes = space.axes.clone();

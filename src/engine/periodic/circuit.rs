@@ -149,6 +149,7 @@ impl Circuit {
             Kind::Before(operand) => self.adjacent(Direction::Past, operand),
             Kind::After(operand) => self.adjacent(Direction::Future, operand),
             Kind::Cut(bound) => self.cut(bound),
+            Kind::Spatial(_) => unreachable!("no export is spatial"),
         }
     }
 

@@ -175,6 +175,7 @@ impl Lowering<'_> {
                 self.graph
                     .window(or, Reach::Adjacent(Direction::Future), input)
             }
+            CoreFormulaKind::Spatial(_) => unreachable!("`engine::space` takes these out"),
             CoreFormulaKind::Cut(length) => {
                 let length = self.bound(length)?;
                 cut(self.graph, or, length, self.goal)

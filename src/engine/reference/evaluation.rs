@@ -63,6 +63,7 @@ impl Evaluation<'_> {
             Kind::And(left, right) => Definition::And(self.timeline(left)?, self.timeline(right)?),
             Kind::Or(left, right) => Definition::Or(self.timeline(left)?, self.timeline(right)?),
 
+            Kind::Spatial(_) => unreachable!("`engine::space` takes these out"),
             Kind::Before(operand) => Definition::Before(self.timeline(operand)?),
             Kind::After(operand) => Definition::After(self.timeline(operand)?),
             Kind::Cut(length) => Definition::Cut {
@@ -112,6 +113,7 @@ impl Evaluation<'_> {
             Kind::And(left, right) => Robustness::And(self.profile(left)?, self.profile(right)?),
             Kind::Or(left, right) => Robustness::Or(self.profile(left)?, self.profile(right)?),
 
+            Kind::Spatial(_) => unreachable!("`engine::space` takes these out"),
             Kind::Before(operand) => Robustness::Before(self.profile(operand)?),
             Kind::After(operand) => Robustness::After(self.profile(operand)?),
             Kind::Window(operator) => {

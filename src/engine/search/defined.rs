@@ -23,7 +23,7 @@ pub fn check_defined(
 ) -> Result<()> {
     let check = Check {
         context,
-        batch,
+        batch: batch.all_read(),
         core,
         axes,
         sources,

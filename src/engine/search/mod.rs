@@ -10,6 +10,7 @@ mod axis;
 mod bisection;
 mod boundary;
 mod defined;
+mod distances;
 pub mod executor;
 mod interior;
 mod lex;

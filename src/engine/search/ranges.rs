@@ -1,6 +1,7 @@
 //! The grid of each parameter, with what the script left out taken from the data.
 //!
-//! A time runs from 0 to the longest trace, by the sampling step if there is just one. A threshold
+//! A time runs from 0 to the longest trace, by the sampling step if there is just one. A distance runs
+//! from 0 to that of the two farthest places, by the length that all edges are multiples of. A threshold
 //! runs over the values at which its comparisons turn:
 //!
 //! ```text
@@ -14,6 +15,7 @@
 //! every trace. A share that meets a fact which is not yet known measures its own part, and leaves
 //! that grid open until a later round.
 
+use super::distances::{diameter, distance_step};
 use super::scan::Scan;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -75,7 +77,7 @@ impl FactSource for Measured<'_> {
         _: &Core,
         measure: impl FnOnce(&Batch) -> Result<Ends>,
     ) -> Result<Option<Ends>> {
-        measure(self.0).map(Some)
+        measure(self.0.all_read()).map(Some)
     }
 
     fn has_no_traces(&self) -> bool {
@@ -112,9 +114,11 @@ pub fn grids(
     Ok(grids.into_iter().collect())
 }
 
-/// The numbers of the facts about a time. Those about comparisons follow, three to a corner.
+/// The numbers of the facts about a time or a distance. Those about comparisons follow, three to a corner.
 const LONGEST_TRACE: usize = 0;
 const SAMPLING_STEP: usize = 1;
+const FARTHEST_PLACE: usize = 0;
+const COMMON_LENGTH: usize = 1;
 const FIRST_COMPARISON: usize = 2;
 
 /// The work on one parameter. Each method gives `None` if a fact is lacking.
@@ -149,6 +153,9 @@ impl<F: FactSource> Inquiry<'_, F> {
             (None, Kind::Time) => self.fact(LONGEST_TRACE, |batch| {
                 Ok(Ends::new(0.0, batch.traces.longest()))
             })?,
+            (None, Kind::Distance) => self.fact(FARTHEST_PLACE, |batch| {
+                Ok(Ends::new(0.0, diameter(batch, parameter)?))
+            })?,
             (None, Kind::Value) => self.compared_values(parameter)?,
         };
 
@@ -158,6 +165,10 @@ impl<F: FactSource> Inquiry<'_, F> {
             (None, Kind::Time) => {
                 self.fact(SAMPLING_STEP, |batch| Ok(sampling_steps(&batch.traces)))?
             }
+            (None, Kind::Distance) => self.fact(COMMON_LENGTH, |batch| {
+                let step = ends.and_then(|ends| distance_step(&batch.traces, ends.low, ends.high));
+                Ok(step.map_or(Ends::EMPTY, |step| Ends::new(step, step)))
+            })?,
             (None, Kind::Value) => Some(Ends::EMPTY),
         };
         let (Some(ends), Some(steps)) = (ends, steps) else {

@@ -170,6 +170,15 @@ pub fn check_interval(low: &Term, high: &Term, span: Span) -> Result<()> {
     Err(error.hint("write the nearer time first, as in `[0, 5]`"))
 }
 
+/// The same for the interval of a spatial operator.
+pub fn check_distances(low: &Term, high: &Term, span: Span) -> Result<()> {
+    const HINT: &str = "write two distances from 0 up, the shorter first, as in `[0, 5]`";
+
+    low.check_is_distance()?;
+    high.check_is_distance()?;
+    check_interval(low, high, span).map_err(|error| error.hint(HINT))
+}
+
 fn describe_bound(bound: &Term, value: f64) -> String {
     match bound.dimension() {
         Dimension::TIME => Length::of_seconds(value).to_string(),

@@ -129,6 +129,10 @@ pub fn check_property(
     span: Span,
 ) -> Result<()> {
     refuse_length(formula.first_length())?;
+    formula.refuse_spatial(
+        "but this model has no places",
+        "it needs a model on a graph",
+    )?;
     instance.model.check_signals(&written_part(formula))?;
     match horizon {
         Horizon::FromFormula => check_bounded(formula, span),

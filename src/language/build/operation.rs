@@ -64,6 +64,8 @@ pub enum Operation {
 
     /// Gives nothing. Operands: the two bounds.
     CheckInterval,
+    /// The same for those of a spatial operator.
+    CheckDistances,
     /// Gives nothing. Operands: a model, and a formula or a template to ask of it.
     CheckProperty(Horizon),
 }
@@ -132,6 +134,10 @@ impl Operation {
             (Self::Define(name), [value]) => define(value, name),
             (Self::Mention, [value]) => mention(value, span),
 
+            (Self::CheckDistances, [Value::Term(low), Value::Term(high)]) => {
+                formulas::check_distances(low, high, span)?;
+                Value::Nothing
+            }
             (Self::CheckInterval, [Value::Term(low), Value::Term(high)]) => {
                 formulas::check_interval(low, high, span)?;
                 Value::Nothing

@@ -6,8 +6,8 @@ use crate::base::diagnostic::{Result, Span};
 use crate::language::syntax::ast::Connective;
 use crate::language::value::Value::{self, Formula, Term};
 use crate::logic::{
-    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Quantifier, Statistic,
-    TermKind, Until, Weak, WeakOperator, Window,
+    self, Choice, Direction, FormulaKind, Function, Interval, Openness, Quantifier, Spatial,
+    SpatialOperator, Statistic, TermKind, Until, Weak, WeakOperator, Window,
 };
 
 #[derive(Clone, Copy)]
@@ -34,6 +34,8 @@ pub enum Operator {
     Until(Direction, Openness),
     /// The same.
     Weak(WeakOperator, Openness),
+    /// Operands: the two bounds and its sides.
+    Spatial(SpatialOperator, Openness),
     Rise,
     Fall,
     Whole,
@@ -136,9 +138,23 @@ impl Operator {
                     right: q.clone(),
                 })
             }
+            (Self::Spatial(operator, open), [Term(low), Term(high), sides @ ..]) => {
+                FormulaKind::Spatial(Spatial {
+                    operator,
+                    distances: interval(low, high, open),
+                    sides: sides.iter().map(as_formula).collect::<Option<_>>()?,
+                })
+            }
             _ => return None,
         };
         Some(logic::Formula::new(kind, span))
+    }
+}
+
+fn as_formula(value: &Value) -> Option<logic::Formula> {
+    match value {
+        Formula(formula) => Some(formula.clone()),
+        _ => None,
     }
 }
 

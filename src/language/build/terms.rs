@@ -24,6 +24,11 @@ pub fn validate(term: &Term) -> Result<()> {
         check_is_length(length)?;
     }
 
+    for condition in term.formulas() {
+        let hint = "a term reads only its own place; use the operator outside the comparison";
+        condition.refuse_spatial("so it cannot stand inside a term", hint)?;
+    }
+
     match term.kind() {
         TermKind::If(choice) if choice.condition.is_temporal() => Err(Diagnostic::error(
             choice.condition.span(),

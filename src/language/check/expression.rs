@@ -10,7 +10,8 @@ use crate::language::syntax::ast::{
 };
 use crate::language::value::{Spanned, Type, Value};
 use crate::logic::{
-    Direction, Formula, Function, Length, Openness, Quantifier, Term, WeakOperator, spelled,
+    Direction, Formula, Function, Length, Openness, Quantifier, SpatialOperator, Term,
+    WeakOperator, spelled,
 };
 
 impl Checker<'_> {
@@ -76,6 +77,9 @@ impl Checker<'_> {
                     [left, right],
                     span,
                 )
+            }
+            ExprKind::Spatial(operator, distances, sides) => {
+                self.spatial(*operator, distances, sides, span)
             }
         }
     }
@@ -215,6 +219,27 @@ impl Checker<'_> {
         self.build(
             Operation::Operator(operator),
             [bounds?, formulas?].concat(),
+            span,
+        )
+    }
+
+    fn spatial(
+        &mut self,
+        operator: SpatialOperator,
+        distances: &Interval,
+        sides: &[Expr],
+        span: Span,
+    ) -> Option<Operand> {
+        let ends = [&distances.low, &distances.high];
+        let bounds = self.all_typed(&ends, Expected::Duration, "the bound of an interval");
+        let place = format!("`{}`", operator.word());
+        let formulas = self.all_typed(&Vec::from_iter(sides), Expected::Formula, &place);
+
+        let bounds = bounds?;
+        self.build(Operation::CheckDistances, bounds.clone(), distances.span)?;
+        self.build(
+            Operation::Operator(Operator::Spatial(operator, openness(Some(distances)))),
+            [bounds, formulas?].concat(),
             span,
         )
     }

@@ -240,6 +240,7 @@ impl Translation<'_, '_> {
                 self.call(function, &positional(arguments))?
             }
             ExprKind::Temporal(..)
+            | ExprKind::Spatial(..)
             | ExprKind::Until(..)
             | ExprKind::Since(..)
             | ExprKind::Unless(..)

@@ -14,6 +14,13 @@ pub fn listing(template: &Template) -> Result<String, String> {
         return Err("this depends on data; name the part that does with `let` first".into());
     }
 
+    if template.body().is_spatial() {
+        return Err(
+            "a spatial formula is compiled part by part; ask about a part with no spatial operator"
+                .into(),
+        );
+    }
+
     let core = Core::new(template.body(), vec![Extent::ANY; parameters.len()]);
     // These are what `monitor` and `project` would compile.
     let questions = match parameters.len() {

@@ -3,7 +3,7 @@
 //! Brackets, comments and spellings are in the lossless tree of `tree.rs`. Spans join the two.
 
 use crate::base::diagnostic::Span;
-use crate::logic::TimeUnit;
+use crate::logic::{SpatialOperator, TimeUnit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
@@ -186,6 +186,8 @@ pub enum ExprKind {
     Since(Option<Interval>, Expr, Expr),
     Unless(Option<Interval>, Expr, Expr),
     Release(Option<Interval>, Expr, Expr),
+    /// It has one side or two, as its operator needs.
+    Spatial(SpatialOperator, Interval, Vec<Expr>),
 }
 
 #[derive(Clone, Debug)]

@@ -172,5 +172,6 @@ fn expression_node(kind: &ExprKind) -> NodeKind {
         ExprKind::Since(..) => NodeKind::Since,
         ExprKind::Unless(..) => NodeKind::Unless,
         ExprKind::Release(..) => NodeKind::Release,
+        ExprKind::Spatial(..) => NodeKind::Spatial,
     }
 }

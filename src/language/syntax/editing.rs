@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::layout::{self, ends_in_operator, open_brackets, statements};
 use super::parser::is_proper_prefix;
 use super::token::{Lexeme, Token, name_value};
+use super::words::is_infix_word;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {
@@ -56,7 +57,7 @@ fn class(text: &str, lexeme: Lexeme, next: Option<Token>) -> Class {
         }
         Name => Class::Name,
         Iff | Implies | Or | And | Not => Class::Logic,
-        token if token.is_temporal() => Class::Logic,
+        token if token.takes_interval() => Class::Logic,
         Number | Unit(_) | True | False => Class::Literal,
         // Text that is still being typed is an invalid token, but should look like text.
         _ if word.starts_with('"') => Class::Text,
@@ -77,11 +78,7 @@ pub fn is_unfinished(text: &str) -> bool {
 pub fn is_continuation(line: &str) -> bool {
     let tokens = statements(line).into_iter().next().unwrap_or_default();
     let starts_with_operator = match tokens[..] {
-        // Alone or before an operator, such a word is a name.
-        [first, second, ..] if ["unless", "release"].contains(&first.spelling(line)) => {
-            !second.token.is_infix() && second.token != Token::Minus
-        }
-        [first, ..] => first.token.is_infix(),
+        [first, ..] => first.token.is_infix() || is_infix_word(first.spelling(line), tokens.get(1)),
         [] => false,
     };
     line.starts_with([' ', '\t']) && starts_with_operator

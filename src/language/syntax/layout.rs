@@ -15,7 +15,8 @@
 //! Each statement is then parsed alone, so one syntax error does not hide the next.
 
 use super::token::{Keyword, Lexeme, Token, lex};
-use crate::logic::TimeUnit;
+use super::words::is_open_interval;
+use crate::logic::{SpatialOperator, TimeUnit};
 
 const TAB_WIDTH: usize = 4;
 
@@ -212,9 +213,10 @@ impl OpenStatement {
 
     fn append(&mut self, text: &str, tokens: Vec<Lexeme>) {
         for (index, mut lexeme) in tokens.iter().copied().enumerate() {
+            let spatial = self.spatial_operator(lexeme.spelling(text), text, &tokens[index + 1..]);
             lexeme.token = match self.is_clause(text, &tokens[index..]) {
                 true => Token::Clause,
-                false => self.in_context(text, lexeme),
+                false => spatial.unwrap_or_else(|| self.in_context(text, lexeme)),
             };
             match lexeme.token {
                 Token::Clause => self.is_in_header = true,
@@ -248,6 +250,24 @@ impl OpenStatement {
         }
     }
 
+    /// The spatial operator that the next word is, if an interval follows it in the `rest` of its line.
+    fn spatial_operator(&self, word: &str, text: &str, rest: &[Lexeme]) -> Option<Token> {
+        let operator = SpatialOperator::from_word(word).filter(|_| !is_model(&self.tokens))?;
+        let follows_operand = !self.tokens.is_empty() && !ends_in_operator(&self.tokens);
+
+        let is_before_interval = match rest.first()?.token {
+            Token::OpenBracket => true,
+            Token::OpenParen if operator.is_infix() => follows_operand,
+            Token::OpenParen => is_open_interval(text, rest),
+            _ => false,
+        };
+        is_before_interval.then_some(if operator.is_infix() {
+            Token::SpatialInfix(operator)
+        } else {
+            Token::SpatialPrefix(operator)
+        })
+    }
+
     /// What the next lexeme is, where it stands. No name can follow an operand, so there some words
     /// can mean more. In a model one can, as in `2 release -> 0`.
     fn in_context(&self, text: &str, lexeme: Lexeme) -> Token {
@@ -276,7 +296,7 @@ fn opens_event(text: &str, entry: &[Lexeme]) -> bool {
         return false;
     };
     matches!(first.spelling(text), "at" | "when" | "every")
-        && (second.token.is_temporal()
+        && (second.token.takes_interval()
             || matches!(
                 second.token,
                 Name | Number | OpenParen | OpenBracket | Minus | Not | True | False
@@ -318,7 +338,7 @@ fn ends_in_interval(tokens: &[Lexeme]) -> bool {
         }
     }
 
-    has_comma && backwards.next().is_some_and(Token::is_temporal)
+    has_comma && backwards.next().is_some_and(Token::takes_interval)
 }
 
 /// The indices of the brackets that are still open after some tokens, the innermost last.

@@ -4,7 +4,7 @@ use super::layout::is_model;
 use super::stop::{Enclosure, Stop};
 use super::token::Token;
 use crate::base::diagnostic::{Diagnostic, listed};
-use crate::logic::TimeUnit;
+use crate::logic::{SpatialOperator, TimeUnit};
 
 /// How stlc says what another tool's word or name says.
 pub fn foreign_word(word: &str) -> Option<String> {
@@ -18,6 +18,10 @@ pub fn foreign_word(word: &str) -> Option<String> {
         "next" | "prev" => {
             "time is dense, so there is no next step: write `F[dt, dt] p`, `once[dt, dt] p` or `shift(x, dt)`"
         }
+        "somewhere" | "everywhere" | "escape" => {
+            "a spatial operator needs its distances, as in `somewhere[0, 5] p`"
+        }
+        "reach" | "surround" => "a spatial operator needs its distances, as in `p reach[0, 5] q`",
         "help" | "quit" | "exit" => "in the REPL, type `:help` or `:quit`",
         "print" => "a line with only an expression prints its value",
         _ => return None,
@@ -140,7 +144,11 @@ impl Stop<'_> {
                 _ => word,
             };
             if let Some(hint) = foreign_word(meaning) {
-                return self.mistake(offset, format!("`{word}` is not an operator of stlc"), hint);
+                let message = match SpatialOperator::from_word(word) {
+                    Some(_) => format!("`{word}` is an operator only before an interval"),
+                    None => format!("`{word}` is not an operator of stlc"),
+                };
+                return self.mistake(offset, message, hint);
             }
         }
         None

@@ -18,6 +18,7 @@ mod stop;
 mod tests;
 mod token;
 mod tree;
+mod words;
 
 pub use editing::{
     Class, OpenCall, classify, continues, is_continuation, is_unfinished, open_call,

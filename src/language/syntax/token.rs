@@ -5,7 +5,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use crate::base::diagnostic::Span;
-use crate::logic::TimeUnit;
+use crate::logic::{SpatialOperator, TimeUnit};
 
 /// What kind of thing some text is. Its value is read from the text, which keeps its spelling.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,6 +136,9 @@ pub enum Token {
     Release,
     /// So is each word of an event's header, such as `at` or `every`.
     Clause,
+    /// These are operators only before an interval.
+    SpatialPrefix(SpatialOperator),
+    SpatialInfix(SpatialOperator),
     /// And a unit of time is one only right after a number.
     Unit(TimeUnit),
     /// Text that is no token.
@@ -170,8 +173,10 @@ impl Keyword {
 }
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
-pub const WORDS: &str = "action always and as at bool by const eventually every experiment export false from historically iff implies in inf let \
-                         model not once or order real release requirement signal since species template text times true unless until use when";
+pub const WORDS: &str = "action always and as at bool by const escape eventually every everywhere experiment export \
+                         false from historically iff implies in inf let model not once or order reach real release \
+                         requirement signal since somewhere species surround template text times true unless until use \
+                         when";
 
 impl Token {
     /// Whether the grammar never sees this.
@@ -179,12 +184,14 @@ impl Token {
         matches!(self, Self::Space | Self::Comment | Self::Newline)
     }
 
-    pub fn is_temporal(self) -> bool {
+    /// Whether this is a temporal or a spatial operator.
+    pub fn takes_interval(self) -> bool {
         use Token::*;
-        matches!(
+        let is_temporal = matches!(
             self,
             Eventually | Always | Once | Historically | Until | Since | Unless | Release
-        )
+        );
+        is_temporal || matches!(self, SpatialPrefix(_) | SpatialInfix(_))
     }
 
     /// Whether this operator needs an operand on its left.
@@ -192,7 +199,7 @@ impl Token {
         use Token::*;
         let is_logical = matches!(
             self,
-            Iff | Implies | Or | And | Until | Since | Unless | Release
+            Iff | Implies | Or | And | Until | Since | Unless | Release | SpatialInfix(_)
         );
         let is_relation = matches!(self, Less | AtMost | Greater | AtLeast | Equal | Unequal);
         // A minus sign can also open an expression.

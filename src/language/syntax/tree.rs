@@ -82,6 +82,7 @@ pub enum NodeKind {
     Since,
     Unless,
     Release,
+    Spatial,
 }
 
 /// The bytes that the parser has recognised as a node.

@@ -46,6 +46,7 @@ fn describe_parameter(template: &Template, index: usize, polarity: Option<Polari
         (Sort::Signal, _) => return format!("{name}: signal"),
         (Sort::Formula, _) => return format!("{name}: formula"),
         (Sort::Number, Kind::Time) => "time",
+        (Sort::Number, Kind::Distance) => "distance",
         (Sort::Number, Kind::Value) => "value",
     };
 

@@ -76,6 +76,12 @@ impl CompiledFormula {
         signals: Vec<RecordedSignal>,
         asked: Asked,
     ) -> Result<Self> {
+        let body = template.body();
+        body.refuse_spatial(
+            "but this model has no places",
+            "it needs a model on a graph",
+        )?;
+
         // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
         let core = Core::new(template.body(), vec![Extent::ANY; axes.len()]);
         // A latch is unknown until it is first set, however complete a run is.

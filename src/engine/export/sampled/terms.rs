@@ -320,7 +320,10 @@ impl Pipeline {
             }
             FormulaKind::Whole(operand) | FormulaKind::Clipped(operand) => self.condition(operand),
 
-            FormulaKind::Parameter(_) | FormulaKind::Window(_) | FormulaKind::Until(_) => {
+            FormulaKind::Parameter(_)
+            | FormulaKind::Window(_)
+            | FormulaKind::Until(_)
+            | FormulaKind::Spatial(_) => {
                 unreachable!("checking refuses these in a condition")
             }
         }

@@ -1,35 +1,25 @@
-//! Named places, and the edges between them.
-//!
-//! Lengths are whole numbers of one power of ten, so sums of them are exact: edges of 0.1 and 0.2 are
-//! 1 and 2 tenths, and a route along both is within 0.3.
+//! A graph, and the ways to make one.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::decimal::{Decimal, nearest_f64, shortest};
-use super::diagnostic::{Diagnostic, Result, counted};
-use super::table::{Column, Table};
-
-/// A length, in the units of its graph.
-pub type Distance = i128;
+use super::balls::{Ball, Balls};
+use super::edges::{Adjacency, Distance, Edge, UNBOUNDED};
+use crate::base::decimal::{Decimal, nearest_f64, shortest};
+use crate::base::diagnostic::{Diagnostic, Result, counted};
+use crate::base::table::{Column, Table};
 
 /// No edge is longer than this many units, so no route's length overflows.
 const MAX_EDGE_UNITS: Distance = 10i128.pow(30);
 
-const MAX_GRID_PLACES: usize = 4_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
-    pub from: usize,
-    pub to: usize,
-    pub length: Distance,
-}
+const MAX_GRID_PLACES: usize = 1_000_000;
 
 /// An edge as it is given. Its length is finite and above 0.
 #[derive(Clone, Copy, Debug)]
-pub struct Link {
-    pub from: usize,
-    pub to: usize,
-    pub length: f64,
+struct Link {
+    from: usize,
+    to: usize,
+    length: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +41,15 @@ pub struct Lattice {
     pub wraps: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Graph {
     names: Vec<String>,
-    /// In order, with no two alike.
-    edges: Vec<Edge>,
-    /// Where the edges from each place start, and then where the last end.
-    starts: Vec<usize>,
+    outgoing: Adjacency,
+    /// The same edges, reversed.
+    incoming: Adjacency,
+    balls: Balls,
+    longest_edge: Distance,
+    common_length: Distance,
     /// A unit of length is ten to this power.
     exponent: i32,
     orientation: Orientation,
@@ -66,7 +58,7 @@ pub struct Graph {
 
 impl Graph {
     /// Links number their places as `names` does.
-    pub fn new(names: Vec<String>, links: &[Link], orientation: Orientation) -> Result<Self> {
+    fn new(names: Vec<String>, links: &[Link], orientation: Orientation) -> Result<Self> {
         let lengths = decimal_lengths(&names, links)?;
         let exponent = lengths.iter().map(|it| it.exponent()).min().unwrap_or(0);
 
@@ -87,18 +79,28 @@ impl Graph {
                 });
             }
         }
-        edges.sort_unstable();
-        edges.dedup();
+        Ok(Self::of_edges(names, edges, exponent, orientation))
+    }
 
-        let starts = (0..=names.len()).map(|place| edges.partition_point(|it| it.from < place));
-        Ok(Self {
-            starts: starts.collect(),
+    fn of_edges(
+        names: Vec<String>,
+        edges: Vec<Edge>,
+        exponent: i32,
+        orientation: Orientation,
+    ) -> Self {
+        let lengths = edges.iter().map(|edge| edge.length);
+        let reversed = edges.iter().map(|edge| edge.reversed());
+        Self {
+            longest_edge: lengths.clone().max().unwrap_or(0),
+            common_length: lengths.fold(0, greatest_common_divisor).max(1),
+            incoming: Adjacency::new(names.len(), reversed.collect()),
+            outgoing: Adjacency::new(names.len(), edges),
+            balls: Balls::new(names.len()),
             names,
-            edges,
             exponent,
             orientation,
             lattice: None,
-        })
+        }
     }
 
     /// Edges given by the names of their ends. Places are numbered as they first appear.
@@ -160,10 +162,16 @@ impl Graph {
 
     /// The same graph with more places, which have no edges.
     pub fn with_islands(&self, names: Vec<String>) -> Self {
-        let mut graph = self.clone();
-        graph.names.extend(names);
-        graph.starts.resize(graph.names.len() + 1, self.edges.len());
-        graph
+        let names = [&self.names[..], &names].concat();
+        Self {
+            lattice: self.lattice,
+            ..Self::of_edges(
+                names,
+                self.edges().to_vec(),
+                self.exponent,
+                self.orientation,
+            )
+        }
     }
 
     /// The number of places.
@@ -178,11 +186,39 @@ impl Graph {
     /// Every edge, in the order of their ends. An undirected link is two of them. There may be loops,
     /// and edges of different lengths between the same places.
     pub fn edges(&self) -> &[Edge] {
-        &self.edges
+        &self.outgoing.edges
     }
 
+    #[inline]
     pub fn edges_from(&self, place: usize) -> &[Edge] {
-        &self.edges[self.starts[place]..self.starts[place + 1]]
+        self.outgoing.from(place)
+    }
+
+    /// The edges to a place, each reversed so that it starts there.
+    #[inline]
+    pub fn edges_into(&self, place: usize) -> &[Edge] {
+        self.incoming.from(place)
+    }
+
+    /// The places within a distance of one, and perhaps more.
+    pub fn ball(&self, centre: usize, radius: Distance) -> Arc<Ball> {
+        self.balls.get(&self.outgoing, centre, radius)
+    }
+
+    pub fn longest_edge(&self) -> Distance {
+        self.longest_edge
+    }
+
+    /// The greatest length that every edge is a multiple of.
+    pub fn common_length(&self) -> Distance {
+        self.common_length
+    }
+
+    /// The greatest distance that is at most a length as a script writes it.
+    pub fn units_within(&self, length: f64) -> Distance {
+        let units = Decimal::from_f64(length).and_then(|it| it.floor_in(self.exponent));
+        let beyond = if length < 0.0 { -UNBOUNDED } else { UNBOUNDED };
+        units.map_or(beyond, |units| units.clamp(-UNBOUNDED, UNBOUNDED))
     }
 
     /// The shortest edge from a place to each other place that it has one to.
@@ -235,6 +271,14 @@ impl Lattice {
         } else {
             (self.wraps && count > 1).then_some(0)
         }
+    }
+}
+
+fn greatest_common_divisor(a: Distance, b: Distance) -> Distance {
+    if b == 0 {
+        a
+    } else {
+        greatest_common_divisor(b, a % b)
     }
 }
 
