@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 
 use super::function::{
-    Block, Function, FunctionId, Math, Operation, Statement, Type, Value, Variable,
+    Block, Function, FunctionId, Math, Operation, Record, Statement, Type, Value, Variable,
 };
 use super::machine::Machine;
 
@@ -53,6 +53,13 @@ impl<'a, T> Typed<'a, T> {
     pub fn named(self, label: &'static str) -> Self {
         let labels = &mut self.code.function.borrow_mut().labels;
         labels.values.insert(self.value, label);
+        self
+    }
+
+    /// The same for an address, whose fields then go by name.
+    pub fn pointing_to(self, record: &'static Record) -> Self {
+        let labels = &mut self.code.function.borrow_mut().labels;
+        labels.records.insert(self.value, record);
         self
     }
 
@@ -185,6 +192,14 @@ impl Code {
 
     pub fn int(&self, value: i64) -> Int<'_> {
         self.define(Type::Int, Operation::Int(value))
+    }
+
+    /// A constant that is not negative, and that the library's header has a name for.
+    pub fn symbol(&self, name: &'static str, value: i64) -> Int<'_> {
+        let constant = self.int(value);
+        let labels = &mut self.function.borrow_mut().labels;
+        labels.symbols.insert(constant.value, name);
+        constant
     }
 
     pub fn float(&self, value: f64) -> Float<'_> {

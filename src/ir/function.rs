@@ -73,6 +73,29 @@ pub struct Function {
 pub struct Labels {
     pub values: BTreeMap<Value, &'static str>,
     pub variables: BTreeMap<Variable, &'static str>,
+    /// The constants that the header has a name for.
+    pub symbols: BTreeMap<Value, &'static str>,
+    /// What some addresses point to.
+    pub records: BTreeMap<Value, &'static Record>,
+}
+
+/// Some memory whose fields have names.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Record {
+    pub name: &'static str,
+    pub fields: &'static [Field],
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Field {
+    pub offset: i32,
+    pub name: &'static str,
+}
+
+impl Field {
+    pub const fn new(name: &'static str, offset: i32) -> Self {
+        Self { offset, name }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -31,7 +31,7 @@ mod tests;
 pub use self::cranelift::{Executable, Format, Target, listing};
 pub use code::{Bool, Code, Float, Int, Operand, Typed, Var};
 pub use error::CompileError;
-pub use function::{FunctionId, Math, Type, WORD};
+pub use function::{Field, FunctionId, Math, Record, Type, WORD};
 pub use machine::Machine;
 pub use module::Module;
 pub use sense::Sense;

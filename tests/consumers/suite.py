@@ -1,17 +1,25 @@
 """Holds exported and streamed monitors to the expected answers of the `monitor` cases of some suites.
 
-python3 tests/consumers/suite.py STLC monitor.jsonl ends.jsonl linear.jsonl
+    python3 tests/consumers/suite.py STLC monitor.jsonl ends.jsonl linear.jsonl --targets clang wasm
+
+The object code must give those answers, and the C must give the object code's on each target.
 """
 
+import argparse
 import csv
-import importlib
 import itertools
 import json
+import os
 import re
-import subprocess
-import sys
-import tempfile
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from replay import Request, double, replay
+from targets import TARGETS
+
+# The cases in one library. They share its kernels, and must fit the flash of the Cortex-M.
+BATCH = 5
 
 
 def traces(text):
@@ -22,60 +30,70 @@ def traces(text):
         yield name, {column: [float(row[column]) for row in rows] for column in rows[0]}
 
 
-def streamed(formula, trace, tick):
-    times = trace["t"]
-    step = min((b - a for a, b in itertools.pairwise(times)), default=1)
-    stream = formula.stream(rate=1 / step, tick=tick)
-    for row, time in enumerate(times):
-        stream.push(time, {name: values[row] for name, values in trace.items()})
-    stream.finish()
-    return stream.answer
-
-
-def agrees(answer, row):
+def agrees(words, row):
     """Where crossings are rounded a robustness has a tolerance, and one near 0 has no verdict."""
-    holds, robustness = answer
+    if words[0] != "0":
+        return False
+
+    holds = words[1] == "1"
+    robustness = double(words[2])
     expected = row["robustness"]
     if isinstance(expected, dict):
         is_right = abs(robustness - expected["near"]) <= expected["within"]
         return is_right and holds == row.get("holds", holds)
-    return answer == (row["holds"], float(expected))
+    return (holds, robustness) == (row["holds"], float(expected))
 
 
-stlc, *suites = sys.argv[1:]
-cases = [json.loads(line) for suite in suites for line in Path(suite).read_text().splitlines()]
-cases = [case for case in cases if "\nmonitor(" in case["script"]]
-counts = {"exported": 0, "streamed": 0}
-with tempfile.TemporaryDirectory() as folder:
-    sys.path.insert(0, folder)
-    for number, case in enumerate(cases):
-        lines = [line for line in case["script"].splitlines() if line.startswith("signal")]
-        for index, text in enumerate(
-            re.findall(r"^monitor\(runs, (.*)\)$", case["script"], re.MULTILINE)
-        ):
-            lines += [f"let p{index} = {text}", f"export p{index}"]
-        script = Path(folder, f"case{number}.stlc")
-        script.write_text("\n".join(lines))
-        subprocess.run(
-            [stlc, "build", script, "--out", folder], check=True, stdout=subprocess.DEVNULL
-        )
-        importlib.invalidate_caches()
-        module = importlib.import_module(script.stem)
-        exports = json.loads(script.with_suffix(".json").read_text())["exports"]
+def batches(cases):
+    """Cases that declare the same signals, with those declarations."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups["\n".join(re.findall("^signal.*", case["script"], re.MULTILINE))].append(case)
+
+    for signals, group in groups.items():
+        for start in range(0, len(group), BATCH):
+            yield signals, group[start : start + BATCH]
+
+
+def check(batch):
+    signals, cases = batch
+    # The usual tick would move a crossing by more than the cases allow.
+    tick = 1e-12 if ": linear" in signals else 0
+
+    lines = [signals]
+    requests = []
+    expected = []
+    for case in cases:
         runs = dict(traces(case["files"]["t.csv"]))
-        # The usual tick would move a crossing by more than the cases allow.
-        tick = 1e-12 if ": linear" in case["script"] else 0
-        for export, rows in zip(exports, case["expect"], strict=True):
-            formula = getattr(module, export["name"])
-            for row in rows:
-                trace = runs[row["trace"]]
-                answers = {"exported": formula.monitor(trace["t"], trace)}
-                if "stream" in export:
-                    answers["streamed"] = streamed(formula, trace, tick)
-                if "pending" in row:
-                    pending = formula.pending(trace["t"], trace)
-                    assert pending == row["pending"], (case["name"], formula, row)
-                for way, answer in answers.items():
-                    assert agrees(answer, row), (case["name"], way, formula, row, answer)
-                    counts[way] += 1
-print(f"{counts['exported']} exported and {counts['streamed']} streamed answers hold")
+        formulas = re.findall(r"^monitor\(runs, (.*)\)$", case["script"], re.MULTILINE)
+        for formula, rows in zip(formulas, case["expect"], strict=True):
+            name = f"p{len(lines)}"
+            lines.append(f"let {name} = {formula}\nexport {name}")
+            requests += [Request(name, runs[row["trace"]], tick=tick) for row in rows]
+            expected += [(case["name"], formula, row) for row in rows]
+
+    results = replay(options.stlc, "\n".join(lines), requests, options.targets, ["-O0"])
+    counts = Counter()
+    for result, (name, formula, row) in zip(results, expected, strict=True):
+        if "pending" in row:
+            assert result["pending"] == ["0", str(int(row["pending"]))], (name, formula, row)
+        for way in result.keys() & {"monitor", "stream"}:
+            assert agrees(result[way], row), (name, way, formula, row, result[way])
+            counts[way] += 1
+    return counts
+
+
+parser = argparse.ArgumentParser()
+parser.add_argument("stlc")
+parser.add_argument("suites", nargs="+", type=Path)
+parser.add_argument("--targets", nargs="*", choices=TARGETS, default=[])
+parser.add_argument("--jobs", type=int, default=os.cpu_count())
+options = parser.parse_args()
+
+cases = [json.loads(line) for suite in options.suites for line in suite.read_text().splitlines()]
+cases = [case for case in cases if "\nmonitor(" in case["script"]]
+with ThreadPoolExecutor(options.jobs) as pool:
+    counts = sum(pool.map(check, batches(cases)), Counter())
+
+ways = ", ".join(["object code", *options.targets])
+print(f"{counts['monitor']} exported and {counts['stream']} streamed answers hold for {ways}")

@@ -48,6 +48,7 @@ mod render {
 }
 
 mod ship {
+    mod firmware;
     mod lines;
     mod python_inputs;
     mod shipping;

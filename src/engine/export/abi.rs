@@ -51,7 +51,7 @@ statuses!(
 
 impl<'a> Operand<'a> for Status {
     fn int(self, code: &'a Code) -> Int<'a> {
-        code.int(self as i64)
+        code.symbol(self.name(), self as i64)
     }
 }
 

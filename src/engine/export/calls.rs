@@ -18,7 +18,7 @@ use super::unbounded::refuse_unbounded;
 use super::workspace::{HEADER, Workspace};
 use crate::engine::monitor::Question;
 use crate::ir::Type::{Address, Size};
-use crate::ir::{Code, Int, Module, Type, WORD};
+use crate::ir::{Code, Int, Module, Operand, Type, WORD};
 use crate::logic::Core;
 
 const WITH_PARAMETERS: &[Type] = &[
@@ -217,7 +217,7 @@ impl Interface<'_> {
     fn add_call(&mut self, name: &'static str, parameters: &[Type], write: impl FnOnce(&Code)) {
         self.add(name, parameters, Type::CInt, |code| {
             write(code);
-            code.int(Status::Ok as i64)
+            Status::Ok.int(code)
         });
     }
 }

@@ -9,11 +9,11 @@ use super::layout::{Doubles, clear};
 use super::resample::{Aligned, resample};
 use super::routine::Routine;
 use super::values::duration;
-use super::workspace::{HEADER, Workspace, last_tick};
+use super::workspace::{HEADER, Workspace, base_of, last_tick};
 use crate::engine::kernels::{self, Argument, Slot, field};
 use crate::engine::monitor::{Limit, Question};
 use crate::engine::plan::{Plan, Solved};
-use crate::ir::{Bool, Float, FunctionId, Int, Module, Type, WORD};
+use crate::ir::{Bool, Float, FunctionId, Int, Module, Operand, Type, WORD};
 use crate::logic::Core;
 
 pub struct Formula {
@@ -73,7 +73,7 @@ impl Formula {
         for (answer, entry) in plan.answers.iter().zip(entries) {
             workspace.make_room(kernels::max_pieces(&plan, answer.node, rows_per_sample));
             let function = module.add("ask", &[Type::Int], Type::Int, |code| {
-                fields.ask(code.parameter(0).named("workspace"), workspace, entry)
+                fields.ask(base_of(code), workspace, entry)
             });
             answers.push(Answer {
                 question: answer.question,
@@ -142,8 +142,8 @@ impl Formula {
 /// A function of the workspace that gives `Status::Ok`, unless it has returned with another.
 fn with_status(module: &mut Module, name: &str, write: impl FnOnce(Int)) -> FunctionId {
     module.add(name, &[Type::Int], Type::Int, |code| {
-        write(code.parameter(0).named("workspace"));
-        code.int(Status::Ok as i64)
+        write(base_of(code));
+        Status::Ok.int(code)
     })
 }
 

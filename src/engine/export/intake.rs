@@ -4,9 +4,9 @@ use super::abi::Status;
 use super::clock::{TraceClock, ticks_per_unit};
 use super::routine::Routine;
 use super::workspace::{
-    FIRST_SIGNAL_ARRAY, HEADER, KEPT_ARRAY, MAX_ORDINARY, TICKS_ARRAY, Workspace, array,
+    FIRST_SIGNAL_ARRAY, HEADER, KEPT_ARRAY, MAX_ORDINARY, TICKS_ARRAY, Workspace, array, base_of,
 };
-use crate::ir::{Float, FunctionId, Int, Module, Type, WORD};
+use crate::ir::{Float, FunctionId, Int, Module, Operand, Type, WORD};
 
 /// The first three arguments of each call on a whole trace.
 #[derive(Clone, Copy)]
@@ -25,12 +25,12 @@ impl Intake {
     pub fn define(module: &mut Module, routine: &Routine, workspace: &Workspace) -> Self {
         Self(module.add("intake", &[Type::Int; 4], Type::Int, |code| {
             let trace = Trace {
-                times: code.parameter(1),
-                columns: code.parameter(2),
-                samples: code.parameter(3),
+                times: code.parameter(1).named("times"),
+                columns: code.parameter(2).named("columns"),
+                samples: code.parameter(3).named("samples"),
             };
-            take_in(code.parameter(0), trace, routine, workspace);
-            code.int(Status::Ok as i64)
+            take_in(base_of(code), trace, routine, workspace);
+            Status::Ok.int(code)
         }))
     }
 

@@ -9,8 +9,8 @@
 //! have been defined.
 
 use super::layout::{Doubles, Layout, clear, max_bytes, record};
-use crate::engine::kernels::{Argument, Frame, PIECE, PieceCount, SCRATCH, field};
-use crate::ir::{Int, WORD};
+use crate::engine::kernels::{Argument, FRAME, Frame, PIECE, PieceCount, SCRATCH, field};
+use crate::ir::{Code, Int, WORD};
 use crate::logic::Term;
 
 record!(
@@ -142,6 +142,7 @@ impl Workspace {
     /// are counted from.
     pub fn start<'a>(&self, memory: Int<'a>, size: Int<'a>, samples: Int<'a>) -> Int<'a> {
         let base = (memory + (ALIGNMENT - 1)) & -ALIGNMENT;
+        let base = base.named("base").pointing_to(&FRAME);
 
         // That is the frame, the header and the arguments. All else is written before it is read.
         clear(base, self.signals.into());
@@ -190,6 +191,11 @@ impl Workspace {
         let share = (size.max(0) - self.fixed_bytes()) / self.max_arrays;
         least.max(share & -ALIGNMENT)
     }
+}
+
+/// The first argument of a function that is given the workspace.
+pub fn base_of(code: &Code) -> Int<'_> {
+    code.parameter(0).named("base").pointing_to(&FRAME)
 }
 
 /// The address of an array.

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 
 use crate::engine::operators::View;
 use crate::engine::plan::Id;
-use crate::ir::{Code, Float, Int, WORD};
+use crate::ir::{Code, Field, Float, Int, Record, WORD};
 
 #[repr(C)]
 #[derive(Default)]
@@ -79,6 +79,22 @@ macro_rules! field {
 }
 pub(crate) use field;
 
+/// The names of some fields of a record, for those who read the code as C.
+macro_rules! names {
+    ($owner:ident: $($field:ident),*) => {
+        Record {
+            name: stringify!($owner),
+            fields: &[$(Field::new(stringify!($field), field!($owner.$field))),*],
+        }
+    };
+}
+
+pub const FRAME: Record = names!(
+    Frame: ticks, columns, rows, count, begin, end, ticks_per_unit, stamp, arguments, slots,
+    scratch, free, limit, view, last_tick, next_tick
+);
+const SLOT: Record = names!(Slot: stamp, value, first, last, region, region_end);
+
 /// The frame, in generated code. Every kernel takes it first.
 #[derive(Clone, Copy)]
 pub struct FrameRef<'a> {
@@ -90,7 +106,7 @@ impl<'a> FrameRef<'a> {
     pub fn new(code: &'a Code) -> Self {
         Self {
             code,
-            address: code.parameter(0).named("frame"),
+            address: code.parameter(0).named("frame").pointing_to(&FRAME),
         }
     }
 
@@ -141,7 +157,7 @@ impl<'a> FrameRef<'a> {
     }
 
     pub fn slot(self, id: Id) -> SlotRef<'a> {
-        SlotRef(self.get(field!(Frame.slots)) + (id * size_of::<Slot>()) as i64)
+        SlotRef::at(self.get(field!(Frame.slots)) + (id * size_of::<Slot>()) as i64)
     }
 
     pub fn view(self) -> View<'a> {
@@ -186,6 +202,10 @@ fn view_fields() -> [i32; 4] {
 pub struct SlotRef<'a>(pub Int<'a>);
 
 impl<'a> SlotRef<'a> {
+    pub fn at(address: Int<'a>) -> Self {
+        Self(address.pointing_to(&SLOT))
+    }
+
     pub fn first(self) -> Int<'a> {
         self.0.load(field!(Slot.first))
     }

@@ -49,7 +49,12 @@ impl Kernel {
     pub fn write(self, frame: FrameRef<'_>) -> Int<'_> {
         let code = frame.code;
         let given: Vec<Int> = (1..self.arity()).map(|at| code.parameter(at)).collect();
-        let slots: Vec<SlotRef> = given.iter().copied().map(SlotRef).collect();
+        let as_slot = match self {
+            Self::Aim(..) | Self::Locate | Self::AllRows => SlotRef,
+            Self::Records(_) | Self::RecordLines(_) => SlotRef,
+            _ => SlotRef::at,
+        };
+        let slots: Vec<SlotRef> = given.iter().copied().map(as_slot).collect();
         let out = slots[0];
 
         match self {

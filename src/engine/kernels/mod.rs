@@ -23,5 +23,5 @@ mod thinning;
 pub use capacity::{PieceCount, max_pieces};
 pub use entry::define;
 pub(crate) use frame::field;
-pub use frame::{Argument, Frame, PIECE, SCRATCH, Slot};
+pub use frame::{Argument, FRAME, Frame, PIECE, SCRATCH, Slot};
 pub use linear::SEGMENT;

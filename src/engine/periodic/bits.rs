@@ -5,7 +5,7 @@
 
 use super::cells::Distance;
 use super::circuit::Gate;
-use super::state::{BITS, Bits, INT, Monitor};
+use super::state::{BITS, Bits, COUNT, INT, Monitor, STATE};
 use crate::ir::{Bool, Code, FunctionId, Int, Module, Type};
 
 /// The numbers of the rails.
@@ -120,7 +120,7 @@ impl<'m, 'a> State<'m, 'a> {
         Self {
             monitor,
             code,
-            address: code.parameter(0).named("state"),
+            address: code.parameter(0).named("state").pointing_to(&STATE),
             helpers,
         }
     }
@@ -134,7 +134,7 @@ impl<'m, 'a> State<'m, 'a> {
     }
 
     pub fn count(self) -> Int<'a> {
-        self.get(self.monitor.fields.count).named("count")
+        self.get(COUNT).named("count")
     }
 
     /// The address of a rail. A register that is always settled has one for both.

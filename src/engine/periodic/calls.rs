@@ -2,7 +2,7 @@
 
 use super::bits::{Helpers, State};
 use super::circuit::Source;
-use super::state::Monitor;
+use super::state::{COUNT, Monitor, PHASE};
 use super::{atoms, margins, report, verdicts};
 use crate::engine::export::abi::refuse_null;
 use crate::engine::export::{Routine, Status};
@@ -94,8 +94,8 @@ fn init<'a>(state: State<'_, 'a>, routine: &Routine) -> Int<'a> {
     }
 
     // The first sample adds only its instant.
-    state.set(fields.count, code.int(1 - monitor.period));
-    state.set(fields.phase, code.int(OPEN));
+    state.set(COUNT, code.int(1 - monitor.period));
+    state.set(PHASE, code.int(OPEN));
     Status::Ok.int(code)
 }
 
@@ -133,14 +133,14 @@ fn finish<'a>(state: State<'_, 'a>, advance: FunctionId) -> Int<'a> {
     check_open(state, report);
     code.return_if(state.count().le(0), Status::NoSamples);
 
-    state.set(state.monitor.fields.phase, code.int(ENDED));
+    state.set(PHASE, code.int(ENDED));
     code.call(advance, &[state.address, code.int(0), report])
 }
 
 fn verdict<'a>(state: State<'_, 'a>) -> Int<'a> {
     let code = state.code;
     code.return_if(state.address.eq(0), -1);
-    let phase = state.get(state.monitor.fields.phase).named("phase");
+    let phase = state.get(PHASE).named("phase");
     code.return_if(phase.ne(OPEN) & phase.ne(ENDED), -1);
 
     report::verdict(state, code.parameter(1), phase.eq(ENDED))
@@ -148,6 +148,6 @@ fn verdict<'a>(state: State<'_, 'a>) -> Int<'a> {
 
 fn check_open<'a>(state: State<'_, 'a>, report: Int<'a>) {
     refuse_null(state.code, [state.address, report]);
-    let phase = state.get(state.monitor.fields.phase);
+    let phase = state.get(PHASE);
     state.code.return_if(phase.ne(OPEN), Status::NotOpen);
 }

@@ -2,8 +2,8 @@
 
 use super::bits::{POSSIBLY, SURELY, State};
 use super::cells::FOREVER;
-use super::state::{BITS, INT};
-use crate::ir::{Bool, Float, Int, Sense, Var};
+use super::state::{BITS, COUNT, HAS_FAILED, INT};
+use crate::ir::{Bool, Field, Float, Int, Record, Sense, Var};
 use crate::logic::Quantifier;
 
 /// The offsets in the header's `_report`.
@@ -12,6 +12,16 @@ const DECIDED: i32 = INT;
 const ALARM: i32 = 2 * INT;
 const AGO: i32 = 3 * INT;
 const ROBUSTNESS: i32 = 4 * INT;
+const REPORT: Record = Record {
+    name: "report",
+    fields: &[
+        Field::new("holds", HOLDS),
+        Field::new("decided", DECIDED),
+        Field::new("alarm", ALARM),
+        Field::new("ago", AGO),
+        Field::new("robustness", ROBUSTNESS),
+    ],
+};
 
 /// The ages of the cells that the answer is about.
 struct Counted<'a> {
@@ -54,6 +64,7 @@ pub fn report<'a>(state: State<'_, 'a>, fresh: Int<'a>, report: Int<'a>) {
     let fields = &monitor.fields;
     let count = state.count();
     let counted = Counted::new(state, count);
+    let report = report.pointing_to(&REPORT);
 
     let ago = code.var(code.int(-1)).named("ago");
     let unsure = code.var(code.int(0)).named("unsure");
@@ -61,7 +72,7 @@ pub fn report<'a>(state: State<'_, 'a>, fresh: Int<'a>, report: Int<'a>) {
         let mask = counted.mask(state, index).named("counted");
         let fails = state.word(&monitor.subject, code.int(POSSIBLY), index) ^ -1;
         code.when((fails.named("fails") & mask).ne(0), || {
-            state.set(fields.has_failed, code.int(1));
+            state.set(HAS_FAILED, code.int(1));
         });
         let holds = state.word(&monitor.subject, code.int(SURELY), index);
         unsure.set(unsure.get() | (mask & (holds ^ -1)));
@@ -74,7 +85,7 @@ pub fn report<'a>(state: State<'_, 'a>, fresh: Int<'a>, report: Int<'a>) {
         raise_alarms(state, fails & watched, index, &ago);
     });
 
-    let has_failed = state.get(fields.has_failed).ne(0).named("has_failed");
+    let has_failed = state.get(HAS_FAILED).ne(0).named("has_failed");
     let mut is_decided = has_failed | fresh.eq(0);
     if let Some(from) = counted.from {
         is_decided = is_decided | (from.ge(0) & unsure.get().eq(0));
@@ -157,7 +168,7 @@ pub fn verdict<'a>(state: State<'_, 'a>, ago: Int<'a>, has_ended: Bool<'a>) -> I
 /// Counts the cells of one more sample.
 pub fn count_period(state: State) {
     let count = state.count() + state.monitor.period;
-    state.set(state.monitor.fields.count, count.min(FOREVER));
+    state.set(COUNT, count.min(FOREVER));
 }
 
 /// Undoes the negation of the subject under an outer `F`.

@@ -6,11 +6,27 @@ use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::export::Routine;
 use crate::engine::stream::{Subject, Wanted};
 use crate::ir::c::Precision;
+use crate::ir::{Field, Record};
 use crate::logic::{Core, CoreTermKind, Direction, Quantifier, Term, TermKind};
 
 /// The bytes and the bits of each integer in a state.
 pub const INT: i32 = 4;
 pub const BITS: i64 = 32;
+
+/// The offsets of the fields that every state starts with.
+pub const PHASE: i32 = 0;
+/// The cells so far, up to `FOREVER`.
+pub const COUNT: i32 = INT;
+/// 1 once the subject has failed at a moment that counts.
+pub const HAS_FAILED: i32 = 2 * INT;
+pub const STATE: Record = Record {
+    name: "state",
+    fields: &[
+        Field::new("phase", PHASE),
+        Field::new("count", COUNT),
+        Field::new("has_failed", HAS_FAILED),
+    ],
+};
 
 const MAX_BYTES: i64 = 1 << 26;
 
@@ -39,13 +55,8 @@ pub struct Monitor {
     pub(super) fields: Fields,
 }
 
-/// Offsets in the state.
+/// The offsets of the other fields that a state has once.
 pub struct Fields {
-    pub phase: i32,
-    /// The cells so far, up to `FOREVER`.
-    pub count: i32,
-    /// 1 once the subject has failed at a moment that counts.
-    pub has_failed: i32,
     /// The periods for which there has been an alarm.
     pub alarms: Bits,
     pub parameters: i32,
@@ -118,7 +129,7 @@ impl Monitor {
         let mut layout = Layout {
             options,
             period,
-            bytes: 0,
+            bytes: (HAS_FAILED + INT).into(),
         };
         let fields = layout.fields(routine, delay + period);
         let registers = layout.registers(circuit, &subject);
@@ -239,9 +250,6 @@ impl Layout {
         let has_initial = !initials.is_empty();
 
         Fields {
-            phase: self.ints(1),
-            count: self.ints(1),
-            has_failed: self.ints(1),
             alarms: self.bits(subject_length, 1),
             parameters: self.reals(routine.parameters as i64),
             firsts: has_initial.then(|| self.reals(routine.signals.len() as i64)),

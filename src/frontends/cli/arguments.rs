@@ -217,10 +217,10 @@ pub struct Library {
     #[arg(long, value_name = "DURATION", value_parser = positive_ratio, conflicts_with_all = ["rate", "max_gap"])]
     period: Option<f64>,
     /// With --period: take and compute `float`s in place of `double`s
-    #[arg(long, requires = "period")]
+    #[arg(long, requires = "period", conflicts_with_all = ["rate", "max_gap"])]
     float: bool,
     /// With --period: give verdicts only, which takes bits where a robustness takes floats
-    #[arg(long, requires = "period")]
+    #[arg(long, requires = "period", conflicts_with_all = ["rate", "max_gap"])]
     no_robustness: bool,
 }
 

@@ -182,6 +182,7 @@ impl Writer<'_> {
             _ if self.scope.nesting.constants[value.0].is_some_and(|it| it >= 0) => {
                 self.scope.value(value)
             }
+            "int" if self.scope.nesting.constants[value.0].is_some() => self.scope.signed(value),
             "int" => self.scope.value(value).cast("int"),
             "size_t" => self.scope.value(value).cast("size_t"),
             _ => self.scope.value(value),

@@ -5,7 +5,7 @@ use super::nesting::Nesting;
 use super::prototype::{Prototype, c_type};
 use super::syntax::{Binding, Expression};
 use crate::ir::function::{
-    Binary, Comparison, Function, Linkage, Operation, Place, Type, Unary, Value,
+    Binary, Comparison, Field, Function, Linkage, Operation, Place, Record, Type, Unary, Value,
 };
 
 /// What the expressions of a function may refer to.
@@ -30,6 +30,10 @@ impl Scope<'_> {
         self.nesting.constants[value.0]
     }
 
+    fn is_float_literal(&self, value: Value) -> bool {
+        matches!(self.nested(value), Some(Operation::Float(_)))
+    }
+
     /// The operation of a value that has no name.
     pub fn nested(&self, value: Value) -> Option<&Operation> {
         let is_named = self.value_names[value.0].is_some();
@@ -37,6 +41,9 @@ impl Scope<'_> {
     }
 
     pub fn value(&self, value: Value) -> Expression {
+        if let Some(symbol) = self.function.labels.symbols.get(&value) {
+            return Expression::atom(*symbol);
+        }
         match (&self.value_names[value.0], self.constant(value)) {
             (Some(name), _) => Expression::atom(name),
             (None, Some(constant)) => Expression::word(constant),
@@ -72,7 +79,13 @@ impl Scope<'_> {
     }
 
     pub fn address(&self, place: Place) -> Expression {
-        plus(self.value(place.address), place.offset.into())
+        let base = self.value(place.address);
+        if let Some(record) = self.function.labels.records.get(&place.address)
+            && let Some(field) = record.fields.iter().find(|it| it.offset == place.offset)
+        {
+            return base.infix("+", Expression::atom(field_symbol(record, field)));
+        }
+        plus(base, place.offset.into())
     }
 
     pub fn computed(&self, value: Value) -> Expression {
@@ -125,7 +138,8 @@ impl Scope<'_> {
         match self.function.parameters[index] {
             _ if self.function.linkage != Linkage::Exported => name,
             Type::Address => Expression::call("address_of", [name]),
-            Type::CInt | Type::Size => name.cast("word"),
+            Type::Size => Expression::call("widened", [name]),
+            Type::CInt => name.cast("word"),
             _ => name,
         }
     }
@@ -170,6 +184,8 @@ impl Scope<'_> {
 
     fn of_integers(&self, binary: Binary, left: Value, right: Value) -> Expression {
         let operator = match (binary, self.constant(right)) {
+            (Binary::Add, _) if self.constant(left) == Some(0) => return self.value(right),
+            (Binary::Or, Some(0)) => return self.value(left),
             (Binary::Add, Some(constant)) => return plus(self.value(left), constant),
             (Binary::Subtract, Some(constant)) => {
                 return plus(self.value(left), constant.wrapping_neg());
@@ -205,8 +221,15 @@ impl Scope<'_> {
         let mask = self.dialect.shift_mask();
         match self.constant(count) {
             Some(constant) => Expression::word(constant & mask),
+            None if self.is_masked(count, mask) => self.value(count),
             None => self.value(count).infix("&", Expression::word(mask)),
         }
+    }
+
+    /// Whether a value is plain to have no bits but those of a mask.
+    fn is_masked(&self, value: Value, mask: i64) -> bool {
+        matches!(self.nested(value), Some(Operation::Binary(Binary::And, _, right))
+            if self.constant(*right).is_some_and(|own| own & !mask == 0))
     }
 
     /// Of floats or of truths.
@@ -227,6 +250,11 @@ impl Scope<'_> {
     }
 
     fn comparison(&self, comparison: Comparison, left: Value, right: Value) -> Expression {
+        // `x > 0.5` reads better than `0.5 < x`.
+        if self.is_float_literal(left) && !self.is_float_literal(right) {
+            return self.comparison(mirrored(comparison), right, left);
+        }
+
         let operator = match comparison {
             Comparison::Less => "<",
             Comparison::AtMost => "<=",
@@ -252,6 +280,11 @@ impl Scope<'_> {
     }
 }
 
+/// The constant for the offset of a field.
+pub fn field_symbol(record: &Record, field: &Field) -> String {
+    format!("{}_{}", record.name, field.name).to_uppercase()
+}
+
 /// What follows `load_` and `store_` in the names of the helpers.
 pub fn stored_as(holds: Type) -> &'static str {
     match holds {
@@ -267,6 +300,16 @@ fn plus(base: Expression, constant: i64) -> Expression {
         0 => base,
         -0xffff..0 => base.infix("-", Expression::word(-constant)),
         _ => base.infix("+", Expression::word(constant)),
+    }
+}
+
+fn mirrored(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Less => Comparison::Greater,
+        Comparison::AtMost => Comparison::AtLeast,
+        Comparison::Greater => Comparison::Less,
+        Comparison::AtLeast => Comparison::AtMost,
+        Comparison::Equal | Comparison::NotEqual => comparison,
     }
 }
 

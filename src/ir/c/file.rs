@@ -1,8 +1,9 @@
 //! Puts the functions of a module into one file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::dialect::Dialect;
+use super::expression::field_symbol;
 use super::prototype::Prototype;
 use super::syntax::comment;
 use super::{body, helpers};
@@ -48,7 +49,23 @@ pub fn source(
             code += &definition;
         }
     }
-    Ok(helpers::needed_by(&code, dialect) + &text)
+    Ok(helpers::needed_by(&code, dialect) + &offsets(wide) + &text)
+}
+
+/// The constants for the fields of each record.
+fn offsets(functions: &[Function]) -> String {
+    let records = functions.iter().flat_map(|it| it.labels.records.values());
+
+    let mut text = String::new();
+    for record in records.collect::<BTreeSet<_>>() {
+        let name = record.name.to_lowercase();
+        text += &format!("\n/* The offsets in a {name}. */\nenum {{\n");
+        for field in record.fields {
+            text += &format!("    {} = {},\n", field_symbol(record, field), field.offset);
+        }
+        text += "};\n";
+    }
+    text
 }
 
 /// Whether each function is exported, or is called by one that is.

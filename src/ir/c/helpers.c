@@ -23,6 +23,8 @@ typedef char pointers_have_4_or_8_bytes[sizeof(void *) == POINTER_BYTES ? 1 : -1
 
 static inline word address_of(const void *pointer) { return (word)(uintptr_t)pointer; }
 
+static inline word widened(size_t size) { return size; }
+
 /* Copies a value, whatever type the memory was declared with. */
 #ifdef __GNUC__
 #define COPY(type, to, from) \

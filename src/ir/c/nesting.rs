@@ -16,7 +16,7 @@
 use crate::ir::function::{Binary, Block, Function, Operation, Statement, Value, Variable};
 
 /// An expression that is nested more deeply is hard to read.
-const MAX_DEPTH: usize = 5;
+const MAX_DEPTH: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
