@@ -242,6 +242,7 @@ fn target(context: &Context, input: &[u8]) {
         "saved" => clusters(context, input),
         "prism" => model(context, input, "m.sm"),
         "biopepa" => model(context, input, "m.biopepa"),
+        "sbml" => model(context, input, "m.xml"),
         "engine" => engine(input),
         other => panic!("there is no target {other}"),
     }

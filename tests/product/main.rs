@@ -38,6 +38,7 @@ mod stochastic {
     mod model_files;
     mod model_language;
     mod rewards;
+    mod sbml;
     mod simulating;
     mod surfaces;
 }

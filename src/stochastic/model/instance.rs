@@ -73,7 +73,10 @@ impl Instance {
             .map(|((parameter, setting), value)| setting_text(&parameter.name, setting, value))
             .collect();
 
-        let counts = model.species.iter().filter(|it| it.role == Role::Count);
+        let counts = model
+            .visible_species()
+            .iter()
+            .filter(|it| it.role != Role::Action);
         let species: Vec<&str> = counts.map(|it| &*it.name).collect();
         let reactions = model.reactions.iter().filter(|it| !it.is_failure());
         let mut text = format!(
@@ -189,7 +192,8 @@ fn initial_count(species: &Species, parameters: &[f64]) -> Result<f64> {
         }
         "it must be a finite number".into()
     } else if count.fract() != 0.0 {
-        "a count is a whole number; `floor` rounds down".into()
+        "a count is a whole number; `floor` rounds down, and in SBML a species counts its amount"
+            .into()
     } else if count.abs() > Model::MAX_COUNT {
         format!("the limit is {}", shortest(Model::MAX_COUNT))
     } else if !(low..=high).contains(&count) {

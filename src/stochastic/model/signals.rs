@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::dynamics::varies_between_events;
 use super::network::{Model, NamedTerm};
+use super::plain::Valuation;
 use super::reaction::Reaction;
+use super::state::{Paths, Setup};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{CoreFormula, CoreTerm, Extent, Formula, Function, Relation, Signal};
 
@@ -57,6 +59,42 @@ impl Model {
             Arc::make_mut(&mut model).reactions.extend(checks);
         }
         model
+    }
+
+    /// For runs that are kept with a row at each event only.
+    pub fn drifting_warning(&self, span: Span) -> Option<Diagnostic> {
+        let mut terms = self.terms.iter();
+        let name = &terms.find(|it| varies_between_events(self, &it.term))?.name;
+        let message =
+            format!("`{name}` changes between events, but these runs hold it from one to the next");
+        Some(Diagnostic::warning(span, message).hint("sample the runs with `every:`"))
+    }
+
+    /// Works out again the named terms that drift, at the times of the rows. There is a column for
+    /// each signal.
+    pub fn update_drifting(&self, setup: &Setup, paths: &mut Paths) {
+        let Some(time) = self.time_slot() else {
+            return;
+        };
+        let visible = self.visible_species().len();
+        let columns = (visible + self.labels.len()..).zip(&self.terms);
+        let drifting: Vec<_> = columns
+            .filter(|(_, it)| varies_between_events(self, &it.term))
+            .collect();
+        if drifting.is_empty() {
+            return;
+        }
+
+        let mut counts = vec![0.0; self.species.len()];
+        for row in 0..paths.rows {
+            for (count, column) in counts.iter_mut().zip(&paths.columns[..visible]) {
+                *count = column[row];
+            }
+            counts[time] = paths.ticks[row] as f64 / setup.clock.ticks_per_unit;
+            for (column, named) in &drifting {
+                paths.columns[*column][row] = Valuation::of(setup, &counts).value(&named.term);
+            }
+        }
     }
 
     /// Fails unless a formula reads only this model's signals.

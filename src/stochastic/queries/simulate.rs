@@ -51,6 +51,11 @@ pub fn simulate(
     if let Some(warning) = instance.model.fast_species_warning(span) {
         caller.warn(warning);
     }
+    if options.every.is_none()
+        && let Some(warning) = instance.model.drifting_warning(span)
+    {
+        caller.warn(warning);
+    }
 
     let clock = Clock::new(duration, span)?;
     let setup = Setup {
@@ -90,7 +95,10 @@ pub fn simulate(
     let names = signals.iter().map(|it| it.name.into()).collect();
     let mut traces = RunTraces::new(names, clock, f64::INFINITY);
     // Each block is freed once it is copied, so the runs are not all held twice.
-    for block in blocks {
+    for mut block in blocks {
+        instance
+            .model
+            .update_drifting(&recorder.setup, &mut block.paths);
         traces.add(&block.paths, &block.runs);
     }
     let origin = format!("the runs of `{}`", instance.model.name);

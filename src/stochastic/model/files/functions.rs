@@ -152,9 +152,7 @@ impl Call<'_> {
         let message = format!("`{}` of {arguments} is not supported", self.function);
         let own = match self.language {
             Language::Prism => "mod(i, n) and log(x, base)",
-            Language::BioPepa => {
-                "log(x), exp(x), sqrt(x), abs(x), tanh(x), H(x), fMA(k) and fMM(v, K)"
-            }
+            _ => "log(x), exp(x), sqrt(x), abs(x), tanh(x), H(x), fMA(k) and fMM(v, K)",
         };
         Diagnostic::error(self.written.span, message).hint(format!(
             "the functions are min, max, floor(x), ceil(x), round(x), pow(x, y), {own}"

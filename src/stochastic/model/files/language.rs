@@ -7,6 +7,7 @@ use crate::stochastic::model::network::Model;
 pub enum Language {
     Prism,
     BioPepa,
+    Sbml,
 }
 
 pub struct ModelFile {
@@ -21,10 +22,11 @@ impl Language {
         match ending.to_lowercase().as_str() {
             "sm" | "prism" | "pm" | "nm" => Ok(Self::Prism),
             "biopepa" => Ok(Self::BioPepa),
+            "xml" | "sbml" => Ok(Self::Sbml),
             _ => {
                 let message = format!("the ending of `{name}` names no language of models");
                 Err(Diagnostic::error(span, message).hint(
-                    "a PRISM file ends in `.sm` or `.prism`, and a Bio-PEPA file in `.biopepa`",
+                    "an SBML file ends in `.xml` or `.sbml`, a PRISM file in `.sm` or `.prism`, and a Bio-PEPA file in `.biopepa`",
                 ))
             }
         }

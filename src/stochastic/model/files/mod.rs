@@ -1,6 +1,6 @@
-//! Models in other tools' languages: PRISM and Bio-PEPA.
+//! Models in other tools' languages: PRISM, Bio-PEPA and SBML.
 //!
-//! A file becomes `tokens`, and then a syntax tree by its language's grammar in `grammar/`. Each
+//! `sbml` reads XML. Any other file becomes `tokens`, and then a syntax tree by its language's grammar in `grammar/`. Each
 //! language composes a model from its tree, with `lowering` for the expressions that both share.
 //! Reading stops at the first error. Whatever is not supported is one.
 
@@ -14,6 +14,7 @@ mod lowering;
 mod mismatch;
 mod prism;
 mod reading;
+mod sbml;
 mod scope;
 #[cfg(test)]
 mod tests;
