@@ -94,6 +94,8 @@ pub enum Expected {
     Model,
     /// A model with a value or a range for each parameter.
     RangedModel,
+    /// A model that need not be ready to run.
+    AnyModel,
     /// A formula, or a template with a range for each parameter. Either becomes a template.
     Property,
     /// A property, or a list of them.
@@ -178,7 +180,7 @@ impl Expected {
             Self::Search => "a template",
             Self::Searches | Self::Pool => "a template or a list of them",
             Self::Order => "an order",
-            Self::Model | Self::RangedModel => "a model",
+            Self::Model | Self::RangedModel | Self::AnyModel => "a model",
             Self::Properties | Self::Requirements => "a formula or a list of them",
             Self::Logs => "traces",
             Self::Table => "a table",

@@ -203,7 +203,8 @@ fn agreed_runs(mut random: Random) -> Vec<Run> {
     let every_event = random.below(2) == 0;
     let limits = Limits {
         duration: None,
-        max_events: random.pick(&[40, 1500, 3000]),
+        max_events: Some(random.pick(&[40, 1500, 3000])),
+        leap: None,
         span: Span::default(),
     };
 

@@ -34,7 +34,10 @@ mod stochastic {
     mod abstracting;
     mod dynamics;
     mod expectations;
+    mod fields;
     mod inferring;
+    mod large;
+    mod leaping;
     mod model_files;
     mod model_language;
     mod rewards;

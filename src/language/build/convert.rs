@@ -53,7 +53,8 @@ pub fn convert(value: &Value, expected: Expected, place: &str, span: Span) -> Re
             check_runnable(instance, expected, place, span)?;
             Ok(value.clone())
         }
-        (Value::RowCondition(_), Expected::RowCondition) => Ok(value.clone()),
+        (Value::Model(_), Expected::AnyModel)
+        | (Value::RowCondition(_), Expected::RowCondition) => Ok(value.clone()),
         (Value::Renamed { column, signal }, Expected::Columns) => Ok(Value::Renamed {
             column: Box::new(convert(column, Expected::Column, place, span)?),
             signal: signal.clone(),

@@ -26,6 +26,7 @@ pub struct ModelDeclaration {
     pub draws: Vec<DrawDeclaration>,
     pub reactions: Vec<ReactionDeclaration>,
     pub events: Vec<EventDeclaration>,
+    pub diffusion: Vec<Change<OperandIndex>>,
 }
 
 pub struct ParameterDeclaration {
@@ -116,6 +117,9 @@ impl ModelDeclaration {
         }
         for event in &self.events {
             errors.extend(event.add_to(&mut builder, operands).err());
+        }
+        for diffusion in changes(&self.diffusion, operands) {
+            errors.extend(builder.diffusion(&diffusion).err());
         }
 
         let model = builder.finish();

@@ -129,10 +129,12 @@ pub fn check_property(
     span: Span,
 ) -> Result<()> {
     refuse_length(formula.first_length())?;
-    formula.refuse_spatial(
-        "but this model has no places",
-        "it needs a model on a graph",
-    )?;
+    if instance.model.places.is_none() {
+        formula.refuse_spatial(
+            "but this model has no places",
+            "repeat it over a graph, as in `spread(model, grid(8, 8))`",
+        )?;
+    }
     instance.model.check_signals(&written_part(formula))?;
     match horizon {
         Horizon::FromFormula => check_bounded(formula, span),

@@ -24,6 +24,7 @@ builtins! {
         total: Several<NonNegative>,
         runs: RunCount = 1000,
         confidence: Chance = 0.95,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = expected;
@@ -36,6 +37,7 @@ builtins! {
         runs: RunCount = 100,
         confidence: Chance = 0.95,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 1e6,
         seed: Seed = 0,
     ) -> Table = steady_state;
@@ -49,6 +51,7 @@ builtins! {
         goal: Formula,
         runs: RunCount = 1000,
         confidence: Chance = 0.95,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = reward;
@@ -99,7 +102,8 @@ fn expected(runtime: &mut Runtime, call: expected::Call) -> Result<Table> {
         runs: call.runs,
         confidence: call.confidence,
         run: RunOptions {
-            max_events: call.max_events,
+            max_events: call.given.max_events.then_some(call.max_events),
+            leap: call.leap,
             seed: call.seed,
             ..RunOptions::default()
         },
@@ -120,7 +124,11 @@ fn steady_state(runtime: &mut Runtime, call: steady_state::Call) -> Result<Table
     let options = SteadyOptions {
         runs: call.runs,
         confidence: call.confidence,
-        run: run_options!(call),
+        run: RunOptions {
+            // With no duration, the limit is what ends the search for one.
+            max_events: (call.given.max_events || !call.given.duration).then_some(call.max_events),
+            ..run_options!(call)
+        },
     };
 
     let found = stochastic::steady_state(
@@ -147,7 +155,8 @@ fn reward(runtime: &mut Runtime, call: reward::Call) -> Result<Table> {
         runs: call.runs,
         confidence: call.confidence,
         run: RunOptions {
-            max_events: call.max_events,
+            max_events: call.given.max_events.then_some(call.max_events),
+            leap: call.leap,
             seed: call.seed,
             ..RunOptions::default()
         },

@@ -9,6 +9,7 @@ mod data;
 mod declare;
 mod expectations;
 mod explaining;
+mod fields;
 mod models;
 mod monitoring;
 mod parameters;

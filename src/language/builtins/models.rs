@@ -20,7 +20,7 @@ builtins! {
     /// Runs of a model as traces, with a sample at each event or else one `every` so long.
     "simulate"(
         model: Model, duration: Positive;
-        runs: RunCount = 100, every: Positive, max_events: Count = 2e7, seed: Seed = 0
+        runs: RunCount = 100, every: Positive, leap: Chance, max_events: Count = 2e7, seed: Seed = 0
     ) -> Traces = simulate;
 
     /// The mean and standard deviation of some signals across any traces, at times `every` apart.
@@ -35,6 +35,7 @@ builtins! {
         tolerance: Chance,
         confidence: Chance = 0.95,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Tabulated = probability;
@@ -57,6 +58,7 @@ builtins! {
         beta: Chance = 0.01,
         max_runs: RunCount = 1e6,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = wald_test;
@@ -70,6 +72,7 @@ builtins! {
         prior_false: Positive = 1,
         max_runs: RunCount = 1e6,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = bayes_test;
@@ -110,7 +113,8 @@ macro_rules! run_options {
     ($call:ident) => {
         RunOptions {
             duration: $call.duration,
-            max_events: $call.max_events,
+            max_events: $call.given.max_events.then_some($call.max_events),
+            leap: $call.leap,
             seed: $call.seed,
         }
     };
@@ -121,7 +125,8 @@ fn simulate(runtime: &mut Runtime, call: simulate::Call) -> Result<Traces> {
     let options = SimulateOptions {
         runs: call.runs,
         every: call.every,
-        max_events: call.max_events,
+        max_events: call.given.max_events.then_some(call.max_events),
+        leap: call.leap,
         seed: call.seed,
     };
 

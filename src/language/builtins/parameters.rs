@@ -75,6 +75,7 @@ pub struct Name;
 pub struct Condition;
 pub struct Model;
 pub struct RangedModel;
+pub struct AnyModel;
 pub struct Property;
 pub struct Measurable;
 
@@ -97,6 +98,7 @@ parameter_types! {
     Search: Expected::Search => Search, Value::Search(search) => search;
     Property: Expected::Property => Arc<Template>, Value::Template(template) => template;
     Model: Expected::Model => Arc<Instance>, Value::Model(instance) => instance;
+    AnyModel: Expected::AnyModel => Arc<Instance>, Value::Model(instance) => instance;
     RangedModel: Expected::RangedModel => Arc<Instance>, Value::Model(instance) => instance;
 
     Traces: Expected::OneOf(&[Type::Traces]) => Arc<Traces>, Value::Traces(traces) => traces;

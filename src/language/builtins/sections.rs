@@ -1,8 +1,8 @@
 //! Every built-in that works on data, in the order of the manual.
 
 use super::{
-    behaviours, clusters, data, expectations, explaining, models, monitoring, pictures, reducing,
-    responses, rows, signals, space, surfaces, tables, testing,
+    behaviours, clusters, data, expectations, explaining, fields, models, monitoring, pictures,
+    reducing, responses, rows, signals, space, surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -16,6 +16,7 @@ pub static SECTIONS: &[Section] = &[
     section("Clusters", clusters::BUILTINS),
     section("Behaviours with no template", behaviours::BUILTINS),
     section("Stochastic models", models::BUILTINS),
+    section("Models on a graph", fields::BUILTINS),
     section("Expected values", expectations::BUILTINS),
     section("Ranges of parameters", surfaces::BUILTINS),
     section("Reducing a model", reducing::BUILTINS),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::declare::builtins;
 use super::models::{ScriptCaller, run_options};
 use super::parameters::{
-    AnyTable, Count, Number, Positive, Properties, Property, RangedModel, Seed, Several, Share,
-    Text, choice, one_of,
+    AnyTable, Chance, Count, Number, Positive, Properties, Property, RangedModel, Seed, Several,
+    Share, Text, choice, one_of,
 };
 use crate::base::diagnostic::Result;
 use crate::base::table::Table;
@@ -49,6 +49,7 @@ builtins! {
         log: Several<Text>,
         linear: Several<Text>,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Surface = smooth;
@@ -69,6 +70,7 @@ builtins! {
         log: Several<Text>,
         linear: Several<Text>,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Tabulated = optimize;
@@ -86,6 +88,7 @@ builtins! {
         log: Several<Text>,
         linear: Several<Text>,
         duration: Positive,
+        leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = infer;

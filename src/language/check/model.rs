@@ -13,7 +13,7 @@ use crate::language::signature::{Expected, FileKind};
 use crate::language::syntax::ast::{Argument, Declared, Entry, Expr, ExprKind, Name};
 use crate::language::value::{Type, Value};
 use crate::logic::{Sort, Term};
-use crate::stochastic::model::{Constancy, Instance, Language, Model, ModelFile};
+use crate::stochastic::model::{Change, Constancy, Instance, Language, Model, ModelFile};
 
 /// What the words before a name say that it is.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ enum Kind {
     Species(Constancy),
     Action,
     Let,
+    Diffusion,
 }
 
 impl Checker<'_> {
@@ -78,6 +79,7 @@ impl Checker<'_> {
     fn declarations(&mut self, draft: &mut Draft, entries: &[Entry]) {
         // That of the entry before, which `species A = 1, B = 2` carries over its comma.
         let mut previous = None;
+        let mut diffusing = Vec::new();
 
         for entry in entries {
             let Entry::Declared(declared) = entry else {
@@ -93,6 +95,7 @@ impl Checker<'_> {
                     self.species(draft, name, value.as_ref(), constancy)
                 }
                 (Kind::Action, value) => self.action(draft, name, value.as_ref()),
+                (Kind::Diffusion, _) => diffusing.push(declared),
                 (Kind::Let, Some(value)) => {
                     draft.is_complete &= self.model_let(draft, name, value).is_some()
                 }
@@ -102,6 +105,34 @@ impl Checker<'_> {
                 }
             }
         }
+
+        for declared in diffusing {
+            draft.is_complete &= self.diffusion(draft, declared).is_some();
+        }
+    }
+
+    /// `diffusion A = 0.5`
+    fn diffusion(&mut self, draft: &mut Draft, declared: &Declared) -> Option<()> {
+        let Name { text, span } = &declared.name;
+        let slot = self.report(draft.species_index(&declared.name))?;
+        let declaration = &draft.declaration;
+
+        let problem = match &declared.value {
+            _ if declaration.species[slot].constancy == Constancy::Constant => {
+                "is constant, so it cannot diffuse"
+            }
+            _ if declaration.diffusion.iter().any(|it| it.slot == slot) => {
+                "has a rate of diffusion already"
+            }
+            None => "needs a rate of diffusion after `=`",
+            Some(rate) => {
+                let rate = self.typed(rate, Expected::Term, "a rate of diffusion")?;
+                let term = draft.add(rate);
+                draft.declaration.diffusion.push(Change { slot, term });
+                return Some(());
+            }
+        };
+        self.fail(Diagnostic::error(*span, format!("`{text}` {problem}")))
     }
 
     fn kind(&mut self, declared: &Declared, carried: Option<Kind>) -> Kind {
@@ -111,6 +142,7 @@ impl Checker<'_> {
             (["const", "species"], _) => Kind::Species(Constancy::Constant),
             (["action"], _) => Kind::Action,
             (["let"], _) => Kind::Let,
+            (["diffusion"], _) => Kind::Diffusion,
             ([], Some(carried)) => carried,
             _ => {
                 let text = &declared.name.text;

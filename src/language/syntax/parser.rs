@@ -33,7 +33,7 @@ pub fn parse(file: usize, text: &str) -> Parsed {
     let mut errors = Vec::new();
 
     for tokens in layout::split(text, &lexemes) {
-        let parsed = if tokens.len() > MAX_TOKENS {
+        let parsed = if is_too_long(&tokens) {
             Err(too_long(file, tokens[0]))
         } else {
             run_grammar(&mut builder, &tokens)
@@ -64,7 +64,7 @@ pub fn parse(file: usize, text: &str) -> Parsed {
 
 /// Whether some tokens are the start of a statement, but not all of it.
 pub fn is_proper_prefix(text: &str, tokens: &[Lexeme]) -> bool {
-    tokens.len() <= MAX_TOKENS
+    !is_too_long(tokens)
         && matches!(
             run_grammar(&mut Builder::new(0, text), tokens),
             Err(ParseError::UnrecognizedEof { .. })
@@ -76,6 +76,21 @@ fn run_grammar(builder: &mut Builder, tokens: &[Lexeme]) -> Result<StatementKind
         .iter()
         .map(|lexeme| (lexeme.start, lexeme.token, lexeme.end));
     grammar::StatementParser::new().parse(builder, triples)
+}
+
+/// A model is a flat list, so the limit is on each of its entries.
+fn is_too_long(tokens: &[Lexeme]) -> bool {
+    let is_model = tokens.first().map(|it| it.token) == Some(Token::Keyword(Keyword::Model));
+    let mut brackets = 0;
+    let mut entries = tokens.split(|lexeme| {
+        match lexeme.token {
+            Token::OpenParen | Token::OpenBracket => brackets += 1,
+            Token::CloseParen | Token::CloseBracket => brackets -= 1,
+            _ => {}
+        }
+        is_model && brackets == 0 && matches!(lexeme.token, Token::Newline | Token::Comma)
+    });
+    entries.any(|entry| entry.len() > MAX_TOKENS)
 }
 
 fn too_long(file: usize, first: Lexeme) -> Diagnostic {

@@ -86,6 +86,8 @@ fn check_plain(model: &Model, span: Span) -> Result<()> {
         "with events, bursts or rates that read the time"
     } else if !model.actions.is_empty() {
         "with actions"
+    } else if model.places.is_some() {
+        "on a graph"
     } else {
         return Ok(());
     };

@@ -16,7 +16,7 @@ use crate::engine::job::Runner;
 use crate::logic::CoreTerm;
 use crate::stochastic::model::plain::Valuation;
 use crate::stochastic::model::{Goal, Instance, Model, Paths, Recipe, Setup, Trigger};
-use crate::stochastic::simulation::{Limits, Progress, RunId, Simulator, in_blocks};
+use crate::stochastic::simulation::{Limits, MAX_EVENTS, Progress, RunId, Simulator, in_blocks};
 
 /// The share of a run that is dropped.
 pub const WARM_UP: f64 = 0.25;
@@ -105,7 +105,7 @@ impl<'a> Settler<'a> {
 
         // No script can give this seed, so the pilot shares no run with the estimate.
         let first = self.first_duration(point)?;
-        let min_events = MIN_PILOT_EVENTS.min(self.limits.max_events / 8);
+        let min_events = MIN_PILOT_EVENTS.min(self.max_events() / 8);
         let pilot_runs = runs.start..runs.start + PILOT_RUNS;
         let pilot = self.doubled(point, first, !seed, pilot_runs, min_events)?;
 
@@ -152,6 +152,10 @@ impl<'a> Settler<'a> {
             }
         }
         longest.ok_or_else(|| self.out_of_events())
+    }
+
+    fn max_events(&self) -> usize {
+        self.limits.max_events.unwrap_or(MAX_EVENTS)
     }
 
     fn out_of_events(&self) -> Diagnostic {
@@ -206,7 +210,7 @@ impl<'a> Settler<'a> {
                 .simulator
                 .advance(setup, &mut run, paths, Goal::events(1024));
             // Runs that find their own length go up to the limit on purpose.
-            if run.state.events > self.limits.max_events && self.limits.duration.is_none() {
+            if run.state.events > self.max_events() && self.limits.duration.is_none() {
                 return Err(self.out_of_events());
             }
             progress = advanced?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::draw::{Distribution, Draw};
 use super::event::{Condition, Event, Timetable, Trigger};
-use super::network::{Label, Model, NamedTerm, Parameter, Role, Species};
+use super::network::{Diffusion, Label, Model, NamedTerm, Parameter, Role, Species};
 use super::reaction::{Amount, Reaction, Update};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{CoreFormula, CoreTerm, Formula, Function, Term, TermKind};
@@ -16,7 +16,7 @@ pub enum Constancy {
     Constant,
 }
 
-/// A slot, and a term for it: its new value in an event, or what a burst adds to it.
+/// A slot, and a term for it: its new value in an event, what a burst adds to it, or its rate of diffusion.
 pub struct Change<T> {
     pub slot: usize,
     pub term: T,
@@ -138,6 +138,16 @@ impl ModelBuilder {
         let updates = &mut reaction.updates;
         updates.retain(|update| !self.constants.contains(&update.species));
         self.model.reactions.push(reaction);
+        Ok(())
+    }
+
+    pub fn diffusion(&mut self, diffusion: &Change<&Term>) -> Result<()> {
+        let rate = self.term(diffusion.term, "a rate of diffusion")?;
+        self.model.diffusion.push(Diffusion {
+            species: diffusion.slot,
+            rate,
+            span: diffusion.term.span(),
+        });
         Ok(())
     }
 

@@ -63,7 +63,9 @@ impl Instance {
 
     /// `sir(ki = 0.2, kr in [0.01, 0.1]), with 2 reactions among S, I, R`
     pub fn summary(&self) -> String {
-        let model = &self.model;
+        let model = self.model.local();
+        let places = self.model.places.as_ref();
+        let places = places.map(|it| format!(", at {}", counted(it.graph.len(), "place")));
 
         // A default that reads a range comes to NaN, and is then shown by its name alone.
         let values = self.parameter_values(&[]);
@@ -80,11 +82,12 @@ impl Instance {
         let species: Vec<&str> = counts.map(|it| &*it.name).collect();
         let reactions = model.reactions.iter().filter(|it| !it.is_failure());
         let mut text = format!(
-            "{}({}), with {} among {}",
+            "{}({}), with {} among {}{}",
             model.name,
             parameters.join(", "),
             counted(reactions.count(), "reaction"),
-            species.join(", ")
+            species.join(", "),
+            places.unwrap_or_default()
         );
 
         if !model.events.is_empty() {

@@ -7,12 +7,12 @@ use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{CorePart, CoreTerm, Part};
 
 impl Model {
-    pub const MAX_PARAMETERS: usize = 2_000;
-    pub const MAX_SPECIES: usize = 1_000;
-    pub const MAX_REACTIONS: usize = 2_000;
+    pub const MAX_PARAMETERS: usize = 20_000;
+    pub const MAX_SPECIES: usize = 10_000;
+    pub const MAX_REACTIONS: usize = 20_000;
     pub const MAX_EVENTS: usize = 1_000;
     /// In all its expressions together, with every name written out.
-    pub const MAX_OPERATORS: usize = 200_000;
+    pub const MAX_OPERATORS: usize = 1_000_000;
     /// Far enough below 2^53 that a run's counts stay exact.
     pub const MAX_COUNT: f64 = 1e15;
     pub const COUNT_HINT: &str =
@@ -22,14 +22,7 @@ impl Model {
 
     /// Refuses a model that is past a limit. `span` is its declaration.
     pub fn check_size(&self, span: Span) -> Result<()> {
-        let mut operators = 0;
-        for expression in self.expressions() {
-            operators += match expression {
-                Part::Term(term) if !term.is_too_large() => term.size(),
-                Part::Formula(condition) if !condition.is_too_large() => condition.size(),
-                _ => return Err(too_large(expression.span())),
-            };
-        }
+        let operators = self.operator_count()?;
 
         // A label is recorded as a species is, and costs as much.
         let signals = self.species.len() + self.labels.len() + self.terms.len();
@@ -52,6 +45,19 @@ impl Model {
         Ok(())
     }
 
+    /// Fails if one expression has too many.
+    pub(super) fn operator_count(&self) -> Result<usize> {
+        let mut operators = 0;
+        for expression in self.expressions() {
+            operators += match expression {
+                Part::Term(term) if !term.is_too_large() => term.size(),
+                Part::Formula(condition) if !condition.is_too_large() => condition.size(),
+                _ => return Err(too_large(expression.span())),
+            };
+        }
+        Ok(operators)
+    }
+
     pub fn expressions(&self) -> Vec<CorePart<'_>> {
         let defaults = self.parameters.iter().flat_map(|it| &it.default);
         let mut all: Vec<CorePart> = defaults.map(CoreTerm::as_part).collect();
@@ -63,6 +69,7 @@ impl Model {
         all.extend(self.reactions.iter().flat_map(Reaction::expressions));
         all.extend(self.terms.iter().map(|named| named.term.as_part()));
         all.extend(self.events.iter().flat_map(Event::expressions));
+        all.extend(self.diffusion.iter().map(|it| it.rate.as_part()));
         let arguments = self.draws.iter().flat_map(|draw| &draw.arguments);
         all.extend(arguments.map(CoreTerm::as_part));
         all

@@ -15,10 +15,12 @@ mod horizon;
 mod instance;
 mod limits;
 mod network;
+mod places;
 pub mod plain;
 pub mod random;
 mod reaction;
 mod signals;
+mod spread;
 mod state;
 mod stepper;
 
@@ -34,8 +36,7 @@ pub use horizon::{check_bounded, reach, unbounded};
 #[cfg(test)]
 pub use instance::Values;
 pub use instance::{Instance, Setting};
-pub use network::{Fast, Reward};
-pub use network::{Model, Role};
+pub use network::{Fast, Model, Places, Reward, Role};
 #[cfg(test)]
 pub use network::{Parameter, Species};
 #[cfg(test)]
@@ -43,5 +44,5 @@ pub use reaction::Update;
 pub use reaction::{Amount, Reaction};
 #[cfg(test)]
 pub use signals::indicator;
-pub use state::{Goal, Paths, Recipe, Setup, State, Stop};
+pub use state::{Goal, Paths, Recipe, Setup, State, Stop, differ};
 pub use stepper::Stepper;

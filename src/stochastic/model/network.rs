@@ -4,12 +4,14 @@
 //! of the state, such as the count of a species. None has a temporal operator.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::draw::Draw;
 use super::event::Event;
 use super::reaction::{Reaction, Update};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, Span};
+use crate::base::graph::Graph;
 use crate::logic::{CoreFormula, CoreTerm, Function};
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,31 @@ pub struct Model {
     pub rewards: Vec<Reward>,
     /// With these it is an abstraction.
     pub fast: Option<Fast>,
+    /// It has no effect until the model is repeated over a graph.
+    pub diffusion: Vec<Diffusion>,
+    pub places: Option<Places>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diffusion {
+    pub species: usize,
+    /// That of one molecule along an edge of length 1. It reads the state where the molecule is.
+    pub rate: CoreTerm,
+    pub span: Span,
+}
+
+/// How a model was made by repeating another over a graph.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub graph: Arc<Graph>,
+    /// The model of one place.
+    pub local: Arc<Model>,
+    /// Where the copies of each of its slots begin. They are in the order of the places.
+    pub first_slots: Vec<usize>,
+    /// The place at which formulas are asked. With none, they must hold at all.
+    pub focus: Option<usize>,
+    /// The time between the states that formulas see. With none, they see every event.
+    pub every: Option<f64>,
 }
 
 #[derive(Clone, Debug)]

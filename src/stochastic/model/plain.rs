@@ -13,7 +13,7 @@
 
 use super::network::{Model, Role};
 use super::random::Stream;
-use super::reaction::Reaction;
+use super::reaction::{Reaction, Update};
 use super::state::{Goal, Paths, Recipe, Setup, State, Stop};
 use crate::base::context::{Cancelled, Context};
 use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Literal};
@@ -109,15 +109,20 @@ pub fn advance(
             Err(_) => return Ok(Stop::Faulted),
         };
 
-        let before = Valuation::of(setup, &state.counts);
-        let after = Valuation::of(setup, &next.counts);
-        let mut recorded = recipe.recorded.iter();
-        if recipe.every_event || recorded.any(|term| before.value(term) != after.value(term)) {
-            paths.push(next.tick, |column| after.value(&recipe.recorded[column]));
-        }
+        record(recipe, Valuation::of(setup, &next.counts), next.tick, paths);
         *state = next;
     }
     Ok(Stop::Paused)
+}
+
+/// Adds the row of a state, if it is wanted or says something new.
+pub fn record(recipe: &Recipe, state: Valuation, tick: i64, paths: &mut Paths) {
+    paths.push(tick, |column| state.value(&recipe.recorded[column]));
+
+    let last = paths.rows - 1;
+    if !recipe.every_event && paths.columns.iter().all(|it| it[last] == it[last - 1]) {
+        paths.rows = last;
+    }
 }
 
 /// The state after the next event, unless that comes after the tick `until`.
@@ -196,21 +201,32 @@ fn running_sums(model: &Model, valuation: Valuation) -> Result<Vec<f64>, Fault> 
 pub fn fire(model: &Model, reaction: usize, before: Valuation) -> Result<Vec<f64>, Fault> {
     let mut counts = before.counts.to_vec();
     for update in &model.reactions[reaction].updates {
-        let species = update.species;
-        let count = before.value(&update.count);
-
-        if let Some(range) = &model.species[species].range {
-            let ends = range.each_ref().map(|end| before.value(end));
-            if !(ends[0]..=ends[1]).contains(&count) || count.floor() != count {
-                return Err(Fault::Range {
-                    reaction,
-                    species,
-                    count,
-                    ends,
-                });
-            }
-        }
-        counts[species] = count;
+        counts[update.species] = new_count(model, reaction, update, before)?;
     }
     Ok(counts)
+}
+
+/// The count that one update of a reaction gives.
+pub fn new_count(
+    model: &Model,
+    reaction: usize,
+    update: &Update,
+    before: Valuation,
+) -> Result<f64, Fault> {
+    let species = update.species;
+    let count = before.value(&update.count);
+    let Some(range) = &model.species[species].range else {
+        return Ok(count);
+    };
+
+    let ends = range.each_ref().map(|end| before.value(end));
+    if !(ends[0]..=ends[1]).contains(&count) || count.floor() != count {
+        return Err(Fault::Range {
+            reaction,
+            species,
+            count,
+            ends,
+        });
+    }
+    Ok(count)
 }

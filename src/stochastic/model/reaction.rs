@@ -31,6 +31,23 @@ pub struct Amount<Species = usize> {
     pub coefficient: u32,
 }
 
+impl Update {
+    /// What it adds to the count, if that is the same whole number in every state.
+    pub fn constant_change(&self) -> Option<i32> {
+        let CoreTermKind::Binary(function, count, amount) = self.count.kind() else {
+            return None;
+        };
+        let change = match function {
+            Function::Add => amount.literal()?,
+            Function::Subtract => -amount.literal()?,
+            _ => return None,
+        };
+
+        let is_own = *count.kind() == CoreTermKind::Input(self.species);
+        (is_own && f64::from(change as i32) == change).then_some(change as i32)
+    }
+}
+
 impl Reaction {
     pub const FAILURE_HINT: &str =
         "PRISM refuses this too; guard it, or for a power write `2.0` for `2`";

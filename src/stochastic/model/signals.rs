@@ -18,8 +18,16 @@ pub struct ModelSignal<'a> {
 }
 
 impl Model {
-    /// Each species, then each label, and then each named term.
+    /// Each species, then each label, and then each named term. On a graph they are those of one place.
     pub fn signals(&self) -> Vec<ModelSignal<'_>> {
+        if let Some(places) = &self.places {
+            let mut signals = places.local.signals();
+            for signal in &mut signals {
+                signal.term = places.moved(&signal.term, places.focus.unwrap_or(0));
+            }
+            return signals;
+        }
+
         let mut signals = Vec::new();
         for (index, species) in self.visible_species().iter().enumerate() {
             signals.push(ModelSignal {
@@ -101,7 +109,7 @@ impl Model {
     pub fn check_signals(&self, formula: &Formula) -> Result<()> {
         for term in formula.signals() {
             if let Some(signal) = term.as_signal() {
-                self.find(signal, term.span())?;
+                self.local().find(signal, term.span())?;
             }
         }
         Ok(())
@@ -111,6 +119,7 @@ impl Model {
     pub fn find(&self, signal: &Signal, span: Span) -> Result<usize> {
         const MAX_LISTED: usize = 40;
 
+        self.check_focused(&signal.name, span)?;
         let signals = self.signals();
         let name = &signal.name;
         let model = &self.name;

@@ -1,5 +1,6 @@
 //! What both simulators work on: where a run stands, and what it has recorded.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::clock::Clock;
@@ -33,6 +34,13 @@ impl State {
     pub fn now(&self) -> i64 {
         (self.time.round_ties_even() as i64).max(self.tick)
     }
+}
+
+/// Whether some counts are not the first of some others.
+pub fn differ(counts: &[f64], others: &[f64]) -> bool {
+    // With no early exit, this compares several at a time.
+    let pairs = counts.iter().zip(others);
+    pairs.fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits())) != 0
 }
 
 /// How far a run is to go: for so many more events, but not past a tick.
@@ -106,6 +114,28 @@ impl Paths {
             column[0] = column[last];
         }
         self.rows = 1;
+    }
+
+    /// Adds the rows of some others, and gives where they now lie.
+    pub fn append(&mut self, other: &Self) -> Range<usize> {
+        let first = self.rows;
+        for row in 0..other.rows {
+            self.push(other.ticks[row], |column| other.columns[column][row]);
+        }
+        first..self.rows
+    }
+
+    /// Keeps only some rows.
+    pub fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let mut kept = 0;
+        for row in (0..self.rows).filter(|row| is_kept(*row)) {
+            self.ticks[kept] = self.ticks[row];
+            for column in &mut self.columns {
+                column[kept] = column[row];
+            }
+            kept += 1;
+        }
+        self.rows = kept;
     }
 
     /// How many times and counts are recorded.

@@ -159,5 +159,14 @@ fn read_logs(context: &Context, traces: &Traces, sampler: &Sampler) -> Result<Lo
     let parameters = sampler.instance.values(&highs)?.parameters;
 
     let model = &sampler.instance.model;
+    if model.places.is_some() {
+        let message = format!(
+            "traces cannot stand for the runs of `{}`, which has places",
+            model.name
+        );
+        return Err(
+            Diagnostic::unplaced(message).hint("give a table of verdicts, with a row for each run")
+        );
+    }
     Logs::read(context, traces, &sampler.signals(), model, &parameters)
 }

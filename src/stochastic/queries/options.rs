@@ -4,26 +4,16 @@ use crate::base::diagnostic::Span;
 use crate::logic::Template;
 use crate::stochastic::simulation::Limits;
 
-pub const DEFAULT_MAX_EVENTS: usize = 20_000_000;
-
 /// How each run is made.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
     /// With none, a run lasts as long as the formulas look ahead.
     pub duration: Option<f64>,
-    /// A run with more is an error.
-    pub max_events: usize,
+    /// A run with more is an error. With none, it may have up to 10⁹ unless it explodes.
+    pub max_events: Option<usize>,
+    /// The share by which rates may change in a leap. With none, runs are exact.
+    pub leap: Option<f64>,
     pub seed: u64,
-}
-
-impl Default for RunOptions {
-    fn default() -> Self {
-        Self {
-            duration: None,
-            max_events: DEFAULT_MAX_EVENTS,
-            seed: 0,
-        }
-    }
 }
 
 impl RunOptions {
@@ -31,6 +21,7 @@ impl RunOptions {
         Limits {
             duration: self.duration,
             max_events: self.max_events,
+            leap: self.leap,
             span,
         }
     }

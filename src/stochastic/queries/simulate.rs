@@ -1,17 +1,17 @@
 //! `simulate`: runs that are kept, as traces like any others.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::caller::{Argument, Caller};
-use super::options::DEFAULT_MAX_EVENTS;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::progress::Pass;
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
-use crate::stochastic::model::{Clock, Instance, Paths, Recipe, Setup};
+use crate::stochastic::model::{Clock, Instance, Model, Paths, Recipe, Setup};
 use crate::stochastic::simulation::{
-    Limits, MAX_NUMBERS, Recorded, RunId, RunTraces, Simulator, in_blocks,
+    Limits, MAX_NUMBERS, RunId, RunTraces, Simulator, Snapshots, in_blocks,
 };
 
 /// What a trace costs beside its rows, in numbers.
@@ -22,7 +22,8 @@ pub struct SimulateOptions {
     pub runs: u64,
     /// The time between samples. With none there is one at each event.
     pub every: Option<f64>,
-    pub max_events: usize,
+    pub max_events: Option<usize>,
+    pub leap: Option<f64>,
     pub seed: u64,
 }
 
@@ -31,7 +32,8 @@ impl Default for SimulateOptions {
         Self {
             runs: 100,
             every: None,
-            max_events: DEFAULT_MAX_EVENTS,
+            max_events: None,
+            leap: None,
             seed: 0,
         }
     }
@@ -46,13 +48,17 @@ pub fn simulate(
     options: &SimulateOptions,
 ) -> Result<Traces> {
     let span = caller.span();
-    let signals = instance.model.signals();
-    check_size(caller, duration, signals.len(), options)?;
-    if let Some(warning) = instance.model.fast_species_warning(span) {
+    let model = &instance.model;
+    let signals = model.signals();
+    let every = options
+        .every
+        .or(model.places.as_ref().and_then(|it| it.every));
+    check_size(caller, model, duration, options.runs, every)?;
+    if let Some(warning) = model.fast_species_warning(span) {
         caller.warn(warning);
     }
-    if options.every.is_none()
-        && let Some(warning) = instance.model.drifting_warning(span)
+    if every.is_none()
+        && let Some(warning) = model.local().drifting_warning(span)
     {
         caller.warn(warning);
     }
@@ -63,69 +69,61 @@ pub fn simulate(
         clock,
         description: String::new(),
     };
-    // A later formula may read any signal, or the times of the rows themselves.
-    let recipe = Recipe {
-        model: instance.model.clone(),
-        recorded: signals.iter().map(|it| it.term.clone()).collect(),
-        every_event: true,
-    };
     let limits = Limits {
         duration: Some(duration),
         max_events: options.max_events,
+        leap: options.leap,
         span,
     };
 
     let recorder = Recorder {
-        simulator: Simulator::new(runner, recipe, limits)?,
+        source: Source::new(runner, model, every, limits)?,
         setup,
-        options,
+        seed: options.seed,
         span,
         numbers: AtomicUsize::new(0),
         pass: runner.context.progress().start(options.runs as usize),
     };
-    let blocks = in_blocks(
-        0..options.runs,
-        || Buffers {
-            counts: Vec::new(),
-            events: Paths::new(signals.len()),
-        },
-        |buffers, runs| recorder.block(runs, buffers),
-    )?;
+    let blocks = in_blocks(0..options.runs, Vec::new, |counts, runs| {
+        recorder.block(runs, counts, Paths::new(signals.len()))
+    })?;
 
     let names = signals.iter().map(|it| it.name.into()).collect();
     let mut traces = RunTraces::new(names, clock, f64::INFINITY);
     // Each block is freed once it is copied, so the runs are not all held twice.
-    for mut block in blocks {
-        instance
-            .model
-            .update_drifting(&recorder.setup, &mut block.paths);
-        traces.add(&block.paths, &block.runs);
+    let mut index = 0;
+    for Block { mut paths, rows } in blocks {
+        model.local().update_drifting(&recorder.setup, &mut paths);
+        for own in rows {
+            let name = trace_name(model, options.runs, index);
+            traces.add_trace(name, &paths, own, clock.end);
+            index += 1;
+        }
     }
-    let origin = format!("the runs of `{}`", instance.model.name);
-    let traces = traces.finish(runner.context, &origin);
-    Ok(match options.every {
-        Some(_) => traces,
-        None => traces.of_every_event(),
-    })
+
+    let origin = format!("the runs of `{}`", model.name);
+    Ok(traces.finish_runs(runner.context, &origin, model.places.as_ref(), every))
 }
 
 /// Refuses at once what could not be held even if no event happened.
 fn check_size(
     caller: &dyn Caller,
+    model: &Model,
     duration: f64,
-    signals: usize,
-    options: &SimulateOptions,
+    runs: u64,
+    every: Option<f64>,
 ) -> Result<()> {
-    caller.check_runs(Argument::Runs, options.runs)?;
+    caller.check_runs(Argument::Runs, runs)?;
     // There is always a row at the start, and one at the end.
-    let min_rows = match options.every {
+    let min_rows = match every {
         None => 2.0,
         Some(every) if every > 0.0 => duration / every + 2.0,
         Some(_) => return Err(caller.error(Argument::Every, "`every` must be above 0")),
     };
 
-    let per_run = min_rows * (signals + 1) as f64 + OVERHEAD as f64;
-    if options.runs as f64 * per_run > MAX_NUMBERS as f64 {
+    let places = model.places.as_ref().map_or(1, |it| it.graph.len());
+    let per_trace = min_rows * (model.signals().len() + 1) as f64 + OVERHEAD as f64;
+    if runs as f64 * places as f64 * per_trace > MAX_NUMBERS as f64 {
         return Err(too_many(caller.span()));
     }
     Ok(())
@@ -137,91 +135,97 @@ fn too_many(span: Span) -> Diagnostic {
         .hint("ask for fewer runs, or for fewer samples with `every:`; `probability` keeps no run")
 }
 
+/// What makes the rows of a run.
+enum Source<'a> {
+    /// Its stepper writes one at each event.
+    Events(Simulator<'a>),
+    Snapshots(Snapshots<'a>),
+}
+
+impl<'a> Source<'a> {
+    fn new(
+        runner: Runner<'a>,
+        model: &Arc<Model>,
+        every: Option<f64>,
+        limits: Limits,
+    ) -> Result<Self> {
+        if every.is_some() || model.places.is_some() {
+            return Ok(Self::Snapshots(Snapshots::new(
+                runner, model, every, limits,
+            )?));
+        }
+
+        // A later formula may read any signal, or the times of the rows themselves.
+        let recipe = Recipe {
+            model: model.clone(),
+            recorded: model.signals().into_iter().map(|it| it.term).collect(),
+            every_event: true,
+        };
+        Ok(Self::Events(Simulator::new(runner, recipe, limits)?))
+    }
+}
+
 struct Recorder<'a> {
-    simulator: Simulator<'a>,
+    source: Source<'a>,
     setup: Setup,
-    options: &'a SimulateOptions,
+    seed: u64,
     span: Span,
     /// How many all threads together have kept.
     numbers: AtomicUsize,
     pass: Pass<'a>,
 }
 
-/// What a thread uses again from run to run.
-struct Buffers {
-    counts: Vec<f64>,
-    /// The latest events of a run, before they are sampled.
-    events: Paths,
-}
-
+/// Some runs, end to end. One on a graph is a trace for each place.
 struct Block {
     paths: Paths,
-    runs: Vec<Recorded>,
+    /// Those of each trace.
+    rows: Vec<Range<usize>>,
 }
 
 impl Recorder<'_> {
-    fn block(&self, indices: Range<u64>, buffers: &mut Buffers) -> Result<Block> {
-        let mut paths = Paths::new(buffers.events.columns.len());
-        let mut runs = Vec::new();
+    /// `counts` is only a buffer.
+    fn block(&self, indices: Range<u64>, counts: &mut Vec<f64>, mut paths: Paths) -> Result<Block> {
+        let mut traces = Vec::new();
         for index in indices {
             self.pass.visit(index as usize);
-            let first_row = paths.rows;
-            let numbers_before = paths.numbers();
-            self.record(index, buffers, &mut paths)?;
-            runs.push(Recorded {
+            let before = paths.numbers() + traces.len() * OVERHEAD;
+
+            let id = RunId {
+                seed: self.seed,
                 index,
-                rows: first_row..paths.rows,
-                end: self.setup.clock.end,
-            });
+            };
+            match &self.source {
+                Source::Events(simulator) => {
+                    traces.push(simulator.run(&self.setup, id, counts, &mut paths, |_| {})?);
+                }
+                Source::Snapshots(snapshots) => {
+                    let places = snapshots.run(&self.setup, id, 0)?;
+                    traces.extend(places.into_iter().map(|place| paths.append(&place)));
+                }
+            }
 
             // The limit is on all threads together, and is met before the memory runs out.
-            let numbers = paths.numbers() - numbers_before + OVERHEAD;
+            let numbers = paths.numbers() + traces.len() * OVERHEAD - before;
             if self.numbers.fetch_add(numbers, Relaxed) + numbers > MAX_NUMBERS {
                 return Err(too_many(self.span));
             }
         }
-        Ok(Block { paths, runs })
-    }
-
-    /// Adds the rows of one run to those that are `kept`.
-    fn record(&self, index: u64, buffers: &mut Buffers, kept: &mut Paths) -> Result<()> {
-        let Buffers { counts, events } = buffers;
-        let setup = &self.setup;
-        let run = RunId {
-            seed: self.options.seed,
-            index,
-        };
-        let Some(every) = self.options.every else {
-            self.simulator.run(setup, run, counts, kept, |_| {})?;
-            return Ok(());
-        };
-
-        let times = (0..).map(|step| f64::from(step) * every);
-        let mut grid = times.map(|time| setup.clock.ticks(time)).peekable();
-
-        // Events are sampled and dropped as they come, so a run of any length takes little memory.
-        events.rows = 0;
-        self.simulator.run(setup, run, counts, events, |events| {
-            let latest = events.ticks[events.rows - 1];
-            let settled = std::iter::from_fn(|| grid.next_if(|tick| *tick < latest));
-            sample(events, settled, kept);
-            events.keep_last();
-        })?;
-
-        let end = setup.clock.end;
-        let rest = grid.take_while(|tick| *tick < end).chain([end]);
-        sample(events, rest, kept);
-        Ok(())
+        Ok(Block {
+            paths,
+            rows: traces,
+        })
     }
 }
 
-/// Adds a row with the state at each of some rising ticks.
-fn sample(events: &Paths, ticks: impl Iterator<Item = i64>, samples: &mut Paths) {
-    let mut row = 0;
-    for tick in ticks {
-        while row + 1 < events.rows && events.ticks[row + 1] <= tick {
-            row += 1;
-        }
-        samples.push(tick, |column| events.columns[column][row]);
+/// The number of its run, the name of its place, or both where there are several of each.
+fn trace_name(model: &Model, runs: u64, trace: usize) -> String {
+    let Some(places) = &model.places else {
+        return trace.to_string();
+    };
+
+    let names = places.graph.names();
+    match runs {
+        1 => names[trace].clone(),
+        _ => format!("{}/{}", trace / names.len(), names[trace % names.len()]),
     }
 }

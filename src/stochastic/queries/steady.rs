@@ -30,7 +30,7 @@ impl Default for SteadyOptions {
             runs: 100,
             confidence: 0.95,
             run: RunOptions {
-                max_events: Self::MAX_EVENTS,
+                max_events: Some(Self::MAX_EVENTS),
                 ..RunOptions::default()
             },
         }

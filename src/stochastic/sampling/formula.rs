@@ -1,10 +1,13 @@
 //! A formula that is compiled once, and how it reads the recorded columns at some parameters.
 
+use std::sync::OnceLock;
+
+use super::online::Plan;
 use crate::base::context::Cancelled;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::Runner;
 use crate::engine::monitor::{Monitor, Program, Question};
-use crate::logic::{Core, Extent, Leaf, Signal, Template, Term, TermKind};
+use crate::logic::{Core, Extent, Formula, Leaf, Signal, Term, TermKind};
 use crate::stochastic::model::Model;
 use crate::stochastic::outcome::Outcome;
 
@@ -20,6 +23,15 @@ impl Asked {
         match self {
             Self::Verdict => &[Question::Verdict],
             Self::VerdictAndRobustness => &[Question::Verdict, Question::Robustness],
+        }
+    }
+
+    fn questions_over_time(self) -> &'static [Question] {
+        match self {
+            Self::Verdict => &[Question::VerdictOverTime],
+            Self::VerdictAndRobustness => {
+                &[Question::VerdictOverTime, Question::RobustnessOverTime]
+            }
         }
     }
 
@@ -48,8 +60,8 @@ pub struct RecordedSignal {
 pub struct CompiledFormula {
     pub core: Core,
     pub program: Box<dyn Program + Send>,
-    /// The axis of each of its parameters.
-    axes: Vec<usize>,
+    /// It is compiled only once some run is long.
+    plan: OnceLock<Plan>,
     pub signals: Vec<RecordedSignal>,
 }
 
@@ -63,33 +75,42 @@ pub struct Binding {
 pub enum Inputs {
     /// The monitor reads these recorded columns as they lie.
     Columns(Vec<usize>),
-    /// The runs must be resampled or checked for NaN as loaded traces are. This is the core with
-    /// its arguments filled in.
+    /// It can do so only once they are checked for NaN. This is the core with its arguments filled in.
+    Checked(Vec<usize>, Core),
+    /// The runs must be resampled as loaded traces are, for such a core.
     Prepared(Core),
+}
+
+impl Inputs {
+    pub fn columns(&self) -> Option<&[usize]> {
+        match self {
+            Self::Columns(columns) | Self::Checked(columns, _) => Some(columns),
+            Self::Prepared(_) => None,
+        }
+    }
 }
 
 impl CompiledFormula {
     pub fn new(
         runner: Runner,
-        template: &Template,
-        axes: Vec<usize>,
+        formula: &Formula,
+        parameters: usize,
         signals: Vec<RecordedSignal>,
         asked: Asked,
     ) -> Result<Self> {
-        let body = template.body();
-        body.refuse_spatial(
+        formula.refuse_spatial(
             "but this model has no places",
-            "it needs a model on a graph",
+            "repeat it over a graph, as in `spread(model, grid(8, 8))`",
         )?;
 
         // A caller may ask for values outside the ranges, so the plan assumes nothing of them.
-        let core = Core::new(template.body(), vec![Extent::ANY; axes.len()]);
+        let core = Core::new(formula, vec![Extent::ANY; parameters]);
         // A latch is unknown until it is first set, however complete a run is.
         let core = with_gaps_of(&core, |input| !input.find_terms(is_latch).is_empty());
         Ok(Self {
             program: compile(runner, &core, asked)?,
             core,
-            axes,
+            plan: OnceLock::new(),
             signals,
         })
     }
@@ -101,15 +122,25 @@ impl CompiledFormula {
         Ok(())
     }
 
+    /// What checks it on a run as that goes.
+    pub fn plan(&self, runner: Runner, asked: Asked) -> Result<&Plan> {
+        if let Some(plan) = self.plan.get() {
+            return Ok(plan);
+        }
+
+        // Compiling shares its work among threads, so none may wait for another that is at it.
+        let plan = Plan::new(runner, &self.core, asked.questions_over_time())?;
+        Ok(self.plan.get_or_init(|| plan))
+    }
+
     /// Whether it depends on the rows themselves, and not only on the values that they hold.
     pub fn depends_on_rows(&self) -> bool {
         let source = self.core.source();
         !source.find_terms(depends_on_rows).is_empty()
     }
 
-    /// `values` has a number for each axis.
-    pub fn bind(&self, values: &[f64], has_gaps: bool) -> Result<Binding> {
-        let mut arguments: Vec<f64> = self.axes.iter().map(|axis| values[*axis]).collect();
+    /// `arguments` has a number for each of its parameters.
+    pub fn bind(&self, mut arguments: Vec<f64>, has_gaps: bool) -> Result<Binding> {
         for bound in self.core.bounds() {
             let length = bound.decimal_value(&arguments);
             if length.is_nan() {
@@ -120,9 +151,10 @@ impl CompiledFormula {
 
         // An input that is no bare signal, such as a shift, has no column.
         let columns = self.core.inputs().iter().map(|input| self.column_of(input));
-        let inputs = match columns.collect() {
-            Some(columns) if !has_gaps && !self.may_be_nan(&arguments) => Inputs::Columns(columns),
-            _ => Inputs::Prepared(self.prepared(&arguments)),
+        let inputs = match columns.collect::<Option<_>>().filter(|_| !has_gaps) {
+            Some(columns) if !self.may_be_nan(&arguments) => Inputs::Columns(columns),
+            Some(columns) => Inputs::Checked(columns, self.prepared(&arguments)),
+            None => Inputs::Prepared(self.prepared(&arguments)),
         };
         Ok(Binding { arguments, inputs })
     }

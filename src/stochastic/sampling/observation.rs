@@ -160,6 +160,27 @@ impl Schedule {
             .any(|times| times.first() != Some(&0) || *times != self.times[0])
     }
 
+    /// When the first signal is sampled.
+    pub fn first_times(&self) -> &[i64] {
+        self.times.first().map_or(&[], |times| times)
+    }
+
+    /// Drops the rows of a run's `events` so far that no sample can show.
+    pub fn drop_unseen(&self, events: &mut Paths) {
+        if self.times.is_empty() {
+            return;
+        }
+
+        let ticks = &events.ticks[..events.rows];
+        let mut is_seen = vec![false; ticks.len()];
+        is_seen[0] = true;
+        is_seen[ticks.len() - 1] = true;
+        for time in self.times.iter().flat_map(|times| times.iter()) {
+            is_seen[ticks.partition_point(|tick| tick <= time) - 1] = true;
+        }
+        events.retain(|row| is_seen[row]);
+    }
+
     /// Adds what is seen of a run's `events` up to the tick `end`, and gives the new rows. A signal
     /// that is not sampled in a row is NaN there, as an empty cell is.
     pub fn observe(
@@ -234,9 +255,12 @@ mod tests {
                 times: vec![times.clone().into()],
             };
 
+            let mut kept = events.clone();
+            schedule.drop_unseen(&mut kept);
+
             for repeats in [Repeats::Keep, Repeats::Skip] {
                 let mut seen = Paths::new(1);
-                schedule.observe(&events, 30, repeats, &mut seen);
+                schedule.observe(&kept, 30, repeats, &mut seen);
                 for tick in 0..=30 {
                     let sampled = times[times.partition_point(|time| *time <= tick) - 1];
                     assert_eq!(held_at(&seen, tick), held_at(&events, sampled));

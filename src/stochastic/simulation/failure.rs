@@ -1,6 +1,6 @@
 //! Why a run fails, in the user's words.
 
-use super::limits::{Limits, MAX_NUMBERS};
+use super::limits::{Limits, MAX_EVENTS, MAX_NUMBERS};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::Diagnostic;
 use crate::stochastic::model::plain::{Fault, Valuation};
@@ -10,7 +10,13 @@ use crate::stochastic::model::{Halt, Model, Reaction, Setup, State};
 pub enum Cause {
     Fault(Fault),
     TooManyEvents,
+    /// It has not taken too many yet, but at its pace it will.
+    OffCourse,
     TooManyRows,
+    /// Leaps have taken a count past the limit.
+    TooMany {
+        species: usize,
+    },
 }
 
 /// A run that cannot go on from a state.
@@ -58,7 +64,7 @@ impl Place<'_> {
 pub fn too_many_moments(cause: Cause, limits: Limits) -> Halt {
     let limit = match cause {
         Cause::TooManyRows => format!("{MAX_NUMBERS} recorded times and counts"),
-        _ => format!("{} events", limits.max_events),
+        _ => format!("{} events", limits.max_events.unwrap_or(MAX_EVENTS)),
     };
     Halt {
         span: limits.span,
@@ -116,8 +122,16 @@ impl Failure<'_> {
                 format!("`{name}` would take `{species}` to {}", shortest(count))
             }
             Cause::TooManyEvents => {
-                let limit = limits.max_events;
+                let limit = limits.max_events.unwrap_or(MAX_EVENTS);
                 format!("a run is past the limit of {limit} events; {fastest}")
+            }
+            Cause::OffCourse => {
+                format!("at its pace a run would pass the limit of {MAX_EVENTS} events; {fastest}")
+            }
+            Cause::TooMany { species } => {
+                let species = &self.place.model.species[species].name;
+                let limit = shortest(Model::MAX_COUNT);
+                format!("`{species}` grows past the limit of {limit}; {fastest}")
             }
             Cause::TooManyRows => format!(
                 "a run is past the limit of {MAX_NUMBERS} recorded times and counts; {fastest}"
@@ -151,8 +165,13 @@ impl Failure<'_> {
                 )
             }
 
-            Cause::TooManyEvents => {
-                "if the model does not explode, raise `max_events:` or shorten the run".into()
+            Cause::TooManyEvents | Cause::OffCourse => {
+                "if the model does not explode, raise `max_events:` or shorten the run; \
+                 where counts are high, `leap: 0.03` takes many events at once"
+                    .into()
+            }
+            Cause::TooMany { .. } => {
+                "the model explodes; bound its growth, or shorten the run".into()
             }
             Cause::TooManyRows => {
                 "shorten the run, or keep fewer samples with the `every:` of `simulate`".into()

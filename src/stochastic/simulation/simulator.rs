@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::failure::{Cause, Failure, Place, too_many_moments};
-use super::limits::{Limits, MAX_NUMBERS};
+use super::limits::{Limits, MAX_EVENTS, MAX_NUMBERS, Pace};
+use super::method::{Memory, Method};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::engine::job::{Engine, Runner};
-use crate::stochastic::abstraction::SlowStepper;
+use crate::engine::job::Runner;
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
-use crate::stochastic::model::{Dynamics, Goal, Halt, Paths, Recipe, Setup, State, Stepper, Stop};
+use crate::stochastic::model::{Dynamics, Goal, Halt, Paths, Recipe, Setup, State, Stop};
 
 const STEPS_BETWEEN_CHECKPOINTS: usize = 1024;
 
@@ -26,6 +26,8 @@ pub struct RunId {
 pub struct Run {
     pub state: State,
     pub index: u64,
+    memory: Memory,
+    pace: Pace,
 }
 
 /// Why a run has stopped where it stands.
@@ -44,25 +46,18 @@ pub struct Simulator<'a> {
     pub recipe: Recipe,
     dynamics: Option<Dynamics>,
     limits: Limits,
-    native: Option<Stepper>,
-    slow: Option<SlowStepper>,
+    method: Method<'a>,
 }
 
 impl<'a> Simulator<'a> {
     pub fn new(runner: Runner<'a>, mut recipe: Recipe, limits: Limits) -> Result<Self> {
         let dynamics = Dynamics::lower(&mut recipe);
-        let slow = SlowStepper::of(&recipe.model);
-        let native = match runner.engine {
-            Engine::Native if slow.is_none() => Some(compile(runner.context, &recipe, limits)?),
-            Engine::Native | Engine::Interp => None,
-        };
         Ok(Self {
             context: runner.context,
+            method: Method::new(runner, &recipe, limits)?,
             recipe,
             dynamics,
             limits,
-            native,
-            slow,
         })
     }
 
@@ -94,7 +89,8 @@ impl<'a> Simulator<'a> {
         self.start_in(setup, id, Vec::new(), paths)
     }
 
-    fn start_in(
+    /// The same, with a buffer for its counts.
+    pub fn start_in(
         &self,
         setup: &Setup,
         id: RunId,
@@ -113,6 +109,8 @@ impl<'a> Simulator<'a> {
         let mut run = Run {
             state,
             index: id.index,
+            memory: Memory::default(),
+            pace: Pace::new(),
         };
         if let Some(dynamics) = &self.dynamics {
             let started = dynamics.start(setup, &mut run.state);
@@ -150,10 +148,20 @@ impl<'a> Simulator<'a> {
         let until = goal.tick.min(setup.clock.end);
         let last_event = run.state.events.saturating_add(goal.events);
         // It takes one more step to see that there is no further event.
-        let first_refused = self.limits.max_events.saturating_add(1);
+        let first_refused = self
+            .limits
+            .max_events
+            .unwrap_or(MAX_EVENTS)
+            .saturating_add(1);
 
         let cause = loop {
             self.context.checkpoint()?;
+            if self.limits.max_events.is_none()
+                && !run.pace.is_on_course(&run.state, setup.clock.end)
+            {
+                break Cause::OffCourse;
+            }
+
             let events_left = last_event.min(first_refused) - run.state.events;
             let stretch = Goal {
                 tick: until,
@@ -163,11 +171,7 @@ impl<'a> Simulator<'a> {
             match self.drive(setup, run, paths, stretch)? {
                 Stop::Ended if until == setup.clock.end => return Ok(Progress::Ended),
                 Stop::Ended => return Ok(Progress::Reached),
-                // Generated code says only that a step fails, so the plain twin takes it again.
-                Stop::Faulted => match plain::step(&self.recipe.model, setup, &run.state, until) {
-                    Err(fault) => break Cause::Fault(fault),
-                    Ok(_) => unreachable!("both simulators fail at the same steps"),
-                },
+                Stop::Faulted => break self.cause_of_fault(setup, run, until),
                 Stop::Paused if run.state.events == first_refused => break Cause::TooManyEvents,
                 Stop::Paused if paths.numbers() > MAX_NUMBERS => break Cause::TooManyRows,
                 Stop::Paused if run.state.events == last_event => return Ok(Progress::Paused),
@@ -211,6 +215,14 @@ impl<'a> Simulator<'a> {
         }
     }
 
+    fn cause_of_fault(&self, setup: &Setup, run: &Run, until: i64) -> Cause {
+        // Generated code says only that a step fails, so the plain twin takes it again.
+        run.memory.cause.unwrap_or_else(|| {
+            let fault = plain::step(&self.recipe.model, setup, &run.state, until).err();
+            Cause::Fault(fault.expect("both simulators fail at the same steps"))
+        })
+    }
+
     /// Changes the counts of a run at its present time, and records that.
     pub fn change(
         &self,
@@ -245,29 +257,8 @@ impl<'a> Simulator<'a> {
         paths: &mut Paths,
         goal: Goal,
     ) -> Result<Stop> {
-        let state = &mut run.state;
-        if let Some(slow) = &self.slow {
-            return slow.advance(self.context, &self.recipe, setup, state, paths, goal);
-        }
-        match &self.native {
-            Some(native) => Ok(native.advance(setup, state, paths, goal)),
-            None => Ok(plain::advance(
-                self.context,
-                &self.recipe,
-                setup,
-                state,
-                paths,
-                goal,
-            )?),
-        }
+        let Run { state, memory, .. } = run;
+        self.method
+            .advance(&self.recipe, setup, state, memory, paths, goal)
     }
-}
-
-fn compile(context: &Context, recipe: &Recipe, limits: Limits) -> Result<Stepper> {
-    Stepper::compile(context, recipe).map_err(|error| {
-        error.diagnostic(|reason| {
-            let message = format!("this model cannot be compiled for this machine: {reason}");
-            Diagnostic::error(limits.span, message).hint("`--engine interp` needs no compiler")
-        })
-    })
 }

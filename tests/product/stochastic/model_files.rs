@@ -249,7 +249,7 @@ fn what_prism_files_cannot_have_is_refused_at_its_line() {
             (&deep, "levels of nesting"),
             (&long, "levels of nesting"),
             (&format!("formula f0 = x; {doubling}"), "10000 operators"),
-            (&product, "limit of 2000 reactions"),
+            (&product, "limit of 20000 reactions"),
         ],
     );
 }
@@ -309,9 +309,9 @@ fn every_expression_counts_toward_a_models_size() {
         "global g# : [0..f11];",
         "global g# : int init f11;",
     ] {
-        let many = String::from_iter((0..60).map(|it| each.replace('#', &it.to_string())));
+        let many = String::from_iter((0..260).map(|it| each.replace('#', &it.to_string())));
         let text = format!("ctmc global x : bool; formula f0 = 1; {doubling}{many}");
         let error = Project::new(&[("m.sm", &text)]).error("model m from \"m.sm\"");
-        assert_has!(error, "limit of 200000 operators");
+        assert_has!(error, "limit of 1000000 operators");
     }
 }
