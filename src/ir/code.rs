@@ -261,6 +261,11 @@ impl Code {
         self.branch(condition, self.rare_block(body), Block::default());
     }
 
+    /// Quicker than `rarely` on a negation, which a back end may not fold into the branch.
+    pub fn rarely_unless(&self, condition: Bool, body: impl FnOnce()) {
+        self.branch(condition, Block::default(), self.rare_block(body));
+    }
+
     pub fn either(&self, condition: Bool, body: impl FnOnce(), alternative: impl FnOnce()) {
         self.branch(condition, self.block(body).0, self.block(alternative).0);
     }

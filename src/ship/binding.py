@@ -47,6 +47,16 @@ class Verdict(_typing.NamedTuple):
     end_open: bool
 
 
+class Stretch(_typing.NamedTuple):
+    """A stretch of time whose truth is certain, though its robustness may not be final."""
+
+    start: float
+    end: float
+    holds: bool
+    start_open: bool
+    end_open: bool
+
+
 class _Fit(_typing.NamedTuple):
     status: str
     parameters: dict[str, float] | None
@@ -76,6 +86,21 @@ class _CUpdate(_ctypes.Structure):
         ("verdicts", _ctypes.POINTER(_CVerdict)),
         ("count", _SIZE),
         ("robustness", _DOUBLE),
+        ("holds", _ctypes.c_int),
+        ("decided", _ctypes.c_int),
+    ]
+
+
+class _CStretch(_ctypes.Structure):
+    _fields_ = [(name, _DOUBLE) for name in Stretch._fields[:2]] + [
+        (name, _ctypes.c_int) for name in Stretch._fields[2:]
+    ]
+
+
+class _CEarly(_ctypes.Structure):
+    _fields_ = [
+        ("stretches", _ctypes.POINTER(_CStretch)),
+        ("count", _SIZE),
         ("holds", _ctypes.c_int),
         ("decided", _ctypes.c_int),
     ]
@@ -422,20 +447,23 @@ class Stream:
     ) -> None:
         self._formula = formula
         self._update = _CUpdate()
+        self._early = _CEarly()
         self._clock: _Clock | None = None
         self._latest = [_NAN] * len(formula._inputs)
 
         init = formula._function("init")
         self._push = formula._function("push")
         self._finish = formula._function("finish")
+        self._ask_early = formula._function("early")
 
         settings = (formula._parameters(parameters), _DOUBLE(rate), _DOUBLE(tick))
-        size = formula._function("state_size", _SIZE)(*settings)
+        size = formula._function("early_size", _SIZE)(*settings)
         self._state = _memory(size)
         formula._check(init(self._state, _SIZE(size), *settings))
 
     def _verdicts(self, code: int) -> list[Verdict]:
         self._formula._check(code)
+        self._formula._check(self._ask_early(self._state, _ctypes.byref(self._early)))
         origin = self._clock.origin if self._clock else 0
         return [
             Verdict(
@@ -450,7 +478,7 @@ class Stream:
         ]
 
     def push(self, time: _typing.Any, signals: _Columns, /) -> list[Verdict]:
-        """Takes each signal's value at a later time, and gives the verdicts that are now certain.
+        """Takes each signal's value at a later time, and gives the verdicts that are now final.
 
         Dates and durations count from the first, in the `time_unit` or else in seconds.
         """
@@ -486,6 +514,29 @@ class Stream:
     def decided(self) -> bool:
         """Whether the verdict of `answer` can no longer change."""
         return bool(self._update.decided)
+
+    @property
+    def early(self) -> list[Stretch]:
+        """The stretches whose truth the last `push` or `finish` has shown, in order of time.
+
+        Each time comes once, as soon as it can, so a later sample may show an earlier time.
+        """
+        origin = self._clock.origin if self._clock else 0
+        return [
+            Stretch(
+                start=stretch.start + origin,
+                end=stretch.end + origin,
+                holds=stretch.holds > 0,
+                start_open=stretch.start_open > 0,
+                end_open=stretch.end_open > 0,
+            )
+            for stretch in self._early.stretches[: self._early.count]
+        ]
+
+    @property
+    def decision(self) -> bool | None:
+        """Whether the whole formula holds, from the first sample that shows it. None until then."""
+        return bool(self._early.holds) if self._early.decided else None
 
 
 # Exports are looked up and not bound, so that one may be named like a built-in that is used above.

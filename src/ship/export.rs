@@ -307,7 +307,14 @@ impl Export {
             functions.extend(["project", "at_end"]);
         }
         if self.routine.stream.is_some() {
-            functions.extend(["state_size", "init", "push", "finish"]);
+            functions.extend([
+                "state_size",
+                "init",
+                "push",
+                "finish",
+                "early_size",
+                "early",
+            ]);
         }
         functions
     }

@@ -17,6 +17,8 @@ pub struct Sizes {
     pub workspace_per_pair: usize,
     /// `None` if there is no stream, or if its size rests on a parameter with no range.
     pub state: Option<usize>,
+    /// The same with room for early verdicts.
+    pub early: Option<usize>,
 }
 
 impl Sizes {
@@ -29,6 +31,7 @@ impl Sizes {
         let ranges = &routine.formulas[0].parameters;
         let stream = routine.stream.as_ref();
         let state = stream.and_then(|_| largest(ranges, |at| loaded.state_size(at, rate, 0.0)));
+        let early = state.and_then(|_| largest(ranges, |at| loaded.early_size(at, rate, 0.0)));
         if state == Some(0) {
             let message = "the windows of this stream are too long to hold at that `--rate`";
             return Err(Diagnostic::error(span, message));
@@ -40,6 +43,7 @@ impl Sizes {
             workspace,
             workspace_per_pair: loaded.workspace_size(2) - workspace,
             state,
+            early: early.filter(|bytes| *bytes > 0),
         })
     }
 }

@@ -1,4 +1,4 @@
-"""Exported monitors beside the JIT, and a push beside sentil's online monitor."""
+"""Exported monitors beside the JIT."""
 
 import ctypes
 import importlib
@@ -7,12 +7,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import sentil
 from harness import (
     HERE,
     MONITORS,
     OVERSHOOT,
-    STEP,
     STLC,
     address,
     least,
@@ -85,40 +83,4 @@ def project():
     compare("project", least(call), jit, OVERSHOOT, "project(few, overshoot)")
 
 
-def push():
-    formulas = {
-        "response": "(x > 0.5) implies (eventually[0,1](y > 0.5))",
-        "past": "(x > 0.5) implies (once[0,1](y > 0.5))",
-        "nested_until": "(x > -2) until[0.1,2] (y > 0)",
-    }
-    t, x, y = noisy_waves(200_000)
-    module, library, loops = waves_library("online", {n: f"G ({f})" for n, f in formulas.items()})
-    rows, trace, answer = np.column_stack([x, y]), sentil.Trace(t, {"x": x, "y": y}), np.empty(1)
-    samples = list(zip(t.tolist(), rows.tolist()))
-    for name, text in formulas.items():
-        functions = [
-            library[f"online_{name}_{end}"] for end in ("state_size", "init", "push", "finish")
-        ]
-
-        def call(functions=functions):
-            return loops.push_all(
-                *functions, address(t), address(rows), len(t), round(1 / STEP), address(answer)
-            )
-
-        def from_python(text=text):
-            update = sentil.OnlineMonitor(sentil.Formula.parse(text)).update_packed
-            for time, values in samples:
-                update(time, values)
-
-        assert call() == 0 and answer[0] == getattr(module, name).monitor(t, {"x": x, "y": y})[1]
-        ours, updates = least(call), least(from_python, 3)
-        replay = least(
-            lambda text=text: sentil.OnlineMonitor(sentil.Formula.parse(text)).run(trace), 3
-        )
-        print(
-            f"{name}: a push takes {ours / len(t) * 1e9:.0f} ns, {ours / replay:.3f} x a sample of"
-            f" sentil's run, and {ours / updates:.3f} x its update_packed from Python"
-        )
-
-
-main(monitor, project, push)
+main(monitor, project)

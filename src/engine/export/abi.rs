@@ -47,7 +47,15 @@ statuses!(
     NotOpen "STLC_NOT_OPEN" "the stream has not been started, or has ended",
     Unbounded "STLC_UNBOUNDED" "an upper bound is infinite, where the formula was compiled for a finite one",
     Overdue "STLC_OVERDUE" "the stream has waited for a signal's next sample for more rows than its state can hold",
+    Skipped "STLC_SKIPPED" "early verdicts were not asked for after an earlier sample",
 );
+
+impl Status {
+    /// For a function whose other results are not negative.
+    pub fn negated(self) -> i64 {
+        -(self as i64)
+    }
+}
 
 impl<'a> Operand<'a> for Status {
     fn int(self, code: &'a Code) -> Int<'a> {
@@ -115,12 +123,24 @@ impl<'a> VerdictFields<'a> {
     pub const BYTES: i64 = size_of::<CVerdict>() as i64;
 
     pub fn store(self, address: Int<'a>) {
-        address.store(offset_of!(CVerdict, from) as i32, self.from);
-        address.store(offset_of!(CVerdict, to) as i32, self.to);
-        address.store(offset_of!(CVerdict, robustness) as i32, self.robustness);
-        address.store_c_int(offset_of!(CVerdict, holds) as i32, self.holds.bits());
-        address.store_c_int(offset_of!(CVerdict, from_open) as i32, self.from_open);
-        address.store_c_int(offset_of!(CVerdict, to_open) as i32, self.to_open);
+        Self::store_start(address, self.from, self.from_open);
+        Self::store_end(address, self.to, self.to_open);
+        Self::store_value(address, self.robustness, self.holds);
+    }
+
+    pub fn store_start(address: Int<'a>, from: Float<'a>, from_open: Int<'a>) {
+        address.store(offset_of!(CVerdict, from) as i32, from);
+        address.store_c_int(offset_of!(CVerdict, from_open) as i32, from_open);
+    }
+
+    pub fn store_end(address: Int<'a>, to: Float<'a>, to_open: Int<'a>) {
+        address.store(offset_of!(CVerdict, to) as i32, to);
+        address.store_c_int(offset_of!(CVerdict, to_open) as i32, to_open);
+    }
+
+    pub fn store_value(address: Int<'a>, robustness: Float<'a>, holds: Bool<'a>) {
+        address.store(offset_of!(CVerdict, robustness) as i32, robustness);
+        address.store_c_int(offset_of!(CVerdict, holds) as i32, holds.bits());
     }
 }
 
@@ -155,5 +175,65 @@ impl<'a> UpdateFields<'a> {
         address.store(robustness, self.robustness);
         address.store_c_int(holds, self.holds.bits());
         address.store_c_int(holds + C_INT, self.decided.bits());
+    }
+}
+
+/// `stlc_stretch` in the header.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CStretch {
+    pub from: f64,
+    pub to: f64,
+    pub holds: i32,
+    pub from_open: i32,
+    pub to_open: i32,
+}
+
+/// The same in generated code.
+pub struct StretchFields<'a> {
+    pub from: Float<'a>,
+    pub to: Float<'a>,
+    pub holds: Bool<'a>,
+    /// Each is 0 or 1.
+    pub from_open: Int<'a>,
+    pub to_open: Int<'a>,
+}
+
+impl<'a> StretchFields<'a> {
+    pub const BYTES: i64 = size_of::<CStretch>() as i64;
+
+    pub fn store(self, address: Int<'a>) {
+        address.store(offset_of!(CStretch, from) as i32, self.from);
+        address.store(offset_of!(CStretch, to) as i32, self.to);
+        address.store_c_int(offset_of!(CStretch, holds) as i32, self.holds.bits());
+        address.store_c_int(offset_of!(CStretch, from_open) as i32, self.from_open);
+        address.store_c_int(offset_of!(CStretch, to_open) as i32, self.to_open);
+    }
+}
+
+/// `stlc_early` in the header.
+#[repr(C)]
+pub struct CEarly {
+    pub stretches: *const CStretch,
+    pub count: usize,
+    pub holds: i32,
+    pub decided: i32,
+}
+
+/// The same in generated code.
+pub struct EarlyFields<'a> {
+    pub stretches: Int<'a>,
+    pub count: Int<'a>,
+    pub holds: Bool<'a>,
+    pub decided: Bool<'a>,
+}
+
+impl<'a> EarlyFields<'a> {
+    pub fn store(self, address: Int<'a>) {
+        let pointer = address.code().machine().address_bytes as i32;
+        address.store_address(0, self.stretches);
+        address.store_size(pointer, self.count);
+        address.store_c_int(2 * pointer, self.holds.bits());
+        address.store_c_int(2 * pointer + C_INT, self.decided.bits());
     }
 }

@@ -10,8 +10,8 @@ pub enum Cells {
     /// NaN is an empty cell, and a sample counts for `max_gap`.
     Sparse { max_gap: f64 },
     /// The same for `watch`, which has only a stream, and has seen its first rows. For each signal,
-    /// `init` takes two more parameters: its first value or NaN, and whether it starts late. With no
-    /// `max_gap`, a sample counts for ever.
+    /// `init` takes two more parameters: its first value or NaN, and whether it starts late. A last one
+    /// is the rows for which it can wait for a sample. With no `max_gap`, a sample counts for ever.
     Watched { max_gap: Option<f64> },
 }
 

@@ -40,5 +40,5 @@ pub use abi::{ABI_VERSION, Status};
 pub use cells::Cells;
 pub use grid_search::GridSearch;
 pub use library::{define, new_module};
-pub use loaded::{Loaded, Stream, Update, Verdict};
+pub use loaded::{Early, Loaded, Stream, Stretch, Update, Verdict};
 pub use routine::Routine;

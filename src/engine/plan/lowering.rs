@@ -35,11 +35,16 @@ pub enum Goal {
     Stream,
     /// The same for the robustness of a formula that slopes.
     StreamRobustness,
+    /// A stream's atoms, under the operators of whole traces.
+    EarlyVerdict,
 }
 
 impl Goal {
     fn is_stream(self) -> bool {
-        matches!(self, Self::Stream | Self::StreamRobustness)
+        matches!(
+            self,
+            Self::Stream | Self::StreamRobustness | Self::EarlyVerdict
+        )
     }
 }
 
@@ -210,7 +215,8 @@ impl Lowering<'_> {
         let starts_now = !interval.open.low && interval.low.literal() == Some(0.0);
         let slopes = [until.p, until.q].map(|side| self.graph.shape(side) == Shape::Linear);
         let is_plain_since = direction == Direction::Past && (starts_now || slopes.contains(&true));
-        let from_near_end = if self.goal.is_stream() && !is_plain_since {
+        let has_stages = matches!(self.goal, Goal::Stream | Goal::StreamRobustness);
+        let from_near_end = if has_stages && !is_plain_since {
             self.until_in_one_stage(until)
         } else {
             self.until_from_near_end(until)

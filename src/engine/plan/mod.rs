@@ -16,5 +16,5 @@ mod solving;
 pub use answers::{Answer, Plan};
 pub use graph::Graph;
 pub use lowering::{Goal, lower_for_stream};
-pub use node::{Application, Gap, GapWidth, Id, Node, Shape, Solved};
+pub use node::{Application, Gap, GapWidth, Id, Node, Shape, Solved, Trailing};
 pub use passes::Pass;

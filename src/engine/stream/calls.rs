@@ -1,47 +1,76 @@
 //! The C functions of a stream. `docs/shipping.md` describes them.
 
-use super::advance::{Event, advance};
-use super::dimensions::Dimensions;
+use super::dimensions::{Dimensions, Request};
 use super::graph::Graph;
-use super::report::report;
-use super::state::{OPEN, State};
+use super::growth::carry_over;
+use super::intake::Event;
+use super::sizer::Area;
+use super::state::{ENDED, Machinery, OPEN, State};
+use super::waits::SPARE_ROWS;
+use super::{early, fused, staged};
+use crate::engine::export::Cells;
 use crate::engine::export::abi::{Exported, Status, read_doubles, refuse_null};
-use crate::engine::export::layout::Doubles;
+use crate::engine::export::layout::{Doubles, clear};
 use crate::engine::export::routine::Routine;
 use crate::ir::{Code, FunctionId, Int, Module, Operand, Type, WORD};
 
+/// What `measure` is called for.
+#[derive(Clone, Copy)]
+enum Purpose {
+    StateSize,
+    EarlySize,
+    Init,
+}
+
 pub fn define(module: &mut Module, routine: &Routine, graph: &Graph) -> Vec<Exported> {
-    use Type::{Address, CInt, Float, Size};
+    use Type::{Address, CInt, Float, Int, Size};
 
     let stream = &State::new(graph, routine);
-    let start_stages = module.add("start_stages", &[Address], Type::Int, |code| {
-        stream.start_stages(code.parameter(0));
-        code.int(0)
+    let measure = module.add("measure", &[Int; 6], Int, |code| measure(stream, code));
+    let start = module.add("start", &[Int], Int, |code| start(stream, code));
+    let read_time = module.add("read_time", &[Int; 2], Int, |code| stream.read_time(code));
+    let growers = stream.early.as_ref().map(|it| it.define(module));
+
+    let mut exporter = Exporter {
+        module,
+        routine,
+        functions: Vec::new(),
+    };
+    exporter.export("state_size", &[Address, Float, Float], Size, |code| {
+        size(stream, code, measure, Purpose::StateSize)
+    });
+    let arguments = [Address, Size, Address, Float, Float];
+    exporter.export("init", &arguments, CInt, |code| {
+        init(stream, code, measure, start)
+    });
+    exporter.export("push", &[Address, Float, Address, Address], CInt, |code| {
+        push(stream, code, read_time)
+    });
+    exporter.export("finish", &[Address, Address], CInt, |code| {
+        finish(stream, code)
     });
 
-    let mut exporter = Exporter { module, routine };
-    vec![
-        exporter.export("state_size", &[Address, Float, Float], Size, |code| {
-            state_size(stream, code)
-        }),
-        exporter.export(
-            "init",
-            &[Address, Size, Address, Float, Float],
-            CInt,
-            |code| init(stream, code, start_stages),
-        ),
-        exporter.export("push", &[Address, Float, Address, Address], CInt, |code| {
-            push(stream, code)
-        }),
-        exporter.export("finish", &[Address, Address], CInt, |code| {
-            finish(stream, code)
-        }),
-    ]
+    if let Some(growers) = &growers {
+        exporter.export("early_size", &[Address, Float, Float], Size, |code| {
+            size(stream, code, measure, Purpose::EarlySize)
+        });
+        exporter.export("early", &[Address, Address], CInt, |code| {
+            early::call(stream, growers, code)
+        });
+    }
+    if matches!(routine.cells, Cells::Watched { .. }) {
+        exporter.export("carry_over", &[Address, Address], CInt, |code| {
+            carry_over(stream, code.parameter(0), code.parameter(1));
+            Status::Ok.int(code)
+        });
+    }
+    exporter.functions
 }
 
 struct Exporter<'e> {
     module: &'e mut Module,
     routine: &'e Routine,
+    functions: Vec<Exported>,
 }
 
 impl Exporter<'_> {
@@ -51,76 +80,153 @@ impl Exporter<'_> {
         parameters: &[Type],
         result: Type,
         write: impl for<'a> FnOnce(&'a Code) -> Int<'a>,
-    ) -> Exported {
+    ) {
         let symbol = self.routine.name(name);
         let id = self.module.export(&symbol, parameters, result, write);
-        Exported { name, id }
+        self.functions.push(Exported { name, id });
+    }
+}
+
+/// The code that the sizes and `init` share. It gives the bytes of a state, or minus a status. For
+/// `init` it also clears the fixed fields, and sets those that depend on the arguments.
+fn measure<'a>(stream: &State, code: &'a Code) -> Int<'a> {
+    let purpose = code.parameter(0).named("purpose");
+    let state = code.parameter(1).named("state");
+    let size = code.parameter(2).named("size");
+    let array = code.parameter(3).named("array");
+
+    let routine = stream.routine;
+    let count = routine.parameters;
+    let request = Request {
+        parameters: Doubles { offset: 0, count }.values(array),
+        rate: code.parameter(4).bits_as_float(),
+        tick: code.parameter(5).bits_as_float(),
+        spare_rows: match routine.cells {
+            Cells::Watched { .. } => array.load_float(WORD * (count + 2 * routine.starts()) as i32),
+            Cells::Full | Cells::Sparse { .. } => code.float(SPARE_ROWS as f64),
+        },
+    };
+    let dimensions = Dimensions::new(stream, &request);
+    code.return_unless(dimensions.is_defined, Status::Undefined.negated());
+    code.return_unless(dimensions.is_valid, Status::BadRate.negated());
+
+    let bytes = dimensions.main.bytes;
+    let early_bytes = dimensions
+        .early_fits
+        .choose(bytes + dimensions.early.bytes, code.int(0));
+    code.return_if(purpose.eq(Purpose::StateSize as i64), bytes);
+    code.return_if(purpose.eq(Purpose::EarlySize as i64), early_bytes);
+
+    // A size that looks negative here is larger than any state.
+    let size = size.lt(0).choose(code.int(i64::MAX), size);
+    code.return_if(state.eq(0), Status::NullPointer.negated());
+    code.return_if(size.lt(bytes), Status::TooSmall.negated());
+
+    fill(state, stream.fixed_bytes, &dimensions.main);
+    stream.clock.start(state, dimensions.exponent);
+    if let Some(network) = &stream.early {
+        code.when(dimensions.early_fits & size.ge(early_bytes), || {
+            state.store(stream.header.early, bytes);
+            fill(state + bytes, network.fixed_bytes, &dimensions.early);
+            network.start(state + bytes);
+        });
+    }
+    bytes
+}
+
+/// Only the fixed fields are cleared, so memory that no sample reaches costs nothing.
+fn fill<'a>(base: Int<'a>, fixed_bytes: i64, area: &Area<'a>) {
+    clear(base, fixed_bytes);
+    for setting in &area.settings {
+        base.store(setting.field, setting.value);
     }
 }
 
 /// Gives 0 for arguments that `init` would refuse.
-fn state_size<'a>(stream: &State, code: &'a Code) -> Int<'a> {
-    let array = code.parameter(0);
-    let rate = code.float_parameter(1);
-    let tick = code.float_parameter(2);
+fn size<'a>(stream: &State, code: &'a Code, measure: FunctionId, purpose: Purpose) -> Int<'a> {
+    let array = code.parameter(0).named("array");
+    let rate = code.float_parameter(1).bits();
+    let tick = code.float_parameter(2).bits();
 
-    let count = stream.routine.parameters;
     // An empty array may be null.
-    if count > 0 {
+    if stream.routine.parameters > 0 {
         code.return_if(array.eq(0), 0);
     }
-    let parameters = Doubles { offset: 0, count }.values(array);
-
-    let dimensions = Dimensions::new(stream, &parameters, rate, tick);
-    (dimensions.is_valid & dimensions.is_defined).choose(dimensions.bytes, code.int(0))
+    let none = code.int(0);
+    let arguments = [code.int(purpose as i64), none, none, array, rate, tick];
+    code.call(measure, &arguments).max(0)
 }
 
-fn init<'a>(stream: &State, code: &'a Code, start_stages: FunctionId) -> Int<'a> {
-    let state = code.parameter(0);
-    let size = code.parameter(1);
-    let array = code.parameter(2);
-    let rate = code.float_parameter(3);
-    let tick = code.float_parameter(4);
+fn init<'a>(stream: &State, code: &'a Code, measure: FunctionId, start: FunctionId) -> Int<'a> {
+    let state = code.parameter(0).named("state");
+    let size = code.parameter(1).named("size");
+    let array = code.parameter(2).named("array");
+    let rate = code.float_parameter(3).bits();
+    let tick = code.float_parameter(4).bits();
 
+    // A null array and a NaN in it each have a status of their own.
     let count = stream.routine.parameters;
-    let dimensions = Dimensions::new(stream, &read_doubles(array, count), rate, tick);
-    code.return_unless(dimensions.is_defined, Status::Undefined);
-    code.return_unless(dimensions.is_valid, Status::BadRate);
+    read_doubles(array, count);
 
-    // A size that looks negative here is larger than any state.
-    refuse_null(code, [state]);
-    code.return_if(size.ge(0) & size.lt(dimensions.bytes), Status::TooSmall);
+    let arguments = [
+        code.int(Purpose::Init as i64),
+        state,
+        size,
+        array,
+        rate,
+        tick,
+    ];
+    let bytes = code.call(measure, &arguments);
+    code.return_if(bytes.lt(0), bytes * -1);
 
-    stream.start_fields(state, &dimensions);
+    code.call(start, &[state]);
     stream.foresee(state, array + i64::from(WORD) * count as i64);
-    code.call(start_stages, &[state]);
     Status::Ok.int(code)
 }
 
-fn push<'a>(stream: &State, code: &'a Code) -> Int<'a> {
-    let state = code.parameter(0);
+/// Rings take their places as fixed, so this cannot share a function with what sets those.
+fn start<'a>(stream: &State, code: &'a Code) -> Int<'a> {
+    let state = code.parameter(0).named("state");
+    stream.start_fields(state);
+    match &stream.machinery {
+        Machinery::Staged(stages) => staged::start(stages, state),
+        Machinery::Fused(circuit) => circuit.start(state),
+    }
+    code.int(0)
+}
+
+fn push<'a>(stream: &State, code: &'a Code, read_time: FunctionId) -> Int<'a> {
+    let state = code.parameter(0).named("state");
     let time = code.float_parameter(1);
-    let values = code.parameter(2);
-    let update = code.parameter(3);
+    let values = code.parameter(2).named("values");
+    let update = code.parameter(3).named("update");
     check_open(stream, state, update);
 
-    let row = stream.take_row(state, time, values);
-    advance(stream, state, Event::Row(&row));
-    report(stream, state, update, Event::Row(&row));
+    let row = stream.take_row(state, time, values, read_time);
+    settle(stream, state, update, Event::Row(&row));
     Status::Ok.int(code)
 }
 
 fn finish<'a>(stream: &State, code: &'a Code) -> Int<'a> {
-    let state = code.parameter(0);
-    let update = code.parameter(1);
+    let state = code.parameter(0).named("state");
+    let update = code.parameter(1).named("update");
     check_open(stream, state, update);
     code.return_if(state.load(stream.header.pushed).eq(0), Status::NoSamples);
 
     // What follows takes the end as certain, so no later sample may be let in.
-    state.store(stream.header.phase, code.int(0));
-    advance(stream, state, Event::End);
-    report(stream, state, update, Event::End);
+    state.store(stream.header.phase, code.int(ENDED));
+    settle(stream, state, update, Event::End);
     Status::Ok.int(code)
+}
+
+fn settle<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event<'_, 'a>) {
+    match &stream.machinery {
+        Machinery::Staged(stages) => {
+            staged::advance(stream, stages, state, event);
+            staged::report(stream, stages, state, update, event);
+        }
+        Machinery::Fused(circuit) => fused::settle(stream, circuit, state, update, event),
+    }
 }
 
 fn check_open<'a>(stream: &State, state: Int<'a>, update: Int<'a>) {

@@ -7,13 +7,14 @@ use super::subject::{Outer, Subject};
 use crate::base::diagnostic::Result;
 use crate::engine::export::Cells;
 use crate::engine::export::sampled::Pipeline;
+use crate::engine::operators::Reach;
 use crate::engine::plan::{self, Goal, Id, Node, lower_for_stream};
-use crate::logic::{Core, CoreFormula, CoreFormulaKind, Quantifier, Term};
+use crate::logic::{Core, CoreFormula, CoreFormulaKind, Direction, Quantifier, Term};
 
 /// What a stream is asked.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
-    /// Its robustness then has the right sign, and no more.
+    /// Its robustness then has the right sign and no more, and it has no early verdicts.
     Verdict,
     Robustness,
 }
@@ -23,12 +24,16 @@ pub struct Graph {
     pub subject: CoreFormula,
     /// The signals that `initial` reads, which must have a value from the first row on.
     pub initials: Vec<usize>,
+    /// Whether a circuit may take the place of stages. Tests turn it off, to compare the two.
+    pub may_fuse: bool,
     pub(super) outer: Option<Outer>,
     pub(super) plan: plan::Graph,
     /// The subject's node in the plan, and that of its robustness if that travels apart.
     pub(super) body: Id,
     pub(super) robustness: Option<Id>,
-    /// The nodes that those need, in an order in which they can run.
+    /// The same in the form that early verdicts are read from.
+    pub(super) early: Option<Id>,
+    /// The nodes that the first two need, in an order in which they can run.
     pub(super) schedule: Vec<Id>,
     pub(super) pipeline: Pipeline,
     pub(super) atoms: Vec<(Atom, Operands)>,
@@ -57,6 +62,8 @@ impl Graph {
             .then(|| lower_for_stream(&mut plan, &subject, Goal::StreamRobustness));
         let roots = [body].into_iter().chain(robustness);
         let schedule: BTreeSet<Id> = roots.flat_map(|root| plan.schedule(root)).collect();
+        let early = (wanted == Wanted::Robustness)
+            .then(|| lower_for_stream(&mut plan, &subject, Goal::EarlyVerdict));
 
         let pipeline = Pipeline::new(core, signals, cells);
         let initials = initial_inputs(subject.as_part()).into_iter();
@@ -69,6 +76,8 @@ impl Graph {
             plan,
             body,
             robustness,
+            early,
+            may_fuse: true,
             schedule: schedule.into_iter().collect(),
             pipeline,
             atoms: Vec::new(),
@@ -105,6 +114,13 @@ impl Graph {
             };
             self.leaves.insert(id, leaf);
         }
+    }
+
+    /// Whether it has an outer operator with no interval.
+    pub(super) fn is_about_all_time(&self) -> bool {
+        self.outer.as_ref().is_some_and(|outer| {
+            Reach::Interval(outer.interval.clone(), Direction::Future).is_all_ahead()
+        })
     }
 
     /// That of the outer `G` or `F`, if there is one.

@@ -3,6 +3,7 @@
 //! For a whole trace these terms are columns, made before any kernel runs. A stream computes them as
 //! the rows come, and each may settle at its own pace.
 
+use crate::engine::export::layout::{Doubles, Layout};
 use crate::engine::export::sampled::{NodeId, Pipeline, Source};
 use crate::logic::{Core, CoreFormula, CorePart, CoreTerm, CoreTermKind, Relation, Term, TermKind};
 
@@ -21,6 +22,25 @@ impl Atom {
         match self {
             Self::Condition(condition) => condition.as_part(),
             Self::Crossings(term, _) | Self::Lines(term) => term.as_part(),
+        }
+    }
+}
+
+/// An atom with its fields in the state.
+#[derive(Clone, Copy)]
+pub struct AtomState<'g> {
+    pub atom: &'g Atom,
+    pub operands: &'g Operands,
+    /// The first value of each operand, for `initial`.
+    pub firsts: Doubles,
+}
+
+impl<'g> AtomState<'g> {
+    pub fn new(layout: &mut Layout, atom: &'g Atom, operands: &'g Operands) -> Self {
+        Self {
+            atom,
+            operands,
+            firsts: Doubles::new(layout, operands.indices.len()),
         }
     }
 }

@@ -1,10 +1,17 @@
 //! Checks the row that a `push` brings. A row that is refused leaves the stream as it was.
 
-use super::state::State;
+use super::state::{Machinery, State};
 use crate::engine::export::abi::{Status, refuse_null};
 use crate::engine::export::layout::Doubles;
 use crate::engine::export::sampled::{Cell, Source};
-use crate::ir::{Float, Int};
+use crate::ir::{Code, Float, FunctionId, Int};
+
+/// What a call tells a stream.
+#[derive(Clone, Copy)]
+pub enum Event<'r, 'a> {
+    Row(&'r Row<'a>),
+    End,
+}
 
 pub struct Row<'a> {
     /// One for each signal.
@@ -30,8 +37,29 @@ impl<'a> Row<'a> {
 }
 
 impl State<'_> {
+    /// Writes the function that reads a time which is the first, or is far from zero. It takes the
+    /// state and the bits of the time, and gives the tick or else minus a status.
+    pub fn read_time<'a>(&self, code: &'a Code) -> Int<'a> {
+        let state = code.parameter(0).named("state");
+        let time = code.parameter(1).bits_as_float();
+
+        let is_first = state.load(self.header.pushed).eq(0);
+        let tick = self.clock.any_tick(state, time, is_first);
+        code.rarely(is_first, || {
+            let from = state.load(self.header.from);
+            state.store(self.header.reported_time, self.clock.time(state, from >> 1));
+        });
+        tick
+    }
+
     /// Takes in a row, or returns with an error.
-    pub fn take_row<'a>(&self, state: Int<'a>, time: Float<'a>, array: Int<'a>) -> Row<'a> {
+    pub fn take_row<'a>(
+        &self,
+        state: Int<'a>,
+        time: Float<'a>,
+        array: Int<'a>,
+        read_time: FunctionId,
+    ) -> Row<'a> {
         let code = state.code();
         let count = self.routine.signals.len();
         refuse_null(code, (count > 0).then_some(array));
@@ -48,7 +76,9 @@ impl State<'_> {
 
         // Before the first row the end is 0, which gives -1.
         let previous = (state.load(self.header.end) - 1).signed_shift(1);
-        let full = Cell::full(previous, self.admit(state, time), code.float(0.0));
+        let tick = self.clock.tick(state, time, read_time);
+        self.admit(state, tick);
+        let full = Cell::full(previous, tick, code.float(0.0));
         let cells = values
             .iter()
             .map(|&value| Cell::full(previous, full.now, value));
@@ -65,29 +95,30 @@ impl State<'_> {
         Row { cells, full }
     }
 
-    /// Refuses a time that comes too early or too fast. Otherwise it moves the end up to it, and gives
-    /// its tick.
-    fn admit<'a>(&self, state: Int<'a>, time: Float<'a>) -> Int<'a> {
+    /// Refuses a tick that comes too early or too fast. Otherwise it moves the end up to it.
+    fn admit<'a>(&self, state: Int<'a>, tick: Int<'a>) {
         let code = state.code();
         let header = self.header;
         let pushed = state.load(header.pushed);
-        let tick = self.clock.tick(state, time, pushed.eq(0));
         code.return_if((tick * 2).lt(state.load(header.end)), Status::TimeOrder);
 
         // The rings are safe just if the sample that is so many back has left the window.
-        let turn = state.load(header.turn);
-        let max_samples = state.load(header.max_samples);
-        let oldest = (state + state.load(header.recent)).at(turn);
+        let max_samples = state.load_fixed(header.max_samples);
         code.when(pushed.ge(max_samples), || {
-            let is_in_window = (tick - oldest.load(0)).le(state.load(header.window));
-            code.return_if(is_in_window, Status::TooFast);
+            let oldest = match &self.machinery {
+                Machinery::Staged(stages) => stages.recent.oldest(state).load(0),
+                Machinery::Fused(circuit) => circuit.rows.oldest_tick(state),
+            };
+            code.return_if(
+                (tick - oldest).le(state.load(header.window)),
+                Status::TooFast,
+            );
         });
 
-        oldest.store(0, tick);
-        let next_turn = (turn + 1).lt(max_samples).choose(turn + 1, code.int(0));
-        state.store(header.turn, next_turn);
+        if let Machinery::Staged(stages) = &self.machinery {
+            stages.recent.replace_oldest(state, tick, max_samples);
+        }
         state.store(header.pushed, pushed + 1);
         state.store(header.end, tick * 2 + 1);
-        tick
     }
 }

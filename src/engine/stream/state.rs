@@ -1,30 +1,29 @@
 //! What a stream remembers, and where each part of that lies in the memory that its caller lends.
 //!
-//! The fixed fields come first. After them lies all that grows with the rate: the latest ticks, the
-//! verdicts of one call, and the rings.
+//! The fixed fields come first. After them lies all that grows with the rate: the rings, and the
+//! verdicts of one call. What early verdicts need comes last, so that a caller can leave it out.
+//! No address is kept, so a state can be copied.
 
+use super::early::Network;
+use super::failure::Failure;
+use super::fused::Circuit;
 use super::graph::Graph;
-use super::ring::{Failure, RoomCheck, earliest};
-use super::stage::{Body, Stage, lay_out};
+use super::staged::Stages;
 use super::waits::Waits;
 use crate::engine::export::abi::Status;
 use crate::engine::export::clock::StreamClock;
 use crate::engine::export::layout::{Doubles, Layout, record};
 use crate::engine::export::routine::Routine;
-use crate::ir::Int;
 
 record!(Header {
-    /// `OPEN` from `init` until the end or a fault.
+    /// `OPEN` from `init`, `ENDED` after `finish`, and 0 after a fault.
     phase,
     pushed,
     /// The position after the last sample's instant.
     end,
-    /// No more than `max_samples` may lie within `window` ticks. The ticks of the latest are kept
-    /// from the offset `recent`, the oldest of them at the index `turn`.
+    /// No more than `max_samples` may lie within `window` ticks.
     window,
     max_samples,
-    recent,
-    turn,
     /// The offset of the last call's verdicts, and the position and the time up to which there are any.
     verdicts,
     reported,
@@ -34,14 +33,23 @@ record!(Header {
     to,
     /// The least key there so far, of the body under a `G` and of its negation under an `F`.
     least,
+    /// The offset of the part for early verdicts, or 0 if there is no room for it.
+    early,
 });
 
 pub const OPEN: i64 = i64::from_le_bytes(*b"stlc1run");
+pub const ENDED: i64 = i64::from_le_bytes(*b"stlc1end");
 
 record!(
     /// A signal's latest sample.
     Held { tick, value }
 );
+
+/// What turns rows into verdicts.
+pub enum Machinery<'g> {
+    Staged(Stages<'g>),
+    Fused(Circuit<'g>),
+}
 
 pub struct State<'g> {
     pub graph: &'g Graph,
@@ -51,8 +59,8 @@ pub struct State<'g> {
     pub arguments: Doubles,
     /// One for each signal if cells may be empty, and else none.
     pub held: Vec<Held>,
-    pub stages: Vec<Stage<'g>>,
-    pub body: Body,
+    pub machinery: Machinery<'g>,
+    pub early: Option<Network>,
     pub waits: Waits,
     pub fixed_bytes: i64,
 }
@@ -68,7 +76,12 @@ impl<'g> State<'g> {
             Some(_) => routine.signals.iter().map(|_| Held::new(layout)).collect(),
             None => Vec::new(),
         };
-        let (stages, body) = lay_out(graph, layout);
+
+        // A circuit's rows follow its fields, so it is laid out last.
+        let machinery = match Circuit::new(graph, layout) {
+            Some(circuit) => Machinery::Fused(circuit),
+            None => Machinery::Staged(Stages::new(graph, layout)),
+        };
 
         Self {
             graph,
@@ -77,8 +90,8 @@ impl<'g> State<'g> {
             clock,
             arguments,
             held,
-            stages,
-            body,
+            machinery,
+            early: graph.early.map(|root| Network::new(graph, root)),
             waits: Waits::of(graph),
             fixed_bytes: layout.0.into(),
         }
@@ -100,21 +113,5 @@ impl<'g> State<'g> {
         } else {
             None
         }
-    }
-
-    /// The check that a stage leaves what its readers still need.
-    pub fn room_check<'a>(&self, state: Int<'a>, stage: usize) -> Option<RoomCheck<'a>> {
-        let failure = self.overflow()?;
-        let readers = self.stages.iter().flat_map(|each| &each.readers);
-        let readers = readers
-            .chain([&self.body.verdict])
-            .chain(&self.body.robustness);
-
-        let own = readers.filter(|reader| reader.source == stage);
-        let cursors: Vec<Int> = own.map(|reader| state.load(reader.cursor)).collect();
-        (!cursors.is_empty()).then(|| RoomCheck {
-            oldest: earliest(cursors.into_iter()),
-            failure,
-        })
     }
 }

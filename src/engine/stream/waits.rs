@@ -7,7 +7,7 @@ use crate::engine::plan::Shape;
 use crate::ir::{Float, Sense};
 
 /// The rows for which a stream can wait, if nothing bounds the wait.
-const SPARE_ROWS: usize = 1000;
+pub const SPARE_ROWS: usize = 1000;
 /// A watch has memory to spare, so it takes up to this many more as its rate allows.
 const MAX_WATCHED_ROWS: f64 = 16_384.0;
 
@@ -58,8 +58,8 @@ impl Waits {
         self.joins_samples || self.is_open_ended
     }
 
-    /// The rows that may come meanwhile.
-    pub fn rows<'a>(&self, cells: Cells, rate: Float<'a>) -> Float<'a> {
+    /// The rows that may come meanwhile, with `spare` for a wait that nothing bounds.
+    pub fn rows<'a>(&self, cells: Cells, rate: Float<'a>, spare: Float<'a>) -> Float<'a> {
         let code = rate.code();
         let while_joining = match (cells, cells.max_gap()) {
             _ if !self.joins_samples => code.float(0.0),
@@ -68,7 +68,10 @@ impl Waits {
             (Cells::Watched { .. }, _) => rate.best(code.float(MAX_WATCHED_ROWS), Sense::Min),
             _ => code.float(0.0),
         };
-        let spare = if self.is_open_ended { SPARE_ROWS } else { 0 };
-        while_joining + spare as f64
+        if self.is_open_ended {
+            while_joining + spare
+        } else {
+            while_joining
+        }
     }
 }

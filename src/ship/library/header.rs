@@ -116,6 +116,9 @@ fn constants(symbol: &str, sizes: Sizes) -> String {
     if let Some(bytes) = sizes.state {
         text += &format!("#define {symbol}_state_bytes {bytes}\n");
     }
+    if let Some(bytes) = sizes.early {
+        text += &format!("#define {symbol}_early_bytes {bytes}\n");
+    }
     text
 }
 
@@ -162,6 +165,9 @@ fn stream(symbol: &str, outer: Option<Quantifier>) -> String {
          size_t {symbol}_state_size(const double *parameters, double rate, double tick);\n\
          int {symbol}_init(void *state, size_t state_size, const double *parameters, double rate, double tick);\n\
          int {symbol}_push(void *state, double time, const double *signals, stlc_update *update);\n\
-         int {symbol}_finish(void *state, stlc_update *update);\n"
+         int {symbol}_finish(void *state, stlc_update *update);\n\
+         /* For early verdicts, give init a state of this size, and ask after every push and finish. */\n\
+         size_t {symbol}_early_size(const double *parameters, double rate, double tick);\n\
+         int {symbol}_early(void *state, stlc_early *early);\n"
     )
 }

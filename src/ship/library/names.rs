@@ -11,6 +11,7 @@ use crate::ship::export::Export;
 const OWN_NAMES: &[&str] = &[
     "workspace_bytes",
     "state_bytes",
+    "early_bytes",
     "state",
     "step",
     "verdict",
@@ -25,6 +26,8 @@ const OWN_NAMES: &[&str] = &[
     "init",
     "push",
     "finish",
+    "early_size",
+    "early",
     "signals",
     "parameters",
     "clusters",

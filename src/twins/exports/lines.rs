@@ -6,7 +6,8 @@
 use super::compiled::Compiled;
 use super::formulas::{check_pending, compile};
 use super::rows::{Answer, Rows, Times};
-use super::streams::{Reported, Streamed, over_time};
+use super::shown::Reported;
+use super::streams::{Streamed, over_time};
 use super::terms::{comparison, named, remembering};
 use crate::base::context::Context;
 use crate::engine::export::{Cells, Status};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::compiled::Compiled;
 use super::rows::{Answer, PARTS, Rows};
+use super::shown::{Reported, Shown};
 use crate::data::batch::Batch;
 use crate::engine::export::{Status, Verdict};
 use crate::engine::monitor::{Question, Step};
@@ -17,12 +18,6 @@ const LATEST_SECOND_SAMPLE: i64 = 170_000;
 pub struct Streamed {
     pub answer: Answer,
     pub verdicts: Vec<Reported>,
-}
-
-pub struct Reported {
-    pub verdict: Verdict,
-    /// The row that brought it. The end comes after the last row.
-    pub row: usize,
 }
 
 impl Compiled {
@@ -45,9 +40,10 @@ impl Compiled {
         tick: f64,
     ) -> Result<Streamed, Status> {
         let columns = self.columns(rows);
-        let mut stream = self.loaded.stream(parameters, rate, tick)?;
+        let mut stream = self.loaded.early_stream(parameters, rate, tick)?;
         let mut verdicts = Vec::new();
         let mut decision = None;
+        let mut shown = Shown::default();
 
         for (row, time) in rows.times.iter().enumerate() {
             let values: Vec<f64> = columns.iter().map(|column| column[row]).collect();
@@ -61,6 +57,7 @@ impl Compiled {
             };
             verdicts.extend(update.verdicts().map(|verdict| Reported { verdict, row }));
             decision = decision.or(update.decided.then_some(update.holds));
+            shown.add(stream.early().unwrap(), row, decision);
         }
 
         let row = rows.times.len();
@@ -72,6 +69,12 @@ impl Compiled {
             holds: update.holds,
             robustness: update.robustness,
         };
+        shown.add(stream.early().unwrap(), row, Some(answer.holds));
+
+        // Far from zero, a double cannot tell the finest ticks apart.
+        if rows.times[0].abs() < 1e3 && (tick == 0.0 || tick >= 1e-9) {
+            shown.check(&verdicts);
+        }
         Ok(Streamed { answer, verdicts })
     }
 

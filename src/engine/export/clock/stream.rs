@@ -6,7 +6,7 @@ use super::digits::{LARGEST_TIME, NEAR_TICKS, READ_DIGITS, Reader, Rounding, tic
 use crate::engine::export::abi::Status;
 use crate::engine::export::decimal::{Shortest, Wide, nearest_int};
 use crate::engine::export::layout::{Layout, record};
-use crate::ir::{Bool, Float, Int};
+use crate::ir::{Bool, Float, FunctionId, Int};
 use crate::logic::FARTHEST;
 
 record!(StreamClock {
@@ -15,6 +15,8 @@ record!(StreamClock {
     length_high,
     length_low,
     ticks_per_unit,
+    /// Below this many ticks from zero a time needs no check. It is 0 unless the first was that near.
+    near_ticks,
     /// The first time, and its ticks from zero.
     first,
     origin,
@@ -41,12 +43,31 @@ impl StreamClock {
         Wide::load(state, self.length_high, self.length_low)
     }
 
-    /// The tick of a time, or a return with an error. The first time, if `is_first`, is tick 0.
-    pub fn tick<'a>(self, state: Int<'a>, time: Float<'a>, is_first: Bool<'a>) -> Int<'a> {
+    /// The tick of a time, or a return with an error. `any_tick` is a function that takes the state and
+    /// the bits of a time, and gives what that method does.
+    pub fn tick<'a>(self, state: Int<'a>, time: Float<'a>, any_tick: FunctionId) -> Int<'a> {
+        let code = state.code();
+        let scaled = time * state.load_float(self.ticks_per_unit);
+        let tick = code.var(nearest_int(scaled) - state.load(self.origin));
+
+        // A NaN is not near either.
+        code.rarely_unless(scaled.abs().lt(state.load_float(self.near_ticks)), || {
+            let found = code.call(any_tick, &[state, time.bits()]);
+            code.return_if(found.lt(0), found * -1);
+            tick.set(found);
+        });
+        tick.get()
+    }
+
+    /// The tick of a time, or a return with minus a status. The first time, if `is_first`, is tick 0.
+    pub fn any_tick<'a>(self, state: Int<'a>, time: Float<'a>, is_first: Bool<'a>) -> Int<'a> {
         let code = state.code();
         let scale = state.load_float(self.ticks_per_unit);
-        code.return_if(time.is_nan(), Status::Nan);
-        code.return_if(code.float(LARGEST_TIME).lt(time.abs()), Status::TimeRange);
+        code.return_if(time.is_nan(), Status::Nan.negated());
+        code.return_if(
+            code.float(LARGEST_TIME).lt(time.abs()),
+            Status::TimeRange.negated(),
+        );
 
         let ticks = self.ticks_from_zero(state, time);
         code.rarely(is_first, || {
@@ -58,14 +79,18 @@ impl StreamClock {
             state.store(self.epoch, is_near.choose(code.float(0.0), time));
             state.store(self.offset, is_near.choose(ticks.units, code.int(0)));
             state.store(self.correction, ticks.excess);
+            state.store(
+                self.near_ticks,
+                is_near.choose(code.float(NEAR_TICKS), code.float(0.0)),
+            );
         });
 
         // The ticks may have wrapped around, so the range is checked in doubles.
         let elapsed = (time - state.load_float(self.first)) * scale;
         let farthest = code.float(0.99 * FARTHEST as f64);
-        code.return_if(elapsed.lt(code.float(0.0)), Status::TimeOrder);
-        code.return_if(farthest.lt(elapsed), Status::TimeRange);
-        ticks.units - state.load(self.origin)
+        code.return_if(elapsed.lt(code.float(0.0)), Status::TimeOrder.negated());
+        code.return_if(farthest.lt(elapsed), Status::TimeRange.negated());
+        (ticks.units - state.load(self.origin)).max(0)
     }
 
     /// The time of a tick, on the caller's clock.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use crate::base::context::Context;
 use crate::engine::export::abi::{Exported, Status};
+use crate::engine::export::cells::Cells;
 use crate::engine::export::library::define;
 use crate::engine::export::routine::Routine;
+use crate::engine::stream::SPARE_ROWS;
 use crate::ir::{CompileError, Executable, Machine, Module};
 
 /// Clones share the code, which lasts as long as any of them or of their streams.
@@ -17,6 +19,8 @@ pub struct Loaded {
     /// The lengths of the arrays that its functions read.
     pub(super) signals: usize,
     pub(super) parameters: usize,
+    /// For `Cells::Watched`, the rows for which a new stream can wait if nothing bounds the wait.
+    pub(super) spare_rows: Option<usize>,
 }
 
 impl Loaded {
@@ -28,6 +32,7 @@ impl Loaded {
             functions: functions.into(),
             signals: routine.signals.len(),
             parameters: routine.parameters + 2 * routine.starts(),
+            spare_rows: matches!(routine.cells, Cells::Watched { .. }).then_some(SPARE_ROWS),
         })
     }
 

@@ -6,4 +6,4 @@ mod stream;
 mod trace;
 
 pub use functions::Loaded;
-pub use stream::{Stream, Update, Verdict};
+pub use stream::{Early, Stream, Stretch, Update, Verdict};

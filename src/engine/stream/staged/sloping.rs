@@ -10,13 +10,14 @@
 //! rows       (3, 0)  (1, 1)      (4, 2)  (4, 2)
 //! ```
 
-use super::key;
 use super::look_ahead::{LookAheadState, ROW_BYTES};
-use super::ring::{Failure, Reader, RoomCheck, Writer, all_settled};
+use super::ring::{Reader, RoomCheck, Writer, all_settled};
 use super::segments::read_segments;
 use crate::engine::export::layout::Layout;
 use crate::engine::operators::linear::{Segment, SegmentSink, advance_until, uncrossed};
 use crate::engine::operators::{Boundary, Order};
+use crate::engine::stream::failure::Failure;
+use crate::engine::stream::key;
 use crate::ir::{Code, Float, Int, Sense, Var};
 
 /// The fields of a `plan::Trailing` that slopes, and looks ahead.

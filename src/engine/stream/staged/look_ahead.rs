@@ -12,10 +12,12 @@
 //! composed   1..1      1..1      2..4      with all to its right
 //! ```
 
-use super::key::{BOTTOM, TOP};
-use super::ring::{Failure, NEVER, Reader, Region, RoomCheck, Writer, read};
+use super::ring::{Reader, Region, RoomCheck, Writer, read};
 use crate::engine::export::layout::{Layout, record};
 use crate::engine::operators::{Boundary, Level, Sink, UntilStep};
+use crate::engine::stream::failure::Failure;
+use crate::engine::stream::key::{BOTTOM, TOP};
+use crate::engine::stream::position::NEVER;
 use crate::ir::{Code, Int, Sense, WORD};
 
 /// The fields that hold a `Clamp`.

@@ -1,9 +1,10 @@
 //! A robustness that slopes, in rings. A piece has its start, its two values and its end.
 
-use super::key;
-use super::ring::{NEVER, Reader, Writer, earliest};
+use super::ring::{Reader, Writer};
 use crate::engine::operators::linear::{Segment, SegmentSink};
 use crate::engine::plan::Shape;
+use crate::engine::stream::key;
+use crate::engine::stream::position::{NEVER, earliest};
 use crate::ir::{Float, Int, Var, WORD};
 
 const FROM: i32 = WORD;

@@ -1,26 +1,24 @@
 //! Turns the newly settled pieces of the subject into verdicts, and keeps the formula's answer.
 
-use super::advance::Event;
-use super::key;
-use super::ring::{NEVER, Reader, all_settled};
+use super::ring::Reader;
 use super::segments::read_segments;
-use super::state::State;
-use crate::engine::export::abi::{UpdateFields, VerdictFields};
+use super::stage::{Body, Stages};
+use crate::engine::export::abi::VerdictFields;
 use crate::engine::kernels::PIECE;
+use crate::engine::stream::answer::Outcome;
+use crate::engine::stream::intake::Event;
+use crate::engine::stream::key;
+use crate::engine::stream::state::State;
 use crate::ir::{Int, Sense, Var};
 use crate::logic::Quantifier;
 
 /// Writes the verdicts into the state, and fills in the caller's update.
-pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event) {
+pub fn report<'a>(stream: &State, stages: &Stages, state: Int<'a>, update: Int<'a>, event: Event) {
     let code = state.code();
     let header = stream.header;
     let from = state.load_fixed(header.from);
     let to = state.load_fixed(header.to);
-    let body = [stream.body.verdict].into_iter();
-    let settled = all_settled(
-        state,
-        &body.chain(stream.body.robustness).collect::<Vec<_>>(),
-    );
+    let settled = stages.settled(state);
 
     // With no outer operator the answer is about time 0, and the verdicts are about every time.
     let stop = match stream.graph.outer {
@@ -28,7 +26,7 @@ pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event)
         None => settled,
     };
 
-    let progress = Progress::load(stream, state);
+    let progress = Progress::load(stream, stages.body, state);
     code.rarely(progress.position.get().le(from), || {
         progress.skip_to(from, settled);
     });
@@ -40,6 +38,9 @@ pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event)
     code.while_(
         || progress.position.get().lt(stop),
         || {
+            if let Some(failure) = stream.overflow() {
+                failure.end_if(state, count.get().ge(state.load_fixed(stages.max_verdicts)));
+            }
             progress.next_verdict(stop, to).store(next_verdict.get());
             next_verdict.advance(VerdictFields::BYTES);
             count.advance(1);
@@ -53,26 +54,18 @@ pub fn report<'a>(stream: &State, state: Int<'a>, update: Int<'a>, event: Event)
     }
     progress.store();
 
-    // One failure decides a `G`. So does the end of its interval, or an interval that is empty.
-    let least = progress.least.get();
-    let decided = match event {
-        Event::Row(_) => least.lt(0) | settled.ge(to) | from.ge(NEVER),
-        Event::End => least.eq(least),
-    };
-    let answer = progress.as_under_always(least);
-    let fields = UpdateFields {
-        verdicts,
+    let outcome = Outcome {
         count: count.get(),
-        robustness: key::robustness(answer),
-        holds: key::holds(answer),
-        decided,
+        least: progress.least.get(),
+        settled,
     };
-    fields.store(update);
+    stream.fill_update(state, update, outcome, event);
 }
 
 /// How far verdicts have been given.
 struct Progress<'s, 'a> {
     stream: &'s State<'s>,
+    body: Body,
     state: Int<'a>,
     position: Var<'a, i64>,
     /// That position on the caller's clock.
@@ -83,14 +76,15 @@ struct Progress<'s, 'a> {
 }
 
 impl<'s, 'a> Progress<'s, 'a> {
-    fn load(stream: &'s State<'s>, state: Int<'a>) -> Self {
+    fn load(stream: &'s State<'s>, body: Body, state: Int<'a>) -> Self {
         let code = state.code();
         Self {
             stream,
+            body,
             state,
             position: code.var(state.load(stream.header.reported)),
             time: code.var(state.load_float(stream.header.reported_time)),
-            piece: code.var(state.load(stream.body.verdict.cursor)),
+            piece: code.var(state.load(body.verdict.cursor)),
             least: code.var(state.load(stream.header.least)),
         }
     }
@@ -99,22 +93,12 @@ impl<'s, 'a> Progress<'s, 'a> {
         let header = self.stream.header;
         self.state.store(header.reported, self.position.get());
         self.state.store(header.reported_time, self.time.get());
-        self.state
-            .store(self.stream.body.verdict.cursor, self.piece.get());
+        self.state.store(self.body.verdict.cursor, self.piece.get());
         self.state.store(header.least, self.least.get());
     }
 
     fn next_start(&self) -> Int<'a> {
-        self.stream
-            .body
-            .verdict
-            .next_start(self.state, self.piece.get())
-    }
-
-    /// `F p` is `not G not p`, so only a least key need be kept. This is its own inverse.
-    fn as_under_always(&self, key: Int<'a>) -> Int<'a> {
-        let is_eventually = self.stream.graph.quantifier() == Some(Quantifier::Exists);
-        key::negated_if(key, is_eventually)
+        self.body.verdict.next_start(self.state, self.piece.get())
     }
 
     /// Passes over what is settled before the outer interval starts, so that the ring can reuse it.
@@ -131,7 +115,7 @@ impl<'s, 'a> Progress<'s, 'a> {
             || self.piece.advance(PIECE),
         );
 
-        if let Some(reader) = self.stream.body.robustness {
+        if let Some(reader) = self.body.robustness {
             let piece = self.state.code().var(self.state.load(reader.cursor));
             reader.move_to(self.state, &piece, position - 1);
             self.state.store(reader.cursor, piece.get());
@@ -147,10 +131,10 @@ impl<'s, 'a> Progress<'s, 'a> {
         // The last call may have stopped in the middle of a piece.
         let is_in_next_piece = self.next_start().le(position);
         self.piece.advance(is_in_next_piece.bits() * PIECE);
-        let mut key = stream.body.verdict.value(self.state, self.piece.get());
+        let mut key = self.body.verdict.value(self.state, self.piece.get());
         let mut until = self.next_start().min(stop);
 
-        if let Some(reader) = stream.body.robustness {
+        if let Some(reader) = self.body.robustness {
             // With no outer operator, time 0 has a verdict to itself.
             until = position.lt(to).choose(until.min(to), until);
             key = self.with_robustness(key, reader, [position, until]);
@@ -168,7 +152,7 @@ impl<'s, 'a> Progress<'s, 'a> {
         self.position.set(until);
         self.time.set(verdict.to);
 
-        let least = self.least.get().min(self.as_under_always(key));
+        let least = self.least.get().min(stream.as_under_always(key));
         self.least.set(match stream.graph.outer {
             Some(_) => least,
             None => position.lt(to).choose(least, self.least.get()),

@@ -1,15 +1,13 @@
 //! Reading and writing signals of which only the latest pieces are kept.
 
-use super::key;
-use crate::engine::export::abi::Status;
 use crate::engine::export::layout::{Layout, record};
 use crate::engine::kernels::PIECE;
 use crate::engine::operators::Sink;
 use crate::engine::plan::Shape;
-use crate::ir::{Bool, Int, Var, WORD};
-
-/// Beyond every position of a stream.
-pub const NEVER: i64 = 1 << 60;
+use crate::engine::stream::failure::Failure;
+use crate::engine::stream::key;
+use crate::engine::stream::position::{NEVER, earliest};
+use crate::ir::{Int, Var, WORD};
 
 record!(
     /// Where some memory lies in the state, and its length, a power of two, less one.
@@ -94,25 +92,6 @@ impl Ring {
         let address = self.region.at(state, piece);
         address.store(0, start);
         address.store(WORD, value);
-    }
-}
-
-/// How a stream ends if it cannot go on.
-#[derive(Clone, Copy)]
-pub struct Failure {
-    /// The field that says that it is open.
-    pub phase: i32,
-    pub status: Status,
-}
-
-impl Failure {
-    /// Other stages may have taken the row already, so the stream cannot go on without it.
-    pub fn end_if<'a>(self, state: Int<'a>, has_failed: Bool<'a>) {
-        let code = state.code();
-        code.rarely(has_failed, || {
-            state.store(self.phase, code.int(0));
-            code.return_if(has_failed, self.status);
-        });
     }
 }
 
@@ -285,8 +264,4 @@ impl<'a> Cursor<'a> {
 
 fn next_change<'a>(cursors: &[Cursor<'a>]) -> Int<'a> {
     earliest(cursors.iter().map(|cursor| cursor.next_start.get()))
-}
-
-pub fn earliest<'a>(positions: impl Iterator<Item = Int<'a>>) -> Int<'a> {
-    positions.reduce(Int::min).expect("some signal is read")
 }

@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::graph::Graph;
-use super::inputs::{Atom, Operands, Supply};
 use super::look_ahead::LookAheadState;
-use super::ring::{Reader, Region, Ring};
+use super::recent::Recent;
+use super::ring::{Reader, Region, Ring, RoomCheck, all_settled};
 use super::since::SinceState;
 use super::sloping::SlopingUntil;
 use crate::engine::export::layout::{Doubles, Layout};
 use crate::engine::export::sampled::{self, Follower, Origin, Previous, Source, Step};
 use crate::engine::operators::{Operator, Reach, View};
 use crate::engine::plan::{Application, Id, Node, Shape};
+use crate::engine::stream::failure::Failure;
+use crate::engine::stream::graph::Graph;
+use crate::engine::stream::inputs::{Atom, AtomState, Operands, Supply};
+use crate::engine::stream::position::earliest;
 use crate::ir::{Int, Sense};
 use crate::logic::{CoreTerm, Direction, Interval, Term};
 
@@ -19,6 +22,18 @@ pub struct Stage<'g> {
     pub work: Work<'g>,
     pub readers: Vec<Reader>,
     pub ring: Ring,
+}
+
+impl Stage<'_> {
+    /// What it keeps besides its own pieces, if that grows with the rate.
+    pub fn side_region(&self) -> Option<Region> {
+        match self.work {
+            Work::LookAhead(_, fields) => Some(fields.rows),
+            Work::SlopingUntil(_, fields) => Some(fields.queue.rows),
+            Work::Follow(Following { kept, .. }) => kept,
+            _ => None,
+        }
+    }
 }
 
 pub enum Work<'g> {
@@ -51,10 +66,7 @@ pub struct Following<'g> {
 }
 
 pub struct Computation<'g> {
-    pub atom: &'g Atom,
-    pub operands: &'g Operands,
-    /// The first value of each operand, for `initial`.
-    pub firsts: Doubles,
+    pub atom: AtomState<'g>,
     /// If it slopes: each of its lines with its last row.
     pub lines: Vec<(CoreTerm, Previous)>,
     /// If it slopes and reads cells: the last value of each.
@@ -93,34 +105,86 @@ pub struct Body {
     pub robustness: Option<Reader>,
 }
 
-/// Gives the stages in an order in which they can run.
-pub fn lay_out<'g>(graph: &'g Graph, layout: &mut Layout) -> (Vec<Stage<'g>>, Body) {
-    let mut stages = Stages {
-        graph,
-        layout,
-        list: Vec::new(),
-        of_nodes: HashMap::new(),
-    };
-
-    // The terms come first, so each one's id is the index of its stage. The atoms follow.
-    for node in &graph.pipeline.nodes {
-        stages.add_term(node);
+impl Body {
+    fn readers(self) -> impl Iterator<Item = Reader> {
+        std::iter::once(self.verdict).chain(self.robustness)
     }
-    for (atom, operands) in &graph.atoms {
-        stages.add_atom(atom, operands);
-    }
-    for id in &graph.schedule {
-        stages.add_node(*id);
-    }
-
-    let body = Body {
-        verdict: stages.node_reader(graph.body),
-        robustness: graph.robustness.map(|id| stages.node_reader(id)),
-    };
-    (stages.list, body)
 }
 
-struct Stages<'g, 'l> {
+pub struct Stages<'g> {
+    /// In an order in which they can run. The terms come first, so each one's id is the index of
+    /// its stage. The atoms follow.
+    pub list: Vec<Stage<'g>>,
+    first_atom: usize,
+    pub body: Body,
+    pub recent: Recent,
+    /// The field that holds how many verdicts one call has room for.
+    pub max_verdicts: i32,
+}
+
+impl<'g> Stages<'g> {
+    pub fn new(graph: &'g Graph, layout: &mut Layout) -> Self {
+        let mut builder = Builder {
+            graph,
+            layout,
+            list: Vec::new(),
+            of_nodes: HashMap::new(),
+        };
+
+        for node in &graph.pipeline.nodes {
+            builder.add_term(node);
+        }
+        for (atom, operands) in &graph.atoms {
+            builder.add_atom(atom, operands);
+        }
+        for id in &graph.schedule {
+            builder.add_node(*id);
+        }
+
+        let body = Body {
+            verdict: builder.node_reader(graph.body),
+            robustness: graph.robustness.map(|id| builder.node_reader(id)),
+        };
+        Self {
+            list: builder.list,
+            first_atom: graph.pipeline.nodes.len(),
+            body,
+            recent: Recent::new(layout),
+            max_verdicts: layout.take(1),
+        }
+    }
+
+    /// The index of the stage of one of `Graph::atoms`.
+    pub fn of_atom(&self, atom: usize) -> usize {
+        self.first_atom + atom
+    }
+
+    /// How far the subject is settled.
+    pub fn settled<'a>(&self, state: Int<'a>) -> Int<'a> {
+        let readers: Vec<Reader> = self.body.readers().collect();
+        all_settled(state, &readers)
+    }
+
+    /// The check that a stage leaves what its readers still need.
+    pub fn room_check<'a>(
+        &self,
+        state: Int<'a>,
+        stage: usize,
+        failure: Failure,
+    ) -> Option<RoomCheck<'a>> {
+        let readers = self.list.iter().flat_map(|each| &each.readers).copied();
+        let readers = readers.chain(self.body.readers());
+
+        let own = readers.filter(|reader| reader.source == stage);
+        let cursors: Vec<Int> = own.map(|reader| state.load(reader.cursor)).collect();
+        (!cursors.is_empty()).then(|| RoomCheck {
+            oldest: earliest(cursors.into_iter()),
+            failure,
+        })
+    }
+}
+
+struct Builder<'g, 'l> {
     graph: &'g Graph,
     layout: &'l mut Layout,
     list: Vec<Stage<'g>>,
@@ -128,7 +192,7 @@ struct Stages<'g, 'l> {
     of_nodes: HashMap<Id, usize>,
 }
 
-impl<'g> Stages<'g, '_> {
+impl<'g> Builder<'g, '_> {
     fn add_term(&mut self, node: &'g sampled::Node) {
         let work = match &node.origin {
             Origin::Source(source) => {
@@ -161,9 +225,7 @@ impl<'g> Stages<'g, '_> {
         let nodes = &self.graph.pipeline.nodes;
         let has_other_rows = operands.nodes().iter().any(|id| !nodes[*id].has_every_row);
         let computation = Computation {
-            atom,
-            operands,
-            firsts: Doubles::new(self.layout, count),
+            atom: AtomState::new(self.layout, atom, operands),
             lasts: Doubles::new(self.layout, if keeps_lasts { count } else { 0 }),
             follows_frontier: !lines.is_empty() && has_other_rows && !operands.is_joined,
             lines: lines

@@ -10,9 +10,10 @@
 //! ```
 
 use super::look_ahead::Ends;
-use super::ring::{NEVER, Reader, Writer, read};
+use super::ring::{Reader, Writer, read};
 use crate::engine::export::layout::Layout;
 use crate::engine::operators::{Boundary, Level, Sink, UntilStep};
+use crate::engine::stream::position::NEVER;
 use crate::ir::{Int, Sense};
 
 /// The fields of a `plan::Trailing` that looks back.

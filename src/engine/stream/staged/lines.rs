@@ -7,24 +7,66 @@
 //!     the row at 4      fails up to 1, holds up to 4        -1 rising to 3 on (0, 4]
 //! ```
 
-use super::key::{BOTTOM, TOP};
 use super::ring::Writer;
-use crate::engine::export::sampled::{Sample, Stretch};
+use super::stage::Computation;
+use crate::engine::export::sampled::{Row, Sample, Stretch};
 use crate::engine::operators::linear::{Segment, SegmentSink, turn, uncrossed};
 use crate::engine::operators::{Order, Sink};
+use crate::engine::stream::atoms::keep_firsts;
+use crate::engine::stream::inputs::Atom;
+use crate::engine::stream::key::{BOTTOM, TOP};
+use crate::engine::stream::state::State;
 use crate::engine::terms::Terms;
 use crate::ir::{Bool, Float, Int};
 use crate::logic::{CoreTerm, Relation};
 
 /// One line at a row, and the stretch that led there. Before the first row that is NaN.
 #[derive(Clone, Copy)]
-pub struct Arrival<'a> {
-    pub stretch: Stretch<'a>,
-    pub sample: Sample<'a>,
+struct Arrival<'a> {
+    stretch: Stretch<'a>,
+    sample: Sample<'a>,
+}
+
+impl State<'_> {
+    /// Adds what a row settles of an atom that slopes.
+    pub fn compute_lines<'a>(
+        &self,
+        state: Int<'a>,
+        computation: &Computation,
+        sink: &Writer<'a>,
+        row: &Row<'a>,
+    ) {
+        let befores: Vec<Float> = row.operands.iter().map(|it| it.before).collect();
+        let values: Vec<Float> = row.operands.iter().map(|it| it.value).collect();
+        keep_firsts(state, computation.atom, row.tick, &values);
+
+        let mut arrivals = Vec::new();
+        for (line, previous) in &computation.lines {
+            let [before, value] = [&befores, &values].map(|operands| {
+                let mut terms = self.terms(state, computation.atom, line.as_part(), operands);
+                terms.term_or_nan(line)
+            });
+            let sample = Sample {
+                tick: row.tick,
+                before,
+                value,
+            };
+
+            self.end_on_nan(state, value);
+            let stretch = previous.advance(state, sample);
+            arrivals.push(Arrival { stretch, sample });
+        }
+
+        match computation.atom.atom {
+            Atom::Crossings(_, relation) => write_verdicts(sink, *relation, arrivals[0]),
+            Atom::Lines(term) => write_segments(sink, term, &arrivals),
+            Atom::Condition(_) => unreachable!("a held atom has no lines"),
+        }
+    }
 }
 
 /// Writes the verdict of a line that is compared with zero.
-pub fn write_verdicts<'a>(sink: &Writer<'a>, relation: Relation, line: Arrival<'a>) {
+fn write_verdicts<'a>(sink: &Writer<'a>, relation: Relation, line: Arrival<'a>) {
     let Arrival { stretch, sample } = line;
     let instant = sample.tick * 2;
 
@@ -56,7 +98,7 @@ fn verdict(margin: Float, relation: Relation) -> Int {
 }
 
 /// Writes a nest of `min` and `max`, given each of its `CoreTerm::lines`.
-pub fn write_segments<'a>(sink: &Writer<'a>, term: &CoreTerm, lines: &[Arrival<'a>]) {
+fn write_segments<'a>(sink: &Writer<'a>, term: &CoreTerm, lines: &[Arrival<'a>]) {
     let tick = lines[0].sample.tick;
     let code = tick.code();
     let instant = tick * 2;

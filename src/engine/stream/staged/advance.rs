@@ -1,30 +1,25 @@
 //! Brings each stage up to date with a new row, or with the end of the stream.
 
 use super::capacity::KEPT_BYTES;
-use super::inputs::Supply;
-use super::intake::Row;
 use super::ring::{Reader, Writer, all_settled, read};
 use super::segments::read_segments;
-use super::stage::{Applying, Computation, Following, Stage, Work};
-use super::state::State;
+use super::stage::{Applying, Computation, Following, Stage, Stages, Work};
 use super::terms::{read_rows, settled_rows};
 use crate::engine::export::sampled::{self, Cell, Reading, Sink, Site, Source};
 use crate::engine::export::values::Values;
 use crate::engine::operators::linear::{LinearWorkings, uncrossed};
-use crate::engine::operators::{Boundary, Change, Order, View, Workings};
+use crate::engine::operators::{self, Boundary, Change, Order, View, Workings};
 use crate::engine::plan::Shape;
+use crate::engine::stream::inputs::Supply;
+use crate::engine::stream::intake::{Event, Row};
+use crate::engine::stream::state::State;
 use crate::ir::{Float, Int};
 
-#[derive(Clone, Copy)]
-pub enum Event<'r, 'a> {
-    Row(&'r Row<'a>),
-    End,
-}
-
-pub fn advance<'a>(stream: &State, state: Int<'a>, event: Event<'_, 'a>) {
+pub fn advance<'a>(stream: &State, stages: &Stages, state: Int<'a>, event: Event<'_, 'a>) {
     let end = state.load(stream.header.end);
-    for (index, stage) in stream.stages.iter().enumerate() {
-        let check = stream.room_check(state, index);
+    for (index, stage) in stages.list.iter().enumerate() {
+        let overflow = stream.overflow();
+        let check = overflow.and_then(|failure| stages.room_check(state, index, failure));
         let settled = stage.ring.writing(state, check, |sink| {
             let turn = Turn {
                 stream,
@@ -164,23 +159,23 @@ impl<'a> Turn<'_, 'a> {
     }
 
     fn compute(&self, computation: &Computation) -> Int<'a> {
-        let Self {
-            stream,
-            state,
-            sink,
-            ..
-        } = *self;
-
-        match &computation.operands.from {
+        match &computation.atom.operands.from {
             Supply::Cells(sources) => self.with_row(|row| {
                 let values: Vec<Float> = sources.iter().map(|it| row.value(it)).collect();
-                stream.compute(state, computation, sink, self.end - 1, &values);
+                self.write_condition(computation, self.end - 1, &values);
             }),
-            Supply::Rings(_) => read(state, self.readers, |start, bits| {
+            Supply::Rings(_) => read(self.state, self.readers, |start, bits| {
                 let values: Vec<Float> = bits.iter().map(|bits| bits.bits_as_float()).collect();
-                stream.compute(state, computation, sink, start, &values);
+                self.write_condition(computation, start, &values);
             }),
         }
+    }
+
+    fn write_condition(&self, computation: &Computation, start: Int<'a>, operands: &[Float<'a>]) {
+        let key = self
+            .stream
+            .condition_key(self.state, computation.atom, start, operands);
+        operators::Sink::write(self.sink, start, key);
     }
 
     fn compute_lines(&self, computation: &Computation) -> Int<'a> {
@@ -191,7 +186,7 @@ impl<'a> Turn<'_, 'a> {
             ..
         } = *self;
 
-        if let Supply::Cells(sources) = &computation.operands.from {
+        if let Supply::Cells(sources) = &computation.atom.operands.from {
             return self.with_row(|row| {
                 let row = self.readings(computation, sources, row);
                 stream.compute_lines(state, computation, sink, &row);
