@@ -9,8 +9,8 @@ use crate::base::diagnostic::{Result, Span};
 use crate::engine::job::{Engine, Runner};
 use crate::logic::{CoreFormula, CoreTerm, Function, Relation};
 use crate::stochastic::model::{
-    Amount, Clock, Model, Parameter, Paths, Reaction, Recipe, Role, Setup, Species, Update, Values,
-    indicator,
+    Amount, Clock, Condition, Distribution, Draw, Event, Model, Parameter, Paths, Reaction, Recipe,
+    Role, Setup, Species, Timetable, Trigger, Update, Values, indicator,
 };
 use crate::stochastic::simulation::{Limits, RunId, Simulator};
 
@@ -141,6 +141,55 @@ fn model(random: &mut Random) -> Model {
     }
 }
 
+/// One whose parameter `b` is the time, with some events and a burst.
+fn model_with_dynamics(random: &mut Random) -> Model {
+    let span = Span::default();
+    let mut model = model(random);
+    let time = model.time(span);
+    let b = CoreTerm::parameter(1, span);
+    for reaction in &mut model.reactions {
+        reaction.rate = reaction
+            .rate
+            .replace_terms(|part| (*part == b).then(|| time.clone()));
+    }
+
+    let timetable = Timetable {
+        first: number(random.pick(&[0.0, 0.5])),
+        period: Some(number(random.pick(&[0.3, 4.0]))),
+        count: None,
+        last: None,
+    };
+    let when = condition(random, 1).replace_terms(|part| (*part == b).then(|| time.clone()));
+    for trigger in [Trigger::At(timetable), Trigger::When(Condition::new(when))] {
+        let update = Update {
+            species: random.below(SPECIES),
+            count: number(random.below(9) as f64),
+        };
+        model.events.push(Event {
+            name: String::new(),
+            trigger,
+            updates: vec![update],
+            span,
+        });
+    }
+
+    let slot = model.add_hidden(Role::Internal, span);
+    model.draws.push(Draw {
+        slot,
+        distribution: random.pick(&[Distribution::Geometric, Distribution::Poisson]),
+        arguments: vec![number(2.0)],
+        span,
+    });
+    let rate = time
+        .unary(Function::Cos)
+        .binary(Function::Add, &number(1.0));
+    model
+        .reactions
+        .push(Reaction::of_species("burst".into(), &[], &[], rate, span));
+    model.add_burst(model.reactions.len() - 1, 0, &count(slot));
+    model
+}
+
 fn setup(random: &mut Random) -> Setup {
     let values = Values {
         parameters: vec![
@@ -194,7 +243,7 @@ impl Run {
 }
 
 /// Some runs of one random model, on which both simulators agree.
-fn agreed_runs(mut random: Random) -> Vec<Run> {
+fn agreed_runs(mut random: Random, model: fn(&mut Random) -> Model) -> Vec<Run> {
     let model = Arc::new(model(&mut random));
     let mut recorded: Vec<CoreTerm> = (0..random.below(SPECIES + 1)).map(count).collect();
     if random.below(2) == 0 {
@@ -221,7 +270,8 @@ fn agreed_runs(mut random: Random) -> Vec<Run> {
     let seed = random.seed;
     let mut runs = Vec::new();
     for index in 0..4 {
-        let setup = setup(&mut random);
+        let mut setup = setup(&mut random);
+        setup.values.initial.resize(model.species.len(), 0.0);
         let id = RunId { seed, index };
         let expected = Run::of(&plain, &setup, id);
         assert_eq!(Run::of(&native, &setup, id), expected, "seed {seed}");
@@ -234,7 +284,7 @@ fn agreed_runs(mut random: Random) -> Vec<Run> {
 fn random_models_give_the_same_runs_and_the_same_errors() {
     let mut failed = 0;
     let mut ended = 0;
-    for run in super::cases(200).flat_map(agreed_runs) {
+    for run in super::cases(200).flat_map(|random| agreed_runs(random, model)) {
         if run.ticks.len() > 10 {
             failed += usize::from(run.ending.is_err());
             ended += usize::from(run.ending.is_ok());
@@ -246,4 +296,13 @@ fn random_models_give_the_same_runs_and_the_same_errors() {
         failed > 20 && ended > 100,
         "of the long runs, {failed} failed and {ended} ended"
     );
+}
+
+#[test]
+fn events_bursts_and_rates_that_read_the_time_give_the_same_runs() {
+    let runs = super::cases(40).flat_map(|random| agreed_runs(random, model_with_dynamics));
+    let ended = runs
+        .filter(|run| run.ticks.len() > 10 && run.ending.is_ok())
+        .count();
+    assert!(ended > 15, "only {ended} long runs ended");
 }

@@ -4,6 +4,7 @@ use super::layout::{is_model, open_brackets};
 use super::stop::Stop;
 use super::token::{Keyword, Token};
 use crate::base::diagnostic::{Diagnostic, nearest};
+use crate::logic::TimeUnit;
 
 impl Stop<'_> {
     pub(super) fn in_model(&self) -> Option<Diagnostic> {
@@ -72,6 +73,11 @@ impl Stop<'_> {
                 "a side of this reaction is empty",
                 "write `0` for nothing, as in `A -> 0`",
             ),
+            Name if has_arrow && last == Some(Name) => self.mistake(
+                -1,
+                "a coefficient that is no number goes in brackets",
+                format!("write `({}) {}`", self.word(-1), self.word(0)),
+            ),
             Star if !is_species => self.mistake(0, "a coefficient has no `*`", "write `2 A`"),
             Colon if has_arrow => self.mistake(0, "a rate follows `@`", "write `A -> 0 @ k * A`"),
             Colon if line.len() == 1 => self.mistake(
@@ -85,7 +91,10 @@ impl Stop<'_> {
 
     fn in_event(&self, ends_entry: bool, has_colon: bool) -> Option<Diagnostic> {
         const FORM: &str = "write `at 10: A += 5`, or `when A > 10: A = 0, B = B + 1`";
-        if !has_colon && self.expects(":") {
+        if TimeUnit::from_symbol(self.word(0)).is_some() {
+            // Another rule says that a model's time has no unit.
+            None
+        } else if !has_colon && self.expects(":") {
             self.mistake(
                 -1,
                 "a colon ends the time or the condition of an event",

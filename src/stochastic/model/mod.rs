@@ -27,8 +27,12 @@ mod stepper;
 pub use builder::{Change, Constancy, ModelBuilder, mass_action};
 pub use clock::Clock;
 pub use draw::Distribution;
+#[cfg(test)]
+pub use draw::Draw;
 pub use dynamics::{Dynamics, Halt};
 pub use echelon::Echelon;
+#[cfg(test)]
+pub use event::{Condition, Event};
 pub use event::{Timetable, Trigger};
 pub use fast::FixedChange;
 pub use files::{Language, ModelFile};

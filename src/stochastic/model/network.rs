@@ -12,7 +12,7 @@ use super::reaction::{Reaction, Update};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, Span};
 use crate::base::graph::Graph;
-use crate::logic::{CoreFormula, CoreTerm, Function};
+use crate::logic::{CoreFormula, CoreTerm, CoreTermKind, Function};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -169,6 +169,20 @@ impl Model {
     pub fn add_hidden(&mut self, role: Role, span: Span) -> usize {
         self.species.push(Species::hidden(role, span));
         self.species.len() - 1
+    }
+
+    /// Whether a dose or a burst is just this parameter, which must then be whole.
+    pub fn is_amount(&self, parameter: &str) -> bool {
+        let of_events = self.events.iter().flat_map(|event| &event.updates);
+        let updates = of_events.chain(self.reactions.iter().flat_map(|it| &it.updates));
+        let counts = updates.filter(|it| self.species[it.species].role == Role::Count);
+
+        let amounts = counts.map(|update| match update.count.kind() {
+            CoreTermKind::Binary(Function::Add | Function::Subtract, _, amount) => amount,
+            _ => &update.count,
+        });
+        let mut parameters = amounts.filter_map(|amount| amount.as_part().parameter());
+        parameters.any(|index| self.parameters[index].name == parameter)
     }
 
     /// Makes a reaction add some more of a species.

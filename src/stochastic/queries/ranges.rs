@@ -114,5 +114,5 @@ fn is_initial_count(model: &Model, name: &str) -> bool {
     starts.any(|start| match start {
         CoreTermKind::Parameter(index) => model.parameters[*index].name == name,
         _ => false,
-    })
+    }) || model.is_amount(name)
 }

@@ -121,6 +121,16 @@ probability(m, G[0, 0.3) A < 15 and F[0.3, 0.3] A == 15, runs: 2)",
 }
 
 #[test]
+fn a_range_of_doses_takes_whole_ones() {
+    let found = Project::new(&[]).results_with(
+        "model m(dose = 1) { species X = 0, X -> 0 @ X, at 0: X += dose }
+smooth(m(dose in [1, 6]), G[0, 1] X > 0, runs: 20)",
+        &[],
+    );
+    assert_eq!(numbers(&found[0], "dose"), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+}
+
+#[test]
 fn stopping_for_an_event_does_not_bias_the_waits() {
     let found = moments_at(
         "species X = 0, N = 0\n0 -> X @ 1\nat 0 every 0.25: N += 1",

@@ -98,6 +98,8 @@ fn mistakes_in_a_model_are_named() {
         ("X -> 0 @ poisson(1)", "only in a burst"),
         ("X <-> geometric(2) X @ 1, 1", "cannot be reversed"),
         ("X <-> 0 @ 1", "no rate for its way back"),
+        ("0 -> n X @ 1", "write `(n) X`"),
+        ("at 10 s: X = 2", "time has no unit"),
         ("event X", "a model holds only"),
     ];
     let project = Project::new(&[]);
