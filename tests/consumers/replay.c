@@ -20,6 +20,8 @@ struct export {
     int (*init)(MEMORY, const double *, double, double);
     int (*push)(void *, double, const double *, stlc_update *);
     int (*finish)(void *, stlc_update *);
+    size_t (*early_size)(const double *, double, double);
+    int (*early)(void *, stlc_early *);
 };
 
 static const struct export exports[] = {
@@ -98,8 +100,18 @@ static uint64_t with_update(uint64_t checksum, const stlc_update *update) {
     return mixed(mixed(checksum, update->robustness), update->holds + 2 * update->decided);
 }
 
-static void stream(const struct request *it) {
-    size_t size = it->export->state_size(it->parameters, it->rate, it->tick);
+static uint64_t with_early(uint64_t checksum, const stlc_early *early) {
+    for (size_t index = 0; index < early->count; index++) {
+        stlc_stretch stretch;
+        memcpy(&stretch, (const char *)early->stretches + index * sizeof stretch, sizeof stretch);
+        checksum = mixed(mixed(checksum, stretch.start), stretch.end);
+        checksum = mixed(checksum, stretch.holds + 2 * stretch.start_open + 4 * stretch.end_open);
+    }
+    return mixed(checksum, early->holds + 2 * early->decided);
+}
+
+static void stream(const struct request *it, int is_early) {
+    size_t size = (is_early ? it->export->early_size : it->export->state_size)(it->parameters, it->rate, it->tick);
     char *state = lend(size);
     int status = it->export->init(state, size, it->parameters, it->rate, it->tick);
     stlc_update update = {0};
@@ -114,9 +126,13 @@ static void stream(const struct request *it) {
             status = it->export->push(state, it->times[row], values, &update);
         }
         if (status == STLC_OK) checksum = with_update(checksum, &update);
+
+        stlc_early early;
+        if (status == STLC_OK && is_early) status = it->export->early(state, &early);
+        if (status == STLC_OK && is_early) checksum = with_early(checksum, &early);
     }
 
-    print_results("stream", status, 1, &update.holds, &update.robustness);
+    print_results(is_early ? "early" : "stream", status, 1, &update.holds, &update.robustness);
     print_bits(checksum);
     free(state - 1);
 }
@@ -135,7 +151,8 @@ int main(void) {
         for (size_t signal = 0; signal < it.signals; signal++) it.columns[signal] = read_array(it.rows);
 
         call_on_trace(&it);
-        if (it.export->init) stream(&it);
+        if (it.export->init) stream(&it, 0);
+        if (it.export->early) stream(&it, 1);
         printf("\n");
 
         free(it.parameters);

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from targets import call, run
 
-FUNCTIONS = "workspace_size monitor pending project at_end classify state_size init push finish"
+FUNCTIONS = "workspace_size monitor pending project at_end classify "
+FUNCTIONS += "state_size init push finish early_size early"
 
 
 class Request(NamedTuple):

@@ -77,7 +77,7 @@ def check(batch):
     for result, (name, formula, row) in zip(results, expected, strict=True):
         if "pending" in row:
             assert result["pending"] == ["0", str(int(row["pending"]))], (name, formula, row)
-        for way in result.keys() & {"monitor", "stream"}:
+        for way in result.keys() & {"monitor", "stream", "early"}:
             assert agrees(result[way], row), (name, way, formula, row, result[way])
             counts[way] += 1
     return counts
