@@ -3,7 +3,7 @@
 //! A geometric number is a formula of one uniform number, so a stepper can draw it. A reaction with
 //! any other only notes that it has fired, and the driver makes its updates, as it does an event's.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::halt::Halt;
 use super::lowering::{Lowering, input, number, slots_of};
@@ -33,7 +33,7 @@ pub struct Deferred {
 
 impl Effect {
     pub fn new(model: &Model, name: &str, updates: &[Update], span: Span) -> Self {
-        let mut slots = std::collections::BTreeSet::new();
+        let mut slots = BTreeSet::new();
         for update in updates {
             slots.append(&mut slots_of(update.count.as_part()));
         }
