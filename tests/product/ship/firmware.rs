@@ -195,7 +195,7 @@ fn options_that_do_not_go_together_are_refused() {
 #[test]
 #[ignore = "needs clang, Node, and a compiler and qemu for Cortex-M"]
 fn c_gives_the_bits_of_object_code_on_every_target() {
-    for arguments in ["sanitized cortex-m-gcc -O2", "clang wasm -O1 --max-gap=0.3"] {
+    for arguments in ["sanitized cortex-m-gcc wasm -O2", "clang -O1 --max-gap=0.3"] {
         let printed = consumer("portable.py", arguments);
         assert_eq!(
             printed,
