@@ -35,7 +35,7 @@ pub enum Placement {
     Relocated,
 }
 
-pub fn flags(placement: Placement) -> Result<settings::Flags, settings::SetError> {
+pub fn flags(placement: Placement) -> Result<settings::Builder, settings::SetError> {
     let is_pic = placement == Placement::PositionIndependent;
 
     let mut flags = settings::builder();
@@ -43,14 +43,20 @@ pub fn flags(placement: Placement) -> Result<settings::Flags, settings::SetError
     flags.set("is_pic", &is_pic.to_string())?;
     // Compiling is half the time of some queries, so only tests pay for the verifier.
     flags.set("enable_verifier", &cfg!(debug_assertions).to_string())?;
-    // Generated code calls nothing that unwinds.
-    flags.set("unwind_info", "false")?;
-    Ok(settings::Flags::new(flags))
+
+    // A frame of many pages touches each in turn, or it could step over the one that guards the stack.
+    flags.enable("enable_probestack")?;
+    flags.set("probestack_strategy", "inline")?;
+    Ok(flags)
 }
 
 /// This machine, with every feature of its processor.
 pub fn host_isa() -> Result<OwnedTargetIsa, CompileError> {
-    let flags = flags(Placement::Relocated).map_err(CompileError::refused)?;
+    let mut flags = flags(Placement::Relocated).map_err(CompileError::refused)?;
+    // Generated code calls nothing that unwinds.
+    (flags.set("unwind_info", "false")).map_err(CompileError::refused)?;
+
+    let flags = settings::Flags::new(flags);
     let builder = cranelift::native::builder().map_err(CompileError::refused)?;
     builder.finish(flags).map_err(CompileError::refused)
 }
@@ -158,15 +164,42 @@ impl<'m> Linker<'m> {
                 continue;
             }
 
-            self.translate(function, &mut codegen, &mut scratch);
-            self.output
-                .define_function(id, &mut codegen)
-                .map_err(CompileError::refused)?;
-            if is_common && let Some(compiled) = codegen.compiled_code() {
+            let compiled = self.define(index, &mut codegen, &mut scratch)?;
+            if is_common {
                 cache.keep(function, compiled);
             }
         }
         Ok(self.ids)
+    }
+
+    /// The same with no cache, which gives each function's code too.
+    pub fn compile_afresh(
+        mut self,
+        context: &Context,
+    ) -> Result<Vec<(FuncId, CompiledCode)>, CompileError> {
+        let mut codegen = self.output.make_context();
+        let mut scratch = FunctionBuilderContext::new();
+
+        let mut functions = Vec::new();
+        for index in 0..self.ids.len() {
+            context.checkpoint()?;
+            let compiled = self.define(index, &mut codegen, &mut scratch)?;
+            functions.push((self.ids[index], compiled.clone()));
+        }
+        Ok(functions)
+    }
+
+    fn define<'c>(
+        &mut self,
+        index: usize,
+        codegen: &'c mut CodegenContext,
+        scratch: &mut FunctionBuilderContext,
+    ) -> Result<&'c CompiledCode, CompileError> {
+        self.translate(&self.module.functions()[index], codegen, scratch);
+        self.output
+            .define_function(self.ids[index], codegen)
+            .map_err(CompileError::refused)?;
+        Ok(codegen.compiled_code().expect("it has just been compiled"))
     }
 }
 

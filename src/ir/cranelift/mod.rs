@@ -5,6 +5,7 @@ mod link;
 mod listing;
 mod target;
 mod translate;
+mod unwind;
 
 pub use executable::Executable;
 pub use listing::listing;

@@ -4,11 +4,14 @@ use std::env::consts::{ARCH, OS};
 use std::error::Error;
 
 use cranelift::module::default_libcall_names;
-use cranelift::prelude::Configurable;
 use cranelift::prelude::isa::{self, OwnedTargetIsa};
+use cranelift::prelude::{Configurable, settings};
+use cranelift_object::object::macho::PLATFORM_MACOS;
+use cranelift_object::object::write::MachOBuildVersion;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 
-use super::link::{Cache, Linker, MACHINE, Placement, flags};
+use super::link::{Linker, MACHINE, Placement, flags};
+use super::unwind;
 use crate::base::context::Context;
 use crate::ir::error::CompileError;
 use crate::ir::machine::Machine;
@@ -38,12 +41,13 @@ struct Platform {
     format: Format,
 }
 
-const PLATFORMS: [Platform; 5] = [
+const PLATFORMS: [Platform; 6] = [
     Platform::new("x86_64-unknown-linux-gnu", "linux", Format::Elf),
     Platform::new("aarch64-unknown-linux-gnu", "linux", Format::Elf),
     Platform::new("x86_64-apple-darwin", "macos", Format::MachO),
     Platform::new("aarch64-apple-darwin", "macos", Format::MachO),
     Platform::new("x86_64-pc-windows-msvc", "windows", Format::Coff),
+    Platform::new("x86_64-pc-windows-gnu", "windows", Format::Coff),
 ];
 
 impl Platform {
@@ -100,8 +104,12 @@ impl Target {
             Format::Elf | Format::MachO => Placement::PositionIndependent,
             Format::Coff => Placement::Relocated,
         };
+        let mut flags = flags(placement)?;
+        // Apple requires them, and elsewhere they serve profilers.
+        flags.enable("preserve_frame_pointers")?;
+
         Ok(Self {
-            isa: builder.finish(flags(placement)?)?,
+            isa: builder.finish(settings::Flags::new(flags))?,
             triple,
             format,
             cpu: cpu.into(),
@@ -122,9 +130,31 @@ impl Target {
         module: &Module,
     ) -> Result<Vec<u8>, CompileError> {
         let builder = ObjectBuilder::new(self.isa.clone(), library, default_libcall_names());
-        let mut output = ObjectModule::new(builder.map_err(CompileError::refused)?);
+        let mut builder = builder.map_err(CompileError::refused)?;
+        // A linker can then drop the functions that a program never calls.
+        builder.per_function_section(self.format == Format::Elf);
+
+        let mut output = ObjectModule::new(builder);
         // The process's cache holds code for this processor, which need not be the target's.
-        Linker::new(module, &mut output)?.compile(context, &Cache::default())?;
-        output.finish().emit().map_err(CompileError::refused)
+        let functions = Linker::new(module, &mut output)?.compile_afresh(context)?;
+        let mut product = output.finish();
+
+        match self.format {
+            Format::Elf => unwind::add_eh_frame(&mut product, &*self.isa, &functions)?,
+            Format::Coff => unwind::add_windows_tables(&mut product, &functions)?,
+            Format::MachO => product.object.set_macho_build_version(self.oldest_macos()),
+        }
+        product.emit().map_err(CompileError::refused)
+    }
+
+    /// Apple's linker wants to know the oldest system that an object is for.
+    fn oldest_macos(&self) -> MachOBuildVersion {
+        let mut version = MachOBuildVersion::default();
+        version.platform = PLATFORM_MACOS;
+        version.minos = match self.triple.starts_with("aarch64") {
+            true => 11 << 16,
+            false => 10 << 16 | 12 << 8,
+        };
+        version
     }
 }
