@@ -5,7 +5,7 @@ use std::path::Path;
 use super::code::Code;
 use super::options::BuildOptions;
 use super::ownership::{check_replaceable, unwritable};
-use super::{header, linking, manifest, names, periodic, python};
+use super::{header, linking, manifest, names, periodic, python, rust};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::base::replace::replace;
@@ -177,6 +177,8 @@ impl Library<'_> {
             let module = python::write(name, code.fingerprint, exports, sources);
             files.push(File::new(format!("{name}.py"), module));
         }
+        let module = rust::write(name, code.fingerprint, exports);
+        files.push(File::new(format!("{name}.rs"), module));
         files.push(File::new(format!("{name}.json"), manifest));
         Ok(compiled)
     }
@@ -266,6 +268,9 @@ impl Library<'_> {
             .map_or("any C99 compiler", |it| it.triple);
         summary += &format!("wrote {} in {out}, for {machine}\n", names.join(", "));
 
+        if (self.target.as_ref()).is_some_and(|it| it.format == Format::MachO) {
+            summary += "objects for macOS are not run in stlc's own tests; `--emit c` writes C for Apple's compiler\n";
+        }
         if self.target.is_none() && self.options.periodic.is_none() {
             let name = &self.name;
             let shared = linking::shared_name(name);

@@ -10,6 +10,7 @@ mod options;
 mod ownership;
 mod periodic;
 mod python;
+mod rust;
 
 pub use files::build;
 pub use options::{BuildOptions, Emit};

@@ -83,6 +83,17 @@ fn parameters(export: &Export) -> Vec<Member> {
         .collect()
 }
 
+/// The part of each signal's C name that is its own.
+pub fn signal_identifiers(export: &Export) -> Vec<String> {
+    let signals = signals(export).into_iter();
+    signals.map(|member| identifier(&member.name)).collect()
+}
+
+pub fn parameter_identifiers(export: &Export) -> Vec<String> {
+    let parameters = parameters(export).into_iter();
+    parameters.map(|member| identifier(&member.name)).collect()
+}
+
 fn signal_name(signal: &Signal) -> String {
     let Some(word) = &signal.word else {
         return signal.name.clone();

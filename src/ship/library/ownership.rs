@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::replace::check_writable;
 
-/// The first words of the header, of the C and of the Python module, in every release.
+/// The first words of the header, of the C and of the Python and Rust modules, in every release.
 const BANNER: &str = "Monitors written by `stlc build`.";
 
 pub fn unwritable(path: &Path, reason: impl Display) -> Diagnostic {
@@ -37,6 +37,7 @@ fn is_built(path: &Path, bytes: &[u8], library: &str) -> bool {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("h" | "c") => bytes.starts_with(format!("/* {BANNER}").as_bytes()),
         Some("py") => bytes.starts_with(format!("\"\"\"{BANNER}").as_bytes()),
+        Some("rs") => bytes.starts_with(format!("//! {BANNER}").as_bytes()),
         Some("json") => serde_json::from_slice(bytes).is_ok_and(|manifest: Value| {
             manifest["library"] == library
                 && manifest["abi_version"].is_number()

@@ -48,7 +48,7 @@ fn refusal(script: &str, options: &str) -> String {
 fn c_serves_the_programs_that_object_code_does() {
     let late = "signal x: real\ntemplate late(a in [0, 1], w in [0, 2]) = G F[0, w] sqrt(x) > a\nexport late\n";
     let project = Project::built(late, &["--emit", "c"]);
-    assert_eq!(project.shell("ls out"), "f.c\nf.h\nf.json\nf.py\n");
+    assert_eq!(project.shell("ls out"), "f.c\nf.h\nf.json\nf.py\nf.rs\n");
 
     let refusals = source("tests/consumers/refusals.c");
     project.shell(&format!(
