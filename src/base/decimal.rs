@@ -2,6 +2,7 @@
 //!
 //! Operations return `None` when the result needs more than the 38 digits of an `i128`.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 /// `mantissa × 10^exponent`, with no trailing zeros in the mantissa.
@@ -35,8 +36,19 @@ pub fn nearest_f64(mantissa: i128, exponent: i32) -> f64 {
     }
 }
 
+/// All that fit.
+const POWERS_OF_TEN: [i128; 39] = {
+    let mut powers = [1; 39];
+    let mut digits = 1;
+    while digits < powers.len() {
+        powers[digits] = powers[digits - 1] * 10;
+        digits += 1;
+    }
+    powers
+};
+
 fn power_of_ten(digits: i32) -> Option<i128> {
-    10i128.checked_pow(u32::try_from(digits).ok()?)
+    POWERS_OF_TEN.get(usize::try_from(digits).ok()?).copied()
 }
 
 impl Decimal {
@@ -44,6 +56,17 @@ impl Decimal {
         if mantissa == 0 {
             exponent = 0;
         }
+
+        // The processor divides 64 bits in one step, and 128 in many.
+        if let Ok(mut small) = i64::try_from(mantissa) {
+            while small != 0 && small % 10 == 0 {
+                small /= 10;
+                exponent += 1;
+            }
+            let mantissa = small.into();
+            return Self { mantissa, exponent };
+        }
+
         while mantissa != 0 && mantissa % 10 == 0 {
             mantissa /= 10;
             exponent += 1;
@@ -81,13 +104,26 @@ impl Decimal {
     pub fn floor_in(self, exponent: i32) -> Option<i128> {
         if self.mantissa == 0 {
             Some(0)
-        } else if exponent <= self.exponent {
+        } else if exponent == self.exponent {
+            Some(self.mantissa)
+        } else if exponent < self.exponent {
             self.mantissa
                 .checked_mul(power_of_ten(self.exponent - exponent)?)
         } else {
             let beyond_every_digit = -i128::from(self.mantissa < 0);
             let unit = power_of_ten(exponent - self.exponent);
             Some(unit.map_or(beyond_every_digit, |unit| self.mantissa.div_euclid(unit)))
+        }
+    }
+
+    #[inline]
+    pub fn compare(self, other: Self) -> Ordering {
+        let exponent = self.exponent.min(other.exponent);
+        match (self.floor_in(exponent), other.floor_in(exponent)) {
+            (Some(own), Some(others)) => own.cmp(&others),
+            // Only the one of far greater size can overflow.
+            (None, _) => self.mantissa.cmp(&0),
+            (_, None) => 0.cmp(&other.mantissa),
         }
     }
 
@@ -175,6 +211,16 @@ mod tests {
         assert_eq!(decimal(0.1).times(decimal(3.0)), Some(decimal(0.3)));
         assert_eq!(decimal(0.3).over(decimal(0.1)), Some(decimal(3.0)));
         assert_eq!(decimal(-0.5).floor_in(0), Some(-1));
+    }
+
+    #[test]
+    fn decimals_are_ordered_as_their_floats() {
+        let values = [-1e300, -2.5, -1e-300, 0.0, 1e-300, 0.25, 0.3, 3.0, 1e300];
+        for a in values {
+            for b in values {
+                assert_eq!(decimal(a).compare(decimal(b)), a.total_cmp(&b));
+            }
+        }
     }
 
     #[test]

@@ -52,10 +52,6 @@ impl DataError {
             ..self
         }
     }
-
-    pub fn without_hint(self) -> Self {
-        Self { hint: None, ..self }
-    }
 }
 
 impl From<Cancelled> for DataError {

@@ -6,7 +6,7 @@ use crate::engine::export::cells::needs_every_sample;
 use crate::engine::export::sampled::Pipeline;
 use crate::logic::{Core, Function, Part, Term, TermKind, WrittenPart};
 
-pub const AGE_OF_A_TERM: &str = "the `age` of a term";
+const AGE_OF_A_TERM: &str = "the `age` of a term";
 
 /// The core that reads where its inputs are unknown, if they can be.
 pub fn lowered(core: Core, signals: &[Term], cells: Cells) -> Result<Core> {

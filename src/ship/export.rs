@@ -17,6 +17,7 @@ use crate::logic::{
 };
 use crate::mining::{Clusters, MAX_STEPS, Points, Shape};
 
+#[derive(Clone)]
 pub enum Exportable {
     Formula(Formula),
     /// A template, with the order that it is projected by.

@@ -1,9 +1,9 @@
 //! Ships formulas: as a library for other programs, or as a stream in this one.
 //!
 //! ```text
-//! script -> export -> library    stlc build: header, manifest, Python module, object code or C
+//! script -> export -> library    stlc build: header, manifest, Python and Rust modules, object code or C
 //!                 \-> stream     a sample in, settled verdicts out
-//!                       \-> watch    stlc watch: CSV rows in, lines out
+//!                       \-> watch    stlc watch: rows in, lines out
 //! ```
 
 mod cells;
@@ -26,4 +26,4 @@ pub use library::{BuildOptions, Emit, build};
 pub use script::{Exported, Script};
 pub use stream::{Sample, Settled, Stream, StreamError, StreamOptions};
 pub use units::Unit;
-pub use watch::{Style, Watch, WatchOptions};
+pub use watch::{Style, WatchOptions, watch};

@@ -4,7 +4,9 @@ use super::export::{Export, Exportable};
 use super::units::Unit;
 use crate::base::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::engine::export::Cells;
+use crate::logic::Requirement;
 
+#[derive(Clone)]
 pub struct Exported {
     pub name: String,
     pub span: Span,
@@ -13,6 +15,7 @@ pub struct Exported {
 
 pub struct Script<'a> {
     pub exported: Vec<Exported>,
+    pub requirements: Vec<Requirement>,
     pub sources: &'a Sources,
 }
 
@@ -24,7 +27,7 @@ impl Exported {
 
 impl Script<'_> {
     /// There must be some.
-    pub(super) fn exported(&self) -> Result<&[Exported]> {
+    fn exported(&self) -> Result<&[Exported]> {
         if self.exported.is_empty() {
             let hint =
                 "add a line such as `export overshoot` for a formula, a template or clusters";

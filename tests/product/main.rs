@@ -55,7 +55,9 @@ mod ship {
     mod firmware;
     mod lines;
     mod python_inputs;
+    mod rust_binding;
     mod shipping;
+    mod systems;
     mod watch;
 }
 

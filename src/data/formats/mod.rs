@@ -20,7 +20,7 @@ mod workbook;
 
 use std::collections::HashMap;
 
-pub use delimited::RowStream;
+pub use delimited::stream;
 #[cfg(test)]
 pub use delimited::tests::random_file;
 use file_format::FileFormat;

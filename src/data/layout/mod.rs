@@ -7,7 +7,7 @@ mod clocks;
 mod column_times;
 mod grouping;
 mod long;
-mod numeric_dates;
+pub(super) mod numeric_dates;
 mod placement;
 mod readings;
 mod readings_hints;

@@ -19,7 +19,7 @@ use crate::data::options::LoadOptions;
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
 use crate::data::time::digits::digit_count;
-use crate::data::time::parse::{Form, SECOND, since_1970};
+use crate::data::time::parse::{Form, SECOND, WrittenTime, since_1970};
 use crate::data::time::times::Times;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
@@ -80,6 +80,48 @@ pub fn convert(table: &mut OpenTable, options: &LoadOptions, unit: Decimal) -> R
     *times = dates;
     *form = Some(Form::Local);
     Ok(Decimal::new(1, 0))
+}
+
+/// The way in which a stream's times are dates, which its first rows must settle.
+pub struct NumericDates {
+    time_scale: Option<f64>,
+}
+
+impl NumericDates {
+    /// `None` if the first times of the column of this name are plain numbers.
+    pub fn detect(
+        first_times: impl Iterator<Item = Decimal>,
+        name: &str,
+        options: &LoadOptions,
+    ) -> Result<Option<Self>> {
+        let times = Times::Wide(first_times.collect());
+        if times.len() == 0 {
+            return Ok(None);
+        }
+
+        let dates = as_dates(&times, Name::of(name), options).map_err(|refusal| {
+            let problem = format!("the time `{}` {}", times.get(refusal.row), refusal.problem);
+            DataError::unplaced(problem).with_hint(refusal.hint)
+        })?;
+        let time_scale = options.time_scale;
+        Ok(dates.map(|_| Self { time_scale }))
+    }
+
+    pub fn read(&self, number: Decimal) -> Result<WrittenTime> {
+        let options = LoadOptions {
+            time_scale: self.time_scale,
+            ..LoadOptions::default()
+        };
+        let Ok(Some(dates)) = as_dates(&Times::Wide(vec![number]), Name::Date, &options) else {
+            let problem = format!("the time `{number}` is not a date, as those before it are");
+            return Err(DataError::unplaced(problem));
+        };
+
+        Ok(WrittenTime {
+            value: dates.get(0),
+            form: Form::Local,
+        })
+    }
 }
 
 fn as_dates(times: &Times, name: Name, options: &LoadOptions) -> Result<Option<Times>, Refusal> {

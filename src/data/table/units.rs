@@ -51,7 +51,7 @@ fn mismatch(cell: &str, column: &str, earlier: &str) -> DataError {
 
 /// Reads the cells of one column, which must all have the same unit or none.
 pub struct SampleReader {
-    notation: Notation,
+    pub notation: Notation,
     kind: ColumnKind,
     /// As messages refer to it.
     column: String,
@@ -86,6 +86,12 @@ impl SampleReader {
         })?;
         missing.erase(&mut values);
         Ok(values)
+    }
+
+    /// Whether the cells so far have been numbers with no unit.
+    #[inline]
+    pub fn has_bare_numbers(&self) -> bool {
+        self.first.as_ref().is_some_and(|it| it.unit.is_empty())
     }
 
     /// The value of a clean cell, with NaN where there is none.

@@ -16,6 +16,22 @@ pub enum WordKind {
     Text,
 }
 
+impl WordKind {
+    pub fn check(self, cell: &str) -> Result<()> {
+        if self == Self::Id && cell.is_empty() {
+            return Err(DataError::unplaced("this row has no id")
+                .with_hint("repeat the id in every row of its trace"));
+        }
+
+        // Different names would become one where their bytes were replaced.
+        if !cell.is_ascii() && cell.contains(char::REPLACEMENT_CHARACTER) {
+            let problem = format!("{} is not UTF-8 text", quoted(cell));
+            return Err(DataError::unplaced(problem).with_hint(ENCODING_HINT));
+        }
+        Ok(())
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Words {
     /// In order of first appearance.
@@ -85,16 +101,7 @@ impl Words {
     }
 
     pub fn push_cell(&mut self, cell: &str, kind: WordKind) -> Result<()> {
-        if kind == WordKind::Id && cell.is_empty() {
-            return Err(DataError::unplaced("this row has no id")
-                .with_hint("repeat the id in every row of its trace"));
-        }
-        // Different names would become one where their bytes were replaced.
-        if cell.contains(char::REPLACEMENT_CHARACTER) {
-            let problem = format!("{} is not UTF-8 text", quoted(cell));
-            return Err(DataError::unplaced(problem).with_hint(ENCODING_HINT));
-        }
-
+        kind.check(cell)?;
         self.push(cell, 1);
         Ok(())
     }

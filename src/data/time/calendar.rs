@@ -70,7 +70,7 @@ impl Calendar {
         Ok(Self::WithLeapSeconds(self.into(), leaps.into()))
     }
 
-    fn has_second_sixty(&self, cell: &str) -> bool {
+    pub fn has_second_sixty(&self, cell: &str) -> bool {
         match self {
             Self::Standard => parse::has_second_sixty(cell),
             Self::Detected(spelling) => {

@@ -31,7 +31,10 @@ impl LeapSeconds {
     /// A time on a clock that counts the leap seconds before it.
     pub fn elapsed(&self, time: Decimal, has_second_sixty: bool) -> Decimal {
         // Nearly every column has none.
-        let Some(second) = time.floor_in(0).filter(|_| !self.is_empty()) else {
+        if self.is_empty() {
+            return time;
+        }
+        let Some(second) = time.floor_in(0) else {
             return time;
         };
 

@@ -9,7 +9,7 @@
 //! ```
 
 /// Fewer rows than this in order are no run.
-const MIN_RUN_ROWS: usize = 3;
+pub const MIN_RUN_ROWS: usize = 3;
 /// This many late rows are more than a few, however long the file.
 const MANY_ROWS: usize = 20;
 

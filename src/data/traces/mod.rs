@@ -37,7 +37,7 @@ pub use warnings::warnings;
 
 pub use super::error::DataError;
 pub use super::files::{STANDARD_INPUT, has_extension, matching_paths};
-pub use super::formats::{RowStream, extensions};
+pub use super::formats::{extensions, stream};
 pub use super::options::{
     ColumnKind, ColumnRef, Format, Layout, LoadOptions, Missing, Reading, Repeats,
 };

@@ -8,6 +8,9 @@ use serde::Deserialize;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::table::Column;
 
+const TOO_SHORT: &str = "the trace is shorter than the requirement's windows reach";
+const NOT_SHOWN: &str = "it is false only for want of a value, or of time at the end of the trace";
+
 /// From the worst to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +42,28 @@ impl Outcome {
             Self::Inconclusive => "inconclusive",
             Self::Vacuous => "vacuous",
             Self::Pass => "pass",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub holds: bool,
+    pub robustness: f64,
+    pub pending: bool,
+    /// Whether it is pending on a trace that is shorter than the bounded windows reach.
+    pub is_too_short: bool,
+}
+
+impl Verdict {
+    /// The outcome, and its reason unless that is plain. `vacuity` names a trigger that never held.
+    pub fn outcome(self, vacuity: Option<&Arc<str>>) -> (Outcome, Option<Arc<str>>) {
+        match vacuity {
+            _ if self.is_too_short => (Outcome::Inconclusive, Some(TOO_SHORT.into())),
+            _ if !self.holds && self.pending => (Outcome::Inconclusive, Some(NOT_SHOWN.into())),
+            _ if !self.holds => (Outcome::Fail, None),
+            Some(message) => (Outcome::Vacuous, Some(message.clone())),
+            None => (Outcome::Pass, None),
         }
     }
 }

@@ -6,18 +6,15 @@
 
 use std::sync::Arc;
 
-use super::finding::{Finding, Outcome};
+use super::finding::Finding;
 use super::outline::{Outline, Scope};
-use super::shared::{FailureQuery, Handle, Shared, Sitting, Verdict, VerdictQuery};
+use super::shared::{FailureQuery, Handle, Shared, Sitting, VerdictQuery};
 use crate::base::context::Cancelled;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
 use crate::engine::monitor::Question;
 use crate::logic::Formula;
-
-const TOO_SHORT: &str = "the trace is shorter than the requirement's windows reach";
-const NOT_SHOWN: &str = "it is false only for want of a value, or of time at the end of the trace";
 
 /// For each trace, a finding for each formula.
 type Findings = Vec<Vec<Finding>>;
@@ -137,7 +134,7 @@ impl Exam {
 
         let triggers = outline.triggers.into_iter().map(|trigger| TriggerQuery {
             premise: shared.ask(&trigger.premise, OVER_TIME),
-            vacuity: format!("`{}` never held", trigger.premise.formula.reading()).into(),
+            vacuity: trigger.vacuity(),
             scope: trigger.scope,
         });
         Self {
@@ -159,7 +156,8 @@ impl Exam {
         }
         let first = stretches.iter().map(|stretch| stretch.start).min();
 
-        let (outcome, message) = outcome(verdict, rarest.as_ref());
+        let unfired = rarest.as_ref().filter(|rarest| rarest.count == 0);
+        let (outcome, message) = verdict.outcome(unfired.map(|it| &it.trigger.vacuity));
         Ok(Finding {
             outcome,
             robustness: verdict.robustness,
@@ -178,16 +176,5 @@ impl Exam {
             all.push(Rarest { trigger, count });
         }
         Ok(all.into_iter().min_by_key(|each| each.count))
-    }
-}
-
-/// The outcome, and its reason unless that is plain.
-fn outcome(verdict: Verdict, rarest: Option<&Rarest>) -> (Outcome, Option<Arc<str>>) {
-    match rarest {
-        _ if verdict.is_too_short => (Outcome::Inconclusive, Some(TOO_SHORT.into())),
-        _ if !verdict.holds && verdict.pending => (Outcome::Inconclusive, Some(NOT_SHOWN.into())),
-        _ if !verdict.holds => (Outcome::Fail, None),
-        Some(Rarest { trigger, count: 0 }) => (Outcome::Vacuous, Some(trigger.vacuity.clone())),
-        _ => (Outcome::Pass, None),
     }
 }

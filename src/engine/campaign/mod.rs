@@ -18,8 +18,8 @@ mod run;
 mod shared;
 mod violations;
 
-pub use finding::{Finding, Outcome, Tally};
+pub use finding::{Finding, Outcome, Tally, Verdict};
 pub use monitoring::monitor_all;
-pub use outline::has_outer_always;
+pub use outline::{has_outer_always, triggers};
 pub use run::{Campaign, Subject, test};
 pub use violations::{Violation, violations, violations_table};

@@ -1,6 +1,7 @@
 //! `monitor` of several formulas, which reads the data once.
 
-use super::shared::{Shared, Verdict, VerdictQuery};
+use super::finding::Verdict;
+use super::shared::{Shared, VerdictQuery};
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};

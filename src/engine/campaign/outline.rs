@@ -6,9 +6,12 @@
 //!    a trigger                       an outer G too, whose operand is `not alarm`
 //! ```
 
+use std::sync::Arc;
+
 use crate::engine::explain::{Clock, Positions};
 use crate::logic::{
-    Direction, Formula, FormulaKind, Interval, Quantifier, Surroundings, Term, Window,
+    Core, CoreFormula, CoreFormulaKind, CoreTerm, Direction, Formula, FormulaKind, Interval,
+    Quantifier, Surroundings, Term, Window,
 };
 
 /// A part of a formula, with the reading that its place gives it.
@@ -57,7 +60,57 @@ pub fn has_outer_always(formula: &Formula) -> bool {
     !Outline::of(formula).invariants.is_empty()
 }
 
+/// A trigger, as one question about time 0.
+pub struct Firing {
+    /// It holds if the trigger does anywhere that the formula looks.
+    pub core: Core,
+    pub vacuity: Arc<str>,
+}
+
+/// Those of a core with no parameters.
+pub fn triggers(core: &Core) -> Vec<Firing> {
+    let triggers = Outline::of(core.source()).triggers;
+    let firings = triggers.iter().map(|trigger| {
+        let premise = core.part(&trigger.premise.formula, trigger.premise.around);
+        Firing {
+            core: premise.with_formula(trigger.scope.somewhere(premise.formula())),
+            vacuity: trigger.vacuity(),
+        }
+    });
+    firings.collect()
+}
+
+impl Trigger {
+    /// The message for a trace on which it never holds.
+    pub fn vacuity(&self) -> Arc<str> {
+        format!("`{}` never held", self.premise.formula.reading()).into()
+    }
+}
+
+fn evaluated(bound: &Term) -> CoreTerm {
+    CoreTerm::number(bound.decimal_value(&[]), bound.span())
+}
+
 impl Scope {
+    /// What holds at time 0 if a part does at one of its `positions`.
+    fn somewhere(&self, part: &CoreFormula) -> CoreFormula {
+        let mut operand = part.clone();
+        for (interval, direction) in self.0.iter().rev() {
+            let window = Window {
+                quantifier: Quantifier::Exists,
+                direction: *direction,
+                interval: Interval {
+                    low: evaluated(&interval.low),
+                    high: evaluated(&interval.high),
+                    open: interval.open,
+                },
+                operand,
+            };
+            operand = CoreFormula::new(CoreFormulaKind::Window(window), part.span());
+        }
+        operand
+    }
+
     /// The positions at which the formula can ask about the part.
     pub fn positions(&self, clock: Clock) -> Positions {
         let mut positions = clock.begin..clock.begin + 1;

@@ -5,6 +5,7 @@
 
 use rayon::prelude::*;
 
+use super::finding::Verdict;
 use super::outline::{Claim, Invariant, Scope};
 use crate::base::context::Cancelled;
 use crate::base::diagnostic::Result;
@@ -41,15 +42,6 @@ pub struct VerdictQuery {
     reach: f64,
     /// A robustness within this of zero does not tell the verdict.
     rounding: f64,
-}
-
-#[derive(Clone, Copy)]
-pub struct Verdict {
-    pub holds: bool,
-    pub robustness: f64,
-    pub pending: bool,
-    /// Whether it is pending on a trace that is shorter than the bounded windows reach.
-    pub is_too_short: bool,
 }
 
 /// Where an outer `G` fails.

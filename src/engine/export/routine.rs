@@ -28,6 +28,11 @@ impl Routine {
         }
     }
 
+    /// Whether `push` takes a second value for each signal, which a line approaches before it jumps.
+    pub fn takes_jumps(&self) -> bool {
+        self.starts() > 0 && self.signals.iter().any(Term::is_linear)
+    }
+
     /// The symbol of one of its functions.
     pub fn name(&self, function: &str) -> String {
         format!("{}_{function}", self.symbol)

@@ -4,7 +4,7 @@ use super::state::{Machinery, State};
 use crate::engine::export::abi::{Status, refuse_null};
 use crate::engine::export::layout::Doubles;
 use crate::engine::export::sampled::{Cell, Source};
-use crate::ir::{Code, Float, FunctionId, Int};
+use crate::ir::{Code, Float, FunctionId, Int, WORD};
 
 /// What a call tells a stream.
 #[derive(Clone, Copy)]
@@ -91,6 +91,11 @@ impl State<'_> {
             cell.is_sample = given[signal].is_nan().negated();
             state.store(held.tick, cell.latest());
             state.store(held.value, cell.value);
+
+            if self.routine.takes_jumps() && self.routine.signals[signal].is_linear() {
+                let approached = array.load_float(WORD * (count + signal) as i32);
+                cell.approached = approached.is_nan().choose(cell.value, approached);
+            }
         }
         Row { cells, full }
     }

@@ -105,7 +105,7 @@ impl Stream {
             time,
             values,
             number: self.pushed,
-            last_place: None,
+            ..Sample::default()
         });
 
         self.take_settled();
@@ -135,10 +135,11 @@ impl Stream {
 
     /// Whether the whole formula holds, once no later sample can change that.
     pub fn decision(&self) -> Option<bool> {
-        Some(self.inner.decision()?.verdict.holds)
+        Some(self.inner.decision()?.holds)
     }
 
     fn take_settled(&mut self) {
+        self.inner.early();
         self.settled.clear();
         self.settled.extend(self.inner.settled().map(stretch));
     }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
+use super::rows::Rows;
+use super::values::{column, max_gap, positive_ratio, style, time_unit};
 use crate::base::context::Limits;
-use crate::data::traces::{ColumnRef, LoadOptions};
 use crate::engine::periodic;
 use crate::engine::stream::Wanted;
 use crate::frontends::engine::EngineName;
@@ -18,7 +18,7 @@ use crate::ir::c::Precision;
 use crate::language::import::Period;
 use crate::logic::TimeUnit;
 use crate::mining::MAX_K;
-use crate::ship::{BuildOptions, Emit, StreamOptions, Style, WatchOptions};
+use crate::ship::{BuildOptions, Emit, Style};
 
 /// Finds logical structure in time series, with Signal Temporal Logic. With no command it starts the REPL.
 #[derive(Parser)]
@@ -81,12 +81,12 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Check CSV rows on standard input against a script's exported formulas, as they come
+    /// Check rows of CSV or JSON against a script's requirements and exported formulas, as they come
     Watch {
         #[command(flatten)]
         source: Source,
         #[command(flatten)]
-        rows: Rows,
+        rows: Box<Rows>,
     },
     /// Print a Breach or an RTAMT file as a script with the same meaning
     Import {
@@ -224,34 +224,6 @@ pub struct Library {
     no_robustness: bool,
 }
 
-#[derive(Args)]
-pub struct Rows {
-    /// The time column, by name or by number from 1 [default: `t` or `time`]
-    #[arg(long, value_name = "COLUMN", conflicts_with = "dt")]
-    time: Option<String>,
-    /// What the time column is multiplied by
-    #[arg(long, value_name = "FACTOR")]
-    time_scale: Option<f64>,
-    /// What times count in, for lengths such as `200 ms` [default: that of timestamps or the header]
-    #[arg(long, value_name = "UNIT", value_parser = time_unit())]
-    time_unit: Option<TimeUnit>,
-    /// The time between rows, in place of a time column
-    #[arg(long, value_name = "STEP")]
-    dt: Option<f64>,
-    /// The time after which a sample is too old to count; `inf` holds it for ever
-    #[arg(long, value_name = "DURATION", value_parser = max_gap)]
-    max_gap: Option<f64>,
-    /// One over the shortest time between rows [default: as many as fit in 64 MiB for each formula]
-    #[arg(long)]
-    rate: Option<f64>,
-    /// The resolution of time, a power of ten up to 1 [default: eight digits below the first step]
-    #[arg(long)]
-    tick: Option<f64>,
-    /// Print each event as one line of JSON
-    #[arg(long)]
-    json: bool,
-}
-
 impl Cli {
     /// The command, and the options that it runs with.
     pub fn into_parts(self) -> (Command, Options) {
@@ -333,56 +305,4 @@ impl From<Library> for BuildOptions {
             time_unit: library.time_unit,
         }
     }
-}
-
-impl From<Rows> for WatchOptions {
-    fn from(rows: Rows) -> Self {
-        Self {
-            rows: LoadOptions {
-                time: rows.time.into_iter().map(column).collect(),
-                time_scale: rows.time_scale,
-                time_unit: rows.time_unit,
-                dt: rows.dt,
-                ..LoadOptions::default()
-            },
-            stream: StreamOptions {
-                max_gap: rows.max_gap,
-                rate: rows.rate,
-                tick: rows.tick,
-            },
-            style: style(rows.json),
-        }
-    }
-}
-
-fn style(json: bool) -> Style {
-    if json { Style::Json } else { Style::Text }
-}
-
-fn column(text: String) -> ColumnRef {
-    match text.parse() {
-        Ok(number) => ColumnRef::Number(number),
-        Err(_) => ColumnRef::Name(text),
-    }
-}
-
-fn time_unit() -> impl TypedValueParser<Value = TimeUnit> {
-    PossibleValuesParser::new(TimeUnit::SYMBOLS)
-        .map(|symbol| TimeUnit::from_symbol(&symbol).expect("it is one of the symbols"))
-}
-
-/// A number, or one over another.
-fn positive_ratio(text: &str) -> Result<f64, &'static str> {
-    let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
-    let [top, bottom] = [top, bottom].map(|part| part.trim().parse().unwrap_or(f64::NAN));
-    Some(top / bottom)
-        .filter(|ratio| ratio.is_normal() && *ratio > 0.0)
-        .ok_or("it must be a number above 0, such as 0.01 or 1/30")
-}
-
-fn max_gap(text: &str) -> Result<f64, &'static str> {
-    text.parse::<f64>()
-        .ok()
-        .filter(|gap| *gap > 0.0)
-        .ok_or("it must be a number above 0, or `inf`")
 }

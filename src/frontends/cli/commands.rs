@@ -1,7 +1,6 @@
 //! Runs each command, and turns its outcome into an exit status.
 
 use std::ffi::OsString;
-use std::io;
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
@@ -9,6 +8,7 @@ use clap_complete::Shell;
 
 use super::arguments::{Cli, Command, Options, Source};
 use super::testing;
+use super::watching::{self, Stop};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Severity, Sources};
 use crate::engine::job::Runner;
@@ -18,7 +18,7 @@ use crate::frontends::repl;
 use crate::frontends::terminal::Terminal;
 use crate::language::import::{Monitor, import};
 use crate::language::{Reporter, Session, help, manual};
-use crate::ship::{self, BuildOptions, Style, Watch, WatchOptions};
+use crate::ship::{self, BuildOptions, Style};
 
 /// How long work has to stop by itself after Ctrl-C.
 const GRACE_PERIOD: Duration = Duration::from_secs(1);
@@ -29,10 +29,14 @@ const INTERRUPTED_STATUS: i32 = 130;
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let (command, options) = Cli::parse_from(arguments).into_parts();
     let context = Context::new(options.limits());
+    let stop = Stop::default();
+    if let Command::Watch { .. } = command {
+        stop.on_termination();
+    }
 
     // Working from inside the pool lets small jobs run at once, with no hand-over between threads.
     let outcome = match context.thread_pool() {
-        Ok(pool) => pool.install(|| execute(&context, command, options)),
+        Ok(pool) => pool.install(|| execute(&context, command, options, stop)),
         Err(error) => Terminal::new(&context, Style::Text).say(Err(error)),
     };
 
@@ -44,7 +48,12 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn execute(context: &Context, command: Command, options: Options) -> Result<(), Severity> {
+fn execute(
+    context: &Context,
+    command: Command,
+    options: Options,
+    stop: Stop,
+) -> Result<(), Severity> {
     let mut session = Session::new(context.clone(), options.engine.into());
     let mut terminal = Terminal::new(context, options.style());
 
@@ -64,7 +73,9 @@ fn execute(context: &Context, command: Command, options: Options) -> Result<(), 
         Command::Build {
             source, library, ..
         } => build(&mut session, &mut terminal, &source, &library.into()),
-        Command::Watch { source, rows } => watch(&mut session, &mut terminal, &source, rows.into()),
+        Command::Watch { source, rows } => {
+            watching::watch(&mut session, &mut terminal, &source, &(*rows).into(), stop)
+        }
         Command::Import {
             file,
             period,
@@ -154,36 +165,7 @@ fn build(
     }
 }
 
-fn watch(
-    session: &mut Session,
-    terminal: &mut Terminal,
-    source: &Source,
-    options: WatchOptions,
-) -> Result<(), Severity> {
-    // Standard input is for the rows, and standard output for their verdicts.
-    session.context().reserve_standard_input();
-    terminal.mute();
-    run(session, terminal, source)?;
-
-    let sources = session.sources();
-    let watch = Watch::open(
-        session.context(),
-        &session.script(),
-        options,
-        io::stdin().lock(),
-        &mut |warning| terminal.diagnostic(warning, sources),
-    );
-    let watch = terminal.report(watch, sources)?;
-
-    // Until the header has come there is no verdict to wait for, and Ctrl-C ends the program.
-    cancel_on_interrupt(session.context().clone());
-    let outcome = watch.run(io::stdout().lock(), &mut |warning| {
-        terminal.diagnostic(warning, sources);
-    });
-    terminal.report(outcome, sources)
-}
-
-/// Ctrl-C lets `watch` give its last verdicts, and `explore` tidy up. Work that goes on is ended.
+/// Ctrl-C lets `explore` and `falsify` tidy up. Work that goes on is ended.
 fn cancel_on_interrupt(context: Context) {
     // With no handler Ctrl-C still ends the program, only at once.
     _ = ctrlc::set_handler(move || {

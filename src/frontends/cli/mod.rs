@@ -2,6 +2,9 @@
 
 mod arguments;
 mod commands;
+mod rows;
 mod testing;
+mod values;
+mod watching;
 
 pub use commands::main;

@@ -10,6 +10,7 @@ impl Session {
     pub fn script(&self) -> Script<'_> {
         Script {
             exported: self.exports.iter().map(exported).collect(),
+            requirements: self.requirements().cloned().collect(),
             sources: &self.sources,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::decimal::shortest;
+use crate::base::decimal::{readable, shortest};
 use crate::base::diagnostic::{Diagnostic, counted};
 use crate::data::traces::EpochUnit;
 use crate::engine::export::Status;
@@ -76,7 +76,7 @@ impl Fault {
                 times,
             } => format!(
                 "`{signal}` is sampled every {}, but has a gap from t = {} to {}",
-                shortest(*step),
+                readable(*step),
                 shortest(shown_time(times.start)),
                 shortest(shown_time(times.end))
             ),

@@ -12,14 +12,33 @@
 //! A script judges some things from a whole trace: the tick, whether a signal starts late, and the
 //! step of a clock that counts from 1970. A stream judges them from its first samples, and holds
 //! those back until it can.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `program` | The compiled code, which streams share |
+//! | `timing` | Whether it needs early verdicts |
+//! | `lane` | One state of that code, which grows |
+//! | `start` | What the first samples settle |
+//! | `running`, `findings` | All the states of a stream that has started, and what they have found |
+//! | `monitor` | The stream itself |
 
 mod fault;
+mod findings;
+mod lane;
 mod monitor;
 mod program;
+mod running;
+mod sample;
 mod silence;
+mod start;
 #[cfg(test)]
 mod tests;
+mod timing;
 
 pub use fault::{Fault, StreamError};
-pub use monitor::{Answer, Sample, Settled, Stream};
-pub use program::StreamOptions;
+pub use findings::Known;
+pub use monitor::Stream;
+pub use program::{Program, RowFacts, StreamOptions};
+pub use running::Conclusion;
+pub use sample::{Sample, Settled};
+pub use silence::Pauses;

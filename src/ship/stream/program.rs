@@ -1,23 +1,28 @@
-//! The code for one formula: its own stream, and those that tell if its last verdict is pending.
+//! The code for one formula: its own stream, and the probes that tell if its last verdict is pending
+//! or vacuous. Any number of streams may share it.
 
+use std::sync::Arc;
+
+use super::lane::{Code, Timing};
+use super::timing::timing;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::engine::export::{self, Cells, Loaded, Routine, Status};
+use crate::data::traces::EpochUnit;
+use crate::engine::campaign::triggers;
+use crate::engine::export::{Cells, Loaded, Routine};
 use crate::engine::stream::{Graph, Wanted};
-use crate::logic::{CoreFormula, CoreFormulaKind};
+use crate::logic::{Core, CoreFormula, CoreFormulaKind, Term};
+use crate::ship::cells::{dense_operator, reads_value};
 use crate::ship::export::Export;
-
-/// With no stated rate, a formula gets the greatest that adds at most this many bytes to its state.
-const STATE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StreamOptions {
     /// The time after which a value is too old to count. With `None` it is held for ever, but a
     /// regular signal that falls silent is an error.
     pub max_gap: Option<f64>,
-    /// One over the shortest time between samples. With `None`, as many as fit in 64 MiB.
+    /// One over the shortest time between samples. With `None`, the state grows as it must.
     pub rate: Option<f64>,
-    /// The resolution of time, a power of ten up to 1. With `None`, eight digits below the first step.
+    /// The resolution of time, a power of ten up to 1. With `None`, it is far below the first step.
     pub tick: Option<f64>,
 }
 
@@ -29,92 +34,115 @@ impl StreamOptions {
     }
 }
 
+/// What `watch` knows of the rows that it passes. It has put them in order, and notices silences itself.
+#[derive(Clone, Copy)]
+pub struct RowFacts {
+    /// The unit in which their times count from 1970, unless it was stated.
+    pub epoch: Option<EpochUnit>,
+    /// The length of one, if their times are dates.
+    pub nanosecond: Option<f64>,
+}
+
 pub struct Program {
-    own: Loaded,
-    pub showings: Vec<Showing>,
+    pub export: Export,
+    pub options: StreamOptions,
+    pub rows: Option<RowFacts>,
+    pub columns: Vec<Column>,
+    pub own: Code,
+    pub probes: Vec<Probe>,
 }
 
-/// A trace shows this verdict if it lasts for `min_duration`, and this code holds on it.
-pub struct Showing {
-    pub verdict: bool,
-    pub min_duration: f64,
-    loaded: Loaded,
+/// What is known of one signal.
+pub struct Column {
+    /// As the script reads.
+    pub name: String,
+    /// The operator that needs a value in every sample, if one does.
+    pub operator: Option<&'static str>,
+    /// Whether anything but `age` reads it, which is the way to ask about silences.
+    pub needs_value: bool,
 }
 
-/// The state of a program.
-pub struct Running {
-    pub own: export::Stream,
-    /// One for each of the program's.
-    pub showings: Vec<export::Stream>,
+/// Another formula on the same samples, of which only the last verdict is wanted.
+pub struct Probe {
+    pub purpose: Purpose,
+    pub code: Code,
+    /// Whether it can differ from the formula's own verdict only where a signal is unknown.
+    pub rests_on_gaps: bool,
+}
+
+pub enum Purpose {
+    /// A trace shows this verdict if it lasts for `min_duration`, and the probe holds on it.
+    Showing { verdict: bool, min_duration: f64 },
+    /// The probe holds if a trigger ever does. This is what to say if not.
+    Trigger(Arc<str>),
 }
 
 impl Program {
-    /// The export must have a stream.
-    pub fn new(context: &Context, export: &Export) -> Result<Self> {
-        let mut showings = Vec::new();
+    /// The export must be of a formula, and have been made with the options' cells.
+    pub fn new(
+        context: &Context,
+        export: Export,
+        options: StreamOptions,
+        rows: Option<RowFacts>,
+    ) -> Result<Self> {
+        if let Some(cause) = export.unstreamed {
+            return Err(cause);
+        }
+        let core = &export.routine.formulas[0];
+
+        let mut probes = Vec::new();
         // Which verdict will be asked about is not known until the end, so both are followed.
         for verdict in [true, false] {
-            if export.routine.formulas[0].may_be_pending(verdict) {
-                showings.push(Showing::new(context, export, verdict)?);
+            if core.may_be_pending(verdict) {
+                probes.push(Probe::showing(context, &export, verdict)?);
             }
         }
 
-        let own = compile(context, &export.routine, export.span)?;
-        Ok(Self { own, showings })
-    }
-
-    /// `starts` are the parameters of `Cells::Watched`.
-    pub fn start(&self, starts: &[f64], rate: Option<f64>, tick: f64) -> Result<Running, Status> {
-        // A high rate costs only address space, since pages that no sample reaches are never
-        // touched.
-        let rate = rate
-            .or_else(|| self.greatest_rate(starts, tick))
-            .ok_or(Status::BadRate)?;
-
-        let own = self.own.stream(starts, rate, tick)?;
-        let showings = self.showings.iter();
-        let showings = showings.map(|showing| showing.loaded.stream(starts, rate, tick));
-        Ok(Running {
-            own,
-            showings: showings.collect::<Result<_, _>>()?,
+        let columns = export.routine.signals.iter().map(|signal| Column {
+            name: signal.reading(),
+            operator: dense_operator(core, signal, options.cells()),
+            needs_value: reads_value(core, signal),
+        });
+        // A watch is in a hurry only for what fails.
+        let urgent: &[bool] = if rows.is_some() {
+            &[false]
+        } else {
+            &[false, true]
+        };
+        let loaded = compile(context, &export.routine, export.span)?;
+        Ok(Self {
+            columns: columns.collect(),
+            own: Code::new(loaded, timing(&export.routine, urgent), has_lines(core)),
+            probes,
+            export,
+            options,
+            rows,
         })
     }
 
-    fn greatest_rate(&self, starts: &[f64], tick: f64) -> Option<f64> {
-        let mut rates = (-100..100).map(|power| 2f64.powi(power));
-
-        // The room to wait for a sample is there at any rate.
-        let least = self.bytes(starts, rates.next()?, tick)?;
-        rates.rfind(|rate| {
-            let bytes = self.bytes(starts, *rate, tick);
-            bytes.is_some_and(|bytes| bytes.saturating_sub(least) <= STATE_BYTES)
-        })
-    }
-
-    /// `None` if no memory would do.
-    fn bytes(&self, starts: &[f64], rate: f64, tick: f64) -> Option<usize> {
-        let showings = self.showings.iter().map(|showing| &showing.loaded);
-        let mut total: usize = 0;
-
-        for loaded in showings.chain([&self.own]) {
-            match loaded.state_size(starts, rate, tick) {
-                0 => return None,
-                size => total = total.saturating_add(size),
-            }
+    /// The same for a requirement, whose streams also tell if it is vacuous.
+    pub fn with_triggers(mut self, context: &Context) -> Result<Self> {
+        for trigger in triggers(self.core()) {
+            let purpose = Purpose::Trigger(trigger.vacuity);
+            let probe = Probe::new(context, &self.export, trigger.core, purpose)?;
+            self.probes.push(probe);
         }
-        Some(total)
+        Ok(self)
+    }
+
+    pub fn core(&self) -> &Core {
+        &self.export.routine.formulas[0]
     }
 }
 
-impl Showing {
-    fn new(context: &Context, export: &Export, verdict: bool) -> Result<Self> {
-        let own = &export.routine;
-        let mut core = own.formulas[0].showing(verdict);
-        let mut min_duration = 0.0;
-        if export.quantifier().is_some() {
-            core = core.with_formula(without_outer_cuts(core.formula(), &mut min_duration));
-        }
+fn has_lines(core: &Core) -> bool {
+    core.formula().slopes() || core.inputs().iter().any(Term::has_line)
+}
 
+impl Probe {
+    fn new(context: &Context, export: &Export, core: Core, purpose: Purpose) -> Result<Self> {
+        let own = &export.routine;
+        let has_lines = has_lines(&core);
         let routine = Routine {
             symbol: own.symbol.clone(),
             signals: own.signals.clone(),
@@ -123,11 +151,41 @@ impl Showing {
             search: None,
             ..*own
         };
+
+        let loaded = compile(context, &routine, export.span)?;
+        let code = Code::new(loaded, Timing::InOrder, has_lines);
         Ok(Self {
+            purpose,
+            code,
+            rests_on_gaps: false,
+        })
+    }
+
+    fn showing(context: &Context, export: &Export, verdict: bool) -> Result<Self> {
+        let mut core = export.routine.formulas[0].showing(verdict);
+        let mut min_duration = 0.0;
+        if export.quantifier().is_some() {
+            core = core.with_formula(without_outer_cuts(core.formula(), &mut min_duration));
+        }
+
+        let purpose = Purpose::Showing {
             verdict,
             min_duration,
-            loaded: compile(context, &routine, export.span)?,
-        })
+        };
+        let mut probe = Self::new(context, export, core, purpose)?;
+
+        let known = Core::new(export.routine.formulas[0].source(), Vec::new());
+        let reads_only_signals = known.inputs().iter().all(|it| it.as_signal().is_some());
+        probe.rests_on_gaps = reads_only_signals && !known.may_be_pending(verdict);
+        Ok(probe)
+    }
+
+    /// Whether it matters if the formula has some verdict.
+    pub fn bears_on(&self, holds: bool) -> bool {
+        match self.purpose {
+            Purpose::Showing { verdict, .. } => verdict == holds,
+            Purpose::Trigger(_) => holds,
+        }
     }
 }
 

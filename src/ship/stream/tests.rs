@@ -1,6 +1,7 @@
 //! A stream as a program uses it, with no script and no rows.
 
-use super::{Answer, Fault, Sample, Stream, StreamOptions};
+use super::sample::Answer;
+use super::{Fault, Sample, Stream, StreamOptions};
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::export::Status;
@@ -68,7 +69,7 @@ fn verdicts_cover_the_callers_clock_once_and_in_order() {
         }
 
         let decision = stream.decision().unwrap();
-        assert!(!decision.verdict.holds);
+        assert!(!decision.holds);
         assert_eq!(decision.certain_at, origin + 2.0);
 
         let answer = Answer {

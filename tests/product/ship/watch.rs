@@ -1,5 +1,8 @@
 //! `stlc watch`.
 
+mod live;
+mod untidy;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
@@ -86,7 +89,16 @@ fn rows_are_read_as_load_reads_them() {
     ] {
         let outcome = watch(RESPONDS, &[&["--json"], options].concat(), rows);
         assert_eq!(outcome.status, 1, "{}", outcome.err);
-        assert_eq!(json_lines(&outcome.out), expected, "{rows}");
+
+        let mut events = json_lines(&outcome.out);
+        let stamp = events[0].as_object_mut().unwrap().remove("timestamp");
+        events[1].as_object_mut().unwrap().remove("timestamp");
+        assert_eq!(events, expected, "{rows}");
+        assert_eq!(
+            stamp,
+            rows.contains("2024")
+                .then(|| json!("2024-05-01T10:00:00.1"))
+        );
     }
 }
 
@@ -128,9 +140,9 @@ fn error(script: &str, options: &[&str], rows: &str) -> String {
 #[test]
 fn faults_name_their_row() {
     assert_has!(
-        error(RESPONDS, &[], "t,x,y\n0,1,1\n2,1,1\n1,1,1\n"),
-        "<stdin>:4",
-        "after the last"
+        error(RESPONDS, &[], "t,x,y\n0,1,1\n2,1,1\n3,1,1\n1,1,1\n"),
+        "<stdin>:5",
+        "not after"
     );
     assert_has!(
         error(RESPONDS, &[], "t,x,y\n0,1,1\n1,oops,1\n"),
@@ -145,7 +157,7 @@ fn faults_name_their_row() {
     assert_has!(
         error(RESPONDS, &[], "t x y\n0 1 1\n1  7\n"),
         "<stdin>:3",
-        "lacks a cell"
+        "2 cells, not 3"
     );
     assert_has!(error(RESPONDS, &[], "t,x\n0,1\n"), "`y`");
     assert_has!(error(RESPONDS, &[], "t,x,y\n"), "no row of data");
@@ -219,12 +231,9 @@ fn a_signal_that_falls_silent_is_an_error_without_max_gap() {
     let fresh = "signal y: real\nlet fresh = G age(y) <= 2.5\nexport fresh\n";
     assert_has!(watch(fresh, &[], &rows).out, "violated just after t = 11.5");
     let steady = "signal y: real\nlet steady = G deriv(y) < 1\nexport steady\n";
-    assert_has!(
-        watch(steady, &[], &rows).err,
-        "<stdin>:12",
-        "`y` misses a sample",
-        "`deriv`"
-    );
+    assert_has!(watch(steady, &[], &rows).err, "gap from t = 9 to 31");
+    let sparse = "t,y\n0,0\n1,\n2,1\n3,\n4,2\n";
+    assert_has!(watch(steady, &[], sparse).out, "holds, with robustness 0.5");
 }
 
 #[test]

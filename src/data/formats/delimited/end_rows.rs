@@ -13,7 +13,8 @@ const DAY_DIRECTIVES: [&str; 5] = ["%d", "%e", "%j", "%D", "%F"];
 /// Their clean cells.
 pub struct EndRows {
     first: Vec<String>,
-    last: Vec<String>,
+    /// `None` if it is still to come.
+    last: Option<Vec<String>>,
 }
 
 impl EndRows {
@@ -21,19 +22,33 @@ impl EndRows {
         let body = dialect.body.clone();
         let last_line = body.start + last_line_start(&text[body.clone()]);
         Self {
-            last: first_row(text, last_line..body.end, dialect.separator),
+            last: Some(first_row(text, last_line..body.end, dialect.separator)),
             first: first_row(text, body, dialect.separator),
+        }
+    }
+
+    pub fn of_stream(text: &str, dialect: &Dialect) -> Self {
+        Self {
+            last: None,
+            ..Self::of(text, dialect)
         }
     }
 
     pub fn content(&self, column: usize, time_format: Option<&str>) -> Content {
         let first = self.first.get(column).map_or("", String::as_str);
-        let last = self.last.get(column).map_or("", String::as_str);
 
         // Dates are joined to the time of day only where they change, and a format has room for them.
         let has_room_for_dates =
             time_format.is_none_or(|format| DAY_DIRECTIVES.iter().any(|day| format.contains(day)));
-        Content::of(first, if has_room_for_dates { last } else { first })
+        match &self.last {
+            _ if !has_room_for_dates => Content::of(first, first),
+            Some(last) => Content::of(first, last.get(column).map_or("", String::as_str)),
+            // A stream that goes on for long enough comes to another day.
+            None => match Content::of(first, first) {
+                Content::Dates => Content::SeveralDates,
+                content => content,
+            },
+        }
     }
 
     /// What follows the number in a column of times, as in `0.5 s`.

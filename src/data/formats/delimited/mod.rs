@@ -16,7 +16,7 @@ mod preamble;
 mod records;
 mod scan;
 mod separator;
-mod stream;
+pub mod stream;
 mod table;
 #[cfg(test)]
 pub mod tests;
@@ -26,7 +26,6 @@ mod untimed;
 use dialect::Dialect;
 use first_rows::Wanted;
 pub use records::clean;
-pub use stream::RowStream;
 pub use untimed::read as read_untimed;
 
 use super::file_format::{FileFormat, TableColumn};

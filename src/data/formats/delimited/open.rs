@@ -46,28 +46,36 @@ pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Resu
         table.dialect.names.resize(width, String::new());
     }
 
-    let time_format = options.time_format.as_deref();
     let ends = EndRows::of(&table.file.text, &table.dialect);
-    table.roles = Roles::find(table.file(), table.names(), &options, &|column| {
+    find_roles(&mut table, &options, &ends)?;
+
+    refuse_blank_samples(&table)?;
+    if let Some(&column) = table.roles.time.last() {
+        table.calendar = calendar(&table, column, options.time_format.as_deref())?;
+    }
+    Ok(table)
+}
+
+pub fn find_roles(table: &mut DelimitedTable, options: &LoadOptions, ends: &EndRows) -> Result<()> {
+    let time_format = options.time_format.as_deref();
+    table.roles = Roles::find(table.file(), table.names(), options, &|column| {
         ends.content(column, time_format)
     })?;
+
     // A format spells out any unit itself.
     if let [column] = &table.roles.time[..]
         && time_format.is_none()
     {
         table.time_unit = ends.time_unit(*column);
     }
-    // An empty row is a gap only where rows count the time, and it has no id to lack.
-    table.keeps_empty_rows = !options.has_time_column() && table.roles.id.is_empty() && !is_by_row;
 
-    refuse_blank_samples(&table)?;
-    if let Some(&column) = table.roles.time.last() {
-        table.calendar = calendar(&table, column, time_format)?;
-    }
-    Ok(table)
+    // An empty row is a gap only where rows count the time, and it has no id to lack.
+    let is_by_row = options.layout == Some(Layout::Rows);
+    table.keeps_empty_rows = !options.has_time_column() && table.roles.id.is_empty() && !is_by_row;
+    Ok(())
 }
 
-fn wanted(options: &LoadOptions) -> Wanted<'_> {
+pub fn wanted(options: &LoadOptions) -> Wanted<'_> {
     let singles = [&options.label, &options.name, &options.value]
         .into_iter()
         .flatten();

@@ -17,6 +17,7 @@ use super::dialect::Dialect;
 use super::plain;
 use super::records::clean;
 use super::table::{DelimitedTable, count_lines};
+use crate::base::decimal::Decimal;
 use crate::data::cells::number::Notation;
 use crate::data::options::Missing;
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
@@ -99,18 +100,8 @@ fn starts_a_row(table: &DelimitedTable, rest: &str) -> bool {
 
 #[inline(never)]
 fn scan(table: &DelimitedTable, text: &str, mut parsed: ParsedColumns) -> Option<ParsedColumns> {
-    let Dialect {
-        separator,
-        notation,
-        ..
-    } = table.dialect;
-    let scanner = Scanner {
-        text,
-        separator,
-        notation,
-        mark: notation.decimal_mark(),
-        missing: &table.missing,
-    };
+    let separator = table.dialect.separator;
+    let scanner = Scanner::new(text, table);
 
     let mut at = 0;
     while let Some(&first) = text.as_bytes().get(at) {
@@ -133,6 +124,21 @@ fn scan(table: &DelimitedTable, text: &str, mut parsed: ParsedColumns) -> Option
     Some(parsed)
 }
 
+/// The value of one cell, if it is a number that can be scanned.
+#[inline]
+pub fn plain_number(cell: &str, table: &DelimitedTable) -> Option<f64> {
+    let (value, end) = Scanner::new(cell, table).number(0)?;
+    (end == cell.len() && table.dialect.notation.is_settled()).then_some(value)
+}
+
+/// The same with every digit.
+#[inline]
+pub fn plain_time(cell: &str, table: &DelimitedTable) -> Option<Decimal> {
+    let digits = Scanner::new(cell, table).digits(0)?;
+    let is_whole_cell = digits.end == cell.len() && table.dialect.notation.is_settled();
+    is_whole_cell.then(|| Decimal::new(digits.mantissa().into(), -(digits.decimals as i32)))
+}
+
 #[derive(Clone, Copy)]
 struct Scanner<'a> {
     text: &'a str,
@@ -151,7 +157,27 @@ struct Digits {
     end: usize,
 }
 
-impl Scanner<'_> {
+impl Digits {
+    #[inline(always)]
+    fn mantissa(&self) -> i64 {
+        let size = self.size as i64;
+        if self.is_negative { -size } else { size }
+    }
+}
+
+impl<'a> Scanner<'a> {
+    #[inline(always)]
+    fn new(text: &'a str, table: &'a DelimitedTable) -> Self {
+        let notation = table.dialect.notation;
+        Self {
+            text,
+            separator: table.dialect.separator,
+            notation,
+            mark: notation.decimal_mark(),
+            missing: &table.missing,
+        }
+    }
+
     /// The text is taken to be followed by a line end.
     #[inline(always)]
     fn byte(self, at: usize) -> u8 {
@@ -202,9 +228,7 @@ impl Scanner<'_> {
                 ..
             } => {
                 if let Some(digits) = self.digits(at).filter(|digits| self.ends_cell(digits.end)) {
-                    let size = digits.size as i64;
-                    let mantissa = if digits.is_negative { -size } else { size };
-                    times.push_digits(mantissa, -(digits.decimals as i32));
+                    times.push_digits(digits.mantissa(), -(digits.decimals as i32));
                     return Some(digits.end);
                 }
             }

@@ -19,6 +19,7 @@ pub struct Loaded {
     /// The lengths of the arrays that its functions read.
     pub(super) signals: usize,
     pub(super) parameters: usize,
+    pub(super) takes_jumps: bool,
     /// For `Cells::Watched`, the rows for which a new stream can wait if nothing bounds the wait.
     pub(super) spare_rows: Option<usize>,
 }
@@ -31,6 +32,7 @@ impl Loaded {
             code: Arc::new(Executable::new(context, &module)?),
             functions: functions.into(),
             signals: routine.signals.len(),
+            takes_jumps: routine.takes_jumps(),
             parameters: routine.parameters + 2 * routine.starts(),
             spare_rows: matches!(routine.cells, Cells::Watched { .. }).then_some(SPARE_ROWS),
         })

@@ -200,11 +200,24 @@ impl Clone for Stream {
 impl Stream {
     /// There must be a value for each signal.
     pub fn push(&mut self, time: f64, values: &[f64]) -> Result<Update<'_>, Status> {
-        assert_eq!(values.len(), self.loaded.signals);
+        self.push_jump(time, values, values)
+    }
+
+    /// The same for a watch whose linear signals jump to their values from the `approached` ones.
+    #[inline]
+    pub fn push_jump(
+        &mut self,
+        time: f64,
+        values: &[f64],
+        approached: &[f64],
+    ) -> Result<Update<'_>, Status> {
+        assert_eq!([values.len(), approached.len()], [self.loaded.signals; 2]);
         let push = self.push;
+        let both = (self.loaded.takes_jumps).then(|| [values, approached].concat());
+        let array = both.as_deref().unwrap_or(values);
 
         // SAFETY: `init` accepted the state, `loaded` keeps the code, and the values are all there.
-        self.call(|state, update| unsafe { push(state, time, values.as_ptr(), update) })
+        self.call(|state, update| unsafe { push(state, time, array.as_ptr(), update) })
     }
 
     /// Ends the stream, which settles all that was waiting for later samples.

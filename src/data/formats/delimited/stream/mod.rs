@@ -1,0 +1,24 @@
+//! Rows of delimited text or of JSON, each read as soon as its line has come.
+//!
+//! ```text
+//! bytes -> lines -> opening      the first lines settle the dialect, as a file's do
+//!                -> parser       `cells` or `json` splits a line, which `times` and `columns` read
+//!                   -> order     the rows of one id become samples at rising times
+//! ```
+
+mod cells;
+mod columns;
+mod json;
+mod lines;
+mod opening;
+mod order;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod times;
+
+pub use lines::LineDecoder;
+pub use opening::{Opened, Opening};
+pub use order::{Instant, Repetitions, Sequence, Step};
+pub use parser::{BadRow, Row, RowParser};
+pub use times::RowClock;
