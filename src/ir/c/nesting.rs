@@ -88,6 +88,23 @@ impl<'f> Nesting<'f> {
         }
     }
 
+    fn sums_with_zero(&self, statement: &Statement) -> bool {
+        let Statement::Define(_, Operation::Binary(Binary::Add | Binary::Subtract, left, right)) =
+            statement
+        else {
+            return false;
+        };
+        self.is_float_zero(*left) || self.is_float_zero(*right)
+    }
+
+    fn is_float_zero(&self, value: Value) -> bool {
+        match self.operations[value.0] {
+            Some(Operation::Float(bits)) => f64::from_bits(*bits) == 0.0,
+            Some(Operation::Splat(scalar)) => self.is_float_zero(*scalar),
+            _ => false,
+        }
+    }
+
     fn place(&mut self, function: &Function, outline: &Outline) {
         let is_needed = outline.needed();
         let mut uses: Vec<Vec<Use>> = vec![Vec::new(); function.values.len()];
@@ -131,6 +148,11 @@ impl<'f> Nesting<'f> {
                 _ => {}
             }
 
+            // gcc 12 turns `0.0 - fabs(x)` and its like into a negation, which gives -0 where 0 is
+            // right. It does not if the operand has a name.
+            if self.sums_with_zero(line.statement) {
+                own.depth = MAX_DEPTH;
+            }
             own.depth += 1;
             for operand in operands(line.statement) {
                 uses[operand.0].push(own);

@@ -62,6 +62,20 @@ fn c_serves_the_programs_that_object_code_does() {
 }
 
 #[test]
+fn an_equality_that_just_holds_keeps_the_sign_of_its_zero() {
+    let script = "signal x: real\nlet p = G 2 * x == 0\nexport p\n";
+    let statements = r#"
+        static double state[f_p_state_bytes / sizeof(double)];
+        double x = 0;
+        stlc_update update;
+        f_p_init(state, sizeof state, NULL, f_rate, 0);
+        f_p_push(state, 0, &x, &update);
+        printf("%d %g", update.holds, update.robustness);"#;
+    let project = Project::built(script, &["--emit", "c", "--rate", "1"]);
+    assert_eq!(run_in_c(&project, statements), "1 0");
+}
+
+#[test]
 fn the_words_of_a_script_stay_in_comments() {
     let script = "signal `*/ x ??/`: real\nsignal gear: text\n\
         let p = G (`*/ x ??/` > 0 or gear == \"/* load_size( \u{202e}\")\nexport p\n";
