@@ -96,6 +96,8 @@ pub enum Expected {
     RangedModel,
     /// A model that need not be ready to run.
     AnyModel,
+    /// A model with a value for each parameter, and with actions, which need no policy yet.
+    ModelWithActions,
     /// A formula, or a template with a range for each parameter. Either becomes a template.
     Property,
     /// A property, or a list of them.
@@ -180,7 +182,7 @@ impl Expected {
             Self::Search => "a template",
             Self::Searches | Self::Pool => "a template or a list of them",
             Self::Order => "an order",
-            Self::Model | Self::RangedModel | Self::AnyModel => "a model",
+            Self::Model | Self::RangedModel | Self::AnyModel | Self::ModelWithActions => "a model",
             Self::Properties | Self::Requirements => "a formula or a list of them",
             Self::Logs => "traces",
             Self::Table => "a table",
@@ -222,10 +224,12 @@ impl Expected {
         }
     }
 
-    /// Whether every value of an opaque type may stand here.
+    /// Whether every value of an opaque type may stand here. A model counts as one, so that it can
+    /// tell two forms of a built-in apart.
     pub fn takes_opaque(self, ty: Type) -> bool {
         match self {
             Self::Logs => ty == Type::Traces,
+            Self::Model => ty == Type::Model,
             Self::Table => ty.is_table(),
             Self::OneOf(types) => types.contains(&ty),
             _ => false,

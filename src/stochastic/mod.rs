@@ -7,14 +7,17 @@
 //! ```
 
 mod abstraction;
+mod control;
 mod expectation;
 pub mod model;
 mod outcome;
 mod queries;
 mod sampling;
 pub(crate) mod simulation;
+mod splitting;
 mod statistics;
 pub mod surface;
+mod tracking;
 
 pub use abstraction::abstracted;
 pub use expectation::{Observable, Source, When};

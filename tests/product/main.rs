@@ -40,6 +40,8 @@ mod stochastic {
     mod leaping;
     mod model_files;
     mod model_language;
+    mod policies;
+    mod rare_events;
     mod rewards;
     mod sbml;
     mod simulating;

@@ -49,9 +49,19 @@ pub fn convert(value: &Value, expected: Expected, place: &str, span: Span) -> Re
             check_searchable(search)?;
             Ok(value.clone())
         }
-        (Value::Model(instance), Expected::Model | Expected::RangedModel) => {
+        (
+            Value::Model(instance),
+            Expected::Model | Expected::RangedModel | Expected::ModelWithActions,
+        ) => {
             check_runnable(instance, expected, place, span)?;
             Ok(value.clone())
+        }
+        (Value::Model(instance), Expected::OneOf(types)) if types.contains(&Type::Model) => {
+            if instance.model.control.is_some() {
+                return Ok(value.clone());
+            }
+            let error = conversion.refuse("one with no policy");
+            Err(error.hint("`simulate(model, duration: ...)` gives its runs as traces"))
         }
         (Value::Model(_), Expected::AnyModel)
         | (Value::RowCondition(_), Expected::RowCondition) => Ok(value.clone()),

@@ -64,7 +64,10 @@ pub fn check_runnable(
     span: Span,
 ) -> Result<()> {
     instance.check_complete(span)?;
-    instance.check_decided(span)?;
+    match expected {
+        Expected::ModelWithActions => instance.check_has_actions(span)?,
+        _ => instance.check_decided(span)?,
+    }
 
     match instance.ranges().next() {
         Some(_) if expected == Expected::RangedModel => Ok(()),

@@ -14,6 +14,7 @@ mod models;
 mod monitoring;
 mod parameters;
 mod pictures;
+mod policies;
 mod positions;
 mod reducing;
 mod responses;

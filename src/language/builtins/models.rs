@@ -40,6 +40,19 @@ builtins! {
         seed: Seed = 0,
     ) -> Tabulated = probability;
 
+    /// A probability too small for `probability`, by splitting the runs that come nearest to satisfying the
+    /// formula. It goes on until both ends of the interval are within the share `relative_error` of the
+    /// estimate, or until it has made `budget` runs.
+    "rare_probability"(
+        model: Model, formula: Formula;
+        relative_error: Positive = 0.2,
+        confidence: Chance = 0.95,
+        budget: RunCount = 5e5,
+        duration: Positive,
+        max_events: Count,
+        seed: Seed = 0,
+    ) -> Table = rare_probability;
+
     /// The runs of a result of `probability` by their robustness, in at most some `bins` of a round width.
     "histogram"(result: AnyTable; bins: Count = 30) -> Tabulated = histogram;
 
@@ -179,6 +192,29 @@ fn probability(runtime: &mut Runtime, call: probability::Call) -> Result<Tabulat
         found.table(),
         Origin::Probability(found.histogram),
     ))
+}
+
+fn rare_probability(runtime: &mut Runtime, call: rare_probability::Call) -> Result<Table> {
+    let options = stochastic::RareOptions {
+        relative_error: call.relative_error,
+        confidence: call.confidence,
+        budget: call.budget,
+        run: RunOptions {
+            duration: call.duration,
+            max_events: call.max_events,
+            seed: call.seed,
+            ..RunOptions::default()
+        },
+    };
+
+    let caller = ScriptCaller::new(runtime, &call.site);
+    stochastic::rare_probability(
+        runtime.runner(),
+        &caller,
+        &call.model,
+        &call.formula,
+        &options,
+    )
 }
 
 fn histogram(runtime: &mut Runtime, call: histogram::Call) -> Result<Tabulated> {

@@ -76,6 +76,7 @@ pub struct Condition;
 pub struct Model;
 pub struct RangedModel;
 pub struct AnyModel;
+pub struct ModelWithActions;
 pub struct Property;
 pub struct Measurable;
 
@@ -99,6 +100,8 @@ parameter_types! {
     Property: Expected::Property => Arc<Template>, Value::Template(template) => template;
     Model: Expected::Model => Arc<Instance>, Value::Model(instance) => instance;
     AnyModel: Expected::AnyModel => Arc<Instance>, Value::Model(instance) => instance;
+    ModelWithActions: Expected::ModelWithActions => Arc<Instance>,
+        Value::Model(instance) => instance;
     RangedModel: Expected::RangedModel => Arc<Instance>, Value::Model(instance) => instance;
 
     Traces: Expected::OneOf(&[Type::Traces]) => Arc<Traces>, Value::Traces(traces) => traces;

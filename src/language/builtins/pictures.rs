@@ -16,6 +16,7 @@ use crate::render::page::page;
 use crate::render::plot::{self, Figure, Ranges};
 use crate::stochastic::Histogram;
 use crate::stochastic::Surface;
+use crate::stochastic::model::Instance;
 
 one_of! {
     enum Drawable {
@@ -23,6 +24,7 @@ one_of! {
         Points(Arc<Points>),
         Clusters(Arc<Clusters>),
         Surface(Arc<Surface>),
+        Model(Arc<Instance>),
         Table(Tabulated),
     }
 }
@@ -32,7 +34,7 @@ builtins! {
     /// number of traces, their durations, their sampling and their labels.
     "summary"(traces: Traces) -> Table = summary;
 
-    /// Draws a value in the terminal: traces, a projection, clusters, a surface, or the table of `representatives`,
+    /// Draws a value in the terminal: traces, a projection, clusters, a surface, a policy, or the table of `representatives`,
     /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram` or `optimize`.
     /// `signals` draws those terms of its traces against time, and `overlay: true` puts them in one panel.
     /// `group` colours traces by their `label` or a fact. `x` and `y` are ranges such as `[0, 5]`, and
@@ -140,6 +142,7 @@ fn figure(request: &Request, value: &Drawable) -> Result<Figure> {
         Drawable::Points(points) => request.figure(Subject::Points(points)),
         Drawable::Clusters(clusters) => request.figure(Subject::Clusters(clusters)),
         Drawable::Surface(surface) => request.figure(Subject::Surface(surface)),
+        Drawable::Model(instance) => request.figure(Subject::Policy(&instance.model)),
         Drawable::Table(rows) => figure_of_table(request, rows),
     }
 }

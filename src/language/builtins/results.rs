@@ -52,6 +52,17 @@ result_types! {
     Instance => Returns::Model(Instance::clone);
 }
 
+/// A model that has been given a policy.
+pub struct Controlled(pub Instance);
+
+impl ResultType for Controlled {
+    const RETURNS: Returns = Returns::Model(Instance::under_any_policy);
+
+    fn into_value(self, _: Span) -> Value {
+        self.0.into()
+    }
+}
+
 impl ResultType for f64 {
     const RETURNS: Returns = Returns::Always(Type::Number);
 

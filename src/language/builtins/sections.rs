@@ -2,7 +2,7 @@
 
 use super::{
     behaviours, clusters, data, expectations, explaining, fields, models, monitoring, pictures,
-    reducing, responses, rows, signals, space, surfaces, tables, testing,
+    policies, reducing, responses, rows, signals, space, surfaces, tables, testing,
 };
 use crate::language::program::{Builtin, Section};
 
@@ -22,6 +22,7 @@ pub static SECTIONS: &[Section] = &[
     section("Reducing a model", reducing::BUILTINS),
     section("Tables", tables::BUILTINS),
     section("Saving signals", signals::BUILTINS),
+    section("Policies", policies::BUILTINS),
     section("Sorting, joining and grouping", rows::BUILTINS),
     section("Pictures", pictures::BUILTINS),
 ];

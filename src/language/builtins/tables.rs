@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::data::{Decimal, FormatArguments};
 use super::declare::builtins;
-use super::parameters::{AnyTable, DataPath, Index, Name, OutputPath, Several, Text, one_of};
+use super::parameters::{
+    AnyTable, DataPath, Index, ModelWithActions, Name, OutputPath, Several, Text, one_of,
+};
 use super::positions::position;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Sources, counted};
@@ -19,6 +21,7 @@ use crate::language::value::{Saved, Spanned, Tabulated, Type, Value};
 use crate::mining::{Candidates, Clusters, Points};
 use crate::render::tables;
 use crate::stochastic::Surface;
+use crate::stochastic::model::Control;
 
 one_of! {
     enum Countable {
@@ -55,8 +58,9 @@ builtins! {
     /// file or a surface to a `.surface` file.
     "save"(table: AnyTable, path: OutputPath) -> () = save;
 
-    /// The clusters in a `.clusters` file, or the surface in a `.surface` file, that `save` wrote.
-    "open"(path: OutputPath) -> Saved = open;
+    /// The clusters in a `.clusters` file, or the surface in a `.surface` file, that `save` wrote. For a
+    /// `.policy` file it gives the script's model with actions, or else `model`, under that policy.
+    "open"(path: OutputPath; model: ModelWithActions) -> Saved = open;
 }
 
 fn table(runtime: &mut Runtime, call: table::Call) -> Result<Table> {
@@ -138,6 +142,7 @@ fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
 
         ("clusters", _) => "only clusters can be saved to a `.clusters` file".into(),
         ("surface", _) => "only a surface can be saved to a `.surface` file".into(),
+        ("policy", _) => "only a model under a policy can be saved to a `.policy` file".into(),
         _ => format!(
             "`{path}` must end in `.csv`, `.json`, `.parquet`, `.clusters` or `.surface`, \
              which says how to write it"
@@ -194,7 +199,7 @@ fn open(runtime: &mut Runtime, call: open::Call) -> Result<Saved> {
     let full_path = runtime.folder(call.span).join(path);
 
     let text = read_saved(&full_path).map_err(|error| error.to_string());
-    let opened = text.and_then(|text| parse_saved(&text, path, runtime.sources));
+    let opened = text.and_then(|text| parse_saved(&text, &call, runtime.sources));
     let value = opened.map_err(|problem| {
         Diagnostic::error(call.spans.path, format!("cannot open {path}: {problem}"))
     })?;
@@ -204,7 +209,16 @@ fn open(runtime: &mut Runtime, call: open::Call) -> Result<Saved> {
     Ok(value)
 }
 
-fn parse_saved(text: &str, path: &str, sources: &mut Sources) -> Result<Saved, String> {
+fn parse_saved(text: &str, call: &open::Call, sources: &mut Sources) -> Result<Saved, String> {
+    if let Some(instance) = &call.model {
+        let instance = instance.under(Control::from_json(text, &instance.model)?);
+        return Ok(Saved::Policy(Arc::new(match call.given.model {
+            true => instance,
+            false => instance.at_parameters_of_policy(),
+        })));
+    }
+
+    let path = &call.path;
     // The checker went by the name, so the contents must not decide otherwise.
     if Type::saved_in(path) == Type::Surface {
         return Ok(Saved::Surface(Arc::new(Surface::from_json(text)?)));

@@ -262,7 +262,7 @@ impl Checker<'_> {
     fn call_builtin(
         &mut self,
         builtin: &'static Builtin,
-        call: Matched,
+        mut call: Matched,
         span: Span,
     ) -> Option<Operand> {
         let signature = &builtin.signature;
@@ -287,7 +287,8 @@ impl Checker<'_> {
                 };
                 Some(outline_from(&given).into())
             }
-            Returns::Always(_) | Returns::Saved => outline_of(ty, span),
+            Returns::Saved => self.outline_of_saved(ty, &mut call.arguments[1], span)?,
+            Returns::Always(_) => outline_of(ty, span),
         };
 
         let mut operands = call.arguments.iter().flat_map(|argument| &argument.value);

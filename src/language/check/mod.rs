@@ -19,6 +19,7 @@ mod model;
 mod model_draft;
 mod names;
 mod order;
+mod policies;
 mod primitives;
 mod reactions;
 mod requirement;

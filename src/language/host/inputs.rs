@@ -16,6 +16,7 @@ use crate::data::traces;
 use crate::language::value::Saved;
 use crate::mining::Clusters;
 use crate::stochastic::Surface;
+use crate::stochastic::model::Instance;
 
 /// What is about to be written, as far as that decides whether anything would be lost.
 #[derive(Clone, Copy)]
@@ -44,6 +45,7 @@ pub struct Inputs {
 enum Opened {
     Clusters(Weak<Clusters>),
     Surface(Weak<Surface>),
+    Policy(Weak<Instance>),
 }
 
 impl Opened {
@@ -51,6 +53,7 @@ impl Opened {
         match value {
             Saved::Clusters(clusters) => Self::Clusters(Arc::downgrade(clusters)),
             Saved::Surface(surface) => Self::Surface(Arc::downgrade(surface)),
+            Saved::Policy(instance) => Self::Policy(Arc::downgrade(instance)),
         }
     }
 
@@ -58,6 +61,7 @@ impl Opened {
         match (self, Self::of(value)) {
             (Self::Clusters(opened), Self::Clusters(other)) => opened.ptr_eq(&other),
             (Self::Surface(opened), Self::Surface(other)) => opened.ptr_eq(&other),
+            (Self::Policy(opened), Self::Policy(other)) => opened.ptr_eq(&other),
             _ => false,
         }
     }

@@ -97,6 +97,8 @@ pub enum Clusterer {
 pub enum Saved {
     Clusters(Arc<Clusters>),
     Surface(Arc<Surface>),
+    /// A model under a policy.
+    Policy(Arc<Instance>),
 }
 
 impl Value {
@@ -195,6 +197,7 @@ impl From<Saved> for Value {
         match saved {
             Saved::Clusters(clusters) => Self::Clusters(clusters),
             Saved::Surface(surface) => Self::Surface(surface),
+            Saved::Policy(instance) => Self::Model(instance),
         }
     }
 }

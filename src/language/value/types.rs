@@ -94,8 +94,11 @@ impl Type {
 
     /// What a file that `save` wrote holds. Its name must say so, since checking reads no data.
     pub fn saved_in(path: &str) -> Self {
-        if path.to_lowercase().ends_with(".surface") {
+        let path = path.to_lowercase();
+        if path.ends_with(".surface") {
             Self::Surface
+        } else if path.ends_with(".policy") {
+            Self::Model
         } else {
             Self::Clusters
         }

@@ -8,6 +8,7 @@ mod histogram;
 mod moments;
 mod pairs;
 mod plane;
+mod policy;
 mod regions;
 mod request;
 mod staircase;

@@ -2,7 +2,7 @@
 
 use super::curve::Curve;
 use super::traces::{Arrangement, MAX_COLUMNS, Signals};
-use super::{fronts, histogram, moments, plane, surface, timeline};
+use super::{fronts, histogram, moments, plane, policy, surface, timeline};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
@@ -10,6 +10,7 @@ use crate::engine::job::Runner;
 use crate::logic::{Term, one_line};
 use crate::mining::{Clusters, Fronts, Moments, NamedTerm, Points, Representatives};
 use crate::render::plot::{Figure, Ranges};
+use crate::stochastic::model::Model;
 use crate::stochastic::surface::Surface;
 use crate::stochastic::{Bin, Frequencies, Optimum};
 
@@ -23,6 +24,8 @@ pub enum Subject<'a> {
     Moments(&'a Moments),
     Surface(&'a Surface),
     Optimum(&'a Optimum),
+    /// The policy of a model.
+    Policy(&'a Model),
     /// A histogram of the robustness of some runs.
     Bins(&'a [Bin]),
     Frequencies(&'a Frequencies),
@@ -125,6 +128,7 @@ impl<'a> Request<'a> {
                 self.refuse_signals("a histogram")?;
                 Ok(histogram::of_signal(found, ranges))
             }
+            Subject::Policy(model) => self.of_policy(model),
             Subject::Table(table) => self.of_table(table),
         }
     }
@@ -176,6 +180,16 @@ impl<'a> Request<'a> {
 
         self.signals(traces, &chosen.signals)?
             .of_representatives(&chosen.members)
+    }
+
+    fn of_policy(&self, model: &Model) -> Result<Figure> {
+        self.refuse_signals("a policy")?;
+        let control = model.control.as_ref();
+        let Some(control) = control.filter(|it| !it.provenance.charts.is_empty()) else {
+            let message = "this policy has nothing to show: its formula is settled at once";
+            return Err(Diagnostic::error(self.span, message));
+        };
+        Ok(policy::figure(model, control, self.ranges))
     }
 
     fn of_table(&self, table: &Table) -> Result<Figure> {

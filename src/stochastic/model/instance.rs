@@ -71,7 +71,7 @@ impl Instance {
         let values = self.parameter_values(&[]);
         let parameters: Vec<String> = self
             .parameters()
-            .zip(values)
+            .zip(values.iter().copied())
             .map(|((parameter, setting), value)| setting_text(&parameter.name, setting, value))
             .collect();
 
@@ -95,6 +95,9 @@ impl Instance {
         }
         if !model.actions.is_empty() {
             text += &format!("; its actions are {}", model.action_names().join(", "));
+        }
+        if let Some(control) = &model.control {
+            text += &control.summary(&model.name, &values);
         }
         if !model.rewards.is_empty() {
             let names: Vec<&str> = model.rewards.iter().map(|it| &*it.name).collect();
@@ -137,7 +140,7 @@ impl Instance {
     }
 
     /// NaN for a parameter that has no value.
-    fn parameter_values(&self, free: &[f64]) -> Vec<f64> {
+    pub(super) fn parameter_values(&self, free: &[f64]) -> Vec<f64> {
         let mut free = free.iter().copied();
         let mut values = Vec::with_capacity(self.settings.len());
         for (parameter, setting) in self.parameters() {

@@ -17,6 +17,7 @@ mod limits;
 mod network;
 mod places;
 pub mod plain;
+mod policy;
 pub mod random;
 mod reaction;
 mod signals;
@@ -43,6 +44,7 @@ pub use instance::{Instance, Setting};
 pub use network::{Fast, Model, Places, Reward, Role};
 #[cfg(test)]
 pub use network::{Parameter, Species};
+pub use policy::{Chart, Control, Decision, Feature, Policy, Provenance};
 #[cfg(test)]
 pub use reaction::Update;
 pub use reaction::{Amount, Reaction};

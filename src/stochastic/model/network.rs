@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::draw::Draw;
 use super::event::Event;
+use super::policy::Control;
 use super::reaction::{Reaction, Update};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, Span};
@@ -24,8 +25,9 @@ pub struct Model {
     pub reactions: Vec<Reaction>,
     pub labels: Vec<Label>,
     pub terms: Vec<NamedTerm>,
-    /// The slots of the actions among which a policy has yet to choose. One of them is 1.
+    /// The slots of the actions among which a policy chooses. One of them is 1.
     pub actions: Vec<usize>,
+    pub control: Option<Arc<Control>>,
     pub events: Vec<Event>,
     pub draws: Vec<Draw>,
     pub rewards: Vec<Reward>,

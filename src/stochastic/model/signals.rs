@@ -8,7 +8,7 @@ use super::plain::Valuation;
 use super::reaction::Reaction;
 use super::state::{Paths, Setup};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{CoreFormula, CoreTerm, Extent, Formula, Function, Relation, Signal};
+use crate::logic::{CoreFormula, CoreTerm, Extent, Formula, Function, Relation, Signal, Term};
 
 pub struct ModelSignal<'a> {
     pub name: &'a str,
@@ -113,6 +113,15 @@ impl Model {
             }
         }
         Ok(())
+    }
+
+    /// A signal's value in a state, once `check_signals` has found it.
+    pub fn value_of(&self, signal: &Term) -> CoreTerm {
+        let index = signal.as_signal().map(|it| self.find(it, signal.span()));
+        let index = index
+            .and_then(Result::ok)
+            .expect("the model has this signal");
+        self.signals().swap_remove(index).term
     }
 
     /// Which of `signals` a declared signal reads.

@@ -108,6 +108,10 @@ impl Model {
             let message = "an abstraction cannot be repeated over a graph";
             return Err(Diagnostic::error(span, message).hint("use the full model"));
         }
+        if self.control.is_some() {
+            let message = "a model under a policy cannot be repeated over a graph";
+            return Err(Diagnostic::error(span, message));
+        }
         if graph.len() == 0 {
             return Err(Diagnostic::error(span, "this graph has no places"));
         }

@@ -15,6 +15,9 @@ use crate::stochastic::model::Instance;
 use crate::stochastic::sampling::Asked;
 use crate::stochastic::statistics::{Bin, Histogram, Look, Precision, Tally};
 
+/// With fewer, an interval is wider than a third of its estimate on each side.
+const FEW_SUCCESSES: f64 = 30.0;
+
 const DEFAULT_RUNS: u64 = 1000;
 
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +130,12 @@ impl Probability {
 
         // No number may look like 0, like 1 or like the other end when it is not.
         let decimals = share_decimals(&[low, share, high - low, 1.0 - share, 1.0 - high]);
-        Table::default()
+        let mut table = Table::default();
+        if share * (tally.runs() as f64) < FEW_SUCCESSES && high < 0.01 {
+            let note = "For an event this rare, `rare_probability` takes far fewer runs.";
+            table.notes.push(note.into());
+        }
+        table
             .with("probability", Column::Rounded(vec![share], decimals))
             .with("low", Column::Rounded(vec![low], decimals))
             .with("high", Column::Rounded(vec![high], decimals))

@@ -9,9 +9,9 @@ use super::trials::Trials;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::Result;
 use crate::engine::job::Programs;
-use crate::stochastic::model::Setup;
+use crate::stochastic::model::{Paths, Setup};
 use crate::stochastic::outcome::Outcome;
-use crate::stochastic::simulation::in_blocks;
+use crate::stochastic::simulation::{Recorded, in_blocks};
 
 pub struct Point<'a> {
     setup: Setup,
@@ -82,5 +82,22 @@ impl<'a> Point<'a> {
             }
         };
         Ok(blocks?.concat())
+    }
+
+    /// Whether the first formula holds on a run that was made elsewhere. Its first columns are those
+    /// of the sampler's signals, and the model is on no graph.
+    pub fn holds_on(&self, run: &Paths) -> Result<bool> {
+        let Judge::Traces(checker) = &self.judge else {
+            unreachable!("only a model on a graph has fields");
+        };
+
+        let whole = Recorded {
+            index: 0,
+            rows: 0..run.rows,
+            end: self.setup.clock.end,
+        };
+        let mut outcomes = Vec::new();
+        checker.check(&self.setup, run, &[whole], &mut outcomes)?;
+        Ok(outcomes[0].holds)
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The clock of the runs at a value of each axis.
-    pub(super) fn clock(&self, values: &[f64]) -> Result<Clock> {
+    pub fn clock(&self, values: &[f64]) -> Result<Clock> {
         let duration = match self.limits.duration {
             Some(duration) => duration,
             None => self.horizon(values, |length| length),

@@ -9,6 +9,7 @@ mod method;
 mod recorded;
 mod simulator;
 mod snapshots;
+mod steering;
 mod tables;
 
 pub use blocks::in_blocks;

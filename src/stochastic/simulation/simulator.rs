@@ -45,18 +45,28 @@ pub struct Simulator<'a> {
     /// As the steppers take it, with no events and no rate that reads the time.
     pub recipe: Recipe,
     dynamics: Option<Dynamics>,
+    /// The most that one event can move a count, which says how soon a policy must look again.
+    pub(super) longest_jump: f64,
     limits: Limits,
     method: Method<'a>,
 }
 
 impl<'a> Simulator<'a> {
     pub fn new(runner: Runner<'a>, mut recipe: Recipe, limits: Limits) -> Result<Self> {
+        if recipe.model.control.is_some() && limits.leap.is_some() {
+            let message =
+                "a model under a policy cannot leap, since its action may change at any event";
+            return Err(Diagnostic::error(limits.span, message).hint("leave `leap:` out"));
+        }
+
+        let longest_jump = recipe.model.longest_jump();
         let dynamics = Dynamics::lower(&mut recipe);
         Ok(Self {
             context: runner.context,
             method: Method::new(runner, &recipe, limits)?,
             recipe,
             dynamics,
+            longest_jump,
             limits,
         })
     }
@@ -139,6 +149,20 @@ impl<'a> Simulator<'a> {
     /// The same for a caller that will only read the counts. The run stays at its last event, so
     /// it goes on just as if it had not been stopped.
     pub fn look_ahead(
+        &self,
+        setup: &Setup,
+        run: &mut Run,
+        paths: &mut Paths,
+        goal: Goal,
+    ) -> Result<Progress> {
+        match &self.recipe.model.control {
+            Some(control) => self.steer(&control.policy, setup, run, paths, goal),
+            None => self.coast(setup, run, paths, goal),
+        }
+    }
+
+    /// The same with the action left as it is.
+    pub(super) fn coast(
         &self,
         setup: &Setup,
         run: &mut Run,

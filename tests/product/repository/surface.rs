@@ -22,6 +22,14 @@ let wide = decay(k in [0.1, 2])
 let curve = smooth(wide, gone, points: 4)
 "#;
 
+const EPIDEMIC: &str = "model epidemic(harm = 0.18) {
+    species S = 20, I = 10, D = 0
+    action wait, treat
+    I -> S @ if(treat, 2.5, 0.9) * I
+    I -> D @ if(treat, harm, 0) * I
+}
+";
+
 const QUERIES: &str = r#"1
 G x > 0
 runs
@@ -59,6 +67,7 @@ join(points, runs)
 group(monitor(runs, G x > 0), "pending")
 associations(kinds, runs)
 probability(decay, gone)
+rare_probability(decay, gone)
 histogram(probability(decay, gone))
 histogram(runs, x)
 wald_test(decay, gone, 0.1)
@@ -340,13 +349,19 @@ fn module(project: &Project) -> Vec<String> {
 /// Also opens the fixture of every version so far.
 fn stored(project: &Project) -> Vec<String> {
     let mut lines = Vec::new();
-    for (value, ending) in [("kinds", "clusters"), ("curve", "surface")] {
-        project.results_with(&format!("{HEAD}save({value}, \"f.{ending}\")"), &[]);
+    let best = "policy(epidemic, F[0, 4] (I == 0 and D < 2), runs: 400)";
+    for (value, ending) in [
+        ("kinds", "clusters"),
+        ("curve", "surface"),
+        (best, "policy"),
+    ] {
+        let script = format!("{HEAD}{EPIDEMIC}save({value}, \"f.{ending}\")");
+        project.results_with(&script, &[]);
         let saved: Value = serde_json::from_str(&project.read(&format!("f.{ending}"))).unwrap();
         for version in 1..=saved["version"].as_u64().unwrap() {
             let fixture = format!("version{version}.{ending}");
             project.write(&fixture, &source(&format!("tests/fixtures/{fixture}")));
-            project.results_with(&format!("open(\"{fixture}\")"), &[]);
+            project.results_with(&format!("{EPIDEMIC}open(\"{fixture}\")"), &[]);
             lines.push(format!(
                 "stored .{ending} is {} version {version}",
                 saved["format"]

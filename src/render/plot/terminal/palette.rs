@@ -33,6 +33,7 @@ impl Palette {
 pub fn shade(ink: Ink) -> char {
     match ink {
         Ink::Lettered(_) => '▓',
+        Ink::Numbered(_) => ink.symbol().unwrap_or('░'),
         _ => '░',
     }
 }
