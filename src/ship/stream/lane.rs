@@ -40,6 +40,10 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub fn first_values(&self) -> Vec<f64> {
+        self.starts.iter().copied().step_by(2).collect()
+    }
+
     pub fn has_late_start(&self) -> bool {
         self.starts.chunks(2).any(|start| start[1] != 0.0)
     }

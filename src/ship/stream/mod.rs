@@ -18,6 +18,7 @@
 //! | `program` | The compiled code, which streams share |
 //! | `timing` | Whether it needs early verdicts |
 //! | `lane` | One state of that code, which grows |
+//! | `probing`, `tail` | The state of a probe, and the rows that can stand in for it |
 //! | `start` | What the first samples settle |
 //! | `running`, `findings` | All the states of a stream that has started, and what they have found |
 //! | `monitor` | The stream itself |
@@ -26,11 +27,13 @@ mod fault;
 mod findings;
 mod lane;
 mod monitor;
+mod probing;
 mod program;
 mod running;
 mod sample;
 mod silence;
 mod start;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod timing;

@@ -4,13 +4,14 @@
 use std::sync::Arc;
 
 use super::lane::{Code, Timing};
+use super::tail;
 use super::timing::timing;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::data::traces::EpochUnit;
 use crate::engine::campaign::triggers;
 use crate::engine::export::{Cells, Loaded, Routine};
-use crate::engine::stream::{Graph, Wanted};
+use crate::engine::stream::{Graph, Subject, Wanted};
 use crate::logic::{Core, CoreFormula, CoreFormulaKind, Term};
 use crate::ship::cells::{dense_operator, reads_value};
 use crate::ship::export::Export;
@@ -68,6 +69,8 @@ pub struct Probe {
     pub code: Code,
     /// Whether it can differ from the formula's own verdict only where a signal is unknown.
     pub rests_on_gaps: bool,
+    /// The horizon of the last rows, if they are all that it needs while every signal is known.
+    pub tail: Option<f64>,
 }
 
 pub enum Purpose {
@@ -158,6 +161,7 @@ impl Probe {
             purpose,
             code,
             rests_on_gaps: false,
+            tail: None,
         })
     }
 
@@ -172,11 +176,13 @@ impl Probe {
             verdict,
             min_duration,
         };
+        let subject = Subject::of(&core)?.body;
         let mut probe = Self::new(context, export, core, purpose)?;
 
         let known = Core::new(export.routine.formulas[0].source(), Vec::new());
         let reads_only_signals = known.inputs().iter().all(|it| it.as_signal().is_some());
         probe.rests_on_gaps = reads_only_signals && !known.may_be_pending(verdict);
+        probe.tail = tail::horizon(&known, &subject).filter(|_| verdict);
         Ok(probe)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::fault::Fault;
 use super::findings::{Decision, Findings, Known};
 use super::lane::{Lane, MAX_SPARE_ROWS, Setup, Timing};
+use super::probing::Probing;
 use super::program::{Program, Purpose};
 use super::sample::{Answer, Sample};
 use super::silence::Pauses;
@@ -30,13 +31,6 @@ pub struct Running {
     signals: Vec<Progress>,
 }
 
-#[derive(Clone)]
-enum Probing {
-    Open(Lane),
-    /// No later sample can change its verdict, or else that no longer matters.
-    Closed(bool),
-}
-
 #[derive(Clone, Default)]
 struct Progress {
     has_value: bool,
@@ -58,15 +52,8 @@ pub struct Conclusion {
 impl Running {
     pub fn new(program: &Program, setup: Setup, origin: f64) -> Result<Self, Status> {
         let expires = program.options.max_gap.is_some_and(f64::is_finite);
-        let may_have_gaps = expires || setup.has_late_start();
-        let probes =
-            program
-                .probes
-                .iter()
-                .map(|probe| match probe.rests_on_gaps && !may_have_gaps {
-                    true => Ok(Probing::Closed(true)),
-                    false => probe.code.start(&setup).map(Probing::Open),
-                });
+        let probes = program.probes.iter();
+        let probes = probes.map(|probe| Probing::new(probe, &setup, expires));
 
         let minds_silence = program.options.max_gap.is_none() && program.rows.is_none();
         let signals = program.columns.iter().map(|column| Progress {
@@ -107,20 +94,22 @@ impl Running {
                 Err(status) => return Err(own_fault(status)),
             }
         }
-        self.now = sample.time;
+        let step = sample.time - std::mem::replace(&mut self.now, sample.time);
 
+        let may_open_gap = program.options.max_gap.is_some_and(|gap| {
+            gap.is_finite()
+                && (step + self.setup.tick >= gap
+                    || sample.values.iter().any(|value| value.is_nan()))
+        });
         let decided = findings.decision.map(|decision| decision.holds);
-        for (probe, probing) in program.probes.iter().zip(&mut self.probes) {
-            let Probing::Open(lane) = probing else {
-                continue;
-            };
-            let verdict = lane.push(&probe.code, &self.setup, sample, |update| {
-                update.decided.then_some(update.holds)
-            })?;
 
-            if verdict.is_some() || decided.is_some_and(|holds| !probe.bears_on(holds)) {
-                *probing = Probing::Closed(verdict == Some(true));
+        for (probe, probing) in program.probes.iter().zip(&mut self.probes) {
+            if decided.is_some_and(|holds| !probe.bears_on(holds)) {
+                *probing = Probing::Closed(false);
+            } else if may_open_gap {
+                probing.resume(probe, &self.setup)?;
             }
+            probing.take(probe, &self.setup, sample)?;
         }
         Ok(sample.time != written)
     }
@@ -201,9 +190,7 @@ impl Running {
     fn make_room_to_wait(&mut self) -> Result<(), Status> {
         self.setup.spare_rows *= 2;
         for probing in &mut self.probes {
-            if let Probing::Open(lane) = probing {
-                lane.grow(&self.setup)?;
-            }
+            probing.grow(&self.setup)?;
         }
         self.own.grow(&self.setup)
     }
@@ -244,10 +231,7 @@ impl Running {
 
         let probes = program.probes.iter().zip(&mut self.probes);
         for (probe, probing) in probes.filter(|(probe, _)| probe.bears_on(holds)) {
-            let verdict = match probing {
-                Probing::Open(lane) => lane.state.finish()?.holds,
-                Probing::Closed(verdict) => *verdict,
-            };
+            let verdict = probing.finish(probe, &self.setup)?;
             match &probe.purpose {
                 Purpose::Showing { min_duration, .. } => {
                     pending = !verdict || duration < self.tick.count(*min_duration);

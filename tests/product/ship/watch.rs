@@ -280,6 +280,45 @@ fn parts(answer: &Value) -> Value {
 }
 
 #[test]
+fn an_answer_is_pending_for_a_gap_long_ago_or_a_window_at_the_end() {
+    let script = "signal x, y: real\nlet p = G (rise(x > 0) -> F[0, 3] y > 0)\n\
+        let q = G (y < 0 or F[0, 3] rise(y < 0))\nlet r = G x > -5\n";
+    let mut pending = 0;
+
+    for seed in 0..4 {
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut rows = String::from("id,t,x,y\n");
+        for id in 0..20 {
+            let mut time = 0;
+            for row in 0..random.random_range(1..30) {
+                let x = ["-1", "1", ""][random.random_range(0..2 + usize::from(row == id + 1))];
+                rows += &format!("{id},{time},{x},{}\n", [1, -1][row % 2]);
+                time += 1 + usize::from(random.random_range(0..40) == 0);
+            }
+        }
+
+        let max_gap = ["inf", "1.5"][seed as usize % 2];
+        let load = format!("load(\"rows.csv\", id: \"id\", max_gap: {max_gap})");
+        let query = format!("{script}monitor({load}, [p, q, r])");
+        let results =
+            Project::new(&[("rows.csv", &rows)]).results_with(&query, &["--engine", "interp"]);
+        let expected = Vec::from_iter(crate::project::rows(&results[0]).iter().map(parts));
+
+        let options = ["--json", "--id", "id", "--max-gap", max_gap];
+        let mut answers =
+            json_lines(&watch(&format!("{script}export p, q, r"), &options, &rows).out);
+        answers.retain(|event| event["event"] == "answer");
+        assert_eq!(
+            Vec::from_iter(answers.iter().map(parts)),
+            expected,
+            "{rows}"
+        );
+        pending += answers.iter().filter(|it| it["pending"] == true).count();
+    }
+    assert!(pending > 20);
+}
+
+#[test]
 fn the_answers_are_those_of_monitor() {
     const FORMULAS: [&str; 12] = [
         "G (x > 0 -> F[0, 3] y > 0)",
