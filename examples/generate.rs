@@ -1,7 +1,7 @@
 //! Writes the data that the example scripts read: `cargo run --example generate [FOLDER [SEED]]`.
 //!
-//! Each file comes from a small simulation, and its last column names the behaviour that was
-//! simulated. Only arithmetic and square roots are used. IEEE 754 fixes their results, so every
+//! Each file comes from a small simulation, and most have a last column that names the behaviour
+//! that was simulated. Only arithmetic and square roots are used. IEEE 754 fixes their results, so every
 //! platform writes the same bytes.
 
 use std::error::Error;
@@ -46,6 +46,7 @@ pub fn files(seed: u64) -> Vec<(&'static str, String)> {
         ("grader_reorient.csv", grader_reorient(&mut random.fork())),
         ("naval.csv", naval(&mut random.fork())),
         ("pumps.csv", pumps(&mut random.fork())),
+        ("turing.csv", turing(&mut random.fork())),
     ]
 }
 
@@ -492,4 +493,59 @@ fn pumps(random: &mut Random) -> String {
         }
     }
     csv
+}
+
+/// The cells along each side of the grid of `turing`.
+const SIDE: usize = 32;
+
+/// Turing's two substances on a grid, with the rates of Nenzi and others (2018), by Euler's method.
+/// Each row has one cell's A, at every second unit of time.
+fn turing(random: &mut Random) -> String {
+    const STEP: f64 = 0.02;
+    const STEPS_PER_SAMPLE: usize = 100;
+
+    let cells = 0..SIDE * SIDE;
+    let mut a: Vec<f64> = cells.clone().map(|_| random.between(0.0, 16.0)).collect();
+    let mut b: Vec<f64> = cells.clone().map(|_| random.between(0.0, 16.0)).collect();
+
+    let mut header = String::from("cell");
+    let names = cells
+        .clone()
+        .map(|cell| format!("{}/{}", cell % SIDE, cell / SIDE));
+    let mut rows: Vec<String> = names.collect();
+    for time in (0..=60).step_by(2) {
+        header += &format!(",{time}");
+        for (row, value) in rows.iter_mut().zip(&a) {
+            *row += &format!(",{}", (value * 100.0).round() / 100.0);
+        }
+
+        for _ in 0..STEPS_PER_SAMPLE {
+            let next = cells.clone().map(|cell| {
+                let reaction = a[cell] * b[cell];
+                let slope_a = reaction - a[cell] - 12.0 + 5.6 * inflow(&a, cell);
+                let slope_b = 16.0 - reaction + 25.5 * inflow(&b, cell);
+                (
+                    (a[cell] + STEP * slope_a).max(0.0),
+                    (b[cell] + STEP * slope_b).max(0.0),
+                )
+            });
+            (a, b) = next.unzip();
+        }
+    }
+    format!("{header}\n{}\n", rows.join("\n"))
+}
+
+/// How far the mean of a cell's neighbours is above its own value.
+fn inflow(values: &[f64], cell: usize) -> f64 {
+    let x = cell % SIDE;
+    let y = cell / SIDE;
+    let neighbours = [
+        (x > 0).then(|| values[cell - 1]),
+        (x + 1 < SIDE).then(|| values[cell + 1]),
+        (y > 0).then(|| values[cell - SIDE]),
+        (y + 1 < SIDE).then(|| values[cell + SIDE]),
+    ];
+
+    let present = neighbours.iter().flatten();
+    present.clone().sum::<f64>() / present.count() as f64 - values[cell]
 }

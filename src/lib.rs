@@ -148,8 +148,8 @@ mod stochastic;
 mod twins;
 
 pub use frontends::api::{
-    Canceller, Cluster, Clusters, Error, ErrorKind, Finding, Formula, Interval, Limits, Load,
-    Method, Outcome, Parameter, Points, Requirement, Result, Session, Stream, Stretch, Table,
+    Canceller, Cluster, Clusters, Error, ErrorKind, Finding, Formula, Graph, Interval, Limits,
+    Load, Method, Outcome, Parameter, Points, Requirement, Result, Session, Stream, Stretch, Table,
     Template, Term, Trace, Traces, Value, Verdict, Violation,
 };
 

@@ -57,4 +57,4 @@ pub use projection::{Fronts, MAX_STEPS, Points, boundary, domain, project, tight
 #[cfg(test)]
 pub use projection::{Projection, Tightest};
 pub use sentence::sentence;
-pub use statistics::{Moments, Sampler, moments, samples, step_response, summary};
+pub use statistics::{Moments, Sampler, moments, samples, snapshot, step_response, summary};

@@ -15,6 +15,8 @@ mod linear;
 mod models;
 mod random;
 pub mod searches;
+#[cfg(test)]
+mod space;
 mod trace;
 
 pub use random::Random;

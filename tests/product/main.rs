@@ -22,6 +22,7 @@ mod engine {
     mod explaining;
     mod linear;
     mod search;
+    mod space;
 }
 
 mod mining {

@@ -210,3 +210,17 @@ def test_requirements_are_tested_on_frames_and_past_a_bad_file(session, tmp_path
     assert session.run("test(logs)").to_numpy()["outcome"].tolist() == ["error", "pass"]
     with pytest.raises(stlc.Error, match="a.csv"):
         session.run("monitor(logs, low)")
+
+
+@pytest.mark.parametrize(
+    "edges", [[("a", "<b>&", 2)], pd.DataFrame({"from": ["a"], "to": ["<b>&"], "length": [2]})]
+)
+def test_a_graph_comes_from_edges_in_memory(edges):
+    session = stlc.Session()
+    session.traces("runs", RUNS, id="run")
+    session.graph("roads", edges, directed=True)
+
+    rows = session.run("signal x: real\nmonitor(runs |> on(roads), somewhere[2, 2] x > -1)")
+    assert list(rows.to_pandas()["robustness"]) == [1, -np.inf]
+    with pytest.raises(stlc.Error, match="has the length -1"):
+        session.graph("bad", [("a", "b", -1)])

@@ -36,8 +36,6 @@ mod program;
 mod routes;
 mod solver;
 mod stage;
-#[cfg(test)]
-mod tests;
 
 pub use evaluation::Algorithms;
 pub use limits::check_routes;

@@ -43,12 +43,7 @@ struct Route<L> {
 impl<L: Lattice> Routes<'_, L> {
     /// `places` are those that are open.
     #[inline(always)]
-    pub fn run(
-        mut self,
-        context: &Context,
-        places: &[usize],
-        goals: &[L],
-    ) -> Result<(), Cancelled> {
+    pub fn run(self, context: &Context, places: &[usize], goals: &[L]) -> Result<(), Cancelled> {
         let mut pending = Pending::new();
         if self.distances.high >= 0 {
             if self.distances.low == 0 {

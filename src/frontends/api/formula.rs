@@ -11,7 +11,7 @@ use crate::base::diagnostic::Span;
 use crate::language::Value;
 use crate::language::build::{Link, Operation, Operator, SignalKind, WELL_TYPED};
 use crate::language::syntax::ast::{Connective, Relation};
-use crate::logic::{self, Direction, Openness, Quantifier, WeakOperator};
+use crate::logic::{self, Direction, Openness, Quantifier, SpatialOperator, WeakOperator};
 
 /// A formula of Signal Temporal Logic. It prints as a script would write it, and `!` negates it.
 ///
@@ -24,7 +24,7 @@ use crate::logic::{self, Direction, Openness, Quantifier, WeakOperator};
 #[must_use]
 pub struct Formula(pub(super) Handle);
 
-/// The times that a temporal operator looks at, counted from now.
+/// The times that a temporal operator looks at, counted from now, or the distances of a spatial one.
 ///
 /// Ranges of numbers or of terms stand for it: `2.0..=5.0` is `[2, 5]`, `2.0..5.0` is `[2, 5)`,
 /// `..=5.0` is `[0, 5]`, `2.0..` has no end, and `..` is all the time there is.
@@ -237,11 +237,25 @@ impl Interval {
     /// Applies a temporal operator, whose first two operands are the bounds.
     #[track_caller]
     fn apply(&self, operator: Operator, formulas: &[&Handle]) -> Formula {
+        self.checked_by(Operation::CheckInterval, operator, formulas)
+    }
+
+    #[track_caller]
+    pub(super) fn spatial(&self, operator: SpatialOperator, sides: &[&Handle]) -> Formula {
+        self.checked_by(
+            Operation::CheckDistances,
+            Operator::Spatial(operator, self.open),
+            sides,
+        )
+    }
+
+    #[track_caller]
+    fn checked_by(&self, check: Operation, operator: Operator, formulas: &[&Handle]) -> Formula {
         let low = self.low.duration("a bound of an interval");
         let high = self.high.duration("a bound of an interval");
         let bounds = [&low, &high];
 
-        let checked = Handle::apply(Operation::CheckInterval, &bounds);
+        let checked = Handle::apply(check, &bounds);
         if checked.value().is_err() {
             return Formula(checked);
         }

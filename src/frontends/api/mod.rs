@@ -10,6 +10,7 @@
 //! | `session` | Threads, limits and cancellation, and the way of each call through them |
 //! | `term`, `formula`, `template` | Logic, built in code or parsed |
 //! | `traces`, `table` | What goes in, and what comes out |
+//! | `space` | Graphs, and the spatial operators |
 //! | `monitoring`, `testing`, `clustering`, `stream`, `script` | The questions |
 
 mod clustering;
@@ -19,6 +20,7 @@ mod handle;
 mod monitoring;
 mod script;
 mod session;
+mod space;
 mod stream;
 mod table;
 mod template;
@@ -32,6 +34,7 @@ pub use formula::{Formula, Interval};
 pub use monitoring::Verdict;
 pub use script::Value;
 pub use session::{Canceller, Limits, Session};
+pub use space::Graph;
 pub use stream::{Stream, Stretch};
 pub use table::Table;
 pub use template::{Parameter, Template};

@@ -103,7 +103,7 @@ impl Session {
         }
     }
 
-    fn own_traces(&self, inner: Arc<batch::Traces>) -> Traces {
+    pub(super) fn own_traces(&self, inner: Arc<batch::Traces>) -> Traces {
         Traces {
             inner,
             owner: self.id,

@@ -16,6 +16,7 @@ use super::results::Note;
 use super::shards::{self, Request, Share};
 use super::worker::{Outcome, Worker};
 use crate::base::diagnostic::Sources;
+use crate::base::graph::{Graph, Orientation};
 use crate::data::traces::frame::{self, Frame};
 use crate::data::traces::shard;
 use crate::engine::search::Facts;
@@ -55,6 +56,29 @@ impl Session {
             let dataset = call.report(dataset)?;
 
             call.bind_traces(name, dataset, &load)?;
+            Ok(())
+        })
+    }
+
+    fn graph(
+        &self,
+        py: Python,
+        name: &str,
+        edges: Vec<(String, String, f64)>,
+        directed: bool,
+    ) -> Outcome {
+        let orientation = if directed {
+            Orientation::Directed
+        } else {
+            Orientation::Undirected
+        };
+        self.0.call(py, |call| {
+            let edges = edges
+                .iter()
+                .map(|(from, to, length)| (&**from, &**to, *length));
+            let graph = call.report(Graph::of_named(edges, orientation))?;
+
+            call.session.bind(name, graph);
             Ok(())
         })
     }

@@ -36,6 +36,7 @@ builtins! {
 
     /// Draws a value in the terminal: traces, a projection, clusters, a surface, a policy, or the table of `representatives`,
     /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram` or `optimize`.
+    /// Any table with a row for each place of a `grid` is drawn as maps.
     /// `signals` draws those terms of its traces against time, and `overlay: true` puts them in one panel.
     /// `group` colours traces by their `label` or a fact. `x` and `y` are ranges such as `[0, 5]`, and
     /// `label` names the y axis.

@@ -1,7 +1,7 @@
 //! Built-ins that give the values of signals, derived ones too, as a table or a file.
 
 use super::declare::builtins;
-use super::parameters::{OutputPath, Shown};
+use super::parameters::{NonNegative, OutputPath, Shown, Time};
 use super::tables::table_writer;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
@@ -19,6 +19,10 @@ builtins! {
     /// A row for each instant of each trace: its `trace`, its `time`, and each of the `signals`, or
     /// else each column of numbers.
     "samples"(traces: Traces; signals: Shown) -> Table = samples;
+
+    /// A row for each trace, with each of the `signals` at one time, or else each column of numbers.
+    /// `plot` draws that of the places of a `grid` as maps.
+    "snapshot"(traces: Traces, at: Time<NonNegative>; signals: Shown) -> Table = snapshot;
 }
 
 fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
@@ -45,6 +49,16 @@ fn save(runtime: &mut Runtime, call: save::Call) -> Result<()> {
 fn samples(runtime: &mut Runtime, call: samples::Call) -> Result<Table> {
     let chosen = Chosen::new(runtime, call.signals, call.given.signals);
     chosen.table(runtime, &call.traces, call.spans.traces)
+}
+
+fn snapshot(runtime: &mut Runtime, call: snapshot::Call) -> Result<Table> {
+    let chosen = Chosen::new(runtime, call.signals, call.given.signals);
+    let terms = chosen.terms(runtime, &call.traces, call.spans.traces)?;
+    if call.traces.len() > 0 && call.at > call.traces.longest() {
+        let message = "every trace has ended by this time, so the cells are empty";
+        runtime.warn(&Diagnostic::warning(call.spans.at, message));
+    }
+    mining::snapshot(runtime.runner(), &call.traces, &terms, call.at)
 }
 
 /// What a `Shown` parameter has been given.
@@ -80,7 +94,13 @@ impl Chosen {
         chosen
     }
 
-    fn table(mut self, runtime: &Runtime, traces: &Traces, span: Span) -> Result<Table> {
+    fn table(self, runtime: &Runtime, traces: &Traces, span: Span) -> Result<Table> {
+        let terms = self.terms(runtime, traces, span)?;
+        mining::samples(runtime.runner(), traces, &terms, span)
+    }
+
+    /// Those that are named, or else each column of numbers.
+    fn terms(mut self, runtime: &Runtime, traces: &Traces, span: Span) -> Result<Vec<NamedTerm>> {
         if self.named.is_empty() {
             traces
                 .check_in_memory()
@@ -98,7 +118,7 @@ impl Chosen {
                 "these traces have no column of numbers",
             ));
         }
-        mining::samples(runtime.runner(), traces, &self.named, span)
+        Ok(self.named)
     }
 }
 

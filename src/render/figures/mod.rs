@@ -5,6 +5,7 @@ mod curve;
 mod fronts;
 mod grid;
 mod histogram;
+mod map;
 mod moments;
 mod pairs;
 mod plane;

@@ -2,7 +2,7 @@
 
 use super::curve::Curve;
 use super::traces::{Arrangement, MAX_COLUMNS, Signals};
-use super::{fronts, histogram, moments, plane, policy, surface, timeline};
+use super::{fronts, histogram, map, moments, plane, policy, surface, timeline};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
@@ -13,6 +13,8 @@ use crate::render::plot::{Figure, Ranges};
 use crate::stochastic::model::Model;
 use crate::stochastic::surface::Surface;
 use crate::stochastic::{Bin, Frequencies, Optimum};
+
+const OVER_RANGES: &str = "it is drawn over the ranges of its parameters";
 
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -112,12 +114,12 @@ impl<'a> Request<'a> {
             }
             Subject::Surface(surface) => {
                 self.refuse_signals("a surface")?;
-                self.refuse_ranges()?;
+                self.refuse_ranges("a surface", OVER_RANGES)?;
                 surface::figure(context, surface, None)
             }
             Subject::Optimum(best) => {
                 self.refuse_signals("an optimum")?;
-                self.refuse_ranges()?;
+                self.refuse_ranges("a surface", OVER_RANGES)?;
                 surface::figure(context, &best.surface, Some(&best.values))
             }
             Subject::Bins(bins) => {
@@ -193,12 +195,20 @@ impl<'a> Request<'a> {
     }
 
     fn of_table(&self, table: &Table) -> Result<Figure> {
+        if let Some(places) = map::Places::of(table)
+            && let Some(figure) = places.figure(self.title_or("Places"))
+        {
+            self.refuse_signals("a table")?;
+            self.refuse_ranges("a map", "choose its places with `where`")?;
+            return Ok(figure);
+        }
+
         let Some(timeline) = timeline::Columns::of(table) else {
             let error = Diagnostic::error(self.span, "`plot` has no picture for this table");
             return Err(error.hint(
                 "it draws traces, projections, clusters and surfaces, and the tables of \
                  `representatives`, `boundary`, `domain`, `timeline`, `moments`, `probability`, \
-                 `histogram` and `optimize`",
+                 `histogram` and `optimize`; a table with a row for each place `x/y` is a map",
             ));
         };
 
@@ -256,11 +266,11 @@ impl<'a> Request<'a> {
         Err(Diagnostic::error(signal.term.span(), message).hint(hint))
     }
 
-    fn refuse_ranges(&self) -> Result<()> {
+    fn refuse_ranges(&self, subject: &str, hint: &str) -> Result<()> {
         if self.ranges.x.or(self.ranges.y).is_none() {
             return Ok(());
         }
-        let error = Diagnostic::error(self.span, "`x:` and `y:` do not go with a surface");
-        Err(error.hint("it is drawn over the ranges of its parameters"))
+        let error = Diagnostic::error(self.span, format!("`x:` and `y:` do not go with {subject}"));
+        Err(error.hint(hint))
     }
 }

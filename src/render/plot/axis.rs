@@ -185,6 +185,14 @@ impl Axis {
         self
     }
 
+    /// Puts ticks only at whole numbers.
+    pub fn whole(self) -> Self {
+        Self {
+            scale: Scale::WholeNumbers,
+            ..self
+        }
+    }
+
     /// Gives infinite values another name.
     pub fn with_margins_named(self, name: &'static str) -> Self {
         Self {

@@ -28,6 +28,8 @@ const COLOUR_STOPS: [[f32; 3]; 5] = [
 pub struct Levels {
     /// They rise evenly, and there is one more than there are levels.
     edges: Vec<f64>,
+    /// What the two ends stand for, if there are just two levels and they are no numbers.
+    ends: Option<[&'static str; 2]>,
 }
 
 impl Levels {
@@ -46,12 +48,33 @@ impl Levels {
             let last = (((low + span) / step.times(1)).ceil() as i128).max(first + 1);
             if last - first <= Self::MAX as i128 {
                 let edges = (first..=last).map(|count| step.times(count)).collect();
-                return Self { edges };
+                return Self { edges, ends: None };
             }
         }
         Self {
             edges: vec![0.0, 1.0],
+            ends: None,
         }
+    }
+
+    /// For 0 and 1.
+    pub fn of_truths() -> Self {
+        Self {
+            edges: vec![0.0, 0.5, 1.0],
+            ends: Some(["false", "true"]),
+        }
+    }
+
+    pub fn of_infinities() -> Self {
+        Self {
+            edges: vec![-1.0, 0.0, 1.0],
+            ends: Some(["-inf", "inf"]),
+        }
+    }
+
+    fn level_of(&self, value: f64) -> usize {
+        // The outer edges part no two levels.
+        self.edges[1..self.len()].partition_point(|edge| *edge <= value)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -60,7 +83,10 @@ impl Levels {
 
     /// One for each edge.
     pub(super) fn labels(&self) -> Vec<String> {
-        self.edges.iter().map(|edge| shortest(*edge)).collect()
+        match self.ends {
+            Some([low, high]) => [low, "", high].map(String::from).into(),
+            None => self.edges.iter().map(|edge| shortest(*edge)).collect(),
+        }
     }
 
     /// `0xrrggbb`
@@ -80,10 +106,19 @@ impl Levels {
 
 #[derive(Clone, Debug)]
 pub(super) struct Heat {
-    /// The nodes along each side of the grid.
+    /// The values in each column. Nodes have as many columns as that.
     pub side: usize,
     pub values: Vec<f64>,
     pub levels: Levels,
+    pub cover: Cover,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cover {
+    /// Values at points from corner to corner, with a slope between them.
+    Nodes,
+    /// Each value fills a rectangle. NaN leaves it blank.
+    Tiles,
 }
 
 #[derive(Clone, Copy)]
@@ -100,19 +135,52 @@ impl Heat {
         }
     }
 
-    /// The level at the node nearest to a spot.
-    pub fn level(&self, spot: Spot) -> usize {
-        let [x, y] = spot.map(|at| (at * (self.side - 1) as f32).round() as usize);
-        let value = self.node(x, y).value;
+    fn columns(&self) -> usize {
+        self.values.len() / self.side
+    }
 
-        // The outer edges part no two levels.
-        let inner_edges = &self.levels.edges[1..self.levels.len()];
-        inner_edges.partition_point(|edge| *edge <= value)
+    /// The level of the value nearest to a spot, if it has one.
+    pub fn level(&self, spot: Spot) -> Option<usize> {
+        let counts = [self.columns(), self.side];
+        let [x, y] = [0, 1].map(|side| match self.cover {
+            Cover::Nodes => (spot[side] * (counts[side] - 1) as f32).round() as usize,
+            Cover::Tiles => ((spot[side] * counts[side] as f32) as usize).min(counts[side] - 1),
+        });
+
+        let value = self.values[x * self.side + y];
+        (!value.is_nan()).then(|| self.levels.level_of(value))
+    }
+
+    /// A rectangle for each run of tiles in a column that reach a level.
+    fn tiles_reaching(&self, level: usize) -> Vec<Vec<Spot>> {
+        let mut rectangles = Vec::new();
+        for (x, column) in self.values.chunks(self.side).enumerate() {
+            let [left, right] = [x, x + 1].map(|x| x as f32 / self.columns() as f32);
+            let reach = column
+                .iter()
+                .map(|it| !it.is_nan() && self.levels.level_of(*it) >= level);
+
+            let mut y = 0;
+            for run in Vec::from_iter(reach).chunk_by(bool::eq) {
+                let [bottom, top] = [y, y + run.len()].map(|y| y as f32 / self.side as f32);
+                if run[0] {
+                    rectangles.push(vec![
+                        [left, bottom],
+                        [right, bottom],
+                        [right, top],
+                        [left, top],
+                    ]);
+                }
+                y += run.len();
+            }
+        }
+        rectangles
     }
 
     /// The polygons where the values reach a level. Painted from the lowest up, they leave no seams.
     pub fn region(&self, level: usize) -> Vec<Vec<Spot>> {
         match level {
+            _ if self.cover == Cover::Tiles => self.tiles_reaching(level),
             0 => vec![vec![[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]],
             _ => self.above(self.levels.edges[level]),
         }
@@ -179,7 +247,7 @@ mod tests {
         assert_eq!(labels([-290.0, 325.0]), "-300 -200 -100 0 100 200 300 400");
 
         for flat in [0.0, 1.0, -7e200] {
-            let Levels { edges } = Levels::over([flat].into_iter());
+            let Levels { edges, .. } = Levels::over([flat].into_iter());
             let covered = edges[0]..edges[edges.len() - 1];
             assert!(covered.contains(&flat), "{edges:?}");
         }
@@ -191,6 +259,7 @@ mod tests {
         let values: Vec<f64> = (0..49).map(|at| f64::from(at / 7 + at % 7) / 6.0).collect();
         let heat = Heat {
             side: 7,
+            cover: Cover::Nodes,
             levels: Levels::over(values.iter().copied()),
             values,
         };
@@ -200,6 +269,6 @@ mod tests {
             assert!((total - exact).abs() < 1e-5);
         }
         let levels = [[0.0, 0.0], [0.5, 0.0], [1.0, 1.0]].map(|spot| heat.level(spot));
-        assert_eq!(levels, [0, 2, 9]);
+        assert_eq!(levels, [0, 2, 9].map(Some));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::clip::clipped;
-use super::heat::{Heat, Levels};
+use super::heat::{Cover, Heat, Levels};
 use super::ink::Ink;
 use super::mark::{Mark, Spot, Weight};
 use super::thin::{Cells, simplified};
@@ -203,6 +203,17 @@ impl Panel {
             side: values.len().isqrt(),
             values,
             levels: levels.clone(),
+            cover: Cover::Nodes,
+        });
+    }
+
+    /// Fills the whole panel with a tile for each value, column by column. NaN leaves one blank.
+    pub fn tiles(&mut self, values: Vec<f64>, rows: usize, levels: &Levels) {
+        self.heat = Some(Heat {
+            side: rows,
+            values,
+            levels: levels.clone(),
+            cover: Cover::Tiles,
         });
     }
 

@@ -14,7 +14,9 @@ use crate::project::{Project, json_lines, rows};
 #[allow(dead_code, reason = "its `main` is not called here")]
 mod generate;
 
-const ON_DATA: [&str; 6] = ["diesel", "figure1", "grader", "highway", "lanes", "naval"];
+const ON_DATA: [&str; 7] = [
+    "diesel", "figure1", "grader", "highway", "lanes", "naval", "turing",
+];
 
 fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")

@@ -23,6 +23,9 @@ class Session:
     def traces(
         self, name: str, frames: Sequence[Frame], options: Mapping[str, Plain]
     ) -> tuple[object, list[Note]]: ...
+    def graph(
+        self, name: str, edges: Sequence[tuple[str, str, float]], directed: bool
+    ) -> tuple[object, list[Note]]: ...
     def project(
         self, traces: str, template: str, ranges: Sequence[tuple[float, float, float]] | None
     ) -> tuple[dict[str, Any], list[Note]]: ...

@@ -5,6 +5,7 @@ from typing import Any, Literal, Unpack
 
 from . import _native
 from ._arguments import Options, check_name, plain_options
+from ._edges import plain_edges
 from ._errors import checked
 from ._frames import frames
 from ._results import result
@@ -41,3 +42,11 @@ class Session:
         all_frames, settled = frames(check_name(name), data, options)
         plain = plain_options(settled, Options.__optional_keys__)
         checked(self._native.traces(name, all_frames, plain))
+
+    def graph(self, name: str, edges: object, *, directed: bool = False) -> None:
+        """Names the graph of some edges, as `let name = graph(file, directed:)` would a file's.
+
+        `edges` is a table or a dict with the columns `from`, `to` and perhaps `length`, or else
+        it gives `(from, to)` or `(from, to, length)` for each edge.
+        """
+        checked(self._native.graph(check_name(name), plain_edges(edges), bool(directed)))

@@ -83,11 +83,13 @@ impl<'a> Canvas<'a> {
 
         let mut text = String::new();
         for (column, cell) in cells.iter().enumerate() {
+            let spot = [centre(column, self.columns), 1.0 - centre(row, self.rows)];
             if let Some((character, ink)) = cell.shown() {
                 text += &palette.paint(character, ink);
-            } else if let Some(heat) = self.heat {
-                let spot = [centre(column, self.columns), 1.0 - centre(row, self.rows)];
-                text += &palette.level(&heat.levels, heat.level(spot));
+            } else if let Some(heat) = self.heat
+                && let Some(level) = heat.level(spot)
+            {
+                text += &palette.level(&heat.levels, level);
             } else {
                 text.push(' ');
             }

@@ -277,3 +277,40 @@ fn a_duration_is_a_length_with_a_unit() {
     assert!(error_of(&soon).message().contains("have none"));
     assert!(session.load(&load.time_unit("weeks")).is_err());
 }
+
+#[test]
+fn spatial_formulas_are_asked_of_traces_on_a_graph() {
+    let mut session = session();
+    let values = [[9.0], [1.0], [7.0]];
+    let traces = ["a", "b", "c"].into_iter().zip(&values);
+    let traces = traces.map(|(name, x)| stlc::Trace::new(name, &[0.0]).signal("x", x));
+    let traces = session.load_slices(&Vec::from_iter(traces), None).unwrap();
+
+    let graph = stlc::Graph::undirected(&[("a", "b", 0.1), ("b", "c", 0.2)]).unwrap();
+    let places = session.on(&traces, &graph).unwrap();
+    let low = x().below(3.0);
+    let high = x().above(5.0);
+
+    for (formula, text, robustness) in [
+        (high.somewhere(0.3..), "somewhere[0.3, inf) x > 5", 2.0),
+        (high.everywhere(..=0.1), "everywhere[0, 0.1] x > 5", -4.0),
+        (high.escape(0.3..=0.3), "escape[0.3, 0.3] x > 5", -4.0),
+        (high.reach(..=0.1, &low), "x > 5 reach[0, 0.1] x < 3", 2.0),
+        (
+            high.surround(0.1..0.2, &low),
+            "x > 5 surround[0.1, 0.2) x < 3",
+            2.0,
+        ),
+    ] {
+        assert_eq!(formula.to_string(), text);
+        assert_eq!(
+            session.monitor(&places, &formula).unwrap()[0].robustness,
+            robustness,
+            "{text}"
+        );
+    }
+
+    assert!(session.monitor(&traces, &low.somewhere(..)).is_err());
+    assert!(stlc::Graph::directed(&[("a", "b", 0.0)]).is_err());
+    assert_eq!(stlc::Graph::grid(2, 1).unwrap().places(), ["0/0", "1/0"]);
+}
