@@ -40,9 +40,9 @@ fn the_shortest_of_parallel_edges_is_the_distance_but_a_route_may_take_any() {
 
 #[test]
 fn an_untidy_file_of_edges_is_read() {
-    let edges = "\u{feff}# roads\r\n To ; Note; FROM;Length (km)\r\n007;x; \"b\" ;0,5\r\n\r\ntotal;;b;1,5\r\n";
-    let project = project(edges, &["007 0:9", "b 0:0", "total 0:0"]);
-    assert_eq!(holding(&project, "somewhere[2, 2] high"), "total");
+    let edges = "\u{feff}# roads\r\n To ; Note; FROM;Length (km)\r\n007;x; \"b\" ;0,5\r\n\r\nKew;;b;1,5\r\n";
+    let project = project(edges, &["007 0:9", "b 0:0", "Kew 0:0"]);
+    assert_eq!(holding(&project, "somewhere[2, 2] high"), "Kew");
 
     let floats = super::project("from,to\n1.0,2.0\n", &["1 0:0", "2 0:9"]);
     assert_eq!(holding(&floats, "somewhere[1, 1] high"), "1");

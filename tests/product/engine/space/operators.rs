@@ -13,27 +13,19 @@ fn each_operator_has_its_verdict_and_its_robustness() {
         (
             "somewhere[1, 2] low",
             "abcde",
-            json!([2.0, 1.0, 2.0, 2.0, 1.0, "-inf"]),
+            json!([2, 1, 2, 2, 1, "-inf"]),
         ),
-        (
-            "everywhere[0, 1] x > 1",
-            "de",
-            json!([0.0, 0.0, 0.0, 1.0, 3.0, 0.0]),
-        ),
+        ("everywhere[0, 1] x > 1", "de", json!([0, 0, 0, 1, 3, 0])),
         (
             "escape[1, inf) low",
             "bc",
-            json!([-4.0, 1.0, 1.0, -6.0, -6.0, "-inf"]),
+            json!([-4, 1, 1, -6, -6, "-inf"]),
         ),
-        (
-            "low reach[0, 1] x > 8",
-            "cd",
-            json!([-1.0, -1.0, 1.0, 1.0, -1.0, -7.0]),
-        ),
+        ("low reach[0, 1] x > 8", "cd", json!([-1, -1, 1, 1, -1, -7])),
         (
             "low surround[1, 2] high",
             "bcz",
-            json!([-4.0, 1.0, 1.0, -6.0, -1.0, 2.0]),
+            json!([-4, 1, 1, -6, -1, 2]),
         ),
     ] {
         let result = result(&project, &format!("monitor(places, {formula})"));
@@ -81,7 +73,7 @@ fn space_and_time_nest_either_way() {
 fn what_a_neighbour_does_not_show_is_no_evidence() {
     let cut = result(&row(), "monitor(places, G everywhere[1, 1] F[0, 9] low)");
     assert_eq!(names_where(&cut, "holds"), "abcdez");
-    assert_eq!(names_where(&cut, "pending"), "abcde");
+    assert_eq!(names_where(&cut, "pending"), "abcd");
 
     let late = project("from,to\na,b\n", &["a 0:9 9:9", "b 7:9 8:9 9:9"]);
     let shown = result(&late, "monitor(places, F[0, 2] somewhere[1, 1] high)");

@@ -13,16 +13,10 @@ fn a_distance_is_searched_with_its_polarity() {
         &project,
         "template near(d) = somewhere[0, d] x > 8\nproject(places, near)",
     );
-    assert_eq!(
-        column(&nearest, "d"),
-        json!([3.0, 2.0, 1.0, 0.0, 1.0, null])
-    );
+    assert_eq!(column(&nearest, "d"), json!([3, 2, 1, 0, 1, null]));
 
     let widest = "template clear(d in [0, 9]) = everywhere[0, d] x > 1\nproject(places |> where(x > 3), clear)";
-    assert_eq!(
-        column(&result(&project, widest), "d"),
-        json!([0.0, 1.0, 2.0])
-    );
+    assert_eq!(column(&result(&project, widest), "d"), json!([0, 1, 2]));
 
     let types = "template t(a, b, c) = low surround[a, b] everywhere[0, c] high\n:type t\n";
     let printed = project.stlc_with_input(&[], &format!("{HEAD}{types}")).out;
@@ -35,13 +29,13 @@ fn distances_times_and_thresholds_trade_against_each_other() {
     let template = "template t(d, w, a in [0, 9] by 1) = F[0, w] somewhere[0, d] x <= a\nlet e = trace(places, \"e\")\n";
 
     for (order, expected) in [
-        ("lex(a, d, w)", [1.0, 2.0, 0.0]),
-        ("lex(w, a, d)", [3.0, 0.0, 1.0]),
-        ("weighted(d: 9, w: 1, a: 1)", [0.0, 0.0, 4.0]),
+        ("lex(a, d, w)", [1, 2, 0]),
+        ("lex(w, a, d)", [3, 0, 1]),
+        ("weighted(d: 9, w: 1, a: 1)", [0, 0, 4]),
     ] {
         let point = result(&project, &format!("{template}project(e, t by {order})"));
         assert_eq!(
-            ["d", "w", "a"].map(|name| rows(&point)[0][name].as_f64().unwrap()),
+            ["d", "w", "a"].map(|name| rows(&point)[0][name].as_i64().unwrap()),
             expected,
             "{order}"
         );
@@ -53,7 +47,7 @@ fn distances_times_and_thresholds_trade_against_each_other() {
         .map(|row| format!("{} {}", row["d"], row["a"]))
         .collect();
     points.sort();
-    assert_eq!(points, ["0.0 4.0", "2.0 2.0", "3.0 1.0"]);
+    assert_eq!(points, ["0 4", "2 2", "3 1"]);
 }
 
 #[test]
@@ -81,7 +75,7 @@ fn a_requirement_is_tested_at_each_place() {
     let project = row();
     let violations = result(&project, "violations(places, G somewhere[0, 1] low)");
     assert_eq!(column(&violations, "trace"), json!(["a", "b", "e"]));
-    assert_eq!(column(&violations, "start"), json!([2.0, 2.0, 0.0]));
+    assert_eq!(column(&violations, "start"), json!([2, 2, 0]));
 
     let tested = result(&project, "test(places, G (low -> somewhere[1, 1] high))");
     assert_eq!(
@@ -117,7 +111,7 @@ fn an_explanation_goes_to_the_place_that_decides() {
 fn a_snapshot_has_each_trace_at_one_time() {
     let project = row();
     let values = result(&project, "snapshot(places, at: 2.5, signals: x)");
-    assert_eq!(column(&values, "x"), json!([7.0, 6.0, 8.0, 0.0, 9.0, 1.0]));
+    assert_eq!(column(&values, "x"), json!([7, 6, 8, 0, 9, 1]));
     assert!(rows(&result(&project, "snapshot(places, at: 5)"))[0]["x"].is_null());
 }
 

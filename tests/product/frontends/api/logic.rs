@@ -292,7 +292,7 @@ fn spatial_formulas_are_asked_of_traces_on_a_graph() {
     let high = x().above(5.0);
 
     for (formula, text, robustness) in [
-        (high.somewhere(0.3..), "somewhere[0.3, inf) x > 5", 2.0),
+        (high.somewhere(0.3..), "somewhere[0.3, inf] x > 5", 2.0),
         (high.everywhere(..=0.1), "everywhere[0, 0.1] x > 5", -4.0),
         (high.escape(0.3..=0.3), "escape[0.3, 0.3] x > 5", -4.0),
         (high.reach(..=0.1, &low), "x > 5 reach[0, 0.1] x < 3", 2.0),
