@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use super::reach::Reach;
-use super::sink::Sink;
+use super::sink::{Level, Sink};
 use super::until::{Boundary, UntilStep};
 use super::view::View;
 use super::window;
@@ -123,6 +123,18 @@ impl Operator {
     pub fn finish<'a, S: Sink<'a>>(self, workings: &Workings<'_, 'a, S>, end: Int<'a>) {
         if let Self::Window(sense) = self {
             window::finish(workings.sink, sense, workings.view(), end);
+        }
+    }
+
+    /// The same for a window that finds its top from `end` on.
+    pub fn finish_with_witness<'a, S: Sink<'a>>(
+        self,
+        workings: &Workings<'_, 'a, S>,
+        end: Int<'a>,
+    ) {
+        if let Self::Window(sense) = self {
+            let top = S::Level::top(end.code(), sense);
+            window::advance(workings.sink, sense, workings.view(), end, top);
         }
     }
 

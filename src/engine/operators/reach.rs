@@ -1,6 +1,6 @@
 //! What a window sees from each moment, as it is known before any code runs.
 
-use crate::logic::{CoreTerm, Direction, Interval, Leaf, Openness};
+use crate::logic::{CoreTerm, Direction, Function, Interval, Leaf, Openness};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
@@ -19,6 +19,16 @@ impl Reach {
             open: Openness::default(),
         };
         Self::Interval(interval, direction)
+    }
+
+    /// The moment at which a stream looks, to see whether a window of some length is cut. It cannot look
+    /// beyond, and need not, since time has no holes.
+    pub fn to_cut(length: &CoreTerm) -> Self {
+        let far = match length.literal() {
+            Some(number) if number >= 0.0 => length.clone(),
+            _ => length.binary(Function::Max, &CoreTerm::number(0.0, length.span())),
+        };
+        Self::closed(length, &far, Direction::Future)
     }
 
     pub fn now() -> Self {

@@ -78,14 +78,13 @@ pub fn lower_for_stream(graph: &mut Graph, formula: &CoreFormula, goal: Goal) ->
 
 /// The sense's top where a window of some length passes the end of the trace, and its bottom elsewhere.
 pub fn cut(graph: &mut Graph, sense: Sense, length: &CoreTerm, goal: Goal) -> Id {
-    // The window is cut if nothing lies at its far end or beyond. A stream cannot look beyond, and
-    // need not, since time has no holes.
-    let beyond = if goal.is_stream() {
-        length.binary(Function::Max, &CoreTerm::number(0.0, length.span()))
+    // The window is cut if nothing lies at its far end or beyond.
+    let reach = if goal.is_stream() {
+        Reach::to_cut(length)
     } else {
-        CoreTerm::number(f64::INFINITY, length.span())
+        let beyond = CoreTerm::number(f64::INFINITY, length.span());
+        Reach::closed(length, &beyond, Direction::Future)
     };
-    let reach = Reach::closed(length, &beyond, Direction::Future);
 
     let bottom = graph.constant(sense.dual());
     graph.window(sense.dual(), reach, bottom)

@@ -63,12 +63,18 @@ impl State<'_> {
             }
 
             CoreFormulaKind::Compare(relation, left, right) => {
-                let margin = terms.term_or_nan(left) - terms.term_or_nan(right);
+                let left = terms.term_or_nan(left);
+                let right = terms.term_or_nan(right);
+                // `a > b` is `not b >= a`, so a margin of zero fails.
+                let margin = match relation {
+                    Relation::Greater => right - left,
+                    Relation::AtLeast | Relation::Equal => left - right,
+                };
+
                 self.end_on_nan(state, margin);
                 match relation {
                     Relation::AtLeast => key::at_least_zero(margin),
-                    // `a > b` is `not b >= a`, so a margin of zero fails.
-                    Relation::Greater => key::negated(key::at_least_zero(margin.negated())),
+                    Relation::Greater => key::negated(key::at_least_zero(margin)),
                     Relation::Equal => key::at_least_zero(margin.abs().negated()),
                 }
             }

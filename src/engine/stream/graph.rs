@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::cuts::{Beyond, cut_windows};
 use super::inputs::{Atom, Operands, initial_inputs};
 use super::subject::{Outer, Subject};
 use crate::base::diagnostic::Result;
@@ -28,6 +29,8 @@ pub struct Graph {
     pub may_fuse: bool,
     pub(super) outer: Option<Outer>,
     pub(super) plan: plan::Graph,
+    /// The window that stands in for each of some merges.
+    cut_windows: HashMap<Id, Id>,
     /// The subject's node in the plan, and that of its robustness if that travels apart.
     pub(super) body: Id,
     pub(super) robustness: Option<Id>,
@@ -60,8 +63,6 @@ impl Graph {
         let body = lower_for_stream(&mut plan, &subject, Goal::Stream);
         let robustness = (wanted == Wanted::Robustness && subject.slopes())
             .then(|| lower_for_stream(&mut plan, &subject, Goal::StreamRobustness));
-        let roots = [body].into_iter().chain(robustness);
-        let schedule: BTreeSet<Id> = roots.flat_map(|root| plan.schedule(root)).collect();
         let early = (wanted == Wanted::Robustness)
             .then(|| lower_for_stream(&mut plan, &subject, Goal::EarlyVerdict));
 
@@ -73,22 +74,49 @@ impl Graph {
             initials: initials.collect(),
             subject,
             outer,
+            cut_windows: cut_windows(&plan),
             plan,
             body,
             robustness,
             early,
             may_fuse: true,
-            schedule: schedule.into_iter().collect(),
+            schedule: Vec::new(),
             pipeline,
             atoms: Vec::new(),
             leaves: HashMap::new(),
         };
+        graph.schedule = graph.needed_by([body].into_iter().chain(robustness));
         graph.add_atoms(core);
         Ok(graph)
     }
 
+    /// What is computed for a node of the plan.
+    pub(super) fn node(&self, id: Id) -> &Node {
+        &self.plan[self.cut_windows.get(&id).copied().unwrap_or(id)]
+    }
+
+    pub(super) fn beyond(&self, id: Id) -> Beyond {
+        if self.cut_windows.contains_key(&id) {
+            Beyond::Witness
+        } else {
+            Beyond::Nothing
+        }
+    }
+
+    /// Some nodes and all that they read but for terms, in an order in which they can run.
+    pub(super) fn needed_by(&self, roots: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        let mut needed: BTreeSet<Id> = roots.into_iter().collect();
+        for id in (0..self.plan.node_count()).rev() {
+            if needed.contains(&id) {
+                needed.extend(self.node(id).inputs());
+            }
+        }
+        needed.retain(|id| self.plan.as_term(*id).is_none());
+        needed.into_iter().collect()
+    }
+
     fn add_atoms(&mut self, core: &Core) {
-        let read = self.schedule.iter().flat_map(|id| self.plan[*id].inputs());
+        let read = self.schedule.iter().flat_map(|id| self.node(*id).inputs());
         let read: BTreeSet<Id> = read.chain(self.robustness).collect();
 
         // A verdict that the plan has folded away is computed too, since a NaN in it is still an error.

@@ -14,6 +14,7 @@
 mod answer;
 mod atoms;
 mod calls;
+mod cuts;
 mod dimensions;
 mod early;
 mod failure;

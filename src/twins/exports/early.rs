@@ -80,7 +80,7 @@ impl Reading<'_> {
                 let length = 2 * length.literal().unwrap().max(0.0) as i64;
                 self.each(|at| self.witness(&always, at + length).not())
             }
-            CoreFormulaKind::Flag(_) | CoreFormulaKind::After(_) => unreachable!("none is drawn"),
+            _ => unreachable!("none is drawn"),
         }
     }
 

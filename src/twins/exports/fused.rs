@@ -1,12 +1,13 @@
-//! Streams that must give the very same updates: a circuit and stages, and a state that grows and one that
-//! is large from the start.
+//! Streams that must give the very same updates: a circuit and stages, a state that grows and one that is
+//! large from the start, and clocks near zero and far from it.
 
 use super::coarse;
 use super::formulas::compile;
 use crate::base::context::Context;
 use crate::engine::export::{Cells, Loaded, Status, Stream, Stretch, Update, Verdict};
+use crate::logic::{Interval, Quantifier, Relation};
 use crate::twins::cases;
-use crate::twins::random::text;
+use crate::twins::random::{Random, named_signal, number, text};
 
 /// All that one call tells.
 #[derive(Debug, PartialEq)]
@@ -106,4 +107,41 @@ fn a_stream_goes_on_in_a_larger_state_or_a_copy() {
         }
     }
     assert!(growths > 100);
+}
+
+#[test]
+fn far_times_count_the_same_ticks_however_they_are_read() {
+    let formula = named_signal(0).compare(Relation::Greater, &number(0.0));
+    let lasts = formula.within(
+        Quantifier::Exists,
+        Interval::closed(number(0.0), number(0.25)),
+    );
+    let loaded = compile(&lasts, Cells::Full).loaded;
+
+    // One passes a power of ten, and one stops being near zero. Some times have too many digits to be short.
+    for first in [999_999_990i64, 1_700_000_000, 4_999_990] {
+        let mut random = Random::new(first as u64);
+        let mut streams = [0; 2].map(|_| loaded.stream(&[], 100.0, 1e-8).unwrap());
+        let mut micros = 0;
+
+        for _ in 0..200 {
+            let value = [random.pick(&[-1.0, -1.0, 1.0])];
+            let [near, far] = &mut streams;
+            let near = near.push(micros as f64 / 1e6, &value).unwrap();
+            let far = far
+                .push((first * 1_000_000 + micros) as f64 / 1e6, &value)
+                .unwrap();
+
+            assert_eq!(shapes(far), shapes(near), "{micros} after {first}");
+            micros += random.pick(&[125_000, 250_000, 250_001, 249_999]);
+        }
+    }
+}
+
+/// A tick that is out by one would change these, where a window's edge meets a sample.
+fn shapes(update: Update) -> Vec<[bool; 3]> {
+    let verdicts = update.verdicts();
+    verdicts
+        .map(|it| [it.holds, it.from_open, it.to_open])
+        .collect()
 }

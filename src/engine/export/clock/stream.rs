@@ -6,7 +6,7 @@ use super::digits::{LARGEST_TIME, NEAR_TICKS, READ_DIGITS, Reader, Rounding, tic
 use crate::engine::export::abi::Status;
 use crate::engine::export::decimal::{Shortest, Wide, nearest_int};
 use crate::engine::export::layout::{Layout, record};
-use crate::ir::{Bool, Float, FunctionId, Int};
+use crate::ir::{Bool, Float, FunctionId, Int, Sense, Var};
 use crate::logic::FARTHEST;
 
 record!(StreamClock {
@@ -29,6 +29,12 @@ record!(StreamClock {
     scale_high,
     scale_low,
     place,
+    /// Far times from `short_from` until `short_to` mostly are whole numbers of a unit, which leaves them
+    /// 15 digits. These are the units in 1, and the ticks in a unit.
+    short_from,
+    short_to,
+    short_scale,
+    short_ticks,
 });
 
 impl StreamClock {
@@ -52,11 +58,48 @@ impl StreamClock {
 
         // A NaN is not near either.
         code.rarely_unless(scaled.abs().lt(state.load_float(self.near_ticks)), || {
-            let found = code.call(any_tick, &[state, time.bits()]);
-            code.return_if(found.lt(0), found * -1);
-            tick.set(found);
+            let is_short = self.read_short(state, time, &tick);
+            code.rarely_unless(is_short, || {
+                let found = code.call(any_tick, &[state, time.bits()]);
+                code.return_if(found.lt(0), found * -1);
+                tick.set(found);
+            });
         });
         tick.get()
+    }
+
+    /// Sets the tick that a time has if it is short, and gives whether it is. No other decimal of 15
+    /// digits reads back as the same double, so one that does is the shortest.
+    fn read_short<'a>(self, state: Int<'a>, time: Float<'a>, tick: &Var<'a, i64>) -> Bool<'a> {
+        let scale = state.load_float(self.short_scale);
+        let units = nearest_int(time * scale);
+        tick.set(units * state.load(self.short_ticks) - state.load(self.origin));
+
+        let is_in_range =
+            state.load_float(self.short_from).le(time) & time.lt(state.load_float(self.short_to));
+        is_in_range & (units.to_float() / scale).eq(time)
+    }
+
+    /// Prepares for short times from this one to the end of the reader's decade, or of the ticks.
+    fn expect_short<'a>(self, state: Int<'a>, time: Float<'a>) {
+        let code = state.code();
+        let longest = code.float(0.98 * FARTHEST as f64) / state.load_float(self.ticks_per_unit);
+        let latest = state.load_float(self.first) + longest;
+        state.store(self.short_from, time);
+        state.store(
+            self.short_to,
+            state.load_float(self.ceiling).best(latest, Sense::Min),
+        );
+
+        // The reader counts in thousandths of this unit. The scale must be exact, and a unit whole ticks.
+        let places = state.load(self.exponent) - state.load(self.place) - 3;
+        let is_exact = state.load_float(self.scale_low).eq(code.float(0.0)) & places.le(0);
+        let scale = is_exact.choose(state.load_float(self.scale_high), code.float(f64::NAN));
+        state.store(self.short_scale, scale);
+        state.store(
+            self.short_ticks,
+            Rounding::new(places.min(0)).ticks(code.int(1)),
+        );
     }
 
     /// The tick of a time, or a return with minus a status. The first time, if `is_first`, is tick 0.
@@ -90,6 +133,10 @@ impl StreamClock {
         let farthest = code.float(0.99 * FARTHEST as f64);
         code.return_if(elapsed.lt(code.float(0.0)), Status::TimeOrder.negated());
         code.return_if(farthest.lt(elapsed), Status::TimeRange.negated());
+
+        code.rarely(state.load_float(self.short_to).le(time), || {
+            self.expect_short(state, time)
+        });
         (ticks.units - state.load(self.origin)).max(0)
     }
 

@@ -6,7 +6,7 @@ use crate::engine::operators::operator::Operator;
 use crate::engine::operators::order::Order;
 use crate::engine::operators::until::Boundary;
 use crate::engine::operators::view::View;
-use crate::ir::Var;
+use crate::ir::{Int, Var};
 
 /// What a runner lends to an operator, as `Workings` does for held signals.
 pub struct LinearWorkings<'w, 'a, S> {
@@ -76,6 +76,17 @@ impl Operator {
     pub fn finish_linear<'a>(self, workings: &LinearWorkings<'_, 'a, impl SegmentSink<'a>>) {
         if let Self::Window(sense) = self {
             window::finish(workings.sink, sense);
+        }
+    }
+
+    /// The same for a window that finds its top from `end` on.
+    pub fn finish_linear_with_witness<'a>(
+        self,
+        workings: &LinearWorkings<'_, 'a, impl SegmentSink<'a>>,
+        end: Int<'a>,
+    ) {
+        if let Self::Window(sense) = self {
+            window::finish_with_witness(workings.sink, sense, workings.view().seen_from(end));
         }
     }
 }

@@ -71,6 +71,13 @@ pub fn finish<'a>(sink: &impl SegmentSink<'a>, sense: Sense) {
     append(sink, Segment::level(sink.last().end, sink.limit(), bottom));
 }
 
+/// The window is at its top from some position on.
+pub fn finish_with_witness<'a>(sink: &impl SegmentSink<'a>, sense: Sense, from: Int<'a>) {
+    let top = from.code().float(sense.top());
+    flood(sink, sense, from, top);
+    append(sink, Segment::level(sink.last().end, sink.limit(), top));
+}
+
 fn append<'a>(sink: &impl SegmentSink<'a>, segment: Segment<'a>) {
     let shows = segment.start.lt(segment.end.min(sink.limit()));
     shows.code().when(shows, || sink.write(segment));

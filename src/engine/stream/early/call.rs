@@ -6,6 +6,7 @@ use super::report::report;
 use super::rules::{Growers, Range};
 use crate::engine::export::abi::{Status, refuse_null};
 use crate::engine::kernels::PIECE;
+use crate::engine::stream::cuts::Beyond;
 use crate::engine::stream::key;
 use crate::engine::stream::position::NEVER;
 use crate::engine::stream::staged::{Reader, Stages};
@@ -96,7 +97,9 @@ impl<'a> Update<'_, 'a> {
     }
 
     fn take_news(&self) {
-        self.grow(ELAPSED, self.elapsed);
+        if self.growers.network.can_grow(ELAPSED) {
+            self.grow(ELAPSED, self.elapsed);
+        }
 
         // An empty window sees nothing from anywhere. Its view alone moves a piece to later positions.
         for (id, sight) in self.erosions(Direction::Future) {
@@ -166,13 +169,21 @@ impl<'a> Update<'_, 'a> {
         );
     }
 
-    /// Nothing follows the end, so what has only been waiting for a witness has none. By each set's
-    /// turn, those that it reads are complete.
+    /// Settles what has been waiting for later samples. By each set's turn, those that it reads are
+    /// complete.
     fn end(&self) {
         let end = self.elapsed[1];
         for (id, set) in self.growers.network.sets.iter().enumerate() {
             match set.rule {
-                Rule::Erosion(of, sight) if self.growers.direction(sight) == Direction::Future => {
+                Rule::Dilation(_, sight)
+                    if self.finds_after_end(sight) == Some(Beyond::Witness) =>
+                {
+                    let view = self.growers.view(self.base, sight);
+                    self.grow(id, [view.seen_from(end), end]);
+                }
+                Rule::Erosion(of, sight)
+                    if self.finds_after_end(sight) == Some(Beyond::Nothing) =>
+                {
                     let view = self.growers.view(self.base, sight);
                     self.grow(id, [view.seen_until(self.start_of_tail(of)), end]);
                 }
@@ -185,6 +196,12 @@ impl<'a> Update<'_, 'a> {
                 _ => {}
             }
         }
+    }
+
+    /// `None` for a window on the past, which never looks there.
+    fn finds_after_end(&self, sight: usize) -> Option<Beyond> {
+        let sight = &self.growers.network.sights[sight];
+        (sight.reach.direction() == Direction::Future).then_some(sight.beyond)
     }
 
     /// The first position from which a set has all that follow.

@@ -8,7 +8,7 @@ use crate::ir::{Code, FunctionId, Int, Module, Type};
 pub struct Editor {
     find: FunctionId,
     seek: FunctionId,
-    add: FunctionId,
+    insert: FunctionId,
 }
 
 impl Editor {
@@ -22,8 +22,7 @@ impl Editor {
         let insert = module.add("insert_interval", &[int; 4], int, |code| {
             insert(code, find, remove)
         });
-        let add = module.add("add_interval", &[int; 4], int, |code| add(code, insert));
-        Self { find, seek, add }
+        Self { find, seek, insert }
     }
 
     /// The index of the first interval that ends after a position, or else their count.
@@ -35,18 +34,32 @@ impl Editor {
 
     /// The address of that interval, or else of the last.
     pub fn seek<'a>(self, set: Intervals<'a>, position: Int<'a>) -> Int<'a> {
-        position
-            .code()
-            .call(self.seek, &[set.base, set.fields, position])
+        let code = position.code();
+        let interval = code.var(set.last());
+        code.when(position.lt(set.last().load(FROM)), || {
+            interval.set(code.call(self.seek, &[set.base, set.fields, position]));
+        });
+        interval.get()
     }
 
     /// Adds a range that is not empty. It gives the least range that has all that was new, which may be
     /// empty.
     pub fn add<'a>(self, set: Intervals<'a>, [from, to]: [Int<'a>; 2]) -> [Int<'a>; 2] {
-        let new_from = from
-            .code()
-            .call(self.add, &[set.base, set.fields, from, to]);
-        [new_from, set.base.load(HEADER.added_to)]
+        let code = from.code();
+        let last = set.last();
+        let end = last.load(TO);
+        let new = [end, to].map(|position| code.var(position));
+
+        // Most samples only make the last interval longer.
+        code.either(
+            last.load(FROM).le(from) & from.le(end),
+            || last.store(TO, end.max(to)),
+            || {
+                new[0].set(code.call(self.insert, &[set.base, set.fields, from, to]));
+                new[1].set(set.base.load(HEADER.added_to));
+            },
+        );
+        new.map(|position| position.get())
     }
 
     /// Visits the whole of each interval that meets a range.
@@ -72,44 +85,32 @@ impl Editor {
     }
 }
 
+/// For a position before the last interval.
 fn seek(code: &Code) -> Int<'_> {
     let set = Intervals::from_parameters(code);
-    let position = code.parameter(2).named("position");
-
-    let interval = code.var(set.last());
-    code.when(position.lt(set.last().load(FROM)), || {
-        interval.set(set.at(set.find(position)));
-    });
-    interval.get()
+    set.at(set.find(code.parameter(2).named("position")))
 }
 
-/// Gives the start of what is new, and leaves its end in the header.
-fn add(code: &Code, insert: FunctionId) -> Int<'_> {
-    let set = Intervals::from_parameters(code);
-    let from = code.parameter(2).named("from");
-    let to = code.parameter(3).named("to");
-
-    // Most samples only make the last interval longer.
-    let last = set.last();
-    let end = last.load(TO);
-    let new_from = code.var(end);
-    code.either(
-        last.load(FROM).le(from) & from.le(end),
-        || {
-            last.store(TO, end.max(to));
-            set.base.store(HEADER.added_to, to);
-        },
-        || new_from.set(code.call(insert, &[set.base, set.fields, from, to])),
-    );
-    new_from.get()
-}
-
-/// The same at any place.
+/// Adds a range at any place. It gives the start of what is new, and leaves its end in the header.
 fn insert(code: &Code, find: FunctionId, remove: FunctionId) -> Int<'_> {
     let set = Intervals::from_parameters(code);
     let from = code.parameter(2).named("from");
     let to = code.parameter(3).named("to");
-    forget_oldest(set, remove);
+
+    // A few stale intervals do no harm, so they are not looked for every time.
+    let is_full = set.count().eq(set.fields.load(FIELDS.capacity));
+    code.rarely(is_full | (set.count() & 7).eq(0), || {
+        forget_oldest(set, remove)
+    });
+
+    // A ring that starts with the list's first interval can take a last one as it is.
+    let turn = set.fields.load(FIELDS.turn);
+    let is_appended = from.gt(set.last().load(TO)) & (turn.eq(0) | turn.eq(set.count()));
+    code.when(is_appended, || {
+        append(set, [from, to]);
+        set.base.store(HEADER.added_to, to);
+    });
+    code.return_if(is_appended, from);
 
     // The intervals `first..past` meet the range or touch it.
     let first = code.var(set.count());
@@ -147,6 +148,17 @@ fn insert(code: &Code, find: FunctionId, remove: FunctionId) -> Int<'_> {
         .store(FIELDS.last, set.at(set.count() - 1) - set.base);
     set.base.store(HEADER.added_to, new[1].get());
     new[0].get()
+}
+
+fn append<'a>(set: Intervals<'a>, [from, to]: [Int<'a>; 2]) {
+    let count = set.count();
+    let last = set.slot(set.wrapped(set.fields.load(FIELDS.head) + count));
+    last.store(FROM, from);
+    last.store(TO, to);
+
+    set.fields.store(FIELDS.last, last - set.base);
+    set.fields.store(FIELDS.turn, from.code().int(0));
+    set.fields.store(FIELDS.count, count + 1);
 }
 
 /// Drops what no rule will read again, but for one interval, from which a `since` may still hold.

@@ -6,6 +6,7 @@ use super::intervals::{FIELD_WORDS, Intervals};
 use crate::engine::export::layout::{Layout, record};
 use crate::engine::operators::{Operator, Reach};
 use crate::engine::plan::{Application, Id, Node};
+use crate::engine::stream::cuts::Beyond;
 use crate::engine::stream::graph::Graph;
 use crate::ir::{Int, Sense, WORD};
 use crate::logic::Direction;
@@ -20,7 +21,7 @@ record!(Header {
     /// No rule reads a position before `floor`, which is `back` before all that is still unknown.
     floor,
     back,
-    /// The second result of `Editor::add`.
+    /// The second result of the function that inserts into a list.
     added_to,
     /// Of the positions that the answer is about, how many go its way, and 1 if some does not.
     agreeing,
@@ -113,6 +114,7 @@ pub struct Set {
 /// A reach, and the fields that hold its `View`.
 pub struct Sight {
     pub reach: Reach,
+    pub beyond: Beyond,
     pub fields: [i32; 4],
 }
 
@@ -151,7 +153,7 @@ impl Network {
             of_nodes: HashMap::new(),
         };
         Header::new(&mut builder.layout);
-        for id in graph.plan.schedule(root) {
+        for id in graph.needed_by([root]) {
             let truths = builder.node(graph, id);
             builder.of_nodes.insert(id, truths);
         }
@@ -175,6 +177,15 @@ impl Network {
             fresh,
             first_list,
             fixed_bytes: layout.0.into(),
+        }
+    }
+
+    /// Whether a set has a function that adds to it.
+    pub fn can_grow(&self, id: SetId) -> bool {
+        match self.sets[id].rule {
+            Rule::Nothing | Rule::Fresh => false,
+            Rule::Elapsed => self.sets.iter().any(|set| set.rule.inputs().contains(&id)),
+            _ => true,
         }
     }
 
@@ -243,7 +254,7 @@ impl Builder {
             return self.atom(leaf.atom).under(sense);
         }
 
-        match &graph.plan[id] {
+        match graph.node(id) {
             Node::Constant(sense) => {
                 let top = Truths {
                     holds: ELAPSED,
@@ -252,7 +263,7 @@ impl Builder {
                 top.under(*sense)
             }
             Node::Negation(input) => self.of_nodes[input].under(Sense::Min),
-            Node::Apply(application) => self.apply(application),
+            Node::Apply(application) => self.apply(application, graph.beyond(id)),
             _ => unreachable!("the plan for early verdicts has no other nodes"),
         }
     }
@@ -276,7 +287,7 @@ impl Builder {
     }
 
     /// Each rule is written for `or`, `F` and `U`. Their duals swap the truths on both sides.
-    fn apply(&mut self, application: &Application) -> Truths {
+    fn apply(&mut self, application: &Application, beyond: Beyond) -> Truths {
         let (Operator::Merge(sense) | Operator::Window(sense) | Operator::Until(sense, _)) =
             application.operator;
         let inputs = application.inputs.iter();
@@ -284,7 +295,7 @@ impl Builder {
 
         let truths = match (application.operator, &application.reach) {
             (Operator::Until(_, direction), _) => self.until(direction, inputs[0], inputs[1]),
-            (_, Some(reach)) => self.window(reach, inputs[0]),
+            (_, Some(reach)) => self.window(reach, beyond, inputs[0]),
             (_, None) => Truths {
                 holds: self.add(Rule::Union(inputs[0].holds, inputs[1].holds)),
                 fails: self.add(Rule::Intersection(inputs[0].fails, inputs[1].fails)),
@@ -293,10 +304,11 @@ impl Builder {
         truths.under(sense)
     }
 
-    fn window(&mut self, reach: &Reach, input: Truths) -> Truths {
+    fn window(&mut self, reach: &Reach, beyond: Beyond, input: Truths) -> Truths {
         let sight = self.sights.len();
         self.sights.push(Sight {
             reach: reach.clone(),
+            beyond,
             fields: std::array::from_fn(|_| self.layout.take(1)),
         });
 

@@ -32,8 +32,8 @@ impl Network {
         };
 
         // A function comes after those that it calls.
-        for (id, set) in self.sets.iter().enumerate().rev() {
-            if !matches!(set.rule, Rule::Nothing | Rule::Fresh) {
+        for id in (0..self.sets.len()).rev() {
+            if self.can_grow(id) {
                 let function = module.add("grow_set", &[Type::Int; 3], Type::Int, |code| {
                     growers.write(code, id);
                     code.int(0)

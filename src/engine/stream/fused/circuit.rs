@@ -7,6 +7,7 @@ use super::rows::Rows;
 use crate::engine::export::layout::Layout;
 use crate::engine::operators::{Operator, Reach};
 use crate::engine::plan::{Application, Id, Node, Trailing};
+use crate::engine::stream::cuts::Beyond;
 use crate::engine::stream::graph::Graph;
 use crate::engine::stream::inputs::{Atom, AtomState, Supply};
 use crate::ir::Sense;
@@ -47,8 +48,9 @@ pub struct Carry {
 
 pub struct Column {
     pub content: Content,
-    /// Outside the trace it has the bottom of this sense.
+    /// That of the window which reads it.
     pub sense: Sense,
+    pub beyond: Beyond,
 }
 
 #[derive(Clone, Copy)]
@@ -160,7 +162,7 @@ struct Builder<'g> {
 impl Builder<'_> {
     /// Gives `None` for a temporal operator that reads another.
     fn add_node(&mut self, id: Id) -> Option<()> {
-        let node = &self.graph.plan[id];
+        let node = self.graph.node(id);
         let inputs = node.inputs();
         let reads_rows = inputs.iter().all(|input| self.rowwise.contains(input));
 
@@ -181,7 +183,7 @@ impl Builder<'_> {
                 operator: Operator::Window(sense),
                 reach: Some(reach),
                 ..
-            }) => self.window(*sense, reach, inputs[0])?,
+            }) => self.window(*sense, reach, inputs[0], self.graph.beyond(id))?,
             _ => {
                 // A `since` with no interval is the same all through a row.
                 if let Node::Apply(Application {
@@ -209,7 +211,7 @@ impl Builder<'_> {
         }
     }
 
-    fn window(&mut self, sense: Sense, reach: &Reach, input: Id) -> Option<Gate> {
+    fn window(&mut self, sense: Sense, reach: &Reach, input: Id, beyond: Beyond) -> Option<Gate> {
         // Only lines need it, and it alone would leave the last row at the position where it enters.
         if *reach == Reach::Adjacent(Direction::Future) {
             return None;
@@ -219,19 +221,22 @@ impl Builder<'_> {
         let sees_one_row =
             reach.interval().is_none() || (reach.is_instant() && is_surely_filled(reach));
         if !sees_one_row {
-            return Some(Gate::Fold(self.fold(sense, reach, input, None)));
+            let fold = self.fold(sense, reach, input, None);
+            self.columns[fold.witness.column].beyond = beyond;
+            return Some(Gate::Fold(fold));
         }
 
         let tap = self.tap(reach, Edge::Entering);
-        Some(match self.graph.plan[input] {
-            Node::Constant(inside) if reach.direction() == Direction::Future => {
-                Gate::Cut { inside, sense, tap }
-            }
-            _ => Gate::Read {
-                column: self.column(Content::Node(input), sense),
-                tap,
-            },
-        })
+        if let Node::Constant(inside) = self.graph.plan[input]
+            && reach.direction() == Direction::Future
+            && beyond == Beyond::Nothing
+        {
+            return Some(Gate::Cut { inside, sense, tap });
+        }
+
+        let column = self.column(Content::Node(input), sense);
+        self.columns[column].beyond = beyond;
+        Some(Gate::Read { column, tap })
     }
 
     fn until(&mut self, id: Id, until: &Trailing) -> Gate {
@@ -277,7 +282,11 @@ impl Builder<'_> {
     }
 
     fn column(&mut self, content: Content, sense: Sense) -> usize {
-        self.columns.push(Column { content, sense });
+        self.columns.push(Column {
+            content,
+            sense,
+            beyond: Beyond::Nothing,
+        });
         self.columns.len() - 1
     }
 

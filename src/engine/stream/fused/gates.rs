@@ -44,13 +44,7 @@ impl Circuit<'_> {
                 }
 
                 Gate::Not(operand) => key::negated(keys[&operand]),
-                // Until the end, a cut that counts nowhere needs no code.
-                Gate::Merge(sense, left, right) => match self.gates[&right] {
-                    Gate::Cut { inside, .. } if horizon == Horizon::Open && inside != sense => {
-                        keys[&left]
-                    }
-                    _ => keys[&left].best(keys[&right], sense),
-                },
+                Gate::Merge(sense, left, right) => keys[&left].best(keys[&right], sense),
             };
             keys.insert(*id, key);
             last = Some(key);

@@ -59,11 +59,7 @@ impl Rows {
     }
 
     pub fn next<'a>(self, state: Int<'a>, row: Int<'a>) -> Int<'a> {
-        self.wrapped(state, row + self.bytes)
-    }
-
-    /// An offset that may have reached the limit, as a row.
-    pub fn wrapped<'a>(self, state: Int<'a>, row: Int<'a>) -> Int<'a> {
+        let row = row + self.bytes;
         let is_inside = row.lt(state.load_fixed(self.fields.limit));
         is_inside.choose(row, state.code().int(self.first()))
     }

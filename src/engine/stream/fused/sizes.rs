@@ -6,7 +6,7 @@ use super::rows::{EXTRA_ROWS, Rows};
 use crate::engine::export::abi::VerdictFields;
 use crate::engine::operators::Level;
 use crate::engine::stream::sizer::{Range, Sizer};
-use crate::ir::{Code, Float, Int};
+use crate::ir::{Float, Int};
 
 impl Circuit<'_> {
     /// Sets each tap, and gives how far the stream looks.
@@ -67,7 +67,8 @@ impl Circuit<'_> {
     pub fn start(&self, state: Int) {
         let code = state.code();
         self.rows.start(state);
-        Rows::fill(state + self.rows.guard, &self.keys_outside(code));
+        let bottoms = self.columns.iter().map(|it| i64::bottom(code, it.sense));
+        Rows::fill(state + self.rows.guard, &bottoms.collect::<Vec<_>>());
 
         for tap in &self.taps {
             state.store(tap.row, code.int(self.rows.guard));
@@ -85,13 +86,5 @@ impl Circuit<'_> {
             self.key,
             self.subject_key(state, &rows, &rows, Horizon::Open),
         );
-    }
-
-    /// The keys of a row that lies outside the trace.
-    pub fn keys_outside<'a>(&self, code: &'a Code) -> Vec<Int<'a>> {
-        let columns = self.columns.iter();
-        columns
-            .map(|column| i64::bottom(code, column.sense))
-            .collect()
     }
 }

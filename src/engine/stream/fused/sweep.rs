@@ -5,6 +5,7 @@ use super::gates::Horizon;
 use super::rows::END;
 use super::values::keys_of_row;
 use crate::engine::export::abi::VerdictFields;
+use crate::engine::operators::Level;
 use crate::engine::stream::answer::Outcome;
 use crate::engine::stream::intake::Event;
 use crate::engine::stream::key;
@@ -30,7 +31,9 @@ pub fn settle<'a>(
         }
         Event::End => {
             let end = state.load(stream.header.end);
-            circuit.rows.push(state, end, &circuit.keys_outside(code));
+            let columns = circuit.columns.iter();
+            let keys = columns.map(|it| i64::top(code, it.beyond.top_of(it.sense)));
+            circuit.rows.push(state, end, &keys.collect::<Vec<_>>());
             (end, Horizon::Closed)
         }
     };
@@ -145,7 +148,12 @@ impl<'s, 'a> Sweep<'s, 'a> {
         if self.horizon == Horizon::Closed && tap.edge == Edge::Leaving {
             end = end & state.load_fixed(tap.mask);
         }
-        end + state.load_fixed(tap.offset)
+        // A fixed load would leave the loop, only to be spilled.
+        if tap.reach.is_now() {
+            end
+        } else {
+            end + state.load(tap.offset)
+        }
     }
 
     /// The address of the verdict that is being written.

@@ -10,6 +10,7 @@ use crate::engine::export::values::Values;
 use crate::engine::operators::linear::{LinearWorkings, uncrossed};
 use crate::engine::operators::{self, Boundary, Change, Order, View, Workings};
 use crate::engine::plan::Shape;
+use crate::engine::stream::cuts::Beyond;
 use crate::engine::stream::inputs::Supply;
 use crate::engine::stream::intake::{Event, Row};
 use crate::engine::stream::state::State;
@@ -256,7 +257,10 @@ impl<'a> Turn<'_, 'a> {
             operator.advance(&workings, &change);
         });
         if let Event::End = self.event {
-            operator.finish(&workings, self.end);
+            match applying.beyond {
+                Beyond::Nothing => operator.finish(&workings, self.end),
+                Beyond::Witness => operator.finish_with_witness(&workings, self.end),
+            }
         }
         for (field, value) in applying.memory.iter().zip(&memory) {
             state.store(*field, value.get());
@@ -289,7 +293,10 @@ impl<'a> Turn<'_, 'a> {
         state.store(known, settled);
 
         if let Event::End = self.event {
-            operator.finish_linear(&workings);
+            match applying.beyond {
+                Beyond::Nothing => operator.finish_linear(&workings),
+                Beyond::Witness => operator.finish_linear_with_witness(&workings, self.end),
+            }
         }
         for (field, value) in applying.memory.iter().zip(&memory) {
             state.store(*field, value.get());

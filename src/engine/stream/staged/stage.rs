@@ -11,6 +11,7 @@ use crate::engine::export::layout::{Doubles, Layout};
 use crate::engine::export::sampled::{self, Follower, Origin, Previous, Source, Step};
 use crate::engine::operators::{Operator, Reach, View};
 use crate::engine::plan::{Application, Id, Node, Shape};
+use crate::engine::stream::cuts::Beyond;
 use crate::engine::stream::failure::Failure;
 use crate::engine::stream::graph::Graph;
 use crate::engine::stream::inputs::{Atom, AtomState, Operands, Supply};
@@ -78,6 +79,7 @@ pub struct Computation<'g> {
 pub struct Applying<'g> {
     pub operator: Operator,
     pub sight: Option<Sight<'g>>,
+    pub beyond: Beyond,
     /// The fields that hold the operator's memory between calls.
     pub memory: Vec<i32>,
     /// If it slopes: the field that holds the position up to which it has read.
@@ -240,13 +242,13 @@ impl<'g> Builder<'g, '_> {
     }
 
     fn add_node(&mut self, id: Id) {
-        let node = &self.graph.plan[id];
+        let node = self.graph.node(id);
         let shape = self.graph.plan.shape(id);
         let work = match node {
             // The readers of these go to a stage that is there already.
             Node::Scan(_) | Node::Crossings(..) | Node::Negation(_) => return,
             Node::Constant(sense) => Work::Constant(*sense),
-            Node::Apply(application) => Work::Apply(self.applying(application, shape)),
+            Node::Apply(application) => Work::Apply(self.applying(id, application)),
             Node::Trailing(since) if since.direction == Direction::Past => {
                 Work::Since(&since.interval, SinceState::new(self.layout, since.sense))
             }
@@ -276,7 +278,8 @@ impl<'g> Builder<'g, '_> {
         });
     }
 
-    fn applying(&mut self, application: &'g Application, shape: Shape) -> Applying<'g> {
+    fn applying(&mut self, id: Id, application: &'g Application) -> Applying<'g> {
+        let shape = self.graph.plan.shape(id);
         let operator = application.operator;
         assert!(
             !operator.walks_backward(),
@@ -291,6 +294,7 @@ impl<'g> Builder<'g, '_> {
         Applying {
             operator,
             sight,
+            beyond: self.graph.beyond(id),
             memory: memory.map(|_| self.layout.take(1)).collect(),
             known: (shape == Shape::Linear).then(|| self.layout.take(1)),
         }
