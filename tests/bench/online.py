@@ -90,7 +90,7 @@ def peers():
     Path("Cargo.toml").write_text(MANIFEST)
     call("cargo", "build", "--release", "--quiet", "--target-dir", "target")
     flags = shlex.split(os.environ.get("CXXFLAGS", ""))
-    call("c++", "-std=c++20", "-O2", *flags, HERE / "online_reelay.cpp", "-o", "reelay")
+    call("c++", "-std=c++20", "-O2", f"-I{HERE}", *flags, HERE / "online_reelay.cpp", "-o", "reelay")
     programs = {"target/release/online_sentil": SENTIL, "./reelay": REELAY}
 
     write_rows()

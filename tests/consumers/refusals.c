@@ -105,10 +105,35 @@ static void streams(void) {
     free(memory - 1);
 }
 
+static void early_verdicts(void) {
+    stlc_update update;
+    stlc_early early;
+    size = f_late_early_size(PARAMETERS, 2, 0);
+    memory = (char *)calloc(size + 1, 1) + 1;
+    EXPECT(f_late_early(memory, &early) == STLC_NOT_OPEN);
+    EXPECT(f_late_init(memory, size - 1, PARAMETERS, 2, 0) == STLC_OK);
+    EXPECT(f_late_early(memory, &early) == STLC_TOO_SMALL);
+
+    EXPECT(f_late_init(memory, size, PARAMETERS, 2, 0) == STLC_OK);
+    EXPECT(f_late_early(NULL, &early) == STLC_NULL_POINTER);
+    EXPECT(f_late_early(memory, NULL) == STLC_NULL_POINTER);
+    for (int sample = 0; sample < 1000; sample++) {
+        const double x = sample % 7 < 3;
+        EXPECT(f_late_push(memory, sample / 2.0, &x, &update) == STLC_OK);
+        EXPECT(f_late_early(memory, &early) == STLC_OK && early.decided == (sample >= 5));
+    }
+
+    EXPECT(f_late_push(memory, 600, XS, &update) == STLC_OK);
+    EXPECT(f_late_finish(memory, &update) == STLC_OK);
+    EXPECT(f_late_early(memory, &early) == STLC_SKIPPED);
+    free(memory - 1);
+}
+
 int main(void) {
     EXPECT(f_abi_version() == STLC_ABI_VERSION);
     whole_traces();
     streams();
+    early_verdicts();
     puts("refused");
     return 0;
 }
