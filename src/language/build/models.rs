@@ -138,7 +138,10 @@ pub fn check_property(
             "repeat it over a graph, as in `spread(model, grid(8, 8))`",
         )?;
     }
-    instance.model.check_signals(&written_part(formula))?;
+    instance
+        .model
+        .local()
+        .check_signals(&written_part(formula))?;
     match horizon {
         Horizon::FromFormula => check_bounded(formula, span),
         Horizon::Given => Ok(()),

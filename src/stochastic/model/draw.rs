@@ -1,6 +1,6 @@
 //! Random whole numbers, for the size of a burst or a daughter cell's share.
 //!
-//! Large binomial and Poisson numbers are drawn exactly, in a few steps, by splitting them (Knuth, The
+//! Large binomial numbers are drawn exactly, in a few steps, by splitting them (Knuth, The
 //! Art of Computer Programming, volume 2, section 3.4.1). A trial succeeds if its uniform number is
 //! below `p`, and the middle one of `n` uniform numbers has a beta distribution:
 //!
@@ -73,28 +73,6 @@ impl Distribution {
 }
 
 impl Stream {
-    /// How many arrivals of a process with rate 1 come before the time `mean`.
-    pub fn poisson(&mut self, mut mean: f64) -> f64 {
-        let mut count = 0.0;
-        while mean > MAX_COUNTED {
-            let arrivals = (0.875 * mean).floor();
-            let time = self.gamma(arrivals);
-            if time >= mean {
-                return count + self.binomial(arrivals - 1.0, mean / time);
-            }
-            count += arrivals;
-            mean -= time;
-        }
-
-        loop {
-            mean -= self.exponential();
-            if mean <= 0.0 {
-                return count;
-            }
-            count += 1.0;
-        }
-    }
-
     pub fn binomial(&mut self, mut trials: f64, mut chance: f64) -> f64 {
         let mut successes = 0.0;
         while trials > MAX_COUNTED {

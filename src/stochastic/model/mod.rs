@@ -17,6 +17,7 @@ mod limits;
 mod network;
 mod places;
 pub mod plain;
+mod poisson;
 mod policy;
 pub mod random;
 mod reaction;

@@ -109,7 +109,7 @@ impl Model {
     pub fn check_signals(&self, formula: &Formula) -> Result<()> {
         for term in formula.signals() {
             if let Some(signal) = term.as_signal() {
-                self.local().find(signal, term.span())?;
+                self.find(signal, term.span())?;
             }
         }
         Ok(())

@@ -91,7 +91,7 @@ mod tests {
 
         // Growth, and then the decay of 10⁸ molecules, which is quick only at first.
         assert_eq!(stopped_at(f64::ln, 100), Some(FREE_EVENTS));
-        let decay = |events: f64| -(1.0 - events / 1e8).max(0.0).ln();
-        assert_eq!(stopped_at(decay, 1000), None);
+        let decay = stopped_at(|events| -(1.0 - events / 1e8).max(0.0).ln(), 1000);
+        assert_eq!(decay, None);
     }
 }

@@ -94,7 +94,7 @@ predict(smooth(line, within(r in [0, 4]), points: 8, runs: 20), points: 2)"#,
     );
     let share = number(&found[0], "probability");
     assert!(0.1 < share && share < 0.5);
-    assert_eq!(share, found[1]["value"].as_f64().unwrap() / 200.0);
+    assert_eq!(share, number(&found[1], "value") / 200.0);
     assert_eq!(number(&found[2], "probability"), 1.0);
 
     let ends = numbers(&found[3], "probability");

@@ -54,12 +54,12 @@ impl<'a> Watch<'a> {
 
     /// Drops the rows that no formula needs any more. The first and the last stay.
     pub fn forget(&self, paths: &mut Paths) -> Result<(), Cancelled> {
-        let open = || self.formulas.iter().filter(|it| it.outcome().is_none());
+        let open = self.formulas.iter().filter(|it| it.outcome().is_none());
 
         // A row holds until the next, so the one at or before a tick is needed too.
         let ticks = &paths.ticks[..paths.rows];
         let [needed, needed_whole] = [Need::Any, Need::Whole].map(|need| {
-            let from = open().filter_map(|it| it.needs_from(need)).min();
+            let from = open.clone().filter_map(|it| it.needs_from(need)).min();
             let from = from.unwrap_or(self.clock.end);
             ticks
                 .partition_point(|tick| *tick <= from)
@@ -70,7 +70,7 @@ impl<'a> Watch<'a> {
         is_kept[0] = true;
         is_kept[needed_whole..].fill(true);
         if needed < needed_whole {
-            for formula in open() {
+            for formula in open {
                 let rows = needed..needed_whole;
                 formula.mark_extremes(paths, &ticks[rows.clone()], &mut is_kept[rows])?;
             }

@@ -1,7 +1,6 @@
 //! One leap: how long it may last, and what happens in it.
 
 use super::network::{Change, Channel, LeapingNetwork};
-use super::poisson::poisson;
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
 use crate::stochastic::model::{Model, Setup, State};
@@ -214,7 +213,7 @@ impl Leaper {
                 Half::First => self.rates[index],
                 Half::Second => 2.0 * self.rate(channel) - self.rates[index],
             };
-            let events = poisson((rate * length).min(f64::MAX), stream);
+            let events = stream.poisson((rate * length).min(f64::MAX));
             for change in channel.changes.iter().flatten() {
                 self.values[change.species] += change.by * events;
             }

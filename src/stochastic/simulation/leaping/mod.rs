@@ -19,7 +19,6 @@
 
 mod leaper;
 mod network;
-mod poisson;
 
 pub use leaper::{Leap, Leaper};
 pub use network::LeapingNetwork;

@@ -7,16 +7,18 @@ use std::f64::consts::TAU;
 
 use statrs::function::factorial::ln_factorial;
 
-use crate::stochastic::model::random::Stream;
+use super::random::Stream;
 
-/// `mean` is finite. One that is below 0 counts as 0.
-pub fn poisson(mean: f64, stream: &mut Stream) -> f64 {
-    if mean <= 0.0 {
-        0.0
-    } else if mean < 10.0 {
-        by_inversion(mean, stream)
-    } else {
-        by_rejection(mean, stream)
+impl Stream {
+    /// `mean` is finite. One that is below 0 counts as 0.
+    pub fn poisson(&mut self, mean: f64) -> f64 {
+        if mean <= 0.0 {
+            0.0
+        } else if mean < 10.0 {
+            by_inversion(mean, self)
+        } else {
+            by_rejection(mean, self)
+        }
     }
 }
 
@@ -85,7 +87,7 @@ mod tests {
 
         for mean in [0.2, 9.9, 10.0, 95.0, 3000.0, 1e14] {
             let mut stream = Stream::new(3, 0);
-            let draws: Vec<f64> = (0..DRAWS).map(|_| poisson(mean, &mut stream)).collect();
+            let draws: Vec<f64> = (0..DRAWS).map(|_| stream.poisson(mean)).collect();
             for deviations in [-2.0, -1.0, 0.0, 1.0, 2.5] {
                 let count = (mean + deviations * mean.sqrt()).floor().max(0.0);
                 let share = draws.iter().filter(|it| **it <= count).count() as f64 / DRAWS as f64;
