@@ -98,6 +98,10 @@ pub enum Expected {
     AnyModel,
     /// A model with a value for each parameter, and with actions, which need no policy yet.
     ModelWithActions,
+    /// A model whose parameters may yet get their values from another argument.
+    PartialModel,
+    /// A property, or an expected value with no model.
+    Objective,
     /// A formula, or a template with a range for each parameter. Either becomes a template.
     Property,
     /// A property, or a list of them.
@@ -184,6 +188,8 @@ impl Expected {
             Self::Order => "an order",
             Self::Model | Self::RangedModel | Self::AnyModel | Self::ModelWithActions => "a model",
             Self::Properties | Self::Requirements => "a formula or a list of them",
+            Self::PartialModel => "a model",
+            Self::Objective => "an expected value or a formula",
             Self::Logs => "traces",
             Self::Table => "a table",
 
@@ -230,6 +236,7 @@ impl Expected {
         match self {
             Self::Logs => ty == Type::Traces,
             Self::Model => ty == Type::Model,
+            Self::Objective => ty == Type::Quantity,
             Self::Table => ty.is_table(),
             Self::OneOf(types) => types.contains(&ty),
             _ => false,

@@ -24,4 +24,4 @@ pub use expectation::{Observable, Source, When};
 pub use queries::*;
 pub use sampling::Recording;
 pub use statistics::{Bin, Histogram};
-pub use surface::{Distribution, Surface};
+pub use surface::{Direction, Distribution, Surface};

@@ -63,6 +63,10 @@ pub fn convert(value: &Value, expected: Expected, place: &str, span: Span) -> Re
             let error = conversion.refuse("one with no policy");
             Err(error.hint("`simulate(model, duration: ...)` gives its runs as traces"))
         }
+        (Value::Model(instance), Expected::PartialModel) => {
+            instance.check_decided(span)?;
+            Ok(value.clone())
+        }
         (Value::Model(_), Expected::AnyModel)
         | (Value::RowCondition(_), Expected::RowCondition) => Ok(value.clone()),
         (Value::Renamed { column, signal }, Expected::Columns) => Ok(Value::Renamed {

@@ -11,7 +11,7 @@ use crate::language::host::Runtime;
 use crate::language::value::Spanned;
 use crate::logic::{Formula, Term, one_line};
 use crate::stochastic::{
-    self, Earning, ExpectedOptions, Observable, RunOptions, Source, SteadyOptions, When,
+    self, Earning, ExpectedOptions, Observable, Quantity, RunOptions, Source, SteadyOptions, When,
 };
 
 builtins! {
@@ -29,6 +29,12 @@ builtins! {
         seed: Seed = 0,
     ) -> Table = expected;
 
+    /// The same with no model: a goal for `smooth` or `optimize`.
+    "expected"(
+        term: Spanned<Measurable>;
+        at: NonNegative, average: Several<NonNegative>, total: Several<NonNegative>
+    ) -> Quantity = expected_goal;
+
     /// The `mean` of each of some terms in the long run, with its interval, and whether the model has `settled`.
     /// Runs grow until it has or until they reach `max_events`, unless a `duration` is given. The first quarter
     /// of each is dropped.
@@ -41,6 +47,9 @@ builtins! {
         max_events: Count = 1e6,
         seed: Seed = 0,
     ) -> Table = steady_state;
+
+    /// The same with no model: a goal for `smooth` or `optimize`.
+    "steady_state"(term: Spanned<Measurable>) -> Quantity = steady_goal;
 
     /// The `mean` of a reward of a PRISM model, with its interval: added up over a `duration` or until the
     /// condition `goal` first holds, or the reward of the state `at` a time.
@@ -55,6 +64,9 @@ builtins! {
         max_events: Count = 2e7,
         seed: Seed = 0,
     ) -> Table = reward;
+
+    /// The same with no model: a goal for `smooth` or `optimize`.
+    "reward"(name: Name; duration: Positive, at: NonNegative) -> Quantity = reward_goal;
 }
 
 /// The one of `at`, `average` and `total` that a call gives.
@@ -166,4 +178,27 @@ fn reward(runtime: &mut Runtime, call: reward::Call) -> Result<Table> {
     let runner = runtime.runner();
     let found = stochastic::reward(runner, &caller, &call.model, &call.name, earning, &options)?;
     Ok(found.table())
+}
+
+fn expected_goal(runtime: &mut Runtime, call: expected_goal::Call) -> Result<Quantity> {
+    Ok(Quantity::Expected(
+        observable(runtime, &call.term),
+        when!(call)?,
+    ))
+}
+
+fn steady_goal(runtime: &mut Runtime, call: steady_goal::Call) -> Result<Quantity> {
+    Ok(Quantity::Steady(observable(runtime, &call.term)))
+}
+
+fn reward_goal(_: &mut Runtime, call: reward_goal::Call) -> Result<Quantity> {
+    let when = match (call.duration, call.at) {
+        (Some(duration), None) => When::Total([0.0, duration]),
+        (None, Some(time)) => When::At(time),
+        _ => {
+            let message = "`reward` needs exactly one of `duration:` and `at:`";
+            return Err(Diagnostic::error(call.span, message));
+        }
+    };
+    Ok(Quantity::Reward(call.name, when))
 }

@@ -77,6 +77,7 @@ pub struct Model;
 pub struct RangedModel;
 pub struct AnyModel;
 pub struct ModelWithActions;
+pub struct PartialModel;
 pub struct Property;
 pub struct Measurable;
 
@@ -102,6 +103,7 @@ parameter_types! {
     AnyModel: Expected::AnyModel => Arc<Instance>, Value::Model(instance) => instance;
     ModelWithActions: Expected::ModelWithActions => Arc<Instance>,
         Value::Model(instance) => instance;
+    PartialModel: Expected::PartialModel => Arc<Instance>, Value::Model(instance) => instance;
     RangedModel: Expected::RangedModel => Arc<Instance>, Value::Model(instance) => instance;
 
     Traces: Expected::OneOf(&[Type::Traces]) => Arc<Traces>, Value::Traces(traces) => traces;

@@ -35,7 +35,7 @@ builtins! {
     "summary"(traces: Traces) -> Table = summary;
 
     /// Draws a value in the terminal: traces, a projection, clusters, a surface, a policy, or the table of `representatives`,
-    /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram` or `optimize`.
+    /// `boundary`, `domain`, `timeline`, `moments`, `probability`, `histogram`, `optimize` or `infer`.
     /// Any table with a row for each place of a `grid` is drawn as maps.
     /// `signals` draws those terms of its traces against time, and `overlay: true` puts them in one panel.
     /// `group` colours traces by their `label` or a fact. `x` and `y` are ranges such as `[0, 5]`, and
@@ -154,6 +154,7 @@ fn figure_of_table(request: &Request, rows: &Tabulated) -> Result<Figure> {
         Some(Origin::Fronts(fronts)) => request.figure(Subject::Fronts(fronts)),
         Some(Origin::Moments(moments)) => request.figure(Subject::Moments(moments)),
         Some(Origin::Optimum(optimum)) => request.figure(Subject::Optimum(optimum)),
+        Some(Origin::Inference(inference)) => request.figure(Subject::Posterior(inference)),
         Some(Origin::Probability(runs)) => {
             request.figure(Subject::Bins(&runs.bins(Histogram::BINS)))
         }

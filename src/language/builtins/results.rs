@@ -12,8 +12,8 @@ use crate::logic::{Formula, Term};
 use crate::mining::{Candidates, Clusters, Points};
 use crate::render::plot::Figure;
 use crate::stochastic::NamedPrior;
-use crate::stochastic::Surface;
 use crate::stochastic::model::Instance;
+use crate::stochastic::{Quantity, Surface};
 
 pub trait ResultType {
     const RETURNS: Returns;
@@ -47,6 +47,7 @@ result_types! {
     Clusterer => Returns::Always(Type::Method);
     Surface => Returns::Always(Type::Surface);
     NamedPrior => Returns::Always(Type::Prior);
+    Quantity => Returns::Always(Type::Quantity);
     Figure => Returns::Always(Type::Nothing);
     Saved => Returns::Saved;
     Instance => Returns::Model(Instance::clone);

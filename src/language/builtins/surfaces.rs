@@ -5,19 +5,20 @@ use std::sync::Arc;
 use super::declare::builtins;
 use super::models::{ScriptCaller, run_options};
 use super::parameters::{
-    AnyTable, Chance, Count, Number, Positive, Properties, Property, RangedModel, Seed, Several,
-    Share, Text, choice, one_of,
+    AnyTable, Chance, Condition, Count, Number, PartialModel, Positive, Properties, Property,
+    RangedModel, Seed, Several, Text, choice, one_of,
 };
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
 use crate::language::host::Runtime;
-use crate::language::value::{Origin, Spanned, Tabulated};
+use crate::language::signature::Expected;
+use crate::language::value::{Origin, Spanned, Tabulated, Value};
 use crate::logic::Template;
 use crate::stochastic::Surface;
 use crate::stochastic::{
-    self, Distribution, Goal, InferOptions, NamedPrior, Observed, OptimizeOptions, Recording,
-    RunOptions, Scales, SmoothOptions,
+    self, CorrectOptions, Direction, Distribution, Goal, InferOptions, Models, NamedPrior,
+    Observed, OptimizeOptions, Quantity, Recording, RunOptions, Scales, SmoothOptions,
 };
 
 choice!(Goal { "robustness" => Goal::Robustness, "probability" => Goal::Probability });
@@ -35,17 +36,36 @@ one_of! {
     }
 }
 
+pub enum Objective {
+    Formula(Spanned<Arc<Template>>),
+    Mean(Arc<Quantity>),
+}
+
+impl ParameterType for Objective {
+    const EXPECTED: Expected = Expected::Objective;
+    type Value = Self;
+
+    fn from_value(value: Value, span: Span) -> Option<Self> {
+        match value {
+            Value::Template(template) => Some(Self::Formula(Spanned::new(template, span))),
+            Value::Quantity(quantity) => Some(Self::Mean(quantity)),
+            _ => None,
+        }
+    }
+}
+
 builtins! {
     /// The probability of a formula over ranges of the model's or the formula's parameters, from some `runs`
     /// (10) at each of some `points` (64 for one range, else 256). With a `budget` of runs in all, or a `tolerance`
     /// for half of the band's width, further runs go where the band is widest. A range that spans decades is
     /// explored on a log scale; `log` and `linear` name the ranges that have that scale whatever their ends.
+    /// In place of a formula it takes a mean, such as `expected(X, at: 10)` or `steady_state(X)`.
     "smooth"(
-        model: RangedModel, formula: Spanned<Property>;
+        model: RangedModel, formula: Objective;
         points: Count,
         runs: Count,
         budget: Count,
-        tolerance: Share,
+        tolerance: Positive,
         log: Several<Text>,
         linear: Several<Text>,
         duration: Positive,
@@ -54,17 +74,33 @@ builtins! {
         seed: Seed = 0,
     ) -> Surface = smooth;
 
-    /// A surface's `probability` and its 95% band at each row of a table, which has a column for each parameter.
+    /// The surface of a formula's probability in a `full` model, from a `budget` of its runs and many of a cheaper,
+    /// `reduced` one (200 for each). Parameters match by name, and a value or a range may be given to either model.
+    "correct"(
+        reduced: PartialModel, full: PartialModel, formula: Spanned<Property>;
+        budget: Count = 1000,
+        reduced_runs: Count,
+        log: Several<Text>,
+        linear: Several<Text>,
+        duration: Positive,
+        leap: Chance,
+        max_events: Count = 2e7,
+        seed: Seed = 0,
+    ) -> Surface = correct;
+
+    /// A surface's `probability` (or `mean`) and its 95% band at each row of a table, which has a column for each parameter.
     "predict"(surface: Surface, table: AnyTable) -> Table = predict_rows;
 
     /// The same `at` one value of each parameter, or on an even grid of at most some `points`.
     "predict"(surface: Surface; at: Several<Number>, points: Count = 100) -> Table = predict;
 
     /// The values in some ranges with the greatest mean robustness, or with another `goal` the greatest probability,
-    /// by GP-UCB. It makes some `evaluations` (30 for each range) of some `runs` each.
+    /// by GP-UCB. It makes some `evaluations` (30 for each range) of some `runs` each. In place of a formula it
+    /// takes a mean, such as `expected(X, at: 10)`, which is to be greatest unless `minimize` is true.
     "optimize"(
-        model: RangedModel, formula: Spanned<Property>;
+        model: RangedModel, formula: Objective;
         goal: Goal = "robustness",
+        minimize: Condition,
         evaluations: Count,
         runs: Count = 100,
         log: Several<Text>,
@@ -91,7 +127,7 @@ builtins! {
         leap: Chance,
         max_events: Count = 2e7,
         seed: Seed = 0,
-    ) -> Table = infer;
+    ) -> Tabulated = infer;
 
     /// What is believed of a parameter before `infer` sees the data.
     "prior"(
@@ -108,6 +144,13 @@ fn property<'a>(
         template: &formula.value,
         text: runtime.sources.text(formula.span),
         span: formula.span,
+    }
+}
+
+fn objective<'a>(runtime: &'a Runtime, objective: &'a Objective) -> stochastic::Objective<'a> {
+    match objective {
+        Objective::Formula(formula) => stochastic::Objective::Formula(property(runtime, formula)),
+        Objective::Mean(quantity) => stochastic::Objective::Mean(quantity),
     }
 }
 
@@ -129,8 +172,25 @@ fn smooth(runtime: &mut Runtime, call: smooth::Call) -> Result<Surface> {
     };
 
     let caller = ScriptCaller::new(runtime, &call.site);
+    let objective = objective(runtime, &call.formula);
+    stochastic::smooth(runtime.runner(), &caller, &call.model, objective, &options)
+}
+
+fn correct(runtime: &mut Runtime, call: correct::Call) -> Result<Surface> {
+    let options = CorrectOptions {
+        budget: call.budget,
+        reduced_runs: call.reduced_runs,
+        scales: scales(call.log, call.linear),
+        run: run_options!(call),
+    };
+    let models = Models {
+        reduced: Arc::unwrap_or_clone(call.reduced),
+        full: Arc::unwrap_or_clone(call.full),
+    };
+
+    let caller = ScriptCaller::new(runtime, &call.site);
     let property = property(runtime, &call.formula);
-    stochastic::smooth(runtime.runner(), &caller, &call.model, property, &options)
+    stochastic::correct(runtime.runner(), &caller, &models, property, &options)
 }
 
 fn predict_rows(runtime: &mut Runtime, call: predict_rows::Call) -> Result<Table> {
@@ -151,6 +211,10 @@ fn predict(runtime: &mut Runtime, call: predict::Call) -> Result<Table> {
 fn optimize(runtime: &mut Runtime, call: optimize::Call) -> Result<Tabulated> {
     let options = OptimizeOptions {
         goal: call.goal,
+        direction: match call.minimize {
+            Some(minimize) if minimize.value(&[]) == 1.0 => Direction::Least,
+            _ => Direction::Greatest,
+        },
         evaluations: call.evaluations,
         runs: call.runs,
         scales: scales(call.log, call.linear),
@@ -158,14 +222,15 @@ fn optimize(runtime: &mut Runtime, call: optimize::Call) -> Result<Tabulated> {
     };
 
     let caller = ScriptCaller::new(runtime, &call.site);
-    let property = property(runtime, &call.formula);
-    let optimum = stochastic::optimize(runtime.runner(), &caller, &call.model, property, &options)?;
+    let objective = objective(runtime, &call.formula);
+    let optimum =
+        stochastic::optimize(runtime.runner(), &caller, &call.model, objective, &options)?;
 
     let table = optimum.table(runtime.context)?;
     Ok(Tabulated::with_origin(table, Origin::Optimum(optimum)))
 }
 
-fn infer(runtime: &mut Runtime, call: infer::Call) -> Result<Table> {
+fn infer(runtime: &mut Runtime, call: infer::Call) -> Result<Tabulated> {
     // Each keeps its place, since a prior may not fit the range of its parameter.
     let priors = call.priors.into_iter().flatten();
     let options = InferOptions {
@@ -195,7 +260,10 @@ fn infer(runtime: &mut Runtime, call: infer::Call) -> Result<Table> {
         observed,
         &options,
     )?;
-    Ok(inferred.table())
+    Ok(Tabulated::with_origin(
+        inferred.table(),
+        Origin::Inference(inferred),
+    ))
 }
 
 fn prior(runtime: &mut Runtime, call: prior::Call) -> Result<NamedPrior> {

@@ -271,7 +271,11 @@ impl Checker<'_> {
             return self.fail(Diagnostic::error(span, message));
         }
         if call.is_sound {
-            self.check_properties(signature, &call);
+            for name in ["model", "reduced", "full"] {
+                if let Some(model) = call.value_of(signature, name) {
+                    self.check_properties(model, signature, &call);
+                }
+            }
         }
 
         let ty = match builtin.returns {
@@ -323,9 +327,12 @@ impl Checker<'_> {
     }
 
     /// The formulas asked of a model read only its species, and say how long a run lasts.
-    fn check_properties(&mut self, signature: &'static Signature, call: &Matched) -> Option<()> {
-        let model = call.value_of(signature, "model")?;
-
+    fn check_properties(
+        &mut self,
+        model: &Operand,
+        signature: &'static Signature,
+        call: &Matched,
+    ) -> Option<()> {
         // Observed traces say how long a run lasts, so `infer` sees to that once it has them.
         let horizon = match ["duration", "observed"].map(|name| call.value_of(signature, name)) {
             [None, None] => Horizon::FromFormula,
@@ -335,12 +342,16 @@ impl Checker<'_> {
         for (parameter, argument) in signature.required.iter().zip(&call.arguments) {
             let is_property = matches!(
                 parameter.expected,
-                Expected::Formula | Expected::Property | Expected::Properties
+                Expected::Formula | Expected::Property | Expected::Properties | Expected::Objective
             );
             if !is_property && parameter.expected.item() != Some(Expected::Measurable) {
                 continue;
             }
             for Spanned { value, span } in argument.value.as_ref()?.items(argument.span?) {
+                // An expected value with no model is not known until the script runs.
+                if value.ty().is_opaque() {
+                    continue;
+                }
                 let operands = vec![model.clone(), value];
                 self.build(Operation::CheckProperty(horizon), operands, span)?;
             }

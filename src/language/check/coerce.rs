@@ -78,6 +78,10 @@ impl Checker<'_> {
         }
 
         let ty = value.ty();
+        if expected == Expected::Objective && !ty.is_opaque() {
+            return self.coerce_one(value, span, Expected::Property, place);
+        }
+
         // Of data only the type matters, and that is settled here, so the run has nothing to do.
         if !ty.is_opaque() {
             let place = place.into();

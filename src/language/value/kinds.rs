@@ -15,7 +15,7 @@ use crate::render::plot::Figure;
 use crate::stochastic::Frequencies;
 use crate::stochastic::model::Instance;
 
-use crate::stochastic::{Bin, Histogram, NamedPrior, Optimum, Surface};
+use crate::stochastic::{Bin, Histogram, Inference, NamedPrior, Optimum, Quantity, Surface};
 
 #[derive(Clone)]
 pub enum Value {
@@ -53,6 +53,7 @@ pub enum Value {
     Method(Arc<Clusterer>),
     Surface(Arc<Surface>),
     Prior(Arc<NamedPrior>),
+    Quantity(Arc<Quantity>),
     /// It can only be printed, so its type is that of nothing.
     Figure(Arc<Figure>),
     Nothing,
@@ -83,6 +84,7 @@ pub enum Origin {
     Fronts(Fronts),
     Moments(Moments),
     Optimum(Optimum),
+    Inference(Inference),
     Probability(Histogram),
     Bins(Vec<Bin>),
     Frequencies(Frequencies),
@@ -128,6 +130,7 @@ impl Value {
             Self::Method(_) => Type::Method,
             Self::Surface(_) => Type::Surface,
             Self::Prior(_) => Type::Prior,
+            Self::Quantity(_) => Type::Quantity,
             Self::Figure(_) | Self::Nothing => Type::Nothing,
         }
     }
@@ -236,5 +239,6 @@ value_from! {
     Method: Clusterer;
     Surface: Surface;
     Prior: NamedPrior;
+    Quantity: Quantity;
     Figure: Figure;
 }

@@ -31,6 +31,8 @@ pub enum Type {
     Method,
     Surface,
     Prior,
+    /// An expected value that has no model yet.
+    Quantity,
     Nothing,
 }
 
@@ -62,6 +64,7 @@ impl Type {
             Self::Method => "a clustering method",
             Self::Surface => "a surface",
             Self::Prior => "a prior",
+            Self::Quantity => "an expected value with no model",
             Self::Nothing => "nothing",
         }
     }
@@ -88,7 +91,12 @@ impl Type {
         self.is_table()
             || matches!(
                 self,
-                Self::List | Self::Traces | Self::Method | Self::Prior | Self::Nothing
+                Self::List
+                    | Self::Traces
+                    | Self::Method
+                    | Self::Prior
+                    | Self::Quantity
+                    | Self::Nothing
             )
     }
 

@@ -10,6 +10,7 @@ mod moments;
 mod pairs;
 mod plane;
 mod policy;
+mod posterior;
 mod regions;
 mod request;
 mod staircase;

@@ -2,7 +2,7 @@
 
 use super::curve::Curve;
 use super::traces::{Arrangement, MAX_COLUMNS, Signals};
-use super::{fronts, histogram, map, moments, plane, policy, surface, timeline};
+use super::{fronts, histogram, map, moments, plane, policy, posterior, surface, timeline};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::table::Table;
 use crate::data::batch::Traces;
@@ -12,7 +12,7 @@ use crate::mining::{Clusters, Fronts, Moments, NamedTerm, Points, Representative
 use crate::render::plot::{Figure, Ranges};
 use crate::stochastic::model::Model;
 use crate::stochastic::surface::Surface;
-use crate::stochastic::{Bin, Frequencies, Optimum};
+use crate::stochastic::{Bin, Frequencies, Inference, Optimum};
 
 const OVER_RANGES: &str = "it is drawn over the ranges of its parameters";
 
@@ -28,6 +28,7 @@ pub enum Subject<'a> {
     Optimum(&'a Optimum),
     /// The policy of a model.
     Policy(&'a Model),
+    Posterior(&'a Inference),
     /// A histogram of the robustness of some runs.
     Bins(&'a [Bin]),
     Frequencies(&'a Frequencies),
@@ -122,6 +123,11 @@ impl<'a> Request<'a> {
                 self.refuse_ranges("a surface", OVER_RANGES)?;
                 surface::figure(context, &best.surface, Some(&best.values))
             }
+            Subject::Posterior(inference) => {
+                self.refuse_signals("a posterior")?;
+                self.refuse_ranges("a posterior", "it is drawn where the posterior lies")?;
+                Ok(posterior::figure(context, inference)?)
+            }
             Subject::Bins(bins) => {
                 self.refuse_signals("a histogram")?;
                 Ok(histogram::of_robustness(bins, ranges))
@@ -208,7 +214,7 @@ impl<'a> Request<'a> {
             return Err(error.hint(
                 "it draws traces, projections, clusters and surfaces, and the tables of \
                  `representatives`, `boundary`, `domain`, `timeline`, `moments`, `probability`, \
-                 `histogram` and `optimize`; a table with a row for each place `x/y` is a map",
+                 `histogram`, `optimize` and `infer`; a table with a row for each place `x/y` is a map",
             ));
         };
 

@@ -60,12 +60,32 @@ impl View<'_> {
         let dots: Vec<Point> = observed.map(|(at, seen)| [at[0], seen.mean]).collect();
 
         let heights = estimates.iter().flat_map(|it| [it.low, it.high]);
+        let reduced = self.surface.predict_reduced(self.context, &points)?;
+        let heights = heights.chain(reduced.iter().flatten().copied());
         let heights = heights.chain(dots.iter().map(|[_, mean]| *mean));
         let up = Axis::over(self.quantity(), heights).fractional().padded();
         let mut panel = Panel::new(axis(&range), up, 1, 340.0);
         panel.band(Ink::Plain, band.into_iter());
         panel.scatter(vec![(Ink::Guide, dots.into_iter())]);
         panel.line(Ink::Plain, line);
+
+        let mut legend = vec![
+            Key::new(Ink::Plain, Swatch::Line(Weight::Heavy), "estimate"),
+            Key::new(Ink::Plain, Swatch::Shade(Weight::Heavy), "95% band"),
+            Key::new(Ink::Guide, Swatch::Point, self.effort()),
+        ];
+        if let Some(reduced) = reduced {
+            let pairs = points.iter().zip(reduced);
+            panel.line(
+                Ink::Alarm,
+                pairs.map(|(at, height)| [at[0], height]).collect(),
+            );
+            legend.push(Key::new(
+                Ink::Alarm,
+                Swatch::Line(Weight::Heavy),
+                "reduced model",
+            ));
+        }
 
         let best = match self.best {
             Some(best) => Some([best[0], self.predict(&[best.into()])?[0].value]),
@@ -76,22 +96,19 @@ impl View<'_> {
         Ok(Figure {
             panels: vec![panel],
             columns: 1,
-            legend: vec![
-                Key::new(Ink::Plain, Swatch::Line(Weight::Heavy), "estimate"),
-                Key::new(Ink::Plain, Swatch::Shade(Weight::Heavy), "95% band"),
-                Key::new(Ink::Guide, Swatch::Point, self.effort()),
-            ],
+            legend,
             ..Figure::default()
         })
     }
 
-    /// Two ranges: a map of the estimate, and one of its uncertainty.
+    /// Two ranges: a map of the estimate, and one of its uncertainty. A correction adds two more.
     fn maps(&self) -> Result<Figure> {
         // Both ranges are in the slice, so the point that it goes through is of no account.
-        let estimates = self.slice(&[0.0; 2], [0, 1], MAP_SIDE)?;
+        let points = self.slice(&[0.0; 2], [0, 1], MAP_SIDE);
+        let estimates = self.predict(&points)?;
 
         let values = estimates.iter().map(|it| it.value);
-        let mut estimate = self.map(self.quantity(), values.collect());
+        let mut estimate = self.map(&self.quantity(), values.collect());
         mark(&mut estimate, self.best.map(|best| [best[0], best[1]]));
 
         // The points that were sampled go on this one, since they explain it.
@@ -100,8 +117,16 @@ impl View<'_> {
         let sampled = self.surface.points.iter().map(|at| [at[0], at[1]]);
         uncertainty.scatter(vec![(Ink::Contrast, sampled)]);
 
+        let mut panels = vec![estimate, uncertainty];
+        if let Some(reduced) = self.surface.predict_reduced(self.context, &points)? {
+            let pairs = estimates.iter().zip(&reduced);
+            let corrections = pairs.map(|(full, reduced)| full.value - reduced).collect();
+            panels.push(self.map("probability in the reduced model", reduced));
+            panels.push(self.map("correction", corrections));
+        }
+
         Ok(Figure {
-            panels: vec![estimate, uncertainty],
+            panels,
             columns: 2,
             legend: vec![Key::new(Ink::Contrast, Swatch::Point, self.effort())],
             ..Figure::default()
@@ -130,7 +155,7 @@ impl View<'_> {
         let mut maps: Vec<Vec<Vec<f64>>> = vec![Vec::new(); ranges.len()];
         for (y, row) in maps.iter_mut().enumerate() {
             for x in 0..y {
-                let estimates = self.slice(&through, [x, y], SLICE_SIDE)?;
+                let estimates = self.predict(&self.slice(&through, [x, y], SLICE_SIDE))?;
                 row.push(estimates.iter().map(|it| it.value).collect());
             }
         }
@@ -156,8 +181,8 @@ impl View<'_> {
         Ok(grid.figure)
     }
 
-    /// The estimates on a grid over two ranges, with the others as at some point.
-    fn slice(&self, through: &[f64], pair: [usize; 2], side: usize) -> Result<Vec<Estimate>> {
+    /// The points of a grid over two ranges, with the others as at some point.
+    fn slice(&self, through: &[f64], pair: [usize; 2], side: usize) -> Vec<Vec<f64>> {
         let [x, y] = pair;
         let [across, up] = pair.map(|range| self.surface.ranges[range].as_shown());
 
@@ -168,7 +193,7 @@ impl View<'_> {
             point[y] = up.between(place[1]);
             points.push(point);
         }
-        self.predict(&points)
+        points
     }
 
     fn predict(&self, points: &[Vec<f64>]) -> Result<Vec<Estimate>> {
@@ -184,12 +209,8 @@ impl View<'_> {
         texts.join(", ")
     }
 
-    fn quantity(&self) -> &'static str {
-        if self.surface.is_probability() {
-            "probability"
-        } else {
-            "mean robustness"
-        }
+    fn quantity(&self) -> String {
+        self.surface.quantity().replace('_', " ")
     }
 
     /// `400 runs at 20 points`

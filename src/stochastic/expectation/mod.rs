@@ -7,7 +7,7 @@ mod settling;
 mod steady;
 mod window;
 
-pub use gauge::Gauge;
+pub use gauge::{Gauge, description};
 pub use quantity::{Observable, Source, When};
 pub use settling::Symptom;
 pub use steady::{Doubt, Settler, WARM_UP};

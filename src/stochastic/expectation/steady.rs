@@ -27,12 +27,12 @@ const MIN_PILOT_EVENTS: usize = 2000;
 const MAX_DOUBLINGS: usize = 64;
 
 pub struct Settler<'a> {
-    instance: &'a Instance,
+    pub instance: &'a Instance,
     observables: &'a [Observable],
     /// It records each observable, and then each driver.
     simulator: Simulator<'a>,
     drivers: Vec<usize>,
-    limits: Limits,
+    pub limits: Limits,
 }
 
 /// Some runs of one length.
@@ -288,7 +288,10 @@ impl Steady {
 
 fn follows_a_clock(model: &Model) -> bool {
     let mut triggers = model.events.iter().map(|event| &event.trigger);
-    model.time_slot().is_some() || triggers.any(|it| matches!(it, Trigger::At(_)))
+    // A policy reads the time too.
+    model.control.is_some()
+        || model.time_slot().is_some()
+        || triggers.any(|it| matches!(it, Trigger::At(_)))
 }
 
 fn has_memory(observable: &Observable) -> Diagnostic {

@@ -3,7 +3,7 @@
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
-use crate::stochastic::surface::Surface;
+use crate::stochastic::surface::{Estimate, Surface};
 
 /// The estimate of an observable's mean.
 #[derive(Clone, Debug)]
@@ -51,23 +51,42 @@ pub fn estimates_table(
     facts: Table,
 ) -> Result<Table> {
     let estimates = surface.predict(context, points)?;
-    let name = if surface.is_probability() {
-        "probability"
-    } else {
-        "mean_robustness"
-    };
+    table_of_estimates(context, surface, points, facts, &estimates)
+}
+
+/// The same, where the estimates are given.
+pub fn table_of_estimates(
+    context: &Context,
+    surface: &Surface,
+    points: &[Vec<f64>],
+    facts: Table,
+    estimates: &[Estimate],
+) -> Result<Table> {
+    let name = surface.quantity();
     let values = estimates.iter().map(|it| it.value).collect();
     let lows = estimates.iter().map(|it| it.low).collect();
     let highs = estimates.iter().map(|it| it.high).collect();
+
+    // A mean may be large beside its changes, so its band decides how many digits are shown.
+    let half_widths = estimates.iter().map(|it| (it.high - it.low) / 2.0);
+    let decimals = decimals(half_widths.fold(f64::INFINITY, f64::min), 2);
 
     let mut table = facts;
     for (name, cells) in [(name, values), ("low", lows), ("high", highs)] {
         let column = if surface.is_probability() {
             Column::Shares(cells)
         } else {
-            rounded(cells)
+            Column::Rounded(cells, decimals)
         };
         table = table.with(name, column);
+    }
+
+    if let Some(reduced) = surface.predict_reduced(context, points)? {
+        let pairs = estimates.iter().zip(&reduced);
+        let corrections = pairs.map(|(full, reduced)| full.value - reduced).collect();
+        table = table
+            .with("reduced", Column::Shares(reduced))
+            .with("correction", Column::Rounded(corrections, 3));
     }
 
     // The parameters are added last, so that it is they that give way where names clash.

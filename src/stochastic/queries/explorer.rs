@@ -1,4 +1,4 @@
-//! What `smooth`, `optimize` and `infer` share: some ranges, and runs at any point of them.
+//! What `smooth`, `correct`, `optimize` and `infer` share: some ranges, and runs at any point of them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -17,7 +17,10 @@ use crate::stochastic::sampling::{Asked, Point, Sampler};
 use crate::stochastic::simulation::in_blocks;
 use crate::stochastic::surface::{Range, Summary, Visit};
 
+pub const MAX_RUNS_AT_A_POINT: usize = 100_000;
+
 /// What is to be explored.
+#[derive(Clone, Copy)]
 pub struct Exploration<'a> {
     pub instance: &'a Instance,
     pub properties: &'a [Property<'a>],
@@ -55,11 +58,30 @@ impl<'a> Explorer<'a> {
         caller: &'a dyn Caller,
         exploration: Exploration<'a>,
     ) -> Result<Self> {
+        let mut explorer = Self::without_ranges(runner, caller, exploration)?;
+
+        // The claims only repeat the formulas' comparisons, so they are left out here.
+        let Exploration {
+            properties,
+            measure,
+            scales,
+            ..
+        } = exploration;
+        let formulas: Vec<&Template> = properties.iter().map(|it| it.template).collect();
+        explorer.ranges = ranges(caller, &explorer.sampler, &formulas, scales, measure)?;
+        Ok(explorer)
+    }
+
+    /// For a model that is run at the points of another's ranges.
+    pub fn without_ranges(
+        runner: Runner<'a>,
+        caller: &'a dyn Caller,
+        exploration: Exploration<'a>,
+    ) -> Result<Self> {
         let Exploration {
             instance,
             properties,
             measure,
-            scales,
             run,
             ..
         } = exploration;
@@ -82,8 +104,7 @@ impl<'a> Explorer<'a> {
             context: runner.context,
             caller,
             exploration,
-            // The claims only repeat the formulas' comparisons, so they are left out here.
-            ranges: ranges(caller, &sampler, &formulas, scales, measure)?,
+            ranges: Vec::new(),
             sampler,
             claims: claims.len(),
         })
@@ -91,7 +112,8 @@ impl<'a> Explorer<'a> {
 
     /// Of the runs at each point.
     pub fn check_runs(&self, runs: impl Into<Option<usize>>) -> Result<()> {
-        self.caller.check_count(Argument::Runs, runs, 1..=100_000)
+        self.caller
+            .check_count(Argument::Runs, runs, 1..=MAX_RUNS_AT_A_POINT)
     }
 
     /// `dies_out in sir`

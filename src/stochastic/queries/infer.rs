@@ -48,8 +48,8 @@ impl Default for InferOptions {
 }
 
 pub struct Inference {
-    /// The name of each range, in the order of the estimates.
-    pub parameters: Vec<String>,
+    /// In the order of the estimates.
+    pub ranges: Vec<Range>,
     pub estimated: Estimated,
     pub observations: u64,
     /// Where the verdicts came from.
@@ -101,7 +101,7 @@ pub fn infer(
     }
 
     Ok(Inference {
-        parameters: ranges.iter().map(|range| range.name.clone()).collect(),
+        ranges: ranges.clone(),
         estimated,
         observations: evidence.rows.total(),
         note: evidence.note,
@@ -199,7 +199,10 @@ impl Inference {
         let deviations = marginals.iter().map(|it| it.deviation).collect();
 
         let mut table = Table::default()
-            .with("parameter", Column::texts(&self.parameters))
+            .with(
+                "parameter",
+                Column::texts(self.ranges.iter().map(|it| &it.name)),
+            )
             .with("estimate", Column::Numbers(estimates))
             .with("low", Column::Numbers(lows))
             .with("high", Column::Numbers(highs))

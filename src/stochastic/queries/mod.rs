@@ -5,12 +5,14 @@
 
 mod caller;
 mod columns;
+mod correct;
 mod distribution;
 mod expected;
 mod explorer;
 mod followed;
 mod hypothesis;
 mod infer;
+mod objective;
 mod observed;
 mod optimize;
 mod options;
@@ -33,11 +35,12 @@ mod tolerance;
 mod verdict_table;
 
 pub use caller::{Argument, Caller};
-pub use columns::Mean;
+pub use correct::{CorrectOptions, Models, correct};
 pub use distribution::{Frequencies, frequencies};
-pub use expected::{Expectations, ExpectedOptions, expected};
+pub use expected::{ExpectedOptions, expected};
 pub use hypothesis::{BayesOptions, WaldOptions, bayes_test, wald_test};
-pub use infer::{InferOptions, infer};
+pub use infer::{InferOptions, Inference, infer};
+pub use objective::{Objective, Quantity};
 pub use observed::Observed;
 pub use optimize::{Goal, OptimizeOptions, Optimum, optimize};
 pub use options::{Property, RunOptions, Scales};
@@ -49,4 +52,4 @@ pub use rare::{RareOptions, rare_probability};
 pub use reward::{Earning, reward};
 pub use simulate::{SimulateOptions, simulate};
 pub use smooth::{SmoothOptions, smooth};
-pub use steady::{SteadyOptions, SteadyState, steady_state};
+pub use steady::{SteadyOptions, steady_state};

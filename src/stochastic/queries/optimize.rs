@@ -1,8 +1,9 @@
-//! `optimize`: the values in some ranges at which a formula does best.
+//! `optimize`: the values in some ranges at which a formula does best, or a mean is greatest or least.
 
 use super::caller::{Argument, Caller};
-use super::columns::estimates_table;
+use super::columns::table_of_estimates;
 use super::explorer::{Exploration, Explorer};
+use super::objective::{MeanExplorer, Objective, Quantity};
 use super::options::{Property, RunOptions, Scales};
 use super::ranges::Measure;
 use crate::base::context::Context;
@@ -11,7 +12,10 @@ use crate::base::table::{Column, Table};
 use crate::engine::job::Runner;
 use crate::stochastic::model::Instance;
 use crate::stochastic::outcome::Outcome;
-use crate::stochastic::surface::{Best, Moments, Optimization, Outcomes, Surface, Trials};
+use crate::stochastic::statistics::{Sample, Tally};
+use crate::stochastic::surface::{
+    Averaged, Best, Check, Direction, Estimate, Moments, Optimization, Outcomes, Surface, Trials,
+};
 
 const MAX_EVALUATIONS: usize = 500;
 
@@ -24,7 +28,10 @@ pub enum Goal {
 
 #[derive(Clone, Debug)]
 pub struct OptimizeOptions {
+    /// For a formula.
     pub goal: Goal,
+    /// For a mean.
+    pub direction: Direction,
     /// With none, there are 30 for each range.
     pub evaluations: Option<usize>,
     /// In each evaluation.
@@ -37,6 +44,7 @@ impl Default for OptimizeOptions {
     fn default() -> Self {
         Self {
             goal: Goal::Robustness,
+            direction: Direction::Greatest,
             evaluations: None,
             runs: 100,
             scales: Scales::default(),
@@ -51,9 +59,32 @@ pub struct Optimum {
     pub values: Vec<f64>,
     pub surface: Surface,
     pub evaluations: usize,
+    check: Option<Check>,
 }
 
 pub fn optimize(
+    runner: Runner,
+    caller: &dyn Caller,
+    instance: &Instance,
+    objective: Objective,
+    options: &OptimizeOptions,
+) -> Result<Optimum> {
+    match objective {
+        Objective::Formula(_) if options.direction == Direction::Least => Err(caller
+            .error(
+                Argument::Minimize,
+                "`minimize` goes only with an expected value",
+            )
+            .hint("negate the formula")),
+        Objective::Mean(_) if options.goal == Goal::Probability => Err(caller
+            .error(Argument::Goal, "an expected value is its own goal")
+            .hint("leave `goal:` out")),
+        Objective::Formula(property) => of_formula(runner, caller, instance, property, options),
+        Objective::Mean(quantity) => of_mean(runner, caller, instance, quantity, options),
+    }
+}
+
+fn of_formula(
     runner: Runner,
     caller: &dyn Caller,
     instance: &Instance,
@@ -72,39 +103,90 @@ pub fn optimize(
         run: options.run,
     };
     let explorer = Explorer::new(runner, caller, exploration)?;
-    explorer.check_runs(options.runs)?;
-    let limits = 2..=MAX_EVALUATIONS;
-    caller.check_count(Argument::Evaluations, options.evaluations, limits)?;
-
+    let search = plan(caller, &explorer, options)?;
+    let context = runner.context;
     let ranges = &explorer.ranges;
-    let evaluations = options.evaluations.unwrap_or(30 * ranges.len());
-    let runs = options.runs as u64;
-    let search = Optimization { evaluations, runs };
-    let total = evaluations as u64 * runs;
+
     // Each goal keeps a different summary of the runs at a point.
     let best = match options.goal {
         Goal::Robustness => {
-            let mut visits = explorer.visits(total, |run| Moments::of(run[0].robustness));
-            search.robustness(runner.context, ranges, &mut visits)
+            let mut visits =
+                explorer.visits(search.total_runs(), |run| Moments::of(run[0].robustness));
+            search.mean(
+                context,
+                ranges,
+                Averaged::Robustness,
+                Direction::Greatest,
+                &mut visits,
+            )
         }
         Goal::Probability => {
-            let mut visits = explorer.visits(total, verdict_and_robustness);
-            search.probability(runner.context, ranges, &mut visits)
+            let mut visits = explorer.visits(search.total_runs(), verdict_and_robustness);
+            search.probability(context, ranges, &mut visits)
         }
     };
     let mut best = best.map_err(|error| explorer.at_call(error))?;
     best.surface.title = explorer.title();
+    Ok(finish(caller, &explorer, &search, best))
+}
 
+fn of_mean(
+    runner: Runner,
+    caller: &dyn Caller,
+    instance: &Instance,
+    quantity: &Quantity,
+    options: &OptimizeOptions,
+) -> Result<Optimum> {
+    let means = MeanExplorer::new(
+        runner,
+        caller,
+        instance,
+        quantity,
+        &options.scales,
+        options.run,
+    )?;
+    let explorer = &means.explorer;
+    let search = plan(caller, explorer, options)?;
+
+    let mut visits = means.visits(search.total_runs())?;
+    let best = search.mean(
+        runner.context,
+        &explorer.ranges,
+        Averaged::Term,
+        options.direction,
+        &mut visits,
+    );
+    let mut best = best.map_err(|error| explorer.at_call(error))?;
+    best.surface.title = means.title();
+    Ok(finish(caller, explorer, &search, best))
+}
+
+fn plan(
+    caller: &dyn Caller,
+    explorer: &Explorer,
+    options: &OptimizeOptions,
+) -> Result<Optimization> {
+    explorer.check_runs(options.runs)?;
+    let limits = 2..=MAX_EVALUATIONS;
+    caller.check_count(Argument::Evaluations, options.evaluations, limits)?;
+    Ok(Optimization {
+        evaluations: options.evaluations.unwrap_or(30 * explorer.ranges.len()),
+        runs: options.runs as u64,
+    })
+}
+
+fn finish(caller: &dyn Caller, explorer: &Explorer, search: &Optimization, best: Best) -> Optimum {
     // On a flat surface the best values are arbitrary, so an end among them says nothing.
-    match warning_if_flat(caller, &best, options.goal) {
+    match warning_if_flat(caller, &best) {
         Some(warning) => caller.warn(warning),
-        None => warn_of_ends(caller, &explorer, &best.values),
+        None => warn_of_ends(caller, explorer, &best.values),
     }
-    Ok(Optimum {
+    Optimum {
         values: best.values,
         surface: best.surface,
-        evaluations,
-    })
+        evaluations: search.evaluations,
+        check: best.check,
+    }
 }
 
 fn verdict_and_robustness(run: &[Outcome]) -> Outcomes {
@@ -115,14 +197,14 @@ fn verdict_and_robustness(run: &[Outcome]) -> Outcomes {
 }
 
 /// Where every evaluation gave the same result, the best values mean little.
-fn warning_if_flat(caller: &dyn Caller, best: &Best, goal: Goal) -> Option<Diagnostic> {
+fn warning_if_flat(caller: &dyn Caller, best: &Best) -> Option<Diagnostic> {
     let observations = best.surface.observations();
     let level = observations[0].mean;
     if observations.iter().any(|it| it.mean != level) {
         return None;
     }
 
-    if goal == Goal::Probability && level == 0.0 {
+    if best.surface.is_probability() && level == 0.0 {
         let runs = best.surface.runs();
         let message =
             format!("none of {runs} runs satisfied the formula, so the best values are not known");
@@ -135,9 +217,10 @@ fn warning_if_flat(caller: &dyn Caller, best: &Best, goal: Goal) -> Option<Diagn
         return Some(Diagnostic::warning(caller.span(), message).hint(hint));
     }
 
-    let hint = match goal {
-        Goal::Robustness => "the formula may not depend on these parameters",
-        Goal::Probability => "`goal: \"robustness\"` can tell apart runs that all hold",
+    let hint = if best.surface.is_probability() {
+        "`goal: \"robustness\"` can tell apart runs that all hold"
+    } else {
+        "it may not depend on these parameters"
     };
     Some(Diagnostic::warning(caller.span(), "every evaluation gave the same result").hint(hint))
 }
@@ -158,6 +241,25 @@ impl Optimum {
             .with("evaluations", Column::counts([self.evaluations]))
             .with("runs", Column::counts([self.surface.runs() as usize]));
         let points = std::slice::from_ref(&self.values);
-        estimates_table(context, &self.surface, points, facts)
+        let mut estimate = self.surface.predict(context, points)?[0];
+
+        // The fit's band assumes a smooth peak. The interval of the last runs assumes nothing.
+        if let Some([low, high]) = self.check.map(interval) {
+            estimate = Estimate {
+                low: estimate.low.min(low),
+                high: estimate.high.max(high),
+                ..estimate
+            };
+        }
+        table_of_estimates(context, &self.surface, points, facts, &[estimate])
+    }
+}
+
+fn interval(check: Check) -> [f64; 2] {
+    const CONFIDENCE: f64 = 0.95;
+
+    match check {
+        Check::Verdicts(it) => Tally::of_counts(it.failed(), it.satisfied).interval(CONFIDENCE),
+        Check::Values(it) => Sample::of_moments(it.runs, it.mean, it.scatter).interval(CONFIDENCE),
     }
 }

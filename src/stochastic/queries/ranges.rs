@@ -109,7 +109,7 @@ fn check_scales(caller: &dyn Caller, scales: &Scales, axes: &[Axis]) -> Result<(
 }
 
 /// Whether a species starts at this parameter, which must then be whole.
-fn is_initial_count(model: &Model, name: &str) -> bool {
+pub fn is_initial_count(model: &Model, name: &str) -> bool {
     let mut starts = model.species.iter().map(|species| species.initial.kind());
     starts.any(|start| match start {
         CoreTermKind::Parameter(index) => model.parameters[*index].name == name,

@@ -35,14 +35,29 @@ pub fn reward(
     options: &ExpectedOptions,
 ) -> Result<Expectations> {
     let reward = find(caller, &instance.model, name)?;
-    let (term, when) = match earning {
-        Earning::At(time) => (&reward.in_state, When::At(time)),
-        Earning::Through(time) => (&reward.over_time, When::Total([0.0, time])),
+    let when = match earning {
+        Earning::At(time) => When::At(time),
+        Earning::Through(time) => When::Total([0.0, time]),
         Earning::Until(goal) => return until(runner, caller, instance, reward, goal, options),
     };
 
-    let earned = observable(&reward.name, term.clone()?);
+    let earned = earned(caller, &instance.model, name, when)?;
     expected(runner, caller, instance, &[earned], when, options)
+}
+
+/// The reward of a state at an instant, and otherwise the rate at which one is earned.
+pub(super) fn earned(
+    caller: &dyn Caller,
+    model: &Model,
+    name: &str,
+    when: When,
+) -> Result<Observable> {
+    let reward = find(caller, model, name)?;
+    let term = match when {
+        When::At(_) => &reward.in_state,
+        When::Total(_) | When::Average(_) => &reward.over_time,
+    };
+    Ok(observable(&reward.name, term.clone()?))
 }
 
 /// By its name, or by its place from 1.

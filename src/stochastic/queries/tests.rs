@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::caller::{Argument, Caller};
+use super::objective::Objective;
 use super::options::{Property, RunOptions};
 use super::probability::{ProbabilityOptions, probability};
 use super::simulate::{SimulateOptions, simulate};
@@ -140,7 +141,13 @@ fn a_cancelled_query_fails_with_the_bare_cancellation() {
         };
         let runner = Runner::new(&context, engine);
         let options = SmoothOptions::default();
-        let result = smooth(runner, &caller, &instance, property, &options);
+        let result = smooth(
+            runner,
+            &caller,
+            &instance,
+            Objective::Formula(property),
+            &options,
+        );
         assert_eq!(result.err(), Some(Cancelled.into()));
     }
 }

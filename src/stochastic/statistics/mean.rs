@@ -22,6 +22,16 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// Of values whose skewness is not known. `squares` is the sum of their squared distances from the mean.
+    pub fn of_moments(count: u64, mean: f64, squares: f64) -> Self {
+        Self {
+            count,
+            mean,
+            squares,
+            cubes: 0.0,
+        }
+    }
+
     pub fn add(&mut self, value: f64) {
         let earlier = self.count as f64;
         self.count += 1;

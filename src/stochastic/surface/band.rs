@@ -48,8 +48,8 @@ impl Band {
         }
     }
 
-    pub fn of_runs(probit: Normal, nearby: Nearby) -> Self {
-        let Self { low, high } = Self::of_process(probit);
+    fn widened(self, nearby: Nearby) -> Self {
+        let Self { low, high } = self;
         Self {
             // Each end can only move outward, and does so where few nearby runs speak against it.
             low: low.min(1.0 - max_unseen_probability(nearby.satisfied)),
@@ -88,19 +88,17 @@ pub fn nearby(
     Ok(all)
 }
 
-/// The band at each of some places, given the distribution of the probit there.
+/// The band at each of some places, given that of the fit alone.
 pub fn of_runs(
     context: &Context,
     process: &Process,
     trials: &[Trials],
     places: &[Place],
-    probits: &[Normal],
+    bands: impl Iterator<Item = Band>,
 ) -> Result<Vec<Band>, Cancelled> {
     let nearby = nearby(context, process, trials, places)?;
-    let pairs = probits.iter().zip(nearby);
-    Ok(pairs
-        .map(|(probit, nearby)| Band::of_runs(*probit, nearby))
-        .collect())
+    let pairs = bands.zip(nearby);
+    Ok(pairs.map(|(band, nearby)| band.widened(nearby)).collect())
 }
 
 pub fn max_half_width(bands: &[Band]) -> f64 {

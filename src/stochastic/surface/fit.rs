@@ -21,10 +21,22 @@ use crate::base::vector::{difference, dot};
 #[derive(Clone, Copy)]
 pub enum Start<'a> {
     Scratch,
+    /// Nothing, and the search for a kernel starts from this one.
+    At(&'a Kernel),
     /// The search for a kernel starts from this one's.
     Near(&'a Process),
     /// The kernel stays as it is.
     Fixed(&'a Process),
+}
+
+impl Start<'_> {
+    fn kernel(self, places: &[Place]) -> Kernel {
+        match self {
+            Self::Scratch => Kernel::prior_mean(places[0].len()),
+            Self::At(kernel) => kernel.clone(),
+            Self::Near(earlier) | Self::Fixed(earlier) => earlier.kernel.clone(),
+        }
+    }
 }
 
 /// The process of the probit of a probability. There is at least one place.
@@ -34,10 +46,9 @@ pub fn to_trials(
     trials: &[Trials],
     start: Start,
 ) -> Result<Process, FitError> {
-    let mut kernel = Kernel::prior_mean(places[0].len());
+    let kernel = start.kernel(places);
     let mut sites = Vec::new();
     if let Start::Near(earlier) | Start::Fixed(earlier) = start {
-        kernel = earlier.kernel.clone();
         sites = earlier.sites.clone();
     }
     // New places come after the earlier ones, whose sites are a good start.
@@ -55,13 +66,38 @@ pub fn to_trials(
 }
 
 /// The process of values that were measured with normal noise. There is at least one place.
-pub fn to_sites(context: &Context, places: &[Place], sites: &[Site]) -> Result<Process, FitError> {
+pub fn to_sites(
+    context: &Context,
+    places: &[Place],
+    sites: &[Site],
+    start: Start,
+) -> Result<Process, FitError> {
+    let kernel = start.kernel(places);
+    if matches!(start, Start::Fixed(_)) {
+        return Process::new(kernel, places, sites.to_vec());
+    }
     let objective = Objective {
         context,
         places,
         noise: Noise::Normal,
     };
-    objective.maximize(&Kernel::prior_mean(places[0].len()), sites)
+    objective.maximize(&kernel, sites)
+}
+
+/// The log of the evidence of some trials times the prior, for a process that was fitted to them.
+pub fn log_posterior(
+    context: &Context,
+    process: &Process,
+    places: &[Place],
+    trials: &[Trials],
+) -> Result<f64, FitError> {
+    let objective = Objective {
+        context,
+        places,
+        noise: Noise::Binomial(trials),
+    };
+    let candidate = objective.evaluate(process.kernel.clone(), &process.sites)?;
+    Ok(candidate.log_posterior)
 }
 
 enum Noise<'a> {
@@ -90,7 +126,7 @@ impl Objective<'_> {
         // A gain of so few nats changes no prediction.
         const MIN_GAIN: f64 = 0.01;
 
-        let mut best = self.evaluate(start.scores(), sites)?;
+        let mut best = self.evaluate(start.clone(), sites)?;
         let mut gradient = self.gradient(&best);
         let mut inverse_hessian = InverseHessian::new(gradient.len());
 
@@ -125,10 +161,11 @@ impl Objective<'_> {
         for tries in 0..MAX_TRIES {
             let length = longest * 0.3_f64.powi(tries);
             let moves = from.scores.iter().zip(direction);
-            let scores = moves.map(|(score, by)| score + length * by).collect();
+            let scores: Vec<f64> = moves.map(|(score, by)| score + length * by).collect();
+            let kernel = from.process.kernel.with_scores(&scores);
 
             // A kernel that cannot be fitted only means that the step was too long.
-            if let Some(next) = FitError::optional(self.evaluate(scores, &from.process.sites))?
+            if let Some(next) = FitError::optional(self.evaluate(kernel, &from.process.sites))?
                 && next.log_posterior > from.log_posterior
             {
                 return Ok(Some(next));
@@ -137,12 +174,11 @@ impl Objective<'_> {
         Ok(None)
     }
 
-    fn evaluate(&self, scores: Vec<f64>, sites: &[Site]) -> Result<Candidate, FitError> {
+    fn evaluate(&self, kernel: Kernel, sites: &[Site]) -> Result<Candidate, FitError> {
         self.context.checkpoint()?;
-        let dimensions = self.places[0].len();
-        let kernel = Kernel::from_scores(dimensions, &scores);
+        let scores = kernel.scores();
         // A kernel that could not be saved and opened again is never chosen.
-        if !kernel.is_valid(dimensions) {
+        if !kernel.is_valid(kernel.dimensions()) {
             return Err(FitError::IllConditioned);
         }
 

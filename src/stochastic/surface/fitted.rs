@@ -1,11 +1,15 @@
 //! A fitted surface, and the estimates that it gives.
 
+use serde::{Deserialize, Serialize};
+
 use super::band::{self, Band, Basis};
+use super::correction::{Belief, Correction, beliefs};
 use super::design::probes;
-use super::normal::{Normal, Z95};
+use super::normal::Z95;
 use super::probit::Trials;
 use super::process::Process;
 use super::ranges::{self, Place, Range};
+use super::regression::Regression;
 use super::sampling::Moments;
 use crate::base::context::{Cancelled, Context};
 
@@ -22,6 +26,25 @@ pub struct Surface {
     pub points: Vec<Vec<f64>>,
     pub(super) measured: Measured,
     pub(super) process: Process,
+    /// A second fit to a probability, which leans on a reduced model.
+    pub(super) correction: Option<Correction>,
+}
+
+/// What a surface that is not of a probability is the mean of. A saved surface holds this.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Averaged {
+    Robustness,
+    Term,
+}
+
+/// What the reduced model gave to a corrected surface.
+#[derive(Clone, Copy, Debug)]
+pub struct Guidance {
+    /// Of the fit that leans on it, from 0 to 1.
+    pub weight: f64,
+    /// Whether that fit uses the ranks of the runs' robustness.
+    pub has_ranks: bool,
 }
 
 /// What the runs at each point gave.
@@ -29,7 +52,8 @@ pub enum Measured {
     /// The process is of its probit.
     Probability { trials: Vec<Trials>, basis: Basis },
     /// The process is of its mean less `offset`, over `scale`.
-    Robustness {
+    Mean {
+        of: Averaged,
         moments: Vec<Moments>,
         offset: f64,
         scale: f64,
@@ -40,7 +64,7 @@ pub enum Measured {
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
     pub runs: u64,
-    /// Their share of successes, or their mean robustness.
+    /// Their share of successes, or their mean.
     pub mean: f64,
 }
 
@@ -68,7 +92,52 @@ impl Surface {
                 basis: Basis::Runs,
             },
             process,
+            correction: None,
         }
+    }
+
+    pub(super) fn of_means(
+        ranges: &[Range],
+        points: Vec<Vec<f64>>,
+        of: Averaged,
+        moments: Vec<Moments>,
+        regression: Regression,
+    ) -> Self {
+        Self {
+            title: String::new(),
+            ranges: ranges.to_vec(),
+            points,
+            measured: Measured::Mean {
+                of,
+                moments,
+                offset: regression.offset,
+                scale: regression.scale,
+            },
+            process: regression.process,
+            correction: None,
+        }
+    }
+
+    /// `probability`, `mean_robustness` or `mean`
+    pub fn quantity(&self) -> &'static str {
+        match self.measured {
+            Measured::Probability { .. } => "probability",
+            Measured::Mean {
+                of: Averaged::Robustness,
+                ..
+            } => "mean_robustness",
+            Measured::Mean {
+                of: Averaged::Term, ..
+            } => "mean",
+        }
+    }
+
+    /// `None` unless it is a corrected surface.
+    pub fn guidance(&self) -> Option<Guidance> {
+        self.correction.as_ref().map(|correction| Guidance {
+            weight: correction.weight,
+            has_ranks: correction.latent.is_some(),
+        })
     }
 
     pub fn is_probability(&self) -> bool {
@@ -85,7 +154,7 @@ impl Surface {
                     mean: it.share(),
                 })
                 .collect(),
-            Measured::Robustness { moments, .. } => moments
+            Measured::Mean { moments, .. } => moments
                 .iter()
                 .map(|it| Observation {
                     runs: it.runs,
@@ -99,13 +168,17 @@ impl Surface {
         self.observations().iter().map(|it| it.runs).sum()
     }
 
-    /// Half of the width of a probability's band, where it is widest.
+    /// Half of the width of the band, where it is widest.
     pub fn max_half_width(&self, context: &Context) -> Result<f64, Cancelled> {
         // The widest place is often between the points, so those alone would not do.
         let visited = ranges::places(&self.ranges, &self.points);
         let probes = probes(&self.ranges, &visited);
-        let probits = self.process.predict(context, &probes)?;
-        let bands = self.bands(context, &probes, &probits)?;
+        if let Measured::Mean { scale, .. } = self.measured {
+            return Regression::max_half_width(context, &self.process, scale, &probes);
+        }
+
+        let beliefs = beliefs(context, &self.process, self.correction.as_ref(), &probes)?;
+        let bands = self.bands(context, &probes, &beliefs)?;
         Ok(band::max_half_width(&bands))
     }
 
@@ -116,24 +189,40 @@ impl Surface {
         points: &[Vec<f64>],
     ) -> Result<Vec<Estimate>, Cancelled> {
         let places = ranges::places(&self.ranges, points);
-        let marginals = self.process.predict(context, &places)?;
-
-        if let Measured::Robustness { offset, scale, .. } = self.measured {
+        if let Measured::Mean { offset, scale, .. } = self.measured {
+            // The scale of a mean that was to be least is below 0.
+            let deviations = Z95.copysign(scale);
+            let marginals = self.process.predict(context, &places)?;
             let estimates = marginals.iter().map(|marginal| Estimate {
-                value: offset + scale * marginal.at(0.0),
-                low: offset + scale * marginal.at(-Z95),
-                high: offset + scale * marginal.at(Z95),
+                value: offset + scale * marginal.mean,
+                low: offset + scale * marginal.at(-deviations),
+                high: offset + scale * marginal.at(deviations),
             });
             return Ok(estimates.collect());
         }
 
         // A probit never reaches 0 or 1, but a probability may, and the runs cannot tell it from this.
         let resolution = 0.5 / self.runs() as f64;
-        let bands = self.bands(context, &places, &marginals)?;
-        let pairs = marginals.iter().zip(bands);
+        let beliefs = beliefs(context, &self.process, self.correction.as_ref(), &places)?;
+        let bands = self.bands(context, &places, &beliefs)?;
+        let pairs = beliefs.iter().zip(bands);
         Ok(pairs
-            .map(|(probit, band)| Estimate::of_probability(probit.probability(), band, resolution))
+            .map(|(belief, band)| Estimate::of_probability(belief.probability(), band, resolution))
             .collect())
+    }
+
+    /// The reduced model's probability at each of some points. `None` unless it is a corrected surface.
+    pub fn predict_reduced(
+        &self,
+        context: &Context,
+        points: &[Vec<f64>],
+    ) -> Result<Option<Vec<f64>>, Cancelled> {
+        let Some(correction) = &self.correction else {
+            return Ok(None);
+        };
+        let places = ranges::places(&self.ranges, points);
+        let probits = correction.reduced.probits(context, &places)?;
+        Ok(Some(probits.iter().map(|it| it.probability()).collect()))
     }
 
     /// A probability's band at some places, given the distribution of its probit at each.
@@ -141,14 +230,15 @@ impl Surface {
         &self,
         context: &Context,
         places: &[Place],
-        probits: &[Normal],
+        beliefs: &[Belief],
     ) -> Result<Vec<Band>, Cancelled> {
+        let bands = beliefs.iter().map(|belief| belief.band());
         match &self.measured {
             Measured::Probability {
                 trials,
                 basis: Basis::Runs,
-            } => band::of_runs(context, &self.process, trials, places, probits),
-            _ => Ok(probits.iter().copied().map(Band::of_process).collect()),
+            } => band::of_runs(context, &self.process, trials, places, bands),
+            _ => Ok(bands.collect()),
         }
     }
 }

@@ -13,6 +13,7 @@
 
 use rayon::prelude::*;
 
+use super::density::Draws;
 use super::design::design;
 use super::fit::{self, Start};
 use super::fitted::MAX_POINTS;
@@ -44,6 +45,8 @@ pub struct Estimated {
     /// One for each range.
     pub marginals: Vec<Marginal>,
     pub correlations: Vec<Vec<f64>>,
+    /// Of the posterior, in the ranges as a plot shows them.
+    pub draws: Draws,
     pub log_likelihood: f64,
     /// Whether the model, at the estimate, could have given the observations.
     pub fits: bool,
@@ -89,6 +92,7 @@ impl Estimation<'_> {
         Ok(Estimated {
             marginals: marginals.parameters,
             correlations: marginals.correlations,
+            draws: posterior.draws(ranges),
             log_likelihood: posterior.peak.log_likelihood,
             fits: posterior.peak.fits,
             unseen,

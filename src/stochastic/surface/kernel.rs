@@ -18,8 +18,36 @@ use serde::{Deserialize, Serialize};
 use super::ranges::Place;
 use crate::base::vector::squared_distance;
 
-/// The variance of the unknown overall level.
-const LEVEL_VARIANCE: f64 = 4.0;
+/// What a process stands for, which decides its prior.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Family {
+    #[default]
+    Plain,
+    /// A guide, with another level and slope, plus a small and slow remainder. Each place has the
+    /// guide's value as a last coordinate, which is never warped or mixed.
+    Correction,
+    /// The same, for a guide that should be nearly right as it is.
+    Touch,
+}
+
+impl Family {
+    /// Of the unknown overall level.
+    fn level_variance(self) -> f64 {
+        match self {
+            Self::Plain | Self::Correction => 4.0,
+            Self::Touch => 0.0004,
+        }
+    }
+
+    /// Of the factor of the guide, whose mean is 1.
+    pub fn slope_variance(self) -> f64 {
+        match self {
+            Self::Plain => 0.0,
+            Self::Correction => 0.25,
+            Self::Touch => 0.0002,
+        }
+    }
+}
 
 /// The hyperparameters, each on a scale on which it may be any number. A saved surface
 /// holds these fields.
@@ -30,6 +58,9 @@ pub struct Kernel {
     warps: Vec<f64>,
     /// One for each pair of dimensions.
     shears: Vec<f64>,
+    /// Where a kernel stands in a file tells this.
+    #[serde(skip)]
+    pub family: Family,
 }
 
 /// A gradient by the things that the covariance directly depends on.
@@ -70,14 +101,30 @@ pub fn closeness(a: &[f64], b: &[f64]) -> f64 {
 }
 
 impl Kernel {
-    /// The most likely kernel before any data.
+    /// The most likely plain kernel before any data.
     pub fn prior_mean(dimensions: usize) -> Self {
+        Self::of_family(Family::Plain, dimensions)
+    }
+
+    /// The same for any family.
+    pub fn of_family(family: Family, dimensions: usize) -> Self {
+        let [log_amplitude, log_length] = match family {
+            Family::Plain => [0.4, -1.1],
+            Family::Correction => [-0.7, -0.3],
+            Family::Touch => [-3.5, -0.7],
+        };
         Self {
-            log_amplitude: 0.4,
-            log_lengths: vec![-1.1; dimensions],
+            log_amplitude,
+            log_lengths: vec![log_length; dimensions],
             warps: vec![0.0; dimensions],
             shears: vec![0.0; dimensions * (dimensions - 1) / 2],
+            family,
         }
+    }
+
+    /// The most likely kernel of its own family and size.
+    fn centre(&self) -> Self {
+        Self::of_family(self.family, self.dimensions())
     }
 
     /// The deviation of each hyperparameter's normal prior.
@@ -87,10 +134,11 @@ impl Kernel {
             log_lengths: vec![0.7; dimensions],
             warps: vec![2.0; dimensions],
             shears: vec![0.15; dimensions * (dimensions - 1) / 2],
+            family: Family::Plain,
         }
     }
 
-    fn dimensions(&self) -> usize {
+    pub fn dimensions(&self) -> usize {
         self.warps.len()
     }
 
@@ -108,7 +156,7 @@ impl Kernel {
 
     /// The hyperparameters as standard scores, whose prior is a standard normal.
     pub fn scores(&self) -> Vec<f64> {
-        let means = Self::prior_mean(self.dimensions()).hyperparameters();
+        let means = self.centre().hyperparameters();
         let deviations = Self::prior_deviation(self.dimensions()).hyperparameters();
 
         let mut scores = self.hyperparameters();
@@ -118,8 +166,9 @@ impl Kernel {
         scores
     }
 
-    pub fn from_scores(dimensions: usize, scores: &[f64]) -> Self {
-        let mut values = Self::prior_mean(dimensions).hyperparameters();
+    pub fn with_scores(&self, scores: &[f64]) -> Self {
+        let dimensions = self.dimensions();
+        let mut values = self.centre().hyperparameters();
         let deviations = Self::prior_deviation(dimensions).hyperparameters();
         for (index, value) in values.iter_mut().enumerate() {
             *value += deviations[index] * scores[index];
@@ -132,6 +181,7 @@ impl Kernel {
             log_lengths: log_lengths.to_vec(),
             warps: warps.to_vec(),
             shears: shears.to_vec(),
+            family: self.family,
         }
     }
 
@@ -139,8 +189,15 @@ impl Kernel {
         (2.0 * self.log_amplitude).exp()
     }
 
-    pub fn variance(&self) -> f64 {
-        self.signal_variance() + LEVEL_VARIANCE
+    /// At an embedded place.
+    pub fn variance(&self, place: &[f64]) -> f64 {
+        let by_slope = self.family.slope_variance() * self.guide(place).powi(2);
+        self.signal_variance() + self.family.level_variance() + by_slope
+    }
+
+    /// The guide's value at a place, which is the prior's mean there. With no guide it is 0.
+    pub fn guide(&self, place: &[f64]) -> f64 {
+        place.get(self.dimensions()).copied().unwrap_or(0.0)
     }
 
     /// Where some places lie in the space in which the kernel is round, with a length of 1.
@@ -149,7 +206,7 @@ impl Kernel {
     }
 
     fn embed(&self, place: &[f64]) -> Place {
-        let scaled: Place = (0..place.len())
+        let scaled: Place = (0..self.dimensions())
             .map(|i| warped(place[i], self.warps[i]) / self.log_lengths[i].exp())
             .collect();
 
@@ -160,17 +217,22 @@ impl Kernel {
             mixed[i] += shear * scaled[j];
             mixed[j] += shear * scaled[i];
         }
+        mixed.extend(place.get(self.dimensions()));
         mixed
     }
 
     /// The covariance of each of some embedded places with each of some others.
     pub fn covariance(&self, rows: &[Place], columns: &[Place]) -> Mat<f64> {
         let signal_variance = self.signal_variance();
+        let dimensions = self.dimensions();
+        let level = self.family.level_variance();
         let mut matrix = Mat::zeros(rows.len(), columns.len());
         for (index, column) in columns.iter().enumerate() {
+            let slope = self.family.slope_variance() * self.guide(column);
             for (cell, row) in matrix.col_as_slice_mut(index).iter_mut().zip(rows) {
-                let r = scaled_distance(row, column);
-                *cell = LEVEL_VARIANCE + signal_variance * matern_polynomial(r) * (-r).exp();
+                let r = scaled_distance(&row[..dimensions], &column[..dimensions]);
+                let trend = level + slope * self.guide(row);
+                *cell = trend + signal_variance * matern_polynomial(r) * (-r).exp();
             }
         }
         matrix
@@ -204,14 +266,14 @@ impl Kernel {
     pub fn with_score_moved(&self, score: usize, step: f64) -> Self {
         let mut scores = self.scores();
         scores[score] += step;
-        Self::from_scores(self.dimensions(), &scores)
+        self.with_scores(&scores)
     }
 
     fn partials(&self, embedded: &[Place], weights: &Mat<f64>) -> Partials {
         let dimensions = self.dimensions();
         let signal_variance = self.signal_variance();
         let mut by_log_amplitude = 0.0;
-        let mut by_place = vec![vec![0.0; dimensions]; embedded.len()];
+        let mut by_place = vec![vec![0.0; embedded[0].len()]; embedded.len()];
 
         for j in 0..embedded.len() {
             let column = weights.col_as_slice(j);
@@ -219,7 +281,7 @@ impl Kernel {
 
             // Each cell below the diagonal stands for its mirror image too.
             for i in j + 1..embedded.len() {
-                let r = scaled_distance(&embedded[i], &embedded[j]);
+                let r = scaled_distance(&embedded[i][..dimensions], &embedded[j][..dimensions]);
                 let weight = column[i] * signal_variance * (-r).exp();
                 by_log_amplitude += 2.0 * weight * matern_polynomial(r);
                 for axis in 0..dimensions {

@@ -3,7 +3,9 @@
 //! Averaging it over the processes' uncertainty widens an answer and draws runs to what is
 //! unexplored. But the average leans on the far tail of a normal distribution, which is false where
 //! all runs agree: there it puts any misfit at a few tens of nats. So the likelihood at the expected
-//! probabilities picks the estimate, and bounds the average.
+//! probabilities picks the estimate, and that at the median ones bounds the average. The expected
+//! ones would not do there: they too lean on that tail, and with few observations would leave some
+//! of the posterior all over a plateau where no run ever gave them.
 //!
 //! ```text
 //! observed 2 of 2, with the probit ~ N(0, 1)
@@ -18,6 +20,9 @@ use super::probit::Trials;
 use super::process::Process;
 use super::ranges::Place;
 use crate::base::context::{Cancelled, Context};
+
+/// In nats below the peak: 400 times less likely.
+const UNLIKELY: f64 = 6.0;
 
 /// The observations of one factor, and the process of its probit.
 pub struct FittedFactor {
@@ -36,6 +41,7 @@ pub struct Peak {
     /// Whether chance and uncertainty can account for the gap between the model and the observations.
     pub fits: bool,
     averaged: f64,
+    median: f64,
     /// How many times the uncertainty multiplies the posterior's variance.
     widening: f64,
 }
@@ -45,6 +51,20 @@ type Score = fn(Trials, Normal) -> f64;
 
 fn expected(observed: Trials, probit: Normal) -> f64 {
     observed.log_likelihood(probit.predictive_probit())
+}
+
+fn median(observed: Trials, probit: Normal) -> f64 {
+    observed.log_likelihood(probit.mean)
+}
+
+/// 1 if some observed verdict is too rare here for the runs to have shown it, and otherwise 0.
+fn unseen(observed: Trials, probit: Normal) -> f64 {
+    // A chance of 1 in 1,000.
+    const MAX_PROBIT: f64 = 3.1;
+
+    let is_unseen = (observed.failed() > 0 && probit.mean > MAX_PROBIT)
+        || (observed.satisfied > 0 && probit.mean < -MAX_PROBIT);
+    f64::from(is_unseen)
 }
 
 fn averaged(observed: Trials, probit: Normal) -> f64 {
@@ -87,8 +107,10 @@ impl Likelihood<'_> {
 
     pub fn peak(&self, place: Place) -> Result<Peak, Cancelled> {
         let factors = self.factors.len() as f64;
-        let [log_likelihood, averaged, variance_ratio, deviance] =
-            self.sums(&[place], [expected, averaged, variance_ratio, deviance])?[0];
+        let [log_likelihood, averaged, median, variance_ratio, deviance] = self.sums(
+            &[place],
+            [expected, averaged, median, variance_ratio, deviance],
+        )?[0];
 
         // A factor's mean deviance is at most 2 ln 2. The limit is Laurent and Massart's on the
         // chi-squared distribution, which chance passes less than once in 1,000 times.
@@ -97,6 +119,7 @@ impl Likelihood<'_> {
             log_likelihood,
             fits: deviance < mean_deviance + 4.0 * mean_deviance.sqrt() + 8.0,
             averaged,
+            median,
             widening: 1.0 + variance_ratio / factors,
         })
     }
@@ -104,8 +127,15 @@ impl Likelihood<'_> {
     /// The log likelihoods that a posterior is made from, less that of the peak.
     pub fn bounded(&self, peak: &Peak, places: &[Place]) -> Result<Vec<f64>, Cancelled> {
         let mut bounded = Vec::with_capacity(places.len());
-        for [expected, averaged] in self.sums(places, [expected, averaged])? {
-            let bound = (expected - peak.log_likelihood) / peak.widening;
+        let scores = [expected, averaged, median, unseen];
+        for [expected, averaged, median, unseen] in self.sums(places, scores)? {
+            let mut bound =
+                (expected - peak.log_likelihood).min(median - peak.median) / peak.widening;
+
+            // Runs cannot tell a tiny chance from none, and over a wide range it adds up.
+            if unseen > 0.0 && bound < -UNLIKELY {
+                bound -= 3.0 * UNLIKELY;
+            }
 
             // With misfit, the average favours uncertainty itself. Otherwise it is left a nat of room.
             bounded.push(if peak.fits {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
-use statrs::function::erf::erfc;
+use statrs::function::erf::{erfc, erfc_inv};
 
 /// Half of the width of a 95% interval, in deviations.
 pub const Z95: f64 = 1.959_963_984_540_054;
@@ -42,6 +42,11 @@ impl Normal {
 
 pub fn cdf(x: f64) -> f64 {
     erfc(-x / SQRT_2) / 2.0
+}
+
+/// The inverse of `cdf`. It is infinite at 0 and at 1.
+pub fn quantile(share: f64) -> f64 {
+    -SQRT_2 * erfc_inv(2.0 * share)
 }
 
 pub fn log_pdf(x: f64) -> f64 {

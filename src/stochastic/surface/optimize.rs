@@ -1,31 +1,17 @@
-//! Robust design: the parameters with the greatest expected robustness or probability, by GP-UCB.
+//! Robust design: the parameters with the greatest probability, mean robustness or mean of a term.
 //!
-//! After some evaluations that are spread out, each goes where the process's upper confidence bound
-//! is highest: a place that is either good or little known (Srinivas, Krause, Kakade and Seeger,
-//! Information-Theoretic Regret Bounds for Gaussian Process Optimization in the Bandit Setting, 2012).
-//!
-//! ```text
-//! place   mean   deviation   mean + 2 deviations   mean - deviation / 2
-//! a       0.6    0.05        0.7                   0.575    the answer, if the search ended now
-//! b       0.4    0.3         1.0    tried next     0.25
-//! ```
+//! `rounds` decides where the runs go. This fits the process that each round follows.
 
-use std::f64::consts::PI;
-
-use super::design::design;
 use super::fit::{self, Start};
-use super::fitted::{Measured, Surface};
+use super::fitted::{Averaged, Surface};
 use super::probit::Trials;
 use super::process::Process;
-use super::ranges::{self, Place, Range};
-use super::regression::{Regression, nearness};
-use super::sampling::{Moments, Outcomes, Sampler, Samples, Summary};
-use super::search::argmax;
+use super::ranges::Range;
+use super::regression::{Direction, Regression, nearness};
+use super::rounds::Search;
+use super::sampling::{Moments, Outcomes, Sampler, Samples};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Result};
-
-/// In deviations. It keeps the best place from being one where no run was made.
-const LOWER_BOUND: f64 = -0.5;
 
 pub struct Optimization {
     pub evaluations: usize,
@@ -39,9 +25,22 @@ pub struct Best {
     /// Whether no run held, and these are the values whose runs came nearest.
     pub is_by_nearness: bool,
     pub surface: Surface,
+    /// With few evaluations there is none.
+    pub check: Option<Check>,
+}
+
+/// The runs that were made at the best values once those were chosen.
+#[derive(Clone, Copy)]
+pub enum Check {
+    Verdicts(Trials),
+    Values(Moments),
 }
 
 impl Optimization {
+    pub fn total_runs(&self) -> u64 {
+        self.evaluations as u64 * self.runs
+    }
+
     pub fn probability(
         &self,
         context: &Context,
@@ -49,97 +48,104 @@ impl Optimization {
         sampler: &mut Sampler<Outcomes>,
     ) -> Result<Best> {
         let mut samples = Samples::new(ranges, sampler);
-        let mut earlier: Option<Process> = None;
-        self.explore(&mut samples, |samples, round| {
+        let mut of_verdicts = None;
+        let mut of_nearness = None;
+        let mut search = Search::new(context, self.evaluations, self.runs, &mut samples)?;
+        while search.has_rounds() {
             // Verdicts that are nearly all false point nowhere.
-            if best_share(samples) < 0.05
-                && let Some(guide) = guide(context, samples)?
-            {
-                return Ok(next_place(context, &guide, samples, round)?);
-            }
+            let is_lost = best_share(&samples, self.runs) < 0.05;
+            of_nearness = if is_lost {
+                guide(context, &samples, search.start(of_nearness.as_ref()))?
+            } else {
+                None
+            };
 
-            let start = earlier.as_ref().map_or(Start::Scratch, Start::Near);
-            let process = fit::to_trials(context, &samples.places, &verdicts(samples), start)?;
-            Ok(next_place(
-                context,
-                earlier.insert(process),
-                samples,
-                round,
-            )?)
-        })?;
+            let process = match &of_nearness {
+                Some(process) => process,
+                None => {
+                    let start = search.start(of_verdicts.as_ref());
+                    let trials = verdicts(&samples);
+                    let process = fit::to_trials(context, &samples.places, &trials, start)?;
+                    of_verdicts.insert(process)
+                }
+            };
+            search.take_round(process, &mut samples)?;
+        }
 
-        // The last fit starts afresh, so the answer does not rest on the path of the search.
-        let trials = verdicts(&samples);
-        let process = fit::to_trials(context, &samples.places, &trials, Start::Scratch)?;
+        // This fit starts afresh, so the answer does not rest on the path of the search.
+        let process = fit::to_trials(
+            context,
+            &samples.places,
+            &verdicts(&samples),
+            Start::Scratch,
+        )?;
         // Once any run has held, the verdicts decide.
-        let guide = if best_share(&samples) > 0.0 {
+        let guide = if best_share(&samples, self.runs) > 0.0 {
             None
         } else {
-            guide(context, &samples)?
+            guide(context, &samples, Start::Scratch)?
         };
+        let (values, check) = search.finish(guide.as_ref().unwrap_or(&process), &mut samples)?;
 
-        let objective = guide.as_ref().unwrap_or(&process);
-        let best = highest_bound(context, objective, &samples, LOWER_BOUND)?;
+        let trials = verdicts(&samples);
+        let process = fit::to_trials(context, &samples.places, &trials, Start::Near(&process))?;
         Ok(Best {
-            values: ranges::values(ranges, &best),
+            values,
+            check: check.map(|it| Check::Verdicts(it.verdicts)),
             is_by_nearness: guide.is_some(),
             surface: Surface::of_trials(ranges, samples.points, trials, process),
         })
     }
 
-    pub fn robustness(
+    /// Of the robustness or of a term.
+    pub fn mean(
         &self,
         context: &Context,
         ranges: &[Range],
+        of: Averaged,
+        direction: Direction,
         sampler: &mut Sampler<Moments>,
     ) -> Result<Best> {
         if self.runs < 2 {
-            let message = "the noise of robustness takes 2 or more `runs` to measure";
+            let message = "the noise of a mean takes 2 or more `runs` to measure";
             return Err(Diagnostic::unplaced(message));
         }
 
         let mut samples = Samples::new(ranges, sampler);
-        self.explore(&mut samples, |samples, round| {
-            let regression = Regression::fit(context, &samples.places, &samples.summaries)?;
-            Ok(next_place(context, &regression.process, samples, round)?)
-        })?;
-
-        let regression = Regression::fit(context, &samples.places, &samples.summaries)?;
-        let best = highest_bound(context, &regression.process, &samples, LOWER_BOUND)?;
-        let surface = Surface {
-            title: String::new(),
-            ranges: ranges.to_vec(),
-            points: samples.points,
-            measured: Measured::Robustness {
-                moments: samples.summaries,
-                offset: regression.offset,
-                scale: regression.scale,
-            },
-            process: regression.process,
-        };
-        Ok(Best {
-            values: ranges::values(ranges, &best),
-            is_by_nearness: false,
-            surface,
-        })
-    }
-
-    /// Spends the evaluations: some spread out, and the rest where `next` says for each round.
-    fn explore<T: Summary>(
-        &self,
-        samples: &mut Samples<T>,
-        mut next: impl FnMut(&Samples<T>, usize) -> Result<Place>,
-    ) -> Result<()> {
-        let dimensions = samples.ranges.len();
-        // A third are spread out, and if possible enough to show a slope along each range.
-        let initial = (self.evaluations / 3).max(self.evaluations.min(dimensions + 2));
-        samples.visit_each(design(dimensions, initial), self.runs)?;
-
-        for round in 1..=self.evaluations - initial {
-            let place = next(samples, round)?;
-            samples.visit_each(vec![place], self.runs)?;
+        let mut earlier = None;
+        let mut search = Search::new(context, self.evaluations, self.runs, &mut samples)?;
+        while search.has_rounds() {
+            let start = search.start(earlier.as_ref());
+            let fit = Regression::fit(
+                context,
+                &samples.places,
+                &samples.summaries,
+                direction,
+                start,
+            )?;
+            search.take_round(earlier.insert(fit.process), &mut samples)?;
         }
-        Ok(())
+
+        let Samples {
+            places, summaries, ..
+        } = &samples;
+        let fit = Regression::fit(context, places, summaries, direction, Start::Scratch)?;
+        let (values, check) = search.finish(&fit.process, &mut samples)?;
+
+        let start = Start::Near(&fit.process);
+        let fit = Regression::fit(
+            context,
+            &samples.places,
+            &samples.summaries,
+            direction,
+            start,
+        )?;
+        Ok(Best {
+            values,
+            check: check.map(Check::Values),
+            is_by_nearness: false,
+            surface: Surface::of_means(ranges, samples.points, of, samples.summaries, fit),
+        })
     }
 }
 
@@ -147,93 +153,19 @@ fn verdicts(samples: &Samples<Outcomes>) -> Vec<Trials> {
     samples.summaries.iter().map(|it| it.verdicts).collect()
 }
 
-/// The greatest share of satisfied runs at any point.
-fn best_share(samples: &Samples<Outcomes>) -> f64 {
-    let shares = samples.summaries.iter().map(|it| it.verdicts.share());
+/// The greatest share of satisfied runs at any point, where each counts as having at least some runs.
+fn best_share(samples: &Samples<Outcomes>, min_runs: u64) -> f64 {
+    let trials = verdicts(samples).into_iter();
+    let shares = trials.map(|it| it.satisfied as f64 / it.runs.max(min_runs) as f64);
     shares.fold(0.0, f64::max)
 }
 
 /// A process that shows the way where the verdicts do not.
-fn guide(context: &Context, samples: &Samples<Outcomes>) -> Result<Option<Process>, Cancelled> {
+fn guide(
+    context: &Context,
+    samples: &Samples<Outcomes>,
+    start: Start,
+) -> Result<Option<Process>, Cancelled> {
     let moments: Vec<Moments> = samples.summaries.iter().map(|it| it.robustness).collect();
-    nearness(context, &samples.places, &moments)
-}
-
-/// Where to make a round's runs: at the highest upper bound or, at most every other time, beside
-/// the best place so far.
-fn next_place<T>(
-    context: &Context,
-    process: &Process,
-    samples: &Samples<T>,
-    round: usize,
-) -> Result<Place, Cancelled> {
-    if round % 2 == 1 {
-        let best = highest_bound(context, process, samples, LOWER_BOUND)?;
-        if let Some(neighbour) = unvisited_neighbour(&best, samples.ranges, &samples.places) {
-            return Ok(neighbour);
-        }
-    }
-
-    // The slow growth that bounds the regret, scaled down as Srinivas et al. did.
-    let dimensions = samples.ranges.len() as f64;
-    let beta = 2.0 * (dimensions * (round as f64 * PI).powi(2) / 0.6).ln();
-    highest_bound(context, process, samples, (beta / 2.0).sqrt())
-}
-
-/// Where the mean plus some deviations is greatest, among the places that may be simulated.
-fn highest_bound<T>(
-    context: &Context,
-    process: &Process,
-    samples: &Samples<T>,
-    deviations: f64,
-) -> Result<Place, Cancelled> {
-    let dimensions = samples.ranges.len();
-    let mut starts = samples.places.clone();
-    starts.extend(design(dimensions, 256 * dimensions));
-
-    argmax(starts, |places| {
-        let marginals = process.predict(context, &ranges::all_snapped(samples.ranges, places))?;
-        Ok(marginals.iter().map(|it| it.at(deviations)).collect())
-    })
-}
-
-/// The farthest place beside `best`, along one range, near which no run has been made.
-///
-/// A process that has seen only a gentle slope is sure of it, and so never asks for the runs that
-/// would show a peak narrower than its gaps.
-fn unvisited_neighbour(best: &Place, ranges: &[Range], visited: &[Place]) -> Option<Place> {
-    for halvings in 4..=10 {
-        let stride = 0.5_f64.powi(halvings);
-        for axis in 0..best.len() {
-            // The search is closer near an end, since a wide range of a rate squeezes all that
-            // happens against it.
-            let to_end = best[axis].min(1.0 - best[axis]);
-            if stride < (to_end / 4.0).min(1.0 / 32.0) {
-                continue;
-            }
-
-            for offset in [-stride, stride] {
-                let mut place = best.clone();
-                place[axis] += offset;
-                if !(0.0..=1.0).contains(&place[axis]) {
-                    continue;
-                }
-                // On a coarse grid the neighbour may be `best` itself, which has been visited.
-                let place = ranges::snapped(ranges, &place);
-                if !visited.iter().any(|it| is_near(it, &place, axis, stride)) {
-                    return Some(place);
-                }
-            }
-        }
-    }
-    None
-}
-
-/// Whether a run at one place would show what happens at another, on the scale of a `stride` along
-/// one axis, and roughly along the rest.
-fn is_near(a: &[f64], b: &[f64], axis: usize, stride: f64) -> bool {
-    (0..a.len()).all(|i| {
-        let reach = if i == axis { stride / 2.5 } else { 1.0 / 8.0 };
-        (a[i] - b[i]).abs() < reach
-    })
+    nearness(context, &samples.places, &moments, start)
 }

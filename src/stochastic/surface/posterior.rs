@@ -1,5 +1,6 @@
 //! A likelihood times the priors: its mode, and weighted places that stand for the rest of it.
 
+use super::density::Draws;
 use super::importance::{Particles, Spread};
 use super::likelihood::{Likelihood, Peak};
 use super::prior::Prior;
@@ -69,6 +70,19 @@ impl Posterior {
             particles,
             optimistic,
         })
+    }
+
+    pub fn draws(&self, ranges: &[Range]) -> Draws {
+        const COUNT: usize = 4096;
+
+        let shown: Vec<Range> = ranges.iter().map(Range::as_shown).collect();
+        let mut draws = self.particles.resampled(1.0, COUNT);
+        for draw in &mut draws {
+            for ((place, range), shown) in draw.iter_mut().zip(ranges).zip(&shown) {
+                *place = shown.exact_place(range.between(*place));
+            }
+        }
+        Draws(draws)
     }
 
     pub fn marginals(&self, ranges: &[Range]) -> Marginals {

@@ -118,9 +118,10 @@ impl Process {
             let column = &mut whitener.col_as_slice_mut(j)[j..];
             // Before it is scaled, the diagonal gives the determinant of B.
             evidence += column[0].ln();
+            let centred = site.mean - kernel.guide(&embedded[j]);
             for (cell, sum) in column.iter_mut().zip(&mut whitened_means[j..]) {
                 *cell *= roots[j];
-                *sum += *cell * site.mean;
+                *sum += *cell * centred;
             }
         }
         evidence -= dot(&whitened_means, &whitened_means) / 2.0;
@@ -194,11 +195,12 @@ impl Process {
         );
 
         let mut marginals = Vec::with_capacity(places.len());
-        for j in 0..places.len() {
+        for (j, place) in embedded.iter().enumerate() {
             let column = explained.col_as_slice(j);
             marginals.push(Normal {
-                mean: dot(cross.col_as_slice(j), &self.weights),
-                variance: (self.kernel.variance() - dot(column, column)).max(Normal::MIN_VARIANCE),
+                mean: self.kernel.guide(place) + dot(cross.col_as_slice(j), &self.weights),
+                variance: (self.kernel.variance(place) - dot(column, column))
+                    .max(Normal::MIN_VARIANCE),
             });
         }
         Joint {
@@ -218,6 +220,13 @@ impl Process {
             marginals.extend(self.joint(block).marginals);
         }
         Ok(marginals)
+    }
+
+    /// The mean of the factor by which the kernel's guide is multiplied.
+    pub fn guide_slope(&self) -> f64 {
+        let pairs = self.embedded.iter().zip(&self.weights);
+        let products = pairs.map(|(place, weight)| self.kernel.guide(place) * weight);
+        1.0 + self.kernel.family.slope_variance() * products.sum::<f64>()
     }
 
     /// Of each site, to an embedded place.

@@ -135,7 +135,11 @@ impl Range {
     }
 
     pub fn place(&self, value: f64) -> f64 {
-        let value = self.stairs.map_or(value, |stairs| stairs.rounded(value));
+        self.exact_place(self.stairs.map_or(value, |stairs| stairs.rounded(value)))
+    }
+
+    /// The place of a value, whatever the stairs.
+    pub fn exact_place(&self, value: f64) -> f64 {
         let start = self.scaled(self.low);
         // Long before this distance a process has forgotten its runs, and past it squares overflow.
         ((self.scaled(value) - start) / (self.scaled(self.high) - start)).clamp(-1e6, 1e6)

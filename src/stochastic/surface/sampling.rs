@@ -26,7 +26,7 @@ impl Summary for Trials {
     }
 }
 
-/// The robustness of the runs at one point.
+/// The robustness or some other number of the runs at one point.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub runs: u64,
@@ -37,10 +37,10 @@ pub struct Moments {
 
 impl Moments {
     /// One run.
-    pub fn of(robustness: f64) -> Self {
+    pub fn of(value: f64) -> Self {
         Self {
             runs: 1,
-            mean: robustness,
+            mean: value,
             scatter: 0.0,
         }
     }
@@ -83,6 +83,12 @@ pub struct Allocation {
     pub runs: u64,
 }
 
+/// Splits some runs into at most so many portions, whose sizes differ by at most 1.
+pub fn portions(runs: u64, max_count: u64) -> impl Iterator<Item = u64> {
+    let count = runs.min(max_count);
+    (0..count).map(move |index| runs * (index + 1) / count - runs * index / count)
+}
+
 pub struct Samples<'a, 's, T> {
     pub ranges: &'a [Range],
     /// All different, in the order of their first visits.
@@ -110,30 +116,50 @@ impl<'a, 's, T: Summary> Samples<'a, 's, T> {
         self.visit(places.into_iter().map(|place| Allocation { place, runs }))
     }
 
+    /// Makes some runs at one place, and gives what they alone came to.
+    pub fn visit_one(&mut self, place: &[f64], runs: u64) -> Result<T>
+    where
+        T: Clone,
+    {
+        let visits = [self.plan(place, runs)];
+        let summary = (self.sampler)(&visits)?.remove(0);
+        let [visit] = visits;
+        self.add(visit, summary.clone());
+        Ok(summary)
+    }
+
     /// Makes some runs as near to each place as the ranges' steps allow.
     pub fn visit(&mut self, allocations: impl IntoIterator<Item = Allocation>) -> Result<()> {
-        let mut visits = Vec::new();
-        for Allocation { place, runs } in allocations {
-            visits.push(Visit {
-                values: ranges::values(self.ranges, &place),
-                runs: self.runs..self.runs + runs,
-            });
-            self.runs += runs;
-        }
+        let allocations = allocations.into_iter();
+        let visits: Vec<Visit> = allocations
+            .map(|it| self.plan(&it.place, it.runs))
+            .collect();
 
         let summaries = (self.sampler)(&visits)?;
         for (visit, summary) in visits.into_iter().zip(summaries) {
-            // Steps bring different places to one point, and a fit wants each point once.
-            let place = ranges::place(self.ranges, &visit.values);
-            match self.places.iter().position(|known| *known == place) {
-                Some(index) => self.summaries[index].merge(summary),
-                None => {
-                    self.points.push(visit.values);
-                    self.places.push(place);
-                    self.summaries.push(summary);
-                }
-            }
+            self.add(visit, summary);
         }
         Ok(())
+    }
+
+    fn plan(&mut self, place: &[f64], runs: u64) -> Visit {
+        self.runs += runs;
+        Visit {
+            values: ranges::values(self.ranges, place),
+            runs: self.runs - runs..self.runs,
+        }
+    }
+
+    fn add(&mut self, visit: Visit, summary: T) {
+        // Steps bring different places to one point, and a fit wants each point once.
+        let place = ranges::place(self.ranges, &visit.values);
+        match self.places.iter().position(|known| *known == place) {
+            Some(index) => self.summaries[index].merge(summary),
+            None => {
+                self.points.push(visit.values);
+                self.places.push(place);
+                self.summaries.push(summary);
+            }
+        }
     }
 }

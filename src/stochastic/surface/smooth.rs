@@ -11,21 +11,26 @@
 //! kernel        fit   keep  keep  keep  fit   keep  keep  fit     on each doubling, and at the end
 //! ```
 
-use faer::Mat;
+use std::sync::Arc;
 
-use super::band::{self, Band, Nearby};
+use super::band;
+use super::correction::{Correction, beliefs};
 use super::design::{design, probes};
 use super::fit::{self, Start};
-use super::fitted::{MAX_POINTS, Surface};
-use super::kernel::closeness;
-use super::normal::Normal;
+use super::fitted::{Averaged, MAX_POINTS, Surface};
+use super::forecast::Forecast;
 use super::probit::Trials;
 use super::process::Process;
-use super::ranges::{Place, Range};
-use super::sampling::{Allocation, Sampler, Samples};
+use super::ranges::Range;
+use super::reduced::Reduced;
+use super::regression::{Direction, Regression};
+use super::sampling::{Allocation, Moments, Sampler, Samples, portions};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
-use crate::base::vector::{dot, last_argmax};
+use crate::base::vector::last_argmax;
+
+/// A round's runs are placed in at most so many portions.
+const MAX_PORTIONS: u64 = 64;
 
 pub struct Smoothing {
     pub points: usize,
@@ -37,6 +42,12 @@ pub struct Smoothing {
     pub tolerance: f64,
 }
 
+/// The fit to the runs alone, and that which leans on a reduced model if there is one.
+pub(super) struct Fits {
+    pub plain: Process,
+    pub correction: Option<Correction>,
+}
+
 impl Smoothing {
     pub fn run(
         &self,
@@ -45,33 +56,43 @@ impl Smoothing {
         sampler: &mut Sampler<Trials>,
     ) -> Result<Surface> {
         let mut samples = Samples::new(ranges, sampler);
-        samples.visit_each(design(ranges.len(), self.points), self.runs)?;
-        let mut process = fitted(context, &samples, Start::Scratch)?;
-        let mut runs_at_kernel_fit = samples.runs;
-
-        loop {
-            let is_done = samples.runs >= self.budget
-                || max_half_width(context, &process, &samples)? <= self.tolerance;
-            if is_done && runs_at_kernel_fit == samples.runs {
-                break;
-            }
-
-            // A band is never taken for narrow enough under a kernel that was fitted to fewer runs.
-            if is_done || samples.runs >= 2 * runs_at_kernel_fit {
-                process = fitted(context, &samples, Start::Near(&process))?;
-                runs_at_kernel_fit = samples.runs;
-            } else {
-                samples.visit(self.next_round(context, &process, &samples)?)?;
-                process = fitted(context, &samples, Start::Fixed(&process))?;
-            }
-        }
-
+        let fits = self.explore(context, &mut samples, None)?;
         Ok(Surface::of_trials(
             ranges,
             samples.points,
             samples.summaries,
-            process,
+            fits.plain,
         ))
+    }
+
+    /// Makes all of the runs, and gives the fits to them.
+    pub(super) fn explore(
+        &self,
+        context: &Context,
+        samples: &mut Samples<Trials>,
+        reduced: Option<&Arc<Reduced>>,
+    ) -> Result<Fits> {
+        samples.visit_each(design(samples.ranges.len(), self.points), self.runs)?;
+        let mut fits = Fits::new(context, samples, reduced)?;
+        let mut runs_at_kernel_fit = samples.runs;
+
+        loop {
+            let is_done = samples.runs >= self.budget
+                || (self.tolerance > 0.0
+                    && fits.max_half_width(context, samples)? <= self.tolerance);
+            if is_done && runs_at_kernel_fit == samples.runs {
+                return Ok(fits);
+            }
+
+            // A band is never taken for narrow enough under a kernel that was fitted to fewer runs.
+            if is_done || samples.runs >= 2 * runs_at_kernel_fit {
+                fits = fits.refitted(context, samples, |it| Start::Near(it))?;
+                runs_at_kernel_fit = samples.runs;
+            } else {
+                samples.visit(self.next_round(context, &fits, samples)?)?;
+                fits = fits.refitted(context, samples, |it| Start::Fixed(it))?;
+            }
+        }
     }
 
     /// Shares a round's runs among candidates, a portion at a time. Each goes where it gains most,
@@ -79,32 +100,29 @@ impl Smoothing {
     fn next_round(
         &self,
         context: &Context,
-        process: &Process,
+        fits: &Fits,
         samples: &Samples<Trials>,
     ) -> Result<Vec<Allocation>, Cancelled> {
-        const MAX_PORTIONS: u64 = 64;
-
         // Every new point slows every later fit, so past some number the old ones are visited again.
         let candidates = if samples.places.len() < MAX_POINTS / 4 {
             probes(samples.ranges, &samples.places)
         } else {
             samples.places.clone()
         };
-        let runs = (samples.runs / 4)
-            .max(self.runs)
-            .min(self.budget - samples.runs);
 
-        let mut forecast = Forecast::new(context, process, &samples.summaries, &candidates)?;
+        let runs = self.round_size(samples.runs);
+        if let Some(correction) = fits.correction.as_ref().filter(|it| it.weight > 0.5) {
+            return correction.next_round(context, samples.ranges, runs);
+        }
+
+        let mut forecast = Forecast::new(context, &fits.plain, &samples.summaries, &candidates)?;
         let mut allocations: Vec<Allocation> = candidates
             .into_iter()
             .map(|place| Allocation { place, runs: 0 })
             .collect();
 
-        let portions = runs.min(MAX_PORTIONS);
-        for portion in 0..portions {
+        for size in portions(runs, MAX_PORTIONS) {
             context.checkpoint()?;
-            // These sizes differ by at most 1, and add up to all of the runs.
-            let size = runs * (portion + 1) / portions - runs * portion / portions;
             let chosen = forecast.best_candidate();
             allocations[chosen].runs += size;
             forecast.plan(chosen, size as f64);
@@ -113,111 +131,134 @@ impl Smoothing {
         allocations.retain(|allocation| allocation.runs > 0);
         Ok(allocations)
     }
+
+    fn round_size(&self, runs_so_far: u64) -> u64 {
+        (runs_so_far / 4)
+            .max(self.runs)
+            .min(self.budget - runs_so_far)
+    }
+
+    /// The surface of a term's mean. There are at least two runs at each point.
+    pub fn means(
+        &self,
+        context: &Context,
+        ranges: &[Range],
+        sampler: &mut Sampler<Moments>,
+    ) -> Result<Surface> {
+        let mut samples = Samples::new(ranges, sampler);
+        samples.visit_each(design(ranges.len(), self.points), self.runs)?;
+
+        loop {
+            let Samples {
+                places, summaries, ..
+            } = &samples;
+            let fit = Regression::fit(
+                context,
+                places,
+                summaries,
+                Direction::Greatest,
+                Start::Scratch,
+            )?;
+            let probes = probes(ranges, places);
+            let half_width = Regression::max_half_width(context, &fit.process, fit.scale, &probes)?;
+
+            // A lone run has no variance to give.
+            if self.budget - samples.runs < 2 || half_width <= self.tolerance {
+                let Samples {
+                    points, summaries, ..
+                } = samples;
+                return Ok(Surface::of_means(
+                    ranges,
+                    points,
+                    Averaged::Term,
+                    summaries,
+                    fit,
+                ));
+            }
+            samples.visit(self.next_round_of_means(context, &fit.process, &samples)?)?;
+        }
+    }
+
+    /// Gives each portion of a round to the point whose mean is least certain.
+    fn next_round_of_means(
+        &self,
+        context: &Context,
+        process: &Process,
+        samples: &Samples<Moments>,
+    ) -> Result<Vec<Allocation>, Cancelled> {
+        let marginals = process.predict(context, &samples.places)?;
+        let mut variances: Vec<f64> = marginals.iter().map(|it| it.variance).collect();
+        let mut allocations: Vec<Allocation> = samples
+            .places
+            .iter()
+            .map(|place| Allocation {
+                place: place.clone(),
+                runs: 0,
+            })
+            .collect();
+
+        let runs = self.round_size(samples.runs);
+        for size in portions(runs, MAX_PORTIONS.min(runs / 2)) {
+            let chosen = last_argmax(&variances);
+            allocations[chosen].runs += size;
+
+            let per_run = process.sites[chosen].precision / samples.summaries[chosen].runs as f64;
+            variances[chosen] = (variances[chosen].recip() + per_run * size as f64).recip();
+        }
+
+        allocations.retain(|allocation| allocation.runs > 0);
+        Ok(allocations)
+    }
 }
 
-fn fitted(context: &Context, samples: &Samples<Trials>, start: Start) -> Result<Process> {
-    Ok(fit::to_trials(
-        context,
-        &samples.places,
-        &samples.summaries,
-        start,
-    )?)
-}
-
-fn max_half_width(
-    context: &Context,
-    process: &Process,
-    samples: &Samples<Trials>,
-) -> Result<f64, Cancelled> {
-    let probes = probes(samples.ranges, &samples.places);
-    let probits = process.predict(context, &probes)?;
-    let bands = band::of_runs(context, process, &samples.summaries, &probes, &probits)?;
-    Ok(band::max_half_width(&bands))
-}
-
-/// What will be known at each of some candidates once the planned runs are made. A variance does
-/// not depend on what is observed, so it can be worked out beforehand.
-struct Forecast<'a> {
-    process: &'a Process,
-    embedded: Vec<Place>,
-    probits: Vec<Normal>,
-    nearby: Vec<Nearby>,
-    /// The product of two columns is the covariance that the runs so far explain.
-    explained: Mat<f64>,
-    /// A further row of that matrix for each planned portion.
-    planned: Vec<Vec<f64>>,
-}
-
-impl<'a> Forecast<'a> {
+impl Fits {
     fn new(
         context: &Context,
-        process: &'a Process,
-        trials: &[Trials],
-        candidates: &[Place],
-    ) -> Result<Self, Cancelled> {
-        let nearby = band::nearby(context, process, trials, candidates)?;
-        let joint = process.joint(candidates);
+        samples: &Samples<Trials>,
+        reduced: Option<&Arc<Reduced>>,
+    ) -> Result<Self> {
+        let Samples {
+            places, summaries, ..
+        } = samples;
+        let plain = fit::to_trials(context, places, summaries, Start::Scratch)?;
+        let correction = reduced
+            .map(|it| Correction::fit(context, it, places, summaries, &plain, Start::Scratch));
         Ok(Self {
-            process,
-            embedded: process.kernel.embedded(candidates),
-            probits: joint.marginals,
-            nearby,
-            explained: joint.explained,
-            planned: Vec::new(),
+            correction: correction.transpose()?,
+            plain,
         })
     }
 
-    fn best_candidate(&self) -> usize {
-        let pairs = self.probits.iter().zip(&self.nearby);
-        let gains: Vec<f64> = pairs.map(|(probit, near)| gain(*probit, *near)).collect();
-        last_argmax(&gains)
+    /// `start` says how much of each earlier process is kept.
+    fn refitted(
+        &self,
+        context: &Context,
+        samples: &Samples<Trials>,
+        start: fn(&Process) -> Start,
+    ) -> Result<Self> {
+        let Samples {
+            places, summaries, ..
+        } = samples;
+        let plain = fit::to_trials(context, places, summaries, start(&self.plain))?;
+        let correction = self.correction.as_ref().map(|earlier| {
+            let start = start(&earlier.process);
+            Correction::fit(context, &earlier.reduced, places, summaries, &plain, start)
+        });
+        Ok(Self {
+            correction: correction.transpose()?,
+            plain,
+        })
     }
 
-    fn plan(&mut self, chosen: usize, runs: f64) {
-        let probit = self.probits[chosen];
-        let probability = probit.probability();
-        for (nearby, place) in self.nearby.iter_mut().zip(&self.embedded) {
-            let added = runs * closeness(place, &self.embedded[chosen]);
-            nearby.satisfied += added * probability;
-            nearby.failed += added * (1.0 - probability);
-        }
-
-        // The runs count as one normal observation, with the noise that their information gives.
-        let noise = (runs * probit.information()).recip();
-        let scale = (probit.variance + noise).sqrt().recip();
-        let mut row = self.covariances_with(chosen);
-        for (cell, other) in row.iter_mut().zip(&mut self.probits) {
-            *cell *= scale;
-            other.variance = (other.variance - *cell * *cell).max(Normal::MIN_VARIANCE);
-        }
-        self.planned.push(row);
+    fn max_half_width(
+        &self,
+        context: &Context,
+        samples: &Samples<Trials>,
+    ) -> Result<f64, Cancelled> {
+        let probes = probes(samples.ranges, &samples.places);
+        let beliefs = beliefs(context, &self.plain, self.correction.as_ref(), &probes)?;
+        let bands = beliefs.iter().map(|belief| belief.band());
+        let bands = band::of_runs(context, &self.plain, &samples.summaries, &probes, bands)?;
+        Ok(band::max_half_width(&bands))
     }
-
-    /// The covariance that is left between each candidate and one of them.
-    fn covariances_with(&self, chosen: usize) -> Vec<f64> {
-        let kernel = &self.process.kernel;
-        let priors = kernel.covariance(&self.embedded, &self.embedded[chosen..=chosen]);
-        let own = self.explained.col_as_slice(chosen);
-
-        let mut covariances = Vec::with_capacity(self.embedded.len());
-        for (other, prior) in priors.col_as_slice(0).iter().enumerate() {
-            let explained = dot(self.explained.col_as_slice(other), own);
-            let rows = self.planned.iter();
-            let planned: f64 = rows.map(|row| row[other] * row[chosen]).sum();
-            covariances.push(prior - explained - planned);
-        }
-        covariances
-    }
-}
-
-/// How far one more run is expected to shrink the square of the band's width. Of two places where
-/// it is as wide, this prefers the one that has had fewer runs.
-fn gain(probit: Normal, nearby: Nearby) -> f64 {
-    let half_width = Band::of_process(probit).half_width();
-    let by_process = half_width.powi(2) * probit.information() * probit.variance;
-
-    // Where the runs all agree, the band narrows as one over their number.
-    let agreeing = nearby.satisfied.max(nearby.failed).max(1.0);
-    let by_number = (band::max_unseen_probability(agreeing) / 2.0).powi(2) * 2.0 / agreeing;
-    by_process.max(by_number)
 }

@@ -4,6 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::design::{grid, halton};
+use super::fit::Start;
 use super::fitted::Surface;
 use super::importance::{Particles, Spread};
 use super::kernel::Kernel;
@@ -162,7 +163,7 @@ fn the_gradient_is_the_slope_of_the_evidence() {
         })
         .collect();
     let scores: Vec<f64> = (0..10).map(|_| random.random_range(-1.0..1.0)).collect();
-    let kernel = Kernel::from_scores(3, &scores);
+    let kernel = Kernel::prior_mean(3).with_scores(&scores);
 
     let process = Process::new(kernel.clone(), &places, sites.clone()).unwrap();
     for (score, slope) in process.gradient(&places).into_iter().enumerate() {
@@ -213,7 +214,7 @@ fn a_cancelled_fit_is_not_taken_for_one_that_failed() {
     assert_eq!(smoothed_edge(&context, 16).err(), Some(Cancelled.into()));
 
     let moments = [-1.0, -2.0].map(Moments::of);
-    assert!(nearness(&context, &[vec![0.0], vec![1.0]], &moments).is_err());
+    assert!(nearness(&context, &[vec![0.0], vec![1.0]], &moments, Start::Scratch).is_err());
 }
 
 fn hill(x: f64, centre: f64, width: f64) -> f64 {

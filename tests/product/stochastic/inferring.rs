@@ -310,3 +310,32 @@ fn infer_matches_columns_by_name_and_says_which() {
         "`treated` and `Late`"
     );
 }
+
+#[test]
+fn with_two_observations_a_wide_range_does_not_inflate_the_deviation() {
+    // The posterior is exp(-k) (1 - exp(-k)), whose variance is 5/4.
+    let project = Project::new(&[("two.csv", "gone\ntrue\nfalse\n")]);
+    let found = results(
+        &project,
+        "infer(decay(k in [0, 50]), gone(1), table(\"two.csv\"))",
+    );
+    assert!(
+        (number(&found[0], "deviation") - 1.118).abs() < 0.2,
+        "{}",
+        found[0]
+    );
+}
+
+#[test]
+fn a_posterior_is_drawn_for_each_pair_and_for_each_parameter() {
+    let project = Project::new(&[("some.csv", "gone\ntrue\nfalse\ntrue\ntrue\nfalse\n")]);
+    let queries = "let found = infer(decay(k in [0.1, 3]), gone(t in [0.5, 2]), table(\"some.csv\"), points: 18)
+        plot(found, \"p.svg\")";
+    assert_eq!(project.run(&decay(queries), &[]).status, 0);
+    assert_has!(
+        project.read("p.svg"),
+        "joint density",
+        "density of k",
+        "density of t"
+    );
+}

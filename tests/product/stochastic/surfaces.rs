@@ -1,5 +1,7 @@
 //! `smooth`, `predict` and `optimize`, on a model whose answers have closed forms.
 
+mod correcting;
+mod means;
 mod optimizing;
 mod stored;
 

@@ -98,3 +98,16 @@ fn optimize_says_when_no_run_held_and_gives_the_nearest_values() {
     );
     assert!(number(&of_arrivals(query)[0], "k") > 8.0);
 }
+
+#[test]
+fn optimize_finds_a_narrow_peak_far_from_a_broad_one() {
+    let model = "model hills(k = 1) {
+    species X = 0
+    0 -> X @ 0.6 * exp(-((k - 3) / 2) ^ 2) + 2 * exp(-((k - 7.77) / 0.12) ^ 2)
+}\n";
+    for goal in ["F[0, 1] X > 0, goal: \"probability\"", "expected(X, at: 1)"] {
+        let script = format!("{model}optimize(hills(k in [0, 10]), {goal}, linear: \"k\")");
+        let result = &Project::new(&[]).results_with(&script, &[])[0];
+        assert!((number(result, "k") - 7.77).abs() < 0.06, "{result}");
+    }
+}

@@ -35,8 +35,8 @@ fn version_1_opens_and_a_damaged_file_names_its_fault() {
         (String::new(), "it is empty"),
         ("k,p\n1,2\n".into(), "it is not a saved surface"),
         (
-            fixture.replace("\"version\": 1", "\"version\": 3"),
-            "version 3",
+            fixture.replace("\"version\": 1", "\"version\": 4"),
+            "version 4",
         ),
         (
             fixture.replace("stlc-surface", "stlc-clusters"),

@@ -3,20 +3,23 @@
 //!
 //! `docs/formats.md` describes it. These types are the format: change them only with its version.
 
+mod corrected;
+mod point;
+
 use serde::{Deserialize, Serialize};
 
+use self::corrected::Corrected;
+use self::point::{Fit, Point, places_of, values_of};
 use super::band::Basis;
-use super::fitted::{MAX_POINTS, MAX_RUNS, Measured, Surface};
+use super::fitted::{Averaged, Measured, Surface};
 use super::kernel::Kernel;
-use super::probit::Trials;
-use super::process::{Process, Site};
-use super::ranges::{self, MAX_DIMENSIONS, Range, Scale};
+use super::ranges::{MAX_DIMENSIONS, Range, Scale};
 use super::stairs::Stairs;
 use crate::base::stored::Format;
 
 const FORMAT: Format = Format {
     name: "stlc-surface",
-    version: 2,
+    version: 3,
     noun: "a saved surface",
 };
 
@@ -29,6 +32,19 @@ struct File {
     band: Basis,
     kernel: Kernel,
     points: Vec<Point>,
+    /// Only a surface of a mean has this, from version 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean: Option<Mean>,
+    /// Only a corrected surface has this, from version 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    correction: Option<Corrected>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Mean {
+    of: Averaged,
+    offset: f64,
+    scale: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,65 +97,34 @@ impl Parameter {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Point {
-    values: Vec<f64>,
-    runs: u64,
-    satisfied: u64,
-    site_mean: f64,
-    site_precision: f64,
-}
-
-impl Point {
-    fn is_valid(&self, ranges: &[Range]) -> bool {
-        let mut pairs = ranges.iter().zip(&self.values);
-        self.values.len() == ranges.len()
-            && pairs.all(|(range, value)| (range.low..=range.high).contains(value))
-            && (self.satisfied.max(1)..=MAX_RUNS).contains(&self.runs)
-            && self.site_precision > 0.0
-    }
-
-    fn trials(&self) -> Trials {
-        Trials {
-            runs: self.runs,
-            satisfied: self.satisfied,
-        }
-    }
-
-    fn site(&self) -> Site {
-        Site {
-            mean: self.site_mean,
-            precision: self.site_precision,
-        }
-    }
-}
-
 impl Surface {
     pub fn to_json(&self) -> std::io::Result<Vec<u8>> {
-        let Measured::Probability { trials, basis } = &self.measured else {
-            let message = "only a surface of probabilities can be saved";
-            return Err(std::io::Error::other(message));
-        };
-
-        let mut points = Vec::with_capacity(self.points.len());
-        for (index, values) in self.points.iter().enumerate() {
-            let site = self.process.sites[index];
-            points.push(Point {
-                values: values.clone(),
-                runs: trials[index].runs,
-                satisfied: trials[index].satisfied,
-                site_mean: site.mean,
-                site_precision: site.precision,
-            });
-        }
-
-        Ok(FORMAT.write(&File {
+        let mut file = File {
             title: self.title.clone(),
             parameters: self.ranges.iter().map(Parameter::of).collect(),
-            band: *basis,
+            band: Basis::Process,
             kernel: self.process.kernel.clone(),
-            points,
-        })?)
+            points: Vec::new(),
+            mean: None,
+            correction: self.correction.as_ref().map(Corrected::of),
+        };
+
+        match self.measured {
+            Measured::Probability { ref trials, basis } => {
+                file.band = basis;
+                file.points = Point::of_trials(&self.points, trials, &self.process);
+            }
+            Measured::Mean {
+                of,
+                ref moments,
+                offset,
+                scale,
+            } => {
+                file.mean = Some(Mean { of, offset, scale });
+                file.points = Point::of_moments(&self.points, moments, &self.process);
+            }
+        }
+        Ok(FORMAT.write(&file)?)
     }
 
     /// Fails with what is wrong with the file.
@@ -151,45 +136,49 @@ impl Surface {
 }
 
 impl File {
-    fn check_sizes(&self) -> Result<(), String> {
+    fn into_surface(self) -> Result<Surface, String> {
         if !(1..=MAX_DIMENSIONS).contains(&self.parameters.len()) {
             return Err(format!(
                 "a surface has from 1 to {MAX_DIMENSIONS} parameters"
             ));
         }
-        if !(1..=MAX_POINTS).contains(&self.points.len()) {
-            return Err(format!("a surface has from 1 to {MAX_POINTS} points"));
-        }
-        if !self.kernel.is_valid(self.parameters.len()) {
-            return Err("its kernel does not suit its parameters".into());
-        }
-        Ok(())
-    }
-
-    fn into_surface(self) -> Result<Surface, String> {
-        // The numerics index by these sizes, and take time as the cube of one of them.
-        self.check_sizes()?;
         let ranges = self.parameters.iter().map(Parameter::range);
         let ranges: Vec<Range> = ranges.collect::<Result<_, _>>()?;
-        if let Some(index) = self.points.iter().position(|it| !it.is_valid(&ranges)) {
-            return Err(format!("point {index} has impossible values or counts"));
-        }
+        let places = places_of(&ranges, &self.points)?;
+        let process = Fit::of_points(self.kernel, &self.points).plain(&places)?;
 
-        let trials = self.points.iter().map(Point::trials).collect();
-        let sites = self.points.iter().map(Point::site).collect();
-        let points: Vec<Vec<f64>> = self.points.into_iter().map(|it| it.values).collect();
-        // The saved sites already match the trials, so one factorisation restores the fit.
-        let process = Process::new(self.kernel, &ranges::places(&ranges, &points), sites)
-            .map_err(|_| "its kernel and its sites make no Gaussian process")?;
-
-        Ok(Surface {
-            title: self.title,
-            ranges,
-            points,
-            measured: Measured::Probability {
-                trials,
+        let measured = match self.mean {
+            None => Measured::Probability {
+                trials: self
+                    .points
+                    .iter()
+                    .map(Point::trials)
+                    .collect::<Result<_, _>>()?,
                 basis: self.band,
             },
+            Some(_) if self.correction.is_some() => {
+                return Err("only a probability has a correction".into());
+            }
+            Some(Mean { of, offset, scale }) => Measured::Mean {
+                of,
+                moments: self
+                    .points
+                    .iter()
+                    .map(Point::moments)
+                    .collect::<Result<_, _>>()?,
+                offset,
+                scale,
+            },
+        };
+
+        let points = values_of(&self.points);
+        let correction = self.correction.map(|it| it.restored(&ranges, &places));
+        Ok(Surface {
+            title: self.title,
+            correction: correction.transpose()?,
+            ranges,
+            points,
+            measured,
             process,
         })
     }
