@@ -8,6 +8,7 @@ pub mod cli;
 mod engine;
 mod explore;
 mod falsify;
+mod lsp;
 #[cfg(feature = "python")]
 mod python;
 mod repl;

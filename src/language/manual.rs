@@ -52,22 +52,10 @@ impl Chapter {
 
 impl Topic {
     fn of_builtin(signature: &Signature) -> Self {
-        let mut lines: Vec<String> = signature
-            .doc
-            .lines()
-            .map(|line| line.trim().into())
-            .collect();
-        for parameter in signature.optional {
-            if let Expected::Choice(_) = parameter.expected {
-                let words = parameter.expected.noun();
-                lines.push(format!("`{}` is {words}.", parameter.name));
-            }
-        }
-
         Self {
             name: signature.name.into(),
             usage: signature.usage(),
-            doc: lines.join("\n"),
+            doc: documentation(signature),
             source: None,
         }
     }
@@ -89,6 +77,23 @@ impl Topic {
             .map(|(example, _)| example.trim_end())
             .collect()
     }
+}
+
+/// What a form of a built-in does, and the words that its options take.
+pub fn documentation(signature: &Signature) -> String {
+    let mut lines: Vec<String> = signature
+        .doc
+        .lines()
+        .map(|line| line.trim().into())
+        .collect();
+    for parameter in signature.optional {
+        if let Expected::Choice(_) = parameter.expected {
+            let words = parameter.expected.noun();
+            lines.push(format!("`{}` is {words}.", parameter.name));
+        }
+    }
+
+    lines.join("\n")
 }
 
 fn chapters() -> Vec<Chapter> {

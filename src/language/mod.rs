@@ -7,11 +7,12 @@
 //! ```
 //!
 //! `check` reads no data, and `run` sees no syntax. `session` joins them, and keeps what they leave.
-//! `import` writes a script from another tool's file.
+//! `import` writes a script from another tool's file, and `editor` answers questions about one.
 
 pub mod build;
 mod builtins;
 mod check;
+pub mod editor;
 mod host;
 pub mod import;
 mod manual;

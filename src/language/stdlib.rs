@@ -1,6 +1,8 @@
 //! The standard library's source, embedded in the binary.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use crate::base::diagnostic::SourceFile;
 use crate::language::syntax::{NodeKind, parse};
@@ -73,8 +75,19 @@ impl Module {
 
 /// The name of the module that has a template of this name.
 pub fn module_of(template: &str) -> Option<&'static str> {
-    let module = MODULES
-        .iter()
-        .find(|module| module.entries().iter().any(|entry| entry.name == template))?;
-    Some(module.name)
+    // A half-written script asks this of each name that is not defined yet.
+    static NAMES: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+        let mut names = HashMap::new();
+        for module in MODULES {
+            names.extend(
+                module
+                    .entries()
+                    .into_iter()
+                    .map(|entry| (entry.name, module.name)),
+            );
+        }
+        names
+    });
+
+    NAMES.get(template).copied()
 }

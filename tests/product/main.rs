@@ -79,6 +79,7 @@ mod frontends {
     mod explore;
     #[cfg(unix)]
     mod falsify;
+    mod formatting;
     #[cfg(target_os = "linux")]
     mod limits;
     #[cfg(unix)]

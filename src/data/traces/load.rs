@@ -134,8 +134,8 @@ pub fn read_table(context: &Context, folder: &Path, path: &str, format: &Format)
 /// The names of the columns in the first file that a pattern matches, from its first few lines.
 ///
 /// This is for completion, which has no use for an error: whatever cannot be read has no columns.
-pub fn column_names(context: &Context, pattern: &str) -> Vec<String> {
-    let paths = files::find(Path::new(""), pattern).unwrap_or_default();
+pub fn column_names(context: &Context, folder: &Path, pattern: &str) -> Vec<String> {
+    let paths = files::find(folder, pattern).unwrap_or_default();
     // Looking into a pipe would take its data from the load that follows.
     let first = paths
         .iter()

@@ -108,6 +108,21 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Give scripts the usual spacing and indentation
+    Fmt {
+        /// Scripts, folders of them, or - for standard input
+        #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+        paths: Vec<PathBuf>,
+        /// Change nothing, but list the scripts that would change, and fail if there are any
+        #[arg(long)]
+        check: bool,
+    },
+    /// Serve an editor, with the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some editors pass this, and there is no other way
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the reference for the built-ins and the standard library
     Doc {
         /// One built-in or template

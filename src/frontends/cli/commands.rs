@@ -7,6 +7,7 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use super::arguments::{Cli, Command, Options, Source};
+use super::formatting::{Mode, format_all};
 use super::testing;
 use super::watching::{self, Stop};
 use crate::base::context::Context;
@@ -14,8 +15,8 @@ use crate::base::diagnostic::{Severity, Sources};
 use crate::engine::job::Runner;
 use crate::frontends::explore::{self, ExploreOptions};
 use crate::frontends::falsify::{self, FalsifyArguments};
-use crate::frontends::repl;
 use crate::frontends::terminal::Terminal;
+use crate::frontends::{lsp, repl};
 use crate::language::import::{Monitor, import};
 use crate::language::{Reporter, Session, help, manual};
 use crate::ship::{self, BuildOptions, Style};
@@ -90,6 +91,11 @@ fn execute(
             terminal.say(Ok(script))
         }
         Command::Repl { file, .. } => repl::start(session, terminal, file.as_deref()),
+        Command::Fmt { paths, check } => {
+            let mode = if check { Mode::Check } else { Mode::Write };
+            format_all(&mut terminal, &paths, mode)
+        }
+        Command::Lsp { .. } => terminal.report(lsp::serve(context), &Sources::default()),
         Command::Doc { name: Some(name) } => terminal.say(help(&name)),
         Command::Doc { name: None } => terminal.say(Ok(manual())),
         Command::Completions { shell } => terminal.say(Ok(completions(shell))),

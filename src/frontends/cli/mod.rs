@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod formatting;
 mod rows;
 mod testing;
 mod values;

@@ -54,6 +54,13 @@ impl Checker<'_> {
         }
         matched
     }
+
+    /// An argument with a name mentions the parameter that is declared at `parameter`.
+    pub(super) fn mention_parameter(&mut self, argument: &Argument, parameter: Span) {
+        if let Argument::Named(name, _) | Argument::Range(name, _) = argument {
+            self.index.mention(name.span, Some(parameter));
+        }
+    }
 }
 
 impl Parameters<'_> {

@@ -26,6 +26,9 @@ impl Checker<'_> {
         arguments: &[ast::Argument],
         span: Span,
     ) -> Option<Operand> {
+        self.index
+            .mention(name.span, self.scope.place_of_callable(&name.text));
+
         // The script's own names come first, so that a new built-in breaks no script.
         if let Some(binding) = self.scope.callable(&name.text) {
             let callee = binding.clone()?;

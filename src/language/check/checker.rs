@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::index::Index;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, Sources, Span};
 use crate::language::build::{Errors, ExpansionBudget, Operation};
 use crate::language::host::ScriptReader;
@@ -43,6 +44,7 @@ pub struct Checker<'a> {
     outlines: Slots,
     budget: ExpansionBudget,
 
+    pub index: Index,
     pub diagnostics: Vec<Diagnostic>,
     /// A part is sound if this is the same after it as before.
     pub error_count: usize,
@@ -87,6 +89,7 @@ impl<'a> Checker<'a> {
             joined_slots: HashSet::new(),
             outlines: Slots::default(),
             budget: ExpansionBudget::default(),
+            index: Index::default(),
             diagnostics: Vec::new(),
             error_count: 0,
         }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::checker::{Checker, Environment};
+use super::index::Index;
 use crate::base::diagnostic::{Diagnostic, Result, Severity, SourceFile, Sources, Span};
 use crate::language::host::Disk;
 use crate::language::program::{Export, Operand, Output, Program, Scope, Statement};
@@ -20,6 +21,7 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// One for each statement that has a value and no error.
     pub values: Vec<Known>,
+    pub index: Index,
 }
 
 /// What is known of a statement's value before the run.
@@ -197,6 +199,9 @@ impl<'a> Script<'a> {
     }
 
     fn finish(self) -> Checked {
+        let mut index = self.checker.index;
+        index.in_reach = self.checker.scope.places().collect();
+
         let program = Program {
             statements: self.statements,
             scope: self.checker.scope,
@@ -209,6 +214,7 @@ impl<'a> Script<'a> {
             program: (self.checker.error_count == 0).then_some(program),
             diagnostics: self.checker.diagnostics,
             values: self.values,
+            index,
         }
     }
 }

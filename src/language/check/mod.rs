@@ -15,6 +15,7 @@ mod events;
 mod experiment;
 mod expression;
 mod import;
+mod index;
 mod model;
 mod model_draft;
 mod names;
@@ -30,4 +31,5 @@ mod template;
 
 pub use checker::Environment;
 pub use entry::{Checked, Known, check_expression, check_script, clusters_in};
+pub use index::{Definition, Index, Reach};
 pub use primitives::{PRIMITIVES, callees};

@@ -384,6 +384,8 @@ impl Checker<'_> {
             let error = Diagnostic::error(span, format!("this is no action of `{}`", model.name));
             return self.fail(error.choices(word, "its actions are", names));
         };
+        self.index
+            .mention(span, Some(model.species[model.actions[action]].span));
         self.build(Operation::UnderAction(action), vec![callee?], span)
     }
 
@@ -394,6 +396,8 @@ impl Checker<'_> {
         argument: &Argument,
     ) -> Option<Operand> {
         let parameter = &model.parameters[index];
+        self.mention_parameter(argument, parameter.span);
+
         // PRISM's `const int` takes only whole numbers.
         let expected = match parameter.whole {
             true => Expected::Whole,

@@ -1,6 +1,7 @@
 //! Defines names and resolves them, and guesses what an unknown one was meant to be.
 
 use super::checker::{Checker, Surroundings};
+use super::index::{Definition, Reach};
 use super::primitives::{NAMED_TERMS, callees, named_term};
 use crate::base::diagnostic::{Diagnostic, Span, nearest};
 use crate::language::build::Operation;
@@ -20,13 +21,25 @@ impl Checker<'_> {
     /// Defines one of the script's own names.
     pub(super) fn define(&mut self, name: &Name, binding: Binding) {
         let binding = binding.and_then(|value| self.named(name, value));
-        self.scope.own.define(&name.text, binding);
+        self.add_to_index(name, &binding, Reach::File);
+        self.scope.own.define_written(name, binding);
     }
 
     /// Defines a name that lasts until the end of the present template or model.
     pub(super) fn define_parameter(&mut self, name: &Name, value: Operand) {
         let binding = self.named(name, value);
-        self.scope.parameters.define(&name.text, binding);
+        self.add_to_index(name, &binding, Reach::Statement);
+        self.scope.parameters.define_written(name, binding);
+    }
+
+    fn add_to_index(&mut self, name: &Name, binding: &Binding, reach: Reach) {
+        let definition = Definition {
+            name: name.clone(),
+            reach,
+            ty: binding.as_ref().map(Operand::ty),
+            outline: binding.as_ref().and_then(|value| self.outline(value)),
+        };
+        self.index.definitions.push(definition);
     }
 
     fn named(&mut self, name: &Name, value: Operand) -> Option<Operand> {
@@ -40,6 +53,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Option<Operand> {
+        self.index.mention(span, self.scope.place_of_value(name));
         let value = match self.scope.value(name) {
             Some(binding) => binding.clone()?,
             None if let Some(term) = named_term(name, span) => {

@@ -231,6 +231,7 @@ impl Checker<'_> {
         argument: &Argument,
     ) -> Option<Operand> {
         let parameter = &template.parameters[index];
+        self.mention_parameter(argument, parameter.span);
         match argument {
             Argument::Positional(value) | Argument::Named(_, value) => {
                 let place = format!("the `{}` of `{}`", parameter.name, template.name);

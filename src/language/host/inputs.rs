@@ -241,7 +241,7 @@ fn is_earlier_output(context: &Context, path: &Path, content: Content) -> bool {
         return false;
     };
     let names = table.columns.iter().map(|(name, _)| name);
-    traces::column_names(context, &path.to_string_lossy())
+    traces::column_names(context, Path::new(""), &path.to_string_lossy())
         .iter()
         .eq(names)
 }

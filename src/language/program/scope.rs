@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::operand::Operand;
+use crate::base::diagnostic::Span;
 use crate::language::syntax::ast::Name;
 use crate::language::value::{Type, Value};
 
@@ -14,6 +15,9 @@ pub struct Names {
     pub values: BTreeMap<String, Binding>,
     /// Templates and models again. A call looks only here, so a signal named `step` hides no template.
     pub callables: BTreeMap<String, Binding>,
+    /// Where a script defines each value, and each callable.
+    value_places: BTreeMap<String, Span>,
+    callable_places: BTreeMap<String, Span>,
 }
 
 /// A `requirement` statement.
@@ -40,21 +44,33 @@ pub struct Scope {
 
 impl Names {
     pub fn define(&mut self, name: &str, binding: Binding) {
-        let is_callable = match &binding {
-            Some(operand) => name != "_" && matches!(operand.ty(), Type::Template | Type::Model),
-            // It may have been meant as one.
-            None => true,
-        };
-
-        if is_callable {
+        if is_callable(name, &binding) {
             self.callables.insert(name.into(), binding.clone());
         }
         self.values.insert(name.into(), binding);
     }
 
+    pub fn define_written(&mut self, name: &Name, binding: Binding) {
+        if is_callable(&name.text, &binding) {
+            self.callable_places.insert(name.text.clone(), name.span);
+        }
+        self.value_places.insert(name.text.clone(), name.span);
+        self.define(&name.text, binding);
+    }
+
     pub fn include(&mut self, other: &Names) {
         self.values.extend(other.values.clone());
         self.callables.extend(other.callables.clone());
+        self.value_places.extend(other.value_places.clone());
+        self.callable_places.extend(other.callable_places.clone());
+    }
+}
+
+fn is_callable(name: &str, binding: &Binding) -> bool {
+    match binding {
+        Some(operand) => name != "_" && matches!(operand.ty(), Type::Template | Type::Model),
+        // It may have been meant as one.
+        None => true,
     }
 }
 
@@ -72,6 +88,21 @@ impl Scope {
     pub fn callable(&self, name: &str) -> Option<&Binding> {
         let mut layers = self.layers().into_iter();
         layers.find_map(|names| names.callables.get(name))
+    }
+
+    pub fn place_of_value(&self, name: &str) -> Option<Span> {
+        let mut layers = self.layers().into_iter();
+        layers.find_map(|names| names.value_places.get(name).copied())
+    }
+
+    pub fn place_of_callable(&self, name: &str) -> Option<Span> {
+        let mut layers = self.layers().into_iter();
+        layers.find_map(|names| names.callable_places.get(name).copied())
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        let layers = self.layers().into_iter();
+        layers.flat_map(|names| names.value_places.values().copied())
     }
 
     /// Adds a requirement, in the place of any that has its name.

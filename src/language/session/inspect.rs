@@ -8,7 +8,7 @@ use crate::language::check::{Known, check_expression};
 use crate::language::host::Reporter;
 use crate::language::manual::help;
 use crate::language::syntax::quoted;
-use crate::language::value::{Type, Value, template_signature};
+use crate::language::value::{Value, type_name};
 use crate::logic::{Requirement, Template, spelled};
 
 impl Session {
@@ -130,17 +130,4 @@ fn describe_requirement(requirement: &Requirement) -> String {
         "" => format!("requirement = {definition}"),
         text => format!("requirement = {definition}  ## {text}"),
     }
-}
-
-fn type_name(ty: Type, outline: Option<&Value>) -> String {
-    if let Some(template) = outline.and_then(Value::as_template) {
-        return format!("template {}", template_signature(template));
-    }
-
-    let noun = match ty {
-        Type::Signal => "signal",
-        other => other.noun(),
-    };
-    let without_article = noun.strip_prefix("a ").or(noun.strip_prefix("an "));
-    without_article.unwrap_or(noun).into()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::layout::{self, ends_in_operator, open_brackets, statements};
 use super::parser::is_proper_prefix;
-use super::token::{Lexeme, Token, name_value};
+use super::token::{Lexeme, Token, name_value, text_value};
 use super::words::is_infix_word;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +90,39 @@ pub fn continues(text: &str, line: &str) -> bool {
     count > 0
         && !statements(line).is_empty()
         && statements(&format!("{text}\n{line}")).len() == count
+}
+
+/// Where the statement starts that the next word would belong to.
+pub fn open_statement(text: &str) -> usize {
+    // A stand-in for that word shows whether it goes on with the lines above.
+    let last = statements(&format!("{text} _")).pop();
+    let start = last.map_or(0, |tokens| tokens[0].start);
+    start.min(text.len())
+}
+
+pub enum LoadedPath {
+    Written(String),
+    Named(String),
+}
+
+/// What each `load` is given first. This needs no statement to be finished.
+pub fn loaded_paths(text: &str) -> Vec<LoadedPath> {
+    let mut paths = Vec::new();
+    for tokens in statements(text) {
+        for call in tokens.windows(3) {
+            if call[0].spelling(text) != "load" || call[1].token != Token::OpenParen {
+                continue;
+            }
+
+            let argument = call[2].spelling(text);
+            match call[2].token {
+                Token::Text => paths.push(LoadedPath::Written(text_value(argument))),
+                Token::Name => paths.push(LoadedPath::Named(name_value(argument))),
+                _ => {}
+            }
+        }
+    }
+    paths
 }
 
 /// A call whose closing bracket has not been typed.

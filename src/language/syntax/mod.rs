@@ -10,6 +10,7 @@ mod builder;
 mod declaration_mistakes;
 mod editing;
 mod errors;
+mod format;
 mod layout;
 mod mistakes;
 mod parser;
@@ -21,9 +22,11 @@ mod tree;
 mod words;
 
 pub use editing::{
-    Class, OpenCall, classify, continues, is_continuation, is_unfinished, open_call,
+    Class, LoadedPath, OpenCall, classify, continues, is_continuation, is_unfinished, loaded_paths,
+    open_call, open_statement,
 };
+pub use format::format;
 pub use mistakes::foreign_word;
 pub use parser::parse;
 pub use token::{WORDS, quoted};
-pub use tree::NodeKind;
+pub use tree::{Node, NodeKind, Tree};

@@ -22,6 +22,7 @@
 
 use std::ops::Range;
 
+use super::ast::Name;
 use super::token::{Lexeme, Token, name_value};
 use crate::base::diagnostic::Span;
 
@@ -168,13 +169,14 @@ impl Tree {
         self.node(self.nodes.len() - 1)
     }
 
+    /// Each comes after those inside it.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.nodes.len()).map(|index| self.node(index))
+    }
+
     /// A node for each statement of `ast`, in the same order.
     pub fn statements(&self) -> impl Iterator<Item = Node<'_>> {
-        let children = self.root().children().into_iter();
-        children.filter_map(|child| match child {
-            Child::Node(statement) => Some(statement),
-            Child::Lexeme(_) => None,
-        })
+        self.root().nodes().into_iter()
     }
 
     /// The comment lines that the file starts with.
@@ -235,21 +237,42 @@ impl<'tree> Node<'tree> {
         children
     }
 
-    /// The first name among this node's own lexemes: what a definition defines, or what a call calls.
-    pub fn name(self) -> Option<String> {
-        self.children().into_iter().find_map(|child| match child {
-            Child::Lexeme(lexeme) if lexeme.token == Token::Name => {
-                Some(name_value(lexeme.spelling(&self.tree.text)))
-            }
+    /// The nodes right below this one.
+    pub fn nodes(self) -> Vec<Self> {
+        let nodes = self.children().into_iter().filter_map(|child| match child {
+            Child::Node(node) => Some(node),
+            Child::Lexeme(_) => None,
+        });
+        nodes.collect()
+    }
+
+    /// The names among its own lexemes.
+    pub fn own_names(self) -> Vec<Name> {
+        let names = self.children().into_iter().filter_map(|child| match child {
+            Child::Lexeme(lexeme) if lexeme.token == Token::Name => Some(Name {
+                text: name_value(lexeme.spelling(&self.tree.text)),
+                span: lexeme.span(self.tree.file),
+            }),
             _ => None,
-        })
+        });
+        names.collect()
+    }
+
+    /// The first of those: what a definition defines, or what a call calls.
+    pub fn name(self) -> Option<String> {
+        self.own_names().into_iter().next().map(|name| name.text)
     }
 
     /// What the comments by this node say of it: those above it, and then the one after it.
     pub fn documentation(self) -> String {
         let mut lines = self.leading_comments();
         lines.extend(self.trailing_comment());
-        lines.join("\n")
+
+        // The text of a requirement has a second `#`.
+        let lines = lines
+            .into_iter()
+            .map(|line| line.trim_start_matches('#').trim_start());
+        lines.collect::<Vec<_>>().join("\n")
     }
 
     /// The comment lines right above this node, if it starts a line. A blank line ends them.

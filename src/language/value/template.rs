@@ -39,7 +39,7 @@ fn spell(template: &Template, name: Name) -> String {
 }
 
 /// `+tau: time in [0, 2] by 0.5`
-fn describe_parameter(template: &Template, index: usize, polarity: Option<Polarity>) -> String {
+pub fn describe_parameter(template: &Template, index: usize, polarity: Option<Polarity>) -> String {
     let parameter = &template.parameters[index];
     let name = spelled(&parameter.name);
     let kind = match (parameter.sort, template.kind(index)) {

@@ -119,7 +119,7 @@ fn completion_gives_the_names_that_a_load_does() {
         let path = format!("tests/fixtures/logs/{name}");
         let data = load_in(Path::new(""), &path, &LoadOptions::default()).unwrap();
         assert_eq!(
-            column_names(&Context::default(), &path),
+            column_names(&Context::default(), Path::new(""), &path),
             data.column_names()
         );
     }
