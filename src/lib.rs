@@ -148,9 +148,9 @@ mod stochastic;
 mod twins;
 
 pub use frontends::api::{
-    Canceller, Cluster, Clusters, Error, ErrorKind, Finding, Formula, Graph, Interval, Limits,
-    Load, Method, Outcome, Parameter, Points, Requirement, Result, Session, Stream, Stretch, Table,
-    Template, Term, Trace, Traces, Value, Verdict, Violation,
+    Canceller, Cluster, Clusters, EarlyVerdict, Error, ErrorKind, Finding, Formula, Graph,
+    Interval, Limits, Load, Method, Outcome, Parameter, Points, Requirement, Result, Session,
+    Stream, Stretch, Table, Template, Term, Trace, Traces, Value, Verdict, Violation,
 };
 
 /// Makes the code of the manual's page a doctest.

@@ -24,6 +24,6 @@ pub use export::Exportable;
 pub use horizon::horizon;
 pub use library::{BuildOptions, Emit, build};
 pub use script::{Exported, Script};
-pub use stream::{Sample, Settled, Stream, StreamError, StreamOptions};
+pub use stream::{Known, Sample, Settled, Stream, StreamError, StreamOptions};
 pub use units::Unit;
 pub use watch::{Style, WatchOptions, watch};

@@ -35,7 +35,7 @@ pub use monitoring::Verdict;
 pub use script::Value;
 pub use session::{Canceller, Limits, Session};
 pub use space::Graph;
-pub use stream::{Stream, Stretch};
+pub use stream::{EarlyVerdict, Stream, Stretch};
 pub use table::Table;
 pub use template::{Parameter, Template};
 pub use term::Term;

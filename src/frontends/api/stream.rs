@@ -8,7 +8,7 @@ use super::monitoring::Verdict;
 use super::session::Session;
 use super::traces::time_unit;
 use crate::logic::Signal;
-use crate::ship::{self, Sample, Settled, StreamError, StreamOptions, Unit};
+use crate::ship::{self, Known, Sample, Settled, StreamError, StreamOptions, Unit};
 
 /// Checks one formula on samples as they come, in bounded memory and on the caller's thread.
 ///
@@ -18,6 +18,7 @@ pub struct Stream {
     signals: Vec<String>,
     pushed: usize,
     settled: Vec<Stretch>,
+    early: Vec<EarlyVerdict>,
 }
 
 /// A stretch of a [`Stream`]'s time whose verdict no later sample can change.
@@ -37,6 +38,22 @@ pub struct Stretch {
     /// The robustness, all through it. Where that slopes, this is its least, or under an outer `F` its
     /// greatest.
     pub robustness: f64,
+}
+
+/// A stretch of a [`Stream`]'s time whose truth is certain, though its robustness may not be final.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EarlyVerdict {
+    /// Its start, on the clock of the samples.
+    pub from: f64,
+    /// Its end.
+    pub to: f64,
+    /// Whether it leaves out the instant `from`.
+    pub from_open: bool,
+    /// Whether it leaves out the instant `to`.
+    pub to_open: bool,
+    /// The verdict, all through it.
+    pub holds: bool,
 }
 
 impl Session {
@@ -79,6 +96,7 @@ impl Session {
             inner,
             pushed: 0,
             settled: Vec::new(),
+            early: Vec::new(),
         })
     }
 }
@@ -133,13 +151,38 @@ impl Stream {
         &self.settled
     }
 
-    /// Whether the whole formula holds, once no later sample can change that.
+    /// The stretches whose truth the last `push` or `finish` has shown. Each time comes once, at the
+    /// first sample that settles it, so a later sample may show an earlier time. Its robustness follows
+    /// in [`settled`](Self::settled).
+    ///
+    /// ```
+    /// let mut session = stlc::Session::new()?;
+    /// session.run("signal alarm, open: bool")?;
+    /// let stays_shut = session.formula("G (alarm -> G[0, 60] not open)")?;
+    ///
+    /// let mut stream = session.stream(&stays_shut, None)?;
+    /// stream.push(0.0, &[1.0, 0.0])?;
+    /// stream.push(2.0, &[0.0, 1.0])?;
+    ///
+    /// let violation = stream.early()[0];
+    /// assert_eq!((violation.from, violation.to, violation.holds), (0.0, 2.0, false));
+    /// assert_eq!(stream.decision(), Some(false));
+    /// assert!(stream.settled().is_empty());
+    /// # Ok::<(), stlc::Error>(())
+    /// ```
+    pub fn early(&self) -> &[EarlyVerdict] {
+        &self.early
+    }
+
+    /// Whether the whole formula holds, from the first sample that settles that.
     pub fn decision(&self) -> Option<bool> {
         Some(self.inner.decision()?.holds)
     }
 
     fn take_settled(&mut self) {
-        self.inner.early();
+        self.early.clear();
+        self.early.extend(self.inner.early().map(early_verdict));
+
         self.settled.clear();
         self.settled.extend(self.inner.settled().map(stretch));
     }
@@ -153,6 +196,16 @@ fn stretch(Settled { verdict, .. }: Settled) -> Stretch {
         to_open: verdict.to_open,
         holds: verdict.holds,
         robustness: verdict.robustness,
+    }
+}
+
+fn early_verdict(Known { stretch, .. }: Known) -> EarlyVerdict {
+    EarlyVerdict {
+        from: stretch.from,
+        to: stretch.to,
+        from_open: stretch.from_open,
+        to_open: stretch.to_open,
+        holds: stretch.holds,
     }
 }
 
