@@ -2,10 +2,11 @@
 
     python tests/bench/space.py [somewhere] [reach] [roads] [escape] [surround] [study]
 
-Each side gives the robustness at every place, on one thread, and the answers must agree. stlc's time
-is that of a query in a new process, with compiling and finding distances, on data that is loaded.
-MoonLight's is the least of as many calls of its monitor as start within `REPEAT_SECONDS`. It is given
-its distances ahead. Its slower operators get fewer cells or times, so that each job takes seconds.
+Each side gives the robustness at every place, on one thread, and the answers must agree, but for
+what `one_sample_ahead` and `escape` say. stlc's time is that of a query in a new process, with
+compiling and finding distances, on data that is loaded. MoonLight's is the least of as many calls
+of its monitor as start within `REPEAT_SECONDS`, with its distances found ahead. Its slower
+operators get fewer cells or times, so that each job takes seconds.
 """
 
 import os
@@ -103,6 +104,14 @@ def words(formula):
     return [str(formula)]
 
 
+def one_sample_ahead(formula):
+    """MoonLight 0.3.1 gives each of its prefix spatial operators the values of the next sample."""
+    if not isinstance(formula, tuple):
+        return formula
+    inner = tuple(map(one_sample_ahead, formula))
+    return ("F", 1, 1, inner) if formula[0] in ("somewhere", "everywhere", "escape") else inner
+
+
 def moonlight(formula, distances):
     """Its time, and the robustness at each place."""
     options = ["-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", "-Xmx3g", "-cp", JAR]
@@ -112,19 +121,21 @@ def moonlight(formula, distances):
     return float(seconds), np.array(margins, dtype=float)
 
 
-def monitor(formula):
-    seconds, rows = first_query(SETUP, f"monitor(cells, {text(formula)})", repeats=10)
+def monitor(formula, repeats=10):
+    seconds, rows = first_query(SETUP, f"monitor(cells, {text(formula)})", repeats)
     return seconds, np.array([float(row["robustness"]) for row in rows])
 
 
-def compare(name, field, formula):
+def compare(name, field, formula, distances="GRID", must_agree=True):
     """MoonLight works out every time, so the formula is asked about nearly all of them."""
     write_data(field)
     formula = ("G", 0, field.last_time - 1, formula)
-    seconds, margins = monitor(formula)
-    peer_seconds, peer_margins = moonlight(formula, "GRID" if len(field.lengths) == 1 else "GRAPH")
+    seconds, _ = monitor(formula)
+    peer_seconds, peer_margins = moonlight(formula, distances)
 
-    np.testing.assert_allclose(margins, peer_margins, atol=1e-9)
+    if must_agree:
+        _, margins = monitor(one_sample_ahead(formula), repeats=1)
+        np.testing.assert_allclose(margins, peer_margins, atol=1e-9)
     times = f"{seconds * 1e3:8.1f} ms{peer_seconds * 1e3:10.0f} ms"
     print(f"{name:20}{times}{peer_seconds / seconds:8.0f}", flush=True)
 
@@ -138,16 +149,19 @@ def reach():
 
 
 def roads():
-    compare("reach, any lengths", Field(32, 20, range(50, 151)), ("reach", 0, 600, "high", "low"))
+    field = Field(16, 10, range(50, 151))
+    compare("reach, any lengths", field, ("reach", 0, 600, "high", "low"), "GRAPH")
 
 
 def escape():
-    compare("escape", Field(12, 10), ("escape", 6, 100, "high"))
+    """With a lower bound, MoonLight's `escape` departs from the definition."""
+    compare("escape from 0", Field(16, 5), ("escape", 0, 6, "high"), "GRAPH")
+    compare("escape from 6", Field(16, 5), ("escape", 6, 100, "high"), "GRAPH", must_agree=False)
 
 
 def surround():
     """MoonLight has only STREL's `surround`, which is written in its other operators."""
-    compare("surround", Field(12, 10), STREL_SPOT)
+    compare("surround", Field(16, 5), STREL_SPOT, "GRAPH")
 
 
 def study():

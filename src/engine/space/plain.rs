@@ -8,10 +8,13 @@ use super::operation::{Distances, Operation, Signal};
 use crate::base::context::{Cancelled, Context};
 use crate::base::graph::{Distance, Graph};
 use crate::engine::monitor::{Step, value_in};
-use crate::logic::SpatialOperator;
+use crate::logic::{SpatialOperator, interpolate};
 
 const TOP: f64 = f64::INFINITY;
 const BOTTOM: f64 = f64::NEG_INFINITY;
+
+/// Values that differ by this share of their size are the same but for rounding.
+const NOISE: f64 = 1e-11;
 
 /// An operand's value at each place.
 type Values<'a> = &'a dyn Fn(usize) -> f64;
@@ -69,9 +72,39 @@ pub fn apply(
                 end_value,
             });
         }
-        signals.push(steps);
+        signals.push(without_straight_joints(&steps));
     }
     Ok(signals)
+}
+
+/// Most crossings are of lines that the operator does not follow. The reference engine's work grows
+/// quickly with the steps that it is given, so those that go straight on are joined.
+fn without_straight_joints(steps: &[Step]) -> Vec<Step> {
+    let mut joined: Vec<Step> = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let end = steps.get(index + 1).map(|next| next.start);
+        match (joined.last_mut(), end) {
+            (Some(last), Some(end)) if goes_straight_on(*last, *step, end) => {
+                last.end_value = step.end_value;
+            }
+            _ => joined.push(*step),
+        }
+    }
+    joined
+}
+
+/// Whether a step, which ends at a position, is on the line of the one before it.
+fn goes_straight_on(earlier: Step, later: Step, end: i64) -> bool {
+    let ends = [earlier.value, later.end_value];
+    let elapsed = later.start / 2 - earlier.start / 2;
+    let on_line = interpolate(ends[0], ends[1], elapsed, end / 2 - earlier.start / 2);
+
+    let slopes = [earlier, later].iter().any(|it| it.value != it.end_value);
+    let tolerance = NOISE * ends[0].abs().max(ends[1].abs());
+    [earlier.end_value, later.value].iter().all(|value| {
+        *value == on_line
+            || (slopes && tolerance.is_finite() && (value - on_line).abs() <= tolerance)
+    })
 }
 
 fn step_at(signal: &[Step], position: i64) -> usize {

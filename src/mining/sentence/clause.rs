@@ -3,7 +3,9 @@
 use super::prose::{Clause, Connective, Level};
 use super::state::{Sense, State};
 use super::time::{Anchor, Period};
-use crate::logic::{Direction, Formula, FormulaKind, Quantifier, Term, Until};
+use crate::logic::{
+    Direction, Formula, FormulaKind, Interval, Quantifier, Spatial, SpatialOperator, Term, Until,
+};
 
 /// A formula or its negation, with no `not` at its head.
 #[derive(Clone, Copy)]
@@ -126,6 +128,7 @@ fn literally(formula: &Formula, anchor: Anchor) -> Clause {
             Clause::scoped(format!("if {premise}, then {conclusion}"))
         }
         FormulaKind::Until(operator) => until(operator, anchor),
+        FormulaKind::Spatial(operator) => spatial(operator, anchor),
         FormulaKind::Rise(operand) => {
             let operand = clause(operand, Sense::Holds, Anchor::Then).at_most(Level::Simple);
             let onset = Clause::scoped(format!("it becomes true that {operand}"));
@@ -141,6 +144,43 @@ fn literally(formula: &Formula, anchor: Anchor) -> Clause {
             clause(operand, Sense::Holds, anchor).under("with windows stopped at the trace's end")
         }
         _ => Clause::simple(format!("{} holds", formula.reading())),
+    }
+}
+
+fn spatial(spatial: &Spatial<Term, Formula>, anchor: Anchor) -> Clause {
+    let distances = distances(&spatial.distances);
+    let [first, last] =
+        [0, spatial.sides.len() - 1].map(|side| clause(&spatial.sides[side], Sense::Holds, anchor));
+
+    let opening = match spatial.operator {
+        SpatialOperator::Somewhere => format!("at some place {distances}"),
+        SpatialOperator::Everywhere => format!("at every place {distances}"),
+        SpatialOperator::Escape => format!("all along some route to a place {distances}"),
+        SpatialOperator::Reach => {
+            format!(
+                "on the way to a place {distances} where {}",
+                last.at_most(Level::Simple)
+            )
+        }
+        SpatialOperator::Surround => {
+            format!(
+                "inside a border {distances} on which {}",
+                last.at_most(Level::Simple)
+            )
+        }
+    };
+    first.under(&opening)
+}
+
+fn distances(Interval { low, high, open }: &Interval<Term>) -> String {
+    let [near, far] = [low, high].map(Term::reading);
+    let starts_here = low.literal() == Some(0.0) && !open.low;
+
+    match high.literal() {
+        Some(f64::INFINITY) if starts_here => "at any distance".into(),
+        Some(f64::INFINITY) if !open.low => format!("at least {near} away"),
+        _ if starts_here && !open.high => format!("within {far}"),
+        _ => format!("at a distance in {}", open.around(near, far)),
     }
 }
 

@@ -71,6 +71,16 @@ fn places_are_clustered_and_their_clusters_are_saved() {
 }
 
 #[test]
+fn a_spatial_formula_is_put_in_words() {
+    let script = "template t(a in [0, 9] by 1) = F[2, 2] everywhere[0, 1] x >= a\n\
+                  discover(places, x, k: 2, pool: t)";
+    assert_has!(
+        result(&row(), script).to_string(),
+        "at every place within 1, x "
+    );
+}
+
+#[test]
 fn a_requirement_is_tested_at_each_place() {
     let project = row();
     let violations = result(&project, "violations(places, G somewhere[0, 1] low)");
