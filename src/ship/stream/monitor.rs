@@ -92,9 +92,14 @@ impl Stream {
     /// The same, with the outcome that `test` would give.
     pub(in crate::ship) fn conclude(&mut self) -> Result<Conclusion, StreamError> {
         self.start_now()?;
-        self.attempt(|stream| {
-            let running = stream.running.as_mut().ok_or(Status::NoSamples)?;
-            running.finish(&stream.program, &mut stream.findings)
+        self.attempt(|stream| match &mut stream.running {
+            Some(running) => running.finish(&stream.program, &mut stream.findings),
+            None => Err(match stream.program.columns.first() {
+                Some(column) => Fault::NoValue {
+                    signal: column.name.clone(),
+                },
+                None => Status::NoSamples.into(),
+            }),
         })
     }
 
