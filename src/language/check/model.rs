@@ -183,6 +183,8 @@ impl Checker<'_> {
 
         let signal = signal_value(&name.text, SignalKind::Real, None, name.span);
         self.define_inside_model(name, Operand::Constant(signal));
+        let index = draft.declaration.species.len();
+        draft.indices.entry(name.text.clone()).or_insert(index);
         draft.declaration.species.push(SpeciesDeclaration {
             name: name.text.clone(),
             constancy,

@@ -1,5 +1,7 @@
 //! A model as far as it has been checked.
 
+use std::collections::HashMap;
+
 use super::checker::{Checker, RandomNumber, Surroundings};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::language::build::{
@@ -13,6 +15,8 @@ use crate::stochastic::model::Distribution;
 pub(super) struct Draft {
     pub declaration: ModelDeclaration,
     pub operands: Vec<Operand>,
+    /// The index of each species, of which there may be thousands.
+    pub indices: HashMap<String, usize>,
     /// False if a part was left out. It may have used a name whose own error was reported earlier.
     pub is_complete: bool,
 }
@@ -25,6 +29,7 @@ impl Draft {
                 ..ModelDeclaration::default()
             },
             operands: Vec::new(),
+            indices: HashMap::new(),
             is_complete: true,
         }
     }
@@ -36,7 +41,7 @@ impl Draft {
 
     pub fn species_index(&self, name: &Name) -> Result<usize> {
         let model = &self.declaration;
-        let index = model.species.iter().position(|each| each.name == name.text);
+        let index = self.indices.get(&name.text).copied();
         index.ok_or_else(|| {
             let message = format!("`{}` is not a species of `{}`", name.text, model.name);
             let hint = format!("declare it with `species {} = 0`", name.text);

@@ -150,8 +150,8 @@ impl Model {
 
     /// The slots that a stepper fills before the updates of a reaction, in that order.
     pub fn scratch(&self) -> impl Iterator<Item = (usize, Role)> {
-        let roles = self.species.iter().map(|it| it.role).enumerate();
-        let hidden = roles.skip(self.visible_species().len());
+        let first = self.visible_species().len();
+        let hidden = (first..).zip(self.species[first..].iter().map(|it| it.role));
         hidden.filter(|(_, role)| matches!(role, Role::Time | Role::Uniform))
     }
 

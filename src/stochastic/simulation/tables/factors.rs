@@ -133,13 +133,21 @@ impl Sharing {
         let commonest = factors.max_by_key(|piece| (uses[piece.slot as usize], piece.slot));
         let source = commonest.and_then(|piece| piece.source);
 
-        pieces.iter().partition(|piece| {
+        let (shared, mut own): (Vec<Piece>, Vec<Piece>) = pieces.iter().partition(|piece| {
             let is_common = uses[piece.slot as usize] >= MIN_GROUP;
             match self {
                 Self::AllCommon => is_common,
                 Self::Commonest => is_common && piece.source == source,
             }
-        })
+        });
+
+        // `1 / H` needs `H >= 1` beside it, or the group's sum would be infinite while its scale is 0.
+        for guard in shared.iter().filter(|piece| piece.kind == Kind::Guard) {
+            if own.iter().any(|piece| piece.source == guard.source) {
+                own.push(*guard);
+            }
+        }
+        (shared, own)
     }
 }
 

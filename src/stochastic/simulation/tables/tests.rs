@@ -42,6 +42,10 @@ fn side(stream: &mut Stream, hubs: f64) -> Vec<Amount> {
             coefficient: [1, 1, 1, 2][below(stream, 4)],
         });
     }
+
+    // A reader names each species once on a side.
+    amounts.sort_by_key(|it| it.species);
+    amounts.dedup_by_key(|it| it.species);
     amounts
 }
 
