@@ -23,6 +23,7 @@ use rayon::prelude::*;
 use super::critic::Critic;
 use super::episodes::{Conduct, Episode, LOOKS, Regime};
 use super::probes::{Observer, Sight};
+use super::scale::Scale;
 use super::tree::{Examples, Growth};
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
@@ -30,9 +31,6 @@ use crate::stochastic::model::Policy;
 use crate::stochastic::model::random::Stream;
 use crate::stochastic::simulation::in_blocks;
 use crate::stochastic::tracking::Subject;
-
-const MAX_ROUNDS: usize = 30;
-const MIN_RUNS_PER_ROUND: usize = 200;
 
 /// Of the examples so far, this share is kept from one round to the next.
 const KEPT: f64 = 0.7;
@@ -58,38 +56,11 @@ const GROWTH: Growth = Growth {
     min_gain: 5e-5,
 };
 
-/// How much work goes into learning.
-#[derive(Clone, Copy)]
-pub struct Scale {
-    rounds: usize,
-    pub runs_per_round: usize,
-}
-
-impl Scale {
-    pub const MIN_RUNS: usize = 2 * MIN_RUNS_PER_ROUND;
-    pub const MAX_RUNS: usize = 50_000 * MAX_ROUNDS;
-
-    pub fn of_runs(runs: usize) -> Self {
-        let rounds = MAX_ROUNDS.min(runs / MIN_RUNS_PER_ROUND);
-        Self {
-            rounds,
-            runs_per_round: runs / rounds,
-        }
-    }
-
-    /// As many runs as come to some hundreds of millions of events.
-    pub fn of_events_per_run(events: f64) -> Self {
-        const EVENTS: f64 = 3e8;
-
-        Self::of_runs((EVENTS / events).clamp(4000.0, 120_000.0) as usize)
-    }
-}
-
 pub struct Learner<'a> {
     context: &'a Context,
     subject: &'a Subject<'a>,
     sight: Sight,
-    scale: Scale,
+    pub scale: Scale,
     stream: Stream,
     interval: i64,
     max_slack: f64,
@@ -116,7 +87,7 @@ impl<'a> Learner<'a> {
     }
 
     /// The last policy, and the best of the earlier ones.
-    pub fn learn(mut self, progress: impl Fn(usize, usize)) -> Result<Vec<Policy>> {
+    pub fn learn(&mut self, progress: impl Fn(usize, usize)) -> Result<Vec<Policy>> {
         let mut policy = self.first_policy()?;
         let mut examples = Examples::new(self.sight.features(), self.actions());
         let mut critic = None;
@@ -224,7 +195,7 @@ impl<'a> Learner<'a> {
         }
     }
 
-    /// Fits the looks to the length of the runs, and the slack to their success.
+    /// Fits the looks and the scale to the length of the runs, and the slack to their success.
     fn adapt(&mut self, episodes: &[Episode]) {
         const MAX_LOOKS: i64 = 256;
 
@@ -233,6 +204,8 @@ impl<'a> Learner<'a> {
         let shortest = self.subject.setup.clock.end / MAX_LOOKS + 1;
         self.interval = shortest.max(interval as i64);
 
+        let events: usize = episodes.iter().map(|it| it.events).sum();
+        self.scale.heed(events as f64 / episodes.len() as f64);
         self.max_slack = next_slack(self.max_slack, episodes);
     }
 

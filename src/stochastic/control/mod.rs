@@ -16,8 +16,10 @@ mod listing;
 mod probes;
 mod reachability;
 mod saved;
+mod scale;
 mod tree;
 
 pub use chart::charts;
 pub use exact::solve;
-pub use learner::{Learner, Scale};
+pub use learner::Learner;
+pub use scale::Scale;

@@ -70,7 +70,7 @@ pub fn policy(
         let action = run.index as usize % model.actions.len();
         model.set_action(&mut run.state.counts, action);
     })?;
-    let search = Search {
+    let mut search = Search {
         runner,
         caller,
         instance,
@@ -88,7 +88,7 @@ pub fn policy(
 }
 
 impl Search<'_> {
-    fn find(&self, subject: &Subject) -> Result<Policy> {
+    fn find(&mut self, subject: &Subject) -> Result<Policy> {
         let context = self.runner.context;
         let model = &self.instance.model;
         if self.options.method != PolicyMethod::Learn
@@ -100,7 +100,7 @@ impl Search<'_> {
             return Err(self.not_exact());
         }
 
-        let learner = Learner::new(
+        let mut learner = Learner::new(
             context,
             subject,
             self.scale,
@@ -112,6 +112,7 @@ impl Search<'_> {
                 candidates.push(policy);
             }
         }
+        self.scale = learner.scale;
         self.best_of(candidates)
     }
 

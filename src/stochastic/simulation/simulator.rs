@@ -108,6 +108,13 @@ impl<'a> Simulator<'a> {
         paths: &mut Paths,
     ) -> Result<Run> {
         counts.clone_from(&setup.values.initial);
+        let model = &self.recipe.model;
+        if let Some(control) = &model.control {
+            let ticks_per_unit = setup.clock.ticks_per_unit;
+            let first = control.policy.choose(&counts, 0, ticks_per_unit);
+            model.set_action(&mut counts, first.action);
+        }
+
         let state = State {
             counts,
             stream: Stream::new(id.seed, id.index),
