@@ -126,6 +126,7 @@ impl<'a> Learner<'a> {
         }
 
         // An eased formula is no measure beside the true one, so the least slack comes first.
+        tried.retain(|(record, _)| record.successes > 0.0);
         tried.sort_by(|(a, _), (b, _)| {
             let by_slack = a.max_slack.total_cmp(&b.max_slack);
             by_slack.then(b.successes.total_cmp(&a.successes))
@@ -249,13 +250,10 @@ impl<'a> Learner<'a> {
 /// The least part of the present slacks within which enough runs still succeed, or else more.
 fn next_slack(max_slack: f64, episodes: &[Episode]) -> f64 {
     let enough = (3.0 / (episodes.len() as f64).sqrt()).clamp(0.05, 0.2);
-    let overall = share_of_successes(episodes.iter());
     if max_slack == 0.0 {
-        return if overall >= enough / 8.0 {
-            0.0
-        } else {
-            FIRST_SLACK
-        };
+        let obedient = episodes.iter().filter(|it| it.conduct == Conduct::Obedient);
+        let is_lost = share_of_successes(obedient) < enough / 8.0;
+        return if is_lost { FIRST_SLACK } else { 0.0 };
     }
 
     for part in [0.1, 0.3, 0.5, 0.7, 0.85] {
@@ -264,7 +262,7 @@ fn next_slack(max_slack: f64, episodes: &[Episode]) -> f64 {
             return if part == 0.1 { 0.0 } else { part * max_slack };
         }
     }
-    if overall >= enough / 2.0 {
+    if share_of_successes(episodes.iter()) >= enough / 2.0 {
         max_slack
     } else {
         1.4 * max_slack

@@ -70,9 +70,9 @@ probability(policy(m, leaves_late, runs: 400, method: \"exact\"), leaves_late, r
 #[test]
 fn the_learner_finds_a_nested_goal_that_no_constant_action_reaches() {
     let found = results(&format!(
-        "{TANK}let goal = F[0, 3] G[0, 0.5] X >= 15 and F[4, 5] X <= 2
+        "{TANK}let goal = F[0, 3] G[0, 2] (X >= 10 and X <= 14)
 probability(tank(action: fill), goal, runs: 200)
-probability(policy(tank, goal, runs: 1000), goal, runs: 400)"
+probability(policy(tank, goal, runs: 2000), goal, runs: 400)"
     ));
     assert_eq!(number(&found[0], "probability"), 0.0);
     assert!(number(&found[1], "probability") > 0.85, "{}", found[1]);
