@@ -289,7 +289,8 @@ impl Checker<'_> {
         };
         model.name = name.text.clone();
 
-        for signal in model.signals() {
+        // A file's names are not the script's to choose, so the model hides one that is its own.
+        for signal in model.signals().iter().filter(|it| it.name != name.text) {
             let kind = match signal.boolean {
                 true => SignalKind::Bool,
                 false => SignalKind::Real,

@@ -90,3 +90,11 @@ fn a_reward_that_cannot_be_given_says_why() {
         "never reach this goal"
     );
 }
+
+#[test]
+fn a_model_may_have_the_name_of_a_variable_in_its_file() {
+    let script = "model x from \"m.sm\"
+signal stage: real from \"x\"
+reward(x, \"steps\", goal: stage == 0)";
+    assert_eq!(number(&project().results(script)[0], "mean"), 0.0);
+}
