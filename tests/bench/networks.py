@@ -11,7 +11,7 @@ import numpy as np
 from harness import STLC, main
 from scipy import stats
 
-SIZES = (10, 100, 1000, 10_000)
+SIZES = (10, 100, 1000, 5000)
 EVENTS = 5_000_000
 COUNT = 10
 
@@ -90,6 +90,11 @@ def events_per_unit(network):
     return (job(script).rows[0]["mean"] - COUNT) / duration
 
 
+def stlc_seconds(network, duration):
+    script = model(network) + f"probability(m, G[0, {duration}] X0 < 100, runs: 1)"
+    return min(job(script).seconds for _ in range(2))
+
+
 def rebop_seconds(network, duration):
     import rebop
 
@@ -108,9 +113,8 @@ def events():
         for size in SIZES:
             network = make(size)
             duration = EVENTS / events_per_unit(network)
-            script = model(network) + "probability(m, G[0, {}] X0 < 100, runs: 1)"
-            start = min(job(script.format(duration / EVENTS)).seconds for _ in range(2))
-            whole = min(job(script.format(duration)).seconds for _ in range(2))
+            start = stlc_seconds(network, duration / EVENTS)
+            whole = stlc_seconds(network, duration)
 
             share = min(1, 10 / size) / 2
             theirs = min(rebop_seconds(network, duration * share) for _ in range(2)) / share
@@ -165,11 +169,13 @@ def leaps():
     for name, (entries, end, exact) in cases.items():
         head = f"model m() {{ {entries} }}\n"
         level = exact.ppf(0.84)
-        slow = job(head + f"expected(m, X, at: {end}, runs: 20)").seconds
-        slow -= job(head + "expected(m, X, at: 0, runs: 20)").seconds
-        print(f"{name} exact: {slow / 20 * 1e6:.0f}")
+        slow = job(head + f"expected(m, X, at: {end}, runs: 500)").seconds
+        slow -= job(head + "expected(m, X, at: 0, runs: 500)").seconds
+        print(f"{name} exact: {slow / 500 * 1e6:.0f}")
         for share in (0.01, 0.03, 0.1):
-            found = job(head + f"expected(m, [X, X <= {level}], at: {end}, runs: {runs}, leap: {share})")
+            found = job(
+                head + f"expected(m, [X, X <= {level}], at: {end}, runs: {runs}, leap: {share})"
+            )
             count, tail = found.rows
             errors = (
                 (count["mean"] - exact.mean()) / exact.std(),
