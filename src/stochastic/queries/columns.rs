@@ -69,7 +69,12 @@ pub fn table_of_estimates(
 
     // A mean may be large beside its changes, so its band decides how many digits are shown.
     let half_widths = estimates.iter().map(|it| (it.high - it.low) / 2.0);
-    let decimals = decimals(half_widths.fold(f64::INFINITY, f64::min), 2);
+    let narrowest = half_widths.fold(f64::INFINITY, f64::min);
+    let largest = estimates
+        .iter()
+        .map(|it| it.value.abs())
+        .fold(0.0, f64::max);
+    let decimals = decimals(narrowest, 2).min(decimals(largest, 9));
 
     let mut table = facts;
     for (name, cells) in [(name, values), ("low", lows), ("high", highs)] {

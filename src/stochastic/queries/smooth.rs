@@ -136,7 +136,7 @@ fn check_counts(caller: &dyn Caller, options: &SmoothOptions, defaults: &Default
 
 /// Three decimals, or more to show two digits.
 fn half_width_text(half_width: f64) -> String {
-    format!("±{half_width:.*}", share_decimals(&[half_width]))
+    format!("±{half_width:.*}", share_decimals(&[half_width]).min(12))
 }
 
 fn too_wide(caller: &dyn Caller, runs: u64, half_width: f64) -> Diagnostic {

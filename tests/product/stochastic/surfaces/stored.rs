@@ -85,3 +85,25 @@ fn version_2_opens_with_its_offset_its_stairs_and_its_band() {
         assert_has!(project.error(script), cause);
     }
 }
+
+#[test]
+fn version_3_opens_with_a_correction_or_a_mean() {
+    let script = "predict(open(\"f.surface\"), at: 1.7)";
+    let (project, fixture) = opened("version3.surface", script, [0.616331, 0.533387, 0.693153]);
+
+    let damages = [
+        ("\"weight\": 0", "\"weight\": 2", "an impossible weight"),
+        ("\"site_means\": [", "\"site_means\": [1, ", "do not suit"),
+        ("satisfied", "held", "missing field `satisfied`"),
+    ];
+    for (old, new, cause) in damages {
+        project.write("f.surface", &fixture.replace(old, new));
+        assert_has!(project.error(script), cause);
+    }
+
+    let fixture = read_from_repository("tests/fixtures/version3_mean.surface");
+    project.write("f.surface", &fixture);
+    let result = &project.results(script)[0];
+    assert!((number(result, "mean") - 5.571973).abs() < 1e-6, "{result}");
+    assert!((number(result, "low") - 4.146707).abs() < 1e-6, "{result}");
+}
