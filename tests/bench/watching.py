@@ -59,7 +59,9 @@ def speed():
 
 
 def ids():
-    watch("5,000 ids", 5_000_000, ids=5000, options=["--id", "id"])
+    options = ["--id", "id", "--rate", "100"]
+    watch("5,000 ids, one formula", 2_500_000, ids=5000, options=[*options, "--only", "answered"])
+    watch("1,000 ids", 1_000_000, ids=1000, options=options)
 
 
 def endurance():

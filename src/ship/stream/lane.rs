@@ -5,6 +5,8 @@ use crate::engine::export::{self, Loaded, Status};
 
 /// The most that a state may grow to by itself.
 const MAX_STATE_BYTES: usize = 1 << 30;
+/// What its rate is multiplied by each time. Thousands of ids each pay for what is left over.
+const GROWTH: f64 = 1.25;
 /// What its windows start with. Lines can outgrow a state with no warning, so they get more.
 const FIRST_BYTES: usize = 1 << 9;
 const FIRST_BYTES_OF_LINES: usize = 1 << 16;
@@ -117,15 +119,15 @@ impl Lane {
             };
             match outcome {
                 Ok(update) => return Ok(read(update)),
-                Err(Status::TooFast) if setup.rate.is_none() => self.double(code, setup)?,
+                Err(Status::TooFast) if setup.rate.is_none() => self.speed_up(code, setup)?,
                 Err(status) => return Err(status),
             }
         }
     }
 
     #[cold]
-    fn double(&mut self, code: &Code, setup: &Setup) -> Result<(), Status> {
-        self.rate *= 2.0;
+    fn speed_up(&mut self, code: &Code, setup: &Setup) -> Result<(), Status> {
+        self.rate *= GROWTH;
         let bytes = code.bytes(setup, self.rate);
         if bytes.is_none_or(|bytes| bytes > MAX_STATE_BYTES) {
             return Err(Status::TooFast);
