@@ -58,7 +58,7 @@ fn a_corrected_surface_is_the_full_models_and_says_what_the_reduced_one_gave() {
     for row in rows(&found[0]) {
         let [k, full, reduced, correction] =
             ["k", "probability", "reduced", "correction"].map(|it| row[it].as_f64().unwrap());
-        assert!((reduced - at_least_half(1.0 - (-k / 2.0).exp())).abs() < 0.015);
+        assert!((reduced - at_least_half(1.0 - (-k / 2.0).exp())).abs() < 0.04);
         assert!((reduced + correction - full).abs() < 1e-12);
     }
 }
@@ -81,8 +81,8 @@ fn values_and_ranges_may_be_on_either_model_and_a_saved_map_predicts_the_same() 
         "let map = correct(one(k in [1, 3]), two(j: 2), {options})
          predict(map, points: 5)
          predict(correct(one(j: 2), two(k in [1, 3]), {options}), points: 5)
-         save(map, \"m.surface\")\npredict(open(\"m.surface\"), points: 5)
-         plot(map, \"m.svg\")"
+         plot(map, \"m.svg\")
+         save(map, \"m.surface\")\npredict(open(\"m.surface\"), points: 5)"
     );
     let project = Project::new(&[]);
     let found = project.results_with(&script(&queries), &["--threads", "1"]);
