@@ -6,6 +6,8 @@
 #include <time.h>
 #include "online.h"
 
+enum { BLOCK = 1000, MAX_BLOCKS = 1000 };
+
 static double seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -13,26 +15,30 @@ static double seconds(void) {
 }
 
 int main(int count, char **arguments) {
-    static double rows[1 << 20][3];
-    size_t samples = fread(rows, sizeof *rows, 1 << 20, fopen(arguments[1], "rb"));
+    static double rows[BLOCK * MAX_BLOCKS][3], best[MAX_BLOCKS];
+    size_t blocks = fread(rows, BLOCK * sizeof *rows, MAX_BLOCKS, fopen(arguments[1], "rb"));
     int wants_early = count > 3 && !strcmp(arguments[2], "early"), status = 0;
 
     size_t size = (wants_early ? online_f_early_size : online_f_state_size)(NULL, 100, 0);
     void *state = malloc(size);
     stlc_update update;
     stlc_early early;
-    double best = INFINITY;
 
-    for (int repeat = atoi(arguments[3]); repeat > 0; repeat--) {
+    for (int repeat = 0; repeat < atoi(arguments[3]); repeat++) {
         status |= online_f_init(state, size, NULL, 100, 0);
-        double start = seconds();
-        for (size_t row = 0; row < samples; row++) {
-            status |= online_f_push(state, rows[row][0], rows[row] + 1, &update);
-            if (wants_early) status |= online_f_early(state, &early);
+        for (size_t block = 0; block < blocks; block++) {
+            double start = seconds();
+            for (size_t row = block * BLOCK; row < (block + 1) * BLOCK; row++) {
+                status |= online_f_push(state, rows[row][0], rows[row] + 1, &update);
+                if (wants_early) status |= online_f_early(state, &early);
+            }
+            best[block] = fmin(repeat ? best[block] : INFINITY, seconds() - start);
         }
-        best = fmin(best, seconds() - start);
         status |= online_f_finish(state, &update);
     }
-    printf("%.17g %.17g %zu\n", best / samples, update.robustness, size);
+
+    double total = 0;
+    for (size_t block = 0; block < blocks; block++) total += best[block];
+    printf("%.17g %.17g %zu\n", total / (blocks * BLOCK), update.robustness, size);
     return status;
 }

@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 from harness import HERE, STLC, main, noisy_waves
 
-# A run is shorter than a time slice, so the least of many is one that nothing else interrupted.
+# Each program times blocks of 1000 samples, and adds up each block's least time. A block is shorter
+# than a time slice, so that is one which nothing else interrupted.
 SAMPLES = 50_000
-REPEATS = 30
+REPEATS = 8
 
 RESPONSE = "x > 0.5 -> F[0, 1] y > 0.5"
 PAST = "x > 0.5 -> once[0, 1] y > 0.5"
@@ -90,7 +91,9 @@ def peers():
     Path("Cargo.toml").write_text(MANIFEST)
     call("cargo", "build", "--release", "--quiet", "--target-dir", "target")
     flags = shlex.split(os.environ.get("CXXFLAGS", ""))
-    call("c++", "-std=c++20", "-O2", f"-I{HERE}", *flags, HERE / "online_reelay.cpp", "-o", "reelay")
+    call(
+        "c++", "-std=c++20", "-O2", f"-I{HERE}", *flags, HERE / "online_reelay.cpp", "-o", "reelay"
+    )
     programs = {"target/release/online_sentil": SENTIL, "./reelay": REELAY}
 
     write_rows()

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 #include <fstream>
+#include <numeric>
 #include <vector>
 
 #include "reelay/networks/discrete_timed_robustness_network.hpp"
@@ -28,12 +29,17 @@ int main(int, char **arguments) {
     std::vector<Row> rows;
     for (Row row; file.read(reinterpret_cast<char *>(&row), sizeof row);) rows.push_back(row);
 
-    double best = INFINITY, least = INFINITY;
+    const size_t BLOCK = 1000;
+    std::vector<double> best(rows.size() / BLOCK, INFINITY);
+    double least = INFINITY;
     for (int repeat = std::stoi(arguments[3]); repeat > 0; repeat--) {
         auto monitor = reelay::discrete_timed_robustness_network<int64_t, double, Row>::make(arguments[2]);
-        auto start = std::chrono::steady_clock::now();
-        for (const Row &row : rows) least = std::min(least, monitor.update(row));
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        for (size_t block = 0; block < best.size(); block++) {
+            auto start = std::chrono::steady_clock::now();
+            for (size_t row = block * BLOCK; row < (block + 1) * BLOCK; row++) least = std::min(least, monitor.update(rows[row]));
+            std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+            best[block] = std::min(best[block], elapsed.count());
+        }
     }
-    std::printf("%.17g %.17g\n", best / rows.size(), least);
+    std::printf("%.17g %.17g\n", std::accumulate(best.begin(), best.end(), 0.0) / rows.size(), least);
 }
