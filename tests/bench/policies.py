@@ -3,8 +3,9 @@
 python tests/bench/policies.py BINARY [PROBLEM...]
 """
 
+import os
+import subprocess
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -110,11 +111,16 @@ def measure(binary: str, name: str) -> None:
     constant = max(row["probability"] for row in query(binary, head + "".join(calls)))
     print(f"{name}: optimum {problem.optimum():.3f}, best constant action {constant:.3f}")
 
-    for method in ["auto", "learn"]:
-        start = time.monotonic()
+    for method in ["exact", "learn"]:
+        start = os.times().children_user
         best = f'policy(m, goal, method: "{method}")'
-        found = query(binary, f"{head}probability({best}, goal, runs: 20000)\n")[0]
-        print(f"  {method}: {found['probability']:.3f} in {time.monotonic() - start:.0f} s")
+        try:
+            found = query(binary, f"{head}probability({best}, goal, runs: 10000)\n")[0]
+        except subprocess.CalledProcessError as error:
+            print(f"  {method}: {error.stderr.splitlines()[0]}")
+            continue
+        seconds = os.times().children_user - start
+        print(f"  {method}: {found['probability']:.3f} in {seconds:.1f} s of processor time")
 
 
 if __name__ == "__main__":
