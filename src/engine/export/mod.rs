@@ -40,5 +40,7 @@ pub use abi::{ABI_VERSION, Status};
 pub use cells::Cells;
 pub use grid_search::GridSearch;
 pub use library::{define, new_module};
-pub use loaded::{Early, Loaded, Stream, Stretch, Update, Verdict};
+#[cfg(test)]
+pub use loaded::Early;
+pub use loaded::{Loaded, Stream, Stretch, Update, Verdict};
 pub use routine::Routine;

@@ -227,7 +227,10 @@ fn optimize(runtime: &mut Runtime, call: optimize::Call) -> Result<Tabulated> {
         stochastic::optimize(runtime.runner(), &caller, &call.model, objective, &options)?;
 
     let table = optimum.table(runtime.context)?;
-    Ok(Tabulated::with_origin(table, Origin::Optimum(optimum)))
+    Ok(Tabulated::with_origin(
+        table,
+        Origin::Optimum(Box::new(optimum)),
+    ))
 }
 
 fn infer(runtime: &mut Runtime, call: infer::Call) -> Result<Tabulated> {
@@ -262,7 +265,7 @@ fn infer(runtime: &mut Runtime, call: infer::Call) -> Result<Tabulated> {
     )?;
     Ok(Tabulated::with_origin(
         inferred.table(),
-        Origin::Inference(inferred),
+        Origin::Inference(Box::new(inferred)),
     ))
 }
 

@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
 
         // The value is only an outline. It serves the checks of the steps that come after.
         let action = Action::Build {
-            operation,
+            operation: Box::new(operation),
             operands,
         };
         Some(self.add_step(Step { action, span }, value.ty(), Some(value)))

@@ -38,7 +38,7 @@ pub struct Step {
 
 pub enum Action {
     Build {
-        operation: Operation,
+        operation: Box<Operation>,
         operands: Vec<Operand>,
     },
     Call(Call),

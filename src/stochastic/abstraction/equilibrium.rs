@@ -23,6 +23,8 @@ pub struct Factor {
     pub mean: f64,
     /// For how long a departure from the mean lasts: the integral of its autocorrelation.
     pub memory: f64,
+    /// How much more than its mean it adds up to after a moment at which its reaction fires.
+    pub bunching: f64,
     /// The state in which its reaction fires.
     pub states: Distribution,
 }
@@ -113,9 +115,11 @@ impl Equilibrium {
         let mut factors = Vec::new();
         for (values, memory) in visits.values.iter().zip(memories) {
             let weights = visits.weights.iter().zip(values).map(|(a, b)| a * b);
+            let mean = visits.mean(values.iter().copied());
             factors.push(Factor {
-                mean: visits.mean(values.iter().copied()),
+                mean,
                 memory,
+                bunching: memory * visits.variance(values) / mean,
                 states: Distribution::new(&visits.states, weights.collect()),
             });
         }

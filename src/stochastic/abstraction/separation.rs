@@ -215,6 +215,10 @@ fn not_apart(model: &Model, firings: &[f64], span: Span) -> Diagnostic {
     let total: f64 = firings.iter().sum();
     let reactions = model.reactions.iter().zip(firings);
     match reactions.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
+        Some((busiest, _)) if busiest.fixed_change().is_none() => {
+            let text = "the busiest cannot count as fast, since it does not add fixed amounts";
+            error.label(busiest.span, text)
+        }
         Some((busiest, own)) if total > 0.0 => {
             let percent = 100.0 * own / total;
             let text = format!("the busiest has {percent:.0}% of the events");

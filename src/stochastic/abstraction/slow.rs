@@ -116,6 +116,33 @@ impl SlowChain {
         index
     }
 
+    /// A trial may miss a state that few runs reach, so each event of a query checks its own. One state
+    /// may be further off than the mean of all, but not by far.
+    pub fn check_apart(&self, scene: Scene, index: usize, counts: &[f64]) -> Result<()> {
+        let slow = &scene.split.slow[index];
+        let Some(FactorId { group, factor }) = slow.fast_factor else {
+            return Ok(());
+        };
+
+        let factor = &self.equilibrium(group).factors[factor];
+        let clock = scene.setup.clock;
+        let allowed = (25.0 * scene.fast.tolerance).max(0.25);
+        if self.slow_factors[index] * factor.bunching <= allowed
+            && factor.memory * clock.ticks_per_unit <= allowed * clock.end as f64
+        {
+            return Ok(());
+        }
+
+        let reaction = &scene.model.reactions[slow.index];
+        let problem = format!(
+            "the time scales are no longer apart for `{}`",
+            reaction.name
+        );
+        Err(scene
+            .error(problem, reaction, counts)
+            .hint("run the model as it is"))
+    }
+
     /// The fast species are left as they are just after the event.
     pub fn fire(&mut self, scene: Scene, index: usize, counts: &mut Vec<f64>) -> Result<()> {
         let slow = &scene.split.slow[index];

@@ -114,6 +114,7 @@ fn take_events(
         }
 
         let fired = chain.choose(scene, total, &mut state.counts, &mut stream);
+        chain.check_apart(scene, fired, &state.counts)?;
         chain.fire(scene, fired, &mut state.counts)?;
         let groups = scene.split.slow[fired].groups.iter().copied();
         chain.relax(scene, groups, &mut state.counts, &mut stream);

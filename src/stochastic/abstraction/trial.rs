@@ -22,6 +22,8 @@ use crate::stochastic::model::random::Stream;
 /// No run is started after this many runs or events.
 const MAX_RUNS: u64 = 200;
 const ENOUGH_EVENTS: usize = 5_000;
+/// Runs differ, so a few are made even if each has many events.
+const MIN_RUNS: u64 = 16;
 const MAX_EVENTS: usize = 2_000_000;
 
 /// Learning may take this many evaluations of the fast rates, and more if it saves more.
@@ -109,7 +111,12 @@ fn errors(scene: Scene, chain: &mut SlowChain, start: Start) -> Result<Vec<f64>>
         excess: BTreeMap::new(),
     };
     for run in 0..MAX_RUNS {
-        if trial.events < ENOUGH_EVENTS {
+        let enough = if run < MIN_RUNS {
+            40 * ENOUGH_EVENTS
+        } else {
+            ENOUGH_EVENTS
+        };
+        if trial.events < enough {
             trial.run(Stream::new(0, run))?;
         }
     }

@@ -117,11 +117,7 @@ impl<'a> Settler<'a> {
     fn first_duration(&self, point: &[f64]) -> Result<f64> {
         let setup = setup(self.instance, point, 1.0, self.limits.span)?;
         let start = Valuation::of(&setup, &setup.values.initial);
-        let reactions = self.instance.model.reactions.iter();
-        let rate: f64 = reactions.map(|reaction| start.rate(reaction)).sum();
-
-        // A rate that is at fault is left for the first run to report.
-        let duration = if rate > 0.0 { 16.0 / rate } else { 1.0 };
+        let duration = 16.0 * self.instance.model.first_wait(start);
         Ok(duration.clamp(1e-70, 1e70).log2().ceil().exp2())
     }
 

@@ -11,10 +11,12 @@
 
 use std::f64::consts::TAU;
 
-use super::network::Model;
 use super::random::Stream;
 use crate::base::diagnostic::Span;
 use crate::logic::CoreTerm;
+
+/// Far enough below 2^53 that what is drawn is exact.
+const MAX_ARGUMENT: f64 = 1e15;
 
 /// Up to this size, counting one by one is quicker than splitting.
 const MAX_COUNTED: f64 = 24.0;
@@ -59,7 +61,7 @@ impl Distribution {
     /// There is none if the arguments are outside the `domain`.
     pub fn sample(self, arguments: &[f64], stream: &mut Stream) -> Option<f64> {
         match (self, arguments) {
-            _ if !(0.0..=Model::MAX_COUNT).contains(&arguments[0]) => None,
+            _ if !(0.0..=MAX_ARGUMENT).contains(&arguments[0]) => None,
             (Self::Geometric, [mean]) => {
                 Some((stream.exponential() / mean.abs().recip().ln_1p()).floor())
             }

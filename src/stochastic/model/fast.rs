@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::echelon::Echelon;
 use super::network::Model;
+use super::plain::Valuation;
 use super::reaction::Reaction;
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
@@ -91,6 +92,23 @@ impl Model {
             text += &format!(", and conserve {}", conserved.join(" and "));
         }
         text
+    }
+
+    /// The time that the first event of a run takes, on average, or 1 if there is none. In an
+    /// abstraction it is that of enough fast events for their equilibrium to count.
+    pub fn first_wait(&self, start: Valuation) -> f64 {
+        let total: f64 = self.reactions.iter().map(|it| start.rate(it)).sum();
+        let events = match self.fast {
+            Some(_) => 1e4 + 100.0 * start.counts.iter().map(|count| count.abs()).sum::<f64>(),
+            None => 1.0,
+        };
+
+        // A rate that is at fault is left for the first run to report.
+        if total > 0.0 && total.is_finite() {
+            events / total
+        } else {
+            1.0
+        }
     }
 
     /// Runs that are kept can be asked anything, so `check_slow` cannot guard them.

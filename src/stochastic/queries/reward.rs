@@ -165,7 +165,6 @@ fn stopped(instance: &Instance, is_under_way: &CoreFormula) -> Instance {
     }
 }
 
-/// The mean time to the first event, or 1 if there is none.
 fn first_wait(instance: &Instance) -> Result<f64> {
     let values = instance.values(&[])?;
     let start = Valuation {
@@ -173,15 +172,5 @@ fn first_wait(instance: &Instance) -> Result<f64> {
         counts: &values.initial,
     };
 
-    let total: f64 = instance
-        .model
-        .reactions
-        .iter()
-        .map(|it| start.rate(it))
-        .sum();
-    Ok(if total.is_normal() {
-        1.0 / total.abs()
-    } else {
-        1.0
-    })
+    Ok(instance.model.first_wait(start))
 }

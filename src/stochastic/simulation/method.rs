@@ -21,7 +21,7 @@ pub struct Method<'a> {
 }
 
 enum Exact {
-    Compiled(Stepper),
+    Compiled(Box<Stepper>),
     Plain,
     Tables(Box<Tables>),
     /// Only the slow events of an abstraction.
@@ -140,7 +140,9 @@ impl Exact {
         }
         Ok(match (Tables::if_faster(recipe), runner.engine) {
             (Some(tables), _) => Self::Tables(Box::new(tables)),
-            (None, Engine::Native) => Self::Compiled(compile(runner.context, recipe, limits)?),
+            (None, Engine::Native) => {
+                Self::Compiled(Box::new(compile(runner.context, recipe, limits)?))
+            }
             (None, Engine::Interp) => Self::Plain,
         })
     }

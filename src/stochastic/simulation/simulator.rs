@@ -224,7 +224,7 @@ impl<'a> Simulator<'a> {
     /// Takes steps, with the model's events and the changes of its rates between them.
     fn drive(&self, setup: &Setup, run: &mut Run, paths: &mut Paths, goal: Goal) -> Result<Stop> {
         let Some(dynamics) = &self.dynamics else {
-            return Ok(self.take_steps(setup, run, paths, goal)?);
+            return self.take_steps(setup, run, paths, goal);
         };
 
         let before = dynamics.idle_steps(&run.state);

@@ -157,3 +157,35 @@ fn a_formula_may_not_read_what_the_fast_reactions_change() {
         assert_has!(message, "they conserve `M + 2 * D`");
     }
 }
+
+#[test]
+fn time_scales_that_few_runs_bring_together_give_no_number() {
+    let script = "model late() {
+    species A = 1, B = 0, P = 0, Q = 0, Off = 1, N = 0
+    A -> B @ if(Q > 0, 0.1, 1e5) * A
+    B -> A @ if(Q > 0, 0.1, 1e5) * B
+    Off -> Q @ 0.002
+    B -> B + P @ 20 * B * Q
+    0 -> N @ 20
+}
+probability(abstract(late), F[0, 5] P >= 70, runs: 3000)";
+    assert_has!(error(script), "apart");
+}
+
+#[test]
+fn an_abstraction_has_a_steady_state() {
+    let found = results(
+        "model gene() {
+    species A = 1, B = 0, P = 0
+    A <-> B @ 1000 * A, 1000 * B
+    B -> B + P @ B
+    P -> 0 @ P
+}
+steady_state(abstract(gene), P)",
+    );
+    assert!(
+        (number(&found[0], "mean") - 0.5).abs() < 0.05,
+        "{}",
+        found[0]
+    );
+}

@@ -6,4 +6,6 @@ mod stream;
 mod trace;
 
 pub use functions::Loaded;
-pub use stream::{Early, Stream, Stretch, Update, Verdict};
+#[cfg(test)]
+pub use stream::Early;
+pub use stream::{Stream, Stretch, Update, Verdict};
