@@ -35,9 +35,26 @@ impl Memory {
         self.for_samples() / 8
     }
 
+    /// The most bytes of a process that grows with its input. The rest is room to end in.
+    pub fn max_growth(&self) -> usize {
+        self.for_samples().min(self.available()) / 4 * 3
+    }
+
     fn for_samples(&self) -> usize {
         self.limit.map_or_else(|| self.available(), saturated)
     }
+}
+
+/// The bytes that this process holds now, if the system tells.
+pub fn resident() -> Option<usize> {
+    let mut system = System::new().ok()?;
+    let own = [sysinfo::Pid::from_u32(std::process::id())];
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&own),
+        false,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
+    Some(saturated(system.process(own[0])?.memory()))
 }
 
 fn saturated(bytes: u64) -> usize {

@@ -8,7 +8,8 @@ pub fn same(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
-fn folded(name: &str) -> impl Iterator<Item = char> {
+/// What is left of a name for `same` to compare.
+pub fn folded(name: &str) -> impl Iterator<Item = char> {
     name.trim().chars().flat_map(char::to_lowercase)
 }
 

@@ -40,6 +40,22 @@ impl Cycle {
         Some(before + 1)
     }
 
+    /// Whether a time lies so far before the `latest` that it is nearer by way of the cycle's end.
+    pub fn wraps(self, latest: Decimal, time: Decimal) -> bool {
+        let half = Decimal::new(self.seconds() / 2, 0);
+        let step_back = latest.minus(time);
+        step_back.is_some_and(|step| step.compare(half).is_gt())
+    }
+
+    /// For a stream, which cannot be refused as a whole.
+    pub fn interruption(self) -> DataError {
+        let problem = format!("time jumps back, as if past {}", self.end());
+        let lacking = self.lacking_part();
+        DataError::unplaced(problem).with_hint(format!(
+            "no window reaches across this row unless the times have their {lacking}"
+        ))
+    }
+
     pub fn refusal(self, cell: &str) -> DataError {
         let problem = format!("time jumps to {}, as if past {}", quoted(cell), self.end());
         let lacking = self.lacking_part();

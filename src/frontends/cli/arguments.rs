@@ -87,6 +87,9 @@ pub enum Command {
         source: Source,
         #[command(flatten)]
         rows: Box<Rows>,
+        /// The memory to stay within, such as 4GB; near it, the watch gives its answers and ends [default: all that is allowed]
+        #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+        memory: Option<u64>,
     },
     /// Print a Breach or an RTAMT file as a script with the same meaning
     Import {
@@ -255,6 +258,10 @@ impl Cli {
             | Command::Falsify { options, .. }
             | Command::Build { options, .. }
             | Command::Repl { options, .. } => options,
+            Command::Watch { memory, .. } => Options {
+                memory,
+                ..self.options
+            },
             _ => self.options,
         };
         (command, options)

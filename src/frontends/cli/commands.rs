@@ -74,7 +74,7 @@ fn execute(
         Command::Build {
             source, library, ..
         } => build(&mut session, &mut terminal, &source, &library.into()),
-        Command::Watch { source, rows } => {
+        Command::Watch { source, rows, .. } => {
             watching::watch(&mut session, &mut terminal, &source, &(*rows).into(), stop)
         }
         Command::Import {

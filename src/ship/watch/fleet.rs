@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use super::gaps::noise;
+use super::gauge::Gauge;
 use super::options::WatchOptions;
 use super::report::Report;
 use super::track::Track;
 use crate::base::decimal::Decimal;
+use crate::base::memory::Memory;
+use crate::data::traces::DataError;
 use crate::data::traces::stream::{BadRow, Row};
 
 /// Past the limit, one id in so many is ended at once, so that finding them costs little for each.
@@ -22,6 +25,7 @@ pub struct Fleet<'a> {
     /// That of the last row.
     latest: usize,
     pub rows: u64,
+    pub gauge: Gauge<'a>,
 
     /// The members that have had a row since they were last asked to anticipate.
     fresh: Vec<usize>,
@@ -37,6 +41,8 @@ pub struct Fleet<'a> {
 
 struct Member {
     track: Track,
+    /// Those of its first good row.
+    seams: Vec<usize>,
     /// The number of its last row among all.
     last_row: u64,
     /// The fleet's time when that came.
@@ -46,13 +52,14 @@ struct Member {
 }
 
 impl<'a> Fleet<'a> {
-    pub fn new(options: &'a WatchOptions) -> Self {
+    pub fn new(options: &'a WatchOptions, memory: &'a Memory) -> Self {
         Self {
             options,
             members: Vec::new(),
             indices: HashMap::new(),
             latest: 0,
             rows: 0,
+            gauge: Gauge::new(memory),
             fresh: Vec::new(),
             heard: Vec::new(),
             origin: None,
@@ -64,6 +71,10 @@ impl<'a> Fleet<'a> {
 
     #[inline]
     pub fn take(&mut self, row: Result<Row, BadRow>, report: &mut Report) {
+        if self.gauge.overflow.is_some() {
+            return;
+        }
+
         match row {
             Ok(row) => self.take_row(&row, report),
             Err(bad) => {
@@ -80,6 +91,13 @@ impl<'a> Fleet<'a> {
     fn take_row(&mut self, row: &Row, report: &mut Report) {
         let index = self.index_of(row.id, report);
         let member = &mut self.members[index];
+        if member.seams.is_empty() {
+            member.seams.extend(row.seams);
+        } else if member.seams != row.seams {
+            return report.bad_row(row.line, clash());
+        }
+
+        self.gauge.count_row(row.line);
         self.rows += 1;
         member.last_row = self.rows;
         if !std::mem::replace(&mut member.is_fresh, true) {
@@ -110,9 +128,11 @@ impl<'a> Fleet<'a> {
             self.evict(report);
         }
 
+        self.gauge.count_id();
         self.indices.insert(id.into(), self.members.len());
         self.members.push(Member {
-            track: Track::new(id, self.options.rows.repeats),
+            track: Track::new(id, self.options.rows.repeats, report.checks.clock),
+            seams: Vec::new(),
             last_row: self.rows,
             heard_at: self.now,
             is_fresh: false,
@@ -211,4 +231,9 @@ impl<'a> Fleet<'a> {
             member.track.finish(report);
         }
     }
+}
+
+fn clash() -> DataError {
+    DataError::unplaced("this row's ids give the same name as those of another stream")
+        .with_hint("ids are joined with `/`, so use another mark within them")
 }

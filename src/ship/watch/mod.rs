@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `checks` | What is watched, and its code |
 //! | `source`, `reader`, `follow` | Lines from standard input, or from a file that grows |
-//! | `fleet` | A track for each id |
+//! | `fleet`, `gauge` | A track for each id, and the memory that they take |
 //! | `track` | One id's rows, in order, and what is said of a row while it is held back |
 //! | `run` | The samples of one id, until its clock starts again |
 //! | `watcher`, `gaps` | What is worth a line, of one formula and of the signals' silences |
@@ -20,6 +20,7 @@ mod event;
 mod fleet;
 mod follow;
 mod gaps;
+mod gauge;
 mod hints;
 mod options;
 mod output;

@@ -53,7 +53,7 @@ pub fn watch(
         source,
         parser,
         vigil: Vigil::new(options, checks.clock.timescale),
-        fleet: Fleet::new(options),
+        fleet: Fleet::new(options, context.memory()),
         report: Report::new(&checks, options, output),
         next_anticipation: Instant::now(),
     };
@@ -108,7 +108,8 @@ struct Session<'a> {
 impl Session<'_> {
     fn run(mut self, left_out: &[String]) -> Result<()> {
         while self.report.output.flush()? && self.report.fatal.is_none() {
-            match self.source.next() {
+            let overflow = self.fleet.gauge.overflow.take();
+            match overflow.map_or_else(|| self.source.next(), Err) {
                 Ok(Arrival::Lines(lines)) => self.take_lines(&lines),
                 Ok(Arrival::Anew(succession)) => self.start_file(succession),
                 Ok(Arrival::Pause) => self.pause(),

@@ -11,7 +11,7 @@ use super::report::{Heading, Report};
 use super::run::{Item, News, Run};
 use crate::base::decimal::Decimal;
 use crate::data::traces::Repeats;
-use crate::data::traces::stream::{Instant, Row, Sequence, Step};
+use crate::data::traces::stream::{Instant, Row, RowClock, Sequence, Step};
 
 pub struct Track {
     sequence: Sequence,
@@ -39,9 +39,9 @@ struct Announcement {
 }
 
 impl Track {
-    pub fn new(id: &str, repeats: Option<Repeats>) -> Self {
+    pub fn new(id: &str, repeats: Option<Repeats>, clock: RowClock) -> Self {
         Self {
-            sequence: Sequence::new(repeats),
+            sequence: Sequence::new(repeats, clock),
             rows: 0,
             runs: Runs {
                 id: id.into(),
@@ -162,7 +162,7 @@ impl Runs {
     fn take(&mut self, step: Step, report: &mut Report) {
         match step {
             Step::Sample(instant) => self.take_sample(instant, report),
-            Step::Dropped { line, problem } => report.dropped_row(line, problem),
+            Step::Dropped { line, error } => report.bad_row(line, error),
             Step::Restart { line } => {
                 self.finish(report);
                 self.number += 1;

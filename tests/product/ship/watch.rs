@@ -1,5 +1,6 @@
 //! `stlc watch`.
 
+mod doubtful;
 mod live;
 mod untidy;
 

@@ -102,6 +102,19 @@ fn a_row_that_comes_late_for_its_instant_withdraws_what_was_said() {
 }
 
 #[test]
+fn a_pause_after_many_bad_rows_does_not_end_the_watch() {
+    let mut live = Live::start(&[("f.stlc", POSITIVE)], &["--json"]);
+    let warming: String = (0..40).map(|time| format!("{time},warming\n")).collect();
+    live.send(&format!("t,x\n{warming}"));
+    live.expect("{");
+
+    live.send("5000,-1\n");
+    let (status, errors) = live.end();
+    assert_has!(errors, "violate `p`", "skipped 40 bad rows");
+    assert_eq!(status, Some(2));
+}
+
+#[test]
 fn a_signal_that_has_not_started_hides_no_violation_meanwhile() {
     let script = "signal x, y: real\nlet p = G (x > 0 and y > 0)\nexport p\n";
     let mut live = Live::start(&[("f.stlc", script)], &["--id", "unit"]);

@@ -42,6 +42,11 @@ impl Columns {
         self.columns.iter().map(|column| column.index)
     }
 
+    /// Whether any of their cells in a row passes a test.
+    pub fn any_cell(&self, table: &DelimitedTable, cells: &[&str], test: fn(&str) -> bool) -> bool {
+        self.columns.iter().any(|it| test(it.cell(table, cells)))
+    }
+
     #[inline]
     pub fn read(&mut self, table: &mut DelimitedTable, cells: &[&str]) -> Result<()> {
         for (column, sample) in self.columns.iter_mut().zip(&mut self.samples) {

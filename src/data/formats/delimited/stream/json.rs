@@ -8,6 +8,7 @@
 //! keeps all its digits, and each cell is read by the same code as one of a table.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use crate::data::error::{DataError, Result};
 use crate::data::table::names;
@@ -16,9 +17,16 @@ const MAX_DEPTH: usize = 64;
 /// Objects that each bring new names must not fill the memory.
 const MAX_NAMES: usize = 1000;
 
+/// The cells of columns whose member has members of its own.
+const OBJECT: &str = "{...}";
+const ARRAY: &str = "[...]";
+
 /// Finds the column of each member, which is nearly always that of the same member in the last row.
-#[derive(Default)]
 pub struct Members {
+    width: usize,
+    /// The first column of each name as it is written, and as it is folded.
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, usize>,
     path: String,
     last_row: Vec<Member>,
 }
@@ -28,40 +36,69 @@ struct Member {
     column: Option<usize>,
 }
 
-impl Members {
-    /// One cell for each of `names`.
-    pub fn cells<'t>(&mut self, line: &'t str, names: &[String]) -> Result<Vec<Cow<'t, str>>> {
-        let mut cells = vec![Cow::Borrowed(""); names.len()];
-        let mut position = 0;
+enum Content<'t> {
+    Cell(Cow<'t, str>),
+    /// `OBJECT` or `ARRAY`.
+    Nested(&'static str),
+}
 
-        each_member(line, &mut self.path, &mut |name, cell| {
+impl Members {
+    pub fn new(names: &[String]) -> Self {
+        let columns = names.iter().enumerate().rev();
+        let exact = columns.clone().map(|(column, name)| (name.clone(), column));
+        let folded = columns.map(|(column, name)| (names::folded(name).collect(), column));
+        Self {
+            width: names.len(),
+            exact: exact.collect(),
+            folded: folded.collect(),
+            path: String::new(),
+            last_row: Vec::new(),
+        }
+    }
+
+    /// One cell for each name.
+    pub fn cells<'t>(&mut self, line: &'t str) -> Result<Vec<Cow<'t, str>>> {
+        let mut cells = vec![Cow::Borrowed(""); self.width];
+        let mut position = 0;
+        let mut path = std::mem::take(&mut self.path);
+
+        each_value(line, &mut path, &mut |name, content| {
             let column = match self.last_row.get(position) {
                 Some(member) if member.name == name => member.column,
-                _ => remember(&mut self.last_row, position, name, names),
+                _ => self.remember(position, name),
             };
-            if let Some(column) = column {
-                cells[column] = cell;
+            match (column.map(|column| &mut cells[column]), content) {
+                (Some(cell), Content::Cell(text)) => *cell = text,
+                (Some(cell), Content::Nested(mark)) if cell.is_empty() => *cell = mark.into(),
+                _ => {}
             }
             position += 1;
         })?;
+
+        self.path = path;
         Ok(cells)
+    }
+
+    fn remember(&mut self, position: usize, name: &str) -> Option<usize> {
+        let folded: String = names::folded(name).collect();
+        let column = self.exact.get(name).or(self.folded.get(&folded)).copied();
+
+        let member = Member {
+            name: name.into(),
+            column,
+        };
+        if position < self.last_row.len() {
+            self.last_row[position] = member;
+        } else if position < MAX_NAMES {
+            self.last_row.push(member);
+        }
+        column
     }
 }
 
-fn remember(row: &mut Vec<Member>, position: usize, name: &str, names: &[String]) -> Option<usize> {
-    let exact = names.iter().position(|each| each == name);
-    let column = exact.or_else(|| names.iter().position(|each| names::same(each, name)));
-
-    let member = Member {
-        name: name.into(),
-        column,
-    };
-    if position < row.len() {
-        row[position] = member;
-    } else if position < MAX_NAMES {
-        row.push(member);
-    }
-    column
+/// Whether a cell stands for an object or an array.
+pub fn is_nested(cell: &str) -> bool {
+    cell == OBJECT || cell == ARRAY
 }
 
 /// Whether a line is an object.
@@ -89,8 +126,8 @@ pub fn as_table(text: &str, wanted: &[&str]) -> String {
     }
 
     let mut table = quoted_row(&header);
-    let mut members = Members::default();
-    for cells in objects.filter_map(|line| members.cells(line, &header).ok()) {
+    let mut members = Members::new(&header);
+    for cells in objects.filter_map(|line| members.cells(line).ok()) {
         table += &quoted_row(&cells);
     }
     table
@@ -109,6 +146,19 @@ pub fn each_member<'t>(
     line: &'t str,
     path: &mut String,
     visit: &mut impl FnMut(&str, Cow<'t, str>),
+) -> Result<()> {
+    each_value(line, path, &mut |name, content| {
+        if let Content::Cell(cell) = content {
+            visit(name, cell);
+        }
+    })
+}
+
+/// The same, and each object or array within the line, before its own members.
+fn each_value<'t>(
+    line: &'t str,
+    path: &mut String,
+    visit: &mut impl FnMut(&str, Content<'t>),
 ) -> Result<()> {
     path.clear();
     let mut scanner = Scanner { line, at: 0 };
@@ -151,14 +201,22 @@ impl<'t> Scanner<'t> {
         &mut self,
         path: &mut String,
         depth: usize,
-        visit: &mut impl FnMut(&str, Cow<'t, str>),
+        visit: &mut impl FnMut(&str, Content<'t>),
     ) -> Option<()> {
-        let closing = match self.peek()? {
-            b'{' if depth < MAX_DEPTH => b'}',
-            b'[' if depth < MAX_DEPTH => b']',
-            b'"' => return self.string().map(|text| visit(path, text)),
-            _ => return self.literal().map(|text| visit(path, text.into())),
+        let (closing, mark) = match self.peek()? {
+            b'{' if depth < MAX_DEPTH => (b'}', OBJECT),
+            b'[' if depth < MAX_DEPTH => (b']', ARRAY),
+            b'"' => return self.string().map(|text| visit(path, Content::Cell(text))),
+            _ => {
+                return self
+                    .literal()
+                    .map(|text| visit(path, Content::Cell(text.into())));
+            }
         };
+        if depth > 0 {
+            visit(path, Content::Nested(mark));
+        }
+
         self.at += 1;
         if self.eat(closing) {
             return Some(());

@@ -3,7 +3,7 @@
 //! ```text
 //! bytes -> lines -> opening      the first lines settle the dialect, as a file's do
 //!                -> parser       `cells` or `json` splits a line, which `times` and `columns` read
-//!                   -> order     the rows of one id become samples at rising times
+//!                   -> order     the rows of one id become samples at rising times; `restart` parts its runs
 //! ```
 
 mod cells;
@@ -13,12 +13,15 @@ mod lines;
 mod opening;
 mod order;
 mod parser;
+mod repetitions;
+mod restart;
 #[cfg(test)]
 mod tests;
 mod times;
 
 pub use lines::LineDecoder;
 pub use opening::{Opened, Opening};
-pub use order::{Instant, Repetitions, Sequence, Step};
+pub use order::{Instant, Sequence, Step};
 pub use parser::{BadRow, Row, RowParser};
+pub use repetitions::Repetitions;
 pub use times::RowClock;

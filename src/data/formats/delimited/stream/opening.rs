@@ -1,11 +1,12 @@
 //! Settles how a stream is written, from the lines that have come so far.
 //!
 //! They are judged as a file is. A stream cannot wait for many, so it opens as soon as they hold every
-//! wanted column and one good row.
+//! wanted column and one good row. If many rows have come and all are bad, a time that can be read
+//! is enough.
 
 use super::columns::Columns;
 use super::json;
-use super::parser::{RowParser, Syntax};
+use super::parser::{Proof, RowParser, Syntax};
 use super::times::TimeReader;
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result};
@@ -56,7 +57,7 @@ impl Opening {
     /// Takes some more whole lines. It fails once so many have come that no more would help.
     pub fn take(&mut self, lines: &str) -> Result<Option<Opened>> {
         self.text += lines;
-        match self.open(MAX_LINES) {
+        match self.open(MAX_LINES, Proof::GoodRow) {
             Ok(opened) => return Ok(Some(opened)),
             Err(error) if !self.text.is_empty() => self.obstacle = error,
             Err(_) => {}
@@ -64,16 +65,21 @@ impl Opening {
 
         // A damaged row can mislead the guesses, which the rows before it may be enough for.
         let count = count_lines(&self.text) - 1;
-        if let Some(opened) = (1..count.min(MIN_LINES)).find_map(|it| self.open(it).ok()) {
+        if let Some(opened) =
+            (1..count.min(MIN_LINES)).find_map(|it| self.open(it, Proof::GoodRow).ok())
+        {
             return Ok(Some(opened));
         }
 
         let Format { header, skip, .. } = self.request.options.format;
         let stated = header.unwrap_or(0).saturating_add(skip.unwrap_or(0));
-        match count < MIN_LINES.saturating_add(stated) {
-            true => Ok(None),
-            false => Err(self.obstacle.clone()),
+        if count < MIN_LINES.saturating_add(stated) {
+            return Ok(None);
         }
+
+        // A sensor may write words for as long as it warms up.
+        let opened = self.open(MAX_LINES, Proof::Time);
+        opened.map(Some).map_err(|_| self.obstacle.clone())
     }
 
     /// Why the lines so far are not enough.
@@ -87,7 +93,7 @@ impl Opening {
     }
 
     /// Goes by the first `count` lines, after any that the options pass over.
-    fn open(&self, count: usize) -> Result<Opened> {
+    fn open(&self, count: usize, proof: Proof) -> Result<Opened> {
         let Format { header, skip, .. } = self.request.options.format;
         let stated = header.unwrap_or(0).saturating_add(skip.unwrap_or(0));
         let text = &self.text[..after_lines(&self.text, 0, count.saturating_add(stated))];
@@ -106,7 +112,7 @@ impl Opening {
         let columns = Columns::new(&table, &self.columns, &self.request.options.format)?;
         let parser = RowParser::new(table, syntax, times, columns);
         Ok(Opened {
-            parser: parser.rehearsed(&text[start..], lines_above)?,
+            parser: parser.rehearsed(&text[start..], lines_above, proof)?,
             rows: self.text[start..].into(),
         })
     }

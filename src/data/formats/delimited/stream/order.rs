@@ -7,6 +7,7 @@
 //! 0 1 1 2              joined, or spread, as in a file
 //! 0 1 3 2 4            sorted
 //! 0 2 3 1 4            1 is dropped, since 2 has been given
+//! 0 1 3 2 3 4          the second 3 is dropped, since time has left that instant
 //! 0 1 9999 2 3 ...     9999 is dropped, once many rows have passed it
 //! 0 1 2 3 0 1          the clock has started again
 //! ```
@@ -14,10 +15,11 @@
 use std::cmp::Ordering;
 
 use super::parser::Row;
+use super::restart::EvenStart;
+use super::times::RowClock;
 use crate::base::decimal::Decimal;
-use crate::data::layout::repeats::Loss;
+use crate::data::error::DataError;
 use crate::data::options::Repeats;
-use crate::data::time::restart::MIN_RUN_ROWS;
 
 /// A row is taken for a slip of the clock when so many later ones lie before it.
 const MAX_PASSES: usize = 8;
@@ -29,6 +31,7 @@ const SPREAD_DIGITS: i32 = 9;
 
 const LATE: &str = "this row's time is not after that of a row which has been checked";
 const EARLY: &str = "this row's time is far ahead of those that follow it";
+const REVISITED: &str = "this row returns to an instant which the rows have left";
 const CROWDED: &str = "too many rows share this instant";
 
 /// The rows of one time.
@@ -42,9 +45,9 @@ pub struct Instant {
     pub values: Vec<f64>,
     /// The first value of each, which a linear signal jumps from. It is empty if there is one row.
     pub first_values: Vec<f64>,
-    rows: usize,
+    pub(super) rows: usize,
     /// Whether a row has replaced another's value.
-    has_lost_values: bool,
+    pub(super) has_lost_values: bool,
     /// The rows after the first, if they are to be spread.
     later: Vec<Instant>,
 }
@@ -57,14 +60,15 @@ pub enum Step<'a> {
     },
     Dropped {
         line: usize,
-        problem: &'static str,
+        error: DataError,
     },
 }
 
 pub struct Sequence {
     repeats: Option<Repeats>,
-    /// The times of the run's first sample and of its last.
-    origin: Option<Decimal>,
+    clock: RowClock,
+    start: Option<EvenStart>,
+    /// The time of the run's last sample.
     last: Option<Decimal>,
     held: Option<Instant>,
     /// A row that came before the held one but lies after it, and how many others have passed it.
@@ -138,7 +142,8 @@ impl Instant {
 
     fn dropped(&self, problem: &'static str) -> Step<'static> {
         let line = self.line;
-        Step::Dropped { line, problem }
+        let error = DataError::unplaced(problem);
+        Step::Dropped { line, error }
     }
 }
 
@@ -150,10 +155,11 @@ fn share(step: Decimal, position: i128, count: i128) -> Option<Decimal> {
 }
 
 impl Sequence {
-    pub fn new(repeats: Option<Repeats>) -> Self {
+    pub fn new(repeats: Option<Repeats>, clock: RowClock) -> Self {
         Self {
             repeats,
-            origin: None,
+            clock,
+            start: None,
             last: None,
             held: None,
             ahead: None,
@@ -174,11 +180,12 @@ impl Sequence {
             return;
         };
 
-        let order = time.compare(held.time);
+        let latest = held.time;
+        let order = time.compare(latest);
         if let Some(previous) = self.behind.last() {
             let goes_on = order.is_le() && time.compare(previous.time).is_ge();
             if goes_on && self.behind.len() < MAX_BEHIND {
-                return self.fall_behind(time, row, emit);
+                return self.fall_behind(time, latest, row, emit);
             }
             self.drop_behind(emit);
         }
@@ -186,21 +193,27 @@ impl Sequence {
         match order {
             Ordering::Greater => self.advance(time, row, emit),
             Ordering::Equal => self.repeat(time, row, emit),
-            Ordering::Less if self.ahead.is_none() && self.is_after_last(time) => {
+            Ordering::Less if self.can_sort(time, latest) => {
                 self.ahead = self.held.replace(Instant::new(time, row));
                 self.passes = 0;
             }
-            Ordering::Less => self.fall_behind(time, row, emit),
+            Ordering::Less => self.fall_behind(time, latest, row, emit),
         }
     }
 
-    fn is_after_last(&self, time: Decimal) -> bool {
-        self.last.is_none_or(|last| time.compare(last).is_gt())
+    /// Whether a row can still be put before the held one, which has the `latest` time.
+    fn can_sort(&self, time: Decimal, latest: Decimal) -> bool {
+        self.ahead.is_none()
+            && self.last.is_none_or(|last| time.compare(last).is_gt())
+            && self.clock.wrap(latest, time).is_none()
     }
 
     #[inline]
     fn advance(&mut self, time: Decimal, row: &Row, emit: &mut impl FnMut(Step)) {
-        if let Some(ahead) = self.ahead.take_if(|it| it.time.compare(time).is_le()) {
+        if (self.ahead.as_ref()).is_some_and(|it| it.time.compare(time).is_eq()) {
+            return emit(Instant::new(time, row).dropped(REVISITED));
+        }
+        if let Some(ahead) = self.ahead.take_if(|it| it.time.compare(time).is_lt()) {
             self.release(Some(ahead.time), emit);
             self.held = Some(ahead);
             return self.take(time, row, emit);
@@ -223,7 +236,10 @@ impl Sequence {
         let Some(held) = &mut self.held else { return };
         let time = held.time;
         let previous = self.last.replace(time);
-        self.origin.get_or_insert(time);
+        match &mut self.start {
+            Some(start) => start.extend(time),
+            None => self.start = Some(EvenStart::new(time)),
+        }
 
         emit(Step::Sample(held));
         if !held.later.is_empty() {
@@ -246,21 +262,38 @@ impl Sequence {
         }
     }
 
-    fn fall_behind(&mut self, time: Decimal, row: &Row, emit: &mut impl FnMut(Step)) {
+    fn fall_behind(
+        &mut self,
+        time: Decimal,
+        latest: Decimal,
+        row: &Row,
+        emit: &mut impl FnMut(Step),
+    ) {
         self.behind.push(Instant::new(time, row));
-        let first = &self.behind[0];
-        let line = first.line;
+        let mut times: Vec<Decimal> = self.behind.iter().map(|it| it.time).collect();
+        times.dedup();
 
-        // A clock that is back where it started needs less proof.
-        let is_at_start = self.origin.is_some_and(|it| first.time.compare(it).is_le());
-        let instants = self.behind.chunk_by(|a, b| a.time == b.time).count();
-        if instants < MIN_RUN_ROWS - usize::from(is_at_start) {
+        let wrap = self.clock.wrap(latest, times[0]);
+        let is_restart = match wrap {
+            Some(_) => times.len() > 1,
+            None if self.clock.is_date(times[0]) => return self.drop_behind(emit),
+            None => (self.start.as_ref()).is_some_and(|it| it.is_restarted_by(&times, latest)),
+        };
+        if !is_restart {
             return;
         }
 
-        let rows = std::mem::take(&mut self.behind);
+        let mut rows = std::mem::take(&mut self.behind);
         self.finish(emit);
-        emit(Step::Restart { line });
+
+        // The rows past midnight are worth watching, but the deadlines that it cuts must not pass unseen.
+        if let Some(cycle) = wrap {
+            let line = rows.remove(0).line;
+            let error = cycle.interruption();
+            emit(Step::Dropped { line, error });
+        }
+
+        emit(Step::Restart { line: rows[0].line });
         for instant in rows {
             let row = Row {
                 samples: &instant.values,
@@ -284,42 +317,6 @@ impl Sequence {
         self.release(None, emit);
 
         self.drop_behind(emit);
-        *self = Self::new(self.repeats);
-    }
-}
-
-/// What joining the rows of each instant has cost so far.
-#[derive(Default)]
-pub struct Repetitions {
-    instants: usize,
-    rows: usize,
-    loss: Loss,
-}
-
-impl Repetitions {
-    #[inline]
-    pub fn count(&mut self, instant: &Instant) {
-        self.instants += 1;
-        self.rows += instant.rows;
-        if !instant.has_lost_values {
-            return;
-        }
-
-        if self.loss.instants == 0 {
-            self.loss.first_row = instant.line;
-        }
-        self.loss.instants += 1;
-        self.loss.rows += instant.rows - 1;
-    }
-
-    /// The first line with a value that was lost, if `load` would refuse a file of these rows.
-    pub fn refused_line(&self) -> Option<usize> {
-        let is_large = self.loss.is_large(self.instants, self.rows);
-        is_large.then_some(self.loss.first_row)
-    }
-
-    /// Whether it would, whatever rows follow.
-    pub fn is_surely_refused(&self) -> bool {
-        self.loss.is_large(usize::MAX, usize::MAX)
+        *self = Self::new(self.repeats, self.clock);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::cells::{Split, split};
 use super::columns::Columns;
-use super::json::Members;
+use super::json::{Members, is_nested};
 use super::lines::MAX_LINE_BYTES;
 use super::times::{RowClock, TimeReader};
 use crate::base::decimal::Decimal;
@@ -26,9 +26,19 @@ pub enum Syntax {
     Json,
 }
 
+/// What the first lines must hold, beside every wanted column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Proof {
+    GoodRow,
+    /// A time that can be read, unless the rows need none.
+    Time,
+}
+
 pub struct Row<'a> {
     /// Empty if rows have none.
     pub id: &'a str,
+    /// Where the id has a `/` that joins two cells, and is not within one.
+    pub seams: &'a [usize],
     /// `None` if rows are evenly spaced.
     pub time: Option<Decimal>,
     /// One for each wanted column, and NaN where it has no value.
@@ -64,6 +74,7 @@ pub struct RowParser {
     places: Option<Vec<Option<usize>>>,
 
     id: String,
+    seams: Vec<usize>,
 }
 
 impl RowParser {
@@ -74,21 +85,31 @@ impl RowParser {
         columns: Columns,
     ) -> Self {
         Self {
+            members: Members::new(table.names()),
             table,
             syntax,
-            members: Members::default(),
             times,
             columns,
             line: 0,
             unclosed: Vec::new(),
             places: None,
             id: String::new(),
+            seams: Vec::new(),
         }
     }
 
-    /// The same, ready for the line after `lines_above`, if the `text` from there has a good row.
-    pub(super) fn rehearsed(mut self, text: &str, lines_above: usize) -> Result<Self> {
+    /// The same, ready for the line after `lines_above`, if the `text` from there has the proof.
+    pub(super) fn rehearsed(
+        mut self,
+        text: &str,
+        lines_above: usize,
+        proof: Proof,
+    ) -> Result<Self> {
         self.line = lines_above;
+        if proof == Proof::Time && self.times.is_settled {
+            return Ok(self);
+        }
+
         let mut first_fault = None;
         let mut is_found = false;
 
@@ -147,14 +168,26 @@ impl RowParser {
             return;
         }
 
-        match self.members.cells(line, self.table.names()) {
+        match self.members.cells(line) {
             Ok(cells) => {
                 let cells: Vec<&str> = cells.iter().map(AsRef::as_ref).collect();
-                let time = self.read_cells(&cells);
+                let time = self.read_members(&cells);
                 self.hand_over(time, self.line, visit);
             }
             Err(error) => refuse(self.line, error.message, visit),
         }
+    }
+
+    /// Any text would do for a word or an id, so these need a check of their own.
+    fn read_members(&mut self, cells: &[&str]) -> Result<Option<Decimal>> {
+        let time = self.read_cells(cells)?;
+
+        let mut ids = self.table.roles.id.iter().map(|it| cell_at(cells, *it));
+        if ids.any(is_nested) || self.columns.any_cell(&self.table, cells, is_nested) {
+            let problem = "this row has an object or an array in place of a word";
+            return Err(DataError::unplaced(problem));
+        }
+        Ok(time)
     }
 
     #[inline]
@@ -262,10 +295,14 @@ impl RowParser {
     #[inline]
     fn read_cells(&mut self, cells: &[&str]) -> Result<Option<Decimal>> {
         self.id.clear();
+        self.seams.clear();
         for (position, column) in self.table.roles.id.iter().enumerate() {
             let cell = cell_at(cells, *column);
             WordKind::Id.check(cell).inspect_err(|_| self.id.clear())?;
-            self.id += if position > 0 { "/" } else { "" };
+            if position > 0 {
+                self.seams.push(self.id.len());
+                self.id.push('/');
+            }
             self.id += cell;
         }
 
@@ -284,6 +321,7 @@ impl RowParser {
         visit(match time {
             Ok(time) => Ok(Row {
                 id: &self.id,
+                seams: &self.seams,
                 time,
                 samples: &self.columns.samples,
                 line,

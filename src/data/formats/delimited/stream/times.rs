@@ -13,6 +13,7 @@ use crate::data::layout::numeric_dates::NumericDates;
 use crate::data::options::LoadRequest;
 use crate::data::table::raw::RawTable;
 use crate::data::time::calendar::Calendar;
+use crate::data::time::cycle::Cycle;
 use crate::data::time::epoch::{EpochUnit, may_be_date};
 use crate::data::time::leap::LeapSeconds;
 use crate::data::time::parse::{Form, SECOND, WrittenTime};
@@ -25,6 +26,7 @@ pub struct RowClock {
     /// The time of the first good row, or 0 if rows are counted.
     first: WrittenTime,
     factor: Decimal,
+    cycle: Option<Cycle>,
     /// What the times count in after `factor`, if that is known.
     pub timescale: Option<Timescale>,
 }
@@ -34,6 +36,20 @@ impl RowClock {
     #[inline]
     pub fn elapsed(&self, origin: Decimal, time: Decimal) -> Option<Decimal> {
         time.minus(origin)?.times(self.factor)
+    }
+
+    /// Whether a time counts from a fixed date, so that its clock cannot have started again.
+    pub(super) fn is_date(&self, time: Decimal) -> bool {
+        match self.first.form {
+            Form::Zoned | Form::Local => true,
+            Form::Number => may_be_date(time),
+            Form::HoursMinutesSeconds => false,
+        }
+    }
+
+    /// The cycle whose end seems to lie between the `latest` time and an earlier one that follows it.
+    pub(super) fn wrap(&self, latest: Decimal, time: Decimal) -> Option<Cycle> {
+        self.cycle.filter(|cycle| cycle.wraps(latest, time))
     }
 
     /// The unit in which plain times are dates, if it is finer than the second.
@@ -78,6 +94,8 @@ impl RowClock {
 
 pub struct TimeReader {
     pub clock: RowClock,
+    /// Whether the first rows show how times are written, or need none.
+    pub is_settled: bool,
     calendar: Calendar,
     numeric_dates: Option<NumericDates>,
     /// Whether a cell of digits is a time just as it stands.
@@ -124,8 +142,10 @@ impl TimeReader {
             clock: RowClock {
                 first,
                 factor,
+                cycle: calendar.cycle(first.form),
                 timescale,
             },
+            is_settled: !times.is_empty() || table.roles.time.is_empty(),
             is_plain: first.form == Form::Number && options.time_format.is_none(),
             calendar,
             numeric_dates,
