@@ -88,7 +88,7 @@ def grid():
     pairs = itertools.product(range(10, 51, 4), [step / 50 for step in range(2, 13)])
     points = {pair: enzyme_probability(*pair) for pair in pairs}
     models = ENZYME.replace("RATE", MICHAELIS_MENTEN)
-    compare("grid", models, ["E0 in [10, 50]", "kon in [0.04, 0.24]"], points, 30)
+    compare("grid", models, ["E0 in [10, 50]", "kon in [0.04, 0.24]"], points, 100)
 
 
 def useless():
