@@ -5,6 +5,9 @@
 //!                                |-> expectation --|
 //!                                \-> surface -----/
 //! ```
+//!
+//! `abstraction` is one of the ways in which `simulation` takes a step. `tracking` follows a formula along
+//! a run that is not finished, for the policies of `control` and the rare events of `splitting`.
 
 mod abstraction;
 mod control;
