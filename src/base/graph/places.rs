@@ -53,7 +53,6 @@ pub struct Graph {
     /// A unit of length is ten to this power.
     exponent: i32,
     orientation: Orientation,
-    lattice: Option<Lattice>,
 }
 
 impl Graph {
@@ -99,7 +98,6 @@ impl Graph {
             names,
             exponent,
             orientation,
-            lattice: None,
         }
     }
 
@@ -154,24 +152,18 @@ impl Graph {
             }
         }
 
-        Ok(Self {
-            lattice: Some(lattice),
-            ..Self::new(names, &links, Orientation::Undirected)?
-        })
+        Self::new(names, &links, Orientation::Undirected)
     }
 
     /// The same graph with more places, which have no edges.
     pub fn with_islands(&self, names: Vec<String>) -> Self {
         let names = [&self.names[..], &names].concat();
-        Self {
-            lattice: self.lattice,
-            ..Self::of_edges(
-                names,
-                self.edges().to_vec(),
-                self.exponent,
-                self.orientation,
-            )
-        }
+        Self::of_edges(
+            names,
+            self.edges().to_vec(),
+            self.exponent,
+            self.orientation,
+        )
     }
 
     /// The number of places.
@@ -225,11 +217,6 @@ impl Graph {
     pub fn neighbours(&self, place: usize) -> impl Iterator<Item = Edge> {
         let parallel = self.edges_from(place).chunk_by(|a, b| a.to == b.to);
         parallel.map(|edges| edges[0]).filter(|it| it.from != it.to)
-    }
-
-    /// The shape of a grid. Any islands come after its places.
-    pub fn lattice(&self) -> Option<Lattice> {
-        self.lattice
     }
 
     /// A distance as a script writes it.
