@@ -43,7 +43,14 @@ pub fn format(tree: &Tree, verbatim: &[Range<usize>]) -> Option<String> {
 /// All that the grammar sees.
 fn statements(text: &str) -> Vec<Vec<(Token, &str)>> {
     let mut all = Vec::new();
-    for tokens in layout::statements(text) {
+    for mut tokens in layout::statements(text) {
+        // Whether a block's last entry has a separator after it makes no difference.
+        if let [.., separator, last] = tokens[..]
+            && separator.start == separator.end
+            && last.token == Token::CloseBrace
+        {
+            tokens.remove(tokens.len() - 2);
+        }
         all.push(
             tokens
                 .iter()
