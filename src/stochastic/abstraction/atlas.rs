@@ -6,9 +6,10 @@
 use rustc_hash::FxBuildHasher;
 use std::collections::HashMap;
 
-use super::equilibrium::{Equilibrium, Unlearned};
+use super::equilibrium::Equilibrium;
 use super::split::{Group, Split};
-use super::walk::Walk;
+use super::walk::{Unlearned, Walk};
+use super::{listing, sampling};
 use crate::base::context::Context;
 use crate::stochastic::model::plain::Valuation;
 
@@ -106,7 +107,7 @@ impl Atlas {
         }
 
         let mut walk = Walk::new(context, group, start);
-        let result = Equilibrium::learn(&mut walk, self.precision).map(|equilibrium| {
+        let result = equilibrium(&mut walk, self.precision).map(|equilibrium| {
             self.numbers += equilibrium.numbers();
             self.equilibria.push(equilibrium);
             self.equilibria.len() - 1
@@ -134,4 +135,19 @@ fn taken_apart(group: &Group, counts: &[f64]) -> Option<Vec<f64>> {
     let mut counts = counts.to_vec();
     group.set_state(&mut counts, &state);
     state.iter().all(|count| *count >= 0.0).then_some(counts)
+}
+
+/// The equilibrium that a walk comes to. A mean that is sampled has at most the relative standard
+/// error `precision`.
+pub fn equilibrium(walk: &mut Walk, precision: f64) -> Result<Equilibrium, Unlearned> {
+    if walk.total_rate()? > 0.0 {
+        walk.settle()?;
+    }
+
+    let typical = walk.state();
+    if let Some(solved) = listing::solve(walk)? {
+        return Ok(solved);
+    }
+    walk.group.set_state(&mut walk.counts, &typical);
+    sampling::estimate(walk, precision)
 }

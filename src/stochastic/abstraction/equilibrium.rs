@@ -1,9 +1,6 @@
 //! The distribution at which one group of fast reactions settles.
 
-use super::listing;
-use super::sampling;
 use super::walk::Walk;
-use crate::base::context::Cancelled;
 use crate::stochastic::model::random::Stream;
 
 /// A distribution with more states keeps this many, at even steps of their running weight.
@@ -27,26 +24,6 @@ pub struct Factor {
     pub bunching: f64,
     /// The state in which its reaction fires.
     pub states: Distribution,
-}
-
-/// Why a group has no equilibrium that can be used.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unlearned {
-    Cancelled,
-    /// Among the group's reactions.
-    BadRate {
-        reaction: usize,
-    },
-    /// It reaches states from which it does not come back.
-    NoReturn,
-    /// It drifts, or wanders too slowly for a mean to be measured.
-    Unsettled,
-}
-
-impl From<Cancelled> for Unlearned {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
 }
 
 /// What a method of learning has found. A state may come more than once.
@@ -95,21 +72,6 @@ impl Visits {
 }
 
 impl Equilibrium {
-    /// The equilibrium that a walk comes to. A mean that is sampled has at most the relative standard
-    /// error `precision`.
-    pub fn learn(walk: &mut Walk, precision: f64) -> Result<Self, Unlearned> {
-        if walk.total_rate()? > 0.0 {
-            walk.settle()?;
-        }
-
-        let typical = walk.state();
-        if let Some(solved) = listing::solve(walk)? {
-            return Ok(solved);
-        }
-        walk.group.set_state(&mut walk.counts, &typical);
-        sampling::estimate(walk, precision)
-    }
-
     /// `memories` has one for each factor.
     pub fn new(visits: &Visits, memories: Vec<f64>) -> Self {
         let mut factors = Vec::new();

@@ -7,9 +7,9 @@ use rustc_hash::FxBuildHasher;
 use std::collections::HashMap;
 
 use super::banded::{Banded, Factored};
-use super::equilibrium::{Equilibrium, Unlearned, Visits};
+use super::equilibrium::{Equilibrium, Visits};
 use super::split::apply;
-use super::walk::Walk;
+use super::walk::{Unlearned, Walk};
 
 const MAX_STATES: usize = 1 << 15;
 /// In multiplications. Past this, sampling is quicker.

@@ -3,8 +3,8 @@
 //! The run is cut into batches. The spread of their means gives both the error of the whole mean and
 //! the length of its memory, and the run doubles until both are small.
 
-use super::equilibrium::{Equilibrium, Unlearned, Visits};
-use super::walk::Walk;
+use super::equilibrium::{Equilibrium, Visits};
+use super::walk::{Unlearned, Walk};
 
 const BATCHES: usize = 32;
 const MIN_EVENTS: usize = 1 << 14;

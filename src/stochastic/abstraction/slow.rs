@@ -4,9 +4,9 @@
 //! have the right distribution at any one time, and their conserved sums are exact.
 
 use super::atlas::Atlas;
-use super::equilibrium::{Equilibrium, Unlearned};
+use super::equilibrium::Equilibrium;
 use super::split::{FactorId, Split, apply};
-use super::walk::choose;
+use super::walk::{Unlearned, choose};
 use crate::base::context::{Cancelled, Context};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};

@@ -1,8 +1,8 @@
 //! The two ways to learn an equilibrium against each other, and against distributions that are known.
 
-use super::equilibrium::{Equilibrium, Unlearned};
+use super::atlas::equilibrium;
 use super::split::Split;
-use super::walk::Walk;
+use super::walk::{Unlearned, Walk};
 use super::{listing, sampling};
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
@@ -58,7 +58,7 @@ fn births_and_deaths_settle_at_a_poisson_law_whose_memory_is_a_lifetime() {
             reaction(&[], &[0], 4.0 * mean),
             reaction(&[0], &[], 4.0),
         ]);
-        let learned = Equilibrium::learn(&mut walk(&context, &split, &[0.0; 4]), 0.01).unwrap();
+        let learned = equilibrium(&mut walk(&context, &split, &[0.0; 4]), 0.01).unwrap();
 
         let factor = &learned.factors[0];
         assert!((factor.mean / mean - 1.0).abs() < 1e-7, "{}", factor.mean);
@@ -108,6 +108,6 @@ fn reactions_that_can_die_out_have_no_equilibrium() {
 
     let context = Context::default();
     let counts = [200.0, 200.0, 0.0, 0.0];
-    let learned = Equilibrium::learn(&mut walk(&context, &split, &counts), 0.01);
+    let learned = equilibrium(&mut walk(&context, &split, &counts), 0.01);
     assert_eq!(learned.err(), Some(Unlearned::NoReturn));
 }

@@ -1,13 +1,32 @@
 //! A run of one group's fast reactions, with everything else held still.
 
-use super::equilibrium::Unlearned;
 use super::split::{Group, apply};
-use crate::base::context::Context;
+use crate::base::context::{Cancelled, Context};
 use crate::stochastic::model::plain::Valuation;
 use crate::stochastic::model::random::Stream;
 
 /// The longest block of `settle`, in events.
 const MAX_BLOCK: usize = 1 << 22;
+
+/// Why a group has no equilibrium that can be used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unlearned {
+    Cancelled,
+    /// Among the group's reactions.
+    BadRate {
+        reaction: usize,
+    },
+    /// It reaches states from which it does not come back.
+    NoReturn,
+    /// It drifts, or wanders too slowly for a mean to be measured.
+    Unsettled,
+}
+
+impl From<Cancelled> for Unlearned {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
 
 pub struct Walk<'a> {
     pub context: &'a Context,

@@ -587,3 +587,16 @@ fn with_no_linker_the_rest_is_written() {
         .map(|name| project.path("out").join(name).exists());
     assert_eq!(exists, [true, true, true, true, true, false]);
 }
+
+#[test]
+fn the_empty_window_of_the_last_instant_does_not_hide_the_verdict_before_it() {
+    let project = Project::built("signal y: real\nlet p = G G(0, 3) y > 0\nexport p\n", &[]);
+    let printed = project.python(
+        "import f
+stream = f.p.stream(rate=1)
+for time, y in enumerate([1, 1, 1, 1, -2, -2]):
+    stream.push(time, {'y': y})
+print([(it.end, it.holds) for it in stream.finish()])",
+    );
+    assert_eq!(printed.trim(), "[(5.0, False), (5.0, True)]");
+}

@@ -227,7 +227,7 @@ probability(m, G[0, 3.14] (time == 0 or day) and G[3.15, 6.28] not day, runs: 5)
 model n() { species Z = 0, 0 -> Z @ 1 + cos(3 * time) }
 summary(simulate(n, duration: 20, runs: 1))",
     );
-    let kept = number(&found[0], "count");
+    let kept = number(&found[0], "value");
     assert_eq!(kept / 200.0, number(&found[1], "probability"));
     assert_eq!(column(&found[2], "probability"), json!([1.0]));
     // There is also a row at the start, and one at the end.

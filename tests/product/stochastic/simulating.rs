@@ -464,7 +464,7 @@ fn text_rounds_a_probability_but_never_to_zero_or_one() {
         let text = project.run(&script, &[]).out;
         let result = &project.results_with(&script, &[])[0];
 
-        let row = text.lines().last().unwrap().split_whitespace();
+        let row = text.lines().nth(2).unwrap().split_whitespace();
         for (shown, name) in row.zip(["probability", "low", "high"]) {
             let exact = number(result, name);
             let error = shown.parse::<f64>().unwrap() - exact;

@@ -111,6 +111,33 @@ impl<'s, 'a> Sweep<'s, 'a> {
         let Self { circuit, state, .. } = *self;
         let position = first(moves);
 
+        let old_key = state.load(circuit.key);
+        let key = match self.horizon {
+            Horizon::Open => self.move_taps(moves, position),
+            // The last row lasts an instant, so an open edge leaves it and the one before at once.
+            Horizon::Closed => {
+                state.code().repeat(|| {
+                    self.move_taps(moves, position);
+                    first(moves).eq(position)
+                });
+                state.load(circuit.key)
+            }
+        };
+
+        // Taps also move before the first position that gets a verdict.
+        let reported = state.load(self.stream.header.reported);
+        state.code().when(reported.lt(position), || {
+            // The next verdict is begun either way, so that no branch depends on a value.
+            let border = self.extend(position, old_key);
+            let next = self.verdict() + VerdictFields::BYTES;
+            VerdictFields::store_start(next, border.time, border.is_after_instant);
+            self.count.advance(key.ne(old_key).bits());
+        });
+    }
+
+    /// Takes each tap that moves at a position one row on, and gives the key that results.
+    fn move_taps(&self, moves: &[Var<'a, i64>], position: Int<'a>) -> Int<'a> {
+        let Self { circuit, state, .. } = *self;
         let mut old_rows = Vec::new();
         let mut rows = Vec::new();
         for (tap, next_move) in circuit.taps.iter().zip(moves) {
@@ -126,18 +153,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
         }
 
         let key = circuit.subject_key(state, &old_rows, &rows, self.horizon);
-        let old_key = state.load(circuit.key);
         state.store(circuit.key, key);
-
-        // Taps also move before the first position that gets a verdict.
-        let reported = state.load(self.stream.header.reported);
-        state.code().when(reported.lt(position), || {
-            // The next verdict is begun either way, so that no branch depends on a value.
-            let border = self.extend(position, old_key);
-            let next = self.verdict() + VerdictFields::BYTES;
-            VerdictFields::store_start(next, border.time, border.is_after_instant);
-            self.count.advance(key.ne(old_key).bits());
-        });
+        key
     }
 
     fn next_move(&self, tap: &Tap, row: Int<'a>) -> Int<'a> {
