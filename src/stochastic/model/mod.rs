@@ -48,8 +48,8 @@ pub use network::{Parameter, Species};
 pub use policy::{Chart, Control, Decision, Feature, Policy, Provenance};
 #[cfg(test)]
 pub use reaction::Update;
-pub use reaction::{Amount, Reaction};
 #[cfg(test)]
-pub use signals::indicator;
+pub use reaction::indicator;
+pub use reaction::{Amount, Reaction};
 pub use state::{Goal, Paths, Recipe, Setup, State, Stop, differ};
 pub use stepper::Stepper;

@@ -128,3 +128,9 @@ impl Reaction {
         found
     }
 }
+
+/// 1 where a condition holds, and 0 elsewhere.
+pub fn indicator(condition: &CoreFormula) -> CoreTerm {
+    let [zero, one] = [0.0, 1.0].map(|value| CoreTerm::number(value, condition.span()));
+    CoreTerm::choice(condition, &one, &zero)
+}

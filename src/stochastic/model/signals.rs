@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::dynamics::varies_between_events;
 use super::network::{Model, NamedTerm};
 use super::plain::Valuation;
-use super::reaction::Reaction;
+use super::reaction::{Reaction, indicator};
 use super::state::{Paths, Setup};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
-use crate::logic::{CoreFormula, CoreTerm, Extent, Formula, Function, Relation, Signal, Term};
+use crate::logic::{CoreTerm, Extent, Formula, Function, Relation, Signal, Term};
 
 pub struct ModelSignal<'a> {
     pub name: &'a str,
@@ -197,10 +197,4 @@ fn position(signals: &[ModelSignal], signal: &Signal) -> Option<usize> {
         [only] => Some(only),
         _ => signals.iter().position(|it| it.name == wanted),
     }
-}
-
-/// 1 where a condition holds, and 0 elsewhere.
-pub fn indicator(condition: &CoreFormula) -> CoreTerm {
-    let [zero, one] = [0.0, 1.0].map(|value| CoreTerm::number(value, condition.span()));
-    CoreTerm::choice(condition, &one, &zero)
 }

@@ -12,7 +12,7 @@ use crate::base::decimal::shortest;
 use crate::logic::{CoreTerm, Relation};
 use crate::stochastic::model::event::{Condition, Moment, Timetable, Trigger};
 use crate::stochastic::model::plain::Valuation;
-use crate::stochastic::model::signals::indicator;
+use crate::stochastic::model::reaction::indicator;
 use crate::stochastic::model::state::{Setup, State};
 
 /// Of the events of one moment.

@@ -22,7 +22,7 @@ use crate::stochastic::model::clock::Clock;
 use crate::stochastic::model::event::Trigger;
 use crate::stochastic::model::network::Model;
 use crate::stochastic::model::plain::Valuation;
-use crate::stochastic::model::signals::indicator;
+use crate::stochastic::model::reaction::indicator;
 use crate::stochastic::model::state::Setup;
 
 /// A crossing takes about a hundred. Far more are needed only where a term grazes its threshold.

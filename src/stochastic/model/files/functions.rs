@@ -10,7 +10,7 @@ use crate::logic::Function::{
 };
 use crate::logic::{CoreFormula, CoreTerm, Function, Relation};
 use crate::stochastic::model::limits::too_large;
-use crate::stochastic::model::signals::indicator;
+use crate::stochastic::model::reaction::indicator;
 
 /// The value of an operator, given those of its operands. An operand of the wrong type is an error.
 pub fn operate(form: Form, operands: &[Value]) -> Result<Value> {

@@ -23,7 +23,7 @@ use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::logic::{CoreFormula, CoreTerm, Function};
 use crate::stochastic::model::limits::{past_limit, too_large};
 use crate::stochastic::model::network::{Model, Parameter};
-use crate::stochastic::model::signals::indicator;
+use crate::stochastic::model::reaction::indicator;
 
 /// How far a name has been worked out.
 #[derive(Clone)]

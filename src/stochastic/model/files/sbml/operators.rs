@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use crate::base::diagnostic::Span;
 use crate::logic::Function::{self, *};
 use crate::logic::{CoreFormula, CoreTerm, Relation};
-use crate::stochastic::model::signals::indicator;
+use crate::stochastic::model::reaction::indicator;
 
 /// The last whole number whose factorial is finite.
 const MAX_FACTORIAL: u32 = 170;
