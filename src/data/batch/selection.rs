@@ -107,6 +107,10 @@ impl Traces {
         }
     }
 
+    pub fn has_every_event(&self) -> bool {
+        matches!(self.spacing, Spacing::Events)
+    }
+
     pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Self {
         self.with_parts(indices.into_iter().map(|index| self.parts[index]).collect())
     }

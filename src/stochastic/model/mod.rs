@@ -47,9 +47,7 @@ pub use network::{Fast, Model, Places, Reward, Role};
 pub use network::{Parameter, Species};
 pub use policy::{Chart, Control, Decision, Feature, Policy, Provenance};
 #[cfg(test)]
-pub use reaction::Update;
-#[cfg(test)]
 pub use reaction::indicator;
-pub use reaction::{Amount, Reaction};
+pub use reaction::{Amount, Reaction, Update};
 pub use state::{Goal, Paths, Recipe, Setup, State, Stop, differ};
 pub use stepper::Stepper;

@@ -4,7 +4,7 @@ use super::caller::{Argument, Caller};
 use super::options::Scales;
 use super::thresholds::{Threshold, threshold};
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::logic::{CoreTermKind, Template};
+use crate::logic::{CoreTermKind, FormulaKind, Template};
 use crate::stochastic::model::Model;
 use crate::stochastic::sampling::{Axis, Sampler};
 use crate::stochastic::surface::{MAX_DIMENSIONS, Range, Scale};
@@ -43,12 +43,18 @@ pub fn ranges(
         {
             caller.warn(warning.clone());
         }
-        ranges.push(range(model, axis, &threshold, scales)?);
+        ranges.push(range(model, formulas, axis, &threshold, scales)?);
     }
     Ok(ranges)
 }
 
-fn range(model: &Model, axis: &Axis, threshold: &Threshold, scales: &Scales) -> Result<Range> {
+fn range(
+    model: &Model,
+    formulas: &[&Template],
+    axis: &Axis,
+    threshold: &Threshold,
+    scales: &Scales,
+) -> Result<Range> {
     let mut ends = [axis.low, axis.high];
     let mut step = axis.step;
     if axis.whole || is_initial_count(model, &axis.name) || matches!(threshold, Threshold::Whole) {
@@ -63,7 +69,9 @@ fn range(model: &Model, axis: &Axis, threshold: &Threshold, scales: &Scales) -> 
 
     let scale = if scales.log.contains(&axis.name) {
         Scale::Log
-    } else if scales.linear.contains(&axis.name) {
+    } else if scales.linear.contains(&axis.name)
+        || formulas.iter().any(|it| is_distance(it, &axis.name))
+    {
         Scale::Linear
     } else {
         Scale::suited_to(ends, step.or(stairs.map(|stairs| stairs.step)))
@@ -72,6 +80,20 @@ fn range(model: &Model, axis: &Axis, threshold: &Threshold, scales: &Scales) -> 
         Ok(range) => Ok(Range { stairs, ..range }),
         Err(fault) => Err(Diagnostic::error(axis.span, fault)),
     }
+}
+
+/// Whether a parameter bounds a spatial operator. Unlike rates, distances do not act by their ratios.
+fn is_distance(formula: &Template, name: &str) -> bool {
+    let Some(parameter) = formula.position(name) else {
+        return false;
+    };
+    let bounded = formula.body().find_formulas(|it| match it.kind() {
+        FormulaKind::Spatial(spatial) => {
+            spatial.distances.low.mentions(parameter) || spatial.distances.high.mentions(parameter)
+        }
+        _ => false,
+    });
+    !bounded.is_empty()
 }
 
 fn check_dimensions(caller: &dyn Caller, model: &Model, axes: &[Axis]) -> Result<()> {

@@ -8,9 +8,14 @@ use crate::base::table::{Column, Table};
 use crate::engine::job::Runner;
 use crate::logic::Formula;
 use crate::stochastic::model::Instance;
+use crate::stochastic::model::random::Stream;
 use crate::stochastic::sampling::Point;
 use crate::stochastic::splitting::{Demand, Ending, Estimate, Splitting};
 use crate::stochastic::surface::MAX_RUNS;
+use crate::stochastic::tracking::Tangle;
+
+/// The most routes to an event that are followed one by one.
+const MAX_ROUTES: usize = 25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RareOptions {
@@ -53,21 +58,46 @@ pub fn rare_probability(
 
     let point = Point::new(&sampler, &[])?;
     let scouted = subject.measure_scales(Use::Scouting.seed(run), SCOUTING_RUNS, |_| {})?;
-    let splitting = Splitting {
-        subject: &subject,
-        judge: &|paths| point.holds_on(paths),
-        seed: Use::Splitting.seed(run),
-        span: caller.span(),
-    };
-    let demand = Demand {
-        relative_error: options.relative_error,
-        confidence: options.confidence,
-        budget: options.budget - SCOUTING_RUNS,
-    };
-    let mut estimate = splitting.estimate(demand, |done, total| {
-        caller.progress(done as usize, total as usize);
-    })?;
+    let max_routes = MAX_ROUTES.min((options.budget / Demand::MIN_BUDGET) as usize);
+    let routes = subject.formula.routes(max_routes);
+    let tangle = routes.as_ref().err().copied();
+    let routes = routes.unwrap_or_else(|_| vec![subject.formula.clone()]);
 
+    let count = routes.len();
+    let mut seed = Use::Splitting.seed(run);
+    let mut parts: Vec<Estimate> = Vec::new();
+    for route in routes {
+        subject.formula = route;
+        let splitting = Splitting {
+            subject: &subject,
+            judge: &|paths| point.holds_on(paths),
+            seed,
+            span: caller.span(),
+        };
+        let spent: u64 = parts.iter().map(|it| it.runs).sum();
+        let left = options.budget.saturating_sub(SCOUTING_RUNS + spent);
+        let demand = Demand {
+            relative_error: options.relative_error,
+            confidence: options.confidence,
+            budget: left / (count - parts.len()) as u64,
+        };
+        parts.push(splitting.estimate(demand, |done, total| {
+            caller.progress((spent + done) as usize, (spent + total) as usize);
+        })?);
+
+        // No ensemble has this index.
+        seed = Stream::new(seed, u64::MAX).0;
+    }
+
+    let mut estimate = parts[1..].iter().copied().fold(parts[0], Estimate::plus);
+    if let Some(tangle) = tangle {
+        estimate = estimate.tangled(tangle);
+    }
+    // The sum may be precise enough though a small part of it is not.
+    let widest = estimate.interval[0] * (1.0 + options.relative_error);
+    if estimate.ending == Ending::Wide && estimate.probability <= widest {
+        estimate.ending = Ending::Precise;
+    }
     estimate.runs += SCOUTING_RUNS;
     estimate.events += scouted as u64;
     if let Some(warning) = warning(caller.span_of(Argument::Formula), estimate.ending) {
@@ -110,6 +140,18 @@ fn warning(formula: Span, ending: Ending) -> Option<Diagnostic> {
         Ending::Unreached(weight) => (
             format!("no run satisfied this formula, though splitting followed paths as unlikely as {weight:.0e}"),
             "it may be impossible; if not, raise `budget:`",
+        ),
+        Ending::Partial => (
+            "splitting has too little grip on one of the routes to this event, so there is no interval, and the estimate may be too low".into(),
+            "ask for each side of an `or` by itself, and leave out any that is impossible",
+        ),
+        Ending::Tangled(Tangle::Lasting) => (
+            "this formula leaves a choice open all through a window, and splitting may starve one side, so there is no interval, and the estimate may be too low".into(),
+            "that is an `or` under `G` or left of `U`, or a negated `U`; ask for each way by itself",
+        ),
+        Ending::Tangled(Tangle::TooMany(count)) => (
+            format!("the {count} routes to this event are too many to follow one by one, so there is no interval, and the estimate may be too low"),
+            "each takes 20000 of `budget:`, and the limit is 25",
         ),
         Ending::Flat => (
             "no run satisfied this formula, and splitting gets no grip on it: its margins do not tell which runs come nearer".into(),

@@ -71,6 +71,11 @@ fn find<'a>(caller: &dyn Caller, model: &'a Model, name: &str) -> Result<&'a Rew
         return Ok(found);
     }
 
+    if !model.local().rewards.is_empty() && model.places.is_some() {
+        let error = caller.error(Argument::Name, "rewards are not repeated over a graph");
+        return Err(error.hint("`expected` takes any term"));
+    }
+
     let message = format!("`{}` has no reward `{name}`", model.name);
     let error = caller.error(Argument::Name, message);
     if rewards.is_empty() {

@@ -1,6 +1,6 @@
 //! Tells how some observed traces were recorded: at every event of a model, or at sample times.
 //!
-//! No file says which. But in a log of events each row is one reaction away from the row before,
+//! No file says which. But in a log of events each row is one reaction or dose from the row before,
 //! and in sampled data some rows repeat and others are several reactions away.
 //!
 //! ```text
@@ -14,7 +14,7 @@ use crate::base::diagnostic::Result;
 use crate::data::batch::{Batch, Traces};
 use crate::logic::{Interpolation, Samples, Signal, Term};
 use crate::stochastic::model::plain::Valuation;
-use crate::stochastic::model::{Model, Reaction};
+use crate::stochastic::model::{Model, Trigger, Update};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Recording {
@@ -26,6 +26,8 @@ pub enum Recording {
 pub struct Logs {
     traces: Vec<Log>,
     share_a_clock: bool,
+    /// They come straight from `simulate`, which says so.
+    have_every_event: bool,
 }
 
 /// The steps from row to row of one trace.
@@ -85,10 +87,14 @@ impl Logs {
         Ok(Self {
             traces: batch.map(|trace, samples| Ok(reader.log(samples, traces.duration(trace))))?,
             share_a_clock: share_a_clock(traces),
+            have_every_event: traces.has_every_event(),
         })
     }
 
     pub fn recording(&self) -> Recording {
+        if self.have_every_event {
+            return Recording::Events;
+        }
         if self.share_a_clock {
             return Recording::Samples;
         }
@@ -254,8 +260,7 @@ impl Reader<'_> {
 
             let before = self.state(samples, row - 1);
             let after = self.state(samples, row);
-            let mut reactions = self.model.reactions.iter();
-            if reactions.any(|reaction| self.may_lead(reaction, &before, &after)) {
+            if self.is_one_step(&before, &after) {
                 log.single_reactions += 1;
             } else {
                 log.several_reactions += 1;
@@ -280,15 +285,63 @@ impl Reader<'_> {
         }
     }
 
-    fn may_lead(&self, reaction: &Reaction, before: &[f64], after: &[f64]) -> bool {
+    /// Whether one reaction or one event explains a step, or a reaction that sets off an event.
+    fn is_one_step(&self, before: &[f64], after: &[f64]) -> bool {
+        let reactions = self.model.reactions.iter().map(|it| &it.updates);
+        let events = self.model.events.iter().map(|it| &it.updates);
+        if reactions
+            .clone()
+            .chain(events)
+            .any(|it| self.may_lead(it, before, after))
+        {
+            return true;
+        }
+
+        let events = self.model.events.iter();
+        let mut triggered = events.filter(|it| matches!(it.trigger, Trigger::When(_)));
+        triggered.any(|event| {
+            reactions.clone().any(|updates| {
+                let mut between = before.to_vec();
+                for update in updates {
+                    between[update.species] = self.valuation(before).value(&update.count);
+                }
+                self.may_lead(&event.updates, &between, after)
+            })
+        })
+    }
+
+    fn may_lead(&self, updates: &[Update], before: &[f64], after: &[f64]) -> bool {
         self.species.iter().all(|&species| {
-            let count = match reaction.update_of(species) {
-                Some(update) => self.valuation(before).value(update),
-                None => before[species],
+            let [least, greatest] = match updates.iter().find(|it| it.species == species) {
+                Some(update) => self.outcomes(update, before),
+                None => [before[species]; 2],
             };
             // A count that is not known cannot rule the reaction out.
-            count == after[species] || count.is_nan() || after[species].is_nan()
+            !(after[species] < least || after[species] > greatest)
         })
+    }
+
+    /// The least and the greatest count that an update can give. They differ for a burst.
+    fn outcomes(&self, update: &Update, before: &[f64]) -> [f64; 2] {
+        const LARGE_DRAW: f64 = 1e15;
+
+        let count = self.valuation(before).value(&update.count);
+        if !count.is_nan() || self.model.draws.is_empty() {
+            return [count; 2];
+        }
+
+        let mut state = before.to_vec();
+        for draw in &self.model.draws {
+            state[draw.slot] = 0.0;
+        }
+        let mut ends = [self.valuation(&state).value(&update.count); 2];
+        for draw in &self.model.draws {
+            state[draw.slot] = LARGE_DRAW;
+            let count = self.valuation(&state).value(&update.count);
+            ends = [ends[0].min(count), ends[1].max(count)];
+            state[draw.slot] = 0.0;
+        }
+        ends
     }
 
     /// Whether nothing can fire, taking each species that is not shown to be present.

@@ -249,7 +249,8 @@ impl<'a> Ensemble<'a> {
                 self.paths.push(row[0] as i64, |column| row[1 + column]);
             }
             if judge(&self.paths)? {
-                let weight = particle.standing.weight;
+                let weight =
+                    particle.standing.weight * particle.tracker.share(&self.subject.formula);
                 self.trial.probability += weight;
                 self.trial.evidence.add(&particle.evidence, weight);
                 let share = particle.open_until as f64 / self.subject.setup.clock.end as f64;

@@ -13,6 +13,7 @@ use super::ensemble::{Splitting, Trial};
 use super::lead::Evidence;
 use super::resampling::Allocation;
 use crate::base::diagnostic::Result;
+use crate::stochastic::tracking::Tangle;
 
 /// The runs of an ensemble, at first and at most.
 const MIN_SIZE: usize = 256;
@@ -60,6 +61,10 @@ pub enum Ending {
     Unreached(f64),
     /// No run satisfied the formula, and none came nearer to it than a plain run would.
     Flat,
+    /// Some route to the event has no interval.
+    Partial,
+    /// The routes to the event were all ranked as one.
+    Tangled(Tangle),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +97,45 @@ struct Campaign<'a> {
 impl Demand {
     /// A pilot, and the fewest ensembles that give an interval.
     pub const MIN_BUDGET: u64 = 20_000;
+}
+
+impl Estimate {
+    /// That of either of two disjoint events, from independent estimates.
+    pub fn plus(self, other: Self) -> Self {
+        let found = [self, other].into_iter().filter(|it| it.probability > 0.0);
+        let sum = found.map(|it| it.probability).reduce(|a, b| a + b);
+        let sum = sum.unwrap_or(f64::NAN);
+
+        // The errors add as variances do. If one is NaN, then so is the interval.
+        let [first, second] =
+            [self, other].map(|it| it.probability / sum * (it.probability / it.interval[0]).ln());
+        let factor = first.hypot(second).exp();
+        let probability = sum.clamp(0.0, 1.0);
+        Self {
+            probability,
+            interval: [probability / factor, (sum * factor).clamp(0.0, 1.0)],
+            runs: self.runs + other.runs,
+            events: self.events + other.events,
+            ending: match (self.ending, other.ending) {
+                (Ending::Precise, Ending::Precise) => Ending::Precise,
+                _ if !factor.is_nan() => Ending::Wide,
+                _ if sum.is_nan() => self.ending,
+                _ => Ending::Partial,
+            },
+        }
+    }
+
+    /// The same with no interval, since its runs may have missed a route to the event.
+    pub fn tangled(self, tangle: Tangle) -> Self {
+        if self.probability.is_nan() {
+            return self;
+        }
+        Self {
+            interval: [f64::NAN; 2],
+            ending: Ending::Tangled(tangle),
+            ..self
+        }
+    }
 }
 
 impl Splitting<'_> {
@@ -275,7 +319,7 @@ impl Campaign<'_> {
             },
             interval: match ending {
                 Ending::Precise | Ending::Wide => self.interval(),
-                Ending::Erratic | Ending::Unreached(_) | Ending::Flat => [f64::NAN; 2],
+                _ => [f64::NAN; 2],
             },
             runs: self.runs,
             events: self.events,

@@ -10,6 +10,8 @@ use crate::stochastic::model::Clock;
 pub struct TrackedFormula {
     /// Each comes after its operands, so the last is the whole formula. None is used twice.
     pub(super) nodes: Vec<Node>,
+    /// If it is one route of a formula, the nodes at which the other routes end.
+    pub(super) other_routes: Vec<usize>,
     pub(super) conditions: Vec<Condition>,
     pub(super) atoms: Vec<Atom>,
     pub(super) memories: Vec<Memory>,

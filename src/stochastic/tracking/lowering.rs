@@ -57,6 +57,7 @@ impl TrackedFormula {
             },
             tracked: Self {
                 nodes: Vec::new(),
+                other_routes: Vec::new(),
                 conditions: Vec::new(),
                 atoms: Vec::new(),
                 memories: Vec::new(),
@@ -258,6 +259,9 @@ impl Lowering<'_> {
                 }
             },
             CoreFormulaKind::Compare(relation, left, right) => {
+                if let Some(choice) = as_choice(*relation, left, right, wanted) {
+                    return self.condition(&choice, wanted);
+                }
                 let margin = left.binary(Function::Subtract, right);
                 match relation {
                     Relation::Greater => self.atom(&margin, AtZero::Fails, wanted),
@@ -288,6 +292,44 @@ impl Lowering<'_> {
         });
         Condition::Atom(self.tracked.atoms.len() - 1)
     }
+}
+
+/// A comparison that hides two ways to the wanted verdict, as `abs(x) > 5` does, written out.
+fn as_choice(
+    relation: Relation,
+    left: &CoreTerm,
+    right: &CoreTerm,
+    wanted: Wanted,
+) -> Option<CoreFormula> {
+    if relation == Relation::Equal {
+        return None;
+    }
+    let [for_left, for_right] = match wanted {
+        Wanted::True => [Function::Max, Function::Min],
+        Wanted::False => [Function::Min, Function::Max],
+    };
+    let [first, second] = match candidates(left, for_left) {
+        Some(lefts) => lefts.map(|it| it.compare(relation, right)),
+        None => candidates(right, for_right)?.map(|it| left.compare(relation, &it)),
+    };
+    Some(match wanted {
+        Wanted::True => first.or(&second),
+        Wanted::False => first.and(&second),
+    })
+}
+
+/// The two terms of which a term is the `extreme`. A constant one only clamps the other.
+fn candidates(term: &CoreTerm, extreme: Function) -> Option<[CoreTerm; 2]> {
+    let pair = match term.kind() {
+        CoreTermKind::Binary(function, first, second) if *function == extreme => {
+            [first.clone(), second.clone()]
+        }
+        CoreTermKind::Unary(Function::Abs, operand) if extreme == Function::Max => {
+            [operand.clone(), operand.unary(Function::Negate)]
+        }
+        _ => return None,
+    };
+    pair.iter().all(|it| it.literal().is_none()).then_some(pair)
 }
 
 /// The condition of a label, given the label's value.

@@ -14,6 +14,7 @@ mod inputs;
 mod lowering;
 mod memory;
 mod outlook;
+mod routes;
 mod stretches;
 mod subject;
 #[cfg(test)]
@@ -23,5 +24,6 @@ mod verdicts;
 
 pub use formula::TrackedFormula;
 pub use outlook::Outlook;
+pub use routes::Tangle;
 pub use subject::Subject;
 pub use tracker::Tracker;

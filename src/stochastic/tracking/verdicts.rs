@@ -78,6 +78,12 @@ impl Evaluation<'_> {
         self.evaluate(self.formula.root(), 0..1, Place::Outermost);
     }
 
+    /// Whether a node that is no other's operand is sure to hold.
+    pub fn holds(&mut self, root: usize) -> bool {
+        self.evaluate(root, 0..1, Place::Outermost);
+        self.verdicts[root].at(0) == Some(true)
+    }
+
     fn evaluate(&mut self, node: usize, ticks: Range<i64>, place: Place) {
         let mut own = std::mem::take(&mut self.verdicts[node]);
         own.ticks = ticks.clone();

@@ -169,3 +169,15 @@ fn mistakes_name_their_cause() {
         assert_has!(project.error(&format!("{WALK}simulate({field}, 1)")), cause);
     }
 }
+
+#[test]
+fn a_distance_is_explored_on_a_linear_scale() {
+    let [chosen, linear] = ["", ", linear: \"r\""].map(|scale| {
+        let script = format!(
+            "{WALK}template near(r) = F[0, 1] somewhere[0, r] A >= 1
+predict(smooth(at_place(pair, \"b\"), near(r in [0, 4]), points: 8, runs: 20{scale}), at: 1)"
+        );
+        number(&project().results(&script)[0], "probability")
+    });
+    assert_eq!(chosen, linear);
+}

@@ -339,3 +339,29 @@ fn a_posterior_is_drawn_for_each_pair_and_for_each_parameter() {
         "density of t"
     );
 }
+
+#[test]
+fn infer_knows_a_log_of_events_that_has_doses_or_bursts() {
+    for (source, options, taken_as) in [
+        ("at 0 every 1: X += 5", "", "logs of every event"),
+        ("0 -> X @ 3\nwhen X >= 3: X -= 3", "", "logs of every event"),
+        ("at 0 every 1: X += poisson(5)", "", "logs of every event"),
+        (
+            "at 0 every 1: X += 5",
+            ", every: 0.5",
+            "sampled at the times",
+        ),
+    ] {
+        let model = format!("model d(k = 1) {{\nspecies X = 0\nX -> 0 @ k * X\n{source}\n}}\n");
+        let runs = format!("simulate(d, duration: 3, runs: 100{options})");
+        for seen in [runs.as_str(), r#"load("d.csv", id: "trace")"#] {
+            let script = format!(
+                "{model}save({runs}, \"d.csv\")
+infer(d(k in [0.2, 3]), F[0.5, 2.9] X <= 1, {seen}, points: 8, runs: 50)"
+            );
+            let outcome = Project::new(&[]).run(&script, &[]);
+            assert_eq!(outcome.status, 0, "{}", outcome.err);
+            assert_has!(outcome.out, taken_as);
+        }
+    }
+}

@@ -116,3 +116,42 @@ fn probability_points_to_it_and_mistakes_are_named() {
         assert_has!(project.error(&script), cause);
     }
 }
+
+const TWO: &str = "model two() {\n    species X = 0, Y = 0\n    0 -> X @ 10\n    0 -> Y @ 0.1\n}\n";
+
+#[test]
+fn every_route_to_an_event_counts_once() {
+    let either = poisson(10.0, 29..80) + poisson(0.1, 4..20);
+    for (formula, exact) in [
+        ("F[0, 1] (X >= 29 or Y >= 4)", either),
+        ("not (G[0, 1] X < 29 and G[0, 1] Y < 4)", either),
+        ("F[0, 1] max(X - 25, Y) >= 4", either),
+        ("F[0, 1] (Y >= 3 or Y >= 2)", poisson(0.1, 2..20)),
+    ] {
+        let found = estimate(&format!("{TWO}rare_probability(two, {formula})"));
+        assert_near(&found, exact);
+    }
+}
+
+#[test]
+fn a_route_that_is_not_followed_leaves_no_interval() {
+    for (formula, cause) in [
+        (
+            "F[0, 1] (Y >= 2 or Y < 0), budget: 40000",
+            "one of the routes",
+        ),
+        ("F[0, 1] (Y >= 2 or X > 20), budget: 20000", "the 2 routes"),
+        (
+            "G[0.5, 1] (Y >= 1 or X > 9), budget: 20000",
+            "a choice open",
+        ),
+    ] {
+        let script = format!("{TWO}rare_probability(two, {formula})");
+        let outcome = Project::new(&[]).run(&script, &["--json"]);
+        assert_has!(outcome.err, cause);
+
+        let found = &json_lines(&outcome.out)[0];
+        assert!(number(found, "probability") > 0.0, "{found}");
+        assert!(column(found, "low")[0].is_null(), "{found}");
+    }
+}

@@ -98,3 +98,9 @@ signal stage: real from \"x\"
 reward(x, \"steps\", goal: stage == 0)";
     assert_eq!(number(&project().results(script)[0], "mean"), 0.0);
 }
+
+#[test]
+fn a_reward_on_a_graph_is_refused_by_name() {
+    let script = "model m from \"m.sm\"\nreward(spread(m, grid(2, 2)), \"waiting\", at: 1)";
+    assert_has!(project().error(script), "not repeated over a graph");
+}
