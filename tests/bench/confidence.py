@@ -117,7 +117,10 @@ def smooth():
         ("births(k in [1, 30]), F[1, 1] X >= 8, budget: 600", of_poisson),
         ("births(k in [1, 30]), F[1, 1] X >= 8, points: 16, tolerance: 0.07", of_poisson),
         ("decay(k in [0.1, 3]), gone(t in [0.1, 2])", lambda it: 1 - np.exp(-it["k"] * it["t"])),
-        ("decay(k in [0.1, 9]), expected(A, total: 2)", lambda it: -np.expm1(-2 * it["k"]) / it["k"]),
+        (
+            "decay(k in [0.1, 9]), expected(A, total: 2)",
+            lambda it: -np.expm1(-2 * it["k"]) / it["k"],
+        ),
         ("births(k in [0.5, 30]), expected(X, at: 1)", lambda it: it["k"] * (1 - np.exp(-1))),
     ]
     for arguments, truth in cases:
@@ -168,7 +171,9 @@ def infer():
                 continue
             seed = len(lines)
             Path(f"{seed}.csv").write_text("g\n" + "true\n" * gone + "false\n" * (count - gone))
-            lines.append(f'infer(decay(k in [0, {high}]), gone(1), table("{seed}.csv"), seed: {seed})')
+            lines.append(
+                f'infer(decay(k in [0, {high}]), gone(1), table("{seed}.csv"), seed: {seed})'
+            )
             weights = stats.binom.pmf(gone, count, 1 - np.exp(-grid))
             posteriors.append(weights / weights.sum())
             truths.append(k)

@@ -108,7 +108,12 @@ def steps():
     for name, count, goal, chance in (
         ("half of 30", 30, "F[0, 1] C >= 15", lambda p: stats.binom.sf(14, 30, p)),
         ("one molecule", 1, "F[0, 1] C >= 1", lambda p: p),
-        ("a bump", 30, "F[1, 1] 13 <= C <= 17", lambda p: stats.binom.pmf(range(13, 18), 30, p).sum()),
+        (
+            "a bump",
+            30,
+            "F[1, 1] 13 <= C <= 17",
+            lambda p: stats.binom.pmf(range(13, 18), 30, p).sum(),
+        ),
     ):
         points = {(k,): chance(1 - np.exp(-k) * (1 + k)) for k in np.linspace(0.5, 4, 41)}
         models = STEPS.replace("COUNT", str(count)) + f"let goal = {goal}\n"
