@@ -57,7 +57,11 @@ pub fn of<'text>(text: &'text str, tree: &Tree, verbatim: &[Range<usize>]) -> Ve
     for lexemes in lexemes.split(|lexeme| lexeme.token == Token::Newline) {
         let count = lexemes.iter().filter(|it| !it.token.is_trivia()).count();
         let tokens: Vec<Settled> = settled.by_ref().take(count).collect();
-        let mut line = Line::of_tokens(text, &tokens, &spacing);
+        let (head, rest) = tokens.split_at(block_start(&tokens));
+        if !head.is_empty() {
+            lines.push(Line::of_tokens(text, head, &spacing));
+        }
+        let mut line = Line::of_tokens(text, rest, &spacing);
 
         if let Some(last) = lexemes.last().filter(|last| last.token == Token::Comment) {
             line.comment = Some(Comment {
@@ -69,6 +73,18 @@ pub fn of<'text>(text: &'text str, tree: &Tree, verbatim: &[Range<usize>]) -> Ve
         lines.push(line);
     }
     lines
+}
+
+/// Where a line is parted, or 0. The entries of a block of several lines start below its `{`, since
+/// the layout measures each against the one before.
+fn block_start(tokens: &[Settled]) -> usize {
+    let mut kinds = tokens.iter().map(|it| it.lexeme.token);
+    match kinds.position(|token| token == Token::OpenBrace) {
+        Some(brace) if brace + 1 < tokens.len() && kinds.all(|it| it != Token::CloseBrace) => {
+            brace + 1
+        }
+        _ => 0,
+    }
 }
 
 fn settled(text: &str, lexemes: &[Lexeme]) -> Vec<Settled> {
