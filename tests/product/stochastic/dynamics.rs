@@ -3,11 +3,11 @@
 
 use std::f64::consts::PI;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::simulating::assert_estimates;
 use crate::assert_has;
-use crate::project::{Project, column, number, numbers};
+use crate::project::{Project, number, numbers};
 
 fn results(script: &str) -> Vec<Value> {
     Project::new(&[]).results(script)
@@ -223,13 +223,13 @@ fn a_run_has_rows_only_for_its_events_and_is_the_same_in_any_query() {
 let runs = simulate(m, duration: 20, runs: 200)
 count(where(runs, F[0, 5] X >= 6))
 probability(m, F[0, 5] X >= 6, runs: 200)
-probability(m, G[0, 3.14] (time == 0 or day) and G[3.15, 6.28] not day, runs: 5)
+probability(m, G[1e-9, 3.14] day and G[3.15, 6.28] not day, runs: 5)
 model n() { species Z = 0, 0 -> Z @ 1 + cos(3 * time) }
 summary(simulate(n, duration: 20, runs: 1))",
     );
     let kept = number(&found[0], "value");
     assert_eq!(kept / 200.0, number(&found[1], "probability"));
-    assert_eq!(column(&found[2], "probability"), json!([1.0]));
+    assert_eq!(number(&found[2], "probability"), 1.0);
     // There is also a row at the start, and one at the end.
     assert_eq!(number(&found[3], "samples"), number(&found[3], "max") + 2.0);
 }

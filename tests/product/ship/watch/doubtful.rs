@@ -70,7 +70,7 @@ fn an_object_or_an_array_is_no_value() {
 #[test]
 fn a_member_is_found_among_keys_that_change() {
     let rows =
-        "{\"t\": 0, \"x\": 1}\n{\"a\": 0, \"t\": 1, \"x\": 1}\n{\"X\": 12, \"b\": 0, \"t\": 2}\n";
+        "{\"t\": 0, \"x\": 1}\n{\"a\": 0, \"t\": 1, \"x\": 1}\n{\"x\": 12, \"b\": 0, \"t\": 2}\n";
     assert_has!(watch(LOW, &[], rows).out, "violated at t = 2");
 }
 
