@@ -94,8 +94,10 @@ fn cluster_of(labels: &[Value]) -> BTreeMap<&str, u64> {
 fn every_script_has_a_test_here() {
     let mut scripts = file_names(&examples());
     scripts.retain(|name| name.ends_with(".stlc"));
-    // `rig` is built and run by the tests of `ship`.
-    let tested = ON_DATA.iter().chain(&["epidemic", "rig", "schlogl"]);
+    // `rig` is built and run by the tests of `ship`, and `pumps` by the manual.
+    let tested = ON_DATA
+        .iter()
+        .chain(&["epidemic", "pumps", "rig", "schlogl"]);
     assert_eq!(scripts, tested.map(|name| format!("{name}.stlc")).collect());
 }
 
