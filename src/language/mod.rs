@@ -26,7 +26,7 @@ pub mod syntax;
 mod tests;
 mod value;
 
-pub use host::Reporter;
+pub use host::{MAX_SCRIPT_MEBIBYTES, MAX_SHOWN, Reporter};
 pub use manual::{help, manual, topics};
 pub use session::Session;
 pub use signature::Expected;

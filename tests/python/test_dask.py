@@ -4,6 +4,7 @@ import os
 import signal
 import warnings
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -167,10 +168,10 @@ def test_an_error_on_a_worker_is_raised_whole(client, template, shards, message)
         stlc.dask.project(SCRIPT, template, shards, client=client)
 
 
-@pytest.mark.parametrize("fatal_round", [1, 2])
-def test_a_worker_is_killed_part_way(fatal_round):
+@contextmanager
+def client_that_loses_a_worker(fatal_round=1):
     class Killer(WorkerPlugin):
-        """The first worker to start its third shard of a round dies, and its results with it."""
+        """The first worker to start its second task of a round dies, and its results with it."""
 
         def __init__(self, marker):
             self.marker, self.started = marker, Counter()
@@ -179,19 +180,26 @@ def test_a_worker_is_killed_part_way(fatal_round):
             if finish == "executing":
                 name = key.rpartition("-")[0]
                 self.started[name] += 1
-                if (len(self.started), self.started[name]) == (fatal_round, 3):
+                if (len(self.started), self.started[name]) == (fatal_round, 2):
                     try:
                         os.close(os.open(self.marker, os.O_CREAT | os.O_EXCL))
                     except FileExistsError:
                         return
                     os.kill(os.getpid(), signal.SIGKILL)
 
-    shards, marker = write_shards(16), Path("killed").absolute()
+    marker = Path("killed").absolute()
     with cluster() as workers, Client(workers, set_as_default=False) as client:
         client.register_plugin(Killer(marker))
         before = set(client.run(os.getpid).values())
-        assert_as_in_one_process(client, "peak", shards, id="run")
+        yield client
         assert marker.exists() and len(before - set(client.run(os.getpid).values())) == 1
+
+
+@pytest.mark.parametrize("fatal_round", [1, 2])
+def test_a_worker_is_killed_part_way_through_a_projection(fatal_round):
+    shards = write_shards(16)
+    with client_that_loses_a_worker(fatal_round) as client:
+        assert_as_in_one_process(client, "peak", shards, id="run")
 
 
 def test_a_word_needs_its_case_in_only_one_shard(client):
@@ -212,3 +220,157 @@ def test_a_word_needs_its_case_in_only_one_shard(client):
     Path("b.csv").write_text("t,g\n0,N\n1,N\n2,N\n")
     with pytest.raises(stlc.Error, match="holds `d`, but never `D`"):
         spread()
+
+
+def assert_same_result(spread, script, query, queries=("result",)):
+    def alone():
+        session = stlc.Session()
+        session.run(script)
+        session.run(f"let result = {query}")
+        return session
+
+    assert outcome(spread, queries) == outcome(alone, queries)
+
+
+REQUIREMENTS = """
+signal x, r: real
+requirement low = G x < 2
+requirement follows = G (x > 1.5 -> F[0, 0.3] r > 0)
+"""
+
+
+def write_logs(count=300):
+    """Enough for several waves, with a file that is damaged and one that lacks a column."""
+    random = np.random.default_rng(1)
+    for log in range(count):
+        rows = [
+            f"{log}-{row // 6},{row % 6 / 10},{x:.1f},{r:.1f}"
+            for row, (x, r) in enumerate(random.normal(size=(12, 2)))
+        ]
+        Path(f"log{log}.csv").write_text("\n".join(["run,t,x,r", *rows]))
+    Path("log70.csv").write_text("run,t,x,r\n1,soon,1,1\n")
+    Path("log200.csv").write_text("run,t,x\n5-0,0,1\n5-0,1,3\n")
+
+
+def assert_tested_as_in_one_process(client):
+    write_logs()
+    assert_same_result(
+        lambda: stlc.dask.test(REQUIREMENTS, "log*.csv", client=client, id="run", max_gap=9),
+        REQUIREMENTS,
+        'test(load("log*.csv", id: "run", max_gap: 9))',
+    )
+
+
+def test_a_campaign_has_the_rows_of_one_process(client):
+    assert_tested_as_in_one_process(client)
+    rows = stlc.dask.test(REQUIREMENTS, "log*.csv", id="run").run("result").to_pandas()
+    assert set(rows["outcome"]) == {"pass", "fail", "vacuous", "inconclusive", "error"}
+
+
+def test_a_campaign_reads_a_partitioned_table(client):
+    frame = pd.DataFrame({"run": [7, 7, 8, 8], "t": [0, 1, 0, 1], "x": [0, 3, 0, 1], "r": 1.0})
+    frame.to_parquet("logs", partition_cols=["run"])
+    assert_same_result(
+        lambda: stlc.dask.test(REQUIREMENTS, "logs"), REQUIREMENTS, 'test(load("logs"))'
+    )
+
+
+def test_a_campaign_needs_a_requirement(client):
+    with pytest.raises(stlc.Error, match="the script has no requirement"):
+        stlc.dask.test(SCRIPT, write_shards(1))
+
+
+def assert_predicted_as_in_one_process(client):
+    shards = write_shards(8)
+    load = f'load("{shards}", id: "run", label: "k")'
+    with warnings.catch_warnings(action="ignore"):
+        stlc.Session().run(f'{SCRIPT}save(learn({load}, [x, r]), "kinds.clusters")')
+
+    assert_same_result(
+        lambda: stlc.dask.predict("kinds.clusters", shards, client=client, id="run", label="k"),
+        "",
+        f'predict(open("kinds.clusters"), {load})',
+    )
+
+
+def test_predictions_are_those_of_one_process(client):
+    assert_predicted_as_in_one_process(client)
+
+
+def test_clusters_that_cannot_be_read_are_an_error(client):
+    Path("kinds.clusters").write_text("{}")
+    with pytest.raises(stlc.Error, match="cannot read the saved clusters"):
+        stlc.dask.predict("kinds.clusters", write_shards(1), id="run")
+
+
+MODELS = """
+model sir(k = 0.0012) {
+    species S = 95, I = 5, R = 0
+    S + I -> 2 I @ k * S * I
+    I -> R @ 0.05 * I
+}
+model faulty() {
+    species X = 0
+    0 -> X @ 1 / (5 - X)
+}
+let ends = I > 0 U[50, 120] I == 0
+"""
+
+
+def assert_simulated_as_in_one_process(client, query, queries=("result",)):
+    assert_same_result(
+        lambda: stlc.dask.simulate(MODELS, query, client=client), MODELS, query, queries
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("probability(sir(k: 0.0012), ends, runs: 3001, seed: 4)", "histogram(result)"),
+        ("probability(sir(k: 0.0012), F I > 20, duration: 9, runs: 5)", "result"),
+        ("probability(sir(k: 0.0012), ends, tolerance: 0.03)", "result"),
+        ("wald_test(sir(k: 0.0012), ends, 0.3, margin: 0.05)", "result"),
+        ("expected(sir(k: 0.0012), [I, R], at: 30, runs: 700)", "result"),
+        ("smooth(sir(k in [0.001, 0.003]), ends, budget: 600)", "predict(result, points: 9)"),
+        (
+            "smooth(sir(k in [0.001, 0.003]), expected(I, at: 30), budget: 600)",
+            "predict(result, points: 9)",
+        ),
+        ("simulate(sir(k: 0.0012), 40, runs: 300)", "monitor(result, F[3, 30] I > 9 + R)"),
+    ],
+)
+def test_a_query_on_a_model_gives_the_digits_of_one_process(client, query, shown):
+    assert_simulated_as_in_one_process(client, query, ["result", shown])
+
+
+def test_the_error_of_a_run_is_that_of_one_process(client):
+    query = "probability(faulty, F[0, 7] X > 9, runs: 500)"
+    session = stlc.Session()
+    session.run(MODELS)
+    with pytest.raises(stlc.Error) as alone:
+        session.run(query)
+    with pytest.raises(stlc.Error) as spread:
+        stlc.dask.simulate(MODELS, query)
+    assert str(spread.value) == str(alone.value)
+
+
+def test_a_query_with_no_runs_to_share_says_so(client):
+    with pytest.warns(stlc.Warning, match="ran on the client alone"):
+        assert stlc.dask.simulate(MODELS, "1 + 2").run("result") == 3
+
+
+def assert_estimated_as_in_one_process(client):
+    assert_simulated_as_in_one_process(client, "probability(sir(k: 0.0012), ends, runs: 9000)")
+
+
+@pytest.mark.parametrize(
+    "assert_same",
+    [
+        assert_tested_as_in_one_process,
+        assert_predicted_as_in_one_process,
+        assert_estimated_as_in_one_process,
+    ],
+)
+def test_a_worker_is_killed_part_way(assert_same):
+    with client_that_loses_a_worker() as client:
+        assert_same(client)

@@ -3,6 +3,7 @@
 //! Files that have not been read yet are read a few at a time, tested against all the requirements,
 //! and dropped. Only the findings are kept.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::finding::{Finding, Tally};
@@ -44,6 +45,15 @@ pub struct Campaign {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What one wave of files has given.
+pub struct TestedWave {
+    /// For each file, the ids of its traces, or `None` if it could not be read.
+    pub ids: Vec<Option<Vec<String>>>,
+    /// By trace, and then by requirement.
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Diagnostic>,
+}
+
 /// `progress` is told how many files have been tested, and of how many.
 pub fn test(
     runner: Runner,
@@ -53,66 +63,99 @@ pub fn test(
 ) -> Result<Campaign> {
     let programs = Programs::default();
     let runner = runner.with_programs(&programs);
-    let formulas: Vec<&Formula> = requirements.iter().map(|it| &it.formula).collect();
 
-    let mut campaign = Campaign {
-        subject: subject.clone(),
-        requirements: requirements.to_vec(),
-        names: Vec::new(),
-        first_traces: Vec::new(),
-        findings: Vec::new(),
-        warnings: Vec::new(),
-    };
     match subject {
-        Subject::Logs(logs) => campaign.test_logs(runner, logs, &formulas, progress)?,
+        Subject::Logs(logs) => {
+            let waves = logs.waves().into_iter().map(|files| {
+                progress(files.start, logs.file_count());
+                test_wave(runner, logs, files, requirements)
+            });
+            Campaign::of_waves(logs, requirements, waves)
+        }
         Subject::Traces(traces) => {
+            let formulas = formulas(requirements);
             let findings =
                 traces.map_in_memory(runner.context, |part| judge(runner, part, &formulas))?;
-            campaign.findings.extend(findings.into_iter().flatten());
-            campaign.names = traces.names(runner.context)?;
+            Ok(Campaign {
+                findings: findings.into_iter().flatten().collect(),
+                names: traces.names(runner.context)?,
+                ..Campaign::empty(subject.clone(), requirements)
+            })
         }
     }
-    Ok(campaign)
+}
+
+pub fn test_wave(
+    runner: Runner,
+    logs: &Logs,
+    files: Range<usize>,
+    requirements: &[Requirement],
+) -> Result<TestedWave> {
+    let wave = logs.read_wave(files)?;
+    let judged = match &wave.traces {
+        Some(traces) => judge(runner, traces, &formulas(requirements))?,
+        None => Vec::new(),
+    };
+
+    let mut judged = judged.into_iter();
+    let mut findings = Vec::new();
+    for file in &wave.files {
+        match file {
+            Ok(ids) => findings.extend(judged.by_ref().take(ids.len()).flatten()),
+            Err(error) => {
+                let finding = Finding::error(&error.clone().into());
+                findings.extend(vec![finding; requirements.len()]);
+            }
+        }
+    }
+
+    Ok(TestedWave {
+        ids: wave.files.into_iter().map(Result::ok).collect(),
+        findings,
+        warnings: wave.warnings,
+    })
+}
+
+fn formulas(requirements: &[Requirement]) -> Vec<&Formula> {
+    requirements.iter().map(|it| &it.formula).collect()
 }
 
 impl Campaign {
-    fn test_logs(
-        &mut self,
-        runner: Runner,
-        logs: &Logs,
-        formulas: &[&Formula],
-        progress: &dyn Fn(usize, usize),
-    ) -> Result<()> {
-        let mut ids_by_file = Vec::new();
-        for files in logs.waves() {
-            progress(files.start, logs.file_count());
-            let wave = logs.read_wave(files)?;
-            self.warnings.extend(wave.warnings);
+    fn empty(subject: Subject, requirements: &[Requirement]) -> Self {
+        Self {
+            subject,
+            requirements: requirements.to_vec(),
+            names: Vec::new(),
+            first_traces: Vec::new(),
+            findings: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
 
-            let findings = match &wave.traces {
-                Some(traces) => judge(runner, traces, formulas)?,
-                None => Vec::new(),
-            };
-            let mut findings = findings.into_iter();
-            for file in wave.files {
-                self.first_traces.push(self.findings.len() / formulas.len());
-                match &file {
-                    Ok(ids) => {
-                        let own = findings.by_ref().take(ids.len());
-                        self.findings.extend(own.flatten());
-                    }
-                    Err(error) => {
-                        let finding = Finding::error(&error.clone().into());
-                        self.findings.extend(vec![finding; formulas.len()]);
-                    }
-                }
-                ids_by_file.push(file.ok());
-            }
+    /// Takes every wave of some logs, in order.
+    pub fn of_waves(
+        logs: &Arc<Logs>,
+        requirements: &[Requirement],
+        waves: impl Iterator<Item = Result<TestedWave>>,
+    ) -> Result<Self> {
+        let mut campaign = Self::empty(Subject::Logs(logs.clone()), requirements);
+        let mut ids_by_file = Vec::new();
+        for wave in waves {
+            let wave = wave?;
+            campaign.findings.extend(wave.findings);
+            campaign.warnings.extend(wave.warnings);
+            ids_by_file.extend(wave.ids);
+        }
+
+        let mut traces = 0;
+        for ids in &ids_by_file {
+            campaign.first_traces.push(traces);
+            traces += ids.as_ref().map_or(1, Vec::len);
         }
 
         // A trace's name depends on the ids in all the other files.
-        self.names = logs.trace_names(ids_by_file);
-        Ok(())
+        campaign.names = logs.trace_names(ids_by_file);
+        Ok(campaign)
     }
 
     /// One for each requirement.

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::base::diagnostic::{Diagnostic, Severity, SourceFile, Sources};
 use crate::base::replace::replace;
 use crate::frontends::terminal::Terminal;
-use crate::language::{Reporter, editor};
+use crate::language::{MAX_SCRIPT_MEBIBYTES, MAX_SHOWN, Reporter, editor};
 
-const MAX_MEBIBYTES: u64 = 16;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +64,7 @@ fn format_one(terminal: &mut Terminal, path: &Path, mode: Mode) -> Result<(), Se
     let formatted = editor::format(file, text).map_err(|errors| {
         errors
             .iter()
-            .take(50)
+            .take(MAX_SHOWN)
             .for_each(|error| terminal.diagnostic(error, &sources));
         Severity::Error
     })?;
@@ -95,10 +94,10 @@ fn read(path: &Path) -> io::Result<String> {
         false => Box::new(std::fs::File::open(path)?),
     };
 
-    let text = io::read_to_string(input.take((MAX_MEBIBYTES << 20) + 1))?;
-    if text.len() as u64 > MAX_MEBIBYTES << 20 {
+    let text = io::read_to_string(input.take((MAX_SCRIPT_MEBIBYTES << 20) + 1))?;
+    if text.len() as u64 > MAX_SCRIPT_MEBIBYTES << 20 {
         return Err(io::Error::other(format!(
-            "it is past the limit of {MAX_MEBIBYTES} MiB"
+            "it is past the limit of {MAX_SCRIPT_MEBIBYTES} MiB"
         )));
     }
     Ok(text)

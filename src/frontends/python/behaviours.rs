@@ -56,7 +56,7 @@ impl Study {
     fn new(call: &mut Call, subject: &Subject) -> Reported<Self> {
         let mut traces = call.traces(&subject.traces)?;
         if let Some(labels) = &subject.labels {
-            traces = Arc::new(attempt(call, |runner| labelled(runner, &traces, labels))?);
+            traces = Arc::new(call.attempt(|runner| labelled(runner, &traces, labels))?);
         }
 
         let mut signals = Vec::new();
@@ -88,15 +88,6 @@ impl Fitted {
     }
 }
 
-/// There is no script for an error to point into.
-fn attempt<T>(call: &mut Call, work: impl FnOnce(Runner) -> Result<T>) -> Reported<T> {
-    let result = work(call.runner()).map_err(|error| Diagnostic {
-        labels: Vec::new(),
-        ..error
-    });
-    call.report(result)
-}
-
 fn labelled(runner: Runner, traces: &Traces, labels: &[String]) -> Result<Traces> {
     if labels.len() != traces.len() {
         let needed = traces.len();
@@ -112,7 +103,7 @@ fn labelled(runner: Runner, traces: &Traces, labels: &[String]) -> Result<Traces
 
 pub fn learn(call: &mut Call, subject: &Subject, options: &LearnOptions) -> Reported<Fitted> {
     let Study { traces, signals } = Study::new(call, subject)?;
-    attempt(call, |runner| {
+    call.attempt(|runner| {
         let span = Span::default();
         let clusters = mining::learn(runner, &traces, &signals, options, span, &mut |_, _| {})?;
         Fitted::new(runner, &clusters)
@@ -122,7 +113,7 @@ pub fn learn(call: &mut Call, subject: &Subject, options: &LearnOptions) -> Repo
 /// The first candidate.
 pub fn discover(call: &mut Call, subject: &Subject, options: &DiscoverOptions) -> Reported<Fitted> {
     let Study { traces, signals } = Study::new(call, subject)?;
-    attempt(call, |runner| {
+    call.attempt(|runner| {
         let span = Span::default();
         let found = mining::discover(runner, &traces, &signals, options, span, &mut |_, _| {})?;
         Fitted::new(runner, &found.ranked[0].clusters)
@@ -136,7 +127,7 @@ pub fn label_next(
     seed: u64,
 ) -> Reported<Vec<usize>> {
     let Study { traces, signals } = Study::new(call, subject)?;
-    let asked = attempt(call, |runner| {
+    let asked = call.attempt(|runner| {
         let span = Span::default();
         mining::label_next(runner, &traces, &signals, count, seed, span, &mut |_, _| {})
     })?;
@@ -145,7 +136,7 @@ pub fn label_next(
 
 pub fn anomalies(call: &mut Call, subject: &Subject) -> Reported<Strangeness> {
     let Study { traces, signals } = Study::new(call, subject)?;
-    let mut found = attempt(call, |runner| {
+    let mut found = call.attempt(|runner| {
         mining::anomalies(runner, &traces, &signals, Span::default(), &mut |_, _| {})
     })?;
     found.ranked.sort_by_key(|anomaly| anomaly.trace);
@@ -160,27 +151,18 @@ pub fn anomalies(call: &mut Call, subject: &Subject) -> Reported<Strangeness> {
     })
 }
 
-fn open(call: &mut Call, saved: &str) -> Reported<Clusters> {
-    let opened = call.session.open_clusters(saved).map_err(|problem| {
-        Diagnostic::unplaced(format!("cannot read the fitted formulas: {problem}"))
-    });
-    call.report(opened)
-}
-
 /// The cluster of each trace.
 pub fn predict(call: &mut Call, traces: &str, saved: &str) -> Reported<Vec<usize>> {
     let traces = call.traces(traces)?;
-    let clusters = open(call, saved)?;
-    attempt(call, |runner| {
-        Ok(clusters.predict(runner, &traces, Span::default())?.clusters)
-    })
+    let clusters = call.open_clusters(saved)?;
+    call.attempt(|runner| Ok(clusters.predict(runner, &traces, Span::default())?.clusters))
 }
 
 /// For each cluster, the robustness of its formula on each trace.
 pub fn robustness(call: &mut Call, traces: &str, saved: &str) -> Reported<Vec<Vec<f64>>> {
     let traces = call.traces(traces)?;
-    let clusters = open(call, saved)?;
-    attempt(call, |runner| {
+    let clusters = call.open_clusters(saved)?;
+    call.attempt(|runner| {
         let formulas = clusters.formulas.iter();
         formulas
             .map(|it| Ok(runner.monitor(&traces, &it.formula)?.robustness))

@@ -14,7 +14,7 @@ use crate::data::traces::{self, Dataset};
 use crate::engine::job::Runner;
 use crate::language::{Reporter, Session, Value};
 use crate::logic::{Grid, Search};
-use crate::mining::{self, Points};
+use crate::mining::{self, Clusters, Points};
 
 /// The low end, the high end and the step of each parameter of each template, end to end.
 pub type Ranges = Vec<(f64, f64, f64)>;
@@ -45,6 +45,23 @@ impl Call<'_> {
             self.listener.diagnostic(&error, self.session.sources());
             error.severity
         })
+    }
+
+    /// For work that has no script for an error to point into.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(Runner) -> Result<T>) -> Reported<T> {
+        let result = work(self.runner()).map_err(|error| Diagnostic {
+            labels: Vec::new(),
+            ..error
+        });
+        self.report(result)
+    }
+
+    /// The clusters in the text of a `.clusters` file.
+    pub fn open_clusters(&mut self, saved: &str) -> Reported<Clusters> {
+        let opened = self.session.open_clusters(saved).map_err(|problem| {
+            Diagnostic::unplaced(format!("cannot read the saved clusters: {problem}"))
+        });
+        self.report(opened)
     }
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = impl Into<Diagnostic>>) {

@@ -10,10 +10,11 @@ use pyo3::pybacked::PyBackedBytes;
 
 use super::behaviours::{self, Subject};
 use super::call::Ranges;
+use super::dask::testing::Wave;
+use super::dask::{Request, predicting, projecting, received, simulating, testing};
 use super::falsification::{Falsification, Range, Simulated};
 use super::options::Arguments;
 use super::results::Note;
-use super::shards::{self, Request, Share};
 use super::worker::{Outcome, Worker};
 use crate::base::diagnostic::Sources;
 use crate::base::graph::{Graph, Orientation};
@@ -157,31 +158,83 @@ impl Session {
         self.0.call(py, |call| search.conclude(call))
     }
 
-    fn project_shard(&self, py: Python, request: Request, shard: &str, known: Facts) -> Outcome {
-        self.0
-            .call(py, |call| shards::project(call, &request, shard, &known))
-    }
-
-    fn join_shares(
+    fn project_shard(
         &self,
         py: Python,
         request: Request,
+        template: &str,
+        shard: &str,
+        known: Facts,
+    ) -> Outcome {
+        self.0.call(py, |call| {
+            projecting::project(call, &request, template, shard, &known)
+        })
+    }
+
+    fn join_points(
+        &self,
+        py: Python,
+        request: Request,
+        template: &str,
         files: Vec<String>,
         shares: Vec<PyBackedBytes>,
     ) -> Outcome {
-        // There is a point for each trace, so this can take long enough to let go of the GIL.
-        let shares: postcard::Result<Vec<Share>> = py.detach(|| {
-            shares
-                .iter()
-                .map(|share| postcard::from_bytes(share))
-                .collect()
-        });
-        let shares = shares.map_err(|error| {
-            PyValueError::new_err(format!("a worker's projection cannot be read: {error}"))
-        })?;
+        self.0.call(py, |call| {
+            let shares = call.report(received(&shares))?;
+            projecting::join(call, &request, template, &files, shares)
+        })
+    }
 
+    fn predict_shard(&self, py: Python, request: Request, saved: &str, shard: &str) -> Outcome {
         self.0
-            .call(py, |call| shards::join(call, &request, &files, shares))
+            .call(py, |call| predicting::predict(call, &request, saved, shard))
+    }
+
+    fn join_predictions(
+        &self,
+        py: Python,
+        request: Request,
+        saved: &str,
+        files: Vec<String>,
+        shares: Vec<PyBackedBytes>,
+    ) -> Outcome {
+        self.0.call(py, |call| {
+            let shares = call.report(received(&shares))?;
+            predicting::join(call, &request, saved, &files, shares)
+        })
+    }
+
+    fn plan_test(&self, py: Python, request: Request) -> Outcome {
+        self.0.call(py, |call| testing::plan(call, &request))
+    }
+
+    fn test_waves(&self, py: Python, request: Request, waves: Vec<Wave>) -> Outcome {
+        self.0
+            .call(py, |call| testing::test(call, &request, &waves))
+    }
+
+    fn join_findings(&self, py: Python, shares: Vec<PyBackedBytes>) -> Outcome {
+        self.0.call(py, |call| {
+            let shares = call.report(received(&shares))?;
+            testing::join(call, shares)
+        })
+    }
+
+    fn lead_runs(
+        &self,
+        py: Python,
+        query: &str,
+        folder: PathBuf,
+        dispatcher: Py<PyAny>,
+    ) -> Outcome {
+        self.0.call(py, |call| {
+            simulating::lead(call, &folder, query, dispatcher)
+        })
+    }
+
+    fn make_runs(&self, py: Python, query: &str, folder: PathBuf, task: PyBackedBytes) -> Outcome {
+        self.0
+            .call(py, |call| simulating::serve(call, &folder, query, task))
     }
 }
 

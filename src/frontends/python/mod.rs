@@ -6,9 +6,9 @@
 mod arrays;
 mod behaviours;
 mod call;
+mod dask;
 mod exports;
 mod falsification;
 mod options;
 mod results;
-mod shards;
 mod worker;

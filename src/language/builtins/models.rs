@@ -11,6 +11,7 @@ use crate::language::host::Runtime;
 use crate::language::value::{Origin, Tabulated, Value};
 use crate::logic::{Formula, Term};
 use crate::mining::{self, NamedTerm};
+use crate::stochastic::simulation::Crew;
 use crate::stochastic::{
     self, Argument, BayesOptions, Caller, ProbabilityOptions, RunOptions, SimulateOptions,
     WaldOptions,
@@ -118,6 +119,10 @@ impl Caller for ScriptCaller<'_, '_> {
 
     fn progress(&self, done: usize, total: usize) {
         self.runtime.progress(done, total);
+    }
+
+    fn crew(&self) -> Option<&dyn Crew> {
+        self.runtime.crew
     }
 }
 

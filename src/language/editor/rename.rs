@@ -57,13 +57,20 @@ pub fn rename(
         return Ok(Vec::new());
     }
 
+    // The script in which the name was picked has been checked already.
+    let own = analysis.path_of(0).map(|path| Buffers::identity(&path));
+    let mut paths = scripts(buffers, &renamed.identity);
+    paths.retain(|path| Some(path) != own.as_ref());
+    let others: Vec<(PathBuf, Analysis)> = paths
+        .into_iter()
+        .filter_map(|path| Some((path.clone(), Analysis::new(&path, buffers).ok()?)))
+        .collect();
+    let others = others.iter().map(|(path, script)| (path, script));
+
     let mut changed = BTreeMap::new();
     let mut users = Vec::new();
-    for path in scripts(buffers, &renamed.identity) {
-        let Ok(script) = Analysis::new(&path, buffers) else {
-            continue;
-        };
-        if let Some(target) = renamed.place_in(&script) {
+    for (path, script) in others.chain(own.iter().map(|path| (path, analysis))) {
+        if let Some(target) = renamed.place_in(script) {
             let edits = script.edits(target, &renamed)?;
             let text = script.text().into();
             changed.insert(

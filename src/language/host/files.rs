@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::SourceFile;
 
-const MAX_SCRIPT_MEBIBYTES: u64 = 16;
+pub const MAX_SCRIPT_MEBIBYTES: u64 = 16;
 /// A saved result grows with its data.
 const MAX_SAVED_MEBIBYTES: u64 = 1024;
 

@@ -6,8 +6,8 @@ mod reporter;
 mod runtime;
 mod transcript;
 
-pub use files::{Disk, ScriptFile, ScriptReader, read_saved};
+pub use files::{Disk, MAX_SCRIPT_MEBIBYTES, ScriptFile, ScriptReader, read_saved};
 pub use inputs::{Content, Inputs};
-pub use reporter::Reporter;
+pub use reporter::{MAX_SHOWN, Reporter};
 pub use runtime::{Input, Runtime};
 pub use transcript::Transcript;

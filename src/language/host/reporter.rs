@@ -7,6 +7,9 @@ use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::engine::campaign::Campaign;
 use crate::language::value::Printed;
 
+/// How many diagnostics of one input are shown.
+pub const MAX_SHOWN: usize = 50;
+
 pub trait Reporter {
     fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources);
 

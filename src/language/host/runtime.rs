@@ -12,6 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::engine::job::{Engine, Runner};
 use crate::language::value::{Printed, Value};
 use crate::logic::one_line;
+use crate::stochastic::simulation::Crew;
 
 /// What is being run.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +27,7 @@ pub struct Runtime<'a> {
     pub input: Input,
     pub context: &'a Context,
     pub engine: Engine,
+    pub crew: Option<&'a dyn Crew>,
     /// Learned formulas and opened files add their text to these.
     pub sources: &'a mut Sources,
     pub transcript: &'a mut Transcript,

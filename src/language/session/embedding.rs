@@ -54,6 +54,15 @@ impl Session {
         crate::language::check::clusters_in(text, "<saved clusters>", &mut self.sources)
     }
 
+    /// Has other processes make the runs of models from here on, or no longer.
+    #[cfg(feature = "python")]
+    pub fn set_crew(
+        &mut self,
+        crew: Option<std::sync::Arc<dyn crate::stochastic::simulation::Crew>>,
+    ) {
+        self.crew = crew;
+    }
+
     /// Keeps the session from writing over files that the program has loaded for it.
     pub fn note_loaded(&mut self, folder: &Path, pattern: &str) {
         self.inputs.note_loaded(folder, pattern);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::settings;
 use crate::base::context::Context;
@@ -12,11 +13,12 @@ use crate::language::build::Errors;
 use crate::language::builtins::SECTIONS;
 use crate::language::check::{Checked, Environment, check_script};
 use crate::language::host::{
-    Content, Input, Inputs, Reporter, Runtime, ScriptReader, Transcript, read_saved,
+    Content, Input, Inputs, MAX_SHOWN, Reporter, Runtime, ScriptReader, Transcript, read_saved,
 };
 use crate::language::program::{Export, Program, Scope};
 use crate::language::run::{Outcome, run};
 use crate::language::value::{Value, template_signature};
+use crate::stochastic::simulation::Crew;
 
 /// An input that fails or is cancelled leaves a session as it was.
 ///
@@ -25,6 +27,8 @@ use crate::language::value::{Value, template_signature};
 pub struct Session {
     pub(super) context: Context,
     engine: Engine,
+    /// Other processes that make the runs of models.
+    pub(super) crew: Option<Arc<dyn Crew>>,
     pub(super) sources: Sources,
     pub(super) scope: Scope,
     /// The scope before the last typed input, for `amend`.
@@ -49,6 +53,7 @@ impl Session {
         Self {
             context,
             engine,
+            crew: None,
             sources: Sources::default(),
             scope: Scope::default(),
             previous_scope: None,
@@ -303,6 +308,7 @@ impl Session {
             input,
             context: &self.context,
             engine: self.engine,
+            crew: self.crew.as_deref(),
             sources: &mut self.sources,
             transcript: &mut self.transcript,
             inputs: &mut self.inputs,
@@ -318,8 +324,6 @@ impl Session {
         diagnostics: &[Diagnostic],
         reporter: &mut dyn Reporter,
     ) -> Result<(), Severity> {
-        const MAX_SHOWN: usize = 50;
-
         // The exit status must not depend on how many are shown.
         let mut severities = diagnostics.iter().map(|diagnostic| diagnostic.severity);
         let failure = severities.find(|severity| *severity != Severity::Warning);

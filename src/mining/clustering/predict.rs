@@ -102,12 +102,22 @@ impl Clusters {
 
         let choices = (0..traces.len()).map(|trace| Choice::among(&evaluations, trace));
         let (clusters, margins) = choices.map(|it| (it.formula, it.margin)).unzip();
-        Ok(Predictions {
+        Ok(self.predictions(traces, clusters, margins))
+    }
+
+    /// From the cluster and the margin of each trace.
+    pub fn predictions(
+        &self,
+        traces: &Traces,
+        clusters: Vec<usize>,
+        margins: Vec<f64>,
+    ) -> Predictions {
+        Predictions {
             traces: traces.clone(),
             clusters,
             margins,
             classes: self.learned.as_ref().map(|it| it.classes.clone()),
-        })
+        }
     }
 }
 

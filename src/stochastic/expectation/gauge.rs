@@ -13,7 +13,7 @@ use crate::engine::job::Runner;
 use crate::logic::{CoreTerm, Template};
 use crate::stochastic::model::{Clock, Instance, Paths, Recipe, Setup};
 use crate::stochastic::sampling::{Asked, Point, Sampler};
-use crate::stochastic::simulation::{Limits, RunId, Simulator, in_blocks};
+use crate::stochastic::simulation::{Commission, Crew, Limits, RunId, Simulator, in_blocks};
 
 pub struct Gauge<'a> {
     instance: &'a Instance,
@@ -89,6 +89,13 @@ impl<'a> Gauge<'a> {
             run,
             &description,
         ))
+    }
+
+    /// Offers a crew the making of `values`.
+    pub fn offer<'c>(&self, crew: Option<&'c dyn Crew>) -> Result<Option<Commission<'c>>> {
+        Commission::offer(crew, &|order| {
+            self.values(&order.values, order.seed, order.runs.clone())
+        })
     }
 
     fn streamed(

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::stochastic::simulation::Crew;
 use crate::stochastic::surface::MAX_RUNS;
 
 pub trait Caller {
@@ -16,6 +17,11 @@ pub trait Caller {
     fn warn(&self, warning: Diagnostic);
 
     fn progress(&self, done: usize, total: usize);
+
+    /// Other processes that would make the runs.
+    fn crew(&self) -> Option<&dyn Crew> {
+        None
+    }
 }
 
 /// The arguments that a message can point at.

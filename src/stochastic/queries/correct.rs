@@ -83,8 +83,8 @@ pub fn correct(
         reduced_runs: options.reduced_runs.unwrap_or(default_runs) as u64,
     };
 
-    let mut full_visits = full.visits(correcting.full.budget, scores);
-    let mut reduced_visits = reduced.visits(correcting.reduced_runs, scores);
+    let mut full_visits = full.visits(correcting.full.budget, scores)?;
+    let mut reduced_visits = reduced.visits(correcting.reduced_runs, scores)?;
     let surface = correcting.run(
         runner.context,
         &full.ranges,

@@ -3,12 +3,13 @@
 use super::caller::{Argument, Caller};
 use super::columns::{Mean, means_table};
 use super::options::RunOptions;
-use super::runs::MAX_AT_ONCE;
+use super::runs::step;
 use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
 use crate::engine::job::Runner;
 use crate::stochastic::expectation::{Gauge, Observable, When};
 use crate::stochastic::model::Instance;
+use crate::stochastic::simulation::Order;
 use crate::stochastic::statistics::{Sample, Tally};
 
 #[derive(Clone, Copy, Debug)]
@@ -47,13 +48,17 @@ pub fn expected(
     check_runs(caller, runs)?;
     let limits = options.run.limits(caller.span());
     let gauge = Gauge::new(runner, instance, observables, when, limits)?;
+    let commission = gauge.offer(caller.crew())?;
 
-    // Some 50 steps show progress, and each is long enough to keep the threads busy.
-    let step = (runs / 50).clamp(256, MAX_AT_ONCE);
+    let step = step(runs, commission);
+    let seed = options.run.seed;
     let mut samples = vec![Sample::default(); observables.len()];
     for start in (0..runs).step_by(step as usize) {
         let end = runs.min(start + step);
-        let values = gauge.values(&[], options.run.seed, start..end)?;
+        let values = match commission {
+            Some(commission) => commission.make(Order::new(&[], seed, start..end))?,
+            None => gauge.values(&[], seed, start..end)?,
+        };
         for (index, value) in values.into_iter().enumerate() {
             samples[index % observables.len()].add(value);
         }

@@ -6,7 +6,7 @@ use super::caller::{Argument, Caller};
 use super::options::{Property, RunOptions, Scales};
 use super::pending;
 use super::ranges::{Measure, ranges};
-use super::runs::MAX_AT_ONCE;
+use super::runs::{MAX_AT_ONCE, commission};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::Runner;
@@ -14,7 +14,7 @@ use crate::logic::{Template, one_line};
 use crate::stochastic::model::Instance;
 use crate::stochastic::outcome::Outcome;
 use crate::stochastic::sampling::{Asked, Point, Sampler};
-use crate::stochastic::simulation::in_blocks;
+use crate::stochastic::simulation::{Commission, Order, in_blocks};
 use crate::stochastic::surface::{Range, Summary, Visit};
 
 pub const MAX_RUNS_AT_A_POINT: usize = 100_000;
@@ -137,8 +137,8 @@ impl<'a> Explorer<'a> {
         &self,
         total: u64,
         summarize: fn(&[Outcome]) -> T,
-    ) -> impl FnMut(&[Visit]) -> Result<Vec<T>> {
-        const VISITS_BETWEEN_REPORTS: usize = 64;
+    ) -> Result<impl FnMut(&[Visit]) -> Result<Vec<T>>> {
+        let commission = commission(self.caller, &self.sampler)?;
 
         let visitor = Visitor {
             sampler: &self.sampler,
@@ -149,14 +149,12 @@ impl<'a> Explorer<'a> {
             summarize,
             has_pending: AtomicBool::new(false),
         };
-        move |visits| {
+        Ok(move |visits: &[Visit]| {
             let has_warned = visitor.has_pending.load(Relaxed);
-            let mut summaries = Vec::new();
-            for group in visits.chunks(VISITS_BETWEEN_REPORTS) {
-                let done = group[0].runs.start;
-                self.caller.progress(done as usize, total as usize);
-                summaries.extend(visitor.visit_all(group)?);
-            }
+            let summaries = match commission {
+                Some(commission) => visitor.order_all(commission, visits)?,
+                None => visitor.visit_in_groups(self.caller, visits, total)?,
+            };
 
             // One warning serves the whole query, however many rounds it has.
             if visitor.has_pending.load(Relaxed) && !has_warned {
@@ -164,11 +162,38 @@ impl<'a> Explorer<'a> {
                 self.caller.warn(pending::warning(span, "some runs"));
             }
             Ok(summaries)
-        }
+        })
     }
 }
 
+pub fn orders(visits: &[Visit], seed: u64) -> impl Iterator<Item = Order> {
+    let visits = visits.iter();
+    visits.map(move |visit| Order::new(&visit.values, seed, visit.runs.clone()))
+}
+
 impl<T: Summary + Send> Visitor<'_, T> {
+    fn order_all(&self, commission: Commission, visits: &[Visit]) -> Result<Vec<T>> {
+        let mut summaries: Vec<T> = visits.iter().map(|_| T::default()).collect();
+        let mut run = Vec::new();
+        commission.for_each_run(orders(visits, self.seed), |visit, numbers| {
+            run.clear();
+            run.extend(Outcome::of_numbers(numbers));
+            self.count(&run, &mut summaries[visit]);
+        })?;
+        Ok(summaries)
+    }
+
+    fn visit_in_groups(&self, caller: &dyn Caller, visits: &[Visit], total: u64) -> Result<Vec<T>> {
+        const VISITS_BETWEEN_REPORTS: usize = 64;
+
+        let mut summaries = Vec::new();
+        for group in visits.chunks(VISITS_BETWEEN_REPORTS) {
+            caller.progress(group[0].runs.start as usize, total as usize);
+            summaries.extend(self.visit_all(group)?);
+        }
+        Ok(summaries)
+    }
+
     fn visit_all(&self, visits: &[Visit]) -> Result<Vec<T>> {
         // A visit may have few runs, so the threads share the visits as well as each one's runs.
         let blocks: Vec<Vec<T>> = in_blocks(
@@ -186,14 +211,18 @@ impl<T: Summary + Send> Visitor<'_, T> {
         for start in runs.clone().step_by(MAX_AT_ONCE as usize) {
             let outcomes = point.outcomes(self.seed, start..runs.end.min(start + MAX_AT_ONCE))?;
             for run in outcomes.chunks(self.properties + self.claims) {
-                let (properties, claims) = run.split_at(self.properties);
-                summary.merge((self.summarize)(properties));
-                if self.is_pending(claims) {
-                    self.has_pending.store(true, Relaxed);
-                }
+                self.count(run, &mut summary);
             }
         }
         Ok(summary)
+    }
+
+    fn count(&self, run: &[Outcome], summary: &mut T) {
+        let (properties, claims) = run.split_at(self.properties);
+        summary.merge((self.summarize)(properties));
+        if self.is_pending(claims) {
+            self.has_pending.store(true, Relaxed);
+        }
     }
 
     fn is_pending(&self, claims: &[Outcome]) -> bool {

@@ -171,7 +171,7 @@ impl Plan<'_> {
     ) -> Result<Decision> {
         caller.check_runs(Argument::MaxRuns, self.max_runs)?;
         let sampler = sampler(runner, caller, instance, formula, self.run, Asked::Verdict)?;
-        let mut runs = Runs::new(&sampler, self.run.seed)?;
+        let mut runs = Runs::shared(caller, &sampler, self.run.seed)?;
 
         let mut exceeds = None;
         while exceeds.is_none() && runs.tally.runs() < self.max_runs {

@@ -88,7 +88,7 @@ pub fn infer(
 
     let ranges = &explorer.ranges;
     let estimation = plan(caller, options, ranges, &evidence.rows, properties.len())?;
-    let mut visits = explorer.visits(estimation.points as u64 * estimation.runs, row_of);
+    let mut visits = explorer.visits(estimation.points as u64 * estimation.runs, row_of)?;
     let estimated = estimation.run(runner.context, ranges, &mut visits);
     let estimated = estimated.map_err(|error| explorer.at_call(error))?;
 

@@ -1,7 +1,7 @@
 //! What `smooth` and `optimize` are asked about, and the runs of a mean at any point of their ranges.
 
 use super::caller::{Argument, Caller};
-use super::explorer::{Exploration, Explorer};
+use super::explorer::{Exploration, Explorer, orders};
 use super::options::{Property, RunOptions, Scales};
 use super::ranges::Measure;
 use super::reward::earned;
@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::engine::job::Runner;
 use crate::stochastic::expectation::{Gauge, Observable, Settler, Symptom, When, description};
 use crate::stochastic::model::Instance;
-use crate::stochastic::simulation::in_blocks;
+use crate::stochastic::simulation::{Commission, in_blocks};
 use crate::stochastic::surface::{Moments, Sampler, Summary, Visit};
 
 #[derive(Clone, Copy)]
@@ -115,7 +115,10 @@ impl<'a> MeanExplorer<'a> {
 
         Ok(if let Some(when) = self.when {
             let gauge = Gauge::new(*runner, instance, observable, when, limits)?;
-            self.sampler(total, move |visit| gauged(&gauge, visit, seed))
+            match gauge.offer(self.caller.crew())? {
+                Some(commission) => Box::new(move |visits| ordered(commission, visits, seed)),
+                None => self.sampler(total, move |visit| gauged(&gauge, visit, seed)),
+            }
         } else {
             let settler = Settler::new(*runner, instance, observable, limits)?;
             self.sampler(total, move |visit| settled(&settler, visit, seed))
@@ -162,6 +165,14 @@ fn gauged(gauge: &Gauge, Visit { values, runs }: &Visit, seed: u64) -> Result<Re
         moments,
         warning: None,
     })
+}
+
+fn ordered(commission: Commission, visits: &[Visit], seed: u64) -> Result<Vec<Moments>> {
+    let mut all = vec![Moments::default(); visits.len()];
+    commission.for_each_run(orders(visits, seed), |visit, run| {
+        all[visit].merge(Moments::of(run[0]));
+    })?;
+    Ok(all)
 }
 
 fn settled(settler: &Settler, Visit { values, runs }: &Visit, seed: u64) -> Result<Reading> {

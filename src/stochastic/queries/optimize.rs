@@ -111,7 +111,7 @@ fn of_formula(
     let best = match options.goal {
         Goal::Robustness => {
             let mut visits =
-                explorer.visits(search.total_runs(), |run| Moments::of(run[0].robustness));
+                explorer.visits(search.total_runs(), |run| Moments::of(run[0].robustness))?;
             search.mean(
                 context,
                 ranges,
@@ -121,7 +121,7 @@ fn of_formula(
             )
         }
         Goal::Probability => {
-            let mut visits = explorer.visits(search.total_runs(), verdict_and_robustness);
+            let mut visits = explorer.visits(search.total_runs(), verdict_and_robustness)?;
             search.probability(context, ranges, &mut visits)
         }
     };

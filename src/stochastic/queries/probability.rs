@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::caller::{Argument, Caller};
 use super::columns::{estimate, share_decimals};
 use super::options::RunOptions;
-use super::runs::{MAX_AT_ONCE, Runs, sampler};
+use super::runs::{Runs, sampler, step};
 use super::tolerance::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
@@ -59,7 +59,7 @@ pub fn probability(
     check_options(caller, options)?;
     let asked = Asked::VerdictAndRobustness;
     let sampler = sampler(runner, caller, instance, formula, options.run, asked)?;
-    let mut runs = Runs::new(&sampler, options.run.seed)?;
+    let mut runs = Runs::shared(caller, &sampler, options.run.seed)?;
     let mut histogram = Histogram::default();
 
     let confidence = options.confidence;
@@ -79,8 +79,7 @@ pub fn probability(
 
     while runs.tally.runs() < look.runs {
         let target = look.runs;
-        // Some 50 steps show progress, and each is long enough to keep the threads busy.
-        let end = target.min(runs.tally.runs() + (target / 50).clamp(256, MAX_AT_ONCE));
+        let end = target.min(runs.tally.runs() + step(target, runs.commission));
         runs.extend_to(end, |outcome, _| {
             histogram.add(outcome);
             ControlFlow::Continue(())

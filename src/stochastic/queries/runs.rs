@@ -1,6 +1,6 @@
 //! What `probability` and the tests share: one formula, on more and more runs of one model.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::caller::{Argument, Caller};
 use super::options::RunOptions;
@@ -11,6 +11,7 @@ use crate::logic::{Formula, Template};
 use crate::stochastic::model::Instance;
 use crate::stochastic::outcome::Outcome;
 use crate::stochastic::sampling::{Asked, Point, Sampler};
+use crate::stochastic::simulation::{Commission, MAX_ORDERED, Order};
 use crate::stochastic::statistics::Tally;
 
 /// The runs whose outcomes are held at once.
@@ -33,9 +34,28 @@ pub fn sampler<'a>(
     Sampler::new(runner, instance, &templates, limits, asked)
 }
 
+/// Offers the caller's crew, if it has one, the outcomes of a sampler's formulas.
+pub fn commission<'a>(caller: &'a dyn Caller, sampler: &Sampler) -> Result<Option<Commission<'a>>> {
+    Commission::offer(caller.crew(), &|order| {
+        let point = Point::new(sampler, &order.values)?;
+        let outcomes = point.outcomes(order.seed, order.runs.clone())?;
+        Ok(Outcome::to_numbers(&outcomes))
+    })
+}
+
+/// How many of some runs are made at once.
+pub fn step(runs: u64, commission: Option<Commission>) -> u64 {
+    match commission {
+        Some(_) => MAX_ORDERED,
+        // Some 50 steps show progress, and each is long enough to keep the threads busy.
+        None => (runs / 50).clamp(256, MAX_AT_ONCE),
+    }
+}
+
 /// The runs of one query so far.
 pub struct Runs<'a> {
     point: Point<'a>,
+    pub commission: Option<Commission<'a>>,
     seed: u64,
     pub tally: Tally,
     /// How many have a pending verdict.
@@ -46,10 +66,18 @@ impl<'a> Runs<'a> {
     pub fn new(sampler: &'a Sampler, seed: u64) -> Result<Self> {
         Ok(Self {
             point: Point::new(sampler, &[])?,
+            commission: None,
             seed,
             tally: Tally::default(),
             pending: 0,
         })
+    }
+
+    /// Runs that the caller's crew makes, if it has one.
+    pub fn shared(caller: &'a dyn Caller, sampler: &'a Sampler, seed: u64) -> Result<Self> {
+        let runs = Self::new(sampler, seed)?;
+        let commission = commission(caller, sampler)?;
+        Ok(Self { commission, ..runs })
     }
 
     /// Makes the runs up to `end` together, and counts them one by one until `visit` breaks. So a
@@ -60,7 +88,7 @@ impl<'a> Runs<'a> {
         mut visit: impl FnMut(Outcome, &Tally) -> ControlFlow<()>,
     ) -> Result<()> {
         let start = self.tally.runs();
-        let outcomes = self.point.outcomes(self.seed, start..end)?;
+        let outcomes = self.outcomes(start..end)?;
         let formulas = outcomes.len() / (end - start) as usize;
 
         for run in outcomes.chunks(formulas) {
@@ -71,6 +99,14 @@ impl<'a> Runs<'a> {
             }
         }
         Ok(())
+    }
+
+    fn outcomes(&self, runs: Range<u64>) -> Result<Vec<Outcome>> {
+        let Some(commission) = self.commission else {
+            return self.point.outcomes(self.seed, runs);
+        };
+        let numbers = commission.make(Order::new(&[], self.seed, runs))?;
+        Ok(Outcome::of_numbers(&numbers).collect())
     }
 
     pub fn finish(self, caller: &dyn Caller) -> Tally {

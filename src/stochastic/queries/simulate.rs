@@ -11,7 +11,7 @@ use crate::data::batch::Traces;
 use crate::engine::job::Runner;
 use crate::stochastic::model::{Clock, Instance, Model, Paths, Recipe, Setup};
 use crate::stochastic::simulation::{
-    Limits, MAX_NUMBERS, RunId, RunTraces, Simulator, Snapshots, in_blocks,
+    Commission, Limits, MAX_NUMBERS, Order, RunId, RunTraces, Simulator, Snapshots, in_blocks,
 };
 
 /// What a trace costs beside its rows, in numbers.
@@ -79,14 +79,20 @@ pub fn simulate(
     let recorder = Recorder {
         source: Source::new(runner, model, every, limits)?,
         setup,
+        columns: signals.len(),
         seed: options.seed,
         span,
         numbers: AtomicUsize::new(0),
         pass: runner.context.progress().start(options.runs as usize),
     };
-    let blocks = in_blocks(0..options.runs, Vec::new, |counts, runs| {
-        recorder.block(runs, counts, Paths::new(signals.len()))
+    let commission = Commission::offer(caller.crew(), &|order| {
+        let blocks = recorder.blocks(order.runs.clone())?;
+        Ok(blocks.iter().flat_map(Block::to_numbers).collect())
     })?;
+    let blocks = match commission {
+        Some(commission) => recorder.order_blocks(commission, options.runs)?,
+        None => recorder.blocks(0..options.runs)?,
+    };
 
     let names = signals.iter().map(|it| it.name.into()).collect();
     let mut traces = RunTraces::new(names, clock, f64::INFINITY);
@@ -168,6 +174,7 @@ impl<'a> Source<'a> {
 struct Recorder<'a> {
     source: Source<'a>,
     setup: Setup,
+    columns: usize,
     seed: u64,
     span: Span,
     /// How many all threads together have kept.
@@ -182,9 +189,70 @@ struct Block {
     rows: Vec<Range<usize>>,
 }
 
+impl Block {
+    /// As it is sent to another process: for each trace the count of its rows, and then each row.
+    fn to_numbers(&self) -> Vec<f64> {
+        let mut numbers = Vec::new();
+        for rows in &self.rows {
+            numbers.push(rows.len() as f64);
+            for row in rows.clone() {
+                numbers.push(f64::from_bits(self.paths.ticks[row] as u64));
+                numbers.extend(self.paths.columns.iter().map(|column| column[row]));
+            }
+        }
+        numbers
+    }
+
+    fn of_numbers(mut numbers: &[f64], columns: usize) -> Self {
+        let mut paths = Paths::new(columns);
+        let mut rows = Vec::new();
+        while let Some((&count, rest)) = numbers.split_first() {
+            let (own, rest) = rest.split_at(count as usize * (columns + 1));
+            let first = paths.rows;
+            for row in own.chunks(columns + 1) {
+                paths.push(row[0].to_bits() as i64, |column| row[column + 1]);
+            }
+            rows.push(first..paths.rows);
+            numbers = rest;
+        }
+        Self { paths, rows }
+    }
+}
+
 impl Recorder<'_> {
+    fn blocks(&self, runs: Range<u64>) -> Result<Vec<Block>> {
+        in_blocks(runs, Vec::new, |counts, runs| self.block(runs, counts))
+    }
+
+    fn order_blocks(&self, commission: Commission, runs: u64) -> Result<Vec<Block>> {
+        const FIRST_RUNS: u64 = 64;
+
+        // The orders grow by steps, so runs that are too many to keep are not all sent first.
+        let mut blocks = Vec::new();
+        let mut start = 0;
+        while start < runs {
+            let end = runs.min(FIRST_RUNS.max(3 * start));
+            let numbers = commission.make(Order::new(&[], self.seed, start..end))?;
+            let block = Block::of_numbers(&numbers, self.columns);
+
+            self.count(block.paths.numbers() + block.rows.len() * OVERHEAD)?;
+            blocks.push(block);
+            start = end;
+        }
+        Ok(blocks)
+    }
+
+    /// The limit is on all threads together, and is met before the memory runs out.
+    fn count(&self, numbers: usize) -> Result<()> {
+        if self.numbers.fetch_add(numbers, Relaxed) + numbers > MAX_NUMBERS {
+            return Err(too_many(self.span));
+        }
+        Ok(())
+    }
+
     /// `counts` is only a buffer.
-    fn block(&self, indices: Range<u64>, counts: &mut Vec<f64>, mut paths: Paths) -> Result<Block> {
+    fn block(&self, indices: Range<u64>, counts: &mut Vec<f64>) -> Result<Block> {
+        let mut paths = Paths::new(self.columns);
         let mut traces = Vec::new();
         for index in indices {
             self.pass.visit(index as usize);
@@ -204,11 +272,7 @@ impl Recorder<'_> {
                 }
             }
 
-            // The limit is on all threads together, and is met before the memory runs out.
-            let numbers = paths.numbers() + traces.len() * OVERHEAD - before;
-            if self.numbers.fetch_add(numbers, Relaxed) + numbers > MAX_NUMBERS {
-                return Err(too_many(self.span));
-            }
+            self.count(paths.numbers() + traces.len() * OVERHEAD - before)?;
         }
         Ok(Block {
             paths,

@@ -91,7 +91,7 @@ fn of_formula(
     check_counts(caller, options, &FOR_VERDICTS)?;
 
     let smoothing = plan(caller, options, &explorer.ranges)?;
-    let mut visits = explorer.visits(smoothing.budget, |run| Trials::of(run[0].holds));
+    let mut visits = explorer.visits(smoothing.budget, |run| Trials::of(run[0].holds))?;
     let surface = smoothing.run(runner.context, &explorer.ranges, &mut visits);
     let mut surface = surface.map_err(|error| explorer.at_call(error))?;
     surface.title = explorer.title();

@@ -25,7 +25,7 @@ impl Plan {
         precision: Precision,
     ) -> Result<Self> {
         // No script can give this seed, so the pilot shares no run with the estimate.
-        let mut pilot = Runs::new(sampler, !seed)?;
+        let mut pilot = Runs::shared(caller, sampler, !seed)?;
         let mut target = Precision::FIRST_PILOT_RUNS;
         while pilot.tally.runs() < target {
             let end = target.min(pilot.tally.runs() + MAX_AT_ONCE);

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod circuit;
+mod crew;
 mod failure;
 mod leaping;
 mod limits;
@@ -13,6 +14,9 @@ mod steering;
 mod tables;
 
 pub use blocks::in_blocks;
+#[cfg(feature = "python")]
+pub use crew::Maker;
+pub use crew::{Commission, Crew, MAX_ORDERED, Order};
 pub use limits::{Limits, MAX_EVENTS, MAX_NUMBERS};
 pub use recorded::{Recorded, RunTraces};
 pub use simulator::{Progress, Run, RunId, Simulator};

@@ -1,4 +1,4 @@
-"""What the native module is given besides frames: the options of `load`, and shards to project."""
+"""What the native module is given besides frames: the options of `load`, and shards to read."""
 
 import numbers
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,10 @@ from typing import Literal, TypeAlias, TypedDict
 ColumnName: TypeAlias = str | int
 # The value of an option, as `options.rs` reads it.
 Plain: TypeAlias = "str | bool | float | list[Plain] | dict[str, Plain]"
-# What grids rest on. Each fact is a least and a greatest value, under a key of `shards.rs`.
+# What grids rest on. Each fact is a least and a greatest value, under its key.
 Facts: TypeAlias = dict[tuple[int, int, int], tuple[float, float]]
+# Files that are tested together. See `dask/testing.rs`.
+Wave: TypeAlias = tuple[int, list[str]]
 
 
 class Options(TypedDict, total=False):
@@ -45,12 +47,11 @@ class FileOptions(Options, total=False):
 
 @dataclass(frozen=True)
 class Request:
-    """How to load some shards, and what to project. See `shards.rs`."""
+    """How to load some shards. See `dask/request.rs`."""
 
     folder: str
-    origin: str
+    patterns: list[str]
     options: dict[str, Plain]
-    template: str
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,14 @@ def unplaced(message: str, hint: str | None = None) -> Error:
     return error
 
 
+def caution(message: str, hint: str) -> None:
+    """Warns at the caller of this function's caller."""
+    warning = Warning(f"Warning: {message}\nHelp: {hint}")
+    warning.message = message
+    warning.hint = hint
+    warnings.warn(warning, stacklevel=3)
+
+
 def checked(outcome: tuple[T, list[Note]], *, warn: bool = True) -> T:
     """The result of a native call. Warnings point at the caller of this function's caller."""
     result, notes = outcome

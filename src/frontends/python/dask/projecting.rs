@@ -3,34 +3,21 @@
 //! A worker reads one shard and gives either its part of the facts that the grids still lack, or its
 //! share of the points. The client joins the shares into what one process would have made.
 
-use std::path::PathBuf;
-
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::call::{Call, Ranges, Reported, Searches};
-use super::options::Arguments;
+use super::request::{Request, sent};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::Traces;
-use crate::data::traces::shard::{self, Outline, Shard};
+use crate::data::traces::shard::{Outline, Shard};
 use crate::engine::job::Runner;
 use crate::engine::search::{Facts, Survey};
+use crate::frontends::python::call::{Call, Ranges, Reported, Searches};
 use crate::logic::Grid;
 use crate::mining::Points;
 
-/// The names that the traces of the shards and their projection get.
-const TRACES: &str = "traces";
+/// The name that the projection gets.
 const POINTS: &str = "points";
-
-#[derive(FromPyObject)]
-pub struct Request {
-    /// Where relative paths start.
-    folder: PathBuf,
-    /// What messages call all the shards together.
-    origin: String,
-    options: Arguments,
-    template: String,
-}
 
 /// All that a projected shard sends back.
 #[derive(Serialize, Deserialize)]
@@ -47,14 +34,16 @@ pub struct Share {
 pub struct Reply(Option<Vec<u8>>, Facts);
 
 /// One round on one shard.
-pub fn project(call: &mut Call, request: &Request, shard: &str, known: &Facts) -> Reported<Reply> {
-    let load = call.report(request.options.read())?;
-    let read = shard::read(call.context(), &request.folder, shard, &load.options);
-    let (dataset, outline) = call.report(read)?;
-
-    // The template may use the name.
-    let traces = call.bind_traces(TRACES, dataset, &load)?;
-    let searches = call.searches(&request.template)?;
+pub fn project(
+    call: &mut Call,
+    request: &Request,
+    template: &str,
+    shard: &str,
+    known: &Facts,
+) -> Reported<Reply> {
+    // The template may use the name of the traces.
+    let (traces, outline) = request.read(call, shard)?;
+    let searches = call.searches(template)?;
     call.report(reply(call.runner(), &traces, outline, &searches, known))
 }
 
@@ -88,15 +77,14 @@ fn reply(
         has_gaps: points.has_gaps(),
     };
 
-    let bytes = postcard::to_allocvec(&share)
-        .map_err(|error| Diagnostic::unplaced(format!("cannot send the projection: {error}")))?;
-    Ok(Reply(Some(bytes), survey.found))
+    Ok(Reply(Some(sent(&share)?), survey.found))
 }
 
 /// Names the traces of all shards and their projection. No file is read.
 pub fn join(
     call: &mut Call,
     request: &Request,
+    template: &str,
     files: &[Shard],
     shares: Vec<Share>,
 ) -> Reported<()> {
@@ -111,23 +99,8 @@ pub fn join(
         .map(|share| (share.outline, share.ranks))
         .unzip();
 
-    // A later `save` must not replace a shard, just as if this process had read it.
-    for file in files {
-        call.session.note_loaded(&request.folder, file);
-    }
-
-    let load = call.report(request.options.read())?;
-    let dataset = call.report(shard::assemble(
-        call.context(),
-        &request.origin,
-        &request.folder,
-        files,
-        outlines,
-        &load.options,
-    ))?;
-    let traces = call.bind_traces(TRACES, dataset, &load)?;
-
-    let searches = call.searches(&request.template)?;
+    let traces = request.assemble(call, files, outlines)?;
+    let searches = call.searches(template)?;
     if !agree {
         let problem = "the script gave different workers different grids";
         return call.report(Err(Diagnostic::error(searches.span(), problem)));
