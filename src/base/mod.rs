@@ -3,6 +3,7 @@
 //! | Files | Their job |
 //! |---|---|
 //! | `context`, `memory`, `progress` | What a session may use, how far it has come, and stopping it |
+//! | `buffer` | Long arrays on huge pages |
 //! | `decimal` | Exact numbers, for time and for grids |
 //! | `diagnostic` | Errors and warnings, with their places |
 //! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
@@ -11,6 +12,7 @@
 //! | `table` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
 
+pub mod buffer;
 pub mod context;
 pub mod decimal;
 pub mod diagnostic;

@@ -92,7 +92,8 @@ impl DataFile {
         let packed = self.contents.read(&self.name)?;
         // Files that were packed apart and then joined have a member each.
         let decoder = MultiGzDecoder::new(&packed.bytes[..]);
-        let mut unpacked = Snapshot::of_stream(context, decoder).map_err(|error| {
+        let size = stated_size(&packed.bytes);
+        let mut unpacked = Snapshot::of_sized_stream(context, decoder, size).map_err(|error| {
             DataError::new(&self.name, format!("the file cannot be unpacked: {error}"))
         })?;
         unpacked.writer = packed.writer;
@@ -102,19 +103,20 @@ impl DataFile {
     /// The whole file, which is UTF-8 unless the `encoding` or a byte-order mark says otherwise.
     pub fn into_text(self, encoding: Option<&'static Encoding>) -> Result<TextFile> {
         let snapshot = self.contents.read(&self.name)?;
-        TextFile::decode(self.name, snapshot, encoding.unwrap_or(encoding_rs::UTF_8))
+        let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+        Ok(TextFile::decode(self.name, snapshot, encoding))
     }
 
     /// The whole file.
     pub fn into_bytes(self) -> Result<Bytes> {
-        Ok(self.contents.read(&self.name)?.bytes.into())
+        Ok(Bytes::from_owner(self.contents.read(&self.name)?.bytes))
     }
 
     /// For a format that reads parts of the file when they are needed.
     pub fn into_location(self) -> Location {
         match self.contents {
             Contents::Unread { file, .. } => Location::Disk(file),
-            Contents::Read(snapshot) => Location::Memory(snapshot.bytes.into()),
+            Contents::Read(snapshot) => Location::Memory(Bytes::from_owner(snapshot.bytes)),
         }
     }
 }
@@ -127,6 +129,20 @@ impl Contents {
             }
             Self::Read(snapshot) => Ok(snapshot),
         }
+    }
+}
+
+/// What a gzip file's trailer gives as the size of its last member, if that is likely to be true.
+fn stated_size(packed: &[u8]) -> usize {
+    // A file that was cut short ends in any four bytes.
+    const MAX_RATIO: usize = 100;
+
+    let trailer = packed.last_chunk().copied().unwrap_or_default();
+    let size = u32::from_le_bytes(trailer) as usize;
+    if size / MAX_RATIO <= packed.len() {
+        size
+    } else {
+        0
     }
 }
 

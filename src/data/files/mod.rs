@@ -1,5 +1,6 @@
 //! Finds the files that a pattern names, and reads, unpacks and decodes them.
 
+mod chunk;
 mod data_file;
 mod location;
 mod partitions;
@@ -9,9 +10,10 @@ mod snapshot;
 mod text;
 mod wildcards;
 
+pub use chunk::CHUNK_BYTES;
 pub use data_file::DataFile;
 pub use location::{DiskFile, FileVersion, Location};
 pub use partitions::{PartitionKey, find_table, find_tables, matching_paths, partition_keys};
 pub use paths::{FilePath, STANDARD_INPUT, find, has_extension, trace_names, without_extension};
 pub use reader::Reader;
-pub use text::{TextFile, line_ends};
+pub use text::{Text, TextFile, last_line_start, line_ends};

@@ -6,7 +6,9 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
+use super::chunk::{CHUNK_BYTES, Chunk};
 use super::location::{CHANGED, FileVersion};
+use crate::base::buffer::{Buffer, HUGE_PAGE_BYTES};
 use crate::base::context::Context;
 
 /// A pipe or a packed file does not show its size, and may never end.
@@ -22,19 +24,93 @@ pub enum Writer {
 }
 
 pub struct Snapshot {
-    pub bytes: Vec<u8>,
+    pub bytes: Buffer<u8>,
+    /// Empty unless they were noted during the read.
+    pub chunks: Vec<Chunk>,
     pub writer: Writer,
 }
 
 impl Snapshot {
+    pub fn finished(bytes: Buffer<u8>) -> Self {
+        Self {
+            bytes,
+            chunks: Vec::new(),
+            writer: Writer::Finished,
+        }
+    }
+
     /// Reads a file that was at some version `before`.
     pub fn of_file(mut file: &File, before: FileVersion) -> io::Result<Self> {
-        let mut bytes = Vec::new();
-        file.rewind()?;
-        file.read_to_end(&mut bytes)?;
+        let mut snapshot = match usize::try_from(before.size) {
+            #[cfg(unix)]
+            Ok(size) if size >= HUGE_PAGE_BYTES => Self::of_large_file(file, size)?,
+            // The size of a file in `/proc` or `/sys` is small, and not that of its contents.
+            _ => {
+                let mut bytes = Vec::new();
+                file.rewind()?;
+                file.read_to_end(&mut bytes)?;
+                Self::finished(bytes.into())
+            }
+        };
 
-        let writer = check_read(file, before, &bytes)?;
-        Ok(Self { bytes, writer })
+        snapshot.writer = check_read(file, before, &snapshot.bytes)?;
+        Ok(snapshot)
+    }
+
+    /// Reads its chunks on all threads.
+    #[cfg(unix)]
+    fn of_large_file(file: &File, size: usize) -> io::Result<Self> {
+        use rayon::prelude::*;
+        use std::os::unix::fs::FileExt;
+
+        let mut bytes = Buffer::try_zeroed(size)?;
+        let parts = bytes.par_chunks_mut(CHUNK_BYTES).enumerate();
+        let chunks = parts.map(|(index, part)| {
+            match file.read_exact_at(part, (index * CHUNK_BYTES) as u64) {
+                Ok(()) => Ok(Chunk::of(part)),
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    Err(io::Error::other(CHANGED))
+                }
+                Err(error) => Err(error),
+            }
+        });
+        Ok(Self {
+            chunks: chunks.collect::<io::Result<_>>()?,
+            ..Self::finished(bytes)
+        })
+    }
+
+    /// The same as `of_stream`, but quicker if the stream has the `expected` length.
+    pub fn of_sized_stream(
+        context: &Context,
+        mut stream: impl Read,
+        expected: usize,
+    ) -> io::Result<Self> {
+        let Ok(mut bytes) = Buffer::try_zeroed(expected) else {
+            return Self::of_stream(context, stream);
+        };
+
+        let mut length = 0;
+        while length < expected {
+            let end = expected.min(length + STREAM_BLOCK_BYTES as usize);
+            match stream.read(&mut bytes[length..end])? {
+                0 => break,
+                count => length += count,
+            }
+            if context.is_cancelled() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+        }
+        bytes.truncate(length);
+
+        let mut next = Vec::new();
+        if stream.by_ref().take(1).read_to_end(&mut next)? == 0 {
+            return Ok(Self::finished(bytes));
+        }
+        Self::of_stream(
+            context,
+            io::Cursor::new(bytes).chain(&next[..]).chain(stream),
+        )
     }
 
     pub fn of_stream(context: &Context, mut stream: impl Read) -> io::Result<Self> {
@@ -58,10 +134,7 @@ impl Snapshot {
         }
 
         bytes.shrink_to_fit();
-        Ok(Self {
-            bytes,
-            writer: Writer::Finished,
-        })
+        Ok(Self::finished(bytes.into()))
     }
 }
 

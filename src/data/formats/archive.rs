@@ -20,14 +20,18 @@ pub struct Line<'a> {
 /// The lines that are not blank or comments.
 pub fn lines(file: &TextFile) -> impl Iterator<Item = Line<'_>> {
     let mut end = 0;
-    let all = file.text.split_inclusive(['\n', '\r']).map(move |line| {
-        let offset = end;
-        end += line.len();
-        Line {
-            offset,
-            text: line.trim_end(),
-        }
-    });
+    let all = file
+        .text
+        .to_str()
+        .split_inclusive(['\n', '\r'])
+        .map(move |line| {
+            let offset = end;
+            end += line.len();
+            Line {
+                offset,
+                text: line.trim_end(),
+            }
+        });
     all.filter(|line| !line.text.is_empty() && !line.text.starts_with(COMMENT_MARKS))
 }
 

@@ -73,7 +73,7 @@ fn is_archive(file: &TextFile, options: &LoadOptions) -> bool {
     }
 
     // NumPy writes its header as a comment.
-    if file.text.trim_start().starts_with(COMMENT_MARKS) {
+    if file.text.to_str().trim_start().starts_with(COMMENT_MARKS) {
         let names = delimited::header_names(&file.text, &options.format);
         if names.iter().any(|name| !name.is_empty()) {
             return false;

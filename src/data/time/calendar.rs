@@ -47,7 +47,7 @@ impl Calendar {
     }
 
     /// Whether some text is worth a pass of `with_leap_seconds`.
-    pub fn may_find_leap_seconds(&self, text: &str) -> bool {
+    pub fn may_find_leap_seconds(&self, text: &[u8]) -> bool {
         // Other formats may write the second with no colon before it.
         !matches!(self, Self::Standard) || parse::has_second_sixty(text)
     }

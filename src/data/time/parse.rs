@@ -119,8 +119,8 @@ fn timestamp(pieces: &Pieces, cell: &str) -> Result<WrittenTime, String> {
 }
 
 /// Of a cell that `parse` reads as a timestamp, where no other field reaches 60.
-pub fn has_second_sixty(cell: &str) -> bool {
-    memchr::memmem::find(cell.as_bytes(), b":60").is_some()
+pub fn has_second_sixty(cell: impl AsRef<[u8]>) -> bool {
+    memchr::memmem::find(cell.as_ref(), b":60").is_some()
 }
 
 /// A zone's offset when its clocks showed some time.

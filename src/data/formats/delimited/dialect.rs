@@ -11,7 +11,7 @@ use super::unit_words::is_type;
 use crate::data::cells::evidence::Evidence;
 use crate::data::cells::number::Notation;
 use crate::data::cells::quantity::Quantity;
-use crate::data::files::line_ends;
+use crate::data::files::{Text, last_line_start, line_ends};
 use crate::data::options::Format;
 use crate::data::table::time_unit;
 use crate::logic::TimeUnit;
@@ -38,12 +38,14 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub fn of(text: &str, wanted: &Wanted, format: &Format) -> Self {
-        let start = sample_start(text, format);
-        let sample = start..start + sample_length(&text[start..]);
-        let Split { separator, rows } = match format.separator.or(declared_separator(text)) {
-            Some(separator) => Split::by(separator, text, sample),
-            None => Split::guess(text, sample, wanted, format.decimal),
+    pub fn of(text: &Text, wanted: &Wanted, format: &Format) -> Self {
+        let bytes = text.as_bytes();
+        let start = sample_start(bytes, format);
+        let sample = start..start + sample_length(&bytes[start..]);
+        let head = text.slice(0..sample.end);
+        let Split { separator, rows } = match format.separator.or(declared_separator(bytes)) {
+            Some(separator) => Split::by(separator, head, sample),
+            None => Split::guess(head, sample, wanted, format.decimal),
         };
 
         let header = match (format.header, rows.first()) {
@@ -53,7 +55,7 @@ impl Dialect {
             _ => Header::unnamed(mode(rows.iter().map(|row| row.cells.len())), start),
         };
         let data_start = format.skip.map_or(header.data_start, |lines| {
-            after_lines(text, header.end, lines)
+            after_lines(bytes, header.end, lines)
         });
         let body = data_start..data_end(text, separator).max(data_start);
 
@@ -75,7 +77,7 @@ impl Dialect {
             names: header.names,
             body,
             notation,
-            preamble: Preamble::new(&text[..preamble_end], separator),
+            preamble: Preamble::new(&bytes[..preamble_end], separator),
         }
     }
 
@@ -119,14 +121,14 @@ fn time_units(rows: &[Row], header: &Header, data_start: usize) -> Vec<Option<Ti
 }
 
 /// Excel takes a first line such as `sep=;` to name the separator.
-fn declared_separator(text: &str) -> Option<u8> {
-    match text.as_bytes().strip_prefix(b"sep=")? {
+fn declared_separator(text: &[u8]) -> Option<u8> {
+    match text.strip_prefix(b"sep=")? {
         [mark @ 0..128, b'\r' | b'\n', ..] => Some(*mark),
         _ => None,
     }
 }
 
-fn sample_start(text: &str, format: &Format) -> usize {
+fn sample_start(text: &[u8], format: &Format) -> usize {
     match (format.header, format.skip) {
         (Some(0), Some(lines)) => after_lines(text, 0, lines),
         (Some(line @ 1..), _) => after_lines(text, 0, line - 1),
@@ -135,7 +137,7 @@ fn sample_start(text: &str, format: &Format) -> usize {
     }
 }
 
-fn sample_length(text: &str) -> usize {
+fn sample_length(text: &[u8]) -> usize {
     // Very wide rows give as much to go on in fewer lines.
     let last = line_ends(text)
         .enumerate()
@@ -144,9 +146,9 @@ fn sample_length(text: &str) -> usize {
 }
 
 /// Where the text goes on after some lines, from the start of one.
-pub fn after_lines(text: &str, mut from: usize, lines: usize) -> usize {
+pub fn after_lines(text: &[u8], mut from: usize, lines: usize) -> usize {
     // A record that ends in CR LF leaves its LF to the next.
-    from += usize::from(text[..from].ends_with('\r') && text[from..].starts_with('\n'));
+    from += usize::from(text[..from].ends_with(b"\r") && text[from..].starts_with(b"\n"));
 
     let Some(last) = lines.checked_sub(1) else {
         return from;
@@ -157,24 +159,30 @@ pub fn after_lines(text: &str, mut from: usize, lines: usize) -> usize {
 }
 
 /// The end of the last line that holds more than separators.
-fn data_end(text: &str, separator: u8) -> usize {
+fn data_end(text: &Text, separator: u8) -> usize {
     let padding = ['"', END_OF_FILE, separator.into()];
-    let filled = text
-        .trim_end_matches(|c: char| c.is_whitespace() || padding.contains(&c))
-        .len();
+    let mut filled = text.len();
+    while filled > 0 {
+        let start = text.floor_char_boundary(filled - 1);
+        let last = text.slice(start..filled);
+        if !last.starts_with(|c: char| c.is_whitespace() || padding.contains(&c)) {
+            break;
+        }
+        filled = start;
+    }
+
     // That line keeps its own closing quote and empty cells.
-    text[filled..]
+    text.slice(filled..text.len())
         .find(['\r', '\n', END_OF_FILE])
         .map_or(text.len(), |end| filled + end)
 }
 
-fn notation(text: &str, body: Range<usize>, separator: u8) -> Notation {
-    let bytes = text[body.clone()].as_bytes();
+fn notation(text: &Text, body: Range<usize>, separator: u8) -> Notation {
     // Between commas, a number can hold one only within quotes.
-    let first_comma = memchr::memchr(if separator == b',' { b'"' } else { b',' }, bytes);
+    let first_comma = text.find(if separator == b',' { b'"' } else { b',' }, body.clone());
     let first_doubt = match first_comma {
         // Between semicolons, a point may stand between thousands.
-        None if separator == b';' => memchr::memchr(b'.', bytes),
+        None if separator == b';' => text.find(b'.', body.clone()),
         _ => first_comma,
     };
     let Some(first_doubt) = first_doubt else {
@@ -182,10 +190,12 @@ fn notation(text: &str, body: Range<usize>, separator: u8) -> Notation {
     };
 
     // The numbers before the first mark count too.
-    let before = &bytes[..first_doubt.saturating_sub(EVIDENCE_BYTES / 2)];
-    let start = body.start + memchr::memrchr2(b'\r', b'\n', before).map_or(0, |end| end + 1);
+    let earliest = first_doubt
+        .saturating_sub(EVIDENCE_BYTES / 2)
+        .max(body.start);
+    let start = body.start + last_line_start(&text.as_bytes()[body.start..earliest]);
 
-    let mut records = Records::new(text, start..body.end, separator);
+    let mut records = Records::new(text.as_bytes(), start..body.end, separator);
     let mut evidence = Evidence::default();
     while let Some(record) = records
         .read()

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::dialect::Dialect;
-use super::records::{Records, comment, last_line_start};
+use super::records::{Records, comment};
 use crate::data::cells::quantity::Quantity;
+use crate::data::files::last_line_start;
 use crate::data::table::time_column::Content;
 use crate::data::table::time_names::is_time_unit;
 
@@ -18,7 +19,7 @@ pub struct EndRows {
 }
 
 impl EndRows {
-    pub fn of(text: &str, dialect: &Dialect) -> Self {
+    pub fn of(text: &[u8], dialect: &Dialect) -> Self {
         let body = dialect.body.clone();
         let last_line = body.start + last_line_start(&text[body.clone()]);
         Self {
@@ -27,7 +28,7 @@ impl EndRows {
         }
     }
 
-    pub fn of_stream(text: &str, dialect: &Dialect) -> Self {
+    pub fn of_stream(text: &[u8], dialect: &Dialect) -> Self {
         Self {
             last: None,
             ..Self::of(text, dialect)
@@ -58,7 +59,7 @@ impl EndRows {
     }
 }
 
-fn first_row(text: &str, within: Range<usize>, separator: u8) -> Vec<String> {
+fn first_row(text: &[u8], within: Range<usize>, separator: u8) -> Vec<String> {
     let mut records = Records::new(text, within, separator);
     while let Some(record) = records.read() {
         let cells = record.clean_cells();

@@ -86,7 +86,7 @@ pub struct Row {
 impl Row {
     /// The rows that are not blank.
     pub fn read_all(text: &str, within: Range<usize>, separator: u8) -> Vec<Self> {
-        let mut records = Records::new(text, within, separator);
+        let mut records = Records::new(text.as_bytes(), within, separator);
         let mut rows = Vec::new();
         while let Some(record) = records.read() {
             let cells: Vec<Cell> = record.cells.iter().map(|cell| Cell::new(cell)).collect();

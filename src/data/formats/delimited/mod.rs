@@ -31,7 +31,7 @@ pub use untimed::read as read_untimed;
 use super::file_format::{FileFormat, TableColumn};
 use crate::base::context::Context;
 use crate::data::error::Result;
-use crate::data::files::{DataFile, TextFile};
+use crate::data::files::{DataFile, Text, TextFile};
 use crate::data::layout;
 use crate::data::options::{Format, LoadRequest};
 use crate::data::samples::LoadedFile;
@@ -64,7 +64,7 @@ impl FileFormat for Delimited {
         // Completion comes before any options, so the encoding is not known.
         let bytes = file.first_bytes(1 << 16)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Ok(header_names(&text, &Format::default()))
+        Ok(header_names(&(*text).into(), &Format::default()))
     }
 }
 
@@ -74,6 +74,6 @@ pub fn load_text(file: TextFile, request: &LoadRequest) -> Result<LoadedFile> {
 }
 
 /// One for each column, empty where it has no name.
-pub fn header_names(text: &str, format: &Format) -> Vec<String> {
+pub fn header_names(text: &Text, format: &Format) -> Vec<String> {
     Dialect::of(text, &Wanted::default(), format).names
 }

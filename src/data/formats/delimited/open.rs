@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::end_rows::EndRows;
 use super::first_rows::Wanted;
 use super::instruments;
-use super::table::{DelimitedTable, count_lines};
+use super::table::DelimitedTable;
 use super::{plain, scan};
 use crate::base::context::Context;
 use crate::data::cells::visit::{Flow, Visit};
@@ -46,7 +46,7 @@ pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Resu
         table.dialect.names.resize(width, String::new());
     }
 
-    let ends = EndRows::of(&table.file.text, &table.dialect);
+    let ends = EndRows::of(table.file.text.as_bytes(), &table.dialect);
     find_roles(&mut table, &options, &ends)?;
 
     refuse_blank_samples(&table)?;
@@ -108,7 +108,7 @@ fn refuse_blank_samples(table: &DelimitedTable) -> Result<()> {
         return Ok(());
     }
 
-    let body = table.body().trim_end();
+    let body = table.file.text.slice(table.dialect.body.clone()).trim_end();
     let Some(line_end) = ["\n\n", "\n\r\n"]
         .into_iter()
         .filter_map(|ends| body.find(ends))
@@ -147,7 +147,7 @@ fn each_time(table: &DelimitedTable, visit: &mut Visit) -> Result<()> {
 
 /// Reads every column that holds numbers, since the text must be passed over in any case.
 pub fn first_pass(table: DelimitedTable) -> Result<OpenTable> {
-    let lines = count_lines(table.body());
+    let lines = table.lines();
     table.file.check_padding(lines, table.width())?;
     table.refuse_totals()?;
 

@@ -1,14 +1,14 @@
 //! Gathers the rows of a delimited file into columns, in one pass. This is the plain twin of `scan`.
 
 use super::records::cell_at;
-use super::table::{DelimitedTable, count_lines};
+use super::table::DelimitedTable;
 use crate::data::cells::visit::Flow;
 use crate::data::error::Result;
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
 use crate::data::table::words::WordKind;
 
 pub fn read(table: &DelimitedTable) -> Result<ParsedColumns> {
-    let mut parsed = with_capacity(table, count_lines(table.body()));
+    let mut parsed = with_capacity(table, table.lines());
     table.each_row(|row| {
         push_row(table, row, &mut parsed)?;
         Ok(Flow::Continue)

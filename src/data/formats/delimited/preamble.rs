@@ -12,7 +12,7 @@ pub struct Preamble {
 }
 
 impl Preamble {
-    pub fn new(above_data: &str, separator: u8) -> Self {
+    pub fn new(above_data: &[u8], separator: u8) -> Self {
         let mut records = Records::new(above_data, 0..above_data.len(), separator);
         let mut rows = Vec::new();
         while let Some(record) = records.read() {

@@ -22,7 +22,7 @@ impl Record<'_> {
 }
 
 pub struct Records<'a> {
-    text: &'a str,
+    text: &'a [u8],
     start: usize,
     separator: u8,
     reader: csv::Reader<&'a [u8]>,
@@ -30,13 +30,13 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a str, within: Range<usize>, separator: u8) -> Self {
+    pub fn new(text: &'a [u8], within: Range<usize>, separator: u8) -> Self {
         let reader = csv::ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
             // Titles and short rows have widths of their own, which the caller judges.
             .flexible(true)
-            .from_reader(text[within.clone()].as_bytes());
+            .from_reader(&text[within.clone()]);
         Self {
             text,
             start: within.start,
@@ -55,7 +55,7 @@ impl<'a> Records<'a> {
 
         // The reader passes over blank lines first, which are no part of the record.
         let end = self.position();
-        let start = end - self.text[from..end].trim_start_matches(LINE_ENDS).len();
+        let start = from + leading_line_ends(&self.text[from..end]);
 
         let cells = if self.separator == SPACES {
             // The reader makes an empty cell between each two spaces, and knows nothing of tabs.
@@ -100,7 +100,12 @@ pub fn comment(first_cell: &str) -> Option<&str> {
         .find_map(|mark| cell.strip_prefix(mark))
 }
 
-/// Where the last line of some text starts.
-pub fn last_line_start(text: &str) -> usize {
-    text.rfind(LINE_ENDS).map_or(0, |end| end + 1)
+#[inline]
+pub fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// The length of the blank lines that some text starts with.
+pub fn leading_line_ends(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| is_line_end(**byte)).count()
 }

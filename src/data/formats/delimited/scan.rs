@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::dialect::Dialect;
 use super::plain;
 use super::records::clean;
-use super::table::{DelimitedTable, count_lines};
+use super::table::DelimitedTable;
 use crate::base::decimal::Decimal;
 use crate::data::cells::number::Notation;
 use crate::data::options::Missing;
@@ -39,7 +39,7 @@ pub fn can_read(table: &DelimitedTable) -> bool {
     b",;\t|".contains(&separator)
         && has_plain_times
         && has_plain_numbers
-        && memchr::memchr(b'"', table.body().as_bytes()).is_none()
+        && memchr::memchr(b'"', table.body()).is_none()
 }
 
 /// How many pieces to read a table in.
@@ -49,11 +49,15 @@ pub fn pieces(table: &DelimitedTable) -> usize {
 
 /// Reads a table of about so many `lines` in so many `pieces`.
 pub fn read(table: &DelimitedTable, lines: usize, pieces: usize) -> Option<ParsedColumns> {
-    let body = table.body();
+    let body = table.file.text.slice(table.dialect.body.clone());
     let parts = (0..pieces).into_par_iter().map(|piece| {
         let text = &body[piece_start(body, piece, pieces)..piece_start(body, piece + 1, pieces)];
         // The first piece has room for the rest, which are appended to it.
-        let capacity = if piece == 0 { lines } else { count_lines(text) };
+        let capacity = if piece == 0 {
+            lines
+        } else {
+            text.lines().count()
+        };
         scan(table, text, plain::with_capacity(table, capacity))
     });
     concatenate(parts.collect::<Option<_>>()?)

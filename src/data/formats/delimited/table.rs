@@ -5,16 +5,16 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem;
+
 use super::dialect::{Dialect, after_lines};
 use super::instruments::Run;
-use super::records::{
-    LINE_ENDS, Record, Records, SPACES, cell_at, clean, comment, last_line_start,
-};
+use super::records::{LINE_ENDS, Record, Records, SPACES, cell_at, clean, comment};
 use crate::base::context::Context;
 use crate::data::cells::number::{Notation, is_numeral};
 use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result, quoted};
-use crate::data::files::TextFile;
+use crate::data::files::{TextFile, last_line_start};
 use crate::data::options::{ColumnKind, Missing};
 use crate::data::table::raw::RawTable;
 use crate::data::table::roles::Roles;
@@ -45,7 +45,7 @@ impl DelimitedTable {
         dialect: Dialect,
         missing: &Missing,
     ) -> Result<Self> {
-        if has_nul(&file.text, &dialect) {
+        if has_nul(file.text.as_bytes(), &dialect) {
             return Err(DataError::new(&file.name, "this is not a text file").with_hint(
                 "export it as CSV or Parquet; UTF-16 with no byte-order mark needs `encoding: \"utf-16le\"`",
             ));
@@ -68,8 +68,14 @@ impl DelimitedTable {
         self.dialect.names.len()
     }
 
-    pub fn body(&self) -> &str {
-        &self.file.text[self.dialect.body.clone()]
+    pub fn body(&self) -> &[u8] {
+        &self.file.text.as_bytes()[self.dialect.body.clone()]
+    }
+
+    /// An upper bound on the number of rows.
+    pub fn lines(&self) -> usize {
+        let body = &self.dialect.body;
+        1 + self.file.text.lines_before(body.end) - self.file.text.lines_before(body.start)
     }
 
     /// `file:line` for a byte offset in the body.
@@ -79,7 +85,7 @@ impl DelimitedTable {
 
     pub fn records(&self) -> Records<'_> {
         Records::new(
-            &self.file.text,
+            self.file.text.as_bytes(),
             self.dialect.body.clone(),
             self.dialect.separator,
         )
@@ -157,7 +163,8 @@ impl DelimitedTable {
     pub fn refuse_totals(&self) -> Result<()> {
         let (above, last_line) = self.body().split_at(last_line_start(self.body()));
         let first = clean(
-            last_line
+            str::from_utf8(last_line)
+                .unwrap_or_default()
                 .split(char::from(self.dialect.separator))
                 .next()
                 .unwrap_or(""),
@@ -167,7 +174,7 @@ impl DelimitedTable {
         let is_total = ["total", "totals", "sum"]
             .iter()
             .any(|word| first.eq_ignore_ascii_case(word));
-        if !is_total || above.contains(first) {
+        if !is_total || memmem::find(above, first.as_bytes()).is_some() {
             return Ok(());
         }
         let problem = format!("the row {} looks like a summary, not data", quoted(first));
@@ -199,7 +206,14 @@ impl DelimitedTable {
                 .cells
                 .iter()
                 .any(|cell| cell.trim_end().contains(LINE_ENDS))
-            && self.file.text[record.span.clone()].matches('"').count() % 2 == 1
+            && self
+                .file
+                .text
+                .slice(record.span.clone())
+                .matches('"')
+                .count()
+                % 2
+                == 1
         {
             return Err(DataError::unplaced("a quote in this row is never closed"));
         }
@@ -209,14 +223,6 @@ impl DelimitedTable {
         }
         self.check_width(&record.cells)?;
         visit(&record.cells)
-    }
-}
-
-/// An upper bound on the number of rows, unless the text mixes line ends.
-pub fn count_lines(text: &str) -> usize {
-    match memchr::memchr_iter(b'\n', text.as_bytes()).count() {
-        0 => 1 + memchr::memchr_iter(b'\r', text.as_bytes()).count(),
-        line_feeds => 1 + line_feeds,
     }
 }
 
@@ -275,7 +281,7 @@ impl RawTable for DelimitedTable {
 }
 
 /// No name or value holds a NUL, and a message that quoted such a cell would be noise.
-fn has_nul(text: &str, dialect: &Dialect) -> bool {
+fn has_nul(text: &[u8], dialect: &Dialect) -> bool {
     let start = dialect.body.start;
     let first_rows = if dialect.body.is_empty() {
         text
@@ -284,7 +290,7 @@ fn has_nul(text: &str, dialect: &Dialect) -> bool {
     };
 
     // A logger may end a title with one, but what holds a run of them is no title.
-    text[..start].contains("\0\0")
-        || first_rows.contains('\0')
+    memmem::find(&text[..start], b"\0\0").is_some()
+        || first_rows.contains(&0)
         || dialect.names.iter().any(|name| name.contains('\0'))
 }

@@ -140,7 +140,7 @@ fn the_scan_agrees_with_the_csv_crate() {
         let options = all_options.choose(&mut random).unwrap();
         let file = TextFile {
             name: "t.csv".into(),
-            text: text.clone(),
+            text: text.clone().into(),
         };
         let Some(table) = open::prepare(&Context::default(), file, options)
             .ok()

@@ -3,7 +3,7 @@
 use super::dialect::Dialect;
 use super::first_rows::Wanted;
 use super::records::cell_at;
-use super::table::{DelimitedTable, count_lines};
+use super::table::DelimitedTable;
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
 use crate::base::table::Column;
@@ -11,7 +11,7 @@ use crate::data::cells::markers::is_placeholder;
 use crate::data::cells::number::{is_digits, is_numeral};
 use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result};
-use crate::data::files::TextFile;
+use crate::data::files::{Text, TextFile};
 use crate::data::formats::file_format::TableColumn;
 use crate::data::options::{ColumnKind, Format, Rows};
 use crate::data::table::names::same;
@@ -27,9 +27,7 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
     let format = &with_header_of_edges(&file.text, format);
     let dialect = Dialect::of(&file.text, &Wanted::default(), format);
     let table = DelimitedTable::new(context, file, dialect, &format.missing)?;
-    table
-        .file
-        .check_padding(count_lines(table.body()), table.width())?;
+    table.file.check_padding(table.lines(), table.width())?;
 
     let texts = texts_by_column(&table)?;
     if format.rows == Rows::Any {
@@ -58,12 +56,12 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
 }
 
 /// A row of edges may be all words, as a header is, so the header is the line that names their ends.
-fn with_header_of_edges(text: &str, format: &Format) -> Format {
+fn with_header_of_edges(text: &Text, format: &Format) -> Format {
     if format.rows != Rows::Edges || format.header.is_some() {
         return format.clone();
     }
 
-    let line = text.lines().position(names_both_ends);
+    let line = text.to_str().lines().position(names_both_ends);
     Format {
         header: line.map(|line| line + 1),
         skip: format.skip.or(line.and(Some(0))),

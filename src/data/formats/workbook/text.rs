@@ -63,7 +63,7 @@ pub fn write(context: &Context, sheet: &Sheet, format: &Format) -> Result<SheetT
     Ok(SheetText {
         file: TextFile {
             name: sheet.place.clone(),
-            text,
+            text: text.into(),
         },
         format: Format {
             separator: Some(b','),

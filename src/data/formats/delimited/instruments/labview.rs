@@ -21,7 +21,7 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
     if !head_contains(&file.text, END_OF_HEADER) {
         return Ok(());
     }
-    let Some(names) = lines(&file.text).find(|line| line.first_cell() == TIME) else {
+    let Some(names) = lines(file.text.to_str()).find(|line| line.first_cell() == TIME) else {
         return Ok(());
     };
     let Some(separator) = names.separator() else {
@@ -29,7 +29,7 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
     };
 
     let mut reader = Reader::new(file, names, separator);
-    for line in lines(&file.text) {
+    for line in lines(file.text.to_str()) {
         reader.read(line)?;
         // A line of a header stays as a blank one, so that the rows keep their numbers.
         reader.text.push('\n');
@@ -48,7 +48,7 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
     plain.format.decimal = plain.format.decimal.or(decimal);
     // A single run is the whole file, and is named for it.
     plain.runs = if runs.len() > 1 { runs } else { Vec::new() };
-    plain.file.text = text;
+    plain.file.text = text.into();
     Ok(())
 }
 

@@ -1,18 +1,18 @@
 //! The lines of an export, before its separator is known.
 
 use crate::data::error::DataError;
-use crate::data::files::TextFile;
+use crate::data::files::{Text, TextFile};
 use crate::data::formats::delimited::records::clean;
 
 /// A format shows itself within this many bytes.
 const HEAD_BYTES: usize = 1 << 14;
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
-pub fn head(text: &str) -> &str {
-    &text[..text.floor_char_boundary(HEAD_BYTES)]
+pub fn head(text: &Text) -> &str {
+    text.slice(0..text.floor_char_boundary(HEAD_BYTES))
 }
 
-pub fn head_contains(text: &str, mark: &str) -> bool {
+pub fn head_contains(text: &Text, mark: &str) -> bool {
     memchr::memmem::find(head(text).as_bytes(), mark.as_bytes()).is_some()
 }
 

@@ -16,7 +16,7 @@ pub fn rewrite(plain: &mut PlainText) {
 
     let mut text = String::with_capacity(plain.file.text.len());
     let mut runs = Vec::new();
-    for line in lines(&plain.file.text) {
+    for line in lines(plain.file.text.to_str()) {
         match line.text.trim_start_matches([' ', '"']).strip_prefix(MARK) {
             Some(rest) => runs.push(Run {
                 start: text.len(),
@@ -41,7 +41,7 @@ pub fn rewrite(plain: &mut PlainText) {
 
     // A sweep of frequencies or voltages has another first column.
     plain.time_unit = text.starts_with("time").then_some(TimeUnit::Second);
-    plain.file.text = text;
+    plain.file.text = text.into();
     plain.runs = runs;
 }
 

@@ -11,7 +11,7 @@ use super::plain::PlainText;
 use super::sampling::Sampling;
 use crate::data::cells::number::is_numeral;
 use crate::data::error::{Result, quoted};
-use crate::data::files::TextFile;
+use crate::data::files::{Text, TextFile};
 use crate::data::formats::delimited::records::clean;
 use crate::logic::TimeUnit;
 
@@ -24,7 +24,7 @@ struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    fn find(text: &'a str) -> Option<Self> {
+    fn find(text: &'a Text) -> Option<Self> {
         // One search spares every other file the splitting into lines.
         if !head_contains(text, "Increment") {
             return None;
@@ -85,7 +85,7 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
 
     // A time is longer than the number that it replaces.
     let mut text = String::with_capacity(2 * file.text.len());
-    for line in lines(&file.text) {
+    for line in lines(file.text.to_str()) {
         if line.number == header.names.number {
             text.push_str(&header.column_names());
         } else if header.is_above(line) && !line.is_blank() && !line.text.starts_with('#') {
@@ -108,7 +108,7 @@ pub fn rewrite(plain: &mut PlainText) -> Result<()> {
     }
 
     plain.format.header = Some(header.names.number);
-    plain.file.text = text;
+    plain.file.text = text.into();
     plain.starts_with_time = true;
     plain.time_unit = Some(TimeUnit::Second);
     Ok(())

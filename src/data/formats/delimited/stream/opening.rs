@@ -10,10 +10,10 @@ use super::parser::{Proof, RowParser, Syntax};
 use super::times::TimeReader;
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result};
-use crate::data::files::TextFile;
+use crate::data::files::{Text, TextFile, line_ends};
 use crate::data::formats::delimited::dialect::{Dialect, after_lines};
 use crate::data::formats::delimited::end_rows::EndRows;
-use crate::data::formats::delimited::table::{DelimitedTable, count_lines};
+use crate::data::formats::delimited::table::DelimitedTable;
 use crate::data::formats::delimited::{instruments, open};
 use crate::data::options::{ColumnRef, Format, LoadOptions, LoadRequest, Reading};
 
@@ -64,7 +64,7 @@ impl Opening {
         }
 
         // A damaged row can mislead the guesses, which the rows before it may be enough for.
-        let count = count_lines(&self.text) - 1;
+        let count = line_ends(self.text.as_bytes()).count();
         if let Some(opened) =
             (1..count.min(MIN_LINES)).find_map(|it| self.open(it, Proof::GoodRow).ok())
         {
@@ -96,7 +96,7 @@ impl Opening {
     fn open(&self, count: usize, proof: Proof) -> Result<Opened> {
         let Format { header, skip, .. } = self.request.options.format;
         let stated = header.unwrap_or(0).saturating_add(skip.unwrap_or(0));
-        let text = &self.text[..after_lines(&self.text, 0, count.saturating_add(stated))];
+        let text = &self.text[..after_lines(self.text.as_bytes(), 0, count.saturating_add(stated))];
 
         let (syntax, table) = match text.lines().any(json::is_object) {
             true => (Syntax::Json, self.table_of_objects(text)?),
@@ -106,7 +106,7 @@ impl Opening {
             Syntax::Json => 0,
             Syntax::Delimited => table.dialect.body.start,
         };
-        let lines_above = count_lines(&text[..start]) - 1;
+        let lines_above = line_ends(&text.as_bytes()[..start]).count();
 
         let times = TimeReader::new(&table, &self.request)?;
         let columns = Columns::new(&table, &self.columns, &self.request.options.format)?;
@@ -132,7 +132,7 @@ impl Opening {
             decimal: self.request.options.format.decimal.or(Some('.')),
             ..Format::default()
         };
-        self.table(json::as_table(text, &self.signal_names()), &format)
+        self.table(json::as_table(text, &self.signal_names()).into(), &format)
     }
 
     fn table_of_text(&self, text: &str) -> Result<DelimitedTable> {
@@ -141,7 +141,7 @@ impl Opening {
             text: text.into(),
         };
         let plain = instruments::to_plain(file, &self.request.options.format)?;
-        if plain.file.text != text {
+        if plain.file.text.as_bytes() != text.as_bytes() {
             let problem = "this instrument's export can be read only as a whole";
             return Err(DataError::new(&self.name, problem)
                 .with_hint("give its line of names with `header:`, or use `stlc test`"));
@@ -149,7 +149,7 @@ impl Opening {
         self.table(plain.file.text, &plain.format)
     }
 
-    fn table(&self, text: String, format: &Format) -> Result<DelimitedTable> {
+    fn table(&self, text: Text, format: &Format) -> Result<DelimitedTable> {
         let LoadRequest {
             context, options, ..
         } = &self.request;
@@ -167,7 +167,7 @@ impl Opening {
             return Err(DataError::new(&self.name, "there is no row of data"));
         }
 
-        let ends = EndRows::of_stream(&table.file.text, &table.dialect);
+        let ends = EndRows::of_stream(table.file.text.as_bytes(), &table.dialect);
         open::find_roles(&mut table, options, &ends)?;
         if !table.roles.clocks.is_empty() {
             let problem = "several columns hold times, but a stream has one";

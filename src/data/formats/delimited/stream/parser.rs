@@ -237,7 +237,8 @@ impl RowParser {
     }
 
     fn read_quoted(&mut self, text: &str, line: usize, visit: &mut impl Visitor) {
-        let mut records = Records::new(text, 0..text.len(), self.table.dialect.separator);
+        let mut records =
+            Records::new(text.as_bytes(), 0..text.len(), self.table.dialect.separator);
         if let Some(record) = records.read() {
             self.read_record(&record.cells, line, visit);
         }

@@ -31,7 +31,7 @@ fn a_line_splits_as_the_csv_crate_splits_it() {
 
         let mut cells = Vec::new();
         if split(&line, separator, &mut cells) == Split::Done {
-            let mut records = Records::new(&line, 0..line.len(), separator);
+            let mut records = Records::new(line.as_bytes(), 0..line.len(), separator);
             assert_eq!(cells, records.read().unwrap().cells, "{line:?}");
             compared += 1;
         }
