@@ -1,8 +1,15 @@
 //! How much memory the samples may take.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// A block of this size stays in a processor's cache between being read and being used.
+const MAX_BLOCK_BYTES: usize = 2 << 20;
+const MIN_BLOCK_BYTES: usize = 1 << 10;
+
+/// No process that can start is short of this much.
+const SURELY_FITTING_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Default)]
 pub struct Memory {
@@ -30,6 +37,52 @@ impl Memory {
         self.for_samples() / 3
     }
 
+    /// Whether one file that takes so many bytes is loaded into memory.
+    pub fn holds_file(&self, bytes: usize) -> bool {
+        self.surely_holds(bytes) || bytes <= self.for_samples() / 2
+    }
+
+    /// Whether several files that take so many bytes together are.
+    pub fn holds_files(&self, bytes: usize) -> bool {
+        self.surely_holds(bytes) || bytes <= self.max_resident()
+    }
+
+    fn surely_holds(&self, bytes: usize) -> bool {
+        self.limit.is_none() && bytes <= SURELY_FITTING_BYTES
+    }
+
+    /// The bytes that one thread takes at a time from a load that is not in memory.
+    pub fn block_bytes(&self) -> usize {
+        (self.for_samples() / 64).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES)
+    }
+
+    /// Does a task for each item, on as many threads as have room for so many bytes each. The items
+    /// are begun in their order, and of several errors it gives the first item's.
+    pub fn side_by_side<Item: Send, T: Send, E: Send>(
+        &self,
+        items: impl IntoIterator<Item = Item, IntoIter: Send>,
+        bytes_each: usize,
+        task: impl Fn(Item) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let waiting = Mutex::new(Some(items.into_iter().enumerate()));
+        let outcomes = Mutex::new(Vec::new());
+
+        let workers = self.for_samples() / 4 / bytes_each.max(1);
+        on_threads(workers, &|| {
+            while let Some((index, item)) = next_of(&waiting) {
+                let outcome = task(item);
+                if outcome.is_err() {
+                    *locked(&waiting) = None;
+                }
+                locked(&outcomes).push((index, outcome));
+            }
+        });
+
+        let mut outcomes = std::mem::take(&mut *locked(&outcomes));
+        outcomes.sort_unstable_by_key(|(index, _)| *index);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
     /// The most bytes that are read at a time from a larger load, or copied from its traces.
     pub fn max_at_once(&self) -> usize {
         self.for_samples() / 8
@@ -43,6 +96,25 @@ impl Memory {
     fn for_samples(&self) -> usize {
         self.limit.map_or_else(|| self.available(), saturated)
     }
+}
+
+/// What a mutex guards, even if a thread has panicked while holding it.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn next_of<I: Iterator>(items: &Mutex<Option<I>>) -> Option<I::Item> {
+    locked(items).as_mut()?.next()
+}
+
+/// Runs some work on this thread, and on others of the pool up to so many in all.
+fn on_threads(max_threads: usize, work: &(dyn Fn() + Sync)) {
+    rayon::scope(|scope| {
+        for _ in 1..max_threads.min(rayon::current_num_threads()) {
+            scope.spawn(|_| work());
+        }
+        work();
+    });
 }
 
 /// The bytes that this process holds now, if the system tells.

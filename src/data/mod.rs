@@ -11,6 +11,7 @@
 //! | `table` | A file's rows and columns as written, and which column plays which role |
 //! | `samples` | A loaded file: its traces, and its columns in their order |
 //! | `layout` | A table to traces, whether a trace is some rows, one row or one column |
+//! | `store` | A table that is too large for memory, to traces in temporary files |
 //! | `channels` | A log whose channels keep their own clocks, to one trace |
 //! | `formats` | A module for each file format, behind one trait |
 //! | `traces` | Loads of one or many files, merges, and the `Dataset` that they give |
@@ -27,6 +28,7 @@ mod formats;
 mod layout;
 mod options;
 mod samples;
+mod store;
 mod table;
 mod time;
 pub mod traces;

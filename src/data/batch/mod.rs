@@ -235,28 +235,34 @@ impl Batch {
         }
     }
 
-    /// One pass over the files checks the columns and finds their extents. It also copies the traces,
-    /// if they are few.
+    /// One pass over the files checks the columns and finds their extents, unless those are known. It
+    /// also copies the traces, if they are few.
     fn on_disk(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
         let keeps_copies = copied::fit_in_memory(context, traces, inputs.len());
-        let mut summaries = vec![InputSummary::NOTHING; inputs.len()];
-        let mut copies = Vec::new();
+        let is_known = !keeps_copies && resident::are_stored_plain(traces, inputs);
 
-        let all = (0..traces.len()).map(|trace| (trace, trace)).collect();
-        waves::for_each_wave(context, traces, inputs, all, |wave, numbers| {
+        // A wave of such columns shows the extents of its whole files.
+        let mut all: Vec<_> = (0..traces.len()).map(|trace| (trace, trace)).collect();
+        if is_known {
+            all.dedup_by_key(|(trace, _)| traces.dataset.file_of(traces.source(*trace)));
+        }
+
+        let waves = waves::map_waves(context, traces, inputs, all, |wave, mut numbers| {
             let part = Self::at_once(context, wave, inputs)?;
-            InputSummary::add_all(&mut summaries, &part.summaries);
-            if keeps_copies {
-                let numbered = numbers.into_par_iter().enumerate();
-                copies.par_extend(numbered.map(|(index, trace)| (trace, part.copy(index))));
-            }
-            Ok(context.checkpoint()?)
+            numbers.retain(|_| keeps_copies);
+            let copies = (0..numbers.len()).into_par_iter().map(|it| part.copy(it));
+            let copies: Vec<_> = copies.collect();
+            Ok((part.summaries, (numbers, copies)))
         })?;
 
+        let mut summaries = vec![InputSummary::NOTHING; inputs.len()];
+        let mut copies = Vec::new();
+        for (more, own) in waves {
+            InputSummary::add_all(&mut summaries, &more);
+            copies.push(own);
+        }
         let storage = if keeps_copies {
-            // The waves come in the order of the files.
-            copies.sort_by_key(|(trace, _)| *trace);
-            Storage::Copies(copies.into_iter().map(|(_, copy)| copy).collect())
+            Storage::Copies(waves::in_order_of_traces(copies))
         } else {
             Storage::OnDisk(inputs.into())
         };

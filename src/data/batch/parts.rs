@@ -3,32 +3,27 @@
 use std::collections::BTreeMap;
 
 use super::selection::Traces;
-use super::waves::for_each_wave;
+use super::waves::{in_order_of_traces, map_waves};
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::data::traces::FileTime;
 
 impl Traces {
-    /// An answer for each trace. `answer` is given traces in memory, and each file is read once.
-    pub fn map_in_memory<T>(
+    /// An answer for each trace. `answer` is given traces in memory, and each is read once.
+    pub fn map_in_memory<T: Send>(
         &self,
         context: &Context,
-        answer: impl Fn(&Self) -> Result<Vec<T>>,
+        answer: impl Fn(&Self) -> Result<Vec<T>> + Sync,
     ) -> Result<Vec<T>> {
         if self.is_in_memory() {
             return answer(self);
         }
 
-        let mut answers = Vec::new();
         let all = (0..self.len()).map(|trace| (trace, trace)).collect();
-        for_each_wave(context, self, &[], all, |wave, traces| {
-            answers.extend(traces.into_iter().zip(answer(wave)?));
-            Ok(())
+        let waves = map_waves(context, self, &[], all, |wave, traces| {
+            Ok((traces, answer(wave)?))
         })?;
-
-        // The waves come in the order of the files.
-        answers.sort_by_key(|(trace, _)| *trace);
-        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+        Ok(in_order_of_traces(waves))
     }
 
     /// The traces of each file in memory, with their places among these. What is wrong with a column

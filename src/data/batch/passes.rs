@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Batch, Storage, waves};
 use crate::base::diagnostic::Result;
-use crate::logic::Samples;
+use crate::logic::{Samples, Term};
 
 /// A trait object, so that rayon's machinery is not compiled again for each caller.
 type Visit<'a, Item> = &'a (dyn Fn(Item, &Samples) -> Result<()> + Sync);
@@ -63,7 +63,9 @@ impl Batch {
         }
 
         let all = (0..self.len()).map(|trace| (trace, trace)).collect();
-        self.for_each_wave(all, |part, traces| {
+        let inputs = self.inputs_on_disk();
+        waves::for_each_wave(&self.context, &self.traces, inputs, all, |wave, traces| {
+            let part = Self::at_once(&self.context, wave, inputs)?;
             let mut samples = Samples::default();
             for (index, trace) in traces.into_iter().enumerate() {
                 self.context.checkpoint()?;
@@ -76,17 +78,43 @@ impl Batch {
 
     /// Reads a batch that is not in memory, as far as some items need it. Each item comes with the
     /// trace that it is about. `visit` is given a batch in memory, and the item of each of its traces.
-    pub fn for_each_wave<Item>(
+    /// Several such waves are visited at once.
+    pub fn for_each_wave<Item: Send>(
         &self,
         items: Vec<(usize, Item)>,
-        mut visit: impl FnMut(&Self, Vec<Item>) -> Result<()>,
+        visit: impl Fn(&Self, Vec<Item>) -> Result<()> + Sync,
     ) -> Result<()> {
-        let Storage::OnDisk(inputs) = &self.storage else {
-            unreachable!("a batch in memory is not read again")
-        };
-        waves::for_each_wave(&self.context, &self.traces, inputs, items, |wave, items| {
+        self.map_waves(items, visit).map(drop)
+    }
+
+    /// The same for all the traces, with an answer for each. `answer` is given their numbers.
+    pub fn map_in_waves<T: Send>(
+        &self,
+        answer: impl Fn(&Self, Vec<usize>) -> Result<Vec<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        let all = (0..self.len()).map(|trace| (trace, trace)).collect();
+        let waves = self.map_waves(all, |part, traces| {
+            Ok((traces.clone(), answer(part, traces)?))
+        })?;
+        Ok(waves::in_order_of_traces(waves))
+    }
+
+    fn map_waves<Item: Send, T: Send>(
+        &self,
+        items: Vec<(usize, Item)>,
+        visit: impl Fn(&Self, Vec<Item>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let inputs = self.inputs_on_disk();
+        waves::map_waves(&self.context, &self.traces, inputs, items, |wave, items| {
             visit(&Self::at_once(&self.context, wave, inputs)?, items)
         })
+    }
+
+    fn inputs_on_disk(&self) -> &[Term] {
+        match &self.storage {
+            Storage::OnDisk(inputs) => inputs,
+            _ => unreachable!("a batch in memory is not read again"),
+        }
     }
 
     /// There is an item for each trace.

@@ -208,6 +208,19 @@ pub fn extent_of(values: &[f64]) -> Extent {
     }
 }
 
+/// Whether inputs are all signals that are read as they are stored, on traces that are on disk.
+pub fn are_stored_plain(traces: &Traces, inputs: &[Term]) -> bool {
+    let has_no_limit = traces.dataset.stated_max_gap().is_none_or(f64::is_infinite);
+    let mut signals = inputs.iter().map(|input| {
+        let signal = input.as_signal().filter(|_| !input.is_linear())?;
+        let (declared, reading) = signal.source();
+        let column = traces.overrides.get(&signal.name).unwrap_or(&declared);
+        // A pass reports any error, with the place where the signal is needed.
+        traces.dataset.column_summary(column, &reading).ok()?
+    });
+    has_no_limit && !has_early_window(traces) && signals.all(|it| it.is_some_and(|it| !it.has_gaps))
+}
+
 fn is_always_known(column: &Column) -> bool {
     !column.has_gaps() && column.max_gap().is_none_or(f64::is_infinite)
 }

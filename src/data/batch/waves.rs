@@ -1,5 +1,8 @@
-//! Files that are too large to hold are read again for each pass, in waves of a few at a time. So are
+//! Traces that are too large to hold are read for each pass, in waves of a few at a time. So are
 //! windows computed again, if they have inputs of their own and are too many to hold.
+//!
+//! A wave is small enough to stay in cache. One thread reads it, uses it and drops it, while the other
+//! threads have waves of their own.
 
 use super::selection::Traces;
 use super::{copied, windowed};
@@ -7,44 +10,117 @@ use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::logic::Term;
 
-/// Gives `visit` the traces of each wave, in memory, and the item of work for each. An item comes with
-/// the trace that it is about.
+/// Items of work, each with the trace that it is about.
+type Items<Item> = Vec<(usize, Item)>;
+
+/// What `visit` gives for the traces of each wave, which are in memory, and for their items.
 ///
-/// Only the files that hold those traces are read, and each of them once. So the items are visited in
-/// the order of the files.
-pub fn for_each_wave<Item>(
+/// Only the traces that have items are read, and each of them once. So the items come in the order of
+/// the files, and so does the first error.
+pub fn map_waves<Item: Send, T: Send>(
     context: &Context,
     traces: &Traces,
     inputs: &[Term],
-    mut items: Vec<(usize, Item)>,
+    items: Items<Item>,
+    visit: impl Fn(&Traces, Vec<Item>) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let (mut waves, max_bytes) = waves(traces, items);
+    let visit_wave = |items| -> Result<Vec<T>> {
+        let mut answers = Vec::new();
+        read(context, traces, inputs, items, &mut |wave, items| {
+            answers.push(visit(wave, items)?);
+            Ok(())
+        })?;
+        Ok(answers)
+    };
+
+    // The first decodes columns and compiles on all the threads, and the others find that done.
+    let mut answers = waves.next().map_or(Ok(Vec::new()), visit_wave)?;
+    let bytes = if windowed::is_needed(traces, inputs) {
+        max_bytes + room(context)
+    } else {
+        max_bytes
+    };
+    let later = context.memory().side_by_side(waves, bytes, visit_wave)?;
+    answers.extend(later.into_iter().flatten());
+    Ok(answers)
+}
+
+/// The same, with one wave after another.
+pub fn for_each_wave<Item: Send>(
+    context: &Context,
+    traces: &Traces,
+    inputs: &[Term],
+    items: Items<Item>,
     mut visit: impl FnMut(&Traces, Vec<Item>) -> Result<()>,
 ) -> Result<()> {
-    items.sort_by_key(|(trace, _)| traces.source(*trace));
-    if traces.is_in_memory() {
-        let (indices, items): (Vec<usize>, Vec<Item>) = items.into_iter().unzip();
-        return split(context, &traces.subset(indices), inputs, items, &mut visit);
+    let (mut waves, _) = waves(traces, items);
+    waves.try_for_each(|items| read(context, traces, inputs, items, &mut visit))
+}
+
+/// Joins the answers of waves, each of which comes with the traces that it is about.
+pub fn in_order_of_traces<T>(waves: Vec<(Vec<usize>, Vec<T>)>) -> Vec<T> {
+    let mut answers = Vec::with_capacity(waves.iter().map(|(traces, _)| traces.len()).sum());
+    if waves.iter().flat_map(|(traces, _)| traces).is_sorted() {
+        answers.extend(waves.into_iter().flat_map(|(_, answers)| answers));
+        return answers;
     }
 
-    let sources: Vec<usize> = items.iter().map(|item| traces.source(item.0)).collect();
+    let pairs = waves.into_iter();
+    let pairs = pairs.flat_map(|(traces, answers)| traces.into_iter().zip(answers));
+    let mut pairs: Vec<(usize, T)> = pairs.collect();
+    pairs.sort_by_key(|(trace, _)| *trace);
+    answers.extend(pairs.into_iter().map(|(_, answer)| answer));
+    answers
+}
+
+/// The items of each wave, and the bytes of the largest.
+fn waves<Item: Send>(
+    traces: &Traces,
+    mut items: Items<Item>,
+) -> (impl Iterator<Item = Items<Item>> + Send + use<Item>, usize) {
+    // Sorting would take memory even if they are in order, as they nearly always are.
+    if !items.is_sorted_by_key(|(trace, _)| traces.source(*trace)) {
+        items.sort_by_key(|(trace, _)| traces.source(*trace));
+    }
+
+    let mut counts = vec![items.len()];
+    let mut max_bytes = 0;
+    if !traces.is_in_memory() {
+        let sources = items.iter().map(|(trace, _)| traces.source(*trace));
+        let waves = traces.dataset.waves(sources);
+        counts = waves.iter().map(|wave| wave.places.len()).collect();
+        max_bytes = waves.iter().map(|wave| wave.bytes).max().unwrap_or(0);
+    }
 
     let mut waiting = items.into_iter();
-    let mut done = 0;
-    for files in traces.dataset.reread(&sources) {
-        let files = files?;
-        // The items are sorted, so those of these files are the next ones.
-        let end = sources.partition_point(|source| Some(source) <= files.sources.last());
-        let (indices, items): (Vec<usize>, Vec<Item>) = waiting.by_ref().take(end - done).unzip();
-        done = end;
+    let waves = counts.into_iter();
+    let waves = waves.map(move |count| waiting.by_ref().take(count).collect());
+    (waves, max_bytes)
+}
 
-        split(
-            context,
-            &traces.within(files, &indices),
-            inputs,
-            items,
-            &mut visit,
-        )?;
+fn read<Item>(
+    context: &Context,
+    traces: &Traces,
+    inputs: &[Term],
+    items: Items<Item>,
+    visit: &mut impl FnMut(&Traces, Vec<Item>) -> Result<()>,
+) -> Result<()> {
+    context.checkpoint()?;
+    let (indices, items): (Vec<usize>, Vec<Item>) = items.into_iter().unzip();
+    if traces.is_in_memory() {
+        return split(context, &traces.subset(indices), inputs, items, visit);
     }
-    Ok(())
+
+    let mut sources: Vec<usize> = indices.iter().map(|it| traces.source(*it)).collect();
+    sources.dedup();
+    let wave = traces.within(traces.dataset.reread(&sources)?, &indices);
+    split(context, &wave, inputs, items, visit)
+}
+
+/// The bytes that the inputs of some windows may take at a time.
+fn room(context: &Context) -> usize {
+    context.memory().max_at_once() / 2
 }
 
 /// Visits traces that are in memory, as many at a time as there is room for the inputs of.
@@ -59,13 +135,12 @@ fn split<Item>(
         return visit(traces, items);
     }
 
-    let room = context.memory().max_at_once();
     let mut waiting = items.into_iter();
     let mut first = 0;
     let mut bytes = 0;
     for trace in 0..traces.len() {
         bytes += copied::bytes(traces, trace, inputs.len());
-        if bytes >= room || trace + 1 == traces.len() {
+        if bytes >= room(context) || trace + 1 == traces.len() {
             let items = waiting.by_ref().take(trace + 1 - first).collect();
             visit(&traces.subset(first..=trace), items)?;
             first = trace + 1;

@@ -29,7 +29,7 @@ pub enum MarkRole {
 }
 
 /// How one file writes its numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Notation {
     pub point: MarkRole,
     pub comma: MarkRole,

@@ -13,8 +13,9 @@ use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
 use super::location::{DiskFile, FileVersion, Location};
+use super::outline::{GZIP_SIGNATURE, Outline};
 use super::paths::{FilePath, has_extension};
-use super::reader::unreadable;
+use super::reader::{cannot_unpack, unreadable};
 use super::snapshot::Snapshot;
 use super::text::TextFile;
 use crate::base::context::Context;
@@ -22,7 +23,6 @@ use crate::data::error::{DataError, Result};
 
 /// A format shows its signature within this many bytes.
 const SIGNATURE_BYTES: usize = 128;
-const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
 pub struct DataFile {
     name: String,
@@ -43,6 +43,23 @@ impl DataFile {
             open_path(context, path)?
         };
         Self::new(path.name().into(), contents)
+    }
+
+    /// Enough of a file to tell its format by.
+    pub fn start_of(outline: &Outline) -> Self {
+        let signature = &outline.start[..outline.start.len().min(SIGNATURE_BYTES)];
+        Self {
+            name: outline.name.clone(),
+            signature: signature.into(),
+            contents: Contents::Read(Snapshot::finished(outline.start.clone().into())),
+        }
+    }
+
+    /// The file of an outline, if it can be read where it is.
+    pub fn unless_packed(outline: Outline) -> Option<Self> {
+        let Outline { name, file, .. } = outline;
+        let handle = file.reopen().ok().filter(|_| !outline.is_packed)?;
+        Self::new(name, Contents::Unread { handle, file }).ok()
     }
 
     fn new(name: String, contents: Contents) -> Result<Self> {
@@ -93,9 +110,8 @@ impl DataFile {
         // Files that were packed apart and then joined have a member each.
         let decoder = MultiGzDecoder::new(&packed.bytes[..]);
         let size = stated_size(&packed.bytes);
-        let mut unpacked = Snapshot::of_sized_stream(context, decoder, size).map_err(|error| {
-            DataError::new(&self.name, format!("the file cannot be unpacked: {error}"))
-        })?;
+        let mut unpacked = Snapshot::of_sized_stream(context, decoder, size)
+            .map_err(|error| cannot_unpack(&self.name, error))?;
         unpacked.writer = packed.writer;
         Self::new(self.name, Contents::Read(unpacked))
     }

@@ -72,3 +72,7 @@ fn read_at(file: &mut BufReader<File>, distance: i64, length: usize) -> io::Resu
 pub(super) fn unreadable(name: &str, error: io::Error) -> DataError {
     DataError::new(name, format!("the file cannot be read: {error}"))
 }
+
+pub(super) fn cannot_unpack(name: &str, error: io::Error) -> DataError {
+    DataError::new(name, format!("the file cannot be unpacked: {error}"))
+}

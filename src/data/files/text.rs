@@ -19,6 +19,8 @@ pub struct Text {
     chunks: Vec<Chunk>,
     /// For each chunk, and for the end, how many lines end before it.
     lines_before: Vec<usize>,
+    /// Those of its file, if it is only a block of that.
+    pub lines_above: usize,
 }
 
 impl Text {
@@ -39,6 +41,7 @@ impl Text {
             bytes,
             chunks,
             lines_before,
+            lines_above: 0,
         }
     }
 
@@ -169,7 +172,8 @@ impl TextFile {
 
     /// `file:line` for a byte offset.
     pub fn place(&self, offset: usize) -> String {
-        format!("{}:{}", self.name, 1 + self.text.lines_before(offset))
+        let line = 1 + self.text.lines_above + self.text.lines_before(offset);
+        format!("{}:{line}", self.name)
     }
 
     /// Refuses to pad short rows out to far more cells than the file has bytes.

@@ -14,9 +14,10 @@
 use crate::base::context::Context;
 use crate::base::table::Column;
 use crate::data::error::{DataError, Result};
-use crate::data::files::DataFile;
+use crate::data::files::{DataFile, Outline, Spool};
 use crate::data::options::{Format, LoadRequest};
 use crate::data::samples::LoadedFile;
+use crate::data::table::parted::PartedTable;
 
 pub trait FileFormat: Sync {
     /// What its files are usually called, for finding them in a folder.
@@ -27,6 +28,21 @@ pub trait FileFormat: Sync {
 
     /// One or more traces, for `load`.
     fn load(&self, file: DataFile, request: &LoadRequest) -> Result<LoadedFile>;
+
+    /// About what `load` would hold, if `open_in_parts` might be able to do without.
+    fn loaded_bytes(&self, _context: &Context, _outline: Outline) -> Option<usize> {
+        None
+    }
+
+    /// For a file that is too large to hold. `None` if it can only be loaded whole.
+    fn open_in_parts(
+        &self,
+        _outline: Outline,
+        _request: &LoadRequest,
+        _spool: &Spool,
+    ) -> Result<Option<Box<dyn PartedTable>>> {
+        Ok(None)
+    }
 
     /// The columns as they are, with no time, for `table`.
     fn read_table(

@@ -26,10 +26,11 @@ pub use delimited::tests::random_file;
 use file_format::FileFormat;
 
 use super::error::Result;
-use super::files::{DataFile, FilePath};
-use super::options::{Format, LoadRequest};
+use super::files::{DataFile, FilePath, Outline, Spool};
+use super::options::{Format, Layout, LoadRequest};
 use super::samples::LoadedFile;
 use super::table::names;
+use super::table::parted::{PartedTable, check_fits};
 use crate::base::context::Context;
 use crate::base::table::Table;
 
@@ -79,6 +80,40 @@ pub fn load(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
     // A guess that was cut short may have led to a wrong result, or to a wrong error.
     request.context.checkpoint()?;
     loaded
+}
+
+/// About what `load` would hold of a file that can be read in parts instead.
+pub fn loaded_bytes(context: &Context, path: &FilePath) -> Option<usize> {
+    if !path.parts.is_empty() {
+        return parquet::bytes_of_parts(context, path);
+    }
+    let outline = Outline::of(path)?;
+    format_of(&DataFile::start_of(&outline)).loaded_bytes(context, outline)
+}
+
+/// For a file that is too large to hold. `None` if it can only be loaded whole, and there is the
+/// memory for that.
+pub fn open_in_parts(
+    path: &FilePath,
+    request: &LoadRequest,
+    spool: &Spool,
+) -> Result<Option<Box<dyn PartedTable>>> {
+    let context = &request.context;
+    if !matches!(request.options.layout, None | Some(Layout::Long)) {
+        let bytes = loaded_bytes(context, path).unwrap_or(0);
+        let reason = "only a file with a row for each instant can be read in parts";
+        return check_fits(context, path.name(), bytes, reason).map(|()| None);
+    }
+    if !path.parts.is_empty() {
+        return parquet::parted_table(path, request).map(Some);
+    }
+
+    let Some(outline) = Outline::of(path) else {
+        return Ok(None);
+    };
+    let start = DataFile::start_of(&outline);
+    workbook::check_sheet_option(&start, &request.options.format)?;
+    format_of(&start).open_in_parts(outline, request, spool)
 }
 
 /// The columns of a file whose rows are not samples in time. Messages call it `origin`.

@@ -69,7 +69,7 @@ impl<'a> ClockBuilder<'a> {
             times,
             form: *form,
             cycle: calendar.cycle(*form),
-            are_long_floats: *form == Form::Number && times.are_long_floats(),
+            are_long_floats: *form == Form::Number && table.raw.are_long_floats(times),
             unit: request.unit,
             repeats: request.options.repeats,
             comparer: RowComparer::new(table),

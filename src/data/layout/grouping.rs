@@ -11,6 +11,7 @@ use crate::data::options::LoadRequest;
 use crate::data::samples::Trace;
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
+use crate::data::table::raw::RawTable;
 use crate::data::table::words::Words;
 use crate::data::time::file_time::TimeStyle;
 use crate::data::time::parse::Form;
@@ -136,25 +137,25 @@ fn only_label(table: &OpenTable, labels: &Words, trace: &TraceRows) -> Result<Op
         for run in overlapping.filter(|run| !labels.text(run).is_empty()) {
             let earlier = *found.get_or_insert(labels.text(run));
             if labels.text(run) != earlier {
-                return Err(second_label(table, run.rows.start.max(rows.start), earlier));
+                let column = table.roles.label.unwrap_or(0);
+                let row = run.rows.start.max(rows.start);
+                return Err(second_label(&*table.raw, column, row, earlier));
             }
         }
     }
     Ok(found.map(String::from))
 }
 
-fn second_label(table: &OpenTable, row: usize, earlier: &str) -> DataError {
+pub fn second_label(table: &dyn RawTable, column: usize, row: usize, earlier: &str) -> DataError {
     const HINT: &str =
         "a label belongs to a whole trace; `id:` names the column that tells traces apart";
 
     let earlier = quoted(earlier);
-    table
-        .raw
-        .error_at(row, table.roles.label.unwrap_or(0), &|cell| {
-            let problem = format!(
-                "the label {} differs from the trace's earlier {earlier}",
-                quoted(cell)
-            );
-            DataError::unplaced(problem).with_hint(HINT)
-        })
+    table.error_at(row, column, &|cell| {
+        let problem = format!(
+            "the label {} differs from the trace's earlier {earlier}",
+            quoted(cell)
+        );
+        DataError::unplaced(problem).with_hint(HINT)
+    })
 }

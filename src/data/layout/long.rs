@@ -63,6 +63,19 @@ fn placed_numbers(values: Vec<f64>, placement: &Placement) -> Arc<Block> {
     Block::with_jumps(placement.apply(values), jumps)
 }
 
+pub fn find_signal(table: &dyn RawTable, roles: &Roles, column: &ColumnRef) -> Result<usize> {
+    names::find(table.file(), table.names(), column).map_err(|error| {
+        // A name that heads no column may be in the cells of one.
+        let suggestion = column
+            .name()
+            .and_then(|name| readings_hints::suggestion(table, roles, Some(name)));
+        match suggestion {
+            Some(suggestion) => error.with_hint(suggestion),
+            None => error,
+        }
+    })
+}
+
 struct LongColumns {
     raw: Box<dyn RawTable>,
     roles: Roles,
@@ -79,16 +92,7 @@ impl LongColumns {
             return Ok(index);
         }
 
-        names::find(self.raw.file(), self.raw.names(), column).map_err(|error| {
-            // A name that heads no column may be in the cells of one.
-            let suggestion = column
-                .name()
-                .and_then(|name| readings_hints::suggestion(&*self.raw, &self.roles, Some(name)));
-            match suggestion {
-                Some(suggestion) => error.with_hint(suggestion),
-                None => error,
-            }
-        })
+        find_signal(&*self.raw, &self.roles, column)
     }
 
     fn numbers(&self, index: usize, kind: ColumnKind) -> Result<Arc<Block>> {

@@ -54,6 +54,19 @@ impl Placement {
         }
     }
 
+    /// Takes the sample that each row becomes, among so many.
+    pub fn of_slots(slots: Vec<usize>, samples: usize) -> Self {
+        Self {
+            rows: slots.len(),
+            samples,
+            slots,
+        }
+    }
+
+    pub fn sample_of(&self, row: usize) -> usize {
+        self.slots.get(row).copied().unwrap_or(row)
+    }
+
     /// Places the next trace, whose rows each become a sample in the order that they have.
     pub fn push_in_order(&mut self, rows: &TraceRows) {
         let count = rows.count();

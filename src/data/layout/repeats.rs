@@ -8,9 +8,7 @@
 //! ```
 
 use std::cell::OnceCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::data::cells::visit::Flow;
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
 use crate::data::time::digits::digit_count;
@@ -104,22 +102,10 @@ impl<'a> RowComparer<'a> {
                 (!values[row].is_nan()).then(|| (values[row] + 0.0).to_bits())
             }
             _ => {
-                let hashes = self.hashes[column].get_or_init(|| self.read_hashes(column));
+                let hashes = self.hashes[column].get_or_init(|| self.table.raw.hashes(column));
                 hashes.get(row).copied().filter(|hash| *hash != 0)
             }
         }
-    }
-
-    fn read_hashes(&self, column: usize) -> Vec<u64> {
-        let mut hashes = Vec::new();
-        // A column that cannot be read is no signal, and says so if a query asks for it.
-        let _ = self.table.raw.each_text(column, &mut |cell| {
-            let mut hasher = DefaultHasher::new();
-            cell.hash(&mut hasher);
-            hashes.push(if cell.is_empty() { 0 } else { hasher.finish() });
-            Ok(Flow::Continue)
-        });
-        hashes
     }
 }
 

@@ -66,7 +66,67 @@ pub struct Block {
     is_bool: bool,
 }
 
+/// What a column holds.
+#[derive(Clone, Copy)]
+pub struct ColumnSummary {
+    /// The least and the greatest value.
+    pub range: (f64, f64),
+    pub has_gaps: bool,
+    /// False if some values were written as `true` or `false`.
+    pub is_real: bool,
+    is_bool: bool,
+}
+
+impl Default for ColumnSummary {
+    fn default() -> Self {
+        Self::of(&[])
+    }
+}
+
+impl ColumnSummary {
+    pub fn of(values: &[f64]) -> Self {
+        let (range, has_gaps) = range_and_gaps(values);
+        Self {
+            range,
+            has_gaps,
+            is_real: true,
+            is_bool: is_bool(values),
+        }
+    }
+
+    /// That of two columns end to end.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            range: hull([self.range, other.range].into_iter()),
+            has_gaps: self.has_gaps || other.has_gaps,
+            is_real: self.is_real && other.is_real,
+            is_bool: self.is_bool && other.is_bool,
+        }
+    }
+
+    pub fn is(self, kind: ColumnKind) -> bool {
+        match kind {
+            ColumnKind::Real => self.is_real,
+            ColumnKind::Bool => self.is_bool,
+        }
+    }
+}
+
 impl Block {
+    /// Some values of a larger column, for which it then speaks.
+    pub fn part_of(whole: ColumnSummary, values: Vec<f64>, jumps: Vec<Jump>) -> Arc<Self> {
+        Arc::new(Self {
+            values: Values::Owned(values),
+            own_samples: Vec::new(),
+            jumps,
+            is_apart: false,
+            has_gaps: whole.has_gaps,
+            range: whole.range,
+            is_real: whole.is_real,
+            is_bool: whole.is_bool,
+        })
+    }
+
     pub fn new(values: Vec<f64>) -> Arc<Self> {
         Arc::new(Self::of(Values::Owned(values)))
     }

@@ -4,6 +4,6 @@ mod block;
 mod decoded;
 mod file;
 
-pub use block::{Block, Jump, OwnSamples, hull, is_bool, range_and_gaps};
+pub use block::{Block, ColumnSummary, Jump, OwnSamples, hull, is_bool, range_and_gaps};
 pub use decoded::DecodedColumns;
 pub use file::{ChannelOutline, FileColumns, LoadedFile, Trace, WrittenColumn};

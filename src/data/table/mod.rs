@@ -6,11 +6,13 @@
 pub mod names;
 pub mod open;
 pub mod parsed;
+pub mod parted;
 pub mod raw;
 pub mod roles;
 pub mod time_column;
 pub mod time_names;
 pub mod time_unit;
 pub mod typed;
+pub mod typed_parts;
 pub mod units;
 pub mod words;

@@ -57,6 +57,13 @@ impl ParsedColumn {
         }
     }
 
+    pub fn of_numbers(values: Vec<f64>) -> Self {
+        Self::Numbers {
+            values,
+            has_truth_words: false,
+        }
+    }
+
     pub fn times(capacity: usize, calendar: Calendar) -> Self {
         Self::Times {
             times: Times::with_capacity(capacity),
@@ -80,13 +87,7 @@ impl ParsedColumn {
         time_format: Option<&str>,
         at_first_cell: impl FnOnce(DataError) -> DataError,
     ) -> Result<Self> {
-        // The spelling and the leap seconds each depend on the whole column, so they come first.
-        let calendar = Calendar::of(
-            time_format,
-            |visit| table.each_text(column, visit),
-            at_first_cell,
-        )?
-        .with_leap_seconds(|visit| table.each_text(column, visit))?;
+        let calendar = Self::calendar(table, column, time_format, at_first_cell)?;
         let notation = table.notation().unwrap_or(Notation::POINTS);
 
         let mut times = Self::times(rows, calendar);
@@ -95,6 +96,21 @@ impl ParsedColumn {
             Ok(Flow::Continue)
         })?;
         Ok(times)
+    }
+
+    /// The spelling of times and their leap seconds each depend on the whole column.
+    pub fn calendar(
+        table: &dyn RawTable,
+        column: usize,
+        time_format: Option<&str>,
+        at_first_cell: impl FnOnce(DataError) -> DataError,
+    ) -> Result<Calendar> {
+        Calendar::of(
+            time_format,
+            |visit| table.each_text(column, visit),
+            at_first_cell,
+        )?
+        .with_leap_seconds(|visit| table.each_text(column, visit))
     }
 
     /// The values, if every cell was a number or had none.
@@ -190,7 +206,7 @@ impl ParsedColumn {
     }
 }
 
-fn mixed_forms(cell: &str, own: Form, first: Form) -> DataError {
+pub fn mixed_forms(cell: &str, own: Form, first: Form) -> DataError {
     DataError::unplaced(format!(
         "the time {} is {}, but the first is {}",
         quoted(cell),

@@ -1,11 +1,14 @@
 //! What every format of rows and columns gives: its cells, a column at a time.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::words::{WordKind, Words};
 use super::{names, time_unit};
 use crate::data::cells::number::Notation;
 use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result};
 use crate::data::options::ColumnKind;
+use crate::data::time::times::Times;
 use crate::logic::TimeUnit;
 
 /// Numbers that belong to another program.
@@ -32,6 +35,24 @@ pub trait RawTable: Send + Sync {
             Ok(Flow::Continue)
         })?;
         Ok(words)
+    }
+
+    /// A hash of each cell of a column, or 0 if it is empty.
+    fn hashes(&self, column: usize) -> Vec<u64> {
+        let mut hashes = Vec::new();
+        // A column that cannot be read is no signal, and says so if a query asks for it.
+        let _ = self.each_text(column, &mut |cell| {
+            let mut hasher = DefaultHasher::new();
+            cell.hash(&mut hasher);
+            hashes.push(if cell.is_empty() { 0 } else { hasher.finish() });
+            Ok(Flow::Continue)
+        });
+        hashes
+    }
+
+    /// Whether its times are floats that are printed with more digits than they hold.
+    fn are_long_floats(&self, times: &Times) -> bool {
+        times.are_long_floats()
     }
 
     /// The bytes of the file that it keeps in memory.

@@ -76,24 +76,28 @@ pub struct TypedTable<C> {
 
 impl<C: TypedCells> TypedTable<C> {
     pub fn open(self, options: &LoadOptions) -> Result<OpenTable> {
-        let roles = self
-            .roles(options)
-            .or_else(|error| self.roles_by_index(options).ok_or(error))?;
-
+        let roles = self.settled_roles(options)?;
         let mut parsed = ParsedColumns::unread(self.names().len(), self.cells.rows());
-        match roles.time[..] {
-            [] => {}
-            [time] => parsed.columns[time] = self.times(time, options)?,
-            _ => {
-                let problem = format!("the time of {} is one column", C::NOUN);
-                return Err(DataError::new(self.file(), problem));
-            }
+        if let [time] = roles.time[..] {
+            parsed.columns[time] = self.times(time, options)?;
         }
         Ok(OpenTable {
             raw: Box::new(self),
             roles,
             parsed,
         })
+    }
+
+    /// The time is one column at most.
+    pub(super) fn settled_roles(&self, options: &LoadOptions) -> Result<Roles> {
+        let roles = self
+            .roles(options)
+            .or_else(|error| self.roles_by_index(options).ok_or(error))?;
+        if roles.time.len() > 1 {
+            let problem = format!("the time of {} is one column", C::NOUN);
+            return Err(DataError::new(self.file(), problem));
+        }
+        Ok(roles)
     }
 
     /// pandas and Dask make up names such as `__index_level_0__`.
@@ -156,33 +160,37 @@ impl<C: TypedCells> TypedTable<C> {
         }
     }
 
+    /// Whether times are read from their text. A format applies to numbers too, as `%Y%m%d` does
+    /// to 20240131.
+    pub(super) fn has_written_times(&self, column: usize, options: &LoadOptions) -> bool {
+        self.cells.meaning(column) == Meaning::Text || options.time_format.is_some()
+    }
+
     fn times(&self, column: usize, options: &LoadOptions) -> Result<ParsedColumn> {
         let rows = self.cells.rows();
-        let meaning = self.cells.meaning(column);
-        let format = options.time_format.as_deref();
-        // A format applies to numbers too, as `%Y%m%d` does to 20240131.
-        if meaning == Meaning::Text || format.is_some() {
+        if self.has_written_times(column, options) {
+            let format = options.time_format.as_deref();
             return ParsedColumn::read_times(self, column, rows, format, |error| {
                 error.at(self.file())
             });
         }
 
-        let mut times = match meaning {
-            Meaning::Float => Times::Floats(Vec::with_capacity(rows)),
-            _ => Times::with_capacity(rows),
-        };
+        let mut times = unfilled_times(self.cells.meaning(column), rows);
         self.each_cell(column, |cell| push_time(&mut times, cell))?;
+        Ok(self.typed_times(column, times))
+    }
 
-        let form = match meaning {
+    pub(super) fn typed_times(&self, column: usize, times: Times) -> ParsedColumn {
+        let form = match self.cells.meaning(column) {
             Meaning::TimeOfDay(_) => Form::HoursMinutesSeconds,
             Meaning::Date | Meaning::Timestamp(_) => Form::Local,
             _ => Form::Number,
         };
-        Ok(ParsedColumn::Times {
+        ParsedColumn::Times {
             times,
             form: Some(form),
             calendar: Calendar::Standard,
-        })
+        }
     }
 
     /// Fills in the values of one row group.
@@ -195,21 +203,51 @@ impl<C: TypedCells> TypedTable<C> {
     ) -> Result<()> {
         let mut slots = values.iter_mut();
         self.cells.each(column, group..group + 1, |cell| {
-            let value = match (cell.number(), cell, kind) {
-                _ if self.missing.numbers().iter().any(|mark| cell.stores(*mark)) => f64::NAN,
-                (Some(value), _, ColumnKind::Real) => value,
-                (Some(value @ (0.0 | 1.0)), ..) => value,
-                (_, Cell::Null, _) => f64::NAN,
-                (_, Cell::Truth(holds), ColumnKind::Bool) => u8::from(holds).into(),
-                _ => self.sample_from_text(cell, column, kind)?,
-            };
-
+            let value = self.sample(cell, column, kind)?;
             let Some(slot) = slots.next() else {
                 return Ok(Flow::Stop);
             };
             *slot = value;
             Ok(Flow::Continue)
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn sample(&self, cell: Cell, column: usize, kind: ColumnKind) -> Result<f64> {
+        Ok(match (cell.number(), cell, kind) {
+            _ if self.missing.numbers().iter().any(|mark| cell.stores(*mark)) => f64::NAN,
+            (Some(value), _, ColumnKind::Real) => value,
+            (Some(value @ (0.0 | 1.0)), ..) => value,
+            (_, Cell::Null, _) => f64::NAN,
+            (_, Cell::Truth(holds), ColumnKind::Bool) => u8::from(holds).into(),
+            _ => self.sample_from_text(cell, column, kind)?,
+        })
+    }
+
+    /// An id fills many rows, and is turned into text only for the first.
+    #[inline(always)]
+    pub(super) fn push_word(&self, reader: &mut WordReader, cell: Cell) -> Result<()> {
+        let WordReader {
+            words,
+            last_digits,
+            meaning,
+            kind,
+        } = reader;
+
+        match cell {
+            Cell::Exact(digits, _) if *last_digits == Some(digits) => words.repeat_last(1),
+            Cell::Bytes(text) if words.last().map(str::as_bytes) == Some(text) => {
+                words.repeat_last(1)
+            }
+            _ => {
+                *last_digits = match cell {
+                    Cell::Exact(digits, _) => Some(digits),
+                    _ => None,
+                };
+                words.push_cell(self.missing.text(&cell.text(*meaning)), *kind)?;
+            }
+        }
+        Ok(())
     }
 
     /// Whatever is not plainly a number of its kind is judged as its text would be in a CSV file.
@@ -220,8 +258,35 @@ impl<C: TypedCells> TypedTable<C> {
     }
 }
 
+/// The words of a column, as far as they have been read.
+pub(super) struct WordReader {
+    pub words: Words,
+    /// Those of the last cell, if it was an integer.
+    last_digits: Option<i128>,
+    meaning: Meaning,
+    kind: WordKind,
+}
+
+impl WordReader {
+    pub fn new(meaning: Meaning, kind: WordKind) -> Self {
+        Self {
+            words: Words::default(),
+            last_digits: None,
+            meaning,
+            kind,
+        }
+    }
+}
+
+pub(super) fn unfilled_times(meaning: Meaning, capacity: usize) -> Times {
+    match meaning {
+        Meaning::Float => Times::Floats(Vec::with_capacity(capacity)),
+        _ => Times::with_capacity(capacity),
+    }
+}
+
 #[inline]
-fn push_time(times: &mut Times, cell: Cell) -> Result<Flow> {
+pub(super) fn push_time(times: &mut Times, cell: Cell) -> Result<Flow> {
     match (cell, times) {
         (Cell::Double(time), Times::Floats(all)) if time.is_finite() => all.push(time),
         (Cell::Half(_) | Cell::Single(_), Times::Floats(all))
@@ -270,28 +335,12 @@ impl<C: TypedCells> RawTable for TypedTable<C> {
     }
 
     fn words(&self, column: usize, kind: WordKind) -> Result<Words> {
-        let meaning = self.cells.meaning(column);
-        let mut words = Words::default();
-        let mut last_digits = None;
-
+        let mut reader = WordReader::new(self.cells.meaning(column), kind);
         self.each_cell(column, |cell| {
-            // An id fills many rows, and is turned into text only for the first.
-            match cell {
-                Cell::Exact(digits, _) if last_digits == Some(digits) => words.repeat_last(1),
-                Cell::Bytes(text) if words.last().map(str::as_bytes) == Some(text) => {
-                    words.repeat_last(1)
-                }
-                _ => {
-                    last_digits = match cell {
-                        Cell::Exact(digits, _) => Some(digits),
-                        _ => None,
-                    };
-                    words.push_cell(self.missing.text(&cell.text(meaning)), kind)?;
-                }
-            }
+            self.push_word(&mut reader, cell)?;
             Ok(Flow::Continue)
         })?;
-        Ok(words)
+        Ok(reader.words)
     }
 
     fn only_signal(&self) -> Option<usize> {

@@ -124,16 +124,24 @@ impl Words {
                 continue;
             }
 
-            let name = format!("{first}/{second}");
+            let name = joined_name(first, second);
             // Only a slash within an id lets two pairs share a name.
             let has_slash = first.contains('/') || second.contains('/');
             if has_slash && *pairs_by_name.entry(name.clone()).or_insert(pair) != pair {
-                let problem = format!("two traces would both be named {}", quoted(&name));
-                return Err(DataError::unplaced(problem)
-                    .with_hint("ids are joined with `/`, so use another mark within them"));
+                return Err(same_name(&name));
             }
             joined.push(&name, 1);
         }
         Ok(joined)
     }
+}
+
+pub fn joined_name(first: &str, second: &str) -> String {
+    format!("{first}/{second}")
+}
+
+/// The error for two pairs of ids that have one joined name.
+pub fn same_name(name: &str) -> DataError {
+    DataError::unplaced(format!("two traces would both be named {}", quoted(name)))
+        .with_hint("ids are joined with `/`, so use another mark within them")
 }

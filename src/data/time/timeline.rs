@@ -265,6 +265,15 @@ impl Timeline {
         }
     }
 
+    /// The same, with samples at these ticks instead. The first is 0.
+    pub fn with_ticks(&self, ticks: Arc<[i64]>) -> Self {
+        Self {
+            clock: Clock::new(ticks, self.clock.tick),
+            unrounded: None,
+            ..self.clone()
+        }
+    }
+
     /// Forgets all times but the first and the last.
     pub fn keep_ends(&mut self) {
         if let [first, .., last] = self.clock.ticks[..] {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 
 use super::column::{Column, Position};
-use super::disk::{DiskEntry, DiskFiles};
+use super::disk::DiskFiles;
 use super::spelling;
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result, in_order};
@@ -92,25 +92,22 @@ impl Dataset {
         options: &LoadOptions,
     ) -> Self {
         let stated_timescale = options.stated_timescale(None);
-        let mut traces: Vec<Trace> = Vec::new();
-        let mut positions = Vec::new();
-        for (file, members) in traces_by_file.into_iter().enumerate() {
-            let mut start = 0;
-            for (index, mut trace) in members.into_iter().enumerate() {
-                if let Some(previous) = traces.last() {
-                    trace.timeline.clock.share_with(&previous.timeline.clock);
-                }
-                // Some formats have no times of their own to give a unit.
-                trace.timeline.timescale = trace.timeline.timescale.or(stated_timescale);
-                let end = start + trace.timeline.len();
-                positions.push(Position {
-                    file,
-                    trace: index,
-                    samples: start..end,
-                });
-                traces.push(trace);
-                start = end;
+        let positions = positions(&traces_by_file);
+
+        // The list of the first file is kept, since it may be the only one and long.
+        let mut files = traces_by_file.into_iter();
+        let mut traces = files.next().unwrap_or_default();
+        traces.reserve_exact(positions.len() - traces.len());
+        traces.extend(files.flatten());
+
+        let mut previous: Option<&Clock> = None;
+        for Trace { timeline, .. } in &mut traces {
+            if let Some(previous) = previous {
+                timeline.clock.share_with(previous);
             }
+            // Some formats have no times of their own to give a unit.
+            timeline.timescale = timeline.timescale.or(stated_timescale);
+            previous = Some(&timeline.clock);
         }
 
         // Whoever gives a scale or a unit has thought about it already.
@@ -175,7 +172,7 @@ impl Dataset {
     pub fn rows(&self, trace: usize) -> usize {
         match &self.storage {
             Storage::InMemory(_) => self.traces[trace].timeline.len(),
-            Storage::OnDisk(files) => files.rows[trace],
+            Storage::OnDisk(files) => files.entries[self.file_of(trace)].rows(trace),
         }
     }
 
@@ -192,37 +189,10 @@ impl Dataset {
     /// The error for work that needs a dataset in memory, if this one is on disk.
     pub fn too_large(&self) -> DataError {
         const PROBLEM: &str =
-            "this needs all of these files in memory at once, and they are too large";
-        const HINT: &str = "load fewer of them, or raise `--memory`; \
-            monitoring, projecting and clustering go batch by batch";
+            "this needs all the samples in memory at once, and they are too large";
+        const HINT: &str = "load less, or raise `--memory`; \
+            monitoring, testing, projecting and clustering go batch by batch";
         DataError::new(&self.origin, PROBLEM).with_hint(HINT)
-    }
-
-    /// Reads the files on disk that hold some traces, which are in rising order, a group at a time.
-    pub fn reread(&self, traces: &[usize]) -> impl Iterator<Item = Result<FileGroup>> {
-        self.disk_files().into_iter().flat_map(move |files| {
-            let groups = files.groups_holding(traces).into_iter();
-            groups.map(move |entries| self.read_group(files, &entries))
-        })
-    }
-
-    fn read_group(&self, files: &Arc<DiskFiles>, entries: &[&DiskEntry]) -> Result<FileGroup> {
-        let mut loaded = files.read(entries)?;
-        let sources: Vec<usize> = entries
-            .iter()
-            .flat_map(|entry| entry.traces.clone())
-            .collect();
-
-        // A trace's name depends on all the files of the load, so it is taken from the whole.
-        let traces = loaded.iter_mut().flat_map(|file| &mut file.traces);
-        for (trace, source) in traces.zip(&sources) {
-            trace.name = self.name(*source).into();
-        }
-
-        let mut dataset =
-            Self::of_files(&self.context, &self.origin, loaded, &files.request.options);
-        dataset.other_files = OtherFiles::OnDisk(files.clone());
-        Ok(FileGroup { dataset, sources })
     }
 
     pub(super) fn disk_files(&self) -> Option<&Arc<DiskFiles>> {
@@ -302,6 +272,9 @@ impl Dataset {
         if self.is_on_disk() {
             return Err(self.too_large());
         }
+        if let OtherFiles::OnDisk(all) = &self.other_files {
+            all.decode(column, reading);
+        }
         let blocks = in_order(
             self.files()
                 .par_iter()
@@ -319,6 +292,11 @@ impl Dataset {
         Ok(blocks)
     }
 
+    /// How long a sample stays known, if the load has said.
+    pub fn stated_max_gap(&self) -> Option<f64> {
+        self.max_gap
+    }
+
     pub(super) fn max_gap(&self, column: &ColumnRef) -> Option<f64> {
         self.max_gap
             .or_else(|| self.files().first()?.max_gap(column))
@@ -327,6 +305,9 @@ impl Dataset {
     /// Refuses a column whose cells have one unit in one file, and another in the next.
     fn check_units(&self, column: &ColumnRef) -> Result<()> {
         self.check_channel_units(column)?;
+        if let OtherFiles::OnDisk(all) = &self.other_files {
+            all.check_units(column)?;
+        }
 
         let mut columns = Vec::new();
         let mut are_plain = true;
@@ -369,7 +350,7 @@ impl Dataset {
     pub fn column_names(&self) -> &[String] {
         match &self.storage {
             Storage::InMemory(files) => files[0].names(),
-            Storage::OnDisk(files) => &files.column_names,
+            Storage::OnDisk(files) => files.column_names(),
         }
     }
 
@@ -420,4 +401,21 @@ impl Dataset {
         }
         columns
     }
+}
+
+fn positions(traces_by_file: &[Vec<Trace>]) -> Vec<Position> {
+    let mut positions = Vec::with_capacity(traces_by_file.iter().map(Vec::len).sum());
+    for (file, traces) in traces_by_file.iter().enumerate() {
+        let mut start = 0;
+        for (index, trace) in traces.iter().enumerate() {
+            let end = start + trace.timeline.len();
+            positions.push(Position {
+                file,
+                trace: index,
+                samples: start..end,
+            });
+            start = end;
+        }
+    }
+    positions
 }

@@ -1,178 +1,278 @@
-//! Files that are too large to hold together.
+//! A load that is too large to hold.
 //!
-//! Only what each trace is called and how long it lasts is kept. Whenever samples are needed, the
-//! files are read again, in groups that fit in memory.
+//! Only what each trace is called and how long it lasts is kept in memory. Tables of text and Parquet
+//! have their samples in the `store`, from which any trace can be read by itself. A file of another
+//! kind is read again, whole, whenever its samples are needed.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use rayon::prelude::*;
-
-use crate::base::context::Context;
-use crate::data::error::{DataError, Result, in_order};
-use crate::data::files::{FilePath, FileVersion};
+use crate::base::memory::locked;
+use crate::data::error::{DataError, Result};
+use crate::data::files::{FilePath, FileVersion, Spool};
 use crate::data::formats;
-use crate::data::options::{ColumnRef, LoadRequest};
-use crate::data::samples::LoadedFile;
+use crate::data::options::{ColumnRef, LoadRequest, Reading};
+use crate::data::samples::{ColumnSummary, LoadedFile, Trace};
+use crate::data::store::{Stored, StoredFile};
+use crate::data::table::units;
 
-/// A file, and the version that it had before it was first read.
-pub struct VersionedPath {
+/// One file, with the traces that it has given.
+pub struct DiskFile {
+    /// Their clocks have only their ends.
+    pub traces: Vec<Trace>,
+    pub source: Source,
+}
+
+pub enum Source {
+    Stored(Arc<StoredFile>),
+    Whole(WholeFile),
+}
+
+/// A file that is read again.
+pub struct WholeFile {
     pub path: FilePath,
+    /// The one that it had before it was first read.
     pub version: Option<FileVersion>,
-}
-
-impl VersionedPath {
-    pub fn now(path: FilePath) -> Self {
-        Self {
-            version: path.version(),
-            path,
-        }
-    }
-
-    fn has_changed(&self) -> bool {
-        self.path.version() != self.version
-    }
-}
-
-/// What a file takes once it is loaded.
-pub struct FileSize {
+    /// What it takes in memory.
     pub bytes: usize,
     /// The samples of each trace.
     pub rows: Vec<usize>,
+    pub names: Vec<String>,
     pub is_log: bool,
     pub warnings: Vec<DataError>,
 }
 
-impl FileSize {
-    pub fn of(file: &LoadedFile) -> Self {
-        Self {
-            bytes: file.bytes(),
-            is_log: file.columns.is_log(),
-            warnings: file.columns.warnings().to_vec(),
-            rows: file
-                .traces
-                .iter()
-                .map(|trace| trace.timeline.len())
-                .collect(),
-        }
-    }
-}
-
 pub struct DiskEntry {
-    source: VersionedPath,
-    /// What it takes in memory.
-    bytes: usize,
+    pub source: Source,
     /// Among those of all the files.
     pub traces: Range<usize>,
 }
 
 pub struct DiskFiles {
     pub request: LoadRequest,
-    entries: Vec<DiskEntry>,
-    /// The samples of each trace, whose clock keeps only its ends.
-    pub rows: Vec<usize>,
-    /// Those of the first file.
-    pub column_names: Vec<String>,
-    /// Those of all the files.
-    pub warnings: Vec<DataError>,
+    spool: Arc<Spool>,
+    pub entries: Vec<DiskEntry>,
+    /// The columns that have been decoded in all the stored files.
+    decoded: Mutex<HashSet<(ColumnRef, Reading)>>,
+    unit_checks: Mutex<HashMap<ColumnRef, Result<()>>>,
     /// The words that some file has been seen to hold, each with its column.
     found_words: Mutex<HashSet<(ColumnRef, String)>>,
-    /// The index of the first file that is a log of channels, and of the first that is not.
-    first_log: Option<usize>,
-    first_table: Option<usize>,
-    /// What that log has said of some columns.
+    /// What the first log has said of some columns.
     continuous: Mutex<HashMap<ColumnRef, bool>>,
 }
 
+impl DiskFile {
+    /// `None` if the file can only be loaded whole.
+    pub fn stored(
+        path: &FilePath,
+        request: &LoadRequest,
+        spool: &Arc<Spool>,
+    ) -> Result<Option<Self>> {
+        let Some(table) = formats::open_in_parts(path, request, spool)? else {
+            return Ok(None);
+        };
+        let stored = Stored::new(table, request, spool)?;
+        Ok(stored.map(|Stored { traces, file }| Self {
+            traces,
+            source: Source::Stored(file),
+        }))
+    }
+
+    /// Drops the samples of a file that had some version before it was loaded.
+    pub fn of_loaded(mut file: LoadedFile, path: &FilePath, version: Option<FileVersion>) -> Self {
+        let whole = WholeFile {
+            path: path.clone(),
+            version,
+            bytes: file.bytes(),
+            rows: file.traces.iter().map(|it| it.timeline.len()).collect(),
+            names: file.columns.names().to_vec(),
+            is_log: file.columns.is_log(),
+            warnings: file.columns.warnings().to_vec(),
+        };
+
+        for trace in &mut file.traces {
+            trace.timeline.keep_ends();
+        }
+        Self {
+            traces: file.traces,
+            source: Source::Whole(whole),
+        }
+    }
+}
+
+impl WholeFile {
+    /// The traces are not named for their file.
+    pub fn read(&self, request: &LoadRequest) -> Result<LoadedFile> {
+        let file = formats::load(&self.path, request)?;
+
+        // The version is looked at afterwards, so that a change during the read is noticed too.
+        if self.path.version() == self.version && file.traces.len() == self.rows.len() {
+            return Ok(file);
+        }
+        let problem = "this file has changed since it was loaded";
+        Err(DataError::new(self.path.name(), problem)
+            .with_hint("a load that is too large for memory is read again by each query"))
+    }
+}
+
+impl DiskEntry {
+    pub fn stored(&self) -> Option<&Arc<StoredFile>> {
+        match &self.source {
+            Source::Stored(file) => Some(file),
+            Source::Whole(_) => None,
+        }
+    }
+
+    fn log(&self) -> Option<&WholeFile> {
+        match &self.source {
+            Source::Whole(file) if file.is_log => Some(file),
+            _ => None,
+        }
+    }
+
+    fn name(&self) -> &str {
+        match &self.source {
+            Source::Stored(file) => file.raw().file(),
+            Source::Whole(file) => file.path.name(),
+        }
+    }
+
+    /// The samples of a trace, by its number among those of all the files.
+    pub fn rows(&self, trace: usize) -> usize {
+        let own = trace - self.traces.start;
+        match &self.source {
+            Source::Stored(file) => file.samples(own).len(),
+            Source::Whole(file) => file.rows[own],
+        }
+    }
+}
+
 impl DiskFiles {
+    /// Also gives the traces of each file.
     pub fn new(
         request: LoadRequest,
-        paths: Vec<VersionedPath>,
-        sizes: Vec<FileSize>,
-        column_names: Vec<String>,
-    ) -> Self {
-        let first_log = sizes.iter().position(|size| size.is_log);
-        let first_table = sizes.iter().position(|size| !size.is_log);
+        spool: Arc<Spool>,
+        files: Vec<DiskFile>,
+    ) -> (Self, Vec<Vec<Trace>>) {
         let mut entries = Vec::new();
-        let mut rows = Vec::new();
-        let mut warnings = Vec::new();
-        for (source, size) in paths.into_iter().zip(sizes) {
-            let first_trace = rows.len();
-            rows.extend(size.rows);
-            warnings.extend(size.warnings);
+        let mut traces_by_file = Vec::new();
+        let mut count = 0;
+        for DiskFile { traces, source } in files {
             entries.push(DiskEntry {
                 source,
-                bytes: size.bytes,
-                traces: first_trace..rows.len(),
+                traces: count..count + traces.len(),
             });
+            count += traces.len();
+            traces_by_file.push(traces);
         }
 
-        Self {
+        let files = Self {
             request,
+            spool,
             entries,
-            rows,
-            column_names,
-            warnings,
+            decoded: Mutex::default(),
+            unit_checks: Mutex::default(),
             found_words: Mutex::default(),
-            first_log,
-            first_table,
             continuous: Mutex::default(),
+        };
+        (files, traces_by_file)
+    }
+
+    /// Those of the first file.
+    pub fn column_names(&self) -> &[String] {
+        match &self.entries[0].source {
+            Source::Stored(file) => file.raw().names(),
+            Source::Whole(file) => &file.names,
         }
     }
 
-    /// The files that hold some traces, which are in rising order, in groups that fit in memory.
-    pub fn groups_holding(&self, traces: &[usize]) -> Vec<Vec<&DiskEntry>> {
-        let mut entries: Vec<&DiskEntry> = Vec::new();
-        for trace in traces {
-            if !entries
-                .last()
-                .is_some_and(|entry| entry.traces.contains(trace))
-            {
-                let holder = self
-                    .entries
-                    .partition_point(|entry| entry.traces.end <= *trace);
-                entries.push(&self.entries[holder]);
+    /// Those of all the files. `origin` is what messages call them together.
+    pub fn warnings(&self, origin: &str) -> Vec<DataError> {
+        let mut warnings = Vec::from_iter(self.spool.warning().map(|it| it.at(origin)));
+        for entry in &self.entries {
+            if let Source::Whole(file) = &entry.source {
+                warnings.extend(file.warnings.iter().cloned());
             }
         }
-
-        let groups = groups(&self.request.context, &entries, |entry| entry.bytes);
-        groups.into_iter().map(<[_]>::to_vec).collect()
+        warnings
     }
 
-    /// The traces are not named for their files.
-    pub fn read(&self, entries: &[&DiskEntry]) -> Result<Vec<LoadedFile>> {
-        let files = in_order(
-            entries
-                .par_iter()
-                .map(|entry| formats::load(&entry.source.path, &self.request)),
-        )?;
+    fn stored(&self) -> impl Iterator<Item = &Arc<StoredFile>> {
+        self.entries.iter().filter_map(DiskEntry::stored)
+    }
 
-        // The versions are looked at afterwards, so that a change during the read is noticed too.
-        for (entry, file) in entries.iter().zip(&files) {
-            if entry.source.has_changed() || file.traces.len() != entry.traces.len() {
-                return Err(DataError::new(
-                    entry.source.path.name(),
-                    "this file has changed since it was loaded",
-                )
-                .with_hint("a load that is too large for memory is read again by each query"));
-            }
+    /// Decodes a column in all the stored files, so that no two waves set about the same one.
+    pub fn decode(&self, column: &ColumnRef, reading: &Reading) {
+        if !locked(&self.decoded).insert((column.clone(), reading.clone())) {
+            return;
         }
-        Ok(files)
+
+        let context = &self.request.context;
+        // A file keeps its error for whoever reads it.
+        _ = context.memory().side_by_side(
+            self.stored(),
+            context.memory().block_bytes() * 4,
+            |file| {
+                _ = file.summary(column, reading);
+                context.checkpoint()
+            },
+        );
     }
 
-    /// Whether any file has this word in a column. They are read one at a time, until one has.
+    /// What a column holds in all the files, if they are all stored.
+    pub fn summary(&self, column: &ColumnRef, reading: &Reading) -> Result<Option<ColumnSummary>> {
+        if self.stored().count() < self.entries.len() {
+            return Ok(None);
+        }
+
+        self.decode(column, reading);
+        let mut summary = ColumnSummary::default();
+        for file in self.stored() {
+            summary = summary.with(file.summary(column, reading)?);
+        }
+        Ok(Some(summary))
+    }
+
+    /// Refuses a column whose cells have one unit in one stored file, and another in the next.
+    pub fn check_units(&self, column: &ColumnRef) -> Result<()> {
+        if self.entries.len() == 1 {
+            return Ok(());
+        }
+        if let Some(known) = locked(&self.unit_checks).get(column) {
+            return known.clone();
+        }
+
+        // A file that lacks the column says so when it is read.
+        let written = self.stored().flat_map(|file| file.as_written(column));
+        let written: Vec<_> = written.collect();
+        let mut outcome = Ok(());
+        if written.iter().any(|it| !it.is_plain) {
+            outcome = units::check_same(&Vec::from_iter(written.iter().map(|it| it.cells)));
+        }
+
+        self.request.context.checkpoint()?;
+        locked(&self.unit_checks).insert(column.clone(), outcome.clone());
+        outcome
+    }
+
+    /// Whether any file has this word in a column. They are asked one at a time, until one has.
     pub fn holds_word(&self, column: &ColumnRef, word: &str) -> Result<bool> {
         // Each group of files that lacks the word asks again.
         let key = (column.clone(), word.to_owned());
-        if self.found_words().contains(&key) {
+        if locked(&self.found_words).contains(&key) {
             return Ok(true);
         }
 
         for entry in &self.entries {
-            let file = formats::load(&entry.source.path, &self.request)?;
-            if file.columns.holds_word(column, word)? {
-                self.found_words().insert(key);
+            let holds_word = match &entry.source {
+                Source::Stored(file) => file.words(column)?.texts.iter().any(|it| it == word),
+                Source::Whole(file) => {
+                    file.read(&self.request)?.columns.holds_word(column, word)?
+                }
+            };
+            if holds_word {
+                locked(&self.found_words).insert(key);
                 return Ok(true);
             }
         }
@@ -181,59 +281,22 @@ impl DiskFiles {
 
     /// Whether a column is a solver's continuous variable. One log is read, and speaks for all.
     pub fn is_continuous(&self, column: &ColumnRef) -> Result<bool> {
-        let Some(log) = self.first_log else {
+        let Some(log) = self.entries.iter().find_map(DiskEntry::log) else {
             return Ok(false);
         };
-        if let Some(known) = self.continuous().get(column) {
+        if let Some(known) = locked(&self.continuous).get(column) {
             return Ok(*known);
         }
 
-        let file = formats::load(&self.entries[log].source.path, &self.request)?;
-        let is_continuous = file.columns.is_continuous(column);
-        self.continuous().insert(column.clone(), is_continuous);
+        let is_continuous = log.read(&self.request)?.columns.is_continuous(column);
+        locked(&self.continuous).insert(column.clone(), is_continuous);
         Ok(is_continuous)
     }
 
     /// The names of a log and of a plain table, if there are both.
     pub fn log_and_table(&self) -> Option<[&str; 2]> {
-        let files = [self.first_log?, self.first_table?];
-        Some(files.map(|file| self.entries[file].source.path.name()))
+        let log = self.entries.iter().find(|it| it.log().is_some())?;
+        let table = self.entries.iter().find(|it| it.log().is_none())?;
+        Some([log.name(), table.name()])
     }
-
-    fn continuous(&self) -> MutexGuard<'_, HashMap<ColumnRef, bool>> {
-        self.continuous
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn found_words(&self) -> MutexGuard<'_, HashSet<(ColumnRef, String)>> {
-        self.found_words
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Splits some files into runs that fit in memory together. A larger file is a run by itself.
-pub fn groups<'a, T>(
-    context: &Context,
-    files: &'a [T],
-    bytes: impl Fn(&T) -> usize,
-) -> Vec<&'a [T]> {
-    let mut groups = Vec::new();
-    let mut start = 0;
-    let mut total = 0usize;
-    for (index, file) in files.iter().enumerate() {
-        total = total.saturating_add(bytes(file));
-        // Asking the system for its memory takes time, which a single file is spared.
-        if index > start && total > context.memory().max_at_once() {
-            groups.push(&files[start..index]);
-            start = index;
-            total = bytes(file);
-        }
-    }
-
-    if start < files.len() {
-        groups.push(&files[start..]);
-    }
-    groups
 }

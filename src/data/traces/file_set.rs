@@ -3,16 +3,11 @@
 use std::ops::Range;
 use std::path::Path;
 
-use rayon::prelude::*;
-
-use super::dataset::Dataset;
-use super::naming::{name_ids, name_traces};
+use super::naming::name_ids;
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result};
 use crate::data::files::{self, FilePath};
-use crate::data::formats;
 use crate::data::options::{LoadOptions, LoadRequest};
-use crate::data::samples::LoadedFile;
 
 /// A wave is enough to keep the threads busy and to spread the cost of preparing formulas.
 const MAX_WAVE_FILES: usize = 64;
@@ -25,14 +20,6 @@ pub struct FileSet {
     pub(super) paths: Vec<FilePath>,
     /// What tells each file from all the others.
     pub(super) stems: Vec<String>,
-}
-
-/// Some files, of which each has been read or has failed by itself.
-pub struct ReadFiles {
-    /// `None` if all have failed.
-    pub dataset: Option<Dataset>,
-    /// For each file, the ids of its traces. A trace that is a whole file has an empty one.
-    pub ids: Vec<Result<Vec<String>>>,
 }
 
 impl FileSet {
@@ -79,13 +66,6 @@ impl FileSet {
         })
     }
 
-    /// Whether some of the files can be read, and some cannot.
-    pub fn is_partly_readable(&self) -> bool {
-        let paths = self.paths.par_iter();
-        let outcomes = paths.map(|path| formats::load(path, &self.request).is_ok());
-        outcomes.clone().any(|is_read| is_read) && outcomes.any(|is_read| !is_read)
-    }
-
     /// Runs of files that are small together. A large file is a run by itself.
     pub fn waves(&self) -> Vec<Range<usize>> {
         // Samples take a few times the room of their files.
@@ -105,36 +85,6 @@ impl FileSet {
             }
         }
         waves
-    }
-
-    /// It fails only if it is cancelled.
-    pub fn read_each(&self, files: Range<usize>) -> Result<ReadFiles> {
-        let LoadRequest {
-            context, options, ..
-        } = &self.request;
-        let paths = self.paths[files.clone()].par_iter();
-        let all: Vec<Result<LoadedFile>> = paths
-            .map(|path| formats::load(path, &self.request))
-            .collect();
-        context.checkpoint()?;
-
-        let mut ids = Vec::new();
-        let mut loaded = Vec::new();
-        let mut stems = Vec::new();
-        for (file, stem) in all.into_iter().zip(&self.stems[files]) {
-            ids.push(file.map(|file| {
-                let own = file.traces.iter().map(|it| it.name.clone()).collect();
-                loaded.push(file);
-                stems.push(stem.clone());
-                own
-            }));
-        }
-
-        name_traces(loaded.iter_mut().map(|file| &mut file.traces), &stems);
-        let is_any_read = !loaded.is_empty();
-        let dataset =
-            is_any_read.then(|| Dataset::of_files(context, &self.origin, loaded, options));
-        Ok(ReadFiles { dataset, ids })
     }
 
     /// The names that reading all the files would give their traces. One with no ids is one trace.

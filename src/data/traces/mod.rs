@@ -1,12 +1,13 @@
 //! Traces from files, frames or slices: a clock for each, and columns of samples.
 //!
 //! `load` reads the files of a pattern into a `dataset`, or leaves them on `disk` if they are too
-//! large to hold. A `merge` joins two datasets. Nothing here knows of formulas or scripts.
+//! large to hold, for `rereading`. A `merge` joins two datasets. Nothing here knows of formulas or scripts.
 
 mod column;
 mod continuous;
 mod dataset;
 mod disk;
+mod each_file;
 mod file_set;
 #[cfg(feature = "python")]
 pub mod frame;
@@ -15,6 +16,7 @@ mod load;
 mod logs;
 mod merge;
 mod naming;
+mod rereading;
 mod retimed;
 #[cfg(feature = "python")]
 pub mod shard;

@@ -6,11 +6,12 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::dataset::{Dataset, OtherFiles};
-use super::disk::{DiskFiles, FileSize, VersionedPath};
+use super::disk::{DiskFile, DiskFiles, Source, WholeFile};
 use super::naming::name_traces;
 use super::spelling;
 use crate::base::context::Context;
@@ -122,12 +123,15 @@ impl Outline {
         Ok(Self { spellings, ..self })
     }
 
-    fn size(&self) -> FileSize {
+    fn whole_file(&self, path: &FilePath) -> WholeFile {
         let rows = self
             .clocks
             .iter()
             .flat_map(|clock| repeat_n(clock.ends.rows, clock.traces));
-        FileSize {
+        WholeFile {
+            path: path.clone(),
+            version: path.version(),
+            names: self.columns.clone(),
             bytes: self.bytes,
             is_log: self.is_log,
             warnings: self.warnings.clone(),
@@ -232,25 +236,25 @@ pub fn assemble(
     let request = LoadRequest::new(context, origin, options)?;
     check_spellings(&outlines)?;
 
-    let column_names = outlines
-        .first()
-        .map(|first| first.columns.clone())
-        .unwrap_or_default();
-    let sizes = outlines.iter().map(Outline::size).collect();
-    let mut traces: Vec<Vec<Trace>> = outlines.into_iter().map(Outline::into_traces).collect();
+    let paths: Vec<FilePath> = shards
+        .iter()
+        .map(|shard| FilePath::new(folder, shard))
+        .collect();
+    let files = outlines
+        .into_iter()
+        .zip(&paths)
+        .map(|(outline, path)| DiskFile {
+            source: Source::Whole(outline.whole_file(path)),
+            traces: outline.into_traces(),
+        });
+    let (files, mut traces) = DiskFiles::new(request, Arc::default(), files.collect());
+
     // Other traces are only numbered, and the same number in two shards means nothing.
     if !options.id.is_empty() || options.layout == Some(Layout::Columns) {
         refuse_split(shards, &traces)?;
     }
 
-    let paths: Vec<FilePath> = shards
-        .iter()
-        .map(|shard| FilePath::new(folder, shard))
-        .collect();
     name_traces(&mut traces, &trace_names(&paths));
-
-    let paths = paths.into_iter().map(VersionedPath::now).collect();
-    let files = DiskFiles::new(request, paths, sizes, column_names);
     Ok(Dataset::on_disk(origin, traces, files))
 }
 

@@ -25,8 +25,9 @@ pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
 
     let placed = warnings.into_iter().map(|warning| warning.at(&data.origin));
     let of_files = data.files().iter().flat_map(|file| file.warnings());
-    let on_disk = data.disk_files().into_iter().flat_map(|it| &it.warnings);
-    placed.chain(of_files.chain(on_disk).cloned()).collect()
+    let on_disk = data.disk_files().map(|it| it.warnings(&data.origin));
+    let all = placed.chain(of_files.cloned());
+    all.chain(on_disk.into_iter().flatten()).collect()
 }
 
 /// Only with milliseconds could either reading be meant: microseconds times 0.001 are milliseconds too.

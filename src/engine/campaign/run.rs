@@ -93,7 +93,9 @@ pub fn test_wave(
 ) -> Result<TestedWave> {
     let wave = logs.read_wave(files)?;
     let judged = match &wave.traces {
-        Some(traces) => judge(runner, traces, &formulas(requirements))?,
+        Some(traces) => traces.map_in_memory(runner.context, |part| {
+            judge(runner, part, &formulas(requirements))
+        })?,
         None => Vec::new(),
     };
 

@@ -129,15 +129,8 @@ impl<'a> Shared<'a> {
         }
 
         // Windows that have inputs of their own may be too many to hold at once.
-        let mut answers = Vec::new();
-        let items = all.into_iter().map(|trace| (trace, trace)).collect();
-        self.batch.for_each_wave(items, |part, traces| {
-            let own = sit_all(&*program, part, traces.clone(), &examine)?;
-            answers.extend(traces.into_iter().zip(own));
-            Ok(())
-        })?;
-        answers.sort_by_key(|(trace, _)| *trace);
-        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+        self.batch
+            .map_in_waves(|part, traces| Ok(sit_all(&*program, part, traces, &examine)?))
     }
 }
 

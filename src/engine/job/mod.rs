@@ -17,6 +17,7 @@ mod runner;
 mod set;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use engine::Engine;
 pub use evidence::short_traces_warning;
@@ -165,13 +166,15 @@ impl Job {
             return all_true(self.answers(&self.batch, pass, items, test));
         }
 
-        let mut all_pass = true;
+        let has_failed = AtomicBool::new(false);
         self.batch.for_each_wave(items.collect(), |part, traces| {
             let items = traces.into_par_iter().enumerate();
-            all_pass = all_pass && all_true(self.answers(part, pass, items, test))?;
+            if !has_failed.load(Relaxed) && !all_true(self.answers(part, pass, items, test))? {
+                has_failed.store(true, Relaxed);
+            }
             Ok(())
         })?;
-        Ok(all_pass)
+        Ok(!has_failed.into_inner())
     }
 
     /// The answers for some items, whose traces are those of a batch in memory.

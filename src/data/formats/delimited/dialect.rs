@@ -23,6 +23,7 @@ const EVIDENCE_BYTES: usize = 1 << 20;
 /// What some old programs end a file with.
 const END_OF_FILE: char = '\x1a';
 
+#[derive(Clone)]
 pub struct Dialect {
     pub separator: u8,
     /// One for each column, empty where it has no name.

@@ -3,13 +3,15 @@
 //! `instruments` turns an export of their own into a plain table. `dialect` then works out the
 //! `separator` and the `header` from the `first_rows`, which gives a `table`. `open` makes the
 //! first pass over it, by `scan` if it can and otherwise by that one's twin, `plain`. `stream` reads
-//! rows one at a time in the same dialects.
+//! rows one at a time in the same dialects, and `large` reads `blocks` of a file that is too large to hold.
 
+mod blocks;
 mod dialect;
 mod end_rows;
 mod first_rows;
 mod header;
 mod instruments;
+mod large;
 mod open;
 mod plain;
 mod preamble;
@@ -25,16 +27,18 @@ mod untimed;
 
 use dialect::Dialect;
 use first_rows::Wanted;
+use large::LargeText;
 pub use records::clean;
 pub use untimed::read as read_untimed;
 
 use super::file_format::{FileFormat, TableColumn};
 use crate::base::context::Context;
 use crate::data::error::Result;
-use crate::data::files::{DataFile, Text, TextFile};
+use crate::data::files::{DataFile, Outline, Spool, Text, TextFile};
 use crate::data::layout;
 use crate::data::options::{Format, LoadRequest};
 use crate::data::samples::LoadedFile;
+use crate::data::table::parted::PartedTable;
 
 pub struct Delimited;
 
@@ -49,6 +53,20 @@ impl FileFormat for Delimited {
 
     fn load(&self, file: DataFile, request: &LoadRequest) -> Result<LoadedFile> {
         load_text(file.into_text(request.options.format.encoding)?, request)
+    }
+
+    fn loaded_bytes(&self, _context: &Context, outline: Outline) -> Option<usize> {
+        Some(large::loaded_bytes(&outline))
+    }
+
+    fn open_in_parts(
+        &self,
+        outline: Outline,
+        request: &LoadRequest,
+        spool: &Spool,
+    ) -> Result<Option<Box<dyn PartedTable>>> {
+        let text = LargeText::open(outline, request, spool)?;
+        Ok(text.map(|text| Box::new(text) as _))
     }
 
     fn read_table(

@@ -13,12 +13,30 @@ use crate::data::error::{DataError, Result};
 use crate::data::files::TextFile;
 use crate::data::options::{ColumnRef, Layout, LoadOptions};
 use crate::data::table::open::OpenTable;
-use crate::data::table::parsed::ParsedColumn;
+use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
 use crate::data::table::raw::RawTable;
 use crate::data::table::roles::Roles;
 use crate::data::time::calendar::Calendar;
 
 pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Result<DelimitedTable> {
+    let mut table = with_roles(context, file, options)?;
+    refuse_blank_samples(&table)?;
+
+    if let Some(&column) = table.roles.time.last() {
+        let time_format = options.time_format.as_deref();
+        table.calendar = calendar(&table, column, time_format, table.body(), &|visit| {
+            table.each_row(|row| visit(&table.time(row)))
+        })?;
+    }
+    Ok(table)
+}
+
+/// What the first and the last rows of a file settle.
+pub fn with_roles(
+    context: &Context,
+    file: TextFile,
+    options: &LoadOptions,
+) -> Result<DelimitedTable> {
     // What an instrument's format says takes the place of options that were not given.
     let plain = instruments::to_plain(file, &options.format)?;
     let mut options = LoadOptions {
@@ -48,11 +66,6 @@ pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Resu
 
     let ends = EndRows::of(table.file.text.as_bytes(), &table.dialect);
     find_roles(&mut table, &options, &ends)?;
-
-    refuse_blank_samples(&table)?;
-    if let Some(&column) = table.roles.time.last() {
-        table.calendar = calendar(&table, column, options.time_format.as_deref())?;
-    }
     Ok(table)
 }
 
@@ -103,7 +116,7 @@ fn longest_row(table: &DelimitedTable) -> usize {
 }
 
 /// In a single column whose rows take up time, some programs write an empty cell as a blank line.
-fn refuse_blank_samples(table: &DelimitedTable) -> Result<()> {
+pub fn refuse_blank_samples(table: &DelimitedTable) -> Result<()> {
     if !table.keeps_empty_rows || table.width() != 1 {
         return Ok(());
     }
@@ -122,46 +135,57 @@ fn refuse_blank_samples(table: &DelimitedTable) -> Result<()> {
         .with_hint("write `NaN` for a row with no value, or remove the line"))
 }
 
-fn calendar(table: &DelimitedTable, column: usize, time_format: Option<&str>) -> Result<Calendar> {
-    let calendar = Calendar::of(
-        time_format,
-        |visit| each_time(table, visit),
-        |error| table.error_at(0, column, &|_| error.clone()),
-    )?;
+/// The times can have a leap second only if some `text` shows one.
+pub fn calendar(
+    table: &dyn RawTable,
+    column: usize,
+    time_format: Option<&str>,
+    text: &[u8],
+    each_time: &dyn Fn(&mut Visit) -> Result<()>,
+) -> Result<Calendar> {
+    let calendar = Calendar::of(time_format, each_time, |error| {
+        table.error_at(0, column, &|_| error.clone())
+    })?;
 
     // Plain numbers have no leap seconds, and are spared a search of the whole file.
     let mut are_numbers = false;
-    each_time(table, &mut |time| {
+    each_time(&mut |time| {
         are_numbers = time_format.is_none() && time.parse::<f64>().is_ok();
         Ok(Flow::Stop)
     })?;
-    if are_numbers || !calendar.may_find_leap_seconds(table.body()) {
+    if are_numbers || !calendar.may_find_leap_seconds(text) {
         return Ok(calendar);
     }
-    calendar.with_leap_seconds(|visit| each_time(table, visit))
+    calendar.with_leap_seconds(each_time)
 }
 
-fn each_time(table: &DelimitedTable, visit: &mut Visit) -> Result<()> {
-    table.each_row(|row| visit(&table.time(row)))
-}
-
-/// Reads every column that holds numbers, since the text must be passed over in any case.
 pub fn first_pass(table: DelimitedTable) -> Result<OpenTable> {
-    let lines = table.lines();
-    table.file.check_padding(lines, table.width())?;
     table.refuse_totals()?;
-
-    // The scan gives up at a fault, which the plain pass then finds and explains.
-    let mut parsed = if scan::can_read(&table)
-        && let Some(parsed) = scan::read(&table, lines, scan::pieces(&table))
-    {
-        parsed
-    } else {
-        plain::read(&table)?
-    };
+    let parsed = parse(&table)?;
     if parsed.rows == 0 {
         return Err(DataError::no_rows(table.file()));
     }
+
+    Ok(OpenTable {
+        roles: table.roles.clone(),
+        raw: Box::new(table),
+        parsed,
+    })
+}
+
+/// Reads every column that holds numbers, since the text must be passed over in any case.
+pub fn parse(table: &DelimitedTable) -> Result<ParsedColumns> {
+    let lines = table.lines();
+    table.file.check_padding(lines, table.width())?;
+
+    // The scan gives up at a fault, which the plain pass then finds and explains.
+    let mut parsed = if scan::can_read(table)
+        && let Some(parsed) = scan::read(table, lines, scan::pieces(table))
+    {
+        parsed
+    } else {
+        plain::read(table)?
+    };
 
     // Marks that are numbers are erased afterwards, which keeps them out of the loop over cells.
     for column in &mut parsed.columns {
@@ -169,9 +193,5 @@ pub fn first_pass(table: DelimitedTable) -> Result<OpenTable> {
             table.missing.erase(values);
         }
     }
-    Ok(OpenTable {
-        roles: table.roles.clone(),
-        raw: Box::new(table),
-        parsed,
-    })
+    Ok(parsed)
 }

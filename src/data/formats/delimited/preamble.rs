@@ -6,6 +6,7 @@ use crate::data::cells::number::{is_numeral, starts_with_digit};
 /// Only the lines nearest the data are kept, since each row is compared with them all.
 const MAX_ROWS: usize = 16;
 
+#[derive(Clone)]
 pub struct Preamble {
     /// Clean cells, without empty ones at the end. No row starts with a digit.
     rows: Vec<Vec<String>>,

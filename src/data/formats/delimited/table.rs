@@ -23,6 +23,7 @@ use crate::data::table::words::Words;
 use crate::data::time::calendar::Calendar;
 use crate::logic::TimeUnit;
 
+#[derive(Clone)]
 pub struct DelimitedTable {
     pub context: Context,
     pub file: TextFile,

@@ -18,12 +18,14 @@ use crate::base::context::Context;
 use crate::base::table::Column;
 use crate::data::cells::typed::Meaning;
 use crate::data::error::{Result, in_order};
-use crate::data::files::{DataFile, FilePath, partition_keys};
+use crate::data::files::{DataFile, FilePath, Outline, Spool, partition_keys};
 use crate::data::layout;
 use crate::data::options::{ColumnKind, Format, LoadRequest};
 use crate::data::samples::LoadedFile;
+use crate::data::table::parted::{PartedTable, sample_bytes};
 use crate::data::table::raw::RawTable;
 use crate::data::table::typed::{TypedCells, TypedTable};
+use crate::data::table::typed_parts::TypedParts;
 use crate::data::table::words::WordKind;
 
 /// Its mark, and the byte that starts a page or a footer. A CSV file may have a column named `PAR1`.
@@ -43,6 +45,25 @@ impl FileFormat for Parquet {
     fn load(&self, file: DataFile, request: &LoadRequest) -> Result<LoadedFile> {
         let table = open(&request.context, file, &request.options.format)?;
         layout::arrange(table.open(&request.options)?, request)
+    }
+
+    fn loaded_bytes(&self, context: &Context, outline: Outline) -> Option<usize> {
+        let file = ParquetFile::open(context, DataFile::unless_packed(outline)?).ok()?;
+        Some(sample_bytes(file.rows(), file.names().len()))
+    }
+
+    fn open_in_parts(
+        &self,
+        outline: Outline,
+        request: &LoadRequest,
+        _spool: &Spool,
+    ) -> Result<Option<Box<dyn PartedTable>>> {
+        let Some(file) = DataFile::unless_packed(outline) else {
+            return Ok(None);
+        };
+        let table = open(&request.context, file, &request.options.format)?;
+        let parts = TypedParts::new(&request.context, table, &request.options)?;
+        Ok(Some(Box::new(parts)))
     }
 
     fn read_table(
@@ -69,6 +90,22 @@ fn open(context: &Context, file: DataFile, format: &Format) -> Result<TypedTable
 
 /// The traces of a table that is kept in parts.
 pub fn load_parts(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
+    let table = ordered_parts(path, request)?;
+    layout::arrange(table.open(&request.options)?, request)
+}
+
+pub fn bytes_of_parts(context: &Context, path: &FilePath) -> Option<usize> {
+    let table = open_parts(context, path, &Format::default()).ok()?;
+    Some(sample_bytes(table.cells.rows(), table.names().len()))
+}
+
+pub fn parted_table(path: &FilePath, request: &LoadRequest) -> Result<Box<dyn PartedTable>> {
+    let table = ordered_parts(path, request)?;
+    let parts = TypedParts::new(&request.context, table, &request.options)?;
+    Ok(Box::new(parts))
+}
+
+fn ordered_parts(path: &FilePath, request: &LoadRequest) -> Result<TypedTable<Parts>> {
     let options = &request.options;
     let mut table = open_parts(&request.context, path, &options.format)?;
 
@@ -79,7 +116,7 @@ pub fn load_parts(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> 
     {
         table.cells = table.cells.in_order_of(time)?;
     }
-    layout::arrange(table.open(options)?, request)
+    Ok(table)
 }
 
 pub fn read_parts(context: &Context, path: &FilePath, format: &Format) -> Result<Vec<TableColumn>> {

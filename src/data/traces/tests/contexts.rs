@@ -36,7 +36,7 @@ fn files_beyond_the_memory_of_their_context_stay_on_disk() {
         &["*.csv:", "too large"],
     );
 
-    let groups: Vec<FileGroup> = on_disk.reread(&[0, 1]).map(Result::unwrap).collect();
+    let groups: Vec<FileGroup> = Vec::from_iter([0, 1].map(|it| on_disk.reread(&[it]).unwrap()));
     let shown: Vec<String> = groups
         .iter()
         .map(|group| show(&group.dataset, "x"))

@@ -11,6 +11,7 @@ mod options;
 mod parquet;
 mod sktime;
 mod slices;
+mod stored;
 mod times;
 
 use std::path::Path;

@@ -36,3 +36,9 @@ pub fn to_plain(file: TextFile, format: &Format) -> Result<PlainText> {
     rigol::rewrite(&mut plain)?;
     Ok(plain)
 }
+
+/// Whether a file that has these lines has to be rewritten to be a plain table.
+pub fn needs_rewriting(lines: &TextFile, format: &Format) -> bool {
+    let plain = to_plain(lines.clone(), format);
+    !plain.is_ok_and(|plain| plain.file.text.as_bytes() == lines.text.as_bytes())
+}

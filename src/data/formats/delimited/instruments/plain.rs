@@ -16,6 +16,7 @@ pub struct PlainText {
 }
 
 /// Some rows that are a trace of their own, up to the next run.
+#[derive(Clone)]
 pub struct Run {
     /// Where its rows start in the text.
     pub start: usize,
