@@ -235,6 +235,7 @@ def assert_same_result(spread, script, query, queries=("result",)):
 REQUIREMENTS = """
 signal x, r: real
 requirement low = G x < 2
+requirement rises = F[0, 9] x > 1
 requirement follows = G (x > 1.5 -> F[0, 0.3] r > 0)
 """
 
