@@ -24,7 +24,7 @@ use crate::ship::{BuildOptions, Emit, Style};
 #[derive(Parser)]
 #[command(name = "stlc", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "The exit status is 0, 1 for a failed `assert` or `test`, a counterexample in `falsify` or a violation in `watch`, and 2 for any error."
+    after_help = "To start, try `stlc explore` on a file or a folder of logs. `stlc COMMAND --help` lists a command's options.\n\nThe exit status is 0 on success, 1 if an `assert` or a requirement fails, and 2 for any error."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -49,7 +49,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Run a script, and sum up its `test` queries: what failed, where, and what is new
+    /// Test logs against a script's requirements, and say what failed, where, and what is new
     Test {
         #[command(flatten)]
         source: Source,
@@ -63,7 +63,7 @@ pub enum Command {
         #[command(flatten)]
         source: Source,
     },
-    /// Search for the inputs on which a command prints a trace that breaks a requirement
+    /// Search for inputs on which a simulator breaks a requirement
     Falsify {
         #[command(flatten)]
         source: Source,
@@ -72,7 +72,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Run a script, and write what it exports as a library for C and Python
+    /// Run a script, and write what it exports as a library for C, Rust and Python, or as C source
     Build {
         #[command(flatten)]
         source: Source,
@@ -111,7 +111,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Give scripts the usual spacing and indentation
+    /// Format scripts in place; only spacing and indentation change
     Fmt {
         /// Scripts, folders of them, or - for standard input
         #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -128,11 +128,14 @@ pub enum Command {
     },
     /// Print the reference for the built-ins and the standard library
     Doc {
-        /// One built-in or template
+        /// A built-in or a library template to describe, with examples [default: all of them]
         name: Option<String>,
     },
     /// Print a completion script for a shell
-    Completions { shell: Shell },
+    Completions {
+        /// The shell to write it for
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
@@ -162,7 +165,7 @@ pub struct Source {
     /// The script
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
-    /// Replace a `let` whose value is a literal; a relative path starts from the script's folder
+    /// Give another value to a `let` of a plain number, text or truth value; a relative path starts from the script's folder
     #[arg(long = "set", value_name = "NAME=VALUE")]
     pub settings: Vec<String>,
 }
@@ -178,14 +181,14 @@ pub struct Options {
     /// The memory to plan for, such as 4GB; larger sets of files are read batch by batch [default: all that is allowed]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
-    /// What evaluates formulas
+    /// How formulas are evaluated; both engines give the same answers
     #[arg(long, value_enum, default_value_t = EngineName::Native)]
     pub engine: EngineName,
 }
 
 #[derive(Args)]
 pub struct Reports {
-    /// Also fail the vacuous and the inconclusive
+    /// Also fail if a requirement's trigger never happened (vacuous) or a log is too incomplete to judge (inconclusive)
     #[arg(long)]
     pub strict: bool,
     /// Write a JUnit report, for a CI server
@@ -194,10 +197,10 @@ pub struct Reports {
     /// Write a page with the matrix of outcomes, and a plot and an explanation of each failure
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub html: Option<PathBuf>,
-    /// Write what `--json` would print, as the baseline of a later run
+    /// Write the results as JSON, for the --baseline of a later run
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub results: Option<PathBuf>,
-    /// Say what has changed since an earlier run, whose `--json` is in this file
+    /// Say what has changed since the run that wrote this file with --results or --json
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub baseline: Option<PathBuf>,
 }
@@ -207,28 +210,28 @@ pub struct Library {
     /// The folder to write into
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
-    /// Machine code, or one C99 file for any machine [default: object, or with --period c]
+    /// Machine code, or one C99 file for any machine [default: object, but c if --period is given]
     #[arg(long, value_parser = ["object", "c"])]
     emit: Option<String>,
-    /// `x86_64`, `aarch64` or a whole triple [default: this machine]
+    /// The machine to build for: `x86_64`, `aarch64`, or a triple such as x86_64-pc-windows-msvc [default: this machine]
     #[arg(long)]
     target: Option<String>,
-    /// The least processor that the code will run on
+    /// The oldest kind of processor that the code must run on
     #[arg(long, default_value = "baseline", value_parser = Target::CPUS)]
     cpu: String,
     /// The C compiler that links the shared library [default: cc, or the target's gcc]
     #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
     linker: Option<PathBuf>,
-    /// Fail if an exported formula or template cannot be streamed
+    /// Fail if an exported formula or template cannot be checked one sample at a time
     #[arg(long)]
     stream: bool,
-    /// Read NaN as an empty cell, and a signal as unknown from this long after each sample; `inf` holds it
+    /// Accept NaN for a missing sample; the last value stays valid for this long, or for ever with `inf`
     #[arg(long, value_name = "DURATION", value_parser = max_gap)]
     max_gap: Option<f64>,
-    /// What the times that callers pass count in, for lengths such as `200 ms`
+    /// The unit of the times that your program will pass, needed for bounds such as `200 ms`
     #[arg(long, value_name = "UNIT", value_parser = time_unit())]
     time_unit: Option<TimeUnit>,
-    /// Put sizes in the header as constants, for streams of at most this many samples in a unit of time
+    /// The most samples in a unit of time; the header then has the sizes of memory as constants
     #[arg(long, value_parser = positive_ratio)]
     rate: Option<f64>,
     /// Write small C monitors for samples that come exactly this far apart, such as 0.01 or 1/30
@@ -237,7 +240,7 @@ pub struct Library {
     /// With --period: take and compute `float`s in place of `double`s
     #[arg(long, requires = "period", conflicts_with_all = ["rate", "max_gap"])]
     float: bool,
-    /// With --period: give verdicts only, which takes bits where a robustness takes floats
+    /// With --period: give only true or false and no margin, which takes far less memory
     #[arg(long, requires = "period", conflicts_with_all = ["rate", "max_gap"])]
     no_robustness: bool,
 }

@@ -13,19 +13,19 @@ use crate::ship::{StreamOptions, WatchOptions};
 
 #[derive(Args)]
 pub struct Rows {
-    /// Read this file as it grows, and its successors when it is rotated [default: standard input]
+    /// Read this file as it grows, also across log rotation [default: standard input]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     follow: Option<PathBuf>,
     /// The column that tells streams apart, by name or by number from 1; repeat it for several
     #[arg(long, value_name = "COLUMN")]
     id: Vec<String>,
-    /// The most ids to watch at once; past it, those that have been silent longest are ended
+    /// The most ids to watch at once; past that, the longest silent get their answers and are forgotten
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_ids: u32,
     /// Watch only this requirement or export; repeat it for several
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Also fail a requirement that is vacuous or inconclusive
+    /// Also fail if a requirement's trigger never happened (vacuous) or the rows are too incomplete to judge (inconclusive)
     #[arg(long)]
     strict: bool,
     /// The time after which a sample is too old to count, and its signal is reported silent; `inf` holds it for ever
@@ -35,10 +35,10 @@ pub struct Rows {
     /// The time column; give it twice for a date and a time of day [default: found by its name]
     #[arg(long, value_name = "COLUMN", conflicts_with = "dt")]
     time: Vec<String>,
-    /// What the time column is multiplied by
+    /// Multiply every time by this, such as 0.001 to turn milliseconds into seconds
     #[arg(long, value_name = "FACTOR")]
     time_scale: Option<f64>,
-    /// What times count in, for lengths such as `200 ms` [default: that of timestamps or the header]
+    /// The unit of the times, needed for bounds such as `200 ms` [default: that of timestamps or the header]
     #[arg(long, value_name = "UNIT", value_parser = time_unit())]
     time_unit: Option<TimeUnit>,
     /// How times are written, with the directives of strptime [default: guessed]
@@ -51,10 +51,10 @@ pub struct Rows {
     #[arg(long, value_name = "RULE", value_parser = repeats())]
     repeats: Option<Repeats>,
 
-    /// With a row for each reading, the column that names its signal
+    /// For input with one reading in each row: the column with the signal's name
     #[arg(long, value_name = "COLUMN", requires = "value", conflicts_with = "dt")]
     name: Option<String>,
-    /// With a row for each reading, the column of its value
+    /// For input with one reading in each row: the column with the value
     #[arg(long, value_name = "COLUMN", requires = "name")]
     value: Option<String>,
     /// The mark between cells, or `tab` [default: guessed]
@@ -63,20 +63,20 @@ pub struct Rows {
     /// The decimal mark [default: guessed]
     #[arg(long, value_name = "MARK", value_parser = decimal())]
     decimal: Option<char>,
-    /// The line of the names, or 0 if there is none [default: guessed]
+    /// The number of the line with the columns' names, or 0 if there is none [default: guessed]
     #[arg(long, value_name = "LINE")]
     header: Option<usize>,
-    /// The lines between the header and the rows [default: guessed]
+    /// The number of lines to skip between the header and the rows [default: guessed]
     #[arg(long, value_name = "LINES")]
     skip: Option<usize>,
     /// A further mark for no value, such as -999; repeat it for several
     #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
     missing: Vec<String>,
-    /// Such as windows-1252 [default: UTF-8, or that of a byte-order mark]
+    /// The text encoding, such as windows-1252 [default: UTF-8, or that of a byte-order mark]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 
-    /// One over the shortest time between rows, which fixes the memory [default: it grows as the windows need]
+    /// The most rows in a unit of time, which fixes the memory; faster rows are then an error [default: it grows as the windows need]
     #[arg(long)]
     rate: Option<f64>,
     /// The resolution of time, a power of ten up to 1 [default: six to eight digits below the first step]

@@ -13,7 +13,7 @@ pub struct FalsifyArguments {
     /// What to break: a requirement's name, or any formula [default: all the script's requirements]
     #[arg(long)]
     pub formula: Option<String>,
-    /// An input to search, as `gain=0..5`; `gear=1..5:1` has a step, and `throttle/8=0..100` is 8 numbers with commas between
+    /// An input to search, such as `gain=0..5`; repeat it for several. `gear=1..5:1` goes in steps of 1, and `throttle/8=0..100` passes 8 numbers separated by commas
     #[arg(long = "range", required = true, value_name = "NAME=LOW..HIGH", value_parser = input)]
     pub inputs: Vec<Input>,
     /// The most simulations to run
@@ -34,7 +34,7 @@ pub struct FalsifyArguments {
     /// The unit of time, for bounds such as `200 ms` [default: from the time column's name]
     #[arg(long, value_name = "UNIT", value_parser = time_unit)]
     time_unit: Option<TimeUnit>,
-    /// The simulator. `{NAME}` stands for an input's value; one with no such place is added as `NAME=VALUE`
+    /// The simulator, which must print one trace, such as CSV. `{NAME}` is replaced by an input's value; an input that is not mentioned is added as `NAME=VALUE`
     #[arg(last = true, required = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<String>,
 }

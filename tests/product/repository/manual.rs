@@ -5,7 +5,7 @@
 //! is a dialogue to replay, and a `console` block is a shell command with the start of its output.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::project::{Project, in_repository};
 
@@ -92,34 +92,66 @@ fn check_blocks(path: &Path, page: &str) {
     }
 }
 
+/// What follows the `#` in a link to a heading, as GitHub writes it.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase();
+    words
+        .replace(' ', "-")
+        .replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+}
+
 fn check_links(path: &Path, page: &str) {
     let links = page
         .split("](")
         .skip(1)
-        .filter_map(|rest| rest.split([')', '#']).next())
-        .filter(|link| !link.contains("://"));
+        .filter_map(|rest| rest.split(')').next())
+        .filter(|link| !link.contains("://") && !link.contains(' '));
 
     for link in links {
-        assert!(
-            path.with_file_name(link).exists() || link.contains(' ') || link.is_empty(),
-            "{} links to {link}",
-            path.display()
-        );
+        let (file, section) = link.split_once('#').unwrap_or((link, ""));
+        let target = match file {
+            "" => path.to_owned(),
+            _ => path.with_file_name(file),
+        };
+        assert!(target.exists(), "{} links to {link}", path.display());
+
+        if !section.is_empty() {
+            let text = fs::read_to_string(target).unwrap();
+            let mut headings = text.lines().filter(|line| line.starts_with('#'));
+            let is_found = headings.any(|heading| anchor(heading) == section);
+            assert!(is_found, "{} links to {link}", path.display());
+        }
     }
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(in_repository("docs"))
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
 }
 
 #[test]
 fn every_page_runs() {
-    let pages = fs::read_dir(in_repository("docs"))
-        .unwrap()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    for path in pages().chain([in_repository("README.md")]) {
+        check_blocks(&path, &fs::read_to_string(&path).unwrap());
+    }
+}
 
-    for path in pages.chain([in_repository("README.md")]) {
-        let page = fs::read_to_string(&path).unwrap();
-        check_blocks(&path, &page);
-        check_links(&path, &page);
+#[test]
+fn every_link_leads_to_its_file_and_heading() {
+    for path in pages().chain(["README.md", "CHANGELOG.md"].map(in_repository)) {
+        check_links(&path, &fs::read_to_string(&path).unwrap());
+    }
+}
+
+#[test]
+fn the_map_lists_every_page() {
+    let map = fs::read_to_string(in_repository("docs/README.md")).unwrap();
+    for path in pages().filter(|path| !path.ends_with("README.md")) {
+        let name = path.file_name().unwrap().display();
+        assert!(map.contains(&format!("]({name})")), "{name} is not listed");
     }
 }
 
