@@ -106,6 +106,8 @@ pub enum Linkage {
     Local,
     /// Local, and one of a fixed few that many modules have, so its machine code is worth keeping.
     Common,
+    /// It is already in this process, at an address, and its body here does not count.
+    Prebuilt(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

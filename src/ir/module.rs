@@ -80,6 +80,19 @@ impl Module {
         self.define(symbol, Linkage::Exported, parameters, result, write)
     }
 
+    /// Lets the module call a function of this process, which follows the C convention. Such a module
+    /// can only be made an `Executable`.
+    pub fn add_prebuilt(
+        &mut self,
+        name: &str,
+        parameters: &[Type],
+        result: Type,
+        address: *const (),
+    ) -> FunctionId {
+        let linkage = Linkage::Prebuilt(address.expose_provenance());
+        self.define(name, linkage, parameters, result, |code| code.int(0))
+    }
+
     fn define(
         &mut self,
         name: &str,

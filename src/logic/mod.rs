@@ -76,6 +76,7 @@ pub use time::{
     MEANS_PER_WIDTH, REGULAR_STEPS, SPAN_DIGITS, STALE_SLOPE_STEPS, Tick, are_alike, rows_through,
     ticks,
 };
+pub use translate::intern;
 pub use tree::Part;
 pub use unit::TimeUnit;
 pub use weak::{Weak, WeakOperator};

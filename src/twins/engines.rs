@@ -3,8 +3,9 @@
 use super::random::{Random, text};
 use crate::base::context::Context;
 use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
-use crate::engine::native::Native;
+use crate::engine::native::{Kernels, Native};
 use crate::engine::reference::Reference;
+#[cfg(test)]
 use crate::ir::Machine;
 use crate::logic::{Core, Formula};
 
@@ -14,7 +15,7 @@ const OVER_TIME: [Question; 2] = [Question::VerdictOverTime, Question::Robustnes
 /// What one formula is tried on.
 #[derive(Clone, Copy)]
 struct Trial {
-    machine: Machine,
+    kernels: Kernels,
     max_rows: usize,
     traces: usize,
 }
@@ -23,7 +24,7 @@ struct Trial {
 pub fn agree(mut random: Random, max_depth: usize, max_rows: usize, traces: usize) {
     let formula = formula(&mut random, max_depth);
     let trial = Trial {
-        machine: Machine::HOST,
+        kernels: Kernels::Prebuilt,
         max_rows,
         traces,
     };
@@ -49,7 +50,7 @@ fn agree_on(random: &mut Random, formula: &Formula, trial: Trial) {
             core: &core,
             questions: &questions,
         };
-        Native::compile_for(&context, trial.machine, &[request]).unwrap()
+        Native::compile_with(&context, trial.kernels, &[request]).unwrap()
     });
     let reference = Reference::new(&context, core.clone());
 
@@ -98,7 +99,7 @@ fn shallow_formulas_agree_on_long_traces() {
 #[test]
 fn wide_windows_agree() {
     let trial = Trial {
-        machine: Machine::HOST,
+        kernels: Kernels::Prebuilt,
         max_rows: 2500,
         traces: 2,
     };
@@ -108,23 +109,24 @@ fn wide_windows_agree() {
     }
 }
 
-/// No kernel may take the number of lanes for granted.
+/// The kernels of exports. None may take the number of lanes for granted.
 #[test]
-fn wider_vectors_agree() {
-    for mut random in super::cases(24) {
+fn generated_kernels_agree_at_every_width() {
+    for mut random in super::cases(150) {
         let machine = Machine {
-            lanes: random.pick(&[4, 8, 16]),
+            lanes: random.pick(&[2, 2, 2, 4, 8, 16]),
             ..Machine::HOST
         };
         let (formula, max_rows) = match random.below(3) {
             0 => (random.wide_window(), 1500),
-            _ => (formula(&mut random, 2), 200),
+            1 => (formula(&mut random, 2), 200),
+            _ => (formula(&mut random, 4), 12),
         };
 
         let trial = Trial {
-            machine,
+            kernels: Kernels::Generated(machine),
             max_rows,
-            traces: 2,
+            traces: if max_rows < 100 { 12 } else { 2 },
         };
         agree_on(&mut random, &formula, trial);
     }

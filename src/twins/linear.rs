@@ -6,7 +6,7 @@ use super::trace::Trace;
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
 use crate::engine::monitor::{Monitor, Program, Question, Request, Step, value_in};
-use crate::engine::native::Native;
+use crate::engine::native::{Kernels, Native};
 use crate::engine::reference::Reference;
 use crate::ir::Machine;
 use crate::logic::{
@@ -27,14 +27,14 @@ struct Engines {
 }
 
 impl Engines {
-    fn new(formula: &Formula, machine: Machine) -> Self {
+    fn new(formula: &Formula, kernels: Kernels) -> Self {
         let context = Context::default();
         let core = Core::new(formula, Vec::new());
         let [at_time_zero, over_time] = [
             [Question::Verdict, Question::Robustness],
             [Question::VerdictOverTime, Question::RobustnessOverTime],
         ]
-        .map(|questions| compile(&core, &questions, machine));
+        .map(|questions| compile(&core, &questions, kernels));
 
         Self {
             reference: Reference::new(&context, core.clone()),
@@ -77,8 +77,8 @@ impl Engines {
     }
 }
 
-fn compile(core: &Core, questions: &[Question], machine: Machine) -> Native {
-    Native::compile_for(&Context::default(), machine, &[Request { core, questions }]).unwrap()
+fn compile(core: &Core, questions: &[Question], kernels: Kernels) -> Native {
+    Native::compile_with(&Context::default(), kernels, &[Request { core, questions }]).unwrap()
 }
 
 /// An engine need not join equal neighbours.
@@ -128,7 +128,7 @@ fn formula(random: &mut Random, max_depth: usize) -> Formula {
 fn deep_formulas_agree_on_short_traces() {
     for mut random in linear_cases(100) {
         let formula = formula(&mut random, 4);
-        Engines::new(&formula, Machine::HOST).agree_on(&mut random, 10, 6);
+        Engines::new(&formula, Kernels::Prebuilt).agree_on(&mut random, 10, 6);
     }
 }
 
@@ -140,7 +140,7 @@ fn shallow_formulas_agree_on_long_traces() {
         if random.below(2) == 0 {
             formula = with_kinks(&mut random, &formula);
         }
-        Engines::new(&formula, Machine::HOST).agree_on(&mut random, 150, 2);
+        Engines::new(&formula, Kernels::Prebuilt).agree_on(&mut random, 150, 2);
     }
 }
 
@@ -154,7 +154,7 @@ fn wide_windows_agree() {
         };
         let window = random.wide_window();
         let formula = with_kinks(&mut random, &window);
-        Engines::new(&formula, machine).agree_on(&mut random, 500, 1);
+        Engines::new(&formula, Kernels::Generated(machine)).agree_on(&mut random, 500, 1);
     }
 }
 
@@ -171,7 +171,7 @@ fn windows_over_two_lines_that_cross_agree() {
 
         let window = random.wide_window();
         let formula = window.map_formulas(|_| comparison.clone());
-        Engines::new(&formula, Machine::HOST).agree_on(&mut random, 300, 1);
+        Engines::new(&formula, Kernels::Prebuilt).agree_on(&mut random, 300, 1);
     }
 }
 
@@ -239,7 +239,7 @@ fn the_reference_is_the_limit_of_dense_sampling() {
         let core = Core::new(&formula, Vec::new());
         let reference = Reference::new(&Context::default(), core.clone());
         let held = Core::new(&formula.replace_terms(as_held), Vec::new());
-        let sampled = compile(&held, &[Question::Robustness], Machine::HOST);
+        let sampled = compile(&held, &[Question::Robustness], Kernels::Prebuilt);
 
         for _ in 0..3 {
             let coarse = Polylines::new(&mut random);

@@ -17,6 +17,8 @@ mod random;
 pub mod searches;
 #[cfg(test)]
 mod space;
+#[cfg(test)]
+mod sweep;
 mod trace;
 
 pub use random::Random;

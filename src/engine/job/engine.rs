@@ -2,8 +2,9 @@
 
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::data::batch::Batch;
 use crate::engine::monitor::{Program, Question, Request};
-use crate::engine::native::Native;
+use crate::engine::native::{Native, Sweep};
 use crate::engine::reference::Reference;
 use crate::engine::space::{Algorithms, SpatialProgram};
 use crate::logic::Core;
@@ -27,6 +28,26 @@ impl Engine {
         span: Span,
     ) -> Result<Box<dyn Program + Send>> {
         self.program_of_all(context, &[Request { core, questions }], span)
+    }
+
+    /// The same for the traces of one batch.
+    pub fn program_for(
+        self,
+        batch: &Batch,
+        core: &Core,
+        questions: &[Question],
+        span: Span,
+    ) -> Result<Box<dyn Program + Send>> {
+        let context = batch.context();
+        let are_long = (0..batch.len()).all(|trace| batch.traces.size(trace) >= Sweep::MIN_ROWS);
+        if self == Self::Native && are_long {
+            let sweep = Sweep::compile(context, Request { core, questions });
+            let sweep = sweep.map_err(|error| error.diagnostic(|reason| refusal(span, &reason)))?;
+            if let Some(sweep) = sweep {
+                return Ok(Box::new(sweep));
+            }
+        }
+        self.program(context, core, questions, span)
     }
 
     /// One program for several cores on the same inputs. What they have in common is computed once.

@@ -71,7 +71,7 @@ impl Job {
 
         let compiled = uncut.as_ref().unwrap_or(&core);
         let span = core.source().span();
-        let program = engine.program(batch.context(), compiled, questions, span)?;
+        let program = engine.program_for(&batch, compiled, questions, span)?;
         Ok(Self {
             engine,
             core,

@@ -26,9 +26,22 @@ use crate::logic::{CoreTerm, CoreTermKind};
 ///
 /// An entry point takes the address of a `Frame`, and gives the bits of its node's value.
 pub fn define(module: &mut Module, plan: &Plan) -> Vec<FunctionId> {
+    define_around(module, plan, &|_| None)
+}
+
+/// A function that computes a node from the frame and the node's id, in memory of its own.
+type Prebuilt<'p> = &'p dyn Fn(Id) -> Option<FunctionId>;
+
+/// The same where some nodes need no kernel to be written.
+pub fn define_around(module: &mut Module, plan: &Plan, prebuilt: Prebuilt) -> Vec<FunctionId> {
+    // With one answer and no argument, a node is asked for only once on each trace.
+    let is_asked_once =
+        matches!(plan.answers[..], [only] if plan.graph.arguments(only.node).is_empty());
     let mut linker = Linker {
         module,
         graph: &plan.graph,
+        prebuilt,
+        hoists: Pass::Hoisting.is_on() && !is_asked_once,
         kernels: HashMap::new(),
         methods: HashMap::new(),
         entries: HashMap::new(),
@@ -40,6 +53,7 @@ pub fn define(module: &mut Module, plan: &Plan) -> Vec<FunctionId> {
 /// How a node is computed.
 #[derive(Clone, Copy)]
 enum Method {
+    Prebuilt(FunctionId),
     /// By a function of its own, which takes only the frame.
     Own(FunctionId),
     /// By a kernel that takes its slot and those of its inputs.
@@ -62,6 +76,8 @@ struct Task {
 struct Linker<'l> {
     module: &'l mut Module,
     graph: &'l Graph,
+    prebuilt: Prebuilt<'l>,
+    hoists: bool,
     kernels: HashMap<Kernel, FunctionId>,
     methods: HashMap<Id, Method>,
     entries: HashMap<Id, FunctionId>,
@@ -83,7 +99,11 @@ impl Linker<'_> {
         let entry = self.module.add(&name, &[Type::Address], Type::Int, |code| {
             let frame = FrameRef::new(code);
             for task in &tasks {
-                task.run_if_stale(frame, graph);
+                if self.hoists {
+                    task.run_if_stale(frame, graph);
+                } else {
+                    task.run(frame, graph);
+                }
             }
             frame.slot(answer).0.load(field!(Slot.value))
         });
@@ -92,6 +112,14 @@ impl Linker<'_> {
     }
 
     fn task(&mut self, id: Id) -> Task {
+        if let Some(function) = (self.prebuilt)(id) {
+            return Task {
+                id,
+                aim: None,
+                method: Method::Prebuilt(function),
+            };
+        }
+
         let aim = match self.graph[id].reach() {
             Some(Reach::Interval(interval, direction)) => {
                 Some(self.kernel(Kernel::Aim(interval.open, *direction)))
@@ -257,10 +285,6 @@ impl Linker<'_> {
 
 impl Task {
     fn run_if_stale(&self, frame: FrameRef, graph: &Graph) {
-        if !Pass::Hoisting.is_on() {
-            return self.run(frame, graph);
-        }
-
         // All stamps come from one rising clock, so the latest changes if any does.
         let mut latest = frame.address.load(field!(Frame.stamp));
         for argument in graph.arguments(self.id) {
@@ -278,6 +302,11 @@ impl Task {
     /// Returns from the entry point if the workspace is too small.
     fn run(&self, frame: FrameRef, graph: &Graph) {
         let code = frame.code;
+        if let Method::Prebuilt(function) = self.method {
+            code.call(function, &[frame.address, code.int(self.id as i64)]);
+            return;
+        }
+
         let node = &graph[self.id];
         if let Some(reach) = node.reach() {
             self.set_view(frame, reach);
@@ -286,6 +315,7 @@ impl Task {
         let out = frame.slot(self.id);
         let inputs: Vec<SlotRef> = node.inputs().iter().map(|id| frame.slot(*id)).collect();
         let fits = match self.method {
+            Method::Prebuilt(_) => unreachable!("it has been called"),
             Method::Own(function) => code.call(function, &[frame.address]),
             Method::OnSlots(kernel) => {
                 let mut arguments: Vec<Int> = vec![frame.address, out.0];

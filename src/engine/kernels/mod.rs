@@ -3,6 +3,8 @@
 //! Each node is one call of a kernel, which leaves its result in the node's slot. `apply` runs any
 //! operator, and the other kernels are atoms, reductions and fast paths. The code calls nothing but
 //! libm, has no global state, and works in memory that its caller passes.
+//!
+//! In this process `native::prebuilt` stands in for the kernels of held signals, which spares compiling them.
 
 mod apply;
 mod buffer;
@@ -21,7 +23,8 @@ mod slide;
 mod thinning;
 
 pub use capacity::{PieceCount, max_pieces};
-pub use entry::define;
+pub use entry::{define, define_around};
 pub(crate) use frame::field;
 pub use frame::{Argument, FRAME, Frame, PIECE, SCRATCH, Slot};
 pub use linear::SEGMENT;
+pub use samples::define_values;

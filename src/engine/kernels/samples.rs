@@ -4,7 +4,7 @@ use super::buffer::Piece;
 use super::columns::Columns;
 use super::frame::{CHUNK, FrameRef, PIECE, SlotRef};
 use super::thinning::Chunks;
-use crate::ir::{Float, FunctionId, Int, Sense, WORD};
+use crate::ir::{Float, FunctionId, Int, Module, Sense, Type, WORD};
 use crate::logic::CoreTerm;
 
 /// How samples are thinned for a window.
@@ -94,6 +94,31 @@ pub fn reduce<'a>(
         piece.get().lt(stop)
     });
     best.get()
+}
+
+/// Adds a function that takes the frame, a first row, the row after the last, and the address of an
+/// array that it fills with a term's values at those rows.
+pub fn define_values(module: &mut Module, term: &CoreTerm) -> FunctionId {
+    let parameters = [Type::Address, Type::Size, Type::Size, Type::Address];
+    module.add("Values", &parameters, Type::Int, |code| {
+        let columns = Columns::new(FrameRef::new(code), [term.as_part()]);
+        let from = code.parameter(1);
+        // Where row 0 would lie, so that the loop needs no subtraction.
+        let out = code.parameter(3) - from * i64::from(WORD);
+
+        code.unrolled(
+            from,
+            code.parameter(2),
+            |row, aheads: [i32; 2]| {
+                for ahead in aheads {
+                    let values = columns.vector_at(row, ahead).term(term);
+                    out.at(row).store(WORD * ahead, values);
+                }
+            },
+            |row| out.at(row).store(0, columns.at(row).term(term)),
+        );
+        code.int(0)
+    })
 }
 
 pub struct Reader<'t, 'a> {

@@ -1,13 +1,17 @@
 //! Compiles a core formula for some questions.
 #![allow(unsafe_code)]
 
-use super::instance::{Compiled, CompiledAnswer, Entry, Instance};
+use std::mem::transmute;
+
+use super::compiled::{Compiled, CompiledAnswer, Entry, Values};
+use super::instance::{Instance, run_task};
+use super::prebuilt::Task;
 use crate::base::context::Context;
 use crate::engine::kernels;
 use crate::engine::monitor::{Monitor, Program, Question, Request};
-use crate::engine::plan::{Pass, Plan};
-use crate::ir::{self, CompileError, Executable, Machine, Module};
-use crate::logic::{Core, Leaf};
+use crate::engine::plan::{Node, Pass, Plan};
+use crate::ir::{self, CompileError, Executable, FunctionId, Machine, Module, Type};
+use crate::logic::{Core, CoreTerm, Leaf, intern};
 
 pub struct Native {
     /// Every monitor borrows `self`, so the entry points outlast their callers.
@@ -21,31 +25,89 @@ pub struct Listing {
     pub code: String,
 }
 
+/// Where the kernels for held signals come from.
+#[derive(Clone, Copy)]
+pub enum Kernels {
+    Prebuilt,
+    /// As in an export for some machine.
+    #[cfg(test)]
+    Generated(Machine),
+}
+
+/// A plan as IR, and as tasks for the prebuilt kernels that the IR calls.
+struct Written {
+    module: Module,
+    tasks: Vec<Option<Task>>,
+    terms: Vec<FunctionId>,
+    entries: Vec<FunctionId>,
+    generated_nodes: usize,
+}
+
+impl Written {
+    fn new(plan: &Plan, kernels: Kernels) -> Self {
+        let (machine, has_tasks) = match kernels {
+            Kernels::Prebuilt => (Machine::HOST, true),
+            #[cfg(test)]
+            Kernels::Generated(machine) => (machine, false),
+        };
+        let mut module = Module::new(machine);
+        let parameters = [Type::Address, Type::Size];
+        let run = module.add_prebuilt("run_task", &parameters, Type::Int, run_task as *const ());
+
+        let mut terms: Vec<CoreTerm> = Vec::new();
+        let mut tasks: Vec<Option<Task>> = Vec::new();
+        tasks.resize_with(plan.graph.node_count(), || None);
+        let mut generated_nodes = 0;
+        for id in plan.used_nodes() {
+            if has_tasks {
+                tasks[id] = Task::of(&plan.graph, id, &mut |term| intern(&mut terms, term));
+            }
+            let is_combined = matches!(plan.graph[id], Node::Combine(..));
+            generated_nodes += usize::from(tasks[id].is_none() && !is_combined);
+        }
+
+        let terms = terms.iter();
+        let terms = terms.map(|term| kernels::define_values(&mut module, term));
+        let terms = terms.collect();
+        let entries =
+            kernels::define_around(&mut module, plan, &|id| tasks[id].as_ref().and(Some(run)));
+        Self {
+            module,
+            tasks,
+            terms,
+            entries,
+            generated_nodes,
+        }
+    }
+}
+
 impl Native {
     /// A monitor of the result must be asked only these questions. There is at least one request.
     pub fn compile(context: &Context, requests: &[Request]) -> Result<Self, CompileError> {
-        Self::compile_for(context, Machine::HOST, requests)
+        Self::compile_with(context, Kernels::Prebuilt, requests)
     }
 
-    /// The same with the kernels written for another number of lanes.
-    pub fn compile_for(
+    pub fn compile_with(
         context: &Context,
-        machine: Machine,
+        kernels: Kernels,
         requests: &[Request],
     ) -> Result<Self, CompileError> {
         let plan = Plan::of_all(requests);
-        let mut module = Module::new(machine);
-        let functions = kernels::define(&mut module, &plan);
-        let code = Executable::new(context, &module)?;
+        let written = Written::new(&plan, kernels);
+        let code = Executable::new(context, &written.module)?;
 
-        let mut compiled = Compiled::new(requests, plan.graph.node_count());
-        for (answer, function) in plan.answers.iter().zip(functions) {
-            // SAFETY: `kernels::define` gave it this signature, in the host's convention.
-            let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.address(function)) };
-            compiled.add(CompiledAnswer {
-                answer: *answer,
-                entry,
-            });
+        let mut compiled = Compiled::new(requests, written.tasks);
+        compiled.generated_nodes = written.generated_nodes;
+        // SAFETY: `kernels` gave each function its signature, in the host's convention.
+        unsafe {
+            for function in written.terms {
+                let values = transmute::<*const u8, Values>(code.address(function));
+                compiled.terms.push(values);
+            }
+            for (&answer, function) in plan.answers.iter().zip(written.entries) {
+                let entry = transmute::<*const u8, Entry>(code.address(function));
+                compiled.add(CompiledAnswer { answer, entry });
+            }
         }
 
         // A question over time needs every sample, however near the formula looks.
@@ -61,6 +123,10 @@ impl Native {
         })
     }
 
+    pub(super) fn instance(&self) -> Instance<'_> {
+        Instance::new(&self.compiled)
+    }
+
     /// `name` spells the inputs and the arguments.
     pub fn listing(
         core: &Core,
@@ -68,8 +134,7 @@ impl Native {
         name: &impl Fn(Leaf) -> String,
     ) -> Result<Listing, CompileError> {
         let plan = Plan::new(core, questions);
-        let mut module = Module::new(Machine::HOST);
-        kernels::define(&mut module, &plan);
+        let module = Written::new(&plan, Kernels::Prebuilt).module;
 
         Ok(Listing {
             plan: plan.listing(name),
@@ -80,6 +145,6 @@ impl Native {
 
 impl Program for Native {
     fn monitor<'a>(&'a self) -> Box<dyn Monitor<'a> + 'a> {
-        Box::new(Instance::new(&self.compiled))
+        Box::new(self.instance())
     }
 }

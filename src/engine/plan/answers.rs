@@ -1,5 +1,7 @@
 //! The plan that answers some questions about a whole trace.
 
+use std::collections::BTreeSet;
+
 use super::graph::Graph;
 use super::lowering::{Goal, lower};
 use super::node::{Id, Shape, Solved};
@@ -42,6 +44,14 @@ impl Plan {
             }
         }
         Self { graph, answers }
+    }
+
+    /// The nodes that some answer needs. The graph also has those that a pass tried and left.
+    pub fn used_nodes(&self) -> BTreeSet<Id> {
+        let answers = self.answers.iter();
+        answers
+            .flat_map(|it| self.graph.schedule(it.node))
+            .collect()
     }
 }
 

@@ -1,7 +1,5 @@
 //! A plan as text, for `:ir`.
 
-use std::collections::BTreeSet;
-
 use super::answers::Plan;
 use super::graph::Graph;
 use super::node::{GapWidth, Id, Node, Shape, Thinning};
@@ -12,14 +10,8 @@ use crate::logic::{CoreTerm, Leaf};
 impl Plan {
     /// `name` spells the inputs and the arguments.
     pub fn listing(&self, name: &impl Fn(Leaf) -> String) -> String {
-        // The graph also has nodes that a pass tried and left.
-        let mut used = BTreeSet::new();
-        for answer in &self.answers {
-            used.extend(self.graph.schedule(answer.node));
-        }
-
         let mut text = String::new();
-        for id in used {
+        for id in self.used_nodes() {
             let shape = match self.graph.shape(id) {
                 Shape::Held => "",
                 Shape::Linear => ", on lines",

@@ -9,7 +9,7 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use super::link::{Cache, Linker, host_isa};
 use crate::base::context::Context;
 use crate::ir::error::CompileError;
-use crate::ir::function::{FunctionId, Math};
+use crate::ir::function::{FunctionId, Linkage, Math};
 use crate::ir::module::Module;
 use crate::logic::Function;
 
@@ -45,6 +45,12 @@ impl Executable {
             (Math::Tan.symbol(), tan as *const u8),
             (Math::Atan2.symbol(), atan2 as *const u8),
         ]);
+        for function in module.functions() {
+            if let Linkage::Prebuilt(address) = function.linkage {
+                builder.symbol(&function.name, std::ptr::with_exposed_provenance(address));
+            }
+        }
+
         // One arena keeps every call within the 2 GiB that a relative jump can cross.
         let arena = ArenaMemoryProvider::new_with_size(CODE_SPACE);
         builder.memory_provider(Box::new(arena.map_err(CompileError::refused)?));

@@ -41,7 +41,7 @@ pub fn flags(placement: Placement) -> Result<settings::Builder, settings::SetErr
     let mut flags = settings::builder();
     flags.set("opt_level", "speed")?;
     flags.set("is_pic", &is_pic.to_string())?;
-    // Compiling is half the time of some queries, so only tests pay for the verifier.
+    // Compiling is much of a small query's time, so only tests pay for the verifier.
     flags.set("enable_verifier", &cfg!(debug_assertions).to_string())?;
 
     // A frame of many pages touches each in turn, or it could step over the one that guards the stack.
@@ -110,6 +110,7 @@ impl<'m> Linker<'m> {
         for (index, function) in module.functions().iter().enumerate() {
             let (name, linkage) = match function.linkage {
                 Linkage::Exported => (function.name.clone(), output::Linkage::Export),
+                Linkage::Prebuilt(_) => (function.name.clone(), output::Linkage::Import),
                 Linkage::Local | Linkage::Common => {
                     (local_symbol(&function.name, index), output::Linkage::Local)
                 }
@@ -155,7 +156,10 @@ impl<'m> Linker<'m> {
             // Cranelift cannot be stopped within a function, so this is asked between them.
             context.checkpoint()?;
             let id = self.ids[index];
-            let is_common = function.linkage == Linkage::Common;
+            let is_common = match function.linkage {
+                Linkage::Prebuilt(_) => continue,
+                linkage => linkage == Linkage::Common,
+            };
 
             if is_common && let Some(code) = cache.get(function) {
                 self.output

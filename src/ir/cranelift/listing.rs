@@ -6,6 +6,7 @@ use cranelift_object::{ObjectBuilder, ObjectModule};
 
 use super::link::{Linker, host_isa};
 use crate::ir::error::CompileError;
+use crate::ir::function::Linkage;
 use crate::ir::module::Module;
 
 /// Each function as it is handed to Cranelift, under a comment with its name.
@@ -19,6 +20,10 @@ pub fn listing(module: &Module) -> Result<String, CompileError> {
 
     let mut text = String::new();
     for function in module.functions() {
+        if let Linkage::Prebuilt(_) = function.linkage {
+            text += &format!("; {}, which is prebuilt\n\n", function.name);
+            continue;
+        }
         linker.translate(function, &mut codegen, &mut scratch);
         text += &format!("; {}\n{}\n", function.name, codegen.func);
     }

@@ -43,8 +43,9 @@ fn commands_describe_the_session() {
         "reduce Max of speed",
         "the limit of tau",
         "function u0:0(i64) -> i64",
-        "f64x2"
+        "run_task, which is prebuilt"
     );
+    assert_has!(say(":ir F abs(speed) > 1").out, "; Values", "f64x2");
 
     assert_has!(say(":time 1 + 1").err, "time: ");
     assert_has!(

@@ -1,0 +1,139 @@
+//! Runs a task on a trace.
+
+use std::ops::Range;
+
+use super::extreme::{Extreme, Max, Min};
+use super::pieces::{Piece, Pieces, Writer, piece, walk};
+use super::scan::{self, Cutoff};
+use super::task::{Kind, Task, Windowing};
+use super::terms::{CHUNK, Inputs};
+use super::{reduce, samples, until, windows};
+use crate::engine::plan::Id;
+use crate::ir::Sense;
+
+/// What one thread's kernels work in.
+#[derive(Default)]
+pub struct Scratch {
+    /// If there is one, each term that would become pieces becomes only its verdict under this test.
+    /// That keeps on which side of the cutoff each answer lies, and costs much less.
+    pub cutoff: Option<Cutoff>,
+    /// One for each term that a kernel reads.
+    chunks: [Vec<f64>; 2],
+    words: [Vec<u64>; 2],
+    front: Vec<f64>,
+}
+
+impl Scratch {
+    #[inline]
+    pub fn fit(&mut self, rows: usize) {
+        if self.chunks[0].len() < rows.min(CHUNK) {
+            self.chunks = [(); 2].map(|()| vec![0.0; rows.next_power_of_two().min(CHUNK)]);
+        }
+    }
+}
+
+pub enum Outcome {
+    Number(f64),
+    /// Where the pieces lie in the node's memory, for `Pieces::spanning`.
+    Signal(Range<usize>),
+}
+
+impl Task {
+    #[inline]
+    pub fn run(&self, inputs: &impl Inputs, scratch: &mut Scratch, out: &mut Pieces) -> Outcome {
+        match self.sense {
+            Sense::Max => run::<Max>(&self.kind, inputs, scratch, out),
+            Sense::Min => run::<Min>(&self.kind, inputs, scratch, out),
+        }
+    }
+}
+
+#[inline(always)]
+fn run<E: Extreme>(
+    kind: &Kind,
+    inputs: &impl Inputs,
+    scratch: &mut Scratch,
+    out: &mut Pieces,
+) -> Outcome {
+    let frame = inputs.frame();
+    let [chunk, other_chunk] = &mut scratch.chunks;
+    let [words, other_words] = &mut scratch.words;
+
+    Outcome::Signal(match (kind, scratch.cutoff) {
+        (Kind::Constant, _) => {
+            out.room(1)[0] = piece(frame.begin, E::TOP);
+            0..1
+        }
+        (Kind::Pulse(bounds), _) => {
+            windows::pulse::<E>(frame.begin..frame.end, bounds.view(inputs), out)
+        }
+        (Kind::Scan(condition), _) => {
+            let margin = condition.margin.reader(inputs, chunk);
+            scan::test(margin, condition.cutoff, words);
+            let if_set = Sense::Max.flipped_if(condition.is_negated).top();
+            scan::to_pieces(words, inputs.ticks(), if_set, out)
+        }
+
+        (Kind::Sample(term, _), Some(cutoff)) => {
+            scan::test(term.reader(inputs, chunk), cutoff, words);
+            scan::to_pieces(words, inputs.ticks(), f64::INFINITY, out)
+        }
+        (Kind::Sample(term, None), None) => samples::all(term.reader(inputs, chunk), out),
+        (Kind::Sample(term, Some(bounds)), None) => {
+            samples::thinned::<E>(term.reader(inputs, chunk), bounds.view(inputs), out)
+        }
+
+        (Kind::Merge(sides), _) => merge::<E>(signals(inputs, sides), out),
+        (Kind::Window(windowing, bounds, input), cutoff) => {
+            let input = inputs.signal(*input);
+            let view = bounds.view(inputs);
+            match cutoff.map_or(*windowing, |_| Windowing::Widen) {
+                Windowing::Widen => windows::widen::<E>(input, view, out),
+                Windowing::Queue => windows::queue::<E>(input, view, out),
+                Windowing::Slide => windows::slide::<E>(input, view, &mut scratch.front, out),
+            }
+        }
+
+        (Kind::Until(direction, sides), _) => {
+            until::on_pieces::<E>(*direction, signals(inputs, sides), out)
+        }
+        (Kind::UntilOnTerms(direction, [p, q]), None) => {
+            let sides = [p.reader(inputs, chunk), q.reader(inputs, other_chunk)];
+            until::on_terms::<E, _>(*direction, sides, out)
+        }
+        (Kind::UntilOnTerms(direction, [p, q]), Some(cutoff)) => {
+            let ticks = inputs.ticks();
+            scan::test(p.reader(inputs, chunk), cutoff, other_words);
+            scan::test(q.reader(inputs, chunk), cutoff, words);
+            until::on_words(E::SENSE, *direction, [other_words, words], ticks.len());
+            scan::to_pieces(words, ticks, E::TOP, out)
+        }
+
+        (Kind::Reduce(sides), _) => {
+            return Outcome::Number(reduce::of_pieces::<E>(signals(inputs, sides)));
+        }
+        (Kind::ReduceUnderFewPieces(sides), _) => {
+            return Outcome::Number(reduce::under_few_pieces::<E>(signals(inputs, sides)));
+        }
+        (Kind::ReduceTerm(term, demand), _) => {
+            let term = term.reader(inputs, chunk);
+            return Outcome::Number(reduce::of_term::<E>(term, inputs.signal(*demand)));
+        }
+        (Kind::Gap(gap, sides), _) => {
+            return Outcome::Number(reduce::gap::<E>(*gap, signals(inputs, sides), frame.end));
+        }
+    })
+}
+
+#[inline(always)]
+fn signals<'i>(inputs: &'i impl Inputs, [left, right]: &[Id; 2]) -> [&'i [Piece]; 2] {
+    [inputs.signal(*left), inputs.signal(*right)]
+}
+
+fn merge<E: Extreme>(sides: [&[Piece]; 2], out: &mut Pieces) -> Range<usize> {
+    let mut out = Writer::new(out, sides[0].len() + sides[1].len());
+    walk(sides, |span| {
+        out.write(span.start, E::best(span.levels[0], span.levels[1]));
+    });
+    out.finish()
+}

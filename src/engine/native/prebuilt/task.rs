@@ -1,0 +1,125 @@
+//! Picks a kernel for a node, and keeps what that needs in a form that is quick to read.
+
+use super::scan::Condition;
+use super::terms::{Compiler, Term};
+use super::view::Bounds;
+use crate::engine::operators::Operator;
+use crate::engine::plan::{Application, Gap, Graph, Id, Node, Pass, Shape};
+use crate::ir::Sense;
+use crate::logic::{Direction, Function};
+
+pub struct Task {
+    pub(super) sense: Sense,
+    pub(super) kind: Kind,
+}
+
+pub(super) enum Kind {
+    Constant,
+    Pulse(Bounds),
+    Scan(Condition),
+    /// With the window that the samples are thinned for.
+    Sample(Term, Option<Bounds>),
+    Merge([Id; 2]),
+    Window(Windowing, Bounds, Id),
+    Until(Direction, [Id; 2]),
+    UntilOnTerms(Direction, [Term; 2]),
+    /// A signal, and then the demand.
+    Reduce([Id; 2]),
+    ReduceUnderFewPieces([Id; 2]),
+    ReduceTerm(Term, Id),
+    Gap(Gap, [Id; 2]),
+}
+
+/// The functions of `windows`.
+#[derive(Clone, Copy)]
+pub(super) enum Windowing {
+    Widen,
+    Queue,
+    Slide,
+}
+
+impl Task {
+    /// `None` for a node that is left to generated code.
+    pub fn of(graph: &Graph, id: Id, compile: Compiler) -> Option<Self> {
+        if graph.shape(id) == Shape::Linear {
+            return None;
+        }
+
+        Some(match &graph[id] {
+            Node::Constant(sense) => Self::new(*sense, Kind::Constant),
+            Node::Pulse(sense, reach) => Self::new(*sense, Kind::Pulse(Bounds::of(reach))),
+            Node::Scan(condition) => {
+                Self::new(Sense::Max, Kind::Scan(Condition::of(condition, compile)))
+            }
+            Node::Sample(term, thinning) => {
+                let sense = thinning.as_ref().map_or(Sense::Max, |it| it.sense);
+                let bounds = thinning.as_ref().map(|it| Bounds::of(&it.reach));
+                Self::new(sense, Kind::Sample(Term::of(term, compile), bounds))
+            }
+            Node::Apply(application) => Self::application(graph, application, compile),
+            Node::Reduce {
+                sense,
+                input,
+                demand,
+            } => Self::new(*sense, reduction(graph, *input, *demand, compile)),
+            Node::Gap {
+                gap,
+                source,
+                target,
+            } => Self::new(gap.sense, Kind::Gap(*gap, [*source, *target])),
+            _ => return None,
+        })
+    }
+
+    fn new(sense: Sense, kind: Kind) -> Self {
+        Self { sense, kind }
+    }
+
+    fn application(graph: &Graph, application: &Application, compile: Compiler) -> Self {
+        let first = application.inputs[0];
+        let last = application.inputs[application.inputs.len() - 1];
+
+        match (
+            application.operator,
+            graph.as_term(first).zip(graph.as_term(last)),
+        ) {
+            (Operator::Merge(sense), None) => Self::new(sense, Kind::Merge([first, last])),
+            (Operator::Merge(sense), Some((left, right))) => {
+                let merged = match sense {
+                    Sense::Max => left.binary(Function::Max, right),
+                    Sense::Min => left.binary(Function::Min, right),
+                };
+                Self::new(sense, Kind::Sample(Term::of(&merged, compile), None))
+            }
+
+            (Operator::Until(sense, direction), None) => {
+                Self::new(sense, Kind::Until(direction, [first, last]))
+            }
+            (Operator::Until(sense, direction), Some((p, q))) => {
+                let sides = [p, q].map(|side| Term::of(side, compile));
+                Self::new(sense, Kind::UntilOnTerms(direction, sides))
+            }
+
+            (Operator::Window(sense), _) => {
+                let windowing = match graph[first] {
+                    _ if graph.is_boolean(first) => Windowing::Widen,
+                    Node::Sample(_, Some(_)) if Pass::Sliding.is_on() => Windowing::Slide,
+                    _ => Windowing::Queue,
+                };
+                let reach = application.reach.as_ref().expect("a window has a reach");
+                Self::new(sense, Kind::Window(windowing, Bounds::of(reach), first))
+            }
+        }
+    }
+}
+
+fn reduction(graph: &Graph, input: Id, demand: Id, compile: Compiler) -> Kind {
+    match graph.as_term(input) {
+        Some(term) => Kind::ReduceTerm(Term::of(term, compile), demand),
+        // A Boolean signal has few pieces, and a real one may have a piece for each sample.
+        None if graph.is_boolean(demand) && !graph.is_boolean(input) => {
+            Kind::ReduceUnderFewPieces([input, demand])
+        }
+        None => Kind::Reduce([input, demand]),
+    }
+}

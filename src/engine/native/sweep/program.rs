@@ -1,0 +1,246 @@
+//! Runs an outline on a trace.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::outline::{OuterWindow, Outline};
+use super::stretches::{Stretch, cut, narrow, rows_within};
+use crate::base::context::{Cancelled, Context};
+use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
+use crate::engine::native::instance::Instance;
+use crate::engine::native::prebuilt::Cutoff;
+use crate::engine::native::program::Native;
+use crate::ir::{CompileError, Sense};
+use crate::logic::{Core, Relation, Samples};
+
+/// A stretch of this many rows stays in the second-level cache, and outweighs turning to it.
+const STRETCH_ROWS: usize = 8192;
+/// Among fewer stretches, too many set a record for asking first to pay.
+const MIN_STRETCHES_FOR_CUTOFF: usize = 12;
+/// A thread is woken only if there are this many stretches for it.
+const STRETCHES_PER_THREAD: usize = 8;
+
+pub struct Sweep {
+    context: Context,
+    native: Native,
+    outline: Outline,
+    stretch_rows: usize,
+}
+
+impl Sweep {
+    /// Shorter traces gain nothing.
+    pub const MIN_ROWS: usize = 8 * STRETCH_ROWS;
+
+    /// `None` if the request is not about time 0 of a formula with a long outer window.
+    pub fn compile(context: &Context, request: Request) -> Result<Option<Self>, CompileError> {
+        let Request { core, questions } = request;
+        if questions.iter().any(|question| question.is_over_time()) {
+            return Ok(None);
+        }
+        let Some((outline, cores)) = Outline::of(core) else {
+            return Ok(None);
+        };
+
+        let requests = cores.iter().map(|core: &Core| Request { core, questions });
+        Ok(Some(Self {
+            context: context.clone(),
+            native: Native::compile(context, &requests.collect::<Vec<_>>())?,
+            outline,
+            stretch_rows: STRETCH_ROWS,
+        }))
+    }
+
+    #[cfg(test)]
+    pub fn with_stretches_of(self, stretch_rows: usize) -> Self {
+        Self {
+            stretch_rows,
+            ..self
+        }
+    }
+}
+
+impl Program for Sweep {
+    fn monitor<'a>(&'a self) -> Box<dyn Monitor<'a> + 'a> {
+        Box::new(Sweeper {
+            program: self,
+            samples: Samples::default(),
+            workers: vec![Worker::new(self)],
+        })
+    }
+}
+
+struct Sweeper<'a> {
+    program: &'a Sweep,
+    samples: Samples<'a>,
+    workers: Vec<Worker<'a>>,
+}
+
+impl Sweeper<'_> {
+    /// A verdict is `±inf`.
+    fn value(&mut self, outline: &Outline, question: Question) -> Result<f64, Cancelled> {
+        Ok(match outline {
+            Outline::Constant(sense) => sense.top(),
+            Outline::Not(operand) => -self.value(operand, question)?,
+            Outline::Best(sense, sides) => {
+                let first = self.value(&sides[0], question)?;
+                if first == sense.top() {
+                    return Ok(first);
+                }
+                best(*sense, first, self.value(&sides[1], question)?)
+            }
+            Outline::Whole { core, horizon } => {
+                let worker = &mut self.workers[0];
+                let rows = rows_within(&self.samples, *horizon);
+                narrow(&self.samples, rows, &mut worker.narrowed);
+                worker.load(*core);
+                worker.instance.value(question, None)
+            }
+            Outline::Window(window) => self.best_in(window, question)?,
+        })
+    }
+
+    fn best_in(&mut self, window: &OuterWindow, question: Question) -> Result<f64, Cancelled> {
+        let stretches = cut(&self.samples, window, self.program.stretch_rows);
+        let threads = rayon::current_num_threads().min(1 + stretches.len() / STRETCHES_PER_THREAD);
+        while self.workers.len() < threads {
+            self.workers.push(Worker::new(self.program));
+        }
+
+        let search = Search {
+            context: &self.program.context,
+            samples: &self.samples,
+            window,
+            question,
+            stretches,
+            turn: AtomicUsize::new(0),
+            best: AtomicU64::new(window.sense.bottom().to_bits()),
+        };
+        let workers = self.workers[..threads].par_iter_mut();
+        workers.try_for_each(|worker| search.work(worker))?;
+        Ok(search.best())
+    }
+}
+
+impl<'a> Monitor<'a> for Sweeper<'a> {
+    fn load(&mut self, samples: &Samples<'a>) {
+        self.samples.clone_from(samples);
+    }
+
+    fn select(&mut self, core: usize) {
+        assert_eq!(core, 0, "a sweep has one core");
+    }
+
+    fn set(&mut self, _: usize, _: f64) {
+        unreachable!("a sweep has no arguments");
+    }
+
+    fn holds(&mut self) -> Result<bool, Cancelled> {
+        Ok(self.value(&self.program.outline, Question::Verdict)? > 0.0)
+    }
+
+    fn robustness(&mut self) -> Result<f64, Cancelled> {
+        // The sign of a zero would depend on which thread came first.
+        Ok(self.value(&self.program.outline, Question::Robustness)? + 0.0)
+    }
+
+    fn steps(&mut self, _: Question) -> Result<Vec<Step>, Cancelled> {
+        unreachable!("a sweep is asked only about time 0")
+    }
+}
+
+struct Worker<'a> {
+    instance: Instance<'a>,
+    narrowed: Samples<'a>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(program: &'a Sweep) -> Self {
+        Self {
+            instance: program.native.instance(),
+            narrowed: Samples::default(),
+        }
+    }
+
+    fn load(&mut self, core: usize) {
+        self.instance.select(core);
+        self.instance.load(&self.narrowed);
+    }
+}
+
+/// The best of some stretches, which threads take in turn.
+struct Search<'s, 'a> {
+    context: &'s Context,
+    samples: &'s Samples<'a>,
+    window: &'s OuterWindow,
+    question: Question,
+    stretches: Vec<Stretch>,
+    turn: AtomicUsize,
+    /// The bits of the best so far.
+    best: AtomicU64,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn best(&self) -> f64 {
+        f64::from_bits(self.best.load(Relaxed))
+    }
+
+    fn work(&self, worker: &mut Worker<'a>) -> Result<(), Cancelled> {
+        let sense = self.window.sense;
+        while self.best() != sense.top()
+            && let Some(stretch) = self.next_stretch()
+        {
+            self.context.checkpoint()?;
+            narrow(self.samples, stretch.rows.clone(), &mut worker.narrowed);
+            worker.load(self.window.core);
+            worker.instance.set(0, stretch.bounds[0]);
+            worker.instance.set(1, stretch.bounds[1]);
+
+            if self.may_set_record(&mut worker.instance) {
+                let found = worker.instance.value(self.question, None);
+                self.best.update(Relaxed, Relaxed, |bits| {
+                    best(sense, f64::from_bits(bits), found).to_bits()
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Reversing the bits of each turn scatters the stretches, so a trend sets few records.
+    fn next_stretch(&self) -> Option<&Stretch> {
+        let turns = self.stretches.len().next_power_of_two();
+        loop {
+            let turn = Some(self.turn.fetch_add(1, Relaxed)).filter(|turn| *turn < turns)?;
+            let index = turn.reverse_bits().rotate_left(turns.ilog2());
+            if let Some(stretch) = self.stretches.get(index) {
+                return Some(stretch);
+            }
+        }
+    }
+
+    fn may_set_record(&self, instance: &mut Instance) -> bool {
+        if self.question == Question::Verdict || self.stretches.len() < MIN_STRETCHES_FOR_CUTOFF {
+            return true;
+        }
+
+        // A value that only equals the record counts as worse.
+        let record = self.best();
+        let relation = match self.window.sense {
+            Sense::Max => Relation::Greater,
+            Sense::Min => Relation::AtLeast,
+        };
+        let cutoff = Cutoff {
+            relation,
+            value: record,
+        };
+        let side = instance.value(self.question, Some(cutoff));
+        best(self.window.sense, record, side) != record
+    }
+}
+
+fn best(sense: Sense, a: f64, b: f64) -> f64 {
+    match sense {
+        Sense::Max => a.max(b),
+        Sense::Min => a.min(b),
+    }
+}
