@@ -7,7 +7,7 @@
 //! | `decimal` | Exact numbers, for time and for grids |
 //! | `diagnostic` | Errors and warnings, with their places |
 //! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
-//! | `vector` | Arithmetic on short lists of numbers |
+//! | `vector`, `simd` | Arithmetic on short lists of numbers, and on the processor's vectors |
 //! | `graph` | Named places, and the edges between them |
 //! | `table` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
@@ -22,6 +22,7 @@ pub mod natural;
 pub mod progress;
 pub mod ranks;
 pub mod replace;
+pub mod simd;
 pub mod stored;
 pub mod table;
 pub mod vector;

@@ -1,11 +1,28 @@
-"""Templates beside each other, the worth of each pass, and compiling."""
+"""Templates beside each other, the worth of each pass, compiling, and a second thread."""
 
 import os
+import subprocess
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from harness import MONITORS, OVERSHOOT, WAVES, first_query, main, noisy_waves, query, responses
+from harness import (
+    MONITORS,
+    OVERSHOOT,
+    STLC,
+    WAVES,
+    first_query,
+    least,
+    main,
+    noisy_waves,
+    query,
+    responses,
+)
+
+# The harness sets the number of threads, which these read as they load.
+# isort: split
+import numpy as np
+import polars as pl
 
 RUNS = f"""use std.control
 use std.levels
@@ -106,4 +123,51 @@ def compiling():
         print(f"{name}: {first * 1e3:.1f} ms at first, and {again * 1e3:.1f} ms later")
 
 
-main(templates, passes, compiling)
+def process(arguments, threads):
+    """The wall time of a whole process, and what it printed."""
+    command = [STLC, *arguments, f"--threads={threads}"]
+    outputs = []
+    seconds = least(lambda: outputs.append(subprocess.check_output(command)), 1)
+    return seconds, outputs[0]
+
+
+def folder_of_logs(count=3000):
+    """A file for each response, beside responses.csv with them all."""
+    t, columns = responses(count, samples=300)
+    Path("logs").mkdir()
+    for run in range(count):
+        log = {"t": t, **{name: column[run] for name, column in columns.items()}}
+        pl.DataFrame(log).write_csv(f"logs/{run}.csv")
+
+
+def two_over_one(name, *arguments):
+    runs = [(process(arguments, 1), process(arguments, 2)) for _ in range(5)]
+    assert len({output for pair in runs for _, output in pair}) == 1, name
+
+    one, two = (min(seconds for seconds, _ in times) for times in zip(*runs))
+    print(f"{name}: {one:.2f} s on one thread, {one / two:.2f} x as fast on two", flush=True)
+
+
+def threads():
+    """Whole processes, from their files to their output, which must be the same."""
+    folder_of_logs()
+    two_over_one("explore, a folder", "explore", "logs")
+    two_over_one("explore, one file", "explore", "responses.csv")
+
+    responses()
+    random = np.random.default_rng(13)
+    points = random.random((5, 2))[random.integers(0, 5, 500_000)]
+    pl.DataFrame(random.normal(points, 0.06), schema=["p", "q"]).write_parquet("points.parquet")
+
+    mixture = 'gmm(k: 5, covariance: "diagonal", restarts: 1, iterations: 20, tolerance: 0)'
+    scripts = {
+        "CSV to clusters": RUNS + 'cluster(project(runs, usual), gmm(k: 3, covariance: "diagonal"))',
+        "the same, choosing k": RUNS + "cluster(project(runs, usual), gmm())",
+        "a mixture": f'cluster(table("points.parquet"), {mixture})',
+    }
+    for name, script in scripts.items():
+        Path("job.stlc").write_text(script + "\n")
+        two_over_one(name, "run", "job.stlc")
+
+
+main(templates, passes, compiling, threads)

@@ -19,7 +19,7 @@ use super::curves::Curves;
 use super::relevance::relevant_signals;
 use super::views::{Aspect, Space, View};
 use crate::base::context::{Cancelled, Context};
-use crate::base::ranks::{median, nth_least};
+use crate::base::ranks::median;
 use crate::mining::clusterers::even_sample;
 use crate::mining::grammar::{Panel, Rule};
 
@@ -54,9 +54,11 @@ pub fn anomalies(context: &Context, panel: &Panel) -> Result<Vec<Anomaly>, Cance
         return Ok(vec![ordinary; panel.len()]);
     }
 
-    let scores = scores(context, &Curves::new(panel))?;
-    let rules = broken_rules(context, panel)?;
-    let both = scores.into_iter().zip(rules);
+    let (scores, rules) = rayon::join(
+        || scores(context, &Curves::new(panel)),
+        || broken_rules(context, panel),
+    );
+    let both = scores?.into_iter().zip(rules?);
     Ok(both.map(|(score, rule)| Anomaly { score, rule }).collect())
 }
 
@@ -96,11 +98,9 @@ fn isolations(context: &Context, curves: &Curves, view: &View) -> Result<Vec<f64
     let references: Vec<usize> = even_sample(curves.traces(), MAX_REFERENCES).collect();
     let rank = references.len().div_ceil(RARITY);
 
-    Space::new(context, curves, view, &references)?.map_traces(context, |trace, mut distances| {
-        if let Ok(own) = references.binary_search(&trace) {
-            distances.swap_remove(own);
-        }
-        nth_least(&mut distances, rank)
+    // A trace that is a reference is its own nearest, which does not count.
+    Space::new(context, curves, view, &references)?.nth_least_distances(context, |trace| {
+        rank + usize::from(references.binary_search(&trace).is_ok())
     })
 }
 

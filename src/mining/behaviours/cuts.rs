@@ -105,7 +105,10 @@ impl Cutter {
         partitions.sort_by(|a, b| a.labels.cmp(&b.labels));
         partitions.dedup_by(|a, b| a.labels == b.labels);
 
-        let mut cuts: Vec<Cut> = partitions.into_iter().map(|it| self.judge(it)).collect();
+        let mut cuts: Vec<Cut> = partitions
+            .into_par_iter()
+            .map(|it| self.judge(it))
+            .collect();
         cuts.sort_by(|a, b| b.separation.total_cmp(&a.separation));
         Ok(cuts)
     }

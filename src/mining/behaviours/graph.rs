@@ -17,6 +17,7 @@ const NEGLIGIBLE_LEAK: f64 = 0.01;
 
 pub struct Graph {
     pub distances: Array2<f64>,
+    pub mean_distance: f64,
     /// For each trace, the others, nearest first.
     neighbours: Vec<Vec<usize>>,
 }
@@ -45,12 +46,18 @@ impl Graph {
     fn of_distances(distances: Array2<f64>) -> Self {
         let mut neighbours = Vec::with_capacity(distances.nrows());
         for (node, row) in distances.outer_iter().enumerate() {
-            let mut others: Vec<usize> = (0..row.len()).filter(|&it| it != node).collect();
-            others.sort_by(|&a, &b| row[a].total_cmp(&row[b]));
-            others.truncate(MAX_NEIGHBOURS);
-            neighbours.push(others);
+            // Distances are not negative, so their bits are in their order.
+            let each = row.iter().map(|distance| distance.to_bits()).zip(0..);
+            let mut others: Vec<(u64, usize)> = each.filter(|&(_, other)| other != node).collect();
+            if others.len() > MAX_NEIGHBOURS {
+                others.select_nth_unstable(MAX_NEIGHBOURS);
+                others.truncate(MAX_NEIGHBOURS);
+            }
+            others.sort_unstable();
+            neighbours.push(others.iter().map(|&(_, other)| other).collect());
         }
         Self {
+            mean_distance: distances.mean().unwrap_or(0.0),
             distances,
             neighbours,
         }

@@ -97,6 +97,7 @@ fn of_any_size(namer: &Namer, count: usize, seed: u64) -> Result<Vec<Grouping>, 
     let max_k = (namer.sample.len() / 2).clamp(2, MAX_CHOSEN_K);
     let cutter = Cutter::new(context, &Curves::new(namer.sample), USUAL_K, max_k)?;
     let by_size: Vec<Vec<Cut>> = (2..=max_k)
+        .into_par_iter()
         .map(|k| cutter.cuts(context, k, seed))
         .collect::<Result<_, _>>()?;
 

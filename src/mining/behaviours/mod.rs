@@ -12,8 +12,8 @@
 //! | File | Its one job |
 //! |---|---|
 //! | `curves` | A signal's samples, standardized and with no gaps |
-//! | `quantiles` | Summaries of a curve that ignore exact timing |
-//! | `views` | The distances between traces |
+//! | `quantiles`, `network` | Summaries of a curve that ignore exact timing, and the sorting that they need |
+//! | `views`, `scaling` | The distances between traces |
 //! | `graph` | Each trace's nearest neighbours, and the clusters that they suggest |
 //! | `relevance` | The signals that are worth comparing |
 //! | `cuts` | Partitions of the graphs, ranked |
@@ -29,8 +29,10 @@ mod cuts;
 mod graph;
 mod groupings;
 mod margins;
+mod network;
 mod quantiles;
 mod relevance;
+mod scaling;
 #[cfg(test)]
 mod tests;
 mod valleys;

@@ -193,14 +193,12 @@ fn are_far_apart(graph: &Graph, a: &[usize], b: &[usize]) -> bool {
     }
 
     let gap = distances(graph, a, b).fold(f64::MAX, f64::min);
-    let width = distances(graph, a, a)
-        .chain(distances(graph, b, b))
-        .fold(0.0, f64::max);
 
     // The fewer the traces, the wider the gaps that chance leaves. Copies have no width at all, so
     // the gap must also matter beside the distances of other traces.
     let max_share = MAX_WIDTH * ((a.len() + b.len()) as f64 / FULL_EVIDENCE).min(1.0);
-    width < max_share * gap && gap > MIN_GAP * graph.distances.mean().unwrap_or(0.0)
+    let mut widths = distances(graph, a, a).chain(distances(graph, b, b));
+    gap > MIN_GAP * graph.mean_distance && widths.all(|width| width < max_share * gap)
 }
 
 fn distances(graph: &Graph, from: &[usize], to: &[usize]) -> impl Iterator<Item = f64> {

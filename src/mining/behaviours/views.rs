@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use super::curves::{Curves, resampled};
 use super::quantiles::quantiles;
+use super::scaling::{Ranks, Scaling};
 use crate::base::context::{Cancelled, Context};
-use crate::mining::clusterers::Warping;
+use crate::base::ranks::nth_least;
+use crate::mining::clusterers::{References, Warping};
 
 /// The most points of a curve that are compared one by one.
 const MAX_POINTS: usize = 96;
@@ -56,16 +58,6 @@ pub struct Space<'a> {
     references: Array2<f64>,
 }
 
-/// What makes the coordinates of a view comparable.
-enum Scaling {
-    Linear {
-        mean: f64,
-        deviation: f64,
-    },
-    /// The place among these sorted values, so that heavy tails count for no more than the bulk.
-    Rank(Vec<f64>),
-}
-
 impl View {
     pub fn new(aspect: Aspect, signals: &[usize]) -> Self {
         let signals = signals.to_vec();
@@ -79,19 +71,38 @@ impl View {
         curves: &Curves,
         traces: &[usize],
     ) -> Result<Array2<f64>, Cancelled> {
-        let points = traces.par_iter().map(|&trace| {
+        let rows = traces.par_iter().map(|&trace| {
             context.checkpoint()?;
-            let signals = self.signals.iter();
-            let coordinates = signals.map(|&it| self.coordinates(curves, curves.curve(trace, it)));
-            Ok(coordinates.collect())
+            Ok(self.point(curves, trace))
         });
-        let points: Vec<Vec<Vec<f64>>> = points.collect::<Result<_, _>>()?;
+        let rows: Vec<Vec<f64>> = rows.collect::<Result<_, _>>()?;
 
+        let mut points = Array2::zeros((rows.len(), rows[0].len()));
+        for (mut point, row) in points.outer_iter_mut().zip(&rows) {
+            point.assign(&ArrayView1::from(row));
+        }
+        Ok(points)
+    }
+
+    fn point(&self, curves: &Curves, trace: usize) -> Vec<f64> {
         let signals = self.signals.len();
-        let shape = (traces.len(), signals * points[0][0].len());
-        Ok(Array2::from_shape_fn(shape, |(trace, column)| {
-            points[trace][column % signals][column / signals]
-        }))
+        let mut point = Vec::new();
+        for (turn, &signal) in self.signals.iter().enumerate() {
+            let own = self.coordinates(curves, curves.curve(trace, signal));
+            point.resize(signals * own.len(), 0.0);
+            for (places, coordinate) in point.chunks_exact_mut(signals).zip(own) {
+                places[turn] = coordinate;
+            }
+        }
+        point
+    }
+
+    /// `None` if its distances are Euclidean.
+    fn warping(&self) -> Option<Warping> {
+        matches!(self.aspect, Aspect::Shape | Aspect::Slopes).then_some(Warping {
+            channels: self.signals.len(),
+            band: BAND,
+        })
     }
 
     fn coordinates(&self, curves: &Curves, mut curve: Vec<f64>) -> Vec<f64> {
@@ -124,45 +135,24 @@ impl View {
     }
 }
 
-impl Scaling {
-    fn new(aspect: Aspect, values: ArrayView1<f64>) -> Self {
-        let mean = values.mean().unwrap_or(0.0);
+fn scaling(aspect: Aspect, values: ArrayView1<f64>) -> Scaling {
+    let mean = values.mean().unwrap_or(0.0);
 
-        match aspect {
-            // Centring keeps the products in `euclidean` from cancelling.
-            Aspect::Values => Self::Linear {
-                mean,
-                deviation: 1.0,
-            },
-            Aspect::Shape | Aspect::Slopes => Self::Linear {
-                mean: 0.0,
-                deviation: 1.0,
-            },
-            Aspect::Texture => Self::Linear {
-                mean,
-                deviation: values.std(0.0).max(MIN_DEVIATION),
-            },
-            Aspect::Stretches => {
-                let mut sorted = values.to_vec();
-                sorted.sort_unstable_by(f64::total_cmp);
-                Self::Rank(sorted)
-            }
-        }
-    }
-
-    fn apply(&self, value: f64) -> f64 {
-        match self {
-            Self::Linear { mean, deviation } => (value - mean) / deviation,
-            Self::Rank(sorted) => {
-                // Equal values share the middle of their ranks.
-                let below = sorted.partition_point(|&it| it < value);
-                if sorted.get(below) != Some(&value) {
-                    return below as f64;
-                }
-                let equal = sorted[below..].partition_point(|&it| it == value);
-                below as f64 + equal as f64 / 2.0
-            }
-        }
+    match aspect {
+        // Centring keeps the products in `euclidean` from cancelling.
+        Aspect::Values => Scaling::Linear {
+            mean,
+            deviation: 1.0,
+        },
+        Aspect::Shape | Aspect::Slopes => Scaling::Linear {
+            mean: 0.0,
+            deviation: 1.0,
+        },
+        Aspect::Texture => Scaling::Linear {
+            mean,
+            deviation: values.std(0.0).max(MIN_DEVIATION),
+        },
+        Aspect::Stretches => Scaling::Rank(Ranks::new(values.to_vec())),
     }
 }
 
@@ -176,9 +166,7 @@ impl<'a> Space<'a> {
     ) -> Result<Self, Cancelled> {
         let mut references = view.points(context, curves, references)?;
         let columns = references.columns().into_iter();
-        let scalings: Vec<Scaling> = columns
-            .map(|column| Scaling::new(view.aspect, column))
-            .collect();
+        let scalings: Vec<Scaling> = columns.map(|column| scaling(view.aspect, column)).collect();
 
         scale(&scalings, &mut references);
         Ok(Self {
@@ -191,49 +179,50 @@ impl<'a> Space<'a> {
 
     /// The distances among the references.
     pub fn own_distances(&self, context: &Context) -> Result<Array2<f64>, Cancelled> {
-        self.measure(context, &self.references)
+        let references = &self.references;
+        match self.view.warping() {
+            Some(warping) => warping.between(context, references.view(), references.view()),
+            None => Ok(euclidean(references, references)),
+        }
     }
 
-    /// What `summarize` makes of each trace and its distances to the references.
-    pub fn map_traces<T: Send>(
+    /// For each trace, its distance to a reference. `rank` says which: 0 is the trace's nearest.
+    pub fn nth_least_distances(
         &self,
         context: &Context,
-        summarize: impl Fn(usize, Vec<f64>) -> T + Sync,
-    ) -> Result<Vec<T>, Cancelled> {
+        rank: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Vec<f64>, Cancelled> {
+        let warped = self.view.warping();
+        let warped = warped.map(|warping| References::new(warping, self.references.view()));
+
         let traces: Vec<usize> = (0..self.curves.traces()).collect();
         let tasks = traces.par_chunks(TRACES_PER_TASK).map(|traces| {
             let mut points = self.view.points(context, self.curves, traces)?;
             scale(&self.scalings, &mut points);
 
-            let distances = self.measure(context, &points)?;
-            let rows = traces.iter().zip(distances.outer_iter());
-            Ok(rows.map(|(&it, row)| summarize(it, row.to_vec())).collect())
+            let ranks = traces.iter().map(|&trace| rank(trace));
+            if let Some(references) = &warped {
+                let each = points.outer_iter().zip(ranks);
+                return each
+                    .map(|(point, n)| references.nth_least_distance(context, &point.to_vec(), n))
+                    .collect();
+            }
+
+            let distances = euclidean(&points, &self.references);
+            let each = distances.outer_iter().zip(ranks);
+            Ok(each
+                .map(|(row, n)| nth_least(&mut row.to_vec(), n))
+                .collect())
         });
 
-        let tasks: Vec<Vec<T>> = tasks.collect::<Result<_, _>>()?;
-        Ok(tasks.into_iter().flatten().collect())
-    }
-
-    /// A row for each point, and a column for each reference.
-    fn measure(&self, context: &Context, points: &Array2<f64>) -> Result<Array2<f64>, Cancelled> {
-        match self.view.aspect {
-            Aspect::Shape | Aspect::Slopes => {
-                let warping = Warping {
-                    channels: self.view.signals.len(),
-                    band: BAND,
-                };
-                warping.between(context, points.view(), self.references.view())
-            }
-            Aspect::Values | Aspect::Texture | Aspect::Stretches => {
-                Ok(euclidean(points, &self.references))
-            }
-        }
+        let tasks: Vec<Vec<f64>> = tasks.collect::<Result<_, _>>()?;
+        Ok(tasks.concat())
     }
 }
 
 fn scale(scalings: &[Scaling], points: &mut Array2<f64>) {
-    for (mut column, scaling) in points.columns_mut().into_iter().zip(scalings) {
-        column.mapv_inplace(|value| scaling.apply(value));
+    for (column, scaling) in points.columns_mut().into_iter().zip(scalings) {
+        scaling.apply(column);
     }
 }
 
@@ -243,13 +232,15 @@ fn euclidean(points: &Array2<f64>, references: &Array2<f64>) -> Array2<f64> {
     let of_references = references.map_axis(Axis(1), |row| row.dot(&row));
 
     let mut distances = points.dot(&references.t());
-    for ((point, reference), entry) in distances.indexed_iter_mut() {
-        let squares = of_points[point] + of_references[reference];
-        let squared = squares - 2.0 * *entry;
+    for (mut row, of_point) in distances.outer_iter_mut().zip(of_points) {
+        row.zip_mut_with(&of_references, |entry, of_reference| {
+            let squares = of_point + of_reference;
+            let squared = squares - 2.0 * *entry;
 
-        // What is left of equal points is rounding.
-        let is_apart = squared > 1e-12 * squares;
-        *entry = if is_apart { squared.sqrt() } else { 0.0 };
+            // What is left of equal points is rounding.
+            let is_apart = squared > 1e-12 * squares;
+            *entry = if is_apart { squared.sqrt() } else { 0.0 };
+        });
     }
     distances
 }

@@ -13,8 +13,8 @@ use std::ops::Range;
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::scaler::Bounds;
-use super::simd::{BLOCK, Strip, squared_distances, sum};
+use super::scaler::{Bounds, ColumnScale};
+use super::strips::{BLOCK, Strip, squared_distances};
 use crate::base::context::{Cancelled, Context};
 
 /// Less than this is not worth handing to another thread.
@@ -28,7 +28,14 @@ pub struct Blocks {
     pub len: usize,
     pub columns: usize,
     values: Vec<Strip>,
-    pub weights: Vec<Strip>,
+    weights: Weights,
+}
+
+#[derive(Clone)]
+enum Weights {
+    /// Every point has weight 1. This is the last block's strip, with its padding.
+    Equal(Box<Strip>),
+    Given(Vec<Strip>),
 }
 
 /// How normalized points relate to the caller's.
@@ -42,36 +49,40 @@ pub struct Normalization {
 }
 
 impl Blocks {
-    /// The points that `value(row, column)` gives, one for each weight.
-    pub fn new(
-        weights: &[f64],
-        columns: usize,
-        value: impl Fn(usize, usize) -> f64 + Sync,
-    ) -> Self {
-        let len = weights.len();
+    /// The points that `value(row, column)` gives, each of weight 1.
+    pub fn new(len: usize, columns: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Self {
         let blocks = len.div_ceil(BLOCK);
-
         let values = strips(blocks * columns, &|index| {
             let column = index % columns;
             padded_strip(index / columns, len, |row| value(row, column))
         });
-        let weights = strips(blocks, &|block| {
-            padded_strip(block, len, |row| weights[row])
-        });
+        let last_weights = padded_strip(blocks.saturating_sub(1), len, |_| 1.0);
 
         Self {
             len,
             columns,
             values,
-            weights,
+            weights: Weights::Equal(Box::new(last_weights)),
         }
     }
 
-    /// Centres the points and shrinks them into [-1, 1], so that no square overflows.
-    pub fn normalized(points: ArrayView2<f64>) -> (Self, Normalization) {
+    /// The same points, with a weight for each.
+    pub fn weighted(self, weights: &[f64]) -> Self {
+        let weights = strips(self.block_count(), &|block| {
+            padded_strip(block, self.len, |row| weights[row])
+        });
+        Self {
+            weights: Weights::Given(weights),
+            ..self
+        }
+    }
+
+    /// Scales each column, and then centres the points and shrinks them into [-1, 1], so that no
+    /// square overflows.
+    pub fn normalized(points: ArrayView2<f64>, scales: &[ColumnScale]) -> (Self, Normalization) {
         let bounds: Vec<Bounds> = (0..points.ncols())
             .into_par_iter()
-            .map(|column| Bounds::of(points.column(column)))
+            .map(|column| Bounds::of(points.column(column)).scaled(scales[column]))
             .collect();
         let middles: Vec<f64> = bounds.iter().map(Bounds::middle).collect();
         let radii: Vec<f64> = bounds.iter().map(Bounds::radius).collect();
@@ -84,33 +95,46 @@ impl Blocks {
             .filter(|&column| radii[column] / unit > 1e-100)
             .collect();
 
-        let blocks = Self::new(&vec![1.0; points.nrows()], kept.len(), |row, column| {
+        let blocks = Self::new(points.nrows(), kept.len(), |row, column| {
             let original = kept[column];
-            (points[[row, original]] - middles[original]) / unit
+            (scales[original].apply(points[[row, original]]) - middles[original]) / unit
         });
         let radii = kept.iter().map(|&column| radii[column] / unit).collect();
         (blocks, Normalization { kept, radii, unit })
     }
 
-    /// Some of the points, with new weights.
-    pub fn select(&self, rows: &[usize], weights: &[f64]) -> Self {
-        Self::new(weights, self.columns, |index, column| {
+    /// Some of the points, each of weight 1.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self::new(rows.len(), self.columns, |index, column| {
             self.value(rows[index], column)
         })
     }
 
+    #[inline]
     pub fn block_count(&self) -> usize {
-        self.weights.len()
+        self.len.div_ceil(BLOCK)
     }
 
+    #[inline]
+    pub fn weights(&self, block: usize) -> &Strip {
+        match &self.weights {
+            Weights::Equal(last) if block + 1 == self.block_count() => last,
+            Weights::Equal(_) => &const { Strip::splat(1.0) },
+            Weights::Given(weights) => &weights[block],
+        }
+    }
+
+    #[inline]
     pub fn block(&self, block: usize) -> &[Strip] {
         &self.values[block * self.columns..][..self.columns]
     }
 
+    #[inline]
     pub fn value(&self, row: usize, column: usize) -> f64 {
         self.values[row / BLOCK * self.columns + column][row % BLOCK]
     }
 
+    #[inline]
     pub fn value_mut(&mut self, row: usize, column: usize) -> &mut f64 {
         &mut self.values[row / BLOCK * self.columns + column][row % BLOCK]
     }
@@ -127,20 +151,14 @@ impl Blocks {
         let mut mean = vec![0.0; self.columns];
         for block in self.values.chunks(self.columns) {
             for (mean, column) in mean.iter_mut().zip(block) {
-                *mean += sum(column) / self.len as f64;
+                *mean += column.sum() / self.len as f64;
             }
         }
         mean
     }
 
     pub fn squared_distances_to(&self, centre: &[f64]) -> Vec<f64> {
-        let strips = strips(self.block_count(), &|block| {
-            squared_distances(self.block(block), centre)
-        });
-
-        let mut distances = strips.into_flattened();
-        distances.truncate(self.len);
-        distances
+        self.fill_points(&|block| squared_distances(block, centre).0)
     }
 
     /// Adds up the totals that `job` gives for each range of blocks.
@@ -161,28 +179,42 @@ impl Blocks {
         Ok(totals)
     }
 
-    /// Joins what `job` says of each point of each range of blocks.
-    pub fn map_points<T: Send>(
+    /// Joins what `job` says of each point of each block.
+    pub fn map_points<T: Copy + Default + Send>(
         &self,
         context: &Context,
-        job: &(dyn Fn(Range<usize>) -> Vec<T> + Sync),
+        job: &(dyn Fn(&[Strip]) -> [T; BLOCK] + Sync),
     ) -> Result<Vec<T>, Cancelled> {
-        let mut results = Vec::with_capacity(self.block_count() * BLOCK);
-        for chunk in self.map_chunks(context, job)? {
-            results.extend(chunk);
-        }
-
-        // The rest is padding.
-        results.truncate(self.len);
+        let results = self.fill_points(&|block| match context.checkpoint() {
+            Ok(()) => job(block),
+            Err(Cancelled) => [T::default(); BLOCK],
+        });
+        context.checkpoint()?;
         Ok(results)
     }
 
+    fn fill_points<T: Copy + Default + Send>(
+        &self,
+        job: &(dyn Fn(&[Strip]) -> [T; BLOCK] + Sync),
+    ) -> Vec<T> {
+        let mut results = vec![T::default(); self.block_count() * BLOCK];
+        let of_blocks = results.as_chunks_mut().0.par_iter_mut();
+        of_blocks
+            .with_min_len(MIN_BLOCKS_PER_CHUNK)
+            .enumerate()
+            .for_each(|(block, results)| *results = job(self.block(block)));
+
+        // The rest is padding.
+        results.truncate(self.len);
+        results
+    }
+
     /// Runs `job` on ranges of blocks in parallel, and returns the results in order.
-    fn map_chunks<T: Send>(
+    fn map_chunks(
         &self,
         context: &Context,
-        job: &(dyn Fn(Range<usize>) -> T + Sync),
-    ) -> Result<Vec<T>, Cancelled> {
+        job: &(dyn Fn(Range<usize>) -> Vec<f64> + Sync),
+    ) -> Result<Vec<Vec<f64>>, Cancelled> {
         // The ranges depend on the number of points alone, so sums do not depend on the threads.
         let blocks = self.block_count();
         let size = blocks.div_ceil(MAX_CHUNKS).max(MIN_BLOCKS_PER_CHUNK);
@@ -212,13 +244,9 @@ fn strips(count: usize, strip: &(dyn Fn(usize) -> Strip + Sync)) -> Vec<Strip> {
 
 /// The values of one block's rows, and zeros past the last of `len` rows.
 fn padded_strip(block: usize, len: usize, value: impl Fn(usize) -> f64) -> Strip {
-    let mut strip = [0.0; BLOCK];
+    let mut strip = Strip::splat(0.0);
     for (x, row) in strip.iter_mut().zip(block * BLOCK..len) {
         *x = value(row);
     }
     strip
-}
-
-pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

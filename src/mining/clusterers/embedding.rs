@@ -58,7 +58,7 @@ impl Embedding {
         // The first eigenvector has no zeros, so no length is 0.
         let coordinates = self.coordinates.slice(s![.., ..k]);
         let lengths = coordinates.map_axis(Axis(1), |row| row.dot(&row).sqrt());
-        let points = Blocks::new(&vec![1.0; lengths.len()], k, |node, rank| {
+        let points = Blocks::new(lengths.len(), k, |node, rank| {
             coordinates[[node, rank]] / lengths[node]
         });
 

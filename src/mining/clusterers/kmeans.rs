@@ -16,16 +16,17 @@
 
 use std::ops::Range;
 
-use pulp::Arch;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
 use super::blocks::Blocks;
 use super::limits::{ClusterError, check_options, check_work};
 use super::partition::Partition;
 use super::seeding::{Centres, coreset, kmeans_plus_plus};
-use super::simd::{Argmin, Strip, squared_distances, sum};
+use super::strips::{Argmin, Strip, squared_distances};
 use crate::base::context::{Cancelled, Context};
+use crate::base::simd::vectorized;
 
 /// Lloyd's iteration stops when the inertia falls by less than this share.
 const TOLERANCE: f64 = 1e-5;
@@ -107,48 +108,90 @@ impl<'a> Solver<'a> {
         k: usize,
         iterations: usize,
     ) -> Result<Centres, Cancelled> {
-        let mut best = self.run(k, iterations)?;
-        for _ in 1..runs {
-            // Every point is a centre already, so no run can do better.
-            if best.inertia == 0.0 {
-                break;
-            }
-            let other = self.run(k, iterations)?;
-            if other.inertia < best.inertia {
-                best = other;
+        Ok(self.each_best_of(1, runs, k, iterations)?.swap_remove(0))
+    }
+
+    /// What `count` calls of `best_of` would give.
+    pub fn each_best_of(
+        &mut self,
+        count: usize,
+        runs: usize,
+        k: usize,
+        iterations: usize,
+    ) -> Result<Vec<Centres>, Cancelled> {
+        // Only seeding draws random numbers, so only it must go in turn.
+        let mut starts = Vec::new();
+        for _ in 0..count {
+            starts.push(self.starts(runs, k)?);
+        }
+
+        starts
+            .into_par_iter()
+            .map(|starts| self.best_refinement(starts, iterations))
+            .collect()
+    }
+
+    fn starts(&mut self, runs: usize, k: usize) -> Result<Vec<Start>, Cancelled> {
+        let mut starts = vec![self.start(k)?];
+        // Once every point is a centre, no run can do better.
+        while starts.len() < runs && starts[starts.len() - 1].centres.inertia > 0.0 {
+            starts.push(self.start(k)?);
+        }
+        Ok(starts)
+    }
+
+    fn start(&mut self, k: usize) -> Result<Start, Cancelled> {
+        let context = self.context;
+        let points = self.sample.as_ref().unwrap_or(self.points);
+        let mut centres = kmeans_plus_plus(context, points, Vec::new(), k, &mut self.rng)?;
+
+        // If the sample ran out of distinct points, it may have missed some.
+        let needs_all_points = centres.inertia == 0.0 && self.sample.is_some();
+        if needs_all_points {
+            centres = kmeans_plus_plus(context, self.points, centres.positions, k, &mut self.rng)?;
+        }
+        Ok(Start {
+            centres,
+            needs_all_points,
+        })
+    }
+
+    /// Of equal refinements it gives the first.
+    fn best_refinement(
+        &self,
+        mut starts: Vec<Start>,
+        iterations: usize,
+    ) -> Result<Centres, Cancelled> {
+        starts.par_iter_mut().try_for_each(|start| {
+            let sample = self.sample.as_ref().filter(|_| !start.needs_all_points);
+            let points = sample.unwrap_or(self.points);
+            start.centres.refine(self.context, points, iterations)
+        })?;
+
+        let mut best = starts.remove(0).centres;
+        for start in starts {
+            if start.centres.inertia < best.inertia {
+                best = start.centres;
             }
         }
         Ok(best)
     }
+}
 
-    fn run(&mut self, k: usize, iterations: usize) -> Result<Centres, Cancelled> {
-        let context = self.context;
-        let mut points = self.sample.as_ref().unwrap_or(self.points);
-        let mut centres = kmeans_plus_plus(context, points, Vec::new(), k, &mut self.rng)?;
-
-        if centres.inertia == 0.0 && self.sample.is_some() {
-            // The sample ran out of distinct points, but it may have missed some.
-            points = self.points;
-            centres = kmeans_plus_plus(context, points, centres.positions, k, &mut self.rng)?;
-        }
-
-        centres.refine(context, points, iterations)?;
-        Ok(centres)
-    }
+/// Seeded centres, before Lloyd's iteration.
+struct Start {
+    centres: Centres,
+    needs_all_points: bool,
 }
 
 impl Centres {
     /// The index of each point's nearest centre.
     pub fn labels(&self, context: &Context, points: &Blocks) -> Result<Vec<usize>, Cancelled> {
-        points.map_points(context, &|blocks| {
-            blocks
-                .flat_map(|block| self.nearest(points.block(block)).labels)
-                .collect()
-        })
+        points.map_points(context, &|block| self.nearest(block).labels)
     }
 
     fn nearest(&self, block: &[Strip]) -> Argmin {
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 let mut nearest = Argmin::EMPTY;
@@ -202,11 +245,11 @@ impl Centres {
 
         for index in blocks {
             let block = points.block(index);
-            let weights = &points.weights[index];
+            let weights = points.weights(index);
             let nearest = self.nearest(block);
-            totals[0] += sum(&std::array::from_fn(|i| nearest.costs[i] * weights[i]));
+            totals[0] += Strip(std::array::from_fn(|i| nearest.costs[i] * weights[i])).sum();
 
-            for (i, (label, weight)) in nearest.labels.iter().zip(weights).enumerate() {
+            for (i, (label, weight)) in nearest.labels.iter().zip(&weights.0).enumerate() {
                 let totals = &mut totals[1 + label * width..][..width];
                 totals[0] += weight;
                 for (total, column) in totals[1..].iter_mut().zip(block) {

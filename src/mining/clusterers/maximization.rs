@@ -1,4 +1,4 @@
-//! The maximization step of EM, and the mixtures that it starts from. `mixture.rs` explains the
+//! The maximization step of EM, and the mixtures that it starts from. `em.rs` explains the
 //! algorithm.
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
@@ -7,15 +7,18 @@ use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Mat, Par, Side};
 use ndarray::Array2;
 
-use super::expectation::{Component, Covariance, Mixture, Moments};
+use super::expectation::Moments;
+use super::gaussians::{Component, Covariance, Mixture};
 use super::seeding::Centres;
 use super::ties::Ties;
 
 /// A mixture whose components are so narrow that each point goes wholly to its nearest centre.
 pub fn hard_assignment(centres: &Centres, covariance: Covariance, columns: usize) -> Mixture {
+    // A power of two scales exactly, so distances compare as they would unscaled.
+    let sharpness = 2f64.powi(332);
     let whitening: Vec<f64> = covariance
         .entries(columns)
-        .map(|(row, column)| if row == column { 1e100 } else { 0.0 })
+        .map(|(row, column)| if row == column { sharpness } else { 0.0 })
         .collect();
 
     let components = centres.positions.iter().cloned().map(|mean| Component {

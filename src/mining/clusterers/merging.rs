@@ -19,7 +19,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use ndarray::{Array1, Array2, Axis};
 
 use super::blocks::Blocks;
-use super::expectation::{Component, Covariance, Mixture};
+use super::gaussians::{Component, Covariance, Mixture};
 use super::kmeans::Solver;
 use super::maximization::inverse_cholesky;
 use super::partition::{Partition, groups_of};
@@ -67,20 +67,33 @@ pub fn merged_starts(
     let floor = Array2::from_diag(&Array1::from(ties.rounding_variances.clone()));
 
     // Whitening pulls thin groups apart, but it also magnifies columns of mere noise.
-    let plain = small_groups(context, &sample, count, seed)?;
-    let mut whitened = vec![(0..rows.len()).collect()];
+    let (whitened, plain) = rayon::join(
+        || whitened_groups(context, &sample, &floor, count, seed),
+        || small_groups(context, &sample, count, seed),
+    );
+
+    let (whitened, plain) = rayon::join(
+        || merge(context, pieces(&sample, &whitened?, &floor), max_k),
+        || merge(context, pieces(&sample, &plain?, &floor), max_k),
+    );
+    Ok(whitened?.into_iter().chain(plain?).collect())
+}
+
+fn whitened_groups(
+    context: &Context,
+    points: &Array2<f64>,
+    floor: &Array2<f64>,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<Vec<usize>>, Cancelled> {
+    let mut groups = vec![(0..points.nrows()).collect()];
     for _ in 0..WHITENING_ROUNDS {
         // Where the pieces so far are thin, the next ones are cut thinner still.
-        if let Some(inverse) = inverse_cholesky(&(pooled(&sample, &whitened) + &floor)) {
-            whitened = small_groups(context, &sample.dot(&inverse.t()), count, seed)?;
+        if let Some(inverse) = inverse_cholesky(&(pooled(points, &groups) + floor)) {
+            groups = small_groups(context, &points.dot(&inverse.t()), count, seed)?;
         }
     }
-
-    let mut starts = Vec::new();
-    for groups in [whitened, plain] {
-        starts.extend(merge(context, pieces(&sample, &groups, &floor), max_k)?);
-    }
-    Ok(starts)
+    Ok(groups)
 }
 
 fn small_groups(
@@ -89,8 +102,7 @@ fn small_groups(
     count: usize,
     seed: u64,
 ) -> Result<Vec<Vec<usize>>, Cancelled> {
-    let weights = vec![1.0; points.nrows()];
-    let blocks = Blocks::new(&weights, points.ncols(), |row, column| {
+    let blocks = Blocks::new(points.nrows(), points.ncols(), |row, column| {
         points[[row, column]]
     });
 

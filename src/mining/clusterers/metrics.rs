@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::blocks::Blocks;
 use super::partition::{Partition, label_count};
 use super::sampling::even_sample;
+use super::scaler::ColumnScale;
 
 /// The silhouette compares every pair of points, so it looks at no more than this many.
 const SILHOUETTE_SAMPLE_SIZE: usize = 2000;
@@ -73,7 +74,8 @@ pub fn silhouette(points: ArrayView2<f64>, labels: &[usize]) -> f64 {
 
     // Renumbering drops the clusters that the sample missed.
     let partition = Partition::by_size(rows.iter().map(|&row| labels[row]).collect());
-    let (points, _) = Blocks::normalized(points.select(Axis(0), &rows).view());
+    let scales = vec![ColumnScale::IDENTITY; points.ncols()];
+    let (points, _) = Blocks::normalized(points.select(Axis(0), &rows).view(), &scales);
     if partition.clusters < 2 || points.columns == 0 {
         return 0.0;
     }

@@ -1,38 +1,21 @@
-//! Gaussian mixtures, fitted by expectation-maximization (EM).
+//! Gaussian mixtures: the sizes, covariances and starts to try, and the choice among their fits.
 //!
-//! From a k-means start, EM repeats two steps. The *expectation* shares each point among the
-//! components in proportion to their densities; a point's share is its *responsibility*. The
-//! *maximization* gives each component the weight, mean and covariance of its share.
-//!
-//! ```text
-//! components A = N(0, 1) and B = N(4, 1), of equal weight
-//!
-//! points                  0       2       4
-//! responsibility of A     1.00    0.50    0.00
-//! responsibility of B     0.00    0.50    1.00
-//!
-//! A's mass is 1.5, so its weight is 1.5 / 3 and its mean (1 × 0 + 0.5 × 2) / 1.5 = 0.67
-//! ```
-//!
-//! Points on a grid tie, and a component that shrinks onto a tie has unbounded density. So a point
-//! is taken to be spread evenly over its grid cell, and the log density is averaged over the cell.
-//! With D the diagonal matrix of the cell's variances, that changes two things: D is added to each
-//! covariance Σ, which floors it, and each log density loses tr(Σ⁻¹D) / 2. By Jensen's inequality
-//! the result never credits a cell with more than its probability, so a component for each grid
-//! value gains nothing, and BIC can be trusted to choose k.
-//!
-//! Dempster, Laird and Rubin, "Maximum Likelihood from Incomplete Data via the EM Algorithm", 1977.
+//! Each size starts from several k-means solutions, and a full covariance also from `merging.rs`.
+//! `em.rs` fits every start, and the fit of least BIC labels the points.
 
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
+
 use super::blocks::{Blocks, Normalization};
-use super::expectation::{Covariance, Mixture};
+use super::em::{Em, Fit};
+use super::gaussians::{Covariance, Mixture};
 use super::kmeans::Solver;
 use super::limits::{ClusterError, check_count, check_options, check_work};
-use super::maximization::{hard_assignment, maximize};
+use super::maximization::hard_assignment;
 use super::merging::merged_starts;
-use super::partition::{BicScore, Partition};
+use super::partition::Partition;
 use super::seeding::Centres;
 use super::ties::Ties;
 use crate::base::context::{Cancelled, Context};
@@ -71,13 +54,6 @@ impl Default for Gmm {
     }
 }
 
-struct Fit {
-    mixture: Mixture,
-    log_likelihood: f64,
-    /// The points that the smallest component has.
-    least_mass: f64,
-}
-
 impl Gmm {
     pub(super) fn partition(
         &self,
@@ -90,54 +66,52 @@ impl Gmm {
         let sizes = self.sizes(points, plainest);
         self.check_size(points, plainest)?;
 
-        let ties = Ties::new(points, normalization, steps);
-        // One solver serves every size, so the sample is drawn once.
-        let mut solver = Solver::new(context, points, *sizes.end(), self.seed);
-        let mut merged = Vec::new();
-        if self
+        let max_k = *sizes.end();
+        let may_tilt = self
             .covariances(points, *sizes.start())
-            .contains(&Covariance::Full)
+            .contains(&Covariance::Full);
+        let (centres, (ties, merged)) = rayon::join(
+            || self.centres_by_size(context, points, sizes),
+            || {
+                let ties = Ties::new(points, normalization, steps);
+                let merged = may_tilt.then(|| merged_starts(context, &ties, max_k, self.seed));
+                (ties, merged.transpose())
+            },
+        );
+        let centres = centres?;
+        let mut merged = merged?.unwrap_or_default();
+
+        if let (Some(_), [only]) = (self.k, &centres[..])
+            && only[0].inertia == 0.0
         {
-            merged = merged_starts(context, &ties, *sizes.end(), self.seed)?;
+            // There is a component for each distinct point, and EM could only blur them.
+            return Ok(Partition::by_size(only[0].labels(context, points)?));
         }
 
-        let mut scores = Vec::new();
-        let mut best: Option<(f64, Mixture)> = None;
-        for k in sizes {
-            let centres = self.distinct_starts(&mut solver, k)?;
-            if self.k.is_some() && centres[0].inertia == 0.0 {
-                // There is a component for each distinct point, and EM could only blur them.
-                return Ok(Partition::by_size(centres[0].labels(context, points)?));
-            }
-            if centres[0].positions.len() < k {
-                // The distinct points have run out.
-                break;
-            }
+        let starts: Vec<Vec<Mixture>> = centres
+            .iter()
+            .map(|centres| self.starts(points, centres, &mut merged))
+            .collect();
+        let em = Em {
+            ties: &ties,
+            normalization,
+            iterations: self.iterations,
+            tolerance: self.tolerance,
+        };
+        let fits: Vec<Option<Fit>> = starts
+            .into_par_iter()
+            .map(|starts| self.best_fit(context, &em, starts))
+            .collect::<Result<_, _>>()?;
 
-            let mut starts = Vec::new();
-            for covariance in self.covariances(points, k) {
-                let each = centres.iter();
-                starts.extend(each.map(|it| hard_assignment(it, covariance, points.columns)));
-                if covariance == Covariance::Full {
-                    starts.extend(merged.extract_if(.., |it| it.components.len() == k));
-                }
-            }
-
-            let Some((score, mixture)) = self.best_fit(context, &ties, normalization, starts)?
-            else {
-                break;
-            };
-            if best.as_ref().is_none_or(|(bic, _)| score.bic < *bic) {
-                best = Some((score.bic, mixture));
-            }
-            if self.k.is_none() {
-                scores.push(score);
-            }
-        }
+        let fits: Vec<Fit> = fits.into_iter().map_while(|fit| fit).collect();
+        let scores = match self.k {
+            Some(_) => Vec::new(),
+            None => fits.iter().map(|fit| fit.score.clone()).collect(),
+        };
 
         // The fit saw the piles spread out, but labels go by the true points.
-        let labels = match best {
-            Some((_, mixture)) => mixture.labels(context, points)?,
+        let labels = match least_bic(fits) {
+            Some(fit) => fit.mixture.labels(context, points)?,
             None => vec![0; points.len],
         };
         Ok(Partition {
@@ -201,100 +175,90 @@ impl Gmm {
         )
     }
 
-    /// One start for each restart, less repeats: k-means often ends in the same place.
-    fn distinct_starts(&self, solver: &mut Solver, k: usize) -> Result<Vec<Centres>, Cancelled> {
+    /// The k-means solutions to start from, for each size until the distinct points run out.
+    fn centres_by_size(
+        &self,
+        context: &Context,
+        points: &Blocks,
+        sizes: RangeInclusive<usize>,
+    ) -> Result<Vec<Vec<Centres>>, Cancelled> {
+        // One solver serves every size, so the sample is drawn once.
+        let mut solver = Solver::new(context, points, *sizes.end(), self.seed);
+
+        let mut by_size = Vec::new();
+        for k in sizes {
+            let centres = self.distinct_centres(&mut solver, k)?;
+            let is_asked_for = self.k.is_some() && centres[0].inertia == 0.0;
+            if centres[0].positions.len() < k && !is_asked_for {
+                break;
+            }
+            by_size.push(centres);
+        }
+        Ok(by_size)
+    }
+
+    /// One solution for each restart, less repeats: k-means often ends in the same place.
+    fn distinct_centres(&self, solver: &mut Solver, k: usize) -> Result<Vec<Centres>, Cancelled> {
         let restarts = self.restarts.max(1);
         let runs = MIN_KMEANS_RUNS.div_ceil(restarts);
 
-        let mut starts: Vec<Centres> = Vec::new();
-        for _ in 0..restarts {
-            let mut start = solver.best_of(runs, k, KMEANS_ITERATIONS)?;
-
+        let mut distinct: Vec<Centres> = Vec::new();
+        for mut centres in solver.each_best_of(restarts, runs, k, KMEANS_ITERATIONS)? {
             // The same centres in another order are the same start.
-            let positions = &mut start.positions;
+            let positions = &mut centres.positions;
             positions.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-            if starts.iter().all(|other| other.positions != *positions) {
-                starts.push(start);
+            if distinct.iter().all(|other| other.positions != *positions) {
+                distinct.push(centres);
             }
         }
-        Ok(starts)
+        Ok(distinct)
+    }
+
+    /// The starts of one size. It takes those of that size out of `merged`.
+    fn starts(
+        &self,
+        points: &Blocks,
+        centres: &[Centres],
+        merged: &mut Vec<Mixture>,
+    ) -> Vec<Mixture> {
+        let k = centres[0].positions.len();
+        let mut starts = Vec::new();
+        for covariance in self.covariances(points, k) {
+            let each = centres.iter();
+            starts.extend(each.map(|it| hard_assignment(it, covariance, points.columns)));
+            if covariance == Covariance::Full {
+                starts.extend(merged.extract_if(.., |it| it.components.len() == k));
+            }
+        }
+        starts
     }
 
     /// The fit of least BIC from some starts of one size.
     fn best_fit(
         &self,
         context: &Context,
-        ties: &Ties,
-        normalization: &Normalization,
+        em: &Em,
         starts: Vec<Mixture>,
-    ) -> Result<Option<(BicScore, Mixture)>, Cancelled> {
-        let points = &*ties.spread;
-        let mut best: Option<(BicScore, Mixture)> = None;
+    ) -> Result<Option<Fit>, Cancelled> {
+        let mut fits: Vec<Fit> = starts
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|start| em.fit(context, start))
+            .collect::<Result<_, _>>()?;
 
-        for start in starts {
-            let is_optional = self.covariance.is_none() && start.covariance == Covariance::Full;
-            let fit = self.fit(context, ties, start)?;
-            if is_optional && fit.least_mass < min_tilted_mass(points) {
-                continue;
-            }
-
-            let score = fit.score(points, normalization);
-            if best.as_ref().is_none_or(|(best, _)| score.bic < best.bic) {
-                best = Some((score, fit.mixture));
-            }
-        }
-        Ok(best)
-    }
-
-    /// EM from one start.
-    fn fit(&self, context: &Context, ties: &Ties, mut mixture: Mixture) -> Result<Fit, Cancelled> {
-        let points = &*ties.spread;
-        let mut moments = mixture.expect(context, points)?.moments;
-
-        // The first round only turns the start into a mixture, so it is not counted.
-        let mut log_likelihood = f64::NEG_INFINITY;
-        let mut has_converged = false;
-        for _ in 0..=self.iterations {
-            for (component, moments) in mixture.components.iter_mut().zip(&moments) {
-                maximize(component, moments, mixture.covariance, ties);
-            }
-
-            let expectation = mixture.expect(context, points)?;
-            let change = (expectation.log_likelihood - log_likelihood).abs();
-            log_likelihood = expectation.log_likelihood;
-            moments = expectation.moments;
-
-            // The pass that shows convergence has also summed new moments, which get one more
-            // round.
-            if has_converged {
-                break;
-            }
-            has_converged = change < self.tolerance * points.len as f64;
-        }
-
-        Ok(Fit {
-            mixture,
-            log_likelihood,
-            least_mass: moments.iter().map(|it| it.mass).fold(f64::MAX, f64::min),
-        })
+        fits.retain(|fit| {
+            let tilts_unasked =
+                self.covariance.is_none() && fit.mixture.covariance == Covariance::Full;
+            !(tilts_unasked && fit.least_mass < min_tilted_mass(&em.ties.spread))
+        });
+        Ok(least_bic(fits))
     }
 }
 
-impl Fit {
-    fn score(&self, points: &Blocks, normalization: &Normalization) -> BicScore {
-        // Shrinking the points by `unit` raised each density by that factor for each column.
-        let numbers = (points.len * points.columns) as f64;
-        let log_likelihood = self.log_likelihood - numbers * normalization.unit.ln();
-
-        // The weights sum to 1, so one of them is not free.
-        let k = self.mixture.components.len();
-        let free_parameters = k * self.mixture.covariance.parameters(points.columns) - 1;
-        BicScore {
-            k,
-            log_likelihood,
-            bic: free_parameters as f64 * (points.len as f64).ln() - 2.0 * log_likelihood,
-        }
-    }
+/// Of equals it is the first.
+fn least_bic(fits: Vec<Fit>) -> Option<Fit> {
+    let fits = fits.into_iter();
+    fits.min_by(|a, b| a.score.bic.total_cmp(&b.score.bic))
 }
 
 /// The fewest points in a component that tilts unasked. A handful can lie in a line by chance.

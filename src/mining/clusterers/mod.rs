@@ -5,8 +5,10 @@
 
 mod blocks;
 mod dtw;
+mod em;
 mod embedding;
 mod expectation;
+mod gaussians;
 mod kmeans;
 mod limits;
 mod maximization;
@@ -14,12 +16,13 @@ mod merging;
 mod method;
 mod metrics;
 mod mixture;
+mod nearest;
 mod partition;
 mod sampling;
 mod scaler;
 mod seeding;
-mod simd;
 mod spectral;
+mod strips;
 mod svm;
 #[cfg(test)]
 mod tests;
@@ -28,15 +31,16 @@ mod warping;
 
 pub use dtw::Dtw;
 pub use embedding::Embedding;
-pub use expectation::Covariance;
+pub use gaussians::Covariance;
 pub use kmeans::KMeans;
 pub use limits::ClusterError;
 pub use method::Method;
 pub use metrics::{Contingency, silhouette};
 pub use mixture::Gmm;
+pub use nearest::References;
 pub use partition::{BicScore, Partition, groups_of, labels_of};
 pub use sampling::even_sample;
-pub use scaler::{ColumnScale, Scaling};
+pub use scaler::{Bounds, ColumnScale, Scaling};
 pub use spectral::Spectral;
 pub use svm::OneClassSvm;
 pub use warping::Warping;

@@ -1,8 +1,8 @@
 //! Brings columns to comparable units.
 
-use ndarray::ArrayView1;
+use ndarray::{Array1, ArrayView1};
 
-use super::simd::{greater, lesser};
+use crate::base::simd::{greater, lesser};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Scaling {
@@ -31,11 +31,12 @@ pub struct ColumnScale {
 }
 
 impl ColumnScale {
-    const IDENTITY: Self = Self {
+    pub const IDENTITY: Self = Self {
         offset: 0.0,
         scale: 1.0,
     };
 
+    /// NaN stands for no value, and does not affect the scale.
     pub fn fit(column: ArrayView1<f64>, scaling: Scaling) -> Self {
         let Bounds { low, high } = Bounds::of(column);
         match scaling {
@@ -51,7 +52,8 @@ impl ColumnScale {
             Scaling::Standard => {
                 // Squares of large values overflow, and those of small ones vanish.
                 let unit = low.abs().max(high.abs());
-                let column = column.mapv(|x| x / unit);
+                let numbers = column.iter().filter(|x| !x.is_nan());
+                let column: Array1<f64> = numbers.map(|x| x / unit).collect();
                 Self {
                     offset: column.mean().unwrap_or(0.0) * unit,
                     scale: (column.std(0.0) * unit).clamp(f64::MIN_POSITIVE, f64::MAX),
@@ -72,23 +74,49 @@ impl ColumnScale {
     }
 }
 
-/// The least and the greatest value of a column, or zeros when it has none.
-pub(super) struct Bounds {
-    low: f64,
-    high: f64,
+/// The least and the greatest of some values, NaN aside.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub low: f64,
+    pub high: f64,
 }
 
 impl Bounds {
+    pub const EMPTY: Self = Self {
+        low: f64::INFINITY,
+        high: f64::NEG_INFINITY,
+    };
+
+    /// Zeros if the column has no value.
     pub fn of(column: ArrayView1<f64>) -> Self {
-        let first = column.first().copied().unwrap_or(0.0);
-        let start = Self {
-            low: first,
-            high: first,
-        };
-        column.fold(start, |bounds, &x| Self {
-            low: lesser(x, bounds.low),
-            high: greater(x, bounds.high),
-        })
+        let bounds = column.fold(Self::EMPTY, |bounds, &x| bounds.including(x));
+        if bounds.is_empty() {
+            return Self {
+                low: 0.0,
+                high: 0.0,
+            };
+        }
+        bounds
+    }
+
+    #[inline]
+    pub fn including(self, x: f64) -> Self {
+        Self {
+            low: lesser(x, self.low),
+            high: greater(x, self.high),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.low > self.high
+    }
+
+    /// The bounds of the scaled values.
+    pub fn scaled(self, scale: ColumnScale) -> Self {
+        Self {
+            low: scale.apply(self.low),
+            high: scale.apply(self.high),
+        }
     }
 
     pub fn middle(&self) -> f64 {

@@ -14,13 +14,13 @@
 //! Arthur and Vassilvitskii, "k-means++: The Advantages of Careful Seeding", 2007. The sample is
 //! that of Bachem, Lucic and Krause, "Scalable k-Means Clustering via Lightweight Coresets", 2018.
 
-use pulp::Arch;
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::blocks::Blocks;
-use super::simd::{BLOCK, Strip, lesser, squared_distances, sum};
+use super::strips::{BLOCK, Strip, squared_distances};
 use crate::base::context::{Cancelled, Context};
+use crate::base::simd::{lesser, vectorized};
 
 pub struct Centres {
     pub positions: Vec<Vec<f64>>,
@@ -41,12 +41,13 @@ pub fn kmeans_plus_plus(
 ) -> Result<Centres, Cancelled> {
     if positions.is_empty() {
         // With no centre to be far from, the first goes by weight alone.
-        let first = Costs::new(points.weights.clone()).draw(rng);
+        let weights = (0..points.block_count()).map(|block| *points.weights(block));
+        let first = Costs::new(weights.collect()).draw(rng);
         positions.push(points.point(first));
     }
 
     // The three buffers trade places, so that no candidate allocates.
-    let mut costs = Costs::new(vec![[f64::INFINITY; BLOCK]; points.block_count()]);
+    let mut costs = Costs::new(vec![Strip::splat(f64::INFINITY); points.block_count()]);
     let mut trial = costs.clone();
     let mut best = costs.clone();
     for centre in &positions {
@@ -103,7 +104,7 @@ pub fn coreset(points: &Blocks, size: usize, rng: &mut Xoshiro256PlusPlus) -> Bl
         }
     }
 
-    points.select(&rows, &weights)
+    points.select(&rows).weighted(&weights)
 }
 
 /// Each point's share of the inertia, with subtotals that make drawing a point quick.
@@ -116,7 +117,7 @@ struct Costs {
 
 impl Costs {
     fn new(of_points: Vec<Strip>) -> Self {
-        let of_blocks: Vec<f64> = of_points.iter().map(sum).collect();
+        let of_blocks: Vec<f64> = of_points.iter().map(Strip::sum).collect();
         Self {
             total: of_blocks.iter().sum(),
             of_points,
@@ -126,17 +127,17 @@ impl Costs {
 
     /// Becomes what `before` would be with one more centre.
     fn set_with_centre(&mut self, before: &Self, points: &Blocks, centre: &[f64]) {
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for (block, costs) in self.of_points.iter_mut().enumerate() {
                     let mut lowered = squared_distances(points.block(block), centre);
-                    let others = points.weights[block].iter().zip(&before.of_points[block]);
+                    let others = points.weights(block).iter().zip(&before.of_points[block].0);
                     for (cost, (weight, &before)) in lowered.iter_mut().zip(others) {
                         *cost = lesser(*cost * weight, before);
                     }
 
-                    self.of_blocks[block] = sum(&lowered);
+                    self.of_blocks[block] = lowered.sum();
                     *costs = lowered;
                 }
             },
@@ -149,7 +150,7 @@ impl Costs {
         let mut remaining = rng.random::<f64>() * self.total;
         // Finding the block first takes 64 times fewer steps than passing over every point.
         let block = spend(&self.of_blocks, &mut remaining);
-        block * BLOCK + spend(&self.of_points[block], &mut remaining)
+        block * BLOCK + spend(&self.of_points[block].0, &mut remaining)
     }
 }
 

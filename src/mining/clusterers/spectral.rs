@@ -19,12 +19,13 @@
 use faer::{Mat, Side};
 use ndarray::{Array2, ArrayView1};
 
-use super::blocks::{Blocks, squared_distance};
+use super::blocks::Blocks;
 use super::kmeans::{Solver, sample_size};
 use super::limits::{ClusterError, check_count, check_work};
 use super::partition::Partition;
 use crate::base::context::Context;
 use crate::base::ranks::nth_least;
+use crate::base::vector::squared_distance;
 
 /// Bounds the eigenproblem, whose cost is cubic.
 const MAX_LANDMARKS: usize = 1000;
@@ -158,9 +159,10 @@ fn embed(
     };
 
     // Eigenvalues ascend, so the leading vectors are the last.
-    Ok(Blocks::new(masses, k, |node, rank| {
+    let embedding = Blocks::new(nodes, k, |node, rank| {
         eigen.U()[(node, nodes - 1 - rank)] * inverse_root_degrees[node]
-    }))
+    });
+    Ok(embedding.weighted(masses))
 }
 
 /// The spacing of the nodes around one node.

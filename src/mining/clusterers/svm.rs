@@ -21,8 +21,6 @@
 //! of pairs is that of Fan, Chen and Lin, "Working Set Selection Using Second Order Information for
 //! Training Support Vector Machines", 2005.
 
-use std::ops::Range;
-
 use pulp::{Arch, Simd, WithSimd};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -30,8 +28,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::blocks::{Blocks, Normalization};
 use super::limits::{ClusterError, check_work};
 use super::partition::Partition;
-use super::simd::{BLOCK, exp_negative, squared_distances, vectors, vectors_mut};
+use super::strips::{BLOCK, Strip, squared_distances};
 use crate::base::context::{Cancelled, Context};
+use crate::base::simd::exp_negative;
 
 /// The most points that are fitted, which bounds the kernel matrix.
 const SAMPLE_SIZE: usize = 2000;
@@ -85,7 +84,7 @@ impl OneClassSvm {
         // The level is fitted on a sample, and then every point is scored against it.
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
         let rows = rand::seq::index::sample(&mut rng, points.len, size).into_vec();
-        let sample = points.select(&rows, &vec![1.0; size]);
+        let sample = points.select(&rows);
 
         let gamma = self.normalized_gamma(points, normalization);
         let alphas = smo(context, &sample, gamma, total)?;
@@ -235,10 +234,9 @@ fn scores(
     support_vectors: &[SupportVector],
     gamma: f64,
 ) -> Result<Vec<f64>, Cancelled> {
-    points.map_points(context, &|blocks| {
+    points.map_points(context, &|block| {
         Arch::new().dispatch(ScoreKernel {
-            points,
-            blocks,
+            block,
             support_vectors,
             gamma,
         })
@@ -246,32 +244,29 @@ fn scores(
 }
 
 struct ScoreKernel<'a> {
-    points: &'a Blocks,
-    blocks: Range<usize>,
+    block: &'a [Strip],
     support_vectors: &'a [SupportVector],
     gamma: f64,
 }
 
 impl WithSimd for ScoreKernel<'_> {
-    type Output = Vec<f64>;
+    type Output = [f64; BLOCK];
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let gamma = simd.splat_f64s(self.gamma);
-        let mut scores = vec![[0.0; BLOCK]; self.blocks.len()];
+        let mut scores = Strip::splat(0.0);
 
-        for (scores, block) in scores.iter_mut().zip(self.blocks) {
-            for vector in self.support_vectors {
-                let alpha = simd.splat_f64s(vector.alpha);
-                let distances = squared_distances(self.points.block(block), &vector.point);
-                let distances = vectors::<S>(&distances);
+        for vector in self.support_vectors {
+            let alpha = simd.splat_f64s(vector.alpha);
+            let distances = squared_distances(self.block, &vector.point);
+            let distances = distances.vectors::<S>();
 
-                for (score, &distance) in vectors_mut::<S>(scores).iter_mut().zip(distances) {
-                    let kernel = exp_negative(simd, simd.mul_f64s(gamma, distance));
-                    *score = simd.mul_add_e_f64s(alpha, kernel, *score);
-                }
+            for (score, &distance) in scores.vectors_mut::<S>().iter_mut().zip(distances) {
+                let kernel = exp_negative(simd, simd.mul_f64s(gamma, distance));
+                *score = simd.mul_add_e_f64s(alpha, kernel, *score);
             }
         }
-        scores.into_flattened()
+        scores.0
     }
 }

@@ -21,17 +21,16 @@
 use std::array::from_fn;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::limits::{ClusterError, check_work};
-use super::simd::lesser;
 use crate::base::context::{Cancelled, Context};
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 
 /// One number for each of the pairs that are compared together.
-type Lanes = [f64; LANES];
+pub type Lanes = [f64; LANES];
 
 /// How two series are compared.
 #[derive(Clone, Copy)]
@@ -43,7 +42,7 @@ pub struct Warping {
 
 impl Warping {
     /// The band's half-width, in samples of the shorter series.
-    fn radius(self, shorter: usize) -> usize {
+    pub(super) fn radius(self, shorter: usize) -> usize {
         (self.band * shorter as f64).round() as usize
     }
 
@@ -73,17 +72,7 @@ impl Warping {
         series: ArrayView2<f64>,
         others: ArrayView2<f64>,
     ) -> Result<Array2<f64>, Cancelled> {
-        // A short group repeats its members to fill the lanes.
-        let mut groups: Vec<Vec<Lanes>> = Vec::new();
-        for group in others.axis_chunks_iter(Axis(0), LANES) {
-            let columns = group.columns().into_iter();
-            groups.push(
-                columns
-                    .map(|it| from_fn(|lane| it[lane % it.len()]))
-                    .collect(),
-            );
-        }
-
+        let groups = packed(others);
         let rows = (0..series.nrows()).into_par_iter().map(|row| {
             let one: Vec<Lanes> = series.row(row).iter().map(|&x| [x; LANES]).collect();
             let each = groups
@@ -155,16 +144,29 @@ impl Warping {
     }
 
     /// `distances`, with the widest vectors that the processor has.
-    fn dispatch(self, context: &Context, a: &[Lanes], b: &[Lanes]) -> Result<Lanes, Cancelled> {
-        Arch::new().dispatch(
-            #[inline(always)]
-            || self.distances(context, a, b),
-        )
+    pub(super) fn dispatch(
+        self,
+        context: &Context,
+        a: &[Lanes],
+        b: &[Lanes],
+    ) -> Result<Lanes, Cancelled> {
+        Arch::new().dispatch(Pair {
+            warping: self,
+            context,
+            a,
+            b,
+        })
     }
 
     /// In each lane, the root of the least total squared distance, for series that are not empty.
     #[inline(always)]
-    fn distances(self, context: &Context, a: &[Lanes], b: &[Lanes]) -> Result<Lanes, Cancelled> {
+    fn distances<S: Simd>(
+        self,
+        simd: S,
+        context: &Context,
+        a: &[Lanes],
+        b: &[Lanes],
+    ) -> Result<Lanes, Cancelled> {
         const UNREACHED: Lanes = [f64::INFINITY; LANES];
 
         // With the longer series down the rows, the diagonal moves at most one column a row, so
@@ -190,10 +192,12 @@ impl Warping {
             let mut left = UNREACHED;
             let others = short[start * channels..].chunks_exact(channels);
             for (above, other) in costs[start + 1..=end].iter_mut().zip(others) {
-                let own = squared_distances(sample, other);
-                for lane in 0..LANES {
-                    let from_above = lesser(diagonal[lane], above[lane]);
-                    left[lane] = own[lane] + lesser(from_above, left[lane]);
+                let own = squared_distances(simd, sample, other);
+                for i in 0..LANES / S::F64_LANES {
+                    let from_above =
+                        simd.min_f64s(vector::<S>(&diagonal, i), vector::<S>(above, i));
+                    let least = simd.min_f64s(from_above, vector::<S>(&left, i));
+                    *vector_mut::<S>(&mut left, i) = simd.add_f64s(vector::<S>(&own, i), least);
                 }
                 diagonal = std::mem::replace(above, left);
             }
@@ -202,16 +206,55 @@ impl Warping {
     }
 }
 
+/// Rows of one length, side by side in groups. A short group repeats its members to fill the lanes.
+pub fn packed(series: ArrayView2<f64>) -> Vec<Vec<Lanes>> {
+    let mut groups = Vec::new();
+    for group in series.axis_chunks_iter(Axis(0), LANES) {
+        let columns = group.columns().into_iter();
+        let lanes = columns.map(|it| from_fn(|lane| it[lane % it.len()]));
+        groups.push(lanes.collect());
+    }
+    groups
+}
+
 /// In each lane, between two samples.
 #[inline(always)]
-fn squared_distances(a: &[Lanes], b: &[Lanes]) -> Lanes {
+fn squared_distances<S: Simd>(simd: S, a: &[Lanes], b: &[Lanes]) -> Lanes {
     let mut distances = [0.0; LANES];
-    for (x, y) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            distances[lane] += (x[lane] - y[lane]) * (x[lane] - y[lane]);
+    for channel in 0..a.len() {
+        for i in 0..LANES / S::F64_LANES {
+            let offset = simd.sub_f64s(vector::<S>(&a[channel], i), vector::<S>(&b[channel], i));
+            let total = vector_mut::<S>(&mut distances, i);
+            *total = simd.add_f64s(*total, simd.mul_f64s(offset, offset));
         }
     }
     distances
+}
+
+#[inline(always)]
+pub fn vector<S: Simd>(lanes: &Lanes, index: usize) -> S::f64s {
+    S::as_simd_f64s(lanes).0[index]
+}
+
+#[inline(always)]
+pub fn vector_mut<S: Simd>(lanes: &mut Lanes, index: usize) -> &mut S::f64s {
+    &mut S::as_mut_simd_f64s(lanes).0[index]
+}
+
+struct Pair<'a> {
+    warping: Warping,
+    context: &'a Context,
+    a: &'a [Lanes],
+    b: &'a [Lanes],
+}
+
+impl WithSimd for Pair<'_> {
+    type Output = Result<Lanes, Cancelled>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        self.warping.distances(simd, self.context, self.a, self.b)
+    }
 }
 
 #[cfg(test)]
@@ -219,8 +262,8 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_xoshiro::Xoshiro256PlusPlus;
 
-    use super::super::blocks::squared_distance;
     use super::*;
+    use crate::base::vector::squared_distance;
 
     fn distance(a: &[f64], b: &[f64], channels: usize, band: f64) -> f64 {
         let warping = Warping { channels, band };

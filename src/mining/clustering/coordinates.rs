@@ -13,7 +13,7 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis, ShapeBuilder};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -52,12 +52,9 @@ pub struct Grouping {
 
 impl Coordinates {
     fn new(names: Vec<String>, values: Array2<f64>, steps: Vec<f64>, scaling: Scaling) -> Self {
-        let scales = (0..values.ncols()).into_par_iter().map(|column| {
-            let cells = values.column(column).into_iter().copied();
-            // `never` has no size, so it must not affect the scale.
-            let numbers: Array1<f64> = cells.filter(|value| !value.is_nan()).collect();
-            ColumnScale::fit(numbers.view(), scaling)
-        });
+        let scales = (0..values.ncols())
+            .into_par_iter()
+            .map(|column| ColumnScale::fit(values.column(column), scaling));
         Self {
             scales: scales.collect(),
             names,
@@ -103,7 +100,7 @@ impl Coordinates {
             let Some(numbers) = column.numbers().filter(|_| name != "trace") else {
                 continue;
             };
-            if let Some(row) = numbers.iter().position(|value| value.is_infinite()) {
+            if let Some(row) = first_infinite(numbers) {
                 let message = format!(
                     "`{name}` is infinite in row {row}, counted from 0, so it cannot be clustered"
                 );
@@ -121,10 +118,6 @@ impl Coordinates {
             columns[column][row]
         });
         Ok(Self::new(names, values, vec![0.0; columns.len()], scaling))
-    }
-
-    pub(in crate::mining) fn all_rows(&self) -> Vec<usize> {
-        (0..self.values.nrows()).collect()
     }
 
     /// Some rows, still scaled as they were among all.
@@ -145,52 +138,74 @@ impl Coordinates {
     }
 
     pub(in crate::mining) fn scaled(&self, rows: &[usize], columns: &[usize]) -> Array2<f64> {
-        matrix(rows.len(), columns.len(), |row, column| {
+        Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| {
             let column = columns[column];
             self.scales[column].apply(self.values[(rows[row], column)])
         })
     }
 
-    /// Clusters some rows.
+    /// Clusters the rows.
     pub(in crate::mining) fn partition(
         &self,
         context: &Context,
-        rows: Vec<usize>,
         method: &Method,
     ) -> Result<Grouping, ClusterError> {
+        if !self.has_never() {
+            let columns = Vec::from_iter(0..self.names.len());
+            return self.partition_pattern(context, self.values.view(), &columns, method);
+        }
+
         let mut grouping = Grouping::default();
-        for (columns, rows) in self.by_pattern(rows) {
-            // A mixture floors its variances by the grid's steps, which must be scaled as the
-            // values are.
-            let steps: Vec<f64> = columns
-                .iter()
-                .map(|&column| self.steps[column] / self.scales[column].scale)
-                .collect();
-            let partition =
-                method.partition(context, self.scaled(&rows, &columns).view(), &steps)?;
+        for (columns, rows) in self.by_pattern() {
+            let values = matrix(rows.len(), columns.len(), |row, column| {
+                self.values[(rows[row], columns[column])]
+            });
+            let mut own = self.partition_pattern(context, values.view(), &columns, method)?;
+            own.renumber(&rows);
 
-            // The clusterer numbered this pattern's rows from 0.
-            for mut group in groups_of(&partition.labels) {
-                for member in &mut group {
-                    *member = rows[*member];
-                }
-                grouping.groups.push(group);
-            }
-
-            if !partition.scores.is_empty() {
-                grouping.trials.push(BicTrial {
-                    traces: rows.len(),
-                    scores: partition.scores,
-                });
-            }
+            grouping.groups.extend(own.groups);
+            grouping.trials.extend(own.trials);
         }
         Ok(grouping)
     }
 
+    /// Clusters the values that some rows have in some columns.
+    fn partition_pattern(
+        &self,
+        context: &Context,
+        values: ArrayView2<f64>,
+        columns: &[usize],
+        method: &Method,
+    ) -> Result<Grouping, ClusterError> {
+        let scales = Vec::from_iter(columns.iter().map(|&column| self.scales[column]));
+        let steps = Vec::from_iter(columns.iter().map(|&column| self.steps[column]));
+        let partition = method.partition(context, values, &scales, &steps)?;
+
+        let mut trials = Vec::new();
+        if !partition.scores.is_empty() {
+            trials.push(BicTrial {
+                traces: values.nrows(),
+                scores: partition.scores,
+            });
+        }
+        Ok(Grouping {
+            groups: groups_of(&partition.labels),
+            trials,
+        })
+    }
+
+    pub(in crate::mining) fn has_never(&self) -> bool {
+        // A fold has no early exit, so it is compiled to vectors.
+        (0..self.values.ncols()).into_par_iter().any(|column| {
+            let column = self.values.column(column);
+            column.fold(false, |found, value| found | value.is_nan())
+        })
+    }
+
     /// The rows that have each pattern.
-    fn by_pattern(&self, rows: Vec<usize>) -> BTreeMap<Vec<usize>, Vec<usize>> {
+    fn by_pattern(&self) -> BTreeMap<Vec<usize>, Vec<usize>> {
         // Most rows have every value, and are told so with no allocation.
-        let (complete, partial): (Vec<usize>, Vec<usize>) = rows
+        let (complete, partial): (Vec<usize>, Vec<usize>) = (0..self.values.nrows())
             .into_par_iter()
             .with_min_len(MIN_ROWS_PER_TASK)
             .partition(|&row| !self.values.row(row).iter().any(|value| value.is_nan()));
@@ -206,20 +221,34 @@ impl Coordinates {
     }
 }
 
-/// Fills a matrix in parallel.
-fn matrix(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Array2<f64> {
-    let mut matrix = Array2::zeros((rows, columns));
+impl Grouping {
+    /// Turns indices into `rows` into the rows themselves.
+    pub fn renumber(&mut self, rows: &[usize]) {
+        for member in self.groups.iter_mut().flatten() {
+            *member = rows[*member];
+        }
+    }
+}
 
-    // A new matrix is one slice, row after row.
-    let cells = matrix.as_slice_mut().unwrap_or_default();
-    cells
-        .par_chunks_mut(columns.max(1))
-        .with_min_len(MIN_ROWS_PER_TASK)
-        .enumerate()
-        .for_each(|(row, cells)| {
-            for (column, cell) in cells.iter_mut().enumerate() {
-                *cell = value(row, column);
-            }
-        });
+fn first_infinite(numbers: &[f64]) -> Option<usize> {
+    let chunks = numbers.par_chunks(MIN_ROWS_PER_TASK).enumerate();
+    chunks.find_map_first(|(chunk, numbers)| {
+        let row = numbers.iter().position(|value| value.is_infinite())?;
+        Some(chunk * MIN_ROWS_PER_TASK + row)
+    })
+}
+
+/// Fills a matrix in parallel. Clustering reads it by columns, so each column is one slice.
+fn matrix(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Array2<f64> {
+    let mut matrix = Array2::zeros((rows, columns).f());
+
+    let cells = matrix.as_slice_memory_order_mut().unwrap_or_default();
+    for (column, cells) in cells.chunks_mut(rows.max(1)).enumerate() {
+        cells
+            .par_iter_mut()
+            .with_min_len(MIN_ROWS_PER_TASK)
+            .enumerate()
+            .for_each(|(row, cell)| *cell = value(row, column));
+    }
     matrix
 }

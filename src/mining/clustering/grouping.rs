@@ -73,7 +73,7 @@ fn group(
     span: Span,
 ) -> Result<Clusters> {
     let grouping = coordinates
-        .partition(context, coordinates.all_rows(), method)
+        .partition(context, method)
         .map_err(|error| error.at(span))?;
     Ok(Clusters {
         coordinates: Some(coordinates),
@@ -103,9 +103,11 @@ impl Clusters {
         let mut divided = self.clone();
         let members = divided.groups.remove(cluster);
         // The scales stay those of all members, so that distances mean what they did.
-        let parts = coordinates
-            .partition(runner.context, members, method)
+        let mut parts = coordinates
+            .select(&members)
+            .partition(runner.context, method)
             .map_err(|error| error.at(span))?;
+        parts.renumber(&members);
 
         divided.groups.extend(parts.groups);
         sort_by_size(&mut divided.groups);

@@ -1,7 +1,6 @@
 //! `representatives`: each cluster's most typical member, and those on its edges.
 
 use ndarray::Axis;
-use rayon::prelude::*;
 
 use super::clusters::{Clusters, not_projected};
 use super::coordinates::Coordinates;
@@ -92,15 +91,21 @@ pub fn extremes(coordinates: &Coordinates, group: &[usize]) -> Vec<Representativ
     let mut extremes = Vec::new();
     for column in coordinates.pattern(group[0]) {
         let values = coordinates.values.column(column);
+        let mut least = group[0];
+        let mut greatest = group[0];
+        for &member in group {
+            if values[member] < values[least] {
+                least = member;
+            }
+            if values[member] > values[greatest] {
+                greatest = member;
+            }
+        }
 
-        // `max_by` would take the last of equal members, so the greatest is the least of -x.
-        for (end, sign) in [("least", 1.0), ("greatest", -1.0)] {
-            let member = group
-                .par_iter()
-                .min_by(|&&a, &&b| f64::total_cmp(&(sign * values[a]), &(sign * values[b])));
+        for (end, member) in [("least", least), ("greatest", greatest)] {
             extremes.push(Representative {
                 role: format!("{end} {}", coordinates.names[column]),
-                member: member.copied().unwrap_or(group[0]),
+                member,
             });
         }
     }

@@ -11,6 +11,7 @@ use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Result, counted};
 use crate::base::table::{Column, Table};
 use crate::engine::search::Space;
+use crate::mining::clusterers::Bounds;
 use crate::mining::naming::Scores;
 use crate::mining::projection::with_grids;
 
@@ -68,8 +69,8 @@ impl Clusters {
 
         let mut columns = Vec::new();
         for (name, values) in coordinates.names.iter().zip(coordinates.values.columns()) {
-            let ranges = self.groups.iter().map(|group| range_text(values, group));
-            columns.push((name.clone(), Column::texts(ranges)));
+            let ranges = self.groups.par_iter().map(|it| range_text(values, it));
+            columns.push((name.clone(), Column::Texts(ranges.collect())));
         }
         columns
     }
@@ -152,16 +153,13 @@ fn threshold_note(space: &Space) -> Option<String> {
 }
 
 fn range_text(values: ArrayView1<f64>, group: &[usize]) -> String {
-    // `min` and `max` pass over NaN, so the ends are NaN only if every value is.
-    let [low, high] = group
-        .par_iter()
-        .map(|&member| [values[member]; 2])
-        .reduce(|| [f64::NAN; 2], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let values = group.iter().map(|&member| values[member]);
+    let bounds = values.fold(Bounds::EMPTY, Bounds::including);
 
-    if low.is_nan() {
+    if bounds.is_empty() {
         "never".into()
     } else {
-        format!("[{}, {}]", shortest(low), shortest(high))
+        format!("[{}, {}]", shortest(bounds.low), shortest(bounds.high))
     }
 }
 

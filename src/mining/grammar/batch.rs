@@ -14,12 +14,11 @@
 
 use std::ops::Range;
 
-use pulp::Arch;
-
 use super::atom::{Atom, Comparison};
 use super::panel::{Panel, SignalKind};
 use super::scales::Scales;
 use super::series::{Baseline, Series, Source};
+use crate::base::simd::vectorized;
 
 /// The number of traces in a block.
 pub const LANES: usize = 32;
@@ -100,7 +99,7 @@ impl Batch {
         let mut first = Margins::default();
         let mut second = Margins::default();
         for block in 0..self.blocks() {
-            let shown = Arch::new().dispatch(
+            let shown = vectorized(
                 #[inline(always)]
                 || self.shown(atom, block, &mut first, &mut second),
             );

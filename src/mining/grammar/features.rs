@@ -6,7 +6,6 @@
 //! The atoms of a family share their work. The series and its `G[0, lasting]` are computed once,
 //! then the maximum in each cell of the lattice, and a window is the maximum of a few cells.
 
-use pulp::Arch;
 use rayon::prelude::*;
 
 use super::atom::{Atom, Comparison, Side, Window};
@@ -17,6 +16,7 @@ use super::round::roundest;
 use super::scales::Scales;
 use super::spread::Spread;
 use crate::base::context::{Cancelled, Context};
+use crate::base::simd::vectorized;
 
 /// An atom that is not negated, and its robustness on each trace.
 #[derive(Clone, Debug)]
@@ -131,7 +131,7 @@ impl Catalogue {
 
         let mut body = Margins::default();
         for block in 0..batch.blocks() {
-            Arch::new().dispatch(
+            vectorized(
                 #[inline(always)]
                 || {
                     let times = 0..batch.length() + family.lasting;

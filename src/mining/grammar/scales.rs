@@ -138,6 +138,7 @@ impl Scale {
         })
     }
 
+    #[inline]
     pub fn scaled(self, value: f64) -> f64 {
         (value - self.centre) / self.unit
     }

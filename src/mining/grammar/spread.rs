@@ -1,8 +1,7 @@
 //! The range, mean and deviation of a column of robustness.
 
-use pulp::Arch;
-
 use super::batch::{LANES, Strip, greater, lesser};
+use crate::base::simd::vectorized;
 
 /// Of the finite values alone. It is all 0 if there are none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +34,7 @@ impl Spread {
         last[..rest.len()].copy_from_slice(rest);
 
         let mut totals = Totals::new(origin);
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for strip in strips {

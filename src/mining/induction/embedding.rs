@@ -4,13 +4,13 @@
 //! a level: see Dempster, Schmidt and Webb, "MiniRocket" (KDD 2021). Those see shapes wherever they
 //! are. The rest are the grammar's features, which see levels at given times.
 
-use pulp::Arch;
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::options::Random;
 use super::table::MIN_SPREAD;
 use crate::base::context::{Cancelled, Context};
+use crate::base::simd::vectorized;
 use crate::mining::grammar::{Batch, Catalogue, LANES, Panel, Spread, Strip, greater, lesser};
 
 const GRAMMAR_FEATURES: usize = 2000;
@@ -115,7 +115,7 @@ impl Embedding {
         let other = other.as_chunks::<LANES>().0;
 
         let mut totals = [0.0; LANES];
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for (own, other) in own.iter().zip(other) {
@@ -177,7 +177,7 @@ impl Kernel {
 
         let mut shares = [const { Vec::new() }; LEVELS];
         for block in 0..batch.blocks() {
-            Arch::new().dispatch(
+            vectorized(
                 #[inline(always)]
                 || {
                     self.convolve(batch.strips(self.signal, block), &mut padded, &mut output);

@@ -12,8 +12,7 @@
 //! Scores are kept within `MAX_SCORE`, so one wild trace costs no more than one plain mistake.
 //! Constant terms are left out, so only differences between losses mean anything.
 
-use pulp::Arch;
-
+use crate::base::simd::vectorized;
 use crate::mining::grammar::{LANES, greater, lesser};
 
 pub const MAX_SCORE: f32 = 5.5;
@@ -106,7 +105,7 @@ impl<'a> Slot<'a> {
         .map(|column| &column.as_chunks::<LANES>().0[..robustness.len()]);
 
         let mut totals = [0.0; LANES];
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for block in 0..robustness.len() {

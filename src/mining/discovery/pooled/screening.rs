@@ -89,7 +89,7 @@ impl Screening<'_> {
         let coordinates = Coordinates::of_projections(traces, &projections, Scaling::MinMax);
 
         // Traces that are `never` make a cluster beside the mixture's own.
-        let has_never = coordinates.values.iter().any(|value| value.is_nan());
+        let has_never = coordinates.has_never();
         let penalty = PAIR_PENALTY.powi(views.len() as i32 - 1);
 
         let mut trials = Vec::new();
@@ -101,7 +101,7 @@ impl Screening<'_> {
                 seed: self.seed,
                 ..Gmm::default()
             });
-            let grouping = coordinates.partition(self.context, coordinates.all_rows(), &method);
+            let grouping = coordinates.partition(self.context, &method);
 
             // Ties can give fewer clusters than were wanted, and patterns of `never` more.
             if let Some(grouping) = unless_failed(self.context, grouping)?

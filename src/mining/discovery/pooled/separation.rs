@@ -95,7 +95,8 @@ impl Features {
 /// The scaled columns, with `never` a whole range away from every value.
 fn as_numbers(coordinates: &Coordinates) -> Array2<f64> {
     let columns = Vec::from_iter(0..coordinates.names.len());
-    let scaled = coordinates.scaled(&coordinates.all_rows(), &columns);
+    let rows = Vec::from_iter(0..coordinates.values.nrows());
+    let scaled = coordinates.scaled(&rows, &columns);
     scaled.mapv(|value| if value.is_nan() { -1.0 } else { value })
 }
 
