@@ -24,12 +24,12 @@ const SPAN: Span = Span {
     end: 0,
 };
 
-fn runner(context: &Context) -> Runner<'_> {
+pub(super) fn runner(context: &Context) -> Runner<'_> {
     Runner::new(context, Engine::Interp)
 }
 
 /// Traces of one signal `x`, sampled at 0, 1, 2 and so on. Those that peak above 5 are `high`.
-fn traces(context: &Context, series: &[Vec<f64>]) -> Traces {
+pub(super) fn traces(context: &Context, series: &[Vec<f64>]) -> Traces {
     let longest = series.iter().map(Vec::len).max().unwrap();
     let times = Vec::from_iter((0..longest).map(|time| time as f64));
     let names = Vec::from_iter((0..series.len()).map(|index| index.to_string()));
@@ -86,6 +86,11 @@ fn parameter(name: &str, high: f64) -> Parameter {
 
 /// `G[0, until] (x < c)`, where `c` is parameter 0.
 fn always_below(until: Term) -> Formula {
+    let operand = Term::parameter(0, SPAN).compare(Relation::Greater, &x().term);
+    always(until, operand)
+}
+
+fn always(until: Term, operand: Formula) -> Formula {
     let window = Window {
         quantifier: Quantifier::ForAll,
         direction: Direction::Future,
@@ -94,7 +99,7 @@ fn always_below(until: Term) -> Formula {
             high: until,
             open: Openness::default(),
         },
-        operand: Term::parameter(0, SPAN).compare(Relation::Greater, &x().term),
+        operand,
     };
     Formula::new(FormulaKind::Window(window), SPAN)
 }
@@ -108,6 +113,14 @@ fn below_until() -> Template {
     let parameters = vec![parameter("c", 10.0), parameter("t", 7.0)];
     let body = always_below(Term::parameter(1, SPAN));
     Template::new("below_until", parameters, body)
+}
+
+/// `G F[0, t] (x >= c)`, whose last windows are cut.
+pub(super) fn recurs() -> Template {
+    let parameters = vec![parameter("c", 10.0), parameter("t", 7.0)];
+    let reaches = always_below(Term::parameter(1, SPAN)).negation();
+    let body = always(Term::number(f64::INFINITY, SPAN), reaches);
+    Template::new("recurs", parameters, body)
 }
 
 fn search(template: Template) -> Search {

@@ -1,5 +1,7 @@
 //! Gives each cluster a formula, and measures it on every trace.
 
+use rayon::prelude::*;
+
 use super::boxes::BoundingBox;
 use super::clusters::{Clusters, ScoredFormula};
 use super::representatives::extremes;
@@ -122,9 +124,9 @@ impl Clusters {
         // A threshold must clear the members on a cluster's edges, so the sample has them all.
         let mut on_edges = Vec::new();
         if let Some(coordinates) = &self.coordinates {
-            for group in &self.groups {
-                on_edges.extend(extremes(coordinates, group).iter().map(|it| it.member));
-            }
+            let groups = self.groups.par_iter();
+            let extremes = groups.flat_map_iter(|group| extremes(coordinates, group));
+            on_edges.par_extend(extremes.map(|it| it.member));
         }
         let sample = Sample::stratified(&self.groups, &on_edges);
 
@@ -137,14 +139,16 @@ impl Clusters {
 
         let projections = points.projections.iter();
         let searches = Vec::from_iter(projections.map(|each| (&each.space, &*each.job)));
-        let mut fitter = Fitter::new(&searches, sample, options)?;
+        let fitter = Fitter::new(&searches, sample, options)?;
 
-        let mut descriptions = Vec::new();
-        for (cluster, group) in self.groups.iter().enumerate() {
+        let descriptions = self.groups.par_iter().enumerate().map(|(cluster, group)| {
             // The paper's formula is often nearly right, so the ascent starts from it too.
             let start = BoundingBox::around(points, group).essential_corners();
-            descriptions.push(fitter.describe(|trace| labels[trace] == cluster, &start.instances)?);
-        }
-        Ok(descriptions)
+            fitter.describe(|trace| labels[trace] == cluster, &start.instances)
+        });
+
+        // Every result is collected first, so that the error is the same on any number of threads.
+        let descriptions: Vec<Result<Description>> = descriptions.collect();
+        descriptions.into_iter().collect()
     }
 }

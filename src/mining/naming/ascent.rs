@@ -14,10 +14,12 @@
 //! grow again      not below(c: 4) and below(c: 8)      accepts 5 and 6         F1 = 1
 //! ```
 
+use rayon::prelude::*;
+
 use super::description::{Description, Instance};
 use super::profiles::Profiles;
 use super::sample::Target;
-use super::sweep::{ROUNDING, Sweep};
+use super::sweep::{Plateau, ROUNDING, Staircase, Sweep};
 use crate::base::diagnostic::Result;
 
 /// An instance must add this much F1 to be worth reading, unless it makes the formula perfect.
@@ -100,25 +102,26 @@ impl Conjunction {
 
 /// The best conjunction found of at most `max_instances`, from nothing and from `start`.
 pub fn fit_conjunction(
-    profiles: &mut Profiles,
+    profiles: &Profiles,
     target: &Target,
     start: &[Instance],
     max_instances: usize,
 ) -> Result<Conjunction> {
-    let mut search = Search {
+    let search = Search {
         seeds: seeds(profiles, start),
         profiles,
         target,
         max_instances,
     };
-    let mut best = search.grow(Conjunction::default())?;
 
     // Growth is greedy, and may miss instances that help only together, as a box's corners do.
-    if !start.is_empty() {
-        let start = search.conjunction(start)?;
-        let ascended = search.ascend(start)?;
-        let pruned = search.prune(ascended)?;
-        best = search.grow(pruned)?.better(best);
+    let (grown, from_start) = rayon::join(
+        || search.grow(Conjunction::default()),
+        || (!start.is_empty()).then(|| search.improve(start)),
+    );
+    let mut best = grown?;
+    if let Some(from_start) = from_start {
+        best = from_start?.better(best);
     }
 
     // An early choice may look poor once the others are in place.
@@ -133,7 +136,7 @@ pub fn fit_conjunction(
 }
 
 /// Where sweeps start: along each grid's diagonal, and at the points of `hints`.
-fn seeds(profiles: &Profiles, hints: &[Instance]) -> Vec<Instance> {
+pub fn seeds(profiles: &Profiles, hints: &[Instance]) -> Vec<Instance> {
     let mut plain = Vec::new();
     for (space, template) in profiles.templates.iter().enumerate() {
         let weakest = template.space.weakest();
@@ -156,37 +159,40 @@ fn seeds(profiles: &Profiles, hints: &[Instance]) -> Vec<Instance> {
         });
 
     // Of seeds that do equally well the first is taken, so `whole` comes last.
-    let all = plain.iter().cloned().chain(under_whole);
-    all.flat_map(|seed| [seed.clone(), seed.negation()])
-        .collect()
+    plain.iter().cloned().chain(under_whole).collect()
 }
 
 struct Search<'a, 'spaces> {
-    profiles: &'a mut Profiles<'spaces>,
-    target: &'a Target<'a>,
+    profiles: &'a Profiles<'spaces>,
+    target: &'a Target,
     seeds: Vec<Instance>,
     max_instances: usize,
 }
 
-/// An instance that has been moved to its best rank on one axis.
+/// An instance, and the best plateau for it on one axis.
 struct Move {
     instance: Instance,
     axis: usize,
-    /// That of the whole conjunction, with the instance there.
-    f1: f64,
+    plateau: Plateau,
 }
 
 impl Search<'_, '_> {
+    fn improve(&self, start: &[Instance]) -> Result<Conjunction> {
+        let ascended = self.ascend(self.conjunction(start)?)?;
+        self.grow(self.prune(ascended)?)
+    }
+
     /// Adds instances one at a time, while they help.
-    fn grow(&mut self, mut conjunction: Conjunction) -> Result<Conjunction> {
+    fn grow(&self, mut conjunction: Conjunction) -> Result<Conjunction> {
         while conjunction.len() < self.max_instances && conjunction.f1 < 1.0 {
             let Some(addition) = self.best_addition(&conjunction)? else {
                 break;
             };
 
             let mut longer = conjunction.clone();
-            longer.f1 = addition.f1;
-            let conjunct = self.conjunct(addition.instance, addition.axis)?;
+            longer.f1 = addition.plateau.f1;
+            let axis = addition.axis;
+            let conjunct = self.conjunct(self.apply(addition), axis)?;
             longer.conjuncts.push(conjunct);
 
             let longer = self.ascend(longer)?;
@@ -199,27 +205,57 @@ impl Search<'_, '_> {
     }
 
     /// The best of the sweeps from each seed along each of its axes.
-    fn best_addition(&mut self, conjunction: &Conjunction) -> Result<Option<Move>> {
+    fn best_addition(&self, conjunction: &Conjunction) -> Result<Option<Move>> {
         let accepted = conjunction.accepted(self.target);
         let sweep = Sweep::new(self.target, &accepted);
 
-        let mut best: Option<Move> = None;
-        for seed in &self.seeds {
-            for axis in 0..seed.point.len() {
-                let moved = best_move(self.profiles, &sweep, seed.clone(), axis)?;
-                if best
-                    .as_ref()
-                    .is_none_or(|best| moved.f1 > best.f1 + ROUNDING)
-                {
-                    best = Some(moved);
-                }
+        let moves: Vec<Vec<Move>> = (self.seeds.par_iter())
+            .map(|seed| self.moves_of_seed(&sweep, seed))
+            .collect::<Result<_>>()?;
+
+        Ok(moves.into_iter().flatten().reduce(|best, other| {
+            let is_better = other.plateau.f1 > best.plateau.f1 + ROUNDING;
+            if is_better { other } else { best }
+        }))
+    }
+
+    /// The best move of a seed on each axis, and then those of its negation.
+    fn moves_of_seed(&self, sweep: &Sweep, seed: &Instance) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        for axis in 0..seed.point.len() {
+            let staircase = self.staircase(sweep, seed, axis)?;
+            for instance in [seed.clone(), seed.clone().negation()] {
+                moves.push(Move {
+                    plateau: staircase.best_plateau(instance.negated),
+                    instance,
+                    axis,
+                });
             }
         }
-        Ok(best)
+        moves.sort_by_key(|moved| moved.instance.negated);
+        Ok(moves)
+    }
+
+    fn staircase<'s>(
+        &self,
+        sweep: &'s Sweep,
+        instance: &Instance,
+        axis: usize,
+    ) -> Result<Staircase<'s>> {
+        let profile = self.profiles.along(instance, axis)?;
+        let space = self.profiles.templates[instance.space].space;
+        Ok(sweep.staircase(&profile, space.axes[axis].weakest()))
+    }
+
+    fn apply(&self, moved: Move) -> Instance {
+        let mut instance = moved.instance;
+        let space = self.profiles.templates[instance.space].space;
+        instance.point[moved.axis] = moved.plateau.readable_rank(space, moved.axis);
+        instance
     }
 
     /// Moves each instance along each axis in turn, until a round gains nothing.
-    fn ascend(&mut self, mut conjunction: Conjunction) -> Result<Conjunction> {
+    fn ascend(&self, mut conjunction: Conjunction) -> Result<Conjunction> {
         for _ in 0..MAX_ROUNDS {
             let before = conjunction.f1;
             for index in 0..conjunction.len() {
@@ -230,9 +266,14 @@ impl Search<'_, '_> {
 
                 let axes = instance.point.len();
                 for axis in 0..axes {
-                    let moved = best_move(self.profiles, &sweep, instance, axis)?;
-                    instance = moved.instance;
-                    conjunction.f1 = moved.f1;
+                    let staircase = self.staircase(&sweep, &instance, axis)?;
+                    let plateau = staircase.best_plateau(instance.negated);
+                    conjunction.f1 = plateau.f1;
+                    instance = self.apply(Move {
+                        instance,
+                        axis,
+                        plateau,
+                    });
                 }
 
                 let conjunct = self.conjunct(instance, axes - 1)?;
@@ -249,7 +290,7 @@ impl Search<'_, '_> {
     }
 
     /// Drops the instances that do not earn their place, and any beyond the limit.
-    fn prune(&mut self, mut conjunction: Conjunction) -> Result<Conjunction> {
+    fn prune(&self, mut conjunction: Conjunction) -> Result<Conjunction> {
         while conjunction.len() > 1 {
             let mut shorter = conjunction.without(0, self.target);
             for index in 1..conjunction.len() {
@@ -267,7 +308,7 @@ impl Search<'_, '_> {
         Ok(conjunction)
     }
 
-    fn conjunction(&mut self, instances: &[Instance]) -> Result<Conjunction> {
+    fn conjunction(&self, instances: &[Instance]) -> Result<Conjunction> {
         let mut conjuncts = Vec::new();
         for instance in instances {
             conjuncts.push(self.conjunct(instance.clone(), 0)?);
@@ -276,7 +317,7 @@ impl Search<'_, '_> {
     }
 
     /// Any axis gives the same verdicts, but the profile of the one last swept is known already.
-    fn conjunct(&mut self, instance: Instance, axis: usize) -> Result<Conjunct> {
+    fn conjunct(&self, instance: Instance, axis: usize) -> Result<Conjunct> {
         let profile = self.profiles.along(&instance, axis)?;
         let accepts = profile
             .ranks
@@ -285,22 +326,4 @@ impl Search<'_, '_> {
             .collect();
         Ok(Conjunct { instance, accepts })
     }
-}
-
-fn best_move(
-    profiles: &mut Profiles,
-    sweep: &Sweep,
-    mut instance: Instance,
-    axis: usize,
-) -> Result<Move> {
-    let profile = profiles.along(&instance, axis)?;
-    let space = profiles.templates[instance.space].space;
-
-    let plateau = sweep.best_plateau(&profile, instance.negated, space.axes[axis].weakest());
-    instance.point[axis] = plateau.readable_rank(space, axis);
-    Ok(Move {
-        instance,
-        axis,
-        f1: plateau.f1,
-    })
 }

@@ -10,7 +10,7 @@
 //! the group       not below(c: 8) or below(c: 4)
 //! ```
 
-use super::ascent::{Conjunction, fit_conjunction, objective};
+use super::ascent::{Conjunction, fit_conjunction, objective, seeds};
 use super::description::{Description, Instance};
 use super::profiles::Profiles;
 use super::sample::{Sample, Target};
@@ -39,8 +39,16 @@ impl<'a> Fitter<'a> {
         sample: Sample,
         options: FitOptions,
     ) -> Result<Self> {
+        // Every fit starts from these, and fits that run side by side would each find them.
+        let profiles = Profiles::new(searches, &sample)?;
+        for seed in seeds(&profiles, &[]) {
+            for axis in 0..seed.point.len() {
+                profiles.along(&seed, axis)?;
+            }
+        }
+
         Ok(Self {
-            profiles: Profiles::new(searches, &sample)?,
+            profiles,
             sample,
             options,
         })
@@ -48,20 +56,20 @@ impl<'a> Fitter<'a> {
 
     /// `start` is a conjunction that is thought to be near the best. It may be empty.
     pub fn describe(
-        &mut self,
+        &self,
         is_member: impl Fn(usize) -> bool,
         start: &[Instance],
     ) -> Result<Description> {
         let max_instances = self.options.max_instances;
 
         let members = Target::new(&self.sample, &is_member);
-        let of_members = fit_conjunction(&mut self.profiles, &members, start, max_instances)?;
+        let of_members = fit_conjunction(&self.profiles, &members, start, max_instances)?;
         if of_members.f1 >= self.options.sufficient_f1 {
             return Ok(of_members.into_description());
         }
 
         let others = Target::new(&self.sample, |trace| !is_member(trace));
-        let of_others = fit_conjunction(&mut self.profiles, &others, &[], max_instances)?;
+        let of_others = fit_conjunction(&self.profiles, &others, &[], max_instances)?;
 
         // F1 is not symmetric, so the negation is scored anew against the members.
         let f1 = f1_of_negation(&of_others, &members);

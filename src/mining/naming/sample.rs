@@ -46,9 +46,9 @@ impl Sample {
 }
 
 /// The part of a sample that a formula should accept.
-pub struct Target<'a> {
-    sample: &'a Sample,
-    is_member: Vec<bool>,
+pub struct Target {
+    /// What each position adds to a tally.
+    tallies: Vec<Tally>,
     member_weight: f64,
 }
 
@@ -60,6 +60,25 @@ pub struct Tally {
 }
 
 impl Tally {
+    #[inline]
+    pub fn with(self, more: Self) -> Self {
+        Self {
+            members: self.members + more.members,
+            all: self.all + more.all,
+        }
+    }
+
+    /// Itself or nothing, with no branch to mispredict.
+    #[inline]
+    fn only_if(self, condition: bool) -> Self {
+        let factor = f64::from(u8::from(condition));
+        Self {
+            members: self.members * factor,
+            all: self.all * factor,
+        }
+    }
+
+    #[inline]
     pub fn without(self, part: Self) -> Self {
         Self {
             members: self.members - part.members,
@@ -68,12 +87,16 @@ impl Tally {
     }
 }
 
-impl<'a> Target<'a> {
+impl Target {
     /// `is_member` is asked by a trace's own index, not by its position.
-    pub fn new(sample: &'a Sample, is_member: impl Fn(usize) -> bool) -> Self {
+    pub fn new(sample: &Sample, is_member: impl Fn(usize) -> bool) -> Self {
+        let each = sample.traces.iter().zip(&sample.weights);
+        let tallies = each.map(|(&trace, &weight)| Tally {
+            members: if is_member(trace) { weight } else { 0.0 },
+            all: weight,
+        });
         let mut target = Self {
-            sample,
-            is_member: sample.traces.iter().copied().map(is_member).collect(),
+            tallies: tallies.collect(),
             member_weight: 0.0,
         };
         target.member_weight = target.tally(&vec![true; target.len()]).members;
@@ -81,30 +104,21 @@ impl<'a> Target<'a> {
     }
 
     pub fn len(&self) -> usize {
-        self.is_member.len()
+        self.tallies.len()
     }
 
-    #[inline]
-    pub fn count(&self, tally: &mut Tally, position: usize) {
-        let weight = self.sample.weights[position];
-        tally.all += weight;
-        tally.members += if self.is_member[position] {
-            weight
-        } else {
-            0.0
-        };
+    /// What each position adds to a tally, which is nothing unless it is accepted.
+    pub fn tallies(&self, is_accepted: &[bool]) -> impl Iterator<Item = Tally> {
+        let each = self.tallies.iter().zip(is_accepted);
+        each.map(|(tally, &is_accepted)| tally.only_if(is_accepted))
     }
 
     pub fn tally(&self, is_accepted: &[bool]) -> Tally {
-        let mut tally = Tally::default();
-        for (position, &is_accepted) in is_accepted.iter().enumerate() {
-            if is_accepted {
-                self.count(&mut tally, position);
-            }
-        }
-        tally
+        self.tallies(is_accepted)
+            .fold(Tally::default(), Tally::with)
     }
 
+    #[inline]
     pub fn f1(&self, accepted: Tally) -> f64 {
         2.0 * accepted.members / (accepted.all + self.member_weight).max(f64::MIN_POSITIVE)
     }

@@ -11,6 +11,8 @@
 //! F1               0        0.5      0.8      0.67     0.86        the last is the best
 //! ```
 
+use std::hint::select_unpredictable;
+
 use super::profiles::Profile;
 use super::sample::{Tally, Target};
 use crate::engine::search::Space;
@@ -29,29 +31,44 @@ pub struct Plateau {
 
 /// One instance of a conjunction, free to move along one axis.
 pub struct Sweep<'a> {
-    target: &'a Target<'a>,
+    target: &'a Target,
     /// For each position, whether the rest of the conjunction accepts it.
     is_eligible: &'a [bool],
-    /// The tally of those positions.
+    /// What each position adds to a tally, which is nothing unless it is eligible.
+    tallies: Vec<Tally>,
+    /// Their sum.
     eligible: Tally,
 }
 
+/// The plateaus of one profile.
+pub struct Staircase<'a> {
+    sweep: &'a Sweep<'a>,
+    steps: Vec<Step>,
+}
+
+/// A plateau that starts where the one before it ends.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    /// The first rank past it.
+    end: usize,
+    /// The eligible traces that hold on it.
+    holding: Tally,
+}
+
 impl<'a> Sweep<'a> {
-    pub fn new(target: &'a Target<'a>, is_eligible: &'a [bool]) -> Self {
+    pub fn new(target: &'a Target, is_eligible: &'a [bool]) -> Self {
         Self {
             target,
             is_eligible,
+            tallies: target.tallies(is_eligible).collect(),
             eligible: target.tally(is_eligible),
         }
     }
 
-    /// The strongest of the plateaus with the best F1, among the ranks up to `weakest`.
-    pub fn best_plateau(&self, profile: &Profile, negated: bool, weakest: usize) -> Plateau {
-        let mut best = Plateau {
-            first: 0,
-            last: 0,
-            f1: -1.0,
-        };
+    /// The plateaus among the ranks up to `weakest`.
+    pub fn staircase(&self, profile: &Profile, weakest: usize) -> Staircase<'_> {
+        let mut steps = vec![Step::default(); profile.order.len() + 1];
+        let mut count = 0;
 
         // `holding` counts the traces that hold at `first`, once all of that rank have been seen.
         let mut first = 0;
@@ -62,38 +79,53 @@ impl<'a> Sweep<'a> {
             if rank > weakest {
                 break;
             }
-            if !self.is_eligible[position] {
-                continue;
-            }
 
-            if rank > first {
-                best.offer(first, rank - 1, self.f1(holding, negated));
-                first = rank;
-            }
-            self.target.count(&mut holding, position);
+            // A step is always written and only sometimes kept, since a branch would be unpredictable.
+            let ends_step = self.is_eligible[position] & (rank > first);
+            steps[count] = Step { end: rank, holding };
+            count += usize::from(ends_step);
+            first = select_unpredictable(ends_step, rank, first);
+            holding = holding.with(self.tallies[position]);
         }
 
-        best.offer(first, weakest, self.f1(holding, negated));
-        best
+        steps.truncate(count);
+        steps.push(Step {
+            end: weakest + 1,
+            holding,
+        });
+        Staircase { sweep: self, steps }
     }
+}
 
-    fn f1(&self, holding: Tally, negated: bool) -> f64 {
-        let accepted = if negated {
-            self.eligible.without(holding)
-        } else {
-            holding
+impl Staircase<'_> {
+    /// The strongest of the plateaus with the best F1.
+    pub fn best_plateau(&self, negated: bool) -> Plateau {
+        let mut best = Plateau {
+            first: 0,
+            last: 0,
+            f1: -1.0,
         };
-        self.target.f1(accepted)
+
+        let mut first = 0;
+        for step in &self.steps {
+            let accepted = if negated {
+                self.sweep.eligible.without(step.holding)
+            } else {
+                step.holding
+            };
+
+            let f1 = self.sweep.target.f1(accepted);
+            if f1 > best.f1 + ROUNDING {
+                let last = step.end - 1;
+                best = Plateau { first, last, f1 };
+            }
+            first = step.end;
+        }
+        best
     }
 }
 
 impl Plateau {
-    fn offer(&mut self, first: usize, last: usize, f1: f64) {
-        if f1 > self.f1 + ROUNDING {
-            *self = Self { first, last, f1 };
-        }
-    }
-
     /// The rank of the plateau that reads best.
     pub fn readable_rank(self, space: &Space, axis: usize) -> usize {
         // A time that could as well be any longer means "ever", which the end of its range says
@@ -124,9 +156,7 @@ mod tests {
             .map(|_| rng.random_range(0..WEAKEST + 3))
             .map(|rank| if rank > WEAKEST { NEVER } else { rank })
             .collect();
-        let mut order = Vec::from_iter(0..len);
-        order.sort_by_key(|&position| ranks[position]);
-        Profile { ranks, order }
+        Profile::new(ranks)
     }
 
     /// The plain twin: the F1 at one rank, from each trace's verdict there.
@@ -152,7 +182,7 @@ mod tests {
             let profile = random_profile(&mut rng, len);
             let negated = rng.random();
 
-            let best = sweep.best_plateau(&profile, negated, WEAKEST);
+            let best = sweep.staircase(&profile, WEAKEST).best_plateau(negated);
             for rank in 0..=WEAKEST {
                 let f1 = f1_at(&sweep, &profile, negated, rank);
                 if rank < best.first {

@@ -37,7 +37,7 @@ pub fn describe_classes(
         sufficient_f1: 1.0,
     };
     let groups = groups_of(labels);
-    let mut fitter = Fitter::new(&searches, Sample::stratified(&groups, &[]), options)?;
+    let fitter = Fitter::new(&searches, Sample::stratified(&groups, &[]), options)?;
 
     let mut descriptions = Vec::new();
     for class in 0..groups.len() {
