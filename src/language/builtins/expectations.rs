@@ -109,17 +109,24 @@ fn observables(runtime: &Runtime, terms: &[Spanned<Term>]) -> Vec<Observable> {
     terms.iter().map(|term| observable(runtime, term)).collect()
 }
 
-fn expected(runtime: &mut Runtime, call: expected::Call) -> Result<Table> {
-    let options = ExpectedOptions {
-        runs: call.runs,
-        confidence: call.confidence,
-        run: RunOptions {
-            max_events: call.given.max_events.then_some(call.max_events),
-            leap: call.leap,
-            seed: call.seed,
-            ..RunOptions::default()
-        },
+/// The options that `expected` and `reward` have in common.
+macro_rules! expected_options {
+    ($call:ident) => {
+        ExpectedOptions {
+            runs: $call.runs,
+            confidence: $call.confidence,
+            run: RunOptions {
+                max_events: $call.given.max_events.then_some($call.max_events),
+                leap: $call.leap,
+                seed: $call.seed,
+                ..RunOptions::default()
+            },
+        }
     };
+}
+
+fn expected(runtime: &mut Runtime, call: expected::Call) -> Result<Table> {
+    let options = expected_options!(call);
 
     let found = stochastic::expected(
         runtime.runner(),
@@ -163,16 +170,7 @@ fn reward(runtime: &mut Runtime, call: reward::Call) -> Result<Table> {
             return Err(Diagnostic::error(call.span, message));
         }
     };
-    let options = ExpectedOptions {
-        runs: call.runs,
-        confidence: call.confidence,
-        run: RunOptions {
-            max_events: call.given.max_events.then_some(call.max_events),
-            leap: call.leap,
-            seed: call.seed,
-            ..RunOptions::default()
-        },
-    };
+    let options = expected_options!(call);
 
     let caller = ScriptCaller::new(runtime, &call.site);
     let runner = runtime.runner();

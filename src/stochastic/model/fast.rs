@@ -17,22 +17,10 @@ pub type FixedChange = Vec<(usize, f64)>;
 impl Reaction {
     /// `None` if the change depends on the state.
     pub fn fixed_change(&self) -> Option<FixedChange> {
-        let mut change = FixedChange::new();
-        for update in &self.updates {
-            let CoreTermKind::Binary(function, count, amount) = update.count.kind() else {
-                return None;
-            };
-            let sign = match function {
-                Function::Add => 1.0,
-                Function::Subtract => -1.0,
-                _ => return None,
-            };
-            if *count.kind() != CoreTermKind::Input(update.species) {
-                return None;
-            }
-            change.push((update.species, sign * amount.literal()?));
-        }
-        Some(change)
+        let updates = self.updates.iter();
+        updates
+            .map(|it| Some((it.species, it.constant_change()?.into())))
+            .collect()
     }
 }
 

@@ -55,6 +55,7 @@ pub static LOGARITHMS: LazyLock<[[f64; 2]; 1 << TABLE_BITS]> = LazyLock::new(|| 
 });
 
 /// ln(1 + r) to its fifth term; within a row the next is under 1e-17.
+#[inline(always)]
 pub fn series<T>(r: T) -> T
 where
     T: Copy + Add<Output = T> + Mul<Output = T> + Add<f64, Output = T> + Mul<f64, Output = T>,
@@ -67,6 +68,7 @@ where
     r + square * second_and_third + square * square * fourth_and_fifth
 }
 
+#[inline(always)]
 fn mix(mut bits: u64) -> u64 {
     for round in ROUNDS {
         bits = (bits ^ (bits >> round.shift)).wrapping_mul(round.multiplier);
@@ -74,6 +76,7 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ (bits >> LAST_SHIFT)
 }
 
+#[inline(always)]
 fn from_one_to_two(mantissa: u64) -> f64 {
     f64::from_bits(mantissa | 1f64.to_bits())
 }
@@ -88,12 +91,14 @@ impl Stream {
         Self(mix(of_seed.wrapping_add(run.wrapping_mul(GAMMA))))
     }
 
+    #[inline(always)]
     fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(GAMMA);
         mix(self.0)
     }
 
     /// From 0, and below 1.
+    #[inline(always)]
     pub fn uniform(&mut self) -> f64 {
         // Floats from 1 to 2 are evenly spaced, so random bits make a uniform one with no division.
         from_one_to_two(self.bits() >> UPPER_BITS) - 1.0
@@ -101,19 +106,74 @@ impl Stream {
 
     /// With mean 1.
     pub fn exponential(&mut self) -> f64 {
-        // The low bit keeps it from 0, which has no logarithm.
-        minus_log(((self.bits() >> 1) | 1) as i64)
+        minus_log(self.numerator())
+    }
+
+    /// From 1 to 2^63. The low bit keeps it from 0, which has no logarithm.
+    #[inline(always)]
+    fn numerator(&mut self) -> f64 {
+        const TWO_TO_52: f64 = (1u64 << MANTISSA_BITS) as f64;
+
+        // Few processors convert a vector of integers. Each half is exact, and their sum rounds as the whole would.
+        let whole = (self.bits() >> 1) | 1;
+        let high = f64::from_bits(TWO_TO_52.to_bits() | (whole >> 32)) - TWO_TO_52;
+        let low = f64::from_bits(TWO_TO_52.to_bits() | (whole & 0xffff_ffff)) - TWO_TO_52;
+        high * (1u64 << 32) as f64 + low
+    }
+}
+
+/// What the next event of each of some runs draws.
+pub struct Draws<const RUNS: usize> {
+    pub exponentials: [f64; RUNS],
+    pub uniforms: [f64; RUNS],
+    /// After both.
+    pub streams: [u64; RUNS],
+}
+
+impl<const RUNS: usize> Draws<RUNS> {
+    /// Each step is a loop of its own, of which the compiler makes vectors.
+    #[inline(always)]
+    pub fn after(streams: &[u64; RUNS]) -> Self {
+        let mut draws = Self {
+            exponentials: [0.0; RUNS],
+            uniforms: [0.0; RUNS],
+            streams: *streams,
+        };
+        let mut numerators = [0.0; RUNS];
+        for run in 0..RUNS {
+            let mut stream = Stream(streams[run]);
+            numerators[run] = stream.numerator();
+            draws.uniforms[run] = stream.uniform();
+            draws.streams[run] = stream.0;
+        }
+
+        let table = &*LOGARITHMS;
+        let mut rows = [[0.0; 2]; RUNS];
+        for run in 0..RUNS {
+            rows[run] = table[row_of(numerators[run])];
+        }
+        for run in 0..RUNS {
+            draws.exponentials[run] = minus_log_by(numerators[run], rows[run]);
+        }
+        draws
     }
 }
 
 /// -ln(numerator / 2^63).
-fn minus_log(numerator: i64) -> f64 {
-    let bits = (numerator as f64).to_bits();
-    let row = (bits >> (MANTISSA_BITS - TABLE_BITS)) as usize % LOGARITHMS.len();
-    let [inverse, logarithm] = LOGARITHMS[row];
+fn minus_log(numerator: f64) -> f64 {
+    minus_log_by(numerator, LOGARITHMS[row_of(numerator)])
+}
 
+#[inline(always)]
+fn row_of(numerator: f64) -> usize {
+    (numerator.to_bits() >> (MANTISSA_BITS - TABLE_BITS)) as usize % (1 << TABLE_BITS)
+}
+
+#[inline(always)]
+fn minus_log_by(numerator: f64, [inverse, logarithm]: [f64; 2]) -> f64 {
+    let bits = numerator.to_bits();
     let rest = from_one_to_two((bits << UPPER_BITS) >> UPPER_BITS) * inverse - 1.0;
-    let halvings = (EXPONENT_OF_SCALE - (bits >> MANTISSA_BITS) as i64) as f64;
+    let halvings = f64::from(EXPONENT_OF_SCALE as i32 - (bits >> MANTISSA_BITS) as i32);
     // Near 1, rounding can leave the sum just below 0.
     (halvings * LN_2 - logarithm - series(rest)).abs()
 }
@@ -128,7 +188,7 @@ mod tests {
         let drawn = (0..20_000).map(|round| ((stream.bits() >> (1 + round % 60)) | 1) as i64);
         for numerator in drawn.chain([1, i64::MAX, 1 << 62]) {
             let exact = -(numerator as f64 / 2f64.powi(63)).ln();
-            let error = (minus_log(numerator) - exact).abs();
+            let error = (minus_log(numerator as f64) - exact).abs();
             assert!(error <= 5e-16 * exact.max(1.0), "{numerator}");
         }
     }

@@ -119,10 +119,41 @@ impl Paths {
     /// Adds the rows of some others, and gives where they now lie.
     pub fn append(&mut self, other: &Self) -> Range<usize> {
         let first = self.rows;
-        for row in 0..other.rows {
-            self.push(other.ticks[row], |column| other.columns[column][row]);
+        self.make_room(other.rows);
+        self.rows += other.rows;
+
+        self.ticks[first..self.rows].copy_from_slice(&other.ticks[..other.rows]);
+        for (own, others) in self.columns.iter_mut().zip(&other.columns) {
+            own[first..self.rows].copy_from_slice(&others[..other.rows]);
         }
         first..self.rows
+    }
+
+    /// Drops each row from `first` on that has the values of the row before it.
+    pub fn drop_repeats(&mut self, first: usize) {
+        let first = first.max(1);
+        let rows = self.rows.max(first);
+        if self
+            .columns
+            .iter()
+            .any(|it| always_changes(&it[first - 1..rows]))
+        {
+            return;
+        }
+
+        // Which rows stay is a coin toss, so each is written, and counted with no branch.
+        let mut kept = first;
+        for row in first..rows {
+            let mut is_new = false;
+            for column in &mut self.columns {
+                let value = column[row];
+                is_new |= value != column[kept - 1];
+                column[kept] = value;
+            }
+            self.ticks[kept] = self.ticks[row];
+            kept += usize::from(is_new);
+        }
+        self.rows = kept;
     }
 
     /// Keeps only some rows.
@@ -142,6 +173,11 @@ impl Paths {
     pub fn numbers(&self) -> usize {
         self.rows * (1 + self.columns.len())
     }
+}
+
+fn always_changes(values: &[f64]) -> bool {
+    // With no early exit, this compares several at a time.
+    (1..values.len()).fold(true, |all, row| all & (values[row] != values[row - 1]))
 }
 
 /// Why an engine stopped.

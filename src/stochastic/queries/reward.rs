@@ -9,7 +9,7 @@ use crate::engine::job::Runner;
 use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, Formula, Term};
 use crate::stochastic::expectation::{Observable, Source, When};
 use crate::stochastic::model::plain::Valuation;
-use crate::stochastic::model::{Instance, Model, Reward};
+use crate::stochastic::model::{Instance, Model, Reward, indicator};
 
 /// Runs that must reach a goal are lengthened by this factor, up to this many times.
 const GROWTH: f64 = 32.0;
@@ -34,11 +34,10 @@ pub fn reward(
     earning: Earning,
     options: &ExpectedOptions,
 ) -> Result<Expectations> {
-    let reward = find(caller, &instance.model, name)?;
     let when = match earning {
         Earning::At(time) => When::At(time),
         Earning::Through(time) => When::Total([0.0, time]),
-        Earning::Until(goal) => return until(runner, caller, instance, reward, goal, options),
+        Earning::Until(goal) => return until(runner, caller, instance, name, goal, options),
     };
 
     let earned = earned(caller, &instance.model, name, when)?;
@@ -98,17 +97,18 @@ fn until(
     runner: Runner,
     caller: &dyn Caller,
     instance: &Instance,
-    reward: &Reward,
+    name: &str,
     goal: &Formula,
     options: &ExpectedOptions,
 ) -> Result<Expectations> {
+    let reward = find(caller, &instance.model, name)?;
     let is_under_way = state_condition(caller, &instance.model, goal)?.not();
     let stopping = stopped(instance, &is_under_way);
 
-    let [zero, one] = [0.0, 1.0].map(|value| CoreTerm::number(value, goal.span()));
+    let zero = CoreTerm::number(0.0, goal.span());
     let earned = CoreTerm::choice(&is_under_way, &reward.over_time.clone()?, &zero);
     let earned = observable(&reward.name, earned);
-    let unfinished = [observable("", CoreTerm::choice(&is_under_way, &one, &zero))];
+    let unfinished = [observable("", indicator(&is_under_way))];
 
     let pilot = ExpectedOptions {
         runs: PILOT_RUNS,

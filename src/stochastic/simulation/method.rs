@@ -54,6 +54,11 @@ impl<'a> Method<'a> {
         })
     }
 
+    /// Whether every event is one step of generated code.
+    pub fn is_compiled(&self) -> bool {
+        matches!(self.exact, Exact::Compiled(_)) && self.leaping.is_none()
+    }
+
     /// Takes events up to a goal within the run, and records them.
     pub fn advance(
         &self,

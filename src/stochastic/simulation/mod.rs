@@ -6,7 +6,10 @@ mod crew;
 mod failure;
 mod leaping;
 mod limits;
+mod lockstep;
 mod method;
+#[cfg(test)]
+mod random_models;
 mod recorded;
 mod simulator;
 mod snapshots;
@@ -18,6 +21,7 @@ pub use blocks::in_blocks;
 pub use crew::Maker;
 pub use crew::{Commission, Crew, MAX_ORDERED, Order};
 pub use limits::{Limits, MAX_EVENTS, MAX_NUMBERS};
+pub use lockstep::{Flock, LANES};
 pub use recorded::{Recorded, RunTraces};
 pub use simulator::{Progress, Run, RunId, Simulator};
 pub use snapshots::Snapshots;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::failure::{Cause, Failure, Place, too_many_moments};
 use super::limits::{Limits, MAX_EVENTS, MAX_NUMBERS, Pace};
+use super::lockstep::{Flock, Wiring};
 use super::method::{Memory, Method};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -49,6 +50,8 @@ pub struct Simulator<'a> {
     pub(super) longest_jump: f64,
     limits: Limits,
     method: Method<'a>,
+    /// If runs can start side by side.
+    wiring: Option<Wiring>,
 }
 
 impl<'a> Simulator<'a> {
@@ -61,9 +64,14 @@ impl<'a> Simulator<'a> {
 
         let longest_jump = recipe.model.longest_jump();
         let dynamics = Dynamics::lower(&mut recipe);
+        let method = Method::new(runner, &recipe, limits)?;
+        let is_uninterrupted = dynamics.is_none() && recipe.model.control.is_none();
+        let can_flock = method.is_compiled() && is_uninterrupted;
+
         Ok(Self {
             context: runner.context,
-            method: Method::new(runner, &recipe, limits)?,
+            method,
+            wiring: can_flock.then(|| Wiring::if_faster(&recipe)).flatten(),
             recipe,
             dynamics,
             longest_jump,
@@ -92,6 +100,16 @@ impl<'a> Simulator<'a> {
         // The buffer goes back to the caller, so the next run allocates nothing.
         *counts = run.state.counts;
         Ok(first_row..paths.rows)
+    }
+
+    /// What takes many runs through their first events together, if that is faster.
+    pub fn flock<'s>(&'s self, setup: &'s Setup) -> Option<Flock<'s>> {
+        Some(Flock::new(self.wiring.as_ref()?, setup))
+    }
+
+    /// The most events that a run may take.
+    pub fn max_events(&self) -> usize {
+        self.limits.max_events.unwrap_or(MAX_EVENTS)
     }
 
     /// Begins a run, and adds its row at time 0.
@@ -179,11 +197,7 @@ impl<'a> Simulator<'a> {
         let until = goal.tick.min(setup.clock.end);
         let last_event = run.state.events.saturating_add(goal.events);
         // It takes one more step to see that there is no further event.
-        let first_refused = self
-            .limits
-            .max_events
-            .unwrap_or(MAX_EVENTS)
-            .saturating_add(1);
+        let first_refused = self.max_events().saturating_add(1);
 
         let cause = loop {
             self.context.checkpoint()?;

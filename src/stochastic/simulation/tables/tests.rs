@@ -4,99 +4,12 @@ use std::sync::Arc;
 
 use super::Tables;
 use crate::base::diagnostic::Span;
-use crate::logic::{CoreTerm, Function, Relation};
 use crate::stochastic::model::plain;
 use crate::stochastic::model::random::Stream;
-use crate::stochastic::model::{
-    Amount, Clock, Goal, Model, Paths, Reaction, Recipe, Role, Setup, Species, State, Stop, Values,
-};
+use crate::stochastic::model::{Clock, Goal, Model, Paths, Recipe, Setup, State, Stop, Values};
+use crate::stochastic::simulation::random_models::{below, count, model};
 
 const SPECIES: usize = 40;
-
-/// The species that has a range.
-const BOUNDED: usize = SPECIES - 1;
-
-fn below(stream: &mut Stream, bound: usize) -> usize {
-    (stream.uniform() * bound as f64) as usize
-}
-
-fn number(value: f64) -> CoreTerm {
-    CoreTerm::number(value, Span::default())
-}
-
-fn count(species: usize) -> CoreTerm {
-    CoreTerm::input(species, Span::default())
-}
-
-fn times(left: &CoreTerm, right: &CoreTerm) -> CoreTerm {
-    left.binary(Function::Multiply, right)
-}
-
-/// The first two species are hubs, in some share of all choices.
-fn side(stream: &mut Stream, hubs: f64) -> Vec<Amount> {
-    let mut amounts = Vec::new();
-    for _ in 0..below(stream, 4) {
-        let among = if stream.uniform() < hubs { 2 } else { SPECIES };
-        amounts.push(Amount {
-            species: below(stream, among),
-            coefficient: [1, 1, 1, 2][below(stream, 4)],
-        });
-    }
-
-    // A reader names each species once on a side.
-    amounts.sort_by_key(|it| it.species);
-    amounts.dedup_by_key(|it| it.species);
-    amounts
-}
-
-fn rate(stream: &mut Stream, reactants: &[Amount], decades: f64) -> CoreTerm {
-    let mut rate = number(10f64.powf(decades * (stream.uniform() - 0.5)));
-    for reactant in reactants {
-        for taken in 0..reactant.coefficient {
-            let whole = count(reactant.species);
-            let left = whole.binary(Function::Subtract, &number(taken.into()));
-            rate = times(&rate, if taken == 0 { &whole } else { &left });
-        }
-    }
-
-    let other = count(below(stream, SPECIES));
-    let parameter = CoreTerm::parameter(0, Span::default());
-    match below(stream, 12) {
-        0 => rate.binary(Function::Divide, &parameter.binary(Function::Add, &other)),
-        1 => times(&rate, &other.unary(Function::Sqrt)),
-        2 => CoreTerm::choice(
-            &other.compare(Relation::Greater, &number(2.0)),
-            &rate,
-            &parameter,
-        ),
-        // Only its guard keeps this one from firing, or from being NaN.
-        3 => parameter,
-        4 if !reactants.is_empty() => rate.binary(Function::Divide, &count(reactants[0].species)),
-        _ => rate,
-    }
-}
-
-fn model(stream: &mut Stream) -> Model {
-    let hubs = [0.0, 0.3, 0.6][below(stream, 3)];
-    let decades = [1.0, 24.0][below(stream, 2)];
-
-    let mut model = Model::default();
-    for _ in 0..SPECIES {
-        let species = Species::new("", Role::Count, number(0.0), Span::default());
-        model.species.push(species);
-    }
-    model.species[BOUNDED].range = Some([number(0.0), number(9.0)]);
-
-    for _ in 0..1 + below(stream, 200) {
-        let reactants = side(stream, hubs);
-        let products = side(stream, hubs);
-        let rate = rate(stream, &reactants, decades);
-        let span = Span::default();
-        let reaction = Reaction::of_species(String::new(), &reactants, &products, rate, span);
-        model.reactions.push(reaction);
-    }
-    model
-}
 
 #[derive(Default)]
 struct Seen {
@@ -108,7 +21,7 @@ struct Seen {
 fn compare(seed: u64, seen: &mut Seen) {
     let mut stream = Stream::new(seed, 0);
     let recipe = Recipe {
-        model: Arc::new(model(&mut stream)),
+        model: Arc::new(model(&mut stream, SPECIES, 200)),
         recorded: vec![count(3)],
         every_event: false,
     };
