@@ -55,11 +55,14 @@ mod render {
 }
 
 mod ship {
+    mod building;
+    mod built;
+    mod c_libraries;
     mod firmware;
     mod lines;
     mod python_inputs;
+    mod python_module;
     mod rust_binding;
-    mod shipping;
     mod systems;
     mod watch;
 }
