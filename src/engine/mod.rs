@@ -9,7 +9,8 @@
 //! ```
 //!
 //! `kernels` and `stream` write IR for the same `operators` and `terms`. `reference` is their plain
-//! twin, and shares none of that. `space` cuts a spatial formula into parts that either can run.
+//! twin, and shares none of that. `space` cuts a spatial formula into parts that either can run, and
+//! `overlap` cuts windows into pieces that they share.
 
 pub mod campaign;
 pub mod explain;
@@ -19,6 +20,7 @@ pub mod kernels;
 pub mod monitor;
 pub mod native;
 pub mod operators;
+pub mod overlap;
 pub mod periodic;
 pub mod plan;
 pub mod reference;

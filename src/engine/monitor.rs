@@ -81,6 +81,54 @@ pub fn least(steps: &[Step], positions: Range<i64>) -> f64 {
     values.fold(f64::INFINITY, f64::min)
 }
 
+/// The separate stretches of time on which a formula has some verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub count: usize,
+    /// The position at which the first starts.
+    pub first: Option<i64>,
+}
+
+impl Tally {
+    /// Those within some positions of a verdict over time.
+    pub fn of(steps: &[Step], positions: Range<i64>, verdict: bool) -> Self {
+        if positions.is_empty() {
+            return Self::default();
+        }
+
+        let first = steps.partition_point(|step| step.start <= positions.start) - 1;
+        let at_once = Self::at((steps[first].value > 0.0) == verdict, positions.start);
+        at_once.then(Self::after_first(steps, positions, verdict))
+    }
+
+    /// The same without one that has begun by the first position.
+    pub fn after_first(steps: &[Step], positions: Range<i64>, verdict: bool) -> Self {
+        let starts = steps.windows(2).map(|pair| {
+            let turns = (pair[0].value > 0.0) != verdict && (pair[1].value > 0.0) == verdict;
+            let start = pair[1].start;
+            Self::at(
+                turns && positions.start < start && start < positions.end,
+                start,
+            )
+        });
+        starts.fold(Self::default(), Self::then)
+    }
+
+    fn at(starts: bool, position: i64) -> Self {
+        Self {
+            count: starts.into(),
+            first: starts.then_some(position),
+        }
+    }
+
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            count: self.count + later.count,
+            first: self.first.or(later.first),
+        }
+    }
+}
+
 /// A robustness, or 0 if the rounding of a crossing has left it on the wrong side for its verdict.
 pub fn on_side_of(holds: bool, robustness: f64) -> f64 {
     if holds == (robustness > 0.0) {
@@ -157,6 +205,12 @@ pub trait Monitor<'a>: Send {
         Ok(rises
             .map(|pair| pair[1].start / 2 - steps[0].start / 2)
             .collect())
+    }
+
+    /// The stretches within some positions on which the verdict over time is this one.
+    fn tally(&mut self, within: Range<i64>, verdict: bool) -> Result<Tally, Cancelled> {
+        let steps = self.steps(Question::VerdictOverTime)?;
+        Ok(Tally::of(&steps, within, verdict))
     }
 
     /// The limit of a parameter, if the engine can find it in one pass.

@@ -112,6 +112,15 @@ impl Core {
         }
     }
 
+    /// The same with so many arguments, each a parameter that may take any value.
+    pub fn with_free_arguments(&self, count: usize) -> Self {
+        Self {
+            parameters: vec![Extent::ANY; count],
+            bounds: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     pub fn with_inputs(&self, inputs: Vec<Term>) -> Self {
         Self {
             inputs,

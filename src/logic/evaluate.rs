@@ -2,7 +2,7 @@
 //!
 //! A condition gives 1 or 0, or NaN if a term in it is NaN.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::function::Function;
 use super::lines::interpolate;
@@ -34,6 +34,27 @@ pub struct Samples<'a> {
 }
 
 impl Samples<'_> {
+    /// Points `part` at some ticks of these, and on to the next row at each side.
+    pub fn narrow(&self, ticks: RangeInclusive<i64>, part: &mut Self) {
+        let [from, to] = [ticks.start(), ticks.end()].map(|it| self.end.min(*it).max(self.origin));
+        let first = rows_through(self.ticks, from) - 1;
+        let last = rows_through(self.ticks, to - 1);
+
+        part.origin = self.ticks[first].max(self.origin);
+        part.tick = self.tick;
+        (part.end, part.next_tick) = match self.ticks.get(last) {
+            Some(tick) => (*tick, 0),
+            None => (self.end, self.next_tick),
+        };
+
+        part.ticks = &self.ticks[first..self.ticks.len().min(last + 1)];
+        part.columns.clear();
+        for column in &self.columns {
+            part.columns
+                .push(&column[first..column.len().min(last + 1)]);
+        }
+    }
+
     /// How many rows have another after them, in the whole trace.
     pub fn stretches(&self) -> usize {
         let has_next = self.ticks.last().is_none_or(|last| *last < self.next_tick);

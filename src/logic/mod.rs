@@ -10,11 +10,13 @@
 //! and no engine meets sugar.
 
 mod binding;
+mod carries;
 mod construct;
 mod core;
 mod dimension;
 mod evaluate;
 mod extent;
+mod folds;
 mod function;
 mod grid;
 mod guards;
@@ -49,10 +51,12 @@ mod weak;
 mod written;
 
 pub use binding::{Bindable, Binding};
+pub use carries::Piecewise;
 pub use core::Core;
 pub use dimension::Dimension;
 pub use evaluate::Samples;
 pub use extent::Extent;
+pub use folds::{Fold, Folds};
 pub use function::Function;
 pub use grid::Grid;
 pub use joining::is_approached;

@@ -13,6 +13,8 @@ mod exports;
 mod linear;
 #[cfg(test)]
 mod models;
+#[cfg(test)]
+mod overlap;
 mod random;
 pub mod searches;
 #[cfg(test)]

@@ -18,7 +18,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `selection`, `logs`, `parts`, `windows`, `merging`, `classes`, `places`, `listing` | which traces are meant |
+//! | `selection`, `logs`, `parts`, `windows`, `overlap`, `merging`, `classes`, `places`, `listing` | which traces are meant |
 //! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
@@ -46,6 +46,7 @@ mod lowpass;
 mod merging;
 mod moments;
 mod onsets;
+mod overlap;
 mod parts;
 mod passes;
 mod places;

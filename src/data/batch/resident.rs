@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::resampled::{Raw, Resampled, owner};
-use super::selection::Traces;
+use super::selection::{Part, Traces};
 use super::signals::Signals;
 use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
@@ -151,7 +151,16 @@ impl Resident {
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
-        let part = traces.parts[index];
+        self.view_part(traces, traces.parts[index], samples);
+    }
+
+    #[inline]
+    pub(super) fn view_part<'a>(
+        &'a self,
+        traces: &'a Traces,
+        part: Part,
+        samples: &mut Samples<'a>,
+    ) {
         let clock = traces.dataset.clock(part.source);
         let resampled = self.resampled.get(part.source).and_then(Option::as_ref);
         let own_ticks = resampled.and_then(|trace| trace.ticks.as_deref());
@@ -159,7 +168,7 @@ impl Resident {
 
         // The span counts on the trace's own clock, and the rows on one that may start earlier.
         let lead = resampled.map_or(0, |trace| trace.lead);
-        let (start, last) = traces.span(index);
+        let (start, last) = traces.span_of(part);
         let origin = start + lead;
         let end = last + lead;
         let rows = match part.window {

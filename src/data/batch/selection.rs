@@ -65,6 +65,18 @@ pub(super) struct Window {
     pub end: i64,
 }
 
+impl Window {
+    /// A line that misses its bound at a row only by rounding crosses it one tick from that row. A name
+    /// leaves that tick out, and says 750 for 749.999999999.
+    fn named_start(self) -> i64 {
+        const ROUND: i64 = 10_000;
+
+        let mut neighbours = [self.start - 1, self.start + 1].into_iter();
+        let round = neighbours.find(|tick| tick % ROUND == 0);
+        round.unwrap_or(self.start)
+    }
+}
+
 impl Signal {
     /// The column that it is declared to read, and how.
     pub fn source(&self) -> (ColumnRef, Reading) {
@@ -166,7 +178,7 @@ impl Traces {
         let name = self.dataset.name(source);
         match window {
             Some(window) => {
-                let start = self.dataset.clock(source).tick.time(window.start);
+                let start = self.dataset.clock(source).tick.time(window.named_start());
                 format!("{name}@{}", shortest(start))
             }
             None => name.into(),
@@ -201,9 +213,16 @@ impl Traces {
 
     /// The first and last tick.
     pub fn span(&self, index: usize) -> (i64, i64) {
-        match self.parts[index].window {
+        self.span_of(self.parts[index])
+    }
+
+    pub(super) fn span_of(&self, part: Part) -> (i64, i64) {
+        match part.window {
             Some(Window { start, end }) => (start, end),
-            None => (0, self.clock(index).ticks.last().copied().unwrap_or(0)),
+            None => (
+                0,
+                *self.dataset.clock(part.source).ticks.last().unwrap_or(&0),
+            ),
         }
     }
 

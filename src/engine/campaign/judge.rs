@@ -148,13 +148,14 @@ impl Exam {
         let verdict = sitting.verdict(&self.verdict)?;
         let rarest = self.rarest_trigger(sitting)?;
 
-        let mut stretches = Vec::new();
+        let mut tallies = Vec::new();
         if !verdict.holds {
             for query in &self.failures {
-                stretches.extend(sitting.failures(query)?);
+                tallies.push(sitting.tally_failures(query)?);
             }
         }
-        let first = stretches.iter().map(|stretch| stretch.start).min();
+        let first = tallies.iter().filter_map(|tally| tally.first).min();
+        let violations: usize = tallies.iter().map(|tally| tally.count).sum();
 
         let unfired = rarest.as_ref().filter(|rarest| rarest.count == 0);
         let (outcome, message) = verdict.outcome(unfired.map(|it| &it.trigger.vacuity));
@@ -162,7 +163,7 @@ impl Exam {
             outcome,
             robustness: verdict.robustness,
             failed_at: first.map(|position| sitting.clock.time(position)),
-            violations: (!self.failures.is_empty()).then_some(stretches.len() as u32),
+            violations: (!self.failures.is_empty()).then_some(violations as u32),
             triggers: rarest.map(|rarest| rarest.count),
             message,
         })
@@ -171,8 +172,7 @@ impl Exam {
     fn rarest_trigger(&self, sitting: &mut Sitting) -> Result<Option<Rarest<'_>>, Cancelled> {
         let mut all = Vec::new();
         for trigger in &self.triggers {
-            let stretches = sitting.stretches(trigger.premise, &trigger.scope, true)?;
-            let count = stretches.len() as u32;
+            let count = sitting.tally(trigger.premise, &trigger.scope, true)?.count as u32;
             all.push(Rarest { trigger, count });
         }
         Ok(all.into_iter().min_by_key(|each| each.count))

@@ -12,7 +12,7 @@ use crate::base::diagnostic::Result;
 use crate::data::batch::{Batch, Traces};
 use crate::engine::explain::{Clock, Positions};
 use crate::engine::job::Runner;
-use crate::engine::monitor::{Monitor, Program, Question, Request, Step, on_side_of};
+use crate::engine::monitor::{Monitor, Program, Question, Request, Step, Tally, on_side_of};
 use crate::logic::{Core, Formula, FormulaKind, Samples, Surroundings};
 
 pub struct Shared<'a> {
@@ -122,6 +122,8 @@ impl<'a> Shared<'a> {
             .map(|(core, questions)| Request { core, questions })
             .collect();
         let program = self.runner.program(&requests)?;
+        let cores = Vec::from_iter(self.asked.iter().map(|(core, _)| core));
+        let program = self.runner.engine.shared(program, &cores, &[], &self.batch);
 
         let all = Vec::from_iter(0..self.batch.len());
         if self.batch.is_in_memory() {
@@ -195,30 +197,46 @@ impl Sitting<'_, '_> {
         })
     }
 
-    pub fn failures(&mut self, query: &FailureQuery) -> Result<Vec<Positions>, Cancelled> {
+    fn is_excused(&mut self, query: &FailureQuery) -> Result<bool, Cancelled> {
         for excuse in &query.excuses {
             if self.holds(*excuse)? {
-                return Ok(Vec::new());
+                return Ok(true);
             }
         }
-        self.stretches(query.operand, &query.scope, false)
+        Ok(false)
     }
 
-    /// The longest stretches of a scope on which a formula has some verdict.
-    pub fn stretches(
+    /// The stretches of a scope on which a formula has some verdict.
+    pub fn tally(
         &mut self,
         handle: Handle,
         scope: &Scope,
         verdict: bool,
-    ) -> Result<Vec<Positions>, Cancelled> {
-        let within = scope.positions(self.clock);
-        let steps = self.steps(handle, Question::VerdictOverTime)?;
+    ) -> Result<Tally, Cancelled> {
+        self.monitor.select(handle.0);
+        self.monitor.tally(scope.positions(self.clock), verdict)
+    }
+
+    pub fn tally_failures(&mut self, query: &FailureQuery) -> Result<Tally, Cancelled> {
+        if self.is_excused(query)? {
+            return Ok(Tally::default());
+        }
+        self.tally(query.operand, &query.scope, false)
+    }
+
+    /// The longest stretches on which the operand fails.
+    pub fn failures(&mut self, query: &FailureQuery) -> Result<Vec<Positions>, Cancelled> {
+        if self.is_excused(query)? {
+            return Ok(Vec::new());
+        }
+        let within = query.scope.positions(self.clock);
+        let steps = self.steps(query.operand, Question::VerdictOverTime)?;
 
         let mut stretches: Vec<Positions> = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             let next = steps.get(index + 1).map_or(within.end, |next| next.start);
             let positions = step.start.max(within.start)..next.min(within.end);
-            if positions.is_empty() || (step.value > 0.0) != verdict {
+            if positions.is_empty() || step.value > 0.0 {
                 continue;
             }
 

@@ -1,11 +1,15 @@
 //! The choice between the two engines.
 
+use std::sync::Arc;
+
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::data::batch::Batch;
 use crate::engine::monitor::{Program, Question, Request};
 use crate::engine::native::{Native, Sweep};
+use crate::engine::overlap::{Overlapping, Policy};
 use crate::engine::reference::Reference;
+use crate::engine::search::Axis;
 use crate::engine::space::{Algorithms, SpatialProgram};
 use crate::logic::Core;
 
@@ -78,6 +82,30 @@ impl Engine {
                 Err(error) => Err(error.diagnostic(|reason| refusal(span, &reason))),
             },
         }
+    }
+
+    /// This engine's program for some cores, made to share work if the traces are windows that overlap.
+    pub fn shared(
+        self,
+        program: Arc<dyn Program + Send>,
+        cores: &[&Core],
+        axes: &[Axis],
+        batch: &Batch,
+    ) -> Arc<dyn Program + Send> {
+        let horizon = cores.iter().map(|core| core.horizon()).fold(0.0, f64::max);
+        let is_spatial = cores.iter().any(|core| core.formula().is_spatial());
+        if self == Self::Interp || is_spatial || !batch.traces.overlap_much(horizon) {
+            return program;
+        }
+
+        let context = batch.context();
+        Arc::new(Overlapping::new(
+            context,
+            program,
+            cores,
+            axes,
+            Policy::Thrifty,
+        ))
     }
 }
 

@@ -72,12 +72,13 @@ impl Job {
         let compiled = uncut.as_ref().unwrap_or(&core);
         let span = core.source().span();
         let program = engine.program_for(&batch, compiled, questions, span)?;
+        let program = engine.shared(program.into(), &[compiled], &axes, &batch);
         Ok(Self {
             engine,
             core,
             axes,
             batch,
-            program: program.into(),
+            program,
         })
     }
 

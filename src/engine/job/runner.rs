@@ -98,6 +98,7 @@ impl<'a> Runner<'a> {
             core: &core,
             questions,
         }])?;
+        let program = self.engine.shared(program, &[&core], &[], &batch);
         Ok(Job {
             engine: self.engine,
             core,

@@ -4,6 +4,8 @@
 //! their parameters at the ends of their ranges, and then searched through the inside of the grid.
 
 use super::axis::Axis;
+use super::bisection::bisect;
+use super::executor::Direct;
 use super::interior::{Factored, Undefined};
 use super::oracle::Exhausted;
 use super::scan::Scan;
@@ -140,10 +142,37 @@ impl Check<'_> {
         margin: &CoreTerm,
         find: impl Fn(&Samples) -> Result<Option<Undefined>> + Send + Sync,
     ) -> Result<()> {
-        self.batch.for_each(|trace, samples| match find(samples)? {
-            Some(found) => Err(self.fault(margin, trace, samples, &found)),
-            None => Ok(()),
+        let clear = self.clear_windows(margin, &find)?;
+        self.batch.for_each(|trace, samples| {
+            if trace >= clear
+                && let Some(found) = find(samples)?
+            {
+                return Err(self.fault(margin, trace, samples, &found));
+            }
+            Ok(())
         })
+    }
+
+    /// How many of the first traces are known to have no fault, if they are windows that can be joined.
+    fn clear_windows(
+        &self,
+        margin: &CoreTerm,
+        find: &(impl Fn(&Samples) -> Result<Option<Undefined>> + Sync),
+    ) -> Result<usize> {
+        let count = self.batch.len();
+        let Some(all) = self.batch.joined(margin) else {
+            return Ok(0);
+        };
+        if !all.any(|_, samples| Ok(find(samples)?.is_some()))? {
+            return Ok(count);
+        }
+
+        let first = bisect(Direct::default(), count as i64, |last| {
+            let leading = self.batch.subset(&Vec::from_iter(0..=last as usize))?;
+            let leading = leading.joined(margin).unwrap_or(leading);
+            leading.any(|_, samples| Ok(find(samples)?.is_some()))
+        })?;
+        Ok(first as usize)
     }
 
     fn fault(

@@ -284,7 +284,8 @@ impl<F: FactSource> Inquiry<'_, F> {
 
 /// The ends of the finite values of the parameter at which `rest + slope × parameter` is 0.
 fn measure_turns(batch: &Batch, rest: Scan, slope: f64) -> Result<Ends> {
-    let of_traces = batch.map(|_, samples| {
+    let joined = batch.joined(rest.term);
+    let of_traces = joined.as_ref().unwrap_or(batch).map(|_, samples| {
         let mut ends = Ends::EMPTY;
         rest.for_each(samples, |rest| widen(&mut ends, -rest / slope))?;
         rest.for_each_end(samples, |rest| widen(&mut ends, -rest / slope))?;
@@ -302,7 +303,8 @@ fn widen(ends: &mut Ends, turn: f64) {
 
 /// Whether some finite margin has yet to turn, where it changes by `slope` as its end moves outward.
 fn falls_short(batch: &Batch, margin: Scan, slope: f64) -> Result<bool> {
-    batch.any(|_, samples| {
+    let joined = batch.joined(margin.term);
+    joined.as_ref().unwrap_or(batch).any(|_, samples| {
         let row = margin.position(samples, |margin| margin.is_finite() && margin * slope < 0.0)?;
         Ok(row.is_some())
     })

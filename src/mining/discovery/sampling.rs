@@ -8,11 +8,14 @@
 //! A spike between two steps is kept too. A panel has a bounded size whatever the data, so the
 //! searches take a bounded time and memory.
 
+use std::borrow::Cow;
+
 use crate::base::decimal::{Decimal, nearest_f64};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::data::batch::Traces;
+use crate::data::traces::range_and_gaps;
 use crate::engine::job::Runner;
-use crate::logic::{CoreTerm, Samples, Term, rows_through, spelled};
+use crate::logic::{CoreTerm, CoreTermKind, Samples, Term, rows_through, spelled};
 use crate::mining::clusterers::even_sample;
 use crate::mining::grammar::{Panel, PanelSignal, SignalKind};
 use crate::mining::named_term::NamedTerm;
@@ -34,6 +37,9 @@ const MIN_TRACES: usize = 100;
 
 /// A spike goes this many times as far as the signal does within three steps in four.
 const SPIKE_FACTOR: f64 = 5.0;
+
+/// The rows in a step that are as soon looked at one by one.
+const MAX_SHORT_STEP: usize = 16;
 
 /// The typical step of uneven clocks is taken from this many traces.
 const TRACES_FOR_STEP: usize = 1000;
@@ -126,14 +132,25 @@ fn multiples(samples: &Samples, step: f64) -> Vec<i64> {
 }
 
 fn values_at(term: &CoreTerm, samples: &Samples, ticks: &[i64]) -> Vec<f64> {
-    let all: Vec<f64> = term.stream(samples, &[]).map(finite).collect();
+    // Windows that overlap come by each row many times, so a plain signal is not copied.
+    let all = match term.kind() {
+        CoreTermKind::Input(input) => Cow::Borrowed(samples.columns[*input]),
+        _ => term.stream(samples, &[]).collect(),
+    };
     let rows = Vec::from_iter(
         ticks
             .iter()
             .map(|tick| rows_through(samples.ticks, *tick) - 1),
     );
 
-    let mut values = Vec::from_iter(term.values_at(samples, ticks).into_iter().map(finite));
+    let mut values: Vec<f64> = match term.slopes() {
+        true => term
+            .values_at(samples, ticks)
+            .into_iter()
+            .map(finite)
+            .collect(),
+        false => rows.iter().map(|row| finite(all[*row])).collect(),
+    };
     keep_spikes(&mut values, &all, &rows);
     values
 }
@@ -144,24 +161,43 @@ fn finite(value: f64) -> f64 {
 }
 
 /// The furthest that a signal goes, within one step, beyond its values at both ends.
-struct Excursion {
+struct Excursion<'a> {
     size: f64,
-    extreme: f64,
+    values: &'a [f64],
+    ends: [f64; 2],
 }
 
-impl Excursion {
-    fn within(values: &[f64], first: f64, last: f64) -> Self {
-        let mut furthest = Self {
+impl<'a> Excursion<'a> {
+    fn within(values: &'a [f64], first: f64, last: f64) -> Self {
+        let mut excursion = Self {
             size: 0.0,
-            extreme: last,
+            values,
+            ends: [first, last],
         };
-        for &extreme in values {
-            let size = (extreme - first.max(last)).max(first.min(last) - extreme);
-            if size > furthest.size {
-                furthest = Self { size, extreme };
-            }
-        }
-        furthest
+
+        // In a long step, vectors find the only two values that can go furthest.
+        let range =
+            (values.len() > MAX_SHORT_STEP).then(|| <[f64; 2]>::from(range_and_gaps(values).0));
+        let range = range.filter(|range| range.iter().all(|end| end.is_finite()));
+        let candidates = range.as_ref().map_or(values, |range| range);
+
+        let sizes = candidates.iter().map(|value| excursion.size_of(*value));
+        excursion.size = sizes.fold(0.0, f64::max);
+        excursion
+    }
+
+    fn size_of(&self, value: f64) -> f64 {
+        let [first, last] = self.ends;
+        (finite(value) - first.max(last)).max(first.min(last) - finite(value))
+    }
+
+    /// The first value that goes so far.
+    fn extreme(&self) -> f64 {
+        let furthest = self
+            .values
+            .iter()
+            .find(|it| self.size_of(**it) == self.size);
+        *furthest.unwrap_or(&self.ends[1])
     }
 }
 
@@ -186,7 +222,7 @@ fn keep_spikes(values: &mut [f64], all: &[f64], rows: &[usize]) {
 
     for (value, excursion) in values.iter_mut().skip(1).zip(excursions) {
         if excursion.size > SPIKE_FACTOR * usual && !value.is_nan() {
-            *value = excursion.extreme;
+            *value = excursion.extreme();
         }
     }
 }
