@@ -109,6 +109,31 @@ fn wide_windows_agree() {
     }
 }
 
+/// Even traces of several chunks, under windows that are short enough for doubling.
+#[test]
+fn short_windows_agree_with_generated_kernels() {
+    let context = Context::default();
+    for mut random in super::cases(60) {
+        let formula = random.nested_windows();
+        let core = Core::new(&formula, Vec::new());
+        let request = Request {
+            core: &core,
+            questions: &OVER_TIME,
+        };
+        let programs = [Kernels::Prebuilt, Kernels::Generated(Machine::HOST)]
+            .map(|kernels| Native::compile_with(&context, kernels, &[request]).unwrap());
+
+        for trace in [3000, 3000, 100, 100].map(|max_rows| random.trace(max_rows)) {
+            let [prebuilt, generated] = programs.each_ref().map(|program| {
+                let mut monitor = program.monitor();
+                monitor.load(&trace.samples(&core));
+                OVER_TIME.map(|question| timeline(&mut *monitor, question))
+            });
+            assert!(prebuilt == generated, "seed {}: {}", random.seed, text(&formula));
+        }
+    }
+}
+
 /// The kernels of exports. None may take the number of lanes for granted.
 #[test]
 fn generated_kernels_agree_at_every_width() {

@@ -26,14 +26,18 @@ use crate::logic::{CoreTerm, CoreTermKind};
 ///
 /// An entry point takes the address of a `Frame`, and gives the bits of its node's value.
 pub fn define(module: &mut Module, plan: &Plan) -> Vec<FunctionId> {
-    define_around(module, plan, &|_| None)
+    define_around(module, plan, None)
 }
 
-/// A function that computes a node from the frame and the node's id, in memory of its own.
-type Prebuilt<'p> = &'p dyn Fn(Id) -> Option<FunctionId>;
+/// A function that computes some nodes in memory of its own. It takes the frame and a node's id.
+#[derive(Clone, Copy)]
+pub struct Prebuilt<'p> {
+    pub function: FunctionId,
+    pub computes: &'p dyn Fn(Id) -> bool,
+}
 
 /// The same where some nodes need no kernel to be written.
-pub fn define_around(module: &mut Module, plan: &Plan, prebuilt: Prebuilt) -> Vec<FunctionId> {
+pub fn define_around(module: &mut Module, plan: &Plan, prebuilt: Option<Prebuilt>) -> Vec<FunctionId> {
     // With one answer and no argument, a node is asked for only once on each trace.
     let is_asked_once =
         matches!(plan.answers[..], [only] if plan.graph.arguments(only.node).is_empty());
@@ -76,7 +80,7 @@ struct Task {
 struct Linker<'l> {
     module: &'l mut Module,
     graph: &'l Graph,
-    prebuilt: Prebuilt<'l>,
+    prebuilt: Option<Prebuilt<'l>>,
     hoists: bool,
     kernels: HashMap<Kernel, FunctionId>,
     methods: HashMap<Id, Method>,
@@ -91,7 +95,12 @@ impl Linker<'_> {
         }
 
         let graph = self.graph;
-        let schedule = graph.schedule(answer);
+        let mut schedule = graph.schedule(answer);
+        // A prebuilt window thins its own samples.
+        if self.prebuilt.is_some() {
+            schedule.retain(|id| !matches!(graph[*id], Node::Sample(_, Some(_))));
+        }
+
         // A function can call only those before it, so every kernel is added first.
         let tasks: Vec<Task> = schedule.into_iter().map(|id| self.task(id)).collect();
 
@@ -112,7 +121,7 @@ impl Linker<'_> {
     }
 
     fn task(&mut self, id: Id) -> Task {
-        if let Some(function) = (self.prebuilt)(id) {
+        if let Some(function) = self.prebuilt.filter(|it| (it.computes)(id)).map(|it| it.function) {
             return Task {
                 id,
                 aim: None,

@@ -23,7 +23,7 @@ mod slide;
 mod thinning;
 
 pub use capacity::{PieceCount, max_pieces};
-pub use entry::{define, define_around};
+pub use entry::{Prebuilt, define, define_around};
 pub(crate) use frame::field;
 pub use frame::{Argument, FRAME, Frame, PIECE, SCRATCH, Slot};
 pub use linear::SEGMENT;

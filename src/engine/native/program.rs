@@ -7,7 +7,7 @@ use super::compiled::{Compiled, CompiledAnswer, Entry, Values};
 use super::instance::{Instance, run_task};
 use super::prebuilt::Task;
 use crate::base::context::Context;
-use crate::engine::kernels;
+use crate::engine::kernels::{self, Prebuilt};
 use crate::engine::monitor::{Monitor, Program, Question, Request};
 use crate::engine::plan::{Node, Pass, Plan};
 use crate::ir::{self, CompileError, Executable, FunctionId, Machine, Module, Type};
@@ -62,15 +62,22 @@ impl Written {
             if has_tasks {
                 tasks[id] = Task::of(&plan.graph, id, &mut |term| intern(&mut terms, term));
             }
-            let is_combined = matches!(plan.graph[id], Node::Combine(..));
-            generated_nodes += usize::from(tasks[id].is_none() && !is_combined);
+            let needs_no_room = match plan.graph[id] {
+                Node::Combine(..) => true,
+                Node::Sample(_, Some(_)) => has_tasks,
+                _ => tasks[id].is_some(),
+            };
+            generated_nodes += usize::from(!needs_no_room);
         }
 
         let terms = terms.iter();
         let terms = terms.map(|term| kernels::define_values(&mut module, term));
         let terms = terms.collect();
-        let entries =
-            kernels::define_around(&mut module, plan, &|id| tasks[id].as_ref().and(Some(run)));
+        let prebuilt = Prebuilt {
+            function: run,
+            computes: &|id| tasks[id].is_some(),
+        };
+        let entries = kernels::define_around(&mut module, plan, has_tasks.then_some(prebuilt));
         Self {
             module,
             tasks,

@@ -4,10 +4,12 @@
 #[derive(Clone, Copy, Debug)]
 pub enum Pass {
     Demand,
+    Doubling,
     Hoisting,
     Horizon,
     Sliding,
     Solving,
+    Sweeping,
     Thinning,
 }
 

@@ -7,15 +7,16 @@
 //! G F[0, 1] abs(x) > 2
 //!
 //!     compiled    the entry point, which runs each node that is stale
-//!     prebuilt    sample, thinned  ---calls--->  compiled    abs(x), for some rows at a time
-//!     prebuilt    window
+//!     prebuilt    window  ---calls--->  compiled    abs(x), for some rows at a time
 //!     prebuilt    reduce
 //! ```
 //!
-//! Each does what its namesake in `engine::kernels` does, which exports use and where the method is
+//! Most do what their namesakes in `engine::kernels` do, which exports use and where the method is
 //! explained. The loops over samples are in `wide`, and use the widest vectors of the processor.
 
+mod even;
 mod extreme;
+mod merge;
 mod pieces;
 mod reduce;
 mod run;

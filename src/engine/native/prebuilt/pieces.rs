@@ -47,7 +47,7 @@ impl Pieces {
 
     /// The signal of some pieces that have been written, made to span the positions of a trace exactly.
     #[inline]
-    pub fn spanning(&mut self, written: Range<usize>, trace: Range<i64>) -> &[Piece] {
+    pub fn spanning(&mut self, written: Range<usize>, trace: Range<i64>) -> &mut [Piece] {
         let signal = &mut self.0[written.start..written.end + 1];
         signal[signal.len() - 1][0] = trace.end;
         // In a window of a longer trace, the first sample may have started earlier.
@@ -108,6 +108,13 @@ impl<'p> Writer<'p> {
     #[inline]
     pub fn finish(self) -> Range<usize> {
         1..self.top + 1
+    }
+
+    /// The same, less a first piece that is over before a position.
+    #[inline]
+    pub fn finish_from(self, begin: i64) -> Range<usize> {
+        let is_over = self.top > 1 && start(self.pieces[2]) <= begin;
+        1 + usize::from(is_over)..self.top + 1
     }
 }
 
@@ -182,13 +189,13 @@ pub fn walk_backward([left, right]: [&[Piece]; 2], mut visit: impl FnMut(Span)) 
     let mut reached = start(left[after_left]);
 
     while after_left > 0 && after_right > 0 {
-        let pieces = [left[after_left - 1], right[after_right - 1]];
-        let [left_start, right_start] = pieces.map(start);
+        let left_start = start(left[after_left - 1]);
+        let right_start = start(right[after_right - 1]);
         let start = left_start.max(right_start);
         visit(Span {
             start,
             end: reached,
-            levels: pieces.map(level),
+            levels: [level(left[after_left - 1]), level(right[after_right - 1])],
         });
 
         after_left -= usize::from(left_start >= right_start);

@@ -124,7 +124,8 @@ impl Walked {
     #[inline(always)]
     fn take<E: Extreme>(&mut self, span: &Span, first: i64, last: i64) {
         // Both signals are `±inf`, so the sign tells which.
-        let [source, target] = span.levels.map(|level| E::beats(level, 0.0));
+        let source = E::beats(span.levels[0], 0.0);
+        let target = E::beats(span.levels[1], 0.0);
         self.last_source = select_unpredictable(source != self.is_widest, last, self.last_source);
 
         let with_this_span = if self.is_widest {

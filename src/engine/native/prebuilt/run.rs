@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
+use super::even::{self, Cadence};
+use super::merge::merge;
+use super::view::View;
 use super::extreme::{Extreme, Max, Min};
-use super::pieces::{Piece, Pieces, Writer, piece, walk};
+use super::pieces::{Piece, Pieces, piece};
 use super::scan::{self, Cutoff};
-use super::task::{Kind, Task, Windowing};
-use super::terms::{CHUNK, Inputs};
+use super::task::{Kind, Task};
+use super::terms::{CHUNK, Inputs, Term};
 use super::{reduce, samples, until, windows};
-use crate::engine::plan::Id;
+use crate::engine::plan::{Id, Pass};
 use crate::ir::Sense;
 
 /// What one thread's kernels work in.
@@ -20,7 +23,9 @@ pub struct Scratch {
     /// One for each term that a kernel reads.
     chunks: [Vec<f64>; 2],
     words: [Vec<u64>; 2],
-    front: Vec<f64>,
+    /// These two are for a window on a term.
+    samples: Pieces,
+    runs: [Vec<f64>; 2],
 }
 
 impl Scratch {
@@ -74,24 +79,22 @@ fn run<E: Extreme>(
             scan::to_pieces(words, inputs.ticks(), if_set, out)
         }
 
-        (Kind::Sample(term, _), Some(cutoff)) => {
+        (Kind::Sample(term), Some(cutoff)) => {
             scan::test(term.reader(inputs, chunk), cutoff, words);
             scan::to_pieces(words, inputs.ticks(), f64::INFINITY, out)
         }
-        (Kind::Sample(term, None), None) => samples::all(term.reader(inputs, chunk), out),
-        (Kind::Sample(term, Some(bounds)), None) => {
-            samples::thinned::<E>(term.reader(inputs, chunk), bounds.view(inputs), out)
-        }
-
+        (Kind::Sample(term), None) => samples::all(term.reader(inputs, chunk), out),
         (Kind::Merge(sides), _) => merge::<E>(signals(inputs, sides), out),
-        (Kind::Window(windowing, bounds, input), cutoff) => {
-            let input = inputs.signal(*input);
-            let view = bounds.view(inputs);
-            match cutoff.map_or(*windowing, |_| Windowing::Widen) {
-                Windowing::Widen => windows::widen::<E>(input, view, out),
-                Windowing::Queue => windows::queue::<E>(input, view, out),
-                Windowing::Slide => windows::slide::<E>(input, view, &mut scratch.front, out),
-            }
+
+        (Kind::WindowOnVerdicts(bounds, input), _) | (Kind::Window(bounds, input), Some(_)) => {
+            windows::widen::<E>(inputs.signal(*input), bounds.view(inputs), out)
+        }
+        (Kind::Window(bounds, input), None) => match bounds.view(inputs) {
+            view if view.is_shift() => windows::shift::<E>(inputs.signal(*input), view, out),
+            view => windows::queue::<E>(inputs.signal(*input), view, out),
+        },
+        (Kind::WindowOnTerm(bounds, term), _) => {
+            window_on_term::<E>(term, bounds.view(inputs), inputs, scratch, out)
         }
 
         (Kind::Until(direction, sides), _) => {
@@ -130,10 +133,35 @@ fn signals<'i>(inputs: &'i impl Inputs, [left, right]: &[Id; 2]) -> [&'i [Piece]
     [inputs.signal(*left), inputs.signal(*right)]
 }
 
-fn merge<E: Extreme>(sides: [&[Piece]; 2], out: &mut Pieces) -> Range<usize> {
-    let mut out = Writer::new(out, sides[0].len() + sides[1].len());
-    walk(sides, |span| {
-        out.write(span.start, E::best(span.levels[0], span.levels[1]));
-    });
-    out.finish()
+fn window_on_term<E: Extreme>(
+    term: &Term,
+    view: View,
+    inputs: &impl Inputs,
+    scratch: &mut Scratch,
+    out: &mut Pieces,
+) -> Range<usize> {
+    let trace = inputs.frame().begin..inputs.frame().end;
+    let term = term.reader(inputs, &mut scratch.chunks[0]);
+    let samples = &mut scratch.samples;
+
+    if let Some(cutoff) = scratch.cutoff {
+        let words = &mut scratch.words[0];
+        scan::test(term, cutoff, words);
+        let written = scan::to_pieces(words, inputs.ticks(), f64::INFINITY, samples);
+        return windows::widen::<E>(samples.spanning(written, trace), view, out);
+    }
+
+    if Pass::Doubling.is_on() && let Some(cadence) = Cadence::of(inputs, view) {
+        return even::window::<E>(term, view, cadence, &mut scratch.runs, out);
+    }
+
+    let written = samples::thinned::<E>(term, view, samples);
+    let samples = samples.spanning(written, trace);
+    if view.is_shift() {
+        windows::shift::<E>(samples, view, out)
+    } else if Pass::Sliding.is_on() {
+        windows::slide::<E>(samples, view, out)
+    } else {
+        windows::queue::<E>(samples, view, out)
+    }
 }

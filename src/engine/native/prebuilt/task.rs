@@ -4,7 +4,7 @@ use super::scan::Condition;
 use super::terms::{Compiler, Term};
 use super::view::Bounds;
 use crate::engine::operators::Operator;
-use crate::engine::plan::{Application, Gap, Graph, Id, Node, Pass, Shape};
+use crate::engine::plan::{Application, Gap, Graph, Id, Node, Shape};
 use crate::ir::Sense;
 use crate::logic::{Direction, Function};
 
@@ -17,10 +17,11 @@ pub(super) enum Kind {
     Constant,
     Pulse(Bounds),
     Scan(Condition),
-    /// With the window that the samples are thinned for.
-    Sample(Term, Option<Bounds>),
+    Sample(Term),
     Merge([Id; 2]),
-    Window(Windowing, Bounds, Id),
+    Window(Bounds, Id),
+    WindowOnVerdicts(Bounds, Id),
+    WindowOnTerm(Bounds, Term),
     Until(Direction, [Id; 2]),
     UntilOnTerms(Direction, [Term; 2]),
     /// A signal, and then the demand.
@@ -30,16 +31,8 @@ pub(super) enum Kind {
     Gap(Gap, [Id; 2]),
 }
 
-/// The functions of `windows`.
-#[derive(Clone, Copy)]
-pub(super) enum Windowing {
-    Widen,
-    Queue,
-    Slide,
-}
-
 impl Task {
-    /// `None` for a node that is left to generated code.
+    /// `None` for a node that is left to generated code, and for thinned samples, which their window makes.
     pub fn of(graph: &Graph, id: Id, compile: Compiler) -> Option<Self> {
         if graph.shape(id) == Shape::Linear {
             return None;
@@ -51,11 +44,7 @@ impl Task {
             Node::Scan(condition) => {
                 Self::new(Sense::Max, Kind::Scan(Condition::of(condition, compile)))
             }
-            Node::Sample(term, thinning) => {
-                let sense = thinning.as_ref().map_or(Sense::Max, |it| it.sense);
-                let bounds = thinning.as_ref().map(|it| Bounds::of(&it.reach));
-                Self::new(sense, Kind::Sample(Term::of(term, compile), bounds))
-            }
+            Node::Sample(term, None) => Self::new(Sense::Max, Kind::Sample(Term::of(term, compile))),
             Node::Apply(application) => Self::application(graph, application, compile),
             Node::Reduce {
                 sense,
@@ -89,7 +78,7 @@ impl Task {
                     Sense::Max => left.binary(Function::Max, right),
                     Sense::Min => left.binary(Function::Min, right),
                 };
-                Self::new(sense, Kind::Sample(Term::of(&merged, compile), None))
+                Self::new(sense, Kind::Sample(Term::of(&merged, compile)))
             }
 
             (Operator::Until(sense, direction), None) => {
@@ -101,13 +90,13 @@ impl Task {
             }
 
             (Operator::Window(sense), _) => {
-                let windowing = match graph[first] {
-                    _ if graph.is_boolean(first) => Windowing::Widen,
-                    Node::Sample(_, Some(_)) if Pass::Sliding.is_on() => Windowing::Slide,
-                    _ => Windowing::Queue,
+                let bounds = Bounds::of(application.reach.as_ref().expect("a window has a reach"));
+                let kind = match &graph[first] {
+                    Node::Sample(term, Some(_)) => Kind::WindowOnTerm(bounds, Term::of(term, compile)),
+                    _ if graph.is_boolean(first) => Kind::WindowOnVerdicts(bounds, first),
+                    _ => Kind::Window(bounds, first),
                 };
-                let reach = application.reach.as_ref().expect("a window has a reach");
-                Self::new(sense, Kind::Window(windowing, Bounds::of(reach), first))
+                Self::new(sense, kind)
             }
         }
     }

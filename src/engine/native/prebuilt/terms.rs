@@ -175,7 +175,8 @@ impl<I: Inputs> Reader<'_, I> {
             Source::Column(input) => return &inputs.column(input)[rows],
             Source::Difference(left, right) => {
                 let left = &inputs.column(left)[rows.clone()];
-                wide::subtract(inputs.arch(), left, &inputs.column(right)[rows], out);
+                let right = &inputs.column(right)[rows];
+ wide::combine(inputs.arch(), left, right, out, |left, right| left - right);
             }
             Source::Compiled(term) => inputs.compute(term, rows.start, out),
         }

@@ -85,7 +85,14 @@ impl View {
         (end & self.end_mask) + self.end_offset
     }
 
+    /// Whether it sees one piece at a time, as `F[1, 1]` does.
+    #[inline]
+    pub fn is_shift(self) -> bool {
+        self.start_mask == self.end_mask && self.start_offset == self.end_offset
+    }
+
     /// The positions that the window is sure to span. Each open end may take one off.
+    #[inline]
     pub fn width(self) -> i64 {
         self.end_offset - self.start_offset - 2
     }

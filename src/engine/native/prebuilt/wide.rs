@@ -61,17 +61,46 @@ fn take_best<E: Extreme>(bests: &mut [f64], values: &[f64]) {
     }
 }
 
+/// Fills `out` with a function of the values in the same place of two slices.
 #[inline]
-pub fn subtract(arch: Arch, left: &[f64], right: &[f64], out: &mut [f64]) {
+pub fn combine(
+    arch: Arch,
+    left: &[f64],
+    right: &[f64],
+    out: &mut [f64],
+    function: impl Fn(f64, f64) -> f64,
+) {
     vectorized(
         arch,
         #[inline(always)]
-        || {
-            for ((difference, left), right) in out.iter_mut().zip(left).zip(right) {
-                *difference = left - right;
+        move || {
+            for ((result, left), right) in out.iter_mut().zip(left).zip(right) {
+                *result = function(*left, *right);
             }
         },
     );
+}
+
+/// Whether all steps between two or more ticks are equal.
+#[inline]
+pub fn are_even(arch: Arch, ticks: &[i64]) -> bool {
+    let step = ticks[1] - ticks[0];
+    // This tells nearly every uneven trace at once.
+    if step.checked_mul(ticks.len() as i64 - 1) != Some(ticks[ticks.len() - 1] - ticks[0]) {
+        return false;
+    }
+
+    vectorized(
+        arch,
+        #[inline(always)]
+        move || {
+            let mut differences = 0;
+            for (tick, next) in ticks.iter().zip(&ticks[1..]) {
+                differences |= (next - tick) ^ step;
+            }
+            differences == 0
+        },
+    )
 }
 
 /// Packs whether each value passes a test into words, with the first in the lowest bit.
@@ -128,8 +157,13 @@ mod tests {
             assert_eq!(best::<Min>(arch, &left), least);
 
             let mut differences = vec![0.0; rows];
-            subtract(arch, &left, &right, &mut differences);
+            combine(arch, &left, &right, &mut differences, |a, b| a - b);
             assert!((0..rows).all(|row| differences[row] == left[row] - right[row]));
+
+            let mut ticks: Vec<i64> = (0..rows as i64 + 4).map(|row| 5 * row).collect();
+            assert!(are_even(arch, &ticks));
+            ticks[2 + random.below(rows + 1)] += 1;
+            assert!(!are_even(arch, &ticks));
 
             let mut words = vec![u64::MAX; rows.div_ceil(ROWS_PER_WORD)];
             pack(arch, &left, &mut words, |value| value > 0.0);

@@ -37,6 +37,29 @@ pub fn widen<E: Extreme>(input: &[Piece], view: View, out: &mut Pieces) -> Range
     first..last + usize::from(reached < end)
 }
 
+/// For a view that `is_shift`.
+pub fn shift<E: Extreme>(input: &[Piece], view: View, out: &mut Pieces) -> Range<usize> {
+    let Range { start: begin, end } = positions(input);
+    let mut out = Writer::new(out, input.len());
+    if view.seen_from(begin) > begin {
+        out.write(begin, E::BOTTOM);
+    }
+
+    let mut from = view.seen_from(begin).max(begin);
+    for [piece, next] in input.array_windows() {
+        let until = view.seen_until(start(*next)).min(end);
+        if from < until {
+            out.write(from, level(*piece));
+            from = until;
+        }
+    }
+
+    if from < end {
+        out.write(from, E::BOTTOM);
+    }
+    out.finish()
+}
+
 /// For any signal: the monotone queue of `operators::window`, which is the tail of the output.
 pub fn queue<E: Extreme>(input: &[Piece], view: View, out: &mut Pieces) -> Range<usize> {
     let Range { start: begin, end } = positions(input);
@@ -76,14 +99,9 @@ fn end_last_piece(out: &mut Writer, until: i64, trace: Range<i64>) -> i64 {
     until
 }
 
-/// For samples, on whose values no branch should depend: the two stacks of `kernels::slide`. `front`
-/// has the best from each piece of the front to the end of it, with the oldest piece last.
-pub fn slide<E: Extreme>(
-    input: &[Piece],
-    view: View,
-    front: &mut Vec<f64>,
-    out: &mut Pieces,
-) -> Range<usize> {
+/// For samples, on whose values no branch should depend: the two stacks of `kernels::slide`. It
+/// overwrites the values of its input.
+pub fn slide<E: Extreme>(input: &mut [Piece], view: View, out: &mut Pieces) -> Range<usize> {
     let Range { start: begin, end } = positions(input);
     let count = input.len() - 1;
     let mut out = Writer::new(out, input.len());
@@ -101,12 +119,13 @@ pub fn slide<E: Extreme>(
         while arrival <= now {
             back = E::best(back, level(input[next]));
             next += 1;
-            let seen_from = view.seen_from(start(input[next]));
-            arrival = if next < count { seen_from } else { end };
+            let arriving = input[..count].get(next);
+            arrival = arriving.map_or(end, |piece| view.seen_from(start(*piece)));
         }
         while departure <= now && oldest < next {
             oldest += 1;
-            departure = view.seen_until(start(input[count.min(oldest + 1)]));
+            let after = input.get(oldest + 1);
+            departure = after.map_or(end, |piece| view.seen_until(start(*piece)));
         }
 
         if oldest >= front_end {
@@ -116,28 +135,24 @@ pub fn slide<E: Extreme>(
                 now = arrival;
                 continue;
             }
-            turn_over::<E>(&input[oldest..next], front);
+            turn_over::<E>(&mut input[oldest..next]);
             front_end = next;
             back = E::BOTTOM;
         }
 
-        out.write(now, E::best(front[front_end - 1 - oldest], back));
+        out.write(now, E::best(level(input[oldest]), back));
         now = arrival.min(departure);
     }
     out.finish()
 }
 
+/// Gives each piece the best value from itself to the last.
 #[inline(always)]
-fn turn_over<E: Extreme>(in_view: &[Piece], front: &mut Vec<f64>) {
-    if front.len() < in_view.len() {
-        std::hint::cold_path();
-        front.resize(in_view.len(), 0.0);
-    }
-
+fn turn_over<E: Extreme>(in_view: &mut [Piece]) {
     let mut best = E::BOTTOM;
-    for (best_from_here, piece) in front.iter_mut().zip(in_view.iter().rev()) {
-        best = E::best(best, level(*piece));
-        *best_from_here = best;
+    for each in in_view.iter_mut().rev() {
+        best = E::best(best, level(*each));
+        *each = piece(start(*each), best);
     }
 }
 

@@ -11,8 +11,9 @@ use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
 use crate::engine::native::instance::Instance;
 use crate::engine::native::prebuilt::Cutoff;
 use crate::engine::native::program::Native;
+use crate::engine::plan::Pass;
 use crate::ir::{CompileError, Sense};
-use crate::logic::{Core, Relation, Samples};
+use crate::logic::{Relation, Samples};
 
 /// A stretch of this many rows stays in the second-level cache, and outweighs turning to it.
 const STRETCH_ROWS: usize = 8192;
@@ -35,14 +36,14 @@ impl Sweep {
     /// `None` if the request is not about time 0 of a formula with a long outer window.
     pub fn compile(context: &Context, request: Request) -> Result<Option<Self>, CompileError> {
         let Request { core, questions } = request;
-        if questions.iter().any(|question| question.is_over_time()) {
+        if questions.iter().any(|question| question.is_over_time()) || !Pass::Sweeping.is_on() {
             return Ok(None);
         }
         let Some((outline, cores)) = Outline::of(core) else {
             return Ok(None);
         };
 
-        let requests = cores.iter().map(|core: &Core| Request { core, questions });
+        let requests = cores.iter().map(|core| Request { core, questions });
         Ok(Some(Self {
             context: context.clone(),
             native: Native::compile(context, &requests.collect::<Vec<_>>())?,
