@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::extreme::Extreme;
 use super::pieces::{Piece, Span, level, start, walk, walk_backward};
-use super::terms::{Inputs, Reader, chunks};
+use super::terms::{CHUNK, Inputs, Reader};
 use crate::engine::plan::{Gap, GapWidth};
 use crate::logic::{Direction, FARTHEST};
 
@@ -37,29 +37,50 @@ pub fn under_few_pieces<E: Extreme>([input, demand]: [&[Piece]; 2]) -> f64 {
 
 /// The same for a term, which is read only where the demand could beat the best so far.
 pub fn of_term<E: Extreme>(mut term: Reader<impl Inputs>, demand: &[Piece]) -> f64 {
-    let ticks = term.inputs.ticks();
+    let mut cursor = Cursor { ticks: term.inputs.ticks(), row: 0 };
     let mut best = E::BOTTOM;
-    let mut last_row = 0;
 
     for [wanted, next] in demand.array_windows() {
-        if !E::beats(level(*wanted), best) {
+        let cap = level(*wanted);
+        if !E::beats(cap, best) {
             continue;
         }
 
-        // Pieces come in order, so each search starts where the last one ended.
-        let first_row = row_at(ticks, last_row, start(*wanted) >> 1);
-        last_row = row_at(ticks, first_row, (start(*next) - 1) >> 1);
-        for rows in chunks(first_row..last_row + 1) {
-            best = E::best(best, E::worst(term.best::<E>(rows), level(*wanted)));
+        let mut from = cursor.advance_to(start(*wanted));
+        let end = cursor.advance_to(start(*next) - 1) + 1;
+        while from < end && best != cap {
+            let to = end.min(from + CHUNK);
+            best = E::best(best, E::worst(term.best::<E>(from..to), cap));
+            from = to;
         }
     }
     best
 }
 
-/// The row that holds at a tick, which is known to be `from` or later. As in `kernels::locate`, it
-/// guesses, gallops and then bisects.
-#[inline]
-fn row_at(ticks: &[i64], from: usize, tick: i64) -> usize {
+/// Finds the rows that hold at rising positions.
+struct Cursor<'t> {
+    ticks: &'t [i64],
+    row: usize,
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn advance_to(&mut self, position: i64) -> usize {
+        let tick = position >> 1;
+        // Under a demand of many pieces, the row is nearly always one of the next few.
+        match self.ticks[self.row + 1..] {
+            [a, b, c, beyond, ..] if beyond > tick => {
+                self.row += usize::from(a <= tick) + usize::from(b <= tick) + usize::from(c <= tick);
+            }
+            _ => self.row += search(&self.ticks[self.row..], tick),
+        }
+        self.row
+    }
+}
+
+/// The last row at or before a tick, as the first is. As `kernels::locate` does, it guesses, gallops
+/// and then bisects.
+fn search(ticks: &[i64], tick: i64) -> usize {
     let last = ticks.len() - 1;
     if ticks[last] <= tick {
         return last;
@@ -67,10 +88,14 @@ fn row_at(ticks: &[i64], from: usize, tick: i64) -> usize {
 
     // The small sum keeps rounding from giving the row before, on an even trace.
     let share = (tick - ticks[0]) as f64 / (ticks[last] - ticks[0]) as f64;
-    let guess = (share * last as i64 as f64 + 1e-6) as i64 as usize;
-    let guess = guess.max(from).min(last);
+    let guess = last.min((share * last as f64 + 1e-6) as usize);
 
-    let mut low = if ticks[guess] <= tick { guess } else { from };
+    // A guess is often just too late, where rows are a little uneven.
+    let mut low = guess.saturating_sub(usize::from(ticks[guess] > tick));
+    if ticks[low] > tick {
+        low = 0;
+    }
+
     let mut step = 1;
     while ticks[last.min(low + step)] <= tick {
         low += step;
