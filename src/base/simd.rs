@@ -14,7 +14,13 @@ use pulp::{Arch, Simd};
 /// a shim that is not inlined, and so gets no wider vectors.
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    Arch::new().dispatch(work)
+    vectorized_on(Arch::new(), work)
+}
+
+/// The same for one set of instructions.
+#[inline(always)]
+pub fn vectorized_on<T>(arch: Arch, work: impl FnOnce() -> T) -> T {
+    arch.dispatch(work)
 }
 
 /// The lesser of two numbers, or `b` if one is NaN. `f64::min` would spend most of its time on NaN.

@@ -129,7 +129,12 @@ fn short_windows_agree_with_generated_kernels() {
                 monitor.load(&trace.samples(&core));
                 OVER_TIME.map(|question| timeline(&mut *monitor, question))
             });
-            assert!(prebuilt == generated, "seed {}: {}", random.seed, text(&formula));
+            assert!(
+                prebuilt == generated,
+                "seed {}: {}",
+                random.seed,
+                text(&formula)
+            );
         }
     }
 }

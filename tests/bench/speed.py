@@ -88,22 +88,30 @@ def without(name, job):
 
 
 def passes():
+    noisy_waves(jitter=0.8)
+    Path("waves.csv").rename("uneven.csv")
     noisy_waves()
     responses()
     formulas = MONITORS | {
         "first_seconds": "G[0, 100] F[0, 1] y > 0.5",
         "short_window": "G (x > 0.5 -> F[0, 0.2] y > 0.5)",
+        # An outer until is taken whole, so every sample passes through these windows.
+        "unswept": "(F[0, 0.2] y > -2) U x > 9",
+        "unswept_long": "(F[0, 50] y > -2) U x > 9",
     }
     jobs = {name: (WAVES, f"monitor(waves, {text})") for name, text in formulas.items()}
+    jobs["unswept_uneven"] = WAVES.replace("waves.csv", "uneven.csv"), jobs["unswept"][1]
     jobs["project"] = RUNS, "project(runs, usual)"
     jobs["ringing"] = projection("ringing(x, x_ref, a, tau)")
     meant_for = {
         "solving": ["project"],
         "demand": ["project", "response", "nested_until"],
-        "thinning": list(MONITORS),
+        "thinning": ["unswept_long"],
         "horizon": ["first_seconds"],
-        "sliding": ["short_window", "response"],
+        "sliding": ["unswept_uneven"],
         "hoisting": ["ringing"],
+        "sweeping": [*MONITORS, "short_window"],
+        "doubling": ["unswept"],
     }
     for left_out, names in meant_for.items():
         for name in names:
@@ -118,7 +126,11 @@ def compiling():
     shapes = ["F[0, {0}] x > {0}", "G[1, {0}] x + y < {0}", "(x > -{0} U[0, {0}] y > {0})"]
     terms = [shapes[n % 3].format(n + 1) for n in range(150)]
     large = " and ".join(f"({a} or {b})" for a, b in zip(terms[::2], terms[1::2]))
-    for name, text in {**MONITORS, "200 comparisons": f"G ({large})"}.items():
+    others = {
+        "a term of its own": "G[0, 9] F[0, 3] abs(x - y) < 0.5",
+        "200 comparisons": f"G ({large})",
+    }
+    for name, text in {**MONITORS, **others}.items():
         first, again = (how(WAVES, f"monitor(waves, {text})")[0] for how in (first_query, query))
         print(f"{name}: {first * 1e3:.1f} ms at first, and {again * 1e3:.1f} ms later")
 

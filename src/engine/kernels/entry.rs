@@ -37,7 +37,11 @@ pub struct Prebuilt<'p> {
 }
 
 /// The same where some nodes need no kernel to be written.
-pub fn define_around(module: &mut Module, plan: &Plan, prebuilt: Option<Prebuilt>) -> Vec<FunctionId> {
+pub fn define_around(
+    module: &mut Module,
+    plan: &Plan,
+    prebuilt: Option<Prebuilt>,
+) -> Vec<FunctionId> {
     // With one answer and no argument, a node is asked for only once on each trace.
     let is_asked_once =
         matches!(plan.answers[..], [only] if plan.graph.arguments(only.node).is_empty());
@@ -121,7 +125,11 @@ impl Linker<'_> {
     }
 
     fn task(&mut self, id: Id) -> Task {
-        if let Some(function) = self.prebuilt.filter(|it| (it.computes)(id)).map(|it| it.function) {
+        if let Some(function) = self
+            .prebuilt
+            .filter(|it| (it.computes)(id))
+            .map(|it| it.function)
+        {
             return Task {
                 id,
                 aim: None,

@@ -1,7 +1,6 @@
 //! Finds the row that holds at a position.
 //!
-//! It first tries the row that even sampling would give, which makes a second set of kernels for
-//! even traces needless. From there it gallops, and then bisects.
+//! It first tries the row that even sampling would give. From there it gallops, and then bisects.
 //!
 //! ```text
 //! ticks 0 1 2 3 4 5 6 30, looking for 5

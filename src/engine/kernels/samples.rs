@@ -109,11 +109,10 @@ pub fn define_values(module: &mut Module, term: &CoreTerm) -> FunctionId {
         code.unrolled(
             from,
             code.parameter(2),
-            |row, aheads: [i32; 2]| {
-                for ahead in aheads {
-                    let values = columns.vector_at(row, ahead).term(term);
-                    out.at(row).store(WORD * ahead, values);
-                }
+            // More vectors in a round would cost more to compile than they save.
+            |row, [ahead]| {
+                out.at(row)
+                    .store(0, columns.vector_at(row, ahead).term(term))
             },
             |row| out.at(row).store(0, columns.at(row).term(term)),
         );

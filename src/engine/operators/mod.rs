@@ -15,7 +15,7 @@
 //! `linear` has the same operators for signals that slope.
 //!
 //! To add a core operator, say what it is made of in `plan/lowering.rs`. If the steps here cannot
-//! make it, add one to `operator.rs`.
+//! make it, add one to `operator.rs`, and its Rust to `native/prebuilt`.
 
 pub mod linear;
 mod operator;

@@ -37,7 +37,10 @@ pub fn under_few_pieces<E: Extreme>([input, demand]: [&[Piece]; 2]) -> f64 {
 
 /// The same for a term, which is read only where the demand could beat the best so far.
 pub fn of_term<E: Extreme>(mut term: Reader<impl Inputs>, demand: &[Piece]) -> f64 {
-    let mut cursor = Cursor { ticks: term.inputs.ticks(), row: 0 };
+    let mut cursor = Cursor {
+        ticks: term.inputs.ticks(),
+        row: 0,
+    };
     let mut best = E::BOTTOM;
 
     for [wanted, next] in demand.array_windows() {
@@ -70,7 +73,8 @@ impl Cursor<'_> {
         // Under a demand of many pieces, the row is nearly always one of the next few.
         match self.ticks[self.row + 1..] {
             [a, b, c, beyond, ..] if beyond > tick => {
-                self.row += usize::from(a <= tick) + usize::from(b <= tick) + usize::from(c <= tick);
+                self.row +=
+                    usize::from(a <= tick) + usize::from(b <= tick) + usize::from(c <= tick);
             }
             _ => self.row += search(&self.ticks[self.row..], tick),
         }

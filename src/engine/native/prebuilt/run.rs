@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::even::{self, Cadence};
-use super::merge::merge;
-use super::view::View;
 use super::extreme::{Extreme, Max, Min};
+use super::merge::merge;
 use super::pieces::{Piece, Pieces, piece};
 use super::scan::{self, Cutoff};
 use super::task::{Kind, Task};
 use super::terms::{CHUNK, Inputs, Term};
+use super::view::View;
 use super::{reduce, samples, until, windows};
 use crate::engine::plan::{Id, Pass};
 use crate::ir::Sense;
@@ -151,7 +151,9 @@ fn window_on_term<E: Extreme>(
         return windows::widen::<E>(samples.spanning(written, trace), view, out);
     }
 
-    if Pass::Doubling.is_on() && let Some(cadence) = Cadence::of(inputs, view) {
+    if Pass::Doubling.is_on()
+        && let Some(cadence) = Cadence::of(inputs, view)
+    {
         return even::window::<E>(term, view, cadence, &mut scratch.runs, out);
     }
 

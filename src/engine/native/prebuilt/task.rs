@@ -44,7 +44,9 @@ impl Task {
             Node::Scan(condition) => {
                 Self::new(Sense::Max, Kind::Scan(Condition::of(condition, compile)))
             }
-            Node::Sample(term, None) => Self::new(Sense::Max, Kind::Sample(Term::of(term, compile))),
+            Node::Sample(term, None) => {
+                Self::new(Sense::Max, Kind::Sample(Term::of(term, compile)))
+            }
             Node::Apply(application) => Self::application(graph, application, compile),
             Node::Reduce {
                 sense,
@@ -92,7 +94,9 @@ impl Task {
             (Operator::Window(sense), _) => {
                 let bounds = Bounds::of(application.reach.as_ref().expect("a window has a reach"));
                 let kind = match &graph[first] {
-                    Node::Sample(term, Some(_)) => Kind::WindowOnTerm(bounds, Term::of(term, compile)),
+                    Node::Sample(term, Some(_)) => {
+                        Kind::WindowOnTerm(bounds, Term::of(term, compile))
+                    }
                     _ if graph.is_boolean(first) => Kind::WindowOnVerdicts(bounds, first),
                     _ => Kind::Window(bounds, first),
                 };

@@ -176,7 +176,7 @@ impl<I: Inputs> Reader<'_, I> {
             Source::Difference(left, right) => {
                 let left = &inputs.column(left)[rows.clone()];
                 let right = &inputs.column(right)[rows];
- wide::combine(inputs.arch(), left, right, out, |left, right| left - right);
+                wide::combine(inputs.arch(), left, right, out, |left, right| left - right);
             }
             Source::Compiled(term) => inputs.compute(term, rows.start, out),
         }

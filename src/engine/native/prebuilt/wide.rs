@@ -1,11 +1,12 @@
 //! The loops over samples, for AVX2, AVX-512 or NEON, whichever the processor has.
 //!
-//! Each is plain code in a shape that the compiler turns into vectors. `Arch::dispatch` has it
+//! Each is plain code in a shape that the compiler turns into vectors. `vectorized_on` has it
 //! compiled once for each set of instructions, for which all that it calls must be inlined.
 
 use pulp::Arch;
 
 use super::extreme::Extreme;
+use crate::base::simd::vectorized_on;
 
 pub const ROWS_PER_WORD: usize = 64;
 
@@ -23,19 +24,13 @@ static BITS: [u64; ROWS_PER_WORD] = {
     bits
 };
 
-/// A closure that is known only as `FnOnce` is inlined. Any other is called through a shim that is not.
-#[inline(always)]
-fn vectorized<T>(arch: Arch, work: impl FnOnce() -> T) -> T {
-    arch.dispatch(work)
-}
-
 #[inline]
 pub fn best<E: Extreme>(arch: Arch, values: &[f64]) -> f64 {
     let Some(last) = values.last_chunk::<LANES>() else {
         return values.iter().copied().fold(E::BOTTOM, E::best);
     };
 
-    vectorized(
+    vectorized_on(
         arch,
         #[inline(always)]
         || {
@@ -70,7 +65,7 @@ pub fn combine(
     out: &mut [f64],
     function: impl Fn(f64, f64) -> f64,
 ) {
-    vectorized(
+    vectorized_on(
         arch,
         #[inline(always)]
         move || {
@@ -90,7 +85,7 @@ pub fn are_even(arch: Arch, ticks: &[i64]) -> bool {
         return false;
     }
 
-    vectorized(
+    vectorized_on(
         arch,
         #[inline(always)]
         move || {
@@ -106,7 +101,7 @@ pub fn are_even(arch: Arch, ticks: &[i64]) -> bool {
 /// Packs whether each value passes a test into words, with the first in the lowest bit.
 #[inline]
 pub fn pack(arch: Arch, values: &[f64], words: &mut [u64], passes: impl Fn(f64) -> bool + Copy) {
-    vectorized(
+    vectorized_on(
         arch,
         #[inline(always)]
         move || {
