@@ -79,8 +79,18 @@ impl Tick {
 ///
 /// A duration is the `f64` nearest to a decimal. Within a trace's span its error is some
 /// thousandths of a tick, so rounding gives back that decimal exactly.
+#[inline]
 pub fn ticks(duration: f64, ticks_per_unit: f64) -> i64 {
-    ((duration * ticks_per_unit).round_ties_even() as i64).clamp(-FARTHEST, FARTHEST)
+    // Doubles from here on are whole, so adding it rounds. On x86 `round_ties_even` is a call.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+
+    let ticks = duration * ticks_per_unit;
+    let rounder = if ticks.abs() < WHOLE {
+        WHOLE.copysign(ticks)
+    } else {
+        0.0
+    };
+    ((ticks + rounder - rounder) as i64).clamp(-FARTHEST, FARTHEST)
 }
 
 /// How many of some rising ticks are at or before one. It first tries what even sampling would give,
@@ -95,6 +105,28 @@ pub fn rows_through(ticks: &[i64], tick: i64) -> usize {
         }
     }
     ticks.partition_point(|each| *each <= tick)
+}
+
+#[test]
+fn ticks_are_rounded_to_the_nearest_with_ties_to_even() {
+    for whole in [
+        0.0,
+        1.0,
+        2.0,
+        1e9 + 1.0,
+        2f64.powi(51),
+        2f64.powi(52) - 1.0,
+        2f64.powi(53) - 1.0,
+    ] {
+        for duration in [0.0, 0.25, 0.5, 0.75].map(|fraction| whole + fraction) {
+            let nearest = duration.round_ties_even() as i64;
+            assert_eq!(
+                [ticks(duration, 1.0), ticks(-duration, 1.0)],
+                [nearest, -nearest]
+            );
+        }
+    }
+    assert_eq!(ticks(f64::INFINITY, 1.0), FARTHEST);
 }
 
 #[test]

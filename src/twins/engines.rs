@@ -40,9 +40,16 @@ fn formula(random: &mut Random, max_depth: usize) -> Formula {
 fn agree_on(random: &mut Random, formula: &Formula, trial: Trial) {
     let context = Context::default();
     let core = Core::new(formula, Vec::new());
-    let traces: Vec<_> = (0..trial.traces)
+    let mut traces: Vec<_> = (0..trial.traces)
         .map(|_| random.trace(trial.max_rows))
         .collect();
+    // A monitor keeps more from one trace to the next if they have the same clock.
+    if trial.traces > 4 {
+        let mut alike = traces[trial.traces - 1].clone();
+        alike.columns.swap(0, 1);
+        alike.columns[2].reverse();
+        traces.push(alike);
+    }
 
     // Asking over time turns the horizon off, so that gets a program of its own.
     let [at_time_zero, over_time] = [AT_TIME_ZERO, OVER_TIME].map(|questions| {

@@ -4,7 +4,7 @@ use super::random::Random;
 use crate::logic::{Core, Samples, Term, TermKind, Tick, is_approached};
 
 /// The signals `x`, `y` and `b`, with a tick of 0.001 unless it has been refined.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trace {
     pub ticks: Vec<i64>,
     pub origin: i64,

@@ -128,6 +128,9 @@ pub struct Instance<'a> {
     workspace: Workspace,
     /// Rises with each change of the trace or of an argument.
     clock: i64,
+    /// When the ends or the tick of the trace last changed, and the same for each node's result.
+    span_stamp: i64,
+    span_stamps: Vec<i64>,
 }
 
 /// What an entry point calls for a node that has a task.
@@ -135,8 +138,15 @@ pub extern "C" fn run_task(instance: &mut Instance, node: Id) -> u64 {
     let loaded = &mut instance.loaded;
     let task = loaded.compiled.tasks[node].as_ref();
     let task = task.expect("other nodes have generated kernels");
-    let out = &mut instance.pieces[node];
+    // Traces often share their clock, and about half the nodes of a small formula read no sample.
+    if task.needs_only_span
+        && std::mem::replace(&mut instance.span_stamps[node], instance.span_stamp)
+            == instance.span_stamp
+    {
+        return 0;
+    }
 
+    let out = &mut instance.pieces[node];
     match task.run(loaded, &mut instance.scratch, out) {
         Outcome::Number(value) => loaded.slots[node].value = value,
         Outcome::Signal(written) => {
@@ -168,6 +178,8 @@ impl<'a> Instance<'a> {
             scratch: Scratch::default(),
             workspace: Workspace::default(),
             clock: 0,
+            span_stamp: 0,
+            span_stamps: vec![0; nodes],
         }
     }
 
@@ -195,6 +207,7 @@ impl<'a> Instance<'a> {
         let memory = self.workspace.renew(SCRATCH as usize + bytes, rows);
         // The slots point into the memory that has just been freed.
         self.loaded.slots.fill(Slot::default());
+        self.span_stamps.fill(0);
 
         self.loaded.frame.scratch = memory.start;
         self.loaded.frame.free = memory.start + SCRATCH as u64;
@@ -278,9 +291,15 @@ impl<'a> Monitor<'a> for Instance<'a> {
         frame.columns = address(loaded.addresses.as_ptr());
         frame.rows = rows as i64;
         frame.count = count as i64;
-        frame.begin = 2 * samples.origin;
-        frame.end = 2 * horizon.min(samples.end) + 1;
-        frame.ticks_per_unit = ticks_per_unit;
+        let span = (
+            2 * samples.origin,
+            2 * horizon.min(samples.end) + 1,
+            ticks_per_unit,
+        );
+        if span != (frame.begin, frame.end, frame.ticks_per_unit) {
+            (frame.begin, frame.end, frame.ticks_per_unit) = span;
+            self.span_stamp = self.clock;
+        }
         frame.last_tick = samples.end;
         frame.next_tick = samples.next_tick;
         frame.stamp = self.clock;

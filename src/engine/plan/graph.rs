@@ -23,6 +23,7 @@ pub struct Graph {
 struct Entry {
     node: Node,
     arguments: BTreeSet<usize>,
+    reads_samples: bool,
     is_boolean: bool,
     /// Whether it is a verdict with no temporal operator.
     is_condition: bool,
@@ -59,6 +60,10 @@ impl Graph {
     /// The arguments that a node depends on. It is computed again only when one changes.
     pub fn arguments(&self, id: Id) -> &BTreeSet<usize> {
         &self.entries[id].arguments
+    }
+
+    pub fn reads_samples(&self, id: Id) -> bool {
+        self.entries[id].reads_samples
     }
 
     /// Whether a node's values are all `±inf`, so that it is likely to have few pieces.
@@ -140,14 +145,17 @@ impl Graph {
         }
 
         let mut arguments = BTreeSet::new();
+        let mut reads_samples = false;
         // Min and max make no new values, so an operator on Boolean signals gives one.
         let mut is_boolean = !matches!(node, Node::Term(_) | Node::Sample(..));
         for input in node.inputs() {
             arguments.extend(self.arguments(input));
+            reads_samples |= self.reads_samples(input);
             is_boolean &= self.is_boolean(input);
         }
         for part in node.parts() {
             collect_arguments(part, &mut arguments);
+            reads_samples |= part.has_signal();
         }
 
         let is_condition = self.is_condition(&node);
@@ -158,6 +166,7 @@ impl Graph {
         self.entries.push(Entry {
             node,
             arguments,
+            reads_samples,
             is_boolean,
             is_condition,
             shape,

@@ -44,7 +44,7 @@ pub enum Outcome {
 }
 
 impl Task {
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, inputs: &impl Inputs, scratch: &mut Scratch, out: &mut Pieces) -> Outcome {
         match self.sense {
             Sense::Max => run::<Max>(&self.kind, inputs, scratch, out),
@@ -133,6 +133,7 @@ fn signals<'i>(inputs: &'i impl Inputs, [left, right]: &[Id; 2]) -> [&'i [Piece]
     [inputs.signal(*left), inputs.signal(*right)]
 }
 
+#[inline(never)]
 fn window_on_term<E: Extreme>(
     term: &Term,
     view: View,

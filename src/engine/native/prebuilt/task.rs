@@ -11,6 +11,8 @@ use crate::logic::{Direction, Function};
 pub struct Task {
     pub(super) sense: Sense,
     pub(super) kind: Kind,
+    /// Whether it gives the same on all traces with the same ends and tick, as a cut does.
+    pub needs_only_span: bool,
 }
 
 pub(super) enum Kind {
@@ -38,7 +40,7 @@ impl Task {
             return None;
         }
 
-        Some(match &graph[id] {
+        let task = match &graph[id] {
             Node::Constant(sense) => Self::new(*sense, Kind::Constant),
             Node::Pulse(sense, reach) => Self::new(*sense, Kind::Pulse(Bounds::of(reach))),
             Node::Scan(condition) => {
@@ -59,11 +61,19 @@ impl Task {
                 target,
             } => Self::new(gap.sense, Kind::Gap(*gap, [*source, *target])),
             _ => return None,
+        };
+        Some(Self {
+            needs_only_span: !graph.reads_samples(id) && graph.arguments(id).is_empty(),
+            ..task
         })
     }
 
     fn new(sense: Sense, kind: Kind) -> Self {
-        Self { sense, kind }
+        Self {
+            sense,
+            kind,
+            needs_only_span: false,
+        }
     }
 
     fn application(graph: &Graph, application: &Application, compile: Compiler) -> Self {

@@ -109,9 +109,15 @@ pub fn pack(arch: Arch, values: &[f64], words: &mut [u64], passes: impl Fn(f64) 
             for (word, rows) in words.iter_mut().zip(full) {
                 *word = word_of(rows, passes);
             }
-            if !rest.is_empty() {
-                words[full.len()] = word_of(rest, passes);
+            if rest.is_empty() {
+                return;
             }
+
+            // A loop of a fixed length is quicker, even if it goes over some rows again.
+            words[full.len()] = match values.last_chunk::<ROWS_PER_WORD>() {
+                Some(rows) => word_of(rows, passes) >> (ROWS_PER_WORD - rest.len()),
+                None => word_of(rest, passes),
+            };
         },
     );
 }

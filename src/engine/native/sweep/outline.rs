@@ -2,8 +2,8 @@
 
 use crate::ir::Sense;
 use crate::logic::{
-    Core, CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Direction, Extent, Interval,
-    Quantifier, is_approached,
+    Core, CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Direction, Interval, Quantifier,
+    is_approached,
 };
 
 /// How the value at time 0 follows from those of some cores.
@@ -46,8 +46,7 @@ impl Outline {
             return None;
         }
 
-        let mut with_bounds = core.clone();
-        with_bounds.parameters = vec![Extent::ANY; 2];
+        let with_bounds = core.with_free_arguments(2);
         let mut cores = Vec::new();
         let outline = Self::of_part(&with_bounds, formula, &mut cores);
         outline.has_window().then_some((outline, cores))
