@@ -15,8 +15,8 @@
 //! applications of a randomized optimization technique" (1999). Stretches also stay in the cache, and
 //! are shared among the threads.
 
-mod outline;
 mod program;
 mod stretches;
+mod windows;
 
 pub use program::Sweep;

@@ -1,11 +1,11 @@
-//! Runs an outline on a trace.
+//! Finds the best of each outer window, and joins those.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::outline::{OuterWindow, Outline};
-use super::stretches::{Stretch, cut, narrow, rows_within};
+use super::stretches::{Stretch, cut, narrow};
+use super::windows::{OuterWindow, sense_of};
 use crate::base::context::{Cancelled, Context};
 use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
 use crate::engine::native::instance::Instance;
@@ -13,7 +13,7 @@ use crate::engine::native::prebuilt::Cutoff;
 use crate::engine::native::program::Native;
 use crate::engine::plan::Pass;
 use crate::ir::{CompileError, Sense};
-use crate::logic::{Relation, Samples};
+use crate::logic::{Folds, Relation, Samples, is_approached};
 
 /// A stretch of this many rows stays in the second-level cache, and outweighs turning to it.
 const STRETCH_ROWS: usize = 8192;
@@ -25,7 +25,9 @@ const STRETCHES_PER_THREAD: usize = 8;
 pub struct Sweep {
     context: Context,
     native: Native,
-    outline: Outline,
+    joining: Folds,
+    /// One for each fold, and so for each core of the program.
+    windows: Vec<OuterWindow>,
     stretch_rows: usize,
 }
 
@@ -39,15 +41,27 @@ impl Sweep {
         if questions.iter().any(|question| question.is_over_time()) || !Pass::Sweeping.is_on() {
             return Ok(None);
         }
-        let Some((outline, cores)) = Outline::of(core) else {
+        // The crossings of lines are rounded, so a stretch might differ in the last digit.
+        let has_lines = core.inputs().iter().any(is_approached);
+        if core.arguments() > 0 || has_lines || core.formula().is_spatial() {
             return Ok(None);
-        };
+        }
 
-        let requests = cores.iter().map(|core| Request { core, questions });
+        let mut folds = Vec::new();
+        let joining = Folds::of(core.formula(), &mut folds);
+        let windows = folds.iter().map(|fold| OuterWindow::of(core, fold));
+        let windows: Vec<OuterWindow> = windows.collect::<Option<_>>().unwrap_or_default();
+        if windows.iter().all(|window| window.low >= window.high) {
+            return Ok(None);
+        }
+
+        let cores = windows.iter().map(|window| &window.core);
+        let requests: Vec<Request> = cores.map(|core| Request { core, questions }).collect();
         Ok(Some(Self {
             context: context.clone(),
-            native: Native::compile(context, &requests.collect::<Vec<_>>())?,
-            outline,
+            native: Native::compile(context, &requests)?,
+            joining,
+            windows,
             stretch_rows: STRETCH_ROWS,
         }))
     }
@@ -79,29 +93,23 @@ struct Sweeper<'a> {
 
 impl Sweeper<'_> {
     /// A verdict is `±inf`.
-    fn value(&mut self, outline: &Outline, question: Question) -> Result<f64, Cancelled> {
-        Ok(match outline {
-            Outline::Constant(sense) => sense.top(),
-            Outline::Not(operand) => -self.value(operand, question)?,
-            Outline::Best(sense, sides) => {
-                let first = self.value(&sides[0], question)?;
-                if first == sense.top() {
-                    return Ok(first);
-                }
-                best(*sense, first, self.value(&sides[1], question)?)
+    fn value(&mut self, folds: &Folds, question: Question) -> Result<f64, Cancelled> {
+        let (sense, sides) = match folds {
+            Folds::One(index) => return self.best_in(*index, question),
+            Folds::Join(quantifier, sides) => (sense_of(*quantifier), sides),
+        };
+
+        let mut value = sense.bottom();
+        for side in sides {
+            if value != sense.top() {
+                value = best(sense, value, self.value(side, question)?);
             }
-            Outline::Whole { core, horizon } => {
-                let worker = &mut self.workers[0];
-                let rows = rows_within(&self.samples, *horizon);
-                narrow(&self.samples, rows, &mut worker.narrowed);
-                worker.load(*core);
-                worker.instance.value(question, None)
-            }
-            Outline::Window(window) => self.best_in(window, question)?,
-        })
+        }
+        Ok(value)
     }
 
-    fn best_in(&mut self, window: &OuterWindow, question: Question) -> Result<f64, Cancelled> {
+    fn best_in(&mut self, core: usize, question: Question) -> Result<f64, Cancelled> {
+        let window = &self.program.windows[core];
         let stretches = cut(&self.samples, window, self.program.stretch_rows);
         let threads = rayon::current_num_threads().min(1 + stretches.len() / STRETCHES_PER_THREAD);
         while self.workers.len() < threads {
@@ -111,6 +119,7 @@ impl Sweeper<'_> {
         let search = Search {
             context: &self.program.context,
             samples: &self.samples,
+            core,
             window,
             question,
             stretches,
@@ -137,12 +146,12 @@ impl<'a> Monitor<'a> for Sweeper<'a> {
     }
 
     fn holds(&mut self) -> Result<bool, Cancelled> {
-        Ok(self.value(&self.program.outline, Question::Verdict)? > 0.0)
+        Ok(self.value(&self.program.joining, Question::Verdict)? > 0.0)
     }
 
     fn robustness(&mut self) -> Result<f64, Cancelled> {
         // The sign of a zero would depend on which thread came first.
-        Ok(self.value(&self.program.outline, Question::Robustness)? + 0.0)
+        Ok(self.value(&self.program.joining, Question::Robustness)? + 0.0)
     }
 
     fn steps(&mut self, _: Question) -> Result<Vec<Step>, Cancelled> {
@@ -162,17 +171,13 @@ impl<'a> Worker<'a> {
             narrowed: Samples::default(),
         }
     }
-
-    fn load(&mut self, core: usize) {
-        self.instance.select(core);
-        self.instance.load(&self.narrowed);
-    }
 }
 
 /// The best of some stretches, which threads take in turn.
 struct Search<'s, 'a> {
     context: &'s Context,
     samples: &'s Samples<'a>,
+    core: usize,
     window: &'s OuterWindow,
     question: Question,
     stretches: Vec<Stretch>,
@@ -188,12 +193,14 @@ impl<'a> Search<'_, 'a> {
 
     fn work(&self, worker: &mut Worker<'a>) -> Result<(), Cancelled> {
         let sense = self.window.sense;
+        worker.instance.select(self.core);
+
         while self.best() != sense.top()
             && let Some(stretch) = self.next_stretch()
         {
             self.context.checkpoint()?;
             narrow(self.samples, stretch.rows.clone(), &mut worker.narrowed);
-            worker.load(self.window.core);
+            worker.instance.load(&worker.narrowed);
             worker.instance.set(0, stretch.bounds[0]);
             worker.instance.set(1, stretch.bounds[1]);
 

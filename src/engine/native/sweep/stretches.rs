@@ -3,8 +3,8 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use super::outline::OuterWindow;
-use crate::logic::{CoreFormula, Samples, rows_through, ticks};
+use super::windows::OuterWindow;
+use crate::logic::{Direction, Samples, rows_through, ticks};
 
 /// A stretch has at least this many times the rows that it reads beyond its ends.
 const ROWS_PER_MARGIN_ROW: usize = 8;
@@ -30,32 +30,22 @@ pub fn narrow<'a>(whole: &Samples<'a>, rows: Range<usize>, narrowed: &mut Sample
     narrowed.columns.extend(columns);
 }
 
-/// The rows that a formula with some horizon reads.
-pub fn rows_within(samples: &Samples, horizon: f64) -> Range<usize> {
-    0..rows_through(samples.ticks, samples.origin + reach(samples, horizon))
-}
-
-/// At least the ticks that a formula looks in one direction. Each nested window may round its bound up.
-fn reach(samples: &Samples, duration: f64) -> i64 {
-    ticks(duration * (1.0 + 1e-9), samples.tick.per_unit()) + i64::from(CoreFormula::MAX_DEPTH)
-}
-
 /// Stretches of `min_rows` or more that together are the window.
 pub fn cut(samples: &Samples, window: &OuterWindow, min_rows: usize) -> Vec<Stretch> {
     let per_unit = samples.tick.per_unit();
     let low = samples.origin + ticks(window.low, per_unit);
     // Just past the end is as good as any later bound, whether it is open or closed.
     let high = (samples.origin + ticks(window.high, per_unit)).min(samples.end + 1);
+    let all = samples.ticks;
+    let back = window.reach(Direction::Past, per_unit);
+    let ahead = window.reach(Direction::Future, per_unit);
     if low >= high || samples.end - samples.origin > MAX_EXACT_TICKS {
         return vec![Stretch {
-            rows: rows_within(samples, window.high + window.ahead),
+            rows: 0..rows_through(all, high.max(samples.origin) + ahead),
             bounds: [window.low, window.high],
         }];
     }
 
-    let all = samples.ticks;
-    let back = reach(samples, window.back);
-    let ahead = reach(samples, window.ahead);
     let last_row = rows_through(all, high) - 1;
 
     let mut stretches = Vec::new();
