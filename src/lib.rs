@@ -160,5 +160,6 @@ struct Manual;
 
 /// Runs the `stlc` command line on the process's arguments.
 pub fn main() -> std::process::ExitCode {
+    base::memory::restart_with_one_heap();
     frontends::cli::main(std::env::args_os()).into()
 }

@@ -10,11 +10,13 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::diagnostic::{Diagnostic, Result};
-use super::memory::Memory;
+use super::memory::{Memory, process_limit};
 use super::progress::Progress;
 
 /// Enough for recursion over the deepest formula that the limits allow. Unused stack costs nothing.
 const STACK_BYTES: usize = 64 << 20;
+/// It does count against `ulimit`. Stacks then get a part of that, and each at least this much.
+const MIN_STACK_BYTES: usize = 8 << 20;
 
 /// How long cancellation may wait to be seen while work goes on elsewhere.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -23,7 +25,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(5);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
     pub threads: Option<usize>,
-    /// The bytes that samples may take. Larger sets of files are read a few at a time.
+    /// The bytes that samples may take. A larger load is read a part at a time.
     pub memory: Option<u64>,
 }
 
@@ -110,9 +112,20 @@ impl Context {
 
     /// Starts this context's threads. Parallel work runs on the pool that it is called from.
     pub fn thread_pool(&self) -> Result<ThreadPool> {
+        let mut threads = self.0.threads.unwrap_or(0);
+        let mut stack_bytes = STACK_BYTES;
+        if let Some(limit) = process_limit() {
+            let room = usize::try_from(limit / 4).unwrap_or(usize::MAX);
+            if threads == 0 {
+                let processors = std::thread::available_parallelism().map_or(1, usize::from);
+                threads = processors.min(room / MIN_STACK_BYTES).max(1);
+            }
+            stack_bytes = (room / 2 / threads).clamp(MIN_STACK_BYTES, STACK_BYTES);
+        }
+
         ThreadPoolBuilder::new()
-            .num_threads(self.0.threads.unwrap_or(0))
-            .stack_size(STACK_BYTES)
+            .num_threads(threads)
+            .stack_size(stack_bytes)
             .build()
             .map_err(|error| Diagnostic::unplaced(format!("cannot start the threads: {error}")))
     }

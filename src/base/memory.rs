@@ -154,16 +154,48 @@ fn installed() -> Option<u64> {
 }
 
 fn allowed() -> u64 {
-    let mut limits = Vec::from_iter(installed());
+    let limits = installed().into_iter().chain(process_limit());
+    limits.filter(|limit| *limit > 0).min().unwrap_or(u64::MAX)
+}
+
+/// What `ulimit` allows. It counts all that is set aside, such as stacks, and not only what is used.
+pub fn process_limit() -> Option<u64> {
     #[cfg(unix)]
-    limits.extend(
-        [rlimit::Resource::AS, rlimit::Resource::DATA]
-            .iter()
-            .flat_map(|each| each.get_soft()),
-    );
+    let limits = [rlimit::Resource::AS, rlimit::Resource::DATA].map(|it| it.get_soft().ok());
+    #[cfg(not(unix))]
+    let limits = [None];
+
+    let limits = limits.into_iter().flatten();
     limits
-        .into_iter()
-        .filter(|limit| *limit > 0)
+        .filter(|limit| (1..i64::MAX as u64).contains(limit))
         .min()
-        .unwrap_or(u64::MAX)
+}
+
+/// Starts the program again with one heap for all threads, if `ulimit -v` is in force. glibc would
+/// set aside 64 MiB of addresses for each thread, and takes that setting only as a process starts.
+pub fn restart_with_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::os::unix::process::CommandExt;
+
+        const SETTING: &str = "MALLOC_ARENA_MAX";
+        /// With more for each processor, the heaps are a small part of the limit.
+        const AMPLE_BYTES: u64 = 1 << 30;
+
+        let limit = rlimit::Resource::AS.get_soft().unwrap_or(u64::MAX);
+        if limit >= i64::MAX as u64 || std::env::var_os(SETTING).is_some() {
+            return;
+        }
+
+        let processors = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut arguments = std::env::args_os();
+        if limit / (processors as u64) < AMPLE_BYTES
+            && let Ok(program) = std::env::current_exe()
+        {
+            let mut command = std::process::Command::new(program);
+            command.arg0(arguments.next().unwrap_or_default());
+            // It returns only if it has failed, and the program then goes on as it is.
+            _ = command.args(arguments).env(SETTING, "1").exec();
+        }
+    }
 }

@@ -1,8 +1,11 @@
-"""Two million overlapping windows from 33 long traces, as in the paper's diesel study."""
+"""Two million overlapping windows from 33 long traces, as in the paper's diesel study, and files
+that are larger than memory."""
 
+import gzip
 import json
 import os
 import resource
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -27,6 +30,16 @@ save(points, "points.parquet")
 let plain = table("points.parquet")
 cluster(plain, gmm(k: 3, covariance: "diagonal"))
 """
+ONE_FILE = """signal x, y: real
+template peak(a in [-2, 3] by 0.001, tau in [0, 1] by 0.01) = F (y > 0.5 and F[0, tau] x > a)
+let runs = load("{}", id: "run")
+"""
+ONE_FILE_QUERIES = {
+    "monitor": "monitor(runs, G (x > 1.5 -> F[0, 1] y > 0.5))",
+    "test": "test(runs, G (x > 1.5 -> F[0, 1] y > 0.5))",
+    "project": "project(runs, peak)",
+    "windows": "project(windows(runs, size: 4, every: 4), peak)",
+}
 
 
 def engine_tests(folder, windows):
@@ -110,4 +123,40 @@ def capped():
     )
 
 
-main(scale, capped)
+def step_responses(traces, samples=1000):
+    """One table in each format, and as CSV with its rows in order of time."""
+    random = np.random.default_rng(17)
+    t = np.tile(np.arange(samples) / 100, traces)
+    size = random.choice([0.1, 0.6, 1.2], traces).repeat(samples)
+    x = 1 + size * np.exp(-t / 3) * np.sin(2 * t) + random.normal(0, 0.02, t.size)
+    runs = np.arange(traces).repeat(samples)
+    table = pl.DataFrame({"run": runs, "t": t, "x": x, "y": random.normal(0, 1, t.size)})
+
+    table.write_parquet("runs.parquet", compression="snappy")
+    table.write_csv("runs.csv", float_precision=6)
+    table.sort("t", maintain_order=True).write_csv("turns.csv", float_precision=6)
+    with open("runs.csv", "rb") as text, gzip.open("runs.csv.gz", "wb", compresslevel=1) as packed:
+        shutil.copyfileobj(text, packed)
+    return ["runs.csv", "turns.csv", "runs.csv.gz", "runs.parquet"]
+
+
+def one_file():
+    """Each file under `ulimit -d` of a quarter of its size, beside the same with no cap."""
+    for file in step_responses(25_000):
+        size = Path(file).stat().st_size
+        for name, query in ONE_FILE_QUERIES.items():
+            script = ONE_FILE.format(file) + query
+            free, held = zip(
+                *((measured(script, 2), measured(script, 2, size // 4)) for _ in range(3))
+            )
+            assert rows(held[0][2]) == rows(free[0][2])
+
+            quick, slow = (min(run[0] for run in runs) for runs in (free, held))
+            peak = max(run[1] for run in held)
+            print(
+                f"{file}, {size / 1e6:.0f} MB, {name}: {slow:.2f} s, {slow / quick:.2f} x the time "
+                f"in memory, with a peak of {peak / 1e6:.0f} MB"
+            )
+
+
+main(scale, capped, one_file)

@@ -9,6 +9,7 @@ mod data {
     mod arrays;
     mod batches;
     mod files;
+    mod large;
     mod logs;
     mod numbers;
     mod parquet;

@@ -27,6 +27,7 @@ use file_format::FileFormat;
 
 use super::error::Result;
 use super::files::{DataFile, FilePath, Outline, Spool};
+use super::layout;
 use super::options::{Format, Layout, LoadRequest};
 use super::samples::LoadedFile;
 use super::table::names;
@@ -114,6 +115,24 @@ pub fn open_in_parts(
     let start = DataFile::start_of(&outline);
     workbook::check_sheet_option(&start, &request.options.format)?;
     format_of(&start).open_in_parts(outline, request, spool)
+}
+
+/// As `load`, but of a table that would take much of the memory it gives only stretches of rows.
+pub fn load_sample(path: &FilePath, request: &LoadRequest) -> Result<LoadedFile> {
+    /// Whoever looks into a file takes a few times its samples, and needs so many bytes of them.
+    const GROWTH: usize = 4;
+    const MIN_BYTES: usize = 1 << 20;
+
+    let memory = request.context.memory();
+    let bytes = loaded_bytes(&request.context, path).unwrap_or(0);
+    if bytes > MIN_BYTES
+        && !memory.holds_file(bytes.saturating_mul(GROWTH))
+        && let Some(table) = open_in_parts(path, request, &Spool::default())?
+    {
+        let bytes = MIN_BYTES.max(memory.max_at_once() / GROWTH);
+        return layout::arrange(table.sample(bytes, &request.options)?, request);
+    }
+    load(path, request)
 }
 
 /// The columns of a file whose rows are not samples in time. Messages call it `origin`.

@@ -1,12 +1,15 @@
 //! What a format gives for a table that is too large to hold: its cells, some rows at a time.
 
+use std::ops::Range;
+
+use super::open::OpenTable;
 use super::parsed::ParsedColumn;
 use super::raw::RawTable;
 use super::roles::Roles;
 use super::words::WordKind;
 use crate::base::context::Context;
 use crate::data::error::{DataError, Result};
-use crate::data::options::ColumnKind;
+use crate::data::options::{ColumnKind, LoadOptions};
 
 /// How many columns of a wide file its queries are expected to read.
 const TYPICAL_COLUMNS: usize = 8;
@@ -41,10 +44,27 @@ pub trait PartedTable: Send + Sync {
     /// Gives one column of a part.
     fn read(&self, part: usize, column: usize, decoding: Decoding, take: &mut Take) -> Result<()>;
 
+    /// Stretches of rows from all over it, which take about so many bytes, as a table in memory.
+    fn sample(self: Box<Self>, bytes: usize, options: &LoadOptions) -> Result<OpenTable>;
+
     /// The table to start again with, if the first pass has shown a guess to be wrong.
     fn revised(&self) -> Result<Option<Box<dyn PartedTable>>> {
         Ok(None)
     }
+}
+
+/// Evenly spaced stretches of some items, with the first and the last, and `wanted` of them in all.
+pub fn spread_stretches(items: usize, wanted: usize) -> Vec<Range<usize>> {
+    const MAX_STRETCHES: usize = 8;
+
+    let wanted = wanted.max(2).min(items);
+    let count = wanted.min(MAX_STRETCHES);
+    let stretches = (0..count).map(|index| {
+        let length = wanted / count;
+        let start = index * (items - length) / (count - 1).max(1);
+        start..start + length
+    });
+    stretches.collect()
 }
 
 /// About what the ticks and the columns of a table take, once a query has read some.

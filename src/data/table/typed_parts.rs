@@ -1,14 +1,17 @@
 //! A typed table that is too large to hold, read a batch of one row group at a time.
 
+use std::ops::Range;
+
+use super::open::OpenTable;
 use super::parsed::ParsedColumn;
-use super::parted::{Decoding, PartedTable, Take, sample_bytes};
+use super::parted::{Decoding, PartedTable, Take, sample_bytes, spread_stretches};
 use super::raw::RawTable;
 use super::roles::Roles;
 use super::typed::{TypedCells, TypedTable, WordReader, push_time, unfilled_times};
 use super::words::WordKind;
 use crate::base::context::Context;
 use crate::data::cells::number::Notation;
-use crate::data::cells::typed::Cell;
+use crate::data::cells::typed::{Cell, Meaning};
 use crate::data::cells::visit::Flow;
 use crate::data::error::Result;
 use crate::data::options::{ColumnKind, LoadOptions};
@@ -162,5 +165,83 @@ impl<C: TypedCells> PartedTable for TypedParts<C> {
             Decoding::Numbers(kind) => self.numbers(part, column, kind, take),
             Decoding::Words(kind) => self.words(part, column, kind, take),
         }
+    }
+
+    fn sample(self: Box<Self>, bytes: usize, options: &LoadOptions) -> Result<OpenTable> {
+        let TypedTable { cells, missing } = self.table;
+        let rows = bytes / size_of::<f64>() / cells.names().len();
+        let stretches = spread_stretches(cells.rows(), rows);
+
+        let cells = Stretches {
+            all: 0..stretches.iter().map(Range::len).sum(),
+            stretches,
+            cells,
+        };
+        TypedTable { cells, missing }.open(options)
+    }
+}
+
+/// Some rows of a table.
+struct Stretches<C> {
+    cells: C,
+    stretches: Vec<Range<usize>>,
+    /// Its one row group.
+    all: Range<usize>,
+}
+
+impl<C: TypedCells> TypedCells for Stretches<C> {
+    const NOUN: &str = C::NOUN;
+
+    fn file(&self) -> &str {
+        self.cells.file()
+    }
+
+    fn names(&self) -> &[String] {
+        self.cells.names()
+    }
+
+    fn row_groups(&self) -> &[Range<usize>] {
+        std::slice::from_ref(&self.all)
+    }
+
+    fn meaning(&self, column: usize) -> Meaning {
+        self.cells.meaning(column)
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        self.cells.is_index(column)
+    }
+
+    fn each(
+        &self,
+        column: usize,
+        _: Range<usize>,
+        mut visit: impl FnMut(Cell) -> Result<Flow>,
+    ) -> Result<()> {
+        let mut wanted = self.stretches.iter().cloned().flatten().peekable();
+        let mut flow = Flow::Continue;
+
+        for (group, rows) in self.cells.row_groups().iter().enumerate() {
+            if wanted.peek().is_none_or(|next| *next >= rows.end) {
+                continue;
+            }
+
+            // A trait object keeps the decoder from being compiled again for each visitor.
+            let mut row = rows.start;
+            let sift: &mut dyn FnMut(Cell) -> Result<Flow> = &mut |cell| {
+                if wanted.next_if_eq(&row).is_some() {
+                    flow = visit(cell)?;
+                }
+                row += 1;
+                let has_more = wanted.peek().is_some_and(|next| *next < rows.end);
+                Ok(Flow::continue_if(has_more && flow == Flow::Continue))
+            };
+
+            self.cells.each(column, group..group + 1, sift)?;
+            if flow == Flow::Stop {
+                break;
+            }
+        }
+        Ok(())
     }
 }

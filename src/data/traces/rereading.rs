@@ -136,6 +136,58 @@ impl Dataset {
         Ok(self.part(files, vec![loaded]))
     }
 
+    /// Enough of a dataset on disk to judge its columns by: the first rows of each of up to `few`
+    /// traces, or else of the first in each file. A column's range is that of the whole.
+    pub fn sample(&self, few: usize) -> Result<Self> {
+        let files = self.disk_files().ok_or_else(|| self.too_large())?;
+        let mut traces = Vec::from_iter(0..self.len());
+        if self.len() > few {
+            traces.dedup_by_key(|trace| self.file_of(*trace));
+        }
+
+        let max_rows = self.max_sample_rows() / traces.len();
+        let mut loaded = Vec::new();
+        for trace in traces {
+            let (file, number) = self.stored(trace)?;
+            let rows = 0..self.rows(trace).min(max_rows.max(1));
+            loaded.push(store::read_rows(
+                file,
+                &self.traces[trace],
+                number,
+                &[rows],
+            )?);
+        }
+        Ok(self.part(files, loaded))
+    }
+
+    /// So many rows fit in memory with all their columns.
+    fn max_sample_rows(&self) -> usize {
+        let row_bytes = ROW_BYTES + self.column_names().len() * size_of::<f64>();
+        (self.context.memory().max_at_once() / row_bytes).max(1)
+    }
+
+    /// Whether each part of the dataset passes a test, which is given it in memory. The parts have all
+    /// the traces in their order, though only the first rows of a long one.
+    pub fn all_parts(&self, mut test: impl FnMut(&Self) -> Result<bool>) -> Result<bool> {
+        if !self.is_on_disk() {
+            return test(self);
+        }
+
+        for Wave { places, .. } in self.waves(0..self.len()) {
+            self.context.checkpoint()?;
+            let part = if self.is_long(places.start) {
+                let rows = 0..self.rows(places.start).min(self.max_sample_rows());
+                self.read_rows(places.start, &[rows])?
+            } else {
+                self.reread(&Vec::from_iter(places))?.dataset
+            };
+            if !test(&part)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// The tick of a row of a long trace.
     pub fn tick_at(&self, trace: usize, row: usize) -> Result<i64> {
         let (file, number) = self.stored(trace)?;

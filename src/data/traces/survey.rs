@@ -1,4 +1,5 @@
 //! A first look at one file, with its rows in the order written, for guessing how to load it.
+//! Of a table that is large beside memory, it has only stretches of rows.
 
 use std::path::Path;
 
@@ -163,5 +164,5 @@ fn read_rows(context: &Context, path: &str, layout: Option<Layout>) -> Result<Lo
         ..LoadOptions::default()
     };
     let request = LoadRequest::new(context, path, &options)?;
-    formats::load(&FilePath::new(Path::new(""), path), &request)
+    formats::load_sample(&FilePath::new(Path::new(""), path), &request)
 }

@@ -17,7 +17,18 @@ pub struct Chosen {
     /// What the file calls it.
     pub heading: String,
     pub signal: Arc<Signal>,
+    /// In the dataset that it was chosen from, or else in the sample of that.
     pub column: Arc<Column>,
+    reference: ColumnRef,
+    reading: Reading,
+}
+
+/// All the traces, and what their columns are looked up in.
+#[derive(Clone, Copy)]
+pub struct Data<'a> {
+    pub whole: &'a Dataset,
+    /// The same, unless that is on disk.
+    pub sample: &'a Dataset,
 }
 
 /// The cells of one trace that hold a value.
@@ -32,14 +43,50 @@ impl Chosen {
     }
 
     pub fn samples(&self, dataset: &Dataset, trace: usize) -> Samples {
-        let ticks = self
-            .column
-            .ticks(trace, dataset.clock(trace))
-            .iter()
-            .copied();
-        let rows = ticks.zip(self.column.values(trace).iter().copied());
+        Samples::of(&self.column, dataset, trace)
+    }
+
+    /// Whether its samples pass a test in every trace. That is given a part of the data in memory, and
+    /// the trace's number in it.
+    pub fn all_traces(
+        &self,
+        whole: &Dataset,
+        mut test: impl FnMut(Samples, &Dataset, usize) -> bool,
+    ) -> Result<bool> {
+        Ok(whole.all_parts(|part| {
+            let column = part.column(&self.reference, self.reading.clone())?;
+            Ok((0..part.len()).all(|trace| test(Samples::of(&column, part, trace), part, trace)))
+        })?)
+    }
+
+    fn check_values(&self, whole: &Dataset) -> Result<()> {
+        let heading = &self.heading;
+        let mut last_seen = String::new();
+        if self.column.has_gaps()
+            && !self.all_traces(whole, |samples, part, trace| {
+                part.name(trace).clone_into(&mut last_seen);
+                !samples.values.is_empty()
+            })?
+        {
+            let message = format!("`{heading}` has no value in trace `{last_seen}`");
+            return Err(Diagnostic::unplaced(message));
+        }
+
+        let (low, high) = self.column.range();
+        if !(high - low).is_finite() {
+            let message = format!("`{heading}` has infinite values");
+            return Err(Diagnostic::unplaced(message));
+        }
+        Ok(())
+    }
+}
+
+impl Samples {
+    fn of(column: &Column, dataset: &Dataset, trace: usize) -> Self {
+        let ticks = column.ticks(trace, dataset.clock(trace)).iter().copied();
+        let rows = ticks.zip(column.values(trace).iter().copied());
         let (ticks, values) = rows.filter(|(_, value)| !value.is_nan()).unzip();
-        Samples { ticks, values }
+        Self { ticks, values }
     }
 }
 
@@ -56,16 +103,13 @@ pub fn heading(dataset: &Dataset, column: &ColumnRef) -> String {
 
 /// The signals of one column. The error says why no formula could read it.
 pub fn read(
-    dataset: &Dataset,
+    data: Data,
     heading: String,
     reference: &ColumnRef,
     names: &mut HashSet<String>,
 ) -> Result<Vec<Chosen>> {
+    let dataset = data.sample;
     let columns = readings(dataset, reference)?;
-    for (_, column) in &columns {
-        check_values(dataset, &heading, column)?;
-    }
-
     let interpolation = if dataset.is_continuous(reference)? {
         Interpolation::Linear
     } else {
@@ -73,29 +117,43 @@ pub fn read(
     };
 
     let name = fresh_name(&heading, names);
-    let signals = columns.into_iter().map(|(word, column)| Chosen {
-        heading: heading.clone(),
-        signal: Arc::new(Signal {
-            name: name.clone(),
-            boolean: column.is_bool() && interpolation != Interpolation::Linear,
-            column_name: heading.clone(),
-            column_number: number_if_needed(dataset, &heading, reference),
-            word,
-            interpolation,
-        }),
-        column,
-    });
-    Ok(signals.collect())
+    let mut signals = Vec::new();
+    for (reading, column) in columns {
+        let chosen = Chosen {
+            heading: heading.clone(),
+            signal: Arc::new(Signal {
+                name: name.clone(),
+                boolean: column.is_bool() && interpolation != Interpolation::Linear,
+                column_name: heading.clone(),
+                column_number: number_if_needed(dataset, &heading, reference),
+                word: match &reading {
+                    Reading::Word(word) => Some(word.clone()),
+                    Reading::As(_) => None,
+                },
+                interpolation,
+            }),
+            column,
+            reference: reference.clone(),
+            reading,
+        };
+        chosen.check_values(data.whole)?;
+        signals.push(chosen);
+    }
+
+    names.insert(name);
+    Ok(signals)
 }
 
 /// A column's numbers or truths, or else for each of its few words where it has that word.
-fn readings(
-    dataset: &Dataset,
-    reference: &ColumnRef,
-) -> Result<Vec<(Option<String>, Arc<Column>)>> {
-    let numbers = dataset.column(reference, ColumnKind::Real);
-    let numbers =
-        numbers.or_else(|error| dataset.column(reference, ColumnKind::Bool).or(Err(error)));
+fn readings(dataset: &Dataset, reference: &ColumnRef) -> Result<Vec<(Reading, Arc<Column>)>> {
+    let [real, boolean] = [ColumnKind::Real, ColumnKind::Bool].map(Reading::As);
+    let numbers = match dataset.column(reference, real.clone()) {
+        Ok(column) => Ok((real, column)),
+        Err(error) => match dataset.column(reference, boolean.clone()) {
+            Ok(column) => Ok((boolean, column)),
+            Err(_) => Err(error),
+        },
+    };
     // A log may have words for its numbers, and they say more.
     let has_words = dataset
         .outline(reference)
@@ -108,7 +166,7 @@ fn readings(
         {
             words
         }
-        (_, Ok(column)) => return Ok(vec![(None, column)]),
+        (_, Ok(numbers)) => return Ok(vec![numbers]),
         (Some(_), Err(_)) => return Err(Diagnostic::unplaced("too many words to be states")),
         (None, Err(error)) => return Err(error.into()),
     };
@@ -120,28 +178,9 @@ fn readings(
     let mut readings = Vec::new();
     for word in words {
         let column = dataset.column(reference, Reading::Word(word.clone()))?;
-        readings.push((Some(word), column));
+        readings.push((Reading::Word(word), column));
     }
     Ok(readings)
-}
-
-fn check_values(dataset: &Dataset, heading: &str, column: &Column) -> Result<()> {
-    let mut traces = 0..dataset.len();
-    if let Some(trace) = traces.find(|it| column.values(*it).iter().all(|value| value.is_nan())) {
-        let message = format!(
-            "`{heading}` has no value in trace `{}`",
-            dataset.name(trace)
-        );
-        return Err(Diagnostic::unplaced(message));
-    }
-
-    let (low, high) = column.range();
-    if !(high - low).is_finite() {
-        return Err(Diagnostic::unplaced(format!(
-            "`{heading}` has infinite values"
-        )));
-    }
-    Ok(())
 }
 
 /// A script names a column by its number only where it has no name of its own that can be spelled.
@@ -157,7 +196,7 @@ fn number_if_needed(dataset: &Dataset, heading: &str, reference: &ColumnRef) -> 
 }
 
 /// A plain word that no other name has: `Heater_1` for `Heater 1 (%)`.
-fn fresh_name(heading: &str, taken: &mut HashSet<String>) -> String {
+fn fresh_name(heading: &str, taken: &HashSet<String>) -> String {
     let words = without_unit(heading).split(|it| !unicode_ident::is_xid_continue(it));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     let mut stem = words.join("_");
@@ -167,7 +206,7 @@ fn fresh_name(heading: &str, taken: &mut HashSet<String>) -> String {
 
     let mut name = stem.clone();
     let mut suffix = 1;
-    while spelled(&name) != name || !taken.insert(name.clone()) {
+    while spelled(&name) != name || taken.contains(&name) {
         name = format!("{stem}_{suffix}");
         suffix += 1;
     }

@@ -83,6 +83,11 @@ impl Logs {
                 .flatten()
             {
                 Some(partner) => {
+                    let both = [&logs.dataset, &partner.dataset];
+                    if let Some(large) = both.iter().find(|it| it.is_on_disk()) {
+                        let hint = "explore these files apart, or raise `--memory`";
+                        return Err(large.too_large().with_hint(hint).into());
+                    }
                     logs.dataset = traces::merge(Arc::new(logs.dataset), partner.dataset.into())?;
                     logs.sources.push(partner.source);
                 }

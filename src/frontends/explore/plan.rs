@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::columns::Chosen;
+use super::columns::{Chosen, Data};
 use super::drift::drifts;
 use super::episodes::{self, Cut, two_digits};
 use super::files::{LeftOut, inventory};
@@ -11,7 +11,7 @@ use super::logs::{Logs, Source};
 use super::signals::{self, Selection};
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::data::batch::Traces;
-use crate::data::traces::{self, ColumnRef, DataError, LoadOptions};
+use crate::data::traces::{self, ColumnRef, DataError, Dataset, LoadOptions};
 use crate::engine::job::Runner;
 use crate::logic::Formula;
 use crate::mining::NamedTerm;
@@ -54,21 +54,26 @@ impl Plan {
             ..LoadOptions::default()
         };
         let mut logs = Logs::load(context, inventory(context, &options.paths)?, &given)?;
-        if logs.dataset.is_on_disk() {
-            let hint = "explore fewer of them, or raise `--memory`";
-            return Err(logs.dataset.too_large().with_hint(hint).into());
-        }
+        let sample = sample_of(&logs.dataset)?;
+        let data = Data {
+            whole: &logs.dataset,
+            sample: sample.as_ref().unwrap_or(&logs.dataset),
+        };
 
-        let mut selection = signals::select(context, &logs.dataset, &options.signals)?;
+        let mut selection = signals::select(context, data, &options.signals)?;
         check_has_signals(&selection)?;
-        if let Some(max_gap) = signals::max_gap(&logs.dataset, &selection.signals) {
+        if let Some(max_gap) = signals::max_gap(&logs.dataset, &selection.signals)? {
             logs.limit_gaps(context, two_digits(max_gap))?;
         }
 
         let dataset = logs.dataset;
         let are_long = (0..dataset.len()).all(|trace| dataset.rows(trace) >= LONG_TRACE);
         let cut = if dataset.len() == 1 || (dataset.len() <= FEW_TRACES && are_long) {
-            episodes::choose(context, &dataset, &selection.signals)?
+            episodes::choose(
+                context,
+                sample.as_ref().unwrap_or(&dataset),
+                &selection.signals,
+            )?
         } else {
             None
         };
@@ -83,6 +88,7 @@ impl Plan {
         // Equal windows are no events, so a slow change may be all that there is to find in them.
         if let Some(marker) = cut.as_ref().and_then(Cut::marker)
             && options.signals.is_empty()
+            && traces.is_in_memory()
         {
             leave_out_drifts(&mut selection, &traces, marker);
         }
@@ -120,6 +126,13 @@ impl Plan {
             "trace"
         }
     }
+}
+
+/// `None` if the dataset is in memory.
+fn sample_of(dataset: &Dataset) -> Result<Option<Dataset>> {
+    let sample = dataset.is_on_disk().then(|| dataset.sample(FEW_TRACES));
+    let hint = "only CSV and Parquet files are explored in parts; name fewer, or raise `--memory`";
+    Ok(sample.transpose().map_err(|error| error.with_hint(hint))?)
 }
 
 /// The signal that marks the episodes stays, since the script needs it.

@@ -12,6 +12,9 @@ use crate::mining::{self, Anomalies, Clusters, DiscoverOptions};
 /// With fewer, no trace has a majority to differ from.
 const MIN_TRACES_FOR_ANOMALIES: usize = 3;
 
+/// About the most that one search takes beside the traces.
+const SEARCH_BYTES: usize = 300 << 20;
+
 pub struct Found {
     pub clusters: Arc<Clusters>,
     /// The later candidates, from rank 1.
@@ -44,18 +47,22 @@ pub fn search(runner: Runner, terminal: &mut Terminal, plan: &Plan) -> Result<Fo
         percentages: [0; 2],
     });
 
-    // Each has stretches that run on one thread, which the other fills.
-    let (candidates, anomalies) = rayon::join(
-        || {
-            let mut progress = reporter(&bar, Search::Behaviours);
-            mining::discover(runner, traces, &signals, &options, span, &mut progress)
-        },
-        || {
-            let mut progress = reporter(&bar, Search::Anomalies);
-            (traces.len() >= MIN_TRACES_FOR_ANOMALIES)
-                .then(|| mining::anomalies(runner, traces, &signals, span, &mut progress))
-        },
-    );
+    let discover = || {
+        let mut progress = reporter(&bar, Search::Behaviours);
+        mining::discover(runner, traces, &signals, &options, span, &mut progress)
+    };
+    let find_anomalies = || {
+        let mut progress = reporter(&bar, Search::Anomalies);
+        (traces.len() >= MIN_TRACES_FOR_ANOMALIES)
+            .then(|| mining::anomalies(runner, traces, &signals, span, &mut progress))
+    };
+
+    // Each has stretches that run on one thread, which the other fills if there is room for both.
+    let (candidates, anomalies) = if runner.context.memory().holds_files(SEARCH_BYTES) {
+        rayon::join(discover, find_anomalies)
+    } else {
+        (discover(), find_anomalies())
+    };
 
     let candidates = candidates?;
     let later = candidates.ranked.iter().skip(1);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::columns::{Chosen, Samples, TAKEN_NAMES, heading, read};
+use super::columns::{Chosen, Data, Samples, TAKEN_NAMES, heading, read};
 use super::files::LeftOut;
 use super::headings::{
     names_a_clock, names_a_counter, names_a_covariance, names_a_label, names_a_stamp,
@@ -63,70 +63,80 @@ impl Objection {
 }
 
 impl Chosen {
-    fn objection(&self, dataset: &Dataset) -> Option<Objection> {
+    fn objection(&self, whole: &Dataset) -> Result<Option<Objection>> {
         let (low, high) = self.column.range();
         if low == high {
-            return Some(Objection::Constant);
+            return Ok(Some(Objection::Constant));
         }
 
-        let traces = (0..dataset.len()).map(|trace| self.samples(dataset, trace));
         let name = &self.heading;
-        if traces
-            .clone()
-            .all(|it| it.values.iter().all(|value| value.fract() == 0.0))
+        let by_name = if names_an_id(name) && !self.signal.boolean {
+            Some(Objection::Id)
+        } else if names_a_label(name) {
+            Some(Objection::Label)
+        } else {
+            names_a_counter(name).then_some(Objection::Counter)
+        };
+        if by_name.is_some()
+            && self.always(whole, |values| values.iter().all(|it| it.fract() == 0.0))?
         {
-            if names_an_id(name) && !self.signal.boolean {
-                return Some(Objection::Id);
-            } else if names_a_label(name) {
-                return Some(Objection::Label);
-            } else if names_a_counter(name) {
-                return Some(Objection::Counter);
-            }
+            return Ok(by_name);
         }
 
-        if names_a_stamp(name)
-            || (names_a_clock(name) && traces.clone().all(|it| it.values.is_sorted()))
-        {
-            Some(Objection::Clock)
-        } else if names_a_transform(name) {
-            Some(Objection::Transform)
-        } else if names_a_covariance(name) {
-            Some(Objection::Covariance)
-        } else if traces
-            .clone()
-            .all(|it| it.values.iter().all(|value| *value == it.values[0]))
-        {
-            Some(Objection::ConstantInEachTrace)
-        } else if counts_rows(traces) || follows_the_clock(self, dataset) {
-            Some(Objection::InStepWithTime)
-        } else {
-            None
-        }
+        Ok(
+            if names_a_stamp(name)
+                || (names_a_clock(name) && self.always(whole, <[f64]>::is_sorted)?)
+            {
+                Some(Objection::Clock)
+            } else if names_a_transform(name) {
+                Some(Objection::Transform)
+            } else if names_a_covariance(name) {
+                Some(Objection::Covariance)
+            } else if whole.len() > 1
+                && self.always(whole, |values| values.iter().all(|it| *it == values[0]))?
+            {
+                Some(Objection::ConstantInEachTrace)
+            } else if counts_rows(self, whole)? || follows_the_clock(self, whole)? {
+                Some(Objection::InStepWithTime)
+            } else {
+                None
+            },
+        )
+    }
+
+    /// Whether its values pass a test in every trace.
+    fn always(&self, whole: &Dataset, test: impl Fn(&[f64]) -> bool) -> Result<bool> {
+        self.all_traces(whole, |samples, _, _| test(&samples.values))
     }
 }
 
 /// `wanted` has the columns that the user has named, which are then the only signals.
-pub fn select(context: &Context, dataset: &Dataset, wanted: &[ColumnRef]) -> Result<Selection> {
+pub fn select(context: &Context, data: Data, wanted: &[ColumnRef]) -> Result<Selection> {
     let mut names = HashSet::from(TAKEN_NAMES.map(String::from));
     let mut signals = Vec::new();
     let mut left_out = Vec::new();
     if !wanted.is_empty() {
         for column in wanted {
-            signals.extend(read(dataset, heading(dataset, column), column, &mut names)?);
+            signals.extend(read(
+                data,
+                heading(data.sample, column),
+                column,
+                &mut names,
+            )?);
         }
         return Ok(Selection { signals, left_out });
     }
 
     let mut doubtful = Vec::new();
-    for (heading, column) in dataset.signal_columns() {
-        let read = read(dataset, heading.clone(), &column, &mut names);
+    for (heading, column) in data.sample.signal_columns() {
+        let read = read(data, heading.clone(), &column, &mut names);
         context.checkpoint()?;
         if let Err(error) = &read {
             left_out.push(LeftOut::new(&heading, &error.message));
         }
 
         for chosen in read.unwrap_or_default() {
-            match chosen.objection(dataset) {
+            match chosen.objection(data.whole)? {
                 None => signals.push(chosen),
                 Some(objection) if objection.is_weak() => doubtful.push((chosen, objection)),
                 Some(objection) => left_out.push(LeftOut::new(&heading, objection.reason())),
@@ -149,24 +159,28 @@ pub fn select(context: &Context, dataset: &Dataset, wanted: &[ColumnRef]) -> Res
     Ok(Selection { signals, left_out })
 }
 
-fn counts_rows(traces: impl Iterator<Item = Samples>) -> bool {
+fn counts_rows(chosen: &Chosen, whole: &Dataset) -> Result<bool> {
+    let rows: usize = (0..whole.len()).map(|trace| whole.rows(trace)).sum();
     let mut steps = 0;
     let mut increments = 0;
-    for Samples { values, .. } in traces {
+
+    chosen.all_traces(whole, |Samples { values, .. }, _, _| {
         steps += values.len() - 1;
         increments += values.windows(2).filter(|it| it[1] - it[0] == 1.0).count();
-    }
-    increments as f64 >= EVEN_STEPS * steps as f64
+        // The rest cannot make up for more. A channel of a log may have more samples than it has rows.
+        chosen.column.is_channel()
+            || (steps - increments) as f64 <= (1.0 - EVEN_STEPS) * rows as f64
+    })?;
+    Ok(increments as f64 >= EVEN_STEPS * steps as f64)
 }
 
 /// Whether it rises in a straight line, at the same rate in every trace.
-fn follows_the_clock(chosen: &Chosen, dataset: &Dataset) -> bool {
+fn follows_the_clock(chosen: &Chosen, whole: &Dataset) -> Result<bool> {
     let mut shared_rate = None;
-    for trace in 0..dataset.len() {
-        let Samples { ticks, values } = chosen.samples(dataset, trace);
+    chosen.all_traces(whole, |Samples { ticks, values }, part, trace| {
         let last = values.len() - 1;
         if last == 0 {
-            continue;
+            return true;
         }
 
         let rise = values[last] - values[0];
@@ -175,27 +189,23 @@ fn follows_the_clock(chosen: &Chosen, dataset: &Dataset) -> bool {
             let expected = values[0] + per_tick * (tick - ticks[0]) as f64;
             (value - expected).abs() < CLOCK_JITTER * rise
         });
-        let rate = per_tick * dataset.clock(trace).tick.per_unit();
-        if !is_straight || (rate / *shared_rate.get_or_insert(rate) - 1.0).abs() > CLOCK_JITTER {
-            return false;
-        }
-    }
-    true
+        let rate = per_tick * part.clock(trace).tick.per_unit();
+        is_straight && (rate / *shared_rate.get_or_insert(rate) - 1.0).abs() <= CLOCK_JITTER
+    })
 }
 
 /// If some signal falls silent, how long a sample should stay known: many steps of the slowest.
-pub fn max_gap(dataset: &Dataset, signals: &[Chosen]) -> Option<f64> {
+pub fn max_gap(whole: &Dataset, signals: &[Chosen]) -> Result<Option<f64>> {
     if !signals.iter().any(|chosen| chosen.column.has_gaps()) {
-        return None;
+        return Ok(None);
     }
 
     let mut longest_step: f64 = 0.0;
     let mut falls_silent = false;
     for chosen in signals {
-        for trace in 0..dataset.len() {
-            let clock = dataset.clock(trace);
-            let ticks = chosen.samples(dataset, trace).ticks;
-            let rows = dataset.all_ticks(trace).unwrap_or(clock.ticks.clone());
+        chosen.all_traces(whole, |Samples { ticks, .. }, part, trace| {
+            let clock = part.clock(trace);
+            let rows = part.all_ticks(trace).unwrap_or(clock.ticks.clone());
             if let Some(silence) = silence(&ticks, &rows, &(0..i64::MAX)) {
                 falls_silent = true;
                 longest_step = longest_step.max(clock.tick.time(silence.step));
@@ -203,7 +213,8 @@ pub fn max_gap(dataset: &Dataset, signals: &[Chosen]) -> Option<f64> {
                 let step = median_step(&ticks).unwrap_or(0);
                 longest_step = longest_step.max(clock.tick.time(step));
             }
-        }
+            true
+        })?;
     }
-    falls_silent.then_some(longest_step * SILENT_STEPS as f64)
+    Ok(falls_silent.then_some(longest_step * SILENT_STEPS as f64))
 }

@@ -8,6 +8,7 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 
 use super::link::{Cache, Linker, host_isa};
 use crate::base::context::Context;
+use crate::base::memory::process_limit;
 use crate::ir::error::CompileError;
 use crate::ir::function::{FunctionId, Linkage, Math};
 use crate::ir::module::Module;
@@ -52,7 +53,7 @@ impl Executable {
         }
 
         // One arena keeps every call within the 2 GiB that a relative jump can cross.
-        let arena = ArenaMemoryProvider::new_with_size(CODE_SPACE);
+        let arena = ArenaMemoryProvider::new_with_size(code_space(module));
         builder.memory_provider(Box::new(arena.map_err(CompileError::refused)?));
 
         // Memory that was never finalized is freed with its module, so an error leaks nothing.
@@ -71,6 +72,18 @@ impl Executable {
         let jit = jit.as_ref().expect("only `drop` takes the module");
         jit.get_finalized_function(self.ids[function.0])
     }
+}
+
+/// Unused addresses cost nothing, unless `ulimit -v` counts them.
+fn code_space(module: &Module) -> usize {
+    /// Many times what any value's instructions take.
+    const VALUE_BYTES: usize = 1 << 10;
+
+    if process_limit().is_none() {
+        return CODE_SPACE;
+    }
+    let values: usize = module.functions().iter().map(|it| it.values.len()).sum();
+    CODE_SPACE.min((values * VALUE_BYTES).next_multiple_of(1 << 18) + (1 << 18))
 }
 
 impl Drop for Executable {

@@ -188,15 +188,18 @@ impl Painter<'_> {
     fn panel(&self, view: View, layers: &[Layer], drawn: &Traces, layout: Layout) -> Result<Panel> {
         let signal = self.signals.iter().find(|signal| signal.term == view.term);
         let name = signal.map_or_else(|| view.term.reading(), |it| it.name.clone());
-        let curve = Curve::of_term(self.runner, drawn, name, &view.term)?;
         let longest = drawn.longest();
-        let weights = layers
-            .iter()
-            .flat_map(|layer| layer.traces.iter().map(|_| layer.weight));
-        let lines = weights
-            .enumerate()
-            .map(|(trace, weight)| curve.line(self.runner.context, drawn, trace, weight, longest));
-        let lines: Vec<Vec<Point>> = lines.collect();
+        let first = drawn.subset(0..drawn.len().min(1));
+        let labels = first.map_in_memory(self.runner.context, |part| {
+            let curve = Curve::of_term(self.runner, part, name.clone(), &view.term)?;
+            Ok(vec![curve.label()])
+        })?;
+
+        let mut lines = Vec::new();
+        for layer in layers {
+            let traces = drawn.subset(lines.len()..lines.len() + layer.traces.len());
+            lines.extend(self.lines(&traces, &view.term, layer.weight, longest)?);
+        }
 
         let values = lines.iter().flatten().map(|[_, value]| *value);
         let levels = view.regions.iter().flat_map(thresholds);
@@ -204,7 +207,7 @@ impl Painter<'_> {
             with_unit("time", drawn.time_symbol()),
             [0.0, longest / 2.0, longest],
         );
-        let y = Axis::over(curve.label(), values.chain(levels)).padded();
+        let y = Axis::over(labels.concat(), values.chain(levels)).padded();
         let mut panel = Panel::new(x, y, layout.columns, layout.height);
         panel.title = view.title;
 
@@ -226,6 +229,22 @@ impl Painter<'_> {
             );
         }
         Ok(panel)
+    }
+
+    /// One for each trace. Those on disk are read a few at a time.
+    fn lines(
+        &self,
+        traces: &Traces,
+        term: &Term,
+        weight: Weight,
+        longest: f64,
+    ) -> Result<Vec<Vec<Point>>> {
+        let context = self.runner.context;
+        traces.map_in_memory(context, |part| {
+            let curve = Curve::of_term(self.runner, part, String::new(), term)?;
+            let lines = (0..part.len()).map(|it| curve.line(context, part, it, weight, longest));
+            Ok(lines.collect())
+        })
     }
 }
 

@@ -96,7 +96,17 @@ fn what_needs_everything_at_once_is_refused() {
 
 #[test]
 fn a_file_that_changes_between_passes_is_an_error() {
-    let project = parts();
+    // With a trace in each column, a file is not stored, but read again.
+    const LOAD: &str = "signal x: real\nlet runs = load(\"part*.csv\", layout: \"columns\")\n\
+        template peak(a, tau) = F[0, tau] x > a\n";
+
+    let project = Project::new(&[]);
+    for part in 0..12 {
+        let rows = (0..200).map(|row| format!("{row},{part},{},1,2\n", row % 7));
+        let text = format!("t,a,b,c,d\n{}", String::from_iter(rows));
+        project.write(&format!("part{part}.csv"), &text);
+    }
+
     let mut command = project.command(&SMALL);
     let mut repl = command
         .stdin(Stdio::piped())
@@ -110,7 +120,7 @@ fn a_file_that_changes_between_passes_is_an_error() {
     writeln!(input, "{LOAD}let points = project(runs, peak)\ncount(runs)").unwrap();
     assert_eq!(output.next().unwrap().unwrap(), "48");
 
-    project.write("part3.csv", "run,t,x,y\n0,0,1,1\n");
+    project.write("part3.csv", "t,a,b,c,d\n0,0,1,1,1\n");
     writeln!(
         input,
         "monitor(runs, x > 0)\ncluster(points, gmm(k: 2))\ncount(runs)"

@@ -18,8 +18,11 @@ use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result};
 use crate::data::files::{LargeFile, Outline, Spool, line_ends};
 use crate::data::options::{ColumnKind, LoadOptions, LoadRequest};
+use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
-use crate::data::table::parted::{Decoding, PartedTable, Take, check_fits, sample_bytes};
+use crate::data::table::parted::{
+    Decoding, PartedTable, Take, check_fits, sample_bytes, spread_stretches,
+};
 use crate::data::table::raw::RawTable;
 use crate::data::table::roles::Roles;
 use crate::data::table::units::SampleReader;
@@ -341,6 +344,26 @@ impl PartedTable for LargeText {
                 .map(|words| ParsedColumn::Words { words, kind }),
         })?;
         take(column, cells)
+    }
+
+    fn sample(self: Box<Self>, bytes: usize, _: &LoadOptions) -> Result<OpenTable> {
+        // A cut within quotes would join parts of two rows.
+        let is_quoted = self.file.read(self.cuts[0]..self.cuts[1])?.contains(&b'"');
+        let text = if is_quoted { self.surveyed()? } else { *self };
+
+        let block_bytes = text.file.size / text.parts();
+        let mut rows = Vec::new();
+        for parts in spread_stretches(text.parts(), bytes / block_bytes.max(1)) {
+            rows.extend(
+                text.file
+                    .read(text.cuts[parts.start]..text.cuts[parts.end])?,
+            );
+        }
+
+        let mut table = text.table;
+        table.file = text.file.text(rows);
+        table.dialect.body = 0..table.file.text.len();
+        open::first_pass(table)
     }
 
     fn revised(&self) -> Result<Option<Box<dyn PartedTable>>> {
