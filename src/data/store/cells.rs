@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::numbers::NumberStrip;
 use super::times::TimeStrip;
-use super::words::{Dictionary, StoredRun, WordStrip};
+use super::words::{Dictionary, StoredRun, Vocabulary, WordStrip};
 use crate::base::context::Context;
 use crate::base::memory::locked;
 use crate::data::cells::markers::word_sample;
@@ -59,6 +59,7 @@ struct Pass<'a> {
     table: &'a dyn PartedTable,
     /// One for each column.
     dictionaries: Vec<Dictionary>,
+    vocabulary: Vocabulary<'a>,
 }
 
 impl Cells {
@@ -118,12 +119,19 @@ impl Cells {
         Ok(numbers)
     }
 
-    pub fn words(&self, column: usize, kind: WordKind) -> Result<WordStrip> {
+    pub fn words(&self, column: usize, vocabulary: Vocabulary) -> Result<WordStrip> {
         if let Some(words) = locked(&self.words).remove(&column) {
             return Ok(words);
         }
 
-        let pass = Pass::new(&self.context, &self.spool, &*self.table);
+        let kind = match vocabulary {
+            Vocabulary::All(kind) => kind,
+            Vocabulary::AtLeast(_) => WordKind::Text,
+        };
+        let pass = Pass {
+            vocabulary,
+            ..Pass::new(&self.context, &self.spool, &*self.table)
+        };
         let runs = pass.read(column, Decoding::Words(kind))?.runs;
         let words = pass.dictionaries[column].finish(&self.context, runs)?;
         self.check_rows(words.counts.iter().sum())?;
@@ -171,6 +179,7 @@ impl<'a> Pass<'a> {
             spool,
             table,
             dictionaries: columns.map(|_| Dictionary::default()).collect(),
+            vocabulary: Vocabulary::All(WordKind::Text),
         }
     }
 
@@ -229,7 +238,7 @@ impl<'a> Pass<'a> {
                 calendar,
             }),
             ParsedColumn::Words { words, .. } => {
-                let runs = self.dictionaries[column].encode(self.context, words);
+                let runs = self.dictionaries[column].encode(self.context, words, self.vocabulary);
                 let runs = runs.map_err(|error| error.at(self.table.raw().file()))?;
                 pieces.runs = self.spool.write(&runs)?;
             }

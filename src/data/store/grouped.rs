@@ -9,7 +9,7 @@ use super::cells::Cells;
 use super::numbers::NumberStrip;
 use super::regrouping::Regrouping;
 use super::times::TimeStrip;
-use super::words::WordStrip;
+use super::words::{Vocabulary, WordStrip};
 use crate::base::memory::locked;
 use crate::data::cells::visit::Flow;
 use crate::data::error::Result;
@@ -124,10 +124,10 @@ impl Grouped {
         })
     }
 
-    /// Its rows are in the order of the file.
+    /// Its rows are in the order of the file. Of very many words it tells only some apart.
     pub fn words(&self, column: usize) -> Result<Arc<WordStrip>> {
         self.words.get(&self.cells, column, || {
-            self.cells.words(column, WordKind::Text).map(Arc::new)
+            self.cells.words(column, Vocabulary::AtLeast("")).map(Arc::new)
         })
     }
 
@@ -136,7 +136,13 @@ impl Grouped {
         self.numbers.get(&self.cells, key, || {
             let mut numbers = match reading {
                 Reading::As(kind) => self.cells.numbers(column, *kind)?,
-                Reading::Word(word) => self.cells.marks(&*self.words(column)?, word)?,
+                Reading::Word(word) => {
+                    let mut words = self.words(column)?;
+                    if !words.tells_apart(word) {
+                        words = self.cells.words(column, Vocabulary::AtLeast(word))?.into();
+                    }
+                    self.cells.marks(&words, word)?
+                }
             };
             numbers.values = self.regrouped(&numbers.values)?;
             Ok(Arc::new(numbers))
@@ -175,7 +181,7 @@ impl Grouped {
 fn read_ids(cells: &Cells) -> Result<Option<WordStrip>> {
     let mut ids: Option<WordStrip> = None;
     for column in &cells.table.roles().id {
-        let words = cells.words(*column, WordKind::Id)?;
+        let words = cells.words(*column, Vocabulary::All(WordKind::Id))?;
         ids = Some(match ids {
             Some(earlier) => earlier
                 .joined(&cells.context, &cells.spool, &words)
@@ -193,7 +199,7 @@ fn read_labels(cells: &Cells, ids: Option<&WordStrip>) -> Result<Vec<Option<Stri
         return Ok(found);
     };
 
-    let labels = cells.words(column, WordKind::Text)?;
+    let labels = cells.words(column, Vocabulary::All(WordKind::Text))?;
     let mut row = 0;
     labels.beside(&cells.context, ids.unwrap_or(&labels), |run, id| {
         let label = &labels.texts[run.word];

@@ -7,10 +7,14 @@ use crate::base::context::Context;
 use crate::base::memory::locked;
 use crate::data::error::{DataError, Result};
 use crate::data::files::{Spool, Strip};
-use crate::data::table::words::{Words, joined_name, same_name};
+use crate::data::table::words::{WordKind, Words, joined_name, same_name};
 
 /// What a word takes beside its text, with all that is kept of its trace if it is an id.
 const WORD_BYTES: usize = 400;
+/// There is always room for so many bytes of words.
+const MIN_BYTES: usize = 1 << 20;
+/// No cell holds it, since `WordKind::check` refuses it.
+const OTHER: &str = "\u{fffd}";
 const RUNS_AT_A_TIME: usize = 1 << 14;
 
 /// A word's number in its dictionary, and a count of rows.
@@ -19,6 +23,14 @@ pub type StoredRun = [u32; 2];
 /// Numbers the words of a column in whatever order its parts are read.
 #[derive(Default)]
 pub struct Dictionary(Mutex<Entries>);
+
+/// Which words of a column must be told apart.
+#[derive(Clone, Copy)]
+pub enum Vocabulary<'a> {
+    All(WordKind),
+    /// This one, and as many others as there is room for. The rest all become `OTHER`.
+    AtLeast(&'a str),
+}
 
 #[derive(Default)]
 struct Entries {
@@ -56,10 +68,20 @@ pub struct Runs<'a> {
 
 impl Dictionary {
     /// The runs of some rows. An error names no place.
-    pub fn encode(&self, context: &Context, words: Words) -> Result<Vec<StoredRun>> {
+    pub fn encode(&self, context: &Context, words: Words, vocabulary: Vocabulary) -> Result<Vec<StoredRun>> {
+        let max_bytes = context.memory().max_at_once().max(MIN_BYTES);
         let mut entries = locked(&self.0);
-        let texts = words.texts.into_iter();
-        let numbers: Vec<u32> = texts.map(|text| entries.number(text)).collect();
+
+        let mut numbers = Vec::with_capacity(words.texts.len());
+        for mut text in words.texts {
+            if let Vocabulary::AtLeast(needed) = vocabulary
+                && entries.bytes > max_bytes
+                && !(text.is_empty() || text == needed || entries.numbers.contains_key(&text))
+            {
+                OTHER.clone_into(&mut text);
+            }
+            numbers.push(entries.number(text));
+        }
         entries.check_fit(context)?;
         drop(entries);
 
@@ -126,6 +148,11 @@ impl Entries {
 }
 
 impl WordStrip {
+    /// Whether the rows that have a word are known.
+    pub fn tells_apart(&self, word: &str) -> bool {
+        self.texts.iter().any(|text| text == word) || self.texts.iter().all(|text| text != OTHER)
+    }
+
     pub fn runs<'a>(&'a self, context: &'a Context) -> Runs<'a> {
         Runs {
             context,

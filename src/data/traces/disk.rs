@@ -69,11 +69,13 @@ impl DiskFile {
         request: &LoadRequest,
         spool: &Arc<Spool>,
     ) -> Result<Option<Self>> {
-        let Some(table) = formats::open_in_parts(path, request, spool)? else {
-            return Ok(None);
-        };
-        let stored = Stored::new(table, request, spool)?;
-        Ok(stored.map(|Stored { traces, file }| Self {
+        let stored = formats::open_in_parts(path, request, spool).and_then(|table| {
+            table.map_or(Ok(None), |table| Stored::new(table, request, spool))
+        });
+        // A guess that was cut short may have led to a wrong result, or to a wrong error.
+        request.context.checkpoint()?;
+
+        Ok(stored?.map(|Stored { traces, file }| Self {
             traces,
             source: Source::Stored(file),
         }))

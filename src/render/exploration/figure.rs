@@ -196,7 +196,7 @@ impl Painter<'_> {
         })?;
 
         let mut lines = Vec::new();
-        for layer in layers {
+        for layer in layers.iter().filter(|layer| !layer.traces.is_empty()) {
             let traces = drawn.subset(lines.len()..lines.len() + layer.traces.len());
             lines.extend(self.lines(&traces, &view.term, layer.weight, longest)?);
         }

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use serde_json::json;
 
 use crate::assert_has;
-use crate::project::{Project, csv, json_lines};
+use crate::project::{Project, column, csv, json_lines};
 
 const SMALL: [&str; 2] = ["--memory", "60kB"];
 
@@ -136,4 +137,15 @@ fn another_layout_is_loaded_whole_or_refused() {
         "too large for memory",
         "a row for each instant"
     );
+}
+
+#[test]
+fn a_word_is_found_among_more_than_can_be_kept() {
+    let rows = (0..4000).map(|row| format!("{row},note {row}\n"));
+    let project = Project::new(&[("t.csv", &format!("t,g\n{}", String::from_iter(rows)))]);
+
+    let query = "signal g: text\n\
+        monitor(windows(load(\"t.csv\"), size: 999, every: 1000), F g == \"note 3500\")";
+    let results = project.results_with(query, &SMALL);
+    assert_eq!(column(&results[0], "holds"), json!([false, false, false, true]));
 }
