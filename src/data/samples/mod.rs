@@ -3,7 +3,9 @@
 mod block;
 mod decoded;
 mod file;
+mod roster;
 
 pub use block::{Block, ColumnSummary, Jump, OwnSamples, hull, is_bool, range_and_gaps};
 pub use decoded::DecodedColumns;
 pub use file::{ChannelOutline, FileColumns, LoadedFile, Trace, WrittenColumn};
+pub use roster::Roster;

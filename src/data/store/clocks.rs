@@ -6,19 +6,19 @@ use std::sync::Arc;
 use super::excerpt::Timing;
 use super::long_clock::{LongClock, ROW_BYTES};
 use super::settling::Patch;
-use crate::data::error::{DataError, Result};
+use crate::data::error::Result;
 use crate::data::files::Strip;
 use crate::data::layout::Grouping;
-use crate::data::samples::Trace;
+use crate::data::samples::{Roster, Trace};
 
-/// The traces of so many runs are held twice, before they are joined to the rest.
+/// The results of so many runs are held twice, before they are joined to the rest.
 const RUNS_AT_A_TIME: usize = 64;
 
 /// Those of some traces.
 #[derive(Default)]
 pub struct Clocks {
-    /// They have no names, and their clocks have only their ends.
-    pub traces: Vec<Trace>,
+    /// It has no names yet.
+    pub roster: Roster,
     /// Of each trace.
     pub samples: Vec<usize>,
     /// Where each trace's ticks start, unless they are evenly spaced.
@@ -35,7 +35,6 @@ impl Clocks {
         let run_rows = memory.block_bytes() / 32;
 
         let mut whole = Self::default();
-        whole.traces.reserve_exact(starts.len() - 1);
         for runs in runs(starts, run_rows).chunks(RUNS_AT_A_TIME) {
             let rows = runs.iter().map(|run| starts[run.end] - starts[run.start]);
             let bytes = rows.max().unwrap_or(0).min(2 * run_rows) * ROW_BYTES;
@@ -66,13 +65,10 @@ impl Clocks {
         let rows = timing.table.starts[traces.start]..timing.table.starts[traces.end];
         let Grouping { traces, placement } = timing.of_traces(traces)?;
 
-        let mut clocks = Self {
-            traces,
-            ..Self::default()
-        };
+        let mut clocks = Self::default();
         let mut ticks = Vec::new();
         let mut last_stored: Arc<[i64]> = Arc::default();
-        for Trace { timeline, .. } in &mut clocks.traces {
+        for Trace { timeline, .. } in traces {
             let clock = &timeline.clock;
             if clock.step.is_none() && clock.ticks != last_stored {
                 ticks.extend_from_slice(&clock.ticks);
@@ -80,7 +76,7 @@ impl Clocks {
             }
             clocks.tick_starts.push(ticks.len() - last_stored.len());
             clocks.samples.push(timeline.len());
-            timeline.keep_ends();
+            clocks.roster.push_timeline(timeline);
         }
 
         let samples = 0..clocks.samples.iter().sum();
@@ -101,12 +97,13 @@ impl Clocks {
             return Self::at_once(timing, trace..trace + 1).map(Some);
         }
 
-        Ok::<_, DataError>(clock?.map(|clock| Self {
-            traces: vec![Trace {
-                name: String::new(),
-                label: None,
-                timeline: clock.timeline,
-            }],
+        let Some(clock) = clock? else {
+            return Ok(None);
+        };
+        let mut roster = Roster::default();
+        roster.push_timeline(clock.timeline);
+        Ok(Some(Self {
+            roster,
             samples: vec![clock.patches.iter().map(|patch| patch.samples).sum()],
             tick_starts: vec![0],
             ticks: clock.ticks,
@@ -119,12 +116,7 @@ impl Clocks {
         let tick_starts = later.tick_starts.into_iter();
         self.tick_starts.extend(tick_starts.map(|it| earlier + it));
 
-        for mut trace in later.traces {
-            if let Some(previous) = self.traces.last() {
-                trace.timeline.clock.share_with(&previous.timeline.clock);
-            }
-            self.traces.push(trace);
-        }
+        self.roster.append(later.roster);
         self.samples.extend(later.samples);
         self.ticks.append(later.ticks);
         self.patches.extend(later.patches);

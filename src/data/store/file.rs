@@ -15,7 +15,7 @@ use crate::data::error::Result;
 use crate::data::files::{Spool, Strip};
 use crate::data::layout;
 use crate::data::options::{ColumnRef, LoadRequest, Reading};
-use crate::data::samples::{ColumnSummary, Trace, WrittenColumn};
+use crate::data::samples::{ColumnSummary, Roster, WrittenColumn};
 use crate::data::table::parted::{PartedTable, check_fits};
 use crate::data::table::raw::RawTable;
 use crate::data::table::units::RawColumn;
@@ -23,8 +23,7 @@ use crate::data::table::words::Words;
 use crate::data::time::clock::Clock;
 
 pub struct Stored {
-    /// Their clocks have only their ends.
-    pub traces: Vec<Trace>,
+    pub roster: Roster,
     pub file: Arc<StoredFile>,
 }
 
@@ -76,11 +75,10 @@ impl Stored {
             return Ok(Err("the times of a long trace in it are far out of order"));
         };
 
-        let names = names.ids.into_iter().zip(names.labels);
-        for (trace, (name, label)) in clocks.traces.iter_mut().zip(names) {
-            trace.name = name;
-            trace.label = label;
-            trace.timeline.timescale = timing.timescale;
+        clocks.roster.names = names.ids;
+        clocks.roster.labels = names.labels;
+        for timeline in &mut clocks.roster.timelines {
+            timeline.timescale = timing.timescale;
         }
 
         let mut starts = vec![0];
@@ -98,7 +96,7 @@ impl Stored {
             are_plain: Cache::default(),
         };
         Ok(Ok(Self {
-            traces: clocks.traces,
+            roster: clocks.roster,
             file: Arc::new(file),
         }))
     }

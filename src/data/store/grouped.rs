@@ -37,6 +37,7 @@ pub struct Grouped {
 /// What the traces of a table are called.
 pub struct Names {
     pub ids: Vec<String>,
+    /// Empty if the table has none.
     pub labels: Vec<Option<String>>,
 }
 
@@ -127,7 +128,9 @@ impl Grouped {
     /// Its rows are in the order of the file. Of very many words it tells only some apart.
     pub fn words(&self, column: usize) -> Result<Arc<WordStrip>> {
         self.words.get(&self.cells, column, || {
-            self.cells.words(column, Vocabulary::AtLeast("")).map(Arc::new)
+            self.cells
+                .words(column, Vocabulary::AtLeast(""))
+                .map(Arc::new)
         })
     }
 
@@ -194,11 +197,11 @@ fn read_ids(cells: &Cells) -> Result<Option<WordStrip>> {
 
 /// The one label that each trace's rows carry. Some of them may leave it out.
 fn read_labels(cells: &Cells, ids: Option<&WordStrip>) -> Result<Vec<Option<String>>> {
-    let mut found = vec![None; ids.map_or(1, |ids| ids.texts.len())];
     let Some(column) = cells.table.roles().label else {
-        return Ok(found);
+        return Ok(Vec::new());
     };
 
+    let mut found = vec![None; ids.map_or(1, |ids| ids.texts.len())];
     let labels = cells.words(column, Vocabulary::All(WordKind::Text))?;
     let mut row = 0;
     labels.beside(&cells.context, ids.unwrap_or(&labels), |run, id| {

@@ -9,6 +9,7 @@ use crate::data::options::{ColumnRef, Reading};
 use crate::data::samples::{Block, FileColumns, Jump, LoadedFile, Trace};
 use crate::data::table::names;
 use crate::data::table::words::Words;
+use crate::data::time::clock::Clock;
 
 struct View {
     file: Arc<StoredFile>,
@@ -16,24 +17,26 @@ struct View {
     samples: Vec<Range<usize>>,
 }
 
-/// Some traces, by their rising numbers in the file. `all` has those of the file, with their ends.
-pub fn read_traces(file: &Arc<StoredFile>, all: &[Trace], numbers: &[usize]) -> Result<LoadedFile> {
+/// Gives their rows back to some traces that have only their ends. Each has its rising number in the
+/// file.
+pub fn read_traces(
+    file: &Arc<StoredFile>,
+    mut traces: Vec<Trace>,
+    numbers: &[usize],
+) -> Result<LoadedFile> {
     // One read serves all the uneven clocks, of which neighbours may share one.
-    let uneven = numbers
-        .iter()
-        .filter(|number| all[**number].timeline.clock.step.is_none());
-    let mut ranges: Vec<Range<usize>> = uneven.map(|number| file.tick_range(*number)).collect();
+    let all = traces.iter().zip(numbers);
+    let uneven = all.filter(|(trace, _)| trace.timeline.clock.step.is_none());
+    let mut ranges = Vec::from_iter(uneven.map(|(_, number)| file.tick_range(*number)));
     ranges.dedup();
     let stored = file.ticks.select(&joined(ranges)).read()?;
     let mut unread = &stored[..];
 
-    let mut traces: Vec<Trace> = Vec::with_capacity(numbers.len());
+    let mut previous: Option<&Clock> = None;
     let mut last_uneven: (Range<usize>, Arc<[i64]>) = Default::default();
-    for number in numbers {
-        let mut trace = all[*number].clone();
+    for (trace, number) in traces.iter_mut().zip(numbers) {
         let rows = file.samples(*number).len();
         let clock = &mut trace.timeline.clock;
-        let previous = traces.last().map(|previous| &previous.timeline.clock);
 
         clock.ticks = match (clock.step, previous) {
             (Some(_), Some(it)) if it.step == clock.step && it.ticks.len() == rows => {
@@ -48,7 +51,7 @@ pub fn read_traces(file: &Arc<StoredFile>, all: &[Trace], numbers: &[usize]) -> 
                 last_uneven.1.clone()
             }
         };
-        traces.push(trace);
+        previous = Some(clock);
     }
 
     let view = View {

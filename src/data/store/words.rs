@@ -10,7 +10,7 @@ use crate::data::files::{Spool, Strip};
 use crate::data::table::words::{WordKind, Words, joined_name, same_name};
 
 /// What a word takes beside its text, with all that is kept of its trace if it is an id.
-const WORD_BYTES: usize = 400;
+const WORD_BYTES: usize = 256;
 /// There is always room for so many bytes of words.
 const MIN_BYTES: usize = 1 << 20;
 /// No cell holds it, since `WordKind::check` refuses it.
@@ -68,7 +68,12 @@ pub struct Runs<'a> {
 
 impl Dictionary {
     /// The runs of some rows. An error names no place.
-    pub fn encode(&self, context: &Context, words: Words, vocabulary: Vocabulary) -> Result<Vec<StoredRun>> {
+    pub fn encode(
+        &self,
+        context: &Context,
+        words: Words,
+        vocabulary: Vocabulary,
+    ) -> Result<Vec<StoredRun>> {
         let max_bytes = context.memory().max_at_once().max(MIN_BYTES);
         let mut entries = locked(&self.0);
 

@@ -274,6 +274,18 @@ impl Timeline {
         }
     }
 
+    /// Whether either could stand for the other, once both have only their ends.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.clock.ticks == other.clock.ticks
+            && self.clock.tick == other.clock.tick
+            && self.clock.step == other.clock.step
+            && self.origin == other.origin
+            && self.timescale == other.timescale
+            && self.style.as_ref().map(Arc::as_ptr) == other.style.as_ref().map(Arc::as_ptr)
+            && self.unrounded.is_none()
+            && other.unrounded.is_none()
+    }
+
     /// Forgets all times but the first and the last.
     pub fn keep_ends(&mut self) {
         if let [first, .., last] = self.clock.ticks[..] {

@@ -17,6 +17,7 @@ use crate::data::table::units;
 use crate::data::time::clock::Clock;
 use crate::data::time::epoch::EpochUnit;
 use crate::data::time::file_time::FileTime;
+use crate::data::time::timeline::Timeline;
 use crate::logic::Timescale;
 
 /// One or more traces that share their columns.
@@ -24,6 +25,7 @@ pub struct Dataset {
     pub(super) context: Context,
     /// The path or pattern that the traces came from, for messages.
     pub(super) origin: String,
+    /// These two are empty if the traces are on disk.
     pub(super) traces: Vec<Trace>,
     pub(super) positions: Arc<[Position]>,
     storage: Storage,
@@ -72,13 +74,13 @@ impl Dataset {
         Self::new(context, origin, traces, Storage::InMemory(columns), options)
     }
 
-    pub(super) fn on_disk(origin: &str, traces_by_file: Vec<Vec<Trace>>, files: DiskFiles) -> Self {
+    pub(super) fn on_disk(origin: &str, files: DiskFiles) -> Self {
         let request = files.request.clone();
         let storage = Storage::OnDisk(files.into());
         Self::new(
             &request.context,
             origin,
-            traces_by_file,
+            Vec::new(),
             storage,
             &request.options,
         )
@@ -110,59 +112,75 @@ impl Dataset {
             previous = Some(&timeline.clock);
         }
 
-        // Whoever gives a scale or a unit has thought about it already.
-        let epoch_unit = match (options.time_scale, options.time_unit) {
-            (None, None) => traces
-                .iter()
-                .find_map(|trace| EpochUnit::of(trace.timeline.origin)),
-            _ => None,
-        };
-
-        // `load` refuses a length with a unit, unless all the traces count in the same.
-        let timescale = traces.first().and_then(|trace| trace.timeline.timescale);
-        let max_gap = match timescale.filter(|_| options.is_max_gap_in_seconds) {
-            Some(timescale) => options.max_gap.map(|seconds| timescale.count(seconds)),
-            None => options.max_gap,
-        };
-        Self {
+        let mut dataset = Self {
             context: context.clone(),
             origin: origin.into(),
             traces,
             positions: positions.into(),
             storage,
             other_files: OtherFiles::None,
-            max_gap,
+            max_gap: options.max_gap,
             options: options.clone(),
-            epoch_unit,
+            epoch_unit: None,
             columns: Mutex::default(),
+        };
+
+        // Whoever gives a scale or a unit has thought about it already.
+        if options.time_scale.is_none() && options.time_unit.is_none() {
+            let mut origins = (0..dataset.len()).map(|trace| dataset.timeline(trace).origin);
+            dataset.epoch_unit = origins.find_map(EpochUnit::of);
         }
+
+        // `load` refuses a length with a unit, unless all the traces count in the same.
+        if options.is_max_gap_in_seconds
+            && let Some(timescale) = dataset.timescale(0)
+        {
+            dataset.max_gap = options.max_gap.map(|seconds| timescale.count(seconds));
+        }
+        dataset
     }
 
     /// The number of traces, which is at least 1.
     pub fn len(&self) -> usize {
-        self.traces.len()
+        self.disk_files()
+            .map_or(self.traces.len(), |files| files.roster.len())
     }
 
     pub fn name(&self, trace: usize) -> &str {
-        &self.traces[trace].name
+        match self.disk_files() {
+            Some(files) => &files.roster.names[trace],
+            None => &self.traces[trace].name,
+        }
     }
 
     pub fn label(&self, trace: usize) -> Option<&str> {
-        self.traces[trace].label.as_deref()
+        match self.disk_files() {
+            Some(files) => files.roster.label(trace),
+            None => self.traces[trace].label.as_deref(),
+        }
     }
 
+    #[inline]
+    fn timeline(&self, trace: usize) -> &Timeline {
+        match &self.storage {
+            Storage::InMemory(_) => &self.traces[trace].timeline,
+            Storage::OnDisk(files) => files.roster.timeline(trace),
+        }
+    }
+
+    #[inline]
     pub fn clock(&self, trace: usize) -> &Clock {
-        &self.traces[trace].timeline.clock
+        &self.timeline(trace).clock
     }
 
     /// What a trace's clock counts in, if that is known.
     pub fn timescale(&self, trace: usize) -> Option<Timescale> {
-        self.traces[trace].timeline.timescale
+        self.timeline(trace).timescale
     }
 
     /// The first and last time of a trace, on the clock of its file.
     pub fn period(&self, trace: usize) -> Range<f64> {
-        let timeline = &self.traces[trace].timeline;
+        let timeline = self.timeline(trace);
         let mut times = timeline.times().map(|time| time.to_f64());
         let first = times.next().unwrap_or(0.0);
         first..times.last().unwrap_or(first)
@@ -203,7 +221,10 @@ impl Dataset {
     }
 
     pub fn file_of(&self, trace: usize) -> usize {
-        self.positions[trace].file
+        match self.disk_files() {
+            Some(files) => files.file_of(trace),
+            None => self.positions[trace].file,
+        }
     }
 
     /// One of several files in memory, as a dataset of its own. `None` if there are no such others.
@@ -223,7 +244,7 @@ impl Dataset {
 
     /// The moment so many ticks into a trace, as its file would write it.
     pub fn file_time(&self, trace: usize, ticks: i64) -> FileTime {
-        self.traces[trace].timeline.file_time(ticks)
+        self.timeline(trace).file_time(ticks)
     }
 
     /// The files that are in memory, which are all or none.

@@ -8,19 +8,19 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use super::naming::name_ids;
 use crate::base::memory::locked;
 use crate::data::error::{DataError, Result};
 use crate::data::files::{FilePath, FileVersion, Spool};
 use crate::data::formats;
 use crate::data::options::{ColumnRef, LoadRequest, Reading};
-use crate::data::samples::{ColumnSummary, LoadedFile, Trace};
+use crate::data::samples::{ColumnSummary, LoadedFile, Roster};
 use crate::data::store::{Stored, StoredFile};
 use crate::data::table::units;
 
 /// One file, with the traces that it has given.
 pub struct DiskFile {
-    /// Their clocks have only their ends.
-    pub traces: Vec<Trace>,
+    pub roster: Roster,
     pub source: Source,
 }
 
@@ -53,6 +53,7 @@ pub struct DiskFiles {
     pub request: LoadRequest,
     spool: Arc<Spool>,
     pub entries: Vec<DiskEntry>,
+    pub roster: Roster,
     /// The columns that have been decoded in all the stored files.
     decoded: Mutex<HashSet<(ColumnRef, Reading)>>,
     unit_checks: Mutex<HashMap<ColumnRef, Result<()>>>,
@@ -69,20 +70,19 @@ impl DiskFile {
         request: &LoadRequest,
         spool: &Arc<Spool>,
     ) -> Result<Option<Self>> {
-        let stored = formats::open_in_parts(path, request, spool).and_then(|table| {
-            table.map_or(Ok(None), |table| Stored::new(table, request, spool))
-        });
+        let stored = formats::open_in_parts(path, request, spool)
+            .and_then(|table| table.map_or(Ok(None), |table| Stored::new(table, request, spool)));
         // A guess that was cut short may have led to a wrong result, or to a wrong error.
         request.context.checkpoint()?;
 
-        Ok(stored?.map(|Stored { traces, file }| Self {
-            traces,
+        Ok(stored?.map(|Stored { roster, file }| Self {
+            roster,
             source: Source::Stored(file),
         }))
     }
 
     /// Drops the samples of a file that had some version before it was loaded.
-    pub fn of_loaded(mut file: LoadedFile, path: &FilePath, version: Option<FileVersion>) -> Self {
+    pub fn of_loaded(file: LoadedFile, path: &FilePath, version: Option<FileVersion>) -> Self {
         let whole = WholeFile {
             path: path.clone(),
             version,
@@ -93,11 +93,8 @@ impl DiskFile {
             warnings: file.columns.warnings().to_vec(),
         };
 
-        for trace in &mut file.traces {
-            trace.timeline.keep_ends();
-        }
         Self {
-            traces: file.traces,
+            roster: Roster::of(file.traces),
             source: Source::Whole(whole),
         }
     }
@@ -151,34 +148,48 @@ impl DiskEntry {
 }
 
 impl DiskFiles {
-    /// Also gives the traces of each file.
+    /// There is a stem for each file.
     pub fn new(
         request: LoadRequest,
         spool: Arc<Spool>,
-        files: Vec<DiskFile>,
-    ) -> (Self, Vec<Vec<Trace>>) {
+        mut files: Vec<DiskFile>,
+        stems: &[String],
+    ) -> Self {
+        let ids = files
+            .iter_mut()
+            .map(|it| it.roster.names.iter_mut().collect());
+        name_ids(ids.collect(), stems);
+
         let mut entries = Vec::new();
-        let mut traces_by_file = Vec::new();
-        let mut count = 0;
-        for DiskFile { traces, source } in files {
+        let mut roster = Roster::default();
+        for file in files {
             entries.push(DiskEntry {
-                source,
-                traces: count..count + traces.len(),
+                source: file.source,
+                traces: roster.len()..roster.len() + file.roster.len(),
             });
-            count += traces.len();
-            traces_by_file.push(traces);
+            roster.append(file.roster);
         }
 
-        let files = Self {
+        // Some formats have no times of their own to give a unit.
+        let stated_timescale = request.options.stated_timescale(None);
+        for timeline in &mut roster.timelines {
+            timeline.timescale = timeline.timescale.or(stated_timescale);
+        }
+
+        Self {
             request,
             spool,
             entries,
+            roster,
             decoded: Mutex::default(),
             unit_checks: Mutex::default(),
             found_words: Mutex::default(),
             continuous: Mutex::default(),
-        };
-        (files, traces_by_file)
+        }
+    }
+
+    pub fn file_of(&self, trace: usize) -> usize {
+        self.entries.partition_point(|it| it.traces.end <= trace)
     }
 
     /// Those of the first file.

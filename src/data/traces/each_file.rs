@@ -10,7 +10,7 @@ use super::disk::DiskFile;
 use super::file_set::FileSet;
 use crate::data::error::Result;
 use crate::data::formats;
-use crate::data::samples::{LoadedFile, Trace};
+use crate::data::samples::LoadedFile;
 
 /// Some files, of which each has been read or has failed by itself.
 pub struct ReadFiles {
@@ -56,7 +56,7 @@ impl FileSet {
         let mut stems = Vec::new();
         for (file, stem) in all.into_iter().zip(&self.stems[files]) {
             ids.push(file.map(|file| {
-                let own = ids_of(&file.traces);
+                let own = file.traces.iter().map(|it| it.name.clone()).collect();
                 loaded.push(file);
                 stems.push(stem.clone());
                 own
@@ -74,7 +74,7 @@ impl FileSet {
 
         Some(match file {
             Ok(file) => ReadFiles {
-                ids: vec![Ok(ids_of(&file.traces))],
+                ids: vec![Ok(file.roster.names.clone())],
                 dataset: Some(self.on_disk(spool, vec![file], &self.stems[index..=index])),
             },
             Err(error) => ReadFiles {
@@ -83,8 +83,4 @@ impl FileSet {
             },
         })
     }
-}
-
-fn ids_of(traces: &[Trace]) -> Vec<String> {
-    traces.iter().map(|trace| trace.name.clone()).collect()
 }

@@ -163,9 +163,8 @@ impl FileSet {
         files: Vec<DiskFile>,
         stems: &[String],
     ) -> Dataset {
-        let (files, mut traces) = DiskFiles::new(self.request.clone(), spool, files);
-        name_traces(&mut traces, stems);
-        Dataset::on_disk(&self.origin, traces, files)
+        let files = DiskFiles::new(self.request.clone(), spool, files, stems);
+        Dataset::on_disk(&self.origin, files)
     }
 }
 

@@ -61,7 +61,7 @@ impl Dataset {
 
     /// The ticks of a trace at which any column has a sample. A log reads all its clocks for this.
     pub fn all_ticks(&self, trace: usize) -> Result<Arc<[i64]>> {
-        let file = self.files().get(self.positions[trace].file);
+        let file = self.files().get(self.file_of(trace));
         let all = file.map_or(Ok(None), |file| file.all_ticks())?;
         Ok(all.unwrap_or_else(|| self.clock(trace).ticks.clone()))
     }

@@ -85,8 +85,8 @@ impl Dataset {
                 Source::Stored(file) => {
                     own.iter().try_for_each(|trace| self.check_fits(*trace))?;
                     let numbers: Vec<usize> = own.iter().map(|it| it - traces.start).collect();
-                    let all = &self.traces[traces.clone()];
-                    loaded.push(store::read_traces(file, all, &numbers)?);
+                    let ends = own.iter().map(|it| files.roster.trace(*it)).collect();
+                    loaded.push(store::read_traces(file, ends, &numbers)?);
                     sources.extend(own);
                 }
                 Source::Whole(file) => {
@@ -132,7 +132,7 @@ impl Dataset {
     pub fn read_rows(&self, trace: usize, rows: &[Range<usize>]) -> Result<Self> {
         let files = self.disk_files().ok_or_else(|| self.too_large())?;
         let (file, number) = self.stored(trace)?;
-        let loaded = store::read_rows(file, &self.traces[trace], number, rows)?;
+        let loaded = store::read_rows(file, &files.roster.trace(trace), number, rows)?;
         Ok(self.part(files, vec![loaded]))
     }
 
@@ -152,7 +152,7 @@ impl Dataset {
             let rows = 0..self.rows(trace).min(max_rows.max(1));
             loaded.push(store::read_rows(
                 file,
-                &self.traces[trace],
+                &files.roster.trace(trace),
                 number,
                 &[rows],
             )?);

@@ -20,7 +20,7 @@ use crate::data::error::{DataError, Result, quoted};
 use crate::data::files::{self, FilePath, STANDARD_INPUT, trace_names};
 use crate::data::formats;
 use crate::data::options::{Layout, LoadOptions, LoadRequest, Reading};
-use crate::data::samples::{LoadedFile, Trace};
+use crate::data::samples::{LoadedFile, Roster, Trace};
 use crate::data::time::timeline::Timeline;
 use crate::logic::{Tick, Timescale};
 
@@ -245,27 +245,27 @@ pub fn assemble(
         .zip(&paths)
         .map(|(outline, path)| DiskFile {
             source: Source::Whole(outline.whole_file(path)),
-            traces: outline.into_traces(),
+            roster: Roster::of(outline.into_traces()),
         });
-    let (files, mut traces) = DiskFiles::new(request, Arc::default(), files.collect());
+    let files: Vec<DiskFile> = files.collect();
 
     // Other traces are only numbered, and the same number in two shards means nothing.
     if !options.id.is_empty() || options.layout == Some(Layout::Columns) {
-        refuse_split(shards, &traces)?;
+        refuse_split(shards, &files)?;
     }
 
-    name_traces(&mut traces, &trace_names(&paths));
-    Ok(Dataset::on_disk(origin, traces, files))
+    let files = DiskFiles::new(request, Arc::default(), files, &trace_names(&paths));
+    Ok(Dataset::on_disk(origin, files))
 }
 
 /// `load` would take an id in two files for two traces, but between shards it may be one that was cut.
-fn refuse_split(shards: &[Shard], traces: &[Vec<Trace>]) -> Result<()> {
+fn refuse_split(shards: &[Shard], files: &[DiskFile]) -> Result<()> {
     const HINT: &str =
         "keep all the rows of a trace in one shard, and give different traces different ids";
 
-    let mut shard_of = HashMap::with_capacity(traces.iter().map(Vec::len).sum());
-    for (shard, traces) in shards.iter().zip(traces) {
-        for Trace { name, .. } in traces {
+    let mut shard_of = HashMap::with_capacity(files.iter().map(|it| it.roster.len()).sum());
+    for (shard, file) in shards.iter().zip(files) {
+        for name in &file.roster.names {
             if let Some(other) = shard_of.insert(name, shard) {
                 let problem = format!("trace {} is also in {other}", quoted(name));
                 return Err(DataError::new(shard, problem).with_hint(HINT));

@@ -13,13 +13,10 @@ pub fn warnings(data: &Dataset, options: &LoadOptions) -> Vec<DataError> {
     let mut warnings = Vec::new();
     // Names that come from files or from a header were not typed row after row.
     if !options.id.is_empty() {
-        let ids = data.traces.iter().map(|trace| trace.name.as_str());
+        let ids = (0..data.len()).map(|trace| data.name(trace));
         warnings.extend(look_alikes("ids", ids));
     }
-    let labels = data
-        .traces
-        .iter()
-        .filter_map(|trace| trace.label.as_deref());
+    let labels = (0..data.len()).filter_map(|trace| data.label(trace));
     warnings.extend(look_alikes("labels", labels));
     warnings.extend(doubtful_unit(data, options));
 

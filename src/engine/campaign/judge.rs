@@ -99,7 +99,14 @@ fn together(
         .iter()
         .map(|formula| Exam::new(&mut shared, formula))
         .collect();
-    let findings = shared.map(|sitting| exams.iter().map(|exam| exam.take(sitting)).collect())?;
+    let findings = shared.map(|sitting| {
+        // Collecting would give each trace room for four.
+        let mut own = Vec::with_capacity(exams.len());
+        for exam in &exams {
+            own.push(exam.take(sitting)?);
+        }
+        Ok(own)
+    })?;
     Ok(Ok(findings))
 }
 

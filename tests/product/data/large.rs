@@ -147,5 +147,8 @@ fn a_word_is_found_among_more_than_can_be_kept() {
     let query = "signal g: text\n\
         monitor(windows(load(\"t.csv\"), size: 999, every: 1000), F g == \"note 3500\")";
     let results = project.results_with(query, &SMALL);
-    assert_eq!(column(&results[0], "holds"), json!([false, false, false, true]));
+    assert_eq!(
+        column(&results[0], "holds"),
+        json!([false, false, false, true])
+    );
 }
