@@ -17,6 +17,7 @@ pub mod explain;
 pub mod export;
 pub mod job;
 pub mod kernels;
+pub mod lanes;
 pub mod monitor;
 pub mod native;
 pub mod operators;

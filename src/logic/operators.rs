@@ -83,6 +83,7 @@ impl Hash for Literal {
 }
 
 impl Relation {
+    #[inline]
     pub fn holds(self, left: f64, right: f64) -> bool {
         match self {
             Self::Greater => left > right,

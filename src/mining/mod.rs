@@ -55,6 +55,6 @@ pub use named_term::NamedTerm;
 pub use naming::{Description, Instance};
 pub use projection::{Fronts, MAX_STEPS, Points, boundary, domain, project, tightest};
 #[cfg(test)]
-pub use projection::{Projection, Tightest};
+pub use projection::{Projection, Tightest, Verdicts};
 pub use sentence::sentence;
 pub use statistics::{Moments, Sampler, moments, samples, snapshot, step_response, summary};

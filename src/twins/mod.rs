@@ -10,6 +10,8 @@ mod evidence;
 #[cfg(test)]
 mod exports;
 #[cfg(test)]
+mod lanes;
+#[cfg(test)]
 mod linear;
 #[cfg(test)]
 mod models;

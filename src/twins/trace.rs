@@ -78,10 +78,7 @@ impl Random {
             ticks.push(ticks[row - 1] + step);
         }
 
-        let mut columns = [(); 3].map(|()| self.levels(rows, drifts, is_fine));
-        for level in &mut columns[2] {
-            *level = f64::from(*level > 0.0);
-        }
+        let columns = self.signals(rows, drifts, is_fine);
 
         let origin = match ticks.get(1) {
             Some(second) => self.pick(&[0, 0, second / 2]),
@@ -96,6 +93,27 @@ impl Random {
             columns,
             inputs: Vec::new(),
         }
+    }
+
+    /// Other values on the same clock.
+    #[cfg(test)]
+    pub fn trace_like(&mut self, other: &Trace) -> Trace {
+        let drifts = self.one_in(3);
+        let is_fine = self.one_in(3);
+        Trace {
+            ticks: other.ticks.clone(),
+            columns: self.signals(other.ticks.len(), drifts, is_fine),
+            inputs: Vec::new(),
+            ..*other
+        }
+    }
+
+    fn signals(&mut self, rows: usize, drifts: bool, is_fine: bool) -> [Vec<f64>; 3] {
+        let mut columns = [(); 3].map(|()| self.levels(rows, drifts, is_fine));
+        for level in &mut columns[2] {
+            *level = f64::from(*level > 0.0);
+        }
+        columns
     }
 
     /// A trace with the inputs of a core, whose lines at times jump.

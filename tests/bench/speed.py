@@ -41,6 +41,9 @@ TEMPLATES = [
     "G (x > a -> x_ref > 0.5 since[0, tau] step > 0.5)",
     "F (step > 0.5 and F[0, tau] abs(x - x_ref) > a)",
     "G F[0, tau] x < x_ref + a",
+    "F (step > 0.5 and G[tau, 0.5] abs(x - x_ref) < a)",
+    "F[0, tau] x > a * abs(x_ref)",
+    "F[0, tau] moving_average(x, 0.05) > a",
     # The standard library.
     "step(x, 0.1, a, tau)",
     "spike(x, 50 * a, tau)",

@@ -23,7 +23,7 @@
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
 //! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
-//! | `resident`, `resampled`, `windowed`, `copied`, `waves`, `passes`, `fields` | where the rows are kept |
+//! | `resident`, `resampled`, `packed`, `windowed`, `copied`, `waves`, `passes`, `fields` | where the rows are kept |
 
 mod age;
 mod arithmetic;
@@ -47,6 +47,7 @@ mod merging;
 mod moments;
 mod onsets;
 mod overlap;
+mod packed;
 mod parts;
 mod passes;
 mod places;

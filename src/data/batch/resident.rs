@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::packed::PackedSlopes;
 use super::resampled::{Raw, Resampled, owner};
 use super::selection::{Part, Traces};
 use super::signals::Signals;
@@ -14,7 +15,7 @@ use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
 use crate::data::traces::{Column, range_and_gaps};
-use crate::logic::{Extent, Samples, Term, rows_through};
+use crate::logic::{Extent, Samples, Term, TermKind, rows_through};
 
 /// What is known of one input over some traces.
 #[derive(Clone, Copy)]
@@ -42,6 +43,8 @@ impl InputSummary {
 pub struct Resident {
     /// For each input, its column if it is a plain signal.
     columns: Vec<Option<Arc<Column>>>,
+    /// For each input, its values if it is a `deriv` that needs no resampling.
+    slopes: Vec<Option<PackedSlopes>>,
     /// For each input, the one that approaches it, if any does.
     owners: Vec<Option<usize>>,
     /// For each trace of the dataset, unless the batch has no part of it. It is empty when every
@@ -62,16 +65,24 @@ impl Resident {
             .map(|input| owner(inputs, input))
             .collect();
 
-        // This is the usual case, and it copies nothing.
+        // This is the usual case, and it copies no signal.
+        let operands = Vec::from_iter(inputs.iter().map(|input| differentiated(&signals, input)));
         let are_plain = (0..inputs.len()).all(|input| match owners[input] {
             Some(owner) => columns[owner]
                 .as_ref()
                 .is_some_and(|it| is_continuous(it, traces)),
-            None => columns[input].as_deref().is_some_and(is_always_known),
+            None => columns[input]
+                .as_deref()
+                .or(operands[input])
+                .is_some_and(is_always_known),
         });
-        if are_plain && !has_early_window(traces) {
+        if are_plain
+            && !has_early_window(traces)
+            && let Some(slopes) = packed_slopes(context, traces, &operands)?
+        {
             return Ok(Self {
                 columns,
+                slopes,
                 owners,
                 resampled: Vec::new(),
             });
@@ -92,6 +103,7 @@ impl Resident {
         Ok(Self {
             resampled: resampled.into_iter().collect::<Result<_>>()?,
             columns,
+            slopes: Vec::new(),
             owners,
         })
     }
@@ -134,6 +146,10 @@ impl Resident {
             return Extent::new(low, high);
         }
 
+        if let Some(Some(slopes)) = self.slopes.get(input) {
+            return slopes.extent;
+        }
+
         let traces = self.resampled.par_iter().flatten();
         let columns = traces.filter_map(|trace| trace.columns[input].as_deref());
         let own = columns
@@ -147,7 +163,10 @@ impl Resident {
     fn values(&self, source: usize, input: usize) -> Option<&[f64]> {
         let resampled = self.resampled.get(source).and_then(Option::as_ref);
         let own = resampled.and_then(|trace| trace.columns[input].as_deref());
-        own.or_else(|| Some(self.columns[input].as_ref()?.values(source)))
+        own.or_else(|| match &self.columns[input] {
+            Some(column) => Some(column.values(source)),
+            None => Some(self.slopes.get(input)?.as_ref()?.values(source)),
+        })
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
@@ -196,6 +215,45 @@ impl Resident {
         samples.end = end;
         samples.tick = clock.tick;
     }
+}
+
+/// The column of a held signal, if an input is its `deriv`.
+fn differentiated<'a>(signals: &'a Signals, input: &Term) -> Option<&'a Column> {
+    let TermKind::Deriv(operand) = input.kind() else {
+        return None;
+    };
+    let found = signals
+        .columns
+        .iter()
+        .find(|each| each.signal == *operand)?;
+    (!operand.is_linear()).then_some(&*found.column)
+}
+
+/// The slopes of each column that is given. `None` if they need rows of their own.
+fn packed_slopes(
+    context: &Context,
+    traces: &Traces,
+    columns: &[Option<&Column>],
+) -> Result<Option<Vec<Option<PackedSlopes>>>> {
+    if columns.iter().all(Option::is_none) {
+        return Ok(Some(Vec::new()));
+    }
+
+    let mut are_asked = vec![false; traces.dataset.len()];
+    for part in traces.parts.iter() {
+        are_asked[part.source] = true;
+    }
+
+    let mut all = Vec::new();
+    for column in columns {
+        let slopes =
+            column.map(|it| PackedSlopes::new(context, &traces.dataset, it, &are_asked, extent_of));
+        match slopes.transpose()? {
+            Some(None) => return Ok(None),
+            slopes => all.push(slopes.flatten()),
+        }
+    }
+    Ok(Some(all))
 }
 
 fn raw<'a>(traces: &'a Traces, columns: &'a [Option<Arc<Column>>], source: usize) -> Raw<'a> {

@@ -15,6 +15,7 @@
 //! ```
 
 use super::series::Series;
+use crate::data::traces::Clock;
 use crate::logic::{STALE_SLOPE_STEPS, Tick};
 
 /// `end` is the last tick of the trace.
@@ -29,7 +30,8 @@ pub fn deriv(series: Series, tick: Tick, end: i64) -> Series {
         gaps,
         ..
     } = series.known_samples();
-    let slopes = slopes(&ticks, &values, tick);
+    let mut slopes = vec![0.0; ticks.len()];
+    write_uneven_slopes(&ticks, &values, tick, &mut slopes);
 
     if (0..ticks.len()).all(|row| stale_from(&ticks, row, end).is_none()) {
         return Series {
@@ -67,10 +69,21 @@ fn slopes_of_lines(series: Series, tick: Tick) -> Series {
     Series::held(series.ticks, slopes)
 }
 
-fn slopes(ticks: &[i64], values: &[f64], tick: Tick) -> Vec<f64> {
-    let mut slopes = Vec::with_capacity(ticks.len());
-    slopes.push(0.0);
+/// The slope at each row of a clock, of a held signal that has a value in each.
+#[inline(always)]
+pub fn write_slopes(clock: &Clock, values: &[f64], slopes: &mut [f64]) {
+    let Some(step) = clock.step else {
+        return write_uneven_slopes(&clock.ticks, values, clock.tick, slopes);
+    };
 
+    let duration = clock.tick.time(step);
+    for ((slope, later), earlier) in slopes[1..].iter_mut().zip(&values[1..]).zip(values) {
+        *slope = (later - earlier) / duration;
+    }
+    slopes[0] = slopes[1];
+}
+
+fn write_uneven_slopes(ticks: &[i64], values: &[f64], tick: Tick, slopes: &mut [f64]) {
     // Most steps are as long as the last, and converting one costs a division.
     let mut step = 0;
     let mut duration = 0.0;
@@ -79,12 +92,17 @@ fn slopes(ticks: &[i64], values: &[f64], tick: Tick) -> Vec<f64> {
             step = ticks[row] - ticks[row - 1];
             duration = tick.time(step);
         }
-        slopes.push((values[row] - values[row - 1]) / duration);
+        slopes[row] = (values[row] - values[row - 1]) / duration;
     }
 
     // The first sample has none before it.
     slopes[0] = slopes.get(1).copied().unwrap_or(0.0);
-    slopes
+}
+
+/// Whether some slope does, in a trace that has these rows.
+pub fn goes_stale(ticks: &[i64]) -> bool {
+    let end = ticks[ticks.len() - 1];
+    (0..ticks.len()).any(|row| stale_from(ticks, row, end).is_some())
 }
 
 /// The tick at which a row's slope goes stale, if the wait for the next row is that long.

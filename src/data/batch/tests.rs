@@ -150,3 +150,43 @@ fn a_cancelled_pass_is_an_error_and_spoils_nothing() {
     context.resume();
     assert_eq!(batch.map(|trace, _| Ok(trace)), Ok((0..100).collect()));
 }
+
+#[test]
+fn packed_slopes_are_those_of_each_trace_by_itself() {
+    let context = Context::default();
+    for mut random in (0..60).map(Random::new) {
+        // A step of 3 after one of 1 makes a slope stale. Long traces fill several groups.
+        let steps: &[usize] = random.pick(&[&[2][..], &[2, 3], &[1, 3]]);
+        let max_rows = random.pick(&[1, 5, 5, 5, 6000]);
+
+        let mut owned = Vec::new();
+        for index in 0..5 {
+            let mut times = vec![0.0];
+            for row in 0..random.below(max_rows) {
+                times.push(times[row] + random.pick(steps) as f64);
+            }
+            let values = Vec::from_iter(times.iter().map(|_| random.below(100) as f64 / 7.0));
+            owned.push((index.to_string(), times, values));
+        }
+        let columns = Vec::from_iter(owned.iter().map(|(.., values)| [("x", &values[..])]));
+        let slices = owned
+            .iter()
+            .zip(&columns)
+            .map(|((name, times, _), columns)| TraceSlices {
+                name,
+                label: None,
+                times,
+                columns,
+            });
+        let dataset = Dataset::from_slices(&context, "test", &Vec::from_iter(slices), None);
+        let traces = Traces::new(dataset.unwrap(), HashMap::new()).subset([4, 0, 2, 3]);
+
+        // Only the `deriv` of a bare signal is packed.
+        let [packed, plain] = [x(), shift(x(), 0.0)].map(|operand| {
+            let inputs = [term(TermKind::Deriv(operand)), x()];
+            Batch::new(&context, &traces, &inputs).unwrap()
+        });
+        assert!(rows(&packed) == rows(&plain), "seed {}", random.seed);
+        assert_eq!(packed.extent(0), plain.extent(0), "seed {}", random.seed);
+    }
+}

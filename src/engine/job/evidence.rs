@@ -11,11 +11,13 @@
 //! ```
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Job;
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::engine::monitor::Question;
 use crate::engine::search::Oracle;
+use crate::logic::Formula;
 
 /// The warning for traces whose verdict is pending because they are too short, if there are any.
 pub fn short_traces_warning(span: Span, traces: usize) -> Option<Diagnostic> {
@@ -124,7 +126,7 @@ impl Job {
         // A trace that is long enough for the whole grid is long enough for its own points.
         let farthest = formula.bounded_reach(&|bound| bound.extent(&self.core.parameters).high);
         let candidates = (0..self.batch.len()).into_par_iter().filter(|trace| {
-            self.is_shorter(*trace, farthest) && points(*trace).into_iter().next().is_some()
+            points(*trace).into_iter().next().is_some() && self.is_shorter(*trace, farthest)
         });
         let candidates: Vec<usize> = candidates.collect();
         if candidates.is_empty() {
@@ -144,6 +146,43 @@ impl Job {
         Ok(chosen(candidates, are_too_short))
     }
 
+    /// Of the traces that have a point, those that are shorter than the bounded windows reach there.
+    pub fn shorter_than_reach<'p>(
+        &self,
+        point: impl Fn(usize) -> Option<&'p [usize]> + Sync,
+    ) -> Vec<usize> {
+        let mut bounds = Vec::new();
+        self.core.source().walk(&mut |part| {
+            let intervals = part.formula().and_then(Formula::interval);
+            bounds.extend(intervals.into_iter().flat_map(|it| [&it.low, &it.high]));
+        });
+        let is_time = Vec::from_iter(
+            (0..self.axes.len()).map(|axis| bounds.iter().any(|it| it.mentions(axis))),
+        );
+
+        // Decimal arithmetic is slow, and many points have the same times.
+        let traces = (0..self.batch.len()).into_par_iter();
+        let found = traces.filter_map(|trace| Some((trace, point(trace)?)));
+        let shorter = found.map_init(
+            || (FxHashMap::default(), Vec::new()),
+            |(reaches, times), (trace, point)| {
+                times.clear();
+                times.extend(
+                    point
+                        .iter()
+                        .zip(&is_time)
+                        .map(|(rank, is_time)| if *is_time { *rank } else { 0 }),
+                );
+                let reach = match reaches.get(times) {
+                    Some(known) => *known,
+                    None => *reaches.entry(times.clone()).or_insert(self.reach_at(times)),
+                };
+                self.is_shorter(trace, reach).then_some(trace)
+            },
+        );
+        shorter.flatten_iter().collect()
+    }
+
     /// The same search under `whole`.
     pub fn under_whole(&self) -> Result<Self> {
         let questions = Question::of_search(self.axes.len());
@@ -156,11 +195,20 @@ impl Job {
         !self.core.cutting_parameters().is_empty()
     }
 
+    /// The axes that can carry a search to the end of one of these traces.
+    pub(super) fn cutting_axes(&self) -> Vec<usize> {
+        let mut axes = self.core.cutting_parameters();
+        if !axes.is_empty() && self.batch.traces.all_outlast(self.core.horizon()) {
+            axes.clear();
+        }
+        axes
+    }
+
     /// What a search needs to tell whether its points owe their place to the end of a trace. `None`
     /// if none can.
     pub(super) fn end_check(&self) -> Result<Option<EndCheck>> {
-        let axes = self.core.cutting_parameters();
-        if axes.is_empty() || self.batch.traces.all_outlast(self.core.horizon()) {
+        let axes = self.cutting_axes();
+        if axes.is_empty() {
             return Ok(None);
         }
 
@@ -182,7 +230,15 @@ impl Job {
             return Ok(Vec::new());
         };
 
-        let are_owing = check.job.map(|probe, trace| {
+        let traces = (0..self.batch.len()).into_par_iter();
+        let candidates: Vec<usize> = traces
+            .filter(|it| points(*it).into_iter().next().is_some())
+            .collect();
+        if candidates.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let are_owing = check.job.map_over(&candidates, |probe, trace| {
             for point in points(trace) {
                 for neighbour in check.neighbours(point.as_ref()) {
                     if probe.holds(&neighbour)? {
@@ -192,7 +248,7 @@ impl Job {
             }
             Ok(false)
         })?;
-        Ok(chosen(0..self.batch.len(), are_owing))
+        Ok(chosen(candidates, are_owing))
     }
 }
 

@@ -15,9 +15,10 @@ mod monitoring;
 mod programs;
 mod runner;
 mod set;
+mod together;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 pub use engine::Engine;
 pub use evidence::short_traces_warning;
@@ -25,6 +26,7 @@ pub use programs::Programs;
 use rayon::prelude::*;
 pub use runner::Runner;
 pub use set::Set;
+pub use together::{Evidence, Found};
 
 use crate::base::context;
 use crate::base::diagnostic::Result;
@@ -52,7 +54,13 @@ pub struct Job {
     core: Core,
     axes: Vec<Axis>,
     pub batch: Arc<Batch>,
-    program: Arc<dyn Program + Send>,
+    program: Arc<Compilation>,
+}
+
+/// A job's program, which is compiled when a probe first needs it. Blocks of traces need none.
+struct Compilation {
+    questions: Vec<Question>,
+    program: OnceLock<Arc<dyn Program + Send>>,
 }
 
 impl Job {
@@ -63,23 +71,50 @@ impl Job {
         batch: Arc<Batch>,
         questions: &[Question],
     ) -> Result<Self> {
+        let program = Compilation {
+            questions: questions.to_vec(),
+            program: OnceLock::new(),
+        };
+        let job = Self {
+            engine,
+            core,
+            axes,
+            batch,
+            program: program.into(),
+        };
+
+        if job.axes.is_empty() || !job.may_use_lanes() {
+            job.program()?;
+        }
+        Ok(job)
+    }
+
+    fn program(&self) -> Result<&dyn Program> {
+        let Compilation { questions, program } = &*self.program;
+        if let Some(known) = program.get() {
+            return Ok(&**known);
+        }
+
+        // No lock is held meanwhile, since a thread that waits for parallel work may take up this job again.
+        let compiled = self.compile(questions)?;
+        Ok(&**program.get_or_init(|| compiled))
+    }
+
+    fn compile(&self, questions: &[Question]) -> Result<Arc<dyn Program + Send>> {
+        let Self { core, batch, .. } = self;
+
         // Where no trace is short enough to cut a window, the program need not look for cuts.
         let is_never_cut = core.has_cuts()
             && !questions.iter().any(|question| question.is_over_time())
             && batch.traces.all_outlast(core.horizon());
         let uncut = is_never_cut.then(|| core.without_cuts());
 
-        let compiled = uncut.as_ref().unwrap_or(&core);
+        let compiled = uncut.as_ref().unwrap_or(core);
         let span = core.source().span();
-        let program = engine.program_for(&batch, compiled, questions, span)?;
-        let program = engine.shared(program.into(), &[compiled], &axes, &batch);
-        Ok(Self {
-            engine,
-            core,
-            axes,
-            batch,
-            program,
-        })
+        let program = self.engine.program_for(batch, compiled, questions, span)?;
+        Ok(self
+            .engine
+            .shared(program.into(), &[compiled], &self.axes, batch))
     }
 
     /// A job for another core with the same inputs and parameters.
@@ -90,6 +125,8 @@ impl Job {
 
     /// The same job on some of its traces.
     pub fn subset(&self, traces: &[usize]) -> Result<Self> {
+        // The program is fitted to the traces, so it must not be compiled for these alone.
+        self.program()?;
         Ok(Self {
             batch: self.batch.subset(traces)?.into(),
             ..self.clone()
@@ -143,11 +180,11 @@ impl Job {
     ) -> Result<()> {
         let pass = self.context().progress().start(self.batch.len());
         if self.batch.is_in_memory() {
-            return first_error(self.answers(&self.batch, pass, items, &ask));
+            return first_error(self.answers(&self.batch, pass, items, &ask)?);
         }
 
         self.batch.for_each_wave(items.collect(), |part, items| {
-            first_error(self.answers(part, pass, items.into_par_iter().enumerate(), &ask))
+            first_error(self.answers(part, pass, items.into_par_iter().enumerate(), &ask)?)
         })
     }
 
@@ -164,13 +201,13 @@ impl Job {
         let pass = self.context().progress().start(self.batch.len());
         let items = traces.par_iter().map(|trace| (*trace, *trace));
         if self.batch.is_in_memory() {
-            return all_true(self.answers(&self.batch, pass, items, test));
+            return all_true(self.answers(&self.batch, pass, items, test)?);
         }
 
         let has_failed = AtomicBool::new(false);
         self.batch.for_each_wave(items.collect(), |part, traces| {
             let items = traces.into_par_iter().enumerate();
-            if !has_failed.load(Relaxed) && !all_true(self.answers(part, pass, items, test))? {
+            if !has_failed.load(Relaxed) && !all_true(self.answers(part, pass, items, test)?)? {
                 has_failed.store(true, Relaxed);
             }
             Ok(())
@@ -185,10 +222,15 @@ impl Job {
         pass: Pass<'a>,
         items: impl ParallelIterator<Item = (usize, Item)>,
         ask: Ask<'a, Item, T>,
-    ) -> impl ParallelIterator<Item = Result<T>> {
+    ) -> Result<impl ParallelIterator<Item = Result<T>>> {
+        let program = self.program()?;
+
         // A probe has a workspace that is costly to make, so one serves a whole run of traces.
-        items.map_init(
-            || (self.probe(), Samples::default()),
+        Ok(items.map_init(
+            move || {
+                let probe = Probe::new(self.context(), program.monitor(), &self.core, &self.axes);
+                (probe, Samples::default())
+            },
             move |(probe, samples), (trace, item)| {
                 self.context().checkpoint()?;
                 pass.visit(trace);
@@ -196,16 +238,7 @@ impl Job {
                 probe.monitor.visit(batch, trace, samples);
                 ask(probe, item)
             },
-        )
-    }
-
-    fn probe(&self) -> Probe<'_> {
-        Probe::new(
-            self.context(),
-            self.program.monitor(),
-            &self.core,
-            &self.axes,
-        )
+        ))
     }
 
     /// How many of `max_steps` a search of one trace may take, so that long traces are refused in

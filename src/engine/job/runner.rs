@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Job;
 use super::engine::Engine;
 use super::programs::Programs;
+use super::{Compilation, Job};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Result, Sources};
 use crate::data::batch::{Batch, Traces};
@@ -99,12 +99,16 @@ impl<'a> Runner<'a> {
             questions,
         }])?;
         let program = self.engine.shared(program, &[&core], &[], &batch);
+        let program = Compilation {
+            questions: questions.to_vec(),
+            program: program.into(),
+        };
         Ok(Job {
             engine: self.engine,
             core,
             axes: Vec::new(),
             batch,
-            program,
+            program: program.into(),
         })
     }
 

@@ -1,12 +1,17 @@
 //! Warns of a parameter on whose one value the traces pile up: a sign that the order or a range
 //! hides what they do.
 
+use rayon::prelude::*;
+
 use super::ranks::{Projection, unless_never};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::Diagnostic;
+use crate::engine::search::NEVER;
 
 /// Fewer traces than this may agree by chance.
 const MIN_TRACES: usize = 10;
+/// Counting fewer is quicker than waking a thread.
+const MIN_TRACES_PER_THREAD: usize = 10_000;
 
 struct Pile {
     rank: usize,
@@ -14,7 +19,7 @@ struct Pile {
 }
 
 pub fn pile_warnings(projection: &Projection) -> Vec<Diagnostic> {
-    let total = projection.points().filter_map(unless_never).count();
+    let total = projection.len() - counts(projection, 0, [NEVER])[0];
     if total < MIN_TRACES {
         return Vec::new();
     }
@@ -47,14 +52,12 @@ fn pile(projection: &Projection, index: usize, total: usize) -> Option<Pile> {
         return None;
     }
 
-    let points = projection.points().filter_map(unless_never);
-    let ranks = points.map(|point| point[index]);
-    let ends = [0, axis.weakest()];
-
     // A rank that all traces share is also the first trace's.
-    for rank in [ends[0], ends[1], ranks.clone().next()?] {
-        let traces = ranks.clone().filter(|&each| each == rank).count();
+    let first = projection.points().find_map(unless_never)?[index];
+    let ends = [0, axis.weakest()];
+    let ranks = [ends[0], ends[1], first];
 
+    for (rank, traces) in ranks.into_iter().zip(counts(projection, index, ranks)) {
         // On a grid of two values, every trace is at an end.
         let is_telling_end = ends.contains(&rank) && axis.grid.len() > 2;
         if traces == total || (is_telling_end && 2 * traces > total) {
@@ -62,6 +65,20 @@ fn pile(projection: &Projection, index: usize, total: usize) -> Option<Pile> {
         }
     }
     None
+}
+
+/// How many traces have each of some ranks on an axis.
+fn counts<const N: usize>(projection: &Projection, axis: usize, ranks: [usize; N]) -> [usize; N] {
+    let points = projection
+        .ranks
+        .par_chunks_exact(projection.space.axes.len());
+    let matches = points
+        .with_min_len(MIN_TRACES_PER_THREAD)
+        .map(|point| ranks.map(|rank| usize::from(point[axis] == rank)));
+    matches.reduce(
+        || [0; N],
+        |a, b| std::array::from_fn(|index| a[index] + b[index]),
+    )
 }
 
 fn hint(projection: &Projection, index: usize) -> String {

@@ -67,8 +67,7 @@ impl Points {
     pub fn too_short(&self) -> Result<usize> {
         let mut traces = Vec::new();
         for projection in &self.projections {
-            let job = &projection.job;
-            traces.extend(job.too_short_at(|trace| projection.found(trace))?);
+            traces.extend(projection.too_short()?);
         }
 
         // A trace may be too short for several templates.

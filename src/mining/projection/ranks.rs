@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::limits::{MAX_STEPS, ranking, too_much_work};
 use crate::base::diagnostic::{Result, Span};
-use crate::engine::job::Job;
+use crate::engine::job::{Evidence, Found, Job};
 use crate::engine::search::{NEVER, Probe, Ranking, Space};
 use crate::logic::Order;
 
@@ -31,6 +31,7 @@ pub struct Projection {
     pub prefix: String,
     /// The point of each trace, end to end.
     pub(super) ranks: Vec<usize>,
+    pub evidence: Vec<Evidence>,
 }
 
 impl Projection {
@@ -40,11 +41,18 @@ impl Projection {
 
         // One buffer holds all points, so that a million traces make one allocation.
         let mut ranks = vec![0; job.batch.len() * axes];
-        let points = ranks.par_chunks_mut(axes).enumerate();
-        job.for_each(points, |probe, point| search.run(probe, point))?;
+        let mut evidence = vec![Evidence::Unchecked; job.batch.len()];
+        let slots = ranks.par_chunks_mut(axes).zip(&mut evidence);
+        let slots = slots.map(|(point, evidence)| Found { point, evidence });
+        job.project(&search.ranking, slots.enumerate(), |probe, found| {
+            search.run(probe, found.point)
+        })?;
 
         // A window that wins only because the trace ends inside it measures nothing.
-        let again = job.owing_to_the_end(|trace| unless_never(&ranks[trace * axes..][..axes]))?;
+        let again = job.owing_to_the_end(|trace| {
+            let is_unchecked = evidence[trace] == Evidence::Unchecked;
+            is_unchecked.then(|| unless_never(&ranks[trace * axes..][..axes]))?
+        })?;
         if !again.is_empty() {
             let points = ranks.par_chunks_mut(axes).enumerate();
             let points = points.filter(|(trace, _)| again.binary_search(trace).is_ok());
@@ -59,6 +67,7 @@ impl Projection {
             span,
             prefix: String::new(),
             ranks,
+            evidence,
         })
     }
 
@@ -68,14 +77,37 @@ impl Projection {
     }
 
     /// A trace's point, which is `NEVER` on every axis if none fits.
+    #[inline]
     pub fn point(&self, trace: usize) -> &[usize] {
         let axes = self.space.axes.len();
         &self.ranks[trace * axes..][..axes]
     }
 
     /// The point of a trace that has one.
+    #[inline]
     pub fn found(&self, trace: usize) -> Option<&[usize]> {
         unless_never(self.point(trace))
+    }
+
+    /// The traces that are too short to settle the verdict at their point.
+    pub fn too_short(&self) -> Result<Vec<usize>> {
+        let mut traces = Vec::new();
+        if self.evidence.contains(&Evidence::Unchecked) {
+            traces = self
+                .job
+                .too_short_at(|trace| self.found_with(trace, Evidence::Unchecked))?;
+        }
+        if self.evidence.contains(&Evidence::Pending) {
+            traces.extend(
+                self.job
+                    .shorter_than_reach(|trace| self.found_with(trace, Evidence::Pending)),
+            );
+        }
+        Ok(traces)
+    }
+
+    fn found_with(&self, trace: usize, evidence: Evidence) -> Option<&[usize]> {
+        (self.evidence[trace] == evidence).then(|| self.found(trace))?
     }
 
     pub fn points(&self) -> Chunks<'_, usize> {
@@ -83,6 +115,7 @@ impl Projection {
     }
 
     /// The value of one parameter at a trace's point, or NaN if it has none.
+    #[inline]
     pub fn value(&self, trace: usize, axis: usize) -> f64 {
         match self.found(trace) {
             Some(point) => self.space.axes[axis].value(point[axis]),
@@ -95,6 +128,7 @@ impl Projection {
     }
 }
 
+#[inline]
 pub(super) fn unless_never(point: &[usize]) -> Option<&[usize]> {
     (point[0] != NEVER).then_some(point)
 }

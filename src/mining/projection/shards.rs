@@ -9,7 +9,7 @@ use super::points::Points;
 use super::ranks::Projection;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::{Batch, Traces};
-use crate::engine::job::Runner;
+use crate::engine::job::{Evidence, Runner};
 use crate::engine::search::{NEVER, Space, check_defined};
 use crate::logic::{Core, Extent, Grid, Search};
 
@@ -81,6 +81,7 @@ impl Points {
                 span: search.span,
                 prefix: String::new(),
                 ranks,
+                evidence: vec![Evidence::Unchecked; traces.len()],
             });
         }
         Ok(Self::side_by_side(traces, searches, projections))

@@ -105,8 +105,10 @@ impl<'a> Inference<'a> {
                 None
             });
 
+        let unsettled: Vec<_> = unsettled.collect();
+
         let job = &self.projection.job;
-        job.for_each(unsettled, |probe, (trace, word)| {
+        job.verdicts_at(points, unsettled.into_par_iter(), |probe, (trace, word)| {
             for (bit, point) in points.iter().enumerate() {
                 let holds = match self.verdict(trace, point) {
                     Some(holds) => holds,
