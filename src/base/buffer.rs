@@ -52,10 +52,18 @@ impl<T: Pod> Buffer<T> {
 
     /// Pages cannot grow, so their items are first moved to the heap.
     #[inline]
+    pub fn extend(&mut self, later: &[T]) {
+        match self {
+            Self::Heap(items) => items.extend_from_slice(later),
+            Self::Pages { .. } => *self = Self::Heap([self, later].concat()),
+        }
+    }
+
+    #[inline]
     pub fn push(&mut self, item: T) {
         match self {
             Self::Heap(items) => items.push(item),
-            Self::Pages { .. } => *self = Self::Heap([self, &[item][..]].concat()),
+            Self::Pages { .. } => self.extend(&[item]),
         }
     }
 

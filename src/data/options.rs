@@ -82,6 +82,8 @@ pub struct LoadOptions {
     /// As for `strptime`.
     pub time_format: Option<String>,
     pub format: Format,
+    /// If any are given, other columns are not parsed until they are asked for. No result changes.
+    pub signals: Vec<ColumnRef>,
 }
 
 impl LoadOptions {
@@ -299,6 +301,10 @@ impl Missing {
         } else {
             cell
         }
+    }
+
+    pub(super) fn texts(&self) -> &[String] {
+        &self.texts
     }
 
     pub(super) fn numbers(&self) -> &[f64] {

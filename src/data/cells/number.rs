@@ -173,7 +173,21 @@ pub fn refusal(cell: &str, kind: ColumnKind, column: &str) -> DataError {
 
 /// Whether a cell is a number in some notation.
 pub fn is_numeral(cell: &str) -> bool {
-    ambiguous_mark(cell).is_some() || Notation::POINTS.number(cell).is_some()
+    is_usual_numeral(cell)
+        || ambiguous_mark(cell).is_some()
+        || Notation::POINTS.number(cell).is_some()
+}
+
+/// Whether a cell is as `-12` or `1,5` are, which takes no parsing to tell.
+fn is_usual_numeral(cell: &str) -> bool {
+    // Any more digits might not be finite.
+    const MAX_LENGTH: usize = 300;
+
+    let unsigned = cell.strip_prefix('-').unwrap_or(cell);
+    let whole_digits = unsigned.bytes().take_while(u8::is_ascii_digit).count();
+    let rest = &unsigned[whole_digits..];
+    let is_fraction = rest.strip_prefix(['.', ',']).is_some_and(is_digits);
+    whole_digits > 0 && cell.len() <= MAX_LENGTH && (rest.is_empty() || is_fraction)
 }
 
 /// Whether some text is one or more digits, and nothing else.

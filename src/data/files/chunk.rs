@@ -17,7 +17,7 @@ pub struct Chunk {
 impl Chunk {
     pub fn of(bytes: &[u8]) -> Self {
         Self {
-            is_ascii: encoding_rs::mem::is_ascii(bytes),
+            is_ascii: bytes.is_ascii(),
             line_ends: count_line_ends(bytes),
             has_quote: memchr(b'"', bytes).is_some(),
             has_comma: memchr(b',', bytes).is_some(),

@@ -81,6 +81,18 @@ impl<'a> ClockBuilder<'a> {
         both.is_some_and(|(earlier, later)| self.times.are_same(earlier, later))
     }
 
+    /// The clock of rows that become samples as they are. It is what `build` would give.
+    pub fn in_order(&self, rows: &TraceRows, previous: Option<&Timeline>) -> Option<Timeline> {
+        self.strictly_rising(rows, previous).or_else(|| {
+            let instants = self.instants(&rows.iter().collect::<Vec<_>>());
+            let alignment = instants
+                .units
+                .is_sorted_by(|a, b| a < b)
+                .then(|| Alignment::new(&instants, self.unit, FLOAT_NOISE))?;
+            alignment.is_one_to_one().then_some(alignment.timeline)
+        })
+    }
+
     pub fn build(&self, rows: &TraceRows, previous: Option<&Timeline>) -> Result<TraceClock> {
         if let Some(timeline) = self.strictly_rising(rows, previous) {
             return Ok(TraceClock::InOrder(timeline));

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use super::grouping::{Grouping, group_rows};
 use super::placement::Placement;
 use super::readings_hints;
+use crate::base::buffer::Buffer;
 use crate::data::cells::markers::word_sample;
 use crate::data::error::Result;
 use crate::data::options::{ColumnKind, ColumnRef, LoadRequest, Reading};
 use crate::data::samples::{Block, FileColumns, LoadedFile, WrittenColumn};
-use crate::data::table::names;
+use crate::data::table::names::{self, Finder};
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
 use crate::data::table::raw::RawTable;
@@ -26,6 +27,7 @@ const TYPICAL_COLUMNS: usize = 8;
 pub fn arrange(mut table: OpenTable, request: &LoadRequest) -> Result<LoadedFile> {
     let Grouping { traces, placement } = group_rows(&mut table, request)?;
 
+    let deferred = table.parsed.deferred();
     let parsed = table.parsed.columns.into_par_iter();
     let blocks = parsed
         .map(|column| placed_block(column, &placement))
@@ -33,7 +35,10 @@ pub fn arrange(mut table: OpenTable, request: &LoadRequest) -> Result<LoadedFile
     let columns = LongColumns {
         raw: table.raw,
         roles: table.roles,
+        finder: Finder::default(),
         blocks,
+        deferred,
+        later_blocks: Mutex::default(),
         words: Mutex::default(),
         placement,
     };
@@ -47,18 +52,19 @@ fn placed_block(column: ParsedColumn, placement: &Placement) -> Option<Arc<Block
     let ParsedColumn::Numbers {
         values,
         has_truth_words,
+        summary,
     } = column
     else {
         return None;
     };
-    Some(if has_truth_words {
-        Block::with_truth_words(placement.apply(values))
-    } else {
-        placed_numbers(values, placement)
+    Some(match summary {
+        _ if has_truth_words => Block::with_truth_words(placement.apply(values)),
+        Some(summary) if placement.moves_nothing() => Block::part_of(summary, values, Vec::new()),
+        _ => placed_numbers(values, placement),
     })
 }
 
-fn placed_numbers(values: Vec<f64>, placement: &Placement) -> Arc<Block> {
+fn placed_numbers(values: Buffer<f64>, placement: &Placement) -> Arc<Block> {
     let jumps = placement.jumps(&values);
     Block::with_jumps(placement.apply(values), jumps)
 }
@@ -79,8 +85,13 @@ pub fn find_signal(table: &dyn RawTable, roles: &Roles, column: &ColumnRef) -> R
 struct LongColumns {
     raw: Box<dyn RawTable>,
     roles: Roles,
+    finder: Finder,
     /// The columns that the first pass read as numbers.
     blocks: Vec<Option<Arc<Block>>>,
+    /// Those that it left for later, in order.
+    deferred: Vec<usize>,
+    /// Like `blocks`, for all of those. It is empty until one is asked for.
+    later_blocks: Mutex<Vec<Option<Arc<Block>>>>,
     /// The columns that have been read as words, since each may be compared with several.
     words: Mutex<HashMap<usize, Arc<Words>>>,
     placement: Placement,
@@ -92,12 +103,32 @@ impl LongColumns {
             return Ok(index);
         }
 
-        find_signal(&*self.raw, &self.roles, column)
+        // A column that is not found is sought again, for the sake of the hint.
+        self.find(column)
+            .or_else(|_| find_signal(&*self.raw, &self.roles, column))
+    }
+
+    /// A column as numbers, if every cell is one or has none.
+    fn parsed(&self, index: usize) -> Result<Option<Arc<Block>>> {
+        if self.deferred.binary_search(&index).is_err() {
+            return Ok(self.blocks[index].clone());
+        }
+
+        // Whatever asks for one, such as a summary, is likely to ask for them all.
+        let mut later = self
+            .later_blocks
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if later.is_empty() {
+            let columns = self.raw.parse_numbers(&self.deferred)?.into_iter();
+            later.extend(columns.map(|column| placed_block(column, &self.placement)));
+        }
+        Ok(later[index].clone())
     }
 
     fn numbers(&self, index: usize, kind: ColumnKind) -> Result<Arc<Block>> {
-        if let Some(block) = self.blocks[index].as_ref().filter(|block| block.is(kind)) {
-            return Ok(block.clone());
+        if let Some(block) = self.parsed(index)?.filter(|block| block.is(kind)) {
+            return Ok(block);
         }
 
         // Another program's array serves as it is, if its rows are in order already.
@@ -110,7 +141,7 @@ impl LongColumns {
 
         // This is also what finds and reports a cell of the wrong kind.
         let values = self.raw.numbers(index, kind)?;
-        Ok(placed_numbers(values, &self.placement))
+        Ok(placed_numbers(values.into(), &self.placement))
     }
 
     fn words_at(&self, index: usize) -> Result<Arc<Words>> {
@@ -135,12 +166,16 @@ impl FileColumns for LongColumns {
         self.raw.names()
     }
 
+    fn find(&self, column: &ColumnRef) -> Result<usize> {
+        self.finder.find(self.file(), self.names(), column)
+    }
+
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>> {
         let index = self.index(column)?;
         match reading {
             Reading::As(kind) => self.numbers(index, *kind),
             Reading::Word(word) => {
-                let values = self
+                let values: Vec<f64> = self
                     .words_at(index)?
                     .iter()
                     .map(|cell| word_sample(cell, word))
@@ -190,7 +225,7 @@ impl FileColumns for LongColumns {
                 table: &*self.raw,
                 index,
             },
-            is_plain: self.blocks[index].is_some(),
+            is_plain: self.parsed(index)?.is_some(),
         }))
     }
 

@@ -203,7 +203,7 @@ impl Serials {
             .iter()
             .map(|time| (time * 1000.0 / step as f64).round() as i64);
         Times::Scaled {
-            units: counts.map(|count| count * step).collect(),
+            units: counts.map(|count| count * step).collect::<Vec<_>>().into(),
             exponent: -3,
         }
     }
@@ -247,7 +247,10 @@ fn digit_dates(times: &Times, name: Name) -> Result<Option<Times>, Refusal> {
             ),
         });
     }
-    Ok(Some(Times::Scaled { units, exponent: 0 }))
+    Ok(Some(Times::Scaled {
+        units: units.into(),
+        exponent: 0,
+    }))
 }
 
 fn positive_whole(number: Decimal) -> Option<i128> {

@@ -10,15 +10,15 @@
 
 use std::ops::Range;
 
+use crate::base::buffer::Buffer;
 use crate::data::samples::Jump;
 
 /// The rows of one trace, in the order of the file.
-#[derive(Clone, Default)]
-pub struct TraceRows {
-    pub runs: Vec<Range<usize>>,
+pub struct TraceRows<'a> {
+    pub runs: &'a [Range<usize>],
 }
 
-impl TraceRows {
+impl TraceRows<'_> {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.runs.iter().cloned().flatten()
     }
@@ -29,7 +29,7 @@ impl TraceRows {
 
     /// The rows, if no other trace has one between them.
     pub fn contiguous(&self) -> Option<Range<usize>> {
-        match &self.runs[..] {
+        match self.runs {
             [only] => Some(only.clone()),
             _ => None,
         }
@@ -131,17 +131,20 @@ impl Placement {
     }
 
     /// Where rows share a sample, the last that has a value wins.
-    pub fn apply(&self, values: Vec<f64>) -> Vec<f64> {
+    pub fn apply(&self, values: impl Into<Buffer<f64>>) -> Buffer<f64> {
+        let values = values.into();
         if self.moves_nothing() {
             return values;
         }
 
-        let mut samples = vec![f64::NAN; self.samples];
-        for (&slot, value) in self.slots.iter().zip(values) {
+        let mut buffer = Buffer::zeroed(self.samples);
+        let samples = &mut buffer[..];
+        samples.fill(f64::NAN);
+        for (&slot, &value) in self.slots.iter().zip(values.iter()) {
             if !value.is_nan() {
                 samples[slot] = value;
             }
         }
-        samples
+        buffer
     }
 }

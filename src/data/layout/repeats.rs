@@ -7,7 +7,7 @@
 //! spread     0  0.25  0.5  0.75  1  2  3  3.5
 //! ```
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
@@ -36,14 +36,17 @@ impl Loss {
 pub struct RowComparer<'a> {
     table: &'a OpenTable,
     /// For each column that the first pass left unread, a hash of each cell, or 0 if it is empty.
-    hashes: Vec<OnceCell<Vec<u64>>>,
+    hashes: Vec<OnceLock<Vec<u64>>>,
+    /// For each column, what it is if the first pass deferred it.
+    deferred: OnceLock<Vec<ParsedColumn>>,
 }
 
 impl<'a> RowComparer<'a> {
     pub fn new(table: &'a OpenTable) -> Self {
         Self {
             table,
-            hashes: vec![OnceCell::new(); table.width()],
+            hashes: vec![OnceLock::new(); table.width()],
+            deferred: OnceLock::new(),
         }
     }
 
@@ -96,7 +99,7 @@ impl<'a> RowComparer<'a> {
     }
 
     fn value(&self, column: usize, row: usize) -> Option<u64> {
-        match &self.table.parsed.columns[column] {
+        match self.parsed(column) {
             // Adding 0 makes -0 and 0 the same.
             ParsedColumn::Numbers { values, .. } => {
                 (!values[row].is_nan()).then(|| (values[row] + 0.0).to_bits())
@@ -106,6 +109,20 @@ impl<'a> RowComparer<'a> {
                 hashes.get(row).copied().filter(|hash| *hash != 0)
             }
         }
+    }
+
+    fn parsed(&self, column: usize) -> &ParsedColumn {
+        let OpenTable { raw, parsed, .. } = self.table;
+        let own = &parsed.columns[column];
+        if !matches!(own, ParsedColumn::Deferred) {
+            return own;
+        }
+
+        // Only a cancellation can fail now, and the load then gives no result.
+        let deferred = self
+            .deferred
+            .get_or_init(|| raw.parse_numbers(&parsed.deferred()).unwrap_or_default());
+        deferred.get(column).unwrap_or(own)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::{ColumnKind, LoadOptions};
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
-use crate::data::table::raw::RawTable;
+use crate::data::table::raw::{RawTable, read_times};
 use crate::data::table::roles::Roles;
 use crate::data::table::words::Words;
 
@@ -92,7 +92,7 @@ pub fn reshape(table: OpenTable, options: &LoadOptions) -> Result<OpenTable> {
 
     let mut parsed = ParsedColumns::unread(stacked.names().len(), rows);
     let format = options.time_format.as_deref();
-    parsed.columns[time] = ParsedColumn::read_times(&stacked, time, rows, format, |error| {
+    parsed.columns[time] = read_times(&stacked, time, rows, format, |error| {
         stacked.error_at(0, time, &|_| error.clone())
     })?;
     Ok(OpenTable {

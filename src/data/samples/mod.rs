@@ -5,7 +5,9 @@ mod decoded;
 mod file;
 mod roster;
 
-pub use block::{Block, ColumnSummary, Jump, OwnSamples, hull, is_bool, range_and_gaps};
+pub use block::{Block, Jump, OwnSamples};
 pub use decoded::DecodedColumns;
 pub use file::{ChannelOutline, FileColumns, LoadedFile, Trace, WrittenColumn};
 pub use roster::Roster;
+
+pub use super::table::summary::{ColumnSummary, hull, is_bool, range_and_gaps};

@@ -224,6 +224,7 @@ impl<'a> Pass<'a> {
             ParsedColumn::Numbers {
                 values,
                 has_truth_words,
+                ..
             } => {
                 pieces.numbers = NumberStrip::write(self.spool, &values)?;
                 pieces.numbers.summary.is_real = !has_truth_words;
@@ -243,7 +244,7 @@ impl<'a> Pass<'a> {
                 pieces.runs = self.spool.write(&runs)?;
             }
             // Times have no form only where there are no rows.
-            ParsedColumn::Times { .. } | ParsedColumn::Unread => {}
+            ParsedColumn::Times { .. } | ParsedColumn::Deferred | ParsedColumn::Unread => {}
         }
         Ok(pieces)
     }

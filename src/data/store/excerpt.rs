@@ -92,7 +92,7 @@ impl Timing {
         excerpt.roles.time.push(excerpt.parsed.columns.len());
         excerpt.parsed.columns.push(ParsedColumn::Times {
             times: Times::Scaled {
-                units: counts.map(|row| (row - rows[0].start) as i64).collect(),
+                units: Vec::from_iter(counts.map(|row| (row - rows[0].start) as i64)).into(),
                 exponent: 0,
             },
             form: Some(Form::Number),

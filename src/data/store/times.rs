@@ -97,7 +97,7 @@ impl TimeStrip {
     pub fn read(&self, rows: &[Range<usize>]) -> Result<Times> {
         Ok(match self {
             Self::Scaled { units, exponent } => Times::Scaled {
-                units: units.select(rows).read()?,
+                units: units.select(rows).read()?.into(),
                 exponent: *exponent,
             },
             Self::Wide(times) => {

@@ -9,6 +9,7 @@ pub mod parsed;
 pub mod parted;
 pub mod raw;
 pub mod roles;
+pub mod summary;
 pub mod time_column;
 pub mod time_names;
 pub mod time_unit;

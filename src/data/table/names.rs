@@ -1,5 +1,8 @@
 //! Finds a column by its name or number. An unnamed column has an empty name.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use crate::data::error::{DataError, ENCODING_HINT, Result, quoted};
 use crate::data::options::ColumnRef;
 
@@ -35,7 +38,10 @@ pub fn describe(names: &[String], index: usize) -> String {
 /// The index of a column among `names`.
 pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize> {
     match column {
-        ColumnRef::Name(name) => find_name(file, names, name),
+        ColumnRef::Name(name) => {
+            let found = (0..names.len()).filter(|&index| same(&names[index], name));
+            choose(file, names, name, found.collect())
+        }
         ColumnRef::Number(number) if (1..=names.len()).contains(number) => Ok(number - 1),
         ColumnRef::Number(number) => {
             let last = names.len();
@@ -46,10 +52,35 @@ pub fn find(file: &str, names: &[String], column: &ColumnRef) -> Result<usize> {
     }
 }
 
-fn find_name(file: &str, names: &[String], wanted: &str) -> Result<usize> {
-    let mut found: Vec<usize> = (0..names.len())
-        .filter(|&index| same(&names[index], wanted))
-        .collect();
+/// Finds columns as `find` does, but with no pass over the names of a wide table for each.
+#[derive(Default)]
+pub struct Finder(OnceLock<HashMap<String, Vec<usize>>>);
+
+impl Finder {
+    /// The `names` must be the same each time.
+    pub fn find(&self, file: &str, names: &[String], column: &ColumnRef) -> Result<usize> {
+        const MIN_WIDTH: usize = 64;
+        let Some(wanted) = column.name().filter(|_| names.len() >= MIN_WIDTH) else {
+            return find(file, names, column);
+        };
+
+        let by_name = self.0.get_or_init(|| {
+            let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+            for (index, name) in names.iter().enumerate() {
+                by_name
+                    .entry(folded(name).collect())
+                    .or_default()
+                    .push(index);
+            }
+            by_name
+        });
+        let found = by_name.get(&folded(wanted).collect::<String>());
+        choose(file, names, wanted, found.cloned().unwrap_or_default())
+    }
+}
+
+/// `found` has the columns whose names are the `same` as the one that is wanted.
+fn choose(file: &str, names: &[String], wanted: &str, mut found: Vec<usize>) -> Result<usize> {
     // Where `t` and `T` are both columns, the case is all that tells them apart.
     if found.iter().any(|&index| names[index] == wanted.trim()) {
         found.retain(|&index| names[index] == wanted.trim());

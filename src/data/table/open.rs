@@ -103,7 +103,7 @@ impl OpenTable {
     /// Takes a column's numbers. `None` is what a separator at the end of each line makes.
     pub fn take_numbers(&mut self, column: usize) -> Result<Option<Vec<f64>>> {
         let values = match self.parsed.take(column) {
-            ParsedColumn::Numbers { values, .. } => values,
+            ParsedColumn::Numbers { values, .. } => values.into_vec(),
             // No signal is declared yet, so either kind will do. Numbers make the better message.
             _ => match self.raw.numbers(column, ColumnKind::Real) {
                 Ok(values) => values,

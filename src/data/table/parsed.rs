@@ -1,10 +1,10 @@
 //! The columns that a first pass over a table has read.
 
-use super::raw::RawTable;
+use super::summary::ColumnSummary;
 use super::words::{WordKind, Words};
-use crate::data::cells::markers::{is_missing, truth};
+use crate::base::buffer::Buffer;
+use crate::data::cells::markers::{has_no_value, truth};
 use crate::data::cells::number::Notation;
-use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::time::calendar::Calendar;
 use crate::data::time::parse::Form;
@@ -23,6 +23,14 @@ impl ParsedColumns {
         }
     }
 
+    /// The columns that are, in order.
+    pub fn deferred(&self) -> Vec<usize> {
+        let columns = 0..self.columns.len();
+        columns
+            .filter(|column| matches!(self.columns[*column], ParsedColumn::Deferred))
+            .collect()
+    }
+
     /// Leaves the column unread.
     pub fn take(&mut self, column: usize) -> ParsedColumn {
         std::mem::replace(&mut self.columns[column], ParsedColumn::Unread)
@@ -33,8 +41,10 @@ impl ParsedColumns {
 pub enum ParsedColumn {
     /// NaN stands for an empty cell.
     Numbers {
-        values: Vec<f64>,
+        values: Buffer<f64>,
         has_truth_words: bool,
+        /// If it was taken while they were in cache.
+        summary: Option<ColumnSummary>,
     },
     Times {
         times: Times,
@@ -45,6 +55,8 @@ pub enum ParsedColumn {
         words: Words,
         kind: WordKind,
     },
+    /// No query is expected to use it. `RawTable::parse_numbers` makes it what it would have been.
+    Deferred,
     /// Or else text, or numbers with a bad cell. That matters only if the column is asked for.
     Unread,
 }
@@ -52,15 +64,17 @@ pub enum ParsedColumn {
 impl ParsedColumn {
     pub fn numbers(capacity: usize) -> Self {
         Self::Numbers {
-            values: Vec::with_capacity(capacity),
+            values: Vec::with_capacity(capacity).into(),
             has_truth_words: false,
+            summary: None,
         }
     }
 
     pub fn of_numbers(values: Vec<f64>) -> Self {
         Self::Numbers {
-            values,
+            values: values.into(),
             has_truth_words: false,
+            summary: None,
         }
     }
 
@@ -79,46 +93,13 @@ impl ParsedColumn {
         }
     }
 
-    /// Reads a column of so many `rows` as times, from the text of its cells.
-    pub fn read_times(
-        table: &dyn RawTable,
-        column: usize,
-        rows: usize,
-        time_format: Option<&str>,
-        at_first_cell: impl FnOnce(DataError) -> DataError,
-    ) -> Result<Self> {
-        let calendar = Self::calendar(table, column, time_format, at_first_cell)?;
-        let notation = table.notation().unwrap_or(Notation::POINTS);
-
-        let mut times = Self::times(rows, calendar);
-        table.each_text(column, &mut |cell| {
-            times.push(cell, notation)?;
-            Ok(Flow::Continue)
-        })?;
-        Ok(times)
-    }
-
-    /// The spelling of times and their leap seconds each depend on the whole column.
-    pub fn calendar(
-        table: &dyn RawTable,
-        column: usize,
-        time_format: Option<&str>,
-        at_first_cell: impl FnOnce(DataError) -> DataError,
-    ) -> Result<Calendar> {
-        Calendar::of(
-            time_format,
-            |visit| table.each_text(column, visit),
-            at_first_cell,
-        )?
-        .with_leap_seconds(|visit| table.each_text(column, visit))
-    }
-
     /// The values, if every cell was a number or had none.
     pub fn plain_numbers(&self) -> Option<&[f64]> {
         match self {
             Self::Numbers {
                 values,
                 has_truth_words: false,
+                ..
             } => Some(values),
             _ => None,
         }
@@ -126,20 +107,18 @@ impl ParsedColumn {
 
     pub fn push(&mut self, cell: &str, notation: Notation) -> Result<()> {
         match self {
-            Self::Numbers { values, .. } if cell.is_empty() => values.push(f64::NAN),
             Self::Numbers {
                 values,
                 has_truth_words,
-            } => {
-                let word = truth(cell);
-                *has_truth_words |= word.is_some();
-                match word.or_else(|| notation.number(cell)) {
-                    Some(value) => values.push(value),
-                    None if is_missing(cell) => values.push(f64::NAN),
-                    // No query may ever use this column, so a bad cell is no error yet.
-                    None => *self = Self::Unread,
+                ..
+            } => match Sample::of(cell, notation) {
+                Some(sample) => {
+                    values.push(sample.value);
+                    *has_truth_words |= sample.is_truth_word;
                 }
-            }
+                // No query may ever use this column, so a bad cell is no error yet.
+                None => *self = Self::Unread,
+            },
 
             Self::Times {
                 times,
@@ -155,54 +134,32 @@ impl ParsedColumn {
             }
 
             Self::Words { words, kind } => words.push_cell(cell, *kind)?,
-            Self::Unread => {}
+            Self::Deferred | Self::Unread => {}
         }
         Ok(())
     }
+}
 
-    /// Adds the rows that follow. Fails if they write time in another form.
-    pub fn append(&mut self, later: Self) -> Option<()> {
-        match (&mut *self, later) {
-            (
-                Self::Numbers {
-                    values,
-                    has_truth_words,
-                },
-                Self::Numbers {
-                    values: later_values,
-                    has_truth_words: has_later_truth_words,
-                },
-            ) => {
-                values.extend(later_values);
-                *has_truth_words |= has_later_truth_words;
-            }
+/// A cell of a column of numbers.
+pub struct Sample {
+    /// NaN if it has none.
+    pub value: f64,
+    pub is_truth_word: bool,
+}
 
-            (
-                Self::Times { times, form, .. },
-                Self::Times {
-                    times: later_times,
-                    form: later_form,
-                    ..
-                },
-            ) => {
-                // A part with no rows has no form.
-                *form = form.or(later_form);
-                if later_form.is_some() && later_form != *form {
-                    return None;
-                }
-                times.append(later_times);
-            }
-
-            (
-                Self::Words { words, .. },
-                Self::Words {
-                    words: later_words, ..
-                },
-            ) => words.append(&later_words),
-            // One of the two has met a bad cell.
-            _ => *self = Self::Unread,
-        }
-        Some(())
+impl Sample {
+    /// Takes a clean cell.
+    pub fn of(cell: &str, notation: Notation) -> Option<Self> {
+        let word = truth(cell);
+        let value = match word {
+            Some(value) => value,
+            None if has_no_value(cell) => f64::NAN,
+            None => notation.number(cell)?,
+        };
+        Some(Self {
+            value,
+            is_truth_word: word.is_some(),
+        })
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::parsed::{ParsedColumn, ParsedColumns};
 use super::words::{WordKind, Words};
 use super::{names, time_unit};
 use crate::data::cells::number::Notation;
 use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result};
 use crate::data::options::ColumnKind;
+use crate::data::time::calendar::Calendar;
 use crate::data::time::times::Times;
 use crate::logic::TimeUnit;
 
@@ -29,12 +31,13 @@ pub trait RawTable: Send + Sync {
     fn each_text(&self, column: usize, visit: &mut Visit) -> Result<()>;
 
     fn words(&self, column: usize, kind: WordKind) -> Result<Words> {
-        let mut words = Words::default();
-        self.each_text(column, &mut |cell| {
-            words.push_cell(cell, kind)?;
-            Ok(Flow::Continue)
-        })?;
-        Ok(words)
+        read_words(self, column, kind)
+    }
+
+    /// For each column, what the first pass would have made of it if it is one of those that were
+    /// deferred and are `wanted` now, in order, or else `Unread`. It keeps to its own thread.
+    fn parse_numbers(&self, _wanted: &[usize]) -> Result<Vec<ParsedColumn>> {
+        Ok(ParsedColumns::unread(self.names().len(), 0).columns)
     }
 
     /// A hash of each cell of a column, or 0 if it is empty.
@@ -135,4 +138,52 @@ pub trait RawTable: Send + Sync {
             .err()
             .unwrap_or_else(|| describe("").at(self.file()))
     }
+}
+
+/// Reads a column of so many `rows` as times, from the text of its cells.
+pub fn read_times(
+    table: &dyn RawTable,
+    column: usize,
+    rows: usize,
+    time_format: Option<&str>,
+    at_first_cell: impl FnOnce(DataError) -> DataError,
+) -> Result<ParsedColumn> {
+    let calendar = read_calendar(table, column, time_format, at_first_cell)?;
+    let notation = table.notation().unwrap_or(Notation::POINTS);
+
+    let mut times = ParsedColumn::times(rows, calendar);
+    table.each_text(column, &mut |cell| {
+        times.push(cell, notation)?;
+        Ok(Flow::Continue)
+    })?;
+    Ok(times)
+}
+
+/// The spelling of times and their leap seconds each depend on the whole column.
+pub fn read_calendar(
+    table: &dyn RawTable,
+    column: usize,
+    time_format: Option<&str>,
+    at_first_cell: impl FnOnce(DataError) -> DataError,
+) -> Result<Calendar> {
+    Calendar::of(
+        time_format,
+        |visit| table.each_text(column, visit),
+        at_first_cell,
+    )?
+    .with_leap_seconds(|visit| table.each_text(column, visit))
+}
+
+/// Reads a column as words, from the text of its cells.
+pub fn read_words(
+    table: &(impl RawTable + ?Sized),
+    column: usize,
+    kind: WordKind,
+) -> Result<Words> {
+    let mut words = Words::default();
+    table.each_text(column, &mut |cell| {
+        words.push_cell(cell, kind)?;
+        Ok(Flow::Continue)
+    })?;
+    Ok(words)
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::open::OpenTable;
 use super::parsed::{ParsedColumn, ParsedColumns};
-use super::raw::{BorrowedValues, RawTable};
+use super::raw::{BorrowedValues, RawTable, read_times};
 use super::roles::Roles;
 use super::time_column::Content;
 use super::words::{WordKind, Words};
@@ -170,9 +170,7 @@ impl<C: TypedCells> TypedTable<C> {
         let rows = self.cells.rows();
         if self.has_written_times(column, options) {
             let format = options.time_format.as_deref();
-            return ParsedColumn::read_times(self, column, rows, format, |error| {
-                error.at(self.file())
-            });
+            return read_times(self, column, rows, format, |error| error.at(self.file()));
         }
 
         let mut times = unfilled_times(self.cells.meaning(column), rows);

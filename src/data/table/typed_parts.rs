@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::open::OpenTable;
 use super::parsed::ParsedColumn;
 use super::parted::{Decoding, PartedTable, Take, sample_bytes, spread_stretches};
-use super::raw::RawTable;
+use super::raw::{RawTable, read_calendar};
 use super::roles::Roles;
 use super::typed::{TypedCells, TypedTable, WordReader, push_time, unfilled_times};
 use super::words::WordKind;
@@ -34,7 +34,7 @@ impl<C: TypedCells> TypedParts<C> {
         let calendar = match roles.time[..] {
             [time] if table.has_written_times(time, options) => {
                 let format = options.time_format.as_deref();
-                Some(ParsedColumn::calendar(&table, time, format, |error| {
+                Some(read_calendar(&table, time, format, |error| {
                     error.at(table.file())
                 })?)
             }

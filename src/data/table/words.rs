@@ -5,7 +5,11 @@
 //! ```
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::data::error::{DataError, ENCODING_HINT, Result, quoted};
 
@@ -17,6 +21,7 @@ pub enum WordKind {
 }
 
 impl WordKind {
+    #[inline]
     pub fn check(self, cell: &str) -> Result<()> {
         if self == Self::Id && cell.is_empty() {
             return Err(DataError::unplaced("this row has no id")
@@ -36,7 +41,8 @@ impl WordKind {
 pub struct Words {
     /// In order of first appearance.
     pub texts: Vec<String>,
-    indices: HashMap<String, usize>,
+    /// By the hash of each text, or by the next free number after it. This spares a copy of the text.
+    indices: HashMap<u64, usize, FxBuildHasher>,
     pub runs: Vec<WordRun>,
 }
 
@@ -48,6 +54,16 @@ pub struct WordRun {
 }
 
 impl Words {
+    pub fn with_capacity(runs: usize) -> Self {
+        // Growing by steps takes as long as filling. But many runs may be of few texts.
+        let texts = runs.min(1 << 16);
+        Self {
+            texts: Vec::new(),
+            indices: HashMap::with_capacity_and_hasher(texts, FxBuildHasher),
+            runs: Vec::with_capacity(runs),
+        }
+    }
+
     pub fn text(&self, run: &WordRun) -> &str {
         &self.texts[run.word]
     }
@@ -77,39 +93,44 @@ impl Words {
         }
     }
 
+    #[inline]
     pub fn push(&mut self, text: &str, rows: usize) {
-        if self.last() != Some(text) {
-            let word = self.index_of(text);
-            let start = self.runs.last().map_or(0, |run| run.rows.end);
-            self.runs.push(WordRun {
-                word,
-                rows: start..start,
-            });
-        }
-        self.repeat_last(rows);
+        let (next_word, start) = match self.runs.last() {
+            Some(last) if self.text(last) == text => return self.repeat_last(rows),
+            Some(last) => (last.word + 1, last.rows.end),
+            None => (0, 0),
+        };
+
+        // Traces that are logged together take turns, which spares a search.
+        let word = match self.texts.get(next_word) {
+            Some(next) if next == text => next_word,
+            _ => self.index_of(text),
+        };
+        let rows = start..start + rows;
+        self.runs.push(WordRun { word, rows });
     }
 
     /// Adds the text if it is new.
     fn index_of(&mut self, text: &str) -> usize {
-        // `entry` would copy the text even when it is known.
-        if let Some(word) = self.indices.get(text) {
-            return *word;
+        let mut key = FxBuildHasher.hash_one(text);
+        loop {
+            match self.indices.entry(key) {
+                Entry::Occupied(known) if self.texts[*known.get()] == text => {
+                    return *known.get();
+                }
+                Entry::Occupied(_) => key = key.wrapping_add(1),
+                Entry::Vacant(free) => {
+                    self.texts.push(text.into());
+                    return *free.insert(self.texts.len() - 1);
+                }
+            }
         }
-        self.indices.insert(text.into(), self.texts.len());
-        self.texts.push(text.into());
-        self.texts.len() - 1
     }
 
     pub fn push_cell(&mut self, cell: &str, kind: WordKind) -> Result<()> {
         kind.check(cell)?;
         self.push(cell, 1);
         Ok(())
-    }
-
-    pub fn append(&mut self, later: &Self) {
-        for run in &later.runs {
-            self.push(later.text(run), run.rows.len());
-        }
     }
 
     /// Each row's two texts, with a slash between them.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::digits::{FLOAT_DIGITS, digit_count, is_printed_float, shifted};
+use super::digits::{FLOAT_DIGITS, POWERS_OF_TEN, digit_count, is_printed_float, shifted};
+use crate::base::buffer::Buffer;
 use crate::base::decimal::Decimal;
 
 pub enum Times {
     /// Multiples of `10^exponent`. Most columns fit, at a quarter of the size.
     Scaled {
-        units: Vec<i64>,
+        units: Buffer<i64>,
         exponent: i32,
     },
     Wide(Vec<Decimal>),
@@ -19,7 +20,7 @@ pub enum Times {
 impl Times {
     pub fn with_capacity(rows: usize) -> Self {
         Self::Scaled {
-            units: Vec::with_capacity(rows),
+            units: Vec::with_capacity(rows).into(),
             exponent: 0,
         }
     }
@@ -54,10 +55,10 @@ impl Times {
     }
 
     /// Adds `mantissa × 10^place`.
-    #[inline]
+    #[inline(always)]
     pub fn push_digits(&mut self, mantissa: i64, place: i32) {
         if let Self::Scaled { units, exponent } = self
-            && let Some(time) = shifted(mantissa, place - *exponent)
+            && let Some(time) = rescaled(mantissa, place - *exponent)
         {
             units.push(time);
         } else {
@@ -77,18 +78,6 @@ impl Times {
                     // This happens once at most, since the column stays wide.
                     None => *self = Self::Wide(self.iter().chain([time]).collect()),
                 }
-            }
-        }
-    }
-
-    pub fn append(&mut self, later: Self) {
-        if let Self::Scaled { units, exponent } = later {
-            for time in units {
-                self.push_digits(time, exponent);
-            }
-        } else {
-            for time in later.iter() {
-                self.push(time);
             }
         }
     }
@@ -113,8 +102,18 @@ impl Times {
     }
 }
 
+/// `number × 10^places`, if that is a whole number that fits. Zeros at its end may be dropped.
+#[inline]
+pub fn rescaled(number: i64, places: i32) -> Option<i64> {
+    if places >= 0 {
+        return shifted(number, places);
+    }
+    let power = POWERS_OF_TEN.get(places.unsigned_abs() as usize)?;
+    (number % power == 0).then_some(number / power)
+}
+
 /// Moves scaled times to a `finer` exponent, if it is finer and they all still fit.
-fn refine(units: &mut [i64], exponent: &mut i32, finer: i32) {
+pub fn refine(units: &mut [i64], exponent: &mut i32, finer: i32) {
     let places = *exponent - finer;
     if places <= 0 || units.iter().any(|&time| shifted(time, places).is_none()) {
         return;

@@ -56,6 +56,11 @@ fn look_alikes<'a>(what: &str, names: impl Iterator<Item = &'a str> + Clone) -> 
     // Most names are folded already, and two of those cannot be alike.
     let suspects: HashSet<String> = names
         .clone()
+        .filter(|name| {
+            !name
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'_' | b'-'))
+        })
         .filter_map(|name| Some(folded(name)).filter(|plain| plain != name))
         .collect();
     if suspects.is_empty() {

@@ -1,6 +1,6 @@
 //! Reads a column as the signals that a script would declare for it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::headings::without_unit;
@@ -9,7 +9,7 @@ use crate::data::traces::{Column, ColumnKind, ColumnRef, Dataset, Reading};
 use crate::logic::{Interpolation, Signal, Term, spelled};
 
 /// The names that the script defines, and those of the language that a signal would hide.
-pub const TAKEN_NAMES: [&str; 4] = ["logs", "behaviours", "inf", "_"];
+const TAKEN_NAMES: [&str; 4] = ["logs", "behaviours", "inf", "_"];
 /// A column with more different words holds remarks, and not states.
 const MAX_WORDS: usize = 6;
 
@@ -106,7 +106,7 @@ pub fn read(
     data: Data,
     heading: String,
     reference: &ColumnRef,
-    names: &mut HashSet<String>,
+    names: &mut Names,
 ) -> Result<Vec<Chosen>> {
     let dataset = data.sample;
     let columns = readings(dataset, reference)?;
@@ -116,7 +116,7 @@ pub fn read(
         Interpolation::Unstated
     };
 
-    let name = fresh_name(&heading, names);
+    let name = names.fresh(&heading);
     let mut signals = Vec::new();
     for (reading, column) in columns {
         let chosen = Chosen {
@@ -125,7 +125,7 @@ pub fn read(
                 name: name.clone(),
                 boolean: column.is_bool() && interpolation != Interpolation::Linear,
                 column_name: heading.clone(),
-                column_number: number_if_needed(dataset, &heading, reference),
+                column_number: names.number_if_needed(&heading, reference),
                 word: match &reading {
                     Reading::Word(word) => Some(word.clone()),
                     Reading::As(_) => None,
@@ -140,7 +140,7 @@ pub fn read(
         signals.push(chosen);
     }
 
-    names.insert(name);
+    names.taken.insert(name);
     Ok(signals)
 }
 
@@ -183,32 +183,57 @@ fn readings(dataset: &Dataset, reference: &ColumnRef) -> Result<Vec<(Reading, Ar
     Ok(readings)
 }
 
-/// A script names a column by its number only where it has no name of its own that can be spelled.
-fn number_if_needed(dataset: &Dataset, heading: &str, reference: &ColumnRef) -> Option<usize> {
-    let headings = dataset.column_names();
-    let namesakes = headings.iter().filter(|name| *name == heading).count();
-    let is_spelled = !heading.contains(char::is_control);
-    match reference {
-        ColumnRef::Number(number) => (namesakes != 1 || !is_spelled).then_some(*number),
-        ColumnRef::Name(_) if is_spelled => None,
-        ColumnRef::Name(_) => Some(1 + headings.iter().position(|name| name == heading)?),
-    }
+/// What the file calls its columns, and what the script has called them so far.
+pub struct Names<'a> {
+    /// The numbers of the columns that have each heading.
+    numbers: HashMap<&'a str, Vec<usize>>,
+    taken: HashSet<String>,
+    /// For each stem, the last suffix that was tried.
+    suffixes: HashMap<String, usize>,
 }
 
-/// A plain word that no other name has: `Heater_1` for `Heater 1 (%)`.
-fn fresh_name(heading: &str, taken: &HashSet<String>) -> String {
-    let words = without_unit(heading).split(|it| !unicode_ident::is_xid_continue(it));
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    let mut stem = words.join("_");
-    if !stem.starts_with(unicode_ident::is_xid_start) {
-        stem.insert(0, 'x');
+impl<'a> Names<'a> {
+    pub fn new(dataset: &'a Dataset) -> Self {
+        let mut numbers: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (number, heading) in (1..).zip(dataset.column_names()) {
+            numbers.entry(heading).or_default().push(number);
+        }
+        Self {
+            numbers,
+            taken: TAKEN_NAMES.map(String::from).into(),
+            suffixes: HashMap::new(),
+        }
     }
 
-    let mut name = stem.clone();
-    let mut suffix = 1;
-    while spelled(&name) != name || taken.contains(&name) {
-        name = format!("{stem}_{suffix}");
-        suffix += 1;
+    /// A script names a column by its number only where it has no name of its own that can be spelled.
+    fn number_if_needed(&self, heading: &str, reference: &ColumnRef) -> Option<usize> {
+        let namesakes = self.numbers.get(heading).map_or(&[][..], Vec::as_slice);
+        let is_spelled = !heading.contains(char::is_control);
+        match reference {
+            ColumnRef::Number(number) => (namesakes.len() != 1 || !is_spelled).then_some(*number),
+            ColumnRef::Name(_) if is_spelled => None,
+            ColumnRef::Name(_) => namesakes.first().copied(),
+        }
     }
-    name
+
+    /// A plain word that no other name has: `Heater_1` for `Heater 1 (%)`.
+    fn fresh(&mut self, heading: &str) -> String {
+        let words = without_unit(heading).split(|it| !unicode_ident::is_xid_continue(it));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let mut stem = words.join("_");
+        if !stem.starts_with(unicode_ident::is_xid_start) {
+            stem.insert(0, 'x');
+        }
+
+        let suffix = self.suffixes.entry(stem.clone()).or_default();
+        let mut name = match suffix {
+            0 => stem.clone(),
+            _ => format!("{stem}_{suffix}"),
+        };
+        while spelled(&name) != name || self.taken.contains(&name) {
+            *suffix += 1;
+            name = format!("{stem}_{suffix}");
+        }
+        name
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::columns::{Chosen, Data, Samples, TAKEN_NAMES, heading, read};
+use super::columns::{Chosen, Data, Names, Samples, heading, read};
 use super::files::LeftOut;
 use super::headings::{
     names_a_clock, names_a_counter, names_a_covariance, names_a_label, names_a_stamp,
@@ -112,7 +112,7 @@ impl Chosen {
 
 /// `wanted` has the columns that the user has named, which are then the only signals.
 pub fn select(context: &Context, data: Data, wanted: &[ColumnRef]) -> Result<Selection> {
-    let mut names = HashSet::from(TAKEN_NAMES.map(String::from));
+    let mut names = Names::new(data.sample);
     let mut signals = Vec::new();
     let mut left_out = Vec::new();
     if !wanted.is_empty() {
@@ -155,7 +155,8 @@ pub fn select(context: &Context, data: Data, wanted: &[ColumnRef]) -> Result<Sel
 
     // A column of words has been judged once for each.
     left_out.dedup_by(|a, b| a.name == b.name);
-    left_out.retain(|it| signals.iter().all(|chosen| chosen.heading != it.name));
+    let used: HashSet<&String> = signals.iter().map(|chosen| &chosen.heading).collect();
+    left_out.retain(|it| !used.contains(&it.name));
     Ok(Selection { signals, left_out })
 }
 

@@ -86,6 +86,7 @@ impl Arguments {
             })?,
             time_format: self.get("time_format", Argument::text)?.map(String::from),
             format: self.format()?,
+            signals: Vec::new(),
         };
 
         let columns = self.get("columns", Argument::renames)?.unwrap_or_default();

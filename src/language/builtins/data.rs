@@ -139,6 +139,10 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
         encoding: call.encoding,
         sheet: call.sheet,
     };
+    let overrides: Vec<(String, ColumnRef)> = call.columns.into_iter().flatten().collect();
+    let mut signals = runtime.signal_columns.clone();
+    signals.extend(overrides.iter().map(|(_, column)| column.clone()));
+
     let mut options = LoadOptions {
         id: call.id.unwrap_or_default(),
         time: call.time.unwrap_or_default(),
@@ -154,6 +158,7 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
         repeats: call.repeats,
         time_format: call.time_format,
         format: format.parse()?,
+        signals,
     };
 
     if call.dt.as_ref().is_some_and(Term::has_length) {
@@ -163,7 +168,7 @@ fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
     let folder = runtime.folder(call.span);
     let files = FileSet::find(runtime.context, folder, &call.path, &options)
         .map_err(|error| error.at_span(call.span))?;
-    let overrides = call.columns.into_iter().flatten().collect();
+    let overrides = overrides.into_iter().collect();
     let max_gap = call.max_gap.map(|it| it.at(call.spans.max_gap));
     Ok(Logs::new(files, overrides, call.span, max_gap))
 }

@@ -9,6 +9,7 @@ use super::reporter::Reporter;
 use super::transcript::Transcript;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, Sources, Span};
+use crate::data::traces::ColumnRef;
 use crate::engine::job::{Engine, Runner};
 use crate::language::value::{Printed, Value};
 use crate::logic::one_line;
@@ -32,6 +33,8 @@ pub struct Runtime<'a> {
     pub sources: &'a mut Sources,
     pub transcript: &'a mut Transcript,
     pub inputs: &'a mut Inputs,
+    /// The columns that the program's signals read as numbers.
+    pub signal_columns: Vec<ColumnRef>,
     /// In a cell, since work that has borrowed the sources also warns and reports its progress.
     pub reporter: RefCell<&'a mut dyn Reporter>,
 }

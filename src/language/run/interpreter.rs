@@ -35,6 +35,7 @@ struct Interpreter<'a, 'r> {
 /// Stops at the first step that fails.
 pub fn run(program: Program, runtime: &mut Runtime) -> Result<Outcome, Errors> {
     note_files(&program, runtime);
+    runtime.signal_columns = loading::signal_columns(&program);
     let mut interpreter = Interpreter {
         runtime,
         store: Store::new(&program),

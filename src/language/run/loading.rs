@@ -5,10 +5,12 @@
 //! stays unread. Should another query need it, it is read then, and fails as it would have.
 
 use crate::base::diagnostic::{Diagnostic, Result, Severity};
+use crate::data::traces::ColumnRef;
 use crate::language::host::{Input, Runtime};
 use crate::language::program::{Action, Operand, Program};
 use crate::language::signature::Expected;
 use crate::language::value::Value;
+use crate::logic::Term;
 
 /// What a program asks of the value of one step. Where it asks several, the greatest counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +46,24 @@ pub fn demands(program: &Program) -> Vec<Demand> {
         demands[slot] = demands[slot].max(Demand::Read);
     }
     demands
+}
+
+/// The columns that the signals in scope read as numbers, so that a load need parse no others.
+pub fn signal_columns(program: &Program) -> Vec<ColumnRef> {
+    let layers = program.scope.layers().into_iter();
+    let operands = layers.flat_map(|names| names.values.values().flatten());
+    let terms = operands.flat_map(|operand| match operand.as_constant() {
+        Some(Value::Term(term)) => vec![term],
+        // A Boolean signal is a formula.
+        Some(Value::Formula(formula)) => formula.signals(),
+        _ => Vec::new(),
+    });
+
+    let signals = terms.filter_map(Term::as_signal);
+    signals
+        .filter(|signal| signal.word.is_none())
+        .map(|signal| signal.source().0)
+        .collect()
 }
 
 /// The value that a step leaves in its slot.

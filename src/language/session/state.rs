@@ -312,6 +312,7 @@ impl Session {
             sources: &mut self.sources,
             transcript: &mut self.transcript,
             inputs: &mut self.inputs,
+            signal_columns: Vec::new(),
             reporter: RefCell::new(reporter),
         };
 

@@ -9,6 +9,7 @@
 //! searches take a bounded time and memory.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use crate::base::decimal::{Decimal, nearest_f64};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
@@ -59,9 +60,11 @@ impl<'a> Sampler<'a> {
         span: Span,
     ) -> Result<Self> {
         let mut terms: Vec<Term> = Vec::new();
+        let mut known = HashSet::new();
         for signal in signals {
-            if !terms.contains(&signal.term) {
+            if !known.contains(&signal.term) {
                 terms.push(with_spelled_names(&signal.term));
+                known.extend(terms.last().cloned());
             }
         }
 

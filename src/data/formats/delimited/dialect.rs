@@ -90,10 +90,10 @@ impl Dialect {
 }
 
 fn under_names<'a>(
-    rows: &'a [Row],
+    rows: &'a [Row<'a>],
     header: &Header,
     data_start: usize,
-) -> impl Iterator<Item = &'a Row> + use<'a> {
+) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
     let between = match header.end {
         0 => 0..0,
         end => end..data_start,

@@ -1,9 +1,10 @@
 //! The rows at the top of a file, with each cell classed as a value or a word.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::records::{Records, SPACES, clean, comment};
+use super::records::{Records, SPACES, comment};
 use super::unit_words::is_unit;
 use crate::data::cells::markers::{is_placeholder, truth};
 use crate::data::cells::number::is_numeral;
@@ -43,14 +44,14 @@ pub enum Kind {
     Word,
 }
 
-pub struct Cell {
-    pub text: String,
+pub struct Cell<'a> {
+    pub text: Cow<'a, str>,
     pub kind: Kind,
 }
 
-impl Cell {
-    fn new(text: &str) -> Self {
-        let text = clean(text);
+impl<'a> Cell<'a> {
+    fn new(clean: Cow<'a, str>) -> Self {
+        let text = &*clean;
         let kind = match text {
             "" => Kind::Empty,
             _ if is_numeral(text) || looks_like_date(text) || truth(text).is_some() => Kind::Value,
@@ -59,10 +60,7 @@ impl Cell {
             _ if is_spelled_date(text) => Kind::Value,
             _ => Kind::Word,
         };
-        Self {
-            text: text.into(),
-            kind,
-        }
+        Self { text: clean, kind }
     }
 
     fn may_be_unit(&self) -> bool {
@@ -77,27 +75,26 @@ impl Cell {
 }
 
 /// It has at least one cell that is not empty.
-pub struct Row {
+pub struct Row<'a> {
     pub span: Range<usize>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<Cell<'a>>,
     pub is_comment: bool,
 }
 
-impl Row {
+impl<'a> Row<'a> {
     /// The rows that are not blank.
-    pub fn read_all(text: &str, within: Range<usize>, separator: u8) -> Vec<Self> {
-        let mut records = Records::new(text.as_bytes(), within, separator);
+    pub fn read_all(text: &'a str, within: Range<usize>, separator: u8) -> Vec<Self> {
         let mut rows = Vec::new();
-        while let Some(record) = records.read() {
-            let cells: Vec<Cell> = record.cells.iter().map(|cell| Cell::new(cell)).collect();
+        Records::new(text.as_bytes(), within, separator).each_clean(|span, texts| {
+            let cells: Vec<Cell> = texts.map(Cell::new).collect();
             if cells.iter().any(|cell| cell.kind != Kind::Empty) {
                 rows.push(Self {
-                    span: record.span,
+                    span,
                     is_comment: is_comment(&cells, separator),
                     cells,
                 });
             }
-        }
+        });
         rows
     }
 

@@ -178,7 +178,7 @@ fn has_stray_word(row: &Row, balances: &[isize]) -> bool {
 /// The search for the row of names. Its results are indices into `rows`.
 struct Search<'a> {
     /// Without the comments.
-    rows: Vec<&'a Row>,
+    rows: Vec<&'a Row<'a>>,
     wanted: &'a Wanted<'a>,
     data: Data,
     /// The columns that need a name.
@@ -186,7 +186,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn above_data(&self) -> &[&Row] {
+    fn above_data(&self) -> &[&Row<'_>] {
         &self.rows[..self.data.first_sure_row]
     }
 
@@ -306,7 +306,7 @@ impl Search<'_> {
     }
 
     /// With no header, the rows just above the sure one are data too, if only some cells are words.
-    fn first_row_without_header(&self) -> Option<&Row> {
+    fn first_row_without_header(&self) -> Option<&Row<'_>> {
         let upwards = self.above_data().iter().rev();
         let doubtful = upwards
             .take_while(|row| {

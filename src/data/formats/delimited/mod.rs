@@ -2,16 +2,20 @@
 //!
 //! `instruments` turns an export of their own into a plain table. `dialect` then works out the
 //! `separator` and the `header` from the `first_rows`, which gives a `table`. `open` makes the
-//! first pass over it, by `scan` if it can and otherwise by that one's twin, `plain`. `stream` reads
-//! rows one at a time in the same dialects, and `large` reads `blocks` of a file that is too large to hold.
+//! first pass over its `columns`, by `scan` if it can and otherwise by that one's twin, `plain`.
+//! `by_column` serves the later passes over a wide one. `stream` reads rows one at a time in the same
+//! dialects, and `large` reads `blocks` of a file that is too large to hold.
 
 mod blocks;
+mod by_column;
+mod columns;
 mod dialect;
 mod end_rows;
 mod first_rows;
 mod header;
 mod instruments;
 mod large;
+mod line;
 mod open;
 mod plain;
 mod preamble;

@@ -1,25 +1,31 @@
 //! Settles the roles of a delimited file's columns and how its times are written, and makes the
 //! first pass over its rows.
 
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
 use super::dialect::Dialect;
 use super::end_rows::EndRows;
 use super::first_rows::Wanted;
 use super::instruments;
+use super::scan::Threads;
 use super::table::DelimitedTable;
-use super::{plain, scan};
 use crate::base::context::Context;
 use crate::data::cells::visit::{Flow, Visit};
 use crate::data::error::{DataError, Result};
 use crate::data::files::TextFile;
 use crate::data::options::{ColumnRef, Layout, LoadOptions};
+use crate::data::table::names::folded;
 use crate::data::table::open::OpenTable;
-use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
+use crate::data::table::parsed::ParsedColumns;
 use crate::data::table::raw::RawTable;
 use crate::data::table::roles::Roles;
 use crate::data::time::calendar::Calendar;
 
 pub fn prepare(context: &Context, file: TextFile, options: &LoadOptions) -> Result<DelimitedTable> {
     let mut table = with_roles(context, file, options)?;
+    table.deferred = deferred(&table, options);
     refuse_blank_samples(&table)?;
 
     if let Some(&column) = table.roles.time.last() {
@@ -153,10 +159,51 @@ pub fn calendar(
         are_numbers = time_format.is_none() && time.parse::<f64>().is_ok();
         Ok(Flow::Stop)
     })?;
-    if are_numbers || !calendar.may_find_leap_seconds(text) {
+    if are_numbers || !may_find_leap_seconds(&calendar, text) {
         return Ok(calendar);
     }
     calendar.with_leap_seconds(each_time)
+}
+
+fn may_find_leap_seconds(calendar: &Calendar, text: &[u8]) -> bool {
+    const PART_BYTES: usize = 1 << 20;
+    // The parts overlap by the length of what is sought.
+    const OVERLAP: usize = ":60".len();
+
+    let starts = (0..text.len()).into_par_iter().step_by(PART_BYTES);
+    starts.any(|start| {
+        let end = text.len().min(start + PART_BYTES + OVERLAP);
+        calendar.may_find_leap_seconds(&text[start..end])
+    })
+}
+
+/// For each column, whether no query is expected to use it.
+fn deferred(table: &DelimitedTable, options: &LoadOptions) -> Vec<bool> {
+    // Any other layout takes every column while it loads.
+    let is_long = matches!(options.layout, None | Some(Layout::Long))
+        && table.roles.readings.is_none()
+        && table.roles.clocks.is_empty();
+    if !is_long || options.signals.is_empty() {
+        return Vec::new();
+    }
+
+    let names = options.signals.iter().filter_map(ColumnRef::name);
+    let wanted: HashSet<String> = names.map(|name| folded(name).collect()).collect();
+    // Only its cells show whether a column with no name is a signal at all.
+    let mut deferred: Vec<bool> = table
+        .names()
+        .iter()
+        .map(|name| !name.is_empty() && !wanted.contains(&folded(name).collect::<String>()))
+        .collect();
+
+    for signal in &options.signals {
+        if let ColumnRef::Number(number) = signal
+            && let Some(is_deferred) = deferred.get_mut(number.wrapping_sub(1))
+        {
+            *is_deferred = false;
+        }
+    }
+    deferred
 }
 
 pub fn first_pass(table: DelimitedTable) -> Result<OpenTable> {
@@ -173,25 +220,8 @@ pub fn first_pass(table: DelimitedTable) -> Result<OpenTable> {
     })
 }
 
-/// Reads every column that holds numbers, since the text must be passed over in any case.
+/// Reads the columns that have roles, and those that hold numbers and are not deferred.
 pub fn parse(table: &DelimitedTable) -> Result<ParsedColumns> {
-    let lines = table.lines();
-    table.file.check_padding(lines, table.width())?;
-
-    // The scan gives up at a fault, which the plain pass then finds and explains.
-    let mut parsed = if scan::can_read(table)
-        && let Some(parsed) = scan::read(table, lines, scan::pieces(table))
-    {
-        parsed
-    } else {
-        plain::read(table)?
-    };
-
-    // Marks that are numbers are erased afterwards, which keeps them out of the loop over cells.
-    for column in &mut parsed.columns {
-        if let ParsedColumn::Numbers { values, .. } = column {
-            table.missing.erase(values);
-        }
-    }
-    Ok(parsed)
+    table.file.check_padding(table.lines(), table.width())?;
+    table.parse(Threads::All, |column| table.empty_column(column))
 }

@@ -5,36 +5,22 @@ use super::table::DelimitedTable;
 use crate::data::cells::visit::Flow;
 use crate::data::error::Result;
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
-use crate::data::table::words::WordKind;
 
-pub fn read(table: &DelimitedTable) -> Result<ParsedColumns> {
-    let mut parsed = with_capacity(table, table.lines());
+/// Fills some empty columns, of which there is one for each of the table's.
+pub fn read(table: &DelimitedTable, columns: Vec<ParsedColumn>) -> Result<ParsedColumns> {
+    let mut parsed = ParsedColumns { columns, rows: 0 };
     table.each_row(|row| {
         push_row(table, row, &mut parsed)?;
         Ok(Flow::Continue)
     })?;
-    Ok(parsed)
-}
 
-/// Empty columns, each of the kind that its role asks for, with room for so many rows.
-pub fn with_capacity(table: &DelimitedTable, rows: usize) -> ParsedColumns {
-    let roles = &table.roles;
-    let columns = (0..table.width()).map(|column| {
-        // A date is joined to the time after it, and any further id is read when traces are named.
-        if roles.time.last() == Some(&column) {
-            ParsedColumn::times(rows, table.calendar.clone())
-        } else if roles.id.first() == Some(&column) {
-            ParsedColumn::words(WordKind::Id)
-        } else if roles.label == Some(column) {
-            ParsedColumn::words(WordKind::Text)
-        } else {
-            ParsedColumn::numbers(rows)
+    // Marks that are numbers are erased afterwards, which keeps them out of the loop over cells.
+    for column in &mut parsed.columns {
+        if let ParsedColumn::Numbers { values, .. } = column {
+            table.missing.erase(values);
         }
-    });
-    ParsedColumns {
-        columns: columns.collect(),
-        rows: 0,
     }
+    Ok(parsed)
 }
 
 pub fn push_row(table: &DelimitedTable, row: &[&str], parsed: &mut ParsedColumns) -> Result<()> {
@@ -46,7 +32,7 @@ pub fn push_row(table: &DelimitedTable, row: &[&str], parsed: &mut ParsedColumns
                 column.push(table.missing.text(cell_at(row, index)), notation)?
             }
             ParsedColumn::Words { .. } => column.push(cell_at(row, index), notation)?,
-            ParsedColumn::Unread => {}
+            ParsedColumn::Deferred | ParsedColumn::Unread => {}
         }
     }
     parsed.rows += 1;

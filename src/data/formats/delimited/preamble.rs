@@ -38,17 +38,16 @@ impl Preamble {
         !starts_with_digit(cells[0]) && self.rows.iter().any(|row| is_same(row, cells))
     }
 
-    /// False if the line at the start of `text`, which has no quotes or indent, is not one of these.
+    /// False if none of these has a first cell that is written so, apart from outer quotes and spaces.
     #[inline]
-    pub fn may_start(&self, text: &str) -> bool {
-        self.rows
-            .iter()
-            .filter(|row| !row[0].is_empty())
-            .any(|row| {
-                // The rows of `run7` must not all take the slow way for the sake of the name `run`.
-                text.strip_prefix(&row[0])
-                    .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))
-            })
+    pub fn may_start_with(&self, cell: &[u8]) -> bool {
+        let mut firsts = self.rows.iter().map(|row| row[0].as_bytes());
+        firsts.any(|first| {
+            // The rows of `run_7` must not all take the slow way for the sake of the name `run`.
+            let is_longer = cell.get(first.len()).is_some_and(u8::is_ascii_graphic);
+            first.first() == cell.first()
+                && (first.contains(&b'"') || (!is_longer && cell.starts_with(first)))
+        })
     }
 }
 

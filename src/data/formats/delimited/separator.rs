@@ -19,9 +19,9 @@ use crate::data::cells::quantity::Quantity;
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
 
 /// The first rows of a file, as one separator splits them.
-pub struct Split {
+pub struct Split<'a> {
     pub separator: u8,
-    pub rows: Vec<Row>,
+    pub rows: Vec<Row<'a>>,
 }
 
 /// Ordered by its fields, from the first.
@@ -31,8 +31,8 @@ struct Rank {
     value_characters: usize,
 }
 
-impl Split {
-    pub fn by(separator: u8, text: &str, sample: Range<usize>) -> Self {
+impl<'a> Split<'a> {
+    pub fn by(separator: u8, text: &'a str, sample: Range<usize>) -> Self {
         Self {
             separator,
             rows: Row::read_all(text, sample, separator),
@@ -40,7 +40,12 @@ impl Split {
     }
 
     /// `decimal` is the file's decimal mark, if it was given.
-    pub fn guess(text: &str, sample: Range<usize>, wanted: &Wanted, decimal: Option<char>) -> Self {
+    pub fn guess(
+        text: &'a str,
+        sample: Range<usize>,
+        wanted: &Wanted,
+        decimal: Option<char>,
+    ) -> Self {
         let best = Self::best(text, sample.clone(), wanted);
 
         // A file with no time may be a single column, of cells such as `1,5` or `9 V`.
@@ -57,7 +62,7 @@ impl Split {
         }
     }
 
-    fn best(text: &str, sample: Range<usize>, wanted: &Wanted) -> Self {
+    fn best(text: &'a str, sample: Range<usize>, wanted: &Wanted) -> Self {
         let bytes = text[sample.clone()].as_bytes();
         let mut best = None;
         let mut best_rank = Rank::default();

@@ -7,21 +7,18 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
+use super::by_column::ColumnCache;
 use super::dialect::{Dialect, after_lines};
 use super::instruments::Run;
 use super::records::{LINE_ENDS, Record, Records, SPACES, cell_at, clean, comment};
 use crate::base::context::Context;
-use crate::data::cells::number::{Notation, is_numeral};
-use crate::data::cells::visit::{Flow, Visit};
+use crate::data::cells::number::is_numeral;
+use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::files::{TextFile, last_line_start};
-use crate::data::options::{ColumnKind, Missing};
-use crate::data::table::raw::RawTable;
+use crate::data::options::Missing;
 use crate::data::table::roles::Roles;
-use crate::data::table::units::SampleReader;
-use crate::data::table::words::Words;
 use crate::data::time::calendar::Calendar;
-use crate::logic::TimeUnit;
 
 #[derive(Clone)]
 pub struct DelimitedTable {
@@ -36,6 +33,9 @@ pub struct DelimitedTable {
     /// What follows the number in each cell of the time column.
     pub time_unit: Option<String>,
     pub runs: Vec<Run>,
+    /// For each column, whether the first pass leaves it for later. It is empty if that leaves none.
+    pub deferred: Vec<bool>,
+    pub cache: ColumnCache,
 }
 
 impl DelimitedTable {
@@ -62,6 +62,8 @@ impl DelimitedTable {
             keeps_empty_rows: false,
             time_unit: None,
             runs: Vec::new(),
+            deferred: Vec::new(),
+            cache: ColumnCache::default(),
         })
     }
 
@@ -95,9 +97,17 @@ impl DelimitedTable {
     /// A row's time, after its date if that has a column of its own.
     pub fn time<'a>(&self, row: &[&'a str]) -> Cow<'a, str> {
         match self.roles.time[..] {
-            [date, time] => format!("{} {}", cell_at(row, date), cell_at(row, time)).into(),
-            [time] => self.without_time_unit(cell_at(row, time)).into(),
+            [date, time] => self.time_of(Some(cell_at(row, date)), cell_at(row, time)),
+            [time] => self.time_of(None, cell_at(row, time)),
             _ => "".into(),
+        }
+    }
+
+    /// The same from its clean cells.
+    pub fn time_of<'a>(&self, date: Option<&str>, time: &'a str) -> Cow<'a, str> {
+        match date {
+            Some(date) => [date, time].join(" ").into(),
+            None => self.without_time_unit(time).into(),
         }
     }
 
@@ -185,6 +195,11 @@ impl DelimitedTable {
 
     /// Calls `visit` with the cells of each row while it says to, and gives any error the row's place.
     pub fn each_row(&self, mut visit: impl FnMut(&[&str]) -> Result<Flow>) -> Result<()> {
+        self.each_record(|record| visit(&record.cells))
+    }
+
+    /// The same, with where each row lies.
+    pub fn each_record(&self, mut visit: impl FnMut(&Record) -> Result<Flow>) -> Result<()> {
         let mut records = self.records();
         while let Some(record) = records.read() {
             self.context.checkpoint()?;
@@ -199,7 +214,7 @@ impl DelimitedTable {
     fn visit_record(
         &self,
         record: &Record,
-        visit: impl FnOnce(&[&str]) -> Result<Flow>,
+        visit: impl FnOnce(&Record) -> Result<Flow>,
     ) -> Result<Flow> {
         // An open quote takes in the rest of the file, which would lose its rows silently.
         if record.span.end == self.dialect.body.end
@@ -223,61 +238,7 @@ impl DelimitedTable {
             return Ok(Flow::Continue);
         }
         self.check_width(&record.cells)?;
-        visit(&record.cells)
-    }
-}
-
-impl RawTable for DelimitedTable {
-    fn file(&self) -> &str {
-        &self.file.name
-    }
-
-    fn names(&self) -> &[String] {
-        &self.dialect.names
-    }
-
-    fn numbers(&self, column: usize, kind: ColumnKind) -> Result<Vec<f64>> {
-        let reader = SampleReader::new(self.dialect.notation, kind, self.describe(column));
-        reader.read_all(self, column, &self.missing)
-    }
-
-    fn each_text(&self, column: usize, visit: &mut Visit) -> Result<()> {
-        self.each_row(|row| visit(self.missing.text(cell_at(row, column))))
-    }
-
-    fn bytes(&self) -> usize {
-        self.file.text.len()
-    }
-
-    fn notation(&self) -> Option<Notation> {
-        Some(self.dialect.notation)
-    }
-
-    fn unit(&self, column: usize) -> Option<&str> {
-        self.dialect.units.get(column)?.as_deref()
-    }
-
-    fn time_unit(&self, column: usize) -> Option<TimeUnit> {
-        let in_cells = self.time_unit.as_deref().and_then(TimeUnit::from_word);
-        in_cells.or(self.dialect.time_unit(column))
-    }
-
-    fn runs(&self) -> Option<Words> {
-        let mut later = self.runs.iter().peekable();
-        // Any rows above the first run's mark belong to it.
-        let mut run = later.next()?;
-
-        let mut names = Words::default();
-        let mut records = self.records();
-        while let Some(record) = records.read() {
-            while let Some(next) = later.next_if(|next| next.start <= record.span.start) {
-                run = next;
-            }
-            if self.is_row(&record.cells) {
-                names.push(&run.name, 1);
-            }
-        }
-        Some(names)
+        visit(record)
     }
 }
 

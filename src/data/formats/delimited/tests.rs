@@ -4,11 +4,17 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::{open, plain, scan};
+use super::scan::{self, Plan, Threads};
+use super::table::DelimitedTable;
+use super::{open, plain};
 use crate::base::context::Context;
 use crate::data::files::TextFile;
-use crate::data::options::{ColumnRef, Format, LoadOptions, Missing};
+use crate::data::options::{ColumnKind, ColumnRef, Format, LoadOptions, Missing};
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
+use crate::data::table::raw::RawTable;
+use crate::data::table::summary::ColumnSummary;
+use crate::data::table::words::WordKind;
+use crate::data::time::times::Times;
 
 const ODD_CELLS: [&str; 28] = [
     "",
@@ -121,13 +127,100 @@ fn describe(column: &ParsedColumn) -> String {
         ParsedColumn::Numbers {
             values,
             has_truth_words,
-        } => format!("{values:?} {has_truth_words}"),
+            summary,
+        } => {
+            let expected = ColumnSummary {
+                is_real: !has_truth_words,
+                ..ColumnSummary::of(values)
+            };
+            assert!(summary.is_none_or(|summary| summary == expected));
+            format!("{:?} {has_truth_words}", &values[..])
+        }
         ParsedColumn::Times { times, form, .. } => {
-            format!("{:?} {form:?}", Vec::from_iter(times.iter()))
+            let scale = match times {
+                Times::Scaled { exponent, .. } => Some(exponent),
+                _ => None,
+            };
+            format!("{:?} {form:?} {scale:?}", Vec::from_iter(times.iter()))
         }
         ParsedColumn::Words { words, .. } => format!("{:?} {:?}", words.texts, words.runs),
-        ParsedColumn::Unread => "unread".into(),
+        ParsedColumn::Deferred | ParsedColumn::Unread => "unread".into(),
     }
+}
+
+const QUOTED_CELLS: [&str; 9] = [
+    "\"\"",
+    "\" 9 \"",
+    "\"a,;\t\"",
+    "\"a\"\"b\"",
+    "\"1\"5",
+    "\"5\"\"\"",
+    "\"run\"",
+    "\"1e-3\" ",
+    "\"# c\"",
+];
+
+/// A table of the same columns, as one program would write it, with now and then an odd line.
+fn tidy_file(random: &mut Random) -> String {
+    let separator = *[",", ";", "\t"].choose(random).unwrap();
+    let line_end = *["\n", "\r\n", ",\n"].choose(random).unwrap();
+    let quote = *["", "", "\"", " "].choose(random).unwrap();
+    let prefix = *["", "run", "run_", "a name of more than sixteen bytes "]
+        .choose(random)
+        .unwrap();
+    let times = random.random_range(0..6);
+    let header = ["run", "t", "x", "y"].join(separator);
+
+    let mut lines = vec![header.clone()];
+    for row in 0..random.random_range(1..40) {
+        let value = random.random_range(-9.0..9.0);
+        let mut cells = [
+            format!("{prefix}{}", 8 + row / 7),
+            time_cell(times, row),
+            format!("{value}"),
+            format!("{value:.3e}"),
+        ]
+        .map(|cell| format!("{quote}{cell}{quote}"));
+
+        match random.random_range(0..60) {
+            0 => lines.push(["", "# c", &header].choose(random).unwrap().to_string()),
+            1..5 => {
+                cells[random.random_range(0..4)] = QUOTED_CELLS.choose(random).unwrap().to_string()
+            }
+            _ => {}
+        }
+        lines.push(cells.join(separator));
+    }
+    lines.join(&line_end.replace(',', separator))
+}
+
+fn time_cell(kind: u32, row: u32) -> String {
+    match kind {
+        0 => format!("{:.6}", f64::from(row) / 8.0 - 1.0),
+        1 => format!("{}", f64::from(row) * 0.1),
+        2 => format!("{:e}", 1.7f64.powi(row as i32 * 3) as f32),
+        3 => format!(
+            "2024-02-{} 23:59:{:02}.{row}+01:00",
+            28 + row / 20,
+            20 + row
+        ),
+        4 => format!("31.01.2024 10:{:02}:{:02}", row / 9, row % 9),
+        _ => format!("{row} ms"),
+    }
+}
+
+fn table_of(text: &str, options: &LoadOptions) -> Option<DelimitedTable> {
+    let file = TextFile {
+        name: "t.csv".into(),
+        text: text.into(),
+    };
+    open::prepare(&Context::default(), file, options).ok()
+}
+
+fn empty_columns(table: &DelimitedTable) -> Vec<ParsedColumn> {
+    (0..table.width())
+        .map(|column| table.empty_column(column))
+        .collect()
 }
 
 #[test]
@@ -135,25 +228,113 @@ fn the_scan_agrees_with_the_csv_crate() {
     let mut random = Random::seed_from_u64(1);
     let all_options = some_options();
     let mut compared = 0;
-    for _ in 0..2000 {
-        let text = random_file(&mut random);
+    for round in 0..2000 {
+        let text = [random_file, tidy_file][round % 2](&mut random);
         let options = all_options.choose(&mut random).unwrap();
-        let file = TextFile {
-            name: "t.csv".into(),
-            text: text.clone().into(),
-        };
-        let Some(table) = open::prepare(&Context::default(), file, options)
-            .ok()
-            .filter(scan::can_read)
-        else {
+        let Some(table) = table_of(&text, options).filter(scan::can_read) else {
             continue;
         };
 
-        // The scan must give up just where the plain pass fails.
-        let fast = scan::read(&table, 0, random.random_range(1..5)).map(contents);
-        assert_eq!(fast, plain::read(&table).ok().map(contents), "{text:?}");
+        // By the wrong separator, quotes lie within cells, and the scan declines.
+        if table.width() < 4 && text.contains('"') {
+            continue;
+        }
+
+        // Small blocks and pieces put their ends in every kind of place.
+        let plan = Plan {
+            block_bytes: random.random_range(1..600),
+            piece_bytes: random.random_range(20..2000),
+            threads: Threads::All,
+        };
+        let fast = scan::read(&table, empty_columns(&table), plan).map(contents);
+        let plain = plain::read(&table, empty_columns(&table)).ok();
+
+        // The scan must give up just where the plain pass fails, or finds no rows.
+        assert_eq!(
+            fast,
+            plain.filter(|it| it.rows > 0).map(contents),
+            "{text:?}"
+        );
         compared += usize::from(fast.is_some());
     }
 
     assert!(compared > 1000, "only {compared} files were read");
+}
+
+#[test]
+fn quotes_that_the_scan_cannot_follow_are_left_to_the_csv_crate() {
+    for note in ["\"two\nlines\"", "5\" disk", " \"a\""] {
+        let table = table_of(
+            &format!("t,note,x\n0,{note},1\n1,{note},2\n"),
+            &LoadOptions::default(),
+        )
+        .unwrap();
+        let plan = Plan::new(&table, Threads::All);
+        assert!(scan::read(&table, empty_columns(&table), plan).is_none());
+
+        let parsed = open::first_pass(table).unwrap().parsed;
+        assert_eq!(parsed.columns[2].plain_numbers(), Some(&[1.0, 2.0][..]));
+    }
+}
+
+#[test]
+fn a_deferred_column_is_what_the_first_pass_would_have_made_it() {
+    let mut random = Random::seed_from_u64(2);
+    let all = LoadOptions::default();
+    let only_x = LoadOptions {
+        signals: vec![ColumnRef::Name("X".into())],
+        ..LoadOptions::default()
+    };
+
+    let mut compared = 0;
+    for _ in 0..200 {
+        let text = random_file(&mut random);
+        let [eager, lazy] =
+            [&all, &only_x].map(|options| open::first_pass(table_of(&text, options)?).ok());
+        assert_eq!(eager.is_some(), lazy.is_some());
+        let Some((eager, lazy)) = eager.zip(lazy) else {
+            continue;
+        };
+
+        let deferred = lazy.parsed.deferred();
+        let later = lazy.raw.parse_numbers(&deferred).unwrap();
+        for &column in &deferred {
+            assert_eq!(
+                describe(&later[column]),
+                describe(&eager.parsed.columns[column])
+            );
+        }
+        compared += usize::from(deferred == [0, 3]);
+    }
+
+    assert!(compared > 80, "only {compared} files were read");
+}
+
+#[test]
+fn a_wide_table_gives_the_same_cells_and_places_from_its_copy() {
+    let names: Vec<String> = (0..20).map(|column| format!("c{column}")).collect();
+    let text = format!(
+        "t,{}\n0,{}\n\n# c\n1,\"a,b\",-\n2,x\n",
+        names.join(","),
+        ["7"; 20].join(",")
+    );
+    let options = LoadOptions {
+        format: Format {
+            missing: Missing::new(vec!["-".into()]),
+            ..Format::default()
+        },
+        ..LoadOptions::default()
+    };
+    let table = table_of(&text, &options).unwrap();
+
+    // The first round is read from the text, and the last from the copy.
+    for _ in 0..4 {
+        let words = table.words(1, WordKind::Text).unwrap();
+        assert_eq!(words.texts, ["7", "a,b", "x"]);
+        assert_eq!(table.words(2, WordKind::Text).unwrap().texts, ["7", ""]);
+
+        let error = table.numbers(1, ColumnKind::Real).unwrap_err().message;
+        assert!(error.starts_with("t.csv:5: `a,b`"), "{error}");
+    }
+    assert!(table.cache.is_due(table.width(), table.body().len()));
 }

@@ -17,9 +17,11 @@ pub fn choose(
 ) -> Result<Option<Cut>, Cancelled> {
     let trace = (0..dataset.len()).max_by_key(|it| dataset.rows(*it));
     let trace = trace.unwrap_or(0);
-    let all: Vec<Series> = signals
-        .iter()
-        .map(|it| series(dataset, it, signals, trace))
+
+    // The words of one column are neighbours.
+    let columns = signals.chunk_by(|a, b| a.signal.name == b.signal.name);
+    let all: Vec<Series> = columns
+        .flat_map(|words| words.iter().map(|it| series(dataset, it, words, trace)))
         .collect();
 
     // Of equals, the first is taken, here and below.
@@ -43,17 +45,15 @@ pub fn choose(
     Ok(Some(best.map_or_else(|| windows(fullest), |best| best.cut)))
 }
 
-fn series(dataset: &Dataset, chosen: &Chosen, all: &[Chosen], trace: usize) -> Series {
-    let name = &chosen.signal.name;
-    let words = all.iter().filter(|other| other.signal.name == *name);
-
+/// `words` has all the signals of its column.
+fn series(dataset: &Dataset, chosen: &Chosen, words: &[Chosen], trace: usize) -> Series {
     let samples = chosen.samples(dataset, trace);
     let ticks_per_unit = dataset.clock(trace).tick.per_unit();
     let times = samples.ticks.iter().map(|it| *it as f64 / ticks_per_unit);
     Series {
         term: chosen.term(),
         is_boolean: chosen.signal.boolean,
-        is_state: words.count() > 1,
+        is_state: words.len() > 1,
         times: times.collect(),
         values: samples.values,
     }

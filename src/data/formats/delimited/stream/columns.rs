@@ -148,7 +148,8 @@ impl Column {
         let Sampler::Numbers(reader, kind) = &self.sampler else {
             return None;
         };
-        let value = scan::plain_number(cell, table).filter(|_| reader.has_bare_numbers())?;
+        let value =
+            scan::plain_number(cell.as_bytes(), table).filter(|_| reader.has_bare_numbers())?;
         let fits = *kind == ColumnKind::Real || value == 0.0 || value == 1.0;
         fits.then_some(value)
     }

@@ -2,11 +2,10 @@
 //!
 //! ```text
 //! bytes -> lines -> opening      the first lines settle the dialect, as a file's do
-//!                -> parser       `cells` or `json` splits a line, which `times` and `columns` read
+//!                -> parser       `line` or `json` splits one, which `times` and `columns` read
 //!                   -> order     the rows of one id become samples at rising times; `restart` parts its runs
 //! ```
 
-mod cells;
 mod columns;
 mod json;
 mod lines;

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use super::cells::{Split, split};
 use super::columns::Columns;
 use super::json::{Members, is_nested};
 use super::lines::MAX_LINE_BYTES;
@@ -10,6 +9,7 @@ use super::times::{RowClock, TimeReader};
 use crate::base::decimal::Decimal;
 use crate::data::cells::number::{is_numeral, starts_with_digit};
 use crate::data::error::{DataError, Result};
+use crate::data::formats::delimited::line::{Split, split};
 use crate::data::formats::delimited::records::{Records, cell_at, clean, comment};
 use crate::data::formats::delimited::table::DelimitedTable;
 use crate::data::options::ColumnRef;

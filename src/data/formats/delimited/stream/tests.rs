@@ -5,12 +5,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::{Value, json};
 
-use super::cells::{Split, split};
 use super::json::{each_member, is_object};
 use super::lines::LineDecoder;
-use super::times::Minute;
 use crate::data::cells::number::Notation;
-use crate::data::formats::delimited::records::Records;
+use crate::data::time::minute::Minute;
 use crate::data::time::parse::parse;
 
 fn text_of(pieces: &[&str], max_count: usize, random: &mut Random) -> String {
@@ -18,25 +16,6 @@ fn text_of(pieces: &[&str], max_count: usize, random: &mut Random) -> String {
     (0..count)
         .map(|_| *pieces.choose(random).unwrap())
         .collect()
-}
-
-#[test]
-fn a_line_splits_as_the_csv_crate_splits_it() {
-    let random = &mut Random::seed_from_u64(1);
-    let mut compared = 0;
-
-    for _ in 0..1500 {
-        let line = text_of(&["1", "é", ",", ",", " ", "\t", "\"", "\"a,b\""], 8, random);
-        let separator = *b", ".choose(random).unwrap();
-
-        let mut cells = Vec::new();
-        if split(&line, separator, &mut cells) == Split::Done {
-            let mut records = Records::new(line.as_bytes(), 0..line.len(), separator);
-            assert_eq!(cells, records.read().unwrap().cells, "{line:?}");
-            compared += 1;
-        }
-    }
-    assert!(compared > 500);
 }
 
 #[test]

@@ -1,13 +1,15 @@
-//! Splits one line into cells, without the cost of setting up a reader for it. `Records` is its twin.
+//! Splits one line into cells, without the cost of setting up a reader for it.
+//! The `csv` crate is its twin.
 
-use crate::data::formats::delimited::records::SPACES;
+/// The separator that stands for any run of spaces and tabs.
+pub const SPACES: u8 = b' ';
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Split {
     Done,
     /// A quoted cell goes on past the end of the line.
     Open,
-    /// Some cell is no slice of the line, so `Records` must read it.
+    /// Some cell is no slice of the line, so the `csv` crate must read it.
     Intricate,
 }
 
