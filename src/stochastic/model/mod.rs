@@ -46,8 +46,6 @@ pub use network::{Fast, Model, Places, Reward, Role};
 #[cfg(test)]
 pub use network::{Parameter, Species};
 pub use policy::{Chart, Control, Decision, Feature, Policy, Provenance};
-#[cfg(test)]
-pub use reaction::indicator;
-pub use reaction::{Amount, Reaction, Update};
+pub use reaction::{Amount, Reaction, Update, indicator};
 pub use state::{Goal, Paths, Recipe, Setup, State, Stop, differ};
 pub use stepper::Stepper;
