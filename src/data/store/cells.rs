@@ -14,6 +14,7 @@ use crate::data::files::{Spool, Strip};
 use crate::data::options::ColumnKind;
 use crate::data::table::parsed::{ParsedColumn, mixed_forms};
 use crate::data::table::parted::{Decoding, PartedTable, Take};
+use crate::data::table::summary::ColumnSummary;
 use crate::data::table::words::WordKind;
 use crate::data::time::calendar::Calendar;
 use crate::data::time::parse::Form;
@@ -224,9 +225,12 @@ impl<'a> Pass<'a> {
             ParsedColumn::Numbers {
                 values,
                 has_truth_words,
-                ..
+                summary,
             } => {
-                pieces.numbers = NumberStrip::write(self.spool, &values)?;
+                pieces.numbers = NumberStrip {
+                    summary: summary.unwrap_or_else(|| ColumnSummary::of(&values)),
+                    values: self.spool.write(&values)?,
+                };
                 pieces.numbers.summary.is_real = !has_truth_words;
             }
             ParsedColumn::Times {

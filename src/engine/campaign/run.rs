@@ -98,9 +98,10 @@ pub fn test_wave(
         })?,
         None => Vec::new(),
     };
+    drop(wave.traces);
 
+    let mut findings = Vec::with_capacity(judged.len() * requirements.len());
     let mut judged = judged.into_iter();
-    let mut findings = Vec::new();
     for file in &wave.files {
         match file {
             Ok(ids) => findings.extend(judged.by_ref().take(ids.len()).flatten()),

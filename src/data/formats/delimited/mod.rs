@@ -7,6 +7,7 @@
 //! dialects, and `large` reads `blocks` of a file that is too large to hold.
 
 mod blocks;
+mod by_block;
 mod by_column;
 mod columns;
 mod dialect;

@@ -178,7 +178,7 @@ fn may_find_leap_seconds(calendar: &Calendar, text: &[u8]) -> bool {
 }
 
 /// For each column, whether no query is expected to use it.
-fn deferred(table: &DelimitedTable, options: &LoadOptions) -> Vec<bool> {
+pub fn deferred(table: &DelimitedTable, options: &LoadOptions) -> Vec<bool> {
     // Any other layout takes every column while it loads.
     let is_long = matches!(options.layout, None | Some(Layout::Long))
         && table.roles.readings.is_none()

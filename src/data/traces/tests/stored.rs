@@ -58,7 +58,11 @@ fn compare(
     columns: &[&str],
     memory: u64,
 ) -> Option<Dataset> {
-    let options = options(settings);
+    let mut options = options(settings);
+    // Any other column is then decoded only when it is asked for.
+    if settings.contains("label") {
+        options.signals.push(column("t"));
+    }
     let held = load_in(folder, name, &options).map(|data| contents(&data, columns));
     let stored = load(&with_memory(memory), folder, name, &options);
 
