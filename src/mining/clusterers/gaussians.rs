@@ -165,6 +165,6 @@ impl WithSimd for LabelKernel<'_> {
             self.costs.fill(simd, label, self.block, &mut costs);
             best.offer(label, &costs);
         }
-        best.labels
+        best.labels()
     }
 }

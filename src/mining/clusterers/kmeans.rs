@@ -187,7 +187,7 @@ struct Start {
 impl Centres {
     /// The index of each point's nearest centre.
     pub fn labels(&self, context: &Context, points: &Blocks) -> Result<Vec<usize>, Cancelled> {
-        points.map_points(context, &|block| self.nearest(block).labels)
+        points.map_points(context, &|block| self.nearest(block).labels())
     }
 
     fn nearest(&self, block: &[Strip]) -> Argmin {
@@ -249,7 +249,7 @@ impl Centres {
             let nearest = self.nearest(block);
             totals[0] += Strip(std::array::from_fn(|i| nearest.costs[i] * weights[i])).sum();
 
-            for (i, (label, weight)) in nearest.labels.iter().zip(&weights.0).enumerate() {
+            for (i, (label, weight)) in nearest.labels().iter().zip(&weights.0).enumerate() {
                 let totals = &mut totals[1 + label * width..][..width];
                 totals[0] += weight;
                 for (total, column) in totals[1..].iter_mut().zip(block) {

@@ -18,7 +18,6 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::warping::{LANES, Lanes, Warping, packed, vector, vector_mut};
 use crate::base::context::{Cancelled, Context};
-use crate::base::simd::{greater, lesser};
 
 /// A bound is summed in another order than a distance, so rounding may put it this far above.
 const ROUNDING: f64 = 1e-9;
@@ -92,7 +91,7 @@ impl WithSimd for LowerBounds<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
-        let envelope = Envelope::around(self.series, self.references.warping);
+        let envelope = Envelope::around(simd, self.series, self.references.warping);
         let mut bounds = Vec::new();
         for group in &self.references.groups {
             bounds.extend(envelope.distances(simd, group));
@@ -103,26 +102,34 @@ impl WithSimd for LowerBounds<'_> {
 
 impl Envelope {
     #[inline(always)]
-    fn around(series: &[f64], warping: Warping) -> Self {
+    fn around<S: Simd>(simd: S, series: &[f64], warping: Warping) -> Self {
+        let channels = warping.channels;
+        let radius = warping.radius(series.len() / channels);
+
+        // Repeating the end samples changes no extreme, and gives every place a whole band.
+        let mut padded = series[..channels].repeat(radius);
+        padded.extend(series);
+        padded.extend(series[series.len() - channels..].repeat(radius + LANES));
+
         let mut envelope = Self {
-            low: series.to_vec(),
-            high: series.to_vec(),
+            low: Vec::new(),
+            high: Vec::new(),
         };
-        for samples in 1..=warping.radius(series.len() / warping.channels) {
-            let offset = samples * warping.channels;
-            envelope.include(0, &series[offset..]);
-            envelope.include(offset, series);
+        for start in (0..series.len()).step_by(LANES) {
+            let mut low = [f64::INFINITY; LANES];
+            let mut high = [f64::NEG_INFINITY; LANES];
+            for sample in 0..=2 * radius {
+                let values = &padded[start + sample * channels..].as_chunks().0[0];
+                for i in 0..LANES / S::F64_LANES {
+                    let x = vector::<S>(values, i);
+                    *vector_mut::<S>(&mut low, i) = simd.min_f64s(vector::<S>(&low, i), x);
+                    *vector_mut::<S>(&mut high, i) = simd.max_f64s(vector::<S>(&high, i), x);
+                }
+            }
+            envelope.low.extend(low);
+            envelope.high.extend(high);
         }
         envelope
-    }
-
-    #[inline(always)]
-    fn include(&mut self, start: usize, values: &[f64]) {
-        let ends = self.low[start..].iter_mut().zip(&mut self.high[start..]);
-        for ((low, high), &x) in ends.zip(values) {
-            *low = lesser(x, *low);
-            *high = greater(x, *high);
-        }
     }
 
     #[inline(always)]

@@ -93,7 +93,7 @@ pub fn squared_distances(block: &[Strip], centre: &[f64]) -> Strip {
 /// For each point of a block, the least cost offered so far and the label that offered it first.
 pub struct Argmin {
     pub costs: Strip,
-    pub labels: [usize; BLOCK],
+    labels: [u32; BLOCK],
 }
 
 impl Argmin {
@@ -103,12 +103,18 @@ impl Argmin {
     };
 
     #[inline(always)]
+    pub fn labels(&self) -> [usize; BLOCK] {
+        self.labels.map(|label| label as usize)
+    }
+
+    /// Labels must be offered in ascending order.
+    #[inline(always)]
     pub fn offer(&mut self, label: usize, costs: &Strip) {
         let best = self.costs.iter_mut().zip(&mut self.labels);
         for ((best_cost, best_label), &cost) in best.zip(costs.iter()) {
-            // A mask rather than a branch, which would be unpredictable.
-            let mask = usize::from(cost < *best_cost).wrapping_neg();
-            *best_label = (label & mask) | (*best_label & !mask);
+            // A branch would be unpredictable, and a choice of labels becomes a slow masked store.
+            let offered = label as u32 * u32::from(cost < *best_cost);
+            *best_label = offered.max(*best_label);
             *best_cost = lesser(cost, *best_cost);
         }
     }

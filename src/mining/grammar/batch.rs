@@ -15,18 +15,14 @@
 use std::ops::Range;
 
 use super::atom::{Atom, Comparison};
+use super::extremes::{Extreme, cap, slide};
 use super::panel::{Panel, SignalKind};
 use super::scales::Scales;
 use super::series::{Baseline, Series, Source};
+use super::strip::{
+    LANES, NEVER, Operation, Strip, choose, combined, greater, lesser, maximum, minus,
+};
 use crate::base::simd::vectorized;
-
-/// The number of traces in a block.
-pub const LANES: usize = 32;
-
-/// One number for each trace of a block.
-pub type Strip = [f32; LANES];
-
-pub(super) const NEVER: Strip = [f32::NEG_INFINITY; LANES];
 
 /// Samples are kept within this many units of the centre, so that their sums stay finite.
 const MAX_SCALED: f64 = 1e6;
@@ -118,14 +114,15 @@ impl Batch {
         if let Some(sequel) = &atom.sequel {
             let times = times.start + sequel.min_gap..times.end + sequel.max_gap;
             self.margins(&sequel.comparison, block, times, second);
-            slide(&mut second.strips, sequel.max_gap - sequel.min_gap, greater);
-
-            for (now, later) in first.strips.iter_mut().zip(&second.strips) {
-                *now = combined(now, later, lesser);
-            }
+            slide(
+                &mut second.strips,
+                sequel.max_gap - sequel.min_gap,
+                Extreme::Greatest,
+            );
+            cap(&mut first.strips, &second.strips);
         }
 
-        slide(&mut first.strips, atom.lasting, lesser);
+        slide(&mut first.strips, atom.lasting, Extreme::Least);
         maximum(&first.strips)
     }
 
@@ -267,65 +264,4 @@ fn average(block: &mut [Strip], width: usize, sums: &mut [Strip], result: impl O
             count[lane] = choose(is_known, count[lane] + 1.0, 0.0);
         }
     }
-}
-
-/// Replaces each strip with the extreme of it and the next `reach`, and drops the last `reach`.
-/// Each pass doubles the length that a strip covers.
-#[inline(always)]
-pub(super) fn slide(strips: &mut Vec<Strip>, reach: usize, extreme: impl Operation) {
-    let mut covered = 0;
-    while covered < reach {
-        let offset = (covered + 1).min(reach - covered);
-        let kept = strips.len().saturating_sub(offset);
-
-        for time in 0..kept {
-            strips[time] = combined(&strips[time], &strips[time + offset], extreme);
-        }
-        strips.truncate(kept);
-        covered += offset;
-    }
-}
-
-#[inline(always)]
-pub(super) fn maximum(strips: &[Strip]) -> Strip {
-    let mut maximum = NEVER;
-    for strip in strips {
-        maximum = combined(&maximum, strip, greater);
-    }
-    maximum
-}
-
-pub(super) trait Operation: Fn(f32, f32) -> f32 + Copy {}
-
-impl<F: Fn(f32, f32) -> f32 + Copy> Operation for F {}
-
-#[inline(always)]
-fn combined(left: &Strip, right: &Strip, operation: impl Operation) -> Strip {
-    let mut result = *left;
-    for lane in 0..LANES {
-        result[lane] = operation(left[lane], right[lane]);
-    }
-    result
-}
-
-#[inline(always)]
-fn choose(condition: bool, then: f32, otherwise: f32) -> f32 {
-    if condition { then } else { otherwise }
-}
-
-#[inline(always)]
-fn minus(a: f32, b: f32) -> f32 {
-    a - b
-}
-
-/// `b` if `a` is NaN. Unlike `f32::min` this is one instruction.
-#[inline(always)]
-pub fn lesser(a: f32, b: f32) -> f32 {
-    choose(a < b, a, b)
-}
-
-/// `b` if `a` is NaN.
-#[inline(always)]
-pub fn greater(a: f32, b: f32) -> f32 {
-    choose(a > b, a, b)
 }

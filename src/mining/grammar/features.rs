@@ -9,12 +9,14 @@
 use rayon::prelude::*;
 
 use super::atom::{Atom, Comparison, Side, Window};
-use super::batch::{Batch, LANES, Margins, Strip, lesser, maximum, slide};
+use super::batch::{Batch, Margins};
 use super::catalogue::{Catalogue, Family};
+use super::extremes::{Extreme, slide};
 use super::panel::Panel;
 use super::round::roundest;
 use super::scales::Scales;
 use super::spread::Spread;
+use super::strip::{LANES, Strip, maximum};
 use crate::base::context::{Cancelled, Context};
 use crate::base::simd::vectorized;
 
@@ -136,7 +138,7 @@ impl Catalogue {
                 || {
                     let times = 0..batch.length() + family.lasting;
                     batch.margins(&comparison, block, times, &mut body);
-                    slide(&mut body.strips, family.lasting, lesser);
+                    slide(&mut body.strips, family.lasting, Extreme::Least);
                     self.push_maxima(&body.strips, &mut features);
                 },
             );

@@ -12,6 +12,7 @@
 //! | `series`, `atom`, `rule` | The grammar: each level's STL, and its plain robustness on one trace |
 //! | `scales` | The unit in which each signal's margins are measured |
 //! | `batch` | The fast twin: robustness on many traces at once |
+//! | `strip`, `extremes` | Its arithmetic on vectors |
 //! | `catalogue` | The series and windows that a search starts from |
 //! | `features` | The robustness of the whole catalogue, with subformulas shared |
 //! | `spread` | The range, mean and deviation of a column of robustness |
@@ -22,6 +23,7 @@
 mod atom;
 mod batch;
 mod catalogue;
+mod extremes;
 mod features;
 mod panel;
 mod round;
@@ -29,11 +31,12 @@ mod rule;
 mod scales;
 mod series;
 mod spread;
+mod strip;
 #[cfg(test)]
 mod tests;
 
 pub use atom::{Atom, Comparison, Sequel, Side, Window};
-pub use batch::{Batch, LANES, Strip, greater, lesser};
+pub use batch::Batch;
 pub use catalogue::Catalogue;
 pub use features::{Feature, features};
 pub use panel::{Panel, PanelSignal, SignalKind};
@@ -42,3 +45,4 @@ pub use rule::Rule;
 pub use scales::Scales;
 pub use series::{Baseline, Series, Source};
 pub use spread::Spread;
+pub use strip::{LANES, Strip, greater, lesser};

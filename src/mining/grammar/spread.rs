@@ -1,6 +1,6 @@
 //! The range, mean and deviation of a column of robustness.
 
-use super::batch::{LANES, Strip, greater, lesser};
+use super::strip::{LANES, Strip, greater, lesser};
 use crate::base::simd::vectorized;
 
 /// Of the finite values alone. It is all 0 if there are none.
@@ -33,14 +33,15 @@ impl Spread {
         let mut last = [f32::NAN; LANES];
         last[..rest.len()].copy_from_slice(rest);
 
-        let mut totals = Totals::new(origin);
-        vectorized(
+        let totals = vectorized(
             #[inline(always)]
             || {
+                let mut totals = Totals::new(origin);
                 for strip in strips {
                     totals.add(strip, origin);
                 }
                 totals.add(&last, origin);
+                totals
             },
         );
 
@@ -58,6 +59,7 @@ impl Spread {
 }
 
 impl Totals {
+    #[inline(always)]
     fn new(origin: f32) -> Self {
         Self {
             min: [origin; LANES],
