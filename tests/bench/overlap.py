@@ -2,7 +2,7 @@
 
     python tests/bench/overlap.py [long] [moderate]
 
-A time is that of a query on one thread, with compiling, on data that is loaded. Set STLC to time another build.
+A time is that of a query on one thread, with compiling, on data that is loaded.
 """
 
 import numpy as np
@@ -10,7 +10,9 @@ import polars as pl
 from harness import main, query
 
 SAMPLES = 1_000_000
-SETUP = """signal x, y, walk, ramp: real
+SETUP = """use std.levels
+use std.requirements
+signal x, y, walk, ramp: real
 signal line: linear
 let log = load("log.parquet")
 template peak(a in [-2, 3] by 0.001, tau) = F[0, tau] x >= a

@@ -205,3 +205,11 @@ fn why_names_the_moment_on_the_line() {
         );
     }
 }
+
+#[test]
+fn a_window_is_named_for_the_row_that_its_trigger_misses_by_rounding() {
+    let data = "t,x\n0,-1\n750,1e-15\n800,1\n900,-1\n950,-1e-15\n1000,1\n";
+    for results in on_both(data, "windows(run, size: 10, at: x > 0)\n") {
+        assert_eq!(column(&results[0], "trace"), json!(["t@750", "t@950"]));
+    }
+}
