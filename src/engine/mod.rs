@@ -18,6 +18,7 @@ pub mod export;
 pub mod job;
 pub mod kernels;
 pub mod lanes;
+pub mod long;
 pub mod monitor;
 pub mod native;
 pub mod operators;

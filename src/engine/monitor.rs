@@ -7,6 +7,11 @@ use crate::base::context::Cancelled;
 use crate::data::batch::{Batch, Fields, Spot};
 use crate::logic::{Core, Samples, interpolate};
 
+pub type Positions = Range<i64>;
+
+/// All the arguments of a core at each rank of one axis.
+pub type ArgumentsAt<'a> = &'a dyn Fn(usize) -> Vec<f64>;
+
 /// A question that a monitor is built to answer. All but the last two are about time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
@@ -195,6 +200,16 @@ pub trait Monitor<'a>: Send {
     /// The answer to a question over time, with `±inf` for a verdict. Neighbours may be equal.
     fn steps(&mut self, question: Question) -> Result<Vec<Step>, Cancelled>;
 
+    /// Some positions, in parts whose steps fit in memory.
+    fn parts(&self, within: Positions) -> Vec<Positions> {
+        vec![within]
+    }
+
+    /// Steps that cover at least one of those parts.
+    fn steps_within(&mut self, question: Question, _part: &Positions) -> Result<Vec<Step>, Cancelled> {
+        self.steps(question)
+    }
+
     /// The ticks from time 0 at which the formula turns from false to true, at the instant or just
     /// after it.
     fn onsets(&mut self) -> Result<Vec<i64>, Cancelled> {
@@ -216,6 +231,11 @@ pub trait Monitor<'a>: Send {
     /// The limit of a parameter, if the engine can find it in one pass.
     fn limit(&mut self, _parameter: usize) -> Option<Limit> {
         None
+    }
+
+    /// The least rank below `end` that holds, or `end`, if the monitor has a search of its own.
+    fn least_rank(&mut self, _arguments: ArgumentsAt, _end: usize) -> Result<Option<usize>, Cancelled> {
+        Ok(None)
     }
 }
 

@@ -14,6 +14,8 @@ mod lanes;
 #[cfg(test)]
 mod linear;
 #[cfg(test)]
+mod long;
+#[cfg(test)]
 mod models;
 #[cfg(test)]
 mod overlap;

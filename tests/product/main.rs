@@ -11,6 +11,7 @@ mod data {
     mod files;
     mod large;
     mod logs;
+    mod long;
     mod numbers;
     mod parquet;
     mod saving;

@@ -7,12 +7,12 @@
 //! ```
 
 use super::linear::Breakpoint;
-use super::sampling::starts_late;
 use super::series::{Series, union};
 use crate::data::traces::Clock;
 
-/// `samples` are the ticks at which the signal was sampled, in a trace with this clock.
-pub fn age<'a>(samples: &[i64], clock: &Clock) -> Series<'a> {
+/// `samples` are the ticks at which the signal was sampled, in a trace with this clock. It is
+/// unknown before `known_from`.
+pub fn age<'a>(samples: &[i64], known_from: i64, clock: &Clock) -> Series<'a> {
     let ticks = union(samples.into(), clock.ticks[..].into());
 
     let mut latest = 0;
@@ -28,7 +28,7 @@ pub fn age<'a>(samples: &[i64], clock: &Clock) -> Series<'a> {
         }
     });
 
-    let before_the_first = starts_late(samples).then_some(0..samples[0]);
+    let before_the_first = (known_from > 0).then_some(0..known_from);
     Series {
         gaps: Vec::from_iter(before_the_first),
         ..breakpoints.collect()

@@ -8,6 +8,7 @@ use crate::logic::{Samples, Tick};
 const OVERHEAD_ROWS: usize = 20;
 
 /// A trace or a window with its own samples.
+#[derive(Clone, Default)]
 pub struct Copied {
     ticks: Vec<i64>,
     columns: Vec<Vec<f64>>,
@@ -28,6 +29,43 @@ impl Copied {
             next_tick: samples.next_tick,
             tick: samples.tick,
         }
+    }
+
+    /// Adds the rows of a later stretch of the same trace, with `offset` added to their ticks.
+    pub(super) fn append(&mut self, later: &Samples, offset: i64) {
+        if self.ticks.is_empty() {
+            self.columns = vec![Vec::new(); later.columns.len()];
+            self.origin = later.origin + offset;
+            self.tick = later.tick;
+        }
+
+        // A line that the rows so far end on keeps its slope, by a row at the tick that it leads to.
+        if self.next_tick > 0 && self.next_tick < later.ticks[0] + offset {
+            self.ticks.push(self.next_tick);
+            for column in &mut self.columns {
+                column.extend(column.last().copied());
+            }
+        }
+
+        let last = self.ticks.last().copied().unwrap_or(i64::MIN);
+        let known = later.ticks.partition_point(|tick| tick + offset <= last);
+        let ticks = later.ticks[known..].iter();
+        self.ticks.extend(ticks.map(|tick| tick + offset));
+        for (column, values) in self.columns.iter_mut().zip(&later.columns) {
+            column.extend_from_slice(&values[known.min(values.len())..]);
+        }
+
+        self.end = later.end + offset;
+        self.next_tick = match later.next_tick {
+            0 => 0,
+            tick => tick + offset,
+        };
+    }
+
+    pub fn samples(&self) -> Samples<'_> {
+        let mut samples = Samples::default();
+        self.view(&mut samples);
+        samples
     }
 
     pub fn view<'a>(&'a self, samples: &mut Samples<'a>) {

@@ -4,6 +4,7 @@
 //! what each addition rounds away (Neumaier's form of Kahan summation), so a long trace is as accurate
 //! as a short one.
 
+use super::long::index::State;
 use super::series::Series;
 use crate::logic::Tick;
 
@@ -14,14 +15,21 @@ struct CompensatedSum {
 }
 
 /// A gap adds nothing. `end` is the last tick of the trace.
-pub fn integral(series: Series, tick: Tick, end: i64) -> Series {
+pub fn integral<'a>(series: Series<'a>, mut state: Option<&State>, tick: Tick, end: i64) -> Series<'a> {
     let mut area = CompensatedSum::default();
 
     series.by_parts(end, |part| {
         let mut values = Vec::with_capacity(part.ticks.len());
-        values.push(area.total());
-        for stretch in part.stretches() {
-            area.add(stretch.from.midpoint(stretch.to) * tick.time(stretch.ticks()));
+        for (row, now) in part.ticks.iter().enumerate() {
+            if let Some(state) = state.take_if(|state| state.tick <= *now) {
+                area = CompensatedSum {
+                    sum: state.value,
+                    lost: 0.0,
+                };
+            } else if row > 0 {
+                let stretch = part.stretch(row - 1);
+                area.add(stretch.from.midpoint(stretch.to) * tick.time(stretch.ticks()));
+            }
             values.push(area.total());
         }
         Series::continuous(part.ticks, values)

@@ -11,18 +11,24 @@
 //! the curve's whole swing, until after 36 time constants nothing is left to decay.
 
 use super::linear::Stretch;
+use super::long::index::State;
 use super::series::Series;
 use crate::logic::{LOWPASS_PARTS, LOWPASS_TIMES};
 
 /// It starts afresh after each gap. `None` if that takes more than `max_rows`.
-pub fn lowpass(series: Series, width: i64, end: i64, max_rows: usize) -> Option<Series> {
+pub fn lowpass<'a>(series: Series<'a>, state: Option<&State>, width: i64, end: i64, max_rows: usize) -> Option<Series<'a>> {
     let mut rows_left = max_rows.max(series.ticks.len() + 2 * series.gaps.len() + 2);
 
     series.try_by_parts(end, |part| {
         let mut ticks = vec![part.ticks[0]];
         let mut values = vec![part.values[0]];
         for stretch in part.stretches() {
-            let first = values[values.len() - 1];
+            let row = values.len() - 1;
+            if let Some(state) = state.filter(|state| state.tick == stretch.start) {
+                values[row] = state.value;
+            }
+
+            let first = values[row];
             for tick in times_within(stretch, width) {
                 // With a width of very few ticks, several of these times fall together.
                 if ticks.last() != Some(&tick) {

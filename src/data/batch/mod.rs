@@ -24,6 +24,7 @@
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
 //! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
 //! | `resident`, `resampled`, `packed`, `windowed`, `copied`, `waves`, `passes`, `fields` | where the rows are kept |
+//! | `long` | a trace that is too long to hold |
 
 mod age;
 mod arithmetic;
@@ -42,6 +43,7 @@ mod integral;
 mod linear;
 mod listing;
 mod logs;
+mod long;
 mod lowpass;
 mod merging;
 mod moments;
@@ -67,12 +69,17 @@ mod waves;
 mod windowed;
 mod windows;
 
+use std::slice;
 use std::sync::Arc;
 
-use copied::Copied;
+pub use copied::Copied;
 pub use epoch::lengths;
 pub use linear::Stretch;
 pub use logs::Logs;
+use long::excerpt::Reader;
+pub use long::excerpt::PIECE_ROWS;
+pub use long::index::merged;
+pub use long::stitched::LongTrace;
 use rayon::prelude::*;
 use resident::{InputSummary, Resident};
 pub use selection::Traces;
@@ -115,6 +122,8 @@ enum Storage {
     Copies(Vec<Arc<Copied>>),
     /// Only the inputs are kept, and each pass reads the files or computes the windows again.
     OnDisk(Arc<[Term]>),
+    /// One trace or window that is too long to hold.
+    Long(Arc<LongTrace>),
     /// For a spatial formula, with the spot of each trace.
     Places(Arc<Fields>, Vec<Spot>),
 }
@@ -187,8 +196,11 @@ impl Batch {
         }
     }
 
-    /// A batch in memory, of traces that are.
+    /// A batch of one wave. It is in memory, unless that is one long trace.
     fn at_once(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
+        if !traces.is_in_memory() {
+            return Self::of_long(context, traces, inputs);
+        }
         if !windowed::is_needed(traces, inputs) {
             let resident = Resident::new(context, traces, inputs)?;
             return Ok(Self::resident(context, traces, resident));
@@ -205,6 +217,27 @@ impl Batch {
             context: context.clone(),
             storage: Storage::Copies(copies),
             summaries,
+        })
+    }
+
+    /// Its summaries take a pass, and are left out.
+    fn of_long(context: &Context, trace: &Traces, inputs: &[Term]) -> Result<Self> {
+        if let Some(input) = inputs.iter().find(|it| windowed::is_needed(trace, slice::from_ref(it))) {
+            let message = format!(
+                "this starts afresh in each window, and window `{}` is too long to hold",
+                trace.name(0)
+            );
+            let error = Diagnostic::error(input.span(), message);
+            return Err(error.hint("take shorter windows, or raise `--memory`"));
+        }
+
+        let reader = Reader::new(context, trace, trace.source(0))?;
+        let (start, end) = trace.span(0);
+        Ok(Self {
+            traces: trace.clone(),
+            context: context.clone(),
+            storage: Storage::Long(Arc::new(LongTrace::new(reader, inputs, start, end)?)),
+            summaries: Vec::new(),
         })
     }
 
@@ -251,6 +284,9 @@ impl Batch {
 
         let waves = waves::map_waves(context, traces, inputs, all, |wave, mut numbers| {
             let part = Self::at_once(context, wave, inputs)?;
+            if let Some(long) = part.long() {
+                return Ok((long.summaries()?, Default::default()));
+            }
             numbers.retain(|_| keeps_copies);
             let copies = (0..numbers.len()).into_par_iter().map(|it| part.copy(it));
             let copies: Vec<_> = copies.collect();
@@ -263,10 +299,11 @@ impl Batch {
             InputSummary::add_all(&mut summaries, &more);
             copies.push(own);
         }
-        let storage = if keeps_copies {
-            Storage::Copies(waves::in_order_of_traces(copies))
-        } else {
-            Storage::OnDisk(inputs.into())
+        let copies = waves::in_order_of_traces(copies);
+        let storage = match traces.len() {
+            count if keeps_copies && count == copies.len() => Storage::Copies(copies),
+            1 => Self::of_long(context, traces, inputs)?.storage,
+            _ => Storage::OnDisk(inputs.into()),
         };
         Ok(Self {
             traces: traces.clone(),
@@ -297,6 +334,8 @@ impl Batch {
                 fields.clone(),
                 indices.iter().map(|index| spots[*index]).collect(),
             ),
+            Storage::Long(long) if indices.len() == 1 => Storage::Long(long.clone()),
+            Storage::Long(long) => Storage::OnDisk(long.inputs.clone()),
             // So few may now be left that they can be copied.
             Storage::OnDisk(inputs) => return Self::on_disk(&self.context, &traces, inputs),
         };
@@ -323,7 +362,15 @@ impl Batch {
     }
 
     pub fn is_in_memory(&self) -> bool {
-        !matches!(self.storage, Storage::OnDisk(_))
+        !matches!(self.storage, Storage::OnDisk(_) | Storage::Long(_))
+    }
+
+    /// Its one trace, if that is too long to hold.
+    pub fn long(&self) -> Option<&Arc<LongTrace>> {
+        match &self.storage {
+            Storage::Long(long) => Some(long),
+            _ => None,
+        }
     }
 
     /// Refuses a batch that is not in memory, for work that turns to its traces in any order.
@@ -341,7 +388,7 @@ impl Batch {
             Storage::Resident(resident) => resident.view(&self.traces, index, samples),
             Storage::Copies(copies) => copies[index].view(samples),
             Storage::Places(fields, spots) => fields.view(spots[index], samples),
-            Storage::OnDisk(_) => unreachable!("only a batch in memory is viewed"),
+            Storage::OnDisk(_) | Storage::Long(_) => unreachable!("only a batch in memory is viewed"),
         }
     }
 }

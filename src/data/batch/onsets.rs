@@ -13,15 +13,17 @@ use std::ops::Range;
 use super::condition::Condition;
 use super::gaps::{FOREVER, joined, known_stretches};
 use super::linear::Breakpoint;
+use super::long::index::State;
 use super::series::Series;
 use crate::logic::Tick;
 
 /// It starts again after each gap. `end` is the last tick of the trace.
-pub fn duration<'a>(condition: &Condition, tick: Tick, end: i64) -> Series<'a> {
-    let known = known_stretches(&condition.gaps, end);
-    let parts = known
-        .iter()
-        .map(|ticks| duration_within(condition, ticks, tick, end));
+pub fn duration<'a>(condition: &Condition, state: Option<&State>, tick: Tick, end: i64) -> Series<'a> {
+    let parts = known_since(condition, state, end).map(|ticks| {
+        let running = state.filter(|state| state.tick == ticks.start && state.value > 0.0);
+        let since = running.map(|state| state.tick - tick.count(state.value));
+        duration_within(condition, &ticks, since, tick, end)
+    });
     let parts: Vec<Series> = parts.collect();
 
     let series = match parts[..] {
@@ -34,15 +36,27 @@ pub fn duration<'a>(condition: &Condition, tick: Tick, end: i64) -> Series<'a> {
     }
 }
 
+/// The stretches in which a condition is known, from the state that a term goes on from.
+fn known_since(
+    condition: &Condition,
+    state: Option<&State>,
+    end: i64,
+) -> impl Iterator<Item = Range<i64>> {
+    let start = state.map_or(0, |state| state.tick);
+    let known = known_stretches(&condition.gaps, end).into_iter();
+    let later = known.map(move |ticks| ticks.start.max(start)..ticks.end);
+    later.filter(|ticks| !ticks.is_empty())
+}
+
+/// `since` is the start of the run that is under way.
 fn duration_within<'a>(
     condition: &Condition,
     ticks: &Range<i64>,
+    mut since: Option<i64>,
     tick: Tick,
     end: i64,
 ) -> Series<'a> {
     let mut breakpoints: Vec<Breakpoint> = Vec::new();
-    // The start of the run that is under way.
-    let mut since = None;
 
     let mut rows = condition.within(ticks).peekable();
     while let Some(row) = rows.next() {
@@ -77,17 +91,24 @@ fn duration_within<'a>(
 }
 
 /// A gap in the condition may hide an onset, so the value is unknown from there to the next.
-pub fn latch<'a>(condition: &Condition, term: &Series, end: i64) -> Series<'a> {
+pub fn latch<'a>(condition: &Condition, term: &Series, state: Option<&State>, end: i64) -> Series<'a> {
     let mut samples = Vec::new();
     let mut gaps = Vec::new();
     let mut unknown_since = Some(0);
 
-    for ticks in known_stretches(&condition.gaps, end) {
+    if let Some(state) = state.filter(|state| !state.samples.is_empty()) {
+        samples.clone_from(&state.samples);
+        gaps.push(0..samples[0].0);
+        unknown_since = (!state.is_known).then_some(state.tick);
+    }
+
+    for ticks in known_since(condition, state, end) {
         let mut before = false;
         for row in condition.within(&ticks) {
             let is_onset = row.is_onset(before) || row.is_nan;
             before = row.after;
-            if !is_onset {
+            // A state has taken in its own row.
+            if !is_onset || state.is_some_and(|state| state.tick == row.tick) {
                 continue;
             }
 

@@ -9,13 +9,14 @@ use crate::base::diagnostic::Result;
 use crate::data::traces::FileTime;
 
 impl Traces {
-    /// An answer for each trace. `answer` is given traces in memory, and each is read once.
+    /// An answer for each trace. `answer` is given traces in memory, and each is read once. If
+    /// any is too long to hold it is given them all, since the rows to read depend on its formula.
     pub fn map_in_memory<T: Send>(
         &self,
         context: &Context,
         answer: impl Fn(&Self) -> Result<Vec<T>> + Sync,
     ) -> Result<Vec<T>> {
-        if self.is_in_memory() {
+        if self.is_in_memory() || self.has_long_source() {
             return answer(self);
         }
 

@@ -35,10 +35,24 @@ impl Batch {
         self.for_each_item((0..self.len()).into_par_iter(), &visit)
     }
 
-    /// Whether some trace passes a test. Once one has, no other is tested.
+    /// Visits all the rows of each trace. Those of a long one come in pieces, of which each has some
+    /// rows left out.
+    pub fn for_each_piece(&self, visit: impl Fn(usize, &Samples) -> Result<()> + Sync) -> Result<()> {
+        if self.is_in_memory() {
+            return self.for_each(visit);
+        }
+
+        let all = (0..self.len()).map(|trace| (trace, trace)).collect();
+        self.for_each_wave(all, |part, traces| match part.long() {
+            Some(long) => long.for_each_piece(|samples| visit(traces[0], samples)),
+            None => part.for_each_in_memory(traces.into_par_iter(), &visit),
+        })
+    }
+
+    /// Whether some rows of some trace pass a test. Once they have, no others are tested.
     pub fn any(&self, test: impl Fn(usize, &Samples) -> Result<bool> + Sync) -> Result<bool> {
         let is_found = AtomicBool::new(false);
-        self.for_each(|trace, samples| {
+        self.for_each_piece(|trace, samples| {
             if !is_found.load(Relaxed) && test(trace, samples)? {
                 is_found.store(true, Relaxed);
             }
@@ -65,6 +79,7 @@ impl Batch {
         let all = (0..self.len()).map(|trace| (trace, trace)).collect();
         let inputs = self.inputs_on_disk();
         waves::for_each_wave(&self.context, &self.traces, inputs, all, |wave, traces| {
+            wave.check_not_long()?;
             let part = Self::at_once(&self.context, wave, inputs)?;
             let mut samples = Samples::default();
             for (index, trace) in traces.into_iter().enumerate() {
@@ -113,6 +128,7 @@ impl Batch {
     fn inputs_on_disk(&self) -> &[Term] {
         match &self.storage {
             Storage::OnDisk(inputs) => inputs,
+            Storage::Long(long) => &long.inputs,
             _ => unreachable!("a batch in memory is not read again"),
         }
     }
@@ -128,6 +144,7 @@ impl Batch {
         }
 
         self.for_each_wave(items.enumerate().collect(), |part, items| {
+            part.traces.check_not_long()?;
             part.for_each_in_memory(items.into_par_iter(), visit)
         })
     }

@@ -158,6 +158,25 @@ impl Resident {
         self.owners[input].map_or(own, |owner| own.hull(self.extent(owner)))
     }
 
+    /// Whether every input is a column as it was read.
+    pub fn is_plain(&self) -> bool {
+        self.resampled.is_empty() && self.slopes.is_empty()
+    }
+
+    /// What is known of each input in some rows of the one trace.
+    pub fn summaries_of(&self, samples: &Samples) -> Vec<InputSummary> {
+        let trace = self.resampled.first().and_then(Option::as_ref);
+        let summaries = samples.columns.iter().enumerate().map(|(input, values)| {
+            let gaps = trace.map_or(&[][..], |trace| trace.gaps_of(input));
+            let is_plain = self.is_plain() || self.columns[input].is_some();
+            InputSummary {
+                extent: if is_plain { self.extent(input) } else { extent_of(values) },
+                has_gaps: gaps.iter().any(|gap| gap.start <= samples.end && samples.origin < gap.end),
+            }
+        });
+        summaries.collect()
+    }
+
     /// The values of an input in a whole trace of the dataset, unless they are another input's.
     #[inline]
     fn values(&self, source: usize, input: usize) -> Option<&[f64]> {

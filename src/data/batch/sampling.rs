@@ -24,10 +24,40 @@ const MIN_STEPS: usize = 3;
 const MIN_UNEVEN_STEPS: usize = 8;
 
 /// A signal that was sampled regularly, and then not at all while the trace went on.
+#[derive(Clone)]
 pub struct Silence {
     pub step: i64,
     /// From its last sample to the next, or to the end of the trace.
     pub ticks: Range<i64>,
+}
+
+impl Silence {
+    /// The signal counts as measured for the first `SILENT_STEPS` of it.
+    pub fn reaches_into(&self, ticks: &Range<i64>) -> bool {
+        let unmeasured = self.ticks.start + self.step.saturating_mul(SILENT_STEPS);
+        unmeasured < ticks.end && ticks.start <= self.ticks.end
+    }
+}
+
+/// The time from a sample to the next, or to the end of the trace.
+pub struct Pause {
+    pub ticks: Range<i64>,
+    pub resumes: bool,
+}
+
+impl Pause {
+    /// `longest_step` gives the longest time in it with no row at all. A logger that pauses has lost
+    /// no sensor.
+    pub fn silence(self, step: i64, longest_step: impl FnOnce() -> i64) -> Option<Silence> {
+        let longest = step.saturating_mul(SILENT_STEPS);
+        let length = self.ticks.end - self.ticks.start;
+
+        let is_silence = length > longest && (!self.resumes || length - longest_step() > longest);
+        is_silence.then_some(Silence {
+            step,
+            ticks: self.ticks,
+        })
+    }
 }
 
 /// The cells that hold a value, at the ticks of their rows, in a trace whose last tick is `end`.
@@ -37,6 +67,7 @@ pub fn sampled<'a>(
     cells: &'a [f64],
     end: i64,
     max_gap: Option<i64>,
+    starts_late: impl FnOnce(&[i64]) -> bool,
 ) -> Option<Series<'a>> {
     // With no early exit, the loop runs on vectors.
     let has_empty_cells = cells
@@ -156,25 +187,17 @@ pub fn silence(samples: &[i64], rows: &[i64], within: &Range<i64>) -> Option<Sil
     }
 
     let step = regular_step(samples)?;
-    let longest = step.saturating_mul(SILENT_STEPS);
     let pauses = samples.windows(2).map(|pair| pair[0]..pair[1]);
-    for pause in pauses.chain([after_the_last]) {
-        let length = pause.end - pause.start;
-        // The signal counts as measured for the first `longest` ticks of a pause.
-        let is_within = pause.start + longest < within.end && within.start <= pause.end;
-        if length <= longest || !is_within {
-            continue;
-        }
-
-        let resumes = pause.start < last_sample;
-        if !resumes || length - longest_step(rows, &pause) > longest {
-            return Some(Silence { step, ticks: pause });
-        }
-    }
-    None
+    let mut silences = pauses.chain([after_the_last]).filter_map(|ticks| {
+        let pause = Pause {
+            resumes: ticks.start < last_sample,
+            ticks: ticks.clone(),
+        };
+        pause.silence(step, || longest_step(rows, &ticks))
+    });
+    silences.find(|silence| silence.reaches_into(within))
 }
 
-/// The longest time with no row at all. A logger that pauses has lost no sensor.
 fn longest_step(rows: &[i64], within: &Range<i64>) -> i64 {
     let first = rows.partition_point(|tick| *tick < within.start);
     let last = rows.partition_point(|tick| *tick <= within.end);

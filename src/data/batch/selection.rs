@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::long::index::{Index, Omitted, merged};
 use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::graph::Graph;
@@ -25,6 +26,10 @@ pub struct Traces {
     pub(super) classes: Option<Arc<HashMap<Part, String>>>,
     pub(super) facts: Option<Arc<Facts>>,
     pub(super) places: Option<Arc<Places>>,
+    /// What is known of the traces that are too long to hold.
+    pub(super) index: Arc<Index>,
+    /// For an excerpt of such a trace.
+    pub(super) omitted: Option<Arc<Omitted>>,
 }
 
 /// Where some traces of a dataset lie on a graph. A *field* is one trace for each of its places, on
@@ -108,6 +113,8 @@ impl Traces {
             classes: None,
             facts: None,
             places: None,
+            index: Arc::default(),
+            omitted: None,
         }
     }
 
@@ -149,6 +156,27 @@ impl Traces {
         }
     }
 
+    /// One trace of a dataset on disk, with only its first row, its last and some others.
+    pub(super) fn with_rows(&self, source: usize, mut rows: Vec<Range<usize>>) -> Result<Self> {
+        let count = self.dataset.rows(source);
+        rows.extend([0..1, count - 1..count]);
+
+        let whole = Part {
+            source: 0,
+            window: None,
+        };
+        Ok(Self {
+            dataset: Arc::new(self.dataset.read_rows(source, &merged(rows))?),
+            parts: Arc::new(vec![whole]),
+            ..self.clone()
+        })
+    }
+
+    /// Whether one of them is too long to hold, or is a window of such a trace.
+    pub fn has_long_source(&self) -> bool {
+        !self.is_in_memory() && self.parts.iter().any(|it| self.dataset.is_long(it.source))
+    }
+
     #[cfg(feature = "python")]
     pub fn dataset(&self) -> &Dataset {
         &self.dataset
@@ -170,6 +198,16 @@ impl Traces {
         } else {
             Err(self.dataset.too_large())
         }
+    }
+
+    /// Refuses a wave that is one long trace, for work that takes each trace whole.
+    pub(super) fn check_not_long(&self) -> Result<()> {
+        if self.is_in_memory() {
+            return Ok(());
+        }
+        let name = self.name(0);
+        let message = format!("this needs all of trace `{name}` in memory, and it is too long");
+        Err(Diagnostic::unplaced(message).hint("cut it into `windows`, or raise `--memory`"))
     }
 
     /// A window is named for its trace and its start, as in `7@2.5`.

@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::sampling::{Silence, linear, sampled, silence};
+use super::long::index::{State, Survey};
+use super::sampling::{Silence, linear, sampled, silence, starts_late};
 use super::selection::{Spacing, Traces};
 use super::series::Series;
 use crate::base::context::Context;
@@ -129,6 +130,11 @@ impl Trace<'_> {
     fn silence(&self, index: usize, within: &Range<i64>) -> Result<Option<Silence>> {
         let SignalColumn { signal, column, .. } = &self.signals.columns[index];
         let samples = &self.signal(index)?.ticks;
+        if let Some(survey) = self.survey(signal) {
+            let passed = survey.silences.partition_point(|it| it.ticks.end < within.start);
+            let next = survey.silences.get(passed);
+            return Ok(next.filter(|it| it.reaches_into(within)).cloned());
+        }
         if !column.is_apart(self.source) {
             return Ok(silence(samples, &self.clock.ticks, within));
         }
@@ -141,6 +147,24 @@ impl Trace<'_> {
         let others = self.signals.traces.dataset.all_ticks(self.source);
         let others = others.map_err(|error| error.at_span(signal.span()))?;
         Ok(silence(samples, &others, &within))
+    }
+
+    /// Whether a term with samples at these ticks is unknown before the first.
+    pub fn starts_late(&self, term: &Term, samples: &[i64]) -> bool {
+        let survey = self.survey(term);
+        survey.map_or_else(|| starts_late(samples), |survey| survey.starts_late)
+    }
+
+    /// What is known of a signal in the whole trace, if this is an excerpt.
+    fn survey(&self, signal: &Term) -> Option<&Survey> {
+        let omitted = self.signals.traces.omitted.as_ref()?;
+        omitted.surveys.get(signal).map(Arc::as_ref)
+    }
+
+    /// What a term goes on from, if this is an excerpt that leaves out its past.
+    pub fn state(&self, term: &Term) -> Option<&State> {
+        let omitted = self.signals.traces.omitted.as_ref()?;
+        omitted.states.get(term)?.as_ref()
     }
 
     /// The ticks at the end of a log in which its logger may be stopping one channel after another.
@@ -166,7 +190,10 @@ impl Trace<'_> {
             // A sample counts at least at its own instant, however short the limit.
             let max_gap = max_gap.map(|max_gap| self.clock.tick.count(max_gap).max(1));
             let ticks = column.ticks(self.source, self.clock);
-            let samples = sampled(ticks, column.values(self.source), self.end(), max_gap)?;
+            let cells = column.values(self.source);
+            let samples = sampled(ticks, cells, self.end(), max_gap, |samples| {
+                self.starts_late(signal, samples)
+            })?;
             if !signal.is_linear() {
                 return Some(samples);
             }

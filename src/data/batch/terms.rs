@@ -13,6 +13,7 @@ use super::condition::Condition;
 use super::extremes::{moving_max, moving_min};
 use super::gaps::{FOREVER, joined};
 use super::integral::integral;
+use super::long::index::State;
 use super::lowpass::lowpass;
 use super::moments::{Area, Moments, Summary};
 use super::onsets::{duration, latch};
@@ -82,21 +83,29 @@ impl<'a, 'traces> Terms<'a, 'traces> {
                 term: of,
                 width,
             } => self.moving(term, *statistic, of, width)?,
-            TermKind::Age(term) => age(&self.series(term)?.ticks, self.trace.clock),
+            TermKind::Age(term) => {
+                let samples = self.series(term)?.ticks;
+                let is_late = self.trace.starts_late(term, &samples);
+                let known_from = if is_late { samples[0] } else { 0 };
+                age(&samples, known_from, self.trace.clock)
+            }
             TermKind::Gaps(term) => Series::marking(&self.series(term)?.gaps),
 
             TermKind::Time => {
                 let times = self.rows.iter().map(|row| tick.time(*row));
                 Series::continuous(self.rows.into(), times.collect())
             }
-            TermKind::Integral(term) => {
-                integral(self.series(term)?.with_rows(self.rows), tick, end)
+            TermKind::Integral(of) => {
+                let series = self.series(of)?.with_rows(self.rows);
+                integral(series, self.state(term), tick, end)
             }
             TermKind::Duration(condition) => {
-                duration(&self.condition(condition)?.with_rows(self.rows), tick, end)
+                let condition = self.condition(condition)?.with_rows(self.rows);
+                duration(&condition, self.state(term), tick, end)
             }
-            TermKind::Latch { condition, term } => {
-                latch(&self.condition(condition)?, &self.series(term)?, end)
+            TermKind::Latch { condition, term: of } => {
+                let condition = self.condition(condition)?;
+                latch(&condition, &self.series(of)?, self.state(term), end)
             }
 
             TermKind::Unary(function, operand) if is_one_by_one => {
@@ -126,6 +135,11 @@ impl<'a, 'traces> Terms<'a, 'traces> {
             | TermKind::Final(_) => self.pointwise(&term.lower())?,
             TermKind::Approached(_) => unreachable!("it comes with the term that approaches it"),
         })
+    }
+
+    /// What a term goes on from, in an excerpt of a long trace. A window starts afresh.
+    fn state(&self, term: &Term) -> Option<&'a State> {
+        self.trace.state(term).filter(|_| self.given.is_none())
     }
 
     /// An operand of a linear term. `initial` and `final` are numbers, and bring no rows.
@@ -254,6 +268,7 @@ impl<'a, 'traces> Terms<'a, 'traces> {
             Statistic::Lowpass if !term.has_signal() => Some(series),
             Statistic::Lowpass => lowpass(
                 series.with_rows(self.rows),
+                self.state(whole),
                 width,
                 self.end(),
                 self.trace.max_rows(),

@@ -4,6 +4,8 @@
 //! A wave is small enough to stay in cache. One thread reads it, uses it and drops it, while the other
 //! threads have waves of their own.
 
+use super::long::excerpt::Reader;
+use super::long::runs::Run;
 use super::selection::Traces;
 use super::{copied, windowed};
 use crate::base::context::Context;
@@ -13,7 +15,8 @@ use crate::logic::Term;
 /// Items of work, each with the trace that it is about.
 type Items<Item> = Vec<(usize, Item)>;
 
-/// What `visit` gives for the traces of each wave, which are in memory, and for their items.
+/// What `visit` gives for the traces of each wave, and for their items. They are in memory, but
+/// for a trace or window that is too long, which is a wave by itself.
 ///
 /// Only the traces that have items are read, and each of them once. So the items come in the order of
 /// the files, and so does the first error.
@@ -24,7 +27,7 @@ pub fn map_waves<Item: Send, T: Send>(
     items: Items<Item>,
     visit: impl Fn(&Traces, Vec<Item>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (mut waves, max_bytes) = waves(traces, items);
+    let (mut waves, max_bytes) = waves(context, traces, inputs, items)?;
     let visit_wave = |items| -> Result<Vec<T>> {
         let mut answers = Vec::new();
         read(context, traces, inputs, items, &mut |wave, items| {
@@ -54,7 +57,7 @@ pub fn for_each_wave<Item: Send>(
     items: Items<Item>,
     mut visit: impl FnMut(&Traces, Vec<Item>) -> Result<()>,
 ) -> Result<()> {
-    let (mut waves, _) = waves(traces, items);
+    let (mut waves, _) = waves(context, traces, inputs, items)?;
     waves.try_for_each(|items| read(context, traces, inputs, items, &mut visit))
 }
 
@@ -76,9 +79,11 @@ pub fn in_order_of_traces<T>(waves: Vec<(Vec<usize>, Vec<T>)>) -> Vec<T> {
 
 /// The items of each wave, and the bytes of the largest.
 fn waves<Item: Send>(
+    context: &Context,
     traces: &Traces,
+    inputs: &[Term],
     mut items: Items<Item>,
-) -> (impl Iterator<Item = Items<Item>> + Send + use<Item>, usize) {
+) -> Result<(impl Iterator<Item = Items<Item>> + Send + use<Item>, usize)> {
     // Sorting would take memory even if they are in order, as they nearly always are.
     if !items.is_sorted_by_key(|(trace, _)| traces.source(*trace)) {
         items.sort_by_key(|(trace, _)| traces.source(*trace));
@@ -87,16 +92,48 @@ fn waves<Item: Send>(
     let mut counts = vec![items.len()];
     let mut max_bytes = 0;
     if !traces.is_in_memory() {
-        let sources = items.iter().map(|(trace, _)| traces.source(*trace));
-        let waves = traces.dataset.waves(sources);
-        counts = waves.iter().map(|wave| wave.places.len()).collect();
-        max_bytes = waves.iter().map(|wave| wave.bytes).max().unwrap_or(0);
+        counts.clear();
+        let groups = items.chunk_by_mut(|(one, _), (other, _)| {
+            let [one, other] = [*one, *other].map(|trace| traces.source(trace));
+            one == other || !(traces.dataset.is_long(one) || traces.dataset.is_long(other))
+        });
+        for run in groups.map(|items| runs(context, traces, inputs, items)) {
+            for Run { windows, bytes } in run? {
+                counts.push(windows);
+                max_bytes = max_bytes.max(bytes);
+            }
+        }
     }
 
     let mut waiting = items.into_iter();
     let waves = counts.into_iter();
     let waves = waves.map(move |count| waiting.by_ref().take(count).collect());
-    (waves, max_bytes)
+    Ok((waves, max_bytes))
+}
+
+/// Splits items that are all about one long trace, or else about none.
+fn runs<Item>(
+    context: &Context,
+    traces: &Traces,
+    inputs: &[Term],
+    items: &mut [(usize, Item)],
+) -> Result<Vec<Run>> {
+    let source = traces.source(items[0].0);
+    if !traces.dataset.is_long(source) {
+        let sources = items.iter().map(|(trace, _)| traces.source(*trace));
+        let waves = traces.dataset.waves(sources).into_iter();
+        let runs = waves.map(|wave| Run {
+            windows: wave.places.len(),
+            bytes: wave.bytes,
+        });
+        return Ok(runs.collect());
+    }
+
+    if !items.is_sorted_by_key(|(trace, _)| traces.span(*trace).0) {
+        items.sort_by_key(|(trace, _)| traces.span(*trace).0);
+    }
+    let windows: Vec<usize> = items.iter().map(|(trace, _)| *trace).collect();
+    Ok(Reader::new(context, traces, source)?.runs(inputs, &windows))
 }
 
 fn read<Item>(
@@ -114,7 +151,11 @@ fn read<Item>(
 
     let mut sources: Vec<usize> = indices.iter().map(|it| traces.source(*it)).collect();
     sources.dedup();
-    let wave = traces.within(traces.dataset.reread(&sources)?, &indices);
+    let wave = if traces.dataset.is_long(sources[0]) {
+        Reader::new(context, traces, sources[0])?.read_run(inputs, &indices)?
+    } else {
+        traces.within(traces.dataset.reread(&sources)?, &indices)
+    };
     split(context, &wave, inputs, items, visit)
 }
 

@@ -20,8 +20,8 @@ mod violations;
 
 pub use finding::{Finding, Outcome, Tally, Verdict};
 pub use monitoring::monitor_all;
-pub use outline::{has_outer_always, triggers};
+pub use outline::triggers;
 pub use run::{Campaign, Subject, test};
 #[cfg(feature = "python")]
 pub use run::{TestedWave, test_wave};
-pub use violations::{Violation, violations, violations_table};
+pub use violations::{Violation, digest, violations, violations_table};

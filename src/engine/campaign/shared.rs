@@ -12,7 +12,8 @@ use crate::base::diagnostic::Result;
 use crate::data::batch::{Batch, Traces};
 use crate::engine::explain::{Clock, Positions};
 use crate::engine::job::Runner;
-use crate::engine::monitor::{Monitor, Program, Question, Request, Step, Tally, on_side_of};
+use crate::engine::long::Piecewise;
+use crate::engine::monitor::{Monitor, Program, Question, Request, Step, Tally, least, on_side_of};
 use crate::logic::{Core, Formula, FormulaKind, Samples, Surroundings};
 
 pub struct Shared<'a> {
@@ -46,9 +47,16 @@ pub struct VerdictQuery {
 
 /// Where an outer `G` fails.
 pub struct FailureQuery {
-    pub operand: Handle,
+    operand: Handle,
     scope: Scope,
     excuses: Vec<Handle>,
+}
+
+/// Where its operand fails without a break.
+pub struct Stretch {
+    pub positions: Positions,
+    /// The least in it.
+    pub robustness: f64,
 }
 
 impl<'a> Shared<'a> {
@@ -131,8 +139,20 @@ impl<'a> Shared<'a> {
         }
 
         // Windows that have inputs of their own may be too many to hold at once.
-        self.batch
-            .map_in_waves(|part, traces| Ok(sit_all(&*program, part, traces, &examine)?))
+        self.batch.map_in_waves(|part, traces| {
+            let Some(long) = part.long() else {
+                return Ok(sit_all(&*program, part, traces, &examine)?);
+            };
+
+            let cores: Vec<Core> = self.asked.iter().map(|(core, _)| core.clone()).collect();
+            let mut monitor = Piecewise::new(self.runner.engine, long, &cores);
+            let answer = examine(&mut Sitting {
+                monitor: &mut monitor,
+                clock: Clock::of_long(long),
+                trace: traces[0],
+            });
+            monitor.failure().explain(answer.map_err(Into::into)).map(|it| vec![it])
+        })
     }
 }
 
@@ -170,9 +190,9 @@ impl Sitting<'_, '_> {
         self.monitor.holds()
     }
 
-    pub fn steps(&mut self, handle: Handle, question: Question) -> Result<Vec<Step>, Cancelled> {
+    fn steps(&mut self, handle: Handle, question: Question, part: &Positions) -> Result<Vec<Step>, Cancelled> {
         self.monitor.select(handle.0);
-        self.monitor.steps(question)
+        self.monitor.steps_within(question, part)
     }
 
     pub fn verdict(&mut self, query: &VerdictQuery) -> Result<Verdict, Cancelled> {
@@ -224,28 +244,53 @@ impl Sitting<'_, '_> {
         self.tally(query.operand, &query.scope, false)
     }
 
-    /// The longest stretches on which the operand fails.
-    pub fn failures(&mut self, query: &FailureQuery) -> Result<Vec<Positions>, Cancelled> {
+    /// Visits the longest stretches of some positions on which the operand fails. They are not
+    /// listed, since a long trace may have more than fit in memory.
+    pub fn failures(
+        &mut self,
+        query: &FailureQuery,
+        within: &Positions,
+        mut visit: impl FnMut(Stretch),
+    ) -> Result<(), Cancelled> {
         if self.is_excused(query)? {
-            return Ok(Vec::new());
+            return Ok(());
         }
-        let within = query.scope.positions(self.clock);
-        let steps = self.steps(query.operand, Question::VerdictOverTime)?;
+        let scope = query.scope.positions(self.clock);
+        let within = scope.start.max(within.start)..scope.end.min(within.end);
 
-        let mut stretches: Vec<Positions> = Vec::new();
-        for (index, step) in steps.iter().enumerate() {
-            let next = steps.get(index + 1).map_or(within.end, |next| next.start);
-            let positions = step.start.max(within.start)..next.min(within.end);
-            if positions.is_empty() || step.value > 0.0 {
-                continue;
-            }
+        let mut latest: Option<Stretch> = None;
+        for part in self.monitor.parts(within) {
+            let steps = self.steps(query.operand, Question::VerdictOverTime, &part)?;
+            let mut margins = Vec::new();
 
-            match stretches.last_mut() {
-                Some(last) if last.end == positions.start => last.end = positions.end,
-                _ => stretches.push(positions),
+            for (index, step) in steps.iter().enumerate() {
+                let next = steps.get(index + 1).map_or(part.end, |next| next.start);
+                let positions = step.start.max(part.start)..next.min(part.end);
+                if positions.is_empty() || step.value > 0.0 {
+                    continue;
+                }
+
+                if margins.is_empty() {
+                    margins = self.steps(query.operand, Question::RobustnessOverTime, &part)?;
+                }
+                let mut stretch = Stretch {
+                    robustness: least(&margins, positions.clone()),
+                    positions,
+                };
+
+                match latest.take() {
+                    Some(earlier) if earlier.positions.end == stretch.positions.start => {
+                        stretch.positions.start = earlier.positions.start;
+                        stretch.robustness = stretch.robustness.min(earlier.robustness);
+                    }
+                    Some(earlier) => visit(earlier),
+                    None => {}
+                }
+                latest = Some(stretch);
             }
         }
-        Ok(stretches)
+        latest.into_iter().for_each(visit);
+        Ok(())
     }
 }
 

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::joining::joined;
-use super::pieces::{Pieces, Truth};
+use super::long::LongCase;
+use super::pieces::{Piece, Pieces, Truth};
 use crate::base::diagnostic::Result;
 use crate::base::graph::Graph;
 use crate::data::batch::{Batch, Traces};
 use crate::engine::job::Runner;
+use crate::engine::long::Piecewise;
 use crate::engine::monitor::Question;
 use crate::logic::{Core, CoreFormula, CorePart, Formula, Samples, Surroundings};
 
@@ -23,6 +25,8 @@ pub struct Case<'a> {
     /// The place that parts are being asked about. It is 0 unless the formula is spatial.
     pub place: usize,
     pub clock: Clock,
+    /// For a trace that is too long to hold.
+    long: Option<LongCase>,
     /// Each is costly, since its formula is compiled for it.
     known: HashMap<(CoreFormula, usize), Arc<Pieces>>,
 }
@@ -31,12 +35,19 @@ impl<'a> Case<'a> {
     pub fn new(runner: Runner<'a>, trace: &Traces, formula: &Formula) -> Result<Self> {
         trace.check_single(formula.span())?;
         let (core, batch) = runner.batch(trace, formula)?;
+        let clock = Clock {
+            slopes: core.formula().slopes(),
+            ..batch.long().map_or_else(|| Clock::of(&samples(&batch)), |it| Clock::of_long(it))
+        };
+        let long = batch.long().map(|trace| {
+            let monitor = Piecewise::new(runner.engine, trace, std::slice::from_ref(&core));
+            LongCase::new(monitor, clock)
+        });
+
         Ok(Self {
             runner,
-            clock: Clock {
-                slopes: core.formula().slopes(),
-                ..Clock::of(&samples(&batch))
-            },
+            clock,
+            long,
             core,
             place: batch.spot(0).map_or(0, |(_, spot)| spot.place),
             batch: Arc::new(batch),
@@ -53,12 +64,26 @@ impl<'a> Case<'a> {
             return Ok(known.clone());
         }
 
-        let pieces = Arc::new(
-            self.at_places(core, &[self.place], |pieces| pieces)?
-                .remove(0),
-        );
+        let pieces = Arc::new(match &self.long {
+            Some(long) => long.pieces(key.0.clone()),
+            None => self.at_places(core, &[self.place], Pieces::whole)?.remove(0),
+        });
         self.known.insert(key, pieces.clone());
         Ok(pieces)
+    }
+
+    /// Those of the whole formula, all at once.
+    pub fn all_pieces(&self) -> Result<Vec<Piece>> {
+        let mut all = self.at_places(self.core.clone(), &[self.place], |pieces| pieces)?;
+        Ok(all.remove(0))
+    }
+
+    /// What has been found, unless a long trace could not be read for it.
+    pub fn checked<T>(&self, found: T) -> Result<T> {
+        match &self.long {
+            Some(long) => long.failure.explain(Ok(found)),
+            None => Ok(found),
+        }
     }
 
     /// The truth of one part at a position, at every place.
@@ -71,7 +96,7 @@ impl<'a> Case<'a> {
         let places = Vec::from_iter(0..self.graph().map_or(1, Graph::len));
         let clock = self.clock;
         self.at_places(self.core.part(part, around), &places, |pieces| {
-            pieces.truth_at(position, clock)
+            Pieces::whole(pieces).truth_at(position, clock)
         })
     }
 
@@ -79,14 +104,14 @@ impl<'a> Case<'a> {
         &self,
         core: Core,
         places: &[usize],
-        take: impl Fn(Pieces) -> T + Sync,
+        take: impl Fn(Vec<Piece>) -> T + Sync,
     ) -> Result<Vec<T>> {
         let job = self.runner.part(core, self.batch_of(places), &QUESTIONS)?;
         let end = self.clock.end;
         job.map(|probe, _| {
             let verdicts = probe.monitor.steps(Question::VerdictOverTime)?;
             let margins = probe.monitor.steps(Question::RobustnessOverTime)?;
-            Ok(take(Pieces(joined(&verdicts, &margins, end))))
+            Ok(take(joined(&verdicts, &margins, end)))
         })
     }
 
@@ -133,18 +158,26 @@ impl<'a> Case<'a> {
     }
 
     fn value(&self, part: CorePart, place: usize, position: i64) -> f64 {
-        let batch = self.batch_of(&[place]);
-        let samples = samples(&batch);
+        let tick = self.clock.tick_at(position);
+        let Some((trace, long)) = self.batch.long().zip(self.long.as_ref()) else {
+            return self.value_in(&samples(&self.batch_of(&[place])), part, position);
+        };
+
+        let rows = long.failure.note(trace.around(tick));
+        rows.map_or(f64::NAN, |rows| self.value_in(&rows.samples(), part, position))
+    }
+
+    fn value_in(&self, samples: &Samples, part: CorePart, position: i64) -> f64 {
         let tick = self.clock.tick_at(position);
         if self.clock.is_just_before(position) {
-            part.value_before(&samples, &[], tick)
+            part.value_before(samples, &[], tick)
         } else {
-            part.value_at(&samples, &[], tick)
+            part.value_at(samples, &[], tick)
         }
     }
 }
 
-/// A batch of one trace is always in memory.
+/// A batch of one trace is in memory, unless that is long.
 fn samples(batch: &Batch) -> Samples<'_> {
     let mut samples = Samples::default();
     batch.view(0, &mut samples);

@@ -5,12 +5,10 @@
 //! [1, 3]  is  2..7        (1, 3)  is  3..6        just after 1  is  3..4
 //! ```
 
-use std::ops::Range;
-
 use crate::base::decimal::shortest;
+use crate::data::batch::LongTrace;
+pub use crate::engine::monitor::Positions;
 use crate::logic::{Direction, Interval, Openness, Samples, Term, Tick};
-
-pub type Positions = Range<i64>;
 
 /// A time that is a multiple of this many ticks was written so, and is no crossing.
 const ROUND_TICKS: i64 = 1000;
@@ -48,6 +46,15 @@ impl Clock {
             tick: samples.tick,
             slopes: false,
         }
+    }
+
+    pub fn of_long(trace: &LongTrace) -> Self {
+        Self::of(&Samples {
+            origin: *trace.ticks.start(),
+            end: *trace.ticks.end(),
+            tick: trace.tick(),
+            ..Samples::default()
+        })
     }
 
     /// The stretch between two ticks is just after the one and just before the other. It is named for

@@ -54,7 +54,7 @@ pub fn why(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Explanat
 
     // A named formula that is used twice would give its note twice.
     explanation.vacuities.dedup();
-    Ok(explanation)
+    case.checked(explanation)
 }
 
 impl Explanation {

@@ -8,6 +8,7 @@ mod clock;
 mod decide;
 mod explanation;
 mod joining;
+mod long;
 mod pieces;
 mod places;
 mod sentence;

@@ -1,6 +1,9 @@
 //! A formula's verdict and robustness over one trace, as pieces in which the verdict stays and
 //! the robustness is a line.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::clock::{Clock, Positions, is_between_ticks, only};
 use crate::ir::Sense;
 use crate::logic::interpolate;
@@ -115,17 +118,30 @@ impl Piece {
     }
 }
 
-/// They cover the trace, and no two neighbours are one line with one verdict.
-pub struct Pieces(pub Vec<Piece>);
+/// The pieces of one part of a trace, by its number. No two neighbours are one line with one verdict.
+pub type Load = Box<dyn Fn(usize) -> Arc<Vec<Piece>> + Send + Sync>;
+
+/// They cover the trace. Those of a long one are found again, a part at a time, as they are needed.
+pub struct Pieces {
+    parts: Vec<Positions>,
+    load: Load,
+}
 
 impl Pieces {
-    pub fn all(&self) -> &[Piece] {
-        &self.0
+    pub fn whole(pieces: Vec<Piece>) -> Self {
+        let positions = pieces[0].positions.start..pieces[pieces.len() - 1].positions.end;
+        let pieces = Arc::new(pieces);
+        Self::in_parts(vec![positions], Box::new(move |_| pieces.clone()))
+    }
+
+    pub fn in_parts(parts: Vec<Positions>, load: Load) -> Self {
+        Self { parts, load }
     }
 
     /// The piece that holds a position.
-    pub fn at(&self, position: i64) -> &Piece {
-        &self.0[self.index_of(position)]
+    pub fn at(&self, position: i64) -> Piece {
+        let pieces = (self.load)(self.parts.partition_point(|it| it.end <= position));
+        pieces[pieces.partition_point(|it| it.positions.end <= position)].clone()
     }
 
     pub fn truth_at(&self, position: i64, clock: Clock) -> Truth {
@@ -139,22 +155,17 @@ impl Pieces {
         }
     }
 
-    fn index_of(&self, position: i64) -> usize {
-        self.0.partition_point(|it| it.positions.end <= position)
-    }
-
     /// The pieces that meet a range, cut to it.
     pub fn during(&self, range: &Positions) -> impl DoubleEndedIterator<Item = Piece> {
-        let first = self.index_of(range.start);
-        let end = if range.is_empty() {
-            first
-        } else {
-            self.0.partition_point(|it| it.positions.start < range.end)
-        };
+        meeting(&self.parts, Clone::clone, range).flat_map(|part| {
+            let part_positions = &self.parts[part];
+            let range = range.start.max(part_positions.start)..range.end.min(part_positions.end);
+            let pieces = (self.load)(part);
 
-        self.0[first..end.max(first)].iter().map(|piece| {
-            let Positions { start, end } = piece.positions;
-            piece.within(start.max(range.start)..end.min(range.end))
+            meeting(&pieces, |it| it.positions.clone(), &range).map(move |index| {
+                let Positions { start, end } = pieces[index].positions;
+                pieces[index].within(start.max(range.start)..end.min(range.end))
+            })
         })
     }
 
@@ -205,4 +216,13 @@ impl Pieces {
         let end = next_other.map_or(within.end, |piece| piece.positions.start);
         start..end
     }
+}
+
+/// Those of some things in order whose positions meet a range.
+fn meeting<T>(all: &[T], positions: fn(&T) -> Positions, range: &Positions) -> Range<usize> {
+    if range.is_empty() {
+        return 0..0;
+    }
+    let first = all.partition_point(|it| positions(it).end <= range.start);
+    first..all.partition_point(|it| positions(it).start < range.end)
 }

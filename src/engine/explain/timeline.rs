@@ -5,7 +5,7 @@ use crate::base::diagnostic::Result;
 use crate::base::table::{Column, Table};
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
-use crate::logic::{Formula, Surroundings};
+use crate::logic::Formula;
 
 pub struct Timeline {
     /// In order of time. No two neighbours have the same verdict, and robustnesses on one line.
@@ -27,10 +27,10 @@ pub struct Stretch {
 
 /// `trace` must be a single trace or window.
 pub fn timeline(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Timeline> {
-    let mut case = Case::new(runner, trace, formula)?;
-    let pieces = case.pieces(formula, Surroundings::default())?;
+    let case = Case::new(runner, trace, formula)?;
+    let pieces = case.all_pieces()?;
 
-    let stretches = pieces.all().iter().map(|piece| Stretch {
+    let stretches = pieces.iter().map(|piece| Stretch {
         time: case.clock.stretch(&piece.positions),
         start: case.clock.time(piece.positions.start),
         end: case.clock.time(piece.positions.end),

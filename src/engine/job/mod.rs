@@ -31,7 +31,8 @@ pub use together::{Evidence, Found};
 use crate::base::context;
 use crate::base::diagnostic::Result;
 use crate::base::progress::Pass;
-use crate::data::batch::Batch;
+use crate::data::batch::{Batch, LongTrace};
+use crate::engine::long::Piecewise;
 use crate::engine::monitor::{Program, Question};
 use crate::engine::search::{Axis, Probe};
 use crate::logic::{Core, Samples};
@@ -215,7 +216,7 @@ impl Job {
         Ok(!has_failed.into_inner())
     }
 
-    /// The answers for some items, whose traces are those of a batch in memory.
+    /// The answers for some items, whose traces are those of a batch in memory, or one that is long.
     fn answers<'a, Item: Send, T: Send>(
         &'a self,
         batch: &'a Batch,
@@ -235,10 +236,20 @@ impl Job {
                 self.context().checkpoint()?;
                 pass.visit(trace);
 
+                if let Some(long) = batch.long() {
+                    return self.ask_long(long, item, ask);
+                }
                 probe.monitor.visit(batch, trace, samples);
                 ask(probe, item)
             },
         ))
+    }
+
+    fn ask_long<Item, T>(&self, trace: &Arc<LongTrace>, item: Item, ask: Ask<Item, T>) -> Result<T> {
+        let monitor = Piecewise::new(self.engine, trace, std::slice::from_ref(&self.core));
+        let failure = monitor.failure();
+        let mut probe = Probe::new(self.context(), Box::new(monitor), &self.core, &self.axes);
+        failure.explain(ask(&mut probe, item))
     }
 
     /// How many of `max_steps` a search of one trace may take, so that long traces are refused in

@@ -151,12 +151,16 @@ struct Blocks<'a, Item> {
 }
 
 impl<Item: Send> Blocks<'_, Item> {
-    /// The items' traces are those of a batch in memory.
+    /// The items' traces are those of a batch in memory, or one that is long.
     fn run(
         &self,
         batch: &Batch,
         items: impl IndexedParallelIterator<Item = (usize, Item)>,
     ) -> Result<()> {
+        if batch.long().is_some() {
+            return first_error(self.job.answers(batch, self.pass, items, self.alone)?);
+        }
+
         let gatherings = items.with_min_len(MIN_RUN).try_fold(
             || Box::new(Gathering::new(self.lanes, batch, self.pass, self.together)),
             |mut gathering, (trace, item)| gathering.push(trace, item).map(|()| gathering),

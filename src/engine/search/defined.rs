@@ -143,7 +143,7 @@ impl Check<'_> {
         find: impl Fn(&Samples) -> Result<Option<Undefined>> + Send + Sync,
     ) -> Result<()> {
         let clear = self.clear_windows(margin, &find)?;
-        self.batch.for_each(|trace, samples| {
+        self.batch.for_each_piece(|trace, samples| {
             if trace >= clear
                 && let Some(found) = find(samples)?
             {

@@ -28,6 +28,7 @@ mod tests;
 mod weighted;
 
 pub use axis::{Axis, NEVER};
+pub use bisection::{bisect, gallop};
 pub use boundary::boundary;
 pub use defined::check_defined;
 pub use interior::may_be_nan_inside;

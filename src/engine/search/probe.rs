@@ -122,6 +122,15 @@ impl<'a> Probe<'a> {
     }
 }
 
+/// Some parameters with one of them changed, and then the bounds that are computed from them.
+fn arguments(parameters: &[f64], bounds: &[Bound], axis: usize, value: f64) -> Vec<f64> {
+    let mut parameters = parameters.to_vec();
+    parameters[axis] = value;
+
+    let bounds = bounds.iter().map(|it| it.term.decimal_value(&parameters));
+    parameters.iter().copied().chain(bounds).collect()
+}
+
 impl Oracle for Probe<'_> {
     type Error = Cancelled;
 
@@ -140,8 +149,16 @@ impl Oracle for Probe<'_> {
 
         let executor = Direct::default();
         let axes = self.axes;
-        let limit = self.monitor.limit(axis);
         let end = known.end(executor, point[axis] as i64);
+        let own = self.monitor.least_rank(
+            &|rank| arguments(&self.values, &self.bounds, axis, axes[axis].value(rank)),
+            end as usize,
+        )?;
+        if let Some(rank) = own {
+            return Ok((rank <= point[axis]).then_some(rank));
+        }
+
+        let limit = self.monitor.limit(axis);
         let rank = least_rank(executor, &axes[axis], limit, end, |rank| {
             self.set(axis, rank as usize);
             self.monitor.holds()

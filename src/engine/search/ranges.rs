@@ -15,10 +15,13 @@
 //! every trace. A share that meets a fact which is not yet known measures its own part, and leaves
 //! that grid open until a later round.
 
+use std::sync::Mutex;
+
 use super::distances::{diameter, distance_step};
 use super::scan::Scan;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::memory::locked;
 use crate::data::batch::{Batch, Traces};
 use crate::logic::{
     Core, CoreFormula, Extent, Grid, Kind, Parameter, Template, Threshold, spelled,
@@ -285,13 +288,17 @@ impl<F: FactSource> Inquiry<'_, F> {
 /// The ends of the finite values of the parameter at which `rest + slope × parameter` is 0.
 fn measure_turns(batch: &Batch, rest: Scan, slope: f64) -> Result<Ends> {
     let joined = batch.joined(rest.term);
-    let of_traces = joined.as_ref().unwrap_or(batch).map(|_, samples| {
+    let all = Mutex::new(Ends::EMPTY);
+    joined.as_ref().unwrap_or(batch).for_each_piece(|_, samples| {
         let mut ends = Ends::EMPTY;
         rest.for_each(samples, |rest| widen(&mut ends, -rest / slope))?;
         rest.for_each_end(samples, |rest| widen(&mut ends, -rest / slope))?;
-        Ok(ends)
+
+        let mut all = locked(&all);
+        *all = all.hull(ends);
+        Ok(())
     })?;
-    Ok(of_traces.into_iter().fold(Ends::EMPTY, Ends::hull))
+    Ok(*locked(&all))
 }
 
 fn widen(ends: &mut Ends, turn: f64) {

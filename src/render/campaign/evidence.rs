@@ -14,7 +14,7 @@ use super::sketch::{Panel, sketch};
 use crate::base::decimal::readable;
 use crate::base::diagnostic::Result;
 use crate::data::batch::Traces;
-use crate::engine::campaign::{Outcome, Violation, has_outer_always, violations};
+use crate::engine::campaign::{Outcome, Violation, digest};
 use crate::engine::explain;
 use crate::engine::job::{Programs, Runner};
 use crate::logic::Formula;
@@ -99,7 +99,12 @@ fn in_one_file(runner: Runner, report: &Report, entries: Vec<usize>) -> Dossier 
         .collect();
     let traces = campaign.recall(&sources);
 
-    let examined = entries.into_par_iter().enumerate().map(|(index, entry)| {
+    // There is memory for one look at a long trace at a time.
+    let is_long = traces.iter().flatten().any(Traces::has_long_source);
+    let together = if is_long { entries.len() } else { 1 };
+
+    let entries = entries.into_par_iter().with_min_len(together);
+    let examined = entries.enumerate().map(|(index, entry)| {
         let formula = &report.groups[report.entries[entry].group]
             .requirement
             .formula;
@@ -114,18 +119,18 @@ fn in_one_file(runner: Runner, report: &Report, entries: Vec<usize>) -> Dossier 
 
 fn examine(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Evidence> {
     let formula = &trace.bind(formula)?;
-    let mut found = match has_outer_always(formula) {
-        true => violations(runner, trace, formula)?.remove(0),
-        false => Vec::new(),
-    };
-
     let duration = trace.duration(0);
-    let overview = marks(&found, &(0.0..duration));
-    let worst = found
-        .iter()
-        .min_by(|a, b| a.robustness.total_cmp(&b.robustness));
+    let whole = 0.0..duration;
+    let found = digest(runner, trace, formula, &whole, duration * RESOLUTION, MAX_LISTED)?;
+
+    let worst = found.worst.first();
     let view = view(trace, worst);
-    let marks = marks(&found, &view);
+    let marks = if view == whole {
+        found.marks.clone()
+    } else {
+        let resolution = (view.end - view.start) * RESOLUTION;
+        digest(runner, trace, formula, &view, resolution, 0)?.marks
+    };
     let window = worst.filter(|worst| worst.reach > 0.0);
     let window = window.map(|worst| [worst.end, view.end.min(worst.end + worst.reach)]);
 
@@ -146,15 +151,14 @@ fn examine(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Evidence
         ]
     });
 
-    found.sort_by(|a, b| a.robustness.total_cmp(&b.robustness));
     Ok(Evidence {
         duration,
         panels: sketch(runner, trace, formula, &view)?,
         view: [view.start, view.end],
         marks,
-        overview,
         window,
-        violations: found.iter().take(MAX_LISTED).map(row).collect(),
+        violations: found.worst.iter().map(row).collect(),
+        overview: found.marks,
         sentence: drawable(&sentence),
         parts: parts.collect(),
     })
@@ -188,21 +192,4 @@ fn view(trace: &Traces, worst: Option<&Violation>) -> Range<f64> {
     } else {
         view
     }
-}
-
-/// The violations that meet a range of time, cut to it. They are in the order of their starts.
-fn marks(found: &[Violation], range: &Range<f64>) -> Vec<[f64; 2]> {
-    let least_gap = (range.end - range.start) * RESOLUTION;
-
-    let mut marks: Vec<[f64; 2]> = Vec::new();
-    for violation in found {
-        let start = violation.start.max(range.start);
-        let end = violation.end.min(range.end);
-        match marks.last_mut() {
-            _ if start > end => {}
-            Some([_, last]) if start - *last <= least_gap => *last = last.max(end),
-            _ => marks.push([start, end]),
-        }
-    }
-    marks
 }

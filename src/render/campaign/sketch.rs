@@ -6,15 +6,15 @@
 //! line of many samples keeps only the least and the greatest of each slice of time.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
 use crate::base::diagnostic::Result;
 use crate::data::batch::Traces;
 use crate::engine::job::Runner;
-use crate::engine::monitor::{Question, value_in};
-use crate::logic::{Formula, FormulaKind, Relation, Term};
+use crate::engine::monitor::{Positions, Question, Step, value_in};
+use crate::logic::{Formula, FormulaKind, Relation, Term, Tick};
 use crate::render::escaping::drawable;
 
 const MAX_PANELS: usize = 6;
@@ -120,7 +120,7 @@ fn find_compared(formula: &Formula, all: &mut Vec<Compared>) {
 fn panel(runner: Runner, trace: &Traces, compared: Compared, view: &Range<f64>) -> Result<Panel> {
     let mut curves = Vec::new();
     for term in &compared.terms {
-        curves.push(thinned(points(runner, trace, term, view)?, view));
+        curves.push(points(runner, trace, term, view)?);
     }
 
     let values = curves.iter().flatten().map(|point| point.value);
@@ -149,36 +149,58 @@ fn name_of(term: &Term) -> String {
     }
 }
 
-/// The corners of a term within the view. It is NaN where it is unknown or infinite.
+/// The corners of a term within the view, thinned. It is NaN where it is unknown or infinite.
 fn points(runner: Runner, trace: &Traces, term: &Term, view: &Range<f64>) -> Result<Vec<Point>> {
     // The robustness of `term > 0` is the term, with every kink and jump that an engine sees.
     let zero = Term::number(0.0, term.span());
     let positive = term.compare(Relation::Greater, &zero);
     let job = runner.job(trace, &positive, Question::RobustnessOverTime)?;
-    let mut answers =
-        job.map(|probe, _| Ok(probe.monitor.steps(Question::RobustnessOverTime)?))?;
-    let steps = answers.remove(0);
-
     let tick = trace.clock(0).tick;
-    let begin = steps[0].start;
+
+    let mut curves = job.map(|probe, _| {
+        let mut points = Vec::new();
+        // The first steps tell where time 0 is.
+        let mut begin = None;
+        for part in probe.monitor.parts(0..i64::MAX) {
+            if begin.is_some_and(|begin| shown(view, &part, begin, tick).is_empty()) {
+                continue;
+            }
+
+            let steps = probe.monitor.steps_within(Question::RobustnessOverTime, &part)?;
+            let begin = *begin.get_or_insert(steps[0].start);
+            points.extend(corners(&steps, shown(view, &part, begin, tick), begin, tick));
+            points = thinned(points, view);
+        }
+        Ok(points)
+    })?;
+    Ok(curves.remove(0))
+}
+
+/// The positions of a part that are in the view.
+fn shown(view: &Range<f64>, part: &Positions, begin: i64, tick: Tick) -> RangeInclusive<i64> {
     let [first, last] = [view.start, view.end].map(|time| begin + 2 * tick.count(time));
+    first.max(part.start)..=last.min(part.end)
+}
+
+fn corners(steps: &[Step], shown: RangeInclusive<i64>, begin: i64, tick: Tick) -> Vec<Point> {
+    let (first, last) = shown.into_inner();
 
     let mut points = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let end = steps.get(index + 1).map_or(last, |next| next.start);
-        if end < first || step.start > last {
+        if end < first || step.start > last || first > last {
             continue;
         }
 
         for position in [step.start.max(first), end.min(last)] {
-            let value = value_in(&steps, index, position);
+            let value = value_in(steps, index, position);
             points.push(Point {
                 time: tick.time((position - begin) / 2),
                 value: if value.is_finite() { value } else { f64::NAN },
             });
         }
     }
-    Ok(points)
+    points
 }
 
 fn thinned(points: Vec<Point>, view: &Range<f64>) -> Vec<Point> {
