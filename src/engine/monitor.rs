@@ -206,7 +206,11 @@ pub trait Monitor<'a>: Send {
     }
 
     /// Steps that cover at least one of those parts.
-    fn steps_within(&mut self, question: Question, _part: &Positions) -> Result<Vec<Step>, Cancelled> {
+    fn steps_within(
+        &mut self,
+        question: Question,
+        _part: &Positions,
+    ) -> Result<Vec<Step>, Cancelled> {
         self.steps(question)
     }
 
@@ -234,7 +238,11 @@ pub trait Monitor<'a>: Send {
     }
 
     /// The least rank below `end` that holds, or `end`, if the monitor has a search of its own.
-    fn least_rank(&mut self, _arguments: ArgumentsAt, _end: usize) -> Result<Option<usize>, Cancelled> {
+    fn least_rank(
+        &mut self,
+        _arguments: ArgumentsAt,
+        _end: usize,
+    ) -> Result<Option<usize>, Cancelled> {
         Ok(None)
     }
 }

@@ -62,12 +62,20 @@ impl Case {
         formula: &Formula,
         ask: impl Fn(Runner, &Traces) -> Result<(Vec<f64>, String)>,
     ) -> bool {
-        let expected = ask(Runner::new(&Context::default(), Engine::Native), &self.whole);
+        let expected = ask(
+            Runner::new(&Context::default(), Engine::Native),
+            &self.whole,
+        );
         let found = ask(Runner::new(&self.small, Engine::Native), &self.long);
         let place = format!("seed {}: {}", self.seed, text(formula));
 
         match (expected, found) {
-            (_, Err(error)) if error.hint.as_ref().is_some_and(|it| it.contains("--memory")) => {
+            (_, Err(error))
+                if error
+                    .hint
+                    .as_ref()
+                    .is_some_and(|it| it.contains("--memory")) =>
+            {
                 return false;
             }
             (Ok(expected), Ok(found)) => {
@@ -81,7 +89,10 @@ impl Case {
             }
             (expected, found) => {
                 let [expected, found] = [expected, found].map(|it| it.map_err(|it| it.message));
-                assert!(expected.is_err() && found.is_err(), "{place}: {found:?} for {expected:?}");
+                assert!(
+                    expected.is_err() && found.is_err(),
+                    "{place}: {found:?} for {expected:?}"
+                );
             }
         }
         true
@@ -113,7 +124,11 @@ fn on_file(random: &mut Random, formula: &Formula) -> Formula {
             column_number: None,
             ..Signal::clone(term.as_signal()?)
         };
-        let depth = if signal.boolean { 0 } else { random.below(max_depth + 1) };
+        let depth = if signal.boolean {
+            0
+        } else {
+            random.below(max_depth + 1)
+        };
         let term = Term::signal(signal, Span::default());
         Some((0..depth).fold(term, |term, _| remembering(random, term)))
     })
@@ -182,7 +197,10 @@ fn a_long_trace_and_its_windows_have_the_same_verdicts() {
                 None => traces.clone(),
             };
             let found = runner.monitor(&traces, &formula)?;
-            Ok((found.robustness, format!("{:?}", (found.holds, found.pending))))
+            Ok((
+                found.robustness,
+                format!("{:?}", (found.holds, found.pending)),
+            ))
         })
     });
 }
@@ -201,7 +219,9 @@ fn a_long_trace_has_the_same_violations_and_episodes() {
 
         case.agrees(&operand, |runner, traces| {
             let violations = campaign::violations(runner, traces, &requirement.formula)?.remove(0);
-            let numbers = violations.iter().flat_map(|it| [it.start, it.end, it.robustness]);
+            let numbers = violations
+                .iter()
+                .flat_map(|it| [it.start, it.end, it.robustness]);
             let mut numbers: Vec<f64> = numbers.collect();
 
             let episodes = runner.episodes(traces, &operand, Span::default())?;
@@ -211,7 +231,10 @@ fn a_long_trace_has_the_same_violations_and_episodes() {
             let all = std::slice::from_ref(&requirement);
             let tested = campaign::test(runner, &subject, all, &|_, _| {})?;
             let found = &tested.findings_of(0)[0];
-            Ok((numbers, format!("{:?}", (found.outcome, found.violations, found.triggers))))
+            Ok((
+                numbers,
+                format!("{:?}", (found.outcome, found.violations, found.triggers)),
+            ))
         })
     });
 }

@@ -15,7 +15,12 @@ struct CompensatedSum {
 }
 
 /// A gap adds nothing. `end` is the last tick of the trace.
-pub fn integral<'a>(series: Series<'a>, mut state: Option<&State>, tick: Tick, end: i64) -> Series<'a> {
+pub fn integral<'a>(
+    series: Series<'a>,
+    mut state: Option<&State>,
+    tick: Tick,
+    end: i64,
+) -> Series<'a> {
     let mut area = CompensatedSum::default();
 
     series.by_parts(end, |part| {

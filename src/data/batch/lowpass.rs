@@ -16,7 +16,13 @@ use super::series::Series;
 use crate::logic::{LOWPASS_PARTS, LOWPASS_TIMES};
 
 /// It starts afresh after each gap. `None` if that takes more than `max_rows`.
-pub fn lowpass<'a>(series: Series<'a>, state: Option<&State>, width: i64, end: i64, max_rows: usize) -> Option<Series<'a>> {
+pub fn lowpass<'a>(
+    series: Series<'a>,
+    state: Option<&State>,
+    width: i64,
+    end: i64,
+    max_rows: usize,
+) -> Option<Series<'a>> {
     let mut rows_left = max_rows.max(series.ticks.len() + 2 * series.gaps.len() + 2);
 
     series.try_by_parts(end, |part| {

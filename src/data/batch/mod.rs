@@ -76,8 +76,8 @@ pub use copied::Copied;
 pub use epoch::lengths;
 pub use linear::Stretch;
 pub use logs::Logs;
-use long::excerpt::Reader;
 pub use long::excerpt::PIECE_ROWS;
+use long::excerpt::Reader;
 pub use long::index::merged;
 pub use long::stitched::LongTrace;
 use rayon::prelude::*;
@@ -222,7 +222,10 @@ impl Batch {
 
     /// Its summaries take a pass, and are left out.
     fn of_long(context: &Context, trace: &Traces, inputs: &[Term]) -> Result<Self> {
-        if let Some(input) = inputs.iter().find(|it| windowed::is_needed(trace, slice::from_ref(it))) {
+        if let Some(input) = inputs
+            .iter()
+            .find(|it| windowed::is_needed(trace, slice::from_ref(it)))
+        {
             let message = format!(
                 "this starts afresh in each window, and window `{}` is too long to hold",
                 trace.name(0)
@@ -388,7 +391,9 @@ impl Batch {
             Storage::Resident(resident) => resident.view(&self.traces, index, samples),
             Storage::Copies(copies) => copies[index].view(samples),
             Storage::Places(fields, spots) => fields.view(spots[index], samples),
-            Storage::OnDisk(_) | Storage::Long(_) => unreachable!("only a batch in memory is viewed"),
+            Storage::OnDisk(_) | Storage::Long(_) => {
+                unreachable!("only a batch in memory is viewed")
+            }
         }
     }
 }

@@ -18,7 +18,12 @@ use super::series::Series;
 use crate::logic::Tick;
 
 /// It starts again after each gap. `end` is the last tick of the trace.
-pub fn duration<'a>(condition: &Condition, state: Option<&State>, tick: Tick, end: i64) -> Series<'a> {
+pub fn duration<'a>(
+    condition: &Condition,
+    state: Option<&State>,
+    tick: Tick,
+    end: i64,
+) -> Series<'a> {
     let parts = known_since(condition, state, end).map(|ticks| {
         let running = state.filter(|state| state.tick == ticks.start && state.value > 0.0);
         let since = running.map(|state| state.tick - tick.count(state.value));
@@ -91,7 +96,12 @@ fn duration_within<'a>(
 }
 
 /// A gap in the condition may hide an onset, so the value is unknown from there to the next.
-pub fn latch<'a>(condition: &Condition, term: &Series, state: Option<&State>, end: i64) -> Series<'a> {
+pub fn latch<'a>(
+    condition: &Condition,
+    term: &Series,
+    state: Option<&State>,
+    end: i64,
+) -> Series<'a> {
     let mut samples = Vec::new();
     let mut gaps = Vec::new();
     let mut unknown_since = Some(0);

@@ -7,6 +7,7 @@ use super::waves::{in_order_of_traces, map_waves};
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
 use crate::data::traces::FileTime;
+use crate::logic::{Core, Term};
 
 impl Traces {
     /// An answer for each trace. `answer` is given traces in memory, and each is read once. If
@@ -22,6 +23,26 @@ impl Traces {
 
         let all = (0..self.len()).map(|trace| (trace, trace)).collect();
         let waves = map_waves(context, self, &[], all, |wave, traces| {
+            Ok((traces, answer(wave)?))
+        })?;
+        Ok(in_order_of_traces(waves))
+    }
+
+    /// The same for an `answer` that reads only one term. It is never given a trace on disk.
+    pub fn map_for_term<T: Send>(
+        &self,
+        context: &Context,
+        term: &Term,
+        answer: impl Fn(&Self) -> Result<Vec<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        if self.is_in_memory() {
+            return answer(self);
+        }
+
+        let core = Core::of_terms(&[self.bind(term)?]);
+        let all = (0..self.len()).map(|trace| (trace, trace)).collect();
+        let waves = map_waves(context, self, core.inputs(), all, |wave, traces| {
+            wave.check_not_long()?;
             Ok((traces, answer(wave)?))
         })?;
         Ok(in_order_of_traces(waves))

@@ -37,7 +37,10 @@ impl Batch {
 
     /// Visits all the rows of each trace. Those of a long one come in pieces, of which each has some
     /// rows left out.
-    pub fn for_each_piece(&self, visit: impl Fn(usize, &Samples) -> Result<()> + Sync) -> Result<()> {
+    pub fn for_each_piece(
+        &self,
+        visit: impl Fn(usize, &Samples) -> Result<()> + Sync,
+    ) -> Result<()> {
         if self.is_in_memory() {
             return self.for_each(visit);
         }

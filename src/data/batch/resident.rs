@@ -170,8 +170,14 @@ impl Resident {
             let gaps = trace.map_or(&[][..], |trace| trace.gaps_of(input));
             let is_plain = self.is_plain() || self.columns[input].is_some();
             InputSummary {
-                extent: if is_plain { self.extent(input) } else { extent_of(values) },
-                has_gaps: gaps.iter().any(|gap| gap.start <= samples.end && samples.origin < gap.end),
+                extent: if is_plain {
+                    self.extent(input)
+                } else {
+                    extent_of(values)
+                },
+                has_gaps: gaps
+                    .iter()
+                    .any(|gap| gap.start <= samples.end && samples.origin < gap.end),
             }
         });
         summaries.collect()

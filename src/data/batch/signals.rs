@@ -131,7 +131,9 @@ impl Trace<'_> {
         let SignalColumn { signal, column, .. } = &self.signals.columns[index];
         let samples = &self.signal(index)?.ticks;
         if let Some(survey) = self.survey(signal) {
-            let passed = survey.silences.partition_point(|it| it.ticks.end < within.start);
+            let passed = survey
+                .silences
+                .partition_point(|it| it.ticks.end < within.start);
             let next = survey.silences.get(passed);
             return Ok(next.filter(|it| it.reaches_into(within)).cloned());
         }

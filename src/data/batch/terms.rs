@@ -103,7 +103,10 @@ impl<'a, 'traces> Terms<'a, 'traces> {
                 let condition = self.condition(condition)?.with_rows(self.rows);
                 duration(&condition, self.state(term), tick, end)
             }
-            TermKind::Latch { condition, term: of } => {
+            TermKind::Latch {
+                condition,
+                term: of,
+            } => {
                 let condition = self.condition(condition)?;
                 latch(&condition, &self.series(of)?, self.state(term), end)
             }

@@ -194,20 +194,6 @@ impl Dataset {
         Ok(file.ticks(number, self.clock(trace), row..row + 1)?[0])
     }
 
-    /// The last row of a long trace that is not after a tick, or else its first.
-    pub fn row_at(&self, trace: usize, tick: i64) -> Result<usize> {
-        let mut rows = 0..self.rows(trace);
-        while rows.len() > 1 {
-            let middle = rows.start.midpoint(rows.end);
-            if self.tick_at(trace, middle)? <= tick {
-                rows.start = middle;
-            } else {
-                rows.end = middle;
-            }
-        }
-        Ok(rows.start)
-    }
-
     /// What a column holds in all the traces on disk, if that is known without a pass over them.
     pub fn column_summary(
         &self,

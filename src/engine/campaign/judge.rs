@@ -56,7 +56,11 @@ fn append(findings: &mut Findings, traces: impl Iterator<Item = usize>, more: Fi
 
 fn in_one_file(runner: Runner, traces: &Traces, formula: &Formula) -> Result<Findings> {
     // A column is read for all the traces of its file at once, so halving them would be in vain.
-    for signal in formula.signals().into_iter().filter(|_| traces.is_in_memory()) {
+    for signal in formula
+        .signals()
+        .into_iter()
+        .filter(|_| traces.is_in_memory())
+    {
         if let Err(error) = traces.column(signal) {
             runner.context.checkpoint()?;
             return Ok(vec![vec![Finding::error(&error)]; traces.len()]);

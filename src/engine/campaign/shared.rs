@@ -151,7 +151,10 @@ impl<'a> Shared<'a> {
                 clock: Clock::of_long(long),
                 trace: traces[0],
             });
-            monitor.failure().explain(answer.map_err(Into::into)).map(|it| vec![it])
+            monitor
+                .failure()
+                .explain(answer.map_err(Into::into))
+                .map(|it| vec![it])
         })
     }
 }
@@ -190,7 +193,12 @@ impl Sitting<'_, '_> {
         self.monitor.holds()
     }
 
-    fn steps(&mut self, handle: Handle, question: Question, part: &Positions) -> Result<Vec<Step>, Cancelled> {
+    fn steps(
+        &mut self,
+        handle: Handle,
+        question: Question,
+        part: &Positions,
+    ) -> Result<Vec<Step>, Cancelled> {
         self.monitor.select(handle.0);
         self.monitor.steps_within(question, part)
     }

@@ -68,7 +68,8 @@ pub fn violations(
     })?;
 
     lists.into_iter().collect::<Option<_>>().ok_or_else(|| {
-        let message = format!("a trace has more violations than the {fitting} that there is memory for");
+        let message =
+            format!("a trace has more violations than the {fitting} that there is memory for");
         Diagnostic::error(formula.span(), message).hint("`test` counts them, and tells the first")
     })
 }
@@ -103,7 +104,9 @@ pub fn digest(
         marks.extend(own.marks);
     }
     digest.worst.sort_by(|a, b| a.start.total_cmp(&b.start));
-    digest.worst.sort_by(|a, b| a.robustness.total_cmp(&b.robustness));
+    digest
+        .worst
+        .sort_by(|a, b| a.robustness.total_cmp(&b.robustness));
     digest.worst.truncate(max_listed);
 
     marks.sort_by(|a, b| a[0].total_cmp(&b[0]));
@@ -158,7 +161,13 @@ fn listed(
 }
 
 impl Watched {
-    fn violation(&self, stretch: &Stretch, clock: Clock, traces: &Traces, trace: usize) -> Violation {
+    fn violation(
+        &self,
+        stretch: &Stretch,
+        clock: Clock,
+        traces: &Traces,
+        trace: usize,
+    ) -> Violation {
         let Positions { start, end } = stretch.positions;
         Violation {
             start: clock.time(start),
@@ -180,7 +189,8 @@ impl Watched {
     ) -> Result<Digest, Cancelled> {
         // One that only touches an end is marked too.
         let clock = sitting.clock;
-        let [first, last] = [times.start, times.end].map(|it| clock.begin + 2 * clock.tick.count(it));
+        let [first, last] =
+            [times.start, times.end].map(|it| clock.begin + 2 * clock.tick.count(it));
 
         let mut worst: Vec<Violation> = Vec::new();
         let mut marks = Vec::new();

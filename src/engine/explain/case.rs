@@ -37,7 +37,9 @@ impl<'a> Case<'a> {
         let (core, batch) = runner.batch(trace, formula)?;
         let clock = Clock {
             slopes: core.formula().slopes(),
-            ..batch.long().map_or_else(|| Clock::of(&samples(&batch)), |it| Clock::of_long(it))
+            ..batch
+                .long()
+                .map_or_else(|| Clock::of(&samples(&batch)), |it| Clock::of_long(it))
         };
         let long = batch.long().map(|trace| {
             let monitor = Piecewise::new(runner.engine, trace, std::slice::from_ref(&core));
@@ -66,7 +68,9 @@ impl<'a> Case<'a> {
 
         let pieces = Arc::new(match &self.long {
             Some(long) => long.pieces(key.0.clone()),
-            None => self.at_places(core, &[self.place], Pieces::whole)?.remove(0),
+            None => self
+                .at_places(core, &[self.place], Pieces::whole)?
+                .remove(0),
         });
         self.known.insert(key, pieces.clone());
         Ok(pieces)
@@ -164,7 +168,9 @@ impl<'a> Case<'a> {
         };
 
         let rows = long.failure.note(trace.around(tick));
-        rows.map_or(f64::NAN, |rows| self.value_in(&rows.samples(), part, position))
+        rows.map_or(f64::NAN, |rows| {
+            self.value_in(&rows.samples(), part, position)
+        })
     }
 
     fn value_in(&self, samples: &Samples, part: CorePart, position: i64) -> f64 {

@@ -75,8 +75,12 @@ impl Reader {
             return Ok(self.latest.insert(latest).pieces.clone());
         }
 
-        let verdicts = self.monitor.steps_of(formula, Question::VerdictOverTime, positions)?;
-        let margins = self.monitor.steps_of(formula, Question::RobustnessOverTime, positions)?;
+        let verdicts = self
+            .monitor
+            .steps_of(formula, Question::VerdictOverTime, positions)?;
+        let margins = self
+            .monitor
+            .steps_of(formula, Question::RobustnessOverTime, positions)?;
         let part = Part {
             formula: formula.clone(),
             positions: positions.clone(),

@@ -245,7 +245,12 @@ impl Job {
         ))
     }
 
-    fn ask_long<Item, T>(&self, trace: &Arc<LongTrace>, item: Item, ask: Ask<Item, T>) -> Result<T> {
+    fn ask_long<Item, T>(
+        &self,
+        trace: &Arc<LongTrace>,
+        item: Item,
+        ask: Ask<Item, T>,
+    ) -> Result<T> {
         let monitor = Piecewise::new(self.engine, trace, std::slice::from_ref(&self.core));
         let failure = monitor.failure();
         let mut probe = Probe::new(self.context(), Box::new(monitor), &self.core, &self.axes);

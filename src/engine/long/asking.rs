@@ -83,12 +83,19 @@ impl Asker {
     }
 
     /// The same for some drafts about time 0, on as many threads as there is memory for.
-    pub fn ask_all(&mut self, drafts: Vec<(CoreFormula, Draft)>, question: Question) -> Result<Vec<f64>> {
+    pub fn ask_all(
+        &mut self,
+        drafts: Vec<(CoreFormula, Draft)>,
+        question: Question,
+    ) -> Result<Vec<f64>> {
         let mut rows = 0;
         let mut asked = Vec::new();
         for (formula, draft) in drafts {
             rows = rows.max(self.rows_of(&draft));
-            asked.push((self.program(formula, question, draft.arguments.len())?, draft));
+            asked.push((
+                self.program(formula, question, draft.arguments.len())?,
+                draft,
+            ));
         }
 
         let trace = &self.trace;
@@ -114,8 +121,13 @@ impl Asker {
             return Ok(known.clone());
         }
 
-        let core = self.core.with_free_arguments(arguments).with_formula(key.0.clone());
-        let program = self.engine.program(context, &core, &[question], core.source().span())?;
+        let core = self
+            .core
+            .with_free_arguments(arguments)
+            .with_formula(key.0.clone());
+        let program = self
+            .engine
+            .program(context, &core, &[question], core.source().span())?;
         Ok(self.programs.entry(key).or_insert(program.into()).clone())
     }
 
@@ -138,7 +150,12 @@ impl Asker {
     }
 }
 
-fn answer(program: &dyn Program, rows: &Copied, arguments: &[f64], question: Question) -> Result<Vec<Step>> {
+fn answer(
+    program: &dyn Program,
+    rows: &Copied,
+    arguments: &[f64],
+    question: Question,
+) -> Result<Vec<Step>> {
     let samples = rows.samples();
     let mut monitor = program.monitor();
     monitor.load(&samples);

@@ -30,7 +30,8 @@ impl Draft {
 
     /// An atom with this robustness. A verdict is `±inf`.
     pub fn constant(&mut self, value: f64) -> CoreFormula {
-        self.argument(value).compare(Relation::Greater, &number(0.0))
+        self.argument(value)
+            .compare(Relation::Greater, &number(0.0))
     }
 
     /// One operand until a tick is reached, on the way in some direction, and the other from there on.

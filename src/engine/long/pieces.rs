@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::asking::Asker;
 use super::draft::Draft;
-use super::skipping::{Known, drafted, settled};
 use super::search::{Operator, Search, clipped, is_empty};
+use super::skipping::{Known, drafted, settled};
 use crate::base::diagnostic::Result;
 use crate::engine::monitor::{Question, Step};
 use crate::logic::{CoreFormula, CoreFormulaKind, Direction, Interval};
@@ -202,13 +202,19 @@ impl Pieces {
             if !self.is_whole(piece, &part) || self.answers[first_answer + piece].is_some() {
                 continue;
             }
-            if let Some(draft) = self.draft(search, &part)?.filter(|it| self.asker.fits(&it.1)) {
+            if let Some(draft) = self
+                .draft(search, &part)?
+                .filter(|it| self.asker.fits(&it.1))
+            {
                 places.push(first_answer + piece);
                 drafts.push(draft);
             }
         }
 
-        for (place, answer) in places.into_iter().zip(self.asker.ask_all(drafts, self.question)?) {
+        for (place, answer) in places
+            .into_iter()
+            .zip(self.asker.ask_all(drafts, self.question)?)
+        {
             self.answers[place] = Some(answer);
         }
         Ok(())
@@ -239,7 +245,11 @@ impl Pieces {
     }
 
     /// What gives the answer of a search through some ticks. `None` if it can have no witness.
-    fn draft(&mut self, search: &Search, ticks: &Interval<i64>) -> Result<Option<(CoreFormula, Draft)>> {
+    fn draft(
+        &mut self,
+        search: &Search,
+        ticks: &Interval<i64>,
+    ) -> Result<Option<(CoreFormula, Draft)>> {
         let mut draft = Draft::new(&self.asker.trace, &self.arguments);
         let left = search.left.as_ref();
         let left = left.map(|left| drafted(self, left, ticks.low, ticks.high, &mut draft));

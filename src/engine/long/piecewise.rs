@@ -138,7 +138,11 @@ impl<'a> Monitor<'a> for Piecewise {
         let inner = boundaries[1..boundaries.len() - 1].iter().map(|it| 2 * it);
         let inside = inner.filter(|it| within.start < *it && *it < within.end);
 
-        let ends: Vec<i64> = [within.start].into_iter().chain(inside).chain([within.end]).collect();
+        let ends: Vec<i64> = [within.start]
+            .into_iter()
+            .chain(inside)
+            .chain([within.end])
+            .collect();
         ends.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
@@ -167,7 +171,11 @@ impl<'a> Monitor<'a> for Piecewise {
         Ok(tally)
     }
 
-    fn least_rank(&mut self, arguments: ArgumentsAt, end: usize) -> Result<Option<usize>, Cancelled> {
+    fn least_rank(
+        &mut self,
+        arguments: ArgumentsAt,
+        end: usize,
+    ) -> Result<Option<usize>, Cancelled> {
         let kept = self.pieces.arguments.clone();
         let formula = &self.formulas[self.selected];
         let rank = least_rank(&mut self.pieces, formula, arguments, end);

@@ -98,14 +98,20 @@ impl Line<'_> {
     /// Not if the rank moves the window itself, or what a long window inside it finds in other pieces.
     fn goes_by_pieces(&mut self, window: &Operator) -> bool {
         let Interval { low, high, .. } = &window.interval;
-        let is_moved = self.moving.iter().any(|it| low.mentions(*it) || high.mentions(*it));
+        let is_moved = self
+            .moving
+            .iter()
+            .any(|it| low.mentions(*it) || high.mentions(*it));
         if is_moved || window.search.left.is_some() {
             return false;
         }
 
         let count = self.pieces.boundaries.len() as i64 - 1;
         let piece_ticks = (self.pieces.end() - self.pieces.start()) / count;
-        let inner = window.search.right.find_formulas(|it| it.interval().is_some());
+        let inner = window
+            .search
+            .right
+            .find_formulas(|it| it.interval().is_some());
         for inner in inner.into_iter().filter_map(Operator::of) {
             for rank in [0, self.end - 1] {
                 self.move_to(rank);

@@ -289,15 +289,18 @@ impl<F: FactSource> Inquiry<'_, F> {
 fn measure_turns(batch: &Batch, rest: Scan, slope: f64) -> Result<Ends> {
     let joined = batch.joined(rest.term);
     let all = Mutex::new(Ends::EMPTY);
-    joined.as_ref().unwrap_or(batch).for_each_piece(|_, samples| {
-        let mut ends = Ends::EMPTY;
-        rest.for_each(samples, |rest| widen(&mut ends, -rest / slope))?;
-        rest.for_each_end(samples, |rest| widen(&mut ends, -rest / slope))?;
+    joined
+        .as_ref()
+        .unwrap_or(batch)
+        .for_each_piece(|_, samples| {
+            let mut ends = Ends::EMPTY;
+            rest.for_each(samples, |rest| widen(&mut ends, -rest / slope))?;
+            rest.for_each_end(samples, |rest| widen(&mut ends, -rest / slope))?;
 
-        let mut all = locked(&all);
-        *all = all.hull(ends);
-        Ok(())
-    })?;
+            let mut all = locked(&all);
+            *all = all.hull(ends);
+            Ok(())
+        })?;
     Ok(*locked(&all))
 }
 

@@ -32,6 +32,7 @@ pub struct Data<'a> {
 }
 
 /// The cells of one trace that hold a value.
+#[derive(Default)]
 pub struct Samples {
     pub ticks: Vec<i64>,
     pub values: Vec<f64>,

@@ -9,6 +9,7 @@ use super::episodes::{self, Cut, two_digits};
 use super::files::{LeftOut, inventory};
 use super::logs::{Logs, Source};
 use super::signals::{self, Selection};
+use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result, counted};
 use crate::data::batch::Traces;
 use crate::data::traces::{self, ColumnRef, DataError, Dataset, LoadOptions};
@@ -69,11 +70,8 @@ impl Plan {
         let dataset = logs.dataset;
         let are_long = (0..dataset.len()).all(|trace| dataset.rows(trace) >= LONG_TRACE);
         let cut = if dataset.len() == 1 || (dataset.len() <= FEW_TRACES && are_long) {
-            episodes::choose(
-                context,
-                sample.as_ref().unwrap_or(&dataset),
-                &selection.signals,
-            )?
+            let sample = sample.as_ref().unwrap_or(&dataset);
+            episodes::choose(context, &dataset, sample, &selection.signals)?
         } else {
             None
         };
@@ -88,9 +86,8 @@ impl Plan {
         // Equal windows are no events, so a slow change may be all that there is to find in them.
         if let Some(marker) = cut.as_ref().and_then(Cut::marker)
             && options.signals.is_empty()
-            && traces.is_in_memory()
         {
-            leave_out_drifts(&mut selection, &traces, marker);
+            leave_out_drifts(context, &mut selection, &traces, marker)?;
         }
 
         Ok(Self {
@@ -136,14 +133,24 @@ fn sample_of(dataset: &Dataset) -> Result<Option<Dataset>> {
 }
 
 /// The signal that marks the episodes stays, since the script needs it.
-fn leave_out_drifts(selection: &mut Selection, episodes: &Traces, marker: &Formula) {
+fn leave_out_drifts(
+    context: &Context,
+    selection: &mut Selection,
+    episodes: &Traces,
+    marker: &Formula,
+) -> Result<()> {
     let needed = marker.signals();
-    let drifting = selection.signals.extract_if(.., |chosen| {
-        !needed.contains(&&chosen.term()) && drifts(chosen, episodes)
-    });
     let reason = "drifts from one episode to the next, and hardly moves within one";
-    let left_out = drifting.map(|chosen| LeftOut::new(&chosen.heading, reason));
-    selection.left_out.extend(left_out);
+    for chosen in std::mem::take(&mut selection.signals) {
+        if !needed.contains(&&chosen.term()) && drifts(context, &chosen, episodes)? {
+            selection
+                .left_out
+                .push(LeftOut::new(&chosen.heading, reason));
+        } else {
+            selection.signals.push(chosen);
+        }
+    }
+    Ok(())
 }
 
 fn check_has_signals(selection: &Selection) -> Result<()> {

@@ -121,7 +121,14 @@ fn examine(runner: Runner, trace: &Traces, formula: &Formula) -> Result<Evidence
     let formula = &trace.bind(formula)?;
     let duration = trace.duration(0);
     let whole = 0.0..duration;
-    let found = digest(runner, trace, formula, &whole, duration * RESOLUTION, MAX_LISTED)?;
+    let found = digest(
+        runner,
+        trace,
+        formula,
+        &whole,
+        duration * RESOLUTION,
+        MAX_LISTED,
+    )?;
 
     let worst = found.worst.first();
     let view = view(trace, worst);

@@ -166,9 +166,16 @@ fn points(runner: Runner, trace: &Traces, term: &Term, view: &Range<f64>) -> Res
                 continue;
             }
 
-            let steps = probe.monitor.steps_within(Question::RobustnessOverTime, &part)?;
+            let steps = probe
+                .monitor
+                .steps_within(Question::RobustnessOverTime, &part)?;
             let begin = *begin.get_or_insert(steps[0].start);
-            points.extend(corners(&steps, shown(view, &part, begin, tick), begin, tick));
+            points.extend(corners(
+                &steps,
+                shown(view, &part, begin, tick),
+                begin,
+                tick,
+            ));
             points = thinned(points, view);
         }
         Ok(points)

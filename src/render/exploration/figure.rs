@@ -190,7 +190,7 @@ impl Painter<'_> {
         let name = signal.map_or_else(|| view.term.reading(), |it| it.name.clone());
         let longest = drawn.longest();
         let first = drawn.subset(0..drawn.len().min(1));
-        let labels = first.map_in_memory(self.runner.context, |part| {
+        let labels = first.map_for_term(self.runner.context, &view.term, |part| {
             let curve = Curve::of_term(self.runner, part, name.clone(), &view.term)?;
             Ok(vec![curve.label()])
         })?;
@@ -240,7 +240,7 @@ impl Painter<'_> {
         longest: f64,
     ) -> Result<Vec<Vec<Point>>> {
         let context = self.runner.context;
-        traces.map_in_memory(context, |part| {
+        traces.map_for_term(context, term, |part| {
             let curve = Curve::of_term(self.runner, part, String::new(), term)?;
             let lines = (0..part.len()).map(|it| curve.line(context, part, it, weight, longest));
             Ok(lines.collect())

@@ -55,7 +55,10 @@ fn the_plain_engine_goes_by_pieces_too() {
     let project = project();
     let script = format!("{LOAD}monitor(log, G (x > 1 -> F[0, 2] x < -1) and F G x < 4.25)");
     let options = [&SMALL[..], &["--engine", "interp"]].concat();
-    assert_eq!(project.results_with(&script, &options), project.results_with(&script, &[]));
+    assert_eq!(
+        project.results_with(&script, &options),
+        project.results_with(&script, &[])
+    );
 }
 
 #[test]
@@ -102,11 +105,26 @@ fn a_campaign_shows_where_it_failed() {
 }
 
 #[test]
+fn explore_finds_the_same_episodes() {
+    let project = project();
+    let [held, long] = [&[][..], &["--memory", "300kB"]].map(|options| {
+        let outcome = project.stlc(&[&["explore", "log.csv", "--k", "2"], options].concat());
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+        outcome.out
+    });
+    assert_has!(long, "60 episodes");
+    assert_eq!(long, held);
+}
+
+#[test]
 fn what_cannot_fit_is_refused_with_its_cause() {
     let project = project();
     for (query, cause) in [
         ("monitor(log, G moving_max(x, 300) < 5)", "narrower window"),
-        ("monitor(windows(log, size: 500), F time > 3)", "starts afresh"),
+        (
+            "monitor(windows(log, size: 500), F time > 3)",
+            "starts afresh",
+        ),
         ("step_response(log, x, y)", "cut it into `windows`"),
     ] {
         let outcome = project.run(&format!("{LOAD}{query}"), &SMALL);

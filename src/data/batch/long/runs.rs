@@ -41,7 +41,9 @@ impl Reader {
         let limit = self.blocks.starts.get(next_block).unwrap_or(&i64::MAX);
         let later = windows[1..].iter();
         Run {
-            windows: 1 + later.take_while(|it| self.traces.span(**it).1 < *limit).count(),
+            windows: 1 + later
+                .take_while(|it| self.traces.span(**it).1 < *limit)
+                .count(),
             bytes: rows * Self::row_bytes(inputs),
         }
     }

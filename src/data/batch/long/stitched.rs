@@ -113,9 +113,10 @@ impl LongTrace {
     /// What is known of each input. This pass also finds what is wrong with any.
     pub(in crate::data::batch) fn summaries(&self) -> Result<Vec<InputSummary>> {
         let mut pieces = self.pieces();
-        let (mut summaries, are_plain) = self.with_view(pieces.remove(0), |resident, samples, _| {
-            (resident.summaries_of(samples), resident.is_plain())
-        })?;
+        let (mut summaries, are_plain) = self
+            .with_view(pieces.remove(0), |resident, samples, _| {
+                (resident.summaries_of(samples), resident.is_plain())
+            })?;
 
         // The summary of a column is that of its whole file.
         if !are_plain {

@@ -244,7 +244,6 @@ fn any_rows_of_a_long_trace_can_be_read() {
         assert!(stored.is_long(0));
         assert_eq!(values.values(0), [0.0, 300.0, 301.0]);
         assert_eq!(part.clock(0).ticks[..], [0, ticks[300], ticks[301]]);
-        assert_eq!(stored.row_at(0, ticks[300]).unwrap(), 300);
-        assert_eq!(stored.row_at(0, ticks[300] - 1).unwrap(), 299);
+        assert_eq!(stored.tick_at(0, 300).unwrap(), ticks[300]);
     }
 }
