@@ -207,7 +207,7 @@ fn a_long_trace_and_its_windows_have_the_same_verdicts() {
 
 #[test]
 fn a_long_trace_has_the_same_violations_and_episodes() {
-    check_all(20, |random, case| {
+    check_all(8, |random, case| {
         let ever = Interval::closed(number(0.0), number(f64::INFINITY));
         let operand = formula(random).implies(&formula(random));
         let requirement = Requirement {

@@ -40,6 +40,20 @@ ONE_FILE_QUERIES = {
     "project": "project(runs, peak)",
     "windows": "project(windows(runs, size: 4, every: 4), peak)",
 }
+ONE_TRACE = """use std.requirements
+signal x, y: real
+template peak(a in [-2, 3] by 0.001, tau in [0, 1] by 0.01) = F (y > 0.5 and F[0, tau] x > a)
+let log = load("{}")
+"""
+ONE_TRACE_QUERIES = {
+    "monitor": "monitor(log, G (x > 1.5 -> F[0, 1] y > 0.5))",
+    "unbounded": "monitor(log, G (x > 1.5 -> F y > 0.5))",
+    "deriv": "monitor(log, G deriv(x) < 50)",
+    "test": "test(log, G (x > 1.5 -> F[0, 1] y > 0.5))",
+    "project": "project(log, peak)",
+    "response": "project(log, response(x > 1.5, y > 0.5))",
+    "windows": "project(windows(log, size: 10), peak)",
+}
 
 
 def engine_tests(folder, windows):
@@ -135,17 +149,35 @@ def step_responses(traces, samples=1000):
     table.write_parquet("runs.parquet", compression="snappy")
     table.write_csv("runs.csv", float_precision=6)
     table.sort("t", maintain_order=True).write_csv("turns.csv", float_precision=6)
-    with open("runs.csv", "rb") as text, gzip.open("runs.csv.gz", "wb", compresslevel=1) as packed:
-        shutil.copyfileobj(text, packed)
+    pack("runs.csv")
     return ["runs.csv", "turns.csv", "runs.csv.gz", "runs.parquet"]
 
 
-def one_file():
+def long_log(rows):
+    """One trace of swings that differ in size, in each format."""
+    random = np.random.default_rng(19)
+    t = np.arange(rows) / 100
+    size = random.choice([1.0, 2.0], rows // 1000).repeat(1000)
+    x = size * np.sin(2 * t) + random.normal(0, 0.02, rows)
+    table = pl.DataFrame({"t": t, "x": x, "y": random.normal(0, 1, rows)})
+
+    table.write_parquet("log.parquet", compression="snappy")
+    table.write_csv("log.csv", float_precision=6)
+    pack("log.csv")
+    return ["log.csv", "log.csv.gz", "log.parquet"]
+
+
+def pack(file):
+    with open(file, "rb") as text, gzip.open(f"{file}.gz", "wb", compresslevel=1) as packed:
+        shutil.copyfileobj(text, packed)
+
+
+def under_a_quarter(files, setup, queries):
     """Each file under `ulimit -d` of a quarter of its size, beside the same with no cap."""
-    for file in step_responses(25_000):
+    for file in files:
         size = Path(file).stat().st_size
-        for name, query in ONE_FILE_QUERIES.items():
-            script = ONE_FILE.format(file) + query
+        for name, query in queries.items():
+            script = setup.format(file) + query
             free, held = zip(
                 *((measured(script, 2), measured(script, 2, size // 4)) for _ in range(3))
             )
@@ -159,4 +191,12 @@ def one_file():
             )
 
 
-main(scale, capped, one_file)
+def one_file():
+    under_a_quarter(step_responses(25_000), ONE_FILE, ONE_FILE_QUERIES)
+
+
+def one_trace():
+    under_a_quarter(long_log(25_000_000), ONE_TRACE, ONE_TRACE_QUERIES)
+
+
+main(scale, capped, one_file, one_trace)

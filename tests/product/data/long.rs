@@ -112,7 +112,7 @@ fn explore_finds_the_same_episodes() {
         assert_eq!(outcome.status, 0, "{}", outcome.err);
         outcome.out
     });
-    assert_has!(long, "60 episodes");
+    assert_has!(long, "Behaviour 1: 30 episodes");
     assert_eq!(long, held);
 }
 
