@@ -17,6 +17,7 @@ from harness import (
     noisy_waves,
     query,
     responses,
+    run,
 )
 
 # The harness sets the number of threads, which these read as they load.
@@ -85,6 +86,18 @@ def templates():
         print(f"{over(partial(query, *projection(body), 3), usual):5.1f} x  {body}", flush=True)
 
 
+def projected_on(threads):
+    results = run(RUNS + "project(runs, usual)\n" * 5, "--threads", str(threads))
+    return (min(result["seconds"] for result in results),)
+
+
+def projecting():
+    """The query alone, on two threads and on one."""
+    responses()
+    speed = over(partial(projected_on, 1), partial(projected_on, 2))
+    print(f"projecting: {speed:.2f} x as fast on two threads")
+
+
 def without(name, job):
     with patch.dict(os.environ, STLC_WITHOUT=name):
         return query(*job)
@@ -150,9 +163,9 @@ def folder_of_logs(count=3000):
     """A file for each response, beside responses.csv with them all."""
     t, columns = responses(count, samples=300)
     Path("logs").mkdir()
-    for run in range(count):
-        log = {"t": t, **{name: column[run] for name, column in columns.items()}}
-        pl.DataFrame(log).write_csv(f"logs/{run}.csv")
+    for number in range(count):
+        log = {"t": t, **{name: column[number] for name, column in columns.items()}}
+        pl.DataFrame(log).write_csv(f"logs/{number}.csv")
 
 
 def two_over_one(name, *arguments):
@@ -185,4 +198,4 @@ def threads():
         two_over_one(name, "run", "job.stlc")
 
 
-main(templates, passes, compiling, threads)
+main(templates, projecting, passes, compiling, threads)
