@@ -283,7 +283,7 @@ pub(super) fn unfilled_times(meaning: Meaning, capacity: usize) -> Times {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn push_time(times: &mut Times, cell: Cell) -> Result<Flow> {
     match (cell, times) {
         (Cell::Double(time), Times::Floats(all)) if time.is_finite() => all.push(time),

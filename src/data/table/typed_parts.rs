@@ -63,18 +63,24 @@ impl<C: TypedCells> TypedParts<C> {
         let mut room = self.batch_rows;
         let mut taken = Ok(());
 
-        self.table.cells.each(column, part..part + 1, |cell| {
-            push(&mut batch, cell)?;
-            room -= 1;
-            if room > 0 {
-                return Ok(Flow::Continue);
-            }
+        // A cell that is passed through memory takes longer to copy than to decode.
+        self.table.cells.each(
+            column,
+            part..part + 1,
+            #[inline(always)]
+            |cell| {
+                push(&mut batch, cell)?;
+                room -= 1;
+                if room > 0 {
+                    return Ok(Flow::Continue);
+                }
 
-            // This error is kept apart, since it is not about the row.
-            room = self.batch_rows;
-            taken = take(std::mem::replace(&mut batch, empty()));
-            Ok(Flow::continue_if(taken.is_ok()))
-        })?;
+                // This error is kept apart, since it is not about the row.
+                room = self.batch_rows;
+                taken = take(std::mem::replace(&mut batch, empty()));
+                Ok(Flow::continue_if(taken.is_ok()))
+            },
+        )?;
 
         taken?;
         if room < self.batch_rows {
@@ -90,6 +96,7 @@ impl<C: TypedCells> TypedParts<C> {
                 part,
                 column,
                 || unfilled_times(meaning, self.batch_rows),
+                #[inline(always)]
                 |times, cell| push_time(times, cell).map(drop),
                 |times| take(column, self.table.typed_times(column, times)),
             );
@@ -112,6 +119,7 @@ impl<C: TypedCells> TypedParts<C> {
             part,
             column,
             || Vec::with_capacity(self.batch_rows),
+            #[inline(always)]
             |values, cell| {
                 values.push(self.table.sample(cell, column, kind)?);
                 Ok(())
@@ -126,6 +134,7 @@ impl<C: TypedCells> TypedParts<C> {
             part,
             column,
             || WordReader::new(meaning, kind),
+            #[inline(always)]
             |reader, cell| self.table.push_word(reader, cell),
             |WordReader { words, .. }| take(column, ParsedColumn::Words { words, kind }),
         )
