@@ -118,7 +118,7 @@ impl Context {
             let room = usize::try_from(limit / 4).unwrap_or(usize::MAX);
             if threads == 0 {
                 let processors = std::thread::available_parallelism().map_or(1, usize::from);
-                threads = processors.min(room / MIN_STACK_BYTES).max(1);
+                threads = processors.min((room / MIN_STACK_BYTES).max(2));
             }
             stack_bytes = (room / 2 / threads).clamp(MIN_STACK_BYTES, STACK_BYTES);
         }
