@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use crate::base::decimal::{Decimal, nearest_f64};
 use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::ranks::nth_least;
 use crate::data::batch::Traces;
 use crate::data::traces::range_and_gaps;
 use crate::engine::job::Runner;
@@ -220,8 +221,10 @@ fn keep_spikes(values: &mut [f64], all: &[f64], rows: &[usize]) {
     }
 
     let mut sizes = Vec::from_iter(excursions.iter().map(|it| it.size));
-    sizes.sort_by(f64::total_cmp);
-    let usual = sizes.get(sizes.len() * 3 / 4).copied().unwrap_or(0.0);
+    if sizes.is_empty() {
+        return;
+    }
+    let usual = nth_least(&mut sizes, excursions.len() * 3 / 4);
 
     for (value, excursion) in values.iter_mut().skip(1).zip(excursions) {
         if excursion.size > SPIKE_FACTOR * usual && !value.is_nan() {

@@ -157,10 +157,11 @@ impl Batch {
         let sign = comparison.side.sign() as f32;
         margins.strips.resize(times.len(), NEVER);
         margins.strips[end - start..].fill(NEVER);
-        for (margin, strip) in margins.strips.iter_mut().zip(&margins.series[history..]) {
-            for lane in 0..LANES {
-                margin[lane] = greater(sign * (strip[lane] - threshold), f32::NEG_INFINITY);
-            }
+
+        // One flat loop is compiled to vectors, where a loop for each strip is not.
+        let values = margins.series[history..].as_flattened();
+        for (margin, value) in margins.strips.as_flattened_mut().iter_mut().zip(values) {
+            *margin = greater(sign * (value - threshold), f32::NEG_INFINITY);
         }
     }
 
@@ -255,10 +256,12 @@ fn average(block: &mut [Strip], width: usize, sums: &mut [Strip], result: impl O
             let value = strip[lane];
             let is_known = !value.is_nan();
             let has_mean = is_known & (count[lane] > 0.0);
-
             let dropped = choose(count[lane] > full, before[lane], 0.0);
-            let mean = (sum[lane] - dropped) / lesser(count[lane], full);
-            strip[lane] = result(value, choose(has_mean, mean, value));
+
+            // A value with no mean stands for itself. Choosing last would be a slow masked store.
+            let total = choose(has_mean, sum[lane] - dropped, value);
+            let mean = total / greater(lesser(count[lane], full), 1.0);
+            strip[lane] = result(value, mean);
 
             sum[lane] = choose(is_known, sum[lane] + value, 0.0);
             count[lane] = choose(is_known, count[lane] + 1.0, 0.0);
