@@ -1,13 +1,15 @@
 """Two million overlapping windows from 33 long traces, as in the paper's diesel study, and files
 that are larger than memory."""
 
+import contextlib
 import gzip
 import json
-import os
+import re
 import resource
 import shutil
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -85,11 +87,25 @@ def measured(script, threads, cap=resource.RLIM_INFINITY):
         f"--threads={threads}",
         "job.stlc",
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        results = [json.loads(line) for line in process.stdout]
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss * 1024, results
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process,
+        ThreadPoolExecutor(1) as watcher,
+    ):
+        peak = watcher.submit(peak_memory, process.pid)
+        output = process.stdout.readlines()
+        assert process.wait() == 0
+        seconds = time.perf_counter() - start
+    return seconds, peak.result(), [json.loads(line) for line in output]
+
+
+def peak_memory(pid):
+    """Watches a process to its end. The peak that `wait4` gives would count this script's too."""
+    peak = 0
+    with contextlib.suppress(OSError):
+        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            peak = int(found[1]) * 1024
+            time.sleep(0.005)
+    return peak
 
 
 def rows(results):
