@@ -109,7 +109,7 @@ fn affordable_checks(traces: &Traces) -> usize {
 
 /// A proposal for every trace, the strangest first. Only the first few have a formula.
 fn propose(sampler: &Sampler, progress: &mut Percentage) -> Result<Vec<Proposal>> {
-    let hands = deal(sampler.traces.len(), sampler.capacity());
+    let hands = deal(sampler.traces.len(), sampler.capacity_with_features());
     let formulas_per_hand = affordable_checks(sampler.traces).div_ceil(hands.len());
     progress.advance(0.0);
 

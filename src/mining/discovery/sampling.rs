@@ -37,6 +37,12 @@ const MAX_STEP_MANTISSA: i128 = 999;
 const MAX_VALUES: usize = 16_000_000;
 const MIN_TRACES: usize = 100;
 
+/// What `anomalies` takes for a value of its panel, and for the features of a trace. Past the limit,
+/// each trace has fewer features.
+const WORKING_BYTES_PER_VALUE: usize = 12;
+const FEATURE_BYTES_PER_TRACE: usize = 12_000;
+const MAX_FEATURE_BYTES: usize = 80_000_000;
+
 /// A spike goes this many times as far as the signal does within three steps in four.
 const SPIKE_FACTOR: f64 = 5.0;
 
@@ -92,9 +98,24 @@ impl<'a> Sampler<'a> {
 
     /// How many traces a panel should have at most.
     pub fn capacity(&self) -> usize {
-        let samples = (self.traces.longest() / self.step) as usize + 1;
         let room = self.runner.context.memory().max_resident() / size_of::<f64>();
-        (room.min(MAX_VALUES) / (samples * self.terms.len())).max(MIN_TRACES)
+        (room.min(MAX_VALUES) / self.values_per_trace()).max(MIN_TRACES)
+    }
+
+    /// The same, if the panel and the features of its traces must fit in half of the process's memory.
+    pub fn capacity_with_features(&self) -> usize {
+        let room = self.runner.context.memory().available() / 2;
+        let bytes = self.values_per_trace() * WORKING_BYTES_PER_VALUE;
+
+        let with_all = room / (bytes + FEATURE_BYTES_PER_TRACE);
+        let with_fewer = room.saturating_sub(MAX_FEATURE_BYTES) / bytes;
+        self.capacity()
+            .min(with_all.max(with_fewer).max(MIN_TRACES))
+    }
+
+    fn values_per_trace(&self) -> usize {
+        let samples = (self.traces.longest() / self.step) as usize + 1;
+        samples * self.terms.len()
     }
 
     /// A panel of some of the traces.
