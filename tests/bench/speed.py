@@ -189,7 +189,8 @@ def threads():
 
     mixture = 'gmm(k: 5, covariance: "diagonal", restarts: 1, iterations: 20, tolerance: 0)'
     scripts = {
-        "CSV to clusters": RUNS + 'cluster(project(runs, usual), gmm(k: 3, covariance: "diagonal"))',
+        "CSV to clusters": RUNS
+        + 'cluster(project(runs, usual), gmm(k: 3, covariance: "diagonal"))',
         "the same, choosing k": RUNS + "cluster(project(runs, usual), gmm())",
         "a mixture": f'cluster(table("points.parquet"), {mixture})',
     }
