@@ -1,12 +1,13 @@
 """The whole process of a `load` of CSV, beside the call that reads the same columns in polars.
 
-Both are on one thread, and each time is the least of three. `threads` is stlc alone, and `columns` shows
-how the time grows with the width of a file.
+Both are on one thread, and each time is the least of three. `threads` is stlc alone, and `columns`
+shows how the time grows with the width of a file.
 """
 
 import gzip
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,10 @@ def write_files():
         part.write_csv(f"small/{index}.csv")
     yield "Files of 125 KB", "small/*.csv", "", {}
 
-    with open("plain.csv", "rb") as text, gzip.open("plain.csv.gz", "wb", compresslevel=1) as packed:
+    with (
+        open("plain.csv", "rb") as text,
+        gzip.open("plain.csv.gz", "wb", compresslevel=1) as packed,
+    ):
         shutil.copyfileobj(text, packed)
     yield "gzip", "plain.csv.gz", by_run, {}
 
@@ -81,16 +85,21 @@ def script(path, options):
 
 def dialects():
     for title, path, options, theirs in write_files():
-        own = least(lambda: run(script(path, options)), 3)
-        peer = least(lambda: pl.read_csv(path, **theirs), 3)
+        own = least(partial(run, script(path, options)), 3)
+        peer = least(partial(pl.read_csv, path, **theirs), 3)
         print(f"{title}: {1000 * own:.0f} ms, {peer / own:.2f} times as fast as polars", flush=True)
 
 
 def threads():
     runs(5_000_000).write_csv("plain.csv")
     text = script("plain.csv", 'id: "run"')
-    one, two = (least(lambda: run(text, "--threads", count)) for count in "12")
+    one, two = (least(partial(run, text, "--threads", count)) for count in "12")
     print(f"One thread {1000 * one:.0f} ms, and two {one / two:.2f} times as fast")
+
+
+def explore_file(path):
+    """It reads and cuts the whole file, and then refuses to search so many signals."""
+    subprocess.run([STLC, "explore", path], capture_output=True, check=False)
 
 
 def columns():
@@ -101,9 +110,10 @@ def columns():
             frame.write_csv("wide.csv")
             frame.write_parquet("wide.parquet")
             for path in ["wide.csv", "wide.parquet"]:
-                summary = least(lambda: run(f'summary(load("{path}"))'), 1)
-                explore = least(lambda: subprocess.run([STLC, "explore", path], capture_output=True), 1)
-                print(f"{width} columns of {kind} in {path}: summary {summary:.2f} s, explore {explore:.2f} s")
+                summary = least(partial(run, f'summary(load("{path}"))'), 1)
+                explore = least(partial(explore_file, path), 1)
+                times = f"summary {summary:.2f} s, explore {explore:.2f} s"
+                print(f"{width} columns of {kind} in {path}: {times}", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,11 +67,12 @@ fn are_rows(table: &DelimitedTable, cells: Cells) -> bool {
     (0..cells.count).all(|row| {
         let starts = &cells.starts[row * cells.stride..][..=cells.stride];
         let next = starts[width];
-        let has_blank_line =
-            || starts[cells.stride] == next + 1 && starts_line(cells.text, next + 1);
+        let is_closed = starts.get(width + 1).is_none_or(|after_blank| {
+            *after_blank == next + 1 && starts_line(cells.text, *after_blank)
+        });
 
         starts_line(cells.text, next)
-            && (cells.stride == width || has_blank_line())
+            && is_closed
             && (is_plainly_row(table, cells, starts)
                 || is_row(table, cells, &starts[..=width]) == Some(true))
     })
