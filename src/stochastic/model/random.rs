@@ -106,20 +106,20 @@ impl Stream {
 
     /// With mean 1.
     pub fn exponential(&mut self) -> f64 {
-        minus_log(self.numerator())
+        minus_log(numerator(self.bits()))
     }
+}
 
-    /// From 1 to 2^63. The low bit keeps it from 0, which has no logarithm.
-    #[inline(always)]
-    fn numerator(&mut self) -> f64 {
-        const TWO_TO_52: f64 = (1u64 << MANTISSA_BITS) as f64;
+/// From 1 to 2^63. The low bit keeps it from 0, which has no logarithm.
+#[inline(always)]
+fn numerator(bits: u64) -> f64 {
+    const TWO_TO_52: f64 = (1u64 << MANTISSA_BITS) as f64;
 
-        // Few processors convert a vector of integers. Each half is exact, and their sum rounds as the whole would.
-        let whole = (self.bits() >> 1) | 1;
-        let high = f64::from_bits(TWO_TO_52.to_bits() | (whole >> 32)) - TWO_TO_52;
-        let low = f64::from_bits(TWO_TO_52.to_bits() | (whole & 0xffff_ffff)) - TWO_TO_52;
-        high * (1u64 << 32) as f64 + low
-    }
+    // Few processors convert a vector of integers. Each half is exact, and their sum rounds as the whole would.
+    let whole = (bits >> 1) | 1;
+    let high = f64::from_bits(TWO_TO_52.to_bits() | (whole >> 32)) - TWO_TO_52;
+    let low = f64::from_bits(TWO_TO_52.to_bits() | (whole & 0xffff_ffff)) - TWO_TO_52;
+    high * (1u64 << 32) as f64 + low
 }
 
 /// What the next event of each of some runs draws.
@@ -128,34 +128,40 @@ pub struct Draws<const RUNS: usize> {
     pub uniforms: [f64; RUNS],
     /// After both.
     pub streams: [u64; RUNS],
+    numerators: [f64; RUNS],
+    rows: [[f64; 2]; RUNS],
 }
 
 impl<const RUNS: usize> Draws<RUNS> {
-    /// Each step is a loop of its own, of which the compiler makes vectors.
-    #[inline(always)]
-    pub fn after(streams: &[u64; RUNS]) -> Self {
-        let mut draws = Self {
+    pub fn new() -> Self {
+        Self {
             exponentials: [0.0; RUNS],
             uniforms: [0.0; RUNS],
-            streams: *streams,
-        };
-        let mut numerators = [0.0; RUNS];
-        for run in 0..RUNS {
-            let mut stream = Stream(streams[run]);
-            numerators[run] = stream.numerator();
-            draws.uniforms[run] = stream.uniform();
-            draws.streams[run] = stream.0;
+            streams: [0; RUNS],
+            numerators: [0.0; RUNS],
+            rows: [[0.0; 2]; RUNS],
+        }
+    }
+
+    /// Each step is a short loop of its own, whose turns the processor can overlap.
+    #[inline(always)]
+    pub fn draw(&mut self, streams: &[u64; RUNS]) {
+        for (numerator_of_run, stream) in self.numerators.iter_mut().zip(streams) {
+            *numerator_of_run = numerator(Stream(*stream).bits());
+        }
+        for (run, stream) in streams.iter().enumerate() {
+            let mut stream = Stream(stream.wrapping_add(GAMMA));
+            self.uniforms[run] = stream.uniform();
+            self.streams[run] = stream.0;
         }
 
         let table = &*LOGARITHMS;
-        let mut rows = [[0.0; 2]; RUNS];
         for run in 0..RUNS {
-            rows[run] = table[row_of(numerators[run])];
+            self.rows[run] = table[row_of(self.numerators[run])];
         }
         for run in 0..RUNS {
-            draws.exponentials[run] = minus_log_by(numerators[run], rows[run]);
+            self.exponentials[run] = minus_log_by(self.numerators[run], self.rows[run]);
         }
-        draws
     }
 }
 

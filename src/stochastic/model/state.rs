@@ -129,21 +129,16 @@ impl Paths {
         first..self.rows
     }
 
-    /// Drops each row from `first` on that has the values of the row before it.
-    pub fn drop_repeats(&mut self, first: usize) {
-        let first = first.max(1);
-        let rows = self.rows.max(first);
-        if self
-            .columns
-            .iter()
-            .any(|it| always_changes(&it[first - 1..rows]))
-        {
+    /// Drops each row that has the values of the row before it. There is at least one.
+    pub fn drop_repeats(&mut self) {
+        let rows = self.rows;
+        if self.columns.iter().any(|it| always_changes(&it[..rows])) {
             return;
         }
 
         // Which rows stay is a coin toss, so each is written, and counted with no branch.
-        let mut kept = first;
-        for row in first..rows {
+        let mut kept = 1;
+        for row in 1..rows {
             let mut is_new = false;
             for column in &mut self.columns {
                 let value = column[row];
@@ -176,8 +171,9 @@ impl Paths {
 }
 
 fn always_changes(values: &[f64]) -> bool {
-    // With no early exit, this compares several at a time.
-    (1..values.len()).fold(true, |all, row| all & (values[row] != values[row - 1]))
+    // A count compares several at a time, where an early exit would not.
+    let pairs = values.iter().zip(&values[1..]);
+    pairs.filter(|(earlier, later)| earlier == later).count() == 0
 }
 
 /// Why an engine stopped.

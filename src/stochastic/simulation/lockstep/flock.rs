@@ -31,9 +31,11 @@ pub struct Flock<'a> {
     times: Lanes,
     ticks: Lanes,
     events: Lanes,
+    /// 1 where the last step has been taken.
+    moves: Lanes,
 
-    /// For each of the latest states: its tick, and then each recorded term.
-    tile: Vec<Lanes>,
+    /// The ticks of the latest states, and then each recorded term in them.
+    tiles: Vec<[Lanes; TILE_ROWS]>,
     /// The rows of each run.
     paths: Vec<Paths>,
 }
@@ -52,7 +54,8 @@ impl<'a> Flock<'a> {
             times: Lanes::ZERO,
             ticks: Lanes::ZERO,
             events: Lanes::ZERO,
-            tile: Vec::new(),
+            moves: Lanes::ZERO,
+            tiles: vec![[Lanes::ZERO; TILE_ROWS]; wiring.recorded.len() + 1],
             paths: vec![Paths::new(wiring.recorded.len()); LANES],
         }
     }
@@ -79,6 +82,10 @@ impl<'a> Flock<'a> {
                 steps,
             });
             (0..LANES).for_each(|lane| self.take_rows(lane, states.clone()));
+        }
+
+        if !self.wiring.every_event {
+            self.paths.iter_mut().for_each(Paths::drop_repeats);
         }
     }
 
@@ -112,7 +119,6 @@ impl<'a> Flock<'a> {
         let streams: &[S::f64s] = cast_slice(&draws.streams);
 
         let mut moving = zero;
-        let mut all_moves = Lanes::ZERO;
         for index in vectors::<S>() {
             let total = totals.vector::<S>(index);
             let wait = simd.div_f64s(simd.mul_f64s(exponentials[index], ticks_per_unit), total);
@@ -137,7 +143,7 @@ impl<'a> Flock<'a> {
             let taken = truth(simd, moves);
             let events = self.events.vector_mut::<S>(index);
             *events = simd.add_f64s(*events, taken);
-            *all_moves.vector_mut::<S>(index) = taken;
+            *self.moves.vector_mut::<S>(index) = taken;
             moving = simd.add_f64s(moving, taken);
         }
 
@@ -145,36 +151,33 @@ impl<'a> Flock<'a> {
             let count = &mut counts[species];
             let new = gate(new);
             for index in vectors::<S>() {
-                let moves = simd.greater_than_f64s(all_moves.vector::<S>(index), zero);
+                let moves = simd.greater_than_f64s(self.moves.vector::<S>(index), zero);
                 count.set_where(simd, index, moves, new.vector::<S>(index));
             }
         }
         simd.reduce_sum_f64s(moving)
     }
 
-    /// `plain::record` for those of the tile's states that one lane has reached.
+    /// Records those of the tile's states that one lane has reached.
     fn take_rows(&mut self, lane: usize, states: Range<usize>) {
         let reached = states.end.min(self.events.0[lane] as usize + 1);
         let count = reached.saturating_sub(states.start);
-        let width = self.wiring.recorded.len() + 1;
-        let tile = &self.tile[..count * width];
 
+        // Whole tiles make loops of a fixed length. What lies past the count is only room.
         let paths = &mut self.paths[lane];
         let first = paths.rows;
-        paths.make_room(count);
-        for (index, tick) in paths.ticks[first..first + count].iter_mut().enumerate() {
-            // This is quicker than a cast, which must allow for any float.
-            *tick = ((tile[index * width].0[lane] + ROUNDER).to_bits() - ROUNDER.to_bits()) as i64;
-        }
-        for (column, cells) in paths.columns.iter_mut().enumerate() {
-            for (index, cell) in cells[first..first + count].iter_mut().enumerate() {
-                *cell = tile[index * width + column + 1].0[lane];
-            }
-        }
+        paths.make_room(TILE_ROWS);
         paths.rows += count;
 
-        if !self.wiring.every_event {
-            paths.drop_repeats(first);
+        let ticks = &mut paths.ticks[first..first + TILE_ROWS];
+        for (tick, row) in ticks.iter_mut().zip(&self.tiles[0]) {
+            // This is quicker than a cast, which must allow for any float.
+            *tick = ((row.0[lane] + ROUNDER).to_bits() - ROUNDER.to_bits()) as i64;
+        }
+        for (cells, tile) in paths.columns.iter_mut().zip(&self.tiles[1..]) {
+            for (cell, row) in cells[first..first + TILE_ROWS].iter_mut().zip(tile) {
+                *cell = row.0[lane];
+            }
         }
     }
 }
@@ -199,16 +202,16 @@ impl WithSimd for FillTile<'_, '_> {
         let wiring = flock.wiring;
         let parameters = &flock.setup.values.parameters;
 
+        let mut draws = Draws::new();
         let mut moving = LANES as f64;
-        flock.tile.clear();
         while states.len() < TILE_ROWS {
-            let draws = Draws::after(cast_ref(&flock.streams.0));
+            draws.draw(cast_ref(&flock.streams.0));
             flock.slots[wiring.species].0 = draws.uniforms;
             update(simd, &wiring.varying, parameters, &mut flock.slots);
 
-            flock.tile.push(flock.ticks);
-            for slot in &wiring.recorded {
-                flock.tile.push(flock.slots[*slot as usize]);
+            flock.tiles[0][states.len()] = flock.ticks;
+            for (tile, slot) in flock.tiles[1..].iter_mut().zip(&wiring.recorded) {
+                tile[states.len()] = flock.slots[*slot as usize];
             }
             states.end += 1;
             if states.end > steps || moving < MIN_MOVING {

@@ -1,7 +1,7 @@
 //! One event of a model as a circuit, from the counts and a uniform draw to the new counts.
 
-use crate::logic::{Function, Relation};
-use crate::stochastic::model::{Model, Recipe};
+use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Function, Relation};
+use crate::stochastic::model::{Model, Recipe, Role};
 use crate::stochastic::simulation::circuit::{Circuit, Gate, Slot};
 
 /// Every gate is computed at every event. Past so many, a compiled run alone is as fast.
@@ -42,9 +42,11 @@ impl Wiring {
         let mut checks = Vec::new();
         let mut sums: Vec<Slot> = Vec::new();
         for reaction in &model.reactions {
-            let guard = circuit.condition(&reaction.guard);
-            let rate = circuit.term(&reaction.rate);
-            let rate = circuit.guarded(guard, rate);
+            let mut rate = circuit.term(&reaction.rate);
+            if !is_needless(model, &reaction.guard, &reaction.rate) {
+                let guard = circuit.condition(&reaction.guard);
+                rate = circuit.guarded(guard, rate);
+            }
             checks.push(rate);
             sums.push(match sums.last() {
                 Some(sum) => circuit.add(Gate::Apply(Function::Add, [*sum, rate])),
@@ -75,6 +77,43 @@ impl Wiring {
             recorded,
             every_event: recipe.every_event,
         }
+    }
+}
+
+/// Whether a rate is 0 anyway where its guard fails, as in mass action. It may also be NaN there,
+/// which only stops a lane.
+fn is_needless(model: &Model, guard: &CoreFormula, rate: &CoreTerm) -> bool {
+    match guard.kind() {
+        CoreFormulaKind::Truth(holds) => *holds,
+        CoreFormulaKind::And(left, right) => {
+            is_needless(model, left, rate) && is_needless(model, right, rate)
+        }
+        CoreFormulaKind::Compare(Relation::AtLeast, count, needed) => {
+            needed.literal() == Some(1.0) && is_natural(model, count) && has_factor(rate, count)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a term is a count that is always a whole number from 0.
+fn is_natural(model: &Model, term: &CoreTerm) -> bool {
+    let CoreTermKind::Input(species) = *term.kind() else {
+        return false;
+    };
+
+    let updates = model.reactions.iter().flat_map(|it| &it.updates);
+    let mut own = updates.filter(|update| update.species == species);
+    let declared = &model.species[species];
+    let is_count = declared.role == Role::Count && declared.range.is_none();
+    is_count && own.all(|update| update.constant_change().is_some())
+}
+
+fn has_factor(term: &CoreTerm, factor: &CoreTerm) -> bool {
+    match term.kind() {
+        CoreTermKind::Binary(Function::Multiply, left, right) => {
+            has_factor(left, factor) || has_factor(right, factor)
+        }
+        kind => kind == factor.kind(),
     }
 }
 
