@@ -17,7 +17,7 @@ use pulp::bytemuck::Pod;
 
 use super::words::WordStrip;
 use crate::base::context::Context;
-use crate::data::error::{DataError, Result};
+use crate::data::error::Result;
 use crate::data::files::{Spool, Strip};
 
 /// Runs that are this long on average are read where they are.
@@ -198,7 +198,7 @@ impl Sort {
             for (value, place) in values.into_iter().zip(places.select(&rows).read()?) {
                 moved[place as usize] = value;
             }
-            Ok::<_, DataError>(spool.write(&moved)?)
+            spool.write(&moved)
         })?;
         Ok(blocks.into_iter().collect())
     }

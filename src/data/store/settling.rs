@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::numbers::NumberStrip;
 use crate::base::context::Context;
-use crate::data::error::{DataError, Result};
+use crate::data::error::Result;
 use crate::data::files::{Spool, Strip};
 use crate::data::layout::Placement;
 use crate::data::samples::{ColumnSummary, Jump};
@@ -100,7 +100,7 @@ pub fn settle(
     let bytes = max_rows.unwrap_or(0) * ROW_BYTES;
     let pieces = context.memory().side_by_side(patches, bytes, |patch| {
         context.checkpoint()?;
-        Ok::<_, DataError>(patch.apply(spool, &column.values)?)
+        patch.apply(spool, &column.values)
     })?;
 
     for Settled { numbers, jumps } in pieces {

@@ -58,7 +58,7 @@ impl TimeStrip {
             context.checkpoint()?;
             match piece {
                 Self::Wide(times) => Ok(times.clone()),
-                _ => write_wide(spool, &piece.read(&[0..piece.len()])?),
+                _ => write_wide(spool, &piece.read(std::slice::from_ref(&(0..piece.len())))?),
             }
         })?;
         Ok(Self::Wide(wide.into_iter().collect()))

@@ -7,12 +7,15 @@ use crate::stochastic::simulation::circuit::{Circuit, Gate, Slot};
 /// Every gate is computed at every event. Past so many, a compiled run alone is as fast.
 const MAX_VARYING: usize = 100;
 
+/// Each with its slot.
+type Gates = Vec<(Slot, Gate)>;
+
 /// The first slots are the counts, and the one after them is the uniform draw.
 pub struct Wiring {
     pub(super) species: usize,
-    /// Those that are the same at every event, with their slots.
-    pub(super) fixed: Vec<(Slot, Gate)>,
-    pub(super) varying: Vec<(Slot, Gate)>,
+    /// Those that are the same at every event.
+    pub(super) fixed: Gates,
+    pub(super) varying: Gates,
 
     /// The sum of the rates.
     pub(super) total: Slot,
@@ -166,7 +169,7 @@ fn range_checks(circuit: &mut Circuit, model: &Model, species: usize, count: Slo
 }
 
 /// The gates that read a count or the draw, and the others.
-fn by_variation(circuit: &Circuit) -> (Vec<(Slot, Gate)>, Vec<(Slot, Gate)>) {
+fn by_variation(circuit: &Circuit) -> (Gates, Gates) {
     let mut varies = Vec::new();
     let mut gates = Vec::new();
     for slot in 0..circuit.slot_count() as Slot {
