@@ -6,6 +6,7 @@ use crate::language::builtins::SECTIONS;
 use crate::language::check::PRIMITIVES;
 use crate::language::signature::{Expected, Signature};
 use crate::language::stdlib;
+use crate::language::syntax::WORDS;
 
 const TOUR: &str = include_str!("../../docs/tour.stlc");
 
@@ -178,6 +179,11 @@ pub fn help(name: &str) -> Result<String> {
 }
 
 fn no_such_topic(name: &str, topics: &[Topic]) -> Diagnostic {
+    if ["F", "G", "U"].contains(&name) || WORDS.split_whitespace().any(|word| word == name) {
+        let message = format!("`{name}` is a word of the language, and not a built-in");
+        return Diagnostic::unplaced(message).hint("the manual explains it, in docs/language.md");
+    }
+
     let message = format!("there is no built-in or library template `{name}`");
     let hint = match nearest(name, topics.iter().map(|topic| topic.name.as_str())) {
         Some(similar) => format!("did you mean `{similar}`?"),

@@ -124,7 +124,7 @@ fn suggestion(names: &[String], wanted: &str) -> String {
         .max_by(|a, b| likeness(a, wanted).total_cmp(&likeness(b, wanted)));
     match nearest.filter(|name| likeness(name, wanted) > MIN_LIKENESS) {
         Some(name) => format!("did you mean {}?", quoted(name)),
-        None => "choose a column by its name in quotes, or by its number from 1".into(),
+        None => "choose a column by its name or its number from 1; a signal does so with `from \"name\"` after its type".into(),
     }
 }
 

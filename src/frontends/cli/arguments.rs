@@ -172,7 +172,7 @@ pub struct Source {
 
 #[derive(Args, Clone, Copy)]
 pub struct Options {
-    /// Print each result as one line of JSON
+    /// Print JSON, with one line for each result or report
     #[arg(long)]
     json: bool,
     /// The number of threads [default: one for each core]

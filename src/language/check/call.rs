@@ -77,21 +77,21 @@ impl Checker<'_> {
         self.invoke(callee, matched, span)
     }
 
-    /// The built-in of this name that takes as many required arguments as these, or else the first.
+    /// The built-in of this name that takes as many required arguments as these, or nearly.
     pub(super) fn overload(&self, name: &str, arguments: &[ast::Argument]) -> Option<Callee> {
         let overloads: Vec<Callee> = callees(self.builtins)
             .filter(|callee| callee.signature().name == name)
             .collect();
 
-        let mut fitting = overloads
+        let knowing = overloads
             .iter()
-            .filter(|it| fits(it.signature(), arguments));
-        let knowing = fitting
-            .clone()
-            .find(|it| has_names(it.signature(), arguments));
+            .find(|it| fits(it.signature(), arguments) && has_names(it.signature(), arguments));
 
-        // If none fits, the errors are those of the first form.
-        knowing.or(fitting.next()).or(overloads.first()).copied()
+        // If none fits, the errors are those of the form that comes nearest.
+        let nearest = overloads
+            .iter()
+            .min_by_key(|it| misfit(it.signature(), arguments));
+        knowing.or(nearest).copied()
     }
 
     /// Forms that take the same arguments are told apart by the type of the first argument.
@@ -372,8 +372,13 @@ impl Matched {
 
 /// Whether as many required arguments are given as a form takes.
 fn fits(signature: &Signature, arguments: &[ast::Argument]) -> bool {
+    misfit(signature, arguments) == 0
+}
+
+/// How many required arguments are missing, or are too many.
+fn misfit(signature: &Signature, arguments: &[ast::Argument]) -> usize {
     let given = arguments.iter().filter(|each| !is_option(each, signature));
-    given.count() == signature.required.len()
+    given.count().abs_diff(signature.required.len())
 }
 
 fn has_names(signature: &Signature, arguments: &[ast::Argument]) -> bool {

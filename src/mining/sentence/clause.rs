@@ -228,8 +228,18 @@ impl Window<'_> {
 
     /// `F[5, inf) true` and its negation ask only whether the trace gets that far.
     fn duration(&self) -> Option<Clause> {
+        let truth = self.operand.truth()?;
+        // Where only whole windows count, `G[0, 5] true` asks for the time that is left.
+        if let (Quantifier::ForAll, true, Some(length)) =
+            (self.quantifier, truth, self.period.length())
+        {
+            return Some(Clause::simple(format!(
+                "the trace is recorded for the next {length}"
+            )));
+        }
+
         let time = self.period.first_time()?;
-        match (self.quantifier, self.operand.truth()?) {
+        match (self.quantifier, truth) {
             (Quantifier::Exists, true) => {
                 Some(Clause::simple(format!("the trace lasts {time} or longer")))
             }

@@ -108,6 +108,20 @@ fn a_window_of_nothing_is_about_the_end_of_the_trace() {
 }
 
 #[test]
+fn windows_that_ask_for_little_read_plainly() {
+    let truth = Formula::truth(true, Span::default());
+    says(
+        always(0.0, 5.0, truth),
+        "the trace is recorded for the next 5",
+    );
+
+    let x = signal("x");
+    let at_once = below(&x, 0.0).and(&eventually(0.0, 0.0, above(&x, -1.0)));
+    let text = sentence(&eventually(0.0, INF, at_once));
+    assert!(text.ends_with("at that moment"), "{text}");
+}
+
+#[test]
 fn a_change_keeps_its_direction_and_its_sign() {
     let smooth = averaged(signal("x"), 10.0);
     let ahead = shifted(&smooth, 5.0).binary(Function::Subtract, &smooth);

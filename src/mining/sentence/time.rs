@@ -80,6 +80,7 @@ impl Period {
         }
         Some(match self.side {
             Side::OnTheClock => format!("at time {time}"),
+            Side::Later | Side::Earlier if time == "0" => "at that moment".into(),
             Side::Later => format!("exactly {time} later"),
             Side::Earlier => format!("exactly {time} earlier"),
         })

@@ -176,7 +176,7 @@ fn coverage(html: &mut Html, report: &Report, group: &Group) {
 }
 
 fn errors(html: &mut Html, report: &Report) {
-    let problems = report.errors();
+    let problems = report.errors(MAX_ERRORS);
     if problems.is_empty() {
         return;
     }

@@ -261,8 +261,17 @@ impl<'a> Report<'a> {
         })
     }
 
-    /// Each distinct error, with its entries, in the order of the traces.
-    pub fn errors(&self) -> Vec<Problem<'_>> {
+    /// Each distinct error, with its entries, in the order of the traces. If those are more than there
+    /// is `room` for, the first of each cause stands for those that differ from it only in their place.
+    pub fn errors(&self, room: usize) -> Vec<Problem<'_>> {
+        let distinct = self.errors_by(|message| message);
+        if distinct.len() <= room {
+            return distinct;
+        }
+        self.errors_by(|message| message.split_once(": ").map_or(message, |(_, cause)| cause))
+    }
+
+    fn errors_by(&self, key: fn(&str) -> &str) -> Vec<Problem<'_>> {
         let mut problems: Vec<Problem> = Vec::new();
         let mut numbers = HashMap::new();
         for entry in &self.entries {
@@ -271,7 +280,7 @@ impl<'a> Report<'a> {
             }
 
             let message = entry.finding.message.as_deref().unwrap_or_default();
-            let number = *numbers.entry(message).or_insert(problems.len());
+            let number = *numbers.entry(key(message)).or_insert(problems.len());
             if number == problems.len() {
                 problems.push(Problem {
                     message,

@@ -109,7 +109,7 @@ fn failures(report: &Report, group: &Group, comparison: Option<&Comparison>) -> 
 }
 
 fn errors(report: &Report) -> Vec<String> {
-    let problems = report.errors();
+    let problems = report.errors(MAX_ERRORS);
 
     let mut lines = Vec::new();
     for problem in problems.iter().take(MAX_ERRORS) {

@@ -70,6 +70,23 @@ fn the_summary_says_what_failed_and_where() {
 }
 
 #[test]
+fn many_errors_of_one_cause_are_shown_once() {
+    let project = project(&[("a", 4)]);
+    project.write("logs/empty.csv", "");
+    for log in 0..12 {
+        project.write(&format!("logs/other{log}.csv"), "t,speed\n0,1\n");
+    }
+
+    let summary = test(&project, &[]).out;
+    assert_has!(
+        summary,
+        "ERROR empty, 2 requirements\n",
+        "ERROR 12 traces, 2 requirements\n  logs/other0.csv: there is no column `x`"
+    );
+    assert!(!summary.contains("more error"), "{summary}");
+}
+
+#[test]
 fn to_test_nothing_is_an_error() {
     let project = project(&[("a", 4)]);
     for (query, problem) in [
