@@ -386,7 +386,6 @@ impl Batch {
     }
 
     /// Points `samples` at one trace or window of a batch in memory. Nothing is copied.
-    #[inline]
     pub fn view<'a>(&'a self, index: usize, samples: &mut Samples<'a>) {
         match &self.storage {
             Storage::Resident(resident) => resident.view(&self.traces, index, samples),

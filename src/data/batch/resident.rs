@@ -14,7 +14,7 @@ use super::signals::Signals;
 use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
-use crate::data::traces::{Clock, Column, range_and_gaps};
+use crate::data::traces::{Column, range_and_gaps};
 use crate::logic::{Extent, Samples, Term, TermKind, rows_through};
 
 /// What is known of one input over some traces.
@@ -50,8 +50,6 @@ pub struct Resident {
     /// For each trace of the dataset, unless the batch has no part of it. It is empty when every
     /// column can be read as it is.
     resampled: Vec<Option<Resampled>>,
-    /// The one clock of all the traces, if they are whole and every input is a column of a table.
-    shared_clock: Option<Clock>,
 }
 
 impl Resident {
@@ -82,11 +80,7 @@ impl Resident {
             && !has_early_window(traces)
             && let Some(slopes) = packed_slopes(context, traces, &operands)?
         {
-            let are_in_tables = columns
-                .iter()
-                .all(|it| it.as_ref().is_some_and(|it| !it.is_channel()));
             return Ok(Self {
-                shared_clock: are_in_tables.then(|| shared_clock(traces)).flatten(),
                 columns,
                 slopes,
                 owners,
@@ -110,7 +104,6 @@ impl Resident {
             resampled: resampled.into_iter().collect::<Result<_>>()?,
             columns,
             slopes: Vec::new(),
-            shared_clock: None,
             owners,
         })
     }
@@ -133,7 +126,6 @@ impl Resident {
         // No column of the dataset stands behind the new inputs.
         self.columns.extend(inputs.iter().map(|_| None));
         self.owners.resize(self.columns.len(), None);
-        self.shared_clock.take_if(|_| !inputs.is_empty());
         Ok(())
     }
 
@@ -202,25 +194,11 @@ impl Resident {
         })
     }
 
-    #[inline]
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
-        let part = traces.parts[index];
-        let (Some(clock), None) = (&self.shared_clock, part.window) else {
-            return self.view_part(traces, part, samples);
-        };
-
-        // Finding a short trace's own clock and rows takes a fifth as long as searching it.
-        samples.columns.clear();
-        for column in self.columns.iter().flatten() {
-            samples.columns.push(column.values_in_table(part.source));
-        }
-        samples.ticks = &clock.ticks;
-        samples.origin = 0;
-        samples.end = clock.ticks[clock.ticks.len() - 1];
-        samples.next_tick = 0;
-        samples.tick = clock.tick;
+        self.view_part(traces, traces.parts[index], samples);
     }
 
+    #[inline]
     pub(super) fn view_part<'a>(
         &'a self,
         traces: &'a Traces,
@@ -262,16 +240,6 @@ impl Resident {
         samples.end = end;
         samples.tick = clock.tick;
     }
-}
-
-/// The clock that some whole traces hold in common, and not only alike.
-fn shared_clock(traces: &Traces) -> Option<Clock> {
-    let first = traces.dataset.clock(traces.parts.first()?.source);
-    let is_shared = traces.parts.par_iter().with_min_len(1 << 12).all(|part| {
-        let clock = traces.dataset.clock(part.source);
-        part.window.is_none() && Arc::ptr_eq(&clock.ticks, &first.ticks) && clock.tick == first.tick
-    });
-    is_shared.then(|| first.clone())
 }
 
 /// The column of a held signal, if an input is its `deriv`.
@@ -371,61 +339,4 @@ pub fn asked_ticks(traces: &Traces) -> Vec<Option<Range<i64>>> {
         *known = known.start.min(start)..known.end.max(end);
     }
     asked
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{RngExt, SeedableRng};
-    use rand_xoshiro::Xoshiro256PlusPlus;
-
-    use super::*;
-    use crate::data::batch::tests::{x, y};
-    use crate::data::traces::{Dataset, TraceSlices};
-
-    fn random_traces(rng: &mut Xoshiro256PlusPlus) -> Traces {
-        let rows = rng.random_range(1..6);
-        let mut all = Vec::new();
-        for _ in 0..rng.random_range(1..5) {
-            let step = if rng.random_bool(0.8) { 1.0 } else { 0.1 };
-            let times = Vec::from_iter((0..rows).map(|row| f64::from(row) * step));
-            let [x, y] = [(); 2].map(|()| Vec::from_iter((0..rows).map(|_| rng.random::<f64>())));
-            all.push((all.len().to_string(), times, x, y));
-        }
-
-        let columns = Vec::from_iter(
-            all.iter()
-                .map(|(_, _, x, y)| [("x", &x[..]), ("y", &y[..])]),
-        );
-        let slices = all
-            .iter()
-            .zip(&columns)
-            .map(|((name, times, ..), columns)| TraceSlices {
-                name,
-                label: None,
-                times,
-                columns,
-            });
-        let dataset = Dataset::from_slices(&Context::default(), "", &Vec::from_iter(slices), None);
-        Traces::new(dataset.unwrap(), Default::default())
-    }
-
-    #[test]
-    fn a_trace_on_a_shared_clock_is_viewed_as_any_other() {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut shared = 0;
-        for _ in 0..60 {
-            let traces = random_traces(&mut rng);
-            let resident = Resident::new(&Context::default(), &traces, &[y(), x()]).unwrap();
-            shared += usize::from(resident.shared_clock.is_some());
-
-            for (index, part) in traces.parts.iter().enumerate() {
-                let mut quick = Samples::default();
-                let mut plain = Samples::default();
-                resident.view(&traces, index, &mut quick);
-                resident.view_part(&traces, *part, &mut plain);
-                assert_eq!(format!("{quick:?}"), format!("{plain:?}"));
-            }
-        }
-        assert!((10..55).contains(&shared), "{shared}");
-    }
 }

@@ -34,13 +34,6 @@ impl Column {
         &self.blocks[*file].values[samples]
     }
 
-    /// The same, if it is no channel.
-    #[inline]
-    pub fn values_in_table(&self, trace: usize) -> &[f64] {
-        let Position { file, samples, .. } = &self.positions[trace];
-        &self.blocks[*file].values[samples.clone()]
-    }
-
     /// Those of the trace's `clock`, unless it is a channel of a log that has several clocks.
     pub fn ticks<'a>(&'a self, trace: usize, clock: &'a Clock) -> &'a [i64] {
         match self.own_samples(trace) {
