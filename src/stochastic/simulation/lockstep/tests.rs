@@ -8,7 +8,9 @@ use crate::base::diagnostic::Span;
 use crate::logic::Function;
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
-use crate::stochastic::model::{Clock, Goal, Paths, Recipe, Setup, State, Stop, Update, Values};
+use crate::stochastic::model::{
+    Amount, Clock, Goal, Paths, Reaction, Recipe, Setup, State, Stop, Update, Values,
+};
 use crate::stochastic::simulation::random_models::{below, count, model};
 
 const SPECIES: usize = 4;
@@ -31,6 +33,17 @@ fn recipe(stream: &mut Stream) -> Recipe {
             count: count(1 - species),
         });
         model.reactions[0].updates = swap.into();
+    }
+
+    if below(stream, 3) == 0 {
+        // Its rate is a bare count, and it may be the only reaction.
+        let one = [Amount {
+            species: 2,
+            coefficient: 1,
+        }];
+        let decay = Reaction::of_species(String::new(), &one, &[], count(2), Span::default());
+        model.reactions.truncate(below(stream, 4));
+        model.reactions.push(decay);
     }
 
     let recorded = [count(0), count(2).binary(Function::Max, &count(3))];
@@ -112,7 +125,7 @@ fn compare(seed: u64, seen: &mut Seen) {
 #[test]
 fn each_lane_takes_the_events_that_its_run_takes_alone() {
     let mut seen = Seen::default();
-    for seed in 0..80 {
+    for seed in 0..120 {
         compare(seed, &mut seen);
     }
     assert!(seen.events > 20_000 && seen.cut_short > 100 && seen.faults > 100);

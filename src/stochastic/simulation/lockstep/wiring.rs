@@ -50,6 +50,7 @@ impl Wiring {
                 let guard = circuit.condition(&reaction.guard);
                 rate = circuit.guarded(guard, rate);
             }
+            let rate = as_gate(&mut circuit, rate);
             checks.push(rate);
             sums.push(match sums.last() {
                 Some(sum) => circuit.add(Gate::Apply(Function::Add, [*sum, rate])),
@@ -146,7 +147,7 @@ fn count_after(
     count
 }
 
-/// A copy of a count, which would be lost if that were changed first. Any other slot stays.
+/// A copy of a count, since a step reads only gates while it changes the counts. Any other slot stays.
 fn as_gate(circuit: &mut Circuit, slot: Slot) -> Slot {
     match circuit.gate(slot) {
         Some(_) => slot,
