@@ -1,11 +1,12 @@
 //! The records of the group that was read last, kept because its other channels often follow.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bytes::Bytes;
 use rayon::prelude::*;
 
 use crate::base::context::Context;
+use crate::base::memory::locked;
 use crate::data::error::{Result, in_order};
 
 #[derive(Default)]
@@ -74,6 +75,6 @@ impl Recent {
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Kept>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }

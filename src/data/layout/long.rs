@@ -1,7 +1,7 @@
 //! Tables with a row for each instant, and a column for each signal.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -9,6 +9,7 @@ use super::grouping::{Grouping, group_rows};
 use super::placement::Placement;
 use super::readings_hints;
 use crate::base::buffer::Buffer;
+use crate::base::memory::locked;
 use crate::data::cells::markers::word_sample;
 use crate::data::error::Result;
 use crate::data::options::{ColumnKind, ColumnRef, LoadRequest, Reading};
@@ -115,10 +116,7 @@ impl LongColumns {
         }
 
         // Whatever asks for one, such as a summary, is likely to ask for them all.
-        let mut later = self
-            .later_blocks
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut later = locked(&self.later_blocks);
         if later.is_empty() {
             let columns = self.raw.parse_numbers(&self.deferred)?.into_iter();
             later.extend(columns.map(|column| placed_block(column, &self.placement)));
@@ -145,7 +143,7 @@ impl LongColumns {
     }
 
     fn words_at(&self, index: usize) -> Result<Arc<Words>> {
-        let mut known = self.words.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&self.words);
         if let Some(words) = known.get(&index) {
             return Ok(words.clone());
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rayon::prelude::*;
 
@@ -10,6 +10,7 @@ use super::column::{Column, Position};
 use super::disk::DiskFiles;
 use super::spelling;
 use crate::base::context::Context;
+use crate::base::memory::locked;
 use crate::data::error::{DataError, Result, in_order};
 use crate::data::options::{ColumnRef, LoadOptions, Reading};
 use crate::data::samples::{Block, FileColumns, LoadedFile, Trace};
@@ -286,7 +287,7 @@ impl Dataset {
     }
 
     pub(super) fn cache(&self) -> MutexGuard<'_, ColumnCache> {
-        self.columns.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.columns)
     }
 
     fn read_blocks(&self, column: &ColumnRef, reading: &Reading) -> Result<Vec<Arc<Block>>> {

@@ -1,11 +1,12 @@
 //! Programs that are kept, for work that asks the same of one file after another.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::engine::Engine;
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
+use crate::base::memory::locked;
 use crate::engine::monitor::{Program, Question, Request};
 use crate::logic::{CoreFormula, Term};
 
@@ -59,6 +60,6 @@ impl Programs {
     }
 
     fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<Key, Arc<dyn Program + Send>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::fast::Solvers;
-use super::memo::{Key, Memo, Slot, lock};
+use super::memo::{Key, Memo, Slot};
 use super::operation::{Distances, Operation, Signal};
 use super::plain;
 use super::plan::{Kind, Node, Plan};
 use super::solver::{MANY_PLACES, Task, support};
 use super::stage::Inputs;
 use crate::base::context::{Cancelled, Context};
+use crate::base::memory::locked;
 use crate::data::batch::{Fields, Spot};
 use crate::engine::monitor::{Monitor, Program, Question, Step};
 use crate::logic::{CoreFormula, CoreTerm, CoreTermKind, Samples, Spatial};
@@ -75,7 +76,7 @@ impl<'a> Evaluation<'a> {
     ) -> Result<Vec<Signal>, Cancelled> {
         // A node waits only for those below it, so no two threads wait for each other.
         let slot = memo.slot(self.key(node));
-        let mut slot = lock(&slot);
+        let mut slot = locked(&slot);
 
         let mut missing = places.to_vec();
         missing.retain(|place| !slot.signals.contains_key(place));

@@ -4,11 +4,12 @@
 //! read the same places.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use super::operation::Signal;
+use crate::base::memory::locked;
 use crate::engine::monitor::Step;
 
 /// What a signal takes beside its steps.
@@ -37,13 +38,9 @@ pub struct Slot {
     pub places_read: usize,
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Memo {
     pub fn slot(&self, key: Key) -> Arc<Mutex<Slot>> {
-        lock(&self.slots).entry(key).or_default().clone()
+        locked(&self.slots).entry(key).or_default().clone()
     }
 
     pub fn keep(&self, slot: &mut Slot, places: &[usize], signals: Vec<Vec<Step>>) {
@@ -60,7 +57,7 @@ impl Memo {
     pub fn limit_to(&self, max_bytes: usize) {
         if self.bytes.load(Relaxed) > max_bytes {
             self.bytes.store(0, Relaxed);
-            lock(&self.slots).clear();
+            locked(&self.slots).clear();
         }
     }
 }

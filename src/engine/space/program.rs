@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::evaluation::{Algorithms, Compiled, Evaluation};
-use super::memo::{Memo, lock};
+use super::memo::Memo;
 use super::operation::Signal;
 use super::plan::Plan;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
+use crate::base::memory::locked;
 use crate::data::batch::{Fields, Spot};
 use crate::engine::monitor::{Monitor, Program, Question, Request, Step};
 use crate::logic::{Core, Samples};
@@ -78,7 +79,7 @@ impl SpatialProgram {
     }
 
     fn memo(&self, fields: &Arc<Fields>) -> Arc<Memo> {
-        let mut memos = lock(&self.memos);
+        let mut memos = locked(&self.memos);
         memos.retain(|(owner, _)| owner.strong_count() > 0);
 
         let owner = Arc::downgrade(fields);
@@ -135,7 +136,7 @@ impl Work<'_> {
     /// asks, and only the answers are kept.
     fn answer_all_asked(&mut self, root: usize) -> Result<(), Cancelled> {
         let slot = self.memo.slot(self.evaluation.key(root));
-        let mut slot = lock(&slot);
+        let mut slot = locked(&slot);
         if !slot.signals.is_empty() {
             return Ok(());
         }

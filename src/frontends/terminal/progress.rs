@@ -1,12 +1,13 @@
 //! A progress bar that appears only once work has gone on long enough to notice.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::context::Context;
+use crate::base::memory::locked;
 use crate::base::progress::Snapshot;
 
 const DELAY: Duration = Duration::from_millis(300);
@@ -97,7 +98,7 @@ impl Indicator {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     /// Takes the bar off the screen, and keeps it off for long enough to print something.

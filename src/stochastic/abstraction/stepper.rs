@@ -1,12 +1,13 @@
 //! Takes the runs of an abstraction forward, as the other steppers do for a whole model.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::slow::{Scene, SlowChain};
 use super::split::Split;
 use super::trial;
 use crate::base::context::Context;
 use crate::base::diagnostic::Result;
+use crate::base::memory::locked;
 use crate::stochastic::model::plain::Valuation;
 use crate::stochastic::model::{Fast, Goal, Model, Paths, Recipe, Setup, State, Stop};
 
@@ -54,7 +55,7 @@ impl SlowStepper {
         let mut tried = self.chain_for(scene)?;
         let stop = take_events(scene, &mut tried.chain, recipe, state, paths, goal)?;
 
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = locked(&self.idle);
         if idle.len() > rayon::current_num_threads() {
             idle.remove(0);
         }
@@ -67,7 +68,7 @@ impl SlowStepper {
         let clock = scene.setup.clock;
         let duration = clock.end as f64 / clock.ticks_per_unit;
 
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = locked(&self.idle);
         let mut chains = idle.iter();
         let known = chains.rposition(|it| it.parameters == *parameters && it.duration == duration);
         if let Some(index) = known {

@@ -4,8 +4,9 @@
 //! quadratic. So once such passes have cost more than a copy would, the cells are copied by column.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use crate::base::memory::locked;
 use crate::data::error::Result;
 
 /// A narrower table has too few columns for their passes to be worth the memory.
@@ -39,7 +40,7 @@ impl ColumnCache {
 
     /// `make` must keep to its own thread, since others wait for it.
     pub fn copy(&self, make: impl FnOnce() -> Result<ByColumn>) -> Result<Arc<ByColumn>> {
-        let mut copy = self.copy.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut copy = locked(&self.copy);
         match &*copy {
             Some(known) => Ok(known.clone()),
             None => Ok(copy.insert(make()?.into()).clone()),

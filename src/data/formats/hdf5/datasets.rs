@@ -1,6 +1,6 @@
 //! The datasets that have been listed, and the reading of their bytes.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hdf5_pure::{Dataset, Error};
 
@@ -11,6 +11,7 @@ use super::field::{Encoding, Field};
 use super::source::Parts;
 use super::storage::Stored;
 use crate::base::context::Context;
+use crate::base::memory::locked;
 use crate::data::channels::{Times, Values, check_size};
 use crate::data::error::{DataError, Result};
 use crate::data::formats::arrays::{Array, Content, Lane, Store, check_count, written_times};
@@ -144,7 +145,7 @@ impl Datasets {
 
     fn read(&self, source: &Source) -> Result<Arc<Vec<u8>>> {
         let stored = &source.stored;
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = locked(&self.last);
         if let Some(last) = last.as_ref().filter(|it| Arc::ptr_eq(&it.stored, stored)) {
             return Ok(last.bytes.clone());
         }
@@ -207,7 +208,7 @@ impl Store for Datasets {
     }
 
     fn bytes(&self) -> usize {
-        let last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = locked(&self.last);
         self.parts.location.bytes_held() + last.as_ref().map_or(0, |last| last.bytes.len())
     }
 }

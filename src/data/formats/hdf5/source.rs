@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hdf5_pure::{FormatError, Source};
 
 use super::patches::{clear_write_mark, lower_layout_version};
+use crate::base::memory::locked;
 use crate::data::error::{DataError, Result};
 use crate::data::files::{DataFile, Location};
 
@@ -78,7 +79,7 @@ impl Parts {
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<OpenFile>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.open)
     }
 }
 
