@@ -106,6 +106,22 @@ pub struct FormatArguments {
     pub sheet: Option<ColumnRef>,
 }
 
+/// Takes them out of a call.
+macro_rules! format_arguments {
+    ($call:ident) => {
+        FormatArguments {
+            separator: $call.separator,
+            header: $call.header,
+            skip: $call.skip,
+            decimal: $call.decimal,
+            missing: $call.missing,
+            encoding: $call.encoding,
+            sheet: $call.sheet,
+        }
+    };
+}
+pub(super) use format_arguments;
+
 impl FormatArguments {
     pub fn parse(self) -> Result<Format> {
         let separator = self.separator.map(|text| {
@@ -130,15 +146,7 @@ impl FormatArguments {
 
 /// This only finds the files. The interpreter decides when they are read.
 fn load(runtime: &mut Runtime, call: load::Call) -> Result<Logs> {
-    let format = FormatArguments {
-        separator: call.separator,
-        header: call.header,
-        skip: call.skip,
-        decimal: call.decimal,
-        missing: call.missing,
-        encoding: call.encoding,
-        sheet: call.sheet,
-    };
+    let format = format_arguments!(call);
     let overrides: Vec<(String, ColumnRef)> = call.columns.into_iter().flatten().collect();
     let mut signals = runtime.signal_columns.clone();
     signals.extend(overrides.iter().map(|(_, column)| column.clone()));

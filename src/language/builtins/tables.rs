@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::data::{Decimal, FormatArguments};
+use super::data::{Decimal, FormatArguments, format_arguments};
 use super::declare::builtins;
 use super::parameters::{
     AnyTable, DataPath, Index, ModelWithActions, Name, OutputPath, Several, Text, one_of,
@@ -64,15 +64,7 @@ builtins! {
 }
 
 fn table(runtime: &mut Runtime, call: table::Call) -> Result<Table> {
-    let format = FormatArguments {
-        separator: call.separator,
-        header: call.header,
-        skip: call.skip,
-        decimal: call.decimal,
-        missing: call.missing,
-        encoding: call.encoding,
-        sheet: call.sheet,
-    };
+    let format = format_arguments!(call);
 
     let folder = runtime.folder(call.span);
     traces::read_table(runtime.context, folder, &call.path, &format.parse()?)
