@@ -1,6 +1,5 @@
 //! The answer to each request about a document.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -95,11 +94,9 @@ impl<'a> Asked<'a> {
 }
 
 fn completion(asked: Asked) -> Answer {
-    let completion = asked.analysis.complete(asked.context, asked.offset);
-    let offered = asked
-        .analysis
-        .offered(asked.context, asked.offset, &completion);
-    let offered: HashMap<_, _> = offered.into_iter().collect();
+    let cursor = asked.analysis.at_cursor(asked.context, asked.offset);
+    let completion = cursor.complete();
+    let offered = cursor.offered(&completion);
     let range = asked.lines().range(completion.start..asked.offset);
 
     let mut items = Vec::new();
@@ -164,22 +161,22 @@ fn symbol(own: &Symbol, lines: &Lines) -> Value {
         SymbolKind::Value => 13,
         SymbolKind::Formula => 17,
     };
-    let children: Vec<Value> = own.children.iter().map(|it| symbol(it, lines)).collect();
 
-    json!({
+    let mut answer = json!({
         "name": own.name,
         "detail": own.detail,
         "kind": kind,
         "range": lines.of_span(own.span),
         "selectionRange": lines.of_span(own.name_span),
-        "children": children,
-    })
+    });
+    answer["children"] = own.children.iter().map(|it| symbol(it, lines)).collect();
+    answer
 }
 
 /// A script with a syntax error is left as it is, and its diagnostics say why.
 fn formatting(asked: Asked) -> Answer {
     let text = asked.analysis.text();
-    let formatted = editor::format(0, text).ok().filter(|it| it != text);
+    let formatted = asked.analysis.formatted().filter(|it| it != text);
     let edit =
         formatted.map(|it| json!({ "range": asked.lines().range(0..text.len()), "newText": it }));
     Ok(edit.into_iter().collect())
@@ -228,7 +225,7 @@ fn escaped(prose: &str) -> String {
 fn prepare_rename(asked: Asked) -> Answer {
     asked.analysis.check_renamable(asked.offset)?;
     let word = asked.analysis.word_at(asked.offset);
-    Ok(word.map_or(Value::Null, |word| asked.lines().of_span(word.span)))
+    Ok(json!(word.map(|word| asked.lines().of_span(word.span))))
 }
 
 fn rename(asked: Asked) -> Answer {

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Span;
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Position {
     line: usize,
     character: usize,
@@ -45,18 +44,19 @@ impl<'text> Lines<'text> {
         self.text.len()
     }
 
-    fn position(&self, offset: usize) -> Value {
+    fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
         let character = self.text[self.starts[line]..offset].encode_utf16().count();
-        json!({ "line": line, "character": character })
+        Position { line, character }
     }
 
-    pub fn range(&self, bytes: Range<usize>) -> Value {
-        json!({ "start": self.position(bytes.start), "end": self.position(bytes.end) })
+    /// Serde gives a `Range` the keys `start` and `end`, as the protocol does.
+    pub fn range(&self, bytes: Range<usize>) -> Range<Position> {
+        self.position(bytes.start)..self.position(bytes.end)
     }
 
-    pub fn of_span(&self, span: Span) -> Value {
+    pub fn of_span(&self, span: Span) -> Range<Position> {
         self.range(span.start..span.end)
     }
 }

@@ -102,7 +102,11 @@ impl Server<'_> {
         };
 
         match Asked::new(self.context, &mut self.documents, question).and_then(answerer) {
-            Ok(answer) => Response::new_ok(id, answer),
+            // `Response::new_ok` would copy it.
+            Ok(answer) => Response {
+                id,
+                response_result: Ok(answer),
+            },
             Err(message) => Response::new_err(id, ErrorCode::RequestFailed as i32, message),
         }
     }

@@ -41,6 +41,10 @@ fn advice_to_split(name: &str) -> String {
 
 /// An error for each written `+` or `-` that the body does not bear out.
 pub fn contradictions(template: &Template) -> Vec<Diagnostic> {
+    if template.parameters.iter().all(|it| it.declared.is_none()) {
+        return Vec::new();
+    }
+
     let polarities = template.polarities().into_iter().enumerate();
     polarities
         .filter_map(|(index, inferred)| contradiction(template, index, inferred))

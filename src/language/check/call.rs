@@ -3,9 +3,9 @@
 use super::arguments::Parameters;
 use super::checker::{Checker, Surroundings};
 use super::names::Usage;
-use super::primitives::{Callee, Meaning, callees};
+use super::primitives::{Callee, Meaning};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::language::build::{Horizon, Operation, Operator, outline_of};
+use crate::language::build::{Operation, Operator, outline_of};
 use crate::language::program::{Action, Argument, Builtin, Call, Operand, Returns, Step};
 use crate::language::signature::{Expected, Parameter, Signature};
 use crate::language::syntax::ast::{self, Expr, ExprKind, Name};
@@ -52,7 +52,8 @@ impl Checker<'_> {
             return self.call(name, &[list], span);
         }
 
-        let Some(callee) = self.overload(&name.text, arguments) else {
+        let forms = self.forms(&name.text);
+        let Some(callee) = forms.by_arguments(arguments) else {
             return self.unknown_name(&name.text, name.span, Usage::Call);
         };
         let meaning = match callee {
@@ -71,54 +72,10 @@ impl Checker<'_> {
             }
             _ => self.match_call(callee.signature(), arguments, span),
         };
-        let callee = self.overload_by_type(callee, arguments, &matched);
+        let callee = forms.by_type(callee, arguments, &matched.arguments);
         let count = callee.signature().parameters().count();
         matched.arguments.resize(count, Argument::ABSENT);
         self.invoke(callee, matched, span)
-    }
-
-    /// The built-in of this name that takes as many required arguments as these, or nearly.
-    pub(super) fn overload(&self, name: &str, arguments: &[ast::Argument]) -> Option<Callee> {
-        let overloads: Vec<Callee> = callees(self.builtins)
-            .filter(|callee| callee.signature().name == name)
-            .collect();
-
-        let knowing = overloads
-            .iter()
-            .find(|it| fits(it.signature(), arguments) && has_names(it.signature(), arguments));
-
-        // If none fits, the errors are those of the form that comes nearest.
-        let nearest = overloads
-            .iter()
-            .min_by_key(|it| misfit(it.signature(), arguments));
-        knowing.or(nearest).copied()
-    }
-
-    /// Forms that take the same arguments are told apart by the type of the first argument.
-    fn overload_by_type(
-        &self,
-        callee: Callee,
-        written: &[ast::Argument],
-        call: &Matched,
-    ) -> Callee {
-        let Some(first) = call.arguments.first().and_then(|it| it.value.as_ref()) else {
-            return callee;
-        };
-
-        // With no option given, the forms need not have the same ones.
-        let has_no_options = written.len() == callee.signature().required.len();
-        let by_type = callees(self.builtins).find(|other| {
-            let signature = other.signature();
-            signature.name == callee.signature().name
-                && (signature.parameters().count() == call.arguments.len() || has_no_options)
-                && fits(signature, written)
-                && has_names(signature, written)
-                && signature
-                    .required
-                    .first()
-                    .is_some_and(|it| it.expected.takes_opaque(first.ty()))
-        });
-        by_type.unwrap_or(callee)
     }
 
     fn match_call(
@@ -274,11 +231,7 @@ impl Checker<'_> {
             return self.fail(Diagnostic::error(span, message));
         }
         if call.is_sound {
-            for name in ["model", "reduced", "full"] {
-                if let Some(model) = call.value_of(signature, name) {
-                    self.check_properties(model, signature, &call);
-                }
-            }
+            self.check_models(signature, &call);
         }
 
         let ty = match builtin.returns {
@@ -328,72 +281,13 @@ impl Checker<'_> {
             _ => false,
         })
     }
-
-    /// The formulas asked of a model read only its species, and say how long a run lasts.
-    fn check_properties(
-        &mut self,
-        model: &Operand,
-        signature: &'static Signature,
-        call: &Matched,
-    ) -> Option<()> {
-        // Observed traces say how long a run lasts, so `infer` sees to that once it has them.
-        let horizon = match ["duration", "observed"].map(|name| call.value_of(signature, name)) {
-            [None, None] => Horizon::FromFormula,
-            _ => Horizon::Given,
-        };
-
-        for (parameter, argument) in signature.required.iter().zip(&call.arguments) {
-            let is_property = matches!(
-                parameter.expected,
-                Expected::Formula | Expected::Property | Expected::Properties | Expected::Objective
-            );
-            if !is_property && parameter.expected.item() != Some(Expected::Measurable) {
-                continue;
-            }
-            for Spanned { value, span } in argument.value.as_ref()?.items(argument.span?) {
-                // An expected value with no model is not known until the script runs.
-                if value.ty().is_opaque() {
-                    continue;
-                }
-                let operands = vec![model.clone(), value];
-                self.build(Operation::CheckProperty(horizon), operands, span)?;
-            }
-        }
-        Some(())
-    }
 }
 
 impl Matched {
-    fn value_of(&self, signature: &Signature, name: &str) -> Option<&Operand> {
+    pub fn value_of(&self, signature: &Signature, name: &str) -> Option<&Operand> {
         let index = signature.parameters().position(|each| each.name == name)?;
         self.arguments[index].value.as_ref()
     }
-}
-
-/// Whether as many required arguments are given as a form takes.
-fn fits(signature: &Signature, arguments: &[ast::Argument]) -> bool {
-    misfit(signature, arguments) == 0
-}
-
-/// How many required arguments are missing, or are too many.
-fn misfit(signature: &Signature, arguments: &[ast::Argument]) -> usize {
-    let given = arguments.iter().filter(|each| !is_option(each, signature));
-    given.count().abs_diff(signature.required.len())
-}
-
-fn has_names(signature: &Signature, arguments: &[ast::Argument]) -> bool {
-    arguments.iter().all(|argument| match argument {
-        ast::Argument::Named(name, _) => signature.parameters().any(|it| it.name == name.text),
-        _ => true,
-    })
-}
-
-fn is_option(argument: &ast::Argument, signature: &Signature) -> bool {
-    let ast::Argument::Named(name, _) = argument else {
-        return false;
-    };
-    let mut required = signature.required.iter();
-    required.all(|parameter| parameter.name != name.text)
 }
 
 /// Some arguments of `min` or `max` as one, by a call of their own.

@@ -10,6 +10,7 @@ use crate::language::host::Disk;
 use crate::language::program::{Export, Operand, Output, Program, Scope, Statement};
 use crate::language::signature::Expected;
 use crate::language::syntax::ast::{self, StatementKind};
+use crate::language::syntax::{Parsed, parse};
 use crate::language::value::{Type, Value};
 use crate::logic::Template;
 use crate::mining::Clusters;
@@ -50,13 +51,19 @@ pub fn check_script(
     known_error: Option<Diagnostic>,
     environment: Environment,
 ) -> Checked {
-    let mut script = Script::new(environment);
-    if let Some(error) = known_error {
-        script.checker.note(error);
-    }
+    let mut parsed = parse(file, &environment.sources.file(file).text);
+    parsed.errors.splice(0..0, known_error);
+    check_parsed(file, &parsed, environment)
+}
 
-    for statement in script.checker.parse(file) {
-        script.statement(&statement);
+/// The same, for a caller that has parsed the file.
+pub fn check_parsed(file: usize, parsed: &Parsed, environment: Environment) -> Checked {
+    let mut script = Script::new(environment);
+    for error in &parsed.errors {
+        script.checker.note(error.clone());
+    }
+    for statement in &parsed.statements {
+        script.statement(statement);
     }
 
     // The parser found its errors first, but a reader goes down the file.

@@ -34,7 +34,11 @@ impl Checker<'_> {
         };
         // Nothing is written for the projection, so its errors stand at the template.
         let points = Argument {
-            value: self.invoke(self.overload("project", &[])?, project, template_span),
+            value: self.invoke(
+                self.forms("project").by_arguments(&[])?,
+                project,
+                template_span,
+            ),
             span: Some(template_span),
         };
 
@@ -42,7 +46,7 @@ impl Checker<'_> {
             arguments: vec![points, method, scaling],
             is_sound: self.error_count == errors_before,
         };
-        self.invoke(self.overload("cluster", &[])?, cluster, name.span)
+        self.invoke(self.forms("cluster").by_arguments(&[])?, cluster, name.span)
     }
 
     /// The value for each of the keys.

@@ -2,7 +2,7 @@
 
 use super::checker::{Checker, Surroundings};
 use super::index::{Definition, Reach};
-use super::primitives::{NAMED_TERMS, callees, named_term};
+use super::primitives::{NAMED_TERMS, callees, forms_of, named_term};
 use crate::base::diagnostic::{Diagnostic, Span, nearest};
 use crate::language::build::Operation;
 use crate::language::program::{Binding, Operand};
@@ -87,11 +87,10 @@ impl Checker<'_> {
     }
 
     fn hint_for_unknown(&self, name: &str, usage: Usage) -> String {
-        let mut signatures = callees(self.builtins).map(|callee| callee.signature());
-        if let Some(builtin) = signatures.find(|signature| signature.name == name) {
+        if let Some(builtin) = forms_of(self.builtins, name).next() {
             return format!(
                 "declare a signal with `signal {name}: real`; the built-in is called as `{}`",
-                builtin.usage()
+                builtin.signature().usage()
             );
         }
         if NAMED_TERMS.contains(&name) {

@@ -47,6 +47,11 @@ pub fn callees(sections: &'static [Section]) -> impl Iterator<Item = Callee> {
     primitives.chain(builtins.map(Callee::Builtin))
 }
 
+/// Those with one name.
+pub fn forms_of(sections: &'static [Section], name: &str) -> impl Iterator<Item = Callee> {
+    callees(sections).filter(move |callee| callee.signature().name == name)
+}
+
 const fn primitive(
     name: &'static str,
     required: &'static [Parameter],

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::call::Matched;
 use super::checker::Checker;
 use super::expression::function_of;
-use super::primitives::{Callee, Meaning, callees};
+use super::primitives::{Callee, Meaning, forms_of};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::language::build::{Operation, Operator, too_large};
 use crate::language::program::{self, Operand};
@@ -71,13 +71,12 @@ impl Checker<'_> {
             None => self.expression(condition),
         };
         let ty = subject.as_ref()?.ty();
-        let callee = callees(self.builtins).find(|callee| {
+        let callee = forms_of(self.builtins, "where").find(|callee| {
             let signature = callee.signature();
-            signature.name == "where"
-                && rows.is_none_or(|_| {
-                    signature.required[0].expected.takes_opaque(ty)
-                        && signature.required[1].expected == Expected::RowCondition
-                })
+            rows.is_none_or(|_| {
+                signature.required[0].expected.takes_opaque(ty)
+                    && signature.required[1].expected == Expected::RowCondition
+            })
         })?;
 
         let arguments = [(subject, first.span), (value, condition.span)];
@@ -156,7 +155,7 @@ impl Checker<'_> {
             ("empty", 1) => return Some(RowFunction::Empty),
             ("among", 2) => return Some(RowFunction::Among),
             ("contains", 2) => return Some(RowFunction::Contains),
-            _ => match self.overload(&name.text, arguments)? {
+            _ => match self.forms(&name.text).by_arguments(arguments)? {
                 Callee::Primitive(primitive) => primitive,
                 Callee::Builtin(_) => return None,
             },

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::buffers::Buffers;
 use crate::base::diagnostic::{Diagnostic, Severity, Sources, Span};
 use crate::language::builtins::SECTIONS;
-use crate::language::check::{Definition, Environment, Index, Reach, check_script};
+use crate::language::check::{Definition, Environment, Index, Reach, check_parsed};
 use crate::language::host::ScriptReader;
 use crate::language::program::Scope;
 use crate::language::stdlib;
@@ -51,7 +51,7 @@ impl Analysis {
     pub fn new(path: &Path, mut buffers: &Buffers) -> io::Result<Self> {
         let mut sources = Sources::default();
         let file = sources.add(buffers.read(path)?.source);
-        let tree = parse(file, &sources.file(file).text).tree;
+        let parsed = parse(file, &sources.file(file).text);
 
         let environment = Environment {
             sources: &mut sources,
@@ -59,12 +59,12 @@ impl Analysis {
             builtins: SECTIONS,
             scope: Scope::default(),
         };
-        let checked = check_script(file, None, environment);
+        let checked = check_parsed(file, &parsed, environment);
         Ok(Self {
-            words: words(&tree, &checked.index),
+            words: words(&parsed.tree, &checked.index),
             sources,
             diagnostics: checked.diagnostics,
-            tree,
+            tree: parsed.tree,
             index: checked.index,
         })
     }

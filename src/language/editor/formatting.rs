@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::analysis::Analysis;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::language::builtins::SECTIONS;
-use crate::language::check::callees;
+use crate::language::check::forms_of;
 use crate::language::signature::{Expected, Parameter};
 use crate::language::syntax::{self, Node, NodeKind, Tree};
 
@@ -15,7 +16,7 @@ pub fn format(file: usize, text: &str) -> Result<String, Vec<Diagnostic>> {
         return Err(parsed.errors);
     }
 
-    syntax::format(&parsed.tree, &verbatim(&parsed.tree)).ok_or_else(|| {
+    laid_out(&parsed.tree).ok_or_else(|| {
         let start = Span {
             file,
             ..Span::default()
@@ -24,6 +25,21 @@ pub fn format(file: usize, text: &str) -> Result<String, Vec<Diagnostic>> {
             "this script would not mean the same in the usual layout, so it is left as it is";
         vec![Diagnostic::error(start, message)]
     })
+}
+
+impl Analysis {
+    /// The script in its usual layout, unless `format` would refuse it.
+    pub fn formatted(&self) -> Option<String> {
+        let mut statements = self.tree.statements();
+        if statements.any(|it| it.kind() == NodeKind::Broken) {
+            return None;
+        }
+        laid_out(&self.tree)
+    }
+}
+
+fn laid_out(tree: &Tree) -> Option<String> {
+    syntax::format(tree, &verbatim(tree))
 }
 
 /// The expressions whose own text names a result, in order: `moments(runs, x+1)` has a column
@@ -35,8 +51,7 @@ fn verbatim(tree: &Tree) -> Vec<Range<usize>> {
         .filter(|it| matches!(it.kind(), NodeKind::Call | NodeKind::Pipe))
     {
         let callee = call.name().unwrap_or_default();
-        let forms = callees(SECTIONS).map(|callee| callee.signature());
-        for form in forms.filter(|form| form.name == callee) {
+        for form in forms_of(SECTIONS, &callee).map(|form| form.signature()) {
             for (position, argument) in call.nodes().into_iter().enumerate() {
                 let (parameter, value) = match argument.kind() {
                     NodeKind::NamedArgument => {

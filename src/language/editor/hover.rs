@@ -3,7 +3,7 @@
 use super::analysis::{Analysis, Place, Word, statement_at};
 use crate::language::build::{bool_signal, depends_on_data};
 use crate::language::builtins::SECTIONS;
-use crate::language::check::{Definition, Reach, callees};
+use crate::language::check::{Definition, Reach, forms_of};
 use crate::language::manual::documentation;
 use crate::language::syntax::{Node, NodeKind, parse, quoted};
 use crate::language::value::{Value, describe_parameter, type_name};
@@ -113,8 +113,7 @@ pub(super) fn summary(definition: &Definition) -> String {
 }
 
 fn of_builtin(name: &str) -> Option<Hover> {
-    let forms = callees(SECTIONS).map(|callee| callee.signature());
-    let forms: Vec<_> = forms.filter(|signature| signature.name == name).collect();
+    let forms = Vec::from_iter(forms_of(SECTIONS, name).map(|form| form.signature()));
 
     let usages: Vec<String> = forms.iter().map(|form| form.usage()).collect();
     let docs: Vec<String> = forms.iter().map(|form| documentation(form)).collect();

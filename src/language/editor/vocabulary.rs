@@ -1,5 +1,6 @@
 //! The words that are in reach at one place in a script.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::analysis::{Analysis, Place};
@@ -16,7 +17,7 @@ use crate::logic::spelled;
 /// A script may load more files than can be looked into while someone waits.
 const MAX_LOADS: usize = 16;
 
-struct AtCursor<'a> {
+pub struct AtCursor<'a> {
     analysis: &'a Analysis,
     context: &'a Context,
     /// Where the statement that is being written starts.
@@ -31,39 +32,7 @@ pub struct Offered {
 }
 
 impl Analysis {
-    /// Its `start` is an offset in the script.
-    pub fn complete(&self, context: &Context, cursor: usize) -> Completion {
-        let vocabulary = self.at_cursor(context, cursor);
-        let completion = complete(&vocabulary, &self.text()[vocabulary.statement..cursor]);
-        Completion {
-            start: vocabulary.statement + completion.start,
-            ..completion
-        }
-    }
-
-    /// Those of the candidates that the script defines, the innermost last.
-    pub fn offered(
-        &self,
-        context: &Context,
-        cursor: usize,
-        completion: &Completion,
-    ) -> Vec<(String, Offered)> {
-        let vocabulary = self.at_cursor(context, cursor);
-        let candidates = &completion.candidates;
-        let definitions = vocabulary.definitions();
-        let definitions =
-            definitions.filter(|it| candidates.binary_search(&spelled(&it.name.text)).is_ok());
-        let definitions = definitions.map(|definition| {
-            let offered = Offered {
-                kind: SymbolKind::of(definition),
-                detail: summary(definition),
-            };
-            (spelled(&definition.name.text), offered)
-        });
-        definitions.collect()
-    }
-
-    fn at_cursor<'a>(&'a self, context: &'a Context, cursor: usize) -> AtCursor<'a> {
+    pub fn at_cursor<'a>(&'a self, context: &'a Context, cursor: usize) -> AtCursor<'a> {
         AtCursor {
             analysis: self,
             context,
@@ -74,6 +43,29 @@ impl Analysis {
 }
 
 impl AtCursor<'_> {
+    /// Its `start` is an offset in the script.
+    pub fn complete(&self) -> Completion {
+        let completion = complete(self, &self.analysis.text()[self.statement..self.cursor]);
+        Completion {
+            start: self.statement + completion.start,
+            ..completion
+        }
+    }
+
+    /// Those of the candidates that the script defines, each by its innermost definition.
+    pub fn offered(&self, completion: &Completion) -> HashMap<String, Offered> {
+        let mut offered = HashMap::new();
+        for definition in self.definitions() {
+            let word = spelled(&definition.name.text);
+            if completion.candidates.binary_search(&word).is_ok() {
+                let kind = SymbolKind::of(definition);
+                let detail = summary(definition);
+                offered.insert(word, Offered { kind, detail });
+            }
+        }
+        offered
+    }
+
     fn definitions(&self) -> impl Iterator<Item = &Definition> {
         let index = &self.analysis.index;
         index.definitions.iter().filter(|definition| {

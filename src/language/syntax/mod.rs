@@ -27,6 +27,6 @@ pub use editing::{
 };
 pub use format::format;
 pub use mistakes::foreign_word;
-pub use parser::parse;
+pub use parser::{Parsed, parse};
 pub use token::{WORDS, quoted};
 pub use tree::{Node, NodeKind, Tree};

@@ -174,9 +174,9 @@ impl Keyword {
 
 /// The words worth completing: those that are reserved, and those that are keywords in their place.
 pub const WORDS: &str = "action always and as at bool by const escape eventually every everywhere experiment export \
-                         false from historically iff implies in inf let model not once or order reach real release \
-                         requirement signal since somewhere species surround template text times true unless until use \
-                         when";
+                         false from historically iff implies in inf let linear model not once or order reach real \
+                         release requirement signal since somewhere species surround template text times true unless \
+                         until use when";
 
 impl Token {
     /// Whether the grammar never sees this.

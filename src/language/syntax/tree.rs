@@ -20,6 +20,7 @@
 //!
 //! Nodes are stored flat, so that building or dropping a deep tree needs no recursion.
 
+use std::iter::once;
 use std::ops::Range;
 
 use super::ast::Name;
@@ -116,6 +117,7 @@ pub struct Node<'tree> {
     data: &'tree NodeData,
 }
 
+#[cfg(test)]
 #[derive(Clone, Copy, Debug)]
 pub enum Child<'tree> {
     Node(Node<'tree>),
@@ -127,11 +129,16 @@ impl Tree {
     pub(super) fn new(file: usize, text: &str, lexemes: Vec<Lexeme>, marks: &[Mark]) -> Self {
         let mut nodes: Vec<NodeData> = Vec::with_capacity(marks.len() + 1);
         let mut orphans: Vec<usize> = Vec::new();
+        let mut end = 0;
 
         for mark in marks {
             // The parser never saw the trivia, so it knows offsets and not indices.
-            let first = lexemes.partition_point(|lexeme| lexeme.start < mark.bytes.start);
-            let end = lexemes.partition_point(|lexeme| lexeme.start < mark.bytes.end);
+            let ahead = lexemes[end..].iter();
+            end += ahead.take_while(|it| it.start < mark.bytes.end).count();
+            // A node has no more lexemes than bytes.
+            let earliest = end.saturating_sub(mark.bytes.len());
+            let first =
+                earliest + lexemes[earliest..end].partition_point(|it| it.start < mark.bytes.start);
 
             // Nothing marked so far ends after this node, so whatever starts within it is inside it.
             let earlier = orphans.partition_point(|orphan| nodes[*orphan].lexemes.start < first);
@@ -220,6 +227,7 @@ impl<'tree> Node<'tree> {
     }
 
     /// The nodes right below this one and the lexemes between them, which together are all its text.
+    #[cfg(test)]
     pub fn children(self) -> Vec<Child<'tree>> {
         let mut children = Vec::new();
         let mut next = self.data.lexemes.start;
@@ -239,21 +247,28 @@ impl<'tree> Node<'tree> {
 
     /// The nodes right below this one.
     pub fn nodes(self) -> Vec<Self> {
-        let nodes = self.children().into_iter().filter_map(|child| match child {
-            Child::Node(node) => Some(node),
-            Child::Lexeme(_) => None,
-        });
-        nodes.collect()
+        let indices = self.data.children.iter();
+        indices.map(|index| self.tree.node(*index)).collect()
+    }
+
+    /// Those that are in no node below this one.
+    fn own_lexemes(self) -> impl Iterator<Item = &'tree Lexeme> {
+        let Tree { lexemes, nodes, .. } = self.tree;
+        let own = &self.data.lexemes;
+        let inner = self.data.children.iter().map(|it| &nodes[*it].lexemes);
+
+        let starts = once(own.start).chain(inner.clone().map(|it| it.end));
+        let ends = inner.map(|it| it.start).chain(once(own.end));
+        let gaps = starts.zip(ends);
+        gaps.flat_map(|(start, end)| &lexemes[start..end])
     }
 
     /// The names among its own lexemes.
     pub fn own_names(self) -> Vec<Name> {
-        let names = self.children().into_iter().filter_map(|child| match child {
-            Child::Lexeme(lexeme) if lexeme.token == Token::Name => Some(Name {
-                text: name_value(lexeme.spelling(&self.tree.text)),
-                span: lexeme.span(self.tree.file),
-            }),
-            _ => None,
+        let lexemes = self.own_lexemes().filter(|it| it.token == Token::Name);
+        let names = lexemes.map(|lexeme| Name {
+            text: name_value(lexeme.spelling(&self.tree.text)),
+            span: lexeme.span(self.tree.file),
         });
         names.collect()
     }
