@@ -11,6 +11,7 @@
 use super::abi::{C_INT, Exported, Status, pass_on, read_doubles, refuse_null};
 use super::formula::Formula;
 use super::intake::{Intake, Trace};
+use super::interface::Interface;
 use super::layout::Doubles;
 use super::project::{EndCheck, Projector};
 use super::routine::Routine;
@@ -18,7 +19,7 @@ use super::unbounded::refuse_unbounded;
 use super::workspace::{HEADER, Workspace};
 use crate::engine::monitor::Question;
 use crate::ir::Type::{Address, Size};
-use crate::ir::{Code, Int, Module, Operand, Type, WORD};
+use crate::ir::{Code, Int, Module, Type, WORD};
 use crate::logic::Core;
 
 const WITH_PARAMETERS: &[Type] = &[
@@ -46,11 +47,7 @@ pub fn define(module: &mut Module, routine: &Routine) -> Vec<Exported> {
         workspace,
         results,
     };
-    let mut interface = Interface {
-        module,
-        routine,
-        functions: Vec::new(),
-    };
+    let mut interface = Interface::new(module, routine);
 
     interface.add("workspace_size", &[Size], Size, |code| {
         calls.workspace.size(code.parameter(0))
@@ -190,35 +187,6 @@ impl Cores {
             apart: Formula::define(module, routine, apart, &[Question::Verdict], workspace),
             under_whole: Projector::define(module, search, under_whole, workspace),
         })
-    }
-}
-
-/// The functions that have been exported so far.
-struct Interface<'m> {
-    module: &'m mut Module,
-    routine: &'m Routine,
-    functions: Vec<Exported>,
-}
-
-impl Interface<'_> {
-    fn add(
-        &mut self,
-        name: &'static str,
-        parameters: &[Type],
-        result: Type,
-        write: impl for<'a> FnOnce(&'a Code) -> Int<'a>,
-    ) {
-        let symbol = self.routine.name(name);
-        let id = self.module.export(&symbol, parameters, result, write);
-        self.functions.push(Exported { name, id });
-    }
-
-    /// One that gives `STLC_OK`, unless it has returned with another status.
-    fn add_call(&mut self, name: &'static str, parameters: &[Type], write: impl FnOnce(&Code)) {
-        self.add(name, parameters, Type::CInt, |code| {
-            write(code);
-            Status::Ok.int(code)
-        });
     }
 }
 

@@ -24,6 +24,7 @@ mod emitter;
 mod formula;
 mod grid_search;
 mod intake;
+pub mod interface;
 pub mod layout;
 mod library;
 mod loaded;

@@ -10,6 +10,7 @@ use super::waits::SPARE_ROWS;
 use super::{early, fused, staged};
 use crate::engine::export::Cells;
 use crate::engine::export::abi::{Exported, Status, read_doubles, refuse_null};
+use crate::engine::export::interface::Interface;
 use crate::engine::export::layout::{Doubles, clear};
 use crate::engine::export::routine::Routine;
 use crate::ir::{Code, FunctionId, Int, Module, Operand, Type, WORD};
@@ -31,60 +32,35 @@ pub fn define(module: &mut Module, routine: &Routine, graph: &Graph) -> Vec<Expo
     let read_time = module.add("read_time", &[Int; 2], Int, |code| stream.read_time(code));
     let growers = stream.early.as_ref().map(|it| it.define(module));
 
-    let mut exporter = Exporter {
-        module,
-        routine,
-        functions: Vec::new(),
-    };
-    exporter.export("state_size", &[Address, Float, Float], Size, |code| {
+    let mut interface = Interface::new(module, routine);
+    interface.add("state_size", &[Address, Float, Float], Size, |code| {
         size(stream, code, measure, Purpose::StateSize)
     });
     let arguments = [Address, Size, Address, Float, Float];
-    exporter.export("init", &arguments, CInt, |code| {
+    interface.add("init", &arguments, CInt, |code| {
         init(stream, code, measure, start)
     });
-    exporter.export("push", &[Address, Float, Address, Address], CInt, |code| {
+    interface.add("push", &[Address, Float, Address, Address], CInt, |code| {
         push(stream, code, read_time)
     });
-    exporter.export("finish", &[Address, Address], CInt, |code| {
+    interface.add("finish", &[Address, Address], CInt, |code| {
         finish(stream, code)
     });
 
     if let Some(growers) = &growers {
-        exporter.export("early_size", &[Address, Float, Float], Size, |code| {
+        interface.add("early_size", &[Address, Float, Float], Size, |code| {
             size(stream, code, measure, Purpose::EarlySize)
         });
-        exporter.export("early", &[Address, Address], CInt, |code| {
+        interface.add("early", &[Address, Address], CInt, |code| {
             early::call(stream, growers, code)
         });
     }
     if matches!(routine.cells, Cells::Watched { .. }) {
-        exporter.export("carry_over", &[Address, Address], CInt, |code| {
+        interface.add_call("carry_over", &[Address, Address], |code| {
             carry_over(stream, code.parameter(0), code.parameter(1));
-            Status::Ok.int(code)
         });
     }
-    exporter.functions
-}
-
-struct Exporter<'e> {
-    module: &'e mut Module,
-    routine: &'e Routine,
-    functions: Vec<Exported>,
-}
-
-impl Exporter<'_> {
-    fn export(
-        &mut self,
-        name: &'static str,
-        parameters: &[Type],
-        result: Type,
-        write: impl for<'a> FnOnce(&'a Code) -> Int<'a>,
-    ) {
-        let symbol = self.routine.name(name);
-        let id = self.module.export(&symbol, parameters, result, write);
-        self.functions.push(Exported { name, id });
-    }
+    interface.functions
 }
 
 /// The code that the sizes and `init` share. It gives the bytes of a state, or minus a status. For
