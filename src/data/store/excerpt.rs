@@ -134,11 +134,12 @@ impl Timing {
 
 /// Says which rows each trace has. Their names and labels are known already, and are left out.
 fn set_traces(excerpt: &mut OpenTable, rows: impl Iterator<Item = Range<usize>>) {
-    excerpt.roles.label = None;
-    excerpt.roles.id.truncate(1);
-    let Some(column) = excerpt.roles.id.first() else {
+    let roles = &mut excerpt.roles;
+    roles.set_aside.extend(roles.label.take());
+    let Some(&column) = roles.id.first() else {
         return;
     };
+    roles.set_aside.extend(roles.id.drain(1..));
 
     let mut words = Words::default();
     for (word, rows) in rows.enumerate() {
@@ -146,7 +147,7 @@ fn set_traces(excerpt: &mut OpenTable, rows: impl Iterator<Item = Range<usize>>)
         words.runs.push(WordRun { word, rows });
     }
     let kind = WordKind::Id;
-    excerpt.parsed.columns[*column] = ParsedColumn::Words { words, kind };
+    excerpt.parsed.columns[column] = ParsedColumn::Words { words, kind };
 }
 
 impl RawTable for Excerpt {

@@ -15,6 +15,8 @@ pub struct Roles {
     pub clocks: Vec<usize>,
     pub label: Option<usize>,
     pub readings: Option<ReadingColumns>,
+    /// Ids and a label that an earlier pass has read. They hold no samples.
+    pub set_aside: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +115,7 @@ impl Roles {
             || self.time.contains(&column)
             || self.clocks.contains(&column)
             || self.label == Some(column)
+            || self.set_aside.contains(&column)
             || self
                 .readings
                 .is_some_and(|own| own.name == column || own.value == column)

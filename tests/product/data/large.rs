@@ -105,6 +105,25 @@ fn a_decimal_comma_may_first_show_after_megabytes() {
 }
 
 #[test]
+fn a_hint_takes_no_label_or_id_for_a_column_of_readings() {
+    let rows = (0..4000).map(|row| {
+        let run = row / 100;
+        let sensor = ["oil", "air"][row % 2];
+        let word = ["up", "down"][run % 2];
+        format!("{run},{word},{},{sensor},{word},{row}\n", row % 100 / 2)
+    });
+    let text = format!("run,rig,t,what,kind,x\n{}", String::from_iter(rows));
+    let project = Project::new(&[("t.csv", &text)]);
+
+    let query = "signal x: real\n\
+        monitor(load(\"t.csv\", id: [\"run\", \"rig\"], label: \"kind\"), x > 0)";
+    for options in [&[][..], &SMALL] {
+        let outcome = project.run(query, options);
+        assert_has!(outcome.err, "name: \"what\", value: \"x\"");
+    }
+}
+
+#[test]
 fn a_temporary_folder_that_cannot_be_used_is_named() {
     let project = Project::new(&[("runs.csv", &runs())]);
     project.write("script.stlc", &script("runs.csv", "monitor(runs, x > 0)"));
