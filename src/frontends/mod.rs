@@ -13,3 +13,4 @@ mod lsp;
 mod python;
 mod repl;
 mod terminal;
+mod values;

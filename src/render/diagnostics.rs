@@ -49,6 +49,8 @@ fn write_plainly(
     let message = printable(&diagnostic.message);
     match place {
         Some(place) => writeln!(out, "{kind}: {place}: {message}")?,
+        // It is what was found in the data, and no fault of the script or of the run.
+        None if diagnostic.severity == Severity::Failure => writeln!(out, "Verdict: {message}")?,
         None => writeln!(out, "{kind}: {message}")?,
     }
 

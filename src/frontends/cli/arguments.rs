@@ -6,13 +6,13 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use super::rows::Rows;
-use super::values::{column, max_gap, positive_ratio, style, time_unit};
 use crate::base::context::Limits;
 use crate::engine::periodic;
 use crate::engine::stream::Wanted;
 use crate::frontends::engine::EngineName;
 use crate::frontends::explore::ExploreOptions;
 use crate::frontends::falsify::FalsifyArguments;
+use crate::frontends::values::{column, max_gap, positive_ratio, style, time_unit};
 use crate::ir::Target;
 use crate::ir::c::Precision;
 use crate::language::import::Period;

@@ -9,7 +9,8 @@ use clap_complete::Shell;
 use super::arguments::{Cli, Command, Options, Source};
 use super::formatting::{Mode, format_all};
 use super::testing;
-use super::watching::{self, Stop};
+use super::tips::with_tip;
+use super::watching::{self, INTERRUPTED_STATUS, Stop};
 use crate::base::context::Context;
 use crate::base::diagnostic::{Severity, Sources};
 use crate::engine::job::Runner;
@@ -23,12 +24,12 @@ use crate::ship::{self, BuildOptions, Style};
 
 /// How long work has to stop by itself after Ctrl-C.
 const GRACE_PERIOD: Duration = Duration::from_secs(1);
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED_STATUS: i32 = 130;
 
 /// Gives the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let (command, options) = Cli::parse_from(arguments).into_parts();
+    let parsed = Cli::try_parse_from(arguments);
+    let cli = parsed.unwrap_or_else(|error| with_tip(error).exit());
+    let (command, options) = cli.into_parts();
     let context = Context::new(options.limits());
     let stop = Stop::default();
     if let Command::Watch { .. } = command {

@@ -5,7 +5,7 @@ mod commands;
 mod formatting;
 mod rows;
 mod testing;
-mod values;
+mod tips;
 mod watching;
 
 pub use commands::main;

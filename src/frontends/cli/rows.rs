@@ -6,8 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use encoding_rs::Encoding;
 
-use super::values::{column, max_gap, style, time_unit};
 use crate::data::traces::{Format, Layout, LoadOptions, Missing, Repeats};
+use crate::frontends::values::{column, max_gap, style, time_unit};
 use crate::logic::TimeUnit;
 use crate::ship::{StreamOptions, WatchOptions};
 

@@ -14,7 +14,7 @@ use crate::ship::{self, WatchOptions};
 /// How long a watch has for its last verdicts. Thousands of ids, or a slow reader, take a while.
 const GRACE_PERIOD: Duration = Duration::from_secs(10);
 /// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED_STATUS: i32 = 130;
+pub const INTERRUPTED_STATUS: i32 = 130;
 
 /// What a signal cancels, from when there are verdicts to wait for.
 #[derive(Clone, Default)]

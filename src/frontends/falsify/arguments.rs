@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 
 use crate::data::traces::{ColumnRef, LoadOptions};
+use crate::frontends::values::time_unit;
 use crate::logic::TimeUnit;
 use crate::mining::falsification::Input;
 
@@ -22,7 +23,7 @@ pub struct FalsifyArguments {
     /// The same seed tries the same points
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Stop a simulation after this long, or never for `inf` [default: 20 times the slowest so far, and at least 10]
+    /// Stop a simulation after this long, or never for `inf` [default: 300 until one has succeeded, and then 20 times the slowest, but at least 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The time column, by name [default: guessed]
@@ -32,7 +33,7 @@ pub struct FalsifyArguments {
     #[arg(long, value_name = "STEP")]
     dt: Option<f64>,
     /// The unit of time, for bounds such as `200 ms` [default: from the time column's name]
-    #[arg(long, value_name = "UNIT", value_parser = time_unit)]
+    #[arg(long, value_name = "UNIT", value_parser = time_unit())]
     time_unit: Option<TimeUnit>,
     /// The simulator, which must print one trace, such as CSV. `{NAME}` is replaced by an input's value; an input that is not mentioned is added as `NAME=VALUE`
     #[arg(last = true, required = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
@@ -76,8 +77,4 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0);
     let seconds = seconds.ok_or("it must be a number above 0, or `inf`")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-}
-
-fn time_unit(text: &str) -> Result<TimeUnit, &'static str> {
-    TimeUnit::from_word(text).ok_or("it is `ns`, `us`, `ms`, `s`, `min`, `h` or `d`")
 }

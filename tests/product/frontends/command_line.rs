@@ -117,6 +117,21 @@ fn a_long_table_shows_its_ends_and_its_size() {
 }
 
 #[test]
+fn a_misplaced_option_or_script_gets_a_tip() {
+    let project = Project::new(&[]);
+    for (arguments, tip) in [
+        (&["--json", "run", "x.stlc"][..], "after the command"),
+        (&["--threads", "2", "test", "x.stlc"], "after the command"),
+        (&["x.stlc"], "'stlc run x.stlc'"),
+        (&["--json", "x.stlc"], "'stlc run x.stlc'"),
+    ] {
+        let outcome = project.stlc(arguments);
+        assert_eq!(outcome.status, 2);
+        assert_has!(outcome.err, tip);
+    }
+}
+
+#[test]
 fn shells_and_editors_are_served() {
     assert_has!(
         Project::new(&[]).stlc(&["completions", "bash"]).out,

@@ -128,7 +128,7 @@ fn a_time_between_ticks_gets_a_warning() {
     let finer = watch(RESPONDS, &["--tick", "1e-6"], rows);
     assert_eq!(
         (finer.status, finer.err.trim()),
-        (1, "Error: the rows violate `responds`")
+        (1, "Verdict: the rows violate `responds`")
     );
 }
 
