@@ -64,6 +64,27 @@ fn files_that_learn_and_discover_wrote_open_in_every_version() {
 }
 
 #[test]
+fn version_3_opens_with_instances_trials_and_a_unit() {
+    let project = Project::new(&[
+        ("c.clusters", &fixture("version3_mixture")),
+        ("t.csv", "run,t,x\nlow,0,0\nlow,2,4\nhigh,0,0\nhigh,2,6\n"),
+    ]);
+    let script = "let c = open(\"c.clusters\")\nc\n\
+        classify(c, load(\"t.csv\", id: \"run\", time_unit: \"ms\"))";
+
+    let found = project.results(script);
+    assert_eq!(
+        texts(&found[0], "formula"),
+        ["not peak(a: 5)", "peak(a: 5)"]
+    );
+    assert_eq!(found[0]["trials"][0]["scores"][4]["k"], 5);
+    assert_eq!(column(&found[1], "cluster"), json!([0, 1]));
+
+    let in_seconds = script.replace("\"ms\"", "\"s\"");
+    assert_has!(project.error(&in_seconds), "count in ms");
+}
+
+#[test]
 fn exported_clusters_give_their_learned_classes() {
     let project = pulses();
     for option in ["holdout: 0", "pool: peak"] {
