@@ -25,12 +25,13 @@ pub fn vectorized_on<T>(arch: Arch, work: impl FnOnce() -> T) -> T {
 
 /// The lesser of two numbers, or `b` if one is NaN. `f64::min` would spend most of its time on NaN.
 #[inline(always)]
-pub fn lesser(a: f64, b: f64) -> f64 {
+pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
+/// The greater, or `b` if one is NaN.
 #[inline(always)]
-pub fn greater(a: f64, b: f64) -> f64 {
+pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 

@@ -19,10 +19,8 @@ use super::extremes::{Extreme, cap, slide};
 use super::panel::{Panel, SignalKind};
 use super::scales::Scales;
 use super::series::{Baseline, Series, Source};
-use super::strip::{
-    LANES, NEVER, Operation, Strip, choose, combined, greater, lesser, maximum, minus,
-};
-use crate::base::simd::vectorized;
+use super::strip::{LANES, NEVER, Operation, Strip, choose, combined, maximum, minus};
+use crate::base::simd::{greater, lesser, vectorized};
 
 /// Samples are kept within this many units of the centre, so that their sums stay finite.
 const MAX_SCALED: f64 = 1e6;

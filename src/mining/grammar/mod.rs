@@ -45,4 +45,4 @@ pub use rule::Rule;
 pub use scales::Scales;
 pub use series::{Baseline, Series, Source};
 pub use spread::Spread;
-pub use strip::{LANES, Strip, greater, lesser};
+pub use strip::{LANES, Strip};

@@ -1,7 +1,8 @@
 //! The range, mean and deviation of a column of robustness.
 
-use super::strip::{LANES, Strip, greater, lesser};
+use super::strip::{LANES, Strip};
 use crate::base::simd::vectorized;
+use crate::base::simd::{greater, lesser};
 
 /// Of the finite values alone. It is all 0 if there are none.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,5 +1,7 @@
 //! One number for each trace of a block, and arithmetic on them lane by lane.
 
+use crate::base::simd::greater;
+
 /// The number of traces in a block.
 pub const LANES: usize = 32;
 
@@ -38,16 +40,4 @@ pub(super) fn choose(condition: bool, then: f32, otherwise: f32) -> f32 {
 #[inline(always)]
 pub(super) fn minus(a: f32, b: f32) -> f32 {
     a - b
-}
-
-/// `b` if `a` is NaN. Unlike `f32::min` this is one instruction.
-#[inline(always)]
-pub fn lesser(a: f32, b: f32) -> f32 {
-    choose(a < b, a, b)
-}
-
-/// `b` if `a` is NaN.
-#[inline(always)]
-pub fn greater(a: f32, b: f32) -> f32 {
-    choose(a > b, a, b)
 }

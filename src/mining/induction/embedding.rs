@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::options::Random;
 use super::table::MIN_SPREAD;
 use crate::base::context::{Cancelled, Context};
-use crate::base::simd::vectorized;
-use crate::mining::grammar::{Batch, Catalogue, LANES, Panel, Spread, Strip, greater, lesser};
+use crate::base::simd::{greater, lesser, vectorized};
+use crate::mining::grammar::{Batch, Catalogue, LANES, Panel, Spread, Strip};
 
 const GRAMMAR_FEATURES: usize = 2000;
 

@@ -12,8 +12,8 @@
 //! Scores are kept within `MAX_SCORE`, so one wild trace costs no more than one plain mistake.
 //! Constant terms are left out, so only differences between losses mean anything.
 
-use crate::base::simd::vectorized;
-use crate::mining::grammar::{LANES, greater, lesser};
+use crate::base::simd::{greater, lesser, vectorized};
+use crate::mining::grammar::LANES;
 
 pub const MAX_SCORE: f32 = 5.5;
 

@@ -19,7 +19,8 @@ use rayon::prelude::*;
 
 use super::options::Random;
 use crate::base::context::{Cancelled, Context};
-use crate::mining::grammar::{Panel, Scales, SignalKind, Source, lesser};
+use crate::base::simd::lesser;
+use crate::mining::grammar::{Panel, Scales, SignalKind, Source};
 
 /// How often the other parents are drawn from any class.
 const ACROSS_CLASSES: f64 = 0.5;
