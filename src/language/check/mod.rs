@@ -17,6 +17,7 @@ mod expression;
 mod import;
 mod index;
 mod model;
+mod model_call;
 mod model_draft;
 mod names;
 mod order;
