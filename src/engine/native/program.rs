@@ -1,6 +1,7 @@
 //! Compiles a core formula for some questions.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::mem::transmute;
 
 use super::compiled::{Compiled, CompiledAnswer, Entry, Values};
@@ -9,7 +10,8 @@ use super::prebuilt::Task;
 use crate::base::context::Context;
 use crate::engine::kernels::{self, Prebuilt};
 use crate::engine::monitor::{Monitor, Program, Question, Request};
-use crate::engine::plan::{Node, Pass, Plan};
+use crate::engine::operators::Reach;
+use crate::engine::plan::{Id, Node, Pass, Plan};
 use crate::ir::{self, CompileError, Executable, FunctionId, Machine, Module, Type};
 use crate::logic::{Core, CoreTerm, Leaf, intern};
 
@@ -70,6 +72,12 @@ impl Written {
             generated_nodes += usize::from(!needs_no_room);
         }
 
+        for (id, pulse) in read_under_one_pulse(plan) {
+            if let Some(task) = &mut tasks[id] {
+                task.narrow_to(pulse);
+            }
+        }
+
         let terms = terms.iter();
         let terms = terms.map(|term| kernels::define_values(&mut module, term));
         let terms = terms.collect();
@@ -86,6 +94,30 @@ impl Written {
             generated_nodes,
         }
     }
+}
+
+/// The nodes that are only reduced under one fixed pulse, as `p U q` is in `p U[8, 9] q` at time 0.
+fn read_under_one_pulse(plan: &Plan) -> impl Iterator<Item = (Id, &Reach)> {
+    let graph = &plan.graph;
+    let answers = plan.answers.iter().map(|answer| (answer.node, None));
+    let mut demands: BTreeMap<Id, Option<Id>> = answers.collect();
+    for reader in plan.used_nodes() {
+        for id in graph[reader].inputs() {
+            let demand = match graph[reader] {
+                Node::Reduce { input, demand, .. } if input == id => Some(demand),
+                _ => None,
+            };
+            let known = demands.entry(id).or_insert(demand);
+            *known = known.filter(|known| demand == Some(*known));
+        }
+    }
+
+    demands
+        .into_iter()
+        .filter_map(|(id, demand)| match &graph[demand?] {
+            Node::Pulse(_, reach) if graph.arguments(demand?).is_empty() => Some((id, reach)),
+            _ => None,
+        })
 }
 
 impl Native {

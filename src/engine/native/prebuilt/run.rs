@@ -100,11 +100,15 @@ fn run<E: Extreme>(
         (Kind::Until(direction, sides), _) => {
             until::on_pieces::<E>(*direction, signals(inputs, sides), out)
         }
-        (Kind::UntilOnTerms(direction, [p, q]), None) => {
+        (Kind::UntilOnTerms(direction, [p, q], wanted), None) => {
+            let first_row = wanted.as_ref().map_or(0, |pulse| {
+                let start = pulse.view(inputs).seen_from(frame.begin) >> 1;
+                inputs.ticks()[1..].partition_point(|tick| *tick <= start)
+            });
             let sides = [p.reader(inputs, chunk), q.reader(inputs, other_chunk)];
-            until::on_terms::<E, _>(*direction, sides, out)
+            until::on_terms::<E, _>(*direction, sides, first_row, out)
         }
-        (Kind::UntilOnTerms(direction, [p, q]), Some(cutoff)) => {
+        (Kind::UntilOnTerms(direction, [p, q], _), Some(cutoff)) => {
             let ticks = inputs.ticks();
             scan::test(p.reader(inputs, chunk), cutoff, other_words);
             scan::test(q.reader(inputs, chunk), cutoff, words);

@@ -3,7 +3,7 @@
 use super::scan::Condition;
 use super::terms::{Compiler, Term};
 use super::view::Bounds;
-use crate::engine::operators::Operator;
+use crate::engine::operators::{Operator, Reach};
 use crate::engine::plan::{Application, Gap, Graph, Id, Node, Shape};
 use crate::ir::Sense;
 use crate::logic::{Direction, Function};
@@ -25,7 +25,8 @@ pub(super) enum Kind {
     WindowOnVerdicts(Bounds, Id),
     WindowOnTerm(Bounds, Term),
     Until(Direction, [Id; 2]),
-    UntilOnTerms(Direction, [Term; 2]),
+    /// With the bounds of a pulse, it is right only from where that starts.
+    UntilOnTerms(Direction, [Term; 2], Option<Bounds>),
     /// A signal, and then the demand.
     Reduce([Id; 2]),
     ReduceUnderFewPieces([Id; 2]),
@@ -68,6 +69,13 @@ impl Task {
         })
     }
 
+    /// Lets it leave out what lies before a pulse, if it can.
+    pub fn narrow_to(&mut self, pulse: &Reach) {
+        if let Kind::UntilOnTerms(Direction::Future, _, wanted) = &mut self.kind {
+            *wanted = Some(Bounds::of(pulse));
+        }
+    }
+
     fn new(sense: Sense, kind: Kind) -> Self {
         Self {
             sense,
@@ -98,7 +106,7 @@ impl Task {
             }
             (Operator::Until(sense, direction), Some((p, q))) => {
                 let sides = [p, q].map(|side| Term::of(side, compile));
-                Self::new(sense, Kind::UntilOnTerms(direction, sides))
+                Self::new(sense, Kind::UntilOnTerms(direction, sides, None))
             }
 
             (Operator::Window(sense), _) => {

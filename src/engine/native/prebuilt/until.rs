@@ -60,10 +60,11 @@ pub fn on_pieces<E: Extreme>(
     out.finish()
 }
 
-/// A sample starts at an instant and ends in a stretch.
+/// A sample starts at an instant and ends in a stretch. An until stops its walk at `first_row`.
 pub fn on_terms<E: Extreme, I: Inputs>(
     direction: Direction,
     [mut p, mut q]: [Reader<I>; 2],
+    first_row: usize,
     out: &mut Pieces,
 ) -> Range<usize> {
     let ticks = p.inputs.ticks();
@@ -80,7 +81,7 @@ pub fn on_terms<E: Extreme, I: Inputs>(
     }
 
     let mut out = BackwardWriter::new(out, ticks.len());
-    for rows in chunks(0..ticks.len()).rev() {
+    for rows in chunks(first_row..ticks.len()).rev() {
         for (tick, sides) in samples(&mut p, &mut q, rows).rev() {
             out.write(2 * tick, carry.step::<E>(sides, false));
         }
