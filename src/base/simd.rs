@@ -8,6 +8,9 @@ use std::f64::consts::LOG2_E;
 use pulp::bytemuck::cast_slice_mut;
 use pulp::{Arch, Simd};
 
+/// Floats from here on are whole. So adding it rounds a smaller number, and leaves that in the low bits.
+pub const TWO_TO_52: f64 = (1u64 << 52) as f64;
+
 /// Runs a closure that is marked `#[inline(always)]`, compiled for the processor's widest vectors.
 ///
 /// Given straight to `Arch::dispatch`, a closure is inferred to be `Fn`. It is then called through

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::base::decimal::nearest_f64;
+use crate::base::simd::TWO_TO_52;
 
 /// The digits of a trace's span in ticks, and the most that it may be given to keep close times apart.
 pub const SPAN_DIGITS: i32 = 13;
@@ -81,12 +82,10 @@ impl Tick {
 /// thousandths of a tick, so rounding gives back that decimal exactly.
 #[inline]
 pub fn ticks(duration: f64, ticks_per_unit: f64) -> i64 {
-    // Doubles from here on are whole, so adding it rounds. On x86 `round_ties_even` is a call.
-    const WHOLE: f64 = (1u64 << 52) as f64;
-
+    // On x86 `round_ties_even` is a call.
     let ticks = duration * ticks_per_unit;
-    let rounder = if ticks.abs() < WHOLE {
-        WHOLE.copysign(ticks)
+    let rounder = if ticks.abs() < TWO_TO_52 {
+        TWO_TO_52.copysign(ticks)
     } else {
         0.0
     };

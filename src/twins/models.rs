@@ -226,7 +226,7 @@ impl Run {
     fn of(simulator: &Simulator, setup: &Setup, id: RunId) -> Self {
         let mut counts = Vec::new();
         let mut paths = Paths::new(simulator.recipe.recorded.len());
-        let ending = simulator.run(setup, id, &mut counts, &mut paths, |_| {});
+        let ending = simulator.run(setup, id, &mut counts, &mut paths);
 
         // What lies past the last row is scratch.
         paths.ticks.truncate(paths.rows);

@@ -11,9 +11,15 @@ use crate::base::decimal::shortest;
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::engine::job::Runner;
 use crate::logic::{CoreTerm, Template};
-use crate::stochastic::model::{Clock, Instance, Paths, Recipe, Setup};
+use crate::stochastic::model::plain::Valuation;
+use crate::stochastic::model::{Clock, Goal, Instance, Paths, Recipe, Setup};
 use crate::stochastic::sampling::{Asked, Point, Sampler};
-use crate::stochastic::simulation::{Commission, Crew, Limits, RunId, Simulator, in_blocks};
+use crate::stochastic::simulation::{
+    Commission, Crew, Flock, Limits, Progress, RunId, Simulator, in_blocks_of,
+};
+
+/// A long run's rows are summed and dropped after each so many.
+const EVENTS_AT_ONCE: usize = 1024;
 
 pub struct Gauge<'a> {
     instance: &'a Instance,
@@ -30,6 +36,13 @@ enum Method<'a> {
     Monitored(Box<Sampler<'a>>),
 }
 
+/// What one thread's runs use in turn.
+struct Buffers<'a> {
+    counts: Vec<f64>,
+    paths: Paths,
+    flock: Option<Flock<'a>>,
+}
+
 impl<'a> Gauge<'a> {
     /// With no duration in the `limits`, a run lasts as long as it is read.
     pub fn new(
@@ -42,7 +55,14 @@ impl<'a> Gauge<'a> {
         let terms = observables.iter().map(|it| it.state_term(&instance.model));
         let terms: Option<Vec<CoreTerm>> = terms.collect::<Result<Vec<_>>>()?.into_iter().collect();
 
-        let method = if let Some(recorded) = terms {
+        let method = if let Some(mut recorded) = terms {
+            // A last value needs no rows, and its changes would cut up the sums of the others.
+            for (term, observable) in recorded.iter_mut().zip(observables) {
+                if matches!(observable.source, Source::Last(_)) {
+                    *term = CoreTerm::number(0.0, observable.span);
+                }
+            }
+
             let recipe = Recipe {
                 model: instance.model.clone(),
                 recorded,
@@ -106,13 +126,27 @@ impl<'a> Gauge<'a> {
         runs: Range<u64>,
     ) -> Result<Vec<f64>> {
         let setup = setup(self.instance, point, self.when.end(), self.span)?;
-        let blocks = in_blocks(
+        let blocks = in_blocks_of(
+            simulator.blocks(),
             runs,
-            || Paths::new(self.observables.len()),
-            |paths, indices| {
+            || Buffers {
+                counts: Vec::new(),
+                paths: Paths::new(self.observables.len()),
+                flock: simulator.flock(&setup, usize::MAX),
+            },
+            |buffers, indices| {
+                if let Some(flock) = &mut buffers.flock {
+                    flock.begin(seed, indices.clone());
+                }
+
                 let mut values = Vec::new();
                 for index in indices {
-                    values.extend(self.of_run(simulator, &setup, RunId { seed, index }, paths)?);
+                    values.extend(self.of_run(
+                        simulator,
+                        &setup,
+                        RunId { seed, index },
+                        buffers,
+                    )?);
                 }
                 Ok(values)
             },
@@ -124,24 +158,35 @@ impl<'a> Gauge<'a> {
         &self,
         simulator: &Simulator,
         setup: &Setup,
-        run: RunId,
-        paths: &mut Paths,
+        id: RunId,
+        buffers: &mut Buffers,
     ) -> Result<Vec<f64>> {
+        let paths = &mut buffers.paths;
+        paths.rows = 0;
+        let mut run = simulator.start_in(setup, id, std::mem::take(&mut buffers.counts), paths)?;
+        let flown = simulator.fly(buffers.flock.as_mut(), &mut run, paths)?;
+
         let clock = setup.clock;
         let mut window = Window::new(clock.ticks(self.when.start())..clock.end);
-        paths.rows = 0;
-        simulator.run(setup, run, &mut Vec::new(), paths, |paths| {
+        let stretch = Goal::events(EVENTS_AT_ONCE);
+        while flown != Progress::Ended
+            && simulator.advance(setup, &mut run, paths, stretch)? != Progress::Ended
+        {
             window.add(paths, paths.ticks[paths.rows - 1]);
             paths.keep_last();
-        })?;
+        }
         window.add(paths, clock.end);
+        buffers.counts = run.state.counts;
 
-        let columns = 0..paths.columns.len();
-        let values = columns.map(|column| match self.when {
-            When::At(_) => paths.columns[column][paths.rows - 1],
-            When::Total([start, end]) => window.mean(column) * (end - start),
-            When::Average(_) => window.mean(column),
-        });
+        let columns = self.observables.iter().enumerate();
+        let values = columns.map(
+            |(column, observable)| match (&observable.source, self.when) {
+                (Source::Last(term), _) => Valuation::of(setup, &buffers.counts).value(term),
+                (_, When::At(_)) => paths.columns[column][paths.rows - 1],
+                (_, When::Total([start, end])) => window.mean(column) * (end - start),
+                (_, When::Average(_)) => window.mean(column),
+            },
+        );
         Ok(values.collect())
     }
 }

@@ -21,6 +21,8 @@ pub enum Source {
     Term(Term),
     /// A term over the model's own species and parameters.
     State(CoreTerm),
+    /// The same, but a run's number is its last value, whatever is asked of the others.
+    Last(CoreTerm),
 }
 
 /// Which number a run's values are brought to.
@@ -37,7 +39,7 @@ impl Observable {
     /// Its value in a state. `None` if it reads the time, the past or the future.
     pub fn state_term(&self, model: &Model) -> Result<Option<CoreTerm>> {
         let term = match &self.source {
-            Source::State(term) => return Ok(Some(term.clone())),
+            Source::State(term) | Source::Last(term) => return Ok(Some(term.clone())),
             Source::Term(term) => term,
         };
 

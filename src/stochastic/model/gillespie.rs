@@ -24,6 +24,7 @@ use super::random::{
 };
 use super::reaction::Reaction;
 use super::state::{Recipe, Stop};
+use crate::base::simd::TWO_TO_52;
 use crate::engine::terms::arithmetic;
 use crate::ir::{Bool, Code, Float, Int, Sense, WORD};
 use crate::logic::{
@@ -285,7 +286,6 @@ impl<'a> Writer<'_, 'a> {
 
     /// Takes one event, and gives its tick. Nothing is stored until it is sure to be taken.
     fn step(&self) -> Int<'a> {
-        const TWO_TO_52: f64 = (1u64 << MANTISSA_BITS) as f64;
         let frame = self.frame;
 
         // The wait does not depend on the state, so the processor can work on it beside the rates.

@@ -15,6 +15,8 @@ use std::f64::consts::LN_2;
 use std::ops::{Add, Mul};
 use std::sync::LazyLock;
 
+use crate::base::simd::TWO_TO_52;
+
 /// What the state gains for each number.
 pub const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -113,21 +115,21 @@ impl Stream {
 /// From 1 to 2^63. The low bit keeps it from 0, which has no logarithm.
 #[inline(always)]
 fn numerator(bits: u64) -> f64 {
-    const TWO_TO_52: f64 = (1u64 << MANTISSA_BITS) as f64;
+    const TWO_TO_84: f64 = TWO_TO_52 * (1u64 << 32) as f64;
 
     // Few processors convert a vector of integers. Each half is exact, and their sum rounds as the whole would.
     let whole = (bits >> 1) | 1;
-    let high = f64::from_bits(TWO_TO_52.to_bits() | (whole >> 32)) - TWO_TO_52;
-    let low = f64::from_bits(TWO_TO_52.to_bits() | (whole & 0xffff_ffff)) - TWO_TO_52;
-    high * (1u64 << 32) as f64 + low
+    let high = f64::from_bits(TWO_TO_84.to_bits() | (whole >> 32));
+    let low = f64::from_bits(TWO_TO_52.to_bits() | (whole & 0xffff_ffff));
+    (high - (TWO_TO_84 + TWO_TO_52)) + low
 }
 
 /// What the next event of each of some runs draws.
+#[repr(C, align(64))]
 pub struct Draws<const RUNS: usize> {
-    pub exponentials: [f64; RUNS],
-    pub uniforms: [f64; RUNS],
-    /// After both.
+    /// Before the event.
     pub streams: [u64; RUNS],
+    pub exponentials: [f64; RUNS],
     numerators: [f64; RUNS],
     rows: [[f64; 2]; RUNS],
 }
@@ -135,9 +137,8 @@ pub struct Draws<const RUNS: usize> {
 impl<const RUNS: usize> Draws<RUNS> {
     pub fn new() -> Self {
         Self {
-            exponentials: [0.0; RUNS],
-            uniforms: [0.0; RUNS],
             streams: [0; RUNS],
+            exponentials: [0.0; RUNS],
             numerators: [0.0; RUNS],
             rows: [[0.0; 2]; RUNS],
         }
@@ -145,14 +146,12 @@ impl<const RUNS: usize> Draws<RUNS> {
 
     /// Each step is a short loop of its own, whose turns the processor can overlap.
     #[inline(always)]
-    pub fn draw(&mut self, streams: &[u64; RUNS]) {
-        for (numerator_of_run, stream) in self.numerators.iter_mut().zip(streams) {
-            *numerator_of_run = numerator(Stream(*stream).bits());
+    pub fn draw(&mut self, uniforms: &mut [f64; RUNS]) {
+        for run in 0..RUNS {
+            self.numerators[run] = numerator(Stream(self.streams[run]).bits());
         }
-        for (run, stream) in streams.iter().enumerate() {
-            let mut stream = Stream(stream.wrapping_add(GAMMA));
-            self.uniforms[run] = stream.uniform();
-            self.streams[run] = stream.0;
+        for run in 0..RUNS {
+            uniforms[run] = Stream(self.streams[run].wrapping_add(GAMMA)).uniform();
         }
 
         let table = &*LOGARITHMS;
@@ -161,6 +160,14 @@ impl<const RUNS: usize> Draws<RUNS> {
         }
         for run in 0..RUNS {
             self.exponentials[run] = minus_log_by(self.numerators[run], self.rows[run]);
+        }
+    }
+
+    /// Moves the streams past the event.
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        for stream in &mut self.streams {
+            *stream = stream.wrapping_add(GAMMA.wrapping_mul(2));
         }
     }
 }
@@ -179,7 +186,8 @@ fn row_of(numerator: f64) -> usize {
 fn minus_log_by(numerator: f64, [inverse, logarithm]: [f64; 2]) -> f64 {
     let bits = numerator.to_bits();
     let rest = from_one_to_two((bits << UPPER_BITS) >> UPPER_BITS) * inverse - 1.0;
-    let halvings = f64::from(EXPONENT_OF_SCALE as i32 - (bits >> MANTISSA_BITS) as i32);
+    let exponent = f64::from_bits(TWO_TO_52.to_bits() | (bits >> MANTISSA_BITS));
+    let halvings = (TWO_TO_52 + EXPONENT_OF_SCALE as f64) - exponent;
     // Near 1, rounding can leave the sum just below 0.
     (halvings * LN_2 - logarithm - series(rest)).abs()
 }

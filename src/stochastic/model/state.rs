@@ -129,26 +129,32 @@ impl Paths {
         first..self.rows
     }
 
-    /// Drops each row that has the values of the row before it. There is at least one.
-    pub fn drop_repeats(&mut self) {
-        let rows = self.rows;
-        if self.columns.iter().any(|it| always_changes(&it[..rows])) {
+    /// Drops each row after `first` that has the values of the row before it. `changes` is a buffer.
+    #[inline(always)]
+    pub fn drop_repeats(&mut self, first: usize, changes: &mut Vec<u64>) {
+        let rows = first..self.rows;
+        if self
+            .columns
+            .iter()
+            .any(|it| always_changes(&it[rows.clone()]))
+        {
             return;
         }
 
-        // Which rows stay is a coin toss, so each is written, and counted with no branch.
-        let mut kept = 1;
-        for row in 1..rows {
-            let mut is_new = false;
-            for column in &mut self.columns {
-                let value = column[row];
-                is_new |= value != column[kept - 1];
-                column[kept] = value;
+        let later = first + 1..self.rows;
+        changes.clear();
+        changes.resize(later.len(), 0);
+        for column in &self.columns {
+            let pairs = column[rows.clone()].iter().zip(&column[later.clone()]);
+            for (change, (earlier, later)) in changes.iter_mut().zip(pairs) {
+                *change |= u64::from(earlier != later);
             }
-            self.ticks[kept] = self.ticks[row];
-            kept += usize::from(is_new);
         }
-        self.rows = kept;
+
+        for column in &mut self.columns {
+            compact(&mut column[later.clone()], changes);
+        }
+        self.rows = later.start + compact(&mut self.ticks[later], changes);
     }
 
     /// Keeps only some rows.
@@ -170,6 +176,19 @@ impl Paths {
     }
 }
 
+/// Moves the cells whose flag is 1 to the front, and gives their count.
+#[inline(always)]
+fn compact<T: Copy>(cells: &mut [T], flags: &[u64]) -> usize {
+    // Which stay is a coin toss, so each is written, and counted with no branch.
+    let mut kept = 0;
+    for (index, flag) in flags[..cells.len()].iter().enumerate() {
+        cells[kept] = cells[index];
+        kept += *flag as usize;
+    }
+    kept
+}
+
+#[inline(always)]
 fn always_changes(values: &[f64]) -> bool {
     // A count compares several at a time, where an early exit would not.
     let pairs = values.iter().zip(&values[1..]);

@@ -107,8 +107,12 @@ fn until(
 
     let zero = CoreTerm::number(0.0, goal.span());
     let earned = CoreTerm::choice(&is_under_way, &reward.over_time.clone()?, &zero);
-    let earned = observable(&reward.name, earned);
-    let unfinished = [observable("", indicator(&is_under_way))];
+    let unfinished = Observable {
+        name: String::new(),
+        source: Source::Last(indicator(&is_under_way)),
+        span: goal.span(),
+    };
+    let observables = [observable(&reward.name, earned), unfinished];
 
     let pilot = ExpectedOptions {
         runs: PILOT_RUNS,
@@ -118,20 +122,13 @@ fn until(
     let mut duration = first_wait(instance)?;
     for _ in 0..MAX_GROWTHS {
         duration *= GROWTH;
-        let left = expected(
-            runner,
-            caller,
-            &stopping,
-            &unfinished,
-            When::At(duration),
-            checked,
-        )?;
-        if left.means[0].mean > 0.0 {
+        let when = When::Total([0.0, duration]);
+        let mut found = expected(runner, caller, &stopping, &observables, when, checked)?;
+        if found.means.pop().is_some_and(|share| share.mean > 0.0) {
             continue;
         }
         if checked.runs == options.runs {
-            let when = When::Total([0.0, duration]);
-            return expected(runner, caller, &stopping, &[earned], when, options);
+            return Ok(found);
         }
         checked = options;
     }

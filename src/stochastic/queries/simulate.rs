@@ -264,7 +264,7 @@ impl Recorder<'_> {
             };
             match &self.source {
                 Source::Events(simulator) => {
-                    traces.push(simulator.run(&self.setup, id, counts, &mut paths, |_| {})?);
+                    traces.push(simulator.run(&self.setup, id, counts, &mut paths)?);
                 }
                 Source::Snapshots(snapshots) => {
                     let places = snapshots.run(&self.setup, id, 0)?;

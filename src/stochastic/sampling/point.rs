@@ -11,7 +11,7 @@ use crate::base::diagnostic::Result;
 use crate::engine::job::Programs;
 use crate::stochastic::model::{Paths, Setup};
 use crate::stochastic::outcome::Outcome;
-use crate::stochastic::simulation::{Recorded, in_blocks};
+use crate::stochastic::simulation::{Recorded, in_blocks, in_blocks_of};
 
 pub struct Point<'a> {
     setup: Setup,
@@ -72,7 +72,8 @@ impl<'a> Point<'a> {
     pub fn outcomes(&self, seed: u64, runs: Range<u64>) -> Result<Vec<Outcome>> {
         let setup = &self.setup;
         let blocks = match &self.judge {
-            Judge::Traces(checker) => in_blocks(
+            Judge::Traces(checker) => in_blocks_of(
+                checker.recorder.simulator.blocks(),
                 runs,
                 || Trials::new(checker, setup),
                 |trials, runs| trials.outcomes(seed, runs),

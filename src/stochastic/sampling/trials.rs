@@ -9,7 +9,7 @@ use super::online::Watch;
 use crate::base::diagnostic::Result;
 use crate::stochastic::model::{Goal, Paths, Setup};
 use crate::stochastic::outcome::Outcome;
-use crate::stochastic::simulation::{Flock, LANES, Progress, Recorded, Run, RunId};
+use crate::stochastic::simulation::{Flock, Progress, Recorded, Run, RunId};
 
 /// Runs are checked while their rows are still in cache.
 const ROWS_IN_CACHE: usize = 8192;
@@ -19,12 +19,6 @@ const EVENTS_FOR_WHOLE: usize = 1 << 18;
 
 /// A verdict may be settled at any time, but a look costs about as much as some tens of events.
 const EVENTS_TO_FIRST_LOOK: usize = 1024;
-
-/// Runs go side by side for at most so many events, since the rows of them all are held meanwhile.
-const EVENTS_IN_FLOCK: usize = 1 << 13;
-
-/// Fewer runs would leave too many lanes idle.
-const MIN_FLOCK: u64 = 3 * LANES as u64 / 4;
 
 pub struct Trials<'a> {
     checker: &'a Checker<'a>,
@@ -39,15 +33,13 @@ pub struct Trials<'a> {
     outcomes: Vec<Outcome>,
     /// The ticks on which leaps must land.
     stops: Vec<i64>,
-    /// It is made when there are first enough runs for it.
     flock: Option<Flock<'a>>,
-    /// The runs that it holds.
-    flown: Range<u64>,
 }
 
 impl<'a> Trials<'a> {
     pub fn new(checker: &'a Checker<'a>, setup: &'a Setup) -> Self {
-        let columns = checker.recorder.simulator.recipe.recorded.len();
+        let simulator = &checker.recorder.simulator;
+        let columns = simulator.recipe.recorded.len();
         Self {
             checker,
             setup,
@@ -57,8 +49,7 @@ impl<'a> Trials<'a> {
             unchecked: Vec::new(),
             outcomes: Vec::new(),
             stops: checker.stops(setup.clock),
-            flock: None,
-            flown: 0..0,
+            flock: simulator.flock(setup, events_unwatched(checker) - 1),
         }
     }
 
@@ -66,16 +57,15 @@ impl<'a> Trials<'a> {
         self.paths.rows = 0;
         self.unchecked.clear();
         self.outcomes.clear();
-        self.flown = 0..0;
+        if let Some(flock) = &mut self.flock {
+            flock.begin(seed, runs.clone());
+        }
 
-        for index in runs.clone() {
+        for index in runs {
             let id = RunId { seed, index };
             let made = match &self.checker.recorder.observation {
                 Some(observation) => self.observe(id, observation.schedule(index)),
-                None => {
-                    self.fly(id, runs.end - index);
-                    self.record(id)
-                }
+                None => self.record(id),
             };
 
             // A fault in a formula on an earlier run comes first, however runs are grouped.
@@ -96,45 +86,16 @@ impl<'a> Trials<'a> {
             .check(self.setup, &self.paths, &runs, &mut self.outcomes)
     }
 
-    /// Starts a run together with those after it, of which so many are `wanted`, unless that is done.
-    fn fly(&mut self, id: RunId, wanted: u64) {
-        if self.flown.contains(&id.index) || wanted < MIN_FLOCK {
-            return;
-        }
-
-        let simulator = &self.checker.recorder.simulator;
-        let events = EVENTS_IN_FLOCK.min(self.events_unwatched() - 1);
-        self.flock = self.flock.take().or_else(|| simulator.flock(self.setup));
-        if let Some(flock) = &mut self.flock {
-            flock.fly(id.seed, id.index, events.min(simulator.max_events()));
-            self.flown = id.index..id.index + LANES as u64;
-        }
-    }
-
-    /// How many events a run takes before it is checked as it goes.
-    fn events_unwatched(&self) -> usize {
-        match self.checker.asked {
-            _ if !self.checker.can_watch() => usize::MAX,
-            Asked::Verdict => EVENTS_TO_FIRST_LOOK,
-            Asked::VerdictAndRobustness => EVENTS_FOR_WHOLE,
-        }
-    }
-
     /// Makes a run that is seen at every event. The simulator writes straight into the rows that are checked.
     fn record(&mut self, id: RunId) -> Result<()> {
         let simulator = &self.checker.recorder.simulator;
         let first_row = self.paths.rows;
         let counts = std::mem::take(&mut self.counts);
         let mut run = simulator.start_in(self.setup, id, counts, &mut self.paths)?;
-        if let Some(flock) = &self.flock
-            && self.flown.contains(&id.index)
-        {
-            let lane = (id.index - self.flown.start) as usize;
-            flock.hand_over(lane, &mut run.state, &mut self.paths);
-        }
+        let flown = simulator.fly(self.flock.as_mut(), &mut run, &mut self.paths)?;
 
-        let events = self.events_unwatched() - run.state.events;
-        if self.advance(&mut run, events)? == Progress::Ended {
+        let events = events_unwatched(self.checker) - run.state.events;
+        if flown == Progress::Ended || self.advance(&mut run, events)? == Progress::Ended {
             self.unchecked.push(Recorded {
                 index: id.index,
                 rows: first_row..self.paths.rows,
@@ -222,6 +183,15 @@ impl<'a> Trials<'a> {
             end,
         });
         Ok(())
+    }
+}
+
+/// How many events a run takes before it is checked as it goes.
+fn events_unwatched(checker: &Checker) -> usize {
+    match checker.asked {
+        _ if !checker.can_watch() => usize::MAX,
+        Asked::Verdict => EVENTS_TO_FIRST_LOOK,
+        Asked::VerdictAndRobustness => EVENTS_FOR_WHOLE,
     }
 }
 

@@ -5,7 +5,27 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::lockstep::LANES;
 use crate::base::diagnostic::Result;
+
+#[derive(Clone, Copy)]
+pub enum Blocks {
+    Small,
+    /// The runs of a block go side by side, and lanes stand idle at its end.
+    Flocks,
+}
+
+impl Blocks {
+    fn size(self, runs: usize) -> usize {
+        // Runs differ in length, so each thread gets several blocks to even them out.
+        let per_thread = runs / rayon::current_num_threads();
+        let small = (per_thread / 8).clamp(1, 1024);
+        match self {
+            Self::Flocks if per_thread >= 2 * LANES => small.max((per_thread / 2).min(8 * LANES)),
+            _ => small,
+        }
+    }
+}
 
 /// Calls `work` on blocks of some runs in parallel. The error is that of the earliest block.
 pub fn in_blocks<Buffers, T: Send>(
@@ -13,9 +33,18 @@ pub fn in_blocks<Buffers, T: Send>(
     buffers: impl Fn() -> Buffers + Send + Sync,
     work: impl Fn(&mut Buffers, Range<u64>) -> Result<T> + Send + Sync,
 ) -> Result<Vec<T>> {
-    // Runs differ in length, so each thread gets several blocks to even them out.
+    in_blocks_of(Blocks::Small, runs, buffers, work)
+}
+
+/// The same with a choice of their size.
+pub fn in_blocks_of<Buffers, T: Send>(
+    blocks: Blocks,
+    runs: Range<u64>,
+    buffers: impl Fn() -> Buffers + Send + Sync,
+    work: impl Fn(&mut Buffers, Range<u64>) -> Result<T> + Send + Sync,
+) -> Result<Vec<T>> {
     let count = runs.end.saturating_sub(runs.start) as usize;
-    let size = (count / (8 * rayon::current_num_threads())).clamp(1, 1024);
+    let size = blocks.size(count);
 
     let first_failed = AtomicUsize::new(usize::MAX);
     let blocks = (0..count.div_ceil(size)).into_par_iter();

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::blocks::Blocks;
 use super::failure::{Cause, Failure, Place, too_many_moments};
 use super::limits::{Limits, MAX_EVENTS, MAX_NUMBERS, Pace};
 use super::lockstep::{Flock, Wiring};
@@ -79,32 +80,49 @@ impl<'a> Simulator<'a> {
         })
     }
 
-    /// Adds the rows of one run, from time 0 to its last event. `counts` is left with the last
-    /// state, and `on_pause` may take away all rows but the last as a long run goes on.
+    /// Adds the rows of one run, from time 0 to its last event. `counts` is left with the last state.
     pub fn run(
         &self,
         setup: &Setup,
         id: RunId,
         counts: &mut Vec<f64>,
         paths: &mut Paths,
-        mut on_pause: impl FnMut(&mut Paths),
     ) -> Result<Range<usize>> {
         let first_row = paths.rows;
         let mut run = self.start_in(setup, id, std::mem::take(counts), paths)?;
-
-        let stretch = Goal::events(STEPS_BETWEEN_CHECKPOINTS);
-        while self.advance(setup, &mut run, paths, stretch)? != Progress::Ended {
-            on_pause(paths);
-        }
+        self.advance(setup, &mut run, paths, Goal::events(usize::MAX))?;
 
         // The buffer goes back to the caller, so the next run allocates nothing.
         *counts = run.state.counts;
         Ok(first_row..paths.rows)
     }
 
-    /// What takes many runs through their first events together, if that is faster.
-    pub fn flock<'s>(&'s self, setup: &'s Setup) -> Option<Flock<'s>> {
-        Some(Flock::new(self.wiring.as_ref()?, setup))
+    /// What takes many runs together through at most so many events, if that is faster.
+    pub fn flock<'s>(&'s self, setup: &'s Setup, events: usize) -> Option<Flock<'s>> {
+        let events = events.min(self.max_events());
+        Some(Flock::new(self.wiring.as_ref()?, setup, events))
+    }
+
+    /// Takes a run that has just begun as far as a flock, if there is one, takes the next of its runs.
+    pub fn fly(
+        &self,
+        flock: Option<&mut Flock>,
+        run: &mut Run,
+        paths: &mut Paths,
+    ) -> Result<Progress> {
+        self.context.checkpoint()?;
+        Ok(match flock.map(|it| it.hand_over(&mut run.state, paths)) {
+            Some(Stop::Ended) => Progress::Ended,
+            _ => Progress::Paused,
+        })
+    }
+
+    /// How the runs are best shared among threads.
+    pub fn blocks(&self) -> Blocks {
+        match self.wiring {
+            Some(_) => Blocks::Flocks,
+            None => Blocks::Small,
+        }
     }
 
     /// The most events that a run may take.

@@ -86,6 +86,21 @@ fn means_do_not_depend_on_the_threads() {
 }
 
 #[test]
+fn runs_that_go_side_by_side_give_what_they_give_alone() {
+    let script = births(
+        "expected(births, Waste, total: 3, runs: 200)
+        expected(births, X, at: 0.1, runs: 200)
+        probability(births, X < 12 U[2, 3] X > 8, runs: 200)
+        probability(births, not (X < 12 U(2, 3] Waste > 14), runs: 200)
+        probability(births, X < 12 U[1, 3] X > 8 and X < 12 U[2, 3] X > 8, runs: 200)",
+    );
+    let [native, plain] = ["native", "interp"].map(|engine| {
+        Project::new(&[]).results_with(&script, &["--threads", "1", "--engine", engine])
+    });
+    assert_eq!(native, plain);
+}
+
+#[test]
 fn a_condition_that_never_held_still_has_an_interval() {
     let found = results("expected(births, X > 99, at: 1, runs: 100)");
     assert!((number(&found[0], "high") - 0.0362).abs() < 1e-4);

@@ -1,233 +1,224 @@
-//! The runs that go side by side: their steps, their rows, and their parting.
+//! Which run is in which lane, and what is kept of a run until it is asked for.
 
 use std::ops::Range;
 
-use pulp::bytemuck::{cast_ref, cast_slice};
-use pulp::{Arch, Scalar, Simd, WithSimd};
+use pulp::{Arch, Simd, WithSimd};
 
-use super::lanes::{LANES, Lanes, evaluate, truth, vectors};
+use super::history::History;
+use super::lanes::{LANES, LaneSet};
+use super::states::{Position, States};
 use super::wiring::Wiring;
-use crate::stochastic::model::random::{Draws, Stream};
-use crate::stochastic::model::{Paths, Setup, State};
-use crate::stochastic::simulation::circuit::{Gate, Slot};
+use crate::base::simd::vectorized;
+use crate::stochastic::model::random::Stream;
+use crate::stochastic::model::{Paths, Setup, State, Stop};
 
-/// The states that are gathered, in the nearest cache, before each run takes its own.
-const TILE_ROWS: usize = 32;
+/// The most ticks and values that a run records in its lane, since those of all lanes are held meanwhile.
+/// A model with few reactions gains too little from an event to pay for much memory.
+const MAX_RECORDED: usize = 1 << 14;
+const MAX_RECORDED_PER_REACTION: usize = 1 << 11;
 
-/// With fewer lanes that still move, those runs are faster alone.
-const MIN_MOVING: f64 = 0.4 * LANES as f64;
+/// With fewer lanes that hold a run, those runs are faster alone.
+const MIN_BUSY: usize = LANES / 2;
 
-/// Adding this leaves the nearest whole number in the low bits.
-const ROUNDER: f64 = (1u64 << 52) as f64;
+/// About so many events in a lane save the time that it takes to enter and leave it.
+const EVENTS_TO_BREAK_EVEN: isize = 12;
 
 pub struct Flock<'a> {
     wiring: &'a Wiring,
-    setup: &'a Setup,
-    slots: Vec<Lanes>,
+    states: States<'a>,
+    history: History,
+    /// The most that a run takes in its lane.
+    max_events: usize,
+    /// The events that have been taken beyond the break-even. Below 0, all later runs go alone.
+    credit: isize,
 
-    /// These are those of `State`. Whole numbers are floats here, which hold them exactly, and
-    /// a stream is the bits of one.
-    streams: Lanes,
-    times: Lanes,
-    ticks: Lanes,
-    events: Lanes,
-    /// 1 where the last step has been taken.
-    moves: Lanes,
+    seed: u64,
+    /// The runs that are yet to get a lane.
+    waiting: Range<u64>,
+    /// Those that have had one, in order, and how many of them have been handed over.
+    flights: Vec<Flight>,
+    handed_over: usize,
+    /// The counts with which each flight has landed, end to end.
+    counts: Vec<f64>,
 
-    /// The ticks of the latest states, and then each recorded term in them.
-    tiles: Vec<[Lanes; TILE_ROWS]>,
-    /// The rows of each run.
-    paths: Vec<Paths>,
+    /// The lanes that hold a run, and the index of the flight in each.
+    busy: LaneSet,
+    occupants: [usize; LANES],
+    /// Only a buffer.
+    changes: Vec<u64>,
+}
+
+/// The stay of a run in a lane.
+#[derive(Clone, Copy)]
+struct Flight {
+    lane: usize,
+    first_step: usize,
+    landing: Option<Landing>,
+}
+
+#[derive(Clone, Copy)]
+struct Landing {
+    events: usize,
+    position: Position,
+    has_ended: bool,
 }
 
 impl<'a> Flock<'a> {
-    pub fn new(wiring: &'a Wiring, setup: &'a Setup) -> Self {
-        let inputs = wiring.species + 1;
-        let mut slots = vec![Lanes::ZERO; inputs + wiring.fixed.len() + wiring.varying.len()];
-        update(Scalar, &wiring.fixed, &setup.values.parameters, &mut slots);
-
+    pub fn new(wiring: &'a Wiring, setup: &'a Setup, max_events: usize) -> Self {
+        let recorded = MAX_RECORDED.min(MAX_RECORDED_PER_REACTION * wiring.reactions);
         Self {
             wiring,
-            setup,
-            slots,
-            streams: Lanes::ZERO,
-            times: Lanes::ZERO,
-            ticks: Lanes::ZERO,
-            events: Lanes::ZERO,
-            moves: Lanes::ZERO,
-            tiles: vec![[Lanes::ZERO; TILE_ROWS]; wiring.recorded.len() + 1],
-            paths: vec![Paths::new(wiring.recorded.len()); LANES],
+            states: States::new(wiring, setup),
+            history: History::new(wiring.recorded.len()),
+            max_events: max_events.min(recorded / (wiring.recorded.len() + 1)),
+            credit: LANES as isize * EVENTS_TO_BREAK_EVEN,
+            seed: 0,
+            waiting: 0..0,
+            flights: Vec::new(),
+            handed_over: 0,
+            counts: Vec::new(),
+            busy: LaneSet::NONE,
+            occupants: [0; LANES],
+            changes: Vec::new(),
         }
     }
 
-    /// Takes the runs from `first` on through at most `steps` events each.
-    pub fn fly(&mut self, seed: u64, first: u64, steps: usize) {
-        for (slot, count) in self.slots.iter_mut().zip(&self.setup.values.initial) {
-            *slot = Lanes([*count; LANES]);
-        }
-        let streams = std::array::from_fn(|lane| Stream::new(seed, first + lane as u64).0);
-        self.streams = Lanes(streams.map(f64::from_bits));
-        self.times = Lanes::ZERO;
-        self.ticks = Lanes::ZERO;
-        self.events = Lanes::ZERO;
-        self.paths.iter_mut().for_each(|paths| paths.rows = 0);
+    /// Takes on some runs, in place of any that it has.
+    pub fn begin(&mut self, seed: u64, runs: Range<u64>) {
+        let count = (runs.end - runs.start) as usize;
+        self.seed = seed;
+        self.waiting = runs;
+        self.flights.clear();
+        self.handed_over = 0;
+        self.counts.resize(count * self.wiring.species, 0.0);
+        self.busy = LaneSet::NONE;
+    }
 
-        let mut states = 0..0;
-        let mut is_last = false;
-        while !is_last {
-            states = states.end..states.end;
-            is_last = Arch::new().dispatch(FillTile {
-                flock: self,
-                states: &mut states,
-                steps,
+    /// Takes the next of its runs, which has only its first row, as far as it goes in a lane. It
+    /// pauses before a step that fails, and leaves the fault to be found by the run alone.
+    pub fn hand_over(&mut self, state: &mut State, paths: &mut Paths) -> Stop {
+        if self.credit < 0 {
+            return Stop::Paused;
+        }
+
+        let index = self.handed_over;
+        if index == self.flights.len() {
+            // Every lane is free.
+            if self.waiting.end - self.waiting.start < MIN_BUSY as u64 {
+                return Stop::Paused;
+            }
+            self.launch();
+        }
+
+        let flight = self.flights[index];
+        self.history.forget_before(flight.first_step);
+        let Landing {
+            events,
+            position,
+            has_ended,
+        } = flight
+            .landing
+            .unwrap_or_else(|| Arch::new().dispatch(Fly(self)));
+        self.handed_over += 1;
+        self.credit += events as isize - EVENTS_TO_BREAK_EVEN;
+
+        let species = self.wiring.species;
+        state
+            .counts
+            .copy_from_slice(&self.counts[index * species..][..species]);
+        state.stream = position.stream;
+        state.time = position.time;
+        state.tick = position.tick;
+        state.events = events;
+
+        let first_row = paths.rows - 1;
+        let steps = flight.first_step + 1..flight.first_step + 1 + events;
+        vectorized(
+            #[inline(always)]
+            || {
+                self.history.copy(flight.lane, steps, paths);
+                if !self.wiring.every_event {
+                    paths.drop_repeats(first_row, &mut self.changes);
+                }
+            },
+        );
+        if has_ended { Stop::Ended } else { Stop::Paused }
+    }
+
+    /// Gives the free lanes to the runs that wait.
+    fn launch(&mut self) {
+        for (lane, run) in LaneSet::ALL.without(self.busy).zip(&mut self.waiting) {
+            self.states.start(lane, Stream::new(self.seed, run));
+            self.busy.insert(lane);
+            self.occupants[lane] = self.flights.len();
+            self.flights.push(Flight {
+                lane,
+                first_step: self.history.steps,
+                landing: None,
             });
-            (0..LANES).for_each(|lane| self.take_rows(lane, states.clone()));
-        }
-
-        if !self.wiring.every_event {
-            self.paths.iter_mut().for_each(Paths::drop_repeats);
         }
     }
 
-    /// Puts a run, which has only its first row, where its lane has stopped.
-    pub fn hand_over(&self, lane: usize, state: &mut State, paths: &mut Paths) {
-        for (count, slot) in state.counts.iter_mut().zip(&self.slots) {
-            *count = slot.0[lane];
+    /// Frees the lanes whose runs go no further, and keeps their states.
+    fn land(&mut self, moving: LaneSet) {
+        let species = self.wiring.species;
+        for lane in self.busy.without(moving) {
+            let index = self.occupants[lane];
+            let counts = &mut self.counts[index * species..][..species];
+            let flight = &mut self.flights[index];
+            flight.landing = Some(Landing {
+                events: self.history.steps - 1 - flight.first_step,
+                position: self.states.read(lane, counts),
+                has_ended: self.states.has_ended(lane),
+            });
+            self.busy.remove(lane);
         }
-        state.stream = Stream(self.streams.0[lane].to_bits());
-        state.time = self.times.0[lane];
-        state.tick = self.ticks.0[lane] as i64;
-        state.events = self.events.0[lane] as usize;
-
-        paths.rows -= 1;
-        paths.append(&self.paths[lane]);
     }
 
-    /// Takes an event in each lane where `plain::step` would, and gives how many those are.
-    #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, draws: &Draws<LANES>) -> f64 {
-        let wiring = self.wiring;
-        let zero = simd.splat_f64s(0.0);
-        let end = simd.splat_f64s(self.setup.clock.end as f64);
-        let ticks_per_unit = simd.splat_f64s(self.setup.clock.ticks_per_unit);
-        let rounder = simd.splat_f64s(ROUNDER);
-
-        let (counts, gates) = self.slots.split_at_mut(wiring.species);
-        let gate = |slot: Slot| &gates[slot as usize - wiring.species];
-        let totals = gate(wiring.total);
-        let exponentials: &[S::f64s] = cast_slice(&draws.exponentials);
-        let streams: &[S::f64s] = cast_slice(&draws.streams);
-
-        let mut moving = zero;
-        for index in vectors::<S>() {
-            let total = totals.vector::<S>(index);
-            let wait = simd.div_f64s(simd.mul_f64s(exponentials[index], ticks_per_unit), total);
-            let time = simd.add_f64s(self.times.vector::<S>(index), wait);
-            let nearest = simd.sub_f64s(simd.add_f64s(time, rounder), rounder);
-            let next = simd.add_f64s(self.ticks.vector::<S>(index), simd.splat_f64s(1.0));
-            let tick = simd.max_f64s(nearest, next);
-
-            let mut moves = simd.less_than_f64s(total, simd.splat_f64s(f64::INFINITY));
-            moves = simd.and_m64s(moves, simd.greater_than_f64s(total, zero));
-            moves = simd.and_m64s(moves, simd.less_than_or_equal_f64s(time, end));
-            moves = simd.and_m64s(moves, simd.less_than_or_equal_f64s(tick, end));
-            for check in &wiring.checks {
-                let value = gate(*check).vector::<S>(index);
-                moves = simd.and_m64s(moves, simd.greater_than_or_equal_f64s(value, zero));
-            }
-
-            self.streams.set_where(simd, index, moves, streams[index]);
-            self.times.set_where(simd, index, moves, time);
-            self.ticks.set_where(simd, index, moves, tick);
-
-            let taken = truth(simd, moves);
-            let events = self.events.vector_mut::<S>(index);
-            *events = simd.add_f64s(*events, taken);
-            *self.moves.vector_mut::<S>(index) = taken;
-            moving = simd.add_f64s(moving, taken);
-        }
-
-        for &(species, new) in &wiring.changes {
-            let count = &mut counts[species];
-            let new = gate(new);
-            for index in vectors::<S>() {
-                let moves = simd.greater_than_f64s(self.moves.vector::<S>(index), zero);
-                count.set_where(simd, index, moves, new.vector::<S>(index));
+    /// The lanes of the runs that began together with the next to be handed over.
+    fn eldest(&self) -> LaneSet {
+        let first_step = self.flights[self.handed_over].first_step;
+        let mut lanes = LaneSet::NONE;
+        for lane in self.busy {
+            if self.flights[self.occupants[lane]].first_step == first_step {
+                lanes.insert(lane);
             }
         }
-        simd.reduce_sum_f64s(moving)
-    }
-
-    /// Records those of the tile's states that one lane has reached.
-    fn take_rows(&mut self, lane: usize, states: Range<usize>) {
-        let reached = states.end.min(self.events.0[lane] as usize + 1);
-        let count = reached.saturating_sub(states.start);
-
-        // Whole tiles make loops of a fixed length. What lies past the count is only room.
-        let paths = &mut self.paths[lane];
-        let first = paths.rows;
-        paths.make_room(TILE_ROWS);
-        paths.rows += count;
-
-        let ticks = &mut paths.ticks[first..first + TILE_ROWS];
-        for (tick, row) in ticks.iter_mut().zip(&self.tiles[0]) {
-            // This is quicker than a cast, which must allow for any float.
-            *tick = ((row.0[lane] + ROUNDER).to_bits() - ROUNDER.to_bits()) as i64;
-        }
-        for (cells, tile) in paths.columns.iter_mut().zip(&self.tiles[1..]) {
-            for (cell, row) in cells[first..first + TILE_ROWS].iter_mut().zip(tile) {
-                *cell = row.0[lane];
-            }
-        }
+        lanes
     }
 }
 
-/// Extends `states` by those that it puts in the tile, and says whether they are the last.
-struct FillTile<'f, 'a> {
-    flock: &'f mut Flock<'a>,
-    states: &'f mut Range<usize>,
-    steps: usize,
-}
+/// Takes steps until the next run to be handed over has landed.
+struct Fly<'f, 'a>(&'f mut Flock<'a>);
 
-impl WithSimd for FillTile<'_, '_> {
-    type Output = bool;
+impl WithSimd for Fly<'_, '_> {
+    type Output = Landing;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> bool {
-        let Self {
-            flock,
-            states,
-            steps,
-        } = self;
-        let wiring = flock.wiring;
-        let parameters = &flock.setup.values.parameters;
-
-        let mut draws = Draws::new();
-        let mut moving = LANES as f64;
-        while states.len() < TILE_ROWS {
-            draws.draw(cast_ref(&flock.streams.0));
-            flock.slots[wiring.species].0 = draws.uniforms;
-            update(simd, &wiring.varying, parameters, &mut flock.slots);
-
-            flock.tiles[0][states.len()] = flock.ticks;
-            for (tile, slot) in flock.tiles[1..].iter_mut().zip(&wiring.recorded) {
-                tile[states.len()] = flock.slots[*slot as usize];
-            }
-            states.end += 1;
-            if states.end > steps || moving < MIN_MOVING {
-                return true;
+    fn with_simd<S: Simd>(self, simd: S) -> Landing {
+        let Self(flock) = self;
+        let last_step = flock.flights[flock.handed_over].first_step + flock.max_events;
+        loop {
+            let mut moving = flock.states.propose(simd, flock.busy, &mut flock.history);
+            if flock.history.steps > last_step {
+                moving = moving.without(flock.eldest());
             }
 
-            moving = flock.step(simd, &draws);
+            if flock.busy.without(moving) == LaneSet::NONE {
+                flock.states.commit(simd);
+                continue;
+            }
+
+            flock.land(moving);
+            if flock.waiting.is_empty() && flock.busy.count() < MIN_BUSY {
+                flock.land(LaneSet::NONE);
+            }
+            flock.states.commit(simd);
+            flock.launch();
+
+            if let Some(landing) = flock.flights[flock.handed_over].landing {
+                return landing;
+            }
         }
-        false
-    }
-}
-
-#[inline(always)]
-fn update<S: Simd>(simd: S, gates: &[(Slot, Gate)], parameters: &[f64], slots: &mut [Lanes]) {
-    for &(slot, gate) in gates {
-        let (earlier, later) = slots.split_at_mut(slot as usize);
-        evaluate(simd, gate, parameters, earlier, &mut later[0]);
     }
 }

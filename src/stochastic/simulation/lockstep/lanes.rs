@@ -2,6 +2,8 @@
 //!
 //! All of it is inlined, so that it is compiled for the vectors that the caller has chosen.
 
+use std::num::NonZero;
+
 use pulp::Simd;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
@@ -26,13 +28,63 @@ impl Lanes {
     pub fn vector_mut<S: Simd>(&mut self, index: usize) -> &mut S::f64s {
         &mut cast_slice_mut(&mut self.0)[index]
     }
+}
 
-    /// Takes new values in those lanes of one vector where the mask is set.
+/// Some lanes, as a bit for each. It iterates over them in order.
+#[derive(Clone, Copy, PartialEq)]
+pub struct LaneSet(u32);
+
+/// The bit of each lane, as a number.
+const BITS: Lanes = {
+    let mut bits = Lanes::ZERO;
+    let mut lane = 0;
+    while lane < LANES {
+        bits.0[lane] = (1u32 << lane) as f64;
+        lane += 1;
+    }
+    bits
+};
+
+impl LaneSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// Of a mask for each vector.
     #[inline(always)]
-    pub fn set_where<S: Simd>(&mut self, simd: S, index: usize, mask: S::m64s, new: S::f64s) {
-        // If the compiler sees that the old value is stored again, it makes a masked store, which is slow on AMD.
-        let old = std::hint::black_box(&*self).vector::<S>(index);
-        *self.vector_mut::<S>(index) = simd.select_f64s(mask, new, old);
+    pub fn of_masks<S: Simd>(simd: S, masks: &[S::m64s]) -> Self {
+        let zero = simd.splat_f64s(0.0);
+        let mut sums = zero;
+        for index in vectors::<S>() {
+            let bits = simd.select_f64s(masks[index], BITS.vector::<S>(index), zero);
+            sums = simd.add_f64s(sums, bits);
+        }
+        Self(simd.reduce_sum_f64s(sums) as u32)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, lane: usize) {
+        self.0 |= 1 << lane;
+    }
+
+    #[inline]
+    pub fn remove(&mut self, lane: usize) {
+        self.0 &= !(1 << lane);
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl Iterator for LaneSet {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let lane = NonZero::new(self.0)?.trailing_zeros() as usize;
+        self.remove(lane);
+        Some(lane)
     }
 }
 
@@ -42,13 +94,14 @@ pub fn vectors<S: Simd>() -> std::ops::Range<usize> {
     0..size_of::<Lanes>() / size_of::<S::f64s>()
 }
 
-/// `Circuit::update` in every lane.
+/// `Circuit::update` in the busy lanes, and in the others too where that is free.
 #[inline(always)]
 pub fn evaluate<S: Simd>(
     simd: S,
     gate: Gate,
     parameters: &[f64],
     slots: &[Lanes],
+    busy: LaneSet,
     result: &mut Lanes,
 ) {
     match gate {
@@ -82,8 +135,9 @@ pub fn evaluate<S: Simd>(
                 Function::Multiply => apply(Function::Multiply, operands, result),
                 Function::Divide => apply(Function::Divide, operands, result),
                 Function::Min => apply(Function::Min, operands, result),
+                Function::Max => apply(Function::Max, operands, result),
                 Function::Floor => apply(Function::Floor, operands, result),
-                _ => apply_in_turn(function, operands, result),
+                _ => apply_in_turn(function, operands, busy, result),
             }
         }
     }
@@ -104,7 +158,7 @@ fn compare<S: Simd>(simd: S, relation: Relation, [left, right]: [&Lanes; 2], res
 }
 
 #[inline(always)]
-pub fn truth<S: Simd>(simd: S, holds: S::m64s) -> S::f64s {
+fn truth<S: Simd>(simd: S, holds: S::m64s) -> S::f64s {
     simd.select_f64s(holds, simd.splat_f64s(1.0), simd.splat_f64s(0.0))
 }
 
@@ -116,6 +170,13 @@ fn apply(function: Function, [left, right]: [&Lanes; 2], result: &mut Lanes) {
 }
 
 #[inline(never)]
-fn apply_in_turn(function: Function, operands: [&Lanes; 2], result: &mut Lanes) {
-    apply(function, operands, result);
+fn apply_in_turn(
+    function: Function,
+    [left, right]: [&Lanes; 2],
+    busy: LaneSet,
+    result: &mut Lanes,
+) {
+    for lane in busy {
+        result.0[lane] = function.apply(left.0[lane], right.0[lane]);
+    }
 }

@@ -5,13 +5,15 @@
 //! `model/plain.rs` in the same order, so it is the run that it would be alone.
 //!
 //! ```text
-//! run 0   x x x x x x x x | x x x        A lane stays where it is if its next step cannot be taken.
-//! run 1   x x x . . . . . |              Once most have stopped, each run goes on by itself. That
-//! run 2   x x x x x x . . |              finds its end, or the cause of its fault.
+//! lane 0   0 0 0 0 0 0 0 0 0 0 0 | 0 0     A run leaves its lane if its next step cannot be taken,
+//! lane 1   1 1 1 3 3 3 3 5 5 5 . |         and the next run moves in. Once few are left, each goes
+//! lane 2   2 2 2 2 2 4 4 4 4 . . |         on by itself. So does one that has met a fault.
 //! ```
 
 mod flock;
+mod history;
 mod lanes;
+mod states;
 #[cfg(test)]
 mod tests;
 mod wiring;

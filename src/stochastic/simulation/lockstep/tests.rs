@@ -1,11 +1,12 @@
 //! Runs side by side against the direct method as it is defined, one run at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Flock, LANES, Wiring};
 use crate::base::context::Context;
 use crate::base::diagnostic::Span;
-use crate::logic::Function;
+use crate::logic::{CoreTerm, Function};
 use crate::stochastic::model::plain::{self, Valuation};
 use crate::stochastic::model::random::Stream;
 use crate::stochastic::model::{
@@ -14,11 +15,12 @@ use crate::stochastic::model::{
 use crate::stochastic::simulation::random_models::{below, count, model};
 
 const SPECIES: usize = 4;
-const FIRST_RUN: u64 = 5;
+const RUNS: Range<u64> = 5..5 + 3 * LANES as u64;
 
 #[derive(Default)]
 struct Seen {
     events: usize,
+    ended: usize,
     /// Runs that took every step that was asked for, and runs that stopped at a fault.
     cut_short: usize,
     faults: usize,
@@ -46,7 +48,8 @@ fn recipe(stream: &mut Stream) -> Recipe {
         model.reactions.push(decay);
     }
 
-    let recorded = [count(0), count(2).binary(Function::Max, &count(3))];
+    let square = count(3).binary(Function::Power, &CoreTerm::number(2.0, Span::default()));
+    let recorded = [count(0), count(2).binary(Function::Max, &square)];
     Recipe {
         model: Arc::new(model),
         recorded: recorded[..below(stream, 3)].into(),
@@ -84,19 +87,21 @@ fn compare(seed: u64, seen: &mut Seen) {
         clock: Clock::new([2.0, 1e6][below(&mut stream, 2)], Span::default()).unwrap(),
         description: String::new(),
     };
-    let steps = below(&mut stream, 100);
+    let steps = below(&mut stream, 150);
 
     // An earlier flight must leave nothing behind.
     let wiring = Wiring::new(&recipe);
-    let mut flock = Flock::new(&wiring, &setup);
-    flock.fly(!seed, 0, 3);
-    flock.fly(seed, FIRST_RUN, steps);
+    let mut flock = Flock::new(&wiring, &setup, steps);
+    flock.begin(!seed, RUNS);
+    let (mut state, mut paths) = start(&recipe, &setup, !seed, RUNS.start);
+    flock.hand_over(&mut state, &mut paths);
 
-    for lane in 0..LANES {
-        let (mut state, mut paths) = start(&recipe, &setup, seed, FIRST_RUN + lane as u64);
+    flock.begin(seed, RUNS);
+    for run in RUNS {
+        let (mut state, mut paths) = start(&recipe, &setup, seed, run);
         let mut expected = state.clone();
         let mut expected_paths = paths.clone();
-        flock.hand_over(lane, &mut state, &mut paths);
+        let ending = flock.hand_over(&mut state, &mut paths);
 
         let goal = Goal {
             tick: setup.clock.end,
@@ -116,17 +121,25 @@ fn compare(seed: u64, seen: &mut Seen) {
         assert_eq!(rows(&paths), rows(&expected_paths), "seed {seed}");
         assert!(state.events <= steps);
 
+        let next = plain::step(&recipe.model, &setup, &state, goal.tick);
+        assert!(
+            ending == Stop::Paused || matches!(next, Ok(None)),
+            "seed {seed}"
+        );
+
         seen.events += state.events;
+        seen.ended += usize::from(ending == Stop::Ended);
         seen.cut_short += usize::from(state.events == steps);
-        seen.faults += usize::from(plain::step(&recipe.model, &setup, &state, goal.tick).is_err());
+        seen.faults += usize::from(next.is_err());
     }
 }
 
 #[test]
 fn each_lane_takes_the_events_that_its_run_takes_alone() {
     let mut seen = Seen::default();
-    for seed in 0..120 {
+    for seed in 0..100 {
         compare(seed, &mut seen);
     }
     assert!(seen.events > 20_000 && seen.cut_short > 100 && seen.faults > 100);
+    assert!(seen.ended > 100);
 }

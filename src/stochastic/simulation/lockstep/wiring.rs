@@ -1,11 +1,22 @@
 //! One event of a model as a circuit, from the counts and a uniform draw to the new counts.
 
-use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Function, Relation};
-use crate::stochastic::model::{Model, Recipe, Role};
+use crate::logic::{
+    CoreFormula, CoreFormulaKind, CoreTerm, CoreTermKind, Function, Literal, Relation,
+};
+use crate::stochastic::model::{Model, Recipe, Role, Update};
 use crate::stochastic::simulation::circuit::{Circuit, Gate, Slot};
 
-/// Every gate is computed at every event. Past so many, a compiled run alone is as fast.
-const MAX_VARYING: usize = 100;
+// Lanes compute the updates of all reactions at every event, and a compiled run only those of the one
+// that fires. `tests/bench/lockstep.py` times models on both sides of the first two limits.
+
+/// With an assignment, the two are about as fast at so many gates.
+const MAX_GATES_WITH_ASSIGNMENTS: usize = 60;
+
+/// A ring of conversions has 3. With 38, lanes take half as long again.
+const MAX_TERMS_PER_REACTION: usize = 12;
+
+/// So many take 256 KB, and still fit in a second-level cache.
+const MAX_SLOTS: usize = 1000;
 
 /// Each with its slot.
 type Gates = Vec<(Slot, Gate)>;
@@ -13,6 +24,7 @@ type Gates = Vec<(Slot, Gate)>;
 /// The first slots are the counts, and the one after them is the uniform draw.
 pub struct Wiring {
     pub(super) species: usize,
+    pub(super) reactions: usize,
     /// Those that are the same at every event.
     pub(super) fixed: Gates,
     pub(super) varying: Gates,
@@ -21,20 +33,58 @@ pub struct Wiring {
     pub(super) total: Slot,
     /// None of these may be negative or NaN if the event is to be taken.
     pub(super) checks: Vec<Slot>,
-    /// Each species that can change, and its count after the event.
-    pub(super) changes: Vec<(usize, Slot)>,
+    /// A species that can change has one or the other.
+    pub(super) shifts: Vec<Shift>,
+    pub(super) assignments: Vec<Assignment>,
     /// In the state before the event.
     pub(super) recorded: Vec<Slot>,
     pub(super) every_event: bool,
 }
 
+/// What an event adds to a count that only changes by constants: the change of the last reaction, and
+/// the weight of each term whose truth is 1.
+///
+/// ```text
+/// changes   1   1   -1      -1 + 2 × (the first or the second reaction fires)
+/// ```
+pub struct Shift {
+    pub species: usize,
+    pub last: f64,
+    pub terms: Vec<Term>,
+}
+
+pub struct Term {
+    pub truth: Slot,
+    pub weight: f64,
+}
+
+/// Any other count after the event.
+pub struct Assignment {
+    pub species: usize,
+    pub count: Slot,
+}
+
 impl Wiring {
     /// For a model with no events and no policy.
     pub fn if_faster(recipe: &Recipe) -> Option<Self> {
-        let reactions = recipe.model.reactions.len();
-        let is_plain = recipe.model.scratch().next().is_none();
-        let wiring = (is_plain && (1..MAX_VARYING).contains(&reactions)).then(|| Self::new(recipe));
-        wiring.filter(|it| it.varying.len() <= MAX_VARYING)
+        let model = &recipe.model;
+        let reactions = model.reactions.len();
+        let is_small = model.species.len() + reactions < MAX_SLOTS;
+        if reactions == 0 || !is_small || model.scratch().next().is_some() {
+            return None;
+        }
+
+        let wiring = Self::new(recipe);
+        let terms: usize = wiring.shifts.iter().map(|it| it.terms.len()).sum();
+        let is_faster = wiring.slot_count() <= MAX_SLOTS
+            && terms <= MAX_TERMS_PER_REACTION * reactions
+            && (wiring.assignments.is_empty()
+                || wiring.varying.len() <= MAX_GATES_WITH_ASSIGNMENTS);
+        is_faster.then_some(wiring)
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.species + 1 + self.fixed.len() + self.varying.len()
     }
 
     pub(super) fn new(recipe: &Recipe) -> Self {
@@ -50,7 +100,6 @@ impl Wiring {
                 let guard = circuit.condition(&reaction.guard);
                 rate = circuit.guarded(guard, rate);
             }
-            let rate = as_gate(&mut circuit, rate);
             checks.push(rate);
             sums.push(match sums.last() {
                 Some(sum) => circuit.add(Gate::Apply(Function::Add, [*sum, rate])),
@@ -60,12 +109,18 @@ impl Wiring {
 
         let total = sums[sums.len() - 1];
         let target = circuit.product(&[species as Slot, total]);
-        let mut changes = Vec::new();
+        let mut shifts = Vec::new();
+        let mut assignments = Vec::new();
         for species in 0..species {
+            if let Some(changes) = constant_changes(model, species) {
+                shifts.extend(shift(&mut circuit, species, &changes, &sums, target));
+                continue;
+            }
+
             let count = count_after(&mut circuit, model, species, &sums, target);
             if count != species as Slot {
                 checks.extend(range_checks(&mut circuit, model, species, count));
-                changes.push((species, as_gate(&mut circuit, count)));
+                assignments.push(Assignment { species, count });
             }
         }
 
@@ -73,11 +128,13 @@ impl Wiring {
         let (varying, fixed) = by_variation(&circuit);
         Self {
             species,
+            reactions: sums.len(),
             fixed,
             varying,
             total,
             checks,
-            changes,
+            shifts,
+            assignments,
             recorded,
             every_event: recipe.every_event,
         }
@@ -105,11 +162,47 @@ fn is_natural(model: &Model, term: &CoreTerm) -> bool {
         return false;
     };
 
-    let updates = model.reactions.iter().flat_map(|it| &it.updates);
-    let mut own = updates.filter(|update| update.species == species);
-    let declared = &model.species[species];
-    let is_count = declared.role == Role::Count && declared.range.is_none();
-    is_count && own.all(|update| update.constant_change().is_some())
+    model.species[species].role == Role::Count && constant_changes(model, species).is_some()
+}
+
+/// What each reaction adds to a count, if that is the same in every state and there is no range to leave.
+fn constant_changes(model: &Model, species: usize) -> Option<Vec<f64>> {
+    if model.species[species].range.is_some() {
+        return None;
+    }
+
+    let mut changes = Vec::new();
+    for reaction in &model.reactions {
+        let own = reaction.updates.iter().find(|it| it.species == species);
+        changes.push(own.map_or(Some(0), Update::constant_change)?.into());
+    }
+    Some(changes)
+}
+
+/// `None` if the count never changes.
+fn shift(
+    circuit: &mut Circuit,
+    species: usize,
+    changes: &[f64],
+    sums: &[Slot],
+    target: Slot,
+) -> Option<Shift> {
+    let mut terms = Vec::new();
+    for ([own, next], sum) in changes.array_windows().zip(sums) {
+        if own != next {
+            terms.push(Term {
+                truth: circuit.add(Gate::Compare(Relation::Greater, [*sum, target])),
+                weight: own - next,
+            });
+        }
+    }
+
+    let last = changes[changes.len() - 1];
+    (last != 0.0 || !terms.is_empty()).then_some(Shift {
+        species,
+        last,
+        terms,
+    })
 }
 
 fn has_factor(term: &CoreTerm, factor: &CoreTerm) -> bool {
@@ -147,14 +240,6 @@ fn count_after(
     count
 }
 
-/// A copy of a count, since a step reads only gates while it changes the counts. Any other slot stays.
-fn as_gate(circuit: &mut Circuit, slot: Slot) -> Slot {
-    match circuit.gate(slot) {
-        Some(_) => slot,
-        None => circuit.add(Gate::Choose([slot; 3])),
-    }
-}
-
 /// Some slots that are all 0 or more just where a count is a whole number within its range.
 fn range_checks(circuit: &mut Circuit, model: &Model, species: usize, count: Slot) -> Vec<Slot> {
     let Some([low, high]) = &model.species[species].range else {
@@ -176,9 +261,21 @@ fn by_variation(circuit: &Circuit) -> (Gates, Gates) {
     for slot in 0..circuit.slot_count() as Slot {
         let gate = circuit.gate(slot);
         varies.push(gate.is_none_or(|gate| gate.operands().iter().any(|it| varies[*it as usize])));
-        gates.extend(gate.map(|gate| (slot, gate)));
+        gates.extend(gate.map(|gate| (slot, without_call(circuit, gate))));
     }
     gates
         .into_iter()
         .partition(|(slot, _)| varies[*slot as usize])
+}
+
+/// A square as the product that `Function::apply` makes of it, which is not taken lane by lane.
+fn without_call(circuit: &Circuit, gate: Gate) -> Gate {
+    match gate {
+        Gate::Apply(Function::Power, [base, exponent])
+            if circuit.gate(exponent) == Some(Gate::Number(Literal(2.0))) =>
+        {
+            Gate::Apply(Function::Multiply, [base; 2])
+        }
+        _ => gate,
+    }
 }

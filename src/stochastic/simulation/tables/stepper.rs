@@ -2,6 +2,7 @@
 
 use super::network::{Channel, Tables};
 use super::rates::Rates;
+use crate::base::simd::TWO_TO_52;
 use crate::stochastic::model::plain::{self, Fault, Valuation};
 use crate::stochastic::model::random::Stream;
 use crate::stochastic::model::{Goal, Paths, Recipe, Setup, State, Stop};
@@ -62,8 +63,6 @@ impl Stepper<'_> {
     /// Takes one event, with the draws that `plain::step` makes.
     #[inline(always)]
     fn step(&mut self, until: i64) -> Result<Stop, Fault> {
-        const TWO_TO_52: f64 = (1u64 << 52) as f64;
-
         let total = self.rates.total();
         if !total.is_finite() {
             return Ok(self.step_plainly(until));

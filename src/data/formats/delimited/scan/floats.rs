@@ -7,6 +7,7 @@
 
 use super::cells::BATCH;
 use super::numerals::{Numerals, UNREAD};
+use crate::base::simd::TWO_TO_52;
 
 /// Within this, no part of a product overflows or loses bits below the normal floats.
 const MAX_EXPONENT: i64 = 250;
@@ -121,6 +122,5 @@ fn long(size: u64, power: Double) -> f64 {
 /// A number below 2^52 as a float. AVX2 has no instruction for that, but has those for this.
 #[inline(always)]
 fn exactly(number: u64) -> f64 {
-    const TWO_TO_52: f64 = (1u64 << 52) as f64;
     f64::from_bits(TWO_TO_52.to_bits() | number) - TWO_TO_52
 }
