@@ -150,8 +150,8 @@ impl<const RUNS: usize> Draws<RUNS> {
         for run in 0..RUNS {
             self.numerators[run] = numerator(Stream(self.streams[run]).bits());
         }
-        for run in 0..RUNS {
-            uniforms[run] = Stream(self.streams[run].wrapping_add(GAMMA)).uniform();
+        for (run, uniform) in uniforms.iter_mut().enumerate() {
+            *uniform = Stream(self.streams[run].wrapping_add(GAMMA)).uniform();
         }
 
         let table = &*LOGARITHMS;

@@ -9,6 +9,7 @@
 //! ```
 
 use super::digits::{LARGEST_TIME, NEAR_TICKS, Reader, Rounding, ticks_per_unit};
+use crate::base::simd::TWO_TO_52;
 use crate::engine::export::abi::Status;
 use crate::engine::export::decimal::{decade, nearest_int};
 use crate::ir::{Bool, Float, Int, Sense, WORD};
@@ -241,7 +242,7 @@ impl<'a> Scaling<'a> {
             scale,
             least_step: code.float(2.0) / scale,
             nudge: code.float(0.005),
-            two_to_52: code.float((1u64 << 52) as f64),
+            two_to_52: code.float(TWO_TO_52),
         }
     }
 
