@@ -114,3 +114,15 @@ impl<T: Pod> AsRef<[T]> for Buffer<T> {
         self
     }
 }
+
+/// Puts each item in its slot of a `target`.
+pub fn moved<T: Copy, Target>(items: &[T], slots: &[usize], mut target: Target) -> Target
+where
+    Target: DerefMut<Target = [T]>,
+{
+    let places = &mut target[..];
+    for (item, slot) in items.iter().zip(slots) {
+        places[*slot] = *item;
+    }
+    target
+}

@@ -31,13 +31,28 @@ pub fn nearest_f64(mantissa: i128, exponent: i32) -> f64 {
                 mantissa * power
             }
         }
-        // Parsing rounds correctly at any size.
-        _ => format!("{mantissa}e{exponent}").parse().unwrap_or(f64::NAN),
+        _ => nearest_long_f64(mantissa, exponent),
     }
 }
 
+fn nearest_long_f64(mantissa: i128, exponent: i32) -> f64 {
+    let size = mantissa.unsigned_abs();
+    if size == 0 || !(-19..0).contains(&exponent) {
+        // Parsing rounds correctly at any size.
+        return format!("{mantissa}e{exponent}").parse().unwrap_or(f64::NAN);
+    }
+
+    // The quotient has over 60 bits, so its last one can stand for any remainder.
+    let shift = size.leading_zeros();
+    let power = POWERS_OF_TEN[exponent.unsigned_abs() as usize].cast_unsigned();
+    let quotient = (size << shift) / power;
+    let is_inexact = quotient * power != size << shift;
+    let size = (quotient | u128::from(is_inexact)) as f64 / (1u128 << shift) as f64;
+    if mantissa < 0 { -size } else { size }
+}
+
 /// All that fit.
-const POWERS_OF_TEN: [i128; 39] = {
+pub const POWERS_OF_TEN: [i128; 39] = {
     let mut powers = [1; 39];
     let mut digits = 1;
     while digits < powers.len() {
@@ -76,6 +91,38 @@ impl Decimal {
 
     /// The shortest decimal that reads back as `value`, if it is finite.
     pub fn from_f64(value: f64) -> Option<Self> {
+        Self::of_moderate(value).or_else(|| Self::as_printed(value))
+    }
+
+    /// The fast twin of `as_printed`, from 1 to 2^52. It tries more and more decimals, and declines
+    /// where two are equally near.
+    fn of_moderate(value: f64) -> Option<Self> {
+        const FRACTION_BITS: u64 = 52;
+        const BIAS: u64 = 1023;
+
+        // The size is `scaled / 2^shift`, and floats there are `spacing / 2^shift` apart.
+        let bits = value.abs().to_bits();
+        let whole_bits = (bits >> FRACTION_BITS).checked_sub(BIAS)?;
+        let shift = FRACTION_BITS.checked_sub(whole_bits).filter(|it| *it > 0)?;
+        let mut scaled = i128::from(bits & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS);
+        let mut spacing = 1;
+
+        let half = 1 << (shift - 1);
+        for decimals in 0..=16 {
+            let nearest = (scaled + half) >> shift;
+            let error = ((nearest << shift) - scaled).abs();
+            if 2 * error <= spacing {
+                let mantissa = if value < 0.0 { -nearest } else { nearest };
+                let is_sure = 2 * error < spacing && error < half;
+                return is_sure.then(|| Self::new(mantissa, -decimals));
+            }
+            scaled *= 10;
+            spacing *= 10;
+        }
+        None
+    }
+
+    fn as_printed(value: f64) -> Option<Self> {
         // The standard library prints the fewest digits that read back as the value.
         let text = format!("{value:e}");
         let (digits, exponent) = text.split_once('e')?;
@@ -198,7 +245,31 @@ pub fn readable(value: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
     use super::*;
+
+    #[test]
+    fn floats_and_decimals_convert_as_their_text_does() {
+        let mut random = Random::seed_from_u64(1);
+        let mut quick = 0;
+        for _ in 0..20_000 {
+            // Few bits make ties, and few digits make short decimals.
+            let mantissa = random.random::<i128>() >> random.random_range(20..127);
+            let mantissa = (mantissa << random.random_range(0..20)) + random.random_range(-1..2);
+            let exponent = random.random_range(-21..1);
+            let parsed: f64 = format!("{mantissa}e{exponent}").parse().unwrap();
+            assert_eq!(nearest_f64(mantissa, exponent), parsed);
+
+            let binary = mantissa as f64 / 2f64.powi(random.random_range(0..50));
+            for value in [parsed, binary] {
+                assert_eq!(Decimal::from_f64(value), Decimal::as_printed(value));
+                quick += usize::from(Decimal::of_moderate(value).is_some());
+            }
+        }
+        assert!(quick > 10_000, "only {quick} took the quick way");
+    }
 
     fn decimal(value: f64) -> Decimal {
         Decimal::from_f64(value).unwrap()

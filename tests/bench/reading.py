@@ -62,6 +62,9 @@ def write_files():
     yield "One trace", "one.csv", "", {}
     runs().drop("run").with_columns(t=steps).write_csv("noisy.csv")
     yield "One trace, with times of 17 digits", "noisy.csv", "", {}
+    since_1970 = 1.7e9 + steps + RANDOM.uniform(0, 0.005, ROWS)
+    runs().drop("run").with_columns(t=since_1970).write_csv("epoch.csv")
+    yield "One trace, with floats since 1970", "epoch.csv", "", {}
 
     runs(ROWS // 20, [f"c{index}" for index in range(97)] + SIGNALS).write_csv("wide.csv")
     yield "Three signals of 100", "wide.csv", by_run, {"columns": ["run", "t", *SIGNALS]}

@@ -157,8 +157,8 @@ impl LogColumns {
 
     fn matches(&self, words: &Words, word: &str) -> Vec<f64> {
         let mut values = Vec::new();
-        for run in &words.runs {
-            let value = word_sample(self.missing.text(words.text(run)), word);
+        for run in words.runs() {
+            let value = word_sample(self.missing.text(words.text(&run)), word);
             values.resize(run.rows.end, value);
         }
         values

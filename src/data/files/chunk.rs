@@ -2,6 +2,8 @@
 
 use memchr::{memchr, memchr_iter};
 
+use crate::base::simd::vectorized;
+
 /// A chunk fits in the second level of cache.
 pub const CHUNK_BYTES: usize = 128 << 10;
 
@@ -16,10 +18,17 @@ pub struct Chunk {
 
 impl Chunk {
     pub fn of(bytes: &[u8]) -> Self {
+        let oddities = vectorized(
+            #[inline(always)]
+            || Oddities::of(bytes),
+        );
         Self {
-            is_ascii: bytes.is_ascii(),
-            line_ends: count_line_ends(bytes),
-            has_quote: memchr(b'"', bytes).is_some(),
+            is_ascii: oddities.is_ascii,
+            line_ends: match oddities.has_return {
+                true => count_line_ends(bytes),
+                false => memchr_iter(b'\n', bytes).count(),
+            },
+            has_quote: oddities.has_quote,
             has_comma: memchr(b',', bytes).is_some(),
         }
     }
@@ -29,6 +38,34 @@ impl Chunk {
             b'"' => self.has_quote,
             b',' => self.has_comma,
             _ => true,
+        }
+    }
+}
+
+/// Which rare bytes some text has.
+struct Oddities {
+    is_ascii: bool,
+    has_return: bool,
+    has_quote: bool,
+}
+
+impl Oddities {
+    /// One loop with no branch, which is done in vectors.
+    #[inline(always)]
+    fn of(bytes: &[u8]) -> Self {
+        let mut all_bits = 0;
+        let mut from_return = u8::MAX;
+        let mut from_quote = u8::MAX;
+        for byte in bytes {
+            all_bits |= byte;
+            from_return = from_return.min(byte ^ b'\r');
+            from_quote = from_quote.min(byte ^ b'"');
+        }
+
+        Self {
+            is_ascii: all_bits < 0x80,
+            has_return: from_return == 0,
+            has_quote: from_quote == 0,
         }
     }
 }

@@ -11,7 +11,6 @@
 //! 0 1 2 1e36           refused: no tick keeps the first three apart
 //! ```
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::placement::TraceRows;
@@ -34,18 +33,31 @@ use crate::logic::FLOAT_NOISE;
 
 pub enum TraceClock {
     /// Each row is a sample, in the order of the file.
-    InOrder(Timeline),
-    Rearranged(Alignment),
+    InOrder(Box<Timeline>),
+    Rearranged(Box<Alignment>),
+}
+
+impl TraceClock {
+    pub fn is_in_order(&self) -> bool {
+        matches!(self, Self::InOrder(_))
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        match self {
+            Self::InOrder(timeline) => timeline,
+            Self::Rearranged(alignment) => &alignment.timeline,
+        }
+    }
 }
 
 pub struct ClockBuilder<'a> {
     table: &'a OpenTable,
     column: usize,
-    times: &'a Times,
+    pub times: &'a Times,
     form: Form,
     cycle: Option<Cycle>,
-    are_long_floats: bool,
-    unit: Decimal,
+    pub are_long_floats: bool,
+    pub unit: Decimal,
     repeats: Option<Repeats>,
     comparer: RowComparer<'a>,
 }
@@ -76,33 +88,12 @@ impl<'a> ClockBuilder<'a> {
         })
     }
 
-    pub fn have_same_times(&self, earlier: &TraceRows, later: &TraceRows) -> bool {
-        let both = earlier.contiguous().zip(later.contiguous());
-        both.is_some_and(|(earlier, later)| self.times.are_same(earlier, later))
-    }
-
-    /// The clock of rows that become samples as they are. It is what `build` would give.
-    pub fn in_order(&self, rows: &TraceRows, previous: Option<&Timeline>) -> Option<Timeline> {
-        self.strictly_rising(rows, previous).or_else(|| {
-            let instants = self.instants(&rows.iter().collect::<Vec<_>>());
-            let alignment = instants
-                .units
-                .is_sorted_by(|a, b| a < b)
-                .then(|| Alignment::new(&instants, self.unit, FLOAT_NOISE))?;
-            alignment.is_one_to_one().then_some(alignment.timeline)
-        })
-    }
-
-    pub fn build(&self, rows: &TraceRows, previous: Option<&Timeline>) -> Result<TraceClock> {
-        if let Some(timeline) = self.strictly_rising(rows, previous) {
-            return Ok(TraceClock::InOrder(timeline));
-        }
-
+    pub fn build(&self, rows: &TraceRows) -> Result<TraceClock> {
         let rows: Vec<usize> = rows.iter().collect();
-        let mut instants = self.instants(&rows);
+        let mut instants = instants(self.times, rows.iter().copied(), self.are_long_floats);
         let mut alignment = Alignment::new(&instants, self.unit, FLOAT_NOISE);
         if alignment.is_one_to_one() {
-            return Ok(TraceClock::InOrder(alignment.timeline));
+            return Ok(TraceClock::InOrder(alignment.timeline.into()));
         }
 
         // Channels may overlap and share instants, so each is checked by itself.
@@ -123,41 +114,7 @@ impl<'a> ClockBuilder<'a> {
             }
             alignment = Alignment::new(&instants, self.unit, FLOAT_NOISE);
         }
-        Ok(TraceClock::Rearranged(alignment))
-    }
-
-    /// The fast way, for times that need no sorting and no rounding.
-    fn strictly_rising(&self, rows: &TraceRows, previous: Option<&Timeline>) -> Option<Timeline> {
-        match self.times {
-            Times::Scaled { units, exponent } if !self.are_long_floats => {
-                // The scale of the column goes into the unit, so that the times need no copy.
-                let unit = Decimal::new(self.unit.mantissa(), self.unit.exponent() + exponent);
-                Timeline::without_rounding(&gathered(units, rows), unit, previous)
-            }
-            Times::Floats(all) => Timeline::of_floats(&gathered(all, rows), self.unit, previous),
-            _ => None,
-        }
-    }
-
-    fn instants(&self, rows: &[usize]) -> Instants {
-        let times = rows.iter().map(|row| self.times.get(*row));
-        let written = match self.times {
-            Times::Scaled { units, exponent } => Instants {
-                units: rows.iter().map(|row| units[*row].into()).collect(),
-                exponent: *exponent,
-            },
-            _ => Instants::of(&times.clone().collect::<Vec<_>>()),
-        };
-
-        let earliest = written.units.iter().min().unwrap_or(&0);
-        let span = written.units.iter().max().unwrap_or(&0) - earliest;
-        // Near 0, rounding to ticks drops a float's spurious digits anyway, and far sooner.
-        if !self.are_long_floats || earliest.abs() / 10 < span {
-            return written;
-        }
-
-        let shortest = times.map(|time| Decimal::from_f64(time.to_f64()).unwrap_or(time));
-        Instants::of(&shortest.collect::<Vec<_>>())
+        Ok(TraceClock::Rearranged(alignment.into()))
     }
 
     /// The indices into `rows` of each channel that keeps its own time. Most files have one.
@@ -340,9 +297,32 @@ impl<'a> ClockBuilder<'a> {
     }
 }
 
-fn gathered<'a, T: Copy>(all: &'a [T], rows: &TraceRows) -> Cow<'a, [T]> {
-    match rows.contiguous() {
-        Some(rows) => all[rows].into(),
-        None => rows.iter().map(|row| all[row]).collect(),
+/// The times that some rows stand for.
+pub fn instants(
+    times: &Times,
+    rows: impl Iterator<Item = usize> + Clone,
+    are_long_floats: bool,
+) -> Instants {
+    let decimals = rows.clone().map(|row| times.get(row));
+    let written = match times {
+        Times::Scaled { units, exponent } => Instants {
+            units: rows.map(|row| units[row].into()).collect(),
+            exponent: *exponent,
+        },
+        _ => Instants::of(&decimals.clone().collect::<Vec<_>>()),
+    };
+
+    let earliest = *written.units.iter().min().unwrap_or(&0);
+    let span = written.units.iter().max().unwrap_or(&0) - earliest;
+    if !are_long_floats || is_near_zero(earliest, span) {
+        return written;
     }
+
+    let shortest = decimals.map(|time| Decimal::from_f64(time.to_f64()).unwrap_or(time));
+    Instants::of(&shortest.collect::<Vec<_>>())
+}
+
+/// Near 0, rounding to ticks drops a float's spurious digits anyway, and far sooner.
+pub fn is_near_zero(earliest: i128, span: i128) -> bool {
+    earliest.abs() / 10 < span
 }

@@ -1,25 +1,25 @@
 //! Sorts the rows of a table into traces, each in time order.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::clocks::{ClockBuilder, TraceClock};
+use super::drafts::{self, Draft};
+use super::order::TraceOrder;
 use super::placement::{Placement, TraceRows};
-use crate::base::context::Context;
 use crate::base::decimal::Decimal;
 use crate::data::cells::visit::Flow;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::LoadRequest;
-use crate::data::samples::Trace;
+use crate::data::samples::{MIN_TRACES_PER_TASK, Trace};
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::ParsedColumn;
 use crate::data::table::raw::RawTable;
 use crate::data::table::words::Words;
 use crate::data::time::file_time::TimeStyle;
 use crate::data::time::parse::Form;
-use crate::data::time::timeline::Timeline;
+use crate::data::time::timeline::Alignment;
 
 pub struct Grouping {
     pub traces: Vec<Trace>,
@@ -28,92 +28,95 @@ pub struct Grouping {
 }
 
 pub fn group_rows(table: &mut OpenTable, request: &LoadRequest) -> Result<Grouping> {
-    let labels = table.labels()?;
+    let label_words = table.labels()?;
     let ids = table.take_ids()?;
-    let runs = RunsByTrace::new(ids.as_ref(), table.parsed.rows);
-    let rows_by_trace = runs.traces();
-    let clocks = ClockBuilder::new(table, request);
-    let style = time_style(table, request.unit).map(Arc::new);
-
-    let drafts = match &clocks {
-        Some(clocks) => draft_clocks(&request.context, clocks, &rows_by_trace),
-        None => Vec::new(),
+    let order = TraceOrder::new(ids.as_ref(), table.parsed.rows);
+    let builder = ClockBuilder::new(table, request);
+    let drafts = match &builder {
+        Some(builder) => drafts::timed(&request.context, builder, &order),
+        None => drafts::even(&order, request.unit),
     };
-    let mut drafts = drafts.into_iter();
-    let mut names = ids.into_iter().flat_map(|ids| ids.texts);
 
-    let mut traces: Vec<Trace> = Vec::with_capacity(rows_by_trace.len());
-    let mut placement = Placement::new(table.parsed.rows);
-    let mut is_previous_in_order = false;
-    for rows in &rows_by_trace {
+    let mut clocks = Clocks::default();
+    let mut labels = Vec::new();
+    for (trace, draft) in drafts.into_iter().enumerate() {
         request.context.checkpoint()?;
 
-        let previous = traces.last().map(|trace| &trace.timeline);
-        let clock = match (&clocks, drafts.next(), previous) {
-            (None, ..) => TraceClock::InOrder(Timeline::even(rows.count(), request.unit, previous)),
-            (_, Some(Draft::InOrder(timeline)), _) => TraceClock::InOrder(*timeline),
-            (_, Some(Draft::AsPrevious), Some(timeline)) if is_previous_in_order => {
-                TraceClock::InOrder(timeline.clone())
-            }
-            (Some(clocks), ..) => clocks.build(rows, previous)?,
-        };
-
-        is_previous_in_order = matches!(clock, TraceClock::InOrder(_));
-        let mut timeline = match clock {
-            TraceClock::InOrder(timeline) => {
-                placement.push_in_order(rows);
-                timeline
-            }
-            TraceClock::Rearranged(alignment) => {
-                placement.push(rows, alignment.samples, alignment.timeline.len());
-                alignment.timeline
-            }
-        };
-
-        timeline.style.clone_from(&style);
-
-        let name = names.next().unwrap_or_default();
-        let label = match &labels {
-            Some(labels) => only_label(table, labels, rows)?,
-            None => None,
-        };
-        traces.push(Trace {
-            name,
-            label,
-            timeline,
-        });
+        match (draft, &builder) {
+            (Draft::InOrder(timeline), _) => clocks.push(TraceClock::InOrder(timeline)),
+            (Draft::AsPrevious, _) if clocks.is_last_in_order() => clocks.repeat_last(),
+            (_, Some(builder)) => clocks.push(builder.build(&order.rows(trace))?),
+            // Even clocks are always in order.
+            (_, None) => {}
+        }
+        if let Some(words) = &label_words {
+            labels.push(only_label(table, words, &order.rows(trace))?);
+        }
     }
-    Ok(Grouping { traces, placement })
+
+    let style = time_style(table, request.unit).map(Arc::new);
+    let placement = clocks.placement(order, table.parsed.rows);
+    let names = ids.map_or(vec![String::new()], |ids| ids.texts);
+    let names = names.into_par_iter().with_min_len(MIN_TRACES_PER_TASK);
+    let traces = names.enumerate().map(|(trace, name)| {
+        let mut timeline = clocks.of_trace(trace).timeline().clone();
+        timeline.style.clone_from(&style);
+        Trace {
+            name,
+            label: labels.get(trace).cloned().flatten(),
+            timeline,
+        }
+    });
+    Ok(Grouping {
+        traces: traces.collect(),
+        placement,
+    })
 }
 
-/// What can be known of a trace's clock with no look at the others, and with no error.
-enum Draft {
-    /// The runs of an experiment are often sampled alike, and then share one clock.
-    AsPrevious,
-    InOrder(Box<Timeline>),
-    Unknown,
+/// Those of the traces so far. Neighbours may share one.
+#[derive(Default)]
+struct Clocks {
+    distinct: Vec<TraceClock>,
+    /// For each trace.
+    indices: Vec<usize>,
 }
 
-/// One for each trace, on all threads.
-fn draft_clocks(context: &Context, clocks: &ClockBuilder, traces: &[TraceRows]) -> Vec<Draft> {
-    let drafts = (0..traces.len()).into_par_iter().map_init(
-        || None,
-        |latest: &mut Option<Timeline>, index| {
-            let rows = &traces[index];
-            if context.is_cancelled() {
-                return Draft::Unknown;
-            }
-            if index > 0 && clocks.have_same_times(&traces[index - 1], rows) {
-                return Draft::AsPrevious;
-            }
+impl Clocks {
+    fn push(&mut self, clock: TraceClock) {
+        self.distinct.push(clock);
+        self.repeat_last();
+    }
 
-            *latest = clocks.in_order(rows, latest.as_ref());
-            latest
-                .clone()
-                .map_or(Draft::Unknown, |timeline| Draft::InOrder(timeline.into()))
-        },
-    );
-    drafts.collect()
+    fn repeat_last(&mut self) {
+        self.indices.push(self.distinct.len() - 1);
+    }
+
+    fn is_last_in_order(&self) -> bool {
+        self.distinct.last().is_some_and(TraceClock::is_in_order)
+    }
+
+    fn of_trace(&self, trace: usize) -> &TraceClock {
+        &self.distinct[self.indices[trace]]
+    }
+
+    fn placement(&self, order: TraceOrder, rows: usize) -> Placement {
+        if self.distinct.iter().all(TraceClock::is_in_order) {
+            return Placement::one_to_one(order.slots, rows);
+        }
+
+        let mut placement = Placement::new(rows);
+        for trace in 0..self.indices.len() {
+            let rows = order.rows(trace);
+            match self.of_trace(trace) {
+                TraceClock::InOrder(_) => placement.push_in_order(&rows),
+                TraceClock::Rearranged(alignment) => {
+                    let Alignment { timeline, samples } = &**alignment;
+                    placement.push(&rows, samples.iter().copied(), timeline.len());
+                }
+            }
+        }
+        placement
+    }
 }
 
 /// `None` if the times are plain numbers that the load does not scale, or if there are none.
@@ -146,62 +149,17 @@ fn time_style(table: &OpenTable, unit: Decimal) -> Option<TimeStyle> {
     })
 }
 
-/// The runs of rows, sorted by trace. Without ids, all rows are one trace.
-struct RunsByTrace {
-    runs: Vec<Range<usize>>,
-    /// Where those of each trace end, in the order in which the ids first appear.
-    ends: Vec<usize>,
-}
-
-impl RunsByTrace {
-    fn new(ids: Option<&Words>, rows: usize) -> Self {
-        let Some(ids) = ids else {
-            return Self {
-                runs: std::iter::once(0..rows).collect(),
-                ends: vec![1],
-            };
-        };
-
-        // A counting sort: each trace's end starts at its start, and moves on as it is filled.
-        let mut ends = vec![0; ids.texts.len()];
-        for run in &ids.runs {
-            ends[run.word] += 1;
-        }
-        let mut start = 0;
-        for end in &mut ends {
-            start += std::mem::replace(end, start);
-        }
-
-        let mut runs = vec![0..0; ids.runs.len()];
-        for run in &ids.runs {
-            runs[ends[run.word]] = run.rows.clone();
-            ends[run.word] += 1;
-        }
-        Self { runs, ends }
-    }
-
-    fn traces(&self) -> Vec<TraceRows<'_>> {
-        let spans = [0].iter().chain(&self.ends).zip(&self.ends);
-        let runs = spans.map(|(start, end)| &self.runs[*start..*end]);
-        runs.map(|runs| TraceRows { runs }).collect()
-    }
-}
-
 /// The one label that a trace's rows carry. Some of them may leave it out.
 fn only_label(table: &OpenTable, labels: &Words, trace: &TraceRows) -> Result<Option<String>> {
     let mut found = None;
     for rows in trace.runs {
         // Labels are stored as runs too, so only the runs that overlap these rows are visited.
-        let first = labels
-            .runs
-            .partition_point(|run| run.rows.end <= rows.start);
-        let overlapping = labels.runs[first..]
-            .iter()
-            .take_while(|run| run.rows.start < rows.end);
+        let later = labels.runs_from(rows.start);
+        let overlapping = later.take_while(|run| run.rows.start < rows.end);
 
         for run in overlapping.filter(|run| !labels.text(run).is_empty()) {
-            let earlier = *found.get_or_insert(labels.text(run));
-            if labels.text(run) != earlier {
+            let earlier = *found.get_or_insert(labels.text(&run));
+            if labels.text(&run) != earlier {
                 let column = table.roles.label.unwrap_or(0);
                 let row = run.rows.start.max(rows.start);
                 return Err(second_label(&*table.raw, column, row, earlier));

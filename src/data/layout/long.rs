@@ -60,7 +60,9 @@ fn placed_block(column: ParsedColumn, placement: &Placement) -> Option<Arc<Block
     };
     Some(match summary {
         _ if has_truth_words => Block::with_truth_words(placement.apply(values)),
-        Some(summary) if placement.moves_nothing() => Block::part_of(summary, values, Vec::new()),
+        Some(summary) if placement.keeps_values() => {
+            Block::part_of(summary, placement.apply(values), Vec::new())
+        }
         _ => placed_numbers(values, placement),
     })
 }

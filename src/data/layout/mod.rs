@@ -2,12 +2,15 @@
 //!
 //! `stacked` and `readings` first reshape it to one time column and a column for each signal. Then
 //! `long` takes a row for an instant, or `wide` takes a whole row or column for a trace.
+//! `grouping` puts the rows in `order`, and takes the `drafts` of clocks or else builds the `clocks`.
 
 mod clocks;
 mod column_times;
+mod drafts;
 mod grouping;
 mod long;
 pub(super) mod numeric_dates;
+mod order;
 mod placement;
 mod readings;
 mod readings_hints;

@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use crate::base::buffer::Buffer;
+use crate::base::buffer::{Buffer, moved};
 use crate::data::samples::Jump;
 
 /// The rows of one trace, in the order of the file.
@@ -42,7 +42,9 @@ pub struct Placement {
     /// Of the traces that have been placed.
     samples: usize,
     /// Empty as long as every row keeps its place.
-    slots: Vec<usize>,
+    slots: Buffer<usize>,
+    /// Whether each row is known to be a sample of its own.
+    is_one_to_one: bool,
 }
 
 impl Placement {
@@ -50,7 +52,18 @@ impl Placement {
         Self {
             rows,
             samples: 0,
-            slots: Vec::new(),
+            slots: Vec::new().into(),
+            is_one_to_one: false,
+        }
+    }
+
+    /// Takes the sample that each of so many rows becomes, or none if they all keep their places.
+    pub fn one_to_one(slots: Buffer<usize>, rows: usize) -> Self {
+        Self {
+            rows,
+            samples: rows,
+            slots,
+            is_one_to_one: true,
         }
     }
 
@@ -59,7 +72,8 @@ impl Placement {
         Self {
             rows: slots.len(),
             samples,
-            slots,
+            slots: slots.into(),
+            is_one_to_one: false,
         }
     }
 
@@ -99,13 +113,18 @@ impl Placement {
             return;
         }
         if self.slots.is_empty() {
-            self.slots.extend(0..self.rows);
+            self.slots = Vec::from_iter(0..self.rows).into();
         }
         self.slots[row] = slot;
     }
 
     pub fn moves_nothing(&self) -> bool {
         self.slots.is_empty()
+    }
+
+    /// Whether the samples are just the values of the rows, in some order.
+    pub fn keeps_values(&self) -> bool {
+        self.is_one_to_one || self.moves_nothing()
     }
 
     /// The first value of each sample that several rows give different ones, in the order of the samples.
@@ -138,6 +157,10 @@ impl Placement {
         }
 
         let mut buffer = Buffer::zeroed(self.samples);
+        if self.is_one_to_one {
+            return moved(&values, &self.slots, buffer);
+        }
+
         let samples = &mut buffer[..];
         samples.fill(f64::NAN);
         for (&slot, &value) in self.slots.iter().zip(values.iter()) {

@@ -83,7 +83,8 @@ pub fn reshape(table: OpenTable, options: &LoadOptions) -> Result<OpenTable> {
 
 fn signal_names(source: &dyn RawTable, column: usize) -> Result<Words> {
     let names = source.words(column, WordKind::Text)?;
-    match names.runs.iter().find(|run| names.text(run).is_empty()) {
+    let unnamed = names.runs().find(|run| names.text(run).is_empty());
+    match unnamed {
         Some(run) => Err(source.error_at(run.rows.start, column, &|_| {
             DataError::unplaced("this reading has no name")
         })),

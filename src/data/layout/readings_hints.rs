@@ -71,11 +71,11 @@ fn changes_within_a_trace(table: &OpenTable, column: usize) -> Result<bool> {
     let mut trace_starts = Vec::new();
     for id in &table.roles.id {
         let ids = table.raw.words(*id, WordKind::Id)?;
-        trace_starts.extend(ids.runs.iter().map(|run| run.rows.start));
+        trace_starts.extend(ids.runs().map(|run| run.rows.start));
     }
     trace_starts.sort_unstable();
 
-    let mut changes = words.runs.iter().skip(1).map(|run| run.rows.start);
+    let mut changes = words.runs().skip(1).map(|run| run.rows.start);
     Ok(changes.any(|row| trace_starts.binary_search(&row).is_err()))
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::block::Block;
 use crate::data::error::{DataError, Result};
 use crate::data::options::{ColumnKind, ColumnRef, Reading};
@@ -10,6 +12,9 @@ use crate::data::table::units::RawColumn;
 use crate::data::table::words::Words;
 use crate::data::time::timeline::Timeline;
 use crate::logic::Timescale;
+
+/// A light pass over fewer than this is not worth handing to another thread.
+pub const MIN_TRACES_PER_TASK: usize = 4096;
 
 #[derive(Clone)]
 pub struct Trace {
@@ -26,9 +31,8 @@ pub struct LoadedFile {
 
 impl LoadedFile {
     pub fn counting_in(mut self, timescale: Option<Timescale>) -> Self {
-        for trace in &mut self.traces {
-            trace.timeline.timescale = timescale;
-        }
+        let traces = self.traces.par_iter_mut().with_min_len(MIN_TRACES_PER_TASK);
+        traces.for_each(|trace| trace.timeline.timescale = timescale);
         self
     }
 

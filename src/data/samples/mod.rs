@@ -7,7 +7,9 @@ mod roster;
 
 pub use block::{Block, Jump, OwnSamples};
 pub use decoded::DecodedColumns;
-pub use file::{ChannelOutline, FileColumns, LoadedFile, Trace, WrittenColumn};
+pub use file::{
+    ChannelOutline, FileColumns, LoadedFile, MIN_TRACES_PER_TASK, Trace, WrittenColumn,
+};
 pub use roster::Roster;
 
 pub use super::table::summary::{ColumnSummary, hull, is_bool, range_and_gaps};

@@ -12,7 +12,7 @@ use crate::data::options::{ColumnKind, LoadRequest};
 use crate::data::table::open::OpenTable;
 use crate::data::table::parsed::{ParsedColumn, ParsedColumns};
 use crate::data::table::raw::RawTable;
-use crate::data::table::words::{WordKind, WordRun, Words};
+use crate::data::table::words::{WordKind, Words};
 use crate::data::time::calendar::Calendar;
 use crate::data::time::parse::Form;
 use crate::data::time::times::Times;
@@ -141,11 +141,7 @@ fn set_traces(excerpt: &mut OpenTable, rows: impl Iterator<Item = Range<usize>>)
     };
     roles.set_aside.extend(roles.id.drain(1..));
 
-    let mut words = Words::default();
-    for (word, rows) in rows.enumerate() {
-        words.texts.push(String::new());
-        words.runs.push(WordRun { word, rows });
-    }
+    let words = Words::unnamed(rows.map(|rows| rows.end).collect());
     let kind = WordKind::Id;
     excerpt.parsed.columns[column] = ParsedColumn::Words { words, kind };
 }

@@ -27,7 +27,7 @@ impl TimeStrip {
                 units: spool.write(units)?,
                 exponent: *exponent,
             },
-            Times::Wide(_) => Self::Wide(write_wide(spool, times)?),
+            Times::Unscaled(_) | Times::Wide(_) => Self::Wide(write_wide(spool, times)?),
             Times::Floats(times) => Self::Floats(spool.write(times)?),
         })
     }

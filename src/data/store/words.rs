@@ -71,14 +71,14 @@ impl Dictionary {
     pub fn encode(
         &self,
         context: &Context,
-        words: Words,
+        mut words: Words,
         vocabulary: Vocabulary,
     ) -> Result<Vec<StoredRun>> {
         let max_bytes = context.memory().max_at_once().max(MIN_BYTES);
         let mut entries = locked(&self.0);
 
         let mut numbers = Vec::with_capacity(words.texts.len());
-        for mut text in words.texts {
+        for mut text in std::mem::take(&mut words.texts) {
             if let Vocabulary::AtLeast(needed) = vocabulary
                 && entries.bytes > max_bytes
                 && !(text.is_empty() || text == needed || entries.numbers.contains_key(&text))
@@ -90,7 +90,7 @@ impl Dictionary {
         entries.check_fit(context)?;
         drop(entries);
 
-        let runs = words.runs.iter();
+        let runs = words.runs();
         Ok(runs
             .map(|run| [numbers[run.word], run.rows.len() as u32])
             .collect())

@@ -41,10 +41,16 @@ impl WordKind {
 pub struct Words {
     /// In order of first appearance.
     pub texts: Vec<String>,
-    /// By the hash of each text, or by the next free number after it. This spares a copy of the text.
-    indices: HashMap<u64, usize, FxBuildHasher>,
-    pub runs: Vec<WordRun>,
+    /// It is empty as long as the texts rise, as ids often do, since each is then known to be new.
+    indices: Indices,
+    /// For each run, the index of its text. There may be a run for each row, so it is small.
+    words: Vec<u32>,
+    /// For each run, the row after it.
+    ends: Vec<usize>,
 }
+
+/// By the hash of each text, or by the next free number after it. This spares a copy of the text.
+type Indices = HashMap<u64, usize, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub struct WordRun {
@@ -58,9 +64,40 @@ impl Words {
         // Growing by steps takes as long as filling. But many runs may be of few texts.
         let texts = runs.min(1 << 16);
         Self {
-            texts: Vec::new(),
-            indices: HashMap::with_capacity_and_hasher(texts, FxBuildHasher),
-            runs: Vec::with_capacity(runs),
+            texts: Vec::with_capacity(texts),
+            indices: HashMap::default(),
+            words: Vec::with_capacity(runs),
+            ends: Vec::with_capacity(runs),
+        }
+    }
+
+    /// Runs that end at some rows, each with an empty text of its own.
+    pub fn unnamed(ends: Vec<usize>) -> Self {
+        Self {
+            texts: vec![String::new(); ends.len()],
+            indices: HashMap::default(),
+            words: (0..ends.len() as u32).collect(),
+            ends,
+        }
+    }
+
+    #[inline]
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = WordRun> {
+        (0..self.ends.len()).map(|run| self.run(run))
+    }
+
+    /// Those from the one that has a row on.
+    pub fn runs_from(&self, row: usize) -> impl Iterator<Item = WordRun> {
+        let first = self.ends.partition_point(|end| *end <= row);
+        (first..self.ends.len()).map(|run| self.run(run))
+    }
+
+    #[inline]
+    fn run(&self, index: usize) -> WordRun {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        WordRun {
+            word: self.words[index] as usize,
+            rows: start..self.ends[index],
         }
     }
 
@@ -71,14 +108,12 @@ impl Words {
     /// The text of the last row.
     #[inline]
     pub fn last(&self) -> Option<&str> {
-        self.runs.last().map(|run| self.text(run))
+        Some(&self.texts[*self.words.last()? as usize])
     }
 
     /// For each row, the index of its text.
     pub fn indices(&self) -> impl Iterator<Item = usize> {
-        self.runs
-            .iter()
-            .flat_map(|run| run.rows.clone().map(|_| run.word))
+        self.runs().flat_map(|run| run.rows.map(move |_| run.word))
     }
 
     /// The text of each row.
@@ -88,43 +123,46 @@ impl Words {
 
     #[inline]
     pub fn repeat_last(&mut self, rows: usize) {
-        if let Some(run) = self.runs.last_mut() {
-            run.rows.end += rows;
+        if let Some(end) = self.ends.last_mut() {
+            *end += rows;
         }
     }
 
     #[inline]
     pub fn push(&mut self, text: &str, rows: usize) {
-        let (next_word, start) = match self.runs.last() {
-            Some(last) if self.text(last) == text => return self.repeat_last(rows),
-            Some(last) => (last.word + 1, last.rows.end),
-            None => (0, 0),
-        };
-
         // Traces that are logged together take turns, which spares a search.
+        let next_word = self.words.last().map_or(0, |last| *last as usize + 1);
         let word = match self.texts.get(next_word) {
             Some(next) if next == text => next_word,
+            _ if self.last() == Some(text) => return self.repeat_last(rows),
             _ => self.index_of(text),
         };
-        let rows = start..start + rows;
-        self.runs.push(WordRun { word, rows });
+
+        self.words.push(word as u32);
+        self.ends.push(self.ends.last().unwrap_or(&0) + rows);
     }
 
     /// Adds the text if it is new.
     fn index_of(&mut self, text: &str) -> usize {
-        let mut key = FxBuildHasher.hash_one(text);
-        loop {
-            match self.indices.entry(key) {
-                Entry::Occupied(known) if self.texts[*known.get()] == text => {
-                    return *known.get();
-                }
-                Entry::Occupied(_) => key = key.wrapping_add(1),
-                Entry::Vacant(free) => {
-                    self.texts.push(text.into());
-                    return *free.insert(self.texts.len() - 1);
-                }
+        let count = self.texts.len();
+        if self.indices.is_empty() {
+            let last = self.texts.last();
+            if last.is_none_or(|last| (last.len(), last.as_str()) < (text.len(), text)) {
+                self.texts.push(text.into());
+                return count;
+            }
+
+            self.indices.reserve(self.texts.capacity());
+            for (index, known) in self.texts.iter().enumerate() {
+                find_or_note(&mut self.indices, &self.texts[..index], known);
             }
         }
+
+        let index = find_or_note(&mut self.indices, &self.texts, text);
+        if index == count {
+            self.texts.push(text.into());
+        }
+        index
     }
 
     pub fn push_cell(&mut self, cell: &str, kind: WordKind) -> Result<()> {
@@ -157,6 +195,18 @@ impl Words {
     }
 }
 
+/// The index of a text. A new one gets that after the last.
+fn find_or_note(indices: &mut Indices, texts: &[String], text: &str) -> usize {
+    let mut key = FxBuildHasher.hash_one(text);
+    loop {
+        match indices.entry(key) {
+            Entry::Occupied(known) if texts[*known.get()] == text => return *known.get(),
+            Entry::Occupied(_) => key = key.wrapping_add(1),
+            Entry::Vacant(free) => return *free.insert(texts.len()),
+        }
+    }
+}
+
 pub fn joined_name(first: &str, second: &str) -> String {
     format!("{first}/{second}")
 }
@@ -165,4 +215,36 @@ pub fn joined_name(first: &str, second: &str) -> String {
 pub fn same_name(name: &str) -> DataError {
     DataError::unplaced(format!("two traces would both be named {}", quoted(name)))
         .with_hint("ids are joined with `/`, so use another mark within them")
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+    use super::*;
+
+    #[test]
+    fn each_text_is_listed_once_whether_or_not_they_rise() {
+        let mut random = Random::seed_from_u64(1);
+        for _ in 0..300 {
+            let mut words = Words::default();
+            let mut cells: Vec<String> = Vec::new();
+            let mut distinct = Vec::new();
+            let mut id = 5;
+            for _ in 0..random.random_range(0..40) {
+                id += [0, 1, 1, 1, 2, 3, -4][random.random_range(0..7)];
+                let cell = format!("{id}");
+                words.push(&cell, 1);
+                if !distinct.contains(&cell) {
+                    distinct.push(cell.clone());
+                }
+                cells.push(cell);
+            }
+
+            assert_eq!(words.texts, distinct);
+            assert!(words.iter().eq(&cells));
+            assert_eq!(words.runs().len(), cells.chunk_by(|a, b| a == b).count());
+        }
+    }
 }

@@ -72,15 +72,7 @@ impl Instants {
 
     /// What elapsed times must be multiplied by to be decimals, as 30ths must by 3.
     pub fn divisor(&self) -> u32 {
-        // A dropped frame or two can make the first few times decimals.
-        const TIMES_TRIED: usize = 16;
-
-        (0..self.units.len().min(TIMES_TRIED))
-            .map(|index| self.get(index))
-            .filter(|time| digit_count(time.mantissa()) >= FLOAT_DIGITS)
-            .map(divisor_of)
-            .find(|divisor| *divisor > 1)
-            .unwrap_or(1)
+        divisor(&self.units, self.exponent)
     }
 
     /// Whether an instant and the one before are floats that differ by at most `noise` of their size.
@@ -98,6 +90,20 @@ impl Instants {
             .any(|time| time.exponent() < 0 && digit_count(time.mantissa()) >= FLOAT_DIGITS);
         has_long_fraction && pair.into_iter().all(is_printed_float)
     }
+}
+
+/// The same as `Instants::divisor`, for multiples of `10^exponent`.
+pub fn divisor(elapsed: &[i128], exponent: i32) -> u32 {
+    // A dropped frame or two can make the first few times decimals.
+    const TIMES_TRIED: usize = 16;
+
+    let times = elapsed.iter().take(TIMES_TRIED);
+    times
+        .map(|time| Decimal::new(*time, exponent))
+        .filter(|time| digit_count(time.mantissa()) >= FLOAT_DIGITS)
+        .map(divisor_of)
+        .find(|divisor| *divisor > 1)
+        .unwrap_or(1)
 }
 
 /// The part of a time's denominator that no power of ten has, if the time is a small fraction but

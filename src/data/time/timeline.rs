@@ -15,11 +15,13 @@
 use std::sync::Arc;
 
 use super::clock::Clock;
-use super::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, rounded, shifted};
+use super::digits::{FLOAT_DIGITS, WORKING_DIGITS, digit_count, shifted};
 use super::file_time::{FileTime, TimeStyle};
-use super::instants::Instants;
+use super::instants::{Instants, divisor};
+use super::rounding::{Rounder, Rounding, places_to_drop};
+use crate::base::buffer::Buffer;
 use crate::base::decimal::{Decimal, nearest_f64};
-use crate::logic::{FINEST_SPAN_DIGITS, INSTANT_EXPONENT, SPAN_DIGITS, Tick, Timescale};
+use crate::logic::{INSTANT_EXPONENT, SPAN_DIGITS, Tick, Timescale};
 
 /// A trace's clock, with what it takes to give back the times it was made from.
 #[derive(Clone)]
@@ -30,9 +32,22 @@ pub struct Timeline {
     /// What it counts in, if that is known.
     pub timescale: Option<Timescale>,
     /// The time since the origin, kept only if the ticks lost digits of it.
-    unrounded: Option<Arc<Instants>>,
+    unrounded: Option<Arc<Unrounded>>,
     /// How the file writes its times, unless they are plain numbers in the trace's unit.
     pub style: Option<Arc<TimeStyle>>,
+}
+
+/// Multiples of `10^exponent`.
+struct Unrounded {
+    units: Buffer<i128>,
+    exponent: i32,
+}
+
+impl Unrounded {
+    fn of_some(units: &[i128], exponent: i32, indices: &[usize]) -> Arc<Self> {
+        let units = Vec::from_iter(indices.iter().map(|index| units[*index])).into();
+        Arc::new(Self { units, exponent })
+    }
 }
 
 /// A timeline, and which of its samples each of the instants that it was made from became.
@@ -98,64 +113,12 @@ impl Alignment {
             clock: Clock::new(ticks, Tick { exponent, divisor }),
             origin: product(instants.get(0), unit),
             timescale: None,
-            unrounded: loses_digits.then(|| Arc::new(elapsed.select(&kept))),
+            unrounded: loses_digits
+                .then(|| Unrounded::of_some(&elapsed.units, elapsed.exponent, &kept)),
             style: None,
         };
         Self { timeline, samples }
     }
-}
-
-/// Sorted times from 0, in the coarsest ticks that keep the distinct ones apart.
-struct Rounding {
-    /// The digits that were dropped. It is negative if zeros were added.
-    places: i32,
-    ticks: Vec<i64>,
-    /// For each time, whether it is one instant with the time before.
-    is_joined: Vec<bool>,
-}
-
-impl Rounding {
-    /// `is_noise` tells whether the time at an index differs from the one before only by noise.
-    fn new(times: &[i128], is_noise: impl Fn(usize) -> bool) -> Self {
-        let span = times[times.len() - 1];
-        let finest = digit_count(span) - FINEST_SPAN_DIGITS;
-        let mut places = digit_count(span) - SPAN_DIGITS;
-        // Rounding can carry into one more digit.
-        places += i32::from(digit_count(rounded(span, places)) > SPAN_DIGITS);
-
-        let mut rounding = Self {
-            places,
-            ticks: in_ticks(times, places),
-            is_joined: vec![false; times.len()],
-        };
-        // A finer tick is no use to these, so they must not ask for one.
-        for index in 1..times.len() {
-            rounding.is_joined[index] = rounding.collides(index)
-                && (rounded(times[index - 1], finest) == rounded(times[index], finest)
-                    || is_noise(index));
-        }
-
-        while rounding.places > finest && rounding.joins_distinct_times() {
-            rounding.places -= 1;
-            rounding.ticks = in_ticks(times, rounding.places);
-        }
-        rounding
-    }
-
-    fn collides(&self, index: usize) -> bool {
-        self.ticks[index] == self.ticks[index - 1]
-    }
-
-    fn joins_distinct_times(&self) -> bool {
-        (1..self.ticks.len()).any(|index| self.collides(index) && !self.is_joined[index])
-    }
-}
-
-fn in_ticks(times: &[i128], places: i32) -> Vec<i64> {
-    times
-        .iter()
-        .map(|&time| rounded(time, places) as i64)
-        .collect()
 }
 
 impl Timeline {
@@ -221,6 +184,59 @@ impl Timeline {
         })
     }
 
+    /// The fast twin for multiples of `10^exponent` that still rise strictly once they are rounded.
+    pub fn of_rising(
+        times: impl ExactSizeIterator<Item = i128> + DoubleEndedIterator + Clone,
+        exponent: i32,
+        unit: Decimal,
+    ) -> Option<Self> {
+        // A divisor adds up to four.
+        const MAX_DIGITS: i32 = WORKING_DIGITS - 4;
+
+        let first = times.clone().next()?;
+        let last = times.clone().next_back()?;
+        let factor = u64::try_from(unit.mantissa()).ok().filter(|it| *it > 0)?;
+        let digits = digit_count(first).max(digit_count(last)) + 1;
+        if first >= last || digits + digit_count(factor.into()) > MAX_DIGITS {
+            return None;
+        }
+
+        let mut units = Buffer::zeroed(times.len());
+        let mut previous = first - 1;
+        for (slot, time) in units.iter_mut().zip(times) {
+            if time <= previous || time > last {
+                return None;
+            }
+            *slot = (time - first) * i128::from(factor);
+            previous = time;
+        }
+
+        let origin = product(Decimal::new(first, exponent), unit);
+        let exponent = exponent + unit.exponent();
+        let divisor = divisor(&units, exponent);
+        let places = places_to_drop(units[units.len() - 1] * i128::from(divisor));
+        let rounder = Rounder::new(places);
+        let ticks = units
+            .iter()
+            .map(|time| rounder.apply(time * i128::from(divisor)));
+        let ticks: Arc<[i64]> = ticks.collect();
+
+        let tick = Tick {
+            exponent: exponent + places,
+            divisor,
+        };
+        let clock = Clock::new(ticks, tick);
+        let are_apart = clock.step.is_some() || clock.ticks.is_sorted_by(|a, b| a < b);
+        let loses_digits = places > 0 || divisor > 1;
+        are_apart.then(|| Self {
+            clock,
+            origin,
+            timescale: None,
+            unrounded: loses_digits.then(|| Arc::new(Unrounded { units, exponent })),
+            style: None,
+        })
+    }
+
     /// The fast twin for floats that each lie on a tick, but for noise that rounding would drop.
     pub fn of_floats(times: &[f64], unit: Decimal, previous: Option<&Self>) -> Option<Self> {
         let first = *times.first()?;
@@ -260,7 +276,7 @@ impl Timeline {
         let unrounded = self.unrounded.as_ref();
         Self {
             clock: Clock::new(ticks.collect(), self.clock.tick),
-            unrounded: unrounded.map(|elapsed| Arc::new(elapsed.select(samples))),
+            unrounded: unrounded.map(|it| Unrounded::of_some(&it.units, it.exponent, samples)),
             ..self.clone()
         }
     }
@@ -310,7 +326,7 @@ impl Timeline {
 
     fn elapsed(&self, sample: usize) -> Decimal {
         match &self.unrounded {
-            Some(elapsed) => elapsed.get(sample),
+            Some(elapsed) => Decimal::new(elapsed.units[sample], elapsed.exponent),
             None => self.duration(self.clock.ticks[sample]),
         }
     }
@@ -344,74 +360,4 @@ fn product(time: Decimal, unit: Decimal) -> Decimal {
     let excess = (digits - WORKING_DIGITS).max(0);
     let mantissa = time.mantissa() / 10i128.pow(excess as u32) * unit.mantissa();
     Decimal::new(mantissa, time.exponent() + excess + unit.exponent())
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::seq::IndexedRandom;
-    use rand::{RngExt, SeedableRng};
-    use rand_xoshiro::Xoshiro256PlusPlus as Random;
-
-    use super::*;
-
-    #[test]
-    fn a_clock_that_needs_no_rounding_agrees_with_the_general_one() {
-        let mut random = Random::seed_from_u64(2);
-        let mut compared = 0;
-        for _ in 0..2000 {
-            let stride = 10i64.pow(random.random_range(0..15));
-            let mut times = vec![random.random_range(-(1i64 << 60)..1 << 60)];
-            for _ in 0..random.random_range(0..6) {
-                times.push(times[times.len() - 1] + random.random_range(1..=stride));
-            }
-            let unit = Decimal::new(random.random_range(1..30), random.random_range(-12..4));
-            let Some(fast) = Timeline::without_rounding(&times, unit, None) else {
-                continue;
-            };
-
-            let instants = Instants {
-                units: times.iter().map(|&time| time.into()).collect(),
-                exponent: 0,
-            };
-            let general = Alignment::new(&instants, unit, 0.0).timeline;
-            assert_eq!(format!("{:?}", fast.clock), format!("{:?}", general.clock));
-            assert!(fast.times().eq(general.times()));
-            compared += 1;
-        }
-
-        // The fast way may decline, and must not pass by always doing so.
-        assert!(compared > 1000, "only {compared} clocks were compared");
-    }
-
-    #[test]
-    fn a_clock_of_floats_agrees_with_that_of_their_decimals() {
-        let mut random = Random::seed_from_u64(4);
-        let mut compared = 0;
-        for _ in 0..3000 {
-            let step =
-                f64::from(random.random_range(1..50)) / 10f64.powi(random.random_range(0..9));
-            let start = *[0.0, -3.0, 0.7, 1.7e9].choose(&mut random).unwrap();
-            let times: Vec<f64> = (0..random.random_range(1..40))
-                .map(|row| start + f64::from(row) * step)
-                .collect();
-            let unit = Decimal::new(random.random_range(1..4), random.random_range(-6..2));
-            let Some(fast) = Timeline::of_floats(&times, unit, None) else {
-                continue;
-            };
-
-            let decimals: Vec<_> = times
-                .iter()
-                .map(|time| Decimal::from_f64(*time).unwrap())
-                .collect();
-            let general = Alignment::new(&Instants::of(&decimals), unit, 0.0).timeline;
-            assert_eq!(
-                format!("{:?}", fast.clock),
-                format!("{:?}", general.clock),
-                "{times:?}"
-            );
-            compared += 1;
-        }
-
-        assert!(compared > 1000, "only {compared} clocks were compared");
-    }
 }

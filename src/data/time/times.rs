@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::digits::{FLOAT_DIGITS, POWERS_OF_TEN, digit_count, is_printed_float, shifted};
-use crate::base::buffer::Buffer;
+use super::unscaled::Unscaled;
+use crate::base::buffer::{Buffer, moved};
 use crate::base::decimal::Decimal;
 
 pub enum Times {
@@ -12,6 +13,7 @@ pub enum Times {
         units: Buffer<i64>,
         exponent: i32,
     },
+    Unscaled(Unscaled),
     Wide(Vec<Decimal>),
     /// Finite, and each stands for its shortest decimal.
     Floats(Vec<f64>),
@@ -28,6 +30,7 @@ impl Times {
     pub fn len(&self) -> usize {
         match self {
             Self::Scaled { units, .. } => units.len(),
+            Self::Unscaled(times) => times.sizes.len(),
             Self::Wide(times) => times.len(),
             Self::Floats(times) => times.len(),
         }
@@ -36,6 +39,7 @@ impl Times {
     pub fn get(&self, row: usize) -> Decimal {
         match self {
             Self::Scaled { units, exponent } => Decimal::new(units[row].into(), *exponent),
+            Self::Unscaled(times) => times.get(row),
             Self::Wide(times) => times[row],
             Self::Floats(times) => Decimal::from_f64(times[row]).unwrap_or(Decimal::new(0, 0)),
         }
@@ -45,40 +49,68 @@ impl Times {
         (0..self.len()).map(|row| self.get(row))
     }
 
-    /// Whether two runs of rows have the same times.
+    /// Whether two runs of rows have the same times. It may miss that, if their digits differ.
     pub fn are_same(&self, earlier: Range<usize>, later: Range<usize>) -> bool {
         match self {
             Self::Scaled { units, .. } => units[earlier] == units[later],
+            Self::Unscaled(Unscaled { sizes, scales }) => {
+                sizes[earlier.clone()] == sizes[later.clone()] && scales[earlier] == scales[later]
+            }
             Self::Wide(times) => times[earlier] == times[later],
             Self::Floats(times) => times[earlier] == times[later],
+        }
+    }
+
+    /// The same times, each moved to its slot.
+    pub fn moved(&self, slots: &[usize]) -> Self {
+        match self {
+            Self::Scaled { units, exponent } => Self::Scaled {
+                units: moved(units, slots, Buffer::zeroed(slots.len())),
+                exponent: *exponent,
+            },
+            Self::Unscaled(Unscaled { sizes, scales }) => Self::Unscaled(Unscaled {
+                sizes: moved(sizes, slots, Buffer::zeroed(slots.len())),
+                scales: moved(scales, slots, scales.clone()),
+            }),
+            Self::Wide(times) => Self::Wide(moved(times, slots, times.clone())),
+            Self::Floats(times) => Self::Floats(moved(times, slots, vec![0.0; slots.len()])),
         }
     }
 
     /// Adds `mantissa × 10^place`.
     #[inline(always)]
     pub fn push_digits(&mut self, mantissa: i64, place: i32) {
-        if let Self::Scaled { units, exponent } = self
-            && let Some(time) = rescaled(mantissa, place - *exponent)
-        {
-            units.push(time);
-        } else {
+        let pushed = match self {
+            Self::Scaled { units, exponent } => {
+                rescaled(mantissa, place - *exponent).map(|time| units.push(time))
+            }
+            Self::Unscaled(times) => times.push(mantissa.into(), place),
+            Self::Wide(_) | Self::Floats(_) => None,
+        };
+        if pushed.is_none() {
             self.push(Decimal::new(mantissa.into(), place));
         }
     }
 
     pub fn push(&mut self, time: Decimal) {
-        match self {
-            Self::Wide(times) => times.push(time),
-            Self::Floats(times) => times.push(time.to_f64()),
+        let pushed = match self {
+            Self::Wide(times) => return times.push(time),
+            Self::Floats(times) => return times.push(time.to_f64()),
+            Self::Unscaled(times) => times.push(time.mantissa(), time.exponent()),
             Self::Scaled { units, exponent } => {
                 refine(units, exponent, time.exponent());
                 let mantissa = i64::try_from(time.mantissa()).ok();
-                match mantissa.and_then(|mantissa| shifted(mantissa, time.exponent() - *exponent)) {
-                    Some(scaled) => units.push(scaled),
-                    // This happens once at most, since the column stays wide.
-                    None => *self = Self::Wide(self.iter().chain([time]).collect()),
-                }
+                let scaled = mantissa.and_then(|it| shifted(it, time.exponent() - *exponent));
+                scaled.map(|scaled| units.push(scaled))
             }
+        };
+
+        // This happens twice at most, since a column never goes back to a smaller form.
+        if pushed.is_none() {
+            *self = match Unscaled::of(self.iter().chain([time])) {
+                Some(times) => Self::Unscaled(times),
+                None => Self::Wide(self.iter().chain([time]).collect()),
+            };
         }
     }
 

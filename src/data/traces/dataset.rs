@@ -2,19 +2,14 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard};
-
-use rayon::prelude::*;
+use std::sync::{Arc, Mutex};
 
 use super::column::{Column, Position};
 use super::disk::DiskFiles;
-use super::spelling;
 use crate::base::context::Context;
-use crate::base::memory::locked;
-use crate::data::error::{DataError, Result, in_order};
+use crate::data::error::DataError;
 use crate::data::options::{ColumnRef, LoadOptions, Reading};
-use crate::data::samples::{Block, FileColumns, LoadedFile, Trace};
-use crate::data::table::units;
+use crate::data::samples::{FileColumns, LoadedFile, Trace};
 use crate::data::time::clock::Clock;
 use crate::data::time::epoch::EpochUnit;
 use crate::data::time::file_time::FileTime;
@@ -34,10 +29,10 @@ pub struct Dataset {
     options: LoadOptions,
     max_gap: Option<f64>,
     pub(super) epoch_unit: Option<EpochUnit>,
-    columns: Mutex<ColumnCache>,
+    pub(super) columns: Mutex<ColumnCache>,
 }
 
-type ColumnCache = HashMap<(ColumnRef, Reading), Arc<Column>>;
+pub(super) type ColumnCache = HashMap<(ColumnRef, Reading), Arc<Column>>;
 
 enum Storage {
     /// One or more files.
@@ -95,6 +90,9 @@ impl Dataset {
         options: &LoadOptions,
     ) -> Self {
         let stated_timescale = options.stated_timescale(None);
+        // Whoever gives a scale or a unit has thought about it already.
+        let may_count_from_1970 = options.time_scale.is_none() && options.time_unit.is_none();
+        let epoch_unit = may_count_from_1970.then(|| epoch_unit(&traces_by_file, &storage));
         let positions = positions(&traces_by_file);
 
         // The list of the first file is kept, since it may be the only one and long.
@@ -109,7 +107,9 @@ impl Dataset {
                 timeline.clock.share_with(previous);
             }
             // Some formats have no times of their own to give a unit.
-            timeline.timescale = timeline.timescale.or(stated_timescale);
+            if stated_timescale.is_some() {
+                timeline.timescale = timeline.timescale.or(stated_timescale);
+            }
             previous = Some(&timeline.clock);
         }
 
@@ -117,20 +117,14 @@ impl Dataset {
             context: context.clone(),
             origin: origin.into(),
             traces,
-            positions: positions.into(),
+            positions,
             storage,
             other_files: OtherFiles::None,
             max_gap: options.max_gap,
             options: options.clone(),
-            epoch_unit: None,
+            epoch_unit: epoch_unit.flatten(),
             columns: Mutex::default(),
         };
-
-        // Whoever gives a scale or a unit has thought about it already.
-        if options.time_scale.is_none() && options.time_unit.is_none() {
-            let mut origins = (0..dataset.len()).map(|trace| dataset.timeline(trace).origin);
-            dataset.epoch_unit = origins.find_map(EpochUnit::of);
-        }
 
         // `load` refuses a length with a unit, unless all the traces count in the same.
         if options.is_max_gap_in_seconds
@@ -256,64 +250,6 @@ impl Dataset {
         }
     }
 
-    /// Refuses a column, or else any column, that is shared with a program which has changed it.
-    pub fn check_unchanged(&self, column: Option<&ColumnRef>) -> Result<()> {
-        self.files()
-            .iter()
-            .try_for_each(|file| file.check_unchanged(column))
-    }
-
-    /// A column's samples. A bad cell is an error only here, when its column is asked for.
-    pub fn column(&self, column: &ColumnRef, reading: impl Into<Reading>) -> Result<Arc<Column>> {
-        // This comes first, since a column in the cache may be the very memory that has changed.
-        self.check_unchanged(Some(column))?;
-        let key = (column.clone(), reading.into());
-        if let Some(known) = self.cache().get(&key) {
-            return Ok(known.clone());
-        }
-
-        // The lock is not held meanwhile: this thread may be given other work that needs it.
-        let blocks = self.read_blocks(column, &key.1);
-        // What a cancellation has cut short is neither reported nor kept.
-        self.context.checkpoint()?;
-
-        let column = Arc::new(Column {
-            blocks: blocks?,
-            positions: self.positions.clone(),
-            max_gap: self.max_gap(column),
-        });
-        // If two threads have read it, both go on with the same copy.
-        Ok(self.cache().entry(key).or_insert(column).clone())
-    }
-
-    pub(super) fn cache(&self) -> MutexGuard<'_, ColumnCache> {
-        locked(&self.columns)
-    }
-
-    fn read_blocks(&self, column: &ColumnRef, reading: &Reading) -> Result<Vec<Arc<Block>>> {
-        if self.is_on_disk() {
-            return Err(self.too_large());
-        }
-        if let OtherFiles::OnDisk(all) = &self.other_files {
-            all.decode(column, reading);
-        }
-        let blocks = in_order(
-            self.files()
-                .par_iter()
-                .map(|file| file.block(column, reading)),
-        )?;
-
-        match reading {
-            Reading::As(_) => self.check_units(column)?,
-            // No block has a 1, so no row holds the word.
-            Reading::Word(word) if blocks.iter().all(|block| block.range.1 < 1.0) => {
-                self.check_spelling(column, word)?;
-            }
-            Reading::Word(_) => {}
-        }
-        Ok(blocks)
-    }
-
     /// How long a sample stays known, if the load has said.
     pub fn stated_max_gap(&self) -> Option<f64> {
         self.max_gap
@@ -322,43 +258,6 @@ impl Dataset {
     pub(super) fn max_gap(&self, column: &ColumnRef) -> Option<f64> {
         self.max_gap
             .or_else(|| self.files().first()?.max_gap(column))
-    }
-
-    /// Refuses a column whose cells have one unit in one file, and another in the next.
-    fn check_units(&self, column: &ColumnRef) -> Result<()> {
-        self.check_channel_units(column)?;
-        if let OtherFiles::OnDisk(all) = &self.other_files {
-            all.check_units(column)?;
-        }
-
-        let mut columns = Vec::new();
-        let mut are_plain = true;
-        for file in self.files() {
-            if let Some(written) = file.as_written(column)? {
-                are_plain &= written.is_plain;
-                columns.push(written.cells);
-            }
-        }
-
-        if are_plain || columns.len() < 2 {
-            return Ok(());
-        }
-        units::check_same(&columns)
-    }
-
-    /// Refuses a word that these files hold only in another case, unless another file has it.
-    fn check_spelling(&self, column: &ColumnRef, word: &str) -> Result<()> {
-        let checked = self
-            .files()
-            .iter()
-            .try_for_each(|file| spelling::check(&**file, column, word));
-        match &self.other_files {
-            OtherFiles::OnDisk(all) if checked.is_err() && all.holds_word(column, word)? => Ok(()),
-            // Whoever joins the shards sees what all of them hold.
-            #[cfg(feature = "python")]
-            OtherFiles::Elsewhere => Ok(()),
-            _ => checked,
-        }
     }
 
     /// Whether there is a single channel, which has no name of its own.
@@ -425,19 +324,40 @@ impl Dataset {
     }
 }
 
-fn positions(traces_by_file: &[Vec<Trace>]) -> Vec<Position> {
-    let mut positions = Vec::with_capacity(traces_by_file.iter().map(Vec::len).sum());
-    for (file, traces) in traces_by_file.iter().enumerate() {
-        let mut start = 0;
-        for (index, trace) in traces.iter().enumerate() {
-            let end = start + trace.timeline.len();
-            positions.push(Position {
-                file,
-                trace: index,
-                samples: start..end,
-            });
-            start = end;
+fn epoch_unit(traces_by_file: &[Vec<Trace>], storage: &Storage) -> Option<EpochUnit> {
+    match storage {
+        Storage::InMemory(_) => {
+            let mut traces = traces_by_file.iter().flatten();
+            traces.find_map(|trace| EpochUnit::of(trace.timeline.origin))
         }
+        Storage::OnDisk(files) => (0..files.roster.len())
+            .find_map(|trace| EpochUnit::of(files.roster.timeline(trace).origin)),
     }
-    positions
+}
+
+fn positions(traces_by_file: &[Vec<Trace>]) -> Arc<[Position]> {
+    let count = traces_by_file.iter().map(Vec::len).sum();
+    let mut file = 0;
+    let mut next = 0;
+    let mut start = 0;
+
+    // Mapping a range fills the `Arc` with no list before it.
+    let positions = (0..count).map(|_| {
+        while next == traces_by_file[file].len() {
+            file += 1;
+            next = 0;
+            start = 0;
+        }
+
+        let trace = next;
+        let samples = start..start + traces_by_file[file][trace].timeline.len();
+        next += 1;
+        start = samples.end;
+        Position {
+            file,
+            trace,
+            samples,
+        }
+    });
+    positions.collect()
 }

@@ -16,6 +16,7 @@ mod load;
 mod logs;
 mod merge;
 mod naming;
+mod reading;
 mod rereading;
 mod retimed;
 #[cfg(feature = "python")]

@@ -64,7 +64,12 @@ fn execute(
             let runner = Runner::new(context, options.engine.into());
             explore(runner, &mut terminal, &logs.into())
         }
-        Command::Run { source, .. } => run(&mut session, &mut terminal, &source),
+        Command::Run { source, .. } => {
+            let outcome = run(&mut session, &mut terminal, &source);
+            // The process ends here, and the system frees its memory far sooner.
+            std::mem::forget(session);
+            outcome
+        }
         Command::Test {
             source, reports, ..
         } => testing::test(&mut session, &mut terminal, &source, &reports),

@@ -148,10 +148,13 @@ impl Blocks {
     /// The mean point, ignoring weights.
     pub fn mean(&self) -> Vec<f64> {
         // The padding is zero, so whole strips can be summed.
+        let sums = self.values.par_iter().with_min_len(MIN_STRIPS_PER_TASK);
+        let sums: Vec<f64> = sums.map(Strip::sum).collect();
+
         let mut mean = vec![0.0; self.columns];
-        for block in self.values.chunks(self.columns) {
-            for (mean, column) in mean.iter_mut().zip(block) {
-                *mean += column.sum() / self.len as f64;
+        for block in sums.chunks(self.columns) {
+            for (mean, sum) in mean.iter_mut().zip(block) {
+                *mean += sum / self.len as f64;
             }
         }
         mean

@@ -127,6 +127,7 @@ impl<'a> Solver<'a> {
 
         starts
             .into_par_iter()
+            .with_max_len(1)
             .map(|starts| self.best_refinement(starts, iterations))
             .collect()
     }
@@ -162,11 +163,14 @@ impl<'a> Solver<'a> {
         mut starts: Vec<Start>,
         iterations: usize,
     ) -> Result<Centres, Cancelled> {
-        starts.par_iter_mut().try_for_each(|start| {
-            let sample = self.sample.as_ref().filter(|_| !start.needs_all_points);
-            let points = sample.unwrap_or(self.points);
-            start.centres.refine(self.context, points, iterations)
-        })?;
+        starts
+            .par_iter_mut()
+            .with_max_len(1)
+            .try_for_each(|start| {
+                let sample = self.sample.as_ref().filter(|_| !start.needs_all_points);
+                let points = sample.unwrap_or(self.points);
+                start.centres.refine(self.context, points, iterations)
+            })?;
 
         let mut best = starts.remove(0).centres;
         for start in starts {

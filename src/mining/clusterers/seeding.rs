@@ -16,11 +16,15 @@
 
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
 use super::blocks::Blocks;
 use super::strips::{BLOCK, Strip, squared_distances};
 use crate::base::context::{Cancelled, Context};
 use crate::base::simd::{lesser, vectorized};
+
+/// Fewer than this are not worth handing to another thread.
+const POINTS_PER_TASK: usize = 1 << 14;
 
 pub struct Centres {
     pub positions: Vec<Vec<f64>>,
@@ -82,26 +86,41 @@ pub fn kmeans_plus_plus(
 
 /// About `size` weighted points that stand for all of `points`, whose weights must be equal.
 pub fn coreset(points: &Blocks, size: usize, rng: &mut Xoshiro256PlusPlus) -> Blocks {
-    let distances = points.squared_distances_to(&points.mean());
-    let mean_distance = (distances.iter().sum::<f64>() / points.len as f64).max(f64::MIN_POSITIVE);
+    let mut expected_draws = points.squared_distances_to(&points.mean());
+    let total: f64 = expected_draws.iter().sum();
+    let mean_distance = (total / points.len as f64).max(f64::MIN_POSITIVE);
     let rate = 0.5 * size as f64 / points.len as f64;
+
+    // Half go by count and half by distance, so that a small, remote cluster is still seen.
+    expected_draws
+        .par_chunks_mut(POINTS_PER_TASK)
+        .for_each(|distances| {
+            for distance in distances {
+                *distance = rate * (1.0 + *distance / mean_distance);
+            }
+        });
 
     // Lay the points' expected draws end to end, and draw once at random from each unit of that
     // line.
     let mut rows = Vec::new();
     let mut weights = Vec::new();
     let mut reached = 0.0;
-    let mut next_draw = rng.random::<f64>();
-    for (row, distance) in distances.into_iter().enumerate() {
-        // Half go by count and half by distance, so that a small, remote cluster is still seen.
-        let expected_draws = rate * (1.0 + distance / mean_distance);
-        reached += expected_draws;
-
-        while next_draw < reached {
-            rows.push(row);
-            weights.push(1.0 / expected_draws);
-            next_draw = rows.len() as f64 + rng.random::<f64>();
+    let mut passed = 0;
+    'draws: loop {
+        let draw = rows.len() as f64 + rng.random::<f64>();
+        // This loop calls nothing, so that the sum stays in a register.
+        while reached <= draw {
+            let Some(next) = expected_draws.get(passed) else {
+                break 'draws;
+            };
+            reached += next;
+            passed += 1;
         }
+        if reached.is_nan() {
+            break;
+        }
+        rows.push(passed - 1);
+        weights.push(1.0 / expected_draws[passed - 1]);
     }
 
     points.select(&rows).weighted(&weights)

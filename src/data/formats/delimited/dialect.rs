@@ -46,6 +46,12 @@ impl Dialect {
         let head = text.slice(0..sample.end);
         let Split { separator, rows } = match format.separator.or(declared_separator(bytes)) {
             Some(separator) => Split::by(separator, head, sample),
+            None if format.header.is_none()
+                && format.skip.is_none()
+                && let Some(split) = Split::of_tidy(head, sample.clone(), wanted) =>
+            {
+                split
+            }
             None => Split::guess(head, sample, wanted, format.decimal),
         };
 

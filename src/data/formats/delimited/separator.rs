@@ -10,10 +10,13 @@
 
 use std::ops::Range;
 
+use memchr::memchr;
+
 use super::first_rows::{Kind, Row, Wanted, mode};
-use super::records::SPACES;
+use super::records::{LINE_ENDS, SPACES};
 use crate::data::cells::number::is_numeral;
 use crate::data::cells::quantity::Quantity;
+use crate::data::files::{last_line_start, line_ends};
 
 /// In order of preference.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
@@ -60,6 +63,47 @@ impl<'a> Split<'a> {
         } else {
             best
         }
+    }
+
+    /// Only the header and the first row of data, if no other row could change the separator or
+    /// the header. `guess` is its twin, and takes as long as reading a small file.
+    ///
+    /// That is so if one mark is the only one in the data, the first row has names, and the second
+    /// and the last have only values.
+    pub fn of_tidy(text: &'a str, sample: Range<usize>, wanted: &Wanted) -> Option<Self> {
+        let bytes = text[..sample.end].trim_end_matches(LINE_ENDS).as_bytes();
+        let lines = bytes.get(sample.start..)?;
+        let mut ends = line_ends(lines).map(|end| sample.start + end + 1);
+        let data_start = ends.next()?;
+        let second_end = ends.next()?;
+
+        let mut marks = SEPARATORS.into_iter().filter(|mark| *mark != SPACES);
+        let separator = marks.find(|mark| memchr(*mark, lines).is_some())?;
+        // Spaces would split the data at its tabs too.
+        let spaceless = if separator == b'\t' {
+            lines
+        } else {
+            &bytes[data_start..]
+        };
+        if marks
+            .chain([b'"'])
+            .any(|mark| memchr(mark, lines).is_some())
+            || memchr(SPACES, spaceless).is_some()
+        {
+            return None;
+        }
+
+        let split = Self::by(separator, text, sample.start..second_end);
+        let [header, first] = split.rows.as_array()?;
+        let last = Row::read_all(text, last_line_start(bytes)..bytes.len(), separator).pop()?;
+
+        let words = header.count(Kind::Word);
+        let seeks_nothing = wanted.names.is_empty() && !wanted.seeks_time;
+        let has_names = words > 1
+            && !header.is_comment
+            && !header.has_values()
+            && (wanted.is_in(header) || (seeks_nothing && words == header.cells.len()));
+        (has_names && has_only_values(first) && has_only_values(&last)).then_some(split)
     }
 
     fn best(text: &'a str, sample: Range<usize>, wanted: &Wanted) -> Self {
@@ -153,5 +197,87 @@ impl<'a> Split<'a> {
         header.cells.len() == 1
             && !header.is_comment
             && data.all(|row| is_cell(text[row.span.clone()].trim()))
+    }
+}
+
+fn has_only_values(row: &Row) -> bool {
+    row.cells.len() > 1 && row.has_values() && row.count(Kind::Value) == row.cells.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+    use super::super::header::Header;
+    use super::*;
+
+    const NAMES: [&str; 10] = ["t", "x", "run", "y", "s", "Time (s)", "a 1", "", "# t", "2"];
+    const CELLS: [&str; 14] = [
+        "1",
+        "-2.5",
+        "1e3",
+        "true",
+        "2024-01-01",
+        "",
+        "NaN",
+        "-",
+        "t",
+        "V",
+        "#c",
+        "1,5",
+        "9 V",
+        "\"",
+    ];
+
+    fn random_text(random: &mut Random) -> String {
+        let separator = *[",", ",", ";", "\t", "|"].choose(random).unwrap();
+        let mut text = String::new();
+        for line in 0..random.random_range(1..9) {
+            let choices = match random.random_range(0..10) {
+                _ if line == 0 => &NAMES[..],
+                0 => &NAMES[..5],
+                1 | 2 => &CELLS[..random.random_range(6..=CELLS.len())],
+                _ => &CELLS[..5],
+            };
+            let width = [3, 3, 3, 3, 2, 4, 1, 0][random.random_range(0..8)];
+            let cells = Vec::from_iter((0..width).map(|_| *choices.choose(random).unwrap()));
+            text += &cells.join(separator);
+            text += ["\n", "\r\n"].choose(random).unwrap();
+        }
+        text
+    }
+
+    fn outcome(split: &Split, wanted: &Wanted) -> String {
+        let header = Header::find(&split.rows, wanted, split.separator);
+        let ends = [header.end, header.data_start];
+        format!("{} {:?} {ends:?}", split.separator, header.names)
+    }
+
+    #[test]
+    fn a_tidy_file_needs_only_its_first_rows() {
+        let mut random = Random::seed_from_u64(1);
+        let mut compared = 0;
+        for _ in 0..10_000 {
+            let text = random_text(&mut random);
+            let has_time = random.random();
+            let wanted = Wanted {
+                names: ["run", "1"][..random.random_range(0..3)].to_vec(),
+                has_time,
+                seeks_time: has_time && random.random(),
+            };
+
+            if let Some(tidy) = Split::of_tidy(&text, 0..text.len(), &wanted) {
+                let general = Split::guess(&text, 0..text.len(), &wanted, None);
+                assert_eq!(
+                    outcome(&tidy, &wanted),
+                    outcome(&general, &wanted),
+                    "{text:?}"
+                );
+                compared += 1;
+            }
+        }
+        assert!(compared > 200, "only {compared} were compared");
     }
 }

@@ -143,7 +143,9 @@ fn describe(column: &ParsedColumn) -> String {
             };
             format!("{:?} {form:?} {scale:?}", Vec::from_iter(times.iter()))
         }
-        ParsedColumn::Words { words, .. } => format!("{:?} {:?}", words.texts, words.runs),
+        ParsedColumn::Words { words, .. } => {
+            format!("{:?} {:?}", words.texts, Vec::from_iter(words.runs()))
+        }
         ParsedColumn::Deferred | ParsedColumn::Unread => "unread".into(),
     }
 }
@@ -221,6 +223,59 @@ fn empty_columns(table: &DelimitedTable) -> Vec<ParsedColumn> {
     (0..table.width())
         .map(|column| table.empty_column(column))
         .collect()
+}
+
+/// A table of 60 columns, with now and then a line that is short, long or no row.
+fn wide_file(random: &mut Random) -> String {
+    let names = (1..60).map(|column| format!(",c{column}"));
+    let header = format!("t{}", String::from_iter(names));
+
+    let mut lines = vec![header.clone()];
+    for row in 0..random.random_range(1..12) {
+        let width = match random.random_range(0..40) {
+            0 => random.random_range(1..60),
+            1 => 59 + 2 * (row % 2),
+            _ => 60,
+        };
+        let mut line = row.to_string();
+        for column in 1..width {
+            let size = random.random::<u32>() >> random.random_range(0..32);
+            line += &match random.random_range(0..50) {
+                _ if column >= 60 => ",".into(),
+                0 => ",".into(),
+                1 => format!(",\"{size}\""),
+                _ => format!(",{size}"),
+            };
+        }
+        lines.push(line);
+        if random.random_bool(0.03) {
+            lines.push(["", "# c", &header].choose(random).unwrap().to_string());
+        }
+    }
+    lines.join(["\n", "\r\n"].choose(random).unwrap())
+}
+
+#[test]
+fn the_scan_of_a_few_columns_agrees_with_the_csv_crate() {
+    let mut random = Random::seed_from_u64(7);
+    for _ in 0..300 {
+        let text = wide_file(&mut random);
+        let signals = (0..2).map(|_| ColumnRef::Number(random.random_range(2..=60)));
+        let options = LoadOptions {
+            signals: signals.collect(),
+            ..LoadOptions::default()
+        };
+        let table = table_of(&text, &options).unwrap();
+
+        let plan = Plan {
+            block_bytes: random.random_range(1..3000),
+            piece_bytes: 1 << 20,
+            threads: Threads::One,
+        };
+        let fast = scan::read(&table, empty_columns(&table), plan).map(contents);
+        let plain = plain::read(&table, empty_columns(&table)).ok();
+        assert_eq!(fast, plain.map(contents), "{text:?}");
+    }
 }
 
 #[test]

@@ -91,6 +91,67 @@ pub struct Delimiters {
     pub line_ends: usize,
 }
 
+/// Which cells of a line must be found.
+pub trait Demand: Copy {
+    /// Whether it needs any of so many delimiters, which follow those that a line has had.
+    fn needs(self, passed: usize, count: usize) -> bool;
+
+    /// Clears what was written after so many places, unless the next ones are sure to replace it.
+    #[inline(always)]
+    fn erase_spares(self, _room: &mut [u32; ROOM], _count: usize) {}
+}
+
+#[derive(Clone, Copy)]
+pub struct AllCells;
+
+impl Demand for AllCells {
+    #[inline(always)]
+    fn needs(self, _passed: usize, _count: usize) -> bool {
+        true
+    }
+}
+
+/// For each delimiter of a line, how many from it on are not needed.
+#[derive(Clone, Copy)]
+struct Gaps<'a>(&'a [usize]);
+
+impl Demand for Gaps<'_> {
+    #[inline(always)]
+    fn needs(self, passed: usize, count: usize) -> bool {
+        self.0.get(passed).is_none_or(|gap| *gap < count)
+    }
+
+    #[inline(always)]
+    fn erase_spares(self, room: &mut [u32; ROOM], count: usize) {
+        room[count..][..8].fill(1);
+    }
+}
+
+/// A few columns of a wide table.
+pub struct FewColumns {
+    gaps: Vec<usize>,
+}
+
+impl FewColumns {
+    /// They include the first. `None` if passing over the others would not pay.
+    pub fn new(width: usize, columns: impl Iterator<Item = usize>) -> Option<Self> {
+        // About so many delimiters are found at once.
+        const MIN_GAP: usize = 8;
+
+        // The delimiter at a column's index ends it, and the one before that starts it.
+        let mut gaps = vec![1; width];
+        for column in columns.chain([0, width - 1]) {
+            gaps[column.saturating_sub(1)..=column].fill(0);
+        }
+        for index in (1..width).rev() {
+            gaps[index - 1] *= gaps[index] + 1;
+        }
+
+        let in_long_gaps = gaps.iter().filter(|gap| **gap >= MIN_GAP).count();
+        (2 * in_long_gaps > width).then_some(Self { gaps })
+    }
+}
+
 /// What one mask must know of the byte before it.
 struct Carry {
     /// All ones if that is within quotes.
@@ -116,19 +177,38 @@ impl Delimiters {
     ///
     /// Fails on a quote within a cell that does not start with one, and on a line end in quotes.
     pub fn find(&mut self, text: &[u8], separator: u8) -> Option<()> {
+        self.find_needed(text, separator, AllCells)
+    }
+
+    /// The same, but the start of a cell that bounds none of some columns may be given as 1. No line
+    /// starts there, since the text starts with no line end.
+    pub fn find_few(&mut self, text: &[u8], separator: u8, columns: &FewColumns) -> Option<()> {
+        if let [_, later @ ..] = &mut self.starts[..] {
+            later.fill(1);
+        }
+        self.find_needed(text, separator, Gaps(&columns.gaps))
+    }
+
+    fn find_needed(&mut self, text: &[u8], separator: u8, demand: impl Demand) -> Option<()> {
         #[cfg(target_arch = "x86_64")]
         if let Some(simd) = pulp::x86::V3::try_new() {
             return super::lanes::with_avx2(
                 simd,
                 #[inline(always)]
-                || self.find_with(simd, text, separator),
+                || self.find_with(simd, text, separator, demand),
             );
         }
-        self.find_with(Portable, text, separator)
+        self.find_with(Portable, text, separator, demand)
     }
 
     #[inline(always)]
-    pub fn find_with(&mut self, comparer: impl Comparer, text: &[u8], separator: u8) -> Option<()> {
+    pub fn find_with(
+        &mut self,
+        comparer: impl Comparer,
+        text: &[u8],
+        separator: u8,
+        demand: impl Demand,
+    ) -> Option<()> {
         u32::try_from(text.len() + ROOM).ok()?;
         let (whole, rest) = text.as_chunks::<64>();
         let mut last = [0; 64];
@@ -141,6 +221,7 @@ impl Delimiters {
         };
         let mut count = 1;
         let mut line_count = 0;
+        let mut in_line = 0;
         for index in 0..=whole.len() {
             let bytes = whole.get(index).unwrap_or(&last);
             let line_ends = comparer.mask(bytes, b'\n') | comparer.mask(bytes, b'\r');
@@ -153,11 +234,21 @@ impl Delimiters {
             carry.may_open = (delimiters | quotes) >> 63;
 
             if self.starts.len() < count + ROOM {
-                self.starts.resize(2 * (count + ROOM), 0);
+                self.starts.resize(2 * (count + ROOM), 1);
+                self.starts[0] = 0;
             }
-            let room = self.starts[count..].first_chunk_mut()?;
-            write_places(comparer, delimiters, 64 * index as u32, room);
-            count += delimiters.count_ones() as usize;
+            let found = delimiters.count_ones() as usize;
+            if line_ends != 0 || demand.needs(in_line, found) {
+                let room = self.starts[count..].first_chunk_mut()?;
+                write_places(comparer, delimiters, 64 * index as u32, room);
+                demand.erase_spares(room, found);
+            }
+
+            in_line = match line_ends.checked_ilog2() {
+                Some(last) => (delimiters >> last).count_ones() as usize - 1,
+                None => in_line + found,
+            };
+            count += found;
             line_count += line_ends.count_ones() as usize;
         }
 

@@ -12,6 +12,7 @@ use crate::base::decimal::Decimal;
 use crate::data::table::parsed::ParsedColumn;
 use crate::data::table::summary::ColumnSummary;
 use crate::data::time::times::{Times, refine};
+use crate::data::time::unscaled::{Scale, Unscaled};
 
 /// `filled` has the slots that each piece has put its rows in.
 pub fn join(column: &mut ParsedColumn, parts: Vec<Found>, filled: &[Range<usize>]) {
@@ -81,12 +82,23 @@ fn join_times(times: &mut Times, parts: Vec<Found>, filled: &[Range<usize>]) {
         return;
     }
 
+    if let Some(scales) = to_own_scales(units, &parts, filled) {
+        close_gaps(units, filled);
+        let sizes = std::mem::replace(units, Vec::new().into());
+        *times = Times::Unscaled(Unscaled { sizes, scales });
+        return;
+    }
+
     let mut wide = Vec::with_capacity(units.len());
     for (part, slots) in parts.into_iter().zip(filled) {
         match part {
             PieceTimes::InSlots { exponent } => {
                 let own = units[slots.clone()].iter();
                 wide.extend(own.map(|time| Decimal::new((*time).into(), exponent)));
+            }
+            PieceTimes::Unscaled(scales) => {
+                let own = units[slots.clone()].iter().zip(scales);
+                wide.extend(own.map(|(size, scale)| scale.time(*size)));
             }
             PieceTimes::Apart(own) => wide.extend(own.iter()),
         }
@@ -104,7 +116,7 @@ fn to_one_scale(
     for part in parts {
         match part {
             PieceTimes::InSlots { exponent } => exponents.push(exponent),
-            PieceTimes::Apart(_) => return None,
+            PieceTimes::Unscaled(_) | PieceTimes::Apart(_) => return None,
         }
     }
 
@@ -116,4 +128,35 @@ fn to_one_scale(
         }
     }
     Some(finest)
+}
+
+/// Leaves the size of each time in its slot, and gives its scale. If one has none, nothing changes.
+fn to_own_scales(
+    units: &mut [i64],
+    parts: &[PieceTimes],
+    filled: &[Range<usize>],
+) -> Option<Vec<Scale>> {
+    let mut scales = Vec::with_capacity(units.len());
+    for (part, slots) in parts.iter().zip(filled) {
+        match part {
+            PieceTimes::InSlots { exponent } => {
+                let exponent = i8::try_from(*exponent).ok()?;
+                scales.extend(units[slots.clone()].iter().map(|time| Scale {
+                    exponent,
+                    is_negative: *time < 0,
+                }));
+            }
+            PieceTimes::Unscaled(own) => scales.extend(own),
+            PieceTimes::Apart(_) => return None,
+        }
+    }
+
+    for (part, slots) in parts.iter().zip(filled) {
+        if let PieceTimes::InSlots { .. } = part {
+            for time in &mut units[slots.clone()] {
+                *time = time.wrapping_abs();
+            }
+        }
+    }
+    Some(scales)
 }

@@ -5,7 +5,7 @@
 //!
 //! | Files | Their job |
 //! |---|---|
-//! | `delimiters`, `rows` | Find all the cells of a block |
+//! | `delimiters`, `rows` | Find the cells of a block |
 //! | `numbers`, `times`, `words` | Read those of one column |
 //! | `batch`, `numerals`, `wide`, `floats` | Read many numbers at once |
 //! | `piece`, `join` | Read all the blocks of a piece, and put the pieces together |

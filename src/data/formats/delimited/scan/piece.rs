@@ -87,7 +87,7 @@ impl<'a> Piece<'a> {
     /// Reads blocks of about so many bytes, each in all its columns while it is in cache.
     pub fn read(mut self, table: &DelimitedTable, block_bytes: usize) -> Option<Outcome> {
         let text = &table.file.text.as_bytes()[..self.bytes.end];
-        let mut splitter = Splitter::default();
+        let mut splitter = Splitter::new(table, self.readers.iter().map(|(column, _)| *column));
         let mut batch = Box::<Batch>::default();
         let mut rows = 0;
 

@@ -6,41 +6,53 @@
 use std::borrow::Cow;
 
 use super::cells::{Cells, MARGIN};
-use super::delimiters::Delimiters;
+use super::delimiters::{Delimiters, FewColumns};
 use crate::data::formats::delimited::records::is_line_end;
 use crate::data::formats::delimited::table::DelimitedTable;
 
-#[derive(Default)]
 pub struct Splitter {
     delimiters: Delimiters,
+    /// While the lines are plain enough for the other columns to be passed over.
+    few_columns: Option<FewColumns>,
     copied: Vec<u32>,
 }
 
 impl Splitter {
+    /// Only the cells of some `columns` will be read.
+    pub fn new(table: &DelimitedTable, columns: impl Iterator<Item = usize>) -> Self {
+        // A date is read with its time.
+        let columns = columns.chain(table.roles.time.iter().copied());
+        Self {
+            delimiters: Delimiters::default(),
+            few_columns: FewColumns::new(table.width(), columns),
+            copied: Vec::new(),
+        }
+    }
+
     /// The cells of the first column. `text` is a margin, and then lines of which the last has no end.
     pub fn split<'a>(&'a mut self, table: &DelimitedTable, text: &'a [u8]) -> Option<Cells<'a>> {
         let width = table.width();
+        let separator = table.dialect.separator;
         let delimiters = &mut self.delimiters;
-        delimiters.find(&text[MARGIN..], table.dialect.separator)?;
 
-        // With CR LF, each row is followed by a blank line.
-        let mut stride = width;
-        if delimiters.starts().len() - 1 != delimiters.line_ends * width {
-            delimiters.push_blank_line();
-            stride += 1;
+        if let Some(columns) = &self.few_columns {
+            delimiters.find_few(&text[MARGIN..], separator, columns)?;
+            let stride = stride(delimiters, width);
+            let cells = laid_out(text, delimiters, stride);
+            if are_even(cells, delimiters, width, |line| {
+                is_plainly_row(table, cells, line)
+            }) {
+                return Some(laid_out(text, delimiters, stride));
+            }
+            self.few_columns = None;
         }
 
-        let starts = delimiters.starts();
-        let count = (starts.len() - 1) / stride;
-        let cells = Cells {
-            text,
-            starts,
-            stride,
-            count,
-        };
-        let is_even = count * stride == starts.len() - 1
-            && count * (1 + stride - width) == delimiters.line_ends;
-        if is_even && are_rows(table, cells) {
+        delimiters.find(&text[MARGIN..], separator)?;
+        let stride = stride(delimiters, width);
+        let cells = laid_out(text, delimiters, stride);
+        if are_even(cells, delimiters, width, |line| {
+            is_plainly_row(table, cells, line) || is_row(table, cells, line) == Some(true)
+        }) {
             return Some(cells);
         }
 
@@ -61,21 +73,45 @@ fn starts_line(text: &[u8], start: u32) -> bool {
     before.is_none_or(|byte| is_line_end(*byte))
 }
 
-/// Whether the lines end where the rows do, if there are as many of both, and each is one of data.
-fn are_rows(table: &DelimitedTable, cells: Cells) -> bool {
-    let width = table.width();
-    (0..cells.count).all(|row| {
-        let starts = &cells.starts[row * cells.stride..][..=cells.stride];
-        let next = starts[width];
-        let is_closed = starts.get(width + 1).is_none_or(|after_blank| {
-            *after_blank == next + 1 && starts_line(cells.text, *after_blank)
-        });
+/// How far apart the rows are among the delimiters, if each line is one.
+fn stride(delimiters: &mut Delimiters, width: usize) -> usize {
+    if delimiters.starts().len() - 1 == delimiters.line_ends * width {
+        return width;
+    }
+    // With CR LF, each row is followed by a blank line.
+    delimiters.push_blank_line();
+    width + 1
+}
 
-        starts_line(cells.text, next)
-            && is_closed
-            && (is_plainly_row(table, cells, starts)
-                || is_row(table, cells, &starts[..=width]) == Some(true))
-    })
+fn laid_out<'a>(text: &'a [u8], delimiters: &'a Delimiters, stride: usize) -> Cells<'a> {
+    let starts = delimiters.starts();
+    Cells {
+        text,
+        starts,
+        stride,
+        count: (starts.len() - 1) / stride,
+    }
+}
+
+/// Whether the lines end where the rows do, and each is one of data.
+fn are_even(
+    cells: Cells,
+    delimiters: &Delimiters,
+    width: usize,
+    is_data: impl Fn(&[u32]) -> bool,
+) -> bool {
+    let are_as_many = cells.count * cells.stride == cells.starts.len() - 1
+        && cells.count * (1 + cells.stride - width) == delimiters.line_ends;
+
+    are_as_many
+        && (0..cells.count).all(|row| {
+            let starts = &cells.starts[row * cells.stride..][..=cells.stride];
+            let next = starts[width];
+            let is_closed = starts.get(width + 1).is_none_or(|after_blank| {
+                *after_blank == next + 1 && starts_line(cells.text, *after_blank)
+            });
+            starts_line(cells.text, next) && is_closed && is_data(&starts[..=width])
+        })
 }
 
 /// Fails on a row that is too long.

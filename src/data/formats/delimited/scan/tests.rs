@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::batch::{Batch, Style};
 use super::cells::{BATCH, Cells, MARGIN};
-use super::delimiters::{Delimiters, Portable};
+use super::delimiters::{AllCells, Delimiters, Portable};
 use super::floats;
 use super::numerals::{Exponents, Numeral, Numerals, UNREAD};
 
@@ -153,7 +153,9 @@ fn delimiters_are_the_same_with_and_without_avx2() {
         let text: String = parts.collect();
 
         fast.find(text.as_bytes(), b',').unwrap();
-        portable.find_with(Portable, text.as_bytes(), b',').unwrap();
+        portable
+            .find_with(Portable, text.as_bytes(), b',', AllCells)
+            .unwrap();
         assert_eq!(fast.starts(), portable.starts(), "{text:?}");
         assert_eq!(fast.line_ends, portable.line_ends, "{text:?}");
     }

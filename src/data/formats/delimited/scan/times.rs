@@ -11,6 +11,7 @@ use crate::data::time::iso::IsoReader;
 use crate::data::time::minute::Minute;
 use crate::data::time::parse::Form;
 use crate::data::time::times::{Times, rescaled};
+use crate::data::time::unscaled::{Scale, Unscaled};
 
 /// Every digit of a cell that is a plain numeral.
 #[inline]
@@ -34,7 +35,11 @@ pub struct TimeReader<'a> {
 
 /// The times of a piece.
 pub enum PieceTimes {
-    InSlots { exponent: i32 },
+    InSlots {
+        exponent: i32,
+    },
+    /// The slots have their sizes.
+    Unscaled(Vec<Scale>),
     Apart(Times),
 }
 
@@ -144,6 +149,10 @@ impl<'a> TimeReader<'a> {
             Times::Scaled { units, exponent } => {
                 self.slots[..units.len()].copy_from_slice(&units);
                 PieceTimes::InSlots { exponent }
+            }
+            Times::Unscaled(Unscaled { sizes, scales }) => {
+                self.slots[..sizes.len()].copy_from_slice(&sizes);
+                PieceTimes::Unscaled(scales)
             }
             times => PieceTimes::Apart(times),
         }

@@ -54,12 +54,11 @@ impl Reader<'_> {
             self.simd,
             #[inline(always)]
             move || {
-                let longest = match exponents {
-                    Exponents::Possible => self.gather::<4>(Exponents::Possible),
-                    Exponents::Absent if self.spans.longest() > 16 => {
-                        self.gather::<4>(Exponents::Absent)
-                    }
-                    Exponents::Absent => self.gather::<2>(Exponents::Absent),
+                let longest = match (exponents, self.spans.longest()) {
+                    (Exponents::Possible, 17..) => self.gather::<4>(Exponents::Possible),
+                    (Exponents::Possible, _) => self.gather::<2>(Exponents::Possible),
+                    (Exponents::Absent, 17..) => self.gather::<4>(Exponents::Absent),
+                    (Exponents::Absent, _) => self.gather::<2>(Exponents::Absent),
                 };
                 match longest {
                     0..=64 => self.join::<1>(),
@@ -105,6 +104,7 @@ impl Reader<'_> {
                 for index in 0..WORDS - 1 {
                     words[index] = words[index] << written.length | words[index + 1] >> rest;
                 }
+                words[WORDS - 1] = words[WORDS - 1] << written.length;
                 length = (length - written.length) & written.is_valid;
                 exponent = written.value;
             }
