@@ -7,7 +7,7 @@ use crate::base::diagnostic::Span;
 use crate::data::batch::Traces;
 use crate::data::traces::{ColumnRef, Dataset, TraceSlices};
 use crate::engine::job::{Engine, Evidence, Runner};
-use crate::engine::lanes::{LANES, Lanes, Row, on_clock_of};
+use crate::engine::lanes::{LANES, Lanes, Members, Row, on_clock_of};
 use crate::engine::search::{Known, Oracle, Probe, Space};
 use crate::logic::{Core, Extent, Formula, Grid, Order, Samples};
 use crate::mining::{Projection, Verdicts};
@@ -70,7 +70,14 @@ fn agree(mut random: Random, mut space: Space) -> bool {
     // One block serves both sets of traces, so what it keeps from one to the next is tested too.
     let mut points = random_points(&mut random, &space);
     for (first, own) in samples.chunks(LANES).enumerate() {
-        block.load(own, &[]);
+        let columns = Vec::from_iter(own.iter().flat_map(|it| it.columns.iter().copied()));
+        let members = Members {
+            columns: &columns,
+            inputs: core.inputs().len(),
+            count: LANES,
+        };
+        block.load(members, Members::default());
+
         for axis in 0..space.axes.len() {
             let before = points.clone();
             let verdicts = block.holds(0, &points);

@@ -26,19 +26,27 @@ use super::selection::Spacing;
 use super::series::Series;
 use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, Tick, are_alike};
 
-pub struct Average<S> {
+pub struct Average<F> {
     /// The statistic of a window, from its summary and its duration.
-    pub statistic: fn(S, f64) -> f64,
+    pub statistic: F,
     /// At least 1.
     pub width: i64,
     pub tick: Tick,
     pub spacing: Spacing,
 }
 
-impl<S: Summary> Average<S> {
+impl<F> Average<F> {
     /// The mean starts afresh after each gap, as it does at the start of a trace that ends at `end`.
     /// `None` if that takes more than `max_rows`.
-    pub fn of<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
+    pub fn of<'a, S: Summary>(
+        &self,
+        series: Series<'a>,
+        end: i64,
+        max_rows: usize,
+    ) -> Option<Series<'a>>
+    where
+        F: Fn(S, f64) -> f64,
+    {
         if series.is_linear() {
             self.of_lines(series, end, max_rows)
         } else {
@@ -46,7 +54,15 @@ impl<S: Summary> Average<S> {
         }
     }
 
-    fn of_lines<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
+    fn of_lines<'a, S: Summary>(
+        &self,
+        series: Series<'a>,
+        end: i64,
+        max_rows: usize,
+    ) -> Option<Series<'a>>
+    where
+        F: Fn(S, f64) -> f64,
+    {
         let mut rows_left = max_rows;
         series.try_by_parts(end, |part| {
             let mut ticks = Vec::with_capacity(part.ticks.len());
@@ -68,19 +84,28 @@ impl<S: Summary> Average<S> {
             } else {
                 part.resampled(ticks)
             };
-            let mut means = Vec::with_capacity(part.ticks.len());
-            self.push_means(&part, &mut means);
+            let mut means = vec![0.0; part.ticks.len()];
+            self.write_means(&part, &mut means);
             Some(Series::continuous(part.ticks, means))
         })
     }
 
-    fn of_samples<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
+    fn of_samples<'a, S: Summary>(
+        &self,
+        series: Series<'a>,
+        end: i64,
+        max_rows: usize,
+    ) -> Option<Series<'a>>
+    where
+        F: Fn(S, f64) -> f64,
+    {
         let mut ticks = Vec::new();
         let mut means = Vec::with_capacity(series.ticks.len());
         for stretch in known_stretches(&series.gaps, end) {
             let rows_left = max_rows.saturating_sub(ticks.len());
             let part = self.subdivided(&series, &stretch, rows_left)?;
-            self.push_means(&part, &mut means);
+            means.resize(ticks.len() + part.ticks.len(), 0.0);
+            self.write_means(&part, &mut means[ticks.len()..]);
             ticks.extend_from_slice(&part.ticks);
         }
 
@@ -150,7 +175,10 @@ impl<S: Summary> Average<S> {
     }
 
     /// The mean at each sample.
-    fn push_means(&self, series: &Series, means: &mut Vec<f64>) {
+    pub fn write_means<S: Summary>(&self, series: &Series, means: &mut [f64])
+    where
+        F: Fn(S, f64) -> f64,
+    {
         let ticks = &*series.ticks;
         let mut whole_steps = Steps::new(series, self.tick);
         let mut oldest_steps = Steps::new(series, self.tick);
@@ -163,7 +191,7 @@ impl<S: Summary> Average<S> {
 
         let whole_width = self.tick.time(self.width);
         let first = series.values[0];
-        means.push((self.statistic)(S::flat(first, 1.0), 1.0));
+        means[0] = (self.statistic)(S::flat(first, 1.0), 1.0);
         for row in 1..ticks.len() {
             // At first the window is only as wide as the signal is old.
             let from = (ticks[row] - self.width).max(ticks[0]);
@@ -173,10 +201,11 @@ impl<S: Summary> Average<S> {
 
             while ticks[oldest + 1] <= from {
                 if front.is_empty() {
-                    for inside in (oldest + 1..row).rev() {
-                        let later = front.last().copied().unwrap_or(S::NOTHING);
-                        front.push(whole_steps.rest::<S>(inside, ticks[inside]).and(later));
-                    }
+                    let mut later = S::NOTHING;
+                    front.extend((oldest + 1..row).rev().map(|inside| {
+                        later = whole_steps.rest::<S>(inside, ticks[inside]).and(later);
+                        later
+                    }));
                     back = S::NOTHING;
                 }
                 front.pop();
@@ -190,7 +219,7 @@ impl<S: Summary> Average<S> {
             } else {
                 self.tick.time(ticks[row] - from)
             };
-            means.push((self.statistic)(window, duration));
+            means[row] = (self.statistic)(window, duration);
         }
     }
 }

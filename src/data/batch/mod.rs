@@ -22,7 +22,7 @@
 //! | `binding` | what they settle of a formula: its lengths of time, and which signals are linear |
 //! | `signals`, `sampling` | a signal's real samples and its gaps |
 //! | `series`, `gaps`, `linear`, `arithmetic`, `condition` | values and truths over time |
-//! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age` |
+//! | `terms` | any term, by `slope`, `average`, `extremes`, `lowpass`, `integral`, `onsets` and `age`; `regular` is quicker on even clocks |
 //! | `resident`, `resampled`, `packed`, `windowed`, `copied`, `waves`, `passes`, `fields` | where the rows are kept |
 //! | `long` | a trace that is too long to hold |
 
@@ -53,6 +53,7 @@ mod packed;
 mod parts;
 mod passes;
 mod places;
+mod regular;
 mod resampled;
 mod resident;
 pub mod sampling;
@@ -382,6 +383,22 @@ impl Batch {
             Ok(self)
         } else {
             Err(self.traces.dataset.too_large().at_span(span))
+        }
+    }
+
+    /// How many of the traces after one, up to `limit`, have its clock and lie right behind it in
+    /// memory. If any do, `columns` are set to their values. It may miss some that do.
+    pub fn view_following<'a>(
+        &'a self,
+        index: usize,
+        limit: usize,
+        columns: &mut Vec<&'a [f64]>,
+    ) -> usize {
+        match &self.storage {
+            Storage::Resident(resident) => {
+                resident.view_following(&self.traces, index, limit, columns)
+            }
+            _ => 0,
         }
     }
 

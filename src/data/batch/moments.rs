@@ -3,6 +3,8 @@
 //! Two summaries combine into that of both, with no subtraction of large sums. So the deviation of
 //! 1e9 ± 1 is still 1.
 
+use crate::base::simd::{greater, lesser};
+
 pub trait Summary: Copy {
     const NOTHING: Self;
 
@@ -10,6 +12,7 @@ pub trait Summary: Copy {
     fn of(from: f64, to: f64, duration: f64) -> Self;
 
     /// That of a held value.
+    #[inline]
     fn flat(value: f64, duration: f64) -> Self {
         Self::of(value, value, duration)
     }
@@ -41,6 +44,7 @@ impl Summary for Area {
         max: f64::NEG_INFINITY,
     };
 
+    #[inline]
     fn of(from: f64, to: f64, duration: f64) -> Self {
         Self {
             area: from.midpoint(to) * duration,
@@ -49,6 +53,7 @@ impl Summary for Area {
         }
     }
 
+    #[inline]
     fn flat(value: f64, duration: f64) -> Self {
         Self {
             area: value * duration,
@@ -57,24 +62,21 @@ impl Summary for Area {
         }
     }
 
+    #[inline]
     fn and(self, other: Self) -> Self {
         Self {
             area: self.area + other.area,
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
+            min: lesser(self.min, other.min),
+            max: greater(self.max, other.max),
         }
     }
 }
 
 impl Area {
+    #[inline]
     pub fn mean(self, duration: f64) -> f64 {
-        let mean = self.area / duration;
-        // Rounding must not take the mean of a constant off that constant.
-        if mean.is_nan() {
-            mean
-        } else {
-            mean.max(self.min).min(self.max)
-        }
+        // Rounding must not take the mean of a constant off that constant. A NaN stays.
+        lesser(self.max, greater(self.min, self.area / duration))
     }
 }
 
@@ -85,6 +87,7 @@ impl Summary for Moments {
         squares: 0.0,
     };
 
+    #[inline]
     fn of(from: f64, to: f64, duration: f64) -> Self {
         let climb = to - from;
         Self {
@@ -94,6 +97,7 @@ impl Summary for Moments {
         }
     }
 
+    #[inline]
     fn and(self, other: Self) -> Self {
         if self.duration == 0.0 {
             return other;
@@ -111,10 +115,12 @@ impl Summary for Moments {
 }
 
 impl Moments {
+    #[inline]
     pub fn std(self, duration: f64) -> f64 {
         (self.squares / duration).sqrt()
     }
 
+    #[inline]
     pub fn rms(self, duration: f64) -> f64 {
         (self.mean * self.mean + self.squares / duration).sqrt()
     }

@@ -1,23 +1,22 @@
-//! The slopes of a signal in many traces, end to end in one buffer.
+//! The values of a regular term in many traces, end to end in one buffer.
 //!
-//! Where a signal has a value in every row and no slope goes stale, its `deriv` has the rows of its
-//! trace. On short traces, a series for each would cost many times what the divisions do.
+//! On short traces, a series for each would cost many times what its arithmetic does.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::slope::{goes_stale, write_slopes};
+use super::regular::Regular;
+use super::resident::extent_of;
 use crate::base::buffer::Buffer;
-use crate::base::context::{Cancelled, Context};
-use crate::base::simd::vectorized;
-use crate::data::traces::{Column, Dataset};
+use crate::base::context::Context;
+use crate::data::traces::Dataset;
 use crate::logic::Extent;
 
 /// About so many values are written at a time, and are still in cache when their extent is found.
 const GROUP_VALUES: usize = 1 << 13;
 
-pub struct PackedSlopes {
+pub struct Packed {
     values: Buffer<f64>,
     /// Where the values of each trace of the dataset start, and then where the last one's end.
     starts: Vec<usize>,
@@ -30,57 +29,48 @@ struct Group<'a> {
     values: &'a mut [f64],
 }
 
-impl PackedSlopes {
-    /// Those of a column with no gaps, in the traces that are asked for. `None` if one goes stale.
+impl Packed {
+    /// A term in the traces that are asked for. `None` if it is not regular in one, or the work is cancelled.
     pub fn new(
         context: &Context,
         dataset: &Dataset,
-        column: &Column,
+        term: &Regular,
         are_asked: &[bool],
-        extent_of: fn(&[f64]) -> Extent,
-    ) -> Result<Option<Self>, Cancelled> {
+    ) -> Option<Self> {
         let mut starts = Vec::with_capacity(are_asked.len() + 1);
         let mut total = 0;
         for (source, is_asked) in are_asked.iter().enumerate() {
             starts.push(total);
             if *is_asked {
-                let clock = dataset.clock(source);
-                if clock.step.is_none() && goes_stale(&clock.ticks) {
-                    return Ok(None);
-                }
-                total += clock.ticks.len();
+                total += dataset.clock(source).ticks.len();
             }
         }
         starts.push(total);
 
         let mut values = Buffer::zeroed(total);
         let extents = groups(&starts, &mut values).into_par_iter().map(|group| {
-            context.checkpoint()?;
-            let first = starts[group.sources.start];
-            vectorized(
-                #[inline(always)]
-                || {
-                    for source in group.sources.filter(|source| are_asked[*source]) {
-                        let own =
-                            &mut group.values[starts[source] - first..starts[source + 1] - first];
-                        write_slopes(dataset.clock(source), column.values(source), own);
-                    }
-                },
-            );
-            Ok(extent_of(group.values))
-        });
-        let extent = extents.try_reduce(|| Extent::EMPTY, |a, b| Ok(a.hull(b)))?;
+            context.checkpoint().ok()?;
 
-        Ok(Some(Self {
+            let first = starts[group.sources.start];
+            for source in group.sources.filter(|source| are_asked[*source]) {
+                let own = &mut group.values[starts[source] - first..starts[source + 1] - first];
+                term.write(source, dataset.clock(source), own)?;
+            }
+            Some(extent_of(group.values))
+        });
+        let extent = extents.try_reduce(|| Extent::EMPTY, |a, b| Some(a.hull(b)))?;
+
+        Some(Self {
             values,
             starts,
             extent,
-        }))
+        })
     }
 
+    /// The values of some neighbouring traces.
     #[inline]
-    pub fn values(&self, source: usize) -> &[f64] {
-        &self.values[self.starts[source]..self.starts[source + 1]]
+    pub fn values(&self, sources: Range<usize>) -> &[f64] {
+        &self.values[self.starts[sources.start]..self.starts[sources.end]]
     }
 }
 

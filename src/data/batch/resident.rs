@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::packed::PackedSlopes;
+use super::packed::Packed;
+use super::regular::Regular;
 use super::resampled::{Raw, Resampled, owner};
 use super::selection::{Part, Traces};
 use super::signals::Signals;
@@ -15,7 +16,7 @@ use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
 use crate::data::traces::{Column, range_and_gaps};
-use crate::logic::{Extent, Samples, Term, TermKind, rows_through};
+use crate::logic::{Extent, Samples, Term, rows_through};
 
 /// What is known of one input over some traces.
 #[derive(Clone, Copy)]
@@ -43,8 +44,8 @@ impl InputSummary {
 pub struct Resident {
     /// For each input, its column if it is a plain signal.
     columns: Vec<Option<Arc<Column>>>,
-    /// For each input, its values if it is a `deriv` that needs no resampling.
-    slopes: Vec<Option<PackedSlopes>>,
+    /// For each input, its values if it is a term that needs no resampling. It is empty if none is.
+    packed: Vec<Option<Packed>>,
     /// For each input, the one that approaches it, if any does.
     owners: Vec<Option<usize>>,
     /// For each trace of the dataset, unless the batch has no part of it. It is empty when every
@@ -55,43 +56,54 @@ pub struct Resident {
 impl Resident {
     pub fn new(context: &Context, traces: &Traces, inputs: &[Term]) -> Result<Self> {
         let signals = Signals::read(context, traces, inputs)?;
-        let mut columns = Vec::new();
-        for input in inputs {
-            let found = signals.columns.iter().find(|each| each.signal == *input);
-            columns.push(found.map(|found| found.column.clone()));
+        Self::on_own_rows(&signals, inputs).map_or_else(|| Self::resampled(&signals, inputs), Ok)
+    }
+
+    /// No input is computed yet.
+    fn bare(signals: &Signals, inputs: &[Term]) -> Self {
+        let columns = inputs.iter().map(|input| signals.column(input).cloned());
+        Self {
+            columns: columns.collect(),
+            packed: Vec::new(),
+            owners: Vec::from_iter((0..inputs.len()).map(|input| owner(inputs, input))),
+            resampled: Vec::new(),
         }
+    }
 
-        let owners: Vec<_> = (0..inputs.len())
-            .map(|input| owner(inputs, input))
-            .collect();
+    /// The usual case, which copies no signal. `None` if some input needs other rows than its trace's.
+    pub(super) fn on_own_rows(signals: &Signals, inputs: &[Term]) -> Option<Self> {
+        let traces = signals.traces;
+        let bare = Self::bare(signals, inputs);
 
-        // This is the usual case, and it copies no signal.
-        let operands = Vec::from_iter(inputs.iter().map(|input| differentiated(&signals, input)));
-        let are_plain = (0..inputs.len()).all(|input| match owners[input] {
-            Some(owner) => columns[owner]
-                .as_ref()
-                .is_some_and(|it| is_continuous(it, traces)),
-            None => columns[input]
-                .as_deref()
-                .or(operands[input])
-                .is_some_and(is_always_known),
-        });
-        if are_plain
-            && !has_early_window(traces)
-            && let Some(slopes) = packed_slopes(context, traces, &operands)?
-        {
-            return Ok(Self {
-                columns,
-                slopes,
-                owners,
-                resampled: Vec::new(),
+        let mut terms = Vec::new();
+        for (input, term) in inputs.iter().enumerate() {
+            terms.push(match (bare.owners[input], &bare.columns[input]) {
+                (Some(owner), _) if is_continuous(bare.columns[owner].as_ref()?, traces) => None,
+                (None, Some(column)) if column.is_always_known() => None,
+                (None, None) => Some(Regular::of(signals, term)?),
+                _ => return None,
             });
         }
+
+        let lacks_rows = !terms.is_empty()
+            && (terms.iter()).all(|term| term.as_ref().is_some_and(|it| !it.has_every_row()));
+        if lacks_rows || has_early_window(traces) {
+            return None;
+        }
+        Some(Self {
+            packed: packed(signals, &terms)?,
+            ..bare
+        })
+    }
+
+    pub(super) fn resampled(signals: &Signals, inputs: &[Term]) -> Result<Self> {
+        let traces = signals.traces;
+        let bare = Self::bare(signals, inputs);
 
         let asked = asked_ticks(traces).into_par_iter().enumerate();
         let resampled = asked.map(|(source, asked)| {
             let Some(asked) = asked else { return Ok(None) };
-            let raw = raw(traces, &columns, source);
+            let raw = raw(traces, &bare.columns, source);
             let trace = signals.in_trace(source);
             trace.check_no_silence(&asked)?;
 
@@ -102,9 +114,7 @@ impl Resident {
         let resampled: Vec<Result<_>> = resampled.collect();
         Ok(Self {
             resampled: resampled.into_iter().collect::<Result<_>>()?,
-            columns,
-            slopes: Vec::new(),
-            owners,
+            ..bare
         })
     }
 
@@ -146,8 +156,8 @@ impl Resident {
             return Extent::new(low, high);
         }
 
-        if let Some(Some(slopes)) = self.slopes.get(input) {
-            return slopes.extent;
+        if let Some(Some(packed)) = self.packed.get(input) {
+            return packed.extent;
         }
 
         let traces = self.resampled.par_iter().flatten();
@@ -160,7 +170,7 @@ impl Resident {
 
     /// Whether every input is a column as it was read.
     pub fn is_plain(&self) -> bool {
-        self.resampled.is_empty() && self.slopes.is_empty()
+        self.resampled.is_empty() && self.packed.is_empty()
     }
 
     /// What is known of each input in some rows of the one trace.
@@ -190,12 +200,52 @@ impl Resident {
         let own = resampled.and_then(|trace| trace.columns[input].as_deref());
         own.or_else(|| match &self.columns[input] {
             Some(column) => Some(column.values(source)),
-            None => Some(self.slopes.get(input)?.as_ref()?.values(source)),
+            None => Some(self.packed.get(input)?.as_ref()?.values(source..source + 1)),
         })
     }
 
     pub fn view<'a>(&'a self, traces: &'a Traces, index: usize, samples: &mut Samples<'a>) {
         self.view_part(traces, traces.parts[index], samples);
+    }
+
+    /// As `Batch::view_following`.
+    pub fn view_following<'a>(
+        &'a self,
+        traces: &Traces,
+        index: usize,
+        limit: usize,
+        columns: &mut Vec<&'a [f64]>,
+    ) -> usize {
+        let Part { source, window } = traces.parts[index];
+        let has_lines = self.owners.iter().any(Option::is_some);
+        if window.is_some() || has_lines || !self.resampled.is_empty() {
+            return 0;
+        }
+
+        let clock = traces.dataset.clock(source);
+        let later = traces.parts[index + 1..].iter().zip(source + 1..);
+        let alike = later.take(limit).take_while(|(part, next)| {
+            part.source == *next
+                && part.window.is_none()
+                && traces.dataset.clock(*next).is_shared_with(clock)
+        });
+        let mut count = alike.count();
+        if count == 0 {
+            return 0;
+        }
+
+        columns.clear();
+        for (input, column) in self.columns.iter().enumerate() {
+            let sources = source + 1..source + 1 + count;
+            let values = match (column, self.packed.get(input)) {
+                (Some(column), _) => column.end_to_end(sources),
+                (None, Some(Some(packed))) => packed.values(sources),
+                _ => return 0,
+            };
+            count = values.len() / clock.ticks.len();
+            columns.push(values);
+        }
+        count
     }
 
     #[inline]
@@ -242,43 +292,25 @@ impl Resident {
     }
 }
 
-/// The column of a held signal, if an input is its `deriv`.
-fn differentiated<'a>(signals: &'a Signals, input: &Term) -> Option<&'a Column> {
-    let TermKind::Deriv(operand) = input.kind() else {
-        return None;
-    };
-    let found = signals
-        .columns
-        .iter()
-        .find(|each| each.signal == *operand)?;
-    (!operand.is_linear()).then_some(&*found.column)
-}
-
-/// The slopes of each column that is given. `None` if they need rows of their own.
-fn packed_slopes(
-    context: &Context,
-    traces: &Traces,
-    columns: &[Option<&Column>],
-) -> Result<Option<Vec<Option<PackedSlopes>>>> {
-    if columns.iter().all(Option::is_none) {
-        return Ok(Some(Vec::new()));
+/// The values of each term that is given. `None` if one needs rows of its own.
+fn packed(signals: &Signals, terms: &[Option<Regular>]) -> Option<Vec<Option<Packed>>> {
+    if terms.iter().all(Option::is_none) {
+        return Some(Vec::new());
     }
 
+    let Signals {
+        context, traces, ..
+    } = signals;
     let mut are_asked = vec![false; traces.dataset.len()];
     for part in traces.parts.iter() {
         are_asked[part.source] = true;
     }
 
-    let mut all = Vec::new();
-    for column in columns {
-        let slopes =
-            column.map(|it| PackedSlopes::new(context, &traces.dataset, it, &are_asked, extent_of));
-        match slopes.transpose()? {
-            Some(None) => return Ok(None),
-            slopes => all.push(slopes.flatten()),
-        }
-    }
-    Ok(Some(all))
+    let all = terms.iter().map(|term| match term {
+        Some(term) => Packed::new(context, &traces.dataset, term, &are_asked).map(Some),
+        None => Some(None),
+    });
+    all.collect()
 }
 
 fn raw<'a>(traces: &'a Traces, columns: &'a [Option<Arc<Column>>], source: usize) -> Raw<'a> {
@@ -311,10 +343,6 @@ pub fn are_stored_plain(traces: &Traces, inputs: &[Term]) -> bool {
         traces.dataset.column_summary(column, &reading).ok()?
     });
     has_no_limit && !has_early_window(traces) && signals.all(|it| it.is_some_and(|it| !it.has_gaps))
-}
-
-fn is_always_known(column: &Column) -> bool {
-    !column.has_gaps() && column.max_gap().is_none_or(f64::is_infinite)
 }
 
 /// Whether each line between its samples leads to the next one.

@@ -66,6 +66,12 @@ impl<'a> Signals<'a> {
         })
     }
 
+    /// The column of a term that is one of the signals.
+    pub fn column(&self, term: &Term) -> Option<&Arc<Column>> {
+        let found = self.columns.iter().find(|each| each.signal == *term)?;
+        Some(&found.column)
+    }
+
     /// The signals in one trace of the dataset.
     pub fn in_trace(&self, source: usize) -> Trace<'_> {
         Trace {

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::resident::Resident;
+use super::signals::Signals;
 use super::{Batch, Traces};
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::data::traces::{Dataset, TraceSlices};
-use crate::logic::{Core, Interpolation, Signal, Term, TermKind};
+use crate::logic::{Core, Function, Interpolation, Signal, Statistic, Term, TermKind};
 use crate::twins::Random;
 
 pub const EMPTY: f64 = f64::NAN;
@@ -152,12 +154,17 @@ fn a_cancelled_pass_is_an_error_and_spoils_nothing() {
 }
 
 #[test]
-fn packed_slopes_are_those_of_each_trace_by_itself() {
+fn regular_terms_are_those_of_each_trace_by_itself() {
     let context = Context::default();
-    for mut random in (0..60).map(Random::new) {
+    let mut regular = 0;
+    for mut random in (0..400).map(Random::new) {
         // A step of 3 after one of 1 makes a slope stale. Long traces fill several groups.
-        let steps: &[usize] = random.pick(&[&[2][..], &[2, 3], &[1, 3]]);
-        let max_rows = random.pick(&[1, 5, 5, 5, 6000]);
+        let steps: &[usize] = random.pick(&[&[2][..], &[2], &[2], &[2, 3], &[1, 3]]);
+        let max_rows = if random.one_in(40) {
+            6000
+        } else {
+            random.pick(&[1, 5, 20])
+        };
 
         let mut owned = Vec::new();
         for index in 0..5 {
@@ -181,12 +188,52 @@ fn packed_slopes_are_those_of_each_trace_by_itself() {
         let dataset = Dataset::from_slices(&context, "test", &Vec::from_iter(slices), None);
         let traces = Traces::new(dataset.unwrap(), HashMap::new()).subset([4, 0, 2, 3]);
 
-        // Only the `deriv` of a bare signal is packed.
-        let [packed, plain] = [x(), shift(x(), 0.0)].map(|operand| {
-            let inputs = [term(TermKind::Deriv(operand)), x()];
-            Batch::new(&context, &traces, &inputs).unwrap()
+        let inputs = Vec::from_iter((0..1 + random.below(2)).map(|_| held_term(&mut random, 3)));
+        let signals = Signals::read(&context, &traces, &inputs).unwrap();
+        let Some(packed) = Resident::on_own_rows(&signals, &inputs) else {
+            continue;
+        };
+        regular += usize::from(!packed.is_plain());
+
+        // NaN is equal to itself as text.
+        let plain = Resident::resampled(&signals, &inputs).unwrap();
+        let [packed, plain] = [packed, plain].map(|it| Batch::resident(&context, &traces, it));
+        let [packed, plain] = [packed, plain].map(|it| {
+            format!("{:?}", (rows(&it), it.extent(0)))
+                .replace("-0.0,", "0.0,")
+                .replace("-0.0]", "0.0]")
         });
-        assert!(rows(&packed) == rows(&plain), "seed {}", random.seed);
-        assert_eq!(packed.extent(0), plain.extent(0), "seed {}", random.seed);
+        assert!(packed == plain, "seed {}", random.seed);
+    }
+    assert!(regular > 80, "{regular}");
+}
+
+fn held_term(random: &mut Random, depth: usize) -> Term {
+    let Some(depth) = depth.checked_sub(1).filter(|_| !random.one_in(4)) else {
+        return x();
+    };
+
+    let of = held_term(random, depth);
+    let length = random.pick(&[1.0, 2.0, 4.0, 5.0, 6.0, 14.0, 1e6]);
+    match random.below(6) {
+        0 => term(TermKind::Deriv(of)),
+        1 => shift(of, length * random.pick(&[-1.0, 1.0])),
+        2 => term(TermKind::Binary(
+            Function::Subtract,
+            of,
+            held_term(random, depth),
+        )),
+        3 => term(TermKind::Unary(Function::Sqrt, of)),
+        _ => term(TermKind::Moving {
+            statistic: random.pick(&[
+                Statistic::Mean,
+                Statistic::Rms,
+                Statistic::Std,
+                Statistic::Min,
+                Statistic::Max,
+            ]),
+            term: of,
+            width: Term::number(length, Span::default()),
+        }),
     }
 }

@@ -34,6 +34,24 @@ impl Column {
         &self.blocks[*file].values[samples]
     }
 
+    /// The values of the first of some traces, and of as many more as lie right behind it.
+    pub fn end_to_end(&self, traces: Range<usize>) -> &[f64] {
+        let Position { file, samples, .. } = &self.positions[traces.start];
+        let block = &self.blocks[*file];
+        if !block.own_samples.is_empty() {
+            return self.values(traces.start);
+        }
+
+        let mut end = samples.start;
+        for next in &self.positions[traces] {
+            if next.file != *file || next.samples.start != end {
+                break;
+            }
+            end = next.samples.end;
+        }
+        &block.values[samples.start..end]
+    }
+
     /// Those of the trace's `clock`, unless it is a channel of a log that has several clocks.
     pub fn ticks<'a>(&'a self, trace: usize, clock: &'a Clock) -> &'a [i64] {
         match self.own_samples(trace) {
@@ -84,6 +102,11 @@ impl Column {
     /// Whether any row of a trace may be without a value.
     pub fn has_gaps(&self) -> bool {
         self.blocks.iter().any(|block| block.has_gaps)
+    }
+
+    /// Whether each row has a value, which never grows too old.
+    pub fn is_always_known(&self) -> bool {
+        !self.has_gaps() && self.max_gap.is_none_or(f64::is_infinite)
     }
 
     /// Whether every value is 0 or 1.

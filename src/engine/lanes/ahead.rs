@@ -3,50 +3,51 @@
 //! Reading a block takes about half as long as searching it. A processor has only a few reads under way at
 //! once, so they are asked for a little at a time, at *stops* between the passes.
 
-use std::ops::Range;
-
-use crate::logic::Samples;
+use super::members::Members;
 
 const SAMPLES_PER_LINE: usize = 8;
+/// The cache lines that are asked for together.
+const BURST: usize = 8;
 
 #[derive(Default)]
-pub struct Ahead<'a> {
-    /// Where each run of samples starts. A run may go on into the traces that follow.
-    runs: Vec<&'a [f64]>,
-    /// The cache lines of each run that are left.
-    lines: Range<usize>,
-    lines_per_stop: usize,
+pub struct Ahead {
+    /// The address of each burst that is left, the next one last.
+    bursts: Vec<usize>,
+    bursts_per_stop: usize,
     /// Those of this block so far. The next is taken to make as many.
     stops: usize,
     prefetcher: Prefetcher,
 }
 
-impl<'a> Ahead<'a> {
+impl Ahead {
     /// Turns to the first rows of some traces.
-    pub fn expect(&mut self, traces: &[Samples<'a>], rows: usize) {
-        self.runs.clear();
-        let (Some(first), Some(last)) = (traces.first(), traces.last()) else {
-            return;
-        };
-
-        // Most often each column's traces lie end to end, or overlap.
-        let ends = first.columns.iter().zip(&last.columns);
-        let distances =
-            ends.map(|(first, last)| last.as_ptr().addr().wrapping_sub(first.as_ptr().addr()));
-        let mut samples = rows + distances.max().unwrap_or(0) / size_of::<f64>();
-        if samples <= rows * traces.len() {
-            self.runs.extend(&first.columns);
-        } else {
-            self.runs
-                .extend(traces.iter().flat_map(|trace| &trace.columns));
-            samples = rows;
+    pub fn expect(&mut self, traces: Members, rows: usize) {
+        self.bursts.clear();
+        if let Some(last) = traces.count.checked_sub(1) {
+            // Most often each column's traces lie end to end, or overlap.
+            let firsts = traces.of(0);
+            let ends = firsts.iter().zip(traces.of(last));
+            let distances =
+                ends.map(|(first, last)| last.as_ptr().addr().wrapping_sub(first.as_ptr().addr()));
+            match rows + distances.max().unwrap_or(0) / size_of::<f64>() {
+                samples if samples <= rows * traces.count => self.list(firsts, samples),
+                _ => self.list(traces.columns, rows),
+            }
         }
 
-        self.lines = 0..samples.div_ceil(SAMPLES_PER_LINE);
-        self.lines_per_stop = self
-            .lines
-            .end
-            .div_ceil(std::mem::take(&mut self.stops).max(1));
+        let stops = std::mem::take(&mut self.stops).max(1);
+        self.bursts_per_stop = self.bursts.len().div_ceil(stops);
+    }
+
+    /// So many samples from the start of each run, which may go on into the traces that follow.
+    fn list(&mut self, runs: &[&[f64]], samples: usize) {
+        const SAMPLES: usize = BURST * SAMPLES_PER_LINE;
+
+        for run in runs {
+            let bursts = (0..samples.div_ceil(SAMPLES)).rev();
+            let starts = bursts.map(|burst| run.as_ptr().wrapping_add(burst * SAMPLES).addr());
+            self.bursts.extend(starts);
+        }
     }
 
     /// Asks for a little more.
@@ -54,14 +55,16 @@ impl<'a> Ahead<'a> {
     pub fn fetch(&mut self) {
         self.stops += 1;
 
-        let end = self.lines.end.min(self.lines.start + self.lines_per_stop);
-        for run in &self.runs {
-            for line in self.lines.start..end {
+        for _ in 0..self.bursts_per_stop {
+            let Some(address) = self.bursts.pop() else {
+                return;
+            };
+            let start = std::ptr::without_provenance::<f64>(address);
+            for line in 0..BURST {
                 self.prefetcher
-                    .fetch(run.as_ptr().wrapping_add(line * SAMPLES_PER_LINE));
+                    .fetch(start.wrapping_add(line * SAMPLES_PER_LINE));
             }
         }
-        self.lines.start = end;
     }
 }
 

@@ -3,6 +3,7 @@
 use super::ahead::Ahead;
 use super::bisection::Bisection;
 use super::circuit::{CLOCK, Changes, Circuit, Operation, TRACES};
+use super::lookup::{Fit, Lookup};
 use super::loops::{Inputs, Known};
 use super::row::{Aligned, Integer, LANES, Row, each};
 use super::windows::Clock;
@@ -15,10 +16,21 @@ pub struct Arrays<'a, T> {
     arrays: Vec<Aligned<T>>,
     /// For each gate that measures a window which one axis moves.
     tables: Vec<Option<Table<T>>>,
+    lookup: Option<Lookup>,
     /// Those of the last run.
     points: Vec<Row<i32>>,
     changes: Changes,
     stale: Stale,
+}
+
+/// What a run gives for each trace.
+pub enum Goal<'g> {
+    /// A mask of whether it holds.
+    Verdicts,
+    /// Where a bisection closes.
+    Bisect(&'g mut Bisection),
+    /// The least rank that holds, on the axis that can be looked up.
+    LookUp,
 }
 
 /// The gates that must run again after some changes.
@@ -52,6 +64,19 @@ impl<T: Integer> Table<T> {
     }
 }
 
+fn lookup<T: Integer>(
+    circuit: &Circuit,
+    verdict: Id,
+    tables: &[Option<Table<T>>],
+) -> Option<Lookup> {
+    let fit = Fit::of(circuit, verdict)?;
+    let Table { axis, numbers } = tables[fit.offset].as_ref()?;
+    if circuit.gates[fit.slack].depends_on & 1 << axis != 0 {
+        return None;
+    }
+    Lookup::new(fit, *axis, numbers)
+}
+
 impl<'a, T: Integer> Arrays<'a, T> {
     pub fn new(circuit: &'a Circuit, schedule: &'a [Id], clock: &Clock) -> Self {
         let mut arrays = Vec::new();
@@ -75,6 +100,7 @@ impl<'a, T: Integer> Arrays<'a, T> {
             circuit,
             schedule,
             arrays,
+            lookup: lookup(circuit, schedule[schedule.len() - 1], &tables),
             tables,
             points: Vec::new(),
             changes: CLOCK,
@@ -86,14 +112,17 @@ impl<'a, T: Integer> Arrays<'a, T> {
         self.changes |= TRACES;
     }
 
-    /// A mask of the traces that hold at some points, which have a row of ranks for each axis. A bisection
-    /// goes on from there, and is left closed.
+    pub fn can_look_up(&self, axis: usize) -> bool {
+        self.lookup.as_ref().is_some_and(|it| it.axis == axis)
+    }
+
+    /// `points` have a row of ranks for each axis.
     #[inline(always)]
     pub fn run(
         &mut self,
         inputs: &Inputs<T>,
         points: &[Row<i32>],
-        mut bisection: Option<&mut Bisection>,
+        mut goal: Goal,
         ahead: &mut Ahead,
     ) -> Row<i32> {
         self.points.resize(points.len(), [-1; LANES]);
@@ -103,18 +132,23 @@ impl<'a, T: Integer> Arrays<'a, T> {
         }
 
         loop {
-            if let Some(bisection) = &bisection {
+            if let Goal::Bisect(bisection) = &goal {
                 self.points[bisection.axis] = bisection.middle();
                 self.changes |= 1 << bisection.axis;
             }
 
             let masks = self.update(inputs, ahead);
             let holds = each(|lane| masks[lane].into());
-            let Some(bisection) = &mut bisection else {
-                return holds;
-            };
-            if bisection.is_closed_by(holds) {
-                return holds;
+            match (&mut goal, &mut self.lookup) {
+                (Goal::Bisect(bisection), _) => {
+                    if bisection.is_closed_by(holds) {
+                        return bisection.low;
+                    }
+                }
+                (Goal::LookUp, Some(lookup)) => {
+                    return lookup.least(self.arrays[lookup.fit.slack].rows()[0]);
+                }
+                _ => return holds,
             }
         }
     }
@@ -143,13 +177,11 @@ impl<'a, T: Integer> Arrays<'a, T> {
                     out[0] = each(|lane| numbers[ranks[lane] as usize]);
                 }
                 None => {
-                    ahead.fetch();
-                    Known(known).compute(
-                        &self.circuit.gates[id].operation,
-                        inputs,
-                        &self.points,
-                        out,
-                    );
+                    let operation = &self.circuit.gates[id].operation;
+                    if operation.passes() > 0 {
+                        ahead.fetch();
+                    }
+                    Known(known).compute(operation, inputs, &self.points, out);
                 }
             }
         }

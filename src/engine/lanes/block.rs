@@ -1,11 +1,12 @@
 //! One thread's block of traces on one clock, and what a search can ask of it.
 
 use super::ahead::Ahead;
-use super::arrays::Arrays;
+use super::arrays::{Arrays, Goal};
 use super::bisection::Bisection;
 use super::brackets::Brackets;
 use super::levels::Levels;
 use super::loops::Inputs;
+use super::members::Members;
 use super::prepared::Lanes;
 use super::row::{Aligned, Integer, LANES, Row, each};
 use super::values::{Member, Values};
@@ -22,7 +23,7 @@ const MAX_CELLS: usize = 1 << 18;
 /// is the number of one of those that the lanes were made for. Lanes with no trace give any answer.
 pub trait Block<'a>: Send {
     /// Turns to some traces on its clock. `next` are those that will follow.
-    fn load(&mut self, traces: &[Samples<'a>], next: &[Samples<'a>]);
+    fn load(&mut self, traces: Members<'_, 'a>, next: Members<'_, 'a>);
 
     fn holds(&mut self, core: usize, points: &[Row<i32>]) -> Row<bool>;
 
@@ -76,7 +77,7 @@ struct BlockOf<'a, T> {
     /// For each core.
     arrays: Vec<Arrays<'a, T>>,
     solvers: Vec<Option<Solver<T>>>,
-    ahead: Ahead<'a>,
+    ahead: Ahead,
 }
 
 impl<'a, T: Integer> BlockOf<'a, T> {
@@ -104,15 +105,22 @@ impl<'a, T: Integer> BlockOf<'a, T> {
     }
 
     #[inline(always)]
-    fn rank_samples(&mut self, traces: &[Samples<'a>]) {
+    fn rank_samples(&mut self, mut traces: Members) {
         let rows = self.clock.rows();
-        for (number, traces) in traces.chunks(group_len::<T>()).enumerate() {
-            let group: [Member; MAX_GROUP] = std::array::from_fn(|index| Member {
-                index,
-                columns: traces.get(index).map_or(&[], |trace| &trace.columns),
-                samples: rows,
-            });
-            let group = &group[..traces.len()];
+        for number in 0..traces.count.div_ceil(group_len::<T>()) {
+            let [own, later] = traces.split_at(group_len::<T>());
+            traces = later;
+
+            let mut group = [Member::default(); MAX_GROUP];
+            let group = &mut group[..own.count];
+            for (index, member) in group.iter_mut().enumerate() {
+                *member = Member {
+                    index,
+                    columns: own.of(index),
+                    samples: rows,
+                };
+            }
+            let group = &*group;
             for member in group {
                 self.values.compute(&self.lanes.steps, *member);
             }
@@ -167,12 +175,7 @@ impl<'a, T: Integer> BlockOf<'a, T> {
 
     /// As `Arrays::run`, whose loops are many and so are compiled only here.
     #[inline(never)]
-    fn run(
-        &mut self,
-        core: usize,
-        points: &[Row<i32>],
-        bisection: Option<&mut Bisection>,
-    ) -> Row<i32> {
+    fn run(&mut self, core: usize, points: &[Row<i32>], goal: Goal) -> Row<i32> {
         let inputs = Inputs {
             clock: &self.clock,
             atoms: &self.lanes.leaves.atoms,
@@ -180,13 +183,13 @@ impl<'a, T: Integer> BlockOf<'a, T> {
         };
         vectorized(
             #[inline(always)]
-            || self.arrays[core].run(&inputs, points, bisection, &mut self.ahead),
+            || self.arrays[core].run(&inputs, points, goal, &mut self.ahead),
         )
     }
 }
 
 impl<'a, T: Integer> Block<'a> for BlockOf<'a, T> {
-    fn load(&mut self, traces: &[Samples<'a>], next: &[Samples<'a>]) {
+    fn load(&mut self, traces: Members<'_, 'a>, next: Members<'_, 'a>) {
         self.ahead.expect(next, self.clock.rows());
         for arrays in &mut self.arrays {
             arrays.note_new_traces();
@@ -199,7 +202,7 @@ impl<'a, T: Integer> Block<'a> for BlockOf<'a, T> {
     }
 
     fn holds(&mut self, core: usize, points: &[Row<i32>]) -> Row<bool> {
-        self.run(core, points, None).map(|mask| mask != 0)
+        self.run(core, points, Goal::Verdicts).map(|mask| mask != 0)
     }
 
     fn tighten(
@@ -213,11 +216,11 @@ impl<'a, T: Integer> Block<'a> for BlockOf<'a, T> {
         let least = match self.solve(core, points, axis) {
             // A rank may lie beyond either end of its grid.
             Some(least) => each(|lane| least[lane].into().max(0)),
+            None if self.arrays[core].can_look_up(axis) => self.run(core, points, Goal::LookUp),
             None => {
                 let ends = own.map(|rank| rank + i32::from(known == Known::Nothing));
                 let mut bisection = Bisection::new(axis, own, ends);
-                self.run(core, points, Some(&mut bisection));
-                bisection.low
+                self.run(core, points, Goal::Bisect(&mut bisection))
             }
         };
 

@@ -146,6 +146,7 @@ impl Operation {
     }
 
     /// About how many passes over the rows it takes.
+    #[inline]
     pub fn passes(&self) -> usize {
         match self {
             Self::Shifted(..) => 5,
@@ -154,6 +155,7 @@ impl Operation {
         }
     }
 
+    #[inline]
     pub fn has_one_row(&self) -> bool {
         matches!(
             self,

@@ -1,6 +1,9 @@
 //! Gathers neighbours that share a clock into blocks, and sets the other traces aside.
 
+use std::ops::Range;
+
 use super::block::{self, Block};
+use super::members::Members;
 use super::prepared::Lanes;
 use super::row::LANES;
 use crate::base::context::Cancelled;
@@ -26,10 +29,22 @@ pub struct Gathering<'a, Item> {
     ask: AskBlock<'a, Item>,
     /// Traces on one clock.
     waiting: Vec<(usize, Item)>,
-    /// Theirs, and then some that are kept for their memory.
-    samples: Vec<Samples<'a>>,
+    /// The columns of one after another.
+    columns: Vec<&'a [f64]>,
+    /// A trace with their clock.
+    example: Samples<'a>,
+    /// The last trace that was viewed by itself.
+    viewed: Samples<'a>,
+    following: Following<'a>,
     current: Option<Setup<'a>>,
     others: Vec<(usize, Item)>,
+}
+
+/// Traces with the clock of those that wait, which lie end to end. They need no view each.
+#[derive(Default)]
+struct Following<'a> {
+    traces: Range<usize>,
+    columns: Vec<&'a [f64]>,
 }
 
 struct Setup<'a> {
@@ -53,7 +68,10 @@ impl<'a, Item> Gathering<'a, Item> {
             pass,
             ask,
             waiting: Vec::new(),
-            samples: vec![Samples::default(); MAX_WAITING],
+            columns: Vec::new(),
+            example: Samples::default(),
+            viewed: Samples::default(),
+            following: Following::default(),
             current: None,
             others: Vec::new(),
         }
@@ -61,19 +79,40 @@ impl<'a, Item> Gathering<'a, Item> {
 
     #[inline]
     pub fn push(&mut self, trace: usize, item: Item) -> Result<(), Cancelled> {
-        let place = self.waiting.len();
-        self.batch.view(trace, &mut self.samples[place]);
-        if place > 0 && !have_one_clock(&self.samples[0], &self.samples[place]) {
-            self.search(place)?;
-            self.samples.swap(0, place);
+        let Following { traces, columns } = &mut self.following;
+        if traces.start == trace && traces.next().is_some() {
+            for column in columns {
+                let (own, later) = column.split_at(self.example.ticks.len());
+                self.columns.push(own);
+                *column = later;
+            }
+        } else {
+            self.view(trace)?;
         }
 
         self.waiting.push((trace, item));
         if self.waiting.len() == MAX_WAITING {
             self.search(MIN_RUN)?;
-            let (done, left) = self.samples.split_at_mut(MIN_RUN);
-            done[..LANES].swap_with_slice(left);
         }
+        Ok(())
+    }
+
+    fn view(&mut self, trace: usize) -> Result<(), Cancelled> {
+        self.batch.view(trace, &mut self.viewed);
+        if self.waiting.is_empty() || !have_one_clock(&self.example, &self.viewed) {
+            self.search(self.waiting.len())?;
+            self.example.clone_from(&self.viewed);
+        }
+        self.columns.extend(&self.viewed.columns);
+
+        // Looking ahead pays only where traces come in turn.
+        let Following { traces, columns } = &mut self.following;
+        let count = if traces.start == trace {
+            self.batch.view_following(trace, MIN_RUN, columns)
+        } else {
+            0
+        };
+        *traces = trace + 1..trace + 1 + count;
         Ok(())
     }
 
@@ -87,7 +126,7 @@ impl<'a, Item> Gathering<'a, Item> {
     fn search(&mut self, count: usize) -> Result<(), Cancelled> {
         self.batch.context().checkpoint()?;
 
-        let example = &self.samples[0];
+        let example = &self.example;
         let current = self.current.as_ref();
         let mut is_set_up =
             count > 0 && current.is_some_and(|it| have_one_clock(&it.example, example));
@@ -100,20 +139,26 @@ impl<'a, Item> Gathering<'a, Item> {
         }
 
         let current = self.current.as_mut().filter(|_| is_set_up);
-        let Some(block) = current.and_then(|it| it.block.as_mut()) else {
+        let inputs = example.columns.len();
+        if let Some(block) = current.and_then(|it| it.block.as_mut()) {
+            let mut members = Members {
+                columns: &self.columns,
+                inputs,
+                count: self.waiting.len(),
+            };
+            for items in self.waiting[..count].chunks_mut(LANES) {
+                let [own, later] = members.split_at(items.len());
+                block.load(own, later.split_at(LANES)[0]);
+                items.iter().for_each(|(trace, _)| self.pass.visit(*trace));
+                (self.ask)(&mut **block, items);
+                members = later;
+            }
+            self.waiting.drain(..count);
+        } else {
             self.others.extend(self.waiting.drain(..count));
-            return Ok(());
-        };
-
-        let mut samples = &self.samples[..self.waiting.len()];
-        for items in self.waiting[..count].chunks_mut(LANES) {
-            let (own, later) = samples.split_at(items.len());
-            block.load(own, &later[..later.len().min(LANES)]);
-            items.iter().for_each(|(trace, _)| self.pass.visit(*trace));
-            (self.ask)(&mut **block, items);
-            samples = later;
         }
-        self.waiting.drain(..count);
+
+        self.columns.drain(..count * inputs);
         Ok(())
     }
 }

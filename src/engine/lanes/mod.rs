@@ -17,8 +17,8 @@
 //! | `prepared`, `formula`, `windows` | a search's cores, and their windows on a clock |
 //! | `terms`, `values`, `atoms`, `line`, `brackets`, `words` | from samples to ranks |
 //! | `levels`, `listing` | a threshold in one pass |
-//! | `algebra`, `pieces`, `circuit`, `arrays`, `loops`, `bisection` | verdicts, each trace at its own point |
-//! | `gathering`, `block`, `ahead`, `row` | which traces go together, and their memory |
+//! | `algebra`, `pieces`, `circuit`, `arrays`, `loops`, `bisection`, `lookup` | verdicts, each trace at its own point |
+//! | `gathering`, `members`, `block`, `ahead`, `row` | which traces go together, and their memory |
 
 mod ahead;
 mod algebra;
@@ -33,7 +33,9 @@ mod gathering;
 mod levels;
 mod line;
 mod listing;
+mod lookup;
 mod loops;
+mod members;
 mod pieces;
 mod prepared;
 mod row;
@@ -46,5 +48,7 @@ pub use block::Block;
 #[cfg(test)]
 pub use block::on_clock_of;
 pub use gathering::{AskBlock, Gathering, MIN_RUN, are_clocks_shared};
+#[cfg(test)]
+pub use members::Members;
 pub use prepared::Lanes;
 pub use row::{LANES, Row};

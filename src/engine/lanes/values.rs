@@ -9,7 +9,7 @@ use crate::base::simd::vectorized;
 use crate::logic::{Function, Relation};
 
 /// One trace of a group.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Member<'t> {
     pub index: usize,
     pub columns: &'t [&'t [f64]],
