@@ -25,4 +25,5 @@ pub mod replace;
 pub mod simd;
 pub mod stored;
 pub mod table;
+pub mod texts;
 pub mod vector;

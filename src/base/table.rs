@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::decimal::shortest;
 use super::diagnostic::{Diagnostic, Result, Span};
+use super::texts::Texts;
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -17,7 +18,7 @@ pub enum Column {
     /// Estimates or values of a grid, and the most decimals that a person is shown of them.
     Rounded(Vec<f64>, usize),
     Truths(Vec<bool>),
-    Texts(Vec<String>),
+    Texts(Texts),
     /// A few texts, and for each row the index of its own.
     Categories(Vec<String>, Vec<u32>),
     Lists(Vec<Vec<usize>>),
@@ -39,8 +40,8 @@ impl Column {
         Self::Counts(counts.into_iter().map(|count| count as f64).collect())
     }
 
-    pub fn texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::Texts(texts.into_iter().map(Into::into).collect())
+    pub fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::Texts(texts.into_iter().collect())
     }
 
     /// A column of text whose rows have small numbers for keys. Each key is spelled out once.
@@ -92,7 +93,7 @@ impl Column {
             Self::Shares(cells) => Self::Shares(take(cells, rows)),
             Self::Rounded(cells, decimals) => Self::Rounded(take(cells, rows), *decimals),
             Self::Truths(cells) => Self::Truths(take(cells, rows)),
-            Self::Texts(cells) => Self::Texts(take(cells, rows)),
+            Self::Texts(cells) => Self::texts(rows.iter().map(|row| &cells[*row])),
             Self::Categories(texts, keys) => Self::Categories(texts.clone(), take(keys, rows)),
             Self::Lists(cells) => Self::Lists(take(cells, rows)),
             Self::Absent => Self::Absent,

@@ -26,27 +26,19 @@ use super::selection::Spacing;
 use super::series::Series;
 use crate::logic::{MEANS_PER_WIDTH, REGULAR_STEPS, Tick, are_alike};
 
-pub struct Average<F> {
+pub struct Average<S> {
     /// The statistic of a window, from its summary and its duration.
-    pub statistic: F,
+    pub statistic: fn(S, f64) -> f64,
     /// At least 1.
     pub width: i64,
     pub tick: Tick,
     pub spacing: Spacing,
 }
 
-impl<F> Average<F> {
+impl<S: Summary> Average<S> {
     /// The mean starts afresh after each gap, as it does at the start of a trace that ends at `end`.
     /// `None` if that takes more than `max_rows`.
-    pub fn of<'a, S: Summary>(
-        &self,
-        series: Series<'a>,
-        end: i64,
-        max_rows: usize,
-    ) -> Option<Series<'a>>
-    where
-        F: Fn(S, f64) -> f64,
-    {
+    pub fn of<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
         if series.is_linear() {
             self.of_lines(series, end, max_rows)
         } else {
@@ -54,15 +46,7 @@ impl<F> Average<F> {
         }
     }
 
-    fn of_lines<'a, S: Summary>(
-        &self,
-        series: Series<'a>,
-        end: i64,
-        max_rows: usize,
-    ) -> Option<Series<'a>>
-    where
-        F: Fn(S, f64) -> f64,
-    {
+    fn of_lines<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
         let mut rows_left = max_rows;
         series.try_by_parts(end, |part| {
             let mut ticks = Vec::with_capacity(part.ticks.len());
@@ -84,28 +68,19 @@ impl<F> Average<F> {
             } else {
                 part.resampled(ticks)
             };
-            let mut means = vec![0.0; part.ticks.len()];
-            self.write_means(&part, &mut means);
+            let mut means = Vec::with_capacity(part.ticks.len());
+            self.push_means(&part, &mut means);
             Some(Series::continuous(part.ticks, means))
         })
     }
 
-    fn of_samples<'a, S: Summary>(
-        &self,
-        series: Series<'a>,
-        end: i64,
-        max_rows: usize,
-    ) -> Option<Series<'a>>
-    where
-        F: Fn(S, f64) -> f64,
-    {
+    fn of_samples<'a>(&self, series: Series<'a>, end: i64, max_rows: usize) -> Option<Series<'a>> {
         let mut ticks = Vec::new();
         let mut means = Vec::with_capacity(series.ticks.len());
         for stretch in known_stretches(&series.gaps, end) {
             let rows_left = max_rows.saturating_sub(ticks.len());
             let part = self.subdivided(&series, &stretch, rows_left)?;
-            means.resize(ticks.len() + part.ticks.len(), 0.0);
-            self.write_means(&part, &mut means[ticks.len()..]);
+            self.push_means(&part, &mut means);
             ticks.extend_from_slice(&part.ticks);
         }
 
@@ -175,10 +150,7 @@ impl<F> Average<F> {
     }
 
     /// The mean at each sample.
-    pub fn write_means<S: Summary>(&self, series: &Series, means: &mut [f64])
-    where
-        F: Fn(S, f64) -> f64,
-    {
+    fn push_means(&self, series: &Series, means: &mut Vec<f64>) {
         let ticks = &*series.ticks;
         let mut whole_steps = Steps::new(series, self.tick);
         let mut oldest_steps = Steps::new(series, self.tick);
@@ -191,7 +163,7 @@ impl<F> Average<F> {
 
         let whole_width = self.tick.time(self.width);
         let first = series.values[0];
-        means[0] = (self.statistic)(S::flat(first, 1.0), 1.0);
+        means.push((self.statistic)(S::flat(first, 1.0), 1.0));
         for row in 1..ticks.len() {
             // At first the window is only as wide as the signal is old.
             let from = (ticks[row] - self.width).max(ticks[0]);
@@ -201,11 +173,10 @@ impl<F> Average<F> {
 
             while ticks[oldest + 1] <= from {
                 if front.is_empty() {
-                    let mut later = S::NOTHING;
-                    front.extend((oldest + 1..row).rev().map(|inside| {
-                        later = whole_steps.rest::<S>(inside, ticks[inside]).and(later);
-                        later
-                    }));
+                    for inside in (oldest + 1..row).rev() {
+                        let later = front.last().copied().unwrap_or(S::NOTHING);
+                        front.push(whole_steps.rest::<S>(inside, ticks[inside]).and(later));
+                    }
                     back = S::NOTHING;
                 }
                 front.pop();
@@ -219,7 +190,7 @@ impl<F> Average<F> {
             } else {
                 self.tick.time(ticks[row] - from)
             };
-            means[row] = (self.statistic)(window, duration);
+            means.push((self.statistic)(window, duration));
         }
     }
 }

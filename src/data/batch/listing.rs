@@ -7,21 +7,31 @@ use crate::base::table::{Column, Table};
 
 /// How many names a hint lists.
 const MAX_LISTED: usize = 5;
+use crate::base::texts::Texts;
 
 impl Traces {
     pub fn names(&self, context: &Context) -> Result<Vec<String>, Cancelled> {
-        let mut names = Vec::with_capacity(self.len());
-        for index in 0..self.len() {
+        Ok(self.joined_names(context)?.to_vec())
+    }
+
+    fn joined_names(&self, context: &Context) -> Result<Texts, Cancelled> {
+        let mut names = Texts::with_capacity(self.len());
+        for (index, part) in self.parts.iter().enumerate() {
+            if part.window.is_none() {
+                names.push(self.dataset.name(part.source));
+                continue;
+            }
+
             // Naming millions of windows takes seconds.
             context.checkpoint()?;
-            names.push(self.name(index));
+            names.push(&self.name(index));
         }
         Ok(names)
     }
 
     /// A table with a row for each trace, and so far only its name.
     pub fn table(&self, context: &Context) -> Result<Table> {
-        Ok(Table::default().with("trace", Column::Texts(self.names(context)?)))
+        Ok(Table::default().with("trace", Column::Texts(self.joined_names(context)?)))
     }
 
     /// A table's column of known classes, if every trace has one.

@@ -5,10 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::average::Average;
 use super::moments::{Area, Moments, Summary};
 use super::selection::Spacing;
-use super::series::Series;
 use super::signals::Signals;
 use super::slope::{goes_stale, write_slopes};
 use crate::base::simd::{greater, lesser, vectorized};
@@ -93,14 +91,14 @@ impl<'a> Regular<'a> {
                 write_shifted(&operand.values(source, clock)?, rows, out);
             }
             Self::Moving(statistic, operand, width) => {
-                let series = Series::held(&clock.ticks[..], operand.values(source, clock)?);
+                let values = operand.values(source, clock)?;
                 let width = clock.tick.count(*width).max(1);
                 match statistic {
-                    Statistic::Mean => write_means(&series, clock, width, Area::mean, out)?,
-                    Statistic::Rms => write_means(&series, clock, width, Moments::rms, out)?,
-                    Statistic::Std => write_means(&series, clock, width, Moments::std, out)?,
-                    Statistic::Min => write_extremes(series, clock, width, lesser, out)?,
-                    Statistic::Max => write_extremes(series, clock, width, greater, out)?,
+                    Statistic::Mean => write_means(&values, clock, width, Area::mean, out)?,
+                    Statistic::Rms => write_means(&values, clock, width, Moments::rms, out)?,
+                    Statistic::Std => write_means(&values, clock, width, Moments::std, out)?,
+                    Statistic::Min => write_extremes(values, clock, width, lesser, out)?,
+                    Statistic::Max => write_extremes(values, clock, width, greater, out)?,
                     Statistic::Lowpass => return None,
                 }
             }
@@ -153,32 +151,62 @@ fn write_shifted(values: &[f64], by: i64, out: &mut [f64]) {
     }
 }
 
+/// The sums are those of `average`, in the same order. On an even clock, its `front` is built anew
+/// after each block of as many steps as the window touches.
 fn write_means<S: Summary>(
-    series: &Series,
+    values: &[f64],
     clock: &Clock,
     width: i64,
     statistic: impl Fn(S, f64) -> f64,
     out: &mut [f64],
 ) -> Option<()> {
-    let average = Average {
-        statistic,
-        width,
-        tick: clock.tick,
-        spacing: Spacing::Samples,
-    };
-    (step(clock)? <= width).then(|| average.write_means(series, out))
+    let step = step(clock).filter(|step| *step <= width)?;
+    let later_steps = (width - 1) / step;
+    let [whole_step, oldest_step, whole_width] =
+        [step, width - later_steps * step, width].map(|ticks| clock.tick.time(ticks));
+    let block = later_steps.min(values.len() as i64) as usize + 1;
+
+    // At first the window is only as wide as the signal is old.
+    out[0] = statistic(S::flat(values[0], 1.0), 1.0);
+    let mut back = S::NOTHING;
+    for row in 1..values.len().min(block + 1) {
+        let [oldest, duration] = match clock.ticks[row] {
+            tick if tick > width => [oldest_step, whole_width],
+            tick => [whole_step, clock.tick.time(tick)],
+        };
+        let window = S::flat(values[0], oldest).and(S::NOTHING).and(back);
+        out[row] = statistic(window, duration);
+        back = back.and(S::flat(values[row], whole_step));
+    }
+
+    let mut front = vec![S::NOTHING; block];
+    for first in (block + 1..values.len()).step_by(block) {
+        let older = &values[first - block..first];
+        let mut later = S::NOTHING;
+        for (sum, value) in front.iter_mut().zip(older).rev() {
+            *sum = S::flat(*value, oldest_step).and(later);
+            later = S::flat(*value, whole_step).and(later);
+        }
+
+        let mut back = S::NOTHING;
+        for ((mean, value), sum) in out[first..].iter_mut().zip(&values[first..]).zip(&front) {
+            *mean = statistic(sum.and(back), whole_width);
+            back = back.and(S::flat(*value, whole_step));
+        }
+    }
+    Some(())
 }
 
 /// Each pass doubles the rows that a value is the best of, until they fill the window.
 fn write_extremes(
-    series: Series,
+    values: Cow<[f64]>,
     clock: &Clock,
     width: i64,
     better: impl Fn(f64, f64) -> f64,
     out: &mut [f64],
 ) -> Option<()> {
     let rows = (whole_steps(clock, width)? + 1).min(out.len() as i64) as usize;
-    let mut best = series.values.into_owned();
+    let mut best = values.into_owned();
 
     vectorized(
         #[inline(always)]

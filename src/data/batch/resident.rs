@@ -223,29 +223,25 @@ impl Resident {
         }
 
         let clock = traces.dataset.clock(source);
-        let later = traces.parts[index + 1..].iter().zip(source + 1..);
-        let alike = later.take(limit).take_while(|(part, next)| {
+        let mut end = traces.dataset.len().min(source + 1 + limit);
+        columns.clear();
+        for (input, column) in self.columns.iter().enumerate() {
+            let (count, values) = match (column, self.packed.get(input)) {
+                (Some(column), _) => column.end_to_end(source..end),
+                (None, Some(Some(packed))) => (end - source, packed.values(source..end)),
+                _ => return 0,
+            };
+            end = source + count;
+            columns.push(&values[clock.ticks.len()..]);
+        }
+
+        let later = traces.parts[index + 1..].iter().zip(source + 1..end);
+        let alike = later.take_while(|(part, next)| {
             part.source == *next
                 && part.window.is_none()
                 && traces.dataset.clock(*next).is_shared_with(clock)
         });
-        let mut count = alike.count();
-        if count == 0 {
-            return 0;
-        }
-
-        columns.clear();
-        for (input, column) in self.columns.iter().enumerate() {
-            let sources = source + 1..source + 1 + count;
-            let values = match (column, self.packed.get(input)) {
-                (Some(column), _) => column.end_to_end(sources),
-                (None, Some(Some(packed))) => packed.values(sources),
-                _ => return 0,
-            };
-            count = values.len() / clock.ticks.len();
-            columns.push(values);
-        }
-        count
+        alike.count()
     }
 
     #[inline]

@@ -291,7 +291,7 @@ impl<'a, 'traces> Terms<'a, 'traces> {
         &self,
         series: Series<'a>,
         width: i64,
-        statistic: impl Fn(S, f64) -> f64,
+        statistic: fn(S, f64) -> f64,
     ) -> Option<Series<'a>> {
         let average = Average {
             statistic,

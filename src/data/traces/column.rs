@@ -34,22 +34,19 @@ impl Column {
         &self.blocks[*file].values[samples]
     }
 
-    /// The values of the first of some traces, and of as many more as lie right behind it.
-    pub fn end_to_end(&self, traces: Range<usize>) -> &[f64] {
-        let Position { file, samples, .. } = &self.positions[traces.start];
-        let block = &self.blocks[*file];
+    /// How many of some traces lie end to end from the first on, and the values of those.
+    pub fn end_to_end(&self, traces: Range<usize>) -> (usize, &[f64]) {
+        let positions = &self.positions[traces.clone()];
+        let block = &self.blocks[positions[0].file];
         if !block.own_samples.is_empty() {
-            return self.values(traces.start);
+            return (1, self.values(traces.start));
         }
 
-        let mut end = samples.start;
-        for next in &self.positions[traces] {
-            if next.file != *file || next.samples.start != end {
-                break;
-            }
-            end = next.samples.end;
-        }
-        &block.values[samples.start..end]
+        let pairs = positions.iter().zip(&positions[1..]);
+        let joined = pairs.take_while(|(a, b)| a.file == b.file && a.samples.end == b.samples.start);
+        let last = joined.count();
+        let samples = positions[0].samples.start..positions[last].samples.end;
+        (last + 1, &block.values[samples])
     }
 
     /// Those of the trace's `clock`, unless it is a channel of a log that has several clocks.

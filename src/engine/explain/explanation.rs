@@ -88,7 +88,7 @@ impl Explanation {
         let mut table = Table::default()
             .with("part", Column::texts(parts.clone().map(|part| &part.text)))
             .with("at", Column::texts(parts.clone().map(|part| &part.at)))
-            .with_all(places.map(|places| ("place".into(), Column::Texts(places))))
+            .with_all(places.map(|places| ("place".into(), Column::texts(places))))
             .with("holds", Column::Truths(holds))
             .with("robustness", Column::Numbers(robustness))
             .with("decided_by", Column::texts(parts.map(|it| &it.decided_by)));

@@ -43,10 +43,10 @@ impl Ahead {
     fn list(&mut self, runs: &[&[f64]], samples: usize) {
         const SAMPLES: usize = BURST * SAMPLES_PER_LINE;
 
-        for run in runs {
-            let bursts = (0..samples.div_ceil(SAMPLES)).rev();
-            let starts = bursts.map(|burst| run.as_ptr().wrapping_add(burst * SAMPLES).addr());
-            self.bursts.extend(starts);
+        // Memory serves several runs side by side faster than one after another.
+        for burst in (0..samples.div_ceil(SAMPLES)).rev() {
+            let starts = runs.iter().map(|run| run.as_ptr().wrapping_add(burst * SAMPLES));
+            self.bursts.extend(starts.map(<*const f64>::addr));
         }
     }
 

@@ -105,10 +105,10 @@ impl<'a, Item> Gathering<'a, Item> {
         }
         self.columns.extend(&self.viewed.columns);
 
-        // Looking ahead pays only where traces come in turn.
+        // Where a look ahead finds nothing, the next ones will most often fare no better.
         let Following { traces, columns } = &mut self.following;
-        let count = if traces.start == trace {
-            self.batch.view_following(trace, MIN_RUN, columns)
+        let count = if traces.start == trace && self.waiting.len().is_multiple_of(LANES) {
+            self.batch.view_following(trace, MIN_RUN - 1, columns)
         } else {
             0
         };

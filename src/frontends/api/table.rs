@@ -66,7 +66,7 @@ impl Table {
     pub fn texts(&self, column: &str) -> Result<Vec<&str>> {
         match self.column(column)? {
             Column::Absent => Ok(vec![""; self.len()]),
-            Column::Texts(cells) => Ok(cells.iter().map(String::as_str).collect()),
+            Column::Texts(cells) => Ok(cells.iter().collect()),
             Column::Categories(texts, keys) => {
                 Ok(keys.iter().map(|key| &*texts[*key as usize]).collect())
             }

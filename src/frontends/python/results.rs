@@ -87,7 +87,7 @@ impl Cells {
                 Self::Packed("i8", bytes.collect())
             }
             Column::Truths(cells) => Self::Packed("?", bytemuck::cast_slice(cells).to_vec()),
-            Column::Texts(cells) => Self::Texts(cells.clone()),
+            Column::Texts(cells) => Self::Texts(cells.to_vec()),
             Column::Categories(texts, keys) => {
                 let cells = keys.iter().map(|key| texts[*key as usize].clone());
                 Self::Texts(cells.collect())
@@ -136,7 +136,7 @@ impl Output {
         let (_, column) = table.columns.first()?;
         Some(match column {
             Column::Truths(cells) => Self::Truth(*cells.first()?),
-            Column::Texts(cells) => Self::Text(cells.first()?.clone()),
+            Column::Texts(cells) => Self::Text(cells.iter().next()?.into()),
             _ => Self::Number(*column.numbers()?.first()?),
         })
     }

@@ -54,7 +54,7 @@ pub fn cluster_table(
 
     // A column of ids that look like numbers is read as numbers.
     let names = match table.column("trace") {
-        Some(Column::Texts(names)) => Some(names.clone()),
+        Some(Column::Texts(names)) => Some(names.to_vec()),
         Some(Column::Numbers(ids)) => Some(ids.iter().map(f64::to_string).collect()),
         _ => None,
     };

@@ -70,7 +70,7 @@ impl Clusters {
         let mut columns = Vec::new();
         for (name, values) in coordinates.names.iter().zip(coordinates.values.columns()) {
             let ranges = self.groups.par_iter().map(|it| range_text(values, it));
-            columns.push((name.clone(), Column::Texts(ranges.collect())));
+            columns.push((name.clone(), Column::texts(ranges)));
         }
         columns
     }
@@ -80,7 +80,7 @@ impl Clusters {
         let labels = self.labels();
         let count = labels.len();
         let table = Table::default()
-            .with("trace", Column::Texts(self.subjects.names(context, count)?))
+            .with("trace", Column::texts(self.subjects.names(context, count)?))
             .with("cluster", Column::counts(labels));
 
         let classes: Option<Vec<&str>> = (0..count).map(|row| self.subjects.class(row)).collect();
@@ -96,7 +96,7 @@ pub fn with_formulas(table: Table, texts: Vec<String>, scores: &[Scores]) -> Tab
     // A program may rely on these columns, so clusters with no formulas have them too.
     let formulas = match texts.is_empty() {
         true => Column::Absent,
-        false => Column::Texts(texts),
+        false => Column::texts(texts),
     };
     table
         .with("formula", formulas)

@@ -124,7 +124,7 @@ impl Fronts {
                 context.checkpoint()?;
                 names.resize(names.len() + front.len(), self.traces.name(trace));
             }
-            table = table.with("trace", Column::Texts(names));
+            table = table.with("trace", Column::texts(names));
         }
 
         let columns = PointColumns {

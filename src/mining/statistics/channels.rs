@@ -53,7 +53,7 @@ pub fn table(context: &Context, traces: &Traces) -> Result<Option<Table>> {
     }
 
     let mut table = Table::default()
-        .with("column", Column::Texts(traces.column_names()))
+        .with("column", Column::texts(traces.column_names()))
         .with("type", Column::texts(channels.iter().map(type_name)))
         .with("unit", Column::texts(channels.iter().map(|it| it.unit)))
         .with("min", numbers(&rows, |it| it.min))

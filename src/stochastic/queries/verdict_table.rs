@@ -102,7 +102,7 @@ fn cells(column: &Column) -> Vec<Result<bool, String>> {
     }
     match column {
         Column::Truths(cells) => cells.iter().copied().map(Ok).collect(),
-        Column::Texts(cells) => cells.iter().map(|cell| verdict_of_text(cell)).collect(),
+        Column::Texts(cells) => cells.iter().map(verdict_of_text).collect(),
         _ => vec![Err("neither true nor false".into())],
     }
 }

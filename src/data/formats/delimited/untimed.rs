@@ -46,7 +46,7 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
         }
         let is_place = format.rows == Rows::Edges && (same(&name, "from") || same(&name, "to"));
         let cells = if is_place {
-            Column::Texts(cells)
+            Column::texts(cells)
         } else {
             typed(&table, index, cells)?
         };
@@ -93,7 +93,7 @@ fn typed(table: &DelimitedTable, index: usize, cells: Vec<String>) -> Result<Col
         .filter(|cell| !cell.is_empty() && !is_placeholder(cell));
     let numerals = values.clone().filter(|cell| is_numeral(cell)).count();
     if numerals * 2 < values.clone().count() || are_names(&table.names()[index], values) {
-        return Ok(Column::Texts(cells));
+        return Ok(Column::texts(cells));
     }
 
     let name = table.describe(index);
