@@ -9,7 +9,7 @@
 //! | `ranks`, `natural` | Medians and other values by rank, and the order of names with numbers in them |
 //! | `vector`, `simd` | Arithmetic on short lists of numbers, and on the processor's vectors |
 //! | `graph` | Named places, and the edges between them |
-//! | `table` | The result of a query |
+//! | `table`, `texts` | The result of a query |
 //! | `replace`, `stored` | Writing any file, and what stlc's own files share |
 
 pub mod buffer;

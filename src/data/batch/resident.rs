@@ -223,7 +223,7 @@ impl Resident {
         }
 
         let clock = traces.dataset.clock(source);
-        let mut end = traces.dataset.len().min(source + 1 + limit);
+        let mut end = traces.dataset.next_clock(source).min(source + 1 + limit);
         columns.clear();
         for (input, column) in self.columns.iter().enumerate() {
             let (count, values) = match (column, self.packed.get(input)) {
@@ -232,15 +232,11 @@ impl Resident {
                 _ => return 0,
             };
             end = source + count;
-            columns.push(&values[clock.ticks.len()..]);
+            columns.push(values.get(clock.ticks.len()..).unwrap_or_default());
         }
 
         let later = traces.parts[index + 1..].iter().zip(source + 1..end);
-        let alike = later.take_while(|(part, next)| {
-            part.source == *next
-                && part.window.is_none()
-                && traces.dataset.clock(*next).is_shared_with(clock)
-        });
+        let alike = later.take_while(|(part, next)| part.source == *next && part.window.is_none());
         alike.count()
     }
 

@@ -22,16 +22,12 @@ impl Clock {
         Self { ticks, tick, step }
     }
 
-    /// Whether the other is known to be the same, with no tick compared.
-    #[inline]
-    pub fn is_shared_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.ticks, &other.ticks) && self.tick == other.tick
-    }
-
-    /// Uses the other's ticks if they are the same, so that monitors find them in cache.
-    pub(in crate::data) fn share_with(&mut self, other: &Self) {
+    /// Uses the other's ticks if they are the same, so that monitors find them in cache. True if the
+    /// clocks are then one.
+    pub(in crate::data) fn share_with(&mut self, other: &Self) -> bool {
         if !Arc::ptr_eq(&self.ticks, &other.ticks) && self.ticks == other.ticks {
             self.ticks = other.ticks.clone();
         }
+        Arc::ptr_eq(&self.ticks, &other.ticks) && self.tick == other.tick
     }
 }

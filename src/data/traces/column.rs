@@ -43,7 +43,8 @@ impl Column {
         }
 
         let pairs = positions.iter().zip(&positions[1..]);
-        let joined = pairs.take_while(|(a, b)| a.file == b.file && a.samples.end == b.samples.start);
+        let joined =
+            pairs.take_while(|(a, b)| a.file == b.file && a.samples.end == b.samples.start);
         let last = joined.count();
         let samples = positions[0].samples.start..positions[last].samples.end;
         (last + 1, &block.values[samples])

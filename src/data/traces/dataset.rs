@@ -24,6 +24,8 @@ pub struct Dataset {
     /// These two are empty if the traces are on disk.
     pub(super) traces: Vec<Trace>,
     pub(super) positions: Arc<[Position]>,
+    /// The traces whose clock is not that of the one before.
+    new_clocks: Vec<usize>,
     storage: Storage,
     pub(super) other_files: OtherFiles,
     options: LoadOptions,
@@ -102,9 +104,10 @@ impl Dataset {
         traces.extend(files.flatten());
 
         let mut previous: Option<&Clock> = None;
-        for Trace { timeline, .. } in &mut traces {
-            if let Some(previous) = previous {
-                timeline.clock.share_with(previous);
+        let mut new_clocks = Vec::new();
+        for (trace, Trace { timeline, .. }) in traces.iter_mut().enumerate() {
+            if previous.is_some_and(|previous| !timeline.clock.share_with(previous)) {
+                new_clocks.push(trace);
             }
             // Some formats have no times of their own to give a unit.
             if stated_timescale.is_some() {
@@ -118,6 +121,7 @@ impl Dataset {
             origin: origin.into(),
             traces,
             positions,
+            new_clocks,
             storage,
             other_files: OtherFiles::None,
             max_gap: options.max_gap,
@@ -166,6 +170,12 @@ impl Dataset {
     #[inline]
     pub fn clock(&self, trace: usize) -> &Clock {
         &self.timeline(trace).clock
+    }
+
+    /// The first later trace in memory that has another clock, or the number of traces.
+    pub fn next_clock(&self, trace: usize) -> usize {
+        let passed = self.new_clocks.partition_point(|new| *new <= trace);
+        self.new_clocks.get(passed).copied().unwrap_or(self.len())
     }
 
     /// What a trace's clock counts in, if that is known.

@@ -14,8 +14,8 @@ use super::brackets::Brackets;
 use super::line::{Line, fixed_point};
 use super::row::{Integer, Row, each};
 use super::terms::{Change, Register, Terms};
-use super::values::{Member, Sides, Values, cut_to, specialized};
-use super::words::{self, MAX_GROUP, group_len, placed};
+use super::values::{Member, Sides, Values, specialized};
+use super::words::{pushed, read_last, with_last};
 use crate::base::simd::{greater, lesser, vectorized};
 use crate::engine::search::Axis;
 use crate::logic::{CoreFormula, CoreFormulaKind, CoreTerm, Extent, Leaf, Relation};
@@ -116,57 +116,48 @@ impl Atom {
         }
     }
 
-    /// The ranks of a group. With no parameter, 0 holds and 1 fails.
+    /// Pushes a member's ranks. With no parameter, 0 holds and 1 fails.
     #[inline(always)]
     pub fn ranks<T: Integer>(
         &self,
-        group: &[Member],
+        member: Member,
         values: &mut Values,
         brackets: &mut Brackets,
         words: &mut [u64],
     ) {
         let Some(parameter) = &self.parameter else {
-            return self.verdicts::<T>(values.sides(self.sides, group), words);
-        };
-        let are_in_doubt = match &parameter.line {
-            Some(line) => line.ranks::<T>(values.sides(line.sides, group), words),
-            None => [true; MAX_GROUP],
+            return self.verdicts::<T>(values.sides(self.sides, member), words);
         };
 
-        for member in group.iter().filter(|member| are_in_doubt[member.index]) {
-            if let Some(line) = &parameter.line
-                && let Some(exact) = &line.exact
-            {
-                let sides = line.sides.map(|side| values.get(side, *member));
-                exact.settle::<T>(sides, self.relation, self.is_negated, member.index, words);
-                continue;
+        if let Some(line) = &parameter.line {
+            let sides = values.sides(line.sides, member);
+            if !line.ranks::<T>(sides, words) {
+                return;
             }
+            if let Some(exact) = &line.exact {
+                return exact.settle::<T>(sides, self.relation, self.is_negated, words);
+            }
+            read_last::<T>(words, &mut brackets.high);
+        } else {
+            for word in &mut *words {
+                *word = pushed::<T>(*word, 0);
+            }
+        }
 
-            words::read::<T>(words, member.index, &mut brackets.high);
-            self.search(parameter, *member, values, brackets);
-            words::write::<T>(words, member.index, &brackets.high);
+        self.search(parameter, member, values, brackets);
+        for (word, rank) in words.iter_mut().zip(&brackets.high) {
+            *word = with_last::<T>(*word, *rank as u64);
         }
     }
 
     #[inline(always)]
-    fn verdicts<T>(&self, mut sides: Sides, words: &mut [u64]) {
-        cut_to(&mut sides, words.len());
-        let members = 0..group_len::<T>();
-        let ones = members
-            .clone()
-            .fold(0, |ones, member| ones | placed::<T>(1, member));
-        let if_false = if self.is_negated { 0 } else { ones };
-
+    fn verdicts<T>(&self, [left, right]: Sides, words: &mut [u64]) {
+        let if_false = u64::from(!self.is_negated);
         let relation = self.relation;
         specialized!(
             relation: Relation is Greater | AtLeast,
-            for sample in 0..words.len() {
-                let mut word = if_false;
-                for member in members.clone() {
-                    let [left, right] = sides[member];
-                    word ^= placed::<T>(relation.holds(left[sample], right[sample]).into(), member);
-                }
-                words[sample] = word;
+            for ((word, a), b) in words.iter_mut().zip(left).zip(right) {
+                *word = pushed::<T>(*word, u64::from(relation.holds(*a, *b)) ^ if_false);
             }
         );
     }

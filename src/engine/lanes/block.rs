@@ -11,7 +11,7 @@ use super::prepared::Lanes;
 use super::row::{Aligned, Integer, LANES, Row, each};
 use super::values::{Member, Values};
 use super::windows::Clock;
-use super::words::{MAX_GROUP, group_len, transpose};
+use super::words::{group_len, transpose};
 use crate::base::simd::vectorized;
 use crate::engine::search::Known;
 use crate::logic::Samples;
@@ -105,30 +105,20 @@ impl<'a, T: Integer> BlockOf<'a, T> {
     }
 
     #[inline(always)]
-    fn rank_samples(&mut self, mut traces: Members) {
+    fn rank_samples(&mut self, traces: Members) {
         let rows = self.clock.rows();
-        for number in 0..traces.count.div_ceil(group_len::<T>()) {
-            let [own, later] = traces.split_at(group_len::<T>());
-            traces = later;
-
-            let mut group = [Member::default(); MAX_GROUP];
-            let group = &mut group[..own.count];
-            for (index, member) in group.iter_mut().enumerate() {
-                *member = Member {
-                    index,
-                    columns: own.of(index),
-                    samples: rows,
-                };
-            }
-            let group = &*group;
-            for member in group {
-                self.values.compute(&self.lanes.steps, *member);
-            }
+        for lane in 0..traces.count.next_multiple_of(group_len::<T>()) {
+            // The last trace fills up its group.
+            let member = Member {
+                columns: traces.of(lane.min(traces.count - 1)),
+                samples: rows,
+            };
+            self.values.compute(&self.lanes.steps, member);
 
             for (atom, words) in self.lanes.leaves.atoms.iter().zip(&mut self.words) {
                 self.ahead.fetch();
-                let words = &mut words[number * rows..][..rows];
-                atom.ranks::<T>(group, &mut self.values, &mut self.brackets, words);
+                let words = &mut words[lane / group_len::<T>() * rows..][..rows];
+                atom.ranks::<T>(member, &mut self.values, &mut self.brackets, words);
             }
         }
 

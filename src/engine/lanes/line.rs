@@ -6,8 +6,8 @@
 use std::convert::identity;
 
 use super::terms::{Register, Terms};
-use super::values::{Sides, cut_to};
-use super::words::{MAX_GROUP, group_len, placed, taken};
+use super::values::Sides;
+use super::words::{last, pushed, with_last};
 use crate::base::decimal::nearest_f64;
 use crate::base::simd::{greater, lesser};
 use crate::engine::search::Axis;
@@ -102,9 +102,9 @@ impl Line {
         })
     }
 
-    /// Whether each member is in doubt, and so may have some ranks that are one too high.
+    /// Pushes a trace's ranks. True if they are in doubt, and so some may be one too high.
     #[inline(always)]
-    pub fn ranks<T>(&self, sides: Sides, words: &mut [u64]) -> [bool; MAX_GROUP] {
+    pub fn ranks<T>(&self, sides: Sides, words: &mut [u64]) -> bool {
         let Self {
             least, greatest, ..
         } = *self;
@@ -120,29 +120,22 @@ impl Line {
     #[inline(always)]
     fn ranks_within<T>(
         &self,
-        mut sides: Sides,
+        [left, right]: Sides,
         words: &mut [u64],
         limit: impl Fn(f64) -> f64,
-    ) -> [bool; MAX_GROUP] {
+    ) -> bool {
         let Self {
             slope, intercept, ..
         } = *self;
-        cut_to(&mut sides, words.len());
 
         // A fraction that is too small leaves its sign here.
-        let mut doubts = [0; MAX_GROUP];
-        for sample in 0..words.len() {
-            let mut word = 0;
-            for member in 0..group_len::<T>() {
-                let [left, right] = sides[member];
-                let fixed = limit((left[sample] - right[sample]) * slope + intercept);
-
-                word |= placed::<T>(fixed.to_bits() >> FRACTION_BITS, member);
-                doubts[member] |= (fixed.to_bits() & FRACTION).wrapping_sub(2 * DOUBT + 1);
-            }
-            words[sample] = word;
+        let mut doubt = 0;
+        for ((word, left), right) in words.iter_mut().zip(left).zip(right) {
+            let fixed = limit((left - right) * slope + intercept).to_bits();
+            *word = pushed::<T>(*word, fixed >> FRACTION_BITS);
+            doubt |= (fixed & FRACTION).wrapping_sub(2 * DOUBT + 1);
         }
-        doubts.map(|doubt| doubt > FRACTION)
+        doubt > FRACTION
     }
 }
 
@@ -164,14 +157,13 @@ impl Exact {
         })
     }
 
-    /// Gives one member its true ranks, by the comparison at one below those that it has.
+    /// Gives the last trace its true ranks, by the comparison at one below those that it has.
     #[inline(always)]
     pub fn settle<T>(
         &self,
-        [left, right]: [&[f64]; 2],
+        [left, right]: Sides,
         relation: Relation,
         is_negated: bool,
-        member: usize,
         words: &mut [u64],
     ) {
         let Self {
@@ -180,7 +172,6 @@ impl Exact {
             step,
             divisor,
         } = *self;
-        let others = !placed::<T>(u64::MAX, member);
         let failing = if relation.holds(0.0, 0.0) {
             0f64.next_down()
         } else {
@@ -193,12 +184,12 @@ impl Exact {
         let zero = whole + (sign_bit + 1) as f64;
 
         for ((word, left), right) in words.iter_mut().zip(left).zip(right) {
-            let rank = taken::<T>(*word, member);
+            let rank = last::<T>(*word);
             let below = f64::from_bits(rank ^ (sign_bit | whole.to_bits())) - zero;
             let margin = sign * (left - right) - (first + below * step) / divisor;
 
             let holds = u64::from(margin > failing) ^ u64::from(is_negated);
-            *word = *word & others | placed::<T>(rank.wrapping_sub(holds), member);
+            *word = with_last::<T>(*word, rank.wrapping_sub(holds));
         }
     }
 }

@@ -1,17 +1,13 @@
-//! Computes terms on the traces of a group. Each step is a loop that runs on vectors.
-
-use std::ops::Range;
+//! Computes terms on one trace at a time. Each step is a loop that runs on vectors.
 
 use super::row::Aligned;
 use super::terms::{Change, Entry, Moment, PARAMETER, Register, Step, Terms};
-use super::words::MAX_GROUP;
 use crate::base::simd::vectorized;
 use crate::logic::{Function, Relation};
 
-/// One trace of a group.
-#[derive(Clone, Copy, Default)]
+/// One trace of a block.
+#[derive(Clone, Copy)]
 pub struct Member<'t> {
-    pub index: usize,
     pub columns: &'t [&'t [f64]],
     /// How many are read, but for `final`.
     pub samples: usize,
@@ -19,33 +15,15 @@ pub struct Member<'t> {
 
 pub struct Values<'a> {
     terms: &'a Terms,
-    /// An input is read where it lies, so its own stays empty. The members share those that depend on no
-    /// trace, and take turns at those that depend on the parameter.
+    /// An input is read where it lies, so its own stays empty.
     registers: Vec<Aligned<f64>>,
-}
-
-/// Where a member's values are in a register.
-#[inline(always)]
-fn place(entry: &Entry, member: Member) -> Range<usize> {
-    let len = if entry.varies { member.samples } else { 1 };
-    let start = if entry.change == Change::Trace {
-        member.index * len
-    } else {
-        0
-    };
-    start..start + len
 }
 
 impl<'a> Values<'a> {
     pub fn new(terms: &'a Terms, samples: usize) -> Self {
-        let last = Member {
-            index: MAX_GROUP - 1,
-            columns: &[],
-            samples,
-        };
         let registers = terms.entries.iter().map(|entry| match entry.step {
             Step::Input(..) => Aligned::zeros(0),
-            _ => Aligned::zeros(place(entry, last).end),
+            _ => Aligned::zeros(if entry.varies { samples } else { 1 }),
         });
         let mut values = Self {
             terms,
@@ -53,7 +31,11 @@ impl<'a> Values<'a> {
         };
 
         let all = Vec::from_iter(0..terms.entries.len());
-        values.compute(&terms.steps_to(&all, Change::Never), last);
+        let nobody = Member {
+            columns: &[],
+            samples,
+        };
+        values.compute(&terms.steps_to(&all, Change::Never), nobody);
         values
     }
 
@@ -72,15 +54,9 @@ impl<'a> Values<'a> {
         earlier.get(register)
     }
 
-    /// Two registers of each of a group's members. The last member stands in for any that are missing.
     #[inline(always)]
-    pub fn sides<'v>(&'v self, [left, right]: [Register; 2], group: &[Member<'v>]) -> Sides<'v> {
-        let mut sides = [[&[][..]; 2]; MAX_GROUP];
-        for (index, sides) in sides.iter_mut().enumerate() {
-            let member = group[index.min(group.len() - 1)];
-            *sides = [self.get(left, member), self.get(right, member)];
-        }
-        sides
+    pub fn sides<'v>(&'v self, [left, right]: [Register; 2], member: Member<'v>) -> Sides<'v> {
+        [self.get(left, member), self.get(right, member)]
     }
 
     #[inline]
@@ -110,22 +86,12 @@ impl<'a> Values<'a> {
                 member,
             };
 
-            let entry = &entries[register];
-            earlier.compute(entry.step, &mut rest[0][place(entry, member)]);
+            earlier.compute(entries[register].step, &mut rest[0]);
         }
     }
 }
 
-pub type Sides<'v> = [[&'v [f64]; 2]; MAX_GROUP];
-
-/// Cuts them to one length, so that a loop over it needs no checks.
-#[inline(always)]
-pub fn cut_to(sides: &mut Sides, len: usize) {
-    for [left, right] in sides {
-        *left = &left[..len];
-        *right = &right[..len];
-    }
-}
+pub type Sides<'v> = [&'v [f64]; 2];
 
 /// The values that a step may read.
 struct Earlier<'v> {
@@ -151,9 +117,8 @@ pub(super) use specialized;
 impl<'v> Earlier<'v> {
     #[inline(always)]
     fn get(&self, register: Register) -> &'v [f64] {
-        let entry = &self.entries[register];
-        let Step::Input(input, moment) = entry.step else {
-            return &self.registers[register][place(entry, self.member)];
+        let Step::Input(input, moment) = self.entries[register].step else {
+            return &self.registers[register];
         };
 
         let column = self.member.columns[input];

@@ -1,54 +1,58 @@
 //! Words: the ranks of one sample in a *group* of traces, side by side in 64 bits.
 //!
 //! A word is as wide as a sample, so a loop that makes words from samples needs no shuffles. That is also
-//! half of the way from one trace after another to one row after another.
+//! half of the way from one trace after another to one row after another. Each trace in turn pushes its
+//! ranks in at the end, so that its samples are read in order, as a processor expects.
 
 use pulp::bytemuck::cast_slice_mut;
 
 use super::row::{Integer, LANES};
 
-/// The most traces in a group.
-pub const MAX_GROUP: usize = 4;
+const IS_BIG_ENDIAN: bool = cfg!(target_endian = "big");
 
 pub const fn group_len<T>() -> usize {
     size_of::<u64>() / size_of::<T>()
 }
 
-/// The lowest bit of a member's rank. The first member comes first in memory.
+const fn bits<T>() -> usize {
+    8 * size_of::<T>()
+}
+
+/// The lowest bit of the rank that comes last in memory.
+const fn lowest_bit<T>() -> usize {
+    if IS_BIG_ENDIAN { 0 } else { 64 - bits::<T>() }
+}
+
+const fn low_bits<T>(number: u64) -> u64 {
+    number & u64::MAX >> (64 - bits::<T>())
+}
+
+/// A word without its first rank, and with the low bits of a number as its last.
 #[inline(always)]
-fn lowest_bit<T>(member: usize) -> usize {
-    let place = if cfg!(target_endian = "big") {
-        group_len::<T>() - 1 - member
+pub fn pushed<T>(word: u64, number: u64) -> u64 {
+    let rest = if IS_BIG_ENDIAN {
+        word << bits::<T>()
     } else {
-        member
+        word >> bits::<T>()
     };
-    8 * size_of::<T>() * place
+    rest | low_bits::<T>(number) << lowest_bit::<T>()
 }
 
-/// A word that has only the low bits of a number, as the rank of one member.
+/// The bits of the last rank.
 #[inline(always)]
-pub fn placed<T>(number: u64, member: usize) -> u64 {
-    (number & u64::MAX >> (64 - 8 * size_of::<T>())) << lowest_bit::<T>(member)
-}
-
-/// The bits of one member's rank.
-#[inline(always)]
-pub fn taken<T>(word: u64, member: usize) -> u64 {
-    (word & placed::<T>(u64::MAX, member)) >> lowest_bit::<T>(member)
+pub fn last<T>(word: u64) -> u64 {
+    low_bits::<T>(word >> lowest_bit::<T>())
 }
 
 #[inline(always)]
-pub fn read<T: Integer>(words: &[u64], member: usize, ranks: &mut [i32]) {
+pub fn with_last<T>(word: u64, number: u64) -> u64 {
+    word & !pushed::<T>(0, u64::MAX) | pushed::<T>(0, number)
+}
+
+#[inline(always)]
+pub fn read_last<T: Integer>(words: &[u64], ranks: &mut [i32]) {
     for (rank, word) in ranks.iter_mut().zip(words) {
-        *rank = T::of(taken::<T>(*word, member) as i32).into();
-    }
-}
-
-#[inline(always)]
-pub fn write<T>(words: &mut [u64], member: usize, ranks: &[i32]) {
-    let others = !placed::<T>(u64::MAX, member);
-    for (word, rank) in words.iter_mut().zip(ranks) {
-        *word = *word & others | placed::<T>(*rank as u64, member);
+        *rank = T::of(last::<T>(*word) as i32).into();
     }
 }
 

@@ -70,7 +70,7 @@ impl Clusters {
         let mut columns = Vec::new();
         for (name, values) in coordinates.names.iter().zip(coordinates.values.columns()) {
             let ranges = self.groups.par_iter().map(|it| range_text(values, it));
-            columns.push((name.clone(), Column::texts(ranges)));
+            columns.push((name.clone(), Column::texts(ranges.collect::<Vec<_>>())));
         }
         columns
     }
