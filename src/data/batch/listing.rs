@@ -15,16 +15,21 @@ impl Traces {
     }
 
     fn joined_names(&self, context: &Context) -> Result<Texts, Cancelled> {
-        let mut names = Texts::with_capacity(self.len());
-        for (index, part) in self.parts.iter().enumerate() {
-            if part.window.is_none() {
-                names.push(self.dataset.name(part.source));
-                continue;
-            }
+        const CHUNK: usize = 1024;
 
+        let mut names = Texts::with_capacity(self.len());
+        for (number, parts) in self.parts.chunks(CHUNK).enumerate() {
             // Naming millions of windows takes seconds.
             context.checkpoint()?;
-            names.push(&self.name(index));
+
+            // In a loop of their own, the cache misses overlap.
+            let sources = Vec::from_iter(parts.iter().map(|part| self.dataset.name(part.source)));
+            for ((index, part), source) in (number * CHUNK..).zip(parts).zip(sources) {
+                match part.window {
+                    Some(_) => names.push(&self.name(index)),
+                    None => names.push(source),
+                }
+            }
         }
         Ok(names)
     }

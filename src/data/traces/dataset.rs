@@ -145,6 +145,7 @@ impl Dataset {
             .map_or(self.traces.len(), |files| files.roster.len())
     }
 
+    #[inline]
     pub fn name(&self, trace: usize) -> &str {
         match self.disk_files() {
             Some(files) => &files.roster.names[trace],
