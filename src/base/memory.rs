@@ -11,6 +11,11 @@ const MIN_BLOCK_BYTES: usize = 1 << 10;
 /// No process that can start is short of this much.
 const SURELY_FITTING_BYTES: usize = 32 << 20;
 
+/// What the process takes with no data, for stacks and buffers.
+const IDLE_BYTES: usize = 24 << 20;
+/// What its code and libraries take besides, of the addresses that `ulimit -v` counts.
+const CODE_BYTES: usize = 48 << 20;
+
 #[derive(Debug, Default)]
 pub struct Memory {
     /// For samples, this takes the place of what the machine and the process's limits allow.
@@ -30,6 +35,22 @@ impl Memory {
     /// The bytes that the process may have. The limit is about samples, and does not lower this.
     pub fn available(&self) -> usize {
         saturated(*self.allowed.get_or_init(allowed))
+    }
+
+    /// What is left of that for data and for work on it.
+    pub fn spare(&self) -> usize {
+        #[cfg(unix)]
+        let addresses = rlimit::Resource::AS
+            .get_soft()
+            .map_or(usize::MAX, saturated);
+        #[cfg(not(unix))]
+        let addresses = usize::MAX;
+
+        let beside_code = self.available().min(addresses.saturating_sub(CODE_BYTES));
+
+        // Under `ulimit`, stacks take up to a quarter, and each thread has buffers of half its stack.
+        let for_threads = process_limit().map_or(0, |limit| saturated(limit / 8 * 3));
+        beside_code.saturating_sub(for_threads.max(IDLE_BYTES))
     }
 
     /// The most bytes of a load that stays in memory.

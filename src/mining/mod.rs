@@ -48,8 +48,8 @@ pub use clustering::{
     Clusters, Coordinates, Representatives, Shape, cluster, cluster_table, cluster_traces,
 };
 pub use discovery::{
-    Anomalies, Anomaly, Candidates, DiscoverOptions, LearnOptions, MAX_K, anomalies, discover,
-    label_next, learn,
+    Anomalies, Anomaly, Candidates, DiscoverOptions, LearnOptions, MAX_K, MAX_SIGNALS, anomalies,
+    discover, label_next, learn,
 };
 pub use named_term::NamedTerm;
 pub use naming::{Description, Instance};

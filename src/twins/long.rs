@@ -251,7 +251,10 @@ fn a_long_trace_has_the_same_explanation() {
 
         case.agrees(&formula, |runner, traces| {
             let parts = why(runner, traces, &formula)?.parts;
-            let moments: Vec<_> = parts.iter().map(|it| (&it.at, it.holds)).collect();
+            let moments: Vec<_> = parts
+                .iter()
+                .map(|it| (&it.at, it.holds, &it.decided_by))
+                .collect();
             let robustness = parts.iter().map(|part| part.robustness);
             Ok((robustness.collect(), format!("{moments:?}")))
         })

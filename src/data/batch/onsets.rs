@@ -25,8 +25,8 @@ pub fn duration<'a>(
     end: i64,
 ) -> Series<'a> {
     let parts = known_since(condition, state, end).map(|ticks| {
-        let running = state.filter(|state| state.tick == ticks.start && state.value > 0.0);
-        let since = running.map(|state| state.tick - tick.count(state.value));
+        let resumed = state.filter(|state| state.tick == ticks.start);
+        let since = resumed.map(|state| state.last_zero);
         duration_within(condition, &ticks, since, tick, end)
     });
     let parts: Vec<Series> = parts.collect();

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 use super::placement::TraceRows;
 use super::readings_hints;
-use super::repeats::{self, RowComparer};
+use super::repeats::{self, Loss, RowComparer};
 use crate::base::decimal::Decimal;
 use crate::data::error::{DataError, Result, quoted};
 use crate::data::options::{LoadRequest, Repeats};
@@ -253,9 +253,6 @@ impl<'a> ClockBuilder<'a> {
 
     /// Refuses to drop many rows because they share their instants.
     fn check_repeats(&self, rows: &[usize], channel: &[usize], samples: &[usize]) -> Result<()> {
-        const HINT: &str = "add `repeats: \"spread\"` to space such rows evenly up to the next instant, \
-            or `repeats: \"last\"` to keep only the last; if they are of different traces, give `id:`";
-
         // The order has been checked, so the rows of an instant are neighbours.
         let instants = channel.chunk_by(|a, b| samples[*a] == samples[*b]);
         let count = instants.clone().count();
@@ -267,12 +264,20 @@ impl<'a> ClockBuilder<'a> {
             return Ok(());
         };
 
-        Err(self.error(loss.first_row, &self.or_readings(HINT), |time| {
+        Err(self.refuse_loss(&loss, count))
+    }
+
+    /// The error for a loss that is too large, in a trace of so many instants.
+    pub fn refuse_loss(&self, loss: &Loss, count: usize) -> DataError {
+        const HINT: &str = "add `repeats: \"spread\"` to space such rows evenly up to the next instant, \
+            or `repeats: \"last\"` to keep only the last; if they are of different traces, give `id:`";
+
+        self.error(loss.first_row, &self.or_readings(HINT), |time| {
             format!(
                 "rows that differ share the time {time}; this is so at {} of {count} instants",
                 loss.instants
             )
-        }))
+        })
     }
 
     fn spread(

@@ -18,6 +18,7 @@ pub(super) mod repeats;
 mod stacked;
 mod wide;
 
+pub use clocks::ClockBuilder;
 pub use grouping::{Grouping, group_rows, second_label};
 pub use long::find_signal;
 pub use placement::Placement;

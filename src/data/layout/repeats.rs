@@ -24,6 +24,14 @@ pub struct Loss {
 }
 
 impl Loss {
+    pub fn append(&mut self, later: Self) {
+        if self.instants == 0 {
+            self.first_row = later.first_row;
+        }
+        self.instants += later.instants;
+        self.rows += later.rows;
+    }
+
     /// A solver's events are few, and far fewer than its steps.
     pub fn is_large(&self, instants: usize, rows: usize) -> bool {
         self.instants >= 100
@@ -67,7 +75,10 @@ impl<'a> RowComparer<'a> {
         if !worst_case.is_large(instants, rows) {
             return None;
         }
+        Some(self.loss(repeated)).filter(|loss| loss.is_large(instants, rows))
+    }
 
+    pub fn loss(&self, repeated: &[Vec<usize>]) -> Loss {
         let signals = self.table.value_columns();
         let mut loss = Loss::default();
         for group in repeated {
@@ -78,13 +89,13 @@ impl<'a> RowComparer<'a> {
             else {
                 continue;
             };
-            if loss.instants == 0 {
-                loss.first_row = row;
-            }
-            loss.instants += 1;
-            loss.rows += group.len() - 1;
+            loss.append(Loss {
+                instants: 1,
+                rows: group.len() - 1,
+                first_row: row,
+            });
         }
-        loss.is_large(instants, rows).then_some(loss)
+        loss
     }
 
     /// The first of some rows whose value differs from an earlier one's. An empty cell does not.

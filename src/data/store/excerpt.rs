@@ -36,6 +36,16 @@ struct Excerpt {
     table: Arc<Grouped>,
     rows: Vec<Range<usize>>,
     are_long_floats: bool,
+    comparing: Comparing,
+}
+
+/// What becomes of rows that share an instant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comparing {
+    /// Their signals are compared, and too many that differ are refused.
+    Signals,
+    /// They pass for equal, since a part of a trace cannot tell how many are too many.
+    Nothing,
 }
 
 impl Timing {
@@ -55,7 +65,7 @@ impl Timing {
             are_long_floats: times.is_some_and(|times| times.are_long_floats()),
         };
 
-        let mut excerpt = timing.excerpt(&ends)?;
+        let mut excerpt = timing.excerpt(&ends, Comparing::Signals)?;
         layout::check_announced(&excerpt, &request.options)?;
         let had_timestamps = excerpt.has_timestamps();
         let written_unit = excerpt.written_time_unit();
@@ -71,7 +81,7 @@ impl Timing {
         let starts = &self.table.starts[traces.start..=traces.end];
         let first = starts[0];
         let all = first..starts[traces.len()];
-        let mut excerpt = self.excerpt(std::slice::from_ref(&all))?;
+        let mut excerpt = self.excerpt(std::slice::from_ref(&all), Comparing::Signals)?;
 
         let rows = starts.windows(2).map(|it| it[0] - first..it[1] - first);
         set_traces(&mut excerpt, rows);
@@ -80,7 +90,7 @@ impl Timing {
 
     /// Makes the clock that a trace would have with only some of its rows.
     pub fn of_rows(&self, rows: &[Range<usize>]) -> Result<Grouping> {
-        let mut excerpt = self.excerpt(rows)?;
+        let mut excerpt = self.excerpt(rows, Comparing::Nothing)?;
         let all = 0..excerpt.parsed.rows;
         set_traces(&mut excerpt, std::iter::once(all));
         if self.table.cells.times.is_some() {
@@ -105,7 +115,7 @@ impl Timing {
         Ok(grouping)
     }
 
-    fn excerpt(&self, rows: &[Range<usize>]) -> Result<OpenTable> {
+    pub fn excerpt(&self, rows: &[Range<usize>], comparing: Comparing) -> Result<OpenTable> {
         let cells = &self.table.cells;
         let roles = cells.table.roles().clone();
         let count = rows.iter().map(Range::len).sum();
@@ -123,6 +133,7 @@ impl Timing {
             table: self.table.clone(),
             rows: rows.to_vec(),
             are_long_floats: self.are_long_floats,
+            comparing,
         };
         Ok(OpenTable {
             raw: Box::new(raw),
@@ -174,6 +185,10 @@ impl RawTable for Excerpt {
     }
 
     fn hashes(&self, column: usize) -> Vec<u64> {
+        if self.comparing == Comparing::Nothing {
+            return Vec::new();
+        }
+
         let strip = self.table.fingerprints(column);
         let values = strip.and_then(|strip| strip.select(&self.rows).read());
 

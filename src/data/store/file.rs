@@ -142,7 +142,7 @@ impl StoredFile {
             let mut settled = settle(&cells.context, &cells.spool, &self.patches, &rows)?;
             // One word does not lie between two others.
             if matches!(reading, Reading::Word(_)) {
-                settled.jumps.clear();
+                settled.jumps = Strip::default();
             }
             Ok(Arc::new(settled))
         })

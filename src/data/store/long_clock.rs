@@ -15,6 +15,7 @@
 use std::ops::Range;
 
 use super::excerpt::Timing;
+use super::long_faults::{check_repeats, first_fault, first_revisit};
 use super::settling::Patch;
 use crate::data::error::Result;
 use crate::data::files::{Spool, Strip};
@@ -23,7 +24,7 @@ use crate::data::options::Repeats;
 use crate::data::time::timeline::Timeline;
 
 /// Enough to show the divisor of a tick, and all that rows in order need.
-const NARROW_MARGIN: usize = 32;
+pub const NARROW_MARGIN: usize = 32;
 
 /// What a row may take while its clock is made.
 pub const ROW_BYTES: usize = 160;
@@ -57,13 +58,29 @@ impl LongClock {
     /// `None` if some rows are too far out of order.
     pub fn new(timing: &Timing, rows: Range<usize>, stretch_rows: usize) -> Result<Option<Self>> {
         let stretch_rows = stretch_rows.max(2 * NARROW_MARGIN);
+        match Self::of_stretches(timing, &rows, stretch_rows) {
+            Ok(Some(clock)) => {
+                check_repeats(timing, &rows, &clock.patches)?;
+                Ok(Some(clock))
+            }
+            // The first stretch to fail may be a sound one, which clashes with a faulty tail.
+            Err(error) => Err(first_fault(timing, &rows, stretch_rows).unwrap_or(error)),
+            Ok(None) => first_revisit(timing, &rows, stretch_rows).map_or(Ok(None), Err),
+        }
+    }
+
+    fn of_stretches(
+        timing: &Timing,
+        rows: &Range<usize>,
+        stretch_rows: usize,
+    ) -> Result<Option<Self>> {
         // How rows are spread depends on all that share their instant.
         if timing.request.options.repeats != Some(Repeats::Spread)
-            && let Some(clock) = Self::with_margin(timing, &rows, stretch_rows, NARROW_MARGIN)?
+            && let Some(clock) = Self::with_margin(timing, rows, stretch_rows, NARROW_MARGIN)?
         {
             return Ok(Some(clock));
         }
-        Self::with_margin(timing, &rows, stretch_rows, stretch_rows / 2)
+        Self::with_margin(timing, rows, stretch_rows, stretch_rows / 2)
     }
 
     fn with_margin(

@@ -18,9 +18,10 @@
 //! | File | Its job |
 //! |---|---|
 //! | `numbers`, `words`, `times` | Strips of each kind of cell |
-//! | `cells` | Decodes columns into those |
+//! | `pass`, `cells` | Decodes columns into those |
 //! | `regrouping`, `grouped` | Brings the rows of each trace together |
 //! | `excerpt`, `settling`, `clocks`, `long_clock` | Makes the clocks, and puts rows in order of time |
+//! | `long_faults` | What is wrong with the times of a trace that is too long to hold |
 //! | `file`, `view` | The result, and some of its samples as a file in memory |
 
 mod cells;
@@ -29,7 +30,9 @@ mod excerpt;
 mod file;
 mod grouped;
 mod long_clock;
+mod long_faults;
 mod numbers;
+mod pass;
 mod regrouping;
 mod settling;
 mod times;

@@ -24,7 +24,35 @@ pub struct Patch {
 #[derive(Default)]
 pub struct Settled {
     pub numbers: NumberStrip,
-    pub jumps: Vec<Jump>,
+    /// The sample and the bits of each `Jump`, in order. Nearly every sample may have one.
+    pub jumps: Strip<[u64; 2]>,
+}
+
+impl Settled {
+    /// The jumps at some samples.
+    pub fn jumps_at(&self, samples: &Range<usize>) -> Result<Vec<Jump>> {
+        let own = self.jumps_before(samples.start)?..self.jumps_before(samples.end)?;
+        let stored = self.jumps.slice(own).read()?;
+        let jumps = stored.into_iter().map(|[sample, bits]| Jump {
+            sample: sample as usize,
+            from: f64::from_bits(bits),
+        });
+        Ok(jumps.collect())
+    }
+
+    fn jumps_before(&self, sample: usize) -> Result<usize> {
+        let mut undecided = 0..self.jumps.len();
+        while !undecided.is_empty() {
+            let middle = undecided.start.midpoint(undecided.end);
+            let [found, _] = self.jumps.slice(middle..middle + 1).read()?[0];
+            if (found as usize) < sample {
+                undecided.start = middle + 1;
+            } else {
+                undecided.end = middle;
+            }
+        }
+        Ok(undecided.start)
+    }
 }
 
 impl Patch {
@@ -61,14 +89,25 @@ impl Patch {
         Ok((patch, places.iter().filter(|it| **it < count).count()))
     }
 
-    fn apply(&self, spool: &Spool, column: &Strip<f64>) -> Result<Settled> {
+    /// Its rows at each instant that has several, counted from its first row.
+    pub fn repeated_rows(&self) -> Result<Vec<Vec<usize>>> {
+        let places = self.places.as_ref().map_or(Ok(Vec::new()), Strip::read)?;
+        let rows = Vec::from_iter(0..places.len());
+
+        let instants = rows.chunk_by(|a, b| places[*a] == places[*b]);
+        let repeated = instants.filter(|rows| rows.len() > 1 && places[rows[0]] < self.samples);
+        Ok(repeated.map(Vec::from).collect())
+    }
+
+    /// So many samples come `earlier` than its own.
+    fn apply(&self, spool: &Spool, column: &Strip<f64>, earlier: usize) -> Result<Settled> {
         let rows = column.slice(self.rows.clone());
         let Some(places) = &self.places else {
             let numbers = NumberStrip {
                 summary: ColumnSummary::of(&rows.read()?),
                 values: rows,
             };
-            let jumps = Vec::new();
+            let jumps = Strip::default();
             return Ok(Settled { numbers, jumps });
         };
 
@@ -77,6 +116,10 @@ impl Patch {
         let values = rows.read()?;
         let mut jumps = placement.jumps(&values);
         jumps.retain(|jump| jump.sample < self.samples);
+        let stored = jumps
+            .into_iter()
+            .map(|it| [(earlier + it.sample) as u64, it.from.to_bits()]);
+        let jumps = spool.write(&stored.collect::<Vec<_>>())?;
 
         let numbers = NumberStrip::write(spool, &placement.apply(values)[..self.samples])?;
         Ok(Settled { numbers, jumps })
@@ -98,17 +141,19 @@ pub fn settle(
 
     let max_rows = patches.iter().map(|patch| patch.rows.len()).max();
     let bytes = max_rows.unwrap_or(0) * ROW_BYTES;
-    let pieces = context.memory().side_by_side(patches, bytes, |patch| {
-        context.checkpoint()?;
-        patch.apply(spool, &column.values)
-    })?;
+    let starts = patches.iter().scan(0, |next, patch| {
+        Some(std::mem::replace(next, *next + patch.samples))
+    });
+    let pieces =
+        context
+            .memory()
+            .side_by_side(patches.iter().zip(starts), bytes, |(patch, start)| {
+                context.checkpoint()?;
+                patch.apply(spool, &column.values, start)
+            })?;
 
     for Settled { numbers, jumps } in pieces {
-        let earlier = whole.numbers.values.len();
-        whole.jumps.extend(jumps.into_iter().map(|jump| Jump {
-            sample: earlier + jump.sample,
-            ..jump
-        }));
+        whole.jumps.append(jumps);
         whole.numbers.append(numbers);
     }
     Ok(whole)

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::file::StoredFile;
+use super::settling::Settled;
 use crate::data::error::Result;
 use crate::data::options::{ColumnRef, Reading};
 use crate::data::samples::{Block, FileColumns, Jump, LoadedFile, Trace};
@@ -102,20 +103,18 @@ fn joined(ranges: impl IntoIterator<Item = Range<usize>>) -> Vec<Range<usize>> {
 }
 
 impl View {
-    /// Takes those of the whole file.
-    fn jumps(&self, all: &[Jump]) -> Vec<Jump> {
+    /// Takes the column of the whole file.
+    fn jumps(&self, whole: &Settled) -> Result<Vec<Jump>> {
         let mut jumps = Vec::new();
         let mut earlier = 0;
         for samples in &self.samples {
-            let later = &all[all.partition_point(|jump| jump.sample < samples.start)..];
-            let own = later.iter().take_while(|jump| jump.sample < samples.end);
-            jumps.extend(own.map(|jump| Jump {
+            jumps.extend(whole.jumps_at(samples)?.into_iter().map(|jump| Jump {
                 sample: earlier + jump.sample - samples.start,
-                ..*jump
+                ..jump
             }));
             earlier += samples.len();
         }
-        jumps
+        Ok(jumps)
     }
 }
 
@@ -131,7 +130,7 @@ impl FileColumns for View {
     fn block(&self, column: &ColumnRef, reading: &Reading) -> Result<Arc<Block>> {
         let whole = self.file.column(column, reading)?;
         let values = whole.numbers.values.select(&self.samples).read()?;
-        let jumps = self.jumps(&whole.jumps);
+        let jumps = self.jumps(&whole)?;
         Ok(Block::part_of(whole.numbers.summary, values, jumps))
     }
 

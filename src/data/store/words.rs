@@ -13,6 +13,8 @@ use crate::data::table::words::{WordKind, Words, joined_name, same_name};
 const WORD_BYTES: usize = 256;
 /// There is always room for so many bytes of words.
 const MIN_BYTES: usize = 1 << 20;
+/// What a column of states has room for.
+const FEW_BYTES: usize = 64 * WORD_BYTES;
 /// No cell holds it, since `WordKind::check` refuses it.
 const OTHER: &str = "\u{fffd}";
 const RUNS_AT_A_TIME: usize = 1 << 14;
@@ -30,6 +32,8 @@ pub enum Vocabulary<'a> {
     All(WordKind),
     /// This one, and as many others as there is room for. The rest all become `OTHER`.
     AtLeast(&'a str),
+    /// The first few. The rest all become `OTHER`.
+    Few,
 }
 
 #[derive(Default)]
@@ -74,13 +78,16 @@ impl Dictionary {
         mut words: Words,
         vocabulary: Vocabulary,
     ) -> Result<Vec<StoredRun>> {
-        let max_bytes = context.memory().max_at_once().max(MIN_BYTES);
+        let (max_bytes, needed) = match vocabulary {
+            Vocabulary::All(_) => (usize::MAX, ""),
+            Vocabulary::AtLeast(word) => (context.memory().max_at_once().max(MIN_BYTES), word),
+            Vocabulary::Few => (FEW_BYTES, ""),
+        };
         let mut entries = locked(&self.0);
 
         let mut numbers = Vec::with_capacity(words.texts.len());
         for mut text in std::mem::take(&mut words.texts) {
-            if let Vocabulary::AtLeast(needed) = vocabulary
-                && entries.bytes > max_bytes
+            if entries.bytes > max_bytes
                 && !(text.is_empty() || text == needed || entries.numbers.contains_key(&text))
             {
                 OTHER.clone_into(&mut text);
@@ -155,7 +162,11 @@ impl Entries {
 impl WordStrip {
     /// Whether the rows that have a word are known.
     pub fn tells_apart(&self, word: &str) -> bool {
-        self.texts.iter().any(|text| text == word) || self.texts.iter().all(|text| text != OTHER)
+        self.texts.iter().any(|text| text == word) || self.tells_all_apart()
+    }
+
+    pub fn tells_all_apart(&self) -> bool {
+        self.texts.iter().all(|text| text != OTHER)
     }
 
     pub fn runs<'a>(&'a self, context: &'a Context) -> Runs<'a> {

@@ -44,6 +44,11 @@ pub trait PartedTable: Send + Sync {
     /// Gives one column of a part.
     fn read(&self, part: usize, column: usize, decoding: Decoding, take: &mut Take) -> Result<()>;
 
+    /// Gives a part's words in some rising columns, if reading them together is quicker than one by one.
+    fn read_words(&self, _part: usize, _columns: &[usize], _take: &mut Take) -> Result<()> {
+        Ok(())
+    }
+
     /// Stretches of rows from all over it, which take about so many bytes, as a table in memory.
     fn sample(self: Box<Self>, bytes: usize, options: &LoadOptions) -> Result<OpenTable>;
 

@@ -95,7 +95,7 @@ impl Case<'_> {
         if self.is_unknown(&node.formula, node.position) {
             // The verdict may go on after the gap, but for another reason.
             node.cause = Cause::Unknown;
-            node.stretch = pieces.at(node.position).positions;
+            node.stretch = pieces.extent(node.position);
         } else {
             node.stretch = pieces.run(node.position, &(self.clock.begin..self.clock.end));
         }

@@ -96,6 +96,13 @@ fn settle_zeros(pieces: &mut [Piece], size: f64) {
     }
 }
 
+/// Two neighbours that were found apart, as one piece if they would have been one.
+pub fn rejoined(earlier: &Piece, later: &Piece) -> Option<Piece> {
+    let sloping = [earlier, later].into_iter().filter(|piece| piece.slopes());
+    let sizes = sloping.map(|it| it.truth.robustness.abs().max(it.end_robustness.abs()));
+    one_line(earlier, later, sizes.fold(0.0, f64::max))
+}
+
 /// Two neighbours as one piece, if they have one verdict and lie on one line.
 fn one_line(earlier: &Piece, later: &Piece, size: f64) -> Option<Piece> {
     // An instant has no say in the line.

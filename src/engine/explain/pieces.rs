@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::clock::{Clock, Positions, is_between_ticks, only};
+use super::joining::rejoined;
 use crate::ir::Sense;
-use crate::logic::interpolate;
+use crate::logic::{Direction, interpolate};
 
 /// Ordered from the most false to the most true. The verdict only breaks a tie at zero.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -138,7 +139,18 @@ impl Pieces {
         Self { parts, load }
     }
 
-    /// The piece that holds a position.
+    /// All the positions of the piece that holds a position.
+    pub fn extent(&self, position: i64) -> Positions {
+        let before = self.parts[0].start..position + 1;
+        let after = position..self.parts[self.parts.len() - 1].end;
+
+        let first = self.along(Direction::Past, &before).next();
+        let last = self.along(Direction::Future, &after).next();
+        first.map_or(position, |it| it.positions.start)
+            ..last.map_or(position, |it| it.positions.end)
+    }
+
+    /// The piece that holds a position, as far as it lies in one part.
     pub fn at(&self, position: i64) -> Piece {
         let pieces = (self.load)(self.parts.partition_point(|it| it.end <= position));
         pieces[pieces.partition_point(|it| it.positions.end <= position)].clone()
@@ -155,8 +167,45 @@ impl Pieces {
         }
     }
 
-    /// The pieces that meet a range, cut to it.
-    pub fn during(&self, range: &Positions) -> impl DoubleEndedIterator<Item = Piece> {
+    /// The pieces that meet a range, cut to it, from one of its ends to the other.
+    pub fn along(&self, direction: Direction, range: &Positions) -> impl Iterator<Item = Piece> {
+        let mut fragments = self.during(range);
+        let mut fragments = std::iter::from_fn(move || match direction {
+            Direction::Future => fragments.next(),
+            Direction::Past => fragments.next_back(),
+        })
+        .peekable();
+
+        std::iter::from_fn(move || {
+            let mut piece = fragments.next()?;
+            while self.ends_part(direction, &piece)
+                && let Some(next) = fragments.peek()
+                && let Some(both) = match direction {
+                    Direction::Future => rejoined(&piece, next),
+                    Direction::Past => rejoined(next, &piece),
+                }
+            {
+                piece = both;
+                fragments.next();
+            }
+            Some(piece)
+        })
+    }
+
+    /// Whether another part lies just beyond a piece.
+    fn ends_part(&self, direction: Direction, piece: &Piece) -> bool {
+        let edge = match direction {
+            Direction::Future => piece.positions.end,
+            Direction::Past => piece.positions.start,
+        };
+        let later_parts = &self.parts[1..];
+        later_parts
+            .binary_search_by_key(&edge, |part| part.start)
+            .is_ok()
+    }
+
+    /// The pieces that meet a range, cut to it and to the parts.
+    fn during(&self, range: &Positions) -> impl DoubleEndedIterator<Item = Piece> {
         meeting(&self.parts, Clone::clone, range).flat_map(|part| {
             let part_positions = &self.parts[part];
             let range = range.start.max(part_positions.start)..range.end.min(part_positions.end);
@@ -188,7 +237,8 @@ impl Pieces {
     }
 
     fn extreme(&self, range: &Positions, sense: Sense) -> Option<Piece> {
-        let extremes = self.during(range).map(|piece| piece.extreme(sense));
+        let pieces = self.along(Direction::Future, range);
+        let extremes = pieces.map(|piece| piece.extreme(sense));
         extremes.reduce(|kept, next| {
             let beats = match sense {
                 Sense::Max => next.truth > kept.truth,

@@ -80,17 +80,14 @@ impl Walk<'_> {
 
     /// Where the left side gives way: where it first fails, or falls below the margin that was kept.
     fn lapse(&self, truth: Truth) -> Option<Piece> {
-        let mut lapses = self.left.during(&self.path).filter_map(|piece| {
+        let mut pieces = self.left.along(self.direction, &self.path);
+        pieces.find_map(|piece| {
             if truth.holds {
                 piece.below(truth, self.rounding)
             } else {
                 (!piece.truth.holds).then_some(piece)
             }
-        });
-        match self.direction {
-            Direction::Future => lapses.next(),
-            Direction::Past => lapses.next_back(),
-        }
+        })
     }
 
     /// The part of the window that comes before a lapse of the left side.

@@ -61,7 +61,7 @@ pub fn search(runner: Runner, terminal: &mut Terminal, plan: &Plan) -> Result<Fo
     let (candidates, anomalies) = if runner.context.memory().holds_files(SEARCH_BYTES) {
         rayon::join(discover, find_anomalies)
     } else {
-        (discover(), find_anomalies())
+        (Ok(discover()?), find_anomalies())
     };
 
     let candidates = candidates?;

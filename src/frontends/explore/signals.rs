@@ -9,9 +9,10 @@ use super::headings::{
     names_a_transform, names_an_id,
 };
 use crate::base::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::data::batch::sampling::{SILENT_STEPS, median_step, silence};
 use crate::data::traces::{ColumnRef, Dataset};
+use crate::mining::MAX_SIGNALS;
 
 /// The share of its steps that are alike in a counter. It may wrap around in the others.
 const EVEN_STEPS: f64 = 0.95;
@@ -141,6 +142,12 @@ pub fn select(context: &Context, data: Data, wanted: &[ColumnRef]) -> Result<Sel
                 Some(objection) if objection.is_weak() => doubtful.push((chosen, objection)),
                 Some(objection) => left_out.push(LeftOut::new(&heading, objection.reason())),
             }
+        }
+
+        // Each further column would be read from the file, only to be refused with the rest.
+        if signals.len() > MAX_SIGNALS && data.whole.is_on_disk() {
+            let message = format!("this needs from 1 to {MAX_SIGNALS} signals, but has more");
+            return Err(Diagnostic::unplaced(message).hint("`--signal` names a column to use"));
         }
     }
 

@@ -24,7 +24,7 @@ use crate::mining::clusterers::even_sample;
 use crate::mining::grammar::{Panel, Rule};
 
 /// The most traces that each is compared with.
-const MAX_REFERENCES: usize = 256;
+pub const MAX_REFERENCES: usize = 256;
 
 /// A behaviour of fewer than one trace in this many is an anomaly.
 const RARITY: usize = 20;

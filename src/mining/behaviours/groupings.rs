@@ -16,7 +16,7 @@ use crate::mining::grammar::{Panel, Rule};
 use crate::mining::induction::{Describer, Options};
 
 /// The most traces in the graphs, whose eigenvectors have a cubic cost.
-const MAX_TRACES: usize = 500;
+pub const MAX_TRACES: usize = 500;
 
 /// The most clusters that are tried when their number is not given, and the number expected.
 const MAX_CHOSEN_K: usize = 10;

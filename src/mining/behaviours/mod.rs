@@ -38,5 +38,6 @@ mod tests;
 mod valleys;
 mod views;
 
-pub use anomalies::anomalies;
-pub use groupings::{Grouping, groupings};
+pub use anomalies::{MAX_REFERENCES, anomalies};
+pub use groupings::{Grouping, MAX_TRACES as MAX_GROUPED, groupings};
+pub use relevance::MAX_SIGNALS as MAX_VIEWED_SIGNALS;

@@ -13,7 +13,7 @@ use crate::base::context::{Cancelled, Context};
 use crate::mining::clusterers::{Embedding, even_sample};
 
 const MAX_TRACES: usize = 128;
-const MAX_SIGNALS: usize = 12;
+pub const MAX_SIGNALS: usize = 12;
 
 /// A signal is dropped if its structure is less than this share of the best one's.
 const MIN_SHARE: f64 = 0.4;

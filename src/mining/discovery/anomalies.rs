@@ -88,7 +88,7 @@ pub fn anomalies(
 
     let mut progress = Percentage::new(progress);
     let sampler = Sampler::new(runner, traces, signals, span)?;
-    let proposals = propose(&sampler, &mut progress)?;
+    let proposals = propose(&sampler, span, &mut progress)?;
     let checked = check(runner, traces, &proposals, &mut progress)?;
     progress.finish(runner.context)?;
 
@@ -108,8 +108,8 @@ fn affordable_checks(traces: &Traces) -> usize {
 }
 
 /// A proposal for every trace, the strangest first. Only the first few have a formula.
-fn propose(sampler: &Sampler, progress: &mut Percentage) -> Result<Vec<Proposal>> {
-    let hands = deal(sampler.traces.len(), sampler.capacity_with_features());
+fn propose(sampler: &Sampler, span: Span, progress: &mut Percentage) -> Result<Vec<Proposal>> {
+    let hands = deal(sampler.traces.len(), sampler.capacity_with_features(span)?);
     let formulas_per_hand = affordable_checks(sampler.traces).div_ceil(hands.len());
     progress.advance(0.0);
 

@@ -86,7 +86,7 @@ fn by_grammar(
     let sampler = Sampler::new(runner, traces, signals, span)?;
     let sample = Vec::from_iter(even_sample(
         traces.len(),
-        sampler.capacity().min(MAX_SAMPLE),
+        sampler.capacity_with_distances(span)?.min(MAX_SAMPLE),
     ));
     let panel = sampler.panel(&sample)?;
     progress.advance(SHARE_OF_SAMPLING);

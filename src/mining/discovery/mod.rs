@@ -27,3 +27,4 @@ pub use candidates::Candidates;
 pub use discover::{DiscoverOptions, MAX_K, discover};
 pub use labels::label_next;
 pub use learn::{LearnOptions, learn};
+pub use sampling::MAX_SIGNALS;

@@ -18,11 +18,12 @@ use crate::data::batch::Traces;
 use crate::data::traces::range_and_gaps;
 use crate::engine::job::Runner;
 use crate::logic::{CoreTerm, CoreTermKind, Samples, Term, rows_through, spelled};
+use crate::mining::behaviours::{MAX_GROUPED, MAX_REFERENCES, MAX_VIEWED_SIGNALS};
 use crate::mining::clusterers::even_sample;
 use crate::mining::grammar::{Panel, PanelSignal, SignalKind};
 use crate::mining::named_term::NamedTerm;
 
-const MAX_SIGNALS: usize = 500;
+pub const MAX_SIGNALS: usize = 500;
 
 /// Longer traces are taken at a coarser step.
 const MAX_STEPS: f64 = 512.0;
@@ -42,6 +43,11 @@ const MIN_TRACES: usize = 100;
 const WORKING_BYTES_PER_VALUE: usize = 12;
 const FEATURE_BYTES_PER_TRACE: usize = 12_000;
 const MAX_FEATURE_BYTES: usize = 80_000_000;
+
+/// What a trace that others are compared with takes for each signal in a view.
+const VIEW_BYTES_PER_SIGNAL: usize = 22_000;
+/// What `discover` takes for the distances from a trace to the others.
+const DISTANCE_BYTES_PER_TRACE: usize = 60_000;
 
 /// A spike goes this many times as far as the signal does within three steps in four.
 const SPIKE_FACTOR: f64 = 5.0;
@@ -102,15 +108,62 @@ impl<'a> Sampler<'a> {
         (room.min(MAX_VALUES) / self.values_per_trace()).max(MIN_TRACES)
     }
 
-    /// The same, if the panel and the features of its traces must fit in half of the process's memory.
-    pub fn capacity_with_features(&self) -> usize {
-        let room = self.runner.context.memory().available() / 2;
-        let bytes = self.values_per_trace() * WORKING_BYTES_PER_VALUE;
+    /// The same, if its traces are to be grouped.
+    pub fn capacity_with_distances(&self, span: Span) -> Result<usize> {
+        self.check_room(span)?;
+        Ok(match self.room() / self.grouped_bytes() {
+            MAX_GROUPED.. => self.capacity(),
+            fitting => self.capacity().min(fitting.max(MIN_TRACES)),
+        })
+    }
 
+    /// The same, if each of its traces is to be compared with a few of them.
+    pub fn capacity_with_features(&self, span: Span) -> Result<usize> {
+        self.check_room(span)?;
+        let bytes = self.working_bytes();
+
+        let room = self
+            .room()
+            .saturating_sub(MAX_REFERENCES * self.view_bytes());
         let with_all = room / (bytes + FEATURE_BYTES_PER_TRACE);
         let with_fewer = room.saturating_sub(MAX_FEATURE_BYTES) / bytes;
-        self.capacity()
-            .min(with_all.max(with_fewer).max(MIN_TRACES))
+        let all_compared = self.room() / self.grouped_bytes();
+
+        let fitting = with_all.max(with_fewer).max(all_compared);
+        Ok(self.capacity().min(fitting.max(MIN_TRACES)))
+    }
+
+    /// The bytes that a search plans for. The rest is for the traces, and for holes in the heap.
+    fn room(&self) -> usize {
+        self.runner.context.memory().spare() / 2
+    }
+
+    /// Refuses if not even the least panel fits.
+    fn check_room(&self, span: Span) -> Result<()> {
+        let needed = self.traces.len().min(MIN_TRACES) * self.grouped_bytes();
+        let missing = 2 * needed.saturating_sub(self.room());
+        if missing == 0 {
+            return Ok(());
+        }
+
+        let message = format!(
+            "comparing these traces needs at least {} MB more memory than there is",
+            missing.div_ceil(1_000_000)
+        );
+        Err(Diagnostic::error(span, message).hint("name fewer signals, or allow more memory"))
+    }
+
+    /// What a trace takes if it is compared with all the others.
+    fn grouped_bytes(&self) -> usize {
+        self.working_bytes() + self.view_bytes() + DISTANCE_BYTES_PER_TRACE
+    }
+
+    fn working_bytes(&self) -> usize {
+        self.values_per_trace() * WORKING_BYTES_PER_VALUE
+    }
+
+    fn view_bytes(&self) -> usize {
+        self.terms.len().min(MAX_VIEWED_SIGNALS) * VIEW_BYTES_PER_SIGNAL
     }
 
     fn values_per_trace(&self) -> usize {

@@ -91,6 +91,19 @@ fn explore_finds_the_same() {
 }
 
 #[test]
+fn explore_refuses_a_search_that_memory_cannot_hold() {
+    let names = Vec::from_iter((0..12).map(|signal| format!("x{signal}")));
+    let text = csv(&names.join(","), 100, (0..10).map(f64::from), |run, t| {
+        let cells = (1..=12).map(|signal| ((run * signal) as f64 + t).sin().to_string());
+        Vec::from_iter(cells).join(",")
+    });
+
+    let project = Project::new(&[("runs.csv", &text)]);
+    let line = "ulimit -d 60000; stlc explore runs.csv 2>&1; echo status $?";
+    assert_has!(project.shell(line), "MB more memory", "status 2");
+}
+
+#[test]
 fn a_decimal_comma_may_first_show_after_megabytes() {
     let note = "n".repeat(1000);
     let rows = (0..2500).map(|row| match row {

@@ -51,6 +51,34 @@ fn formulas_of_the_usual_shapes() {
 }
 
 #[test]
+fn terms_that_remember_all_the_past_are_equal_to_the_bit() {
+    assert_same(&[
+        "monitor(log, [G integral(x) > -1, F integral(y) > 5, final(integral(level)) > 0])",
+        "monitor(log, [F[555, 555] lowpass(x, 30) > 0, final(duration(x < 9)) > 0])",
+    ]);
+}
+
+#[test]
+fn an_integral_that_returns_to_zero_does_not_pass_it() {
+    let rows = (0..3001).map(|row| format!("{},{}\n", f64::from(row) / 10.0, 1 - row / 50 % 2 * 2));
+    let project = Project::new(&[("t.csv", &format!("t,y\n{}", String::from_iter(rows)))]);
+
+    let query = "signal y: real\nmonitor(load(\"t.csv\"), G integral(y) >= 0)";
+    let results = project.results_with(query, &["--memory", "50kB"]);
+    assert_eq!(results[0]["rows"][0]["holds"], true);
+    assert_eq!(results, project.results_with(query, &[]));
+}
+
+#[test]
+fn an_explanation_does_not_show_where_the_trace_was_cut() {
+    assert_same(&[
+        "why(log, G[300, 300] ((G x <= 1) since x > 9))",
+        "why(log, G[300, 300] ((G x <= 1) since x > -9))",
+        "why(log, G latch(x > 9, y) > 0)",
+    ]);
+}
+
+#[test]
 fn the_plain_engine_goes_by_pieces_too() {
     let project = project();
     let script = format!("{LOAD}monitor(log, G (x > 1 -> F[0, 2] x < -1) and F G x < 4.25)");

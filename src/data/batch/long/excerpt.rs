@@ -8,6 +8,7 @@ use super::index::{Blocks, NEIGHBOURS, Omitted, SampledBlock, State, Survey, Tic
 use super::survey::Surveyor;
 use crate::base::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::data::batch::integral::sums_at;
 use crate::data::batch::selection::Traces;
 use crate::data::batch::signals::Signals;
 use crate::data::batch::terms::Terms;
@@ -300,9 +301,19 @@ impl Reader {
             let excerpt = self.read(inputs, needs)?;
             let signals = Signals::read(&self.context, &excerpt, inputs)?;
             let trace = signals.in_trace(0);
-            let series = Terms::of_trace(&trace).series(term)?;
-            for tick in ticks {
-                states.push(State::of(&series, *tick, earlier.as_ref()));
+            let terms = Terms::of_trace(&trace);
+
+            let mut areas = Vec::new();
+            if let TermKind::Integral(operand) = term.kind() {
+                let clock = trace.clock;
+                let operand = terms.series(operand)?.with_rows(&clock.ticks);
+                areas = sums_at(operand, earlier.as_ref(), clock.tick, terms.end(), ticks);
+            }
+
+            let series = terms.series(term)?;
+            for (index, tick) in ticks.iter().enumerate() {
+                let area = areas.get(index).copied().unwrap_or_default();
+                states.push(State::of(&series, *tick, area, states.last()));
             }
         }
         Ok(states)

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::base::diagnostic::Result;
 use crate::base::memory::locked;
+use crate::data::batch::integral::CompensatedSum;
 use crate::data::batch::sampling::Silence;
 use crate::data::batch::series::Series;
 use crate::logic::Term;
@@ -99,25 +100,21 @@ pub struct SampledBlock {
 pub struct State {
     pub tick: i64,
     pub is_known: bool,
-    /// The last that it had, if it is unknown.
     pub value: f64,
+    /// The running sum of an `integral`, which has more digits than its value.
+    pub area: CompensatedSum,
+    /// The tick of its last row with the value 0, from which a `duration` counts.
+    pub last_zero: i64,
     /// The last few samples of a held term.
     pub samples: Vec<(i64, f64)>,
 }
 
 impl State {
     /// `series` is right from the `earlier` state, or else from the start of the trace.
-    pub fn of(series: &Series, tick: i64, earlier: Option<&Self>) -> Self {
-        let is_known = series.is_known_at(tick);
-        let gap = series.gaps.partition_point(|gap| gap.end <= tick);
-        let value = match earlier {
-            _ if is_known => series.value_at(tick),
-            _ if series.gaps[gap].start > earlier.map_or(0, |it| it.tick) => {
-                series.value_at(series.gaps[gap].start)
-            }
-            Some(earlier) => earlier.value,
-            None => 0.0,
-        };
+    pub fn of(series: &Series, tick: i64, area: CompensatedSum, earlier: Option<&Self>) -> Self {
+        let first = series.rows_before(earlier.map_or(0, |it| it.tick));
+        let zero = (first..series.rows_before(tick + 1)).rfind(|row| series.values[*row] == 0.0);
+        let earlier_zero = earlier.map_or(0, |it| it.last_zero);
 
         let rows = if series.is_linear() {
             0
@@ -128,8 +125,10 @@ impl State {
         let samples = recent.map(|row| (series.ticks[row], series.values[row]));
         Self {
             tick,
-            is_known,
-            value,
+            is_known: series.is_known_at(tick),
+            value: series.value_at(tick),
+            area,
+            last_zero: zero.map_or(earlier_zero, |row| series.ticks[row]),
             samples: samples.filter(|it| series.is_known_at(it.0)).collect(),
         }
     }

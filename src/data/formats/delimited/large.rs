@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::blocks::{self, Sample, Survey};
 use super::by_block::{Blocks, Guesses};
 use super::dialect::after_lines;
+use super::scan::Threads;
 use super::{instruments, open};
 use crate::base::context::Context;
 use crate::data::error::Result;
@@ -17,6 +18,7 @@ use crate::data::table::parted::{
 };
 use crate::data::table::raw::RawTable;
 use crate::data::table::roles::Roles;
+use crate::data::table::words::WordKind;
 use crate::data::time::calendar::Calendar;
 
 /// A block of a wide table is made larger, until each column has about so much of it.
@@ -195,6 +197,30 @@ impl PartedTable for LargeText {
                 .map(|words| ParsedColumn::Words { words, kind }),
         })?;
         take(column, cells)
+    }
+
+    fn read_words(&self, part: usize, columns: &[usize], take: &mut Take) -> Result<()> {
+        let kind = WordKind::Text;
+        let all = self.blocks.with_block(part, |block| {
+            // A pass over all the rows takes a mark for no value as one more word.
+            let can_scan = block.missing.texts().is_empty();
+            let mut parsed = block.parse(Threads::One, |column| {
+                if can_scan && columns.binary_search(&column).is_ok() {
+                    ParsedColumn::words(kind)
+                } else {
+                    ParsedColumn::Unread
+                }
+            })?;
+
+            let each = columns.iter().map(|column| match parsed.take(*column) {
+                ParsedColumn::Words { words, .. } => Ok(words),
+                _ => block.words(*column, kind),
+            });
+            each.collect::<Result<Vec<_>>>()
+        })?;
+
+        let mut each = columns.iter().zip(all);
+        each.try_for_each(|(column, words)| take(*column, ParsedColumn::Words { words, kind }))
     }
 
     fn sample(self: Box<Self>, bytes: usize, _: &LoadOptions) -> Result<OpenTable> {

@@ -231,6 +231,58 @@ fn a_fault_far_down_a_stored_file_is_named_by_its_line() {
 }
 
 #[test]
+fn a_fault_in_the_times_of_a_long_trace_is_that_of_the_whole() {
+    let is_refused_alike = |times: Vec<usize>| {
+        let rows = times
+            .iter()
+            .enumerate()
+            .map(|(row, t)| format!("{t},{row}\n"));
+        let folder = folder(&[("t.csv", &format!("t,x\n{}", String::from_iter(rows)))]);
+        compare(folder.path(), "t.csv", "", &["x"], 2000).is_none()
+    };
+
+    // The clock starts again, from the start or from the middle, or one row comes back.
+    assert!(is_refused_alike((0..600).chain(0..600).collect()));
+    assert!(is_refused_alike((0..600).chain(300..900).collect()));
+    assert!(is_refused_alike(
+        (0..600).chain([200]).chain(600..900).collect()
+    ));
+
+    // Repeats are counted over the whole trace, however they are spread.
+    assert!(is_refused_alike(
+        (0..900).map(|row| row - row / 5).collect()
+    ));
+    assert!(is_refused_alike(
+        (0..4000).map(|row| row - row / 39).collect()
+    ));
+    assert!(!is_refused_alike(
+        (0..900).map(|row| row - row.min(60) / 2).collect()
+    ));
+}
+
+#[test]
+fn a_wide_file_has_the_columns_of_one_in_memory() {
+    let names = Vec::from_iter((0..200).map(|column| format!("c{column}")));
+    let mut text = format!("t,{}\n", names.join(","));
+    for row in 0..70 {
+        let cells = (0..names.len()).map(|column| match column % 4 {
+            0 | 1 => (row * column).to_string(),
+            2 => WORDS[(row + column) % 3].into(),
+            // These have too many words to be read ahead.
+            _ if row == 69 => "D".into(),
+            _ => format!("note {row}"),
+        });
+        text += &format!("{row},{}\n", Vec::from_iter(cells).join(","));
+    }
+
+    let folder = folder(&[("t.csv", &text)]);
+    let columns = Vec::from_iter(names.iter().step_by(13).map(String::as_str));
+    for settings in ["", "missing=P"] {
+        assert!(compare(folder.path(), "t.csv", settings, &columns, 100_000).is_some());
+    }
+}
+
+#[test]
 fn any_rows_of_a_long_trace_can_be_read() {
     for style in 0..7 {
         let rows = (0..500).map(|row| format!("{},{row}\n", time(style, row)));
