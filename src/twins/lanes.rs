@@ -9,7 +9,9 @@ use crate::data::traces::{ColumnRef, Dataset, TraceSlices};
 use crate::engine::job::{Engine, Evidence, Runner};
 use crate::engine::lanes::{LANES, Lanes, Members, Row, on_clock_of};
 use crate::engine::search::{Known, Oracle, Probe, Space};
-use crate::logic::{Core, Extent, Formula, Grid, Order, Samples};
+use crate::logic::{
+    Core, Direction, Extent, Formula, FormulaKind, Grid, Interval, Order, Samples, Term, Until,
+};
 use crate::mining::{Projection, Verdicts};
 
 /// The reference is slow, so only these lanes are checked.
@@ -19,9 +21,10 @@ const CHECKED: [usize; 3] = [0, 6, LANES - 1];
 fn blocks_answer_as_the_reference_does() {
     let mut taken = 0;
     let mut drawn = 0;
-    for mut random in super::cases(500) {
-        let space = match random.below(4) {
+    for mut random in super::cases(600) {
+        let space = match random.below(5) {
             0 => space_of(&mut random, Random::nested_windows),
+            2 => space_of(&mut random, endless_until),
             1 => space_of(&mut random, later_formula),
             _ => space(&mut random),
         };
@@ -37,6 +40,25 @@ fn later_formula(random: &mut Random) -> Formula {
     let depth = 1 + random.below(3);
     let formula = random.formula(depth);
     random.later(formula)
+}
+
+/// One that `turning` takes, with a bound on its right.
+fn endless_until(random: &mut Random) -> Formula {
+    let [low, high] = [0.0, f64::INFINITY].map(|it| Term::number(it, Span::default()));
+    let depth = random.below(2);
+    let until = FormulaKind::Until(Until {
+        direction: Direction::Future,
+        interval: Interval::closed(low, high),
+        left: random.formula(depth),
+        right: random.formula(0).and(&random.nested_windows()),
+    });
+
+    let until = Formula::new(until, Span::default());
+    match random.below(3) {
+        0 => until.not(),
+        1 => random.formula(0).or(&until),
+        _ => until,
+    }
 }
 
 /// False if no block takes the template on its random clock.

@@ -152,12 +152,14 @@ impl Atom {
 
     #[inline(always)]
     fn verdicts<T>(&self, [left, right]: Sides, words: &mut [u64]) {
-        let if_false = u64::from(!self.is_negated);
+        let [if_true, if_false] =
+            [self.is_negated, !self.is_negated].map(|it| pushed::<T>(0, it.into()));
         let relation = self.relation;
         specialized!(
             relation: Relation is Greater | AtLeast,
             for ((word, a), b) in words.iter_mut().zip(left).zip(right) {
-                *word = pushed::<T>(*word, u64::from(relation.holds(*a, *b)) ^ if_false);
+                let rank = if relation.holds(*a, *b) { if_true } else { if_false };
+                *word = pushed::<T>(*word, 0) | rank;
             }
         );
     }

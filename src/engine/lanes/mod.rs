@@ -14,7 +14,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `prepared`, `formula`, `windows` | a search's cores, and their windows on a clock |
+//! | `prepared`, `turning`, `formula`, `windows` | a search's cores, and their windows on a clock |
 //! | `terms`, `values`, `atoms`, `line`, `brackets`, `words` | from samples to ranks |
 //! | `levels`, `listing` | a threshold in one pass |
 //! | `algebra`, `pieces`, `circuit`, `arrays`, `loops`, `bisection`, `lookup` | verdicts, each trace at its own point |
@@ -40,6 +40,7 @@ mod pieces;
 mod prepared;
 mod row;
 mod terms;
+mod turning;
 mod values;
 mod windows;
 mod words;

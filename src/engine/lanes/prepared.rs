@@ -5,6 +5,7 @@ use super::circuit::{Circuit, Measure, Operation};
 use super::formula::{Demand, Formula, Leaves};
 use super::pieces;
 use super::terms::{Change, Register};
+use super::turning::turned;
 use crate::engine::plan::Id;
 use crate::engine::search::Axis;
 use crate::logic::{Core, Extent, Leaf};
@@ -77,8 +78,11 @@ impl Lanes {
                     Leaf::Input(input) => inputs[input],
                 },
             };
-            let ways = [Demand::PushedDown, Demand::AtTheTop].into_iter();
-            let ways = ways.filter_map(|demand| Prepared::new(&mut leaves, core, &setting, demand));
+            let turned = turned(core.formula()).map(|formula| core.with_formula(formula));
+            let ways = [(core, Demand::PushedDown), (core, Demand::AtTheTop)].into_iter();
+            let ways = ways.chain(turned.iter().map(|core| (core, Demand::PushedDown)));
+            let ways = ways
+                .filter_map(|(core, demand)| Prepared::new(&mut leaves, core, &setting, demand));
             prepared.push(ways.min_by_key(Prepared::passes_per_probe)?);
         }
 

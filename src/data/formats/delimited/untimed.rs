@@ -1,8 +1,11 @@
 //! Reads delimited text as a plain table, whose rows are not samples in time.
 
+use rayon::prelude::*;
+
 use super::dialect::Dialect;
 use super::first_rows::Wanted;
 use super::records::cell_at;
+use super::scan::Threads;
 use super::table::DelimitedTable;
 use crate::base::context::Context;
 use crate::base::decimal::shortest;
@@ -15,6 +18,7 @@ use crate::data::files::{Text, TextFile};
 use crate::data::formats::file_format::TableColumn;
 use crate::data::options::{ColumnKind, Format, Rows};
 use crate::data::table::names::same;
+use crate::data::table::parsed::ParsedColumn;
 use crate::data::table::raw::RawTable;
 
 /// A column with one of these in its name holds names, though some may look like numbers.
@@ -22,6 +26,7 @@ const NAMING_WORDS: [&str; 16] = [
     "trace", "run", "id", "file", "name", "label", "serial", "firmware", "fw", "software", "sw",
     "version", "release", "revision", "build", "commit",
 ];
+const MAX_EXACT_DIGITS: usize = 15;
 
 pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<TableColumn>> {
     let format = &with_header_of_edges(&file.text, format);
@@ -29,17 +34,36 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
     let table = DelimitedTable::new(context, file, dialect, &format.missing)?;
     table.file.check_padding(table.lines(), table.width())?;
 
-    let texts = texts_by_column(&table)?;
+    let numbers = match format.rows {
+        Rows::Edges => vec![None; table.width()],
+        _ => plain_numbers(&table)?,
+    };
+    columns(&table, format, numbers)
+}
+
+/// Any column that is not among the `numbers` is read cell by cell.
+fn columns(
+    table: &DelimitedTable,
+    format: &Format,
+    numbers: Vec<Option<Vec<f64>>>,
+) -> Result<Vec<TableColumn>> {
+    let texts = texts_by_column(table, &numbers)?;
     if format.rows == Rows::Any {
-        if texts.first().is_none_or(Vec::is_empty) {
+        if texts.iter().all(Vec::is_empty) && numbers.iter().all(Option::is_none) {
             return Err(DataError::no_rows(table.file()));
         }
         table.refuse_totals()?;
     }
 
     let mut columns = Vec::new();
-    for (index, cells) in texts.into_iter().enumerate() {
+    for (index, (cells, numbers)) in texts.into_iter().zip(numbers).enumerate() {
         let name = table.names()[index].clone();
+        if let Some(numbers) = numbers {
+            let cells = Column::Numbers(numbers);
+            columns.push(TableColumn { index, name, cells });
+            continue;
+        }
+
         // A separator at the end of each line makes no column.
         if name.is_empty() && cells.iter().all(String::is_empty) {
             continue;
@@ -48,7 +72,7 @@ pub fn read(context: &Context, file: TextFile, format: &Format) -> Result<Vec<Ta
         let cells = if is_place {
             Column::texts(cells)
         } else {
-            typed(&table, index, cells)?
+            typed(table, index, cells)?
         };
         columns.push(TableColumn { index, name, cells });
     }
@@ -75,11 +99,45 @@ fn names_both_ends(line: &str) -> bool {
     has_both == [true; 2] && !line.starts_with('#')
 }
 
-fn texts_by_column(table: &DelimitedTable) -> Result<Vec<Vec<String>>> {
-    let mut columns = vec![Vec::new(); table.width()];
+/// The columns that have a number in every row and are no names, by the scan that reads traces.
+fn plain_numbers(table: &DelimitedTable) -> Result<Vec<Option<Vec<f64>>>> {
+    // A code with zeros in front has as many digits as any other, so the first row shows it.
+    let mut are_wanted = vec![false; table.width()];
     table.each_row(|row| {
-        for (index, cells) in columns.iter_mut().enumerate() {
-            cells.push(table.missing.text(cell_at(row, index)).to_owned());
+        for (index, name) in table.names().iter().enumerate() {
+            let cell = cell_at(row, index);
+            are_wanted[index] = !is_naming(name) && is_numeral(cell) && !is_code(cell);
+        }
+        Ok(Flow::Stop)
+    })?;
+    if !are_wanted.contains(&true) {
+        return Ok(vec![None; table.width()]);
+    }
+
+    let parsed = table.parse(Threads::All, |index| match are_wanted[index] {
+        true => ParsedColumn::numbers(0),
+        false => ParsedColumn::Unread,
+    })?;
+    let least_code = 10f64.powi(MAX_EXACT_DIGITS as i32);
+    let columns = parsed.columns.into_par_iter().map(|column| {
+        let values = column.plain_numbers()?;
+        let are_plain = values.iter().all(|value| value.abs() < least_code);
+        are_plain.then(|| values.to_vec())
+    });
+    Ok(columns.collect())
+}
+
+/// It is empty for a column that is known already.
+fn texts_by_column(table: &DelimitedTable, known: &[Option<Vec<f64>>]) -> Result<Vec<Vec<String>>> {
+    let mut columns = vec![Vec::new(); table.width()];
+    let others = Vec::from_iter((0..table.width()).filter(|index| known[*index].is_none()));
+    if others.is_empty() {
+        return Ok(columns);
+    }
+
+    table.each_row(|row| {
+        for &index in &others {
+            columns[index].push(table.missing.text(cell_at(row, index)).to_owned());
         }
         Ok(Flow::Continue)
     })?;
@@ -107,18 +165,84 @@ fn typed(table: &DelimitedTable, index: usize, cells: Vec<String>) -> Result<Col
 
 /// Whether numbers would lose something of these cells, as they would of `007` or of version `2.10`.
 fn are_names<'a>(column: &str, mut cells: impl Iterator<Item = &'a String>) -> bool {
-    const MAX_EXACT_DIGITS: usize = 15;
-
-    // The last word says what it is: `run_id` is a name, and `run_time` is not.
-    let last_word = column.rsplit([' ', '_', '-']).next().unwrap_or_default();
-    if NAMING_WORDS.contains(&last_word.to_lowercase().as_str()) {
+    if is_naming(column) {
         return cells.any(|cell| !cell.parse().is_ok_and(|number| shortest(number) == *cell));
     }
+    cells.any(|cell| is_code(cell))
+}
 
-    cells.any(|cell| {
-        let is_code = is_digits(cell) && cell.len() > MAX_EXACT_DIGITS;
-        let is_version = cell.split('.').count() > 2 && cell.split('.').all(is_digits);
-        // Dots may also group thousands.
-        is_code || (is_version && cell.split('.').skip(1).any(|part| part.len() != 3))
-    })
+/// The last word says what a column is: `run_id` is a name, and `run_time` is not.
+fn is_naming(column: &str) -> bool {
+    let last_word = column.rsplit([' ', '_', '-']).next().unwrap_or_default();
+    NAMING_WORDS.contains(&last_word.to_lowercase().as_str())
+}
+
+/// Whether a cell is too long a number to be exact, or a version.
+fn is_code(cell: &str) -> bool {
+    let is_long = is_digits(cell) && cell.len() > MAX_EXACT_DIGITS;
+    let is_version = cell.split('.').count() > 2 && cell.split('.').all(is_digits);
+    // Dots may also group thousands.
+    is_long || (is_version && cell.split('.').skip(1).any(|part| part.len() != 3))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+    use super::*;
+
+    #[test]
+    fn scanned_columns_are_those_read_cell_by_cell() {
+        const ODD: [&str; 14] = [
+            "",
+            "NA",
+            "-",
+            "true",
+            "inf",
+            "word",
+            "1.2.3",
+            "1.234.567",
+            "12345678901234567",
+            "1e3",
+            " 7 ",
+            "\"8\"",
+            "007",
+            "1,2",
+        ];
+
+        let mut random = Random::seed_from_u64(1);
+        let mut scanned = 0;
+        for _ in 0..300 {
+            let mut text = String::from("p,run,q\n");
+            for _ in 0..random.random_range(1..12) {
+                let cells = [(); 3].map(|()| match random.random_range(0..12) {
+                    0 => ODD[random.random_range(0..ODD.len())].into(),
+                    _ => shortest(f64::from(random.random_range(-999..999)) / 100.0),
+                });
+                text += &(cells.join(",") + "\n");
+            }
+
+            let format = Format::default();
+            let file = TextFile {
+                name: "t.csv".into(),
+                text: text.as_str().into(),
+            };
+            let dialect = Dialect::of(&file.text, &Wanted::default(), &format);
+            let table = DelimitedTable::new(&Context::default(), file, dialect, &format.missing);
+            let table = table.unwrap();
+
+            let numbers = plain_numbers(&table);
+            scanned += numbers.iter().flatten().flatten().count();
+            let fast = numbers.and_then(|numbers| columns(&table, &format, numbers));
+            let plain = columns(&table, &format, vec![None; table.width()]);
+
+            let [fast, plain] = [fast, plain].map(|columns| match columns {
+                Ok(all) => format!("{:?}", Vec::from_iter(all.iter().map(|it| &it.cells))),
+                Err(error) => error.message,
+            });
+            assert_eq!(fast, plain, "{text}");
+        }
+        assert!(scanned > 200, "{scanned}");
+    }
 }
