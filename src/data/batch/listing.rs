@@ -4,10 +4,10 @@ use super::selection::Traces;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::{Diagnostic, Result, Span, counted, listed, nearest};
 use crate::base::table::{Column, Table};
+use crate::base::texts::Texts;
 
 /// How many names a hint lists.
 const MAX_LISTED: usize = 5;
-use crate::base::texts::Texts;
 
 impl Traces {
     pub fn names(&self, context: &Context) -> Result<Vec<String>, Cancelled> {

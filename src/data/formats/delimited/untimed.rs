@@ -101,12 +101,11 @@ fn names_both_ends(line: &str) -> bool {
 
 /// The columns that have a number in every row and are no names, by the scan that reads traces.
 fn plain_numbers(table: &DelimitedTable) -> Result<Vec<Option<Vec<f64>>>> {
-    // A code with zeros in front has as many digits as any other, so the first row shows it.
     let mut are_wanted = vec![false; table.width()];
     table.each_row(|row| {
         for (index, name) in table.names().iter().enumerate() {
             let cell = cell_at(row, index);
-            are_wanted[index] = !is_naming(name) && is_numeral(cell) && !is_code(cell);
+            are_wanted[index] = !is_naming(name) && is_numeral(cell);
         }
         Ok(Flow::Stop)
     })?;
@@ -124,7 +123,27 @@ fn plain_numbers(table: &DelimitedTable) -> Result<Vec<Option<Vec<f64>>>> {
         let are_plain = values.iter().all(|value| value.abs() < least_code);
         are_plain.then(|| values.to_vec())
     });
-    Ok(columns.collect())
+    let mut columns: Vec<_> = columns.collect();
+
+    // A code with zeros in front would pass for a small whole number.
+    if columns.iter().flatten().any(|it| has_whole_number(it)) && has_padded_code(table) {
+        for column in &mut columns {
+            column.take_if(|values| has_whole_number(values));
+        }
+    }
+    Ok(columns)
+}
+
+fn has_whole_number(values: &[f64]) -> bool {
+    values.iter().any(|value| *value == *value as i64 as f64)
+}
+
+fn has_padded_code(table: &DelimitedTable) -> bool {
+    let mark = table.dialect.notation.decimal_mark();
+    let numerals = table
+        .body()
+        .par_split(|byte| !byte.is_ascii_digit() && *byte != mark);
+    numerals.any(|it| it.len() > MAX_EXACT_DIGITS && it[0] == b'0' && !it.contains(&mark))
 }
 
 /// It is empty for a column that is known already.
@@ -194,7 +213,7 @@ mod tests {
 
     #[test]
     fn scanned_columns_are_those_read_cell_by_cell() {
-        const ODD: [&str; 14] = [
+        const ODD: [&str; 15] = [
             "",
             "NA",
             "-",
@@ -204,6 +223,7 @@ mod tests {
             "1.2.3",
             "1.234.567",
             "12345678901234567",
+            "0000000000000012",
             "1e3",
             " 7 ",
             "\"8\"",

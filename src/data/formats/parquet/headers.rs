@@ -55,11 +55,12 @@ impl<R: ChunkReader> ChunkReader for CheckedHeaders<R> {
 }
 
 fn lacks_its_part(header: &[u8]) -> bool {
-    // The two versions of a page of data. The crate checks the other kinds itself.
+    // Every writer starts with the kind, in one byte. The crate checks an index or a dictionary itself.
     let part = match header {
         [0x15, 0, ..] => 5,
         [0x15, 6, ..] => 8,
-        _ => return false,
+        [0x15, 2 | 4, ..] => return false,
+        _ => return true,
     };
 
     let mut bytes = header.iter();

@@ -124,6 +124,8 @@ fn damage_that_would_panic_the_decoder_is_found_first() {
         (12, 0x04),
         // The page after it claims to be of the other version.
         (26, 0x00),
+        // Its kind is not in the usual form.
+        (25, 0x16),
     ];
 
     for (place, byte) in damages {
