@@ -140,9 +140,9 @@ fn has_whole_number(values: &[f64]) -> bool {
 
 fn has_padded_code(table: &DelimitedTable) -> bool {
     let mark = table.dialect.notation.decimal_mark();
-    let numerals = table
-        .body()
-        .par_split(|byte| !byte.is_ascii_digit() && *byte != mark);
+    let numerals = table.body().par_split(|byte| {
+        *byte == table.dialect.separator || !(byte.is_ascii_digit() || *byte == mark)
+    });
     numerals.any(|it| it.len() > MAX_EXACT_DIGITS && it[0] == b'0' && !it.contains(&mark))
 }
 
