@@ -45,6 +45,11 @@ TEMPLATES = [
     "F (step > 0.5 and G[tau, 0.5] abs(x - x_ref) < a)",
     "F[0, tau] x > a * abs(x_ref)",
     "F[0, tau] moving_average(x, 0.05) > a",
+    "F[0, tau] moving_max(x, 0.05) > a",
+    "F[0, tau] moving_std(x, 0.1) > a",
+    "F[0, tau] integral(x - x_ref) > a",
+    "F[0, tau] lowpass(x, 0.05) > a",
+    "F (step > 0.5 and (x < 1.5 U[0.1, tau] G[0, 0.1] abs(x - x_ref) < a))",
     # The standard library.
     "step(x, 0.1, a, tau)",
     "spike(x, 50 * a, tau)",
