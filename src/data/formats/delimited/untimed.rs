@@ -135,7 +135,7 @@ fn plain_numbers(table: &DelimitedTable) -> Result<Vec<Option<Vec<f64>>>> {
 }
 
 fn has_whole_number(values: &[f64]) -> bool {
-    values.iter().any(|value| *value == *value as i64 as f64)
+    values.iter().any(|value| value.fract() == 0.0)
 }
 
 fn has_padded_code(table: &DelimitedTable) -> bool {
