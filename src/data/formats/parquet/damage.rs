@@ -15,7 +15,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::ChunkReader;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::headers::{CheckedHeaders, damaged_header};
+use super::headers::{damaged_header, walk};
 use crate::data::error::DataError;
 
 /// Every call into the crate's reader goes through here.
@@ -49,32 +49,16 @@ pub fn checked_pages(
     let range = u64::try_from(start)
         .ok()
         .zip(u64::try_from(chunk.compressed_size()).ok());
-    if range.is_none_or(|(start, length)| start + length > file_size) {
+    let Some((start, length)) = range.filter(|(start, length)| start + length <= file_size) else {
         return Err(ParquetError::General("a column lies past its end".into()));
-    }
-
-    let source = Arc::new(source);
-    let checked = Arc::new(CheckedHeaders(source.clone()));
-    let headers = SerializedPageReader::new(checked, chunk, rows, None)?;
-    walk_headers(headers, rows).map_err(|_| damaged_header())?;
+    };
+    walk(&source, start..start + length, rows).ok_or_else(damaged_header)?;
 
     Ok(Box::new(CheckedDictionaries {
-        pages: SerializedPageReader::new(source, chunk, rows, None)?,
+        pages: SerializedPageReader::new(Arc::new(source), chunk, rows, None)?,
         holds_text: chunk.column_type() == Type::BYTE_ARRAY,
         has_dictionary: false,
     }))
-}
-
-/// Fails unless pages with so many rows follow one another within the chunk.
-fn walk_headers(mut pages: impl PageReader, rows: usize) -> Result<()> {
-    let mut found = 0usize;
-    while found < rows {
-        let page = pages.peek_next_page()?.ok_or_else(damaged_header)?;
-        // Lists are never read, so each level is a row. A dictionary has none.
-        found = found.saturating_add(page.num_levels.unwrap_or(0));
-        pages.skip_next_page()?;
-    }
-    Ok(())
 }
 
 /// Whether some bytes hold so many strings, each after its length.

@@ -1,4 +1,4 @@
-//! Refuses a page header that lacks the part for its kind of page, on which the crate would panic.
+//! Walks over the headers of a chunk's pages. The crate's own walk panics on some damaged ones.
 //!
 //! A header is in Thrift's compact form. Each field starts with a byte whose high half is the step
 //! from the last field's number, and whose low half is its type. Here is a page of data:
@@ -7,71 +7,106 @@
 //! 15 00    field 1, an integer: the kind
 //! 15 0a    field 2: the unpacked size
 //! 15 0e    field 3: the stored size
-//! 2c ...   field 5, a struct: the part for pages of kind 0
+//! 2c       field 5, a struct: the part for pages of kind 0
+//! 15 06    its field 1: three values
 //! ```
 
-use std::io::Read;
-use std::sync::Arc;
+use std::io::{self, Read};
+use std::ops::Range;
 
-use bytes::Bytes;
-use parquet::errors::{ParquetError, Result};
-use parquet::file::reader::{ChunkReader, Length};
+use parquet::errors::ParquetError;
+use parquet::file::reader::ChunkReader;
 
-/// Four integer fields of six bytes at most, and the first byte of the part.
-const START_BYTES: u64 = 25;
+/// The types of field that a header has.
+const END: u8 = 0;
+const TRUE: u8 = 1;
+const FALSE: u8 = 2;
+const I32: u8 = 5;
+const I64: u8 = 6;
+const BYTES: u8 = 8;
+const STRUCT: u8 = 12;
 
-const INTEGER: u8 = 5;
+/// A header holds a part, which holds statistics.
+const MAX_DEPTH: usize = 3;
+
+/// By their numbers, the first integers of a struct. A struct within it stands for its own first field.
+type Fields = [Option<i64>; 9];
 
 pub fn damaged_header() -> ParquetError {
     ParquetError::General("the header of a page is damaged".into())
 }
 
-/// A file for a reader of pages, which calls `get_read` just where a header starts.
-pub struct CheckedHeaders<R>(pub Arc<R>);
+/// `None` unless pages with so many rows follow one another within some bytes of a file.
+pub fn walk(file: &impl ChunkReader, mut bytes: Range<u64>, rows: usize) -> Option<()> {
+    let mut found = 0u64;
+    while found < rows as u64 {
+        let mut input = file
+            .get_read(bytes.start)
+            .ok()?
+            .take(bytes.end - bytes.start);
+        let header = fields(&mut input, MAX_DEPTH)?;
 
-impl<R: ChunkReader> Length for CheckedHeaders<R> {
-    fn len(&self) -> u64 {
-        self.0.len()
+        // Lists are never read, so each value is a row. An index or a dictionary has none.
+        let values = match header[1]? {
+            0 => header[5]?,
+            3 => header[8]?,
+            1 | 2 => 0,
+            _ => return None,
+        };
+        found = found.saturating_add(values.try_into().ok()?);
+
+        let left = input.limit().checked_sub(header[3]?.try_into().ok()?)?;
+        bytes.start = bytes.end - left;
+    }
+    Some(())
+}
+
+fn fields(input: &mut impl Read, depth: usize) -> Option<Fields> {
+    let mut fields = Fields::default();
+    let mut number = 0;
+    loop {
+        let start = byte(input)?;
+        let value = match start & 0xf {
+            END => return Some(fields),
+            // With no step a number would follow, which only a field out of order needs.
+            _ if start >> 4 == 0 => return None,
+            TRUE | FALSE => None,
+            I32 | I64 => {
+                // The lowest bit is the sign.
+                let stored = varint(input)?;
+                Some((stored >> 1) as i64 ^ -((stored & 1) as i64))
+            }
+            BYTES => {
+                let length = varint(input)?;
+                io::copy(&mut input.take(length), &mut io::sink()).ok()?;
+                None
+            }
+            STRUCT => self::fields(input, depth.checked_sub(1)?)?[1],
+            _ => return None,
+        };
+
+        number += usize::from(start >> 4);
+        if let Some(field) = fields.get_mut(number) {
+            *field = value;
+        }
     }
 }
 
-impl<R: ChunkReader> ChunkReader for CheckedHeaders<R> {
-    type T = R::T;
-
-    fn get_read(&self, start: u64) -> Result<R::T> {
-        let mut header = Vec::new();
-        let reader = self.0.get_read(start)?;
-        reader.take(START_BYTES).read_to_end(&mut header)?;
-
-        if lacks_its_part(&header) {
-            return Err(damaged_header());
+/// Every byte but the last has its high bit set.
+fn varint(input: &mut impl Read) -> Option<u64> {
+    let mut number = 0;
+    for shift in (0..u64::BITS).step_by(7) {
+        let byte = byte(input)?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(number);
         }
-        self.0.get_read(start)
     }
-
-    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
-        self.0.get_bytes(start, length)
-    }
+    None
 }
 
-fn lacks_its_part(header: &[u8]) -> bool {
-    // Every writer starts with the kind, in one byte. The crate checks an index or a dictionary itself.
-    let part = match header {
-        [0x15, 0, ..] => 5,
-        [0x15, 6, ..] => 8,
-        [0x15, 2 | 4, ..] => return false,
-        _ => return true,
-    };
-
-    let mut bytes = header.iter();
-    let mut field = 0;
-    while let Some(start) = bytes.next() {
-        field += start >> 4;
-        if start & 0xf != INTEGER {
-            break;
-        }
-        // Every byte of an integer but the last has its high bit set.
-        bytes.find(|byte| **byte < 0x80);
-    }
-    field != part
+fn byte(input: &mut impl Read) -> Option<u8> {
+    let mut byte = [0];
+    input.read_exact(&mut byte).ok()?;
+    Some(byte[0])
 }

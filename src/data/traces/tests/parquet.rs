@@ -124,8 +124,6 @@ fn damage_that_would_panic_the_decoder_is_found_first() {
         (12, 0x04),
         // The page after it claims to be of the other version.
         (26, 0x00),
-        // Its kind is not in the usual form.
-        (25, 0x16),
     ];
 
     for (place, byte) in damages {
@@ -214,5 +212,17 @@ fn a_pandas_index_is_the_time_unless_it_numbers_the_rows() {
     assert_says(
         indexed("filtered", "layout=columns"),
         &["index_filtered.parquet", "time"],
+    );
+}
+
+#[test]
+fn a_header_that_runs_on_into_its_page_is_refused_with_no_panic() {
+    // With its end lost, the page's bytes are read as fields, and one of them changes its kind.
+    let mut bytes = FILE.to_vec();
+    bytes[1567] = 0x89;
+    let (_folder, data) = opened(&bytes, "id=run time=t");
+    assert_says(
+        show_as(&data.unwrap(), "b", ColumnKind::Bool),
+        &["t.parquet:", "header of a page is damaged"],
     );
 }
