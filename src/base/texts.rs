@@ -1,8 +1,9 @@
 //! Many short texts in one allocation.
 
+use std::fmt;
 use std::ops::Index;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Texts {
     joined: String,
     ends: Vec<usize>,
@@ -33,6 +34,12 @@ impl Texts {
 
     pub fn to_vec(&self) -> Vec<String> {
         self.iter().map(String::from).collect()
+    }
+}
+
+impl fmt::Debug for Texts {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_list().entries(self.iter()).finish()
     }
 }
 
