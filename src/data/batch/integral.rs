@@ -1,18 +1,12 @@
 //! `integral`: the area under a series since the start of the trace.
 //!
-//! It is exact at each row, by the trapezoid rule, and joined between them. The running sum carries
-//! what each addition rounds away (Neumaier's form of Kahan summation), so a long trace is as accurate
-//! as a short one.
+//! It is exact at each row, by the trapezoid rule, and joined between them. The running sum is
+//! compensated, so a long trace is as accurate as a short one.
 
+use super::compensated::CompensatedSum;
 use super::long::index::State;
 use super::series::Series;
 use crate::logic::Tick;
-
-#[derive(Clone, Copy, Default)]
-pub struct CompensatedSum {
-    sum: f64,
-    lost: f64,
-}
 
 /// A gap adds nothing. `end` is the last tick of the trace.
 pub fn integral<'a>(series: Series<'a>, state: Option<&State>, tick: Tick, end: i64) -> Series<'a> {
@@ -66,25 +60,4 @@ fn accumulate<'a>(
         }
         Series::continuous(part.ticks, values)
     })
-}
-
-impl CompensatedSum {
-    fn add(&mut self, value: f64) {
-        let sum = self.sum + value;
-        self.lost += if self.sum.abs() >= value.abs() {
-            (self.sum - sum) + value
-        } else {
-            (value - sum) + self.sum
-        };
-        self.sum = sum;
-    }
-
-    fn total(&self) -> f64 {
-        // Beside an infinity, what was lost is NaN.
-        if self.sum.is_finite() {
-            self.sum + self.lost
-        } else {
-            self.sum
-        }
-    }
 }

@@ -32,6 +32,7 @@ mod average;
 mod binding;
 mod classes;
 mod columns;
+mod compensated;
 mod condition;
 mod copied;
 mod epoch;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::regular::Regular;
-use super::resident::extent_of;
+use super::series::extent_of;
 use crate::base::buffer::Buffer;
 use crate::base::context::Context;
 use crate::data::traces::Dataset;

@@ -11,11 +11,12 @@ use super::packed::Packed;
 use super::regular::Regular;
 use super::resampled::{Raw, Resampled, owner};
 use super::selection::{Part, Traces};
+use super::series::extent_of;
 use super::signals::Signals;
 use super::terms::Terms;
 use crate::base::context::{Cancelled, Context};
 use crate::base::diagnostic::Result;
-use crate::data::traces::{Column, range_and_gaps};
+use crate::data::traces::Column;
 use crate::logic::{Extent, Samples, Term, rows_through};
 
 /// What is known of one input over some traces.
@@ -312,15 +313,6 @@ fn raw<'a>(traces: &'a Traces, columns: &'a [Option<Arc<Column>>], source: usize
     Raw {
         ticks: &traces.dataset.clock(source).ticks,
         columns: cells.collect(),
-    }
-}
-
-pub fn extent_of(values: &[f64]) -> Extent {
-    let ((low, high), may_be_nan) = range_and_gaps(values);
-    Extent {
-        low,
-        high,
-        may_be_nan,
     }
 }
 

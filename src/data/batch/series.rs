@@ -15,6 +15,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::gaps::{FOREVER, joined};
+use crate::data::traces::range_and_gaps;
+use crate::logic::Extent;
 
 /// There is at least one sample. The first value also stands for all earlier times.
 pub struct Series<'a> {
@@ -324,5 +326,14 @@ pub fn union<'a>(one: Cow<'a, [i64]>, other: Cow<'a, [i64]>) -> Cow<'a, [i64]> {
         longer
     } else {
         all.into()
+    }
+}
+
+pub fn extent_of(values: &[f64]) -> Extent {
+    let ((low, high), may_be_nan) = range_and_gaps(values);
+    Extent {
+        low,
+        high,
+        may_be_nan,
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::base::diagnostic::Result;
 use crate::base::memory::locked;
-use crate::data::batch::integral::CompensatedSum;
+use crate::data::batch::compensated::CompensatedSum;
 use crate::data::batch::sampling::Silence;
 use crate::data::batch::series::Series;
 use crate::logic::Term;
