@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use super::numbers::NumberStrip;
-use super::pass::{Decoded, Pass, max_columns};
-use super::times::TimeStrip;
+use super::pass::{Decoded, Pass, TimeColumn, max_columns};
 use super::words::{Vocabulary, WordStrip};
 use crate::base::context::Context;
 use crate::base::memory::locked;
@@ -15,8 +14,6 @@ use crate::data::files::Spool;
 use crate::data::options::ColumnKind;
 use crate::data::table::parted::{Decoding, PartedTable};
 use crate::data::table::words::WordKind;
-use crate::data::time::calendar::Calendar;
-use crate::data::time::parse::Form;
 
 /// So many columns of words have a pass each, before any is read ahead.
 const LONE_COLUMNS: usize = 4;
@@ -34,13 +31,6 @@ pub struct Cells {
     words: Mutex<HashMap<usize, WordStrip>>,
     /// The columns of signals that any pass has looked for words in.
     searched: Mutex<HashSet<usize>>,
-}
-
-#[derive(Clone)]
-pub struct TimeColumn {
-    pub times: TimeStrip,
-    pub form: Form,
-    pub calendar: Calendar,
 }
 
 impl Cells {

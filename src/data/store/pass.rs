@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
-use super::cells::TimeColumn;
 use super::numbers::NumberStrip;
 use super::times::TimeStrip;
 use super::words::{Dictionary, StoredRun, Vocabulary};
@@ -14,12 +13,21 @@ use crate::data::files::{Spool, Strip};
 use crate::data::table::parsed::{ParsedColumn, mixed_forms};
 use crate::data::table::parted::{Decoding, PartedTable, Take};
 use crate::data::table::summary::ColumnSummary;
+use crate::data::time::calendar::Calendar;
+use crate::data::time::parse::Form;
 
 const MAX_PARTS_AT_A_TIME: usize = 256;
 /// What is kept in memory for one column of one part, with the room that its list grows into.
 const PIECE_BYTES: usize = 64;
 /// A pass may keep so many columns of numbers, however little memory there is.
 const MIN_KEPT_COLUMNS: usize = 64;
+
+#[derive(Clone)]
+pub struct TimeColumn {
+    pub times: TimeStrip,
+    pub form: Form,
+    pub calendar: Calendar,
+}
 
 /// What a pass has stored of a column. It is of one kind, but may lack the rows of some parts.
 #[derive(Default)]
