@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::excerpt::Timing;
-use super::long_clock::{LongClock, ROW_BYTES};
+use super::excerpt::{ROW_BYTES, Timing};
+use super::long_clock::LongClock;
 use super::settling::Patch;
 use crate::data::error::Result;
 use crate::data::files::Strip;

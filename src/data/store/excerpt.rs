@@ -18,6 +18,12 @@ use crate::data::time::parse::Form;
 use crate::data::time::times::Times;
 use crate::logic::{TimeUnit, Timescale};
 
+/// Rows beside a stretch: enough to show the divisor of a tick, and all that rows in order need.
+pub const NARROW_MARGIN: usize = 32;
+
+/// What a row may take while its clock is made.
+pub const ROW_BYTES: usize = 160;
+
 /// How many rows at each end of a table show how its times are meant.
 const END_ROWS: usize = 200;
 /// How many rows at its top show what a column holds.

@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use super::excerpt::Timing;
+use super::excerpt::{NARROW_MARGIN, ROW_BYTES, Timing};
 use super::long_faults::{check_repeats, first_fault, first_revisit};
 use super::settling::Patch;
 use crate::data::error::Result;
@@ -22,12 +22,6 @@ use crate::data::files::{Spool, Strip};
 use crate::data::layout::Grouping;
 use crate::data::options::Repeats;
 use crate::data::time::timeline::Timeline;
-
-/// Enough to show the divisor of a tick, and all that rows in order need.
-pub const NARROW_MARGIN: usize = 32;
-
-/// What a row may take while its clock is made.
-pub const ROW_BYTES: usize = 160;
 
 pub struct LongClock {
     /// It has only its ends.

@@ -11,8 +11,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::excerpt::{Comparing, Timing};
-use super::long_clock::{NARROW_MARGIN, ROW_BYTES};
+use super::excerpt::{Comparing, NARROW_MARGIN, ROW_BYTES, Timing};
 use super::settling::Patch;
 use crate::base::decimal::Decimal;
 use crate::data::error::{DataError, Result};
