@@ -3,7 +3,7 @@
 //! Engines may part a line anywhere, and round a crossing in their own ways. So pieces that are one
 //! line but for rounding are joined, and both engines give the same pieces.
 
-use super::pieces::{Piece, Truth};
+use super::piece::{Piece, Truth};
 use crate::engine::monitor::{Step, on_side_of, value_in};
 
 /// Values that differ by this share of a signal's size are the same but for rounding.

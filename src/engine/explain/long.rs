@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use super::clock::{Clock, Positions};
 use super::joining::joined;
-use super::pieces::{Piece, Pieces, Truth};
+use super::piece::{Piece, Truth};
+use super::pieces::Pieces;
 use crate::base::diagnostic::Result;
 use crate::base::memory::locked;
 use crate::engine::long::{Failure, Piecewise};

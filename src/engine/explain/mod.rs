@@ -9,6 +9,7 @@ mod decide;
 mod explanation;
 mod joining;
 mod long;
+mod piece;
 mod pieces;
 mod places;
 mod sentence;

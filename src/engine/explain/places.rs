@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::pieces::Truth;
+use super::piece::Truth;
 use crate::base::graph::{Distance, Graph, UNBOUNDED};
 use crate::engine::space::Distances;
 use crate::logic::SpatialOperator;

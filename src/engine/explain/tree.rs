@@ -1,7 +1,7 @@
 //! A formula as a tree, each part asked at the moment that decides the part above it.
 
 use super::clock::{Positions, is_extended};
-use super::pieces::Truth;
+use super::piece::Truth;
 use crate::logic::{Formula, FormulaKind, WeakOperator};
 
 pub struct Node {

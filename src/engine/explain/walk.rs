@@ -1,7 +1,8 @@
 //! Finds what decides an until at one moment.
 
 use super::clock::{Positions, is_between_ticks, only};
-use super::pieces::{Piece, Pieces, Truth};
+use super::piece::{Piece, Truth};
+use super::pieces::Pieces;
 use super::tree::Cause;
 use crate::logic::Direction;
 
